@@ -32,6 +32,13 @@ public final class Text {
     return text.substring(0, end) + "…";
   }
 
+  /** At most the last {@code length} chars. Never splits a character. */
+  public static String tail(String text, int length) {
+    int start = Math.max(0, text.length() - length);
+    return text.substring(
+        start > 0 && Character.isLowSurrogate(text.charAt(start)) ? start + 1 : start);
+  }
+
   /**
    * Makes text safe for a terminal. Colours are dropped; any other control character becomes a
    * visible symbol, so that nothing can hide, move or rewrite what is on the screen.

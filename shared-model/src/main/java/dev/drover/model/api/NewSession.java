@@ -1,11 +1,12 @@
 package dev.drover.model.api;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.drover.model.event.Blob;
+import dev.drover.model.event.Budget;
 import dev.drover.model.event.OnLost;
 import dev.drover.model.event.Workspace;
 import dev.drover.model.json.Json;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -14,9 +15,10 @@ import org.jspecify.annotations.Nullable;
  * Asks for a session. Start from {@link #of} and add what differs from the defaults.
  *
  * @param last closes a line agent's stdin after the prompt; other agents ignore it
- * @param attachments uploaded images that go with the prompt
+ * @param attachments uploads that go with the prompt
  * @param project gives the session its instructions, skills and MCP servers, and its defaults
  * @param sandbox {@code host}, {@code bubblewrap} or {@code container}; by default its worker's
+ * @param approvalTimeout how long an approval or a question may wait before it is denied
  */
 public record NewSession(
     String agent,
@@ -33,50 +35,94 @@ public record NewSession(
     @Nullable OnLost onLost,
     @Nullable String reasoning,
     @Nullable String project,
-    @Nullable String sandbox) {
+    @Nullable String sandbox,
+    @Nullable Budget budget,
+    @Nullable Duration approvalTimeout) {
+  public NewSession(
+      String agent,
+      @Nullable String prompt,
+      boolean last,
+      List<Blob> attachments,
+      @Nullable Workspace workspace,
+      @Nullable String model,
+      @Nullable String mode,
+      @Nullable String approvals,
+      @Nullable String title,
+      Map<String, String> labels,
+      Map<String, String> workerSelector,
+      @Nullable OnLost onLost,
+      @Nullable String reasoning,
+      @Nullable String project,
+      @Nullable String sandbox) {
+    this(
+        agent,
+        prompt,
+        last,
+        attachments,
+        workspace,
+        model,
+        mode,
+        approvals,
+        title,
+        labels,
+        workerSelector,
+        onLost,
+        reasoning,
+        project,
+        sandbox,
+        null,
+        null);
+  }
+
   public static NewSession of(String agent) {
     return Json.convert(Json.object().put("agent", agent), NewSession.class);
   }
 
   public NewSession withPrompt(@Nullable String text) {
-    return with("prompt", text);
+    return Json.with(this, "prompt", text);
   }
 
   public NewSession withWorkspace(Workspace place) {
-    return with("workspace", place);
+    return Json.with(this, "workspace", place);
   }
 
   public NewSession withModel(String name) {
-    return with("model", name);
+    return Json.with(this, "model", name);
   }
 
   public NewSession withApprovals(String policy) {
-    return with("approvals", policy);
+    return Json.with(this, "approvals", policy);
   }
 
   public NewSession withLabels(Map<String, String> metadata) {
-    return with("labels", metadata);
+    return Json.with(this, "labels", metadata);
   }
 
   public NewSession withWorkerSelector(Map<String, String> required) {
-    return with("workerSelector", required);
+    return Json.with(this, "workerSelector", required);
   }
 
   public NewSession withOnLost(OnLost policy) {
-    return with("onLost", policy);
+    return Json.with(this, "onLost", policy);
   }
 
   public NewSession withProject(String id) {
-    return with("project", id);
+    return Json.with(this, "project", id);
   }
 
   public NewSession withSandbox(String kind) {
-    return with("sandbox", kind);
+    return Json.with(this, "sandbox", kind);
   }
 
-  private NewSession with(String field, @Nullable Object value) {
-    ObjectNode json = (ObjectNode) Json.tree(this);
-    json.set(field, value == null ? null : Json.tree(value));
-    return Json.convert(json, NewSession.class);
+  public NewSession withAgent(String id) {
+    return Json.with(this, "agent", id);
+  }
+
+  public NewSession withBudget(Budget limits) {
+    return Json.with(this, "budget", limits);
+  }
+
+  public NewSession withApprovalTimeout(Duration limit) {
+    return Json.with(this, "approvalTimeout", limit);
   }
 }

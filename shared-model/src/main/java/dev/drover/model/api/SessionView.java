@@ -1,15 +1,26 @@
 package dev.drover.model.api;
 
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.drover.model.CheckpointId;
 import dev.drover.model.PromptId;
 import dev.drover.model.SessionId;
 import dev.drover.model.Text;
+import dev.drover.model.event.Assignment;
+import dev.drover.model.event.Budget;
+import dev.drover.model.event.Lineage;
 import dev.drover.model.event.OnLost;
 import dev.drover.model.event.Payload.InteractionRequested;
 import dev.drover.model.event.Settings;
+import dev.drover.model.event.Skills;
 import dev.drover.model.event.Usage;
 import dev.drover.model.event.Workspace;
+import dev.drover.model.session.Hold;
 import dev.drover.model.session.Session;
+import dev.drover.model.usage.Prices;
+import dev.drover.model.usage.Totals;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -21,6 +32,9 @@ import org.jspecify.annotations.Nullable;
  *
  * @param reason why it is pending, or why it stopped
  * @param turn the running turn
+ * @param usage its cost leaves out the {@code unpricedTurns}
+ * @param hold from a park or a hand-off to a person, until it is resumed
+ * @param workedMillis what counts against a budget's time, but for the current stretch of work
  */
 public record SessionView(
     SessionId id,
@@ -49,16 +63,101 @@ public record SessionView(
     long firstSeq,
     long lastSeq,
     Instant createdAt,
-    Instant updatedAt) {
+    Instant updatedAt,
+    @Nullable Budget budget,
+    @Nullable Duration approvalTimeout,
+    @JsonInclude(JsonInclude.Include.NON_EMPTY) List<String> addedSkills,
+    @JsonInclude(JsonInclude.Include.NON_EMPTY) List<String> removedSkills,
+    @Nullable Lineage forkedFrom,
+    @Nullable Assignment task,
+    @Nullable Hold hold,
+    long unpricedTurns,
+    long unpricedTokens,
+    long workedMillis) {
 
   private static final int QUEUED_TEXT = 200;
+
+  public SessionView(
+      SessionId id,
+      SessionState state,
+      @Nullable String reason,
+      String agent,
+      boolean turns,
+      Workspace workspace,
+      String approvals,
+      @Nullable String model,
+      @Nullable String mode,
+      @Nullable String reasoning,
+      @Nullable String project,
+      @Nullable String sandbox,
+      @Nullable String title,
+      Map<String, String> labels,
+      Map<String, String> workerSelector,
+      @Nullable OnLost onLost,
+      @Nullable String worker,
+      int epoch,
+      @Nullable CheckpointId checkpoint,
+      @Nullable PromptId turn,
+      List<Queued> queue,
+      List<InteractionRequested> interactions,
+      Usage usage,
+      long firstSeq,
+      long lastSeq,
+      Instant createdAt,
+      Instant updatedAt) {
+    this(
+        id,
+        state,
+        reason,
+        agent,
+        turns,
+        workspace,
+        approvals,
+        model,
+        mode,
+        reasoning,
+        project,
+        sandbox,
+        title,
+        labels,
+        workerSelector,
+        onLost,
+        worker,
+        epoch,
+        checkpoint,
+        turn,
+        queue,
+        interactions,
+        usage,
+        firstSeq,
+        lastSeq,
+        createdAt,
+        updatedAt,
+        null,
+        null,
+        List.of(),
+        List.of(),
+        null,
+        null,
+        null,
+        0,
+        0,
+        0);
+  }
 
   /** A prompt that has not started, with the beginning of its text. */
   public record Queued(PromptId id, String text) {}
 
   /** {@code waitingFor} says what keeps a pending session from a worker. */
   public static SessionView of(Session session, @Nullable String waitingFor) {
+    return of(session, waitingFor, Prices.NONE);
+  }
+
+  /** With the cost of the tokens that its agents gave none for. */
+  public static SessionView of(Session session, @Nullable String waitingFor, Prices prices) {
     Settings settings = session.settings();
+    Skills skills = requireNonNullElse(settings.skills(), Skills.NONE);
+    Totals totals = prices.total(session.spending());
     return new SessionView(
         session.id(),
         SessionState.of(session),
@@ -84,11 +183,21 @@ public record SessionView(
             .map(prompt -> new Queued(prompt.id(), Text.abbreviate(prompt.text(), QUEUED_TEXT)))
             .toList(),
         session.interactions(),
-        session.usage(),
+        totals.asUsage(session.usage().model()),
         session.span().firstSeq(),
         session.span().lastSeq(),
         session.span().createdAt(),
-        session.span().updatedAt());
+        session.span().updatedAt(),
+        settings.budget(),
+        settings.approvalTimeout(),
+        skills.add().stream().map(Project.Skill::name).toList(),
+        skills.remove(),
+        settings.forkedFrom(),
+        settings.task(),
+        session.hold(),
+        totals.unpricedTurns(),
+        totals.unpricedTokens(),
+        session.worked() == null ? 0 : session.worked().millis());
   }
 
   /** The running turn, or else the one that runs next. */

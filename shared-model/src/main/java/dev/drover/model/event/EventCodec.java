@@ -6,10 +6,19 @@ import static java.util.Objects.requireNonNullElse;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.drover.model.PromptId;
 import dev.drover.model.SessionId;
+import dev.drover.model.event.Payload.ControlRequested;
+import dev.drover.model.event.Payload.InteractionReferred;
+import dev.drover.model.event.Payload.SessionCreated;
+import dev.drover.model.event.Payload.SessionParked;
+import dev.drover.model.event.Payload.SessionResumed;
+import dev.drover.model.event.Payload.SessionUpdated;
+import dev.drover.model.event.Payload.WorkspaceEdited;
 import dev.drover.model.json.Json;
 import dev.drover.model.json.MalformedJsonException;
 import java.time.Instant;
 import java.util.Arrays;
+import java.util.Objects;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,7 +30,7 @@ public final class EventCodec {
   public static final int FORMAT = 1;
 
   /** The version of the fold's rules. A record that needs later ones says so in {@code fold}. */
-  public static final int FOLD = 1;
+  public static final int FOLD = 2;
 
   private EventCodec() {}
 
@@ -37,7 +46,8 @@ public final class EventCodec {
       @Nullable Blob full,
       @Nullable Integer ack,
       @Nullable Request request,
-      int v) {
+      int v,
+      @Nullable Integer fold) {
 
     Event with(Payload payload) {
       return new Event(
@@ -67,7 +77,8 @@ public final class EventCodec {
             event.full(),
             event.ack() == 0 ? null : event.ack(),
             event.request(),
-            FORMAT));
+            FORMAT,
+            needsSecondFold(event.data()) ? 2 : null));
   }
 
   /**
@@ -125,5 +136,29 @@ public final class EventCodec {
       data = new Payload.Unknown(envelope.type(), envelope.data());
     }
     return new Entry(requireNonNullElse(envelope.seq(), 0L), envelope.with(data));
+  }
+
+  /** Only these say so, which lets gateways be upgraded one by one until a new control is used. */
+  private static boolean needsSecondFold(Payload data) {
+    if (data instanceof SessionCreated created) {
+      Settings settings = created.settings();
+      return settings.hasPolicy()
+          || Stream.of(
+                  settings.budget(),
+                  settings.approvalTimeout(),
+                  settings.forkedFrom(),
+                  settings.task())
+              .anyMatch(Objects::nonNull);
+    }
+    if (data instanceof ControlRequested control) {
+      return control.cause() != null
+          || control.action() == ControlRequested.Action.RESTART
+          || control.action() == ControlRequested.Action.CANCEL;
+    }
+    return data instanceof SessionUpdated
+        || data instanceof SessionParked
+        || data instanceof SessionResumed
+        || data instanceof InteractionReferred
+        || data instanceof WorkspaceEdited;
   }
 }

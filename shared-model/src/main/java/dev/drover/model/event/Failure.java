@@ -1,4 +1,10 @@
 package dev.drover.model.event;
 
 /** Why a turn did not succeed: a stable code, and a sentence for people. */
-public record Failure(String code, String message) {}
+public record Failure(String code, String message) {
+  /** The code of a turn that was cut at an approval, to go on when its session is resumed. */
+  public static final String PARKED = "parked";
+
+  /** The code of a turn that ran out of time. */
+  public static final String TIMEOUT = "timeout";
+}

@@ -7,6 +7,7 @@ import com.fasterxml.jackson.annotation.JsonValue;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.drover.model.CheckpointId;
 import dev.drover.model.PromptId;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -48,13 +49,29 @@ public sealed interface Payload {
   @JsonTypeName("session.released")
   record SessionReleased(String reason) implements Payload {}
 
-  /** No turn starts until the session is resumed. */
+  /** No turn starts until the session is resumed. {@code user} is whom it is handed to. */
   @JsonTypeName("session.parked")
-  record SessionParked(@Nullable String reason) implements Payload {}
+  record SessionParked(@Nullable String reason, @Nullable String by, @Nullable String user)
+      implements Payload {
+    public SessionParked(@Nullable String reason) {
+      this(reason, null, null);
+    }
+  }
 
-  /** Turns may start again. */
+  /** The settings in place of those before. Its {@code revision} is one more than theirs. */
+  @JsonTypeName("session.updated")
+  record SessionUpdated(@JsonUnwrapped Settings settings, int revision, String by)
+      implements Payload {}
+
+  /** Turns may start again. A note is a prompt, which goes first in the queue. */
   @JsonTypeName("session.resumed")
-  record SessionResumed(@Nullable String reason) implements Payload {}
+  record SessionResumed(
+      @Nullable String reason, @Nullable String by, @Nullable PromptSubmitted note)
+      implements Payload {
+    public SessionResumed(@Nullable String reason) {
+      this(reason, null, null);
+    }
+  }
 
   /** The session is over, and no process of it is owned by any worker. */
   @JsonTypeName("session.stopped")
@@ -67,8 +84,8 @@ public sealed interface Payload {
   // ---- Requests
 
   /**
-   * Input for the agent. One that names a turn and does not steer it is the follow-up of that lost
-   * turn.
+   * Input for the agent. One that names a turn and does not steer it is the follow-up of that turn,
+   * which was lost or parked.
    *
    * @param last closes a line agent's stdin after this text
    * @param steer joins the turn that the envelope names, if that still runs
@@ -95,13 +112,27 @@ public sealed interface Payload {
   @JsonTypeName("prompt.dropped")
   record PromptDropped(List<PromptId> ids) implements Payload {}
 
-  /** Asks to stop the session, or to interrupt the turn that the envelope names. */
+  /**
+   * Asks for something of the session, or of the prompt that the envelope names.
+   *
+   * @param cause the error that an interrupted turn ends with
+   */
   @JsonTypeName("control.requested")
-  record ControlRequested(Action action, String by, @Nullable String reason) implements Payload {
+  record ControlRequested(
+      Action action, String by, @Nullable String reason, @Nullable Failure cause)
+      implements Payload {
+    public ControlRequested(Action action, String by, @Nullable String reason) {
+      this(action, by, reason, null);
+    }
+
     /** What is asked for. */
     public enum Action {
       INTERRUPT,
-      STOP
+      STOP,
+      /** Interrupts the running turn, and ends the agent, so that a new process takes over. */
+      RESTART,
+      /** Takes a prompt out of the queue. Unlike an interrupt, it fails once that has started. */
+      CANCEL
     }
   }
 
@@ -217,7 +248,12 @@ public sealed interface Payload {
   @JsonTypeName("tool.completed")
   record ToolCompleted(String call, String status) implements Fact {}
 
-  /** The agent waits for a permission or for answers. */
+  /**
+   * The agent waits for a permission or for answers.
+   *
+   * @param expiresAt when it is denied, if nobody has answered
+   * @param referredBy only in a session's state: the rule that has left it to a person
+   */
   @JsonTypeName("interaction.requested")
   record InteractionRequested(
       String id,
@@ -226,8 +262,21 @@ public sealed interface Payload {
       @Nullable String call,
       @Nullable JsonNode input,
       List<Choice> options,
-      List<Question> questions)
+      List<Question> questions,
+      @Nullable ToolCall tool,
+      @Nullable Instant expiresAt,
+      @Nullable String referredBy)
       implements Fact {
+    public InteractionRequested(
+        String id,
+        Kind kind,
+        String title,
+        @Nullable String call,
+        @Nullable JsonNode input,
+        List<Choice> options,
+        List<Question> questions) {
+      this(id, kind, title, call, input, options, questions, null, null, null);
+    }
 
     /** What the agent waits for. */
     public enum Kind {
@@ -240,6 +289,21 @@ public sealed interface Payload {
 
     /** One thing that the agent asks, with the answers that it suggests. */
     public record Question(String id, String text, List<String> options, boolean multiple) {}
+
+    public InteractionRequested withTool(@Nullable ToolCall real) {
+      return new InteractionRequested(
+          id, kind, title, call, input, options, questions, real, expiresAt, referredBy);
+    }
+
+    public InteractionRequested withExpiry(Instant time) {
+      return new InteractionRequested(
+          id, kind, title, call, input, options, questions, tool, time, referredBy);
+    }
+
+    public InteractionRequested withReferral(@Nullable String rule) {
+      return new InteractionRequested(
+          id, kind, title, call, input, options, questions, tool, expiresAt, rule);
+    }
 
     /** Questions, of which there is at least one. */
     public static InteractionRequested questions(
@@ -258,6 +322,10 @@ public sealed interface Payload {
       return new InteractionRequested(id, Kind.PERMISSION, title, call, input, options, List.of());
     }
   }
+
+  /** A policy leaves the interaction to a person. */
+  @JsonTypeName("interaction.referred")
+  record InteractionReferred(String id, String by, @Nullable String message) implements Payload {}
 
   /** The one answer to an interaction. {@code answers} is by question id. */
   @JsonTypeName("interaction.resolved")
@@ -289,6 +357,14 @@ public sealed interface Payload {
   /** The session's work is a commit on a branch. */
   @JsonTypeName("workspace.published")
   record WorkspacePublished(String branch, String commit, boolean pushed) implements Payload {}
+
+  /** A person has written a file of a parked session, or with no content has deleted it. */
+  @JsonTypeName("workspace.edited")
+  record WorkspaceEdited(String path, @Nullable Blob content, String by) implements Payload {}
+
+  /** An image or another file that the agent gave back, itself or as the result of a call. */
+  @JsonTypeName("media")
+  record Media(Blob content, @Nullable String call) implements Fact {}
 
   /** The agent's whole plan as it now stands. */
   @JsonTypeName("plan.updated")

@@ -1,16 +1,20 @@
 package dev.drover.model.event;
 
 import dev.drover.model.Incarnation;
+import java.time.Duration;
+import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a session was created with.
+ * What a session was created with, or has been changed to.
  *
  * @param turns false for a line agent, whose prompts are input and start no turn
- * @param approvals {@code ask}, {@code allow} or {@code deny}
+ * @param approvals {@code ask}, {@code allow}, {@code deny} or a policy's id
  * @param tether the gateway whose death stops this session, if any
  * @param sandbox the kind that it must run in; with none, its worker chooses
+ * @param approvalTimeout how long an interaction may wait before it is denied
  */
 public record Settings(
     String agent,
@@ -26,11 +30,53 @@ public record Settings(
     @Nullable OnLost onLost,
     @Nullable String reasoning,
     @Nullable String project,
-    @Nullable String sandbox) {
+    @Nullable String sandbox,
+    @Nullable Budget budget,
+    @Nullable Duration approvalTimeout,
+    @Nullable Skills skills,
+    @Nullable Lineage forkedFrom,
+    @Nullable Assignment task) {
 
   public static final String ASK = "ask";
   public static final String ALLOW = "allow";
   public static final String DENY = "deny";
+
+  public Settings(
+      String agent,
+      boolean turns,
+      Workspace workspace,
+      String approvals,
+      @Nullable String model,
+      @Nullable String mode,
+      @Nullable String title,
+      Map<String, String> labels,
+      Map<String, String> workerSelector,
+      @Nullable Incarnation tether,
+      @Nullable OnLost onLost,
+      @Nullable String reasoning,
+      @Nullable String project,
+      @Nullable String sandbox) {
+    this(
+        agent,
+        turns,
+        workspace,
+        approvals,
+        model,
+        mode,
+        title,
+        labels,
+        workerSelector,
+        tether,
+        onLost,
+        reasoning,
+        project,
+        sandbox,
+        null,
+        null,
+        null,
+        null,
+        null);
+  }
 
   /** An agent in a scratch directory, with nothing else set. */
   public static Settings of(String agent, boolean turns) {
@@ -48,6 +94,72 @@ public record Settings(
         null,
         null,
         null,
+        null);
+  }
+
+  /** Whether {@code approvals} names a policy. */
+  public boolean hasPolicy() {
+    return namesAPolicy(approvals);
+  }
+
+  public static boolean namesAPolicy(String approvals) {
+    return !List.of(ASK, ALLOW, DENY).contains(approvals);
+  }
+
+  /** Whether an agent that was started with the other settings is right for these too. */
+  public boolean startsAgentAs(Settings other) {
+    return agent.equals(other.agent)
+        && Objects.equals(model, other.model)
+        && Objects.equals(mode, other.mode)
+        && Objects.equals(reasoning, other.reasoning)
+        && Objects.equals(skills, other.skills)
+        && Objects.equals(approvalTimeout, other.approvalTimeout);
+  }
+
+  public Settings asTask(Assignment assignment) {
+    return new Settings(
+        agent,
+        turns,
+        workspace,
+        approvals,
+        model,
+        mode,
+        title,
+        labels,
+        workerSelector,
+        tether,
+        onLost,
+        reasoning,
+        project,
+        sandbox,
+        budget,
+        approvalTimeout,
+        skills,
+        forkedFrom,
+        assignment);
+  }
+
+  /** A fork is no task, and no client is tied to it. */
+  public Settings asFork(Lineage lineage, Workspace place) {
+    return new Settings(
+        agent,
+        turns,
+        place,
+        approvals,
+        model,
+        mode,
+        title,
+        labels,
+        workerSelector,
+        null,
+        onLost,
+        reasoning,
+        project,
+        sandbox,
+        budget,
+        approvalTimeout,
+        skills,
+        lineage,
         null);
   }
 }

@@ -49,4 +49,13 @@ public record Usage(
             outputTokens - earlier.outputTokens,
             null);
   }
+
+  /** Those of every kind. */
+  public long tokens() {
+    return inputTokens + cachedTokens + cacheWriteTokens + outputTokens;
+  }
+
+  public Usage withModel(@Nullable String name) {
+    return new Usage(name, inputTokens, cachedTokens, cacheWriteTokens, outputTokens, costUsd);
+  }
 }

@@ -12,9 +12,11 @@ import com.fasterxml.jackson.databind.introspect.Annotated;
 import com.fasterxml.jackson.databind.introspect.AnnotatedParameter;
 import com.fasterxml.jackson.databind.introspect.NopAnnotationIntrospector;
 import com.fasterxml.jackson.databind.module.SimpleModule;
+import dev.drover.model.Durations;
 import java.io.IOException;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.RecordComponent;
+import java.time.Duration;
 import java.time.Instant;
 import java.time.format.DateTimeFormatter;
 import java.time.format.DateTimeFormatterBuilder;
@@ -25,7 +27,10 @@ import java.util.Locale;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Teaches Jackson Drover's times, and that a record's nullness annotations hold for JSON too. */
+/**
+ * Teaches Jackson Drover's times and durations, and that a record's nullness annotations hold for
+ * JSON too.
+ */
 final class Dialect extends SimpleModule {
   private static final DateTimeFormatter MILLISECONDS =
       new DateTimeFormatterBuilder().appendInstant(3).toFormatter(Locale.ROOT);
@@ -33,6 +38,8 @@ final class Dialect extends SimpleModule {
   Dialect() {
     addSerializer(Instant.class, new TimeWriter());
     addDeserializer(Instant.class, new TimeReader());
+    addSerializer(Duration.class, new DurationWriter());
+    addDeserializer(Duration.class, new DurationReader());
   }
 
   @Override
@@ -82,6 +89,23 @@ final class Dialect extends SimpleModule {
         throw context.weirdStringException(text, Instant.class, e.getMessage());
       }
       throw context.weirdStringException(text, Instant.class, "not an RFC 3339 time");
+    }
+  }
+
+  private static final class DurationWriter extends JsonSerializer<Duration> {
+    @Override
+    public void serialize(Duration duration, JsonGenerator out, SerializerProvider provider)
+        throws IOException {
+      out.writeString(Durations.format(duration));
+    }
+  }
+
+  private static final class DurationReader extends JsonDeserializer<Duration> {
+    @Override
+    public Duration deserialize(JsonParser in, DeserializationContext context) throws IOException {
+      String text = in.getText();
+      return Durations.parse(text)
+          .orElseThrow(() -> context.weirdStringException(text, Duration.class, "not a duration"));
     }
   }
 }

@@ -89,6 +89,14 @@ public final class Json {
     }
   }
 
+  /** A copy of a record, with another value in one field. */
+  @SuppressWarnings("unchecked") // A record is final, so its class is exactly T.
+  public static <T extends Record> T with(T record, String field, @Nullable Object value) {
+    ObjectNode json = (ObjectNode) tree(record);
+    json.set(field, value == null ? null : tree(value));
+    return convert(json, (Class<T>) record.getClass());
+  }
+
   /** Parses one JSON object from a client or an agent. */
   public static ObjectNode parseObject(byte[] json) {
     try {

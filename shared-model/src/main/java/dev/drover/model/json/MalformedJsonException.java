@@ -12,6 +12,7 @@ import com.fasterxml.jackson.databind.exc.UnrecognizedPropertyException;
 import dev.drover.model.DroverException;
 import dev.drover.model.Text;
 import java.io.IOException;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.Arrays;
 import java.util.Collection;
@@ -92,6 +93,9 @@ public final class MalformedJsonException extends DroverException {
     }
     if (type == String.class) {
       return "a string";
+    }
+    if (type == Duration.class) {
+      return "a duration with a unit, such as 30s or 10m";
     }
     if (type == Instant.class) {
       return "an RFC 3339 time";

@@ -1,62 +1,48 @@
 package dev.drover.model.session;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.drover.model.Incarnation;
-import dev.drover.model.PromptId;
 import dev.drover.model.SessionId;
-import dev.drover.model.event.Decision;
 import dev.drover.model.event.Entry;
 import dev.drover.model.event.Event;
-import dev.drover.model.event.Payload;
-import dev.drover.model.event.Payload.CheckpointSaved;
-import dev.drover.model.event.Payload.ControlRequested;
-import dev.drover.model.event.Payload.ConversationUpdated;
+import dev.drover.model.event.Lineage;
 import dev.drover.model.event.Payload.InteractionRequested;
-import dev.drover.model.event.Payload.InteractionResolved;
-import dev.drover.model.event.Payload.PromptDelivered;
-import dev.drover.model.event.Payload.PromptDropped;
-import dev.drover.model.event.Payload.PromptSubmitted;
-import dev.drover.model.event.Payload.SessionAssigned;
-import dev.drover.model.event.Payload.SessionConfirmed;
 import dev.drover.model.event.Payload.SessionCreated;
-import dev.drover.model.event.Payload.SessionDeleted;
-import dev.drover.model.event.Payload.SessionParked;
-import dev.drover.model.event.Payload.SessionReleased;
-import dev.drover.model.event.Payload.SessionResumed;
-import dev.drover.model.event.Payload.SessionStopped;
-import dev.drover.model.event.Payload.TurnCompleted;
-import dev.drover.model.event.Payload.TurnStarted;
-import dev.drover.model.event.Payload.UsageUpdated;
 import dev.drover.model.event.Settings;
 import dev.drover.model.event.Usage;
 import dev.drover.model.session.Session.Phase;
 import dev.drover.model.session.Session.Span;
 import dev.drover.model.session.Session.Turn;
+import dev.drover.model.usage.Spend;
 import java.time.Instant;
 import java.util.List;
-import java.util.Set;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A session being changed by one event that has passed the {@link Rules}. */
+/**
+ * A session being changed by one event that has passed the {@link Rules}. {@link Life} and {@link
+ * Work} say how.
+ */
 final class Draft {
   private final SessionId id;
   private final String by;
-  private Settings settings;
+  Settings settings;
   Span span;
-  private Phase phase = Phase.OPEN;
-  private @Nullable String stopReason;
-  private int epoch;
-  private @Nullable Lease lease;
-  private @Nullable String lastWorker;
-  private List<Prompt> queue = List.of();
-  private @Nullable Turn turn;
-  private List<InteractionRequested> interactions = List.of();
-  private Usage spent = Usage.NONE;
-  private @Nullable String conversation;
-  private Continuity continuity = Continuity.NONE;
+  Phase phase = Phase.OPEN;
+  @Nullable String stopReason;
+  int epoch;
+  @Nullable Lease lease;
+  @Nullable String lastWorker;
+  List<Prompt> queue = List.of();
+  @Nullable Turn turn;
+  List<InteractionRequested> interactions = List.of();
+  Usage spent = Usage.NONE;
+  @Nullable String conversation;
+  Continuity continuity = Continuity.NONE;
+  int revision;
+  @Nullable Hold hold;
+  List<Spend> ledger = List.of();
+  Session.@Nullable Result result;
+  private @Nullable Stopwatch worked;
   private @Nullable Instant waitingSince;
   private Requests requests = Requests.NONE;
 
@@ -82,6 +68,11 @@ final class Draft {
     continuity = from.continuity();
     waitingSince = from.waitingSince();
     requests = from.requests();
+    revision = from.revision();
+    hold = from.hold();
+    ledger = from.ledger();
+    worked = from.worked();
+    result = from.result();
   }
 
   static Draft first(Entry entry, SessionCreated created) {
@@ -89,7 +80,15 @@ final class Draft {
     Span span = new Span(entry.seq(), event.time(), entry.seq(), event.time());
     Draft draft = new Draft(event.session(), created.by(), created.settings(), span);
     if (created.prompt() != null) {
-      draft.enqueue(Prompt.of(created.prompt(), event.full()));
+      draft.queue = List.of(Prompt.of(created.prompt(), event.full()));
+    }
+    Lineage lineage = created.settings().forkedFrom();
+    if (lineage != null) {
+      draft.conversation = lineage.conversation();
+      draft.continuity =
+          Continuity.NONE
+              .savedAs(lineage.checkpoint())
+              .withBriefing(lineage.conversation() == null);
     }
     return draft.apply(entry);
   }
@@ -112,7 +111,12 @@ final class Draft {
         conversation,
         continuity,
         waitingSince,
-        requests);
+        requests,
+        revision,
+        hold,
+        ledger,
+        worked,
+        result);
   }
 
   Draft apply(Entry entry) {
@@ -124,8 +128,13 @@ final class Draft {
     if (lease != null && event.epoch() == epoch) {
       lease = lease.acknowledge(event.ack());
     }
-    applyToLife(event);
-    applyToWork(event);
+    new Life(this).apply(event);
+    new Work(this).apply(event);
+    if (turn != null || worked != null) {
+      worked =
+          requireNonNullElse(worked, Stopwatch.ZERO)
+              .set(turn != null && interactions.isEmpty(), event.time());
+    }
     waitingSince =
         lease == null && build().needsWorker()
             ? requireNonNullElse(waitingSince, event.time())
@@ -133,151 +142,16 @@ final class Draft {
     return this;
   }
 
-  private void applyToLife(Event event) {
-    Payload data = event.data();
-    if (data instanceof SessionAssigned assigned) {
-      assign(new Incarnation(assigned.worker(), assigned.incarnation()));
-    } else if (data instanceof SessionConfirmed) {
-      lease = requireNonNull(lease).confirm();
-    } else if (data instanceof SessionReleased) {
-      release();
-    } else if (data instanceof SessionParked) {
-      phase = Phase.PARKED;
-    } else if (data instanceof SessionResumed) {
-      phase = Phase.OPEN;
-    } else if (data instanceof ControlRequested control) {
-      switch (control.action()) {
-        case INTERRUPT -> interrupt(event.turn());
-        case STOP -> beginStop(control.reason());
-      }
-    } else if (data instanceof SessionStopped stopped) {
-      release();
-      phase = Phase.STOPPED;
-      stopReason = stopped.reason();
-    } else if (data instanceof SessionDeleted) {
-      erase();
-    }
-  }
-
-  private void applyToWork(Event event) {
-    Payload data = event.data();
-    if (data instanceof PromptSubmitted submitted) {
-      submit(Prompt.of(submitted, event.full()), event.turn(), submitted.steer());
-    } else if (data instanceof TurnStarted) {
-      start(requireNonNull(event.turn()));
-    } else if (data instanceof TurnCompleted completed) {
-      complete(requireNonNull(event.turn()), completed);
-    } else if (data instanceof PromptDelivered delivered) {
-      dequeue(List.of(delivered.id()));
-    } else if (data instanceof PromptDropped dropped) {
-      dequeue(dropped.ids());
-    } else if (data instanceof UsageUpdated updated && turn != null) {
-      turn = new Turn(turn.id(), updated.usage());
-    } else if (data instanceof ConversationUpdated updated) {
-      conversation = updated.id();
-    } else if (data instanceof CheckpointSaved saved) {
-      continuity = continuity.savedAs(saved.id());
-    } else if (data instanceof InteractionRequested asked) {
-      interactions = Stream.concat(interactions.stream(), Stream.of(asked)).toList();
-    } else if (data instanceof InteractionResolved answer) {
-      interactions = interactions.stream().filter(open -> !open.id().equals(answer.id())).toList();
-      if (answer.decision() != Decision.CANCELLED) {
-        order(new Order.Resolve(answer));
-      }
-    }
-  }
-
-  private void assign(Incarnation worker) {
-    epoch++;
-    lease = new Lease(worker, 0, List.of(), true);
-    lastWorker = worker.id();
-    order(new Order.Open(settings, conversation, span.firstSeq(), continuity.checkpoint()));
-    if (!settings.turns()) {
-      continuity = continuity.working();
-      queue.forEach(prompt -> order(new Order.Run(prompt)));
-    } else {
-      order(new Order.Confirm());
-    }
-  }
-
-  private void release() {
-    lease = null;
-    interactions = List.of();
-  }
-
-  /** Keeps nothing that a user or an agent wrote. */
-  private void erase() {
-    phase = Phase.DELETED;
-    settings = Settings.of(settings.agent(), settings.turns());
-    stopReason = null;
-    conversation = null;
-    continuity = Continuity.NONE;
-  }
-
-  private void beginStop(@Nullable String reason) {
-    phase = Phase.STOPPING;
-    stopReason = reason;
-    order(new Order.Stop());
-  }
-
-  /** A prompt that comes too late for the turn that it should steer is an ordinary one. */
-  private void submit(Prompt prompt, @Nullable PromptId named, boolean steers) {
-    if (named != null && !steers) {
-      queue = Stream.concat(Stream.of(prompt), queue.stream()).toList();
-      continuity = continuity.followedUp();
-    } else if (turn != null && turn.id().equals(named)) {
-      enqueue(prompt.withSteering(true));
-      order(new Order.Steer(turn.id(), prompt));
-    } else {
-      enqueue(prompt);
-    }
-  }
-
-  private void enqueue(Prompt prompt) {
-    queue = Stream.concat(queue.stream(), Stream.of(prompt)).toList();
-    if (!settings.turns()) {
-      order(new Order.Run(prompt));
-    } else if (turn == null && queue.size() == 1 && lease != null && lease.confirmed()) {
-      order(new Order.Confirm());
-    }
-  }
-
-  private void dequeue(List<PromptId> ids) {
-    Set<PromptId> leaving = Set.copyOf(ids);
-    queue = queue.stream().filter(prompt -> !leaving.contains(prompt.id())).toList();
-  }
-
-  private void start(PromptId prompt) {
-    queue.stream().filter(p -> p.id().equals(prompt)).forEach(p -> order(new Order.Run(p)));
-    dequeue(List.of(prompt));
-    turn = new Turn(prompt, Usage.NONE);
-    continuity = continuity.working();
-  }
-
-  private void complete(PromptId prompt, TurnCompleted end) {
-    if (turn != null && turn.id().equals(prompt)) {
-      spent = spent.plus(requireNonNullElse(end.usage(), turn.usage()));
-      continuity = continuity.after(prompt, end.status(), settings.onLost());
-      turn = null;
-      queue = queue.stream().map(left -> left.withSteering(false)).toList();
-    } else {
-      dequeue(List.of(prompt));
-    }
-  }
-
-  /** An interrupt that lost the race with its turn's end finds no target and does nothing. */
-  private void interrupt(@Nullable PromptId target) {
-    boolean steers = queue.stream().anyMatch(p -> p.steering() && p.id().equals(target));
-    if (turn != null && (steers || turn.id().equals(target))) {
-      order(new Order.Interrupt(turn.id()));
-    } else if (settings.turns()) {
-      queue = queue.stream().map(p -> p.id().equals(target) ? p.cancel() : p).toList();
-    }
-  }
-
-  private void order(Order.Task task) {
+  void order(Order.Task task) {
     if (lease != null) {
       lease = lease.issue(task);
+    }
+  }
+
+  /** A turn has become due, and waits until the owner has shown that it is still there. */
+  void askToConfirm() {
+    if (settings.turns() && turn == null && lease != null && lease.confirmed()) {
+      order(new Order.Confirm());
     }
   }
 }

@@ -4,8 +4,10 @@ import com.fasterxml.jackson.annotation.JsonSubTypes;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import dev.drover.model.CheckpointId;
 import dev.drover.model.PromptId;
+import dev.drover.model.event.Failure;
 import dev.drover.model.event.Payload.InteractionResolved;
 import dev.drover.model.event.Settings;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -32,14 +34,30 @@ public record Order(int number, Task task) {
       Settings settings,
       @Nullable String conversation,
       long firstSeq,
-      @Nullable CheckpointId checkpoint)
-      implements Task {}
+      @Nullable CheckpointId checkpoint,
+      List<Edit> edits)
+      implements Task {
+    public Open(
+        Settings settings,
+        @Nullable String conversation,
+        long firstSeq,
+        @Nullable CheckpointId checkpoint) {
+      this(settings, conversation, firstSeq, checkpoint, List.of());
+    }
+  }
 
   /** Write {@code session.confirmed}. */
   public record Confirm() implements Task {}
 
-  /** Run a turn, or write a line agent's input. */
-  public record Run(Prompt prompt) implements Task {}
+  /**
+   * Run a turn, or write a line agent's input. With {@code briefing}, a digest of the earlier turns
+   * goes in front.
+   */
+  public record Run(Prompt prompt, boolean briefing) implements Task {
+    public Run(Prompt prompt) {
+      this(prompt, false);
+    }
+  }
 
   /**
    * Offer a queued prompt to this turn. If it is taken, it completes with the turn; if not, it
@@ -50,8 +68,12 @@ public record Order(int number, Task task) {
   /** Pass an answer to the agent. */
   public record Resolve(InteractionResolved answer) implements Task {}
 
-  /** Interrupt this turn, and no other. */
-  public record Interrupt(PromptId turn) implements Task {}
+  /** Interrupt this turn, and no other. It ends with the cause as its error. */
+  public record Interrupt(PromptId turn, @Nullable Failure cause) implements Task {
+    public Interrupt(PromptId turn) {
+      this(turn, null);
+    }
+  }
 
   /** End the agent, then release the session. */
   public record Stop() implements Task {}

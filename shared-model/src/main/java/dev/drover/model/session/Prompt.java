@@ -1,5 +1,6 @@
 package dev.drover.model.session;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.drover.model.PromptId;
 import dev.drover.model.event.Blob;
 import dev.drover.model.event.Payload.PromptSubmitted;
@@ -52,5 +53,11 @@ public record Prompt(
 
   Prompt cancel() {
     return new Prompt(id, text, attachments, last, full, true, steering);
+  }
+
+  /** The whole text of the event data that {@link #full} holds. */
+  public static String textIn(JsonNode data) {
+    // A first prompt rides inside the data of session.created.
+    return (data.has("prompt") ? data.path("prompt") : data).path("text").asText();
   }
 }

@@ -21,5 +21,11 @@ public enum Rejection {
   WORK_OUTSTANDING,
   DUPLICATE_INTERACTION,
   /** The interaction was never requested, or an earlier answer won. */
-  NOT_OPEN
+  NOT_OPEN,
+  /** The agent is to be replaced before another turn. */
+  RECALLED,
+  /** The settings have changed since the writer read them, or it changes one that is fixed. */
+  STALE_SETTINGS,
+  /** It needs a session that is parked, and for an edit one that no worker runs. */
+  NOT_PARKED
 }

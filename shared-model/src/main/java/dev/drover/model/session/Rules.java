@@ -1,10 +1,14 @@
 package dev.drover.model.session;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.drover.model.event.Event;
 import dev.drover.model.event.EventCodec;
+import dev.drover.model.event.Failure;
 import dev.drover.model.event.Payload;
 import dev.drover.model.event.Payload.ControlRequested;
 import dev.drover.model.event.Payload.Fact;
+import dev.drover.model.event.Payload.InteractionReferred;
 import dev.drover.model.event.Payload.InteractionRequested;
 import dev.drover.model.event.Payload.InteractionResolved;
 import dev.drover.model.event.Payload.PromptDelivered;
@@ -17,9 +21,12 @@ import dev.drover.model.event.Payload.SessionParked;
 import dev.drover.model.event.Payload.SessionReleased;
 import dev.drover.model.event.Payload.SessionResumed;
 import dev.drover.model.event.Payload.SessionStopped;
+import dev.drover.model.event.Payload.SessionUpdated;
 import dev.drover.model.event.Payload.TurnCompleted;
 import dev.drover.model.event.Payload.TurnStarted;
+import dev.drover.model.event.Payload.WorkspaceEdited;
 import dev.drover.model.event.Request;
+import dev.drover.model.event.Settings;
 import dev.drover.model.session.Session.Phase;
 import org.jspecify.annotations.Nullable;
 
@@ -55,7 +62,8 @@ final class Rules {
     if (!ownsSession && (event.epoch() != 0 || needsEpoch(session, event))) {
       return Rejection.STALE_EPOCH;
     }
-    return objectionToWork(session, event);
+    Rejection toControl = objectionToControl(session, event);
+    return toControl != null ? toControl : objectionToWork(session, event);
   }
 
   private static boolean beginsWork(Payload data) {
@@ -64,8 +72,10 @@ final class Rules {
         || data instanceof SessionAssigned
         || data instanceof SessionParked
         || data instanceof SessionResumed
+        || data instanceof SessionUpdated
+        || data instanceof WorkspaceEdited
         || (data instanceof ControlRequested control
-            && control.action() == ControlRequested.Action.STOP);
+            && control.action() != ControlRequested.Action.INTERRUPT);
   }
 
   private static boolean needsEpoch(Session session, Event event) {
@@ -74,6 +84,50 @@ final class Rules {
         || data instanceof TurnStarted
         || data instanceof SessionReleased
         || (data instanceof TurnCompleted && session.isRunning(event.turn()));
+  }
+
+  private static @Nullable Rejection objectionToControl(Session session, Event event) {
+    Payload data = event.data();
+    Settings settings = session.settings();
+    boolean parked = session.phase() == Phase.PARKED;
+    if (data instanceof SessionUpdated updated) {
+      return unless(
+          updated.revision() == session.revision() + 1
+              && updated.settings().turns() == settings.turns()
+              && updated.settings().workspace().equals(settings.workspace()),
+          Rejection.STALE_SETTINGS);
+    }
+    if (data instanceof SessionResumed resumed && resumed.note() != null) {
+      return parked
+          ? unless(isNew(resumed.note(), session), Rejection.DUPLICATE_PROMPT)
+          : Rejection.NOT_PARKED;
+    }
+    if (data instanceof WorkspaceEdited) {
+      return unless(parked && session.lease() == null, Rejection.NOT_PARKED);
+    }
+    if (data instanceof ControlRequested control
+        && control.action() == ControlRequested.Action.CANCEL) {
+      // A line agent's input is ordered at once, if there is an owner to order.
+      return unless(
+          (settings.turns() || session.lease() == null)
+              && session.queued(event.turn()).filter(prompt -> !prompt.steering()).isPresent(),
+          Rejection.NOT_QUEUED);
+    }
+    if (data instanceof ControlRequested control
+        && control.cause() != null
+        && control.cause().code().equals(Failure.PARKED)) {
+      return unless(parked, Rejection.NOT_PARKED);
+    }
+    if (data instanceof InteractionReferred referred) {
+      return unless(
+          session.interaction(referred.id()).filter(open -> open.referredBy() == null).isPresent(),
+          Rejection.NOT_OPEN);
+    }
+    return null;
+  }
+
+  private static boolean isNew(PromptSubmitted prompt, Session session) {
+    return !session.isRunning(prompt.id()) && session.queued(prompt.id()).isEmpty();
   }
 
   private static @Nullable Rejection objectionToWork(Session session, Event event) {
@@ -85,13 +139,14 @@ final class Rules {
           && !event.turn().equals(session.continuity().followUp())) {
         return Rejection.DUPLICATE_PROMPT;
       }
-      return unless(
-          !session.isRunning(prompt.id()) && session.queued(prompt.id()).isEmpty(),
-          Rejection.DUPLICATE_PROMPT);
+      return unless(isNew(prompt, session), Rejection.DUPLICATE_PROMPT);
     }
     if (data instanceof TurnStarted) {
       if (!turns || session.queued(event.turn()).filter(p -> !p.cancelled()).isEmpty()) {
         return Rejection.NOT_QUEUED;
+      }
+      if (requireNonNull(session.lease()).recall() != null) {
+        return Rejection.RECALLED;
       }
       return session.phase() == Phase.PARKED
           ? Rejection.SESSION_PARKED

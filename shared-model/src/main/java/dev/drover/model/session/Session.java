@@ -1,10 +1,16 @@
 package dev.drover.model.session;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.drover.model.PromptId;
 import dev.drover.model.SessionId;
+import dev.drover.model.event.Failure;
 import dev.drover.model.event.Payload.InteractionRequested;
 import dev.drover.model.event.Settings;
+import dev.drover.model.event.TurnStatus;
 import dev.drover.model.event.Usage;
+import dev.drover.model.usage.Spend;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
@@ -21,6 +27,10 @@ import org.jspecify.annotations.Nullable;
  * @param queue prompts that have not started; for a line agent, those not known to have arrived
  * @param spent the usage of completed turns
  * @param conversation the agent's own id for resuming
+ * @param revision how many times its settings have changed
+ * @param ledger {@code spent}, line by line
+ * @param worked absent until its first turn
+ * @param result how a task's latest prompt ended
  */
 public record Session(
     SessionId id,
@@ -39,7 +49,61 @@ public record Session(
     @Nullable String conversation,
     Continuity continuity,
     @Nullable Instant waitingSince,
-    Requests requests) {
+    Requests requests,
+    int revision,
+    @Nullable Hold hold,
+    List<Spend> ledger,
+    @Nullable Stopwatch worked,
+    @Nullable Result result) {
+  public Session(
+      SessionId id,
+      String by,
+      Settings settings,
+      Span span,
+      Phase phase,
+      @Nullable String stopReason,
+      int epoch,
+      @Nullable Lease lease,
+      @Nullable String lastWorker,
+      List<Prompt> queue,
+      @Nullable Turn turn,
+      List<InteractionRequested> interactions,
+      Usage spent,
+      @Nullable String conversation,
+      Continuity continuity,
+      @Nullable Instant waitingSince,
+      Requests requests) {
+    this(
+        id,
+        by,
+        settings,
+        span,
+        phase,
+        stopReason,
+        epoch,
+        lease,
+        lastWorker,
+        queue,
+        turn,
+        interactions,
+        spent,
+        conversation,
+        continuity,
+        waitingSince,
+        requests,
+        0,
+        null,
+        List.of(),
+        null,
+        null);
+  }
+
+  public Session {
+    // A snapshot of the first format has only the sum.
+    if (ledger.isEmpty() && !spent.equals(Usage.NONE)) {
+      ledger = List.of(Spend.ofTurn(span.updatedAt(), settings.agent(), spent));
+    }
+  }
 
   /** Where a session is in its life. Only {@code OPEN} and {@code PARKED} can alternate. */
   public enum Phase {
@@ -53,8 +117,34 @@ public record Session(
   /** The first and last accepted events. */
   public record Span(long firstSeq, Instant createdAt, long lastSeq, Instant updatedAt) {}
 
-  /** The running turn, and what it has spent so far. */
-  public record Turn(PromptId id, Usage usage) {}
+  /**
+   * The running turn.
+   *
+   * @param usage what it has spent so far
+   * @param model the one that the settings named at its start
+   * @param interrupted its worker has been told to end it
+   */
+  public record Turn(
+      PromptId id,
+      Usage usage,
+      @Nullable Instant startedAt,
+      @Nullable String model,
+      boolean interrupted) {
+    public Turn(PromptId id, Usage usage) {
+      this(id, usage, null, null, false);
+    }
+
+    Turn with(Usage sofar) {
+      return new Turn(id, sofar, startedAt, model, interrupted);
+    }
+
+    Turn interrupt() {
+      return new Turn(id, usage, startedAt, model, true);
+    }
+  }
+
+  /** A {@code turn.completed} in short, and its place in the log. */
+  public record Result(PromptId turn, long seq, TurnStatus status, @Nullable Failure error) {}
 
   /** Whether there is work to do and no worker to do it. */
   public boolean needsWorker() {
@@ -81,6 +171,36 @@ public record Session(
   /** All usage, the running turn's included. */
   public Usage usage() {
     return turn == null ? spent : spent.plus(turn.usage());
+  }
+
+  /** What the running turn has spent so far, as a line of the ledger. */
+  public Optional<Spend> runningSpend() {
+    return Optional.ofNullable(turn)
+        .map(
+            running ->
+                Spend.ofTurn(
+                    requireNonNullElse(running.startedAt(), span.updatedAt()),
+                    workingAgent(),
+                    running.usage().model() == null
+                        ? running.usage().withModel(running.model())
+                        : running.usage()));
+  }
+
+  /** The ledger, with the running turn in it once that has spent anything. */
+  public List<Spend> spending() {
+    return runningSpend()
+        .filter(line -> line.usage().tokens() > 0 || line.hasCost())
+        .map(line -> line.into(ledger))
+        .orElse(ledger);
+  }
+
+  public Duration workedAt(Instant now) {
+    return worked == null ? Duration.ZERO : worked.at(now);
+  }
+
+  /** The agent whose conversation it has. After a hand-off, the next takes over in a new epoch. */
+  public String workingAgent() {
+    return requireNonNullElse(continuity.formerAgent(), settings.agent());
   }
 
   public Optional<Prompt> queued(@Nullable PromptId prompt) {

@@ -7,11 +7,17 @@ import com.google.protobuf.Descriptors.Descriptor;
 import com.google.protobuf.Descriptors.FieldDescriptor;
 import dev.drover.gateway.replica.Published;
 import dev.drover.model.api.SessionView;
+import dev.drover.model.api.TaskView;
+import dev.drover.model.api.UsageReport;
 import dev.drover.model.event.EventTypes;
 import dev.drover.proto.v1.Event;
 import dev.drover.proto.v1.Session;
+import dev.drover.proto.v1.Task;
+import dev.drover.proto.v1.UsageGroup;
 import java.lang.reflect.RecordComponent;
 import java.util.Arrays;
+import java.util.Map;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
@@ -32,23 +38,30 @@ class ProtosTest {
     return part.getAccessor().isAnnotationPresent(JsonUnwrapped.class);
   }
 
-  private static void assertSameFields(Class<?> record, Descriptor message) {
+  private static void assertSameFields(Descriptor message, Class<?>... records) {
     assertThat(message.getFields().stream().map(FieldDescriptor::getJsonName))
-        .as(record.getSimpleName())
-        .containsExactlyInAnyOrderElementsOf(fieldsOf(record).toList());
+        .as(message.getName())
+        .containsExactlyInAnyOrderElementsOf(
+            Stream.of(records).flatMap(ProtosTest::fieldsOf).distinct().toList());
   }
 
   @Test
   void everyEventTypeHasAMessageWithTheSameFields() {
-    EventTypes.all()
-        .forEach(
-            (name, record) ->
-                assertSameFields(
-                    record,
+    // Types that share a message have its fields between them.
+    EventTypes.all().entrySet().stream()
+        .collect(
+            Collectors.groupingBy(
+                type ->
                     Event.getDescriptor()
-                        .findFieldByName(name.replace('.', '_'))
-                        .getMessageType()));
-    assertSameFields(SessionView.class, Session.getDescriptor());
+                        .findFieldByName(type.getKey().replace('.', '_'))
+                        .getMessageType()))
+        .forEach(
+            (message, types) ->
+                assertSameFields(
+                    message, types.stream().map(Map.Entry::getValue).toArray(Class<?>[]::new)));
+    assertSameFields(Session.getDescriptor(), SessionView.class);
+    assertSameFields(Task.getDescriptor(), TaskView.class);
+    assertSameFields(UsageGroup.getDescriptor(), UsageReport.Group.class);
   }
 
   @Test

@@ -27,7 +27,7 @@ import org.apache.kafka.common.TopicPartition;
  * values, so two writers at once are harmless. Its last record seals it.
  */
 public final class Snapshots {
-  private static final int FORMAT = 1;
+  private static final int FORMAT = 2;
 
   /** Partition, offset, and for a snapshot its session and the number of any further part. */
   private static final Pattern KEY =

@@ -1,0 +1,32 @@
+package dev.drover.model.api;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Gives a session to another agent, or to a person. The model, mode and reasoning are the new
+ * agent's, and by default its own.
+ */
+public record Handoff(
+    @Nullable String agent,
+    @Nullable String user,
+    @Nullable String model,
+    @Nullable String mode,
+    @Nullable String reasoning) {
+  public Handoff {
+    if ((agent == null) == (user == null)) {
+      throw new IllegalArgumentException("give one of 'agent' and 'user'");
+    }
+    if (user != null && (user.isBlank() || model != null || mode != null || reasoning != null)) {
+      throw new IllegalArgumentException(
+          "a 'user' is a name, and takes no model, mode or reasoning");
+    }
+  }
+
+  public static Handoff toAgent(String agent) {
+    return new Handoff(agent, null, null, null, null);
+  }
+
+  public static Handoff toUser(String user) {
+    return new Handoff(null, user, null, null, null);
+  }
+}

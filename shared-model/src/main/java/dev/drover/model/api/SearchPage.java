@@ -1,0 +1,18 @@
+package dev.drover.model.api;
+
+import dev.drover.model.SessionId;
+import java.time.Instant;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** The events that a search has found, latest first. */
+public record SearchPage(List<Hit> hits, boolean more) {
+  /** One event, and its text around the match. {@code title} is its session's. */
+  public record Hit(
+      SessionId session,
+      long seq,
+      String type,
+      Instant time,
+      @Nullable String title,
+      String snippet) {}
+}

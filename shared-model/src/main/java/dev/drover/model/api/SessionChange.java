@@ -1,0 +1,49 @@
+package dev.drover.model.api;
+
+import dev.drover.model.event.Budget;
+import dev.drover.model.event.Skills;
+import dev.drover.model.json.Json;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Asks for other settings. What is absent stays as it is, and the empty string puts the default
+ * back.
+ *
+ * @param labels all of them, in place of those before
+ * @param budget the whole of it, so {@link Budget#NONE} lifts it
+ * @param approvalTimeout a duration, such as {@code 2h}
+ */
+public record SessionChange(
+    @Nullable String model,
+    @Nullable String mode,
+    @Nullable String reasoning,
+    @Nullable String approvals,
+    @Nullable String approvalTimeout,
+    @Nullable String title,
+    @Nullable Map<String, String> labels,
+    @Nullable Budget budget,
+    @Nullable Skills skills) {
+  public static final SessionChange NONE =
+      new SessionChange(null, null, null, null, null, null, null, null, null);
+
+  public SessionChange withModel(String name) {
+    return Json.with(this, "model", name);
+  }
+
+  public SessionChange withMode(String name) {
+    return Json.with(this, "mode", name);
+  }
+
+  public SessionChange withApprovals(String policy) {
+    return Json.with(this, "approvals", policy);
+  }
+
+  public SessionChange withBudget(Budget limits) {
+    return Json.with(this, "budget", limits);
+  }
+
+  public SessionChange withSkills(Skills differences) {
+    return Json.with(this, "skills", differences);
+  }
+}

@@ -1,0 +1,38 @@
+package dev.drover.model.api;
+
+import dev.drover.model.SessionId;
+import dev.drover.model.event.Blob;
+import dev.drover.model.event.Failure;
+import dev.drover.model.usage.Totals;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A task as the API shows it. All that tells of its end is absent until its processes are gone.
+ *
+ * @param id also that of its session
+ * @param status a session's state while it lasts, and then a turn's status
+ * @param reason why it is pending
+ * @param output its final answer
+ * @param exitCode of its agent's last process, if it did not succeed
+ * @param stderr the end of what its agent wrote there, if it did not succeed
+ * @param diff a patch of its changes, if it made any
+ * @param diffError why that cannot be had now
+ */
+public record TaskView(
+    SessionId id,
+    String status,
+    boolean done,
+    @Nullable String reason,
+    String agent,
+    String approvals,
+    @Nullable String output,
+    @Nullable Failure error,
+    @Nullable Integer exitCode,
+    @Nullable String stderr,
+    Totals usage,
+    @Nullable Blob diff,
+    @Nullable String diffError) {
+  public boolean succeeded() {
+    return status.equals("succeeded");
+  }
+}

@@ -1,0 +1,19 @@
+package dev.drover.model.event;
+
+import dev.drover.model.CheckpointId;
+import dev.drover.model.PromptId;
+import dev.drover.model.SessionId;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Where a fork comes from.
+ *
+ * @param turn absent if its events had been trimmed
+ * @param checkpoint the fork's own copy of that turn's checkpoint
+ * @param conversation the id of the fork's own copy of the agent's memory, if it has one
+ */
+public record Lineage(
+    SessionId session,
+    @Nullable PromptId turn,
+    CheckpointId checkpoint,
+    @Nullable String conversation) {}

@@ -1,0 +1,53 @@
+package dev.drover.model.usage;
+
+import dev.drover.model.event.Usage;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A sum of turns.
+ *
+ * @param costUsd of those that have a price; absent if none has
+ * @param unpricedTurns those that the cost leaves out: their model has no price, or their agent
+ *     counted nothing
+ * @param unpricedTokens the tokens of those
+ */
+public record Totals(
+    long turns,
+    long inputTokens,
+    long cachedTokens,
+    long cacheWriteTokens,
+    long outputTokens,
+    @Nullable Double costUsd,
+    long unpricedTurns,
+    long unpricedTokens) {
+  public static final Totals NONE = new Totals(0, 0, 0, 0, 0, null, 0, 0);
+
+  static Totals of(long turns, Usage usage, @Nullable Double cost) {
+    return new Totals(
+        turns,
+        usage.inputTokens(),
+        usage.cachedTokens(),
+        usage.cacheWriteTokens(),
+        usage.outputTokens(),
+        cost,
+        cost == null ? turns : 0,
+        cost == null ? usage.tokens() : 0);
+  }
+
+  public Totals plus(Totals more) {
+    Usage sum = asUsage(null).plus(more.asUsage(null));
+    return new Totals(
+        turns + more.turns,
+        sum.inputTokens(),
+        sum.cachedTokens(),
+        sum.cacheWriteTokens(),
+        sum.outputTokens(),
+        sum.costUsd(),
+        unpricedTurns + more.unpricedTurns,
+        unpricedTokens + more.unpricedTokens);
+  }
+
+  public Usage asUsage(@Nullable String model) {
+    return new Usage(model, inputTokens, cachedTokens, cacheWriteTokens, outputTokens, costUsd);
+  }
+}
