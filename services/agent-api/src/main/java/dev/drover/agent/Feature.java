@@ -23,7 +23,9 @@ public enum Feature {
   /** It connects to the MCP servers of its descriptor. */
   MCP,
   /** It counts its tokens. */
-  USAGE;
+  USAGE,
+  /** It reports them after each call of its model, so that a budget can end a turn. */
+  METERING;
 
   /** The name in the API and in configuration. */
   @Override

@@ -26,6 +26,7 @@ import dev.drover.model.event.Payload.PromptDropped;
 import dev.drover.model.event.Payload.ToolCompleted;
 import dev.drover.model.event.Payload.ToolStarted;
 import dev.drover.model.event.Payload.TurnCompleted;
+import dev.drover.model.event.Payload.UsageUpdated;
 import dev.drover.model.event.TurnStatus;
 import dev.drover.model.session.Prompt;
 import java.nio.file.Files;
@@ -71,6 +72,7 @@ final class Checks {
       case STEER -> () -> inSession(Checks::steer);
       case IMAGES -> () -> inSession(Checks::images);
       case USAGE -> this::usage;
+      case METERING -> () -> inSession(Checks::metering);
       case MODELS -> this::models;
       case MODES -> this::modes;
       case REASONING -> this::reasoning;
@@ -228,6 +230,19 @@ final class Checks {
     Breach.unless(
         end.usage() != null && end.usage().outputTokens() > 0,
         "The turn's end has no count of tokens.");
+  }
+
+  /** A turn with a tool calls the model twice, and the count must rise with each call. */
+  private static void metering(Harness session) {
+    countsTokens(session.answering(Decision.ALLOW).turn(Script.TOOL));
+    Breach.unless(
+        session.all(UsageUpdated.class).stream()
+                .map(update -> update.usage().tokens())
+                .filter(tokens -> tokens > 0)
+                .distinct()
+                .count()
+            > 1,
+        "A turn with a tool reported its tokens only once.");
   }
 
   private void models() {

@@ -12,6 +12,7 @@ import dev.drover.model.event.Failure;
 import dev.drover.model.event.Payload;
 import dev.drover.model.event.Payload.AgentExited;
 import dev.drover.model.event.Payload.ConversationUpdated;
+import dev.drover.model.event.Payload.InteractionRequested;
 import dev.drover.model.event.Payload.InteractionResolved;
 import dev.drover.model.event.Payload.Notice;
 import dev.drover.model.event.Payload.Output;
@@ -20,6 +21,7 @@ import dev.drover.model.event.Payload.TurnCompleted;
 import dev.drover.model.event.TurnStatus;
 import dev.drover.model.session.Prompt;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -114,7 +116,7 @@ public final class AgentHost {
                         limit,
                         () ->
                             timeOut(
-                                "timeout",
+                                Failure.TIMEOUT,
                                 "The turn ran past the agent's timeout of %s.",
                                 limit))));
     descriptor.stallTimeout().ifPresent(limit -> watch(next, limit));
@@ -201,7 +203,9 @@ public final class AgentHost {
     if (event instanceof ConversationUpdated updated) {
       conversation = updated.id();
     }
-    listener.onEvent(turn == null ? null : turn.id, event);
+    listener.onEvent(
+        turn == null ? null : turn.id,
+        event instanceof InteractionRequested asked ? described(asked) : event);
     if (event instanceof AgentExited) {
       abandonOpenWork();
     } else if (open.isOverfull()) {
@@ -242,6 +246,16 @@ public final class AgentHost {
 
   Optional<String> conversation() {
     return Optional.ofNullable(conversation);
+  }
+
+  /** With what a policy needs to judge it, and its deadline. */
+  private InteractionRequested described(InteractionRequested asked) {
+    Duration patience = placement.settings().approvalTimeout();
+    InteractionRequested timed =
+        patience == null ? asked : asked.withExpiry(Instant.now().plus(patience));
+    return asked.kind() == InteractionRequested.Kind.PERMISSION
+        ? timed.withTool(new RealPaths(placement.directory()).resolve(open.subjectOf(asked)))
+        : timed;
   }
 
   private Instance instance() {

@@ -1,5 +1,6 @@
 package dev.drover.agent.host;
 
+import dev.drover.agent.protocol.Calls;
 import dev.drover.agent.protocol.Recent;
 import dev.drover.model.event.Decision;
 import dev.drover.model.event.Payload;
@@ -7,9 +8,11 @@ import dev.drover.model.event.Payload.InteractionRequested;
 import dev.drover.model.event.Payload.InteractionResolved;
 import dev.drover.model.event.Payload.ToolCompleted;
 import dev.drover.model.event.Payload.ToolStarted;
+import dev.drover.model.event.ToolCall;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 
 /** The tool calls and interactions that an agent has opened and not closed. */
@@ -17,7 +20,7 @@ final class OpenWork {
   private static final int MAX_INTERACTIONS = 100;
 
   private final Set<String> interactions = new LinkedHashSet<>();
-  private final Recent<Boolean> tools = new Recent<>();
+  private final Recent<ToolStarted> tools = new Recent<>();
 
   /** Returns false for the end of something that is not open, which the log already has. */
   boolean note(Payload event) {
@@ -26,11 +29,25 @@ final class OpenWork {
     } else if (event instanceof InteractionResolved answer) {
       return interactions.remove(answer.id());
     } else if (event instanceof ToolStarted tool) {
-      tools.put(tool.call(), true);
+      tools.put(tool.call(), tool);
     } else if (event instanceof ToolCompleted tool) {
       return tools.remove(tool.call()).isPresent();
     }
     return true;
+  }
+
+  /** What a permission is for: as the agent says, or else as its call began. */
+  ToolCall subjectOf(InteractionRequested asked) {
+    if (asked.tool() != null) {
+      return asked.tool();
+    }
+    return Optional.ofNullable(asked.call())
+        .flatMap(tools::find)
+        .map(
+            tool ->
+                Calls.of(
+                    tool.name(), tool.kind(), asked.input() != null ? asked.input() : tool.input()))
+        .orElseGet(() -> Calls.of("tool", "other", asked.input()));
   }
 
   boolean isEmpty() {

@@ -28,6 +28,7 @@ public final class Narrator {
   private boolean reasoning;
   private String answer = "";
   private @Nullable Usage spent;
+  private Usage estimated = Usage.NONE;
 
   public Narrator(Consumer<Payload> out) {
     this.out = out;
@@ -84,8 +85,15 @@ public final class Narrator {
 
   /** Adds what one call of the model cost. */
   public void spend(Usage more) {
+    estimated = Usage.NONE;
     spent = spent == null ? more : spent.plus(more);
     out.accept(new UsageUpdated(spent));
+  }
+
+  /** Adds a figure that the next {@link #spend} includes, and takes the place of. */
+  public void estimate(Usage more) {
+    estimated = estimated.plus(more);
+    out.accept(new UsageUpdated(spent == null ? estimated : spent.plus(estimated)));
   }
 
   /** Ends the turn. Its text is the last message, unless the outcome has one. */
@@ -94,6 +102,7 @@ public final class Narrator {
     String result = outcome.text() == null || outcome.text().isEmpty() ? answer : outcome.text();
     Usage usage = spent;
     spent = null;
+    estimated = Usage.NONE;
     out.accept(new TurnCompleted(outcome.status(), result, outcome.error(), usage, outcome.diff()));
   }
 

@@ -23,6 +23,11 @@ public final class AcpAgents {
   public static final String PROTOCOL = "acp";
 
   private static final Set<Feature> FEATURES = EnumSet.complementOf(EnumSet.of(Feature.STEER));
+
+  /** Most count their tokens only at a turn's end. */
+  private static final Set<Feature> USUAL =
+      EnumSet.complementOf(EnumSet.of(Feature.STEER, Feature.METERING));
+
   private static final String FROM_DOCS = "from its docs";
 
   /** For Gemini CLI and its fork. To allow only a name that no server has is to start none. */
@@ -56,7 +61,7 @@ public final class AcpAgents {
   public static AgentModule opencode() {
     return of(
         describe("opencode", "opencode", "https://opencode.ai")
-            .withFeatures(FEATURES)
+            .withFeatures(USUAL)
             .withCommand("opencode", "acp")
             // Left alone, it asks for nothing.
             .withEnvironment(
@@ -104,6 +109,8 @@ public final class AcpAgents {
   public static AgentModule qwen() {
     return of(
         describe("qwen", "Qwen Code", "https://github.com/QwenLM/qwen-code")
+            .withFeatures(FEATURES)
+            .without(Feature.REASONING)
             .withCommand("qwen", "--acp", "--approval-mode=default")
             .withDistribution(Distribution.npm("@qwen-code/qwen-code"))
             .withAuthentication(Authentication.by(EXTERNAL, "qwen", "OPENAI_API_KEY"))
@@ -144,7 +151,7 @@ public final class AcpAgents {
   public static AgentModule goose() {
     return of(
         describe("goose", "goose", "https://github.com/aaif-goose/goose")
-            .withFeatures(FEATURES)
+            .withFeatures(USUAL)
             .withCommand("goose", "acp")
             // Left alone, it asks for nothing.
             .withEnvironment(Map.of("GOOSE_MODE", "approve"))
@@ -206,7 +213,7 @@ public final class AcpAgents {
 
   private static AgentDescriptor protocol(String id) {
     return AgentDescriptor.of(id, PROTOCOL)
-        .withFeatures(FEATURES)
+        .withFeatures(USUAL)
         // Few agents offer a level of reasoning.
         .without(Feature.REASONING)
         .withProbe(new AcpProbe(List.of()))

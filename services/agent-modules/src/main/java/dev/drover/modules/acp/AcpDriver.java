@@ -8,6 +8,7 @@ import dev.drover.agent.Driver;
 import dev.drover.agent.protocol.Asks;
 import dev.drover.agent.protocol.JsonRpc;
 import dev.drover.agent.protocol.Narrator;
+import dev.drover.agent.protocol.Returned;
 import dev.drover.model.event.Decision;
 import dev.drover.model.event.Payload.InteractionRequested;
 import dev.drover.model.event.Payload.InteractionResolved;
@@ -49,7 +50,7 @@ final class AcpDriver implements Driver, JsonRpc.Handler {
     this.rpc = new JsonRpc(port, this);
     this.narrator = new Narrator(port::emit);
     this.asks = new Asks(port::emit);
-    this.tools = new ToolCalls(port::emit, narrator);
+    this.tools = new ToolCalls(port::emit, narrator, new Returned(port));
     this.opening = new Opening(port, rpc, this::opened);
   }
 
@@ -123,7 +124,7 @@ final class AcpDriver implements Driver, JsonRpc.Handler {
   }
 
   private void opened() {
-    Updates open = new Updates(port::emit, narrator, tools, opening.quirks(), opening.wasResumed());
+    Updates open = new Updates(port, narrator, tools, opening.quirks(), opening.wasResumed());
     updates = open;
     if (waiting != null) {
       send(waiting, open);
@@ -182,13 +183,14 @@ final class AcpDriver implements Driver, JsonRpc.Handler {
         id.toString(),
         ours ->
             new InteractionRequested(
-                ours,
-                InteractionRequested.Kind.PERMISSION,
-                call.summary(),
-                call.id,
-                call.input,
-                options,
-                List.of()),
+                    ours,
+                    InteractionRequested.Kind.PERMISSION,
+                    call.summary(),
+                    call.id,
+                    call.input,
+                    options,
+                    List.of())
+                .withTool(call.subject(opening.quirks())),
         answer -> {
           call.denied = answer.decision() == Decision.DENY;
           respond(

@@ -10,6 +10,8 @@ import java.util.Set;
 enum Quirk {
   /** Its output tokens leave out its reasoning, and so does its total. */
   THOUGHTS_APART,
+  /** It gives no input for a shell call, whose title is its command. */
+  COMMAND_AS_TITLE,
   /** Its token counts add up over the life of its process. */
   RUNNING_TOTALS,
   /** It reports retries and failures as text of the model's, and then ends the turn as usual. */
@@ -21,7 +23,7 @@ enum Quirk {
 
   static Set<Quirk> of(String agentName) {
     return switch (agentName.toLowerCase(Locale.ROOT)) {
-      case "gemini-cli" -> Set.of(THOUGHTS_APART);
+      case "gemini-cli" -> Set.of(THOUGHTS_APART, COMMAND_AS_TITLE);
       case "copilot" -> Set.of(RUNNING_TOTALS, STATUS_AS_TEXT);
       case "goose", "hermes-agent" -> Set.of(STATUS_AS_TEXT);
       case "opencode" -> Set.of(WORKSPACE_MODES);

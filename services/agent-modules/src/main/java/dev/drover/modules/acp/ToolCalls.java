@@ -1,8 +1,10 @@
 package dev.drover.modules.acp;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.drover.agent.protocol.Calls;
 import dev.drover.agent.protocol.Narrator;
 import dev.drover.agent.protocol.Recent;
+import dev.drover.agent.protocol.Returned;
 import dev.drover.agent.protocol.Snapshots;
 import dev.drover.model.event.Payload;
 import dev.drover.model.event.Payload.FileChanged;
@@ -10,12 +12,14 @@ import dev.drover.model.event.Payload.PlanUpdated;
 import dev.drover.model.event.Payload.ToolCompleted;
 import dev.drover.model.event.Payload.ToolOutput;
 import dev.drover.model.event.Payload.ToolStarted;
+import dev.drover.model.event.ToolCall;
 import dev.drover.model.json.Json;
 import dev.drover.modules.common.CodingAgents;
 import dev.drover.modules.common.Diffs;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,6 +31,7 @@ final class ToolCalls {
 
   private final Consumer<Payload> out;
   private final Narrator narrator;
+  private final Returned returned;
   private final Recent<Call> calls = new Recent<>();
 
   /** What is known of one call. */
@@ -39,6 +44,7 @@ final class ToolCalls {
     private @Nullable String name;
     private @Nullable String title;
     private List<FileChanged> changes = List.of();
+    private List<String> locations = List.of();
     private boolean started;
     private boolean finished;
 
@@ -48,6 +54,25 @@ final class ToolCalls {
 
     String summary() {
       return target() == null ? name() : name() + " " + target();
+    }
+
+    ToolCall subject(Set<Quirk> quirks) {
+      ToolCall read = Calls.of(name(), kind, input);
+      boolean titled =
+          kind.equals("execute")
+              && read.command() == null
+              && quirks.contains(Quirk.COMMAND_AS_TITLE);
+      return new ToolCall(
+          name(),
+          kind,
+          titled ? title : read.command(),
+          Stream.of(
+                  read.paths().stream(),
+                  locations.stream(),
+                  changes.stream().map(FileChanged::path))
+              .flatMap(paths -> paths)
+              .toList(),
+          false);
     }
 
     private String name() {
@@ -62,7 +87,8 @@ final class ToolCalls {
     }
   }
 
-  ToolCalls(Consumer<Payload> out, Narrator narrator) {
+  ToolCalls(Consumer<Payload> out, Narrator narrator, Returned returned) {
+    this.returned = returned;
     this.out = out;
     this.narrator = narrator;
   }
@@ -110,10 +136,12 @@ final class ToolCalls {
     if (!added.isEmpty()) {
       out.accept(new ToolOutput(call.id, added));
     }
+    // Every update repeats the content before it, so its files are taken from the last.
+    boolean understood = !ends || returned.takeAll(blocks, call.id);
     if (ends) {
       finish(call, status.equals("completed") && !call.denied);
     }
-    return blocks.stream().allMatch(block -> block.has("text"));
+    return understood;
   }
 
   private Call merge(JsonNode update) {
@@ -128,6 +156,10 @@ final class ToolCalls {
     call.name = update.path("name").asText(update.at("/_meta/toolName").asText(call.name));
     call.title = update.path("title").asText(call.title);
     call.input = update.hasNonNull("rawInput") ? update.get("rawInput") : call.input;
+    call.locations =
+        update.path("locations").isEmpty()
+            ? call.locations
+            : Calls.pathsIn(update.path("locations")).toList();
     List<FileChanged> changes =
         update
             .path("content")

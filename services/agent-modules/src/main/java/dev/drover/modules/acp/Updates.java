@@ -1,7 +1,9 @@
 package dev.drover.modules.acp;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.drover.agent.Driver;
 import dev.drover.agent.protocol.Narrator;
+import dev.drover.agent.protocol.Returned;
 import dev.drover.model.event.Payload;
 import dev.drover.model.event.Payload.Notice;
 import dev.drover.model.event.Payload.TurnCompleted;
@@ -22,16 +24,14 @@ final class Updates {
   private final ToolCalls tools;
   private final Set<Quirk> quirks;
   private final Meter meter;
+  private final Returned returned;
   private String messageId = "";
   private @Nullable String failure;
 
   Updates(
-      Consumer<Payload> out,
-      Narrator narrator,
-      ToolCalls tools,
-      Set<Quirk> quirks,
-      boolean resumed) {
-    this.out = out;
+      Driver.Port port, Narrator narrator, ToolCalls tools, Set<Quirk> quirks, boolean resumed) {
+    this.out = port::emit;
+    this.returned = new Returned(port);
     this.narrator = narrator;
     this.tools = tools;
     this.quirks = quirks;
@@ -90,7 +90,8 @@ final class Updates {
     meter.onCall(update.at("/_meta/usage"));
     JsonNode text = update.at("/content/text");
     if (!text.isTextual()) {
-      return false;
+      narrator.endMessage();
+      return returned.take(update.path("content"), null);
     }
     String id = update.path("messageId").asText("");
     if (!id.equals(messageId)) {

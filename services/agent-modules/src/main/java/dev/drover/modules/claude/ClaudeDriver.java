@@ -66,7 +66,7 @@ final class ClaudeDriver implements Driver {
     this.port = port;
     this.narrator = new Narrator(port::emit);
     this.permissions = new Permissions(port);
-    this.content = new Content(port::emit, narrator, permissions);
+    this.content = new Content(port, narrator, permissions);
     this.resumed = port.conversation();
     this.meter = new Meter(resumed.isPresent());
   }
@@ -118,6 +118,7 @@ final class ClaudeDriver implements Driver {
 
   @Override
   public void onMessage(ObjectNode message) {
+    meter.onCall(message, told == null ? null : told.model()).ifPresent(narrator::estimate);
     boolean understood =
         switch (message.path("type").asText()) {
           case "stream_event" -> content.onStreamEvent(message);

@@ -4,8 +4,10 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.drover.agent.Driver;
 import dev.drover.agent.protocol.Narrator;
 import dev.drover.agent.protocol.Recent;
+import dev.drover.agent.protocol.Returned;
 import dev.drover.model.event.Payload;
 import dev.drover.model.event.Payload.FileChanged;
 import dev.drover.model.event.Payload.ToolCompleted;
@@ -37,12 +39,14 @@ final class Content {
 
   private final Consumer<Payload> out;
   private final Narrator narrator;
+  private final Returned returned;
   private final Permissions permissions;
   private final Plan plan = new Plan();
   private final Recent<ToolStarted> calls = new Recent<>();
 
-  Content(Consumer<Payload> out, Narrator narrator, Permissions permissions) {
-    this.out = out;
+  Content(Driver.Port port, Narrator narrator, Permissions permissions) {
+    this.out = port::emit;
+    this.returned = new Returned(port);
     this.narrator = narrator;
     this.permissions = permissions;
   }
@@ -55,6 +59,17 @@ final class Content {
         .map(JsonNode::asText)
         .findFirst()
         .orElse(null);
+  }
+
+  static String kindOf(String tool) {
+    return switch (tool) {
+      case "Bash" -> "execute";
+      case "Read" -> "read";
+      case "Write", "Edit", "NotebookEdit" -> "edit";
+      case "Glob", "Grep", "WebSearch" -> "search";
+      case "WebFetch" -> "fetch";
+      default -> "other";
+    };
   }
 
   boolean onStreamEvent(ObjectNode message) {
@@ -129,6 +144,7 @@ final class Content {
     if (!text.isEmpty()) {
       out.accept(new ToolOutput(call, text));
     }
+    boolean understood = returned.takeAll(content, call);
     if (details.has("structuredPatch") && details.path("filePath").isTextual()) {
       out.accept(change(details));
     }
@@ -143,8 +159,7 @@ final class Content {
     out.accept(
         new ToolCompleted(
             call, permissions.wasDenied(call) ? "denied" : failed ? "failed" : "succeeded"));
-    // An image has no neutral form.
-    return content.valueStream().allMatch(part -> part.has("text"));
+    return understood;
   }
 
   private static FileChanged change(JsonNode details) {
@@ -175,18 +190,10 @@ final class Content {
 
   private static ToolStarted toolStarted(String call, String speaker, JsonNode block) {
     String name = block.path("name").asText("tool");
-    String kind =
-        switch (name) {
-          case "Bash" -> "execute";
-          case "Read" -> "read";
-          case "Write", "Edit", "NotebookEdit" -> "edit";
-          case "Glob", "Grep", "WebSearch" -> "search";
-          case "WebFetch" -> "fetch";
-          default -> "other";
-        };
+
     String parent = speaker.isEmpty() ? null : speaker;
     return new ToolStarted(
-        call, name, kind, titleOf(block.path("input")), block.get("input"), parent);
+        call, name, kindOf(name), titleOf(block.path("input")), block.get("input"), parent);
   }
 
   private static boolean eachBlock(ObjectNode message, Predicate<JsonNode> handler) {

@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.drover.agent.Driver;
 import dev.drover.agent.protocol.Asks;
+import dev.drover.agent.protocol.Calls;
 import dev.drover.agent.protocol.Recent;
 import dev.drover.model.event.Decision;
 import dev.drover.model.event.Payload.InteractionRequested;
@@ -78,7 +79,8 @@ final class Permissions {
     }
     String target = Content.titleOf(input);
     String title = target == null ? tool : tool + " " + target;
-    return InteractionRequested.permission(id, title, call, request.get("input"));
+    return InteractionRequested.permission(id, title, call, request.get("input"))
+        .withTool(Calls.of(tool, Content.kindOf(tool), input));
   }
 
   private static List<InteractionRequested.Question> questions(JsonNode input) {

@@ -3,12 +3,14 @@ package dev.drover.modules.codex;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.drover.agent.protocol.Asks;
+import dev.drover.agent.protocol.Calls;
 import dev.drover.agent.protocol.JsonRpc;
 import dev.drover.model.event.Decision;
 import dev.drover.model.event.Payload;
 import dev.drover.model.event.Payload.InteractionRequested;
 import dev.drover.model.event.Payload.InteractionResolved;
 import dev.drover.model.event.Payload.ToolStarted;
+import dev.drover.model.event.ToolCall;
 import dev.drover.model.json.Json;
 import java.util.ArrayList;
 import java.util.List;
@@ -90,6 +92,14 @@ final class Approvals {
               params,
               "Shell " + params.path("command").asText("") + reason,
               params,
+              // The same request also asks for the network, or to type into a running command.
+              Calls.of(
+                  "Shell",
+                  "execute",
+                  params.path("kind").asText("command").equals("command")
+                          && !params.hasNonNull("networkApprovalContext")
+                      ? Json.object().set("command", params.get("command"))
+                      : null),
               Approvals::decision);
       case "item/fileChange/requestApproval" ->
           permit(
@@ -97,6 +107,7 @@ final class Approvals {
               params,
               "Edit " + tool.map(ToolStarted::title).orElse("files") + reason,
               tool.map(ToolStarted::input).orElse(params),
+              Calls.of("Edit", "edit", tool.map(ToolStarted::input).orElse(null)),
               Approvals::decision);
       case "item/permissions/requestApproval" ->
           permit(
@@ -104,6 +115,7 @@ final class Approvals {
               params,
               "access to " + params.path("permissions") + reason,
               params,
+              Calls.of("Permissions", "other", params),
               answer -> grant(answer, params));
       case "item/tool/requestUserInput" -> question(id, params);
       case "mcpServer/elicitation/request" -> {
@@ -116,6 +128,7 @@ final class Approvals {
             params,
             params.path("message").asText(),
             params,
+            Calls.of(params.path("serverName").asText("tool"), "other", null),
             answer ->
                 Json.object()
                     .put("action", answer.decision() == Decision.ALLOW ? "accept" : "decline"));
@@ -132,18 +145,20 @@ final class Approvals {
       JsonNode params,
       String title,
       JsonNode input,
+      ToolCall subject,
       Function<InteractionResolved, JsonNode> result) {
     asks.ask(
         id.toString(),
         ours ->
             new InteractionRequested(
-                ours,
-                InteractionRequested.Kind.PERMISSION,
-                title,
-                params.path("itemId").textValue(),
-                input,
-                CHOICES,
-                List.of()),
+                    ours,
+                    InteractionRequested.Kind.PERMISSION,
+                    title,
+                    params.path("itemId").textValue(),
+                    input,
+                    CHOICES,
+                    List.of())
+                .withTool(subject),
         answer -> rpc.respond(id, result.apply(answer)));
   }
 

@@ -53,7 +53,7 @@ final class CodexDriver implements Driver, JsonRpc.Handler {
     this.port = port;
     this.rpc = new JsonRpc(port, this);
     this.narrator = new Narrator(port::emit);
-    this.items = new Items(port::emit, narrator);
+    this.items = new Items(port, narrator);
     this.approvals = new Approvals(port::emit, rpc, items);
     this.meter = new Meter();
     this.mode = Mode.named(port.settings().mode());

@@ -2,8 +2,10 @@ package dev.drover.modules.codex;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.drover.agent.Driver;
 import dev.drover.agent.protocol.Narrator;
 import dev.drover.agent.protocol.Recent;
+import dev.drover.agent.protocol.Returned;
 import dev.drover.model.event.Payload;
 import dev.drover.model.event.Payload.FileChanged;
 import dev.drover.model.event.Payload.PlanUpdated;
@@ -24,6 +26,7 @@ import org.jspecify.annotations.Nullable;
 final class Items {
   private final Consumer<Payload> out;
   private final Narrator narrator;
+  private final Returned returned;
 
   /** The call that stands for each running subagent, by its thread. */
   private final Recent<String> subagents = new Recent<>();
@@ -31,8 +34,9 @@ final class Items {
   private final Recent<ToolStarted> tools = new Recent<>();
   private final Recent<Boolean> streamed = new Recent<>();
 
-  Items(Consumer<Payload> out, Narrator narrator) {
-    this.out = out;
+  Items(Driver.Port port, Narrator narrator) {
+    this.out = port::emit;
+    this.returned = new Returned(port);
     this.narrator = narrator;
   }
 
@@ -198,6 +202,7 @@ final class Items {
     if (streamed.remove(id).isEmpty() && !text.isEmpty()) {
       out.accept(new ToolOutput(id, text));
     }
+    returned.takeAll(item.at("/result/content"), id);
     String status = item.path("status").asText("completed");
     if (status.equals("completed")) {
       item.path("changes").forEach(change -> out.accept(change(change)));

@@ -19,7 +19,8 @@ public final class Pi {
           Feature.IMAGES,
           Feature.MODELS,
           Feature.REASONING,
-          Feature.USAGE);
+          Feature.USAGE,
+          Feature.METERING);
 
   private Pi() {}
 

@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.drover.agent.Driver;
 import dev.drover.agent.protocol.Narrator;
 import dev.drover.agent.protocol.Recent;
+import dev.drover.agent.protocol.Returned;
 import dev.drover.agent.protocol.Snapshots;
 import dev.drover.model.event.Payload.AgentUpdated;
 import dev.drover.model.event.Payload.ConversationUpdated;
@@ -130,6 +131,7 @@ final class PiDriver implements Driver {
       case "tool_execution_end" -> {
         print(call, message.at("/result/content"));
         outputs.remove(call);
+        new Returned(port).takeAll(message.at("/result/content"), call);
         port.emit(
             new ToolCompleted(call, message.path("isError").asBoolean() ? "failed" : "succeeded"));
       }

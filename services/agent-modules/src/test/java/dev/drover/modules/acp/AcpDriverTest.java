@@ -2,10 +2,12 @@ package dev.drover.modules.acp;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.drover.model.event.Blob;
 import dev.drover.model.event.Decision;
 import dev.drover.model.event.Payload;
 import dev.drover.model.event.Payload.AgentUpdated;
 import dev.drover.model.event.Payload.FileChanged;
+import dev.drover.model.event.Payload.Media;
 import dev.drover.model.event.Payload.MessageCompleted;
 import dev.drover.model.event.Payload.MessageDelta;
 import dev.drover.model.event.Payload.Native;
@@ -229,10 +231,24 @@ class AcpDriverTest {
             .hear(update("'sessionUpdate':'hologram'"))
             .hear(
                 update(
-                    "'sessionUpdate':'agent_message_chunk','content':{'type':'image','data':'AA'}"))
+                    "'sessionUpdate':'agent_message_chunk','content':{'type':'resource_link','uri':'a'}"))
             .hear("{'id':9,'method':'terminal/create'}");
     assertThat(wire.all(Native.class)).hasSize(3);
     assertThat(wire.lastSent().at("/error/code").asInt()).isEqualTo(-32601);
+  }
+
+  @Test
+  void anImageComesBackAsABlob() {
+    Wire wire =
+        inTurn()
+            .hear(
+                update(
+                    "'sessionUpdate':'agent_message_chunk','content':{'type':'image','mimeType':'image/png','data':'AAEC'}"));
+    assertThat(wire.all(Media.class))
+        .singleElement()
+        .extracting(Media::content)
+        .extracting(Blob::contentType, Blob::bytes)
+        .containsExactly("image/png", 3L);
   }
 
   @Test

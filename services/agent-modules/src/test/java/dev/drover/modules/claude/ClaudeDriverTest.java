@@ -39,8 +39,8 @@ class ClaudeDriverTest {
     assertThat(replay.events.stream().map(Payload::type).collect(Collectors.joining(" ")))
         .isEqualTo(
             "conversation.updated agent.updated message.delta message.delta message.completed tool.started"
-                + " interaction.requested tool.output tool.completed message.delta message.delta"
-                + " message.completed usage.updated turn.completed");
+                + " usage.updated interaction.requested tool.output tool.completed message.delta message.delta"
+                + " message.completed usage.updated usage.updated turn.completed");
     assertThat(replay.only(InteractionRequested.class).title())
         .isEqualTo("Bash touch made.txt && echo made");
     assertThat(replay.only(TurnCompleted.class))
