@@ -1,6 +1,7 @@
 package dev.drover.worker;
 
 import dev.drover.agent.Exchange;
+import dev.drover.agent.History;
 import dev.drover.agent.SessionStore;
 import dev.drover.model.Ids;
 import dev.drover.model.SessionId;
@@ -8,10 +9,12 @@ import dev.drover.model.event.Blob;
 import dev.drover.model.session.Prompt;
 import dev.drover.platform.blobs.Blobs;
 import dev.drover.platform.disk.Disk;
-import dev.drover.platform.log.SessionRecords;
+import dev.drover.platform.log.Recap;
+import dev.drover.platform.log.Recollection;
 import dev.drover.worker.redact.Secrets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
@@ -21,6 +24,8 @@ import java.util.function.Supplier;
  * so they are fetched to the local disk beforehand, and stored afterwards.
  */
 final class AgentStore implements SessionStore {
+  private static final long MAX_IMAGE_BYTES = 20 << 20;
+
   private final SessionId session;
   private final long firstSeq;
   private final Facilities worker;
@@ -42,6 +47,27 @@ final class AgentStore implements SessionStore {
     this.cache = worker.workspaces().cacheOf(session);
   }
 
+  /** The attachments that can go inside a message to an agent that takes images. */
+  static List<Blob> imagesOf(Prompt prompt) {
+    List<Blob> images = new ArrayList<>();
+    long room = MAX_IMAGE_BYTES;
+    for (Blob attachment : prompt.attachments()) {
+      if (attachment.contentType().matches("image/(png|jpeg|gif|webp)")
+          && attachment.bytes() <= room) {
+        images.add(attachment);
+        room -= attachment.bytes();
+      }
+    }
+    return images;
+  }
+
+  /** The finished turns, oldest first. */
+  CompletableFuture<List<Recap>> turns() {
+    return CompletableFuture.supplyAsync(
+        () -> Recollection.turnsOf(worker.cluster(), worker.blobs(), session, firstSeq),
+        worker.historyReaders());
+  }
+
   /** Blocks. Returns the prompt with its whole text. */
   Prompt fetch(Prompt prompt) {
     for (Blob attachment : prompt.attachments()) {
@@ -49,24 +75,29 @@ final class AgentStore implements SessionStore {
         Disk.writeAtomically(cached(attachment), worker.blobs().read(attachment), false);
       }
     }
-    return Recollection.whole(prompt, worker.blobs());
+    return worker.blobs().whole(prompt);
   }
 
   @Override
   public CompletableFuture<List<Exchange>> history() {
-    return CompletableFuture.supplyAsync(
-        () -> {
-          Recollection past = new Recollection(worker.blobs());
-          SessionRecords.read(
-              worker.cluster(),
-              session,
-              firstSeq,
-              past::beginAt,
-              record -> past.accept(record.offset(), record.value()));
-          past.exchanges().forEach(exchange -> fetch(exchange.prompt()));
-          return past.exchanges();
-        },
-        worker.historyReaders());
+    return turns()
+        .thenApplyAsync(
+            turns -> {
+              List<Exchange> latest =
+                  new History(
+                          turns.stream()
+                              .map(
+                                  turn ->
+                                      new Exchange(
+                                          turn.prompt().withAttachments(imagesOf(turn.prompt())),
+                                          turn.status(),
+                                          turn.answer()))
+                              .toList())
+                      .exchanges();
+              latest.forEach(exchange -> fetch(exchange.prompt()));
+              return latest;
+            },
+            worker.historyReaders());
   }
 
   @Override

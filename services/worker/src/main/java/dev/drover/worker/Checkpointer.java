@@ -5,6 +5,7 @@ import dev.drover.model.CheckpointId;
 import dev.drover.model.PromptId;
 import dev.drover.model.SessionId;
 import dev.drover.model.event.Payload;
+import dev.drover.model.event.Payload.CheckpointSaved;
 import dev.drover.model.event.Payload.ConversationUpdated;
 import dev.drover.model.event.Payload.Notice;
 import dev.drover.model.event.Payload.TurnCompleted;
@@ -12,8 +13,10 @@ import dev.drover.model.event.Settings;
 import dev.drover.model.session.Order;
 import dev.drover.worker.redact.Secrets;
 import dev.drover.worker.workspace.Conversation;
+import dev.drover.worker.workspace.Footing;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BiConsumer;
 import java.util.function.Supplier;
@@ -30,6 +33,7 @@ final class Checkpointer {
   private final int epoch;
   private final Facilities worker;
   private final Settings settings;
+  private final Footing footing;
   private final Loop loop;
   private final BiConsumer<@Nullable PromptId, Payload> log;
   private final Runnable onHoldChange;
@@ -53,6 +57,7 @@ final class Checkpointer {
     this.epoch = epoch;
     this.worker = worker;
     this.settings = open.settings();
+    this.footing = Footing.of(open);
     this.loop = loop;
     this.log = log;
     this.onHoldChange = onHoldChange;
@@ -103,7 +108,15 @@ final class Checkpointer {
     return worker
         .workspaces()
         .submit(
-            session, worker.newJob(session, settings, secrets.get()), desk -> desk.save(id, files))
+            session,
+            worker.newJob(
+                session,
+                settings,
+                secrets
+                    .get()), // A turn can fail before a copy from an earlier epoch has been brought
+            // up to date.
+            desk ->
+                desk.isBehind(footing) ? Optional.<CheckpointSaved>empty() : desk.save(id, files))
         .handleAsync(
             (saved, failure) -> {
               if (failure == null) {

@@ -3,6 +3,7 @@ package dev.drover.worker;
 import dev.drover.model.DroverException;
 import dev.drover.model.event.Event;
 import dev.drover.model.event.EventCodec;
+import dev.drover.model.event.Payload.Media;
 import dev.drover.model.event.Payload.Notice;
 import dev.drover.platform.blobs.Blobs;
 import java.util.concurrent.CompletableFuture;
@@ -55,7 +56,12 @@ final class EventWriter {
           worker.onFatal().accept(failure);
           return 0L;
         });
-    return new Outbox.Sent(Blobs.fits(whole) ? whole.length : PREVIEW_WEIGHT, seq);
+    // Its bytes wait in memory until they are stored, so they count too.
+    int attached =
+        event.data() instanceof Media media
+            ? (int) Math.min(media.content().bytes(), Outbox.BUDGET_BYTES)
+            : 0;
+    return new Outbox.Sent(attached + (Blobs.fits(whole) ? whole.length : PREVIEW_WEIGHT), seq);
   }
 
   private byte[] shrink(Event event) {

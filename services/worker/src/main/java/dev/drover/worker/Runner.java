@@ -1,5 +1,7 @@
 package dev.drover.worker;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.drover.agent.Feature;
 import dev.drover.agent.host.AgentHost;
 import dev.drover.agent.host.Placement;
@@ -19,6 +21,7 @@ import dev.drover.model.session.Prompt;
 import dev.drover.worker.provision.Stage;
 import dev.drover.worker.redact.Secrets;
 import dev.drover.worker.workspace.Conversation;
+import dev.drover.worker.workspace.Footing;
 import dev.drover.worker.workspace.Job;
 import java.time.Duration;
 import java.util.HashMap;
@@ -43,6 +46,7 @@ final class Runner {
   private final Order.Open open;
   private final Facilities worker;
   private final AgentStore store;
+  private final Preparer preparer;
   private final Loop loop;
   private final Supplier<Conversation> conversation;
   private final Consumer<Secrets> onSecrets;
@@ -53,7 +57,7 @@ final class Runner {
 
   private CompletableFuture<?> delivered = CompletableFuture.completedFuture(null);
   private @Nullable AgentHost host;
-  private String staged = "";
+  private @Nullable Stage staged;
   private boolean needsDigest;
   private boolean paused;
 
@@ -71,6 +75,7 @@ final class Runner {
     this.open = open;
     this.worker = worker;
     this.store = store;
+    this.preparer = new Preparer(session, open.settings(), worker, store);
     this.loop = loop;
     this.conversation = conversation;
     this.listener = listener;
@@ -91,7 +96,8 @@ final class Runner {
     }
   }
 
-  void run(Prompt prompt) {
+  /** With {@code briefing}, a digest of the earlier turns goes in front. */
+  void run(Prompt prompt, boolean briefing) {
     boolean turns = open.settings().turns();
     inOrder(
         prompt.id(),
@@ -101,10 +107,11 @@ final class Runner {
                 : host(turns ? prompt.id() : null, cancelled)
                     .thenCompose(
                         agent ->
-                            whole(prompt)
+                            prepare(prompt, briefing || needsDigest)
                                 .thenAccept(
                                     whole -> {
                                       check(cancelled);
+                                      needsDigest = false;
                                       agent.prompt(whole);
                                     })),
         failure -> {
@@ -128,13 +135,15 @@ final class Runner {
     inOrder(
         prompt.id(),
         cancelled ->
-            fetch(prompt)
-                .thenAccept(
-                    whole -> {
-                      if (host != null) {
-                        host.steer(turn, whole);
-                      }
-                    }),
+            host == null
+                ? CompletableFuture.completedFuture(null)
+                : prepare(prompt, false)
+                    .thenAccept(
+                        whole -> {
+                          if (host != null) {
+                            host.steer(turn, whole);
+                          }
+                        }),
         failure -> {});
   }
 
@@ -229,7 +238,7 @@ final class Runner {
                 return start(stage, turn, cancelled);
               }
               // Ending a process that cannot resume would cost the conversation.
-              if (stage.identity().equals(staged)
+              if (stage.identity().equals(requireNonNull(staged).identity())
                   || (running.hasProcess() && !stage.module().descriptor().has(Feature.RESUME))) {
                 return CompletableFuture.completedFuture(running);
               }
@@ -261,10 +270,7 @@ final class Runner {
     return onLoop(
             worker
                 .workspaces()
-                .submit(
-                    session,
-                    job,
-                    desk -> desk.prepare(settings.workspace(), open.checkpoint(), earlier, events)))
+                .submit(session, job, desk -> desk.prepare(Footing.of(open), earlier, events)))
         .thenApply(
             ready -> {
               check(cancelled);
@@ -275,7 +281,7 @@ final class Runner {
                 listener.onEvent(
                     turn,
                     Notice.warning(
-                        "This agent's own memory cannot move between workers. The prompt carries a digest of the earlier turns instead."));
+                        "This agent's own memory could not come along. The prompt carries a digest of the earlier turns instead."));
               }
               AgentHost made =
                   new AgentHost(
@@ -292,31 +298,17 @@ final class Runner {
                       loop,
                       listener);
               host = made;
-              staged = stage.identity();
+              staged = stage;
               made.setPaused(paused);
               made.open();
               return made;
             });
   }
 
-  private CompletableFuture<Prompt> whole(Prompt prompt) {
-    if (!needsDigest) {
-      return fetch(prompt);
-    }
-    return onLoop(fetch(prompt).thenCombine(store.history(), Digest::before))
-        .thenApply(
-            told -> {
-              needsDigest = false;
-              return told;
-            });
-  }
-
-  private CompletableFuture<Prompt> fetch(Prompt prompt) {
-    return prompt.full() == null && prompt.attachments().isEmpty()
-        ? CompletableFuture.completedFuture(prompt)
-        : onLoop(
-            CompletableFuture.supplyAsync(
-                () -> store.fetch(prompt), worker.workspaces().threads()));
+  private CompletableFuture<Prompt> prepare(Prompt prompt, boolean briefing) {
+    CompletableFuture<Prompt> ready =
+        preparer.prepare(prompt, requireNonNull(staged).module().descriptor(), briefing);
+    return ready.isDone() ? ready : onLoop(ready);
   }
 
   private <T> CompletableFuture<T> onLoop(CompletableFuture<T> elsewhere) {

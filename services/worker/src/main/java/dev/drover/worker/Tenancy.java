@@ -5,6 +5,7 @@ import dev.drover.agent.loop.Loop;
 import dev.drover.model.PromptId;
 import dev.drover.model.SessionId;
 import dev.drover.model.event.Event;
+import dev.drover.model.event.Failure;
 import dev.drover.model.event.Payload;
 import dev.drover.model.event.Payload.ControlRequested;
 import dev.drover.model.event.Payload.SessionConfirmed;
@@ -54,6 +55,9 @@ final class Tenancy implements AgentHost.Listener {
   private volatile boolean throttled;
   private volatile @Nullable PromptId running;
   private @Nullable End end;
+
+  /** Why the running turn is being interrupted, if the log says. */
+  private @Nullable Failure cause;
 
   Tenancy(SessionId session, int epoch, Order.Open open, Facilities worker) {
     this.session = session;
@@ -141,13 +145,23 @@ final class Tenancy implements AgentHost.Listener {
             && (end == End.REVOKED
                 || (end == End.CLOSED && completed.status() == TurnStatus.INTERRUPTED));
     if (!abandoned) {
-      checkpointer.pass(turn, event);
+      checkpointer.pass(
+          turn, event instanceof TurnCompleted completed ? explained(completed) : event);
     }
   }
 
   @Override
   public void onFinished(String reason) {
     onEvent(null, new ControlRequested(ControlRequested.Action.STOP, "agent", reason));
+  }
+
+  private TurnCompleted explained(TurnCompleted completed) {
+    if (cause == null || completed.status() != TurnStatus.INTERRUPTED) {
+      return completed;
+    }
+    TurnStatus status =
+        cause.code().equals(Failure.TIMEOUT) ? TurnStatus.TIMED_OUT : TurnStatus.INTERRUPTED;
+    return new TurnCompleted(status, completed.text(), cause, completed.usage(), completed.diff());
   }
 
   private void write(@Nullable PromptId turn, Payload event) {
@@ -179,12 +193,16 @@ final class Tenancy implements AgentHost.Listener {
       write(null, new SessionConfirmed());
     } else if (task instanceof Order.Run run) {
       running = turns ? run.prompt().id() : null;
-      runner.run(run.prompt());
+      cause = null;
+      runner.run(run.prompt(), run.briefing());
     } else if (task instanceof Order.Steer steer) {
       runner.steer(steer.turn(), steer.prompt());
     } else if (task instanceof Order.Resolve resolve) {
       runner.answer(resolve.answer());
     } else if (task instanceof Order.Interrupt interrupt) {
+      if (interrupt.cause() != null && interrupt.turn().equals(running)) {
+        cause = interrupt.cause();
+      }
       runner.interrupt(interrupt.turn());
     } else if (task instanceof Order.Stop) {
       endNow(End.STOPPED);

@@ -1,13 +1,16 @@
 package dev.drover.platform.blobs;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.drover.model.DroverException;
 import dev.drover.model.Ids;
 import dev.drover.model.SessionId;
 import dev.drover.model.event.Blob;
 import dev.drover.model.event.Event;
 import dev.drover.model.event.EventCodec;
+import dev.drover.model.event.Payload;
 import dev.drover.model.event.Preview;
 import dev.drover.model.json.Json;
+import dev.drover.model.session.Prompt;
 import dev.drover.platform.disk.Disk;
 import dev.drover.platform.kafka.Topics;
 import java.io.IOException;
@@ -89,11 +92,11 @@ public final class Blobs {
 
   /** Copies a blob to a session. */
   public Blob claim(SessionId owner, Blob blob) {
-    return new Blob(
-        put(owner, read(blob), blob.contentType()).blob(),
-        blob.bytes(),
-        blob.contentType(),
-        blob.name());
+    try (ObjectStore.Fetched fetched = fetchWhole(blob)) {
+      String id = ID.matcher(blob.blob()).replaceFirst("b_$1_") + owner;
+      store.copy(fetched.file(), keyOf(id).orElseThrow());
+      return new Blob(id, blob.bytes(), blob.contentType(), blob.name());
+    }
   }
 
   public ObjectStore.Fetched fetch(String id) {
@@ -108,15 +111,23 @@ public final class Blobs {
   }
 
   public byte[] read(Blob blob) {
-    try (ObjectStore.Fetched fetched = fetch(blob.blob())) {
-      // Limits are checked against the size that a reference claims.
-      if (fetched.file().toFile().length() != blob.bytes()) {
-        throw new DroverException(
-            "invalid_request",
-            "A blob is not of the size that its reference says. Pass on what the upload answered.");
-      }
+    try (ObjectStore.Fetched fetched = fetchWhole(blob)) {
       return Disk.read(fetched.file());
     }
+  }
+
+  /** The event's data, from its blob if it holds only a preview. */
+  public Payload wholeData(Event event) {
+    return event.full() == null
+        ? event.data()
+        : EventCodec.payload(event.type(), Json.read(read(event.full()), JsonNode.class));
+  }
+
+  /** The prompt with its whole text, if it holds only a preview. */
+  public Prompt whole(Prompt prompt) {
+    return prompt.full() == null
+        ? prompt
+        : prompt.withText(Prompt.textIn(Json.read(read(prompt.full()), JsonNode.class)));
   }
 
   /** Deletes the session's blobs that were last written before then. */
@@ -151,6 +162,18 @@ public final class Blobs {
   /** The event with a preview in place of its data. */
   public static byte[] encodePreview(Event event, @Nullable Blob whole) {
     return EventCodec.encode(event.withData(Preview.of(event.data(), 100_000), whole));
+  }
+
+  /** Limits are checked against the size that a reference claims, so that must be true. */
+  private ObjectStore.Fetched fetchWhole(Blob blob) {
+    ObjectStore.Fetched fetched = fetch(blob.blob());
+    if (fetched.file().toFile().length() != blob.bytes()) {
+      fetched.close();
+      throw new DroverException(
+          "invalid_request",
+          "A blob is not of the size that its reference says. Pass on what the upload answered.");
+    }
+    return fetched;
   }
 
   private void deleteUnder(String prefix, Instant before) {

@@ -56,4 +56,17 @@ public interface ObjectStore extends AutoCloseable {
       Disk.delete(draft);
     }
   }
+
+  /** Like {@link #put}, but leaves the file where it is. */
+  default void copy(Path file, String key) {
+    Path draft = newDraft();
+    try {
+      Files.copy(file, draft);
+      put(key, draft);
+    } catch (IOException e) {
+      throw Disk.failure("write", draft, e);
+    } finally {
+      Disk.delete(draft);
+    }
+  }
 }

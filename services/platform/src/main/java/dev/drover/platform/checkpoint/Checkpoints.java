@@ -1,5 +1,7 @@
 package dev.drover.platform.checkpoint;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.drover.model.CheckpointId;
 import dev.drover.model.DroverException;
 import dev.drover.model.SessionId;
@@ -63,14 +65,45 @@ public final class Checkpoints {
                   return size;
                 })
             .orElse(0L);
-    ByteArrayOutputStream zipped = new ByteArrayOutputStream();
-    try (OutputStream out = new GZIPOutputStream(zipped)) {
-      out.write(Json.bytes(manifest));
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
-    store.put(manifestKey(manifest.id()), zipped.toByteArray());
-    return bytes + zipped.size();
+    return bytes + put(manifest);
+  }
+
+  /**
+   * Makes a checkpoint of another session this one's first, with its own copy of the packs that its
+   * items use. They are numbered in epoch 0, below all that a worker will save.
+   */
+  public CheckpointId adopt(Checkpoints source, Manifest manifest) {
+    Map<CheckpointId, CheckpointId> packs = new HashMap<>();
+    Map<String, CheckpointId> chunks = new HashMap<>();
+    manifest.items().stream()
+        .flatMap(item -> item.chunks().stream())
+        .forEach(
+            hash -> {
+              CheckpointId pack = manifest.chunks().getOrDefault(hash, manifest.id());
+              packs.putIfAbsent(pack, new CheckpointId(0, packs.size() + 1));
+              chunks.put(hash, requireNonNull(packs.get(pack)));
+            });
+    packs.forEach(
+        (theirs, ours) -> {
+          try (ObjectStore.Fetched pack = source.fetch(manifest.id(), source.packKey(theirs))) {
+            store.copy(pack.file(), packKey(ours));
+          }
+        });
+    CheckpointId id = new CheckpointId(0, Math.max(1, packs.size()));
+    put(
+        new Manifest(
+            manifest.v(),
+            id,
+            manifest.time(),
+            manifest.directory(),
+            manifest.git(),
+            manifest.items(),
+            manifest.deleted(),
+            chunks,
+            manifest.packed(),
+            0,
+            manifest.rename()));
+    return id;
   }
 
   public Unpacker open(Manifest manifest) {
@@ -109,6 +142,17 @@ public final class Checkpoints {
         "Checkpoint "
             + id
             + " is damaged. Restore the blob store from a backup, or start a new session.");
+  }
+
+  private long put(Manifest manifest) {
+    ByteArrayOutputStream zipped = new ByteArrayOutputStream();
+    try (OutputStream out = new GZIPOutputStream(zipped)) {
+      out.write(Json.bytes(manifest));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    store.put(manifestKey(manifest.id()), zipped.toByteArray());
+    return zipped.size();
   }
 
   private ObjectStore.Fetched fetch(CheckpointId id, String key) {

@@ -17,6 +17,8 @@ import org.jspecify.annotations.Nullable;
  * @param deleted files of the repository's HEAD that the workspace lacks
  * @param chunks for each chunk's SHA-256, the checkpoint whose pack has it
  * @param packed how many bytes of chunks those packs hold, used or not
+ * @param edited the seq of the last edit by a person that it holds
+ * @param rename of a fork's first checkpoint
  */
 public record Manifest(
     int v,
@@ -27,7 +29,9 @@ public record Manifest(
     List<Item> items,
     List<String> deleted,
     Map<String, CheckpointId> chunks,
-    long packed) {
+    long packed,
+    long edited,
+    @Nullable Rename rename) {
   public static final int FORMAT = 1;
 
   /** The item that holds the commits since the base, as a git bundle. */
@@ -35,6 +39,28 @@ public record Manifest(
 
   /** The item that holds all changes since the base, so that no worker is needed to show them. */
   public static final String PATCH = "changes.patch";
+
+  public Manifest(
+      int v,
+      CheckpointId id,
+      Instant time,
+      String directory,
+      @Nullable Git git,
+      List<Item> items,
+      List<String> deleted,
+      Map<String, CheckpointId> chunks,
+      long packed) {
+    this(v, id, time, directory, git, items, deleted, chunks, packed, 0, null);
+  }
+
+  /** The item of a fork's first checkpoint that holds its changes, if no files do. */
+  public static final String START = "start.patch";
+
+  /**
+   * A conversation's id as the files have it, and as a restore writes it, so that the original's
+   * are left alone.
+   */
+  public record Rename(String from, String to) {}
 
   /** Where the session began, and where it is. A commit is absent while the repository has none. */
   public record Git(@Nullable String base, @Nullable String head, @Nullable String branch) {}

@@ -1,5 +1,6 @@
 package dev.drover.platform.config;
 
+import dev.drover.model.usage.Prices;
 import dev.drover.platform.blobs.S3Settings;
 import dev.drover.platform.kafka.KafkaSettings;
 import java.nio.file.Path;
@@ -34,7 +35,48 @@ public record Config(
     Duration idleTimeout,
     Limits limits,
     SetupSettings setup,
-    Set<String> secretVariables) {
+    Set<String> secretVariables,
+    Prices prices) {
+  public Config(
+      List<AgentConfig> agents,
+      List<Path> plugins,
+      String host,
+      int port,
+      Duration heartbeat,
+      @Nullable String workerId,
+      int slots,
+      Map<String, String> labels,
+      Duration drainTimeout,
+      WorkspaceSettings workspaces,
+      @Nullable Path blobs,
+      @Nullable S3Settings s3,
+      Retention retention,
+      KafkaSettings kafka,
+      Duration idleTimeout,
+      Limits limits,
+      SetupSettings setup,
+      Set<String> secretVariables) {
+    this(
+        agents,
+        plugins,
+        host,
+        port,
+        heartbeat,
+        workerId,
+        slots,
+        labels,
+        drainTimeout,
+        workspaces,
+        blobs,
+        s3,
+        retention,
+        kafka,
+        idleTimeout,
+        limits,
+        setup,
+        secretVariables,
+        Prices.NONE);
+  }
 
   /** The configuration with no file. */
   public static Config defaults() {

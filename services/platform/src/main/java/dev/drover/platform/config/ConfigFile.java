@@ -1,9 +1,12 @@
 package dev.drover.platform.config;
 
+import dev.drover.model.usage.Prices;
 import dev.drover.platform.kafka.KafkaSettings;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.Map;
+import java.util.function.ToDoubleFunction;
 import java.util.regex.Pattern;
 
 /** The keys of drover.yaml, and their defaults. */
@@ -37,7 +40,8 @@ public final class ConfigFile {
                 "onboarding",
                 "discovery",
                 "sandbox",
-                "browser");
+                "browser",
+                "prices");
     Section gateway = root.section("gateway", "host", "port", "heartbeat");
     Section worker = root.section("worker", "id", "slots", "labels", "drainTimeout");
     Section blobs = root.section("blobs", "directory", "s3");
@@ -72,7 +76,8 @@ public final class ConfigFile {
                 "queuedBytes",
                 "subscriptions")),
         SetupSettings.of(root, source.directory()),
-        source.secretVariables());
+        source.secretVariables(),
+        prices(root.entries("prices")));
   }
 
   private static KafkaSettings kafka(Section kafka) {
@@ -97,5 +102,28 @@ public final class ConfigFile {
         limits.get("queuedPrompts").map(Value::count).orElse(defaults.queuedPrompts()),
         limits.get("queuedBytes").map(Value::bytes).orElse(defaults.queuedBytes()),
         limits.get("subscriptions").map(Value::count).orElse(defaults.subscriptions()));
+  }
+
+  private static Prices prices(Map<String, Value> models) {
+    Map<String, Prices.Price> prices = new HashMap<>();
+    models.forEach(
+        (model, value) -> {
+          Section price = value.section("input", "cached", "cacheWrite", "output");
+          ToDoubleFunction<String> required =
+              key ->
+                  price
+                      .get(key)
+                      .orElseThrow(() -> value.mustBe("given the prices 'input' and 'output'"))
+                      .amount();
+          double input = required.applyAsDouble("input");
+          prices.put(
+              model,
+              new Prices.Price(
+                  input,
+                  price.get("cached").map(Value::amount).orElse(input),
+                  price.get("cacheWrite").map(Value::amount).orElse(input),
+                  required.applyAsDouble("output")));
+        });
+    return new Prices(prices);
   }
 }

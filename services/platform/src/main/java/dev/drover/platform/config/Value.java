@@ -104,6 +104,14 @@ record Value(Source source, String name, int line, @Nullable Node node) {
     throw mustBe("a whole number from " + least + " to " + most);
   }
 
+  double amount() {
+    String number = text().strip().replaceFirst("^\\$", "");
+    if (!number.matches("\\d{1,9}(\\.\\d{0,12})?|\\.\\d{1,12}")) {
+      throw mustBe("US dollars for a million tokens, such as 1.25");
+    }
+    return Double.parseDouble(number);
+  }
+
   int bytes() {
     Matcher size = SIZE.matcher(text().strip());
     if (size.matches()) {

@@ -10,8 +10,10 @@ import dev.drover.model.SessionId;
 import dev.drover.model.api.Publication;
 import dev.drover.model.event.Failure;
 import dev.drover.model.event.Settings;
+import dev.drover.model.session.Edit;
 import dev.drover.platform.capabilities.ProbeResult;
 import dev.drover.platform.secrets.Sealed;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -49,6 +51,7 @@ public record Errand(int v, long incarnation, String id, Task task) {
     @JsonSubTypes.Type(name = "diff", value = Diff.class),
     @JsonSubTypes.Type(name = "files", value = Browse.class),
     @JsonSubTypes.Type(name = "publish", value = Publish.class),
+    @JsonSubTypes.Type(name = "edit", value = Editable.class),
     @JsonSubTypes.Type(name = "probe", value = Probe.class),
     @JsonSubTypes.Type(name = "signIn", value = SignIn.class)
   })
@@ -103,8 +106,18 @@ public record Errand(int v, long incarnation, String id, Task task) {
   /** Answer with the data of {@code workspace.published}. */
   public record Publish(Site site, Publication publication) implements Question {}
 
+  /**
+   * Apply the site's edits, and answer whether the file exists. Fail if something is in its way.
+   */
+  public record Editable(Site site, String path) implements Question {}
+
   /** All that a worker needs to find or rebuild a session's workspace. */
-  public record Site(SessionId session, Settings settings, @Nullable CheckpointId checkpoint) {}
+  public record Site(
+      SessionId session, Settings settings, @Nullable CheckpointId checkpoint, List<Edit> edits) {
+    public Site(SessionId session, Settings settings, @Nullable CheckpointId checkpoint) {
+      this(session, settings, checkpoint, List.of());
+    }
+  }
 
   /** A record of the replies topic, with a result or an error. */
   public record Reply(int v, String id, @Nullable JsonNode result, @Nullable Failure error) {}

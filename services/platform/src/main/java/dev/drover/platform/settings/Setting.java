@@ -2,7 +2,7 @@ package dev.drover.platform.settings;
 
 /** A record of the settings topic. The start of its key says which kind it is. */
 public sealed interface Setting
-    permits StoredAgent, StoredProject, StoredSecret, StoredInstall, StoredRefresh {
+    permits StoredAgent, StoredProject, StoredSecret, StoredInstall, StoredRefresh, StoredPolicy {
   int FORMAT = 1;
 
   /** The version of its format. */

@@ -38,7 +38,9 @@ public final class SettingsLog implements AutoCloseable {
           StoredInstall.KIND,
           StoredInstall.class,
           StoredRefresh.KIND,
-          StoredRefresh.class);
+          StoredRefresh.class,
+          StoredPolicy.KIND,
+          StoredPolicy.class);
 
   private record Waiter(long position, CompletableFuture<Stored> reached) {}
 

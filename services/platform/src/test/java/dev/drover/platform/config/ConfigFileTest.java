@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.drover.model.DroverException;
+import dev.drover.model.usage.Prices;
 import dev.drover.platform.kafka.KafkaSettings;
 import java.io.IOException;
 import java.net.URI;
@@ -129,6 +130,8 @@ class ConfigFileTest {
           agents:~  a: {}~  a: {}                | line 3: The key 'a' is there twice.
           agents:~  a:~    command: [x, {prompt}] | line 3: Each item of 'command' must be text; put quotes
           agents:~  a: {timeout: 10}             | line 2: 'timeout' must be a duration with a unit
+          prices: {m: {input: 1}}                | line 1: 'm' must be given the prices 'input' and 'output'.
+          prices: {m: {input: -1, output: 1}}    | line 1: 'input' must be US dollars for a million tokens
           agents: [a]                            | line 1: 'agents' must be a mapping
           gateway: {port: 70000}                 | line 1: 'port' must be a whole number from 0 to 65535.
           limits: {prompt: 2GiB}                 | line 1: 'prompt' must be a size
@@ -178,5 +181,14 @@ class ConfigFileTest {
         .hasMessageEndingWith("line 2: 'kind' must be one of host, bubblewrap, container.");
     assertThatThrownBy(() -> read("agents:\n  a:\n    install: {npm: --evil}"))
         .hasMessageContaining("line 3: 'install' needs the name of one");
+  }
+
+  @Test
+  void cachedTokensCostAsInputUnlessTheyHaveAPrice() throws IOException {
+    assertThat(
+            read("prices: {gpt-5.1: {input: $1.25, cached: .125, output: 10}}")
+                .prices()
+                .of("gpt-5.1"))
+        .contains(new Prices.Price(1.25, 0.125, 1.25, 10));
   }
 }

@@ -1,5 +1,6 @@
 package dev.drover.worker.provision;
 
+import dev.drover.model.event.Skills;
 import java.nio.file.Path;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -10,10 +11,21 @@ import org.jspecify.annotations.Nullable;
  * @param sandbox the kind that was asked for
  * @param own where it may have a home of its own
  * @param places what it may write to in a sandbox, besides its home
+ * @param skills how they differ from its project's
  */
 public record Booking(
     String agent,
     @Nullable String project,
     @Nullable String sandbox,
     Path own,
-    List<Path> places) {}
+    List<Path> places,
+    Skills skills) {
+  public Booking(
+      String agent,
+      @Nullable String project,
+      @Nullable String sandbox,
+      Path own,
+      List<Path> places) {
+    this(agent, project, sandbox, own, places, Skills.NONE);
+  }
+}

@@ -1,8 +1,11 @@
 package dev.drover.worker.provision;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.drover.agent.sandbox.Sandbox;
 import dev.drover.model.SessionId;
 import dev.drover.model.event.Settings;
+import dev.drover.model.event.Skills;
 import dev.drover.model.event.Workspace;
 import dev.drover.model.json.Json;
 import dev.drover.platform.disk.Disk;
@@ -32,29 +35,28 @@ public final class Bookings {
   }
 
   public Booking of(SessionId session, Settings settings) {
-    return kept(session)
-        .orElseGet(
-            () -> {
-              Sandbox.Kind kind = provisioner.sandboxFor(settings.sandbox());
-              if (kind == Sandbox.Kind.HOST) {
-                return new Booking(
-                    settings.agent(),
-                    settings.project(),
-                    null,
-                    workspaces.sandboxOf(session),
-                    List.of());
-              }
-              Disk.writeAtomically(
-                  fileOf(session),
-                  Json.bytes(
-                      new Kept(
-                          settings.agent(),
-                          settings.project(),
-                          kind.toString(),
-                          settings.workspace())),
-                  false);
-              return kept(session).orElseThrow();
-            });
+    Optional<Kept> before = kept(session);
+    Skills skills = requireNonNullElse(settings.skills(), Skills.NONE);
+    Sandbox.Kind kind = before.isPresent() ? null : provisioner.sandboxFor(settings.sandbox());
+    if (kind == Sandbox.Kind.HOST) {
+      return new Booking(
+          settings.agent(),
+          settings.project(),
+          null,
+          workspaces.sandboxOf(session),
+          List.of(),
+          skills);
+    }
+    Kept now =
+        new Kept(
+            settings.agent(),
+            settings.project(),
+            before.map(Kept::sandbox).orElse(String.valueOf(kind)),
+            settings.workspace());
+    if (!before.equals(Optional.of(now))) {
+      Disk.writeAtomically(fileOf(session), Json.bytes(now), false);
+    }
+    return bookingOf(session, now, skills);
   }
 
   /**
@@ -68,7 +70,7 @@ public final class Bookings {
   /** For a job that clears a session's files away, whose settings are not to be had. */
   public Surroundings surroundingsOf(SessionId session) {
     return kept(session)
-        .map(booking -> surroundingsOf(session, booking, Secrets.NONE))
+        .map(kept -> surroundingsOf(session, bookingOf(session, kept, Skills.NONE), Secrets.NONE))
         .orElseGet(provisioner::neutral);
   }
 
@@ -80,18 +82,20 @@ public final class Bookings {
         now.confinement() == null ? null : now.confinement().and(workspaces.scratchOf(session)));
   }
 
-  private Optional<Booking> kept(SessionId session) {
+  private Optional<Kept> kept(SessionId session) {
     return Optional.of(fileOf(session))
         .filter(Files::exists)
-        .map(file -> Json.read(Disk.read(file), Kept.class))
-        .map(
-            kept ->
-                new Booking(
-                    kept.agent(),
-                    kept.project(),
-                    kept.sandbox(),
-                    workspaces.sandboxOf(session),
-                    workspaces.placesOf(session, kept.workspace())));
+        .map(file -> Json.read(Disk.read(file), Kept.class));
+  }
+
+  private Booking bookingOf(SessionId session, Kept kept, Skills skills) {
+    return new Booking(
+        kept.agent(),
+        kept.project(),
+        kept.sandbox(),
+        workspaces.sandboxOf(session),
+        workspaces.placesOf(session, kept.workspace()),
+        skills);
   }
 
   private Path fileOf(SessionId session) {

@@ -59,20 +59,18 @@ final class Furnishings {
     files.put(place, (own + project.instructions()).getBytes(UTF_8));
   }
 
-  void addSkills(Project project) {
+  void addSkills(List<Project.Skill> skills) {
     String place = agent.profile().skills();
     if (place != null) {
-      project
-          .skills()
-          .forEach(
-              skill ->
-                  skill
-                      .files()
-                      .forEach(
-                          (path, text) ->
-                              files.put(
-                                  place + "/" + skill.name() + "/" + path, text.getBytes(UTF_8))));
-    } else if (!project.skills().isEmpty()) {
+      skills.forEach(
+          skill ->
+              skill
+                  .files()
+                  .forEach(
+                      (path, text) ->
+                          files.put(
+                              place + "/" + skill.name() + "/" + path, text.getBytes(UTF_8))));
+    } else if (!skills.isEmpty()) {
       goesWithout("skills");
     }
   }

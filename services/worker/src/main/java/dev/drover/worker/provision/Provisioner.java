@@ -11,6 +11,7 @@ import dev.drover.agent.sandbox.Sandbox;
 import dev.drover.model.DroverException;
 import dev.drover.model.Ids;
 import dev.drover.model.api.Project;
+import dev.drover.model.event.Skills;
 import dev.drover.model.json.Json;
 import dev.drover.platform.disk.Disk;
 import dev.drover.platform.settings.SettingsLog;
@@ -79,10 +80,11 @@ public final class Provisioner {
     Furnishings furnishings = new Furnishings(kit.descriptor());
     if (project != null) {
       furnishings.addInstructions(project, onHost ? kit.home() : null);
-      furnishings.addSkills(project);
+
       furnishings.addServers(
           project, agents.valuesOf(project), () -> browser.provide(kit.environment(), kind));
     }
+    furnishings.addSkills(booking.skills().over(project == null ? List.of() : project.skills()));
     if (!onHost) {
       furnishings.files.put(".config/git/config", GIT_IDENTITY);
     }
@@ -185,6 +187,10 @@ public final class Provisioner {
   /** Empty for the user's own home. */
   private Optional<Path> homeRootOf(Booking booking, Kit kit) {
     String project = booking.project();
+    // The homes that last are shared, so a session with skills of its own needs one to itself.
+    if (!booking.skills().equals(Skills.NONE) && kit.descriptor().profile().skills() != null) {
+      return Optional.of(booking.own());
+    }
     if (sandboxing.choose(booking.sandbox()) == Sandbox.Kind.HOST) {
       boolean needsOne =
           (project != null || !kit.credentials().isEmpty())

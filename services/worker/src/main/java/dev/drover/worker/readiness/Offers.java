@@ -101,7 +101,10 @@ public final class Offers {
         agent.id(),
         agent.label(),
         agent.protocol(),
-        agent.features().stream().sorted().map(Feature::toString).toList(),
+        Stream.concat(
+                agent.features().stream().sorted().map(Feature::toString),
+                Stream.ofNullable(agent.profile().skills()).map(place -> "skills"))
+            .toList(),
         agent.capabilities(),
         problem,
         about(agent),

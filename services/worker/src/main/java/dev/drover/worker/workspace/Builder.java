@@ -56,7 +56,8 @@ final class Builder {
             false,
             null,
             home.toString(),
-            Set.of()));
+            Set.of(),
+            0));
   }
 
   Copy.Note restore(Manifest manifest, Restorer restorer) {
@@ -67,6 +68,7 @@ final class Builder {
       restorer.commits(git, copy.temporary());
       // The branches are the user's, and a checkpoint moves none of them.
       git.run("checkout", "--quiet", "--detach", requireNonNullElse(saved.head(), "HEAD"));
+      restorer.changes(git, copy.temporary());
     } else if (workspace.kind() == Workspace.Kind.CLONE) {
       Git git = fetch();
       restorer.commits(git, copy.temporary());
@@ -92,7 +94,8 @@ final class Builder {
             setUp,
             manifest,
             home.toString(),
-            memory));
+            memory,
+            manifest.edited()));
   }
 
   private Path directory() {

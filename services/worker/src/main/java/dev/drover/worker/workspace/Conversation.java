@@ -60,7 +60,9 @@ public record Conversation(List<String> paths, @Nullable String id) {
    * Some agents resume only a conversation whose records name the current directory. Only JSON
    * strings that are a path in it change, as a model's API may have signed the prose.
    */
-  static void relocate(Path file, Path rewritten, String from, String to) throws IOException {
+  static void relocate(
+      Path file, Path rewritten, String from, String to, UnaryOperator<String> eachLine)
+      throws IOException {
     // In Latin-1, every byte comes out as it went in.
     UnaryOperator<String> opened =
         directory -> new String(Json.bytes(directory), ISO_8859_1).replaceFirst("\"$", "");
@@ -75,7 +77,10 @@ public record Conversation(List<String> paths, @Nullable String id) {
           line.write(next);
         }
         if (next < 0 || next == '\n') {
-          out.write(old.matcher(line.toString(ISO_8859_1)).replaceAll(now).getBytes(ISO_8859_1));
+          out.write(
+              old.matcher(eachLine.apply(line.toString(ISO_8859_1)))
+                  .replaceAll(now)
+                  .getBytes(ISO_8859_1));
           line.reset();
         }
       }

@@ -6,6 +6,7 @@ import dev.drover.model.SessionId;
 import dev.drover.model.event.Workspace;
 import dev.drover.model.json.Json;
 import dev.drover.model.json.MalformedJsonException;
+import dev.drover.model.session.Edit;
 import dev.drover.platform.checkpoint.Manifest;
 import dev.drover.platform.disk.Disk;
 import java.nio.file.Files;
@@ -28,6 +29,7 @@ final class Copy {
    * @param setUp the set-up command has succeeded
    * @param saved the checkpoint that it was restored from, or last saved as
    * @param memory the files in the agent's home that belong to this session
+   * @param edited the seq of the last edit by a person that it has
    */
   record Note(
       int v,
@@ -37,25 +39,31 @@ final class Copy {
       boolean setUp,
       @Nullable Manifest saved,
       String home,
-      Set<String> memory) {
+      Set<String> memory,
+      long edited) {
     static final int FORMAT = 1;
 
     Note in(Path place) {
-      return new Note(v, workspace, place.toString(), start, setUp, saved, home, memory);
+      return new Note(v, workspace, place.toString(), start, setUp, saved, home, memory, edited);
     }
 
     Note withHome(Path other) {
-      return new Note(v, workspace, directory, start, setUp, saved, other.toString(), Set.of());
+      return new Note(
+          v, workspace, directory, start, setUp, saved, other.toString(), Set.of(), edited);
     }
 
     Note afterSetUp() {
-      return new Note(v, workspace, directory, start, true, saved, home, memory);
+      return new Note(v, workspace, directory, start, true, saved, home, memory, edited);
     }
 
     Note savedAs(Manifest manifest) {
       Set<String> all = new TreeSet<>(memory);
       manifest.in(Manifest.Area.HOME).forEach(item -> all.add(item.path()));
-      return new Note(v, workspace, directory, start, setUp, manifest, home, all);
+      return new Note(v, workspace, directory, start, setUp, manifest, home, all, edited);
+    }
+
+    Note after(Edit edit) {
+      return new Note(v, workspace, directory, start, setUp, saved, home, memory, edit.seq());
     }
 
     @Nullable String base() {
@@ -96,7 +104,7 @@ final class Copy {
     return root.resolve("cache");
   }
 
-  /** Exists if the session runs in a sandbox, and may hold the agent's home there. */
+  /** Exists if the session runs in a sandbox, or its agent has a home to itself. */
   Path sandbox() {
     return root.resolve("sandbox");
   }

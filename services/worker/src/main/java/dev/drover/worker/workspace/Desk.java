@@ -1,5 +1,6 @@
 package dev.drover.worker.workspace;
 
+import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -16,6 +17,7 @@ import dev.drover.model.event.Payload.ToolOutput;
 import dev.drover.model.event.Payload.ToolStarted;
 import dev.drover.model.event.Settings;
 import dev.drover.model.event.Workspace;
+import dev.drover.model.session.Edit;
 import dev.drover.platform.blobs.Blobs;
 import dev.drover.platform.checkpoint.Checkpoints;
 import dev.drover.platform.checkpoint.Manifest;
@@ -65,20 +67,42 @@ public final class Desk {
       @Nullable CheckpointId latest,
       Conversation conversation,
       Consumer<Payload> events) {
-    Copy.Note note = upToDate(workspace, latest, events);
-    if (!Path.of(note.home()).equals(job.home())) {
+    return prepare(new Footing(workspace, latest, List.of()), conversation, events);
+  }
+
+  /** The same, with people's edits. */
+  public Ready prepare(Footing footing, Conversation conversation, Consumer<Payload> events) {
+    Workspace workspace = footing.workspace();
+    Copy.Note note = upToDate(footing, events);
+    boolean rehomed = !Path.of(note.home()).equals(job.home());
+    if (rehomed) {
       note = copy.write(note.withHome(job.home()));
     }
     if (workspace.setup() != null && !note.setUp()) {
       setUp(workspace.setup(), Path.of(note.directory()), events);
       copy.write(note.afterSetUp());
     }
+    // Outside a sandbox, every home links to the same conversations.
     boolean forgotten =
-        Files.exists(copy.restoredFile())
+        (Files.exists(copy.restoredFile()) || (rehomed && job.isConfined()))
             && conversation.id() != null
             && !conversation.paths().isEmpty()
             && conversation.filesIn(Path.of(note.home())).isEmpty();
     return new Ready(Path.of(note.directory()), forgotten);
+  }
+
+  /** Whether the copy lacks some of what the log says, so that saving it would lose that. */
+  public boolean isBehind(Footing footing) {
+    return copy.note()
+        .filter(
+            note ->
+                note.isBehind(footing.checkpoint()) || !footing.editsAfter(note.edited()).isEmpty())
+        .isPresent();
+  }
+
+  /** Puts a prompt's files into the prepared workspace, and returns their paths in it. */
+  public List<String> attach(List<Blob> files) {
+    return files.stream().map(editor(copy.note().orElseThrow())::attach).toList();
   }
 
   /** Empty if the workspace was never made. */
@@ -92,7 +116,10 @@ public final class Desk {
   /** Returns what {@link Errand.Question} says of each. */
   public Object answer(Errand.Question question) {
     Settings settings = question.site().settings();
-    Copy.Note note = upToDate(settings.workspace(), question.site().checkpoint(), unheard -> {});
+    Copy.Note note = upToDate(Footing.of(question.site()), unheard -> {});
+    if (question instanceof Errand.Editable editable) {
+      return Files.exists(editor(note).check(editable.path()), NOFOLLOW_LINKS);
+    }
     if (question instanceof Errand.Browse browse) {
       return new Browser(copy.session, Path.of(note.directory()), blobs, job.secrets())
           .show(browse.path());
@@ -134,7 +161,24 @@ public final class Desk {
     Disk.delete(copy.root);
   }
 
-  private Copy.Note upToDate(
+  private Copy.Note upToDate(Footing footing, Consumer<Payload> events) {
+    Copy.Note note = restored(footing.workspace(), footing.checkpoint(), events);
+    for (Edit edit : footing.editsAfter(note.edited())) {
+      try {
+        editor(note).apply(edit);
+      } catch (DroverException e) {
+        if (!e.code().equals("conflict")) {
+          throw e;
+        }
+        // Trying again would fail every later turn too.
+        events.accept(Notice.warning("An edit was not made. " + e.getMessage()));
+      }
+      note = copy.write(note.after(edit));
+    }
+    return note;
+  }
+
+  private Copy.Note restored(
       Workspace workspace, @Nullable CheckpointId latest, Consumer<Payload> events) {
     if (workspace.kind() == Workspace.Kind.DIRECTORY) {
       site.roots.resolve(requireNonNull(workspace.path()));
@@ -249,6 +293,10 @@ public final class Desk {
     } finally {
       copy.temporary();
     }
+  }
+
+  private Editor editor(Copy.Note note) {
+    return new Editor(Path.of(note.directory()), blobs, job);
   }
 
   private Saver saver(Copy.Note note) {

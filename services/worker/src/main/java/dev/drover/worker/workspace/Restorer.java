@@ -44,6 +44,19 @@ final class Restorer {
             });
   }
 
+  /** Applies the changes that a fork of a user's directory begins with. */
+  void changes(Git git, Path temporary) {
+    manifest
+        .gitItem(Manifest.START)
+        .filter(item -> item.bytes() > 0)
+        .ifPresent(
+            item -> {
+              Path patch = temporary.resolve(Manifest.START);
+              unpacker.write(item, patch, job.secrets()::unmask);
+              git.run("apply", "--whitespace=nowarn", patch.toString());
+            });
+  }
+
   void files(Area area, Path root) {
     if (area == Area.WORK) {
       manifest.deleted().forEach(path -> delete(root, path));
@@ -60,14 +73,14 @@ final class Restorer {
   List<String> conversation(Path home, String directory, Path temporary) {
     List<String> paths = new ArrayList<>();
     for (Item item : manifest.in(Area.HOME)) {
-      String path = Conversation.relocate(item.path(), manifest.directory(), directory);
+      String path = renamed(Conversation.relocate(item.path(), manifest.directory(), directory));
       Path file = job.checked(inside(home, path));
       Path draft =
           Disk.privateDirectory(requireNonNull(file.getParent())).resolve("." + Ids.random());
       try {
         Path saved = temporary.resolve(Ids.random());
         unpacker.write(item, saved, job.secrets()::unmask);
-        Conversation.relocate(saved, draft, manifest.directory(), directory);
+        Conversation.relocate(saved, draft, manifest.directory(), directory, this::renamed);
         finish(item, draft);
         Disk.moveDurably(draft, file);
       } catch (IOException e) {
@@ -78,6 +91,11 @@ final class Restorer {
       paths.add(path);
     }
     return paths;
+  }
+
+  private String renamed(String text) {
+    Manifest.Rename rename = manifest.rename();
+    return rename == null ? text : text.replace(rename.from(), rename.to());
   }
 
   /** A directory that this empties goes too, as it would with git. */

@@ -127,7 +127,9 @@ final class Saver {
         items,
         inventory.deleted(),
         packer.chunks(),
-        packer.packed());
+        packer.packed(),
+        note.edited(),
+        null);
   }
 
   private void addRepository(Inventory inventory, @Nullable String head) {
@@ -135,6 +137,7 @@ final class Saver {
     String base = note.base();
     if (note.isOurs()) {
       inventory.addChanges(git);
+      inventory.add(Area.WORK, copy.work(), Editor.ATTACHMENTS);
       if (head != null && (base == null || !git.isAncestor(head, base))) {
         // One thread packs the same commits to the same bytes, which are then not stored again.
         git.with("GIT_CONFIG_PARAMETERS", "'pack.threads=1'")

@@ -1,0 +1,178 @@
+package dev.drover.platform.log;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.drover.model.PromptId;
+import dev.drover.model.SessionId;
+import dev.drover.model.Text;
+import dev.drover.model.event.Entry;
+import dev.drover.model.event.Event;
+import dev.drover.model.event.EventCodec;
+import dev.drover.model.event.Payload;
+import dev.drover.model.event.Payload.ToolCompleted;
+import dev.drover.model.event.Payload.ToolStarted;
+import dev.drover.model.event.Payload.TurnCompleted;
+import dev.drover.model.event.Payload.TurnStarted;
+import dev.drover.model.json.Json;
+import dev.drover.model.json.MalformedJsonException;
+import dev.drover.model.session.Fold;
+import dev.drover.model.session.Prompt;
+import dev.drover.model.session.Session;
+import dev.drover.model.session.Verdict;
+import dev.drover.platform.blobs.Blobs;
+import dev.drover.platform.disk.Disk;
+import dev.drover.platform.kafka.Cluster;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Folds a session's records into its finished turns, so that a rejected record counts for nothing.
+ * Those of a fork begin with the turns that it was made from. Every method blocks.
+ */
+public final class Recollection {
+  /** Past any model's context. The oldest turns go first. */
+  private static final long MAX_WEIGHT = 48L << 20;
+
+  private static final int MAX_ACTIONS = 30;
+  private static final int ACTION_CHARS = 200;
+
+  /**
+   * A session at the end of a turn.
+   *
+   * @param turn absent if its events have been trimmed
+   * @param turns up to that one
+   */
+  public record Moment(@Nullable PromptId turn, Session state, List<Recap> turns) {}
+
+  private record Inheritance(int v, List<Recap> turns) {}
+
+  private final Blobs blobs;
+  private final @Nullable PromptId wanted;
+  private final Deque<Recap> turns = new ArrayDeque<>();
+  private final Map<String, String> actions = new LinkedHashMap<>();
+  private long weight;
+  private @Nullable Session state;
+  private @Nullable Prompt running;
+  private @Nullable Moment moment;
+  private int turnsSinceMoment;
+
+  private Recollection(
+      Cluster cluster, Blobs blobs, SessionId id, long firstSeq, @Nullable PromptId wanted) {
+    this.blobs = blobs;
+    this.wanted = wanted;
+    blobs
+        .store()
+        .fetch(inheritanceOf(id))
+        .ifPresent(
+            fetched -> {
+              try (fetched) {
+                Json.read(Disk.read(fetched.file()), Inheritance.class).turns().forEach(this::add);
+              }
+            });
+    SessionRecords.read(
+        cluster, id, firstSeq, this::beginAt, record -> accept(record.offset(), record.value()));
+  }
+
+  /** Oldest first. */
+  public static List<Recap> turnsOf(Cluster cluster, Blobs blobs, SessionId id, long firstSeq) {
+    return List.copyOf(new Recollection(cluster, blobs, id, firstSeq, null).turns);
+  }
+
+  /** The end of that turn, or with none, of the last one that was saved. */
+  public static Optional<Moment> endOf(
+      Cluster cluster, Blobs blobs, Session session, @Nullable PromptId turn) {
+    Recollection past =
+        new Recollection(cluster, blobs, session.id(), session.span().firstSeq(), turn);
+    List<Recap> turns =
+        past.turns.stream().limit(Math.max(0, past.turns.size() - past.turnsSinceMoment)).toList();
+    return Optional.ofNullable(past.moment)
+        .map(found -> new Moment(found.turn(), found.state(), turns));
+  }
+
+  /** Stores the turns that a fork begins with. They are erased with it. */
+  public static void bequeath(Blobs blobs, SessionId fork, List<Recap> turns) {
+    blobs
+        .store()
+        .put(
+            inheritanceOf(fork),
+            Json.bytes(new Inheritance(1, turns.stream().map(Recap::inherited).toList())));
+  }
+
+  private static String inheritanceOf(SessionId session) {
+    return Blobs.folderOf(session) + "inherited.json";
+  }
+
+  /** The log has been trimmed, and the session stood so at the cut. */
+  private void beginAt(Session snapshot) {
+    state = snapshot;
+    mark(null, snapshot);
+  }
+
+  private void accept(long seq, byte @Nullable [] record) {
+    if (wanted != null && moment != null) {
+      return;
+    }
+    Event event;
+    try {
+      event = EventCodec.decode(requireNonNullElse(record, new byte[0]));
+    } catch (MalformedJsonException skippedByEveryReader) {
+      return;
+    }
+    if (Fold.apply(state, new Entry(seq, event)) instanceof Verdict.Accepted accepted) {
+      if (state != null) {
+        note(state, event, accepted.next());
+      }
+      state = accepted.next();
+    }
+  }
+
+  private void note(Session before, Event event, Session after) {
+    Payload data = event.data();
+    if (data instanceof TurnStarted) {
+      running = before.queued(event.turn()).orElseThrow();
+      actions.clear();
+    } else if (data instanceof ToolStarted tool) {
+      actions.put(
+          tool.call(),
+          Text.oneLine(tool.name() + " " + requireNonNullElse(tool.title(), ""), ACTION_CHARS));
+      if (actions.size() > MAX_ACTIONS) {
+        actions.remove(actions.keySet().iterator().next());
+      }
+    } else if (data instanceof ToolCompleted tool) {
+      actions.computeIfPresent(tool.call(), (call, line) -> line + " (" + tool.status() + ")");
+    } else if (data instanceof TurnCompleted end && before.isRunning(event.turn())) {
+      if (running != null) {
+        String answer = requireNonNullElse(((TurnCompleted) blobs.wholeData(event)).text(), "");
+        add(
+            new Recap(
+                blobs.whole(running),
+                before.workingAgent(),
+                end.status(),
+                answer,
+                List.copyOf(actions.values())));
+      }
+      mark(event.turn(), after);
+    }
+  }
+
+  private void mark(@Nullable PromptId turn, Session at) {
+    if (wanted != null ? wanted.equals(turn) : at.continuity().isSaved()) {
+      moment = new Moment(turn, at, List.of());
+      turnsSinceMoment = 0;
+    }
+  }
+
+  private void add(Recap latest) {
+    turns.add(latest);
+    turnsSinceMoment++;
+    weight += latest.weight();
+    while (weight > MAX_WEIGHT) {
+      weight -= turns.remove().weight();
+    }
+  }
+}
