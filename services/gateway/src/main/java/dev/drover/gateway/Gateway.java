@@ -3,6 +3,7 @@ package dev.drover.gateway;
 import dev.drover.gateway.control.Controller;
 import dev.drover.gateway.control.Couriers;
 import dev.drover.gateway.fanout.Fanout;
+import dev.drover.gateway.policy.Referee;
 import dev.drover.gateway.remoteagent.LogFiles;
 import dev.drover.gateway.replica.Change;
 import dev.drover.gateway.replica.EventRange;
@@ -11,9 +12,11 @@ import dev.drover.gateway.retention.Janitor;
 import dev.drover.gateway.service.CatalogWatchers;
 import dev.drover.gateway.service.Commands;
 import dev.drover.gateway.service.Directory;
+import dev.drover.gateway.service.Operation;
 import dev.drover.gateway.service.Queries;
 import dev.drover.gateway.service.Removals;
 import dev.drover.gateway.service.Service;
+import dev.drover.gateway.service.Takeover;
 import dev.drover.gateway.service.Watchers;
 import dev.drover.gateway.service.Workspaces;
 import dev.drover.gateway.setup.RemoteRegistry;
@@ -39,7 +42,9 @@ import io.vertx.core.file.FileSystemOptions;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
@@ -144,7 +149,13 @@ public final class Gateway implements AutoCloseable {
     onLoop(
         () -> {
           Controller controller =
-              new Controller(settings.id(), context, replica, couriers, settings.idleTimeout());
+              new Controller(
+                  settings.id(),
+                  context,
+                  replica,
+                  couriers,
+                  settings.idleTimeout(),
+                  settings.prices());
           Directory agents = new Directory(controller, capabilities.catalog());
           RemoteRegistry registry =
               new RemoteRegistry(
@@ -160,7 +171,7 @@ public final class Gateway implements AutoCloseable {
                   settings.setup().onboardingRequired(),
                   this::patiently);
           Service application =
-              assemble(replica, controller, couriers, agents, setup, membership.self());
+              assemble(cluster, replica, controller, couriers, agents, setup, membership.self());
           resources.add(
               new Janitor(
                   settings.retention(),
@@ -171,7 +182,12 @@ public final class Gateway implements AutoCloseable {
                   blobs,
                   controller::duty,
                   application.removals()));
+          Referee referee =
+              new Referee(
+                  context, replica, settingsLog, session -> controller.duty().covers(session));
+          replica.listen(referee);
           vertx.setPeriodic(Controller.TICK.toMillis(), id -> controller.tick());
+          vertx.setPeriodic(Controller.TICK.toMillis(), id -> referee.tick());
 
           replica.halted().onSuccess(why -> halt(why, membership));
           membership.start(
@@ -198,6 +214,7 @@ public final class Gateway implements AutoCloseable {
   }
 
   private Service assemble(
+      Cluster cluster,
       Replica replica,
       Controller controller,
       Couriers couriers,
@@ -212,21 +229,34 @@ public final class Gateway implements AutoCloseable {
                       cursor, Long.MAX_VALUE, CATCH_UP_EVENTS, false, true, CATCH_UP_BYTES);
               return replica.queryStored(store -> store.events(session, range));
             });
-    Queries queries = new Queries(replica, fanout, directory);
+    Queries queries = new Queries(replica, fanout, directory, settings.prices());
     Watchers watchers = new Watchers(queries);
     replica.listen(controller);
     // Before the fan-out, which ends a subscription, and its watch, with the session's last event.
     replica.listen(watchers);
     replica.listen(fanout);
     Commands commands = new Commands(replica, queries, directory, setup::vet, settings.limits());
+    Workspaces workspaces = new Workspaces(context, queries, commands, directory, couriers, blobs);
+    Map<String, Operation> operations = new HashMap<>(setup.operations());
+    operations.putAll(
+        new Takeover(
+                context,
+                cluster,
+                replica,
+                queries,
+                commands,
+                directory,
+                workspaces,
+                this::patiently)
+            .operations());
     return new Service(
         self,
         commands,
         queries,
         directory,
-        setup.operations(),
+        operations,
         new CatalogWatchers(directory),
-        new Workspaces(context, queries, commands, directory, couriers, blobs),
+        workspaces,
         new Removals(context, replica, commands, directory, couriers, blobs, this::patiently),
         watchers,
         () ->

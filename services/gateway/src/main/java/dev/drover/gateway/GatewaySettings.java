@@ -1,5 +1,6 @@
 package dev.drover.gateway;
 
+import dev.drover.model.usage.Prices;
 import dev.drover.platform.config.Limits;
 import dev.drover.platform.config.RemoteAgentSettings;
 import dev.drover.platform.config.Retention;
@@ -26,7 +27,36 @@ public record GatewaySettings(
     Limits limits,
     RemoteAgentSettings remoteAgent,
     SetupSettings setup,
-    Keyring keys) {
+    Keyring keys,
+    Prices prices) {
+  public GatewaySettings(
+      String id,
+      String version,
+      String host,
+      int port,
+      String token,
+      Duration heartbeat,
+      Duration idleTimeout,
+      Retention retention,
+      Limits limits,
+      RemoteAgentSettings remoteAgent,
+      SetupSettings setup,
+      Keyring keys) {
+    this(
+        id,
+        version,
+        host,
+        port,
+        token,
+        heartbeat,
+        idleTimeout,
+        retention,
+        limits,
+        remoteAgent,
+        setup,
+        keys,
+        Prices.NONE);
+  }
 
   /** Leaves out the token. */
   @Override

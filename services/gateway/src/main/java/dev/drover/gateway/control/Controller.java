@@ -7,6 +7,7 @@ import dev.drover.model.SessionId;
 import dev.drover.model.event.Event;
 import dev.drover.model.event.Payload.SessionAssigned;
 import dev.drover.model.session.Session;
+import dev.drover.model.usage.Prices;
 import dev.drover.platform.inbox.Errand;
 import dev.drover.platform.members.Fleet;
 import dev.drover.platform.members.Member;
@@ -33,6 +34,7 @@ public final class Controller implements Replica.Listener {
   private final Dispatcher dispatcher;
   private final Couriers couriers;
   private final Duration idleTimeout;
+  private final Prices prices;
 
   /** Sessions whose last steps have no verdict yet. Deciding again would only repeat them. */
   private final Set<SessionId> inFlight = new HashSet<>();
@@ -49,6 +51,17 @@ public final class Controller implements Replica.Listener {
 
   public Controller(
       String self, Context context, Replica replica, Couriers couriers, Duration idleTimeout) {
+    this(self, context, replica, couriers, idleTimeout, Prices.NONE);
+  }
+
+  public Controller(
+      String self,
+      Context context,
+      Replica replica,
+      Couriers couriers,
+      Duration idleTimeout,
+      Prices prices) {
+    this.prices = prices;
     this.self = self;
     this.context = context;
     this.replica = replica;
@@ -165,7 +178,7 @@ public final class Controller implements Replica.Listener {
     List<Event> steps =
         inFlight.contains(id)
             ? List.of()
-            : Decider.decide(session, fleet, plan, idleTimeout, Instant.now());
+            : Decider.decide(session, fleet, plan, idleTimeout, prices, Instant.now());
     if (steps.isEmpty()) {
       return;
     }

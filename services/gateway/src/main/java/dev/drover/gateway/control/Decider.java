@@ -10,7 +10,6 @@ import dev.drover.model.event.Event;
 import dev.drover.model.event.Failure;
 import dev.drover.model.event.Payload;
 import dev.drover.model.event.Payload.ControlRequested;
-import dev.drover.model.event.Payload.InteractionRequested;
 import dev.drover.model.event.Payload.InteractionResolved;
 import dev.drover.model.event.Payload.Notice;
 import dev.drover.model.event.Payload.PromptDropped;
@@ -20,11 +19,11 @@ import dev.drover.model.event.Payload.SessionReleased;
 import dev.drover.model.event.Payload.SessionStopped;
 import dev.drover.model.event.Payload.TurnCompleted;
 import dev.drover.model.event.Payload.TurnStarted;
-import dev.drover.model.event.Settings;
 import dev.drover.model.event.TurnStatus;
 import dev.drover.model.session.Lease;
 import dev.drover.model.session.Prompt;
 import dev.drover.model.session.Session;
+import dev.drover.model.usage.Prices;
 import dev.drover.platform.members.Fleet;
 import dev.drover.platform.members.Member;
 import dev.drover.platform.members.Role;
@@ -47,12 +46,20 @@ final class Decider {
   private static final String FOLLOW_UP =
       "Your last turn was cut short by a crash, and may be partly done. Check the state of the work, and go on with it. Do not repeat an action that has already taken effect.";
 
+  private static final String GO_ON =
+      "You were paused while you waited for an approval or an answer, and that step did not run. Files may have changed since. Go on with your work, and ask again if you need to.";
+
+  /** How long a line agent that is to be ended may take to read its input. */
+  private static final Duration LINE_PATIENCE = Duration.ofSeconds(5);
+
   private final Session session;
+  private final Prices prices;
   private final Fleet fleet;
   private final Plan plan;
   private final Instant now;
 
-  private Decider(Session session, Fleet fleet, Plan plan, Instant now) {
+  private Decider(Session session, Fleet fleet, Plan plan, Prices prices, Instant now) {
+    this.prices = prices;
     this.session = session;
     this.fleet = fleet;
     this.plan = plan;
@@ -61,18 +68,19 @@ final class Decider {
 
   static List<Event> decide(
       Session session, Fleet fleet, Plan plan, Duration idleTimeout, Instant now) {
+    return decide(session, fleet, plan, idleTimeout, Prices.NONE, now);
+  }
+
+  static List<Event> decide(
+      Session session, Fleet fleet, Plan plan, Duration idleTimeout, Prices prices, Instant now) {
     return session.hasStopped()
         ? List.of()
-        : new Decider(session, fleet, plan, now).next(idleTimeout);
+        : new Decider(session, fleet, plan, prices, now).next(idleTimeout);
   }
 
   /** Whether a placed session has had no use for its slot for that long. */
   static boolean hasBeenIdleFor(Duration time, Session session, Instant now) {
-    boolean resting =
-        session.phase() == Session.Phase.PARKED
-            ? session.settings().turns() && session.turn() == null
-            : !session.hasWork();
-    return resting
+    return !session.hasWork()
         && session.interactions().isEmpty()
         && now.isAfter(session.span().updatedAt().plus(time));
   }
@@ -81,7 +89,7 @@ final class Decider {
     Lease lease = session.lease();
     boolean stopping = session.phase() == Session.Phase.STOPPING;
     Incarnation tether = session.settings().tether();
-    PromptId lost = session.continuity().followUp();
+    PromptId cut = session.continuity().followUp();
     if (lease != null && (fleet.hasLost(Role.WORKER, lease.worker()) || wasDropped(lease))) {
       return cleanUpAfter(lease.worker().id());
     }
@@ -89,20 +97,24 @@ final class Decider {
       String reason = "The gateway that its client was connected to is gone.";
       return List.of(event(new ControlRequested(ControlRequested.Action.STOP, BY, reason)));
     }
-    if (!stopping && lost != null) {
+    if (cut != null && session.phase() == Session.Phase.OPEN && !session.isRunning(cut)) {
+      String text = session.continuity().losses() > 0 ? FOLLOW_UP : GO_ON;
       return List.of(
-          event(PromptSubmitted.of(PromptId.derivedFrom("after " + lost), FOLLOW_UP, BY))
-              .inTurn(lost));
+          event(PromptSubmitted.of(PromptId.derivedFrom("after " + cut), text, BY)).inTurn(cut));
     }
     List<Event> cancellations = cancelQueued(stopping);
     if (!cancellations.isEmpty()) {
       return cancellations;
     }
-    if (lease != null) {
-      return stopping ? List.of() : advance(lease, idleTimeout);
-    }
     if (stopping) {
-      return stop();
+      return lease == null ? stop() : List.of();
+    }
+    List<Event> oversight = new Overseer(session, prices, now).steps();
+    if (!oversight.isEmpty()) {
+      return oversight;
+    }
+    if (lease != null) {
+      return session.settings().turns() ? advance(lease, idleTimeout) : recallLineAgent(lease);
     }
     Member worker = plan.placements().get(session.id());
     return worker != null && session.needsWorker() ? placeOn(worker.incarnation()) : List.of();
@@ -138,20 +150,21 @@ final class Decider {
   }
 
   private List<Event> advance(Lease lease, Duration idleTimeout) {
-    List<Event> answers = applyApprovalPolicy();
-    if (!answers.isEmpty()) {
-      return answers;
-    }
-    if (!session.settings().turns() || session.turn() != null) {
+    if (session.turn() != null) {
       return List.of();
     }
     Optional<Member.Presence> presence =
         fleet.find(Role.WORKER, lease.worker()).map(Member::presence);
     if (presence.equals(Optional.of(Member.Presence.LEAVING))) {
-      return Stream.concat(cancelInteractions(), Stream.of(owned(new SessionReleased("drained"))))
-          .toList();
+      return release("drained");
     }
-    if (session.queue().isEmpty() || session.phase() == Session.Phase.PARKED) {
+    if (session.phase() == Session.Phase.PARKED) {
+      return release("parked");
+    }
+    if (lease.recall() != null) {
+      return release(lease.recall().reason());
+    }
+    if (session.queue().isEmpty()) {
       boolean idle =
           hasBeenIdleFor(idleTimeout, session, now) || plan.evictions().contains(session.id());
       return idle ? List.of(owned(new SessionReleased("idle"))) : List.of();
@@ -162,23 +175,18 @@ final class Decider {
         : List.of();
   }
 
-  /** A policy can allow a tool, but it has no answer to a question. */
-  private List<Event> applyApprovalPolicy() {
-    String policy = session.settings().approvals();
-    if (policy.equals(Settings.ASK)) {
+  private List<Event> recallLineAgent(Lease lease) {
+    Lease.Recall recall = lease.recall();
+    if (recall == null
+        || (!session.queue().isEmpty() && now.isBefore(recall.since().plus(LINE_PATIENCE)))) {
       return List.of();
     }
-    return session.interactions().stream()
-        .flatMap(
-            open -> {
-              if (!policy.equals(Settings.ALLOW)) {
-                return Stream.of(InteractionResolved.of(open.id(), Decision.DENY, "policy:deny"));
-              }
-              return open.kind() == InteractionRequested.Kind.PERMISSION
-                  ? Stream.of(InteractionResolved.of(open.id(), Decision.ALLOW, "policy:allow"))
-                  : Stream.empty();
-            })
-        .map(answer -> event(answer).inTurn(runningTurn()))
+    return Stream.concat(dropInput("The agent was ended"), release(recall.reason()).stream())
+        .toList();
+  }
+
+  private List<Event> release(String reason) {
+    return Stream.concat(cancelInteractions(), Stream.of(owned(new SessionReleased(reason))))
         .toList();
   }
 
@@ -209,15 +217,19 @@ final class Decider {
           owned(new TurnCompleted(TurnStatus.LOST, null, why, session.turn().usage()))
               .inTurn(runningTurn()));
     }
-    if (!session.settings().turns() && !session.queue().isEmpty()) {
-      steps.add(owned(new PromptDropped(queuedIds())));
-      steps.add(owned(Notice.warning(inputInDoubt(worker))));
-    }
+    dropInput("Worker " + worker + " went away").forEach(steps::add);
     steps.add(owned(new SessionReleased("worker_lost")));
     return steps;
   }
 
-  private String inputInDoubt(String worker) {
+  private Stream<Event> dropInput(String cause) {
+    return session.settings().turns() || session.queue().isEmpty()
+        ? Stream.empty()
+        : Stream.of(
+            owned(new PromptDropped(queuedIds())), owned(Notice.warning(inputInDoubt(cause))));
+  }
+
+  private String inputInDoubt(String cause) {
     int more = session.queue().size() - NAMED_PROMPTS;
     return session.queue().stream()
         .limit(NAMED_PROMPTS)
@@ -225,14 +237,19 @@ final class Decider {
         .collect(
             Collectors.joining(
                 ", ",
-                "Worker " + worker + " went away, and this input may not have arrived: ",
+                cause + ", and this input may not have arrived: ",
                 more > 0 ? " and " + more + " more." : "."));
   }
 
   private List<Event> cancelQueued(boolean all) {
+    boolean turns = session.settings().turns();
     return session.queue().stream()
-        .filter(prompt -> session.settings().turns() && (all || prompt.cancelled()))
-        .map(prompt -> event(TurnCompleted.interrupted()).inTurn(prompt.id()))
+        .filter(prompt -> prompt.cancelled() || (all && turns))
+        .map(
+            prompt ->
+                turns
+                    ? event(TurnCompleted.interrupted()).inTurn(prompt.id())
+                    : event(new PromptDropped(List.of(prompt.id()))))
         .toList();
   }
 

@@ -88,6 +88,7 @@ public final class SessionsRpc {
     unary("RemoveAgent", RemoveAgentRequest.getDefaultInstance(), Empty::newBuilder);
     unary("Workers", WorkersRequest.getDefaultInstance(), WorkerList::newBuilder);
     SetupRpc.register(this);
+    TakeoverRpc.register(this);
     face.add(descriptor, "Subscribe", SubscribeRequest.getDefaultInstance(), this::subscribe);
     face.add(
         descriptor, "Connect", Command.getDefaultInstance(), rpc -> new Connection(rpc).open());

@@ -2,6 +2,7 @@ package dev.drover.gateway.http;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.drover.gateway.service.Fields;
 import dev.drover.gateway.service.Problem;
 import dev.drover.gateway.service.Service;
 import dev.drover.model.DroverException;
@@ -39,6 +40,7 @@ final class BlobRoutes {
               .formatted(maxBytes));
     }
     String type = requireNonNullElse(request.getHeader("Content-Type"), "application/octet-stream");
+    String name = Fields.name("name", request.getParam("name"));
     var body = request.pipe();
     return vertx
         .executeBlocking(blobs.store()::newDraft, false)
@@ -57,7 +59,8 @@ final class BlobRoutes {
                                                 "The upload was cut off, or the disk is full."))))
                     .compose(
                         written ->
-                            vertx.executeBlocking(() -> blobs.adopt(null, draft, type), false))
+                            vertx.executeBlocking(
+                                () -> blobs.adopt(null, draft, type).named(name), false))
                     .onFailure(failure -> vertx.fileSystem().delete(draft.toString())))
         .onFailure(failure -> body.close());
   }

@@ -97,6 +97,23 @@ public final class HttpFace {
                   new Arguments(Json.object().put("session", context.pathParam("session"))),
                   caller)
               .compose(patch -> blobs.download(response, ((Blob) patch).blob(), "text/plain"));
+      case "export" ->
+          Parameters.arguments(context, limits.requestBytes())
+              .compose(arguments -> service.get().run("export", new Arguments(arguments), caller))
+              .map(Blob.class::cast)
+              .compose(
+                  file ->
+                      blobs.download(
+                          response, file.blob(), file.contentType() + "; charset=utf-8"));
+      case "dispatch", "task", "cancelTask" ->
+          Parameters.arguments(context, limits.requestBytes())
+              .compose(
+                  arguments ->
+                      Responses.patiently(
+                          context,
+                          operation.status(),
+                          heartbeat,
+                          service.get().run(operation.id(), new Arguments(arguments), caller)));
       case "upload" ->
           blobs
               .upload(context.request())

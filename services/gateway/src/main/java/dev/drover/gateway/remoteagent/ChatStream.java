@@ -7,12 +7,14 @@ import dev.drover.gateway.service.EventQuery;
 import dev.drover.gateway.service.Problem;
 import dev.drover.gateway.service.Service;
 import dev.drover.model.SessionId;
+import dev.drover.model.Text;
 import dev.drover.model.api.Answer;
 import dev.drover.model.api.NewPrompt;
 import dev.drover.model.api.NewSession;
 import dev.drover.model.api.SessionState;
 import dev.drover.model.event.Payload.InteractionRequested;
 import dev.drover.proto.remoteagent.ClientMessage;
+import dev.drover.proto.remoteagent.MediaUpload;
 import dev.drover.proto.remoteagent.SessionControl;
 import dev.drover.proto.remoteagent.SessionEvent;
 import io.vertx.core.Future;
@@ -65,7 +67,7 @@ final class ChatStream {
       case TEXT -> say(message.getText(), message.getRequestContext());
       case CONTROL -> control(message.getControl());
       case SCRIPT_REQUEST -> throw Problem.invalid("This server does not offer script requests.");
-      case MEDIA_UPLOAD -> throw Problem.invalid("This server does not offer media uploads.");
+      case MEDIA_UPLOAD -> attach(message.getMediaUpload(), message.getRequestContext());
       default -> throw Problem.invalid("The message is empty. Set its text or its control.");
     };
   }
@@ -96,8 +98,9 @@ final class ChatStream {
         .onSuccess(
             start -> {
               replies.event(SessionEvent.Kind.SESSION_STARTED, start.session().id().value());
-              relay = new Relay(vertx, start.session().id(), replies);
-              Subscription subscription = service.queries().subscribe(start, rpc.outlet(), relay);
+              relay = new Relay(vertx, service.blobs(), start.session().id(), replies);
+              Subscription subscription =
+                  service.queries().subscribe(start, replies.outlet(), relay);
               rpc.ended().onComplete(over -> subscription.close());
             })
         .otherwise(
@@ -122,6 +125,26 @@ final class ChatStream {
               InteractionRequested open = session.interactions().get(0);
               return service.commands().answer(id, open.id(), answerTo(open, text), call);
             });
+  }
+
+  /** A file is a prompt of its own, with the message's context for its text. */
+  private Future<?> attach(MediaUpload upload, String context) {
+    SessionId id = running().session();
+    String type =
+        upload.getContentType().isEmpty() ? "application/octet-stream" : upload.getContentType();
+    return vertx
+        .executeBlocking(
+            () -> service.blobs().put(id, upload.getContent().toByteArray(), type), false)
+        .compose(
+            stored ->
+                service
+                    .commands()
+                    .prompt(
+                        id,
+                        NewPrompt.of(context)
+                            .withAttachments(
+                                List.of(stored.named(Text.tail(upload.getFileName(), 200)))),
+                        call));
   }
 
   private static Answer answerTo(InteractionRequested open, String text) {

@@ -1,19 +1,26 @@
 package dev.drover.gateway.remoteagent;
 
+import static java.util.Objects.requireNonNullElse;
+
+import com.google.protobuf.ByteString;
 import dev.drover.gateway.fanout.Subscriber;
 import dev.drover.gateway.replica.Published;
 import dev.drover.gateway.service.Problem;
 import dev.drover.model.SessionId;
+import dev.drover.model.event.Blob;
 import dev.drover.model.event.Channel;
 import dev.drover.model.event.Event;
 import dev.drover.model.event.EventCodec;
 import dev.drover.model.event.Payload;
 import dev.drover.model.event.Payload.InteractionRequested;
+import dev.drover.model.event.Payload.Media;
 import dev.drover.model.event.Payload.MessageCompleted;
 import dev.drover.model.event.Payload.Notice;
 import dev.drover.model.event.Payload.Output;
 import dev.drover.model.event.Payload.SessionStopped;
 import dev.drover.model.event.Payload.TurnCompleted;
+import dev.drover.platform.blobs.Blobs;
+import dev.drover.proto.remoteagent.MediaChunk;
 import dev.drover.proto.remoteagent.SessionEvent;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
@@ -31,14 +38,18 @@ final class Relay implements Subscriber {
   /** Three bytes for each of these chars stay under the 4 MiB that gRPC clients take by default. */
   private static final int MAX_LINE_CHARS = 1 << 20;
 
+  private static final int MAX_MEDIA_BYTES = 3 << 20;
+
   private final Vertx vertx;
+  private final Blobs blobs;
   private final SessionId session;
   private final Replies replies;
   private final Line stdout;
   private final Line stderr;
   private final Promise<Void> done = Promise.promise();
 
-  Relay(Vertx vertx, SessionId session, Replies replies) {
+  Relay(Vertx vertx, Blobs blobs, SessionId session, Replies replies) {
+    this.blobs = blobs;
     this.vertx = vertx;
     this.session = session;
     this.replies = replies;
@@ -67,6 +78,8 @@ final class Relay implements Subscriber {
               + (event.full() == null
                   ? ""
                   : "\n[whole text: /v1/blobs/" + event.full().blob() + "]"));
+    } else if (data instanceof Media media) {
+      relay(media.content());
     } else if (data instanceof InteractionRequested asked) {
       replies.ask(question(asked));
     } else if (data instanceof Notice notice && notice.level().equals("error")) {
@@ -86,13 +99,30 @@ final class Relay implements Subscriber {
 
   @Override
   public void onEnd() {
-    done.complete();
+    replies.written().onComplete(sent -> done.complete());
   }
 
   @Override
   public void onFailure(Throwable cause) {
     replies.event(SessionEvent.Kind.SESSION_ERROR, Problem.of(cause).detail());
-    done.complete();
+    replies.written().onComplete(sent -> done.complete());
+  }
+
+  private void relay(Blob file) {
+    if (file.bytes() > MAX_MEDIA_BYTES) {
+      replies.output("[" + file.contentType() + ": /v1/blobs/" + file.blob() + "]");
+      return;
+    }
+    replies.media(
+        () ->
+            vertx.executeBlocking(
+                () ->
+                    MediaChunk.newBuilder()
+                        .setContent(ByteString.copyFrom(blobs.read(file)))
+                        .setContentType(file.contentType())
+                        .setFileName(requireNonNullElse(file.name(), ""))
+                        .build(),
+                false));
   }
 
   private void flush() {

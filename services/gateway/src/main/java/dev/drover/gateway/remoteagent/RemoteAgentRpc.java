@@ -59,6 +59,7 @@ public final class RemoteAgentRpc {
     return ServerInfoResponse.newBuilder()
         .setServerVersion(service.get().info().version())
         .addCapabilities("agents")
+        .addCapabilities("media_upload")
         .addAllAvailableAgents(
             workers.stream().flatMap(w -> w.agents().stream()).distinct().toList())
         .build();

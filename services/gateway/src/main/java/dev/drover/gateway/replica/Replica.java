@@ -48,6 +48,7 @@ public final class Replica implements AutoCloseable {
   /** How much may be delivered but not yet in the store. Past it, reading waits for the disk. */
   private static final int UNSTORED_BYTES = 32 << 20;
 
+  private static final int MAX_REPORTS = 256;
   private static final Duration CATCH_UP_PATIENCE = Duration.ofSeconds(10);
 
   /** Hears of changes, in log order, on the event loop. */
@@ -77,6 +78,7 @@ public final class Replica implements AutoCloseable {
   private long appliedBatch;
   private volatile long storedBatch;
   private long skipped;
+  private int reports;
 
   /**
    * Opens the store and starts reading. Blocks until the log is read up to where it ended when this
@@ -137,6 +139,7 @@ public final class Replica implements AutoCloseable {
             || session.needsWorker()
             || !session.queue().isEmpty()
             || session.continuity().followUp() != null
+            || session.settings().task() != null
             || session.phase() == Session.Phase.STOPPING
             || session.settings().tether() != null);
   }
@@ -184,6 +187,20 @@ public final class Replica implements AutoCloseable {
   public <T> Future<T> query(Function<StoreReader, T> query) {
     long batch = appliedBatch;
     return when(() -> storedBatch >= batch).compose(ignored -> store.read(query));
+  }
+
+  /** Like {@link #query}, for one that reads across sessions. */
+  public <T> Future<T> report(Function<StoreReader, T> query) {
+    if (reports >= MAX_REPORTS) {
+      return Future.failedFuture(
+          new DroverException(
+              "overloaded", "Too many searches and reports are waiting. Try again."));
+    }
+    reports++;
+    long batch = appliedBatch;
+    return when(() -> storedBatch >= batch)
+        .compose(ignored -> store.report(query))
+        .andThen(done -> reports--);
   }
 
   /** Queries the store as it is. */

@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Which sessions to list, newest first.
  *
- * @param text part of the id or the title
+ * @param text part of the id or the title, or words of the transcript
  * @param below where the page before ended
  */
 public record SessionFilter(

@@ -22,11 +22,13 @@ final class Store implements AutoCloseable {
   private final Context context;
   private final StoreWriter writer;
   private final StoreReader reader;
+  private final StoreReader reporter;
   private final Consumer<Change> mirror;
   private final Consumer<Batch> onStored;
   private final Consumer<Throwable> onFatal;
   private final ExecutorService writing = thread("drover-store-write");
   private final ExecutorService reading = thread("drover-store-read");
+  private final ExecutorService reporting = thread("drover-store-report");
   private final List<Batch> waiting = new ArrayList<>();
   private boolean busy;
 
@@ -40,6 +42,7 @@ final class Store implements AutoCloseable {
     this.context = context;
     this.writer = writer;
     this.reader = new StoreReader(file);
+    this.reporter = new StoreReader(file);
     this.mirror = mirror;
     this.onStored = onStored;
     this.onFatal = onFatal;
@@ -62,13 +65,21 @@ final class Store implements AutoCloseable {
         CompletableFuture.supplyAsync(() -> query.apply(reader), reading), context);
   }
 
+  /** For a query that may take long, and must not hold up subscribers. */
+  <T> Future<T> report(Function<StoreReader, T> query) {
+    return Future.fromCompletionStage(
+        CompletableFuture.supplyAsync(() -> query.apply(reporter), reporting), context);
+  }
+
   @Override
   public void close() {
     CompletableFuture.runAsync(reader::close, reading)
+        .thenRunAsync(reporter::close, reporting)
         .thenRunAsync(writer::close, writing)
         .completeOnTimeout(null, 10, TimeUnit.SECONDS)
         .join();
     reading.shutdownNow();
+    reporting.shutdownNow();
     writing.shutdownNow();
   }
 

@@ -12,13 +12,13 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
-import java.util.function.BiConsumer;
 
 /** Queries the store, for one thread at a time. */
 public final class StoreReader implements AutoCloseable {
   private static final String SESSIONS =
-      "SELECT folded, last, updated_at FROM sessions JOIN spans USING (id) WHERE ";
+      "SELECT folded, last, updated_at FROM sessions JOIN spans USING (id)";
 
   private final Database database;
 
@@ -27,47 +27,38 @@ public final class StoreReader implements AutoCloseable {
   }
 
   Optional<Session> session(SessionId id) {
-    return database.list(StoreReader::sessionOf, SESSIONS + "id = ?", id.value()).stream()
+    return database.list(StoreReader::sessionOf, SESSIONS + " WHERE id = ?", id.value()).stream()
         .findAny();
   }
 
   List<Session> activeSessions() {
-    return database.list(StoreReader::sessionOf, SESSIONS + "active");
+    return database.list(StoreReader::sessionOf, SESSIONS + " WHERE active");
   }
 
   public List<Session> sessions(SessionFilter filter) {
-    StringBuilder sql = new StringBuilder(SESSIONS + "state IS NOT NULL");
-    List<Object> arguments = new ArrayList<>();
-    BiConsumer<String, List<Object>> require =
-        (condition, values) -> {
-          sql.append(" AND ").append(condition);
-          arguments.addAll(values);
-        };
-    if (filter.state() != null) {
-      require.accept("state = ?", List.of(filter.state().toString()));
-    }
-    if (filter.agent() != null) {
-      require.accept("agent = ?", List.of(filter.agent()));
-    }
+    Where where =
+        new Where()
+            .and("state IS NOT NULL")
+            .and("state = ?", Objects.toString(filter.state(), null))
+            .and("agent = ?", filter.agent())
+            .labelled(filter.labels());
     if (filter.text() != null) {
-      require.accept(
-          "instr(lower(id || ' ' || coalesce(title, '')), lower(?))", List.of(filter.text()));
-    }
-    if (!filter.labels().isEmpty()) {
-      require.accept(
-          "NOT EXISTS (SELECT key, value FROM json_each(?) EXCEPT SELECT key, value FROM json_each(labels))",
-          List.of(Json.text(filter.labels())));
+      where.and(
+          "(instr(lower(id || ' ' || coalesce(title, '')), lower(?)) OR id IN (SELECT session FROM words CROSS JOIN passages ON passages.id = words.rowid WHERE words MATCH ?))",
+          filter.text(),
+          TextIndex.queryOf(filter.text()).orElse("\"\""));
     }
     if (filter.below() != null) {
-      require.accept(
-          "(created_at, id) < (?, ?)",
-          List.of(filter.below().createdAtMillis(), filter.below().id()));
+      where.and("(created_at, id) < (?, ?)", filter.below().createdAtMillis(), filter.below().id());
     }
-    arguments.add(filter.limit());
     return database.list(
         StoreReader::sessionOf,
-        sql + " ORDER BY created_at DESC, id DESC LIMIT ?",
-        arguments.toArray());
+        SESSIONS + where.sql() + "ORDER BY created_at DESC, id DESC LIMIT ?",
+        where.arguments(filter.limit()));
+  }
+
+  public Reports reports() {
+    return new Reports(database);
   }
 
   /** Throws a {@link DroverException} if events after the range's start have been trimmed. */
@@ -118,6 +109,17 @@ public final class StoreReader implements AutoCloseable {
             session.value(),
             id.toString())
         .isEmpty();
+  }
+
+  /** That of the earliest turn whose events are kept. */
+  public Optional<CheckpointId> oldestCheckpoint(SessionId session) {
+    return database
+        .list(
+            row -> CheckpointId.parse(row.getString(1)),
+            "SELECT json ->> '$.data.id' FROM events WHERE session = ? AND type = 'checkpoint.saved' ORDER BY seq LIMIT 1",
+            session.value())
+        .stream()
+        .findAny();
   }
 
   /** Those that are not deleted, and have had no event since then. */

@@ -6,6 +6,7 @@ import dev.drover.model.api.SessionState;
 import dev.drover.model.json.Json;
 import dev.drover.model.session.Requests;
 import dev.drover.model.session.Session;
+import dev.drover.model.usage.Spend;
 import dev.drover.platform.disk.Disk;
 import dev.drover.platform.log.Cut;
 import java.io.IOException;
@@ -27,7 +28,7 @@ import org.slf4j.LoggerFactory;
  */
 final class StoreWriter implements AutoCloseable {
   /** Raise it with any change to the tables, or to the JSON of a {@link Session}. */
-  static final int SCHEMA = 2;
+  static final int SCHEMA = 3;
 
   /** The most events that one transaction deletes, so that new ones are not held up. */
   private static final int PRUNED_AT_ONCE = 5000;
@@ -39,7 +40,7 @@ final class StoreWriter implements AutoCloseable {
           """
           CREATE TABLE sessions (
             id TEXT PRIMARY KEY, created_at INTEGER, agent TEXT, title TEXT, labels TEXT,
-            state TEXT, active INTEGER, folded BLOB)
+            state TEXT, active INTEGER, creator TEXT, project TEXT, folded BLOB)
           """,
           "CREATE INDEX sessions_by_age ON sessions (created_at, id)",
           "CREATE INDEX sessions_by_state ON sessions (state, created_at, id)",
@@ -47,12 +48,16 @@ final class StoreWriter implements AutoCloseable {
           // Apart from the folded state, which is large and which most events leave as it is.
           "CREATE TABLE spans (id TEXT PRIMARY KEY, last INTEGER, updated_at INTEGER, trimmed INTEGER DEFAULT 0) WITHOUT ROWID",
           "CREATE TABLE events (session TEXT, seq INTEGER, type TEXT, json TEXT)",
-          "CREATE UNIQUE INDEX events_in_order ON events (session, seq)");
+          "CREATE UNIQUE INDEX events_in_order ON events (session, seq)",
+          "CREATE TABLE spend (session TEXT, day TEXT, agent TEXT, line BLOB)",
+          "CREATE INDEX spend_by_session ON spend (session)");
 
   private final Database database;
+  private final TextIndex index;
 
   private StoreWriter(Database database) {
     this.database = database;
+    this.index = new TextIndex(database);
   }
 
   /** The store in the file, if it is intact and was built from the log with this identity. */
@@ -87,6 +92,7 @@ final class StoreWriter implements AutoCloseable {
     database.transaction(
         () -> {
           TABLES.forEach(database::execute);
+          TextIndex.TABLES.forEach(database::execute);
           database.execute("INSERT INTO source VALUES (?)", identity);
         });
     return new StoreWriter(database);
@@ -109,6 +115,7 @@ final class StoreWriter implements AutoCloseable {
           for (Batch batch : batches) {
             for (Change change : batch.changes()) {
               change.events().forEach(event -> insert(change.after().id(), event));
+              index.add(change.after().id(), change.events());
               net.merge(
                   change.after().id(),
                   change,
@@ -169,6 +176,9 @@ final class StoreWriter implements AutoCloseable {
               start,
               Instant.now().minus(Requests.WINDOW).toEpochMilli());
           database.execute(
+              "DELETE FROM spend WHERE session = ?1 AND NOT EXISTS (SELECT 1 FROM sessions WHERE id = ?1)",
+              session.value());
+          database.execute(
               "DELETE FROM spans WHERE id = ?1 AND NOT EXISTS (SELECT 1 FROM sessions WHERE id = ?1)",
               session.value());
         });
@@ -192,6 +202,7 @@ final class StoreWriter implements AutoCloseable {
 
   private void deleteUpTo(SessionId session, long seq) {
     database.execute("DELETE FROM events WHERE session = ? AND seq <= ?", session.value(), seq);
+    index.deleteUpTo(session, seq);
     database.execute("UPDATE spans SET trimmed = ? WHERE id = ?", seq, session.value());
   }
 
@@ -217,7 +228,7 @@ final class StoreWriter implements AutoCloseable {
     }
     if (change.altersState()) {
       database.execute(
-          "REPLACE INTO sessions VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+          "REPLACE INTO sessions VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
           session.id().value(),
           span.createdAt().toEpochMilli(),
           session.settings().agent(),
@@ -225,7 +236,26 @@ final class StoreWriter implements AutoCloseable {
           Json.text(session.settings().labels()),
           session.phase() == Session.Phase.DELETED ? null : SessionState.of(session).toString(),
           Replica.isActive(session),
+          session.by(),
+          session.settings().project(),
           Json.bytes(session));
+      saveSpending(change);
+    }
+  }
+
+  private void saveSpending(Change change) {
+    String id = change.after().id().value();
+    List<Spend> lines = change.after().spending();
+    if (change.before() == null || !change.before().spending().equals(lines)) {
+      database.execute("DELETE FROM spend WHERE session = ?", id);
+      lines.forEach(
+          line ->
+              database.execute(
+                  "INSERT INTO spend VALUES (?, ?, ?, ?)",
+                  id,
+                  line.day(),
+                  line.agent(),
+                  Json.bytes(line)));
     }
   }
 }

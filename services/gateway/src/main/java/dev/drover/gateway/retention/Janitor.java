@@ -136,12 +136,19 @@ public final class Janitor implements AutoCloseable {
     }
     CheckpointId latest = session.continuity().checkpoint();
     if (latest != null) {
-      new Checkpoints(blobs.store(), session.id()).collectGarbage(latest);
+      // A turn can be forked for as long as its events are kept.
+      new Checkpoints(blobs.store(), session.id())
+          .collectGarbage(
+              onLoop(() -> replica.query(store -> store.oldestCheckpoint(session.id())))
+                  .orElse(latest));
     }
     Duration kept = retention.events();
-    // A prompt that has yet to run needs its blobs, however old. And a blob is older than its
-    // event.
-    if (kept != null && session.queue().isEmpty() && session.turn() == null) {
+    // A prompt or an edit that is yet to take effect needs its blobs, however old. And a blob is
+    // older than its event.
+    if (kept != null
+        && session.queue().isEmpty()
+        && session.turn() == null
+        && session.continuity().edits().isEmpty()) {
       blobs.expire(session.id(), now.minus(kept).minus(PATIENCE));
     }
   }

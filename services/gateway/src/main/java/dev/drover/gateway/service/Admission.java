@@ -3,6 +3,7 @@ package dev.drover.gateway.service;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.drover.gateway.control.Budgets;
 import dev.drover.model.DroverException;
 import dev.drover.model.Incarnation;
 import dev.drover.model.Text;
@@ -10,18 +11,23 @@ import dev.drover.model.api.Answer;
 import dev.drover.model.api.NewPrompt;
 import dev.drover.model.api.NewSession;
 import dev.drover.model.event.Blob;
+import dev.drover.model.event.Budget;
 import dev.drover.model.event.Decision;
+import dev.drover.model.event.Failure;
 import dev.drover.model.event.OnLost;
 import dev.drover.model.event.Payload.InteractionRequested;
 import dev.drover.model.event.Payload.InteractionResolved;
 import dev.drover.model.event.Settings;
+import dev.drover.model.event.Skills;
 import dev.drover.model.event.Workspace;
 import dev.drover.model.json.Json;
 import dev.drover.model.session.Session;
-import dev.drover.platform.blobs.Blobs;
+import dev.drover.model.usage.Prices;
 import dev.drover.platform.config.Limits;
 import dev.drover.platform.members.WorkerReport;
+import java.time.Instant;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -31,21 +37,28 @@ import org.jspecify.annotations.Nullable;
 final class Admission {
   private static final int MAX_ANSWER_BYTES = 64 * 1024;
   private static final int MAX_ATTACHMENTS = 20;
-  private static final int MAX_ATTACHED_MEBIBYTES = 20;
+  private static final int MAX_SKILL_BYTES = 256 * 1024;
   private static final int TITLE_CHARS = 80;
-  private final Limits limits;
 
-  Admission(Limits limits) {
+  /**
+   * The modes in which agents ask before they act. In another, a policy might never be consulted.
+   */
+  private static final List<String> ASKING_MODES = List.of("default", "plan");
+
+  private final Limits limits;
+  private final Prices prices;
+
+  Admission(Limits limits, Prices prices) {
+    this.prices = prices;
     this.limits = limits;
   }
 
   Settings settings(NewSession request, WorkerReport.Offer agent, @Nullable Incarnation tether) {
     String approvals = requireNonNullElse(request.approvals(), Settings.ASK);
-    if (!List.of(Settings.ASK, Settings.ALLOW, Settings.DENY).contains(approvals)) {
-      throw Problem.invalid("'approvals' must be ask, allow or deny.");
-    }
-    if (approvals.equals(Settings.DENY) && !agent.features().contains("approvals")) {
-      throw unsupported(agent, "never asks before it acts, so 'deny' cannot be enforced");
+    checkApprovals(approvals, request.mode(), agent);
+    Budget budget = Budget.NONE.equals(request.budget()) ? null : request.budget();
+    if (budget != null) {
+      checkBudget(budget, request.model(), agent);
     }
     if (request.model() != null && !agent.features().contains("models")) {
       throw unsupported(agent, "has no choice of model");
@@ -67,7 +80,7 @@ final class Admission {
     if (request.prompt() == null && !request.attachments().isEmpty()) {
       throw Problem.invalid("Attachments go with a prompt. Add one.");
     }
-    checkAttachments(request.attachments(), agent);
+    checkAttachments(request.attachments());
     String title = Fields.name("title", request.title());
     if (request.prompt() != null) {
       checkText(request.prompt());
@@ -87,7 +100,35 @@ final class Admission {
         request.onLost(),
         Fields.name("reasoning", request.reasoning()),
         request.project(),
-        Fields.sandbox(request.sandbox()));
+        Fields.sandbox(request.sandbox()),
+        budget,
+        request.approvalTimeout(),
+        null,
+        null,
+        null);
+  }
+
+  void checkSkills(@Nullable Skills skills, WorkerReport.Offer agent) {
+    if (skills == null) {
+      return;
+    }
+    if (!skills.add().isEmpty() && !agent.features().contains("skills")) {
+      throw unsupported(agent, "has no place for skills");
+    }
+    if (Json.bytes(skills).length > MAX_SKILL_BYTES) {
+      throw new DroverException(
+          "too_large",
+          "A session's own skills take at most "
+              + MAX_SKILL_BYTES
+              + " bytes. Put larger ones in a project.");
+    }
+    Fields.checkSkills(skills.add());
+  }
+
+  Optional<Failure> breachOf(Session session) {
+    return session.turn() == null
+        ? Budgets.breach(session, prices, Instant.now())
+        : Optional.empty();
   }
 
   /** {@code agent} is asked for only if the prompt needs a feature. */
@@ -95,9 +136,12 @@ final class Admission {
     if (prompt.steer() && !agent.get().features().contains("steer")) {
       throw unsupported(agent.get(), "cannot be steered");
     }
-    if (!prompt.attachments().isEmpty()) {
-      checkAttachments(prompt.attachments(), agent.get());
-    }
+    checkAttachments(prompt.attachments());
+    breachOf(session)
+        .ifPresent(
+            why -> {
+              throw new DroverException(why.code(), why.message());
+            });
     int bytes = checkText(prompt.text());
 
     if (session.queue().size() >= limits.queuedPrompts()) {
@@ -155,25 +199,48 @@ final class Admission {
                         + "."));
   }
 
-  private static void checkAttachments(List<Blob> attachments, WorkerReport.Offer agent) {
-    if (!attachments.isEmpty() && !agent.features().contains("images")) {
-      throw unsupported(agent, "takes no images");
+  private static void checkApprovals(
+      String approvals, @Nullable String mode, WorkerReport.Offer agent) {
+    boolean isPolicy = Settings.namesAPolicy(approvals);
+    if ((isPolicy || approvals.equals(Settings.DENY)) && !agent.features().contains("approvals")) {
+      throw unsupported(
+          agent, "never asks before it acts, so '" + approvals + "' cannot be enforced");
     }
-    for (Blob image : attachments) {
-      if (!image.contentType().matches("image/(png|jpeg|gif|webp)")
-          || !Blobs.isId(image.blob())
-          || image.bytes() < 0) {
-        throw Problem.invalid(
-            "An attachment is a PNG, JPEG, GIF or WebP image, as POST /v1/blobs answered for it.");
-      }
-      Fields.name("attachments", image.name());
+    if (isPolicy && mode != null && !ASKING_MODES.contains(mode)) {
+      throw unsupported(
+          agent,
+          "may act unasked in the mode '%s', so '%s' cannot be enforced"
+              .formatted(Text.oneLine(mode, 64), approvals));
     }
-    if (attachments.size() > MAX_ATTACHMENTS
-        || attachments.stream().mapToDouble(Blob::bytes).sum() > MAX_ATTACHED_MEBIBYTES << 20) {
+  }
+
+  private void checkBudget(Budget budget, @Nullable String model, WorkerReport.Offer agent) {
+    if (!agent.features().contains("turns")) {
+      throw unsupported(agent, "has no turns for a budget to end");
+    }
+    if ((budget.tokens() != null || budget.costUsd() != null)
+        && !agent.features().contains("metering")) {
+      throw unsupported(
+          agent,
+          "does not count its tokens during a turn, so only a budget of time can be enforced");
+    }
+    if (budget.costUsd() != null && prices.of(model).isEmpty()) {
       throw new DroverException(
-          "too_large",
-          "A prompt takes at most %d images, of %d MiB together."
-              .formatted(MAX_ATTACHMENTS, MAX_ATTACHED_MEBIBYTES));
+          "unsupported_feature",
+          (model == null
+                  ? "A budget of cost needs a 'model'"
+                  : "The model '"
+                      + Text.oneLine(model, 100)
+                      + "' has no price. A budget of cost needs one")
+              + " that is under 'prices' in the gateway's drover.yaml. Or limit the tokens.");
+    }
+  }
+
+  private static void checkAttachments(List<Blob> attachments) {
+    attachments.forEach(upload -> Fields.checkUpload("attachments", upload));
+    if (attachments.size() > MAX_ATTACHMENTS) {
+      throw new DroverException(
+          "too_large", "A prompt takes at most " + MAX_ATTACHMENTS + " attachments.");
     }
   }
 

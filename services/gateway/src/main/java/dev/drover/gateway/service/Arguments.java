@@ -37,6 +37,18 @@ public final class Arguments {
     return Optional.ofNullable(value).map(JsonNode::textValue);
   }
 
+  /** What is left, as it came. */
+  ObjectNode json() {
+    return json;
+  }
+
+  /** The session, of a request that takes nothing else. */
+  SessionId onlySession() {
+    SessionId session = session();
+    end();
+    return session;
+  }
+
   /** Binds what is left, and refuses a field that the type lacks. */
   public <T> T rest(Class<T> type) {
     return Json.convertStrictly(json, type);

@@ -27,7 +27,7 @@ public record Call(String caller, @Nullable String key) {
   }
 
   /** What marks this call's event, if it has a key. {@code asked} tells a repeat from a reuse. */
-  @Nullable Request request(String operation, Object... asked) {
+  @Nullable Request request(String operation, @Nullable Object... asked) {
     return key == null
         ? null
         : new Request(Ids.digest(caller, key), Ids.digest(operation, canonical(asked)));

@@ -1,9 +1,9 @@
 package dev.drover.gateway.service;
 
+import static dev.drover.gateway.service.Journal.event;
 import static java.util.Objects.requireNonNull;
 
 import dev.drover.gateway.replica.EventRange;
-import dev.drover.gateway.replica.Outcome;
 import dev.drover.gateway.replica.Replica;
 import dev.drover.model.DroverException;
 import dev.drover.model.Incarnation;
@@ -31,10 +31,10 @@ import dev.drover.model.json.Json;
 import dev.drover.model.session.Fold;
 import dev.drover.model.session.Prompt;
 import dev.drover.model.session.Rejection;
-import dev.drover.model.session.Requests;
 import dev.drover.model.session.Session;
 import dev.drover.model.session.Verdict;
 import dev.drover.platform.config.Limits;
+import dev.drover.platform.members.WorkerReport;
 import io.vertx.core.Future;
 import java.time.Instant;
 import java.util.Optional;
@@ -48,6 +48,7 @@ public final class Commands {
   private final Queries queries;
   private final Directory directory;
   private final Admission admission;
+  private final Journal journal;
 
   private final Function<NewSession, Future<NewSession>> vetting;
 
@@ -65,12 +66,44 @@ public final class Commands {
     this.replica = replica;
     this.queries = queries;
     this.directory = directory;
-    this.admission = new Admission(limits);
+    this.admission = new Admission(limits, queries.prices());
+    this.journal = new Journal(replica);
   }
 
   /** With a {@code tether}, the session stops if that gateway dies. */
   public Future<SessionView> create(NewSession asked, @Nullable Incarnation tether, Call call) {
     Request request = call.request("create", asked);
+    return create(asked, request, call, id -> admit(asked, tether));
+  }
+
+  /** The settings of a new session, if it may be made. */
+  Future<Settings> admit(NewSession asked, @Nullable Incarnation tether) {
+    return vetting
+        .apply(asked)
+        .map(vetted -> admission.settings(vetted, directory.admit(vetted.agent()), tether));
+  }
+
+  /**
+   * Fails unless a session that exists may go on with these settings. Its agent need not be ready
+   * now.
+   */
+  Future<?> check(Settings wanted) {
+    WorkerReport.Offer agent = directory.known(wanted.agent());
+    admission.checkSkills(wanted.skills(), agent);
+    return vetting
+        .apply(Json.convert(Json.tree(wanted), NewSession.class))
+        .map(vetted -> admission.settings(vetted, agent, null));
+  }
+
+  /**
+   * {@code settingsOf} is asked for only if the request is no repeat. Of {@code asked}, only the
+   * prompt counts.
+   */
+  Future<SessionView> create(
+      NewSession asked,
+      @Nullable Request request,
+      Call call,
+      Function<SessionId, Future<Settings>> settingsOf) {
     SessionId id = request == null ? SessionId.random() : SessionId.derivedFrom(request.id());
     PromptSubmitted first =
         asked.prompt() == null
@@ -94,22 +127,20 @@ public final class Commands {
               if (existing
                   .filter(session -> session.phase() == Session.Phase.DELETED)
                   .isPresent()) {
-                throw keyReused();
+                throw Journal.keyReused();
               }
               if (existing.isPresent()) {
                 return Future.succeededFuture(existing.get());
               }
-              return vetting
-                  .apply(asked)
-                  .map(
-                      vetted -> admission.settings(vetted, directory.admit(vetted.agent()), tether))
-                  .compose(settings -> append(creation.apply(settings)))
+              return settingsOf
+                  .apply(id)
+                  .compose(settings -> journal.append(creation.apply(settings)))
                   .map(done -> requireNonNull(done.session()));
             })
         .map(
             session -> {
-              if (request != null && firstAnswer(session, request).isEmpty()) {
-                throw keyReused();
+              if (request != null && Journal.firstAnswer(session, request).isEmpty()) {
+                throw Journal.keyReused();
               }
               return queries.view(asCreated(session, creation.apply(session.settings())));
             });
@@ -117,14 +148,16 @@ public final class Commands {
 
   public Future<Receipt> prompt(SessionId id, NewPrompt prompt, Call call) {
     Request request = call.request("prompt", prompt);
-    // Only the end of the log says which turn there is to steer.
+    // Only the end of the log says which turn there is to steer, or that a budget has not been
+    // raised.
     return queries
-        .session(id, session -> !prompt.steer())
+        .session(id, session -> !prompt.steer() && admission.breachOf(session).isEmpty())
         .compose(
             session -> {
               PromptId promptId =
                   request == null ? PromptId.random() : PromptId.derivedFrom(id + request.id());
-              return submit(
+              return journal
+                  .submit(
                       session,
                       request,
                       () -> {
@@ -154,14 +187,14 @@ public final class Commands {
         .session(id, session -> session.interaction(interaction).isPresent())
         .compose(
             session ->
-                submit(
+                journal.submit(
                     session,
                     request,
                     () -> {
                       InteractionRequested asked =
                           session
                               .interaction(interaction)
-                              .orElseThrow(() -> refusal(Rejection.NOT_OPEN));
+                              .orElseThrow(() -> Journal.refusal(Rejection.NOT_OPEN));
                       return event(id, Admission.resolve(asked, answer, call.caller()))
                           .inTurn(session.turn() == null ? null : session.turn().id());
                     }))
@@ -178,7 +211,7 @@ public final class Commands {
         .compose(
             session -> {
               PromptId turn = asked.turn() != null ? asked.turn() : currentTurn(session);
-              return submit(session, request, () -> event(id, control).inTurn(turn));
+              return journal.submit(session, request, () -> event(id, control).inTurn(turn));
             })
         .map(seq -> new Receipt(null, seq));
   }
@@ -191,7 +224,8 @@ public final class Commands {
         .session(id)
         .compose(
             session ->
-                submit(session, request, () -> event(id, control))
+                journal
+                    .submit(session, request, () -> event(id, control))
                     .recover(
                         failure ->
                             failure instanceof DroverException refused
@@ -209,7 +243,7 @@ public final class Commands {
   Future<WorkspacePublished> publish(
       Session session, Publication asked, Call call, Supplier<Future<WorkspacePublished>> work) {
     Request request = call.request("publish", asked);
-    return firstAnswer(session, request)
+    return Journal.firstAnswer(session, request)
         .map(
             seq ->
                 replica
@@ -229,13 +263,15 @@ public final class Commands {
                         done ->
                             session.hasStopped()
                                 ? Future.succeededFuture(done)
-                                : append(event(session.id(), done).requestedAs(request))
+                                : journal
+                                    .append(event(session.id(), done).requestedAs(request))
                                     .map(done)));
   }
 
   /** Fails unless the session has stopped. */
   Future<?> markDeleted(SessionId id, String reason) {
-    return append(event(id, new SessionDeleted(reason)))
+    return journal
+        .append(event(id, new SessionDeleted(reason)))
         .map(
             outcome -> {
               if (outcome.rejection() == Rejection.NOT_STOPPED) {
@@ -244,40 +280,6 @@ public final class Commands {
               }
               return outcome;
             });
-  }
-
-  /** Returns the event's seq. A repeat gets the first one's, whatever has happened since. */
-  private Future<Long> submit(Session session, @Nullable Request request, Supplier<Event> event) {
-    Optional<Long> repeated = firstAnswer(session, request);
-    if (repeated.isPresent()) {
-      return Future.succeededFuture(repeated.get());
-    }
-    return append(event.get().requestedAs(request))
-        .map(
-            outcome -> {
-              Rejection rejection = outcome.rejection();
-              return rejection == null
-                  ? outcome.seq()
-                  : firstAnswer(requireNonNull(outcome.session()), request)
-                      .orElseThrow(() -> refusal(rejection));
-            });
-  }
-
-  private Future<Outcome> append(Event event) {
-    return replica.halted().isComplete()
-        ? Future.failedFuture(replica.halted().result())
-        : replica.appender().append(event);
-  }
-
-  private static Optional<Long> firstAnswer(Session session, @Nullable Request request) {
-    if (request == null) {
-      return Optional.empty();
-    }
-    Optional<Requests.Seen> seen = session.requests().find(request, Instant.now());
-    if (seen.isPresent() && !seen.get().request().equals(request)) {
-      throw keyReused();
-    }
-    return seen.map(Requests.Seen::seq);
   }
 
   /**
@@ -298,27 +300,5 @@ public final class Commands {
             .map(Prompt::id)
             .findFirst()
             .orElse(null);
-  }
-
-  private static Event event(SessionId session, Payload data) {
-    return Event.of(session, Instant.now(), data);
-  }
-
-  private static DroverException keyReused() {
-    return new DroverException(
-        "key_reused", "This idempotency key was used for another request. Use a new key.");
-  }
-
-  private static DroverException refusal(Rejection why) {
-    return switch (why) {
-      case SESSION_STOPPED ->
-          new DroverException("session_stopped", "The session has been stopped. Start a new one.");
-      case NOT_OPEN ->
-          new DroverException(
-              "interaction_closed",
-              "That interaction is not open: it was answered or cancelled, or never asked.");
-      default ->
-          new DroverException("conflict", "The session's log refused the request: " + why + ".");
-    };
   }
 }

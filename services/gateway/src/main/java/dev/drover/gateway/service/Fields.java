@@ -1,9 +1,17 @@
 package dev.drover.gateway.service;
 
 import dev.drover.model.DroverException;
+import dev.drover.model.Ids;
+import dev.drover.model.Text;
+import dev.drover.model.api.Project;
+import dev.drover.model.event.Blob;
 import dev.drover.model.event.Workspace;
+import dev.drover.platform.blobs.Blobs;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -24,6 +32,8 @@ public final class Fields {
   private static final Pattern GIT_URL =
       Pattern.compile("((https?|ssh|git)://[\\w\\[]|(file://)?/|\\w[\\w.-]*@\\w[\\w.-]*:)\\P{Cc}*");
   private static final Pattern REF = Pattern.compile("(?!-)[^\\s\\p{Cc}:]+");
+
+  private static final Pattern PATH_PART = Pattern.compile("(?!\\.\\.?$)[^\\p{Cc}\\\\:/]{1,100}");
 
   private Fields() {}
 
@@ -91,6 +101,65 @@ public final class Fields {
     if (!name.matches("[A-Za-z_]\\w{0,199}") || value.indexOf('\0') >= 0) {
       throw Problem.invalid(
           "A variable's name is letters, digits and '_', and its value holds no NUL.");
+    }
+  }
+
+  static void checkUpload(String field, Blob upload) {
+    if (!Blobs.isId(upload.blob()) || upload.bytes() < 0) {
+      throw Problem.invalid("In '" + field + "', give what POST /v1/blobs answered.");
+    }
+    name(field, upload.name());
+    name(field, upload.contentType());
+  }
+
+  /** Each is {@code key=value}. */
+  static Map<String, String> pairs(List<String> labels) {
+    Map<String, String> pairs = new HashMap<>();
+    for (String pair : labels) {
+      int equals = pair.indexOf('=');
+      if (equals < 0) {
+        throw Problem.invalid("'label' must be key=value.");
+      }
+      pairs.put(pair.substring(0, equals), pair.substring(equals + 1));
+    }
+    return pairs;
+  }
+
+  public static void checkId(String what, String id) {
+    if (!Ids.isAgentId(id)) {
+      throw Problem.invalid(what + " is up to 64 lower-case letters, digits, '-' and '_'.");
+    }
+  }
+
+  /** Whether it will do for a skill or an MCP server. */
+  public static boolean isName(String name) {
+    return name.matches("\\w[\\w-]{0,63}");
+  }
+
+  public static void checkSkills(List<Project.Skill> skills) {
+    if (skills.stream().map(skill -> skill.name().toLowerCase(Locale.ROOT)).distinct().count()
+        < skills.size()) {
+      throw Problem.invalid("Two skills have the same name. Rename one.");
+    }
+    skills.forEach(Fields::check);
+  }
+
+  private static void check(Project.Skill skill) {
+    Set<String> paths = skill.files().keySet();
+    if (!isName(skill.name()) || !paths.contains("SKILL.md")) {
+      throw Problem.invalid(
+          "The skill '"
+              + Text.oneLine(skill.name(), 64)
+              + "' needs a name of letters, digits, '-' and '_', and a file SKILL.md.");
+    }
+    for (String path : paths) {
+      if (!Stream.of(path.split("/", -1)).allMatch(PATH_PART.asMatchPredicate())
+          || path.length() > 500
+          || paths.stream().anyMatch(other -> other.startsWith(path + "/"))) {
+        throw Problem.invalid(
+            "In the skill '%s', '%s' is no path of a file inside its folder."
+                .formatted(skill.name(), Text.oneLine(path, 100)));
+      }
     }
   }
 }

@@ -6,9 +6,7 @@ import com.fasterxml.jackson.annotation.JsonFormat;
 import dev.drover.gateway.replica.SessionFilter;
 import dev.drover.model.api.SessionState;
 import dev.drover.model.session.Session;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -34,15 +32,8 @@ public record ListQuery(
 
   /** Asks for one more than a page, to learn whether another page follows. */
   SessionFilter filter() {
-    Map<String, String> labels = new HashMap<>();
-    for (String pair : label) {
-      int equals = pair.indexOf('=');
-      if (equals < 0) {
-        throw Problem.invalid("'label' must be key=value.");
-      }
-      labels.put(pair.substring(0, equals), pair.substring(equals + 1));
-    }
-    return new SessionFilter(state, agent, labels, q, place(), pageSize() + 1);
+
+    return new SessionFilter(state, agent, Fields.pairs(label), q, place(), pageSize() + 1);
   }
 
   private SessionFilter.@Nullable Place place() {

@@ -31,6 +31,7 @@ public record Problem(int status, String code, String detail) {
     return switch (code) {
       case "invalid_request",
           "unknown_agent",
+          "unknown_capability",
           "unsupported_feature",
           "cursor_ahead",
           "unknown_model",
@@ -46,7 +47,10 @@ public record Problem(int status, String code, String detail) {
           "worker_not_found",
           "project_not_found",
           "secret_not_found",
-          "login_not_found" ->
+          "login_not_found",
+          "policy_not_found",
+          "task_not_found",
+          "turn_not_found" ->
           404;
       case "method_not_allowed" -> 405;
       case "session_stopped",
@@ -67,7 +71,13 @@ public record Problem(int status, String code, String detail) {
           "onboarding_required",
           "no_keyset",
           "keyset_mismatch",
-          "command_not_found" ->
+          "command_not_found",
+          "not_parked",
+          "not_queued",
+          "settings_changed",
+          "budget_exceeded",
+          "no_checkpoint",
+          "checkpoint_missing" ->
           409;
       case "cursor_expired" -> 410;
       case "too_large" -> 413;

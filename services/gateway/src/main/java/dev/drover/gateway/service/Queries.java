@@ -16,8 +16,10 @@ import dev.drover.model.Text;
 import dev.drover.model.api.SessionPage;
 import dev.drover.model.api.SessionView;
 import dev.drover.model.session.Session;
+import dev.drover.model.usage.Prices;
 import io.vertx.core.Future;
 import java.util.Collection;
+import java.util.List;
 import java.util.function.Function;
 import java.util.function.Predicate;
 
@@ -26,8 +28,14 @@ public final class Queries {
   private final Replica replica;
   private final Fanout fanout;
   private final Directory directory;
+  private final Prices prices;
 
   public Queries(Replica replica, Fanout fanout, Directory directory) {
+    this(replica, fanout, directory, Prices.NONE);
+  }
+
+  public Queries(Replica replica, Fanout fanout, Directory directory, Prices prices) {
+    this.prices = prices;
     this.replica = replica;
     this.fanout = fanout;
     this.directory = directory;
@@ -43,6 +51,11 @@ public final class Queries {
 
   public Future<Session> session(SessionId id) {
     return session(id, session -> true);
+  }
+
+  /** With all that any gateway has acknowledged. */
+  Future<Session> latest(SessionId id) {
+    return session(id, session -> false);
   }
 
   /** A session that is unknown, or not yet as expected, may be another gateway's latest write. */
@@ -68,7 +81,12 @@ public final class Queries {
             ? directory
                 .obstacleTo(Scheduler.Needs.of(session))
                 .orElse("It is being placed on a worker.")
-            : null);
+            : null,
+        prices);
+  }
+
+  Prices prices() {
+    return prices;
   }
 
   /**
@@ -94,8 +112,8 @@ public final class Queries {
   public Future<SessionPage> list(ListQuery query) {
     SessionFilter filter = query.filter();
     int size = query.pageSize();
-    return replica
-        .query(store -> store.sessions(filter))
+    Function<StoreReader, List<Session>> read = store -> store.sessions(filter);
+    return (filter.text() == null ? replica.query(read) : replica.report(read))
         .map(
             found ->
                 new SessionPage(

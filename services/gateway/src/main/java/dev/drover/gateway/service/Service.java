@@ -3,13 +3,13 @@ package dev.drover.gateway.service;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.drover.model.Incarnation;
-import dev.drover.model.SessionId;
 import dev.drover.model.Text;
 import dev.drover.model.api.Answer;
 import dev.drover.model.api.Interruption;
 import dev.drover.model.api.NewPrompt;
 import dev.drover.model.api.NewSession;
 import dev.drover.model.api.Publication;
+import dev.drover.platform.blobs.Blobs;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
@@ -36,20 +36,20 @@ public final class Service {
   private final Commands commands;
   private final Queries queries;
   private final Directory directory;
-  private final Map<String, Operation> setup;
+  private final Map<String, Operation> more;
   private final CatalogWatchers catalogWatchers;
   private final Workspaces workspaces;
   private final Removals removals;
   private final Watchers watchers;
   private final Supplier<Info> info;
 
-  /** {@code setup} are the operations on agents, secrets and projects, by name. */
+  /** {@code more} are the further operations, by name. */
   public Service(
       Incarnation self,
       Commands commands,
       Queries queries,
       Directory directory,
-      Map<String, Operation> setup,
+      Map<String, Operation> more,
       CatalogWatchers catalogWatchers,
       Workspaces workspaces,
       Removals removals,
@@ -59,7 +59,7 @@ public final class Service {
     this.commands = commands;
     this.queries = queries;
     this.directory = directory;
-    this.setup = setup;
+    this.more = more;
     this.catalogWatchers = catalogWatchers;
     this.workspaces = workspaces;
     this.removals = removals;
@@ -86,6 +86,10 @@ public final class Service {
 
   public Removals removals() {
     return removals;
+  }
+
+  public Blobs blobs() {
+    return workspaces.blobs();
   }
 
   public Info info() {
@@ -133,30 +137,24 @@ public final class Service {
       case "answer" ->
           commands.answer(in.session(), in.text("interaction"), in.rest(Answer.class), call);
       case "interrupt" -> commands.interrupt(in.session(), in.rest(Interruption.class), call);
-      case "stop" -> commands.stop(onlySession(in), null, call);
-      case "delete" -> removals.delete(onlySession(in), "requested", call.caller());
-      case "diff" -> workspaces.diff(onlySession(in));
+      case "stop" -> commands.stop(in.onlySession(), null, call);
+      case "delete" -> removals.delete(in.onlySession(), "requested", call.caller());
+      case "diff" -> workspaces.diff(in.onlySession());
       case "files" ->
           workspaces.files(in.session(), requireNonNullElse(in.rest(Place.class).path(), ""));
       case "publish" -> workspaces.publish(in.session(), in.rest(Publication.class), call);
       case "drainWorker" -> removals.drain(in.text("worker"));
-      case "get" -> queries.session(onlySession(in)).map(queries::view);
+      case "get" -> queries.session(in.onlySession()).map(queries::view);
       case "list" -> queries.list(in.rest(ListQuery.class));
       case "events" -> queries.events(in.session(), in.rest(EventQuery.class));
 
       case "workers" -> Future.succeededFuture(Map.of("workers", directory.workers()));
       case "info" -> Future.succeededFuture(info());
       default ->
-          Optional.ofNullable(setup.get(operation))
+          Optional.ofNullable(more.get(operation))
               .orElseThrow(
                   () -> Problem.invalid("There is no op '" + Text.oneLine(operation, 40) + "'."))
               .run(in, call);
     };
-  }
-
-  private static SessionId onlySession(Arguments in) {
-    SessionId session = in.session();
-    in.end();
-    return session;
   }
 }

@@ -109,12 +109,37 @@ public final class Workspaces {
                             WorkspacePublished.class)));
   }
 
+  /**
+   * That of a stopped session. Its checkpoint answers if it can, which costs no worker anything.
+   */
+  Future<Blob> finalDiff(Session session) {
+    return context
+        .executeBlocking(
+            () -> session.continuity().isSaved() ? savedPatch(session) : Optional.<Blob>empty(),
+            false)
+        .compose(patch -> patch.map(Future::succeededFuture).orElseGet(() -> diff(session.id())));
+  }
+
+  /**
+   * Has a worker apply the session's edits, and says whether the file exists. Fails if something is
+   * in its way.
+   */
+  Future<Boolean> editable(SessionId id, String path) {
+    return latest(id)
+        .compose(
+            session -> ask(session, new Errand.Editable(siteOf(session), path), Boolean.class));
+  }
+
+  Blobs blobs() {
+    return blobs;
+  }
+
   private Future<Session> latest(SessionId id) {
     return queries
-        .session(id, session -> false)
+        .latest(id)
         .map(
             session -> {
-              if (session.lastWorker() == null) {
+              if (session.lastWorker() == null && session.continuity().checkpoint() == null) {
                 throw new DroverException(
                     "conflict", "The session has no workspace yet. Send it a prompt first.");
               }
@@ -166,10 +191,10 @@ public final class Workspaces {
         .toList();
   }
 
-  /** Blocks. Only a repository's checkpoints hold a patch. */
+  /** Blocks. Only a repository's checkpoints hold a patch, and it lacks any later edit. */
   private Optional<Blob> savedPatch(Session session) {
     CheckpointId latest = session.continuity().checkpoint();
-    if (latest == null) {
+    if (latest == null || !session.continuity().edits().isEmpty()) {
       return Optional.empty();
     }
     Checkpoints checkpoints = new Checkpoints(blobs.store(), session.id());
@@ -189,6 +214,10 @@ public final class Workspaces {
   }
 
   private static Errand.Site siteOf(Session session) {
-    return new Errand.Site(session.id(), session.settings(), session.continuity().checkpoint());
+    return new Errand.Site(
+        session.id(),
+        session.settings(),
+        session.continuity().checkpoint(),
+        session.continuity().edits());
   }
 }

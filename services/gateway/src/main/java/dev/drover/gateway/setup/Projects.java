@@ -13,9 +13,7 @@ import dev.drover.platform.settings.StoredRefresh;
 import io.vertx.core.Future;
 import java.net.URL;
 import java.util.List;
-import java.util.Locale;
 import java.util.Optional;
-import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
@@ -23,8 +21,6 @@ import java.util.stream.Stream;
 final class Projects {
   private static final int MAX_PROJECTS = 500;
   private static final int MAX_BYTES = 512 * 1024;
-  private static final Pattern NAME = Pattern.compile("\\w[\\w-]{0,63}");
-  private static final Pattern PATH_PART = Pattern.compile("(?!\\.\\.?$)[^\\p{Cc}\\\\:/]{1,100}");
 
   /** With no login or key, which would be stored as it is. */
   private static final Pattern URL =
@@ -75,9 +71,7 @@ final class Projects {
   }
 
   static void check(Project project) {
-    if (!Ids.isAgentId(project.id())) {
-      throw Problem.invalid("A project's id is up to 64 lower-case letters, digits, '-' and '_'.");
-    }
+    Fields.checkId("A project's id", project.id());
     if (Json.bytes(project).length > MAX_BYTES) {
       throw new DroverException(
           "too_large",
@@ -88,34 +82,8 @@ final class Projects {
     Optional.ofNullable(project.workspace()).ifPresent(Fields::checkWorkspace);
     Fields.sandbox(project.sandbox());
     Fields.labels("workerSelector", project.workerSelector());
-    if (project.skills().stream()
-            .map(skill -> skill.name().toLowerCase(Locale.ROOT))
-            .distinct()
-            .count()
-        < project.skills().size()) {
-      throw Problem.invalid("Two skills have the same name. Rename one.");
-    }
-    project.skills().forEach(Projects::check);
+    Fields.checkSkills(project.skills());
     project.mcpServers().forEach(Projects::check);
-  }
-
-  private static void check(Project.Skill skill) {
-    Set<String> paths = skill.files().keySet();
-    if (!NAME.matcher(skill.name()).matches() || !paths.contains("SKILL.md")) {
-      throw Problem.invalid(
-          "The skill '"
-              + Text.oneLine(skill.name(), 64)
-              + "' needs a name of letters, digits, '-' and '_', and a file SKILL.md.");
-    }
-    for (String path : paths) {
-      if (!Stream.of(path.split("/", -1)).allMatch(PATH_PART.asMatchPredicate())
-          || path.length() > 500
-          || paths.stream().anyMatch(other -> other.startsWith(path + "/"))) {
-        throw Problem.invalid(
-            "In the skill '%s', '%s' is no path of a file inside its folder."
-                .formatted(skill.name(), Text.oneLine(path, 100)));
-      }
-    }
   }
 
   private static void check(String name, Project.Mcp server) {
@@ -125,7 +93,7 @@ final class Projects {
                 && !server.command().get(0).isBlank()
                 && server.headers().isEmpty()
             : server.command().isEmpty() && server.env().isEmpty();
-    if (!NAME.matcher(name).matches() || !whole) {
+    if (!Fields.isName(name) || !whole) {
       throw Problem.invalid(
           "An MCP server is named with letters, digits, '-' and '_', and has a 'command' with its 'env', or a 'url' with its 'headers'.");
     }

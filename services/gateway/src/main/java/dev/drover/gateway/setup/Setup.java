@@ -11,6 +11,7 @@ import dev.drover.model.api.NewAgent;
 import dev.drover.model.api.NewLogin;
 import dev.drover.model.api.NewSecret;
 import dev.drover.model.api.NewSession;
+import dev.drover.model.api.Policy;
 import dev.drover.model.api.Project;
 import dev.drover.platform.secrets.Keyring;
 import dev.drover.platform.settings.SettingsLog;
@@ -35,6 +36,7 @@ public final class Setup {
   private final Logins logins;
   private final Refreshes refreshes;
   private final Gate gate;
+  private final Policies policies;
 
   public Setup(
       Context context,
@@ -50,6 +52,7 @@ public final class Setup {
     instances = new Instances(directory, store);
     secrets = new Secrets(store, directory, keys);
     projects = new Projects(store);
+    policies = new Policies(context, store);
     registry = new Registry(context, directory, remote);
     installations = new Installations(store, directory, registry);
     logins = new Logins(store, directory, couriers, secrets, keys);
@@ -59,7 +62,7 @@ public final class Setup {
 
   /** Checks a new session, and fills in its project's defaults. */
   public Future<NewSession> vet(NewSession asked) {
-    return gate.vet(asked);
+    return gate.vet(asked).compose(vetted -> policies.vet(vetted.approvals()).map(vetted));
   }
 
   public Map<String, Operation> operations() {
@@ -115,6 +118,13 @@ public final class Setup {
         "project", (in, call) -> store.latest().map(stored -> stored.project(in.text("project"))));
     all.put("saveProject", (in, call) -> projects.save(in.rest(Project.class)));
     all.put("removeProject", (in, call) -> projects.remove(in.text("project")));
+    all.put("policies", (in, call) -> policies.list().map(list -> Map.of("policies", list)));
+    all.put("policy", (in, call) -> policies.get(in.text("policy")));
+    all.put("savePolicy", (in, call) -> policies.save(in.rest(Policy.class)));
+    all.put("removePolicy", (in, call) -> policies.remove(in.text("policy")));
+    all.put(
+        "tryPolicy",
+        (in, call) -> policies.attempt(in.text("policy"), in.rest(Policy.Trial.class)));
     return all;
   }
 

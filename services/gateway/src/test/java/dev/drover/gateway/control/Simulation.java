@@ -17,9 +17,13 @@ import dev.drover.model.event.Payload.MessageDelta;
 import dev.drover.model.event.Payload.PromptSubmitted;
 import dev.drover.model.event.Payload.SessionConfirmed;
 import dev.drover.model.event.Payload.SessionCreated;
+import dev.drover.model.event.Payload.SessionParked;
 import dev.drover.model.event.Payload.SessionReleased;
+import dev.drover.model.event.Payload.SessionResumed;
+import dev.drover.model.event.Payload.SessionUpdated;
 import dev.drover.model.event.Payload.TurnCompleted;
 import dev.drover.model.event.Request;
+import dev.drover.model.json.Json;
 import dev.drover.model.session.Fold;
 import dev.drover.model.session.Lease;
 import dev.drover.model.session.Order;
@@ -46,6 +50,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Random;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
@@ -119,6 +124,8 @@ final class Simulation {
 
   /** No more faults, for long enough that all work can end. */
   void heal() {
+    IntStream.range(0, 3)
+        .forEach(session -> request(session, new SessionResumed(null, "user", null)));
     for (int i = 0; i < 2; i++) {
       gateways[i].pausedUntil = Instant.EPOCH;
       workers[i].pausedUntil = Instant.EPOCH;
@@ -141,9 +148,11 @@ final class Simulation {
   }
 
   private void ask() {
-    int roll = random.nextInt(40);
+    int roll = random.nextInt(48);
     int session = random.nextInt(3);
-    if (roll < 26) {
+    if (roll >= 40) {
+      request(session, control(roll - 40, session));
+    } else if (roll < 26) {
       request(session, PromptSubmitted.of(new PromptId("p" + requests.size()), "go", "user"));
     } else if (roll < 34) {
       // A client that got no reply asks again.
@@ -163,6 +172,32 @@ final class Simulation {
     } else {
       request(session, new ControlRequested(ControlRequested.Action.STOP, "user", null));
     }
+  }
+
+  private Payload control(int roll, int session) {
+    int revision =
+        Optional.ofNullable(gateways[0].sessions.get(new SessionId("s" + session)))
+                .map(Session::revision)
+                .orElse(0)
+            + 1;
+    return switch (roll) {
+      case 0, 1 -> new SessionParked(null, "user", null);
+      case 2 -> new ControlRequested(ControlRequested.Action.RESTART, "user", null);
+      case 3 ->
+          new SessionUpdated(
+              Json.with(
+                  DeciderTest.settings(session == 0 ? OnLost.CONTINUE : null),
+                  "model",
+                  "m" + revision),
+              revision,
+              "user");
+      case 4 ->
+          new SessionResumed(
+              null,
+              "user",
+              PromptSubmitted.of(new PromptId("p" + requests.size()), "note", "user"));
+      default -> new SessionResumed(null, "user", null);
+    };
   }
 
   private void request(int session, Payload data) {

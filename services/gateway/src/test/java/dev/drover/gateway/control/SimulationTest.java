@@ -11,6 +11,7 @@ import dev.drover.model.event.Event;
 import dev.drover.model.event.Payload.PromptSubmitted;
 import dev.drover.model.event.Payload.SessionAssigned;
 import dev.drover.model.event.Payload.SessionReleased;
+import dev.drover.model.event.Payload.SessionResumed;
 import dev.drover.model.event.Payload.TurnCompleted;
 import dev.drover.model.event.Payload.TurnStarted;
 import dev.drover.model.event.TurnStatus;
@@ -56,7 +57,10 @@ class SimulationTest {
             "rejected ALREADY_OWNED",
             "rejected DUPLICATE_REQUEST",
             "released drained",
-            "released idle")
+            "released idle",
+            "released parked",
+            "released restarted",
+            "released updated")
         .forEach(what -> assertThat(seen.getOrDefault(what, 0)).as(what).isGreaterThan(SEEDS / 10));
   }
 
@@ -132,6 +136,8 @@ class SimulationTest {
           assertThat(ends).containsEntry(event.turn(), TurnStatus.LOST);
           note("follow-up");
         }
+      } else if (event.data() instanceof SessionResumed resumed && resumed.note() != null) {
+        submitted.add(resumed.note().id());
       } else if (event.data() instanceof TurnStarted) {
         started.add(event.turn());
       } else if (event.data() instanceof TurnCompleted end) {

@@ -91,7 +91,8 @@ final class Host {
             config.limits(),
             remoteAgent,
             config.setup(),
-            keys);
+            keys,
+            config.prices());
     return Gateway.listen(settings, blobs(directory));
   }
 

@@ -1,0 +1,141 @@
+package dev.drover.gateway.export;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.drover.model.event.Event;
+import dev.drover.model.event.Lineage;
+import dev.drover.model.event.Payload;
+import dev.drover.model.event.Payload.FileChanged;
+import dev.drover.model.event.Payload.InteractionRequested;
+import dev.drover.model.event.Payload.MessageCompleted;
+import dev.drover.model.event.Payload.Notice;
+import dev.drover.model.event.Payload.Output;
+import dev.drover.model.event.Payload.PlanUpdated;
+import dev.drover.model.event.Payload.PromptSubmitted;
+import dev.drover.model.event.Payload.ReasoningCompleted;
+import dev.drover.model.event.Payload.SessionCreated;
+import dev.drover.model.event.Payload.SessionResumed;
+import dev.drover.model.event.Payload.SessionUpdated;
+import dev.drover.model.event.Payload.ToolOutput;
+import dev.drover.model.event.Payload.ToolStarted;
+import dev.drover.model.event.Payload.TurnCompleted;
+import dev.drover.model.event.Remarks;
+import dev.drover.model.event.Settings;
+import dev.drover.model.event.TurnStatus;
+import dev.drover.model.session.Session;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** Tells a session for people, one event after another. */
+final class Markdown {
+  private static final int MAX_HELD_CHARS = 1 << 20;
+
+  /** Output comes in pieces, and those that follow each other share a block. */
+  private final StringBuilder printed = new StringBuilder();
+
+  private String agent = "Agent";
+  private boolean answering;
+
+  String heading(Session session, boolean trimmed) {
+    Settings settings = session.settings();
+    Lineage lineage = settings.forkedFrom();
+    agent = settings.agent();
+    return Blocks.heading(1, requireNonNullElse(settings.title(), session.id().value()))
+        + Blocks.line(
+            "Session %s, begun by %s at %s."
+                .formatted(session.id(), session.by(), session.span().createdAt()))
+        + (lineage == null
+            ? ""
+            : Blocks.line(
+                "It is a fork of " + lineage.session() + ", which has the turns before these."))
+        + (trimmed ? Blocks.line("Its earliest events are no longer kept.") : "");
+  }
+
+  String of(Event event) {
+    Payload data = event.data();
+    String piece =
+        data instanceof Output output
+            ? output.text()
+            : data instanceof ToolOutput output ? output.text() : null;
+    if (piece != null) {
+      printed.append(piece);
+      return speaker() + (printed.length() > MAX_HELD_CHARS ? end() : "");
+    }
+    String told = tell(data);
+    return told.isEmpty() ? "" : end() + told;
+  }
+
+  /** Whatever is still held back. */
+  String end() {
+    String block = printed.isEmpty() ? "" : Blocks.code(printed.toString());
+    printed.setLength(0);
+    return block;
+  }
+
+  private String tell(Payload data) {
+    if (data instanceof SessionCreated created) {
+      agent = created.settings().agent();
+      return prompt(created.prompt());
+    }
+    if (data instanceof PromptSubmitted prompt) {
+      return prompt(prompt);
+    }
+    if (data instanceof SessionResumed resumed) {
+      return Blocks.line("Resumed by " + resumed.by() + ".") + prompt(resumed.note());
+    }
+    if (data instanceof MessageCompleted message) {
+      return speaker() + Blocks.quote(message.text());
+    }
+    if (data instanceof ReasoningCompleted reasoning) {
+      return speaker() + Blocks.line("Reasoning:") + Blocks.quote(reasoning.text());
+    }
+    if (data instanceof ToolStarted tool) {
+      return speaker()
+          + Blocks.line("Tool: " + tool.name())
+          + (tool.title() == null ? "" : Blocks.code(tool.title()));
+    }
+    if (data instanceof FileChanged file) {
+      return Blocks.line(file.path() + " was " + file.change() + ".")
+          + (file.diff() == null ? "" : Blocks.code(file.diff()));
+    }
+    if (data instanceof PlanUpdated plan) {
+      return Blocks.line("Plan:")
+          + Blocks.code(
+              plan.items().stream()
+                  .map(item -> item.status() + ": " + item.text())
+                  .collect(Collectors.joining("\n")));
+    }
+    if (data instanceof InteractionRequested asked) {
+      return Blocks.line("It asks: " + asked.title());
+    }
+    if (data instanceof SessionUpdated updated) {
+      agent = updated.settings().agent();
+      answering = false;
+    }
+    if (data instanceof TurnCompleted end && end.status() != TurnStatus.SUCCEEDED) {
+      return Blocks.line(end.error() == null ? "The turn was interrupted." : end.error().message());
+    }
+    if (data instanceof Notice notice) {
+      return Blocks.line(notice.text());
+    }
+    return Remarks.on(data).map(Blocks::line).orElse("");
+  }
+
+  private String prompt(@Nullable PromptSubmitted prompt) {
+    if (prompt == null) {
+      return "";
+    }
+    answering = false;
+    return Blocks.heading(2, prompt.by())
+        + Blocks.quote(prompt.text())
+        + prompt.attachments().stream()
+            .map(file -> Blocks.line("Attached: " + Remarks.nameOf(file)))
+            .collect(Collectors.joining());
+  }
+
+  private String speaker() {
+    String heading = answering ? "" : Blocks.heading(2, agent);
+    answering = true;
+    return heading;
+  }
+}

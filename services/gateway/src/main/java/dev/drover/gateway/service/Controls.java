@@ -1,0 +1,122 @@
+package dev.drover.gateway.service;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.drover.model.DroverException;
+import dev.drover.model.Ids;
+import dev.drover.model.PromptId;
+import dev.drover.model.SessionId;
+import dev.drover.model.api.PromptQueue;
+import dev.drover.model.api.Receipt;
+import dev.drover.model.event.Payload;
+import dev.drover.model.event.Payload.ControlRequested;
+import dev.drover.model.event.Payload.PromptSubmitted;
+import dev.drover.model.event.Payload.SessionParked;
+import dev.drover.model.event.Payload.SessionResumed;
+import dev.drover.model.event.Request;
+import dev.drover.model.session.Rejection;
+import dev.drover.model.session.Session;
+import io.vertx.core.Future;
+import org.jspecify.annotations.Nullable;
+
+/** The requests by which someone steps into a session, and out again. */
+final class Controls {
+  private static final int MAX_NOTE_BYTES = 64 * 1024;
+
+  record Parking(@Nullable String reason) {}
+
+  record Resuming(@Nullable String note) {}
+
+  private final Journal journal;
+  private final Queries queries;
+
+  Controls(Journal journal, Queries queries) {
+    this.journal = journal;
+    this.queries = queries;
+  }
+
+  /** Parking a parked session succeeds. With a {@code user}, it is then theirs. */
+  Future<Receipt> park(SessionId id, @Nullable String reason, @Nullable String user, Call call) {
+    Payload parked =
+        new SessionParked(Fields.name("reason", reason), call.caller(), Fields.name("user", user));
+    return write(id, call.request("park", reason, user), parked, null);
+  }
+
+  Future<Receipt> resume(SessionId id, Resuming asked, Call call) {
+    Request request = call.request("resume", asked);
+    String text = asked.note();
+    if (text != null
+        && (!UTF_8.newEncoder().canEncode(text) || text.getBytes(UTF_8).length > MAX_NOTE_BYTES)) {
+      throw new DroverException(
+          "too_large",
+          "A note is at most " + MAX_NOTE_BYTES + " bytes of UTF-8. Send more as a prompt.");
+    }
+    PromptSubmitted note =
+        text == null || text.isBlank()
+            ? null
+            : PromptSubmitted.of(PromptId.derivedFrom(id + call.stamp()), text, call.caller());
+    return queries
+        .latest(id)
+        .compose(
+            session ->
+                journal.submit(
+                    session,
+                    request,
+                    () -> {
+                      if (session.phase() == Session.Phase.OPEN) {
+                        throw new DroverException(
+                            "not_parked",
+                            "The session is not parked, so there is nothing to resume.");
+                      }
+                      return Journal.event(id, new SessionResumed(null, call.caller(), note));
+                    }))
+        .map(seq -> new Receipt(note == null ? null : note.id(), seq));
+  }
+
+  Future<Receipt> restart(SessionId id, Call call) {
+    return write(
+        id,
+        call.request("restart"),
+        new ControlRequested(ControlRequested.Action.RESTART, call.caller(), null),
+        null);
+  }
+
+  Future<PromptQueue> queue(SessionId id) {
+    return queries
+        .latest(id)
+        .map(
+            session ->
+                new PromptQueue(
+                    session.queue().stream()
+                        .filter(prompt -> !prompt.cancelled())
+                        .map(
+                            prompt ->
+                                new PromptQueue.Queued(
+                                    prompt.id(),
+                                    prompt.text(),
+                                    prompt.attachments(),
+                                    prompt.full()))
+                        .toList()));
+  }
+
+  Future<Receipt> cancel(SessionId id, String prompt, Call call) {
+    if (!Ids.isWellFormed(prompt)) {
+      throw Journal.refusal(Rejection.NOT_QUEUED);
+    }
+    return write(
+        id,
+        call.request("cancelPrompt", prompt),
+        new ControlRequested(ControlRequested.Action.CANCEL, call.caller(), null),
+        new PromptId(prompt));
+  }
+
+  private Future<Receipt> write(
+      SessionId id, @Nullable Request request, Payload data, @Nullable PromptId prompt) {
+    return queries
+        .session(id)
+        .compose(
+            session ->
+                journal.submit(session, request, () -> Journal.event(id, data).inTurn(prompt)))
+        .map(seq -> new Receipt(prompt, seq));
+  }
+}

@@ -1,0 +1,206 @@
+package dev.drover.gateway.service;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.drover.model.CheckpointId;
+import dev.drover.model.DroverException;
+import dev.drover.model.Ids;
+import dev.drover.model.PromptId;
+import dev.drover.model.SessionId;
+import dev.drover.model.api.NewFork;
+import dev.drover.model.api.NewSession;
+import dev.drover.model.api.SessionChange;
+import dev.drover.model.api.SessionView;
+import dev.drover.model.event.Lineage;
+import dev.drover.model.event.Settings;
+import dev.drover.model.event.Workspace;
+import dev.drover.model.session.Session;
+import dev.drover.platform.blobs.Blobs;
+import dev.drover.platform.checkpoint.Checkpoints;
+import dev.drover.platform.checkpoint.Manifest;
+import dev.drover.platform.kafka.Cluster;
+import dev.drover.platform.log.Recollection;
+import io.vertx.core.Context;
+import io.vertx.core.Future;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Makes a new session from a finished turn. The fork gets its own copy of all that it needs. */
+final class Forks {
+  private static final int MAX_AT_ONCE = 8;
+  private static final int FRESH_CHARS = 12;
+
+  private final Context context;
+  private final Cluster cluster;
+  private final Blobs blobs;
+  private final Queries queries;
+  private final Commands commands;
+  private final Revisions revisions;
+  private int running;
+
+  Forks(
+      Context context,
+      Cluster cluster,
+      Blobs blobs,
+      Queries queries,
+      Commands commands,
+      Revisions revisions) {
+    this.context = context;
+    this.cluster = cluster;
+    this.blobs = blobs;
+    this.queries = queries;
+    this.commands = commands;
+    this.revisions = revisions;
+  }
+
+  Future<SessionView> fork(SessionId original, NewFork asked, Call call) {
+    return commands.create(
+        NewSession.of(""),
+        call.request("fork", original, asked),
+        call,
+        id ->
+            queries
+                .latest(original)
+                .compose(
+                    session -> {
+                      Settings onAgent =
+                          revisions.onAgent(
+                              session.settings(),
+                              requireNonNullElse(asked.agent(), session.settings().agent()));
+                      Settings settings =
+                          Revisions.changed(
+                              onAgent,
+                              new SessionChange(
+                                  asked.model(),
+                                  null,
+                                  null,
+                                  null,
+                                  null,
+                                  asked.title(),
+                                  null,
+                                  null,
+                                  null));
+                      return commands
+                          .check(settings)
+                          .compose(
+                              checked -> bounded(() -> copy(session, asked.turn(), id, settings)));
+                    }));
+  }
+
+  private <T> Future<T> bounded(Callable<T> blocking) {
+    if (running >= MAX_AT_ONCE) {
+      throw new DroverException("overloaded", "Too many forks are being made. Try again.");
+    }
+    running++;
+    return context.executeBlocking(blocking, false).andThen(done -> running--);
+  }
+
+  /** Blocks. */
+  private Settings copy(
+      Session original, @Nullable PromptId turn, SessionId fork, Settings settings) {
+    Recollection.Moment moment = momentOf(original, turn);
+    Session then = moment.state();
+    Checkpoints source = new Checkpoints(blobs.store(), original.id());
+    Manifest saved = source.manifest(requireNonNull(then.continuity().checkpoint()));
+    boolean remembers =
+        then.workingAgent().equals(settings.agent())
+            && !then.continuity().briefingDue()
+            && saved.items().stream().anyMatch(Forks::isMemory);
+    Manifest.Rename rename =
+        remembers && then.conversation() != null
+            ? new Manifest.Rename(then.conversation(), renamed(then.conversation(), fork))
+            : null;
+    Workspace workspace = settings.workspace();
+    boolean isUsers = workspace.kind() == Workspace.Kind.DIRECTORY;
+    List<Manifest.Item> items =
+        Stream.concat(
+                saved.items().stream().filter(item -> rename != null || !isMemory(item)),
+                isUsers ? Stream.of(changesIn(saved)) : Stream.empty())
+            .toList();
+    Manifest.Git git = isUsers ? atBase(requireNonNull(saved.git())) : saved.git();
+    CheckpointId first =
+        new Checkpoints(blobs.store(), fork)
+            .adopt(
+                source,
+                new Manifest(
+                    saved.v(),
+                    saved.id(),
+                    saved.time(),
+                    saved.directory(),
+                    git,
+                    items,
+                    saved.deleted(),
+                    saved.chunks(),
+                    saved.packed(),
+                    0,
+                    rename));
+    Recollection.bequeath(blobs, fork, moment.turns());
+    return settings.asFork(
+        new Lineage(original.id(), moment.turn(), first, rename == null ? null : rename.to()),
+        isUsers
+            ? Workspace.worktree(requireNonNull(workspace.path()))
+                .withCredential(workspace.credential())
+                .withSetup(workspace.setup())
+            : workspace);
+  }
+
+  private Recollection.Moment momentOf(Session original, @Nullable PromptId turn) {
+    Recollection.Moment moment =
+        Recollection.endOf(cluster, blobs, original, turn)
+            .orElseThrow(
+                () ->
+                    turn == null
+                        ? new DroverException(
+                            "no_checkpoint",
+                            "The session has no finished turn with a checkpoint. Wait for one.")
+                        : new DroverException(
+                            "turn_not_found",
+                            "The session has no finished turn "
+                                + turn
+                                + ", or its events are no longer kept."));
+    if (!moment.state().continuity().isSaved()) {
+      throw new DroverException(
+          "no_checkpoint", "Turn " + turn + " ended without a checkpoint. Fork an earlier one.");
+    }
+    return moment;
+  }
+
+  /** Of a user's own directory, a checkpoint holds no files, and only a repository's changes. */
+  private static Manifest.Item changesIn(Manifest saved) {
+    return saved
+        .gitItem(Manifest.PATCH)
+        .filter(patch -> saved.git() != null && saved.git().base() != null)
+        .map(
+            patch ->
+                new Manifest.Item(
+                    patch.area(),
+                    Manifest.START,
+                    patch.mode(),
+                    patch.bytes(),
+                    patch.modified(),
+                    patch.chunks(),
+                    null))
+        .orElseThrow(
+            () ->
+                new DroverException(
+                    "not_a_repository",
+                    "The session works in your own directory, whose files are saved only as a patch against a git commit, and this turn has none. Use a repository, or scratch."));
+  }
+
+  private static Manifest.Git atBase(Manifest.Git git) {
+    return new Manifest.Git(git.base(), git.base(), null);
+  }
+
+  private static boolean isMemory(Manifest.Item item) {
+    return item.area() == Manifest.Area.HOME || item.area() == Manifest.Area.STATE;
+  }
+
+  /** It keeps the form of the original, so that a UUID stays one. */
+  private static String renamed(String conversation, SessionId fork) {
+    return conversation.substring(0, Math.max(0, conversation.length() - FRESH_CHARS))
+        + Ids.digest(fork.value()).substring(0, FRESH_CHARS);
+  }
+}

@@ -1,0 +1,146 @@
+package dev.drover.gateway.service;
+
+import dev.drover.gateway.replica.EventPage;
+import dev.drover.gateway.replica.EventRange;
+import dev.drover.gateway.replica.Published;
+import dev.drover.gateway.replica.Replica;
+import dev.drover.model.SessionId;
+import dev.drover.model.Text;
+import dev.drover.model.api.SessionState;
+import dev.drover.model.api.SessionView;
+import dev.drover.model.api.TaskView;
+import dev.drover.model.event.Blob;
+import dev.drover.model.event.Channel;
+import dev.drover.model.event.Event;
+import dev.drover.model.event.EventCodec;
+import dev.drover.model.event.Failure;
+import dev.drover.model.event.Payload.AgentExited;
+import dev.drover.model.event.Payload.Output;
+import dev.drover.model.event.Payload.TurnCompleted;
+import dev.drover.model.event.Settings;
+import dev.drover.model.event.TurnStatus;
+import dev.drover.model.session.Session;
+import dev.drover.model.usage.Totals;
+import io.vertx.core.Context;
+import io.vertx.core.Future;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+
+/** Puts a task's result together from its log and its workspace. */
+final class TaskResults {
+  private static final int LAST_EVENTS = 500;
+  private static final int LAST_BYTES = 8 << 20;
+  private static final int STDERR_CHARS = 4000;
+
+  /** What the last events of its turn say. */
+  private record Ending(
+      @Nullable String output, @Nullable Integer exitCode, @Nullable String stderr) {}
+
+  private record Changes(@Nullable Blob diff, @Nullable String error) {}
+
+  private final Context context;
+  private final Replica replica;
+  private final Queries queries;
+  private final Workspaces workspaces;
+
+  TaskResults(Context context, Replica replica, Queries queries, Workspaces workspaces) {
+    this.context = context;
+    this.replica = replica;
+    this.queries = queries;
+    this.workspaces = workspaces;
+  }
+
+  Future<TaskView> of(Session task) {
+    Settings settings = task.settings();
+    Totals usage = queries.prices().total(task.spending());
+    Session.Result result = task.result();
+    if (!task.hasStopped() || result == null) {
+      SessionView view = queries.view(task);
+      SessionState state = view.state() == SessionState.IDLE ? SessionState.RUNNING : view.state();
+      return Future.succeededFuture(
+          new TaskView(
+              task.id(),
+              state.toString(),
+              false,
+              view.reason(),
+              settings.agent(),
+              settings.approvals(),
+              null,
+              null,
+              null,
+              null,
+              usage,
+              null,
+              null));
+    }
+    Failure error =
+        result.error() == null && result.status() == TurnStatus.INTERRUPTED
+            ? new Failure("cancelled", "The task was cancelled.")
+            : result.error();
+    return endingOf(task.id(), result)
+        .compose(
+            ending ->
+                changesOf(task)
+                    .map(
+                        changes ->
+                            new TaskView(
+                                task.id(),
+                                result.status().name().toLowerCase(Locale.ROOT),
+                                true,
+                                null,
+                                settings.agent(),
+                                settings.approvals(),
+                                ending.output(),
+                                error,
+                                ending.exitCode(),
+                                ending.stderr(),
+                                usage,
+                                changes.diff(),
+                                changes.error())));
+  }
+
+  private Future<Ending> endingOf(SessionId id, Session.Result result) {
+    boolean succeeded = result.status() == TurnStatus.SUCCEEDED;
+    return replica
+        .query(
+            store ->
+                store.events(
+                    id,
+                    new EventRange(
+                        store.oldestCursor(id),
+                        result.seq() + 1,
+                        succeeded ? 1 : LAST_EVENTS,
+                        true,
+                        false,
+                        LAST_BYTES)))
+        .compose(page -> context.executeBlocking(() -> read(page), false));
+  }
+
+  /** Blocks. */
+  private Ending read(EventPage last) {
+    String output = null;
+    Integer exitCode = null;
+    String stderr = "";
+    for (Published published : last.events()) {
+      Event event = EventCodec.readPublished(published.tree()).event();
+      if (event.data() instanceof TurnCompleted) {
+        output = ((TurnCompleted) workspaces.blobs().wholeData(event)).text();
+      } else if (event.data() instanceof AgentExited exit) {
+        exitCode = exit.code();
+      } else if (event.data() instanceof Output printed && printed.stream() == Channel.STDERR) {
+        stderr = Text.tail(stderr + printed.text(), STDERR_CHARS);
+      }
+    }
+    return new Ending(output, exitCode, stderr.isEmpty() ? null : stderr);
+  }
+
+  private Future<Changes> changesOf(Session task) {
+    if (task.continuity().checkpoint() == null && !task.continuity().unsaved()) {
+      return Future.succeededFuture(new Changes(null, null));
+    }
+    return workspaces
+        .finalDiff(task)
+        .map(patch -> new Changes(patch.bytes() == 0 ? null : patch, null))
+        .otherwise(failure -> new Changes(null, Problem.of(failure).detail()));
+  }
+}

@@ -1,0 +1,244 @@
+package dev.drover.gateway.service;
+
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.drover.gateway.replica.Change;
+import dev.drover.gateway.replica.Replica;
+import dev.drover.model.DroverException;
+import dev.drover.model.Durations;
+import dev.drover.model.Ids;
+import dev.drover.model.SessionId;
+import dev.drover.model.Text;
+import dev.drover.model.api.NewSession;
+import dev.drover.model.api.NewTask;
+import dev.drover.model.api.TaskView;
+import dev.drover.model.event.Assignment;
+import dev.drover.model.event.Settings;
+import dev.drover.model.session.Session;
+import dev.drover.platform.members.WorkerReport;
+import io.vertx.core.Context;
+import io.vertx.core.Future;
+import io.vertx.core.Promise;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** Dispatches tasks, and waits for them. A task is a session that stops after its turn. */
+final class Tasks implements Replica.Listener {
+  private static final Duration DEFAULT_TIMEOUT = Duration.ofHours(1);
+  private static final Duration LONGEST_WAIT = Duration.ofHours(1);
+  private static final int MAX_WAITING = 10_000;
+
+  private final Context context;
+  private final Queries queries;
+  private final Commands commands;
+  private final Directory directory;
+  private final TaskResults results;
+  private final Map<SessionId, Set<Promise<Void>>> waiting = new HashMap<>();
+  private int waiters;
+
+  Tasks(
+      Context context,
+      Queries queries,
+      Commands commands,
+      Directory directory,
+      TaskResults results) {
+    this.context = context;
+    this.queries = queries;
+    this.commands = commands;
+    this.directory = directory;
+    this.results = results;
+  }
+
+  Future<TaskView> dispatch(Arguments in, Call call) {
+    Duration wait = waitIn(in);
+    NewTask task = NewTask.from(in.json());
+    NewSession asked = task.session().withPrompt(task.prompt());
+    Assignment assignment =
+        new Assignment(
+            Fields.name("capability", task.capability()),
+            requireNonNullElse(task.timeout(), DEFAULT_TIMEOUT));
+    return commands
+        .create(
+            asked,
+            call.request("dispatch", task),
+            call,
+            id ->
+                admitFirst(candidatesFor(task), asked).map(settings -> settings.asTask(assignment)))
+        .compose(session -> await(session.id(), wait));
+  }
+
+  Future<TaskView> get(Arguments in) {
+    Duration wait = waitIn(in);
+    return await(idIn(in), wait);
+  }
+
+  /** Cancelling one that is done changes nothing. */
+  Future<TaskView> cancel(Arguments in, Call call) {
+    Duration wait = waitIn(in);
+    SessionId id = idIn(in);
+    return find(id)
+        .compose(task -> commands.stop(id, "The task was cancelled.", call))
+        .compose(receipt -> await(id, wait));
+  }
+
+  @Override
+  public void onChange(Change change) {
+    if (change.after().hasStopped()) {
+      List.copyOf(waiting.getOrDefault(change.after().id(), Set.of()))
+          .forEach(Promise::tryComplete);
+    }
+  }
+
+  /**
+   * In the catalog's order, but those that ask before they act come first, as only they can be
+   * denied.
+   */
+  private List<WorkerReport.Offer> candidatesFor(NewTask task) {
+    if (task.capability() == null) {
+      return List.of(directory.admit(task.session().agent()));
+    }
+    List<WorkerReport.Offer> able =
+        directory.live().stream()
+            .filter(worker -> worker.report().hasLabels(task.session().workerSelector()))
+            .flatMap(worker -> worker.report().agents().stream())
+            .filter(offer -> offer.capabilities().contains(task.capability()))
+            .sorted(
+                WorkerReport.Offer.READINESS.thenComparing(
+                    offer -> !offer.features().contains("approvals")))
+            .toList();
+    if (able.isEmpty()) {
+      List<String> known =
+          directory
+              .offers()
+              .flatMap(offer -> offer.capabilities().stream())
+              .distinct()
+              .sorted()
+              .toList();
+      throw directory.live().isEmpty()
+          ? new DroverException("no_workers", "No worker is live. Start one with: drover worker")
+          : new DroverException(
+              "unknown_capability",
+              "No agent of a fitting worker has the capability '%s'. The workers know: %s."
+                  .formatted(Text.oneLine(task.capability(), 64), String.join(", ", known)));
+    }
+    if (able.get(0).problem() != null) {
+      throw new DroverException(
+          "agent_not_ready",
+          "No agent with the capability '%s' is ready. %s"
+              .formatted(task.capability(), able.get(0).problem()));
+    }
+    Set<String> seen = new HashSet<>();
+    return able.stream().filter(offer -> offer.problem() == null && seen.add(offer.id())).toList();
+  }
+
+  /**
+   * The first that can keep the task's model, policy and budget. If none can, the first one's
+   * reason is given.
+   */
+  private Future<Settings> admitFirst(List<WorkerReport.Offer> agents, NewSession asked) {
+    Future<Settings> first = Service.attempt(() -> admit(agents.get(0), asked));
+    return agents.size() == 1
+        ? first
+        : first.recover(
+            refusal ->
+                admitFirst(agents.subList(1, agents.size()), asked).recover(another -> first));
+  }
+
+  /** An agent that never asks cannot be denied anything, and its task says so. */
+  private Future<Settings> admit(WorkerReport.Offer agent, NewSession asked) {
+    if (!agent.features().contains("turns")) {
+      throw new DroverException(
+          "unsupported_feature",
+          "Agent '"
+              + agent.id()
+              + "' has no turns, so it cannot run a task. Give it the protocol oneshot.");
+    }
+    String usual = agent.features().contains("approvals") ? Settings.DENY : Settings.ALLOW;
+    return commands.admit(
+        asked.withAgent(agent.id()).withApprovals(requireNonNullElse(asked.approvals(), usual)),
+        null);
+  }
+
+  private Future<TaskView> await(SessionId id, Duration wait) {
+    if (wait.isZero()) {
+      return find(id).compose(results::of);
+    }
+    if (waiters >= MAX_WAITING) {
+      throw new DroverException("overloaded", "Too many requests wait for tasks. Poll instead.");
+    }
+    // It listens before it looks, so that an end between the two is not missed.
+    Promise<Void> over = Promise.promise();
+    waiters++;
+    waiting.computeIfAbsent(id, key -> new HashSet<>()).add(over);
+    long timer = context.owner().setTimer(wait.toMillis(), fired -> over.tryComplete());
+    find(id)
+        .onComplete(
+            found -> {
+              if (found.failed() || found.result().hasStopped()) {
+                over.tryComplete();
+              }
+            });
+    return over.future()
+        .compose(
+            ended -> {
+              waiters--;
+              waiting.computeIfPresent(
+                  id, (key, all) -> all.remove(over) && all.isEmpty() ? null : all);
+              context.owner().cancelTimer(timer);
+              return find(id).compose(results::of);
+            });
+  }
+
+  private Future<Session> find(SessionId id) {
+    return queries
+        .session(id)
+        .transform(
+            found -> {
+              if (found.succeeded()
+                  ? found.result().settings().task() == null
+                  : found.cause() instanceof DroverException missing
+                      && missing.code().equals("session_not_found")) {
+                throw notFound(id.value());
+              }
+              return found.succeeded()
+                  ? Future.succeededFuture(found.result())
+                  : Future.failedFuture(found.cause());
+            });
+  }
+
+  private static SessionId idIn(Arguments in) {
+    String id = in.text("task");
+    in.end();
+    if (!Ids.isWellFormed(id)) {
+      throw notFound(id);
+    }
+    return new SessionId(id);
+  }
+
+  private static Duration waitIn(Arguments in) {
+    JsonNode wait = in.json().remove("wait");
+    String text = wait == null || wait.isNull() ? "false" : wait.asText();
+    return switch (text) {
+      case "false" -> Duration.ZERO;
+      case "true" -> LONGEST_WAIT;
+      default ->
+          Durations.parse(text)
+              .filter(given -> given.compareTo(LONGEST_WAIT) <= 0)
+              .orElseThrow(
+                  () ->
+                      Problem.invalid(
+                          "'wait' is true, false, or a duration of at most 1h, such as 30s."));
+    };
+  }
+
+  private static DroverException notFound(String id) {
+    return new DroverException(
+        "task_not_found",
+        "There is no task '" + Text.oneLine(id, 64) + "'. Tasks are listed with: drover sessions");
+  }
+}
