@@ -6,15 +6,22 @@ import dev.drover.model.PromptId;
 import dev.drover.model.SessionId;
 import dev.drover.model.api.AgentView;
 import dev.drover.model.api.Answer;
+import dev.drover.model.api.FileEdit;
 import dev.drover.model.api.FileView;
+import dev.drover.model.api.Handoff;
 import dev.drover.model.api.Interruption;
 import dev.drover.model.api.NewAgent;
+import dev.drover.model.api.NewFork;
 import dev.drover.model.api.NewPrompt;
 import dev.drover.model.api.NewSession;
+import dev.drover.model.api.PromptQueue;
 import dev.drover.model.api.Publication;
 import dev.drover.model.api.Receipt;
+import dev.drover.model.api.SearchPage;
+import dev.drover.model.api.SessionChange;
 import dev.drover.model.api.SessionPage;
 import dev.drover.model.api.SessionView;
+import dev.drover.model.api.UsageReport;
 import dev.drover.model.api.WorkerView;
 import dev.drover.model.event.Blob;
 import dev.drover.model.event.Event;
@@ -95,6 +102,80 @@ public final class DroverClient {
 
   public Receipt stop(SessionId id) {
     return request(id, "/stop", Map.of());
+  }
+
+  /** No more turns start, and a running one is cut at its next approval. Then its process ends. */
+  public Receipt park(SessionId id, @Nullable String reason) {
+    return request(id, "/park", reason == null ? Map.of() : Map.of("reason", reason));
+  }
+
+  /** The note, if any, is a prompt that runs first. The receipt then has its id. */
+  public Receipt resume(SessionId id, @Nullable String note) {
+    return request(id, "/resume", note == null ? Map.of() : Map.of("note", note));
+  }
+
+  /** To a person, it parks the session. Another agent takes over with the next turn. */
+  public Receipt handOff(SessionId id, Handoff to) {
+    return request(id, "/handoff", to);
+  }
+
+  /**
+   * Interrupts any running turn, and ends the agent's process. The next prompt starts a new one.
+   */
+  public Receipt restart(SessionId id) {
+    return request(id, "/restart", Map.of());
+  }
+
+  public SessionView update(SessionId id, SessionChange change) {
+    return Json.read(
+        transport.write("PATCH", path(id), Json.bytes(change), "application/json"),
+        SessionView.class);
+  }
+
+  public SessionView fork(SessionId id, NewFork fork) {
+    return transport.post(path(id) + "/fork", fork, SessionView.class);
+  }
+
+  public List<PromptQueue.Queued> queue(SessionId id) {
+    return transport.get(path(id) + "/prompts", PromptQueue.class).prompts();
+  }
+
+  /** Fails with {@code not_queued} once the prompt has started. */
+  public Receipt cancel(SessionId id, PromptId prompt) {
+    return Json.read(
+        transport.write("DELETE", path(id) + "/prompts/" + prompt, new byte[0], "application/json"),
+        Receipt.class);
+  }
+
+  /** Writes or deletes a file of a parked session. */
+  public Receipt edit(SessionId id, FileEdit edit) {
+    return request(id, "/files", edit);
+  }
+
+  /** The transcript, as {@code markdown} or {@code jsonl}. */
+  public byte[] export(SessionId id, String format) {
+    return transport.get(path(id) + "/export", List.of(Map.entry("format", format)));
+  }
+
+  /** Takes the route's query parameters: q, session, agent, project, label and limit. */
+  public SearchPage search(Collection<Map.Entry<String, String>> query) {
+    return Json.read(transport.get("/v1/search", query), SearchPage.class);
+  }
+
+  /**
+   * Takes the route's query parameters: groupBy, session, agent, project, user, label, from, to and
+   * limit.
+   */
+  public UsageReport usage(Collection<Map.Entry<String, String>> query) {
+    return Json.read(transport.get("/v1/usage", query), UsageReport.class);
+  }
+
+  public TasksClient tasks() {
+    return new TasksClient(transport);
+  }
+
+  public PoliciesClient policies() {
+    return new PoliciesClient(transport);
   }
 
   /** Stops the session, and erases it. */

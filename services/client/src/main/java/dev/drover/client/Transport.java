@@ -84,11 +84,16 @@ final class Transport {
   }
 
   byte[] post(String path, byte[] body, String contentType) {
+    return write("POST", path, body, contentType);
+  }
+
+  /** With a key, so that it happens once however often it is repeated. */
+  byte[] write(String method, String path, byte[] body, String contentType) {
     HttpRequest request =
         request(path)
             .header("Content-Type", contentType)
             .header("Idempotency-Key", Ids.random())
-            .POST(HttpRequest.BodyPublishers.ofByteArray(body))
+            .method(method, HttpRequest.BodyPublishers.ofByteArray(body))
             .build();
     return persist(() -> send(request));
   }
@@ -190,7 +195,9 @@ final class Transport {
       response = http.send(request, HttpResponse.BodyHandlers.ofByteArray());
     } catch (IOException e) {
       // Past the connection itself, a write may have arrived, and must be asked about again.
-      reached |= !(e instanceof ConnectException) && request.method().equals("POST");
+      reached |=
+          !(e instanceof ConnectException)
+              && request.headers().firstValue("Idempotency-Key").isPresent();
       throw unreachable(e);
     } catch (InterruptedException e) {
       throw interrupted(e);

@@ -6,17 +6,32 @@ import dev.drover.launcher.commands.AnswerCommand;
 import dev.drover.launcher.commands.AttachCommand;
 import dev.drover.launcher.commands.DeleteCommand;
 import dev.drover.launcher.commands.DiffCommand;
+import dev.drover.launcher.commands.DispatchCommand;
+import dev.drover.launcher.commands.DownloadCommand;
+import dev.drover.launcher.commands.ExportCommand;
 import dev.drover.launcher.commands.FilesCommand;
+import dev.drover.launcher.commands.FindCommand;
+import dev.drover.launcher.commands.ForkCommand;
+import dev.drover.launcher.commands.HandoffCommand;
 import dev.drover.launcher.commands.InterruptCommand;
 import dev.drover.launcher.commands.LogsCommand;
+import dev.drover.launcher.commands.ParkCommand;
 import dev.drover.launcher.commands.PublishCommand;
+import dev.drover.launcher.commands.PutCommand;
+import dev.drover.launcher.commands.QueueCommand;
+import dev.drover.launcher.commands.RestartCommand;
+import dev.drover.launcher.commands.ResumeCommand;
 import dev.drover.launcher.commands.RunCommand;
 import dev.drover.launcher.commands.SendCommand;
 import dev.drover.launcher.commands.SessionsCommand;
+import dev.drover.launcher.commands.SetCommand;
 import dev.drover.launcher.commands.StopCommand;
+import dev.drover.launcher.commands.TaskCommand;
 import dev.drover.launcher.commands.TraceCommand;
+import dev.drover.launcher.commands.UsageCommand;
 import dev.drover.launcher.commands.WaitCommand;
 import dev.drover.launcher.commands.WorkersCommand;
+import dev.drover.launcher.policy.PoliciesCommand;
 import dev.drover.launcher.program.Failures;
 import dev.drover.launcher.program.Version;
 import dev.drover.launcher.server.BrokerCommand;
@@ -62,14 +77,29 @@ import picocli.CommandLine.ScopeType;
       AnswerCommand.class,
       WaitCommand.class,
       InterruptCommand.class,
+      QueueCommand.class,
+      SetCommand.class,
+      ParkCommand.class,
+      ResumeCommand.class,
+      HandoffCommand.class,
+      RestartCommand.class,
+      ForkCommand.class,
       StopCommand.class,
       DeleteCommand.class,
       DiffCommand.class,
       FilesCommand.class,
+      PutCommand.class,
       PublishCommand.class,
+      DispatchCommand.class,
+      TaskCommand.class,
       SessionsCommand.class,
       LogsCommand.class,
       TraceCommand.class,
+      FindCommand.class,
+      ExportCommand.class,
+      DownloadCommand.class,
+      UsageCommand.class,
+      PoliciesCommand.class,
       AgentsCommand.class,
       ProjectsCommand.class,
       SecretsCommand.class,

@@ -16,7 +16,6 @@ import dev.drover.model.event.Payload.AgentExited;
 import dev.drover.model.event.Payload.InteractionRequested;
 import dev.drover.model.event.Payload.PromptDropped;
 import dev.drover.model.event.Payload.TurnCompleted;
-import dev.drover.model.event.Settings;
 import dev.drover.model.event.TurnStatus;
 import java.time.Duration;
 import java.util.Objects;
@@ -167,7 +166,7 @@ public final class Chat implements Keyboard.Listener {
       stopAgent();
     }
     if (interview != null
-        && outstanding.interaction().filter(open -> isInterviewing(open.id())).isEmpty()) {
+        && outstanding.forAPerson().stream().noneMatch(open -> isInterviewing(open.id()))) {
       interview = null;
     }
   }
@@ -180,10 +179,12 @@ public final class Chat implements Keyboard.Listener {
   private @Nullable Runnable waitForMore() throws InterruptedException {
     boolean caughtUp = cursor >= lastWrite;
     Optional<InteractionRequested> open =
-        outstanding.interaction().filter(asked -> !session.approvals().equals(Settings.DENY));
+        outstanding.forAPerson().stream()
+            .filter(asked -> interview == null || isInterviewing(asked.id()))
+            .findFirst();
     boolean atRest =
         caughtUp && goal instanceof Goal.Conversation && outstanding.prompt().isEmpty();
-    if (caughtUp && open.isPresent() && interrupted == null && needsPerson(open.get())) {
+    if (caughtUp && open.isPresent() && interrupted == null) {
       ask(open.get());
     } else if (atRest && !inputEnded) {
       screen.endLine();
@@ -196,11 +197,6 @@ public final class Chat implements Keyboard.Listener {
       return () -> exitCode = 0;
     }
     return next == null && !waitExplained && !atRest ? this::explainWait : next;
-  }
-
-  private boolean needsPerson(InteractionRequested open) {
-    return session.approvals().equals(Settings.ASK)
-        || open.kind() == InteractionRequested.Kind.QUESTION;
   }
 
   private void ask(InteractionRequested open) {
@@ -225,6 +221,8 @@ public final class Chat implements Keyboard.Listener {
       SessionView now = client.session(session.id());
       if (now.state() == SessionState.PENDING) {
         screen.line(Style.WARNING, "! Waiting for a worker. " + now.reason());
+      } else if (now.state() == SessionState.PARKED) {
+        screen.line(Style.WARNING, "! The session is parked. To go on: drover resume " + now.id());
       }
     } catch (DroverException e) {
       screen.line(Style.WARNING, "! " + e.getMessage());

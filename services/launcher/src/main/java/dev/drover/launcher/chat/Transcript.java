@@ -22,19 +22,19 @@ import dev.drover.model.event.Payload.PromptSubmitted;
 import dev.drover.model.event.Payload.ReasoningCompleted;
 import dev.drover.model.event.Payload.ReasoningDelta;
 import dev.drover.model.event.Payload.SessionCreated;
-import dev.drover.model.event.Payload.SessionStopped;
+import dev.drover.model.event.Payload.SessionResumed;
 import dev.drover.model.event.Payload.ToolCompleted;
 import dev.drover.model.event.Payload.ToolStarted;
 import dev.drover.model.event.Payload.TurnCompleted;
-import dev.drover.model.event.Payload.WorkspacePublished;
+import dev.drover.model.event.Remarks;
 import dev.drover.model.event.TurnStatus;
 import dev.drover.model.event.Usage;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Consumer;
-import java.util.stream.Collectors;
 
 /** Prints events for people: streamed text, a line for each tool, and what went wrong. */
 public final class Transcript implements Consumer<Received> {
@@ -90,20 +90,21 @@ public final class Transcript implements Consumer<Received> {
     } else if (data instanceof PromptSubmitted prompt) {
       screen.line(Style.BOLD, "> " + Text.abbreviate(prompt.text().stripTrailing(), 2000));
     } else if (data instanceof InteractionResolved answer) {
-      resolved(answer);
+      screen.line(Style.DIM, "  " + Remarks.on(answer).orElseThrow());
     } else if (data instanceof FileChanged file) {
       screen.line(Style.DIM, "  " + file.change() + " " + Text.oneLine(file.path(), LINE_CHARS));
     } else if (data instanceof Notice notice) {
       screen.line(notice.level().equals("error") ? Style.BAD : Style.WARNING, "! " + notice.text());
-    } else if (data instanceof WorkspacePublished published) {
-      screen.line(Style.DIM, "Published to " + published.branch() + ".");
+    } else if (data instanceof SessionResumed resumed) {
+      screen.line(Style.DIM, "Resumed by " + resumed.by() + ".");
+      Optional.ofNullable(resumed.note()).ifPresent(this::note);
     } else if (data instanceof PromptDropped dropped) {
       screen.line(
           Style.WARNING, "! " + dropped.ids().size() + " line(s) of input may not have arrived.");
     } else if (data instanceof TurnCompleted turn) {
       end(turn);
-    } else if (data instanceof SessionStopped) {
-      screen.line(Style.DIM, "The session has stopped.");
+    } else {
+      Remarks.on(data).ifPresent(remark -> screen.line(Style.DIM, remark));
     }
   }
 
@@ -174,18 +175,6 @@ public final class Transcript implements Consumer<Received> {
       }
     }
     plan = items;
-  }
-
-  private void resolved(InteractionResolved answer) {
-    String chosen =
-        answer.answers().values().stream().flatMap(List::stream).collect(Collectors.joining(", "));
-    String what =
-        switch (answer.decision()) {
-          case ALLOW -> chosen.isEmpty() ? "allowed" : "answered " + chosen;
-          case DENY -> "denied";
-          case CANCELLED -> "cancelled";
-        };
-    screen.line(Style.DIM, "  " + what + " by " + answer.by());
   }
 
   private void end(TurnCompleted turn) {

@@ -2,7 +2,10 @@ package dev.drover.launcher.commands;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.drover.launcher.program.UsageException;
 import dev.drover.model.DroverException;
+import dev.drover.model.Ids;
+import dev.drover.model.PromptId;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
@@ -32,5 +35,12 @@ final class Prompts {
       throw new DroverException(
           "invalid_request", "The prompt on stdin is not UTF-8 text. Convert it first.");
     }
+  }
+
+  static PromptId id(String text) {
+    if (!Ids.isWellFormed(text)) {
+      throw new UsageException("A prompt's id is what 'drover send' printed, such as p_4c….");
+    }
+    return new PromptId(text);
   }
 }

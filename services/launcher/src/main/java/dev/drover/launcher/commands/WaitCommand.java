@@ -11,12 +11,13 @@ import dev.drover.model.Text;
 import dev.drover.model.api.SessionView;
 import dev.drover.model.event.Payload.InteractionRequested;
 import dev.drover.model.event.Payload.TurnCompleted;
-import dev.drover.model.event.Settings;
 import dev.drover.model.event.TurnStatus;
 import dev.drover.model.json.Json;
 import java.time.Duration;
+import java.util.HashSet;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
@@ -64,13 +65,19 @@ public final class WaitCommand implements Callable<Integer> {
   private Optional<Received> awaitRest(SessionView view) {
     Outstanding outstanding = new Outstanding(view);
     Optional<Received> last = Optional.empty();
-    view.interactions().forEach(open -> hint(view, open));
+    Set<String> hinted = new HashSet<>();
+    if (view.hold() != null && outstanding.prompt().isPresent()) {
+      System.err.println("The session is parked. To go on: drover resume " + view.id());
+    }
     try (EventFeed feed = session.client().follow(view.id(), view.lastSeq())) {
       if (timeout != null) {
         CompletableFuture.delayedExecutor(timeout.toMillis(), TimeUnit.MILLISECONDS)
             .execute(feed::close);
       }
       while (outstanding.prompt().isPresent()) {
+        outstanding.forAPerson().stream()
+            .filter(open -> hinted.add(open.id()))
+            .forEach(open -> hint(view, open));
         Received event =
             feed.next()
                 .orElseThrow(
@@ -81,8 +88,6 @@ public final class WaitCommand implements Callable<Integer> {
         outstanding.accept(event);
         if (event.data() instanceof TurnCompleted) {
           last = Optional.of(event);
-        } else if (event.data() instanceof InteractionRequested open) {
-          hint(view, open);
         }
       }
     }
@@ -90,11 +95,8 @@ public final class WaitCommand implements Callable<Integer> {
   }
 
   private static void hint(SessionView view, InteractionRequested open) {
-    if (view.approvals().equals(Settings.ASK)) {
-      System.err.printf(
-          "It asks: %s. Reply with: drover answer %s%n",
-          Text.oneLine(open.title(), 100), view.id());
-    }
+    System.err.printf(
+        "It asks: %s. Reply with: drover answer %s%n", Text.oneLine(open.title(), 100), view.id());
   }
 
   private Optional<Received> lastTurnOf(SessionId id) {

@@ -20,7 +20,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the files that a project is made from. */
-final class ProjectFiles {
+public final class ProjectFiles {
   private static final int MAX_BYTES = 512 * 1024;
   private static final int MAX_FILES = 1000;
 
@@ -46,7 +46,7 @@ final class ProjectFiles {
   }
 
   /** Hidden files, such as those of git, are left out. */
-  static Project.Skill skillIn(Path given) {
+  public static Project.Skill skillIn(Path given) {
     Path folder = given.toAbsolutePath().normalize();
     if (!Files.isRegularFile(folder.resolve("SKILL.md"))) {
       throw new DroverException(

@@ -1,0 +1,43 @@
+package dev.drover.launcher.commands;
+
+import dev.drover.launcher.program.UsageException;
+import dev.drover.model.event.Budget;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** The limits of a session's budget. */
+final class BudgetOptions {
+  @Option(
+      names = "--max-tokens",
+      paramLabel = "N",
+      description = "Interrupt once the session has used this many tokens.")
+  private @Nullable Long tokens;
+
+  @Option(
+      names = "--max-cost",
+      paramLabel = "USD",
+      description = "Likewise, dollars. It needs a --model that has a price.")
+  private @Nullable Double cost;
+
+  @Option(
+      names = "--max-time",
+      paramLabel = "TIME",
+      description = "Likewise, time at work, such as 30m.")
+  private @Nullable Duration time;
+
+  /** That budget with the limits that are given, or null if none is. */
+  @Nullable Budget over(Budget before) {
+    if (tokens == null && cost == null && time == null) {
+      return null;
+    }
+    try {
+      return new Budget(
+          tokens != null ? tokens : before.tokens(),
+          cost != null ? cost : before.costUsd(),
+          time != null ? time : before.time());
+    } catch (IllegalArgumentException e) {
+      throw new UsageException("In a budget, " + e.getMessage() + ".");
+    }
+  }
+}

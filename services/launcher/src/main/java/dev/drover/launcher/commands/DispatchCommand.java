@@ -1,0 +1,79 @@
+package dev.drover.launcher.commands;
+
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.drover.client.TasksClient;
+import dev.drover.launcher.program.UsageException;
+import dev.drover.model.api.NewTask;
+import dev.drover.model.api.TaskView;
+import dev.drover.model.json.Json;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** Runs a task. */
+@Command(
+    name = "dispatch",
+    description =
+        "Run one turn that nobody watches, and print its output. Exits with 0 only if it succeeded.")
+public final class DispatchCommand implements Callable<Integer> {
+  @Parameters(arity = "1..*", paramLabel = "PROMPT", description = Prompts.HELP)
+  private List<String> words = new ArrayList<>();
+
+  @Option(
+      names = "--capability",
+      paramLabel = "NAME",
+      description = "Any ready agent that has it (default: code).")
+  private @Nullable String capability;
+
+  @Option(names = "--agent", paramLabel = "ID", description = "This agent instead.")
+  private String agent = "";
+
+  @Option(
+      names = "--timeout",
+      paramLabel = "TIME",
+      description = "From the start of its turn (default: 1h).")
+  private @Nullable Duration timeout;
+
+  @Mixin private SessionOptions options = new SessionOptions();
+
+  @Option(names = "--detach", description = "Print the task's id and return at once.")
+  private boolean detach;
+
+  @Option(names = "--json", description = "Print JSON.")
+  private boolean json;
+
+  @Mixin private Target target = new Target();
+
+  @Override
+  public Integer call() throws IOException {
+    if (capability != null && !agent.isEmpty()) {
+      throw new UsageException("Pass only one of --capability and --agent.");
+    }
+    options.check(target);
+    JsonNode payload = Json.object().put("prompt", Prompts.read(words));
+    target.startFor(agent.isEmpty() ? "echo" : agent);
+    TasksClient tasks = target.client().tasks();
+    TaskView task =
+        tasks.dispatch(
+            new NewTask(
+                agent.isEmpty() ? requireNonNullElse(capability, "code") : null,
+                payload,
+                timeout,
+                options.session(agent, null, false, target)));
+    if (detach) {
+      System.out.println(json ? Json.text(task) : task.id());
+      return 0;
+    }
+    System.err.println("Task " + task.id() + " runs on " + task.agent() + ".");
+    return TaskCommand.report(tasks.await(task.id()), json);
+  }
+}

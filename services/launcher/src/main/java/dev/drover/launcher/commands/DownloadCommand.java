@@ -1,0 +1,24 @@
+package dev.drover.launcher.commands;
+
+import dev.drover.model.event.Blob;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Parameters;
+
+/** Prints a blob. */
+@Command(
+    name = "download",
+    description = "Print a blob: an attachment, a diff, or a file that an agent returned.")
+public final class DownloadCommand implements Callable<Integer> {
+  @Parameters(paramLabel = "BLOB", description = "Its id, which starts with b_.")
+  private String id = "";
+
+  @Mixin private Target target = new Target();
+
+  @Override
+  public Integer call() {
+    Bytes.print(target.client().download(new Blob(id, 0, "", null)));
+    return 0;
+  }
+}

@@ -1,0 +1,51 @@
+package dev.drover.launcher.commands;
+
+import dev.drover.model.api.SearchPage;
+import dev.drover.model.json.Json;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import java.util.stream.Collectors;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** Searches the transcripts. */
+@Command(name = "search", description = "Search all transcripts, the latest first.")
+public final class FindCommand implements Callable<Integer> {
+  @Parameters(
+      arity = "1..*",
+      paramLabel = "WORD",
+      description =
+          "An event must have them all. Several in one argument are a phrase, and * ends a prefix.")
+  private List<String> words = new ArrayList<>();
+
+  @Mixin private Filters filters = new Filters();
+
+  @Option(names = "--json", description = "Print JSON.")
+  private boolean json;
+
+  @Mixin private Target target = new Target();
+
+  @Override
+  public Integer call() {
+    String typed =
+        words.stream()
+            .map(word -> word.contains(" ") && !word.contains("\"") ? '"' + word + '"' : word)
+            .collect(Collectors.joining(" "));
+    SearchPage page = target.client().search(filters.and(Map.of("q", typed), target));
+    if (json) {
+      System.out.println(Json.text(page));
+      return 0;
+    }
+    Table table = new Table("SESSION", "SEQ", "EVENT", "TEXT");
+    page.hits().forEach(hit -> table.add(hit.session(), hit.seq(), hit.type(), hit.snippet()));
+    table.print();
+    if (page.more()) {
+      System.err.println("There are more. Raise --limit, or filter.");
+    }
+    return 0;
+  }
+}

@@ -1,0 +1,49 @@
+package dev.drover.launcher.commands;
+
+import dev.drover.model.api.NewFork;
+import dev.drover.model.api.SessionView;
+import dev.drover.model.json.Json;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+/** Forks a session. */
+@Command(
+    name = "fork",
+    description =
+        "Make a new session with the conversation and the files of a finished turn, and print its id.")
+public final class ForkCommand implements Callable<Integer> {
+  @Mixin private SessionArgument session = new SessionArgument();
+
+  @Option(
+      names = "--turn",
+      paramLabel = "ID",
+      description = "Its prompt's id (default: the last turn).")
+  private @Nullable String turn;
+
+  @Option(names = "--agent", paramLabel = "ID", description = "Go on with another agent.")
+  private @Nullable String agent;
+
+  @Option(names = "--model", paramLabel = "NAME", description = "Go on with another model.")
+  private @Nullable String model;
+
+  @Option(names = "--title", paramLabel = "TEXT", description = "The fork's name in lists.")
+  private @Nullable String title;
+
+  @Option(names = "--json", description = "Print JSON.")
+  private boolean json;
+
+  @Override
+  public Integer call() {
+    SessionView fork =
+        session
+            .client()
+            .fork(
+                session.id(),
+                new NewFork(turn == null ? null : Prompts.id(turn), agent, model, title));
+    System.out.println(json ? Json.text(fork) : fork.id());
+    return 0;
+  }
+}

@@ -1,0 +1,69 @@
+package dev.drover.launcher.commands;
+
+import dev.drover.client.DroverClient;
+import dev.drover.client.EventFeed;
+import dev.drover.client.Received;
+import dev.drover.model.DroverException;
+import dev.drover.model.SessionId;
+import dev.drover.model.api.SessionState;
+import dev.drover.model.api.SessionView;
+import dev.drover.model.event.Payload;
+import dev.drover.model.event.Payload.SessionReleased;
+import dev.drover.model.event.Payload.SessionResumed;
+import java.util.Optional;
+import java.util.concurrent.Callable;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+/** Parks a session. */
+@Command(
+    name = "park",
+    description = "Stop a session between turns or at its next approval, and free its process.")
+public final class ParkCommand implements Callable<Integer> {
+  @Mixin private SessionArgument session = new SessionArgument();
+
+  @Option(names = "--reason", paramLabel = "TEXT", description = "Why, for the log.")
+  private @Nullable String reason;
+
+  @Option(names = "--detach", description = "Do not wait until it has parked.")
+  private boolean detach;
+
+  @Override
+  public Integer call() {
+    SessionId id = session.id();
+    session.client().park(id, reason);
+    if (!detach) {
+      awaitParked(session.client(), id);
+      System.err.println("Parked. To go on: drover resume " + id);
+    }
+    return 0;
+  }
+
+  /** Returns once no worker runs the session. */
+  static void awaitParked(DroverClient client, SessionId id) {
+    SessionView view = client.session(id);
+    if (view.worker() == null) {
+      return;
+    }
+    if (view.state() == SessionState.RUNNING) {
+      System.err.println("Waiting for its turn to end, or to ask for something.");
+    }
+    try (EventFeed feed = client.follow(id, view.lastSeq())) {
+      Payload end =
+          Stream.generate(feed::next)
+              .takeWhile(Optional::isPresent)
+              .flatMap(Optional::stream)
+              .map(Received::data)
+              .filter(data -> data instanceof SessionReleased || data instanceof SessionResumed)
+              .findFirst()
+              .orElse(null);
+      if (!(end instanceof SessionReleased)) {
+        throw new DroverException(
+            "conflict", "Someone resumed or stopped the session before it had parked.");
+      }
+    }
+  }
+}

@@ -1,0 +1,129 @@
+package dev.drover.launcher.commands;
+
+import dev.drover.client.DroverClient;
+import dev.drover.model.api.NewSession;
+import dev.drover.model.event.Budget;
+import dev.drover.model.event.OnLost;
+import dev.drover.model.event.Workspace;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+/** The fields of a new session, as flags. */
+final class SessionOptions {
+  @Mixin private WorkspaceOptions place = new WorkspaceOptions();
+
+  @Option(
+      names = "--approvals",
+      paramLabel = "POLICY",
+      description =
+          "ask, allow, deny, or one of 'drover policies'. By default what nobody is there to answer is denied.")
+  private @Nullable String approvals;
+
+  @Option(
+      names = "--approval-timeout",
+      paramLabel = "TIME",
+      description = "Deny what nobody has answered after this long, such as 2h.")
+  private @Nullable Duration approvalTimeout;
+
+  @Mixin private BudgetOptions budget = new BudgetOptions();
+
+  @Option(names = "--model", paramLabel = "NAME", description = "The agent's model.")
+  private @Nullable String model;
+
+  @Option(names = "--mode", paramLabel = "NAME", description = "The agent's mode.")
+  private @Nullable String mode;
+
+  @Option(names = "--reasoning", paramLabel = "LEVEL", description = "How hard the model thinks.")
+  private @Nullable String reasoning;
+
+  @Option(
+      names = "--project",
+      paramLabel = "ID",
+      description = "Use this project's instructions, skills, MCP servers and workspace.")
+  private @Nullable String project;
+
+  @Option(
+      names = "--sandbox",
+      paramLabel = "KIND",
+      description = "host, bubblewrap or container (default: the project's, else the worker's).")
+  private @Nullable String sandbox;
+
+  @Option(names = "--title", paramLabel = "TEXT", description = "The session's name in lists.")
+  private @Nullable String title;
+
+  @Option(
+      names = "--label",
+      paramLabel = "KEY=VALUE",
+      description = "Metadata to find the session by.")
+  private Map<String, String> labels = new HashMap<>();
+
+  @Option(
+      names = "--worker-selector",
+      paramLabel = "KEY=VALUE",
+      description = "A label that its worker must have.")
+  private Map<String, String> selector = new HashMap<>();
+
+  @Option(
+      names = "--on-lost",
+      paramLabel = "POLICY",
+      description =
+          "wait, or continue: send a follow-up prompt after a turn is lost with its worker.")
+  private @Nullable OnLost onLost;
+
+  @Mixin private Attachments attachments = new Attachments();
+
+  boolean namesApprovals() {
+    return approvals != null;
+  }
+
+  /** Fails on a mistake in the flags, before anything is started. */
+  void check(Target target) {
+    place.workspace(target);
+    budget.over(Budget.NONE);
+  }
+
+  /** Uploads the attachments. */
+  NewSession session(String agent, @Nullable String prompt, boolean last, Target target) {
+    DroverClient client = target.client();
+    return new NewSession(
+        agent,
+        prompt,
+        last,
+        attachments.upload(client),
+        usualPlace(client, agent).orElseGet(() -> place.workspace(target)),
+        model,
+        mode,
+        approvals,
+        title,
+        labels,
+        selector,
+        onLost,
+        reasoning,
+        project,
+        sandbox,
+        budget.over(Budget.NONE),
+        approvalTimeout);
+  }
+
+  /** The project's place, or else the agent's own, unless an option names one. */
+  private Optional<Workspace> usualPlace(DroverClient client, String agent) {
+    return !place.namesNoPlace()
+        ? Optional.empty()
+        : Optional.ofNullable(project)
+            .map(id -> client.projects().get(id).workspace())
+            .or(
+                () ->
+                    client.agents().stream()
+                        .filter(known -> known.id().equals(agent))
+                        .flatMap(known -> Stream.ofNullable(known.about().path()))
+                        .findFirst()
+                        .map(Workspace::directory))
+            .map(place::in);
+  }
+}
