@@ -19,7 +19,9 @@
     <module>services/discovery</module>
     <module>services/gateway</module>
     <module>services/client</module>
+    <module>examples/embedded</module>
     <module>examples/plugin</module>
+    <module>examples/takeover</module>
     <module>services/launcher</module>
   </modules>
 

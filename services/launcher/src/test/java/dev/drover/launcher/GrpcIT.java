@@ -1,15 +1,17 @@
 package dev.drover.launcher;
 
+import static dev.drover.launcher.rig.Grpc.control;
+import static dev.drover.launcher.rig.Grpc.text;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.google.protobuf.Message;
 import dev.drover.launcher.rig.Eventually;
+import dev.drover.launcher.rig.Grpc;
+import dev.drover.launcher.rig.Grpc.Call;
 import dev.drover.launcher.rig.Machine;
 import dev.drover.launcher.rig.Server;
 import dev.drover.launcher.rig.Watched;
 import dev.drover.model.SessionId;
 import dev.drover.model.event.Payload;
-import dev.drover.proto.remoteagent.ClientMessage;
 import dev.drover.proto.remoteagent.ServerMessage;
 import dev.drover.proto.remoteagent.SessionControl;
 import dev.drover.proto.v1.AnswerRequest;
@@ -25,22 +27,8 @@ import dev.drover.proto.v1.Receipt;
 import dev.drover.proto.v1.Session;
 import dev.drover.proto.v1.StopRequest;
 import dev.drover.proto.v1.SubscribeRequest;
-import io.vertx.core.Vertx;
-import io.vertx.core.net.SocketAddress;
-import io.vertx.grpc.client.GrpcClient;
-import io.vertx.grpc.client.GrpcClientOptions;
-import io.vertx.grpc.client.GrpcClientRequest;
-import io.vertx.grpc.common.GrpcMessageDecoder;
-import io.vertx.grpc.common.GrpcMessageEncoder;
 import io.vertx.grpc.common.GrpcStatus;
-import io.vertx.grpc.common.ServiceMethod;
-import io.vertx.grpc.common.ServiceName;
 import java.nio.file.Path;
-import java.util.List;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.function.Predicate;
-import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -52,55 +40,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 class GrpcIT {
   @AutoClose private static Machine machine;
   private static Server server;
-  private final Vertx vertx = Vertx.vertx();
-
-  /** One call, and what has come back on it. */
-  private final class Call<O extends Message> {
-    final GrpcClient client =
-        GrpcClient.client(vertx, new GrpcClientOptions().setMaxMessageSize(1 << 20));
-    final List<O> replies = new CopyOnWriteArrayList<>();
-    final CompletableFuture<GrpcStatus> status = new CompletableFuture<>();
-    final GrpcClientRequest<Message, O> request;
-
-    Call(String service, String method, O reply, String key) {
-      ServiceMethod<O, Message> route =
-          ServiceMethod.client(
-              ServiceName.create(service),
-              method,
-              GrpcMessageEncoder.encoder(),
-              GrpcMessageDecoder.decoder(reply));
-      request =
-          client
-              .request(
-                  SocketAddress.inetSocketAddress(server.url.getPort(), server.url.getHost()),
-                  route)
-              .await();
-      request.headers().set("x-api-key", key);
-      request
-          .response()
-          .onFailure(status::completeExceptionally)
-          .onSuccess(
-              response -> {
-                response.handler(replies::add);
-                response.end().onComplete(ended -> status.complete(response.status()));
-              });
-    }
-
-    Call<O> send(Message.Builder message) {
-      request.write(message.build()).await();
-      return this;
-    }
-
-    GrpcStatus finish() {
-      request.end();
-      return status.join();
-    }
-
-    O first(Predicate<O> wanted) {
-      Eventually.holds(replies::toString, () -> replies.stream().anyMatch(wanted));
-      return replies.stream().filter(wanted).findFirst().orElseThrow();
-    }
-  }
+  @AutoClose private final Grpc grpc = new Grpc(server);
 
   @BeforeAll
   static void serve(@TempDir Path directory) {
@@ -121,60 +61,33 @@ class GrpcIT {
     server = machine.serve("serve", "--config=appsettings.json");
   }
 
-  @AfterEach
-  void closeClients() {
-    vertx.close().await();
-  }
-
-  private <O extends Message> Call<O> sessions(String method, O reply) {
-    return new Call<>("drover.v1.Sessions", method, reply, server.token);
-  }
-
-  private <O extends Message> O unary(String method, Message.Builder request, O reply) {
-    Call<O> call = sessions(method, reply).send(request);
-    assertThat(call.finish()).isEqualTo(GrpcStatus.OK);
-    return call.replies.get(0);
-  }
-
-  private Call<ServerMessage> connect(String service) {
-    return new Call<>(service, "Connect", ServerMessage.getDefaultInstance(), server.token);
-  }
-
-  private static ClientMessage.Builder control(SessionControl.Action action, String agent) {
-    return ClientMessage.newBuilder()
-        .setControl(SessionControl.newBuilder().setAction(action).setAgentId(agent));
-  }
-
-  private static ClientMessage.Builder text(String text) {
-    return ClientMessage.newBuilder().setText(text);
-  }
-
   @Test
   void typedCallsDriveATurn() {
     String id =
-        unary("Create", CreateRequest.newBuilder().setAgent("demo"), Session.getDefaultInstance())
+        grpc.unary(
+                "Create", CreateRequest.newBuilder().setAgent("demo"), Session.getDefaultInstance())
             .getId();
     Call<Event> events =
-        sessions("Subscribe", Event.getDefaultInstance())
+        grpc.sessions("Subscribe", Event.getDefaultInstance())
             .send(SubscribeRequest.newBuilder().setSession(id));
     events.request.end();
     Receipt prompt =
-        unary(
+        grpc.unary(
             "Prompt",
             PromptRequest.newBuilder().setSession(id).setText("hi"),
             Receipt.getDefaultInstance());
     String asked = events.first(Event::hasInteractionRequested).getInteractionRequested().getId();
-    unary(
+    grpc.unary(
         "Answer",
         AnswerRequest.newBuilder().setSession(id).setInteraction(asked).setDecision("allow"),
         Receipt.getDefaultInstance());
 
     assertThat(events.first(Event::hasTurnCompleted).getTurn()).isEqualTo(prompt.getId());
-    unary("Stop", StopRequest.newBuilder().setSession(id), Receipt.getDefaultInstance());
+    grpc.unary("Stop", StopRequest.newBuilder().setSession(id), Receipt.getDefaultInstance());
     assertThat(events.status.join()).isEqualTo(GrpcStatus.OK);
     assertThat(events.replies)
         .isEqualTo(
-            unary(
+            grpc.unary(
                     "Events",
                     EventsRequest.newBuilder().setSession(id),
                     EventPage.getDefaultInstance())
@@ -183,7 +96,7 @@ class GrpcIT {
 
   @Test
   void oneStreamCarriesCommandsAndEventsAndACancelFreesItsSubscription() {
-    Call<Frame> call = sessions("Connect", Frame.getDefaultInstance());
+    Call<Frame> call = grpc.sessions("Connect", Frame.getDefaultInstance());
     call.send(
         Command.newBuilder()
             .setRef(1)
@@ -204,16 +117,17 @@ class GrpcIT {
   @Test
   void aRefusalIsAStatus() {
     GetRequest.Builder none = GetRequest.newBuilder().setSession("s_none");
-    assertThat(sessions("Get", Session.getDefaultInstance()).send(none).finish())
+    assertThat(grpc.sessions("Get", Session.getDefaultInstance()).send(none).finish())
         .isEqualTo(GrpcStatus.NOT_FOUND);
     assertThat(
-            new Call<>("drover.v1.Sessions", "Get", Session.getDefaultInstance(), "wrong")
+            grpc.new Call<>("drover.v1.Sessions", "Get", Session.getDefaultInstance(), "wrong")
                 .send(none)
                 .status
                 .join())
         .isEqualTo(GrpcStatus.UNAUTHENTICATED);
     assertThat(
-            new Call<>(
+            grpc
+                .new Call<>(
                     "remoteagent.AgentGateway",
                     "ListOpenSessions",
                     Session.getDefaultInstance(),
@@ -228,7 +142,7 @@ class GrpcIT {
   @ValueSource(strings = {"remoteagent.AgentGateway", "proto.AgentGateway"})
   void aRemoteAgentClientGetsWholeLinesErrorsAndLastWords(String service) {
     Call<ServerMessage> call =
-        connect(service)
+        grpc.connect(service)
             .send(text("too early"))
             .send(control(SessionControl.Action.START, ""))
             .send(text("hi").setCorrelationId("c1"));
@@ -261,7 +175,7 @@ class GrpcIT {
   @Test
   void textAnswersAnApprovalAndADisconnectStopsTheSession() {
     Call<ServerMessage> call =
-        connect("proto.AgentGateway")
+        grpc.connect("proto.AgentGateway")
             .send(control(SessionControl.Action.START, "demo"))
             .send(text("hi"));
     call.first(message -> message.getOutput().startsWith("Allow Edit"));

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.drover.launcher.rig.Eventually;
 import dev.drover.launcher.rig.Kafka;
 import dev.drover.launcher.rig.Machine;
+import dev.drover.launcher.rig.Offline;
 import dev.drover.launcher.rig.Program;
 import dev.drover.launcher.rig.RealAgents;
 import dev.drover.launcher.rig.S3;
@@ -17,7 +18,6 @@ import dev.drover.model.api.NewSession;
 import dev.drover.model.event.Payload.CheckpointSaved;
 import dev.drover.model.event.Payload.MessageCompleted;
 import dev.drover.model.event.Payload.Notice;
-import dev.drover.model.event.Payload.ToolStarted;
 import dev.drover.model.event.Payload.TurnCompleted;
 import dev.drover.model.event.TurnStatus;
 import dev.drover.platform.Resources;
@@ -158,12 +158,7 @@ class MovingAgentsIT {
           .isEqualTo(keepsADatabase);
       assertThat(session.view().worker()).isEqualTo("b");
       if (keepsADatabase) {
-        // The stub finds the first prompt in the digest, and obeys it again.
-        assertThat(session.all(ToolStarted.class))
-            .hasSize(2)
-            .last()
-            .asString()
-            .contains("echo pelican");
+        assertThat(Offline.requestsOf(b)).containsPattern("User: RUN: echo pelican.*Agent goose");
       } else {
         assertThat(session.all(MessageCompleted.class))
             .as("%s", session.view().agent())

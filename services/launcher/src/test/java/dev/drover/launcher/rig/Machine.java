@@ -25,6 +25,9 @@ public final class Machine implements AutoCloseable {
   public static final Path CHECKOUT = Path.of(System.getProperty("drover.root"));
   public static final String DROVER = CHECKOUT.resolve("drover").toString();
 
+  public static final String JAVA =
+      Path.of(System.getProperty("java.home"), "bin", "java").toString();
+
   public final Path home;
   public final Path data;
   public final Path work;

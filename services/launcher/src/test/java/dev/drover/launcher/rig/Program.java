@@ -68,13 +68,17 @@ public final class Program implements AutoCloseable {
     return found.group(found.groupCount());
   }
 
-  /** Closes stdin, and waits for the exit. */
-  public Program finish() {
+  public void closeInput() {
     try {
       process.getOutputStream().close();
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
+  }
+
+  /** Closes stdin, and waits for the exit. */
+  public Program finish() {
+    closeInput();
     exitCode();
     return this;
   }

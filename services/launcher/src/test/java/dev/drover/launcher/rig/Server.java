@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.drover.client.DroverClient;
 import dev.drover.model.SessionId;
 import dev.drover.model.api.AgentView;
+import dev.drover.model.api.NewFork;
 import dev.drover.model.api.NewSession;
 import dev.drover.model.event.Payload.TurnCompleted;
 import dev.drover.model.event.TurnStatus;
@@ -125,5 +126,16 @@ public final class Server {
 
   public int subscriptions() {
     return get("/v1/info").json().path("subscriptions").asInt();
+  }
+
+  public Reply patch(String path, String body) {
+    return send(
+        request(path)
+            .method("PATCH", HttpRequest.BodyPublishers.ofString(body.replace('\'', '"')))
+            .build());
+  }
+
+  public Watched fork(Watched original, NewFork fork) {
+    return watch(client.fork(original.id, fork).id());
   }
 }

@@ -6,14 +6,19 @@ import dev.drover.client.Received;
 import dev.drover.model.PromptId;
 import dev.drover.model.SessionId;
 import dev.drover.model.Text;
+import dev.drover.model.api.SessionState;
 import dev.drover.model.api.SessionView;
 import dev.drover.model.event.Event;
+import dev.drover.model.event.Payload.AgentStarted;
+import dev.drover.model.event.Payload.InteractionRequested;
 import dev.drover.model.event.Payload.Output;
 import dev.drover.model.event.Payload.SessionStopped;
 import dev.drover.model.event.Payload.TurnCompleted;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 
@@ -91,5 +96,39 @@ public final class Watched {
     return events.stream()
         .map(event -> Text.abbreviate(event.json().toString(), 600))
         .collect(Collectors.joining("\n"));
+  }
+
+  /** The oldest interaction that is open, once there is one. */
+  public InteractionRequested asked() {
+    return until(view -> !view.interactions().isEmpty()).interactions().get(0);
+  }
+
+  public SessionView until(Predicate<SessionView> wanted) {
+    AtomicReference<SessionView> seen = new AtomicReference<>();
+    Eventually.holds(
+        () -> seen + " after " + events().size() + " events: " + this,
+        () -> wanted.test(seen.updateAndGet(before -> view())));
+    return seen.get();
+  }
+
+  /** Parks it, and waits until its processes are gone. */
+  public void park() {
+    client.park(id, null);
+    until(view -> view.state() == SessionState.PARKED && view.worker() == null);
+    awaitNoProcess();
+  }
+
+  public void awaitNoProcess() {
+    Eventually.holds(
+        this::toString,
+        () ->
+            all(AgentStarted.class).stream()
+                .map(AgentStarted::pid)
+                .filter(Objects::nonNull)
+                .noneMatch(Program::isRunning));
+  }
+
+  public String file(String path) {
+    return client.file(id, path).text();
   }
 }

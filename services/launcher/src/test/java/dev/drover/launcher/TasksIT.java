@@ -1,0 +1,261 @@
+package dev.drover.launcher;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.drover.client.DroverClient;
+import dev.drover.client.Received;
+import dev.drover.launcher.rig.Machine;
+import dev.drover.launcher.rig.Mock;
+import dev.drover.launcher.rig.Program;
+import dev.drover.launcher.rig.Server;
+import dev.drover.launcher.rig.Watched;
+import dev.drover.model.PromptId;
+import dev.drover.model.SessionId;
+import dev.drover.model.api.NewTask;
+import dev.drover.model.api.SessionChange;
+import dev.drover.model.api.TaskView;
+import dev.drover.model.api.UsageReport;
+import dev.drover.model.event.Budget;
+import dev.drover.model.event.Payload.TurnCompleted;
+import dev.drover.model.event.TurnStatus;
+import dev.drover.model.json.Json;
+import dev.drover.model.usage.Totals;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** Tasks, what they cost, and finding them again. */
+class TasksIT {
+  @AutoClose private static Machine machine;
+  private static Server server;
+  private static DroverClient client;
+
+  @BeforeAll
+  static void serve(@TempDir Path directory) {
+    machine =
+        new Machine(directory)
+            .configure(
+                Mock.configuration(
+"""
+shell: {protocol: oneshot, command: [sh], capabilities: [script]}
+parrot: {protocol: oneshot, command: [cat], capabilities: [repeat]}
+absent: {protocol: oneshot, command: [no-such-program], capabilities: [repeat, nothing]}""",
+                    "gateway: {heartbeat: 500ms}"));
+    server = machine.serve();
+    client = server.client;
+  }
+
+  private static Server.Reply task(String fields) {
+    return server.post("/v1/tasks", "{'wait':true," + fields + "}");
+  }
+
+  @Test
+  void thePromptIsThePayloadsPromptElseItsTextElseItsJson() {
+    assertThat(
+            Stream.of("{'prompt':'p','text':'t'}", "{'text':'t'}", "{'n':[1]}", "'plain'")
+                .map(payload -> task("'capability':'repeat','payload':" + payload).text("output")))
+        .containsExactly("p", "t", "{\"n\":[1]}", "plain");
+  }
+
+  @Test
+  void aRepeatIsTheSameTaskAndWhatCannotRunIsRefused() {
+    Function<String, Server.Reply> keyed =
+        rest -> server.post("/v1/tasks", "{'agent':'parrot'," + rest + "}", "Idempotency-Key", "k");
+    assertThat(keyed.apply("'payload':'a'").text("id"))
+        .isEqualTo(keyed.apply("'payload':'a','wait':true").text("id"));
+    assertThat(keyed.apply("'payload':'b'").problem()).isEqualTo("422 key_reused");
+    assertThat(task("'capability':'fly','payload':1").problem())
+        .isEqualTo("400 unknown_capability");
+    assertThat(task("'capability':'nothing','payload':1").problem())
+        .isEqualTo("409 agent_not_ready");
+    assertThat(task("'capability':'repeat','payload':1,'approvals':'deny'").problem())
+        .isEqualTo("400 unsupported_feature");
+    assertThat(task("'agent':'echo','payload':1").problem()).isEqualTo("400 unsupported_feature");
+    assertThat(task("'agent':'parrot'").text("detail")).contains("'payload' is required");
+    assertThat(task("'agent':'parrot','payload':1,'timeout':5").text("detail"))
+        .contains("a duration with a unit");
+    assertThat(server.get("/v1/tasks/" + server.start("parrot").id).problem())
+        .isEqualTo("404 task_not_found");
+  }
+
+  @Test
+  void nobodyWatchesSoAnApprovalIsDenied() {
+    Server.Reply done = task("'capability':'rehearsal','payload':'RUN: touch x'");
+    assertThat(List.of(done.text("approvals"), done.text("output")))
+        .containsExactly("deny", "denied\n");
+    assertThat(done.json().has("diff")).isFalse();
+  }
+
+  @Test
+  void aFailureHasItsExitCodeTheEndOfStderrAndItsChanges() {
+    TaskView task =
+        client
+            .tasks()
+            .await(
+                client
+                    .tasks()
+                    .dispatch(
+                        NewTask.forCapability("script", "echo made >file; seq 5000 >&2; exit 3"))
+                    .id());
+    assertThat(List.of(task.status(), task.exitCode())).isEqualTo(List.of("failed", 3));
+    assertThat(task.stderr()).endsWith("4999\n5000\n").hasSize(4000);
+    assertThat(new String(client.download(task.diff()), UTF_8)).endsWith("+made\n");
+    assertThat(machine.drover("task", task.id().value()).exitCode()).isEqualTo(1);
+  }
+
+  @Test
+  void aTimeoutAndACancelEndTheWholeTreeAndAWaitOutlastsAnIdleConnection() {
+    String script = "setsid sleep 600 & echo $!; wait";
+    Server.Reply late = task("'agent':'shell','timeout':'3s','payload':'" + script + "'");
+    assertThat(late.text("status")).isEqualTo("timed_out");
+    assertThat(Program.isRunning(Long.parseLong(late.text("output").strip()))).isFalse();
+
+    Watched running =
+        server.watch(
+            new SessionId(
+                machine
+                    .drover("dispatch", "--detach", "--scratch", "--capability=script", script)
+                    .succeeds()
+                    .strip()));
+    running.awaitPrinted("\n");
+    assertThat(server.get("/v1/tasks/" + running.id + "?wait=100ms").text("status"))
+        .isEqualTo("running");
+    machine.drover("task", "--cancel", running.id.value()).succeeds();
+    assertThat(client.tasks().get(running.id).error().code()).isEqualTo("cancelled");
+    assertThat(Program.isRunning(Long.parseLong(running.printed().strip()))).isFalse();
+  }
+
+  @Test
+  void usageIsPricedByTheTableAndWhatHasNoPriceIsNotFree() {
+    for (String who :
+        List.of("'agent':'mock'", "'agent':'mock','model':'homemade'", "'agent':'parrot'")) {
+      task(who + ",'payload':'hi','labels':{'run':'priced'}");
+    }
+    UsageReport report =
+        Json.convert(
+            server.get("/v1/usage?label=run=priced&groupBy=agent,model&groupBy=label:run").json(),
+            UsageReport.class);
+    assertThat(report.total()).isEqualTo(new Totals(3, 200, 0, 0, 20, 0.0002, 2, 110));
+    assertThat(report.groups())
+        .map(group -> group.key().values() + " " + group.totals().costUsd())
+        .containsExactly(
+            "[mock, mock-small, priced] 2.0E-4",
+            "[mock, homemade, priced] null",
+            "[parrot, priced] null");
+    assertThat(machine.drover("usage", "--label=run=priced", "--by=user,day,project").succeeds())
+        .containsPattern("admin +\\d{4}-\\d\\d-\\d\\d +- ")
+        .containsPattern("total +3 +200 +0 +20 +\\$0.0002 +2 turn");
+    assertThat(
+            server
+                .get("/v1/usage?label=run=priced&to=2020-01-01")
+                .json()
+                .at("/total/turns")
+                .asInt())
+        .isZero();
+    assertThat(server.get("/v1/usage?groupBy=colour").problem()).isEqualTo("400 invalid_request");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '"',
+      value = {
+        "{'tokens':500}|of its budget of 500",
+        "{'costUsd':0.001}|of its budget of $0.001",
+        "{'time':'2s'}|of its budget of 2s"
+      })
+  void aBudgetInterruptsTheTurnSaysWhyAndCanBeRaised(String budget, String reason) {
+    Watched session =
+        server.watch(
+            new SessionId(
+                server
+                    .post(
+                        "/v1/sessions",
+                        "{'agent':'mock','model':'mock-large','prompt':'SPEND','budget':"
+                            + budget
+                            + "}")
+                    .text("id")));
+    PromptId queued = session.prompt("next");
+    assertThat(session.endOf(queued).error().code()).isEqualTo("budget_exceeded");
+    assertThat(session.all(TurnCompleted.class))
+        .hasSize(2)
+        .allMatch(
+            end ->
+                end.status() == TurnStatus.INTERRUPTED && end.error().message().contains(reason));
+    assertThat(server.post(session.path("/prompts"), "{'text':'more'}").problem())
+        .isEqualTo("409 budget_exceeded");
+    client.update(session.id, SessionChange.NONE.withBudget(Budget.NONE));
+    assertThat(session.turn("more").status()).isEqualTo(TurnStatus.SUCCEEDED);
+  }
+
+  @Test
+  void aBudgetThatCannotBeEnforcedIsRefused() {
+    assertThat(
+            Stream.of(
+                    "'shell','budget':{'tokens':1}",
+                    "'mock','budget':{'costUsd':1}",
+                    "'mock','model':'homemade','budget':{'costUsd':1}",
+                    "'echo','budget':{'time':'1s'}")
+                .map(rest -> server.post("/v1/sessions", "{'agent':" + rest + "}").problem()))
+        .containsOnly("400 unsupported_feature");
+    assertThat(server.post("/v1/sessions", "{'agent':'mock','budget':{'tokens':0}}").text("detail"))
+        .contains("above zero");
+  }
+
+  @Test
+  void aSearchFindsWordsOfAnyTranscriptAndTakesNoneForAnOperator() {
+    Watched session = server.start("shell");
+    session.turn("true");
+    session.turn("printf '\\033[31mPéli%s brown\\n' cans");
+    Function<String, List<String>> found =
+        q ->
+            client.search(List.of(Map.entry("q", q))).hits().stream()
+                .map(hit -> hit.session() + " " + hit.snippet())
+                .toList();
+    assertThat(
+            Stream.of("pelicans", "brown PELI*  pelicans", "\"pelicans brown\"", "(pelicans\"")
+                .map(found))
+        .containsOnly(List.of(session.id + " Pélicans brown"));
+    assertThat(
+            Stream.of("\"brown pelicans\"", "pelicans OR heron", "text:pelicans", "pelican")
+                .map(found))
+        .containsOnly(List.of());
+    assertThat(server.get("/v1/sessions?q=pelicans").json().at("/sessions/0/id").asText())
+        .isEqualTo(session.id.value());
+    assertThat(server.get("/v1/search?q=*").problem()).isEqualTo("400 invalid_request");
+    assertThat(machine.drover("search", "pelicans brown", "--agent=shell").succeeds())
+        .contains(session.id.value());
+    client.delete(session.id);
+    assertThat(found.apply("pelicans")).isEmpty();
+  }
+
+  @Test
+  void anExportHasTheWholeOfEveryEvent() {
+    Watched session = server.start("parrot");
+    String large = "long " + "x".repeat(1_000_000) + " end";
+    session.turn(large);
+    session.turn("**hello**");
+    List<JsonNode> lines =
+        new String(client.export(session.id, "jsonl"), UTF_8)
+            .lines()
+            .<JsonNode>map(line -> Json.parseObject(line.getBytes(UTF_8)))
+            .toList();
+    assertThat(lines)
+        .map(line -> line.path("seq").asLong())
+        .isEqualTo(session.events().stream().map(Received::seq).toList());
+    assertThat(lines.get(1).at("/data/text").asText()).isEqualTo(large);
+    assertThat(machine.drover("export", session.id.value()).succeeds())
+        .contains("> " + large)
+        .endsWith("## admin\n\n> **hello**\n\n## parrot\n\n```\n**hello**\n```\n\n");
+  }
+}
