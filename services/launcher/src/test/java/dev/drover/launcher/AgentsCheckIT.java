@@ -88,7 +88,7 @@ class AgentsCheckIT {
           """
     gemini   | images,modes,mcp
     opencode | images,modes,reasoning,mcp
-    qwen     | images,modes,mcp
+    qwen     | images,modes,mcp,metering
     cline    | modes
     """)
   void aSlowCliKeepsThePromisesThatNoOtherTestTries(String agent, String checks) {
