@@ -28,6 +28,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.NewPartitions;
 import org.apache.kafka.clients.admin.NewTopic;
@@ -168,6 +169,25 @@ class ClusterIT {
     append(session.id, envelope + "'fold':99,'type':'session.teleported','data':{}}");
     Eventually.patiently()
         .until(() -> gateway.get("/readyz").problem(), "503 upgrade_required"::equals);
+  }
+
+  /**
+   * Making this many partitions keeps the broker from answering for longer than a heartbeat waits.
+   */
+  @Test
+  void servicesThatStartTogetherWaitForABrokerThatIsStillMakingTheirTopics() {
+    machine.set(
+        "DROVER_CONFIG",
+        Machine.write(
+                machine.work.resolve("wide.yaml"),
+                "kafka: {prefix: %s, partitions: 400}".formatted(prefix))
+            .toString());
+    List<Program> workers =
+        Stream.of("w1", "w2")
+            .map(id -> machine.drover("worker", "--id=" + id, "--data=" + id))
+            .toList();
+    gateway("one");
+    workers.forEach(worker -> worker.awaitPrinted("is ready"));
   }
 
   @Test

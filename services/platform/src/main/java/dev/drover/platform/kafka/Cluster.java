@@ -18,6 +18,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
@@ -81,13 +82,18 @@ public final class Cluster implements AutoCloseable {
     return settings.topics();
   }
 
-  /** Blocks until the topics exist. Synchronized, as the services of one process start together. */
+  /**
+   * Blocks until the topics exist and are served. Synchronized, as the services of one process
+   * start together.
+   */
   public synchronized void ensure(String... names) {
     List<String> wanted = Stream.of(names).filter(name -> !ensured.contains(name)).toList();
     if (!wanted.isEmpty()) {
       askUntilKnown(
           () -> {
             new TopicSetup(admin, settings, brokers).ensure(wanted);
+            // A topic exists a while before its broker serves it, and longer on a busy disk.
+            ends(wanted.stream().map(name -> new TopicPartition(name, 0)).toList()).get();
             return ensured.addAll(wanted);
           });
     }
@@ -165,6 +171,11 @@ public final class Cluster implements AutoCloseable {
   /** Blocks for something that a start needs, and explains a failure. */
   public <T> T await(CompletableFuture<T> answer) {
     return ask(() -> answer.get(PATIENCE.toMillis(), TimeUnit.MILLISECONDS));
+  }
+
+  /** Like {@link #await}, but tries again for as long as Kafka says that it may yet succeed. */
+  public <T> T awaitRetrying(Supplier<CompletableFuture<T>> attempt) {
+    return askUntilKnown(() -> attempt.get().get(PATIENCE.toMillis(), TimeUnit.MILLISECONDS));
   }
 
   @Override

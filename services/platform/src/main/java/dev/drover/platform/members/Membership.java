@@ -55,8 +55,9 @@ public final class Membership implements AutoCloseable {
     this.id = id;
     this.report = report;
     this.sender = cluster.lossySender("heartbeats-" + id);
-    this.lastBeat = send(null);
-    this.self = new Incarnation(id, cluster.await(lastBeat));
+    // This sender gives up within a second, which a broker that is making topics can take.
+    this.self = new Incarnation(id, cluster.awaitRetrying(() -> send(null)));
+    this.lastBeat = CompletableFuture.completedFuture(self.rank());
     this.standing = new Standing(self.rank(), System.currentTimeMillis());
   }
 
