@@ -25,7 +25,8 @@ class BuiltInsTest {
           Feature.MODES,
           Feature.REASONING,
           Feature.MCP,
-          Feature.USAGE);
+          Feature.USAGE,
+          Feature.METERING);
 
   @Test
   void theTableInTheDocsIsTheCatalog() throws IOException {
