@@ -239,7 +239,8 @@ public final class Replica implements AutoCloseable {
         more = store.maintain(writer -> writer.prune(session, start.applyAsLong(session)));
       }
     }
-    store.maintain(
+    boolean words = true; while (words) { words = store.maintain(StoreWriter::purgeIndex); }
+store.maintain(
         writer -> {
           writer.emptyJournal();
           return writer;

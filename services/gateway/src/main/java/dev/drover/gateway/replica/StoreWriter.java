@@ -1,5 +1,7 @@
 package dev.drover.gateway.replica;
 
+import java.util.concurrent.atomic.AtomicBoolean;
+
 import dev.drover.model.DroverException;
 import dev.drover.model.SessionId;
 import dev.drover.model.api.SessionState;
@@ -185,7 +187,14 @@ final class StoreWriter implements AutoCloseable {
     return oldest.size() == PRUNED_AT_ONCE;
   }
 
-  /** Deleted rows stay in the write-ahead log until it is emptied. */
+  /** Erases some words of deleted events from the index. Returns whether there may be more. */
+boolean purgeIndex() {
+AtomicBoolean more = new AtomicBoolean();
+database.transaction(() -> more.set(index.purge()));
+return more.get();
+}
+
+/** Deleted rows stay in the write-ahead log until it is emptied. */
   void emptyJournal() {
     database.list(row -> 0, "PRAGMA wal_checkpoint(TRUNCATE)");
   }
