@@ -209,6 +209,8 @@ class ControlsIT {
     assertThat(server.post(original.path("/fork"), "{'turn':'p_none'}").problem())
         .isEqualTo("404 turn_not_found");
     assertThat(same.file("file")).isEqualTo("one\n");
+    assertThat(server.fork(same, NewFork.at(null)).turn("RECALL").text())
+        .isEqualTo("RUN: echo one >file\nRECALL\n");
 
     assertThat(same.turn("RUN: echo same >>file; cat file").text()).isEqualTo("one\nsame\n");
     assertThat(original.view().lastSeq()).isEqualTo(end);

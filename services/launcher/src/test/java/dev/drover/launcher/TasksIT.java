@@ -97,6 +97,34 @@ absent: {protocol: oneshot, command: [no-such-program], capabilities: [repeat, n
   }
 
   @Test
+  void aTaskThatIsCancelledWhileParkedSaysSo() {
+    Watched task =
+        server.watch(
+            client
+                .tasks()
+                .dispatch(
+                    NewTask.forAgent("mock", "RUN: ls")
+                        .withSession(session -> session.withApprovals("ask")))
+                .id());
+    task.asked();
+    task.park();
+    client.tasks().cancel(task.id);
+    assertThat(client.tasks().await(task.id).error().code()).isEqualTo("cancelled");
+  }
+
+  @Test
+  void anExportPutsAQueuedPromptBeforeItsOwnAnswer() {
+    Watched session = server.start("parrot");
+    client.park(session.id, null);
+    session.prompt("first");
+    PromptId second = session.prompt("second");
+    client.resume(session.id, null);
+    session.endOf(second);
+    assertThat(new String(client.export(session.id, "markdown"), UTF_8))
+        .containsSubsequence("> first", "```\nfirst", "> second", "```\nsecond");
+  }
+
+  @Test
   void aFailureHasItsExitCodeTheEndOfStderrAndItsChanges() {
     TaskView task =
         client
@@ -128,6 +156,8 @@ absent: {protocol: oneshot, command: [no-such-program], capabilities: [repeat, n
                     .succeeds()
                     .strip()));
     running.awaitPrinted("\n");
+    assertThat(server.post(running.path("/prompts"), "{'text':'more'}").problem())
+        .isEqualTo("409 conflict");
     assertThat(server.get("/v1/tasks/" + running.id + "?wait=100ms").text("status"))
         .isEqualTo("running");
     machine.drover("task", "--cancel", running.id.value()).succeeds();

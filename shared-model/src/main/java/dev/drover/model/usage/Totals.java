@@ -22,6 +22,11 @@ public record Totals(
     long unpricedTokens) {
   public static final Totals NONE = new Totals(0, 0, 0, 0, 0, null, 0, 0);
 
+  public Totals {
+    // Sums of doubles gather noise in their last digits.
+    costUsd = costUsd == null ? null : Math.rint(costUsd * 1e10) / 1e10;
+  }
+
   static Totals of(long turns, Usage usage, @Nullable Double cost) {
     return new Totals(
         turns,

@@ -42,6 +42,15 @@ final class Overseer {
     if (cut.isPresent()) {
       return List.of(inTurn(cut.get()));
     }
+    if (turn == null
+        && session.queue().isEmpty()
+        && session.result() != null
+        && session.continuity().followUp() == null) {
+      return List.of(
+          inTurn(
+              new ControlRequested(
+                  ControlRequested.Action.STOP, "controller", "The task is done.")));
+    }
     if (session.phase() != Session.Phase.OPEN) {
       return List.of();
     }
@@ -50,7 +59,7 @@ final class Overseer {
             .flatMap(open -> answerTo(open).stream())
             .map(this::inTurn)
             .toList();
-    return answers.isEmpty() && turn == null ? betweenTurns() : answers;
+    return answers.isEmpty() && turn == null ? unaffordable() : answers;
   }
 
   private Optional<ControlRequested> reasonToCut(Session.Turn turn) {
@@ -99,16 +108,8 @@ final class Overseer {
                     "deadline"));
   }
 
-  private List<Event> betweenTurns() {
-    if (session.queue().isEmpty()) {
-      boolean done = session.result() != null && session.continuity().followUp() == null;
-      return done
-          ? List.of(
-              inTurn(
-                  new ControlRequested(
-                      ControlRequested.Action.STOP, "controller", "The task is done.")))
-          : List.of();
-    }
+  private List<Event> unaffordable() {
+
     return Budgets.breach(session, prices, now).stream()
         .flatMap(
             why ->

@@ -2,11 +2,13 @@ package dev.drover.gateway.export;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.drover.model.PromptId;
 import dev.drover.model.event.Event;
 import dev.drover.model.event.Lineage;
 import dev.drover.model.event.Payload;
 import dev.drover.model.event.Payload.FileChanged;
 import dev.drover.model.event.Payload.InteractionRequested;
+import dev.drover.model.event.Payload.Media;
 import dev.drover.model.event.Payload.MessageCompleted;
 import dev.drover.model.event.Payload.Notice;
 import dev.drover.model.event.Payload.Output;
@@ -19,10 +21,13 @@ import dev.drover.model.event.Payload.SessionUpdated;
 import dev.drover.model.event.Payload.ToolOutput;
 import dev.drover.model.event.Payload.ToolStarted;
 import dev.drover.model.event.Payload.TurnCompleted;
+import dev.drover.model.event.Payload.TurnStarted;
 import dev.drover.model.event.Remarks;
 import dev.drover.model.event.Settings;
 import dev.drover.model.event.TurnStatus;
 import dev.drover.model.session.Session;
+import java.util.LinkedHashMap;
+import java.util.Map;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -33,13 +38,18 @@ final class Markdown {
   /** Output comes in pieces, and those that follow each other share a block. */
   private final StringBuilder printed = new StringBuilder();
 
+  /** A prompt that has to wait is told where its turn begins. */
+  private final Map<PromptId, PromptSubmitted> queued = new LinkedHashMap<>();
+
   private String agent = "Agent";
+  private boolean turns;
   private boolean answering;
 
   String heading(Session session, boolean trimmed) {
     Settings settings = session.settings();
     Lineage lineage = settings.forkedFrom();
     agent = settings.agent();
+    turns = settings.turns();
     return Blocks.heading(1, requireNonNullElse(settings.title(), session.id().value()))
         + Blocks.line(
             "Session %s, begun by %s at %s."
@@ -59,14 +69,22 @@ final class Markdown {
             : data instanceof ToolOutput output ? output.text() : null;
     if (piece != null) {
       printed.append(piece);
-      return speaker() + (printed.length() > MAX_HELD_CHARS ? end() : "");
+      return speaker() + (printed.length() > MAX_HELD_CHARS ? output() : "");
     }
-    String told = tell(data);
-    return told.isEmpty() ? "" : end() + told;
+    String told =
+        (data instanceof TurnStarted || data instanceof TurnCompleted
+                ? prompt(queued.remove(event.turn()))
+                : "")
+            + tell(data);
+    return told.isEmpty() ? "" : output() + told;
   }
 
   /** Whatever is still held back. */
   String end() {
+    return output() + queued.values().stream().map(this::prompt).collect(Collectors.joining());
+  }
+
+  private String output() {
     String block = printed.isEmpty() ? "" : Blocks.code(printed.toString());
     printed.setLength(0);
     return block;
@@ -78,7 +96,13 @@ final class Markdown {
       return prompt(created.prompt());
     }
     if (data instanceof PromptSubmitted prompt) {
-      return prompt(prompt);
+      if (!turns || prompt.steer()) {
+        return prompt(prompt);
+      }
+      queued.put(prompt.id(), prompt);
+    }
+    if (data instanceof Media) {
+      return speaker() + Blocks.line(Remarks.on(data).orElseThrow());
     }
     if (data instanceof SessionResumed resumed) {
       return Blocks.line("Resumed by " + resumed.by() + ".") + prompt(resumed.note());

@@ -1,10 +1,9 @@
 package dev.drover.gateway.replica;
 
-import java.time.Duration;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.drover.model.SessionId;
 import dev.drover.model.Text;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -23,12 +22,14 @@ final class TextIndex {
           // Otherwise the words of a deleted session would stay in the index until it is next
           // merged.
           "INSERT INTO words (words, rank) VALUES ('secure-delete', 1)",
-          "CREATE TABLE printed (session TEXT PRIMARY KEY, chars INTEGER) WITHOUT ROWID", "CREATE TABLE unwanted (session TEXT PRIMARY KEY, seq INTEGER) WITHOUT ROWID");
+          "CREATE TABLE printed (session TEXT PRIMARY KEY, chars INTEGER) WITHOUT ROWID",
+          "CREATE TABLE unwanted (session TEXT PRIMARY KEY, seq INTEGER) WITHOUT ROWID");
 
   /** How much output is indexed after each prompt, so that a flood does not slow the gateway. */
   private static final int PRINTED_CHARS = 256 * 1024;
 
-  private static final Duration PURGE_SLICE = Duration.ofMillis(50); private static final int MAX_TERMS = 32;
+  private static final Duration PURGE_SLICE = Duration.ofMillis(50);
+  private static final int MAX_TERMS = 32;
   private static final Pattern TERM = Pattern.compile("\"[^\"]*\"\\*?|\\S+");
   private static final Set<String> PRINTED = Set.of("output", "tool.output");
   private static final Set<String> PROMPTING = Set.of("prompt.submitted", "turn.started");
@@ -71,7 +72,12 @@ final class TextIndex {
                 .map(MatchResult::group)
                 .filter(term -> term.codePoints().anyMatch(Character::isLetterOrDigit))
                 .limit(MAX_TERMS)
-                .map(term -> '"' + term.replace('"', ' ') + '"' + (term.endsWith("*") ? "*" : ""))
+                .map(
+                    term ->
+                        '"'
+                            + term.replace('"', ' ')
+                            + '"'
+                            + (term.matches("(?s).*\\*\"?") ? "*" : ""))
                 .collect(Collectors.joining(" ")))
         .filter(query -> !query.isEmpty());
   }
@@ -103,30 +109,46 @@ final class TextIndex {
     }
   }
 
-  /** Overwriting words takes long, so it is left to {@link #purge}. With its event gone, no search finds a passage. */
-void deleteUpTo(SessionId session, long seq) { database.execute("REPLACE INTO unwanted VALUES (?, ?)", session.value(), seq); }
+  /**
+   * Overwriting words takes long, so it is left to {@link #purge}. With its event gone, no search
+   * finds a passage.
+   */
+  void deleteUpTo(SessionId session, long seq) {
+    database.execute("REPLACE INTO unwanted VALUES (?, ?)", session.value(), seq);
+  }
 
-/** Erases unwanted passages for a moment. Returns whether there may be more. */
-boolean purge() {
-long end = System.nanoTime() + PURGE_SLICE.toNanos();
-while (System.nanoTime() < end) {
-List<String> next = database.list(row -> row.getString(1), "SELECT session FROM unwanted LIMIT 1");
-if (next.isEmpty()) { return false; }
-purgeOneOf(next.get(0));
-}
-return true;
-}
+  /** Erases unwanted passages for a moment. Returns whether there may be more. */
+  boolean purge() {
+    long end = System.nanoTime() + PURGE_SLICE.toNanos();
+    while (System.nanoTime() < end) {
+      List<String> next =
+          database.list(row -> row.getString(1), "SELECT session FROM unwanted LIMIT 1");
+      if (next.isEmpty()) {
+        return false;
+      }
+      purgeOneOf(next.get(0));
+    }
+    return true;
+  }
 
-private void purgeOneOf(String session) {
-List<Long> oldest = database.list(row -> row.getLong(1), "SELECT id FROM unwanted CROSS JOIN passages USING (session) WHERE session = ? AND passages.seq <= unwanted.seq LIMIT 1", session);
-if (oldest.isEmpty()) {
-database.execute("DELETE FROM unwanted WHERE session = ?", session);
-database.execute("DELETE FROM printed WHERE session = ?1 AND NOT EXISTS (SELECT 1 FROM passages WHERE session = ?1)", session);
-} else {
-database.execute("INSERT INTO words (words, rowid, text) SELECT 'delete', id, text FROM passages WHERE id = ?", oldest.get(0));
-database.execute("DELETE FROM passages WHERE id = ?", oldest.get(0));
-}
-}
+  private void purgeOneOf(String session) {
+    List<Long> oldest =
+        database.list(
+            row -> row.getLong(1),
+            "SELECT id FROM unwanted CROSS JOIN passages USING (session) WHERE session = ? AND passages.seq <= unwanted.seq LIMIT 1",
+            session);
+    if (oldest.isEmpty()) {
+      database.execute("DELETE FROM unwanted WHERE session = ?", session);
+      database.execute(
+          "DELETE FROM printed WHERE session = ?1 AND NOT EXISTS (SELECT 1 FROM passages WHERE session = ?1)",
+          session);
+    } else {
+      database.execute(
+          "INSERT INTO words (words, rowid, text) SELECT 'delete', id, text FROM passages WHERE id = ?",
+          oldest.get(0));
+      database.execute("DELETE FROM passages WHERE id = ?", oldest.get(0));
+    }
+  }
 
   private long printedBy(SessionId session) {
     return database

@@ -136,6 +136,9 @@ final class Admission {
     if (prompt.steer() && !agent.get().features().contains("steer")) {
       throw unsupported(agent.get(), "cannot be steered");
     }
+    if (session.settings().task() != null && !prompt.steer() && !session.hasStopped()) {
+      throw new DroverException("conflict", "A task has one turn. Fork it to go on from there.");
+    }
     checkAttachments(prompt.attachments());
     breachOf(session)
         .ifPresent(
@@ -228,7 +231,7 @@ final class Admission {
       throw new DroverException(
           "unsupported_feature",
           (model == null
-                  ? "A budget of cost needs a 'model'"
+                  ? "The session names no model for this agent. A budget of cost needs one"
                   : "The model '"
                       + Text.oneLine(model, 100)
                       + "' has no price. A budget of cost needs one")
@@ -260,7 +263,12 @@ final class Admission {
 
   private static DroverException unsupported(WorkerReport.Offer agent, String lack) {
     return new DroverException(
-        "unsupported_feature", "Agent '" + agent.id() + "' " + lack + ". Leave that setting out.");
+        "unsupported_feature",
+        "Agent '"
+            + agent.id()
+            + "' "
+            + lack
+            + ". Leave that setting out, or change it first with 'drover set'.");
   }
 
   private static DroverException queueFull(String limit, String setting) {

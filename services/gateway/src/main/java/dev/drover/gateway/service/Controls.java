@@ -2,6 +2,7 @@ package dev.drover.gateway.service;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.drover.gateway.control.Budgets;
 import dev.drover.model.DroverException;
 import dev.drover.model.Ids;
 import dev.drover.model.PromptId;
@@ -17,6 +18,7 @@ import dev.drover.model.event.Request;
 import dev.drover.model.session.Rejection;
 import dev.drover.model.session.Session;
 import io.vertx.core.Future;
+import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
 /** The requests by which someone steps into a session, and out again. */
@@ -67,6 +69,13 @@ final class Controls {
                         throw new DroverException(
                             "not_parked",
                             "The session is not parked, so there is nothing to resume.");
+                      }
+                      if (note != null) {
+                        Budgets.breach(session, queries.prices(), Instant.now())
+                            .ifPresent(
+                                why -> {
+                                  throw new DroverException(why.code(), why.message());
+                                });
                       }
                       return Journal.event(id, new SessionResumed(null, call.caller(), note));
                     }))

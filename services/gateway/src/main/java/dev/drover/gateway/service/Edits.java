@@ -103,7 +103,7 @@ final class Edits {
         || !Stream.of(path.split("/", -1))
             .allMatch(PART.asMatchPredicate().and(part -> part.getBytes(UTF_8).length <= 255))) {
       throw Problem.invalid(
-          "'path' is a file's path from the workspace's root, with no '..' or '.git' in it.");
+          "'path' is a file's path from the workspace's root. No part of it is empty, '.', '..' or '.git', or has a control character, a backslash or over 255 bytes.");
     }
     if (edit.content() != null) {
       Fields.checkUpload("content", edit.content());

@@ -111,7 +111,9 @@ final class Forks {
             && saved.items().stream().anyMatch(Forks::isMemory);
     Manifest.Rename rename =
         remembers && then.conversation() != null
-            ? new Manifest.Rename(then.conversation(), renamed(then.conversation(), fork))
+            ? new Manifest.Rename(
+                saved.rename() != null ? saved.rename().from() : then.conversation(),
+                renamed(then.conversation(), fork))
             : null;
     Workspace workspace = settings.workspace();
     boolean isUsers = workspace.kind() == Workspace.Kind.DIRECTORY;
@@ -155,12 +157,12 @@ final class Forks {
                     turn == null
                         ? new DroverException(
                             "no_checkpoint",
-                            "The session has no finished turn with a checkpoint. Wait for one.")
+                            "The session has no finished turn with a checkpoint, so there is nothing to fork yet.")
                         : new DroverException(
                             "turn_not_found",
                             "The session has no finished turn "
                                 + turn
-                                + ", or its events are no longer kept."));
+                                + ", or its events are no longer kept. Give a turn's whole id."));
     if (!moment.state().continuity().isSaved()) {
       throw new DroverException(
           "no_checkpoint", "Turn " + turn + " ended without a checkpoint. Fork an earlier one.");

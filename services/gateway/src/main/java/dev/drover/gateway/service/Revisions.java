@@ -125,7 +125,9 @@ final class Revisions {
         old.agent(),
         old.turns(),
         old.workspace(),
-        requireNonNullElse(text("approvals", old.approvals(), change.approvals()), Settings.ASK),
+        requireNonNullElse(
+            text("approvals", old.approvals(), change.approvals()),
+            old.task() == null ? Settings.ASK : Settings.DENY),
         text("model", old.model(), change.model()),
         text("mode", old.mode(), change.mode()),
         text("title", old.title(), change.title()),

@@ -73,10 +73,7 @@ final class TaskResults {
               null,
               null));
     }
-    Failure error =
-        result.error() == null && result.status() == TurnStatus.INTERRUPTED
-            ? new Failure("cancelled", "The task was cancelled.")
-            : result.error();
+    Failure error = errorOf(task, result);
     return endingOf(task.id(), result)
         .compose(
             ending ->
@@ -97,6 +94,18 @@ final class TaskResults {
                                 usage,
                                 changes.diff(),
                                 changes.error())));
+  }
+
+  /** A turn that a park had cut was still to go on, so there too it is the cancel that ended it. */
+  private static @Nullable Failure errorOf(Session task, Session.Result result) {
+    Failure own = result.error();
+    if (result.status() != TurnStatus.INTERRUPTED
+        || (own != null && !own.code().equals(Failure.PARKED))) {
+      return own;
+    }
+    return Tasks.CANCELLED.equals(task.stopReason())
+        ? new Failure("cancelled", Tasks.CANCELLED)
+        : new Failure("interrupted", "The task was interrupted.");
   }
 
   private Future<Ending> endingOf(SessionId id, Session.Result result) {

@@ -26,9 +26,12 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 
 /** Dispatches tasks, and waits for them. A task is a session that stops after its turn. */
 final class Tasks implements Replica.Listener {
+  static final String CANCELLED = "The task was cancelled.";
+
   private static final Duration DEFAULT_TIMEOUT = Duration.ofHours(1);
   private static final Duration LONGEST_WAIT = Duration.ofHours(1);
   private static final int MAX_WAITING = 10_000;
@@ -57,6 +60,9 @@ final class Tasks implements Replica.Listener {
   Future<TaskView> dispatch(Arguments in, Call call) {
     Duration wait = waitIn(in);
     NewTask task = NewTask.from(in.json());
+    if (task.prompt().isBlank() && task.session().attachments().isEmpty()) {
+      throw Problem.invalid("The task's prompt is empty.");
+    }
     NewSession asked = task.session().withPrompt(task.prompt());
     Assignment assignment =
         new Assignment(
@@ -82,7 +88,7 @@ final class Tasks implements Replica.Listener {
     Duration wait = waitIn(in);
     SessionId id = idIn(in);
     return find(id)
-        .compose(task -> commands.stop(id, "The task was cancelled.", call))
+        .compose(task -> commands.stop(id, CANCELLED, call))
         .compose(receipt -> await(id, wait));
   }
 
@@ -119,11 +125,17 @@ final class Tasks implements Replica.Listener {
               .distinct()
               .sorted()
               .toList();
+      if (known.contains(task.capability()) && !task.session().workerSelector().isEmpty()) {
+        throw new DroverException(
+            "agent_not_ready",
+            "No live worker with the labels %s has an agent with that capability."
+                .formatted(new TreeMap<>(task.session().workerSelector())));
+      }
       throw directory.live().isEmpty()
           ? new DroverException("no_workers", "No worker is live. Start one with: drover worker")
           : new DroverException(
               "unknown_capability",
-              "No agent of a fitting worker has the capability '%s'. The workers know: %s."
+              "No agent of a live worker has the capability '%s'. The workers know: %s."
                   .formatted(Text.oneLine(task.capability(), 64), String.join(", ", known)));
     }
     if (able.get(0).problem() != null) {

@@ -58,6 +58,9 @@ record UsageQuery(
     Reports.Scope scope = new Reports.Scope(session, agent, project, user, Fields.pairs(label));
     String first = day("from", from);
     String last = day("to", to);
+    if (first != null && last != null && first.compareTo(last) > 0) {
+      throw Problem.invalid("'from' is after 'to'.");
+    }
     return store -> {
       Map<Map<String, String>, Totals> groups = new HashMap<>();
       AtomicReference<Totals> total = new AtomicReference<>(Totals.NONE);

@@ -16,6 +16,7 @@ import dev.drover.platform.settings.Setting;
 import dev.drover.platform.settings.StoredPolicy;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -98,13 +99,22 @@ final class Policies {
   /** With no workspace at hand, a path is outside if it is absolute or leads upwards. */
   Future<Policy.Ruling> attempt(String id, Policy.Trial trial) {
     String kind = requireNonNullElse(trial.kind(), trial.command() == null ? "other" : "execute");
+    if (!kind.matches("execute|read|edit|search|fetch|other")) {
+      throw Problem.invalid("'kind' must be execute, read, edit, search, fetch or other.");
+    }
+    trial.paths().forEach(path -> Fields.checkArgument("paths", path));
+    List<String> paths =
+        trial.paths().stream()
+            .map(path -> Path.of(path).normalize().toString())
+            .map(path -> path.isEmpty() ? "." : path)
+            .toList();
     ToolCall call =
         new ToolCall(
             requireNonNullElse(trial.name(), ""),
             kind,
             trial.command(),
-            trial.paths(),
-            trial.paths().stream().anyMatch(path -> path.matches("(?s)[/~].*|(.*/)?\\.\\.(/.*)?")));
+            paths,
+            paths.stream().anyMatch(path -> path.matches("(?s)[/~].*|\\.\\.(/.*)?")));
     return get(id)
         .compose(
             policy ->

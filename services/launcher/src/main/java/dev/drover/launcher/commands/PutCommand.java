@@ -46,7 +46,7 @@ public final class PutCommand implements Callable<Integer> {
             : client.upload(
                 file.equals("-") ? System.in.readAllBytes() : Disk.read(Path.of(file)),
                 "application/octet-stream");
-    client.edit(id, new FileEdit(path, null, content, delete));
+    client.edit(id, new FileEdit(path.replaceFirst("^(\\./)+", ""), null, content, delete));
     System.err.println((delete ? "Deleted " : "Wrote ") + path + ".");
     return 0;
   }

@@ -21,7 +21,7 @@ import picocli.CommandLine.Option;
 /** Changes a session's settings. */
 @Command(
     name = "set",
-    description = "Change a session's settings. An empty value puts the default back.")
+    description = "Change a session's settings. An empty text puts the default back.")
 public final class SetCommand implements Callable<Integer> {
   @Mixin private SessionArgument session = new SessionArgument();
 

@@ -1,7 +1,6 @@
 package dev.drover.launcher.commands;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNullElse;
 
 import dev.drover.client.TasksClient;
 import dev.drover.model.DroverException;
@@ -35,7 +34,11 @@ public final class TaskCommand implements Callable<Integer> {
     TasksClient tasks = session.client().tasks();
     SessionId id = session.id();
     if (!cancel) {
-      return report(wait ? tasks.await(id) : tasks.get(id), json);
+      TaskView now = tasks.get(id);
+      if (wait && !now.done() && !json) {
+        report(now, false);
+      }
+      return report(wait ? tasks.await(id) : now, json);
     }
     tasks.cancel(id);
     TaskView task = tasks.await(id);
@@ -51,8 +54,7 @@ public final class TaskCommand implements Callable<Integer> {
     if (json) {
       System.out.println(Json.text(task));
     } else if (!task.done()) {
-      System.err.println(
-          "The task is " + task.status() + ". " + requireNonNullElse(task.reason(), ""));
+      System.err.println("The task is " + task.status() + "." + nextStep(task));
     } else if (task.output() != null) {
       Bytes.print(
           (task.output().isEmpty() || task.output().endsWith("\n")
@@ -68,5 +70,13 @@ public final class TaskCommand implements Callable<Integer> {
               : task.error().message());
     }
     return 0;
+  }
+
+  private static String nextStep(TaskView task) {
+    return switch (task.status()) {
+      case "waiting" -> " Reply with: drover answer " + task.id();
+      case "parked" -> " To go on: drover resume " + task.id();
+      default -> task.reason() == null ? "" : " " + task.reason();
+    };
   }
 }

@@ -1,24 +1,20 @@
 package dev.drover.platform.log;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.drover.model.PromptId;
 import dev.drover.model.SessionId;
 import dev.drover.model.Text;
-import dev.drover.model.event.Entry;
 import dev.drover.model.event.Event;
-import dev.drover.model.event.EventCodec;
 import dev.drover.model.event.Payload;
 import dev.drover.model.event.Payload.ToolCompleted;
 import dev.drover.model.event.Payload.ToolStarted;
 import dev.drover.model.event.Payload.TurnCompleted;
 import dev.drover.model.event.Payload.TurnStarted;
 import dev.drover.model.json.Json;
-import dev.drover.model.json.MalformedJsonException;
-import dev.drover.model.session.Fold;
 import dev.drover.model.session.Prompt;
 import dev.drover.model.session.Session;
-import dev.drover.model.session.Verdict;
 import dev.drover.platform.blobs.Blobs;
 import dev.drover.platform.disk.Disk;
 import dev.drover.platform.kafka.Cluster;
@@ -28,6 +24,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -44,7 +41,7 @@ public final class Recollection {
   /**
    * A session at the end of a turn.
    *
-   * @param turn absent if its events have been trimmed
+   * @param turn absent if its events have been trimmed, or are those of the session's original
    * @param turns up to that one
    */
   public record Moment(@Nullable PromptId turn, Session state, List<Recap> turns) {}
@@ -56,7 +53,7 @@ public final class Recollection {
   private final Deque<Recap> turns = new ArrayDeque<>();
   private final Map<String, String> actions = new LinkedHashMap<>();
   private long weight;
-  private @Nullable Session state;
+  private final Verdicts verdicts = new Verdicts();
   private @Nullable Prompt running;
   private @Nullable Moment moment;
   private int turnsSinceMoment;
@@ -74,8 +71,7 @@ public final class Recollection {
                 Json.read(Disk.read(fetched.file()), Inheritance.class).turns().forEach(this::add);
               }
             });
-    SessionRecords.read(
-        cluster, id, firstSeq, this::beginAt, record -> accept(record.offset(), record.value()));
+    SessionRecords.read(cluster, id, firstSeq, this::beginAt, this::accept);
   }
 
   /** Oldest first. */
@@ -109,25 +105,21 @@ public final class Recollection {
 
   /** The log has been trimmed, and the session stood so at the cut. */
   private void beginAt(Session snapshot) {
-    state = snapshot;
+    verdicts.beginAt(snapshot);
     mark(null, snapshot);
   }
 
-  private void accept(long seq, byte @Nullable [] record) {
+  private void accept(ConsumerRecord<String, byte[]> record) {
     if (wanted != null && moment != null) {
       return;
     }
-    Event event;
-    try {
-      event = EventCodec.decode(requireNonNullElse(record, new byte[0]));
-    } catch (MalformedJsonException skippedByEveryReader) {
-      return;
-    }
-    if (Fold.apply(state, new Entry(seq, event)) instanceof Verdict.Accepted accepted) {
-      if (state != null) {
-        note(state, event, accepted.next());
-      }
-      state = accepted.next();
+    Session before = verdicts.state();
+    Verdicts.Judged judged = verdicts.judge(record);
+    if (before != null && judged.rejection() == null) {
+      note(before, requireNonNull(judged.event()), requireNonNull(verdicts.state()));
+    } else if (judged.rejection() == null) {
+      // A fork begins at the end of a turn.
+      mark(null, requireNonNull(verdicts.state()));
     }
   }
 
