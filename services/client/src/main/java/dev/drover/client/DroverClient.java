@@ -14,6 +14,7 @@ import dev.drover.model.api.NewAgent;
 import dev.drover.model.api.NewFork;
 import dev.drover.model.api.NewPrompt;
 import dev.drover.model.api.NewSession;
+import dev.drover.model.api.Pairing;
 import dev.drover.model.api.PromptQueue;
 import dev.drover.model.api.Publication;
 import dev.drover.model.api.Receipt;
@@ -264,6 +265,11 @@ public final class DroverClient {
   /** Returns once the worker takes no more sessions. Those that it has move as their turns end. */
   public void drain(String worker) {
     transport.post("/v1/workers/" + Transport.encode(worker) + "/drain", Map.of());
+  }
+
+  /** A link that signs one browser in to the dashboard. */
+  public Pairing pair() {
+    return transport.post("/v1/pairings", Map.of(), Pairing.class);
   }
 
   /** Asks once whether the gateway is up and can serve. */

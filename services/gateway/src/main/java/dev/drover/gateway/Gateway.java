@@ -13,6 +13,7 @@ import dev.drover.gateway.service.CatalogWatchers;
 import dev.drover.gateway.service.Commands;
 import dev.drover.gateway.service.Directory;
 import dev.drover.gateway.service.Operation;
+import dev.drover.gateway.service.Passes;
 import dev.drover.gateway.service.Queries;
 import dev.drover.gateway.service.Removals;
 import dev.drover.gateway.service.Service;
@@ -21,6 +22,8 @@ import dev.drover.gateway.service.Watchers;
 import dev.drover.gateway.service.Workspaces;
 import dev.drover.gateway.setup.RemoteRegistry;
 import dev.drover.gateway.setup.Setup;
+import dev.drover.gateway.setup.SignIns;
+import dev.drover.gateway.trace.Inspector;
 import dev.drover.model.DroverException;
 import dev.drover.model.Incarnation;
 import dev.drover.platform.Resources;
@@ -171,7 +174,15 @@ public final class Gateway implements AutoCloseable {
                   settings.setup().onboardingRequired(),
                   this::patiently);
           Service application =
-              assemble(cluster, replica, controller, couriers, agents, setup, membership.self());
+              assemble(
+                  cluster,
+                  settingsLog,
+                  replica,
+                  controller,
+                  couriers,
+                  agents,
+                  setup,
+                  membership.self());
           resources.add(
               new Janitor(
                   settings.retention(),
@@ -215,6 +226,7 @@ public final class Gateway implements AutoCloseable {
 
   private Service assemble(
       Cluster cluster,
+      SettingsLog settingsLog,
       Replica replica,
       Controller controller,
       Couriers couriers,
@@ -248,6 +260,11 @@ public final class Gateway implements AutoCloseable {
                 directory,
                 workspaces,
                 this::patiently)
+            .operations());
+    operations.putAll(
+        new Inspector(settings.id(), context, cluster, replica, queries).operations());
+    operations.putAll(
+        new SignIns(context, settingsLog, new Passes(settings.token()), settings.publicUrl())
             .operations());
     return new Service(
         self,

@@ -6,7 +6,9 @@ import dev.drover.platform.config.RemoteAgentSettings;
 import dev.drover.platform.config.Retention;
 import dev.drover.platform.config.SetupSettings;
 import dev.drover.platform.secrets.Keyring;
+import java.net.URI;
 import java.time.Duration;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What an operator chooses for a gateway.
@@ -28,7 +30,8 @@ public record GatewaySettings(
     RemoteAgentSettings remoteAgent,
     SetupSettings setup,
     Keyring keys,
-    Prices prices) {
+    Prices prices,
+    @Nullable URI publicUrl) {
   public GatewaySettings(
       String id,
       String version,
@@ -55,7 +58,8 @@ public record GatewaySettings(
         remoteAgent,
         setup,
         keys,
-        Prices.NONE);
+        Prices.NONE,
+        null);
   }
 
   /** Leaves out the token. */

@@ -15,6 +15,7 @@ import dev.drover.launcher.commands.ForkCommand;
 import dev.drover.launcher.commands.HandoffCommand;
 import dev.drover.launcher.commands.InterruptCommand;
 import dev.drover.launcher.commands.LogsCommand;
+import dev.drover.launcher.commands.PairCommand;
 import dev.drover.launcher.commands.ParkCommand;
 import dev.drover.launcher.commands.PublishCommand;
 import dev.drover.launcher.commands.PutCommand;
@@ -106,6 +107,7 @@ import picocli.CommandLine.ScopeType;
       KeysetCommand.class,
       DoctorCommand.class,
       WorkersCommand.class,
+      PairCommand.class,
       UpCommand.class,
       DownCommand.class,
       ServeCommand.class,

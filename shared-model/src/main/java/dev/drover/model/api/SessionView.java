@@ -161,7 +161,9 @@ public record SessionView(
     return new SessionView(
         session.id(),
         SessionState.of(session),
-        session.hasStopped() ? session.stopReason() : waitingFor,
+        session.phase() == Session.Phase.DELETED
+            ? "deleted"
+            : session.hasStopped() ? session.stopReason() : waitingFor,
         settings.agent(),
         settings.turns(),
         settings.workspace(),

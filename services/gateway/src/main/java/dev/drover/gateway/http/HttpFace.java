@@ -1,5 +1,6 @@
 package dev.drover.gateway.http;
 
+import dev.drover.gateway.dashboard.Dashboard;
 import dev.drover.gateway.service.Arguments;
 import dev.drover.gateway.service.Problem;
 import dev.drover.gateway.service.Service;
@@ -23,6 +24,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Builds the router from the {@link Contract}, and translates its routes into operations. */
 public final class HttpFace {
+  /** The most that is read from someone who has shown no token. */
+  private static final int ANONYMOUS_BYTES = 1024;
+
   private final Vertx vertx;
   private final Supplier<Service> service;
   private final Runnable checkReady;
@@ -61,6 +65,7 @@ public final class HttpFace {
                   Service.attempt(() -> serve(operation, context))
                       .onFailure(failure -> Responses.problem(context.response(), failure)));
     }
+    Dashboard.mount(router);
     refuse(router, 400, "invalid_request", "The URL is malformed. Check its percent-encoding.");
     refuse(router, 404, "not_found", "There is no such route. They are listed in /openapi.json.");
     refuse(
@@ -120,7 +125,8 @@ public final class HttpFace {
               .compose(blob -> Responses.json(response, operation.status(), blob));
       default -> {
         Service application = service.get();
-        yield Parameters.arguments(context, limits.requestBytes())
+        yield Parameters.arguments(
+                context, operation.open() ? ANONYMOUS_BYTES : limits.requestBytes())
             .compose(
                 arguments ->
                     operation.id().equals("events") && EventStream.isAskedFor(context.request())

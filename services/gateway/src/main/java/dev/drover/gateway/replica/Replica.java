@@ -71,6 +71,7 @@ public final class Replica implements AutoCloseable {
   private final List<Listener> listeners = new ArrayList<>();
   private final Map<SessionId, Session> active = new LinkedHashMap<>();
   private final List<Barrier> barriers = new ArrayList<>();
+  private final Meter meter = new Meter();
   private final long[] positions;
   private final Store store;
   private final Appender appender;
@@ -162,6 +163,21 @@ public final class Replica implements AutoCloseable {
     return skipped;
   }
 
+  public Meter meter() {
+    return meter;
+  }
+
+  /** How many records of the log it has yet to read. */
+  public Future<Long> lag() {
+    return inTime(Future.fromCompletionStage(cluster.ends(partitions), context))
+        .map(
+            ends ->
+                ends.entrySet().stream()
+                    .mapToLong(
+                        end -> Math.max(0, end.getValue() - positions[end.getKey().partition()]))
+                    .sum());
+  }
+
   public int partitions() {
     return positions.length;
   }
@@ -212,16 +228,9 @@ public final class Replica implements AutoCloseable {
    * Reads on to where the log ends now, so that what any gateway has acknowledged is known here.
    */
   public Future<Void> catchUp() {
-    return Future.fromCompletionStage(cluster.ends(partitions), context)
-        .compose(ends -> when(() -> hasReached(ends) || halted.future().isComplete()))
-        .timeout(CATCH_UP_PATIENCE.toMillis(), TimeUnit.MILLISECONDS)
-        .recover(
-            failure ->
-                Future.failedFuture(
-                    new DroverException(
-                        "not_ready",
-                        "This gateway cannot catch up with Kafka. Try again.",
-                        failure)));
+    return inTime(
+        Future.fromCompletionStage(cluster.ends(partitions), context)
+            .compose(ends -> when(() -> hasReached(ends) || halted.future().isComplete())));
   }
 
   /** Drops what lies below the partitions' starts. It blocks, so call it off the event loop. */
@@ -239,8 +248,11 @@ public final class Replica implements AutoCloseable {
         more = store.maintain(writer -> writer.prune(session, start.applyAsLong(session)));
       }
     }
-    boolean words = true; while (words) { words = store.maintain(StoreWriter::purgeIndex); }
-store.maintain(
+    boolean words = true;
+    while (words) {
+      words = store.maintain(StoreWriter::purgeIndex);
+    }
+    store.maintain(
         writer -> {
           writer.emptyJournal();
           return writer;
@@ -250,6 +262,18 @@ store.maintain(
   @Override
   public void close() {
     resources.close();
+  }
+
+  private static <T> Future<T> inTime(Future<T> answer) {
+    return answer
+        .timeout(CATCH_UP_PATIENCE.toMillis(), TimeUnit.MILLISECONDS)
+        .recover(
+            failure ->
+                Future.failedFuture(
+                    new DroverException(
+                        "not_ready",
+                        "This gateway cannot catch up with Kafka. Try again.",
+                        failure)));
   }
 
   private void awaitOrClose(CompletableFuture<Void> caughtUp) {
@@ -276,6 +300,7 @@ store.maintain(
   private void read(Folder folder, ConsumerRecords<String, byte[]> records)
       throws InterruptedException {
     Batch batch = folder.fold(records);
+    meter.count(records);
     unstoredBudget.acquire(costOf(batch));
     context.runOnContext(ignored -> apply(batch));
     if (folder.halt().isPresent()) {

@@ -1,19 +1,24 @@
 package dev.drover.gateway.replica;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.drover.model.DroverException;
 import dev.drover.model.SessionId;
 import dev.drover.model.Text;
 import dev.drover.model.api.SearchPage;
+import dev.drover.model.event.Entry;
+import dev.drover.model.event.EventCodec;
 import dev.drover.model.json.Json;
 import dev.drover.model.usage.Spend;
 import java.time.Instant;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The queries that read across sessions. They may take long, so they have a thread of their own.
+ * The queries that read across sessions, or all through one. They may take long, so they have a
+ * thread of their own.
  */
 public final class Reports {
   /** Which sessions count. What is absent selects all. */
@@ -84,6 +89,22 @@ public final class Reports {
             + where.sql()
             + "ORDER BY words.rowid DESC LIMIT ?",
         where.arguments(limit));
+  }
+
+  /**
+   * A session's last events of these types, in log order, without the texts and inputs that make
+   * them large.
+   */
+  public List<Entry> outline(SessionId session, List<String> types, int limit) {
+    List<Entry> events =
+        database.list(
+            row -> EventCodec.readPublished(Json.read(row.getBytes(1), JsonNode.class)),
+            "SELECT json_remove(json, '$.data.input', '$.data.text', '$.data.tool', '$.data.error') FROM events WHERE session = ? AND type IN (SELECT value FROM json_each(?)) ORDER BY seq DESC LIMIT ?",
+            session.value(),
+            Json.text(types),
+            limit);
+    Collections.reverse(events);
+    return events;
   }
 
   private record Labels(Map<String, String> all) {}

@@ -1,7 +1,5 @@
 package dev.drover.gateway.replica;
 
-import java.util.concurrent.atomic.AtomicBoolean;
-
 import dev.drover.model.DroverException;
 import dev.drover.model.SessionId;
 import dev.drover.model.api.SessionState;
@@ -20,6 +18,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.ToLongFunction;
 import java.util.stream.Collectors;
 import org.slf4j.LoggerFactory;
@@ -188,13 +187,13 @@ final class StoreWriter implements AutoCloseable {
   }
 
   /** Erases some words of deleted events from the index. Returns whether there may be more. */
-boolean purgeIndex() {
-AtomicBoolean more = new AtomicBoolean();
-database.transaction(() -> more.set(index.purge()));
-return more.get();
-}
+  boolean purgeIndex() {
+    AtomicBoolean more = new AtomicBoolean();
+    database.transaction(() -> more.set(index.purge()));
+    return more.get();
+  }
 
-/** Deleted rows stay in the write-ahead log until it is emptied. */
+  /** Deleted rows stay in the write-ahead log until it is emptied. */
   void emptyJournal() {
     database.list(row -> 0, "PRAGMA wal_checkpoint(TRUNCATE)");
   }

@@ -5,17 +5,20 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.drover.model.DroverException;
 import dev.drover.model.Ids;
 import java.security.MessageDigest;
+import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
-/** Checks the bearer token. */
+/** Checks the bearer token: the admin's own, or a browser's pass that was made from it. */
 public final class Tokens {
   private static final String ADMIN = "admin";
   private static final String BEARER = "Bearer ";
 
   private final byte[] digest;
+  private final Passes passes;
 
   public Tokens(String adminToken) {
     digest = digestOf(adminToken);
+    passes = new Passes(adminToken);
   }
 
   /** The token in an {@code Authorization} header, if it has one. */
@@ -27,7 +30,9 @@ public final class Tokens {
 
   /** The caller's name. Hashing first makes the comparison take the same time for any length. */
   public String callerOf(@Nullable String token) {
-    if (token == null || !MessageDigest.isEqual(digest, digestOf(token))) {
+    if (token == null
+        || !(MessageDigest.isEqual(digest, digestOf(token))
+            || passes.check(Passes.Kind.BROWSER, token, Instant.now()).isPresent())) {
       throw new DroverException(
           "unauthorized",
           "The token is missing or wrong. Send the server's DROVER_TOKEN, or the one in its data directory.");

@@ -98,7 +98,7 @@ public final class Target {
             : "Several sessions' ids start with '" + text + "'. Type more of the id.");
   }
 
-  private URI address() {
+  URI address() {
     if (url == null || url.isEmpty()) {
       return Announcement.find(server.data())
           .orElseThrow(

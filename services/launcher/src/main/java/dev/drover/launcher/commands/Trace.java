@@ -9,19 +9,14 @@ import com.fasterxml.jackson.databind.node.TextNode;
 import dev.drover.model.DroverException;
 import dev.drover.model.SessionId;
 import dev.drover.model.Text;
-import dev.drover.model.event.Entry;
 import dev.drover.model.event.Event;
-import dev.drover.model.event.EventCodec;
 import dev.drover.model.json.Json;
-import dev.drover.model.json.MalformedJsonException;
-import dev.drover.model.session.Fold;
 import dev.drover.model.session.Session;
-import dev.drover.model.session.Verdict;
 import dev.drover.platform.kafka.Cluster;
 import dev.drover.platform.kafka.KafkaSettings;
 import dev.drover.platform.log.SessionRecords;
+import dev.drover.platform.log.Verdicts;
 import java.time.Instant;
-import java.util.Locale;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.jspecify.annotations.Nullable;
 
@@ -30,7 +25,7 @@ final class Trace {
   private static final String ROW = "%8s %9s %9s %5s  %-22s %s%n";
 
   private final boolean json;
-  private @Nullable Session state;
+  private final Verdicts verdicts = new Verdicts();
   private long firstMillis = -1;
   private long lastMillis;
 
@@ -43,7 +38,7 @@ final class Trace {
     try (Cluster cluster = Cluster.connect(settings)) {
       SessionRecords.read(cluster, id, 0, trace::beginAt, trace::show);
     }
-    if (trace.firstMillis < 0 && trace.state == null) {
+    if (trace.firstMillis < 0 && trace.verdicts.state() == null) {
       throw new DroverException(
           "session_not_found",
           "Kafka has no record of " + id + ". List sessions with: drover sessions");
@@ -51,25 +46,15 @@ final class Trace {
   }
 
   private void beginAt(Session snapshot) {
-    state = snapshot;
+    verdicts.beginAt(snapshot);
     System.err.println("The records up to " + snapshot.span().lastSeq() + " are no longer kept.");
   }
 
   private void show(ConsumerRecord<String, byte[]> record) {
     byte[] value = requireNonNullElse(record.value(), new byte[0]);
-    Event event = null;
-    String rejection = null;
-    try {
-      event = EventCodec.decode(value);
-      Verdict verdict = Fold.apply(state, new Entry(record.offset(), event));
-      if (verdict instanceof Verdict.Accepted accepted) {
-        state = accepted.next();
-      } else {
-        rejection = ((Verdict.Rejected) verdict).why().name().toLowerCase(Locale.ROOT);
-      }
-    } catch (MalformedJsonException e) {
-      rejection = "malformed";
-    }
+    Verdicts.Judged judged = verdicts.judge(record);
+    Event event = judged.event();
+    String rejection = judged.rejection();
     if (firstMillis < 0) {
       begin(record);
     }

@@ -35,6 +35,7 @@ public final class GatewayCommand implements Callable<Integer> {
             directory,
             address,
             listen.port(host.config),
+            listen.publicUrl(host.config),
             token,
             server.givenKeys().orElse(Keyring.NONE));
     Announcement announcement = Announcement.of(address, gateway.port());

@@ -15,12 +15,14 @@ import dev.drover.platform.config.RemoteAgentSettings;
 import dev.drover.platform.disk.Disk;
 import dev.drover.platform.disk.ServiceDirectory;
 import dev.drover.platform.secrets.Keyring;
+import java.net.URI;
 import java.nio.channels.FileChannel;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** One server process: what it has opened, and its end by a signal or by a fatal failure. */
 final class Host {
@@ -74,7 +76,13 @@ final class Host {
                 : S3Store.connect(s3, Disk.emptyDirectory(directory.path().resolve("transfers")))));
   }
 
-  Gateway listen(ServiceDirectory directory, String host, int port, String token, Keyring keys) {
+  Gateway listen(
+      ServiceDirectory directory,
+      String host,
+      int port,
+      @Nullable URI publicUrl,
+      String token,
+      Keyring keys) {
     // SQLite unpacks its native library at each start, and a killed process would leave it in /tmp.
     System.setProperty(
         "org.sqlite.tmpdir", Disk.emptyDirectory(directory.path().resolve("tmp")).toString());
@@ -92,7 +100,8 @@ final class Host {
             remoteAgent,
             config.setup(),
             keys,
-            config.prices());
+            config.prices(),
+            publicUrl);
     return Gateway.listen(settings, blobs(directory));
   }
 

@@ -8,6 +8,7 @@ import dev.drover.client.DroverClient;
 import dev.drover.client.EventFeed;
 import dev.drover.discovery.Discovery;
 import dev.drover.gateway.Gateway;
+import dev.drover.gateway.service.Passes;
 import dev.drover.launcher.broker.EmbeddedBroker;
 import dev.drover.launcher.catalog.Modules;
 import dev.drover.model.Daemons;
@@ -15,6 +16,7 @@ import dev.drover.model.DroverException;
 import dev.drover.model.Ids;
 import dev.drover.model.SessionId;
 import dev.drover.model.api.NewSession;
+import dev.drover.model.api.Pairing;
 import dev.drover.platform.disk.Disk;
 import dev.drover.platform.disk.ServiceDirectory;
 import dev.drover.platform.kafka.Cluster;
@@ -25,6 +27,7 @@ import dev.drover.worker.Worker;
 import dev.drover.worker.agents.WorkerSettings;
 import java.net.URI;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
@@ -137,7 +140,18 @@ public final class ServeCommand implements Callable<Integer> {
     if (server.givenToken().isEmpty()) {
       System.err.println("Token: in " + server.tokenFile());
     }
+    // In the background, this would go into a log.
+    if (!background) {
+      printLink(announcement.url(), token);
+    }
     return host.ready(READY + announcement.url());
+  }
+
+  static void printLink(URI gateway, String token) {
+    System.err.println(
+        "Dashboard: "
+            + Pairing.link(
+                gateway, new Passes(token).issue(Passes.Kind.LINK, Instant.now()).text()));
   }
 
   private static int rehearse(URI url, String token) {
@@ -153,10 +167,11 @@ public final class ServeCommand implements Callable<Integer> {
   private Gateway listen(Host host, ServiceDirectory directory, String token, Keyring keys) {
     String address = listen.host(host.config);
     try {
-      return host.listen(directory, address, listen.port(host.config), token, keys);
+      return host.listen(
+          directory, address, listen.port(host.config), listen.publicUrl(host.config), token, keys);
     } catch (DroverException e) {
       if (anyPort && e.code().equals("port_in_use")) {
-        return host.listen(directory, address, 0, token, keys);
+        return host.listen(directory, address, 0, listen.publicUrl(host.config), token, keys);
       }
       throw e;
     }

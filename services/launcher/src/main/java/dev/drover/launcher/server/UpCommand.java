@@ -1,5 +1,8 @@
 package dev.drover.launcher.server;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.drover.platform.disk.Disk;
 import java.net.URI;
 import java.nio.file.Path;
 import java.util.Optional;
@@ -21,6 +24,11 @@ public final class UpCommand implements Callable<Integer> {
     System.out.println((started ? ServeCommand.READY : "Drover is already running at ") + url);
     if (started) {
       file.ifPresent(path -> System.err.println("Configuration: " + path));
+      ServeCommand.printLink(
+          url,
+          server
+              .givenToken()
+              .orElseGet(() -> new String(Disk.read(server.tokenFile()), UTF_8).strip()));
     }
     return 0;
   }

@@ -3,6 +3,7 @@ package dev.drover.platform.config;
 import dev.drover.model.usage.Prices;
 import dev.drover.platform.blobs.S3Settings;
 import dev.drover.platform.kafka.KafkaSettings;
+import java.net.URI;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -16,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  * @param heartbeat how often the gateway checks that a streaming client is still there
  * @param drainTimeout how long a worker that is told to end waits for running turns
  * @param secretVariables variables that the file takes secrets from, which agents do not inherit
+ * @param publicUrl where browsers on other machines reach the gateway
  */
 public record Config(
     List<AgentConfig> agents,
@@ -36,7 +38,8 @@ public record Config(
     Limits limits,
     SetupSettings setup,
     Set<String> secretVariables,
-    Prices prices) {
+    Prices prices,
+    @Nullable URI publicUrl) {
   public Config(
       List<AgentConfig> agents,
       List<Path> plugins,
@@ -75,7 +78,8 @@ public record Config(
         limits,
         setup,
         secretVariables,
-        Prices.NONE);
+        Prices.NONE,
+        null);
   }
 
   /** The configuration with no file. */

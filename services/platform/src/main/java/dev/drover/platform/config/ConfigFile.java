@@ -42,7 +42,7 @@ public final class ConfigFile {
                 "sandbox",
                 "browser",
                 "prices");
-    Section gateway = root.section("gateway", "host", "port", "heartbeat");
+    Section gateway = root.section("gateway", "host", "port", "heartbeat", "publicUrl");
     Section worker = root.section("worker", "id", "slots", "labels", "drainTimeout");
     Section blobs = root.section("blobs", "directory", "s3");
     return new Config(
@@ -77,7 +77,8 @@ public final class ConfigFile {
                 "subscriptions")),
         SetupSettings.of(root, source.directory()),
         source.secretVariables(),
-        prices(root.entries("prices")));
+        prices(root.entries("prices")),
+        gateway.get("publicUrl").map(StorageKeys::httpUrl).orElse(null));
   }
 
   private static KafkaSettings kafka(Section kafka) {

@@ -2,7 +2,13 @@ package dev.drover.platform.settings;
 
 /** A record of the settings topic. The start of its key says which kind it is. */
 public sealed interface Setting
-    permits StoredAgent, StoredProject, StoredSecret, StoredInstall, StoredRefresh, StoredPolicy {
+    permits StoredAgent,
+        StoredProject,
+        StoredSecret,
+        StoredInstall,
+        StoredRefresh,
+        StoredPolicy,
+        StoredClaim {
   int FORMAT = 1;
 
   /** The version of its format. */

@@ -40,7 +40,9 @@ public final class SettingsLog implements AutoCloseable {
           StoredRefresh.KIND,
           StoredRefresh.class,
           StoredPolicy.KIND,
-          StoredPolicy.class);
+          StoredPolicy.class,
+          StoredClaim.KIND,
+          StoredClaim.class);
 
   private record Waiter(long position, CompletableFuture<Stored> reached) {}
 

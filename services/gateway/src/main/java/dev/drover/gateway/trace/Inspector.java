@@ -1,0 +1,145 @@
+package dev.drover.gateway.trace;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.drover.gateway.replica.Replica;
+import dev.drover.gateway.service.Operation;
+import dev.drover.gateway.service.Queries;
+import dev.drover.gateway.service.Service;
+import dev.drover.model.DroverException;
+import dev.drover.model.SessionId;
+import dev.drover.model.Text;
+import dev.drover.model.event.Entry;
+import dev.drover.model.session.Session;
+import dev.drover.platform.kafka.Cluster;
+import dev.drover.platform.kafka.Topics;
+import dev.drover.platform.log.SessionRecords;
+import dev.drover.platform.log.Verdicts;
+import io.vertx.core.Context;
+import io.vertx.core.Future;
+import java.time.Instant;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** The operations that show what goes on behind a session, and behind the gateway. */
+public final class Inspector {
+  private static final int MAX_EVENTS = 2000;
+  private static final int MAX_REJECTED = 200;
+  private static final int VALUE_CHARS = 4000;
+  private static final int MAX_SCANS = 4;
+
+  private record Options(boolean rejected) {}
+
+  /** {@code more} says that there are earlier spans than these. */
+  private record Trace(
+      String topic,
+      int partition,
+      List<Timeline.Span> spans,
+      boolean more,
+      @Nullable List<Rejected> rejected) {}
+
+  private record Rejected(long offset, Instant time, String rejection, String value) {}
+
+  /** The counters rise from the gateway's start, so two readings give a rate and a mean. */
+  private record Stats(
+      String gateway, long records, long latencyMillis, long lag, Service.Demand demand) {}
+
+  private final String gateway;
+  private final Context context;
+  private final Cluster cluster;
+  private final Replica replica;
+  private final Queries queries;
+  private int scans;
+
+  public Inspector(
+      String gateway, Context context, Cluster cluster, Replica replica, Queries queries) {
+    this.gateway = gateway;
+    this.context = context;
+    this.cluster = cluster;
+    this.replica = replica;
+    this.queries = queries;
+  }
+
+  public Map<String, Operation> operations() {
+    return Map.of(
+        "trace",
+        (in, call) -> trace(in.session(), in.rest(Options.class)),
+        "stats",
+        (in, call) -> {
+          in.end();
+          return stats();
+        });
+  }
+
+  private Future<Stats> stats() {
+    return replica
+        .lag()
+        .map(
+            lag ->
+                new Stats(
+                    gateway,
+                    replica.meter().records(),
+                    replica.meter().latencyMillis(),
+                    lag,
+                    queries.demand()));
+  }
+
+  private Future<Trace> trace(SessionId id, Options options) {
+    return queries
+        .session(id)
+        .compose(
+            session ->
+                options.rejected() ? rejectedOf(session) : Future.<List<Rejected>>succeededFuture())
+        .compose(
+            rejected ->
+                replica.report(
+                    store -> {
+                      List<Entry> events = store.reports().outline(id, Timeline.TYPES, MAX_EVENTS);
+                      return new Trace(
+                          cluster.topics().events(),
+                          Topics.partitionOf(id, replica.partitions()),
+                          Timeline.of(events),
+                          events.size() == MAX_EVENTS,
+                          rejected);
+                    }));
+  }
+
+  /** No store has them, so this reads the session's partition. */
+  private Future<List<Rejected>> rejectedOf(Session session) {
+    if (scans >= MAX_SCANS) {
+      throw new DroverException("overloaded", "Too many traces are being read. Try again.");
+    }
+    scans++;
+    return context.executeBlocking(() -> scan(session), false).andThen(done -> scans--);
+  }
+
+  private List<Rejected> scan(Session session) {
+    Verdicts verdicts = new Verdicts();
+    Deque<Rejected> latest = new ArrayDeque<>();
+    SessionRecords.read(
+        cluster,
+        session.id(),
+        session.span().firstSeq(),
+        verdicts::beginAt,
+        record -> {
+          String rejection = verdicts.judge(record).rejection();
+          if (rejection != null) {
+            String value = new String(requireNonNullElse(record.value(), new byte[0]), UTF_8);
+            latest.add(
+                new Rejected(
+                    record.offset(),
+                    Instant.ofEpochMilli(record.timestamp()),
+                    rejection,
+                    Text.abbreviate(value, VALUE_CHARS)));
+            if (latest.size() > MAX_REJECTED) {
+              latest.remove();
+            }
+          }
+        });
+    return List.copyOf(latest);
+  }
+}

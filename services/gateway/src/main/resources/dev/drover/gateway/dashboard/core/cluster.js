@@ -1,0 +1,83 @@
+// The sessions and agents that the page knows of, kept up to date by the socket.
+import { Signal } from "./signal.js";
+import { socket } from "./socket.js";
+
+const MAX_SESSIONS = 3000;
+
+/** By id, the least recently changed first. Null until the first list has come. */
+export const sessions = new Signal(/** @type {Map<string, Session> | null} */ (null));
+export const agents = new Signal(/** @type {Agent[] | null} */ (null));
+
+/** @param {Session} session */
+export const isDeleted = (session) => session.reason === "deleted";
+
+/** The interactions that no policy will answer.
+ * @param {Session} session */
+export const questionsOf = ({ interactions, approvals }) =>
+  interactions.filter(
+    (open) =>
+      approvals === "ask" || open.referredBy || (open.kind === "question" && approvals !== "deny"),
+  );
+
+/** Everything that waits for a person, the longest wait first.
+ * @param {Map<string, Session> | null} all */
+export const inboxOf = (all) =>
+  [...(all?.values() ?? [])]
+    .flatMap((session) => questionsOf(session).map((interaction) => ({ session, interaction })))
+    .sort((a, b) => a.session.updatedAt.localeCompare(b.session.updatedAt));
+
+/** The later of this state and the one that the socket has brought.
+ * @param {Session} session */
+export function latest(session) {
+  const known = sessions.value?.get(session.id);
+  return known && known.lastSeq >= session.lastSeq ? known : session;
+}
+
+/** Those that need a model. Drover's own demonstrations do not.
+ * @param {Agent} agent */
+export const isReal = (agent) => agent.origin !== "built-in" || agent.auth !== "none";
+
+/** @param {Session} session */
+function learn(session) {
+  const all = sessions.value;
+  if (!all) return;
+  const now = latest(session);
+  all.delete(now.id);
+  all.set(now.id, now);
+  for (const old of all.values()) {
+    if (all.size <= MAX_SESSIONS) break;
+    if (old.state !== "waiting") all.delete(old.id);
+  }
+  sessions.touch();
+}
+
+/** Each reply is applied as it comes, because the changes that follow it build on it. */
+function watch() {
+  /** @param {{sessions: Session[]}} page */
+  const begin = (page) => {
+    const waited = [...(sessions.value?.values() ?? [])].filter((old) => old.state === "waiting");
+    sessions.set(
+      new Map([...waited, ...page.sessions.toReversed()].map((session) => [session.id, session])),
+    );
+    return socket
+      .ask("list", { state: "waiting", limit: 1000 })
+      .then((/** @type {{sessions: Session[]}} */ waiting) => {
+        for (const old of waited)
+          if (sessions.value?.get(old.id) === old) sessions.value.delete(old.id);
+        waiting.sessions.forEach(learn);
+        sessions.touch();
+      });
+  };
+  Promise.all([
+    socket.ask("watch", { limit: 100 }).then(begin),
+    socket
+      .ask("watchAgents")
+      .then((/** @type {{agents: Agent[]}} */ list) => agents.set(list.agents)),
+  ]).catch(() => setTimeout(() => socket.state.value === "online" && watch(), 2000));
+}
+
+socket.state.listen(() => socket.state.value === "online" && watch());
+socket.onNews = (frame) => {
+  if (frame.op === "session") learn(frame.session);
+  if (frame.op === "agents") agents.set(frame.agents);
+};

@@ -1,0 +1,113 @@
+// Turns a stretch of events into the things that a conversation shows. Pure.
+
+/** A line for each event that is mentioned in passing.
+ * @type {Record<string, (event: LogEvent) => string | false>} */
+const REMARKS = {
+  "session.assigned": ({ data, epoch = 0 }) => epoch > 1 && `Picked up by worker ${data.worker}`,
+  "session.released": ({ data }) => data.reason === "worker_lost" && "Its worker was lost",
+  "session.parked": ({ data }) =>
+    `${data.user ? `Handed to ${data.user}` : "Parked"} by ${data.by}${data.reason ? `: ${data.reason}` : ""}`,
+  "session.resumed": ({ data }) => `Resumed by ${data.by}`,
+  "session.updated": ({ data }) =>
+    `Changed by ${data.by}: ${[data.agent, data.model, data.mode, `approvals ${data.approvals}`].filter(Boolean).join(", ")}`,
+  "session.stopped": () => "The session has stopped",
+  "control.requested": ({ data }) => data.action === "restart" && `Restarted by ${data.by}`,
+  "prompt.dropped": () => "Some input may not have arrived",
+  "workspace.edited": ({ data }) =>
+    `${data.path} was ${data.content ? "written" : "deleted"} by ${data.by}`,
+  "workspace.published": ({ data }) =>
+    `${data.pushed ? "Pushed" : "Committed"} ${data.commit.slice(0, 8)} to ${data.branch}`,
+};
+
+/** Events that are an entry each, by its kind.
+ * @type {Record<string, string>} */
+const SINGLE = {
+  notice: "notice",
+  "file.changed": "file",
+  media: "media",
+  "turn.completed": "end",
+};
+
+/** @param {Held[]} events
+ * @returns {Entry[]} */
+export function entriesOf(events) {
+  /** @type {Map<string, Entry>} */
+  const entries = new Map();
+  /** @type {Map<string, Entry>} */
+  const nested = new Map();
+  /** The outermost call of each nested one.
+   * @type {Map<string, Entry>} */
+  const owners = new Map();
+  /** The calls that wait for an answer, by their interaction.
+   * @type {Map<string, Entry>} */
+  const asking = new Map();
+
+  /** Finds or makes an entry, and notes that the event has changed it.
+   * @param {string} kind
+   * @param {string | number} id
+   * @param {LogEvent} event */
+  function touch(kind, id, event) {
+    const key = `${kind}/${id}`;
+    const entry = entries.get(key) ??
+      nested.get(key) ?? { key, kind, version: 0, event, text: "", children: [] };
+    const parent = entry.event.data.parent;
+    entry.version += event.seq;
+    // A subagent's calls go under the call that started it, however deep they are.
+    const owner =
+      kind === "tool" && parent && (entries.get(`tool/${parent}`) ?? owners.get(`tool/${parent}`));
+    if (!owner || owner === entry) entries.set(key, entry);
+    else {
+      if (!nested.has(key)) owner.children.push(entry);
+      nested.set(key, entry);
+      owners.set(key, owner);
+      owner.version += event.seq;
+    }
+    return entry;
+  }
+
+  for (const event of events) {
+    const { type, data } = event;
+    const prompt =
+      type === "prompt.submitted"
+        ? data
+        : type === "session.created"
+          ? data.prompt
+          : type === "session.resumed" && data.note;
+    const remark = Object.hasOwn(REMARKS, type) && REMARKS[type](event);
+    if (remark) touch("remark", event.seq, event).text = remark;
+    if (prompt) touch("prompt", prompt.id, { ...event, data: prompt }).text = prompt.text;
+    else if (type === "turn.started") moveToEnd(entries, `prompt/${event.turn}`);
+    else if (/^(message|reasoning)\.delta$/.test(type))
+      touch(type.split(".")[0], data.message, event).text += data.text;
+    else if (/^(message|reasoning)\.completed$/.test(type))
+      Object.assign(touch(type.split(".")[0], data.message, event), {
+        text: data.text,
+        status: "done",
+        event,
+      });
+    else if (type === "tool.started") touch("tool", data.call, event);
+    else if (type === "tool.output") touch("tool", data.call, event).text += data.text;
+    else if (type === "tool.completed") touch("tool", data.call, event).status = data.status;
+    else if (type === "interaction.requested") {
+      touch("decision", data.id, event).text = data.title;
+      if (entries.has(`tool/${data.call}`) || nested.has(`tool/${data.call}`))
+        asking.set(data.id, touch("tool", data.call, event));
+    } else if (type === "interaction.resolved") {
+      Object.assign(touch("decision", data.id, event), { status: data.decision, event });
+      const call = asking.get(data.id)?.event.data.call;
+      if (asking.delete(data.id)) touch("tool", call, event);
+    } else if (type === "plan.updated") touch("plan", event.turn ?? event.seq, event).event = event;
+    else if (type === "output") touch("output", event.seq, event);
+    else if (Object.hasOwn(SINGLE, type)) touch(SINGLE[type], event.seq, event);
+  }
+  for (const call of asking.values()) call.status ??= "waiting";
+  return [...entries.values()];
+}
+
+/** A prompt that had to wait belongs where its turn begins.
+ * @param {Map<string, Entry>} entries
+ * @param {string} key */
+function moveToEnd(entries, key) {
+  const entry = entries.get(key);
+  if (entry && entries.delete(key)) entries.set(key, entry);
+}

@@ -1,0 +1,64 @@
+import { useState } from "preact/hooks";
+import { several, visible } from "../core/format.js";
+import { el } from "./dom.js";
+
+const LINES_AT_ONCE = 300;
+const LINE_CHARS = 2000;
+
+/** The files of a patch from git.
+ * @param {string} patch */
+export const filesOf = (patch) =>
+  patch
+    .split(/^diff --git /m)
+    .slice(1)
+    .map((part) => {
+      const start = part.search(/^@@/m);
+      const names = part.slice(0, part.indexOf("\n"));
+      // The line holds the same name twice, as a/NAME b/NAME.
+      const name = names.slice(0, (names.length - 1) / 2).replace(/^("?)a\//, "$1");
+      return {
+        name,
+        hunks: start < 0 ? "" : part.slice(start),
+        binary: start < 0 && part.includes("GIT binary patch"),
+      };
+    });
+
+/** @param {string} hunks */
+export const tally = (hunks) =>
+  el(
+    "span.tally",
+    el("span.added", `+${hunks.match(/^\+/gm)?.length ?? 0}`),
+    el("span.removed", `−${hunks.match(/^-/gm)?.length ?? 0}`),
+  );
+
+/** @param {{hunks: string}} props */
+export function Diff({ hunks }) {
+  const [shown, setShown] = useState(LINES_AT_ONCE);
+  const lines = hunks.replace(/\n$/, "").split("\n");
+  /** @type {Record<string, string>} */
+  const classes = { "+": "added", "-": "removed", "@": "hunk" };
+  return [
+    el(
+      "pre.diff",
+      { tabIndex: 0 },
+      el(
+        "code",
+        lines
+          .slice(0, shown)
+          .map((line) =>
+            el(
+              "span",
+              { class: classes[line[0]] },
+              `${visible(line.slice(0, LINE_CHARS))}${line.length > LINE_CHARS ? "…" : ""}\n`,
+            ),
+          ),
+      ),
+    ),
+    lines.length > shown &&
+      el(
+        "button.more",
+        { onClick: () => setShown(shown + 10 * LINES_AT_ONCE) },
+        `Show more of ${several(lines.length - shown, "line")}`,
+      ),
+  ];
+}

@@ -1,0 +1,42 @@
+import { h, isValidElement } from "preact";
+
+/**
+ * An element, such as el("a.button.small", {href}, "Open"), or a component. The attributes may be
+ * left out. Strings always become text.
+ * @template P
+ * @param {string | import("preact").ComponentType<P>} type
+ * @param {View | (P & {key?: string | number})} [first]
+ * @param {...View} rest
+ */
+export function el(type, first, ...rest) {
+  const hasProps =
+    typeof first === "object" && first !== null && !Array.isArray(first) && !isValidElement(first);
+  const props = /** @type {Record<string, unknown>} */ (hasProps ? first : {});
+  const children = hasProps ? rest : [/** @type {View} */ (first), ...rest];
+  if (typeof type !== "string")
+    return h(/** @type {import("preact").ComponentType<object>} */ (type), props, ...children);
+  const [tag, ...classes] = type.split(".");
+  return h(
+    tag,
+    { ...props, class: [...classes, props.class].filter(Boolean).join(" ") || undefined },
+    ...children,
+  );
+}
+
+/** An input's handler that passes on its value.
+ * @param {(value: string) => void} set */
+export const valueTo = (set) => (/** @type {Event} */ change) =>
+  set(/** @type {HTMLInputElement} */ (change.currentTarget).value);
+
+/** A form's handler that passes on its fields, but for the empty ones.
+ * @param {(fields: Record<string, string>, all: FormData) => void} act */
+export const submitTo = (act) => (/** @type {SubmitEvent} */ submit) => {
+  submit.preventDefault();
+  const all = new FormData(/** @type {HTMLFormElement} */ (submit.currentTarget));
+  act(
+    Object.fromEntries(
+      [...all].map(([name, value]) => [name, String(value)]).filter(([, value]) => value !== ""),
+    ),
+    all,
+  );
+};

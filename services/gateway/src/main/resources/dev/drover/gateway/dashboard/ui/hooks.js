@@ -1,0 +1,74 @@
+import { useEffect, useRef, useState } from "preact/hooks";
+import { useSignal } from "../core/signal.js";
+import { socket } from "../core/socket.js";
+
+/**
+ * @template T
+ * @typedef {{data?: T, error?: Error, reload: () => void}} Resource
+ */
+
+/**
+ * Loads something, and again after a lost connection.
+ * @template T
+ * @param {string} key names what is loaded. With another, what was loaded before is dropped.
+ * @param {() => Promise<T>} load
+ * @param {{version?: unknown, every?: number}} [options] a new version, or the time, loads it again, while the old stays in view
+ * @returns {Resource<T>}
+ */
+export function useResource(key, load, { version, every } = {}) {
+  const [state, setState] = useState(
+    /** @type {{key: string, data?: T, error?: Error}} */ ({ key }),
+  );
+  const [round, setRound] = useState(0);
+  const offline = useSignal(socket.state) === "offline";
+  const reload = () => setRound((count) => count + 1);
+  useEffect(() => {
+    if (offline) return;
+    let wanted = true;
+    let timer = 0;
+    load()
+      .then(
+        (data) => wanted && setState({ key, data }),
+        (error) =>
+          wanted &&
+          setState((old) => ({ key, error, data: old.key === key ? old.data : undefined })),
+      )
+      .then(() => {
+        if (wanted && every) timer = setTimeout(reload, every);
+      });
+    return () => {
+      wanted = false;
+      clearTimeout(timer);
+    };
+  }, [key, version, round, offline, every]);
+  return { ...(state.key === key ? state : {}), reload };
+}
+
+/** Runs one thing at a time that a user has asked for, and keeps its failure to show. */
+export function useAction() {
+  const [state, setState] = useState(/** @type {{busy?: boolean, error?: Error}} */ ({}));
+  const running = useRef(false);
+  /** @param {() => Promise<unknown>} act */
+  const run = async (act) => {
+    if (running.current) return;
+    running.current = true;
+    setState({ busy: true });
+    try {
+      await act();
+      setState({});
+    } catch (error) {
+      setState({ error: /** @type {Error} */ (error) });
+    }
+    running.current = false;
+  };
+  return { ...state, run };
+}
+
+/** Redraws now and then, so that "5 min ago" stays true. */
+export function useClock() {
+  const [, tick] = useState(0);
+  useEffect(() => {
+    const timer = setInterval(() => tick(Date.now()), 30_000);
+    return () => clearInterval(timer);
+  }, []);
+}

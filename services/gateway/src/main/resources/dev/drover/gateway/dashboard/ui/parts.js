@@ -1,0 +1,123 @@
+// The small parts that every view is made of.
+import { useEffect, useRef } from "preact/hooks";
+import { questionsOf } from "../core/cluster.js";
+import { el, submitTo } from "./dom.js";
+import { useAction } from "./hooks.js";
+
+/** @param {string} tone
+ * @param {View} text */
+export const badge = (tone, text) => el("span.badge", { class: tone }, text);
+
+/** A session that waits only for its policy is as good as running.
+ * @param {Session} session */
+export function stateBadge(session) {
+  if (questionsOf(session).length > 0) return badge("waiting", "needs you");
+  const state = session.state === "waiting" ? "running" : session.state;
+  return badge(state, state === "running" && session.hold ? "parking" : state);
+}
+
+/** @param {Error | undefined} error
+ * @param {() => void} [retry] */
+export const problem = (error, retry) =>
+  error &&
+  el(
+    "div.problem",
+    { role: "alert" },
+    el("span", error.message),
+    retry && el("button.small", { type: "button", onClick: retry }, "Try again"),
+  );
+
+/** @param {string} title
+ * @param {...View} rest */
+export const empty = (title, ...rest) => el("div.empty", el("h2", title), ...rest);
+
+export const loading = () =>
+  el("div.skeleton", { role: "status", "aria-label": "Loading" }, el("i"), el("i"), el("i"));
+
+/** What has been loaded, or why it has not.
+ * @template T
+ * @param {import("./hooks.js").Resource<T>} resource
+ * @param {(data: T) => View} show */
+export const loaded = ({ data, error, reload }, show) => [
+  problem(error, reload),
+  data === undefined ? !error && loading() : show(data),
+];
+
+/** @param {string} title
+ * @param {View} actions
+ * @param {...View} content */
+export const page = (title, actions, ...content) =>
+  el(
+    "div.page",
+    el("div.page-inner", el("header.page-head", el("h1", title), actions), ...content),
+  );
+
+/** @param {string} label
+ * @param {View} control */
+export const field = (label, control) => el("label.field", el("span", label), control);
+
+/** @param {object} attributes
+ * @param {Choice[]} choices
+ * @param {string} [none] the label of choosing nothing */
+export const select = (attributes, choices, none) =>
+  el(
+    "select",
+    attributes,
+    none && el("option", { value: "" }, none),
+    choices.map(({ id, label }) => el("option", { key: id, value: id }, label ?? id)),
+  );
+
+/** @param {string} name what it is a table of
+ * @param {string[]} headings
+ * @param {View[][]} rows */
+export const table = (name, headings, rows) =>
+  el(
+    "div.table",
+    { tabIndex: 0, role: "region", "aria-label": name },
+    el(
+      "table",
+      el(
+        "thead",
+        el(
+          "tr",
+          headings.map((heading) => el("th", { scope: "col" }, heading)),
+        ),
+      ),
+      el(
+        "tbody",
+        rows.map((cells) =>
+          el(
+            "tr",
+            cells.map((cell) => el("td", cell)),
+          ),
+        ),
+      ),
+    ),
+  );
+
+/**
+ * A form in front of the page. It closes once its action has succeeded.
+ * @param {{title: string, verb: string, act: (fields: Record<string, string>) => Promise<unknown>, onClose: () => void, children?: View}} props
+ */
+export function Dialog({ title, verb, act, onClose, children }) {
+  const dialog = useRef(/** @type {HTMLDialogElement | null} */ (null));
+  const action = useAction();
+  const close = () => dialog.current?.close();
+  useEffect(() => dialog.current?.showModal(), []);
+  return el(
+    "dialog",
+    { ref: dialog, onClose, "aria-label": title },
+    el(
+      "form.stack",
+      { onSubmit: submitTo((fields) => action.run(() => act(fields).then(close))) },
+      el("h2", title),
+      children,
+      problem(action.error),
+      el(
+        "div.row.end",
+        el("button", { type: "button", onClick: close }, "Cancel"),
+        el("button.primary", { disabled: action.busy }, verb),
+      ),
+    ),
+  );
+}

@@ -1,0 +1,113 @@
+import { useEffect, useRef, useState } from "preact/hooks";
+import { get, path, pause, post, remove } from "../core/api.js";
+import { visible } from "../core/format.js";
+import { el, valueTo } from "../ui/dom.js";
+import { Dialog, field, loading, problem, select } from "../ui/parts.js";
+
+/** @param {Agent} agent */
+const hasAccount = (agent) => agent.auth === "device-code" || agent.auth === "paste-code";
+
+/** @param {Agent} agent */
+export const canSignIn = (agent) => hasAccount(agent) || agent.keys.length > 0;
+
+/** @param {string} name */
+const secret = (name) =>
+  el("input", { name, type: "password", required: true, autocomplete: "off" });
+
+/** @param {{agent: Agent, onClose: () => void}} props */
+export function AgentSignIn({ agent, onClose }) {
+  const [way, setWay] = useState(hasAccount(agent) ? "account" : "key");
+  const account = useLogin(way === "account" ? agent.id : "", onClose);
+  const { login } = account;
+  /** @param {Record<string, string>} fields */
+  const act = (fields) =>
+    way === "key"
+      ? post("/v1/secrets", { agent: agent.id, name: fields.name, value: fields.value.trim() })
+      : account.finish(fields.input);
+  return el(
+    Dialog,
+    {
+      title: `Sign in to ${agent.label}`,
+      verb: way === "key" ? "Store the key" : "Continue",
+      act,
+      onClose,
+    },
+    hasAccount(agent) &&
+      agent.keys.length > 0 &&
+      field(
+        "With",
+        select({ value: way, onChange: valueTo(setWay) }, [
+          { id: "account", label: "Your account" },
+          { id: "key", label: "An API key" },
+        ]),
+      ),
+    way === "key"
+      ? [
+          field(
+            "Variable",
+            select(
+              { name: "name" },
+              agent.keys.map((id) => ({ id })),
+            ),
+          ),
+          field("Key", secret("value")),
+          el("p.muted", "It is stored encrypted, and only this agent gets it."),
+        ]
+      : [
+          problem(account.error),
+          !login && !account.error && loading(),
+          login && [
+            el("p", { role: "status" }, visible(login.message)),
+            login.url?.match(/^https?:\/\//) &&
+              el(
+                "p.lines",
+                el(
+                  "a",
+                  { href: login.url, target: "_blank", rel: "noopener noreferrer" },
+                  login.url,
+                ),
+              ),
+            login.code && el("p.device-code", login.code),
+            login.state === "input" && field("The code that the page shows", secret("input")),
+          ],
+        ],
+  );
+}
+
+/**
+ * Runs an agent's own sign-in for as long as the caller is shown.
+ * @param {string} agent none runs if it is empty
+ * @param {() => void} onSuccess
+ */
+function useLogin(agent, onSuccess) {
+  const [state, setState] = useState(/** @type {{login?: Login, error?: Error}} */ ({}));
+  const outcome = useRef(Promise.resolve());
+  useEffect(() => {
+    if (!agent) return;
+    let wanted = true;
+    setState({});
+    outcome.current = (async () => {
+      /** @type {Login} */
+      let login = await post(path`/v1/agents/${agent}/login`);
+      const route = path`/v1/logins/${login.id}`;
+      for (; login.state === "waiting" || login.state === "input"; login = await get(route)) {
+        if (!wanted) return void remove(route).catch(() => {});
+        setState({ login });
+        await pause(700);
+      }
+      if (login.state !== "succeeded") throw new Error(login.message);
+      if (wanted) onSuccess();
+    })();
+    outcome.current.catch((error) => wanted && setState({ error }));
+    return () => {
+      wanted = false;
+    };
+  }, [agent]);
+  /** @param {string | undefined} input */
+  const finish = async (input) => {
+    if (input && state.login) await post(path`/v1/logins/${state.login.id}`, { input });
+    // A failure is shown where the sign-in was, and the dialog stays open for it.
+    await outcome.current.catch(() => Promise.reject(new Error("Close this, and try again.")));
+  };
+  return { ...state, finish };
+}

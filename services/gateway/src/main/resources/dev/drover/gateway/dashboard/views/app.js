@@ -1,0 +1,177 @@
+import { useEffect, useErrorBoundary, useLayoutEffect, useRef, useState } from "preact/hooks";
+import { token } from "../core/api.js";
+import { inboxOf, isDeleted, questionsOf, sessions } from "../core/cluster.js";
+import { titleOf } from "../core/format.js";
+import { navigate, place } from "../core/router.js";
+import { stored, useSignal } from "../core/signal.js";
+import { socket } from "../core/socket.js";
+import { el, valueTo } from "../ui/dom.js";
+import { icon } from "../ui/icons.js";
+import { loading, page, problem, select } from "../ui/parts.js";
+import { AgentsPage } from "./agents.js";
+import { FleetPage } from "./fleet.js";
+import { InboxPage } from "./inbox.js";
+import { NewSessionPage } from "./new-session.js";
+import { SessionPage } from "./session.js";
+import { byNeed, SessionsPage } from "./sessions.js";
+import { redeem, SignInPage } from "./sign-in.js";
+
+const SECTIONS = [
+  { href: "/", label: "Sessions", symbol: "sessions", view: SessionsPage },
+  { href: "/inbox", label: "Inbox", symbol: "inbox", view: InboxPage },
+  { href: "/new", label: "New", symbol: "plus", view: NewSessionPage },
+  { href: "/agents", label: "Agents", symbol: "agents", view: AgentsPage },
+  { href: "/fleet", label: "Fleet", symbol: "fleet", view: FleetPage },
+];
+const THEMES = [
+  { id: "light", label: "Light" },
+  { id: "dark", label: "Dark" },
+];
+const RECENT = 12;
+
+const theme = stored("theme");
+
+/** Signs in by the link that the page was opened with, if there is one. */
+export function App() {
+  const code = useSignal(place).hash.match(/^#code=(.+)/)?.[1];
+  const signedIn = useSignal(token) !== "";
+  const [link, setLink] = useState(
+    /** @type {{busy?: boolean, error?: Error}} */ ({ busy: !!code }),
+  );
+  document.documentElement.dataset.theme = useSignal(theme);
+  useEffect(() => socket.connect(), []);
+  useEffect(() => {
+    if (!code) return;
+    navigate(place.value.pathname + place.value.search, { replace: true });
+    redeem(code).then(
+      () => setLink({}),
+      (error) => setLink({ error }),
+    );
+  }, [code]);
+  if (link.busy) return el("main.gate", loading());
+  return signedIn ? el(Shell) : el(SignInPage, { error: link.error });
+}
+
+function Shell() {
+  const { pathname } = useSignal(place);
+  const [, id, tab = ""] = pathname.match(/^\/sessions\/([\w-]+)(?:\/(\w+))?$/) ?? [];
+  const section = SECTIONS.find(({ href }) => href === pathname) ?? SECTIONS[0];
+  const main = useRef(/** @type {HTMLElement | null} */ (null));
+  const first = useRef(true);
+  // As after a real navigation, the keyboard goes on from the start of the new view.
+  useLayoutEffect(() => {
+    if (!first.current) main.current?.focus();
+    first.current = false;
+  }, [id ?? section.href]);
+  return el(
+    "div.shell",
+    el("button.skip", { onClick: () => main.current?.focus() }, "Skip to content"),
+    el(Navigation, { section: section.href, open: id }),
+    el(
+      "main",
+      { ref: main, tabIndex: -1 },
+      el(Offline),
+      el(
+        Guarded,
+        { key: id ?? section.href },
+        id ? el(SessionPage, { id, tab }) : el(section.view),
+      ),
+    ),
+  );
+}
+
+/** A fault in one view leaves the rest of the page working.
+ * @param {{children?: View}} props */
+function Guarded({ children }) {
+  const [error, reset] = useErrorBoundary((failure) => console.error(failure));
+  return error ? page("This view has failed", null, problem(error, reset)) : children;
+}
+
+function Offline() {
+  return el(
+    "div",
+    { role: "status" },
+    useSignal(socket.state) === "offline" &&
+      el("p.offline", "Offline. Reconnecting, and nothing will be missed."),
+  );
+}
+
+/** @param {{section: string, open?: string}} props */
+function Navigation({ section, open }) {
+  const all = useSignal(sessions);
+  const waiting = inboxOf(all).length;
+  const shown = open ? all?.get(open) : undefined;
+  const name = shown ? titleOf(shown) : SECTIONS.find(({ href }) => href === section)?.label;
+  document.title = `${waiting > 0 ? `(${waiting}) ` : ""}${name} · Drover`;
+  const recent = [...(all?.values() ?? [])]
+    .filter((session) => session.state !== "stopped" && !isDeleted(session))
+    .sort(byNeed)
+    .slice(0, RECENT);
+  return el(
+    "aside.side",
+    el(
+      "a.brand",
+      { href: "/" },
+      el("img", { src: "/assets/icon.svg", alt: "", width: 26, height: 26 }),
+      "Drover",
+    ),
+    el(
+      "nav.sections",
+      { "aria-label": "Main" },
+      SECTIONS.map(({ href, label, symbol }) =>
+        el(
+          "a",
+          { href, "aria-current": href === section && !open ? "page" : undefined },
+          icon(symbol),
+          label,
+          href === "/inbox" &&
+            waiting > 0 &&
+            el("span.count", waiting, el("span.hidden", " waiting")),
+        ),
+      ),
+    ),
+    recent.length > 0 &&
+      el(
+        "nav.recent",
+        { "aria-label": "Open sessions" },
+        el("p.label", "Open sessions"),
+        recent.map((session) =>
+          el(
+            "a",
+            {
+              key: session.id,
+              href: `/sessions/${session.id}`,
+              "aria-current": session.id === open ? "page" : undefined,
+            },
+            el("i.dot", {
+              "data-state": questionsOf(session).length > 0 ? "waiting" : session.state,
+            }),
+            el("span.subject", titleOf(session)),
+          ),
+        ),
+      ),
+    el(
+      "div.settings",
+      { class: section === "/fleet" ? "on-phone" : "" },
+      select(
+        {
+          "aria-label": "Theme",
+          value: useSignal(theme),
+          onChange: valueTo((value) => theme.set(value)),
+        },
+        THEMES,
+        "System",
+      ),
+      el(
+        "button.quiet.small",
+        {
+          onClick: () => {
+            token.set("");
+            location.assign("/");
+          },
+        },
+        "Sign out",
+      ),
+    ),
+  );
+}

@@ -1,0 +1,49 @@
+import { inboxOf, sessions } from "../core/cluster.js";
+import { ago, titleOf } from "../core/format.js";
+import { canNotify, notifying, startNotifying } from "../core/notify.js";
+import { useSignal } from "../core/signal.js";
+import { Ask } from "../session/ask.js";
+import { el } from "../ui/dom.js";
+import { useAction, useClock } from "../ui/hooks.js";
+import { empty, loading, page, problem } from "../ui/parts.js";
+
+const SHOWN = 50;
+
+export function InboxPage() {
+  useClock();
+  const all = useSignal(sessions);
+  const notifies = useSignal(notifying) !== "";
+  const action = useAction();
+  const open = inboxOf(all);
+  return page(
+    "Inbox",
+    canNotify &&
+      el(
+        "button",
+        { onClick: () => (notifies ? notifying.set("") : action.run(startNotifying)) },
+        notifies ? "Stop notifying me" : "Notify me",
+      ),
+    problem(action.error),
+    !all && loading(),
+    all &&
+      open.length === 0 &&
+      empty(
+        "Nothing waits for you",
+        el("p", "Approvals and questions from every session come here."),
+      ),
+    open.slice(0, SHOWN).map(({ session, interaction }) =>
+      el(Ask, {
+        key: `${session.id}/${interaction.id}`,
+        session,
+        interaction,
+        heading: el(
+          "div.row.tight",
+          el("h2.subject", el("a", { href: `/sessions/${session.id}` }, titleOf(session))),
+          el("span.grow"),
+          el("span.muted.nowrap", `${session.agent} · ${ago(session.updatedAt)}`),
+        ),
+      }),
+    ),
+    open.length > SHOWN && el("p.muted", `${open.length - SHOWN} more follow as you answer these.`),
+  );
+}

@@ -1,0 +1,151 @@
+import { useCallback, useState } from "preact/hooks";
+import { get, path } from "../core/api.js";
+import { isDeleted, latest, questionsOf, sessions } from "../core/cluster.js";
+import { several, spending, titleOf, visible } from "../core/format.js";
+import { useSignal } from "../core/signal.js";
+import { Ask } from "../session/ask.js";
+import { Composer } from "../session/composer.js";
+import { Conversation } from "../session/conversation.js";
+import { control, DIALOGS } from "../session/dialogs.js";
+import { TraceView } from "../session/trace.js";
+import { Changes, Files, noWorkspace } from "../session/workspace.js";
+import { download } from "../ui/blobs.js";
+import { el } from "../ui/dom.js";
+import { useAction, useResource } from "../ui/hooks.js";
+import { empty, loaded, page, problem, stateBadge } from "../ui/parts.js";
+
+const TABS = { "": "Conversation", changes: "Changes", files: "Files", trace: "Trace" };
+
+/** @param {{id: string, tab: string}} props */
+export function SessionPage({ id, tab }) {
+  const known = useSignal(sessions)?.get(id);
+  const fetched = useResource(
+    id,
+    () => /** @type {Promise<Session>} */ (get(path`/v1/sessions/${id}`)),
+  );
+  const session = fetched.data ? latest(fetched.data) : known;
+  if (!session)
+    return page(
+      "Session",
+      null,
+      loaded(fetched, () => null),
+    );
+  if (isDeleted(session))
+    return page(
+      "Session",
+      null,
+      empty("This session has been deleted", el("a.button", { href: "/" }, "All sessions")),
+    );
+  return el(OpenSession, { session, tab });
+}
+
+/** @param {{session: Session, tab: string}} props */
+function OpenSession({ session, tab }) {
+  const [dialog, setDialog] = useState(/** @type {{name: string, turn?: string} | null} */ (null));
+  const onFork = useCallback((/** @type {string} */ turn) => setDialog({ name: "fork", turn }), []);
+  return el(
+    "div.session",
+    el(Heading, { session, tab, open: (name) => setDialog({ name }) }),
+    tab === ""
+      ? [
+          el(Conversation, { session, onFork }),
+          el(
+            "div.dock",
+            el(
+              "div.asks",
+              { "aria-live": "polite" },
+              questionsOf(session).map((interaction) =>
+                el(Ask, { key: interaction.id, session, interaction }),
+              ),
+            ),
+            session.state === "stopped"
+              ? el(
+                  "p.held",
+                  `This session has stopped. ${session.reason === "requested" ? "" : (session.reason ?? "")}`,
+                )
+              : el(Composer, { session }),
+          ),
+        ]
+      : el("div.page", el("div.page-inner.wide", panel(session, tab))),
+    dialog &&
+      el(DIALOGS[dialog.name], { session, turn: dialog.turn, onClose: () => setDialog(null) }),
+  );
+}
+
+/** @param {Session} session
+ * @param {string} tab */
+function panel(session, tab) {
+  if (tab === "trace") return el(TraceView, { session });
+  if (session.epoch === 0 && !session.checkpoint) return noWorkspace();
+  return el(tab === "files" ? Files : Changes, { session });
+}
+
+/** @param {{session: Session, tab: string, open: (dialog: string) => void}} props */
+function Heading({ session, tab, open }) {
+  const action = useAction();
+  const { workspace, usage, hold, forkedFrom } = session;
+  const lasts = session.state !== "stopped";
+  const facts = [
+    session.agent,
+    session.model ?? usage.model,
+    session.mode,
+    session.project,
+    (workspace.path ?? workspace.url)?.split("/").at(-1),
+    `approvals: ${session.approvals}`,
+    spending(usage),
+    usage.costUsd &&
+      session.unpricedTurns > 0 &&
+      `${several(session.unpricedTurns, "turn")} unpriced`,
+  ];
+  /** @param {string} label
+   * @param {() => unknown} onClick */
+  const button = (label, onClick) => el("button.small", { onClick }, label);
+  /** @param {string} name */
+  const send = (name) => () => action.run(() => control(session, name));
+  const close = (/** @type {Event} */ click) =>
+    /** @type {HTMLElement} */ (click.currentTarget).hidePopover();
+  return el(
+    "header.session-head",
+    el(
+      "div.row.tight",
+      el("h1.subject", { title: titleOf(session) }, titleOf(session)),
+      stateBadge(session),
+      el("span.grow"),
+      lasts && !hold && button("Park", send("park")),
+      el("button.small", { popovertarget: "controls" }, "More"),
+      el(
+        "div.menu",
+        { id: "controls", popover: "auto", onClick: close },
+        lasts && button("Hand off", () => open("handoff")),
+        session.turns && session.checkpoint && button("Fork", () => open("fork")),
+        workspace.kind !== "scratch" && button("Publish", () => open("publish")),
+        button("Export", () =>
+          action.run(() => download(path`/v1/sessions/${session.id}/export`, `${session.id}.md`)),
+        ),
+        lasts && [button("Restart the agent", send("restart")), button("Stop", () => open("stop"))],
+        button("Delete", () => open("delete")),
+      ),
+    ),
+    el(
+      "p.facts",
+      facts.filter(Boolean).map((fact) => el("span", visible(String(fact)))),
+      forkedFrom &&
+        el("span", el("a", { href: `/sessions/${forkedFrom.session}` }, "its original")),
+    ),
+    problem(action.error),
+    el(
+      "nav.tabs",
+      { "aria-label": "Views of the session" },
+      Object.entries(TABS).map(([name, label]) =>
+        el(
+          "a",
+          {
+            href: `/sessions/${session.id}${name && `/${name}`}`,
+            "aria-current": name === tab ? "page" : undefined,
+          },
+          label,
+        ),
+      ),
+    ),
+  );
+}

@@ -1,0 +1,152 @@
+import { useEffect, useState } from "preact/hooks";
+import { get, path } from "../core/api.js";
+import { agents, isDeleted, latest, questionsOf, sessions } from "../core/cluster.js";
+import { ago, spending, titleOf, visible } from "../core/format.js";
+import { here, navigate, parameter } from "../core/router.js";
+import { useSignal } from "../core/signal.js";
+import { el, valueTo } from "../ui/dom.js";
+import { useClock, useResource } from "../ui/hooks.js";
+import { icon } from "../ui/icons.js";
+import { empty, loaded, loading, page, select, stateBadge } from "../ui/parts.js";
+import { Welcome } from "./agents.js";
+
+const PAGE = 50;
+const STATES = ["waiting", "running", "pending", "idle", "parked", "stopped"].map((id) => ({ id }));
+const TYPING_PAUSE = 250;
+
+/** Those that wait for a person first, and then the newest.
+ * @param {Session} a
+ * @param {Session} b */
+export const byNeed = (a, b) =>
+  Math.sign(questionsOf(b).length) - Math.sign(questionsOf(a).length) ||
+  b.createdAt.localeCompare(a.createdAt);
+
+export function SessionsPage() {
+  const all = useSignal(sessions);
+  const catalog = useSignal(agents) ?? [];
+  const [typed, setTyped] = useState(parameter("q"));
+  /** @param {string} name */
+  const filterBy = (name) => (/** @type {string} */ value) =>
+    navigate(here({ [name]: value, cursor: "" }), { replace: true });
+  useEffect(() => {
+    const timer = setTimeout(() => typed !== parameter("q") && filterBy("q")(typed), TYPING_PAUSE);
+    return () => clearTimeout(timer);
+  }, [typed]);
+  useEffect(() => setTyped(parameter("q")), [parameter("q")]);
+  if (all && [...all.values()].every(isDeleted)) return el(Welcome);
+  return page(
+    "Sessions",
+    el("a.button.primary", { href: "/new" }, icon("plus"), "New session"),
+    el(
+      "div.filters",
+      { role: "search" },
+      el("input.grow", {
+        type: "search",
+        value: typed,
+        onInput: valueTo(setTyped),
+        placeholder: "Search titles and transcripts",
+        "aria-label": "Search",
+      }),
+      select(
+        { "aria-label": "State", value: parameter("state"), onChange: valueTo(filterBy("state")) },
+        STATES,
+        "Any state",
+      ),
+      select(
+        { "aria-label": "Agent", value: parameter("agent"), onChange: valueTo(filterBy("agent")) },
+        catalog,
+        "Any agent",
+      ),
+    ),
+    all ? el(Listing, { all }) : loading(),
+  );
+}
+
+/** One page from the gateway, with what the socket has brought since.
+ * @param {{all: Map<string, Session>}} props */
+function Listing({ all }) {
+  useClock();
+  const [q, state, agent, cursor] = ["q", "state", "agent", "cursor"].map(parameter);
+  const route = path`/v1/sessions?limit=${PAGE}&q=${q}&state=${state}&agent=${agent}&cursor=${cursor}`;
+  const found = useResource(
+    route,
+    () => /** @type {Promise<{sessions: Session[], next?: string}>} */ (get(route)),
+  );
+  return loaded(found, (listed) => {
+    const oldest = listed.next ? (listed.sessions.at(-1)?.createdAt ?? "") : "";
+    // Only the gateway can tell what matches a search.
+    const live =
+      q || cursor
+        ? []
+        : [...all.values()].filter(
+            (session) => session.createdAt >= oldest || questionsOf(session).length > 0,
+          );
+    const shown = [
+      ...new Map(
+        [...listed.sessions, ...live].map((session) => [session.id, latest(session)]),
+      ).values(),
+    ]
+      .filter(
+        (session) =>
+          !isDeleted(session) &&
+          (!state || session.state === state) &&
+          (!agent || session.agent === agent),
+      )
+      .sort(byNeed);
+    const needy = shown.filter((session) => questionsOf(session).length > 0);
+    const rest = shown.slice(needy.length, needy.length + PAGE);
+    const last = rest.at(-1);
+    const next =
+      last && shown.length > needy.length + PAGE
+        ? `${Date.parse(last.createdAt)}.${last.id}`
+        : listed.next;
+    return [
+      shown.length === 0 && empty("No session matches", el("a.button", { href: "/" }, "Show all")),
+      group("Waiting for you", needy),
+      group(needy.length > 0 ? "The others" : "", rest),
+      el(
+        "div.row",
+        cursor && el("a.button", { href: here({ cursor: "" }) }, "Newest"),
+        next && el("a.button", { href: here({ cursor: next }) }, "Older"),
+      ),
+    ];
+  });
+}
+
+/** @param {string} title
+ * @param {Session[]} members */
+const group = (title, members) =>
+  members.length > 0 &&
+  el("section", title && el("h2.label", title), el("ul.card.list", members.map(row)));
+
+/** @param {Session} session */
+function row(session) {
+  const detail = questionsOf(session)[0]?.title ?? (session.state === "pending" && session.reason);
+  const facts = [
+    session.agent,
+    session.project,
+    ...Object.entries(session.labels)
+      .slice(0, 3)
+      .map((pair) => pair.join("=")),
+    spending(session.usage),
+    ago(session.updatedAt),
+  ];
+  return el(
+    "li",
+    { key: session.id },
+    el(
+      "a.line.session-line",
+      { href: `/sessions/${session.id}` },
+      el(
+        "div.grow",
+        el("strong.subject", titleOf(session)),
+        detail && el("code.subject", visible(detail).slice(0, 200)),
+        el(
+          "p.facts",
+          facts.filter(Boolean).map((fact) => el("span", visible(String(fact)))),
+        ),
+      ),
+      stateBadge(session),
+    ),
+  );
+}
