@@ -1,0 +1,314 @@
+// A session's views and controls, on a desktop and on a phone.
+import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { after, before, test } from "node:test";
+import { assertSound, chromium, Machine, open, PHONE, until, withMock } from "./rig.mjs";
+
+const machine = new Machine(
+  withMock(`
+  player: {protocol: acp, command: [node, ${JSON.stringify(join(import.meta.dirname, "player.mjs"))}]}
+  shell: {protocol: oneshot, command: [sh]}
+  claude: {command: [fake-claude]}`),
+);
+let browser;
+let server;
+
+before(async () => {
+  machine.sh(
+    "git init -q repo && git -C repo -c user.name=t -c user.email=t@example.com commit -q --allow-empty -m first",
+  );
+  const call = (id, name, input, parent) => ({
+    type: "assistant",
+    parent_tool_use_id: parent,
+    message: { content: [{ type: "tool_use", id, name, input }] },
+  });
+  const questions = [{ question: "Which colour?", options: [{ label: "Red" }, { label: "Blue" }] }];
+  const lines = [
+    call("a", "Agent", { description: "Look around" }),
+    call("b", "Bash", { command: "ls nested" }, "a"),
+    {
+      type: "control_request",
+      request_id: "r",
+      request: { subtype: "can_use_tool", tool_name: "AskUserQuestion", input: { questions } },
+    },
+  ];
+  machine.write(
+    "bin/fake-claude",
+    `#!/bin/sh\nread -r _\ncat <<'END'\n${lines.map((line) => JSON.stringify(line)).join("\n")}\nEND\ncat >/dev/null`,
+  );
+  [browser, server] = await Promise.all([chromium(), machine.start("serve")]);
+});
+
+after(() => Promise.all([browser.close(), machine.close()]));
+
+const start = async (fields) => `/sessions/${(await server.api("/v1/sessions", fields)).id}`;
+const button = (page, name) => page.getByRole("button", { name, exact: true });
+
+async function send(page, text) {
+  await page.getByLabel("Prompt", { exact: true }).fill(text);
+  await page.keyboard.press("Enter");
+  await page.waitForFunction(() => document.querySelector("textarea").value === "");
+}
+
+async function choose(page, control) {
+  await button(page, "More").click();
+  await button(page, control).click();
+}
+
+test("a session is made, queued on, interrupted, parked, handed off, published and forked in place", async () => {
+  const page = await open(browser, server, "/new?agent=mock");
+  await page.getByLabel("Model").fill("mock-large");
+  await page.getByLabel("Workspace").selectOption("worktree");
+  await page.getByLabel("Path on the worker").fill("~/repo");
+  await page.getByLabel("Prompt").fill("RUN: echo made >made.js");
+  await button(page, "Start").click();
+  await button(page, "Allow").click();
+  await page.getByText("Allowed by admin").waitFor();
+
+  await send(page, "SPEND");
+  await send(page, "never");
+  await send(page, "RUN: rm made.js");
+  await button(page, "Cancel: never").click();
+  await page.getByText("...").waitFor();
+  await button(page, "Interrupt").click();
+  await page.getByLabel("A reason to deny").fill("Keep it");
+  await assertSound(page);
+  await button(page, "Deny").click();
+  await page.getByText("Denied by admin: Keep it").waitFor();
+
+  await button(page, "Park").click();
+  await page.getByText("Prompts wait until it is resumed").waitFor();
+  await choose(page, "Hand off");
+  await page.getByLabel("To another agent").selectOption("understudy");
+  await page.getByRole("dialog").getByRole("button", { name: "Hand off" }).click();
+  await page.getByPlaceholder("Message understudy").fill("carry on");
+  await button(page, "Resume with this note").click();
+  await page.getByText(/mock-small saw 0 image/).waitFor();
+
+  await choose(page, "Publish");
+  await page.getByLabel("Branch").fill("from-the-page");
+  await button(page, "Commit").click();
+  await page.getByText(/Committed \w+ to from-the-page/).waitFor();
+  assert.equal(machine.sh("git -C repo show from-the-page:made.js"), "made\n");
+
+  const original = page.url();
+  await button(page, "Fork from here").first().click();
+  await page.getByRole("dialog").getByRole("button", { name: "Fork" }).click();
+  await page.waitForURL((url) => url.href !== original);
+  await page.getByRole("link", { name: "Files" }).click();
+  await page.getByRole("main").getByRole("link", { name: "made.js" }).click();
+  await page.reload();
+  await page.locator("pre").getByText("made").waitFor();
+  await assertSound(page);
+});
+
+test("a subagent's calls are under its own, and a question is answered", async () => {
+  const view = await start({ agent: "claude", prompt: "go" });
+  const page = await open(browser, server, view, { colorScheme: "dark" });
+  await page
+    .locator(".tool", { hasText: "Look around" })
+    .locator(".tool", { hasText: "ls nested" })
+    .waitFor();
+  await page.getByLabel("Blue").check();
+  await assertSound(page);
+  await button(page, "Answer").click();
+  await page.getByText("Answered “Blue” by admin").waitFor();
+  await choose(page, "Delete");
+  await page.getByRole("dialog").getByRole("button", { name: "Delete" }).click();
+  await page.getByRole("heading", { name: /Sessions|Welcome/, level: 1 }).waitFor();
+  assert.equal(await page.locator(`a[href="${view}"]`).count(), 0);
+});
+
+test("hostile Markdown and HTML stay text, and an upload is only ever a download", async () => {
+  const attack = "window.attacked=1";
+  const tag = `<img src=x onerror="${attack}">`;
+  const hostile = [
+    `<script>${attack}</script>`,
+    tag,
+    `<svg onload="${attack}">`,
+    '<iframe src="https://example.com"></iframe>',
+    "<style>body{display:none}</style>",
+    '<form action="https://example.com"><button class="primary">Allow</button></form>',
+    '<a href="/inbox" class="button">inline</a>',
+    '<base href="https://example.com">',
+    "![pixel](https://example.com/steal?key=1)",
+    `[click](javascript:${attack})`,
+    "[data](data:text/html,x)",
+    "[home](/fleet)",
+    `[x](https://example.com "\\" onfocus=\\"${attack}")`,
+    `\`\`\`"><script>${attack}</script>\ncode\n\`\`\``,
+    "```js\nconst safe = '</code>';\n```",
+    "safe\u202etxt.exe",
+  ].join("\n\n");
+  const say = (text, messageId) => ({
+    update: { sessionUpdate: "agent_message_chunk", messageId, content: { type: "text", text } },
+  });
+  const play = machine.write(
+    "hostile.json",
+    JSON.stringify([
+      say(hostile, "1"),
+      say(`${"> ".repeat(5000)}deep`, "2"),
+      {
+        update: {
+          sessionUpdate: "tool_call",
+          toolCallId: "t",
+          title: tag,
+          name: tag,
+          kind: "__proto__",
+          status: "failed",
+          content: [{ type: "content", content: { text: tag } }],
+        },
+      },
+      { update: { sessionUpdate: "plan", entries: [{ content: tag, status: tag }] } },
+      { ask: { toolCallId: "u", kind: "execute", rawInput: { command: tag } } },
+    ]),
+  );
+  const view = await start({ agent: "player", title: tag, prompt: play });
+  const page = await open(browser, server, view);
+  await button(page, "Allow").waitFor();
+  await page.getByRole("list", { name: "Plan" }).waitFor();
+
+  const message = page.locator(".markdown").first();
+  assert.ok((await message.textContent()).includes(`<script>${attack}</script>`));
+  assert.ok(!(await message.textContent()).includes("\u202e"));
+  assert.deepEqual(
+    await message
+      .locator("*")
+      .evaluateAll((all) => [...new Set(all.map((each) => each.localName))].sort()),
+    ["a", "code", "p", "pre", "span"],
+  );
+  assert.deepEqual(
+    await message.locator("[href]").evaluateAll((links) => links.map((link) => link.href)),
+    ["https://example.com/steal?key=1", "https://example.com/"],
+  );
+  assert.equal(await message.locator(".hljs-keyword").textContent(), "const");
+  await button(page, "Allow").click();
+
+  await page.goto(server.url + (await start({ agent: "mock" })));
+  await page.locator("input[type=file]").setInputFiles({
+    name: "page.svg",
+    mimeType: "image/svg+xml",
+    buffer: Buffer.from(`<svg onload="${attack}"/>`),
+  });
+  await send(page, "look");
+  const [download] = await Promise.all([
+    page.waitForEvent("download"),
+    page.locator(".prompt").getByRole("button", { name: "page.svg" }).click(),
+  ]);
+  assert.match(readFileSync(await download.path(), "utf8"), /^<svg/);
+  for (const path of [view, `${view}/trace`, "/"]) {
+    await page.goto(server.url + path);
+    await page.locator("main").getByText(tag).first().waitFor();
+    assert.equal(await page.locator("main :is(img, iframe, script, style)").count(), 0);
+    assert.equal(await page.evaluate("window.attacked"), undefined);
+  }
+  await assertSound(page);
+  await assert.rejects(
+    page.evaluate((html) => {
+      document.body.innerHTML = html;
+    }, tag),
+    /TrustedHTML/,
+  );
+});
+
+test("on a phone, the inbox is answered and every view fits", async () => {
+  const page = await open(browser, server, "/inbox", { ...PHONE, permissions: ["notifications"] });
+  await page.getByText("Nothing waits for you").waitFor();
+  await button(page, "Notify me").tap();
+  await button(page, "Stop notifying me").waitFor();
+  await page.evaluate(() => {
+    document.hasFocus = () => false;
+  });
+  const view = await start({
+    agent: "mock",
+    title: `Walrus ${"w".repeat(150)}`,
+    prompt: `RUN: echo ${"x".repeat(300)} | tee wide.txt`,
+  });
+  await start({ agent: "shell", title: "Newer", prompt: "true" });
+  await page.getByRole("link", { name: "Inbox 1 waiting" }).waitFor();
+  await assertSound(page);
+  assert.match(
+    await until(() =>
+      page.evaluate(
+        async () =>
+          (await (await navigator.serviceWorker.getRegistration("/assets/")).getNotifications())[0]
+            ?.title,
+      ),
+    ),
+    /^Walrus/,
+  );
+
+  await page.getByRole("link", { name: "Sessions" }).tap();
+  await page.getByText("Newer").first().waitFor({ state: "attached" });
+  assert.match(await page.locator(".session-line").first().textContent(), /^Walrus/);
+  await page.getByLabel("Search").fill("tee wide");
+  await until(async () => (await page.locator(".session-line").count()) === 1);
+  assert.match(page.url(), /\?q=tee/);
+  await page.getByRole("link", { name: "Inbox" }).tap();
+  await button(page, "Allow").tap();
+  await page.getByText("Nothing waits for you").waitFor();
+
+  const views = {
+    [view]: ".turn-end",
+    [`${view}/changes`]: ".diff",
+    [`${view}/files?path=wide.txt`]: "pre",
+    [`${view}/trace`]: ".record",
+    "/": ".session-line",
+    "/new": "textarea",
+    "/agents": ".agent",
+    "/fleet": ".columns",
+  };
+  for (const [path, sign] of Object.entries(views)) {
+    await page.goto(server.url + path);
+    await page.locator(sign).first().waitFor();
+    await assertSound(page);
+  }
+});
+
+test("a long session opens at its end and winds both ways with no gap, in a page of bounded size", async () => {
+  const view = await start({
+    agent: "player",
+    prompt: machine.write("long.json", JSON.stringify([{ messages: 1000 }])),
+  });
+  await until(async () => (await server.api(`/v1${view}`)).state === "idle");
+  const page = await open(browser, server, view);
+  await page.getByText("line 1000").waitFor();
+  for (const [step, goal] of [
+    [-700, 1],
+    [700, 1000],
+  ]) {
+    await until(async () => {
+      const shown = await page.locator(".scroller").evaluate((box, step) => {
+        box.scrollTop += step;
+        return [...box.querySelectorAll(".markdown")].map((message) =>
+          Number(message.textContent.slice(5)),
+        );
+      }, step);
+      assert.ok(shown.length <= 600);
+      assert.deepEqual(
+        shown,
+        shown.map((_, index) => shown[0] + index),
+      );
+      return shown.includes(goal);
+    });
+  }
+  await assertSound(page);
+});
+
+const FLOODS = {
+  bytes: () => ({ agent: "shell", prompt: "yes 'a flood of output, which has no end'" }),
+  messages: () => ({
+    agent: "player",
+    prompt: machine.write("flood.json", JSON.stringify([{ messages: 1e9 }])),
+  }),
+};
+
+for (const [kind, fields] of Object.entries(FLOODS))
+  test(`a flood of ${kind} is shown by its end, and can be interrupted`, async () => {
+    const page = await open(browser, server, await start(fields()));
+    await page.getByText("Output is very fast").waitFor();
+    await button(page, "Interrupt").click();
+    await page.getByText("The turn was interrupted.").waitFor();
+    assert.deepEqual(page.faults, []);
+  });
