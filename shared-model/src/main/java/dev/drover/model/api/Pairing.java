@@ -1,6 +1,5 @@
 package dev.drover.model.api;
 
-import java.net.URI;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
@@ -10,10 +9,10 @@ import org.jspecify.annotations.Nullable;
  * @param code what follows {@code #code=} in a link to any gateway
  * @param url the link on the gateway's public URL, if it has one
  */
-public record Pairing(String code, @Nullable URI url, Instant expiresAt) {
+public record Pairing(String code, @Nullable String url, Instant expiresAt) {
   /** In the fragment, which a browser sends to no server and no proxy. */
-  public static URI link(URI gateway, String code) {
-    return URI.create(gateway.toString().replaceFirst("/+$", "") + "/#code=" + code);
+  public static String link(String gateway, String code) {
+    return gateway.replaceFirst("/+$", "") + "/#code=" + code;
   }
 
   /** Leaves out the code. */

@@ -53,7 +53,7 @@ public final class SignIns {
     Passes.Pass link = passes.issue(Passes.Kind.LINK, Instant.now());
     return new Pairing(
         link.text(),
-        publicUrl == null ? null : Pairing.link(publicUrl, link.text()),
+        publicUrl == null ? null : Pairing.link(publicUrl.toString(), link.text()),
         link.expiresAt());
   }
 

@@ -1,7 +1,5 @@
 package dev.drover.launcher.commands;
 
-import static java.util.Objects.requireNonNullElse;
-
 import com.google.zxing.WriterException;
 import com.google.zxing.qrcode.decoder.ErrorCorrectionLevel;
 import com.google.zxing.qrcode.encoder.ByteMatrix;
@@ -40,10 +38,10 @@ public final class PairCommand implements Callable<Integer> {
     Optional<URI> given = publicUrl.given();
     Pairing pairing = target.startedClient().pair();
     URI link =
-        given
-            .map(url -> Pairing.link(url, pairing.code()))
-            .orElse(
-                requireNonNullElse(pairing.url(), Pairing.link(target.address(), pairing.code())));
+        URI.create(
+            given.isEmpty() && pairing.url() != null
+                ? pairing.url()
+                : Pairing.link(given.orElseGet(target::address).toString(), pairing.code()));
     if (String.valueOf(link.getHost()).matches("localhost|127\\..*|\\[::1]")) {
       System.err.println(
           "This link works only on this machine. For a phone, pass --public-url: see docs/dashboard.md.");

@@ -151,7 +151,8 @@ public final class ServeCommand implements Callable<Integer> {
     System.err.println(
         "Dashboard: "
             + Pairing.link(
-                gateway, new Passes(token).issue(Passes.Kind.LINK, Instant.now()).text()));
+                gateway.toString(),
+                new Passes(token).issue(Passes.Kind.LINK, Instant.now()).text()));
   }
 
   private static int rehearse(URI url, String token) {
