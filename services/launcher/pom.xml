@@ -71,7 +71,6 @@
     <dependency>
       <groupId>org.slf4j</groupId>
       <artifactId>slf4j-simple</artifactId>
-      <scope>runtime</scope>
     </dependency>
     <!-- Only so that these are built first. The tests use their jars as a user would. -->
     <dependency>

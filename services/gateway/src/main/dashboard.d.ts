@@ -37,7 +37,15 @@ interface Interaction {
   referredBy?: string;
 }
 
+interface Identity {
+  user: string;
+  role: string;
+  token?: string;
+}
+
 interface Session {
+  owner?: string;
+  sharedWith?: Record<string, string>;
   id: string;
   state: string;
   reason?: string;

@@ -9,6 +9,8 @@ import dev.drover.model.api.Answer;
 import dev.drover.model.api.FileEdit;
 import dev.drover.model.api.FileView;
 import dev.drover.model.api.Handoff;
+import dev.drover.model.api.Health;
+import dev.drover.model.api.Identity;
 import dev.drover.model.api.Interruption;
 import dev.drover.model.api.NewAgent;
 import dev.drover.model.api.NewFork;
@@ -22,8 +24,10 @@ import dev.drover.model.api.SearchPage;
 import dev.drover.model.api.SessionChange;
 import dev.drover.model.api.SessionPage;
 import dev.drover.model.api.SessionView;
+import dev.drover.model.api.Share;
 import dev.drover.model.api.UsageReport;
 import dev.drover.model.api.WorkerView;
+import dev.drover.model.event.Access;
 import dev.drover.model.event.Blob;
 import dev.drover.model.event.Event;
 import dev.drover.model.event.EventCodec;
@@ -173,6 +177,25 @@ public final class DroverClient {
 
   public TasksClient tasks() {
     return new TasksClient(transport);
+  }
+
+  public TokensClient tokens() {
+    return new TokensClient(transport);
+  }
+
+  /** Whom the gateway takes this client for. */
+  public Identity me() {
+    return transport.get("/v1/me", Identity.class);
+  }
+
+  /** What keeps the gateway from working well. */
+  public Health status() {
+    return transport.get("/v1/status", Health.class);
+  }
+
+  /** The user {@code *} is everyone. */
+  public Receipt share(SessionId id, String user, Access access) {
+    return request(id, "/shares", new Share(user, access));
   }
 
   public PoliciesClient policies() {

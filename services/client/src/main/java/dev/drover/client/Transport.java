@@ -17,6 +17,7 @@ import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.net.http.WebSocket;
 import java.net.http.WebSocketHandshakeException;
+import java.security.cert.CertificateException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -34,7 +35,14 @@ final class Transport {
   private static final Duration MAX_BACKOFF = Duration.ofSeconds(1);
   private static final String UNREACHABLE = "unreachable";
   private static final Set<String> PASSING =
-      Set.of(UNREACHABLE, "not_ready", "overloaded", "outcome_unknown", "worker_unreachable");
+      Set.of(
+          UNREACHABLE,
+          "not_ready",
+          "overloaded",
+          "outcome_unknown",
+          "worker_unreachable",
+          "rate_limited",
+          "store_damaged");
 
   private final String base;
   private final String authorization;
@@ -172,6 +180,15 @@ final class Transport {
   }
 
   DroverException unreachable(Throwable cause) {
+    for (Throwable reason = cause; reason != null; reason = reason.getCause()) {
+      if (reason instanceof CertificateException) {
+        return new DroverException(
+            "untrusted",
+            "The certificate of %s is not trusted, or is for another name. Set DROVER_CA to its authority's PEM file, and DROVER_URL to a name in it."
+                .formatted(base),
+            cause);
+      }
+    }
     return new DroverException(
         UNREACHABLE,
         "Cannot reach Drover at " + base + ". Start it with 'drover up', or correct DROVER_URL.",

@@ -1,8 +1,13 @@
 package dev.drover.gateway;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.drover.gateway.access.Credentials;
 import dev.drover.gateway.control.Controller;
 import dev.drover.gateway.control.Couriers;
 import dev.drover.gateway.fanout.Fanout;
+import dev.drover.gateway.monitor.Monitor;
+import dev.drover.gateway.monitor.Vitals;
 import dev.drover.gateway.policy.Referee;
 import dev.drover.gateway.remoteagent.LogFiles;
 import dev.drover.gateway.replica.Change;
@@ -12,8 +17,8 @@ import dev.drover.gateway.retention.Janitor;
 import dev.drover.gateway.service.CatalogWatchers;
 import dev.drover.gateway.service.Commands;
 import dev.drover.gateway.service.Directory;
+import dev.drover.gateway.service.Guard;
 import dev.drover.gateway.service.Operation;
-import dev.drover.gateway.service.Passes;
 import dev.drover.gateway.service.Queries;
 import dev.drover.gateway.service.Removals;
 import dev.drover.gateway.service.Service;
@@ -22,7 +27,6 @@ import dev.drover.gateway.service.Watchers;
 import dev.drover.gateway.service.Workspaces;
 import dev.drover.gateway.setup.RemoteRegistry;
 import dev.drover.gateway.setup.Setup;
-import dev.drover.gateway.setup.SignIns;
 import dev.drover.gateway.trace.Inspector;
 import dev.drover.model.DroverException;
 import dev.drover.model.Incarnation;
@@ -48,6 +52,7 @@ import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
@@ -74,6 +79,7 @@ public final class Gateway implements AutoCloseable {
   private final Promise<Service> service = Promise.promise();
 
   private int port;
+  private @Nullable Vitals vitals;
   private @Nullable DroverException halted;
   private long heardAt;
 
@@ -175,6 +181,8 @@ public final class Gateway implements AutoCloseable {
                   this::patiently);
           Service application =
               assemble(
+                  resources.add(
+                      new Vitals(context, directory, settings.limits().freeDiskBytes(), blobs)),
                   cluster,
                   settingsLog,
                   replica,
@@ -225,6 +233,7 @@ public final class Gateway implements AutoCloseable {
   }
 
   private Service assemble(
+      Vitals watched,
       Cluster cluster,
       SettingsLog settingsLog,
       Replica replica,
@@ -233,6 +242,8 @@ public final class Gateway implements AutoCloseable {
       Directory directory,
       Setup setup,
       Incarnation self) {
+    vitals = watched;
+    controller.pauseOutputWhile(watched::isDiskFull);
     Fanout fanout =
         new Fanout(
             (session, cursor) -> {
@@ -243,6 +254,17 @@ public final class Gateway implements AutoCloseable {
             });
     Queries queries = new Queries(replica, fanout, directory, settings.prices());
     Watchers watchers = new Watchers(queries);
+    Credentials credentials =
+        new Credentials(
+            context,
+            settingsLog,
+            settings.token(),
+            settings.publicUrl(),
+            settings.access().oidc(),
+            this::isInTouch);
+    Guard guard = new Guard(queries, credentials, settings.limits(), watched::checkRoom);
+    vertx.setPeriodic(Controller.TICK.toMillis(), id -> guard.tick());
+    replica.listen(guard);
     replica.listen(controller);
     // Before the fan-out, which ends a subscription, and its watch, with the session's last event.
     replica.listen(watchers);
@@ -263,8 +285,19 @@ public final class Gateway implements AutoCloseable {
             .operations());
     operations.putAll(
         new Inspector(settings.id(), context, cluster, replica, queries).operations());
+    operations.putAll(credentials.operations());
     operations.putAll(
-        new SignIns(context, settingsLog, new Passes(settings.token()), settings.publicUrl())
+        resources
+            .add(
+                new Monitor(
+                    settings,
+                    context,
+                    replica,
+                    fanout,
+                    directory,
+                    watched,
+                    session -> controller.duty().covers(session),
+                    this::unfit))
             .operations());
     return new Service(
         self,
@@ -282,7 +315,8 @@ public final class Gateway implements AutoCloseable {
                 settings.id(),
                 fanout.subscriptions(),
                 replica.skipped(),
-                queries.demand()));
+                queries.demand()),
+        guard);
   }
 
   private void tellCatalogWatchers() {
@@ -314,13 +348,24 @@ public final class Gateway implements AutoCloseable {
 
   private void checkReady() {
     service();
-    if (halted != null) {
-      throw halted;
-    }
-    if (System.nanoTime() - heardAt > KAFKA_SILENCE.toNanos()) {
-      throw new DroverException(
-          "not_ready", "The gateway has lost touch with Kafka. Check the brokers.");
-    }
+    unfit()
+        .ifPresent(
+            why -> {
+              throw why;
+            });
+    requireNonNull(vitals).checkRoom();
+  }
+
+  private Optional<DroverException> unfit() {
+    return halted != null || isInTouch()
+        ? Optional.ofNullable(halted)
+        : Optional.of(
+            new DroverException(
+                "not_ready", "The gateway has lost touch with Kafka. Check the brokers."));
+  }
+
+  private boolean isInTouch() {
+    return System.nanoTime() - heardAt <= KAFKA_SILENCE.toNanos();
   }
 
   private Future<Void> until(BooleanSupplier condition, Duration patience) {

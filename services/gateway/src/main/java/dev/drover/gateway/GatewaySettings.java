@@ -1,10 +1,12 @@
 package dev.drover.gateway;
 
 import dev.drover.model.usage.Prices;
+import dev.drover.platform.config.AccessSettings;
 import dev.drover.platform.config.Limits;
 import dev.drover.platform.config.RemoteAgentSettings;
 import dev.drover.platform.config.Retention;
 import dev.drover.platform.config.SetupSettings;
+import dev.drover.platform.config.TracingSettings;
 import dev.drover.platform.secrets.Keyring;
 import java.net.URI;
 import java.time.Duration;
@@ -31,7 +33,9 @@ public record GatewaySettings(
     SetupSettings setup,
     Keyring keys,
     Prices prices,
-    @Nullable URI publicUrl) {
+    @Nullable URI publicUrl,
+    AccessSettings access,
+    @Nullable TracingSettings tracing) {
   public GatewaySettings(
       String id,
       String version,
@@ -59,6 +63,8 @@ public record GatewaySettings(
         setup,
         keys,
         Prices.NONE,
+        null,
+        AccessSettings.DEFAULT,
         null);
   }
 

@@ -3,12 +3,14 @@ package dev.drover.gateway;
 import dev.drover.gateway.grpc.GrpcFace;
 import dev.drover.gateway.grpc.SessionsRpc;
 import dev.drover.gateway.http.HttpFace;
+import dev.drover.gateway.http.Origins;
 import dev.drover.gateway.remoteagent.RemoteAgentRpc;
 import dev.drover.gateway.service.Service;
 import dev.drover.gateway.service.Tokens;
 import dev.drover.model.DroverException;
 import dev.drover.model.Text;
 import dev.drover.platform.blobs.Blobs;
+import dev.drover.platform.config.AccessSettings;
 import dev.drover.platform.config.Limits;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
@@ -21,6 +23,7 @@ import io.vertx.ext.web.Router;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** The gateway's one port, on which HTTP, WebSocket and gRPC are told apart. */
 final class Listener {
@@ -30,6 +33,8 @@ final class Listener {
   private final GatewaySettings settings;
   private final Router http;
   private final GrpcFace grpc;
+  private final Origins origins;
+  private final @Nullable Certificates certificates;
 
   Listener(
       Vertx vertx,
@@ -39,10 +44,21 @@ final class Listener {
       Runnable checkReady) {
     this.vertx = vertx;
     this.settings = settings;
-    Tokens tokens = new Tokens(settings.token());
+    Tokens tokens = new Tokens(settings.token(), service);
+    origins = new Origins(settings.access(), settings.host(), settings.publicUrl());
+    AccessSettings.Tls tls = settings.access().tls();
+    certificates = tls == null ? null : new Certificates(vertx, tls);
     Limits limits = settings.limits();
     http =
-        new HttpFace(vertx, service, checkReady, tokens, blobs, limits, settings.heartbeat())
+        new HttpFace(
+                vertx,
+                service,
+                checkReady,
+                tokens,
+                blobs,
+                limits,
+                settings.heartbeat(),
+                settings.publicUrl())
             .router();
     grpc = new GrpcFace(vertx, tokens, checkReady, limits);
     SessionsRpc.register(grpc, service, limits);
@@ -64,12 +80,18 @@ final class Listener {
             .setIdleTimeoutUnit(TimeUnit.MILLISECONDS)
             .setIdleTimeout(
                 (int) settings.heartbeat().multipliedBy(MISSED_HEARTBEATS + 1).toMillis());
+    if (certificates != null) {
+      options.setSsl(true).setUseAlpn(true).setKeyCertOptions(certificates.current());
+    }
     return vertx
         .createHttpServer(options)
         .connectionHandler(this::watchOver)
         .exceptionHandler(broken -> {})
         .requestHandler(
             request -> {
+              if (!origins.admit(request)) {
+                return;
+              }
               if (GrpcFace.isGrpc(request)) {
                 grpc.handle(request);
               } else {
@@ -77,6 +99,13 @@ final class Listener {
               }
             })
         .listen(settings.port(), settings.host())
+        .onSuccess(
+            server -> {
+              if (certificates != null) {
+                vertx.setPeriodic(
+                    settings.heartbeat().toMillis(), id -> certificates.renew(server));
+              }
+            })
         .map(HttpServer::actualPort)
         .recover(failure -> Future.failedFuture(cannotListen(failure)));
   }

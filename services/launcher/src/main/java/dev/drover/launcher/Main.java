@@ -2,6 +2,7 @@ package dev.drover.launcher;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.drover.launcher.access.TokensCommand;
 import dev.drover.launcher.commands.AnswerCommand;
 import dev.drover.launcher.commands.AttachCommand;
 import dev.drover.launcher.commands.DeleteCommand;
@@ -26,6 +27,8 @@ import dev.drover.launcher.commands.RunCommand;
 import dev.drover.launcher.commands.SendCommand;
 import dev.drover.launcher.commands.SessionsCommand;
 import dev.drover.launcher.commands.SetCommand;
+import dev.drover.launcher.commands.ShareCommand;
+import dev.drover.launcher.commands.StatusCommand;
 import dev.drover.launcher.commands.StopCommand;
 import dev.drover.launcher.commands.TaskCommand;
 import dev.drover.launcher.commands.TraceCommand;
@@ -34,7 +37,10 @@ import dev.drover.launcher.commands.WaitCommand;
 import dev.drover.launcher.commands.WorkersCommand;
 import dev.drover.launcher.policy.PoliciesCommand;
 import dev.drover.launcher.program.Failures;
+import dev.drover.launcher.program.JsonLogs;
+import dev.drover.launcher.program.Trust;
 import dev.drover.launcher.program.Version;
+import dev.drover.launcher.server.AclsCommand;
 import dev.drover.launcher.server.BrokerCommand;
 import dev.drover.launcher.server.DiscoveryCommand;
 import dev.drover.launcher.server.DownCommand;
@@ -47,11 +53,14 @@ import dev.drover.launcher.setup.DoctorCommand;
 import dev.drover.launcher.setup.KeysetCommand;
 import dev.drover.launcher.setup.ProjectsCommand;
 import dev.drover.launcher.setup.SecretsCommand;
+import dev.drover.model.DroverException;
 import dev.drover.model.Durations;
+import dev.drover.platform.config.Words;
 import java.io.BufferedOutputStream;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.PrintStream;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.stream.Stream;
@@ -85,6 +94,7 @@ import picocli.CommandLine.ScopeType;
       HandoffCommand.class,
       RestartCommand.class,
       ForkCommand.class,
+      ShareCommand.class,
       StopCommand.class,
       DeleteCommand.class,
       DiffCommand.class,
@@ -107,14 +117,17 @@ import picocli.CommandLine.ScopeType;
       KeysetCommand.class,
       DoctorCommand.class,
       WorkersCommand.class,
+      StatusCommand.class,
       PairCommand.class,
+      TokensCommand.class,
       UpCommand.class,
       DownCommand.class,
       ServeCommand.class,
       GatewayCommand.class,
       WorkerCommand.class,
       DiscoveryCommand.class,
-      BrokerCommand.class
+      BrokerCommand.class,
+      AclsCommand.class
     })
 public final class Main {
   @Option(
@@ -145,6 +158,7 @@ public final class Main {
         .setExpandAtFiles(false)
         .setCaseInsensitiveEnumValuesAllowed(true)
         .registerConverter(Duration.class, Main::duration)
+        .setExecutionStrategy(Main::execute)
         .setExecutionExceptionHandler((failure, command, parsed) -> Failures.report(failure))
         .setParameterExceptionHandler((mistake, words) -> Failures.reportUsage(mistake));
   }
@@ -155,6 +169,19 @@ public final class Main {
         .execute(
             Stream.concat(Stream.ofNullable(command).flatMap(List::stream), Stream.of("--help"))
                 .toArray(String[]::new));
+  }
+
+  private static int execute(CommandLine.ParseResult parsed) {
+    String authorities = System.getenv().getOrDefault("DROVER_CA", "");
+    try {
+      JsonLogs.choose(System.getenv().getOrDefault("DROVER_LOG_FORMAT", ""));
+      if (!authorities.isEmpty()) {
+        Trust.add(Words.path(authorities, Path.of("").toAbsolutePath()));
+      }
+    } catch (DroverException e) {
+      return Failures.report(e);
+    }
+    return new CommandLine.RunLast().execute(parsed);
   }
 
   private static Duration duration(String text) {

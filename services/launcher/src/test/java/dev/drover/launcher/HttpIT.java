@@ -85,7 +85,8 @@ class HttpIT {
               .get("/openapi.json")
               .json()
               .toString()
-              .replaceAll("application/problem\\+json|text/event-stream", "text/plain");
+              .replaceAll(
+                  "application/(problem\\+json|jsonl)|text/(event-stream|markdown)", "text/plain");
       assertThat(OpenAPIContract.from(vertx, new JsonObject(file)).await().operations())
           .isNotEmpty();
     } finally {

@@ -173,8 +173,14 @@ class OwnAgentsIT {
           .contains("limits.upload");
       assertThat(machine.drover("send", id, "--steer", "x").refusal(1))
           .contains("cannot be steered");
-      assertThat(machine.drover("run", "demo", "--attach=cat.png", "x").refusal(1))
-          .contains("takes no images");
+      // An agent that takes no images gets it as a file.
+      Watched demo =
+          server.watch(
+              new SessionId(
+                  machine
+                      .drover("run", "demo", "--attach=cat.png", "--approvals=allow", "x")
+                      .awaitPrinted("drover attach (\\S+)")));
+      assertThat(demo.file("drover-demo.md")).contains("cat.png");
 
       server.process.kill();
       assertThat(machine.serve().watch(new SessionId(id)).turn("two").text()).isEqualTo("Hi");

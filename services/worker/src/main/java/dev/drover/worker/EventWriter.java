@@ -1,6 +1,7 @@
 package dev.drover.worker;
 
 import dev.drover.model.DroverException;
+import dev.drover.model.SessionId;
 import dev.drover.model.event.Event;
 import dev.drover.model.event.EventCodec;
 import dev.drover.model.event.Payload.Media;
@@ -21,10 +22,12 @@ final class EventWriter {
   /** What an event that is too large for the log counts against its session's budget. */
   private static final int PREVIEW_WEIGHT = 256 * 1024;
 
+  private final SessionId session;
   private final Facilities worker;
   private CompletableFuture<?> handedOver = CompletableFuture.completedFuture(null);
 
-  EventWriter(Facilities worker) {
+  EventWriter(SessionId session, Facilities worker) {
+    this.session = session;
     this.worker = worker;
   }
 
@@ -35,8 +38,11 @@ final class EventWriter {
             .thenRunAsync(blocking, worker.workspaces().threads())
             .exceptionally(
                 failure -> {
-                  LOG.warn(
-                      "A blob of an event is lost. {}", Facilities.explain(failure).getMessage());
+                  LOG.atWarn()
+                      .addKeyValue("session", session.value())
+                      .log(
+                          "A blob of an event is lost. {}",
+                          Facilities.explain(failure).getMessage());
                   return null;
                 });
   }
@@ -69,7 +75,9 @@ final class EventWriter {
       return worker.blobs().encodeToFit(event);
     } catch (DroverException e) {
       // The event may be the end of a turn, so its preview is better than nothing.
-      LOG.warn("Only a preview of a {} event is kept. {}", event.type(), e.getMessage());
+      LOG.atWarn()
+          .addKeyValue("session", session.value())
+          .log("Only a preview of a {} event is kept. {}", event.type(), e.getMessage());
       send(
           event,
           EventCodec.encode(

@@ -64,7 +64,7 @@ final class Tenancy implements AgentHost.Listener {
     this.epoch = epoch;
     this.turns = open.settings().turns();
     this.loop = worker.engine().newLoop();
-    EventWriter log = new EventWriter(worker);
+    EventWriter log = new EventWriter(session, worker);
     this.outbox = new Outbox(log::write, loop, this::throttle);
     Redactor redactor = new Redactor(this::write);
     this.checkpointer =

@@ -7,6 +7,7 @@ import dev.drover.model.CheckpointId;
 import dev.drover.model.PromptId;
 import dev.drover.model.SessionId;
 import dev.drover.model.Text;
+import dev.drover.model.event.Access;
 import dev.drover.model.event.Assignment;
 import dev.drover.model.event.Budget;
 import dev.drover.model.event.Lineage;
@@ -73,7 +74,9 @@ public record SessionView(
     @Nullable Hold hold,
     long unpricedTurns,
     long unpricedTokens,
-    long workedMillis) {
+    long workedMillis,
+    @Nullable String owner,
+    @JsonInclude(JsonInclude.Include.NON_EMPTY) Map<String, Access> sharedWith) {
 
   private static final int QUEUED_TEXT = 200;
 
@@ -142,7 +145,9 @@ public record SessionView(
         null,
         0,
         0,
-        0);
+        0,
+        null,
+        Map.of());
   }
 
   /** A prompt that has not started, with the beginning of its text. */
@@ -199,7 +204,9 @@ public record SessionView(
         session.hold(),
         totals.unpricedTurns(),
         totals.unpricedTokens(),
-        session.worked() == null ? 0 : session.worked().millis());
+        session.worked() == null ? 0 : session.worked().millis(),
+        session.by(),
+        session.sharedWith());
   }
 
   /** The running turn, or else the one that runs next. */

@@ -11,6 +11,7 @@ import dev.drover.model.event.Payload.InteractionReferred;
 import dev.drover.model.event.Payload.SessionCreated;
 import dev.drover.model.event.Payload.SessionParked;
 import dev.drover.model.event.Payload.SessionResumed;
+import dev.drover.model.event.Payload.SessionShared;
 import dev.drover.model.event.Payload.SessionUpdated;
 import dev.drover.model.event.Payload.WorkspaceEdited;
 import dev.drover.model.json.Json;
@@ -156,6 +157,7 @@ public final class EventCodec {
           || control.action() == ControlRequested.Action.CANCEL;
     }
     return data instanceof SessionUpdated
+        || data instanceof SessionShared
         || data instanceof SessionParked
         || data instanceof SessionResumed
         || data instanceof InteractionReferred

@@ -79,7 +79,15 @@ public sealed interface Payload {
 
   /** A stopped session is no longer served. */
   @JsonTypeName("session.deleted")
-  record SessionDeleted(@Nullable String reason) implements Payload {}
+  record SessionDeleted(@Nullable String reason, @Nullable String by) implements Payload {
+    public SessionDeleted(@Nullable String reason) {
+      this(reason, null);
+    }
+  }
+
+  /** What a user, or with {@code *} everyone, may do with the session from now on. */
+  @JsonTypeName("session.shared")
+  record SessionShared(String user, Access access, String by) implements Payload {}
 
   // ---- Requests
 
@@ -89,6 +97,7 @@ public sealed interface Payload {
    *
    * @param last closes a line agent's stdin after this text
    * @param steer joins the turn that the envelope names, if that still runs
+   * @param traceparent the W3C trace context of the request, which its turn's span continues
    */
   @JsonTypeName("prompt.submitted")
   record PromptSubmitted(
@@ -97,8 +106,14 @@ public sealed interface Payload {
       String by,
       @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean last,
       @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean steer,
-      @JsonInclude(JsonInclude.Include.NON_EMPTY) List<Blob> attachments)
+      @JsonInclude(JsonInclude.Include.NON_EMPTY) List<Blob> attachments,
+      @Nullable String traceparent)
       implements Payload {
+    public PromptSubmitted(
+        PromptId id, String text, String by, boolean last, boolean steer, List<Blob> attachments) {
+      this(id, text, by, last, steer, attachments, null);
+    }
+
     public static PromptSubmitted of(PromptId id, String text, String by) {
       return new PromptSubmitted(id, text, by, false, false, List.of());
     }
@@ -356,7 +371,12 @@ public sealed interface Payload {
 
   /** The session's work is a commit on a branch. */
   @JsonTypeName("workspace.published")
-  record WorkspacePublished(String branch, String commit, boolean pushed) implements Payload {}
+  record WorkspacePublished(String branch, String commit, boolean pushed, @Nullable String by)
+      implements Payload {
+    public WorkspacePublished(String branch, String commit, boolean pushed) {
+      this(branch, commit, pushed, null);
+    }
+  }
 
   /** A person has written a file of a parked session, or with no content has deleted it. */
   @JsonTypeName("workspace.edited")

@@ -3,6 +3,7 @@ package dev.drover.model.session;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.drover.model.SessionId;
+import dev.drover.model.event.Access;
 import dev.drover.model.event.Entry;
 import dev.drover.model.event.Event;
 import dev.drover.model.event.Lineage;
@@ -16,6 +17,7 @@ import dev.drover.model.session.Session.Turn;
 import dev.drover.model.usage.Spend;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -42,6 +44,7 @@ final class Draft {
   @Nullable Hold hold;
   List<Spend> ledger = List.of();
   Session.@Nullable Result result;
+  Map<String, Access> sharedWith = Map.of();
   private @Nullable Stopwatch worked;
   private @Nullable Instant waitingSince;
   private Requests requests = Requests.NONE;
@@ -73,6 +76,7 @@ final class Draft {
     ledger = from.ledger();
     worked = from.worked();
     result = from.result();
+    sharedWith = from.sharedWith();
   }
 
   static Draft first(Entry entry, SessionCreated created) {
@@ -116,7 +120,8 @@ final class Draft {
         hold,
         ledger,
         worked,
-        result);
+        result,
+        sharedWith);
   }
 
   Draft apply(Entry entry) {

@@ -3,6 +3,7 @@ package dev.drover.model.session;
 import static java.util.Objects.requireNonNull;
 
 import dev.drover.model.Incarnation;
+import dev.drover.model.event.Access;
 import dev.drover.model.event.Event;
 import dev.drover.model.event.Payload;
 import dev.drover.model.event.Payload.ControlRequested;
@@ -12,12 +13,16 @@ import dev.drover.model.event.Payload.SessionDeleted;
 import dev.drover.model.event.Payload.SessionParked;
 import dev.drover.model.event.Payload.SessionReleased;
 import dev.drover.model.event.Payload.SessionResumed;
+import dev.drover.model.event.Payload.SessionShared;
 import dev.drover.model.event.Payload.SessionStopped;
 import dev.drover.model.event.Payload.SessionUpdated;
 import dev.drover.model.event.Payload.WorkspaceEdited;
 import dev.drover.model.event.Settings;
 import dev.drover.model.session.Session.Phase;
+import java.util.Collections;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 
 /** What events do to a session's owner, phase and settings. */
 final class Life {
@@ -52,6 +57,8 @@ final class Life {
       release();
       session.phase = Phase.STOPPED;
       session.stopReason = stopped.reason();
+    } else if (data instanceof SessionShared shared) {
+      share(shared.user(), shared.access());
     } else if (data instanceof SessionDeleted) {
       erase();
     }
@@ -95,9 +102,18 @@ final class Life {
     String holder =
         parked.user() == null && session.hold != null ? session.hold.user() : parked.user();
     session.hold = new Hold(parked.by(), holder, parked.reason(), session.span.updatedAt());
+    if (parked.user() != null) {
+      share(parked.user(), Access.CONTROL);
+    }
     if (!session.settings.turns()) {
       recall("parked");
     }
+  }
+
+  private void share(String user, Access access) {
+    Map<String, Access> shares = new TreeMap<>(session.sharedWith);
+    shares.compute(user, (name, before) -> access == Access.NONE ? null : access);
+    session.sharedWith = Collections.unmodifiableMap(shares);
   }
 
   private void update(SessionUpdated updated) {

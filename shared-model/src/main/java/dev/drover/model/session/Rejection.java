@@ -27,5 +27,6 @@ public enum Rejection {
   /** The settings have changed since the writer read them, or it changes one that is fixed. */
   STALE_SETTINGS,
   /** It needs a session that is parked, and for an edit one that no worker runs. */
-  NOT_PARKED
+  NOT_PARKED,
+  TOO_MANY_SHARES
 }

@@ -2,6 +2,7 @@ package dev.drover.model.session;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.drover.model.event.Access;
 import dev.drover.model.event.Event;
 import dev.drover.model.event.EventCodec;
 import dev.drover.model.event.Failure;
@@ -20,6 +21,7 @@ import dev.drover.model.event.Payload.SessionDeleted;
 import dev.drover.model.event.Payload.SessionParked;
 import dev.drover.model.event.Payload.SessionReleased;
 import dev.drover.model.event.Payload.SessionResumed;
+import dev.drover.model.event.Payload.SessionShared;
 import dev.drover.model.event.Payload.SessionStopped;
 import dev.drover.model.event.Payload.SessionUpdated;
 import dev.drover.model.event.Payload.TurnCompleted;
@@ -49,6 +51,13 @@ final class Rules {
     }
     if (data instanceof SessionDeleted) {
       return unless(session.phase() == Phase.STOPPED, Rejection.NOT_STOPPED);
+    }
+    if (data instanceof SessionShared shared) {
+      return session.phase() == Phase.DELETED
+          ? Rejection.SESSION_STOPPED
+          : unless(
+              shared.access() == Access.NONE || hasRoomFor(shared.user(), session),
+              Rejection.TOO_MANY_SHARES);
     }
     if (session.hasStopped() || (session.phase() == Phase.STOPPING && beginsWork(data))) {
       return Rejection.SESSION_STOPPED;
@@ -102,6 +111,9 @@ final class Rules {
           ? unless(isNew(resumed.note(), session), Rejection.DUPLICATE_PROMPT)
           : Rejection.NOT_PARKED;
     }
+    if (data instanceof SessionParked handed && handed.user() != null) {
+      return unless(hasRoomFor(handed.user(), session), Rejection.TOO_MANY_SHARES);
+    }
     if (data instanceof WorkspaceEdited) {
       return unless(parked && session.lease() == null, Rejection.NOT_PARKED);
     }
@@ -124,6 +136,11 @@ final class Rules {
           Rejection.NOT_OPEN);
     }
     return null;
+  }
+
+  private static boolean hasRoomFor(String user, Session session) {
+    return session.sharedWith().size() < Session.MAX_SHARES
+        || session.sharedWith().containsKey(user);
   }
 
   private static boolean isNew(PromptSubmitted prompt, Session session) {

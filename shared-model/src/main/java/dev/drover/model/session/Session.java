@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.drover.model.PromptId;
 import dev.drover.model.SessionId;
+import dev.drover.model.event.Access;
 import dev.drover.model.event.Failure;
 import dev.drover.model.event.Payload.InteractionRequested;
 import dev.drover.model.event.Settings;
@@ -12,7 +13,9 @@ import dev.drover.model.event.Usage;
 import dev.drover.model.usage.Spend;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -54,7 +57,13 @@ public record Session(
     @Nullable Hold hold,
     List<Spend> ledger,
     @Nullable Stopwatch worked,
-    @Nullable Result result) {
+    @Nullable Result result,
+    Map<String, Access> sharedWith) {
+  /** In place of a user's name, in {@link #sharedWith}. */
+  public static final String EVERYONE = "*";
+
+  public static final int MAX_SHARES = 100;
+
   public Session(
       SessionId id,
       String by,
@@ -95,7 +104,8 @@ public record Session(
         null,
         List.of(),
         null,
-        null);
+        null,
+        Map.of());
   }
 
   public Session {
@@ -154,6 +164,16 @@ public record Session(
   /** Whether a turn runs or waits. A line agent always has work. */
   public boolean hasWork() {
     return !settings.turns() || turn != null || !queue.isEmpty();
+  }
+
+  /** What the user may do with it, whatever their role. */
+  public Access accessOf(String user) {
+    return user.equals(by)
+        ? Access.CONTROL
+        : Collections.max(
+            List.of(
+                sharedWith.getOrDefault(user, Access.NONE),
+                sharedWith.getOrDefault(EVERYONE, Access.NONE)));
   }
 
   public boolean hasStopped() {

@@ -21,6 +21,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.BooleanSupplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -74,6 +75,14 @@ public final class Controller implements Replica.Listener {
 
   public Fleet fleet() {
     return fleet;
+  }
+
+  /**
+   * While it holds, workers are not told how far this gateway has read, so an agent that prints
+   * much is paused.
+   */
+  public void pauseOutputWhile(BooleanSupplier condition) {
+    dispatcher.paused = condition;
   }
 
   /** Safe on any thread. */

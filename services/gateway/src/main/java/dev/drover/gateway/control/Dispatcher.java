@@ -18,6 +18,7 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BooleanSupplier;
 import java.util.function.LongSupplier;
 import java.util.stream.Collectors;
 
@@ -47,6 +48,8 @@ final class Dispatcher {
   private final Couriers couriers;
   private final LongSupplier heard;
   private final Map<SessionId, Progress> progress = new HashMap<>();
+
+  BooleanSupplier paused = () -> false;
 
   /** {@code heard} gives the offset of the last heartbeat that this gateway has read. */
   Dispatcher(Replica replica, Couriers couriers, LongSupplier heard) {
@@ -172,6 +175,8 @@ final class Dispatcher {
   }
 
   private void reportRead(Incarnation worker, SessionId session, int epoch) {
-    couriers.send(worker, session, epoch, new InboxMessage.Read(replica.readUpTo(session)));
+    if (!paused.getAsBoolean()) {
+      couriers.send(worker, session, epoch, new InboxMessage.Read(replica.readUpTo(session)));
+    }
   }
 }

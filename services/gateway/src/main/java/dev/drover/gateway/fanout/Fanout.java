@@ -46,6 +46,14 @@ public final class Fanout implements Replica.Listener {
     return feeds.values().stream().mapToInt(feed -> feed.subscriptions.size()).sum();
   }
 
+  /** How many of them are reading the store, or waiting for their client to. */
+  public long behind() {
+    return feeds.values().stream()
+        .flatMap(feed -> feed.subscriptions.stream())
+        .filter(Subscription::isBehind)
+        .count();
+  }
+
   @Override
   public void onChange(Change change) {
     Feed feed = feed(change.after().id());

@@ -60,6 +60,10 @@ public final class Subscription {
     onClose.run();
   }
 
+  boolean isBehind() {
+    return mode == Mode.BEHIND;
+  }
+
   void start() {
     feed.subscriptions.add(this);
     catchUp();

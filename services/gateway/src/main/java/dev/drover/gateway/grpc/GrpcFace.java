@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.google.protobuf.Descriptors.ServiceDescriptor;
 import com.google.protobuf.Message;
-import dev.drover.gateway.service.Problem;
 import dev.drover.gateway.service.Tokens;
 import dev.drover.model.DroverException;
 import dev.drover.platform.config.Limits;
@@ -74,14 +73,10 @@ public final class GrpcFace {
   }
 
   private <I extends Message> void serve(GrpcServerRequest<I, Message> request, Method<I> method) {
-    try {
-      MultiMap headers = request.headers();
-      String bearer = Tokens.bearer(headers.get("authorization"));
-      method.serve(
-          new Rpc<>(request, tokens.callerOf(bearer != null ? bearer : headers.get("x-api-key"))));
-    } catch (RuntimeException e) {
-      Rpc.fail(request.response(), Problem.of(e));
-    }
+    MultiMap headers = request.headers();
+    String bearer = Tokens.bearer(headers.get("authorization"));
+    new Rpc<>(request)
+        .admit(tokens.identify(bearer != null ? bearer : headers.get("x-api-key")), method);
   }
 
   private void checkHealth(Rpc<HealthCheckRequest> rpc) {

@@ -2,28 +2,33 @@ package dev.drover.gateway.grpc;
 
 import com.google.protobuf.Message;
 import dev.drover.gateway.fanout.Outlet;
+import dev.drover.gateway.service.Caller;
+import dev.drover.gateway.service.Guard;
 import dev.drover.gateway.service.Intake;
 import dev.drover.gateway.service.Problem;
 import dev.drover.gateway.service.Service;
+import dev.drover.model.SessionId;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import io.vertx.grpc.common.GrpcStatus;
 import io.vertx.grpc.server.GrpcServerRequest;
 import io.vertx.grpc.server.GrpcServerResponse;
 import java.util.function.Function;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /** One authenticated gRPC call. Once it has ended, for whatever reason, writes are ignored. */
 public final class Rpc<I extends Message> {
   private final GrpcServerRequest<I, Message> request;
   private final GrpcServerResponse<I, Message> response;
-  private final String caller;
+  private Caller caller = Caller.ANONYMOUS;
   private final Outlet outlet;
   private final Promise<Void> ended = Promise.promise();
 
-  Rpc(GrpcServerRequest<I, Message> request, String caller) {
+  Rpc(GrpcServerRequest<I, Message> request) {
     this.request = request;
     this.response = request.response();
-    this.caller = caller;
+
     this.outlet = Outlet.of(response);
     request.errorHandler(error -> ended.tryComplete());
     request.exceptionHandler(broken -> ended.tryComplete());
@@ -33,8 +38,40 @@ public final class Rpc<I extends Message> {
         invalid -> fail(Problem.of(Problem.invalid("The message is malformed, or too large."))));
   }
 
+  /** Its messages wait until it is known who is calling. */
+  void admit(Future<Caller> shown, GrpcFace.Method<I> method) {
+    request.pause();
+    shown
+        .map(
+            known -> {
+              caller = known;
+              if (!ended().isComplete()) {
+                method.serve(this);
+              }
+              return known;
+            })
+        .onFailure(failure -> fail(Problem.of(failure)))
+        .onComplete(done -> request.resume());
+  }
+
+  /** The caller's name. */
   public String caller() {
+    return caller.name();
+  }
+
+  public Caller who() {
     return caller;
+  }
+
+  /** The W3C trace context in its metadata. */
+  public @Nullable String traceparent() {
+    return request.headers().get("traceparent");
+  }
+
+  /** Ends the call when its caller may no longer have it. */
+  public void keepUnder(Guard guard, Predicate<SessionId> follows) {
+    Guard.Permit permit = guard.permit(caller, follows, this::fail);
+    ended().onComplete(over -> permit.release());
   }
 
   public Outlet outlet() {
@@ -98,19 +135,19 @@ public final class Rpc<I extends Message> {
 
   public void fail(Problem problem) {
     if (ended.tryComplete()) {
-      fail(response, problem);
+      response.trailers().set("drover-code", problem.code());
+      if (problem.retryAfter() > 0) {
+        response.trailers().set("retry-after", String.valueOf(problem.retryAfter()));
+      }
+      response.status(statusOf(problem)).statusMessage(problem.detail()).end();
     }
-  }
-
-  static void fail(GrpcServerResponse<?, ?> response, Problem problem) {
-    response.trailers().set("drover-code", problem.code());
-    response.status(statusOf(problem)).statusMessage(problem.detail()).end();
   }
 
   private static GrpcStatus statusOf(Problem problem) {
     return switch (problem.status()) {
       case 400, 422 -> GrpcStatus.INVALID_ARGUMENT;
       case 401 -> GrpcStatus.UNAUTHENTICATED;
+      case 403 -> GrpcStatus.PERMISSION_DENIED;
       case 404 -> GrpcStatus.NOT_FOUND;
       case 409 -> GrpcStatus.FAILED_PRECONDITION;
       case 410 -> GrpcStatus.OUT_OF_RANGE;

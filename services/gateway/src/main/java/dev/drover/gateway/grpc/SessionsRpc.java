@@ -7,7 +7,6 @@ import com.google.protobuf.Message;
 import dev.drover.gateway.fanout.Subscriber;
 import dev.drover.gateway.replica.Published;
 import dev.drover.gateway.service.Arguments;
-import dev.drover.gateway.service.EventQuery;
 import dev.drover.gateway.service.Multiplex;
 import dev.drover.gateway.service.Problem;
 import dev.drover.gateway.service.Queries;
@@ -24,6 +23,7 @@ import dev.drover.proto.v1.AnswerRequest;
 import dev.drover.proto.v1.Blob;
 import dev.drover.proto.v1.Command;
 import dev.drover.proto.v1.CreateRequest;
+import dev.drover.proto.v1.CreateTokenRequest;
 import dev.drover.proto.v1.DrainWorkerRequest;
 import dev.drover.proto.v1.EventPage;
 import dev.drover.proto.v1.EventsRequest;
@@ -31,16 +31,21 @@ import dev.drover.proto.v1.File;
 import dev.drover.proto.v1.FilesRequest;
 import dev.drover.proto.v1.Frame;
 import dev.drover.proto.v1.GetRequest;
+import dev.drover.proto.v1.Identity;
 import dev.drover.proto.v1.InterruptRequest;
 import dev.drover.proto.v1.ListRequest;
 import dev.drover.proto.v1.PromptRequest;
 import dev.drover.proto.v1.PublishRequest;
 import dev.drover.proto.v1.Receipt;
 import dev.drover.proto.v1.RemoveAgentRequest;
+import dev.drover.proto.v1.RevokeTokenRequest;
 import dev.drover.proto.v1.Session;
 import dev.drover.proto.v1.SessionPage;
+import dev.drover.proto.v1.ShareRequest;
 import dev.drover.proto.v1.StopRequest;
 import dev.drover.proto.v1.SubscribeRequest;
+import dev.drover.proto.v1.Token;
+import dev.drover.proto.v1.TokenList;
 import dev.drover.proto.v1.WorkerList;
 import dev.drover.proto.v1.WorkersRequest;
 import dev.drover.proto.v1.WorkspacePublished;
@@ -87,6 +92,11 @@ public final class SessionsRpc {
     unary("CreateAgent", AgentInstance.getDefaultInstance(), AgentInstance::newBuilder);
     unary("RemoveAgent", RemoveAgentRequest.getDefaultInstance(), Empty::newBuilder);
     unary("Workers", WorkersRequest.getDefaultInstance(), WorkerList::newBuilder);
+    unary("ShareSession", "share", ShareRequest.getDefaultInstance(), Receipt::newBuilder);
+    unary("Me", Empty.getDefaultInstance(), Identity::newBuilder);
+    unary("Tokens", Empty.getDefaultInstance(), TokenList::newBuilder);
+    unary("CreateToken", CreateTokenRequest.getDefaultInstance(), Token::newBuilder);
+    unary("RevokeToken", RevokeTokenRequest.getDefaultInstance(), Empty::newBuilder);
     SetupRpc.register(this);
     TakeoverRpc.register(this);
     face.add(descriptor, "Subscribe", SubscribeRequest.getDefaultInstance(), this::subscribe);
@@ -110,7 +120,10 @@ public final class SessionsRpc {
                 request ->
                     service
                         .get()
-                        .run(operation, protos.arguments(request), rpc.caller())
+                        .run(
+                            operation,
+                            protos.arguments(request).tracedBy(rpc.traceparent()),
+                            rpc.who())
                         .map(result -> protos.fill(reply.get(), result).build())));
   }
 
@@ -136,8 +149,10 @@ public final class SessionsRpc {
     rpc.single(
         request -> {
           Arguments arguments = protos.arguments(request);
-          return queries
-              .locate(arguments.session(), arguments.rest(EventQuery.class))
+          rpc.keepUnder(service.get().guard(), arguments.concern());
+          return service
+              .get()
+              .locate(arguments, rpc.who())
               .map(start -> queries.subscribe(start, rpc.outlet(), subscriber))
               .onSuccess(subscription -> rpc.ended().onComplete(over -> subscription.close()));
         });
@@ -152,7 +167,7 @@ public final class SessionsRpc {
     Connection(Rpc<Command> rpc) {
       this.rpc = rpc;
       this.multiplex =
-          new Multiplex<>(service.get(), rpc.caller(), limits.subscriptions(), rpc.outlet(), this);
+          new Multiplex<>(service.get(), rpc.who(), limits.subscriptions(), rpc.outlet(), this);
     }
 
     void open() {

@@ -8,10 +8,13 @@ import dev.drover.gateway.fanout.Subscriber;
 import dev.drover.gateway.fanout.Subscription;
 import dev.drover.gateway.replica.Published;
 import dev.drover.gateway.service.Arguments;
-import dev.drover.gateway.service.EventQuery;
+import dev.drover.gateway.service.Caller;
+import dev.drover.gateway.service.Guard;
 import dev.drover.gateway.service.Problem;
 import dev.drover.gateway.service.Queries;
+import dev.drover.gateway.service.Service;
 import io.vertx.core.Future;
+import io.vertx.core.Promise;
 import io.vertx.core.http.HttpServerRequest;
 import io.vertx.core.http.HttpServerResponse;
 import io.vertx.ext.web.RoutingContext;
@@ -32,21 +35,33 @@ final class EventStream implements Subscriber {
   }
 
   static Future<Void> open(
-      RoutingContext context, Queries queries, ObjectNode parameters, Duration heartbeat) {
+      RoutingContext context,
+      Service service,
+      ObjectNode parameters,
+      Caller caller,
+      Duration heartbeat) {
     String resumeAt = context.request().getHeader("Last-Event-ID");
     if (resumeAt != null && !resumeAt.isEmpty()) {
       // A browser reconnects with the URL that it began with.
       parameters.put("after", resumeAt).remove("tail");
     }
     Arguments arguments = new Arguments(parameters);
-    return queries
-        .locate(arguments.session(), arguments.rest(EventQuery.class))
-        .onSuccess(start -> stream(context, queries, start, heartbeat))
+    Promise<Problem> withdrawn = Promise.promise();
+    Guard.Permit permit = service.guard().permit(caller, arguments.concern(), withdrawn::complete);
+    context.addEndHandler(ended -> permit.release());
+    return service
+        .locate(arguments, caller)
+        .onSuccess(
+            start -> stream(context, service.queries(), start, withdrawn.future(), heartbeat))
         .mapEmpty();
   }
 
   private static void stream(
-      RoutingContext context, Queries queries, Queries.Start start, Duration heartbeat) {
+      RoutingContext context,
+      Queries queries,
+      Queries.Start start,
+      Future<Problem> withdrawn,
+      Duration heartbeat) {
     HttpServerResponse response = context.response();
     if (response.closed()) {
       return;
@@ -78,6 +93,13 @@ final class EventStream implements Subscriber {
         ended -> {
           subscription.close();
           context.vertx().cancelTimer(timer);
+        });
+    withdrawn.onSuccess(
+        why -> {
+          subscription.close();
+          if (!response.ended()) {
+            response.end(": " + why.code() + "\n\n");
+          }
         });
   }
 

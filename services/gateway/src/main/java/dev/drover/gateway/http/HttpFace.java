@@ -2,21 +2,25 @@ package dev.drover.gateway.http;
 
 import dev.drover.gateway.dashboard.Dashboard;
 import dev.drover.gateway.service.Arguments;
+import dev.drover.gateway.service.Caller;
 import dev.drover.gateway.service.Problem;
 import dev.drover.gateway.service.Service;
 import dev.drover.gateway.service.Tokens;
 import dev.drover.model.DroverException;
 import dev.drover.model.event.Blob;
 import dev.drover.model.json.Json;
+import dev.drover.platform.ProcessMetrics;
 import dev.drover.platform.blobs.Blobs;
 import dev.drover.platform.config.Limits;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import io.vertx.core.buffer.Buffer;
+import io.vertx.core.http.HttpMethod;
 import io.vertx.core.http.HttpServerRequest;
 import io.vertx.core.http.HttpServerResponse;
 import io.vertx.ext.web.Router;
 import io.vertx.ext.web.RoutingContext;
+import java.net.URI;
 import java.time.Duration;
 import java.util.Map;
 import java.util.function.Supplier;
@@ -32,6 +36,7 @@ public final class HttpFace {
   private final Runnable checkReady;
   private final Tokens tokens;
   private final BlobRoutes blobs;
+  private final OidcRoutes oidc;
   private final Limits limits;
   private final Duration heartbeat;
   private final Buffer openApi = Buffer.buffer(Contract.file(Contract.OPENAPI));
@@ -46,6 +51,19 @@ public final class HttpFace {
       Blobs blobs,
       Limits limits,
       Duration heartbeat) {
+    this(vertx, service, checkReady, tokens, blobs, limits, heartbeat, null);
+  }
+
+  public HttpFace(
+      Vertx vertx,
+      Supplier<Service> service,
+      Runnable checkReady,
+      Tokens tokens,
+      Blobs blobs,
+      Limits limits,
+      Duration heartbeat,
+      @Nullable URI publicUrl) {
+    this.oidc = new OidcRoutes(service, publicUrl);
     this.vertx = vertx;
     this.service = service;
     this.checkReady = checkReady;
@@ -62,8 +80,13 @@ public final class HttpFace {
           .route(operation.method(), operation.path())
           .handler(
               context ->
-                  Service.attempt(() -> serve(operation, context))
-                      .onFailure(failure -> Responses.problem(context.response(), failure)));
+                  Service.attempt(() -> identify(operation, context.request()))
+                      .compose(caller -> serve(operation, context, caller))
+                      .onFailure(
+                          failure -> {
+                            context.request().resume();
+                            Responses.problem(context.response(), failure);
+                          }));
     }
     Dashboard.mount(router);
     refuse(router, 400, "invalid_request", "The URL is malformed. Check its percent-encoding.");
@@ -79,21 +102,65 @@ public final class HttpFace {
         context -> Responses.problem(context.response(), new DroverException(code, detail)));
   }
 
-  private Future<Void> serve(Contract.Operation operation, RoutingContext context) {
+  /**
+   * The body waits meanwhile. With no token in its headers, a WebSocket's client must send one in
+   * its first frame.
+   */
+  private Future<Caller> identify(Contract.Operation operation, HttpServerRequest request) {
+    String token = Tokens.bearer(request.getHeader("Authorization"));
+    if (operation.open() && (token == null || !operation.id().equals("socket"))) {
+      return Future.succeededFuture(Caller.ANONYMOUS);
+    }
+    String ticket =
+        token == null && request.method().equals(HttpMethod.GET)
+            ? request.getParam(Parameters.TICKET)
+            : null;
+    if (ticket != null) {
+      return Future.succeededFuture(service.get().guard().holderOf(ticket, request.path()));
+    }
+    Future<Caller> caller = tokens.identify(token);
+    if (!caller.isComplete() && !request.isEnded()) {
+      request.pause();
+    }
+    return caller;
+  }
+
+  private Future<Void> check(Contract.Operation operation, RoutingContext context, Caller caller) {
+    return service.get().guard().check(operation.id(), Json.tree(context.pathParams()), caller);
+  }
+
+  private Future<Void> serve(Contract.Operation operation, RoutingContext context, Caller caller) {
     HttpServerResponse response = context.response();
-    String token = Tokens.bearer(context.request().getHeader("Authorization"));
-    String caller = operation.open() ? "" : tokens.callerOf(token);
     return switch (operation.id()) {
       case "health" -> Responses.json(response, 200, Map.of("status", "ok"));
       case "ready" -> {
         checkReady.run();
         yield Responses.json(response, 200, Map.of("status", "ready"));
       }
-      case "openapi" -> Responses.send(response, 200, Responses.JSON, openApi);
-      case "socketSchema" -> Responses.send(response, 200, Responses.JSON, socketSchema);
-      case "socket" -> upgrade(context.request(), token);
+      case "openapi" ->
+          check(operation, context, caller)
+              .compose(allowed -> Responses.send(response, 200, Responses.JSON, openApi));
+      case "socketSchema" ->
+          check(operation, context, caller)
+              .compose(allowed -> Responses.send(response, 200, Responses.JSON, socketSchema));
+      case "metrics" ->
+          service
+              .get()
+              .run("metrics", new Arguments(Json.object()), caller)
+              .map(scrape -> Json.tree(scrape).path("text").asText())
+              .compose(
+                  text ->
+                      Responses.send(
+                          response, 200, ProcessMetrics.CONTENT_TYPE, Buffer.buffer(text)));
+      case "socket" -> upgrade(context.request(), caller);
+      case "oidcLogin" -> oidc.login(context.request());
+      case "oidcCallback" -> oidc.callback(context.request());
       case "blob" ->
-          blobs.download(response, context.pathParam("blob"), "application/octet-stream");
+          check(operation, context, caller)
+              .compose(
+                  allowed ->
+                      blobs.download(
+                          response, context.pathParam("blob"), "application/octet-stream"));
       case "diff" ->
           service
               .get()
@@ -120,8 +187,8 @@ public final class HttpFace {
                           heartbeat,
                           service.get().run(operation.id(), new Arguments(arguments), caller)));
       case "upload" ->
-          blobs
-              .upload(context.request())
+          check(operation, context, caller)
+              .compose(allowed -> blobs.upload(context.request()))
               .compose(blob -> Responses.json(response, operation.status(), blob));
       default -> {
         Service application = service.get();
@@ -130,7 +197,7 @@ public final class HttpFace {
             .compose(
                 arguments ->
                     operation.id().equals("events") && EventStream.isAskedFor(context.request())
-                        ? EventStream.open(context, application.queries(), arguments, heartbeat)
+                        ? EventStream.open(context, application, arguments, caller, heartbeat)
                         : application
                             .run(operation.id(), new Arguments(arguments), caller)
                             .compose(
@@ -139,9 +206,7 @@ public final class HttpFace {
     };
   }
 
-  /** With no token in its headers, the client must send one in its first frame. */
-  private Future<Void> upgrade(HttpServerRequest request, @Nullable String token) {
-    String caller = token == null ? null : tokens.callerOf(token);
+  private Future<Void> upgrade(HttpServerRequest request, Caller caller) {
     Service application = service.get();
     if (!request.canUpgradeToWebSocket()) {
       throw Problem.invalid("This route is a WebSocket. Connect with a WebSocket client.");
@@ -151,7 +216,7 @@ public final class HttpFace {
         .onSuccess(
             socket ->
                 new SocketConnection(vertx, socket, application, tokens, limits)
-                    .open(caller, heartbeat))
+                    .open(caller.equals(Caller.ANONYMOUS) ? null : caller, heartbeat))
         .mapEmpty();
   }
 }

@@ -15,6 +15,8 @@ import java.util.List;
 
 /** Gathers an HTTP request's body or query, its path and its key into one JSON object. */
 final class Parameters {
+  static final String TICKET = "ticket";
+
   private Parameters() {}
 
   static Future<ObjectNode> arguments(RoutingContext context, int maxBytes) {
@@ -28,6 +30,10 @@ final class Parameters {
     return given.map(
         arguments -> {
           context.pathParams().forEach(arguments::put);
+          String trace = request.getHeader("traceparent");
+          if (trace != null && !request.method().equals(HttpMethod.GET)) {
+            arguments.put("traceparent", trace);
+          }
           String key = request.getHeader("Idempotency-Key");
           return key == null ? arguments : arguments.put("key", key);
         });
@@ -38,7 +44,7 @@ final class Parameters {
     ObjectNode arguments = Json.object();
     for (String name : parameters.names()) {
       List<String> values = parameters.getAll(name).stream().filter(v -> !v.isEmpty()).toList();
-      if (!values.isEmpty()) {
+      if (!values.isEmpty() && !name.equals(TICKET)) {
         arguments.set(name, Json.tree(values.size() == 1 ? values.get(0) : values));
       }
     }

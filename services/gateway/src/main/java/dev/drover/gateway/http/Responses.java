@@ -62,8 +62,8 @@ final class Responses {
     Problem problem = Problem.of(failure);
     if (problem.status() == 401) {
       response.putHeader("WWW-Authenticate", "Bearer");
-    } else if (problem.status() == 429 || problem.status() == 503) {
-      response.putHeader("Retry-After", "1");
+    } else if (problem.retryAfter() > 0) {
+      response.putHeader("Retry-After", String.valueOf(problem.retryAfter()));
     }
     ObjectNode body =
         Json.object()

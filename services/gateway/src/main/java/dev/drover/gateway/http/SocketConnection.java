@@ -9,6 +9,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.drover.gateway.fanout.Outlet;
 import dev.drover.gateway.replica.Published;
 import dev.drover.gateway.service.Arguments;
+import dev.drover.gateway.service.Caller;
 import dev.drover.gateway.service.Intake;
 import dev.drover.gateway.service.Multiplex;
 import dev.drover.gateway.service.Problem;
@@ -49,6 +50,7 @@ final class SocketConnection implements Multiplex.Peer<JsonNode> {
 
   private @Nullable Multiplex<JsonNode> multiplex;
   private int silentPings;
+  private boolean released;
 
   SocketConnection(
       Vertx vertx, ServerWebSocket socket, Service service, Tokens tokens, Limits limits) {
@@ -61,7 +63,7 @@ final class SocketConnection implements Multiplex.Peer<JsonNode> {
     this.intake = new Intake(socket, outlet);
   }
 
-  void open(@Nullable String caller, Duration heartbeat) {
+  void open(@Nullable Caller caller, Duration heartbeat) {
     if (caller != null) {
       admit(caller);
     }
@@ -140,19 +142,37 @@ final class SocketConnection implements Multiplex.Peer<JsonNode> {
       if (multiplex != null && !op.equals("auth")) {
         return multiplex.handle(ref, op, arguments);
       }
-      admit(tokens.callerOf(op.equals("auth") ? arguments.text("token") : null));
-      ok(ref, null);
+      return authenticate(ref, op.equals("auth") ? arguments.text("token") : null);
     } catch (DroverException e) {
-      if (multiplex == null) {
-        abort(ref, Problem.of(e));
-      } else {
-        error(ref, Problem.of(e));
-      }
+      refuse(ref, e);
+      return Future.succeededFuture();
     }
-    return Future.succeededFuture();
   }
 
-  private void admit(String caller) {
+  /** A connection keeps its first caller, whose subscriptions it has. */
+  private Future<?> authenticate(JsonNode ref, @Nullable String token) {
+    return tokens
+        .identify(token)
+        .andThen(
+            shown -> {
+              if (shown.failed()) {
+                refuse(ref, shown.cause());
+              } else if (!released) {
+                admit(shown.result());
+                ok(ref, null);
+              }
+            });
+  }
+
+  private void refuse(JsonNode ref, Throwable why) {
+    if (multiplex == null) {
+      abort(ref, Problem.of(why));
+    } else {
+      error(ref, Problem.of(why));
+    }
+  }
+
+  private void admit(Caller caller) {
     if (multiplex == null) {
       multiplex = new Multiplex<>(service, caller, limits.subscriptions(), outlet, this);
     }
@@ -189,6 +209,7 @@ final class SocketConnection implements Multiplex.Peer<JsonNode> {
   }
 
   private void release() {
+    released = true;
     if (multiplex != null) {
       multiplex.close();
     }

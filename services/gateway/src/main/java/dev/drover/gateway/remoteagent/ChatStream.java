@@ -13,6 +13,7 @@ import dev.drover.model.api.NewPrompt;
 import dev.drover.model.api.NewSession;
 import dev.drover.model.api.SessionState;
 import dev.drover.model.event.Payload.InteractionRequested;
+import dev.drover.model.json.Json;
 import dev.drover.proto.remoteagent.ClientMessage;
 import dev.drover.proto.remoteagent.MediaUpload;
 import dev.drover.proto.remoteagent.SessionControl;
@@ -44,17 +45,30 @@ final class ChatStream {
     this.rpc = rpc;
     this.service = service;
     this.agentFor = agentFor;
-    this.call = new Call(rpc.caller(), null);
+    this.call = new Call(rpc.who(), null, rpc.traceparent());
     this.replies = new Replies(rpc);
   }
 
   void open() {
-    rpc.stream(this::receive, () -> endWhenQuiet(-1));
+    allowed("chat")
+        .onFailure(failure -> rpc.fail(Problem.of(failure)))
+        .onSuccess(
+            yes -> {
+              rpc.keepUnder(service.guard(), session -> false);
+              rpc.stream(this::receive, () -> endWhenQuiet(-1));
+            });
+  }
+
+  /** The stream's session is its caller's own, so whoever may make one may do all the rest. */
+  private Future<Void> allowed(String operation) {
+    return service.guard().check(operation, Json.object(), rpc.who());
   }
 
   private Future<?> receive(ClientMessage message) {
     replies.correlateWith(message.getCorrelationId());
-    return Service.attempt(() -> dispatch(message))
+    return allowed(
+            message.getControl().getAction() == SessionControl.Action.STOP ? "chat" : "create")
+        .compose(yes -> dispatch(message))
         .otherwise(
             failure -> {
               replies.error(Problem.of(failure).detail());

@@ -2,9 +2,11 @@ package dev.drover.gateway.remoteagent;
 
 import com.google.protobuf.Descriptors.ServiceDescriptor;
 import dev.drover.gateway.grpc.GrpcFace;
+import dev.drover.gateway.grpc.Rpc;
 import dev.drover.gateway.service.Directory;
 import dev.drover.gateway.service.Service;
 import dev.drover.model.api.WorkerView;
+import dev.drover.model.json.Json;
 import dev.drover.proto.remoteagent.CheckSessionCapacityRequest;
 import dev.drover.proto.remoteagent.CheckSessionCapacityResponse;
 import dev.drover.proto.remoteagent.ClientMessage;
@@ -39,19 +41,27 @@ public final class RemoteAgentRpc {
           name,
           "GetServerInfo",
           ServerInfoRequest.getDefaultInstance(),
-          rpc -> rpc.unary(request -> Future.succeededFuture(methods.info())));
+          rpc -> rpc.unary(request -> methods.allowed("info", rpc).map(yes -> methods.info())));
       face.add(
           name,
           "CheckSessionCapacity",
           CheckSessionCapacityRequest.getDefaultInstance(),
           rpc ->
-              rpc.unary(request -> Future.succeededFuture(methods.capacity(request.getAgentId()))));
+              rpc.unary(
+                  request ->
+                      methods
+                          .allowed("workers", rpc)
+                          .map(yes -> methods.capacity(request.getAgentId()))));
       face.add(
           name,
           "Connect",
           ClientMessage.getDefaultInstance(),
           rpc -> new ChatStream(vertx, rpc, service.get(), agentFor).open());
     }
+  }
+
+  private Future<Void> allowed(String operation, Rpc<?> rpc) {
+    return service.get().guard().check(operation, Json.object(), rpc.who());
   }
 
   private ServerInfoResponse info() {

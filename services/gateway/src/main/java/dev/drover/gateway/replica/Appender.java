@@ -104,7 +104,8 @@ public final class Appender {
                 prompt.steer(),
                 prompt.attachments().stream()
                     .map(upload -> blobs.claim(event.session(), upload))
-                    .toList());
+                    .toList(),
+                prompt.traceparent());
     if (event.data() instanceof SessionCreated created && created.prompt() != null) {
       return event.withData(
           new SessionCreated(created.settings(), claim.apply(created.prompt()), created.by()),

@@ -2,6 +2,8 @@ package dev.drover.gateway.replica;
 
 import dev.drover.model.DroverException;
 import dev.drover.model.Text;
+import dev.drover.model.json.MalformedJsonException;
+import dev.drover.platform.disk.Disk;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
@@ -13,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.sqlite.SQLiteConfig;
+import org.sqlite.SQLiteErrorCode;
 
 /** One SQLite connection, for one thread at a time. */
 final class Database implements AutoCloseable {
@@ -25,6 +28,8 @@ final class Database implements AutoCloseable {
   interface RowVisitor {
     boolean visit(ResultSet row) throws SQLException;
   }
+
+  static final String DAMAGED = "store_damaged";
 
   private final Path file;
   private final Connection connection;
@@ -75,6 +80,8 @@ final class Database implements AutoCloseable {
       }
     } catch (SQLException e) {
       throw failure(e);
+    } catch (MalformedJsonException e) {
+      throw damaged(e);
     }
   }
 
@@ -99,7 +106,25 @@ final class Database implements AutoCloseable {
     return statement;
   }
 
+  /** While it exists, the store is not opened again. */
+  static Path damageMarkOf(Path file) {
+    return Path.of(file + ".damaged");
+  }
+
+  private DroverException damaged(Exception cause) {
+    Disk.writeAtomically(damageMarkOf(file), new byte[0], false);
+    return new DroverException(
+        DAMAGED,
+        "The gateway's store %s is damaged. Nothing is lost: start the gateway again, and it is rebuilt from Kafka."
+            .formatted(file),
+        cause);
+  }
+
   private DroverException failure(SQLException cause) {
+    if (cause.getErrorCode() == SQLiteErrorCode.SQLITE_CORRUPT.code
+        || cause.getErrorCode() == SQLiteErrorCode.SQLITE_NOTADB.code) {
+      return damaged(cause);
+    }
     return new DroverException(
         "store_error",
         "The gateway's store %s failed: %s. Check the free space, or delete it: it is rebuilt from Kafka."

@@ -49,7 +49,8 @@ final class Recovery {
       store = old.get();
     } else {
       if (existed) {
-        LOG.info("The local store does not match the log, so it is being rebuilt from Kafka");
+        LOG.info(
+            "The local store is damaged or does not match the log, so it is being rebuilt from Kafka");
       }
       old.ifPresent(StoreWriter::close);
       store = StoreWriter.create(file, identity);

@@ -109,25 +109,22 @@ public final class Replica implements AutoCloseable {
     KafkaConsumer<String, byte[]> consumer = cluster.consumer("replica-" + Ids.random());
     StoreWriter writer = Recovery.open(cluster, file, description, ends, consumer);
     writer.marks().forEach((partition, mark) -> positions[partition] = mark.offset() + 1);
-    store = resources.add(new Store(context, file, writer, mirror, this::stored, onFatal));
+    CompletableFuture<Void> caughtUp = new CompletableFuture<>();
+    Consumer<Throwable> fail =
+        failure -> {
+          if (!caughtUp.completeExceptionally(failure)) {
+            onFatal.accept(failure);
+          }
+        };
+    store = resources.add(new Store(context, file, writer, mirror, this::stored, fail));
     StoreReader lookups = resources.add(new StoreReader(file));
     lookups.activeSessions().forEach(session -> active.put(session.id(), session));
     Sender sender = resources.add(cluster.durableSender("gateway"));
     appender = new Appender(context, sender, topic, blobs);
 
-    CompletableFuture<Void> caughtUp = new CompletableFuture<>();
     context.runOnContext(ignored -> when(() -> hasReached(ends)).onSuccess(caughtUp::complete));
     Folder folder = new Folder(partitions.size(), lookups::session, () -> storedBatch);
-    resources.add(
-        TopicReader.resume(
-            topic,
-            consumer,
-            records -> read(folder, records),
-            failure -> {
-              if (!caughtUp.completeExceptionally(failure)) {
-                onFatal.accept(failure);
-              }
-            }));
+    resources.add(TopicReader.resume(topic, consumer, records -> read(folder, records), fail));
     halted.future().onSuccess(why -> caughtUp.complete(null));
     awaitOrClose(caughtUp);
     writeHeaders(sender, ends);

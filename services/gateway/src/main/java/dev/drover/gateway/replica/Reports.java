@@ -27,7 +27,8 @@ public final class Reports {
       @Nullable String agent,
       @Nullable String project,
       @Nullable String user,
-      Map<String, String> labels) {}
+      Map<String, String> labels,
+      @Nullable String reader) {}
 
   /** A line of a session's ledger, with what it can be grouped by. */
   public record Line(
@@ -114,6 +115,7 @@ public final class Reports {
         .and("sessions.id = ?", scope.session())
         .and("project = ?", scope.project())
         .and("creator = ?", scope.user())
-        .labelled(scope.labels());
+        .labelled(scope.labels())
+        .visibleTo(scope.reader());
   }
 }

@@ -1,6 +1,7 @@
 package dev.drover.gateway.replica;
 
 import dev.drover.model.Daemons;
+import dev.drover.model.DroverException;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import java.nio.file.Path;
@@ -13,6 +14,7 @@ import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Supplier;
 
 /**
  * The store as the event loop sees it. Batches that arrive during one transaction share the next,
@@ -61,14 +63,12 @@ final class Store implements AutoCloseable {
   }
 
   <T> Future<T> read(Function<StoreReader, T> query) {
-    return Future.fromCompletionStage(
-        CompletableFuture.supplyAsync(() -> query.apply(reader), reading), context);
+    return answer(() -> query.apply(reader), reading);
   }
 
   /** For a query that may take long, and must not hold up subscribers. */
   <T> Future<T> report(Function<StoreReader, T> query) {
-    return Future.fromCompletionStage(
-        CompletableFuture.supplyAsync(() -> query.apply(reporter), reporting), context);
+    return answer(() -> query.apply(reporter), reporting);
   }
 
   @Override
@@ -81,6 +81,18 @@ final class Store implements AutoCloseable {
     reading.shutdownNow();
     reporting.shutdownNow();
     writing.shutdownNow();
+  }
+
+  /** Damage ends the gateway, whose next start rebuilds the store. */
+  private <T> Future<T> answer(Supplier<T> query, ExecutorService thread) {
+    return Future.fromCompletionStage(CompletableFuture.supplyAsync(query, thread), context)
+        .onFailure(
+            failure -> {
+              if (failure.getCause() instanceof DroverException known
+                  && known.code().equals(Database.DAMAGED)) {
+                onFatal.accept(known);
+              }
+            });
   }
 
   private void writeWaiting() {

@@ -3,6 +3,7 @@ package dev.drover.gateway.replica;
 import dev.drover.model.CheckpointId;
 import dev.drover.model.DroverException;
 import dev.drover.model.SessionId;
+import dev.drover.model.api.SessionState;
 import dev.drover.model.json.Json;
 import dev.drover.model.session.Session;
 import java.nio.file.Path;
@@ -12,8 +13,10 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.stream.Collectors;
 
 /** Queries the store, for one thread at a time. */
 public final class StoreReader implements AutoCloseable {
@@ -41,7 +44,8 @@ public final class StoreReader implements AutoCloseable {
             .and("state IS NOT NULL")
             .and("state = ?", Objects.toString(filter.state(), null))
             .and("agent = ?", filter.agent())
-            .labelled(filter.labels());
+            .labelled(filter.labels())
+            .visibleTo(filter.reader());
     if (filter.text() != null) {
       where.and(
           "(instr(lower(id || ' ' || coalesce(title, '')), lower(?)) OR id IN (SELECT session FROM words CROSS JOIN passages ON passages.id = words.rowid WHERE words MATCH ?))",
@@ -55,6 +59,27 @@ public final class StoreReader implements AutoCloseable {
         StoreReader::sessionOf,
         SESSIONS + where.sql() + "ORDER BY created_at DESC, id DESC LIMIT ?",
         where.arguments(filter.limit()));
+  }
+
+  /** How many of the user's own sessions have not stopped. */
+  public int openSessionsOf(String user) {
+    return database
+        .list(
+            row -> row.getInt(1),
+            "SELECT count(*) FROM sessions WHERE creator = ?1 AND (state < ?2 OR state > ?2)",
+            user,
+            SessionState.STOPPED.toString())
+        .get(0);
+  }
+
+  /** A state that no session is in is absent. */
+  public Map<String, Long> sessionsByState() {
+    return database
+        .list(
+            row -> Map.entry(row.getString(1), row.getLong(2)),
+            "SELECT state, count(*) FROM sessions WHERE state IS NOT NULL GROUP BY state")
+        .stream()
+        .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
   }
 
   public Reports reports() {

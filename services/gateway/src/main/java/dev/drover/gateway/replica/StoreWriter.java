@@ -18,6 +18,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.ToLongFunction;
 import java.util.stream.Collectors;
@@ -29,7 +30,7 @@ import org.slf4j.LoggerFactory;
  */
 final class StoreWriter implements AutoCloseable {
   /** Raise it with any change to the tables, or to the JSON of a {@link Session}. */
-  static final int SCHEMA = 3;
+  static final int SCHEMA = 4;
 
   /** The most events that one transaction deletes, so that new ones are not held up. */
   private static final int PRUNED_AT_ONCE = 5000;
@@ -46,6 +47,9 @@ final class StoreWriter implements AutoCloseable {
           "CREATE INDEX sessions_by_age ON sessions (created_at, id)",
           "CREATE INDEX sessions_by_state ON sessions (state, created_at, id)",
           "CREATE INDEX sessions_active ON sessions (id) WHERE active",
+          "CREATE INDEX sessions_by_creator ON sessions (creator, state)",
+          "CREATE TABLE readers (session TEXT, user TEXT, PRIMARY KEY (session, user)) WITHOUT ROWID",
+          "CREATE INDEX readers_by_user ON readers (user)",
           // Apart from the folded state, which is large and which most events leave as it is.
           "CREATE TABLE spans (id TEXT PRIMARY KEY, last INTEGER, updated_at INTEGER, trimmed INTEGER DEFAULT 0) WITHOUT ROWID",
           "CREATE TABLE events (session TEXT, seq INTEGER, type TEXT, json TEXT)",
@@ -63,13 +67,21 @@ final class StoreWriter implements AutoCloseable {
 
   /** The store in the file, if it is intact and was built from the log with this identity. */
   static Optional<StoreWriter> reopen(Path file, String identity) {
+    if (Files.exists(Database.damageMarkOf(file))) {
+      return Optional.empty();
+    }
     Database database = null;
-    try {
+    try (StoreReader reader = new StoreReader(file)) {
       database = new Database(file);
       if (database
           .list(row -> row.getString(1), "SELECT identity FROM source")
           .contains(identity)) {
-        return Optional.of(new StoreWriter(database));
+        StoreWriter store = new StoreWriter(database);
+        // What every start reads. Damage elsewhere shows when it is met: a full check takes as long
+        // as the store is large.
+        store.marks();
+        reader.activeSessions();
+        return Optional.of(store);
       }
     } catch (DroverException e) {
       LoggerFactory.getLogger(StoreWriter.class).debug("The store cannot be reused", e);
@@ -86,6 +98,7 @@ final class StoreWriter implements AutoCloseable {
       for (String suffix : List.of("-wal", "-shm", "")) {
         Files.deleteIfExists(Path.of(file + suffix));
       }
+      Files.deleteIfExists(Database.damageMarkOf(file));
     } catch (IOException e) {
       throw Disk.failure("replace", file, e);
     }
@@ -248,6 +261,20 @@ final class StoreWriter implements AutoCloseable {
           session.settings().project(),
           Json.bytes(session));
       saveSpending(change);
+      saveReaders(change);
+    }
+  }
+
+  private void saveReaders(Change change) {
+    Session session = change.after();
+    boolean deleted = session.phase() == Session.Phase.DELETED;
+    if (deleted
+        || change.before() == null
+        || !change.before().sharedWith().equals(session.sharedWith())) {
+      database.execute("DELETE FROM readers WHERE session = ?", session.id().value());
+      for (String user : deleted ? Set.<String>of() : session.sharedWith().keySet()) {
+        database.execute("INSERT INTO readers VALUES (?, ?)", session.id().value(), user);
+      }
     }
   }
 

@@ -1,6 +1,7 @@
 package dev.drover.gateway.replica;
 
 import dev.drover.model.json.Json;
+import dev.drover.model.session.Session;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -30,6 +31,15 @@ final class Where {
         : and(
             "NOT EXISTS (SELECT key, value FROM json_each(?) EXCEPT SELECT key, value FROM json_each(labels))",
             Json.text(labels));
+  }
+
+  /** With no user, every session. */
+  Where visibleTo(@Nullable String user) {
+    return and(
+        "(creator = ? OR sessions.id IN (SELECT session FROM readers WHERE user IN (?, ?)))",
+        user,
+        user,
+        Session.EVERYONE);
   }
 
   String sql() {

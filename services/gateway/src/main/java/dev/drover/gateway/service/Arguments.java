@@ -7,6 +7,8 @@ import dev.drover.model.SessionId;
 import dev.drover.model.json.Json;
 import dev.drover.model.json.MalformedJsonException;
 import java.util.Optional;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /** A request's JSON, from which the ids are taken out before the rest is bound to its type. */
 public final class Arguments {
@@ -24,6 +26,12 @@ public final class Arguments {
     return new SessionId(id);
   }
 
+  /** Whether they name this session. Call it before {@link #session}, which takes that out. */
+  public Predicate<SessionId> concern() {
+    String named = json.path("session").asText();
+    return id -> id.value().equals(named);
+  }
+
   public String text(String name) {
     return optionalText(name)
         .orElseThrow(() -> new MalformedJsonException("'" + name + "' is required"));
@@ -35,6 +43,14 @@ public final class Arguments {
       throw new MalformedJsonException("'" + name + "' must be a string");
     }
     return Optional.ofNullable(value).map(JsonNode::textValue);
+  }
+
+  /** With a trace context that came beside them. */
+  public Arguments tracedBy(@Nullable String traceparent) {
+    if (traceparent != null) {
+      json.put("traceparent", traceparent);
+    }
+    return this;
   }
 
   /** What is left, as it came. */

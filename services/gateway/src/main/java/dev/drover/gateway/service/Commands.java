@@ -49,6 +49,7 @@ public final class Commands {
   private final Directory directory;
   private final Admission admission;
   private final Journal journal;
+  private final Quota quota;
 
   private final Function<NewSession, Future<NewSession>> vetting;
 
@@ -68,6 +69,7 @@ public final class Commands {
     this.directory = directory;
     this.admission = new Admission(limits, queries.prices());
     this.journal = new Journal(replica);
+    this.quota = new Quota(replica, limits.sessionsPerUser());
   }
 
   /** With a {@code tether}, the session stops if that gateway dies. */
@@ -114,7 +116,8 @@ public final class Commands {
                 call.caller(),
                 asked.last(),
                 false,
-                asked.attachments());
+                asked.attachments(),
+                call.traceparent());
     Function<Settings, Event> creation =
         settings ->
             Event.of(id, Instant.now(), new SessionCreated(settings, first, call.caller()))
@@ -132,9 +135,13 @@ public final class Commands {
               if (existing.isPresent()) {
                 return Future.succeededFuture(existing.get());
               }
-              return settingsOf
-                  .apply(id)
-                  .compose(settings -> journal.append(creation.apply(settings)))
+              return quota
+                  .within(
+                      call.who(),
+                      () ->
+                          settingsOf
+                              .apply(id)
+                              .compose(settings -> journal.append(creation.apply(settings))))
                   .map(done -> requireNonNull(done.session()));
             })
         .map(
@@ -171,7 +178,8 @@ public final class Commands {
                                     call.caller(),
                                     prompt.last(),
                                     prompt.steer(),
-                                    prompt.attachments()))
+                                    prompt.attachments(),
+                                    call.traceparent()))
                             .inTurn(
                                 prompt.steer() && session.turn() != null
                                     ? session.turn().id()
@@ -259,6 +267,10 @@ public final class Commands {
         .orElseGet(
             () ->
                 work.get()
+                    .map(
+                        done ->
+                            new WorkspacePublished(
+                                done.branch(), done.commit(), done.pushed(), call.caller()))
                     .compose(
                         done ->
                             session.hasStopped()
@@ -269,9 +281,9 @@ public final class Commands {
   }
 
   /** Fails unless the session has stopped. */
-  Future<?> markDeleted(SessionId id, String reason) {
+  Future<?> markDeleted(SessionId id, String reason, String by) {
     return journal
-        .append(event(id, new SessionDeleted(reason)))
+        .append(event(id, new SessionDeleted(reason, by)))
         .map(
             outcome -> {
               if (outcome.rejection() == Rejection.NOT_STOPPED) {

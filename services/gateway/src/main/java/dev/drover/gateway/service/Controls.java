@@ -1,6 +1,7 @@
 package dev.drover.gateway.service;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.drover.gateway.control.Budgets;
 import dev.drover.model.DroverException;
@@ -9,11 +10,14 @@ import dev.drover.model.PromptId;
 import dev.drover.model.SessionId;
 import dev.drover.model.api.PromptQueue;
 import dev.drover.model.api.Receipt;
+import dev.drover.model.api.Share;
+import dev.drover.model.event.Access;
 import dev.drover.model.event.Payload;
 import dev.drover.model.event.Payload.ControlRequested;
 import dev.drover.model.event.Payload.PromptSubmitted;
 import dev.drover.model.event.Payload.SessionParked;
 import dev.drover.model.event.Payload.SessionResumed;
+import dev.drover.model.event.Payload.SessionShared;
 import dev.drover.model.event.Request;
 import dev.drover.model.session.Rejection;
 import dev.drover.model.session.Session;
@@ -39,6 +43,9 @@ final class Controls {
 
   /** Parking a parked session succeeds. With a {@code user}, it is then theirs. */
   Future<Receipt> park(SessionId id, @Nullable String reason, @Nullable String user, Call call) {
+    if (Session.EVERYONE.equals(user)) {
+      throw Problem.invalid("A session is handed to one user. To let everyone in, share it.");
+    }
     Payload parked =
         new SessionParked(Fields.name("reason", reason), call.caller(), Fields.name("user", user));
     return write(id, call.request("park", reason, user), parked, null);
@@ -80,6 +87,20 @@ final class Controls {
                       return Journal.event(id, new SessionResumed(null, call.caller(), note));
                     }))
         .map(seq -> new Receipt(note == null ? null : note.id(), seq));
+  }
+
+  Future<Receipt> share(SessionId id, Share asked, Call call) {
+    String user = asked.user();
+    Access access = requireNonNullElse(asked.access(), Access.VIEW);
+    if (access != Access.NONE && !user.equals(Session.EVERYONE)) {
+      Caller.checkName(user);
+    }
+    Fields.name("user", user);
+    return write(
+        id,
+        call.request("share", user, access),
+        new SessionShared(user, access, call.caller()),
+        null);
   }
 
   Future<Receipt> restart(SessionId id, Call call) {

@@ -86,6 +86,12 @@ final class Journal {
       case STALE_SETTINGS ->
           new DroverException(
               "settings_changed", "Others keep changing the session's settings. Try again.");
+      case TOO_MANY_SHARES ->
+          new DroverException(
+              "conflict",
+              "A session is shared with at most "
+                  + Session.MAX_SHARES
+                  + " users. Remove one, or share it with '*'.");
       default ->
           new DroverException("conflict", "The session's log refused the request: " + why + ".");
     };

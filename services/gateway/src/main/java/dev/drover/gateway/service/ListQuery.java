@@ -31,9 +31,9 @@ public record ListQuery(
   }
 
   /** Asks for one more than a page, to learn whether another page follows. */
-  SessionFilter filter() {
+  SessionFilter filter(@Nullable String reader) {
 
-    return new SessionFilter(state, agent, Fields.pairs(label), q, place(), pageSize() + 1);
+    return new SessionFilter(state, agent, Fields.pairs(label), q, place(), pageSize() + 1, reader);
   }
 
   private SessionFilter.@Nullable Place place() {

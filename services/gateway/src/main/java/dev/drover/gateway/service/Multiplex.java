@@ -17,6 +17,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -51,7 +52,8 @@ public final class Multiplex<R> {
   }
 
   private final Service service;
-  private final String caller;
+  private final Caller caller;
+  private final Guard.Permit permit;
   private final int maxSubscriptions;
   private final Outlet outlet;
   private final Peer<R> peer;
@@ -63,17 +65,35 @@ public final class Multiplex<R> {
   /** Only a session's latest view matters, so a slow client costs one entry for each. */
   private final Map<SessionId, SessionView> unsentViews = new LinkedHashMap<>();
 
+  private Predicate<SessionId> subscribing = id -> false;
   private boolean listing;
+  private boolean watchingSessions;
   private boolean watching;
   private boolean closed;
 
+  /** For an admin with this name. */
   public Multiplex(
       Service service, String caller, int maxSubscriptions, Outlet outlet, Peer<R> peer) {
+    this(service, Caller.admin(caller), maxSubscriptions, outlet, peer);
+  }
+
+  public Multiplex(
+      Service service, Caller caller, int maxSubscriptions, Outlet outlet, Peer<R> peer) {
     this.service = service;
     this.caller = caller;
     this.maxSubscriptions = maxSubscriptions;
     this.outlet = outlet;
     this.peer = peer;
+    this.permit =
+        service
+            .guard()
+            .permit(
+                caller,
+                id -> watchingSessions || subscriptions.containsKey(id) || subscribing.test(id),
+                problem -> {
+                  close();
+                  peer.abort(problem);
+                });
   }
 
   /**
@@ -84,8 +104,9 @@ public final class Multiplex<R> {
         switch (op) {
           case "subscribe" -> Service.attempt(() -> subscribe(ref, arguments));
           case "unsubscribe" -> Service.attempt(() -> unsubscribe(ref, arguments.session()));
-          case "watch" -> Service.attempt(() -> watch(ref, arguments.rest(ListQuery.class)));
-          case "watchAgents" -> Service.attempt(() -> watchAgents(ref, arguments));
+          case "watch" ->
+              allowed(op, arguments).compose(yes -> watch(ref, arguments.rest(ListQuery.class)));
+          case "watchAgents" -> allowed(op, arguments).compose(yes -> watchAgents(ref, arguments));
           default ->
               service
                   .run(op, arguments, caller)
@@ -110,24 +131,32 @@ public final class Multiplex<R> {
 
   public void close() {
     closed = true;
+    permit.release();
     service.watchers().unwatchAll(watcher);
     service.catalogWatchers().unwatch(sendAgents);
     List.copyOf(subscriptions.keySet()).forEach(this::drop);
   }
 
+  private Future<Void> allowed(String op, Arguments arguments) {
+    return service.guard().check(op, arguments.json(), caller);
+  }
+
   private Future<Void> subscribe(R ref, Arguments arguments) {
-    SessionId id = arguments.session();
-    if (subscriptions.size() >= maxSubscriptions && !subscriptions.containsKey(id)) {
+    Predicate<SessionId> named = arguments.concern();
+    if (subscriptions.size() >= maxSubscriptions
+        && subscriptions.keySet().stream().noneMatch(named)) {
       throw new DroverException(
           "too_many_subscriptions",
           "One connection holds at most %d subscriptions. Open another, or raise limits.subscriptions."
               .formatted(maxSubscriptions));
     }
+    subscribing = named;
     return service
-        .queries()
-        .locate(id, arguments.rest(EventQuery.class))
+        .locate(arguments, caller)
+        .andThen(located -> subscribing = id -> false)
         .map(
             start -> {
+              SessionId id = start.session().id();
               if (!closed) {
                 drop(id);
                 peer.ok(ref, service.queries().view(start.session()));
@@ -146,8 +175,9 @@ public final class Multiplex<R> {
 
   /** Changes that happen while the list is read follow it, so none is missed or overwritten. */
   private Future<Void> watch(R ref, ListQuery query) {
-    Future<SessionPage> list = service.queries().list(query);
+    Future<SessionPage> list = service.queries().list(query, caller);
     listing = true;
+    watchingSessions = true;
     watching = true;
     service.watchers().watchAll(watcher);
     return list.<Void>map(
@@ -187,6 +217,9 @@ public final class Multiplex<R> {
   }
 
   private void changed(SessionView view) {
+    if (!caller.mayRead(view)) {
+      return;
+    }
     unsentViews.put(view.id(), view);
     if (unsentViews.size() > MAX_UNSENT_VIEWS) {
       close();

@@ -7,15 +7,27 @@ import java.util.concurrent.CompletionException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** A failure as clients are told of it: the body of an RFC 9457 response. */
-public record Problem(int status, String code, String detail) {
+/**
+ * A failure as clients are told of it: the body of an RFC 9457 response.
+ *
+ * @param retryAfter in seconds, or 0 if waiting does not help
+ */
+public record Problem(int status, String code, String detail, int retryAfter) {
   private static final Logger LOG = LoggerFactory.getLogger(Problem.class);
+
+  public Problem(int status, String code, String detail) {
+    this(status, code, detail, status == 503 || code.equals("queue_full") ? 1 : 0);
+  }
 
   public static Problem of(Throwable failure) {
     Throwable cause =
         failure instanceof CompletionException
             ? requireNonNullElse(failure.getCause(), failure)
             : failure;
+    if (cause instanceof Throttle.Refusal limited) {
+      return new Problem(
+          429, limited.code(), String.valueOf(limited.getMessage()), limited.seconds);
+    }
     if (cause instanceof DroverException known) {
       return new Problem(statusOf(known.code()), known.code(), String.valueOf(known.getMessage()));
     }
@@ -25,6 +37,10 @@ public record Problem(int status, String code, String detail) {
 
   public static DroverException invalid(String sentence) {
     return new DroverException("invalid_request", sentence);
+  }
+
+  public static DroverException forbidden(String sentence) {
+    return new DroverException("forbidden", sentence);
   }
 
   private static int statusOf(String code) {
@@ -40,7 +56,9 @@ public record Problem(int status, String code, String detail) {
           "wrong_scope" ->
           400;
       case "unauthorized" -> 401;
+      case "forbidden", "access_changed", "origin_not_allowed", "host_not_allowed" -> 403;
       case "not_found",
+          "token_not_found",
           "session_not_found",
           "blob_not_found",
           "file_not_found",
@@ -82,7 +100,7 @@ public record Problem(int status, String code, String detail) {
       case "cursor_expired" -> 410;
       case "too_large" -> 413;
       case "key_reused" -> 422;
-      case "queue_full", "too_many_subscriptions" -> 429;
+      case "queue_full", "too_many_subscriptions", "too_many_sessions" -> 429;
       case "not_ready",
           "no_workers",
           "overloaded",
@@ -91,7 +109,10 @@ public record Problem(int status, String code, String detail) {
           "worker_unreachable",
           "blob_store_error",
           "no_discovery",
-          "probe_pending" ->
+          "probe_pending",
+          "oidc_unavailable",
+          "disk_full",
+          "store_damaged" ->
           503;
       default -> 500;
     };

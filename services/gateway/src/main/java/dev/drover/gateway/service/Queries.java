@@ -110,7 +110,12 @@ public final class Queries {
   }
 
   public Future<SessionPage> list(ListQuery query) {
-    SessionFilter filter = query.filter();
+    return list(query, Caller.ROOT);
+  }
+
+  /** Those that the caller may read. */
+  Future<SessionPage> list(ListQuery query, Caller caller) {
+    SessionFilter filter = query.filter(caller.reader());
     int size = query.pageSize();
     Function<StoreReader, List<Session>> read = store -> store.sessions(filter);
     return (filter.text() == null ? replica.query(read) : replica.report(read))

@@ -51,7 +51,7 @@ public final class Removals {
     return commands
         .stop(id, null, new Call(caller, null))
         .compose(requested -> patience.until(() -> !replica.active().containsKey(id), STOPPING))
-        .compose(stopped -> commands.markDeleted(id, reason))
+        .compose(stopped -> commands.markDeleted(id, reason, caller))
         .compose(
             deleted -> {
               directory

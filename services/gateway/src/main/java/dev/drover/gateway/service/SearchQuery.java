@@ -19,10 +19,11 @@ record SearchQuery(
     @Nullable String project,
     @Nullable Integer limit) {
   /** Checks the parameters, and returns what does the search. */
-  Function<StoreReader, SearchPage> search() {
+  Function<StoreReader, SearchPage> search(Caller caller) {
     Fields.checkArgument("q", q);
     int most = Queries.within("limit", requireNonNullElse(limit, 50), 1, 1000);
-    Reports.Scope scope = new Reports.Scope(session, agent, project, null, Fields.pairs(label));
+    Reports.Scope scope =
+        new Reports.Scope(session, agent, project, null, Fields.pairs(label), caller.reader());
     return store -> {
       List<SearchPage.Hit> hits = store.reports().search(q, scope, most + 1);
       return new SearchPage(hits.stream().limit(most).toList(), hits.size() > most);

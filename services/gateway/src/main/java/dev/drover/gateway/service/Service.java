@@ -10,6 +10,7 @@ import dev.drover.model.api.NewPrompt;
 import dev.drover.model.api.NewSession;
 import dev.drover.model.api.Publication;
 import dev.drover.platform.blobs.Blobs;
+import dev.drover.platform.config.Limits;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
@@ -42,6 +43,7 @@ public final class Service {
   private final Removals removals;
   private final Watchers watchers;
   private final Supplier<Info> info;
+  private final Guard guard;
 
   /** {@code more} are the further operations, by name. */
   public Service(
@@ -55,6 +57,33 @@ public final class Service {
       Removals removals,
       Watchers watchers,
       Supplier<Info> info) {
+    this(
+        self,
+        commands,
+        queries,
+        directory,
+        more,
+        catalogWatchers,
+        workspaces,
+        removals,
+        watchers,
+        info,
+        new Guard(queries, Authenticator.NONE, Limits.DEFAULT, () -> {}));
+  }
+
+  public Service(
+      Incarnation self,
+      Commands commands,
+      Queries queries,
+      Directory directory,
+      Map<String, Operation> more,
+      CatalogWatchers catalogWatchers,
+      Workspaces workspaces,
+      Removals removals,
+      Watchers watchers,
+      Supplier<Info> info,
+      Guard guard) {
+    this.guard = guard;
     this.self = self;
     this.commands = commands;
     this.queries = queries;
@@ -100,18 +129,52 @@ public final class Service {
     return catalogWatchers;
   }
 
+  public Guard guard() {
+    return guard;
+  }
+
   Watchers watchers() {
     return watchers;
   }
 
-  /** Never throws: a refusal is a failed future. The arguments may hold an idempotency key. */
+  /** For an admin with this name. */
   public Future<?> run(String operation, Arguments arguments, String caller) {
-    return attempt(
-        () ->
-            dispatch(
-                operation,
-                arguments,
-                new Call(caller, arguments.optionalText("key").orElse(null))));
+    return run(operation, arguments, Caller.admin(caller));
+  }
+
+  /**
+   * Never throws: a refusal is a failed future. The arguments may hold an idempotency key and a
+   * trace context.
+   */
+  public Future<?> run(String operation, Arguments arguments, Caller caller) {
+    String audited =
+        Right.of(operation, arguments.json()).isAudited()
+            ? Audit.describe(operation, arguments.json())
+            : null;
+    return guard
+        .check(operation, arguments.json(), caller)
+        .compose(
+            allowed ->
+                dispatch(
+                    operation,
+                    arguments,
+                    new Call(
+                        caller,
+                        arguments.optionalText("key").orElse(null),
+                        arguments.optionalText("traceparent").orElse(null))))
+        .andThen(
+            done -> {
+              if (audited != null && done.succeeded()) {
+                Audit.done(caller, audited);
+              }
+            });
+  }
+
+  /** Where a subscription would start, if the caller may have it. */
+  public Future<Queries.Start> locate(Arguments arguments, Caller caller) {
+    return guard
+        .check("subscribe", arguments.json(), caller)
+        .compose(allowed -> queries.locate(arguments.session(), arguments.rest(EventQuery.class)));
   }
 
   /** Turns what the action throws into a failed future. */
@@ -145,7 +208,8 @@ public final class Service {
       case "publish" -> workspaces.publish(in.session(), in.rest(Publication.class), call);
       case "drainWorker" -> removals.drain(in.text("worker"));
       case "get" -> queries.session(in.onlySession()).map(queries::view);
-      case "list" -> queries.list(in.rest(ListQuery.class));
+      case "list" -> queries.list(in.rest(ListQuery.class), call.who());
+      case "me" -> Future.succeededFuture(call.who().identity());
       case "events" -> queries.events(in.session(), in.rest(EventQuery.class));
 
       case "workers" -> Future.succeededFuture(Map.of("workers", directory.workers()));

@@ -10,6 +10,7 @@ import dev.drover.model.api.FileEdit;
 import dev.drover.model.api.Handoff;
 import dev.drover.model.api.NewFork;
 import dev.drover.model.api.Receipt;
+import dev.drover.model.api.Share;
 import dev.drover.model.event.Blob;
 import dev.drover.platform.kafka.Cluster;
 import io.vertx.core.Context;
@@ -72,6 +73,7 @@ public final class Takeover {
         "resume",
         (in, call) -> controls.resume(in.session(), in.rest(Controls.Resuming.class), call));
     all.put("handoff", (in, call) -> handOff(in.session(), in.rest(Handoff.class), call));
+    all.put("share", (in, call) -> controls.share(in.session(), in.rest(Share.class), call));
     all.put("restart", (in, call) -> controls.restart(in.onlySession(), call));
     all.put("update", (in, call) -> revisions.update(in.session(), Revisions.read(in), call));
     all.put("prompts", (in, call) -> controls.queue(in.onlySession()));
@@ -81,8 +83,10 @@ public final class Takeover {
     all.put("dispatch", tasks::dispatch);
     all.put("task", (in, call) -> tasks.get(in));
     all.put("cancelTask", tasks::cancel);
-    all.put("usage", (in, call) -> report(in.rest(UsageQuery.class).report(queries.prices())));
-    all.put("search", (in, call) -> report(in.rest(SearchQuery.class).search()));
+    all.put(
+        "usage",
+        (in, call) -> report(in.rest(UsageQuery.class).report(queries.prices(), call.who())));
+    all.put("search", (in, call) -> report(in.rest(SearchQuery.class).search(call.who())));
     all.put("export", (in, call) -> export(in.session(), in.rest(Exporting.class)));
     return all;
   }

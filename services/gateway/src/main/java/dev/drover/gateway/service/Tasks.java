@@ -248,7 +248,7 @@ final class Tasks implements Replica.Listener {
     };
   }
 
-  private static DroverException notFound(String id) {
+  static DroverException notFound(String id) {
     return new DroverException(
         "task_not_found",
         "There is no task '" + Text.oneLine(id, 64) + "'. Tasks are listed with: drover sessions");

@@ -4,21 +4,29 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.drover.model.DroverException;
 import dev.drover.model.Ids;
+import io.vertx.core.Future;
 import java.security.MessageDigest;
-import java.time.Instant;
+import java.util.function.Function;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** Checks the bearer token: the admin's own, or a browser's pass that was made from it. */
+/** Says who is behind a token. It knows the server's own even while the gateway is starting. */
 public final class Tokens {
-  private static final String ADMIN = "admin";
   private static final String BEARER = "Bearer ";
 
   private final byte[] digest;
-  private final Passes passes;
+  private final Function<String, Future<Caller>> others;
 
+  /** Knows only that token. */
   public Tokens(String adminToken) {
     digest = digestOf(adminToken);
-    passes = new Passes(adminToken);
+    others = Authenticator.NONE::identify;
+  }
+
+  /** {@code service} throws when the gateway cannot serve. */
+  public Tokens(String adminToken, Supplier<Service> service) {
+    digest = digestOf(adminToken);
+    others = token -> service.get().guard().identify(token);
   }
 
   /** The token in an {@code Authorization} header, if it has one. */
@@ -28,16 +36,33 @@ public final class Tokens {
         : null;
   }
 
-  /** The caller's name. Hashing first makes the comparison take the same time for any length. */
+  public static DroverException refusal() {
+    return new DroverException(
+        "unauthorized",
+        "The token is missing or wrong. Send your own, the server's DROVER_TOKEN, or the one in its data directory.");
+  }
+
+  /** The caller's name, if this is the server's own token. */
   public String callerOf(@Nullable String token) {
-    if (token == null
-        || !(MessageDigest.isEqual(digest, digestOf(token))
-            || passes.check(Passes.Kind.BROWSER, token, Instant.now()).isPresent())) {
-      throw new DroverException(
-          "unauthorized",
-          "The token is missing or wrong. Send the server's DROVER_TOKEN, or the one in its data directory.");
+    if (!isRoot(token)) {
+      throw refusal();
     }
-    return ADMIN;
+    return Caller.ROOT.name();
+  }
+
+  /** Never throws: a refusal is a failed future. */
+  public Future<Caller> identify(@Nullable String token) {
+    if (token == null) {
+      return Future.failedFuture(refusal());
+    }
+    return isRoot(token)
+        ? Future.succeededFuture(Caller.ROOT)
+        : Service.attempt(() -> others.apply(token));
+  }
+
+  /** Hashing first makes the comparison take the same time for any length. */
+  private boolean isRoot(@Nullable String token) {
+    return token != null && MessageDigest.isEqual(digest, digestOf(token));
   }
 
   private static byte[] digestOf(String token) {

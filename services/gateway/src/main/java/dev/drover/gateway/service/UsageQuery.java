@@ -47,7 +47,7 @@ record UsageQuery(
   private static final int MAX_GROUPS = 200_000;
 
   /** Checks the parameters, and returns what makes the report. */
-  Function<StoreReader, UsageReport> report(Prices prices) {
+  Function<StoreReader, UsageReport> report(Prices prices, Caller caller) {
     List<String> dimensions =
         groupBy.stream().flatMap(Pattern.compile("\\s*,\\s*")::splitAsStream).distinct().toList();
     if (dimensions.size() > 8 || !dimensions.stream().allMatch(DIMENSION.asMatchPredicate())) {
@@ -55,7 +55,8 @@ record UsageQuery(
           "'groupBy' takes session, agent, model, user, project, day, label and label:KEY.");
     }
     int most = Queries.within("limit", requireNonNullElse(limit, 1000), 1, 10_000);
-    Reports.Scope scope = new Reports.Scope(session, agent, project, user, Fields.pairs(label));
+    Reports.Scope scope =
+        new Reports.Scope(session, agent, project, user, Fields.pairs(label), caller.reader());
     String first = day("from", from);
     String last = day("to", to);
     if (first != null && last != null && first.compareTo(last) > 0) {

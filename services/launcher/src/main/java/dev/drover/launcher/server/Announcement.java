@@ -1,6 +1,7 @@
 package dev.drover.launcher.server;
 
 import dev.drover.model.json.Json;
+import dev.drover.platform.config.Config;
 import dev.drover.platform.disk.Disk;
 import dev.drover.platform.kafka.KafkaSettings;
 import java.io.IOException;
@@ -24,10 +25,13 @@ public record Announcement(long pid, URI url, @Nullable KafkaSettings kafka) {
   private static final String FILE = "server.json";
   private static final String LOCK = "server.lock";
 
-  static Announcement of(String host, int port) {
+  static Announcement of(String host, int port, Config config) {
     String reachable = Set.of("0.0.0.0", "::").contains(host) ? "127.0.0.1" : host;
     String authority = (reachable.contains(":") ? "[" + reachable + "]" : reachable) + ":" + port;
-    return new Announcement(ProcessHandle.current().pid(), URI.create("http://" + authority), null);
+    return new Announcement(
+        ProcessHandle.current().pid(),
+        URI.create((config.access().tls() == null ? "http://" : "https://") + authority),
+        null);
   }
 
   /** The running server's announcement, if one runs. */

@@ -101,7 +101,9 @@ final class Host {
             config.setup(),
             keys,
             config.prices(),
-            publicUrl);
+            publicUrl,
+            config.access(),
+            config.tracing());
     return Gateway.listen(settings, blobs(directory));
   }
 

@@ -1,10 +1,13 @@
 package dev.drover.launcher.server;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
 import dev.drover.launcher.program.UsageException;
 import dev.drover.model.Daemons;
 import dev.drover.model.DroverException;
+import dev.drover.platform.ProcessMetrics;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.util.concurrent.Executors;
@@ -20,7 +23,7 @@ final class Probes {
       names = "--probes",
       paramLabel = "HOST:PORT",
       defaultValue = "${env:DROVER_PROBES}",
-      description = "Serve /healthz and /readyz there (DROVER_PROBES).")
+      description = "Serve /healthz, /readyz and /metrics there (DROVER_PROBES).")
   private @Nullable String address;
 
   private volatile BooleanSupplier ready = () -> false;
@@ -44,6 +47,9 @@ final class Probes {
       server.setExecutor(Executors.newCachedThreadPool(Daemons.named("drover-probes")));
       server.createContext("/healthz", exchange -> answer(exchange, true));
       server.createContext("/readyz", exchange -> answer(exchange, ready.getAsBoolean()));
+      ProcessMetrics metrics = new ProcessMetrics();
+      server.createContext(
+          "/metrics", exchange -> send(exchange, metrics.scrape().getBytes(UTF_8)));
       server.start();
     } catch (IOException e) {
       throw new DroverException(
@@ -60,6 +66,14 @@ final class Probes {
   private static void answer(HttpExchange exchange, boolean good) throws IOException {
     try (exchange) {
       exchange.sendResponseHeaders(good ? 200 : 503, -1);
+    }
+  }
+
+  private static void send(HttpExchange exchange, byte[] metrics) throws IOException {
+    try (exchange) {
+      exchange.getResponseHeaders().set("Content-Type", ProcessMetrics.CONTENT_TYPE);
+      exchange.sendResponseHeaders(200, metrics.length);
+      exchange.getResponseBody().write(metrics);
     }
   }
 }

@@ -8,7 +8,8 @@ import dev.drover.client.DroverClient;
 import dev.drover.client.EventFeed;
 import dev.drover.discovery.Discovery;
 import dev.drover.gateway.Gateway;
-import dev.drover.gateway.service.Passes;
+import dev.drover.gateway.access.Passes;
+import dev.drover.gateway.service.Caller;
 import dev.drover.launcher.broker.EmbeddedBroker;
 import dev.drover.launcher.catalog.Modules;
 import dev.drover.model.Daemons;
@@ -90,7 +91,8 @@ public final class ServeCommand implements Callable<Integer> {
     Keyring keys = server.givenKeys().orElseGet(server::ownKeys);
     WorkerSettings workerSettings = worker.settings(host, LOCAL, keys);
     Gateway gateway = listen(host, gatewayDirectory, token, keys);
-    Announcement announcement = Announcement.of(listen.host(host.config), gateway.port());
+    Announcement announcement =
+        Announcement.of(listen.host(host.config), gateway.port(), host.config);
     host.keepUntilExit(announcement.publish(host.data));
     ProcessEngine engine = Worker.prepareEngine(workerDirectory);
 
@@ -151,8 +153,7 @@ public final class ServeCommand implements Callable<Integer> {
     System.err.println(
         "Dashboard: "
             + Pairing.link(
-                gateway.toString(),
-                new Passes(token).issue(Passes.Kind.LINK, Instant.now()).text()));
+                gateway.toString(), new Passes(token).link(Caller.ROOT, Instant.now()).text()));
   }
 
   private static int rehearse(URI url, String token) {

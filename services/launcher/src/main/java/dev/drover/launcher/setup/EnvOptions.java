@@ -5,8 +5,12 @@ import dev.drover.launcher.commands.Target;
 import dev.drover.launcher.program.UsageException;
 import dev.drover.model.DroverException;
 import dev.drover.model.api.NewSecret;
+import dev.drover.platform.config.EnvFile;
+import dev.drover.platform.config.Words;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -23,6 +27,12 @@ final class EnvOptions {
       description =
           "Set a variable. With no value, it is asked for, which keeps it out of your shell's history.")
   private List<String> set = new ArrayList<>();
+
+  @Option(
+      names = "--file",
+      paramLabel = "FILE",
+      description = "Set the variables of an env file, with NAME=VALUE on each line.")
+  private @Nullable String file;
 
   @Option(names = "--unset", paramLabel = "NAME", description = "Remove a variable.")
   private List<String> unset = new ArrayList<>();
@@ -47,6 +57,8 @@ final class EnvOptions {
       throw new UsageException(
           "Write each variable as --set NAME or --set NAME=VALUE. See --help for the other options.");
     }
+    Map<String, String> fromFile =
+        file == null ? Map.of() : EnvFile.read(Words.path(file, Path.of("").toAbsolutePath()));
     SecretsClient secrets = target.startedClient().secrets();
     for (String name : unset) {
       secrets.remove(
@@ -57,6 +69,8 @@ final class EnvOptions {
                   () -> new DroverException("secret_not_found", "No variable " + name + " is set."))
               .id());
     }
+    fromFile.forEach(
+        (name, value) -> secrets.set(new NewSecret(agent, project, name, value, plain)));
     for (String each : set) {
       String[] parts = each.split("=", 2);
       secrets.set(

@@ -8,6 +8,8 @@ import dev.drover.model.SessionId;
 import dev.drover.model.api.AgentView;
 import dev.drover.model.api.NewFork;
 import dev.drover.model.api.NewSession;
+import dev.drover.model.api.NewToken;
+import dev.drover.model.api.UserRole;
 import dev.drover.model.event.Payload.TurnCompleted;
 import dev.drover.model.event.TurnStatus;
 import dev.drover.model.json.Json;
@@ -49,6 +51,21 @@ public final class Server {
     this.url = url;
     this.token = token;
     this.client = DroverClient.connect(url, token);
+  }
+
+  /** The same gateway, as the holder of another token sees it. */
+  public Server with(String otherToken) {
+    return new Server(process, url, otherToken);
+  }
+
+  /** The same gateway, as a user with a new token sees it. */
+  public Server as(String user, UserRole role) {
+    return with(client.tokens().create(new NewToken(user, null, role, null)).token());
+  }
+
+  /** For an answer that need not be JSON. */
+  public HttpResponse<String> text(HttpRequest.Builder request) {
+    return HTTP.sendAsync(request.build(), HttpResponse.BodyHandlers.ofString()).join();
   }
 
   public Watched start(String agent) {

@@ -65,6 +65,14 @@ public final class Blobs {
     return Optional.of(key.split("/", -1)[1]).filter(Ids::isWellFormed).map(SessionId::new);
   }
 
+  /** The session that a blob belongs to, unless it is an upload. */
+  public static Optional<SessionId> ownerOfBlob(String id) {
+    return Optional.of(ID.matcher(id))
+        .filter(Matcher::matches)
+        .map(parts -> parts.group(2))
+        .map(SessionId::new);
+  }
+
   /** What {@link #put} will return for these bytes. */
   public static Blob describe(SessionId owner, byte[] bytes, String contentType) {
     return new Blob(idOf(Ids.sha256().digest(bytes), owner), bytes.length, contentType, null);
@@ -138,6 +146,13 @@ public final class Blobs {
   /** Deletes all that is stored for the session, its checkpoints too. */
   public void erase(SessionId owner) {
     deleteUnder(folderOf(owner), Instant.MAX);
+  }
+
+  /** Throws unless the store takes an object. One that a crash leaves expires as an upload does. */
+  public void probe() {
+    String key = UPLOADS + "probe-" + Ids.random();
+    store.put(key, new byte[1]);
+    store.delete(key);
   }
 
   /** Deletes old uploads, and what a crash left half written. */

@@ -39,7 +39,9 @@ public record Config(
     SetupSettings setup,
     Set<String> secretVariables,
     Prices prices,
-    @Nullable URI publicUrl) {
+    @Nullable URI publicUrl,
+    AccessSettings access,
+    @Nullable TracingSettings tracing) {
   public Config(
       List<AgentConfig> agents,
       List<Path> plugins,
@@ -79,6 +81,8 @@ public record Config(
         setup,
         secretVariables,
         Prices.NONE,
+        null,
+        AccessSettings.DEFAULT,
         null);
   }
 

@@ -41,10 +41,24 @@ public final class ConfigFile {
                 "discovery",
                 "sandbox",
                 "browser",
-                "prices");
-    Section gateway = root.section("gateway", "host", "port", "heartbeat", "publicUrl");
+                "prices",
+                "oidc",
+                "tracing");
+    Section gateway =
+        root.section(
+            "gateway",
+            "host",
+            "port",
+            "heartbeat",
+            "publicUrl",
+            "allowedOrigins",
+            "allowedHosts",
+            "tls");
     Section worker = root.section("worker", "id", "slots", "labels", "drainTimeout");
     Section blobs = root.section("blobs", "directory", "s3");
+    // These name secrets, so they are read before the source is asked for the secrets' variables.
+    AccessSettings access = AccessSettings.of(root, gateway);
+    TracingSettings tracing = root.get("tracing").map(TracingSettings::of).orElse(null);
     return new Config(
         root.entries("agents").entrySet().stream()
             .map(entry -> AgentConfig.of(entry.getKey(), entry.getValue(), source.directory()))
@@ -74,11 +88,16 @@ public final class ConfigFile {
                 "agentMessage",
                 "queuedPrompts",
                 "queuedBytes",
-                "subscriptions")),
+                "subscriptions",
+                "requestsPerMinute",
+                "sessionsPerUser",
+                "freeDisk")),
         SetupSettings.of(root, source.directory()),
         source.secretVariables(),
         prices(root.entries("prices")),
-        gateway.get("publicUrl").map(StorageKeys::httpUrl).orElse(null));
+        gateway.get("publicUrl").map(StorageKeys::httpUrl).orElse(null),
+        access,
+        tracing);
   }
 
   private static KafkaSettings kafka(Section kafka) {
@@ -91,7 +110,22 @@ public final class ConfigFile {
             .orElse(defaults.prefix()),
         kafka.get("partitions").map(Value::count).orElse(defaults.partitions()),
         kafka.get("replicas").map(Value::count).orElse(null),
-        kafka.texts("properties"));
+        kafkaProperties(kafka));
+  }
+
+  private static Map<String, String> kafkaProperties(Section kafka) {
+    Map<String, String> properties = new HashMap<>();
+    kafka
+        .entries("properties")
+        .forEach(
+            (name, value) ->
+                properties.put(
+                    name,
+                    name.matches(".*(jaas\\.config|password|secret|\\.key)")
+                            && !value.text().isBlank()
+                        ? value.secret()
+                        : value.text()));
+    return properties;
   }
 
   private static Limits limits(Section limits) {
@@ -102,7 +136,10 @@ public final class ConfigFile {
         limits.get("agentMessage").map(Value::bytes).orElse(defaults.agentMessageBytes()),
         limits.get("queuedPrompts").map(Value::count).orElse(defaults.queuedPrompts()),
         limits.get("queuedBytes").map(Value::bytes).orElse(defaults.queuedBytes()),
-        limits.get("subscriptions").map(Value::count).orElse(defaults.subscriptions()));
+        limits.get("subscriptions").map(Value::count).orElse(defaults.subscriptions()),
+        limits.get("requestsPerMinute").map(Value::count).orElse(defaults.requestsPerMinute()),
+        limits.get("sessionsPerUser").map(Value::count).orElse(defaults.sessionsPerUser()),
+        limits.get("freeDisk").map(Value::bytes).orElse(defaults.freeDiskBytes()));
   }
 
   private static Prices prices(Map<String, Value> models) {

@@ -9,6 +9,9 @@ package dev.drover.platform.config;
  * @param queuedPrompts waiting in one session
  * @param queuedBytes of the prompts waiting in one session
  * @param subscriptions on one WebSocket or gRPC stream
+ * @param requestsPerMinute of one user who is no admin, on one gateway
+ * @param sessionsPerUser that have not stopped, of one user who is no admin
+ * @param freeDiskBytes with less than this left, a gateway takes no new work
  */
 public record Limits(
     int promptBytes,
@@ -16,10 +19,32 @@ public record Limits(
     int agentMessageBytes,
     int queuedPrompts,
     int queuedBytes,
-    int subscriptions) {
+    int subscriptions,
+    int requestsPerMinute,
+    int sessionsPerUser,
+    int freeDiskBytes) {
 
   public static final Limits DEFAULT =
       new Limits(1 << 20, 100 << 20, 64 << 20, 1000, 16 << 20, 1000);
+
+  public Limits(
+      int promptBytes,
+      int uploadBytes,
+      int agentMessageBytes,
+      int queuedPrompts,
+      int queuedBytes,
+      int subscriptions) {
+    this(
+        promptBytes,
+        uploadBytes,
+        agentMessageBytes,
+        queuedPrompts,
+        queuedBytes,
+        subscriptions,
+        1200,
+        1000,
+        256 << 20);
+  }
 
   /** The most that a request may take: JSON can spell one byte of a prompt with six. */
   public int requestBytes() {

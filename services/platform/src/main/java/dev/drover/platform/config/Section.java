@@ -12,6 +12,11 @@ record Section(Map<String, Value> values) {
     return Optional.ofNullable(values.get(key)).filter(value -> !value.isEmpty());
   }
 
+  /** {@code parent} is the value that this section was read from. */
+  Value required(String key, Value parent) {
+    return get(key).orElseThrow(() -> parent.mustBe("given a '" + key + "'"));
+  }
+
   Section section(String key, String... keys) {
     return get(key).map(value -> value.section(keys)).orElse(new Section(Map.of()));
   }

@@ -47,7 +47,7 @@ final class StorageKeys {
     }
     return new S3Settings(
         s3.get("endpoint").map(StorageKeys::httpUrl).orElse(null),
-        required(value, s3, "bucket").matching(NAME, A_NAME),
+        s3.required("bucket", value).matching(NAME, A_NAME),
         s3.get("region").map(region -> region.matching(NAME, A_NAME)).orElse("us-east-1"),
         s3.get("accessKey").map(Value::secret).orElse(null),
         s3.get("secretKey").map(Value::secret).orElse(null));
@@ -74,13 +74,9 @@ final class StorageKeys {
   private static WorkspaceSettings.Credential credential(Value value) {
     Section login = value.section("url", "username", "password");
     return new WorkspaceSettings.Credential(
-        required(value, login, "url").matching(HTTP_URL, AN_HTTP_URL),
+        login.required("url", value).matching(HTTP_URL, AN_HTTP_URL),
         login.get("username").map(Value::text).orElse("git"),
-        required(value, login, "password").secret());
-  }
-
-  private static Value required(Value parent, Section section, String key) {
-    return section.get(key).orElseThrow(() -> parent.mustBe("given a '" + key + "'"));
+        login.required("password", value).secret());
   }
 
   private static @Nullable Duration time(

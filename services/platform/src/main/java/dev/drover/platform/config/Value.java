@@ -55,6 +55,10 @@ record Value(Source source, String name, int line, @Nullable Node node) {
     if (node instanceof ScalarNode scalar) {
       source.withholdVariablesOf(scalar.getValue());
     }
+    return filled();
+  }
+
+  String filled() {
     if (text().isBlank()) {
       throw mustBe("more than empty text");
     }

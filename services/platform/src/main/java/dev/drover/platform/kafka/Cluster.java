@@ -31,7 +31,9 @@ import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.AuthenticationException;
+import org.apache.kafka.common.errors.AuthorizationException;
 import org.apache.kafka.common.errors.RetriableException;
+import org.apache.kafka.common.errors.SslAuthenticationException;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.apache.kafka.common.serialization.StringDeserializer;
@@ -269,10 +271,17 @@ public final class Cluster implements AutoCloseable {
       return known;
     }
     String message;
-    if (cause instanceof AuthenticationException) {
+    if (cause instanceof SslAuthenticationException) {
+      message =
+          "The TLS handshake with Kafka at %s failed. Check the ssl keys in kafka.properties, and the names in the broker's certificate.";
+    } else if (cause instanceof AuthorizationException) {
+      message =
+          "Kafka at %s does not allow this service what it needs. Grant what 'drover acls' prints.";
+    } else if (cause instanceof AuthenticationException) {
       message = "Kafka at %s refused the credentials. Correct them in kafka.properties.";
     } else if (cause instanceof RetriableException || cause instanceof TimeoutException) {
-      message = "Cannot reach Kafka at %s. Start it (try: drover broker), or correct --kafka.";
+      message =
+          "Cannot reach Kafka at %s. Start it (try: drover broker), or correct --kafka. If it needs TLS or SASL, set kafka.properties.";
     } else {
       String said = Text.oneLine(String.valueOf(cause.getMessage()), 300).replace("%", "%%");
       message = "Kafka at %s refused a request: " + said;

@@ -8,7 +8,8 @@ public sealed interface Setting
         StoredInstall,
         StoredRefresh,
         StoredPolicy,
-        StoredClaim {
+        StoredClaim,
+        StoredToken {
   int FORMAT = 1;
 
   /** The version of its format. */

@@ -42,7 +42,9 @@ public final class SettingsLog implements AutoCloseable {
           StoredPolicy.KIND,
           StoredPolicy.class,
           StoredClaim.KIND,
-          StoredClaim.class);
+          StoredClaim.class,
+          StoredToken.KIND,
+          StoredToken.class);
 
   private record Waiter(long position, CompletableFuture<Stored> reached) {}
 

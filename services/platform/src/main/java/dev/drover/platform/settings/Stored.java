@@ -114,6 +114,14 @@ public final class Stored {
         .toList();
   }
 
+  /** Unless it has been revoked, or one that it ends with has. It may have expired. */
+  public Optional<StoredToken> token(String id) {
+    return records.get(StoredToken.keyOf(id)) instanceof StoredToken found
+            && found.parents().stream().map(StoredToken::keyOf).allMatch(records::containsKey)
+        ? Optional.of(found)
+        : Optional.empty();
+  }
+
   /** What the worker should have, by agent. */
   public Map<String, StoredInstall> installsOn(String worker) {
     return all(StoredInstall.class)

@@ -1,7 +1,7 @@
 import { stored } from "./signal.js";
 
 const PATIENCE = 20_000;
-const PASSING = ["unreachable", "not_ready", "overloaded", "outcome_unknown"];
+const PASSING = ["unreachable", "not_ready", "overloaded", "outcome_unknown", "rate_limited"];
 
 export const token = stored("token");
 

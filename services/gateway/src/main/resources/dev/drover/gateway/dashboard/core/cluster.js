@@ -1,6 +1,7 @@
 // The sessions and agents that the page knows of, kept up to date by the socket.
 import { Signal } from "./signal.js";
 import { socket } from "./socket.js";
+import { controls } from "./user.js";
 
 const MAX_SESSIONS = 3000;
 
@@ -19,10 +20,11 @@ export const questionsOf = ({ interactions, approvals }) =>
       approvals === "ask" || open.referredBy || (open.kind === "question" && approvals !== "deny"),
   );
 
-/** Everything that waits for a person, the longest wait first.
+/** Everything that waits for this person, the longest wait first.
  * @param {Map<string, Session> | null} all */
 export const inboxOf = (all) =>
   [...(all?.values() ?? [])]
+    .filter(controls)
     .flatMap((session) => questionsOf(session).map((interaction) => ({ session, interaction })))
     .sort((a, b) => a.session.updatedAt.localeCompare(b.session.updatedAt));
 

@@ -1,5 +1,6 @@
 import { Problem, token } from "./api.js";
 import { Signal } from "./signal.js";
+import { me } from "./user.js";
 
 /** The gateway pings every 15 s, so a line that is silent for this long is dead. */
 const SILENCE = 40_000;
@@ -49,10 +50,18 @@ class Socket {
     this.#socket = socket;
     this.#heardAt = Date.now();
     socket.onopen = () =>
-      this.ask("auth", { token: token.value }).then(
-        () => this.#opened(),
-        (problem) => problem.code === "unauthorized" && token.set(""),
-      );
+      this.ask("auth", { token: token.value })
+        .then(() => /** @type {Promise<Identity>} */ (this.ask("me")))
+        .then(
+          (identity) => {
+            me.set(identity);
+            this.#opened();
+          },
+          (problem) =>
+            problem.code === "unauthorized"
+              ? token.set("")
+              : this.#socket === socket && this.#lost(),
+        );
     socket.onmessage = (message) => this.#hear(message.data);
     socket.onclose = () => this.#lost();
   }

@@ -157,7 +157,7 @@ export function Composer({ session }) {
               {
                 type: "button",
                 "aria-label": `Cancel: ${text}`,
-                onClick: () => control.run(() => remove(route + path`/prompts/${id}`)),
+                onClick: () => control.run(() => remove(route + path`/prompts/${id}`), id),
               },
               icon("cross"),
             ),

@@ -2,6 +2,7 @@
 import { path, post, remove } from "../core/api.js";
 import { agents } from "../core/cluster.js";
 import { navigate } from "../core/router.js";
+import { owns } from "../core/user.js";
 import { el } from "../ui/dom.js";
 import { Dialog, field, select } from "../ui/parts.js";
 
@@ -32,10 +33,11 @@ export const DIALOGS = {
       },
       session.turns &&
         field("To another agent", select({ name: "agent" }, otherAgents(session), "Choose one")),
-      field(
-        session.turns ? "Or to a person" : "To a person",
-        el("input", { name: "user", placeholder: "Their name" }),
-      ),
+      owns(session) &&
+        field(
+          session.turns ? "Or to a person" : "To a person",
+          el("input", { name: "user", placeholder: "Their name" }),
+        ),
       el(
         "p.muted",
         "An agent takes over with the next turn, and gets a digest of the conversation. For a person, the session is parked.",
@@ -95,6 +97,36 @@ export const DIALOGS = {
         }),
         "Push it to origin",
       ),
+    ),
+
+  share: ({ session, onClose }) =>
+    el(
+      Dialog,
+      {
+        title: "Share",
+        verb: "Save",
+        onClose,
+        act: (fields) => control(session, "shares", fields),
+      },
+      Object.entries(session.sharedWith ?? {}).map(([user, access]) =>
+        el("p", `${user === "*" ? "Everyone" : user} can ${access} it.`),
+      ),
+      field(
+        "User",
+        el("input", { name: "user", required: true, placeholder: "A name, or * for everyone" }),
+      ),
+      field(
+        "Access",
+        select(
+          { name: "access" },
+          [
+            { id: "control", label: "Control" },
+            { id: "none", label: "None" },
+          ],
+          "View",
+        ),
+      ),
+      el("p.muted", "Whoever controls a session can run commands wherever its agent can."),
     ),
 
   stop: ({ session, onClose }) =>

@@ -10,6 +10,8 @@ const REMARKS = {
   "session.resumed": ({ data }) => `Resumed by ${data.by}`,
   "session.updated": ({ data }) =>
     `Changed by ${data.by}: ${[data.agent, data.model, data.mode, `approvals ${data.approvals}`].filter(Boolean).join(", ")}`,
+  "session.shared": ({ data }) =>
+    `${data.by} gave ${data.user === "*" ? "everyone" : data.user} ${data.access === "none" ? "no" : data.access} access`,
   "session.stopped": () => "The session has stopped",
   "control.requested": ({ data }) => data.action === "restart" && `Restarted by ${data.by}`,
   "prompt.dropped": () => "Some input may not have arrived",

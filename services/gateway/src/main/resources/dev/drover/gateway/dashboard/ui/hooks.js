@@ -44,14 +44,15 @@ export function useResource(key, load, { version, every } = {}) {
   return { ...(state.key === key ? state : {}), reload };
 }
 
-/** Runs one thing at a time that a user has asked for, and keeps its failure to show. */
+/** Runs what a user has asked for, once however often they click, and keeps its failure to show. */
 export function useAction() {
   const [state, setState] = useState(/** @type {{busy?: boolean, error?: Error}} */ ({}));
-  const running = useRef(false);
-  /** @param {() => Promise<unknown>} act */
-  const run = async (act) => {
-    if (running.current) return;
-    running.current = true;
+  const running = useRef(new Set());
+  /** @param {() => Promise<unknown>} act
+   * @param {string} [name] tells it from the other things that may be under way */
+  const run = async (act, name = "") => {
+    if (running.current.has(name)) return;
+    running.current.add(name);
     setState({ busy: true });
     try {
       await act();
@@ -59,7 +60,7 @@ export function useAction() {
     } catch (error) {
       setState({ error: /** @type {Error} */ (error) });
     }
-    running.current = false;
+    running.current.delete(name);
   };
   return { ...state, run };
 }

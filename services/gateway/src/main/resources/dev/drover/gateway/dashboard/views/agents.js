@@ -5,6 +5,7 @@ import { agents, isReal } from "../core/cluster.js";
 import { visible } from "../core/format.js";
 import { navigate } from "../core/router.js";
 import { useSignal } from "../core/signal.js";
+import { isAdmin, mayWork } from "../core/user.js";
 import { el } from "../ui/dom.js";
 import { useAction, useResource } from "../ui/hooks.js";
 import { badge, loading, page, problem } from "../ui/parts.js";
@@ -47,7 +48,7 @@ export function Welcome() {
         ),
         problem(action.error),
       ),
-      el("h2", ready.length > 0 ? "Your agents" : "Then get an agent ready"),
+      el("h2", ready.length > 0 || !isAdmin() ? "Your agents" : "Then get an agent ready"),
       el("p.muted", "Drover installs an agent on every worker, and keeps its sign-in encrypted."),
       el(Catalog, { most: FEATURED }),
     ),
@@ -131,9 +132,14 @@ function AgentCard({ agent }) {
     problem(action.error),
     el(
       "div.row",
-      needsInstall && el("button.small", { disabled: action.busy, onClick: install }, "Install"),
-      agent.ready && el("a.button.small", { href: path`/new?agent=${agent.id}` }, "New session"),
-      !needsInstall &&
+      isAdmin() &&
+        needsInstall &&
+        el("button.small", { disabled: action.busy, onClick: install }, "Install"),
+      mayWork() &&
+        agent.ready &&
+        el("a.button.small", { href: path`/new?agent=${agent.id}` }, "New session"),
+      isAdmin() &&
+        !needsInstall &&
         canSignIn(agent) &&
         el(
           "button.small",

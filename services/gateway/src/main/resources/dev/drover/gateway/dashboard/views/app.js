@@ -5,6 +5,7 @@ import { titleOf } from "../core/format.js";
 import { navigate, place } from "../core/router.js";
 import { stored, useSignal } from "../core/signal.js";
 import { socket } from "../core/socket.js";
+import { mayWork, me, signOut } from "../core/user.js";
 import { el, valueTo } from "../ui/dom.js";
 import { icon } from "../ui/icons.js";
 import { loading, page, problem, select } from "../ui/parts.js";
@@ -33,16 +34,21 @@ const theme = stored("theme");
 
 /** Signs in by the link that the page was opened with, if there is one. */
 export function App() {
-  const code = useSignal(place).hash.match(/^#code=(.+)/)?.[1];
+  const fragment = new URLSearchParams(useSignal(place).hash.slice(1));
+  const code = fragment.get("code");
+  const refusal = fragment.get("error");
   const signedIn = useSignal(token) !== "";
   const [link, setLink] = useState(
-    /** @type {{busy?: boolean, error?: Error}} */ ({ busy: !!code }),
+    /** @type {{busy?: boolean, error?: Error}} */ ({
+      busy: !!code,
+      error: refusal ? new Error(`The sign-in failed. ${refusal}`) : undefined,
+    }),
   );
   document.documentElement.dataset.theme = useSignal(theme);
   useEffect(() => socket.connect(), []);
   useEffect(() => {
+    if (code || refusal) navigate(place.value.pathname + place.value.search, { replace: true });
     if (!code) return;
-    navigate(place.value.pathname + place.value.search, { replace: true });
     redeem(code).then(
       () => setLink({}),
       (error) => setLink({ error }),
@@ -54,6 +60,7 @@ export function App() {
 
 function Shell() {
   const { pathname } = useSignal(place);
+  useSignal(me);
   const [, id, tab = ""] = pathname.match(/^\/sessions\/([\w-]+)(?:\/(\w+))?$/) ?? [];
   const section = SECTIONS.find(({ href }) => href === pathname) ?? SECTIONS[0];
   const main = useRef(/** @type {HTMLElement | null} */ (null));
@@ -118,7 +125,7 @@ function Navigation({ section, open }) {
     el(
       "nav.sections",
       { "aria-label": "Main" },
-      SECTIONS.map(({ href, label, symbol }) =>
+      SECTIONS.filter(({ href }) => href !== "/new" || mayWork()).map(({ href, label, symbol }) =>
         el(
           "a",
           { href, "aria-current": href === section && !open ? "page" : undefined },
@@ -165,10 +172,8 @@ function Navigation({ section, open }) {
       el(
         "button.quiet.small",
         {
-          onClick: () => {
-            token.set("");
-            location.assign("/");
-          },
+          onClick: signOut,
+          title: me.value && `You are ${me.value.user}, with the role ${me.value.role}`,
         },
         "Sign out",
       ),

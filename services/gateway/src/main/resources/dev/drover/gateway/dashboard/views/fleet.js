@@ -3,6 +3,7 @@ import { get, path, post } from "../core/api.js";
 import { agents } from "../core/cluster.js";
 import { count, duration, money, several, tokensIn, visible } from "../core/format.js";
 import { useSignal } from "../core/signal.js";
+import { isAdmin } from "../core/user.js";
 import { el } from "../ui/dom.js";
 import { useResource } from "../ui/hooks.js";
 import { badge, Dialog, empty, loaded, problem, table } from "../ui/parts.js";
@@ -112,7 +113,9 @@ function Workers() {
         el("h3.subject", worker.id),
         badge(worker.draining ? "waiting" : "running", worker.draining ? "draining" : "live"),
         el("span.grow"),
-        !worker.draining && el("button.small", { onClick: () => setDraining(worker.id) }, "Drain"),
+        isAdmin() &&
+          !worker.draining &&
+          el("button.small", { onClick: () => setDraining(worker.id) }, "Drain"),
       ),
       el(
         "p.facts",

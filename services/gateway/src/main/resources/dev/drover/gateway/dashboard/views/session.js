@@ -3,6 +3,7 @@ import { get, path } from "../core/api.js";
 import { isDeleted, latest, questionsOf, sessions } from "../core/cluster.js";
 import { several, spending, titleOf, visible } from "../core/format.js";
 import { useSignal } from "../core/signal.js";
+import { controls, owns } from "../core/user.js";
 import { Ask } from "../session/ask.js";
 import { Composer } from "../session/composer.js";
 import { Conversation } from "../session/conversation.js";
@@ -54,16 +55,19 @@ function OpenSession({ session, tab }) {
             el(
               "div.asks",
               { "aria-live": "polite" },
-              questionsOf(session).map((interaction) =>
-                el(Ask, { key: interaction.id, session, interaction }),
-              ),
+              controls(session) &&
+                questionsOf(session).map((interaction) =>
+                  el(Ask, { key: interaction.id, session, interaction }),
+                ),
             ),
             session.state === "stopped"
               ? el(
                   "p.held",
                   `This session has stopped. ${session.reason === "requested" ? "" : (session.reason ?? "")}`,
                 )
-              : el(Composer, { session }),
+              : controls(session)
+                ? el(Composer, { session })
+                : el("p.held", `You can view this session of ${session.owner}.`),
           ),
         ]
       : el("div.page", el("div.page-inner.wide", panel(session, tab))),
@@ -84,12 +88,13 @@ function panel(session, tab) {
 function Heading({ session, tab, open }) {
   const action = useAction();
   const { workspace, usage, hold, forkedFrom } = session;
-  const lasts = session.state !== "stopped";
+  const lasts = session.state !== "stopped" && controls(session);
   const facts = [
     session.agent,
     session.model ?? usage.model,
     session.mode,
     session.project,
+    session.owner !== "admin" && `by ${session.owner}`,
     (workspace.path ?? workspace.url)?.split("/").at(-1),
     `approvals: ${session.approvals}`,
     spending(usage),
@@ -101,7 +106,7 @@ function Heading({ session, tab, open }) {
    * @param {() => unknown} onClick */
   const button = (label, onClick) => el("button.small", { onClick }, label);
   /** @param {string} name */
-  const send = (name) => () => action.run(() => control(session, name));
+  const send = (name) => () => action.run(() => control(session, name), name);
   const close = (/** @type {Event} */ click) =>
     /** @type {HTMLElement} */ (click.currentTarget).hidePopover();
   return el(
@@ -117,13 +122,21 @@ function Heading({ session, tab, open }) {
         "div.menu",
         { id: "controls", popover: "auto", onClick: close },
         lasts && button("Hand off", () => open("handoff")),
-        session.turns && session.checkpoint && button("Fork", () => open("fork")),
-        workspace.kind !== "scratch" && button("Publish", () => open("publish")),
+        controls(session) &&
+          session.turns &&
+          session.checkpoint &&
+          button("Fork", () => open("fork")),
+        controls(session) &&
+          workspace.kind !== "scratch" &&
+          button("Publish", () => open("publish")),
         button("Export", () =>
           action.run(() => download(path`/v1/sessions/${session.id}/export`, `${session.id}.md`)),
         ),
         lasts && [button("Restart the agent", send("restart")), button("Stop", () => open("stop"))],
-        button("Delete", () => open("delete")),
+        owns(session) && [
+          button("Share", () => open("share")),
+          button("Delete", () => open("delete")),
+        ],
       ),
     ),
     el(

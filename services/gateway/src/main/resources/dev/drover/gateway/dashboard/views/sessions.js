@@ -4,6 +4,7 @@ import { agents, isDeleted, latest, questionsOf, sessions } from "../core/cluste
 import { ago, spending, titleOf, visible } from "../core/format.js";
 import { here, navigate, parameter } from "../core/router.js";
 import { useSignal } from "../core/signal.js";
+import { mayWork } from "../core/user.js";
 import { el, valueTo } from "../ui/dom.js";
 import { useClock, useResource } from "../ui/hooks.js";
 import { icon } from "../ui/icons.js";
@@ -33,10 +34,17 @@ export function SessionsPage() {
     return () => clearTimeout(timer);
   }, [typed]);
   useEffect(() => setTyped(parameter("q")), [parameter("q")]);
-  if (all && [...all.values()].every(isDeleted)) return el(Welcome);
+  if (all && [...all.values()].every(isDeleted))
+    return mayWork()
+      ? el(Welcome)
+      : page(
+          "Sessions",
+          null,
+          empty("Nothing is shared with you yet", el("p", "A session's owner can share it.")),
+        );
   return page(
     "Sessions",
-    el("a.button.primary", { href: "/new" }, icon("plus"), "New session"),
+    mayWork() && el("a.button.primary", { href: "/new" }, icon("plus"), "New session"),
     el(
       "div.filters",
       { role: "search" },

@@ -1,7 +1,9 @@
-package dev.drover.gateway.setup;
+package dev.drover.gateway.access;
 
-import dev.drover.gateway.service.Operation;
-import dev.drover.gateway.service.Passes;
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.drover.gateway.service.Caller;
 import dev.drover.model.DroverException;
 import dev.drover.model.Ids;
 import dev.drover.model.api.Pairing;
@@ -15,54 +17,54 @@ import java.net.URI;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Makes the dashboard's one-time links, and trades each for one browser's token. */
-public final class SignIns {
+final class SignIns {
   /** Gateways' clocks differ, so a claim outlasts its link. */
   private static final Duration GRACE = Duration.ofHours(1);
 
-  private record Granted(String token, Instant expiresAt) {}
+  private static final Duration BROWSER_LIFE = Duration.ofDays(30);
+
+  record Granted(String token, Instant expiresAt) {}
 
   private final Context context;
   private final SettingsLog log;
   private final Passes passes;
+  private final NamedTokens tokens;
   private final @Nullable URI publicUrl;
 
-  public SignIns(Context context, SettingsLog log, Passes passes, @Nullable URI publicUrl) {
+  SignIns(
+      Context context,
+      SettingsLog log,
+      Passes passes,
+      NamedTokens tokens,
+      @Nullable URI publicUrl) {
     this.context = context;
     this.log = log;
     this.passes = passes;
+    this.tokens = tokens;
     this.publicUrl = publicUrl;
   }
 
-  public Map<String, Operation> operations() {
-    return Map.of(
-        "pair",
-        (in, call) -> {
-          in.end();
-          return Future.succeededFuture(pair());
-        },
-        "signIn",
-        (in, call) -> redeem(in.text("code")));
-  }
-
-  private Pairing pair() {
-    Passes.Pass link = passes.issue(Passes.Kind.LINK, Instant.now());
+  Pairing pair(Caller caller) {
+    Passes.Pass link = passes.link(caller, Instant.now());
     return new Pairing(
         link.text(),
         publicUrl == null ? null : Pairing.link(publicUrl.toString(), link.text()),
         link.expiresAt());
   }
 
-  private Future<Granted> redeem(String code) {
+  Future<Granted> redeem(String code) {
     Instant now = Instant.now();
     Passes.Pass link =
         passes
-            .check(Passes.Kind.LINK, code, now)
-            .filter(pass -> firstClaim(log.current(), pass).isEmpty())
+            .checkLink(code, now)
+            .filter(
+                pass ->
+                    firstClaim(log.current(), pass).isEmpty()
+                        && requireNonNullElse(pass.caller().expiresAt(), Instant.MAX).isAfter(now))
             .orElseThrow(SignIns::spent);
     StoredClaim claim = new StoredClaim(Setting.FORMAT, link.id(), Ids.random(), link.expiresAt());
     List<String> expired =
@@ -72,14 +74,14 @@ public final class SignIns {
             .map(StoredClaim::key)
             .toList();
     return Future.fromCompletionStage(log.write(List.of(claim), expired), context)
-        .map(
+        .compose(
             stored -> {
               if (!firstClaim(stored, link).equals(Optional.of(claim))) {
                 throw spent();
               }
-              Passes.Pass browser = passes.issue(Passes.Kind.BROWSER, now);
-              return new Granted(browser.text(), browser.expiresAt());
-            });
+              return tokens.createForBrowser(link.caller(), BROWSER_LIFE);
+            })
+        .map(made -> new Granted(requireNonNull(made.token()), made.expiresAt()));
   }
 
   private static Optional<StoredClaim> firstClaim(Stored stored, Passes.Pass link) {

@@ -1,0 +1,105 @@
+package dev.drover.gateway;
+
+import dev.drover.model.DroverException;
+import dev.drover.platform.config.AccessSettings;
+import dev.drover.platform.config.TextFile;
+import io.vertx.core.Future;
+import io.vertx.core.Vertx;
+import io.vertx.core.buffer.Buffer;
+import io.vertx.core.http.HttpServer;
+import io.vertx.core.net.PemKeyCertOptions;
+import io.vertx.core.net.ServerSSLOptions;
+import java.security.GeneralSecurityException;
+import java.security.PrivateKey;
+import java.security.Signature;
+import java.util.Objects;
+import javax.net.ssl.X509KeyManager;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The gateway's certificate and key, which it takes up again when their files change. */
+final class Certificates {
+  private static final Logger LOG = LoggerFactory.getLogger(Certificates.class);
+
+  private final Vertx vertx;
+  private final AccessSettings.Tls files;
+  private PemKeyCertOptions current;
+  private @Nullable String complaint;
+
+  /** Blocks. */
+  Certificates(Vertx vertx, AccessSettings.Tls files) {
+    this.vertx = vertx;
+    this.files = files;
+    this.current = read();
+  }
+
+  PemKeyCertOptions current() {
+    return current;
+  }
+
+  /**
+   * Open connections keep what they began with. So does the server, while the files are no pair.
+   */
+  void renew(HttpServer server) {
+    vertx
+        .executeBlocking(this::read)
+        .compose(
+            found -> {
+              complaint = null;
+              if (found.getCertValue().equals(current.getCertValue())) {
+                return Future.succeededFuture();
+              }
+              current = found;
+              return server
+                  .updateSSLOptions(
+                      new ServerSSLOptions().setKeyCertOptions(found).setUseAlpn(true))
+                  .onSuccess(done -> LOG.info("The new certificate is in use"));
+            })
+        .onFailure(
+            failure -> {
+              if (!Objects.equals(complaint, failure.getMessage())) {
+                complaint = failure.getMessage();
+                LOG.warn("The old certificate stays in use. {}", complaint);
+              }
+            });
+  }
+
+  private PemKeyCertOptions read() {
+    PemKeyCertOptions pair =
+        new PemKeyCertOptions()
+            .setCertValue(Buffer.buffer(TextFile.read(files.certificate())))
+            .setKeyValue(Buffer.buffer(TextFile.read(files.key())));
+    try {
+      checkMatch(
+          (X509KeyManager) pair.getKeyManagerFactory(vertx).getKeyManagers()[0],
+          pair.loadKeyStore(vertx).aliases().nextElement());
+      return pair;
+    } catch (Exception e) {
+      throw new DroverException(
+          "invalid_config",
+          "gateway.tls: %s and %s must be a certificate and its unencrypted key, both in PEM."
+              .formatted(files.certificate(), files.key()),
+          e);
+    }
+  }
+
+  /** Otherwise the server would start, and every handshake fail. */
+  private static void checkMatch(X509KeyManager keys, String alias)
+      throws GeneralSecurityException {
+    PrivateKey key = keys.getPrivateKey(alias);
+    Signature signature =
+        Signature.getInstance(
+            switch (key.getAlgorithm()) {
+              case "RSA" -> "SHA256withRSA";
+              case "EC" -> "SHA256withECDSA";
+              default -> key.getAlgorithm();
+            });
+    signature.initSign(key);
+    byte[] signed = signature.sign();
+    signature.initVerify(keys.getCertificateChain(alias)[0].getPublicKey());
+    if (!signature.verify(signed)) {
+      throw new GeneralSecurityException("The key is another certificate's");
+    }
+  }
+}

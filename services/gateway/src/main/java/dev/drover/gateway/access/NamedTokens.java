@@ -1,0 +1,294 @@
+package dev.drover.gateway.access;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.drover.gateway.service.Call;
+import dev.drover.gateway.service.Caller;
+import dev.drover.gateway.service.Problem;
+import dev.drover.model.DroverException;
+import dev.drover.model.Durations;
+import dev.drover.model.Ids;
+import dev.drover.model.api.NewToken;
+import dev.drover.model.api.TokenView;
+import dev.drover.model.api.UserRole;
+import dev.drover.platform.settings.Setting;
+import dev.drover.platform.settings.SettingsLog;
+import dev.drover.platform.settings.Stored;
+import dev.drover.platform.settings.StoredToken;
+import io.vertx.core.Context;
+import io.vertx.core.Future;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Collections;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Makes, lists, checks and revokes the tokens that are kept in the settings topic. */
+final class NamedTokens {
+  private static final Pattern FORM = Pattern.compile("drv_([0-9a-f]{24})_[0-9a-f]{64}");
+  private static final Duration USUAL_LIFE = Duration.ofDays(90);
+  private static final Duration LONGEST_LIFE = Duration.ofDays(3650);
+  private static final int MAX_PER_USER = 200;
+  private static final int MAX_IN_ALL = 20_000;
+  private static final int MAX_PARENTS = 5;
+
+  private final Context context;
+  private final SettingsLog log;
+  private final Signer signer;
+  private Future<Stored> reading = Future.succeededFuture(Stored.EMPTY);
+  private @Nullable Future<Stored> readingNext;
+
+  NamedTokens(Context context, SettingsLog log, Signer signer) {
+    this.context = context;
+    this.log = log;
+    this.signer = signer;
+  }
+
+  static boolean isOne(String text) {
+    return FORM.matcher(text).matches();
+  }
+
+  Future<Caller> identify(String text) {
+    String id = FORM.matcher(text).replaceFirst("$1");
+    Future<Stored> known = exists(id) ? Future.succeededFuture(log.current()) : latest();
+    return known.map(
+        stored ->
+            stored
+                .token(id)
+                .filter(found -> Signer.areEqual(found.hash(), hashOf(text, found.browser())))
+                .map(StoredToken::token)
+                .map(token -> new Caller(token.user(), token.role(), id, token.expiresAt()))
+                .orElseThrow(
+                    () ->
+                        new DroverException(
+                            "unauthorized",
+                            "The token is wrong, has expired or has been revoked. Get a new one.")));
+  }
+
+  boolean exists(String id) {
+    return log.current().token(id).isPresent();
+  }
+
+  /**
+   * Only an admin's token outlasts the one that made it, so that revoking a user's leaves them
+   * nothing.
+   */
+  Future<TokenView> create(NewToken asked, Call call) {
+    Caller caller = call.who();
+    String user = requireNonNullElse(asked.user(), caller.isAdmin() ? asked.name() : caller.name());
+    UserRole role =
+        requireNonNullElse(asked.role(), Collections.min(List.of(UserRole.MEMBER, caller.role())));
+    Duration life = requireNonNullElse(asked.expiresIn(), USUAL_LIFE);
+    if (!asked.name().matches("\\S\\P{Cc}{0,127}")) {
+      throw Problem.invalid("A token's name is one line of 1 to 128 characters.");
+    }
+    Caller.checkName(user);
+    if (!caller.isAdmin() && (!user.equals(caller.name()) || !caller.role().includes(role))) {
+      throw Problem.forbidden("Only an admin makes tokens for other users, or for a higher role.");
+    }
+    if (user.equals(Caller.ROOT.name()) && role != UserRole.ADMIN) {
+      throw Problem.invalid(
+          "The user 'admin' owns what the server's own token has made, so its role is admin. Name another user.");
+    }
+    if (life.compareTo(LONGEST_LIFE) > 0) {
+      throw Problem.invalid("'expiresIn' is at most " + Durations.format(LONGEST_LIFE) + ".");
+    }
+    String salt = Ids.digest(asked.name(), user, role.name(), life.toString());
+    return store(
+        viewOf(call.stamp(), asked.name(), user, role, caller, life, !caller.isAdmin()),
+        caller,
+        !caller.isAdmin(),
+        false,
+        salt,
+        requireNonNullElse(call.key(), Ids.random()));
+  }
+
+  /** It ends with whatever the caller showed, and with the admin token. */
+  Future<TokenView> createForBrowser(Caller caller, Duration life) {
+    return store(
+        viewOf(Ids.random(), "browser", caller.name(), caller.role(), caller, life, true),
+        caller,
+        true,
+        true,
+        "",
+        Ids.random());
+  }
+
+  /** An admin gets everyone's. */
+  Future<List<TokenView>> list(Caller caller) {
+    return latest()
+        .map(
+            stored ->
+                good(stored)
+                    .map(StoredToken::token)
+                    .filter(token -> caller.isAdmin() || token.user().equals(caller.name()))
+                    .toList());
+  }
+
+  Future<?> revoke(String id, Caller caller) {
+    return latest()
+        .compose(
+            stored -> {
+              TokenView token =
+                  stored
+                      .token(id)
+                      .map(StoredToken::token)
+                      .filter(found -> caller.isAdmin() || found.user().equals(caller.name()))
+                      .orElseThrow(
+                          () ->
+                              new DroverException(
+                                  "token_not_found",
+                                  "There is no token with that id. List them with: drover tokens"));
+              if (!caller.role().includes(token.role())) {
+                throw Problem.forbidden(
+                    "That token has a higher role than the one that you showed.");
+              }
+              return write(List.of(), List.of(StoredToken.keyOf(id)));
+            })
+        .map(Map.of("status", "revoked"));
+  }
+
+  /**
+   * The secret comes of the idempotency key, which is not stored: only a repeat of the request gets
+   * it again.
+   */
+  private Future<TokenView> store(
+      TokenView token, Caller maker, boolean bound, boolean browser, String asked, String key) {
+    return latest()
+        .compose(
+            stored -> {
+              StoredToken earlier = stored.token(token.id()).orElse(null);
+              if (earlier != null && !earlier.salt().startsWith(asked)) {
+                throw new DroverException(
+                    "key_reused",
+                    "This idempotency key was used for another request. Use a new key.");
+              }
+              String salt = earlier == null ? asked + Ids.random() : earlier.salt();
+              String text = "drv_" + token.id() + "_" + signer.sign("token", token.id(), salt, key);
+              if (earlier != null) {
+                return Future.succeededFuture(revealed(earlier.token(), text));
+              }
+              checkRoom(stored, token.user());
+              StoredToken record =
+                  new StoredToken(
+                      Setting.FORMAT,
+                      token,
+                      hashOf(text, browser),
+                      salt,
+                      browser,
+                      bound ? lineOf(maker, stored) : List.of());
+              List<String> ended =
+                  stored
+                      .all(StoredToken.class)
+                      .filter(old -> !isGood(old, stored))
+                      .map(StoredToken::key)
+                      .filter(old -> !old.equals(record.key()))
+                      .limit(100)
+                      .toList();
+              return write(List.of(record), ended).map(revealed(token, text));
+            });
+  }
+
+  private static TokenView viewOf(
+      String id,
+      String name,
+      String user,
+      UserRole role,
+      Caller maker,
+      Duration life,
+      boolean bound) {
+    Instant now = Instant.now();
+    Instant end = now.plus(life);
+    return new TokenView(
+        id,
+        name,
+        user,
+        role,
+        maker.name(),
+        now,
+        bound && maker.expiresAt() != null && maker.expiresAt().isBefore(end)
+            ? maker.expiresAt()
+            : end,
+        null);
+  }
+
+  private static TokenView revealed(TokenView token, String text) {
+    return new TokenView(
+        token.id(),
+        token.name(),
+        token.user(),
+        token.role(),
+        token.by(),
+        token.createdAt(),
+        token.expiresAt(),
+        text);
+  }
+
+  /** The maker's token, and those that it ends with. */
+  private static List<String> lineOf(Caller maker, Stored stored) {
+    String id = maker.token();
+    if (id == null) {
+      return List.of();
+    }
+    List<String> above = stored.token(id).orElseThrow(Credentials::revoked).parents();
+    if (above.size() >= MAX_PARENTS) {
+      throw Problem.forbidden(
+          "Your token is too far down a line of tokens to make another. Use one that an admin made.");
+    }
+    return Stream.concat(above.stream(), Stream.of(id)).toList();
+  }
+
+  private static void checkRoom(Stored stored, String user) {
+    if (good(stored).count() >= MAX_IN_ALL
+        || good(stored).filter(other -> other.token().user().equals(user)).count()
+            >= MAX_PER_USER) {
+      throw new DroverException(
+          "conflict",
+          "A user has at most %d tokens and signed-in browsers, and a cluster %d. Revoke some: drover tokens"
+              .formatted(MAX_PER_USER, MAX_IN_ALL));
+    }
+  }
+
+  private static Stream<StoredToken> good(Stored stored) {
+    return stored.all(StoredToken.class).filter(token -> isGood(token, stored));
+  }
+
+  private static boolean isGood(StoredToken token, Stored stored) {
+    return token.token().expiresAt().isAfter(Instant.now())
+        && stored.token(token.token().id()).isPresent();
+  }
+
+  private String hashOf(String text, boolean browser) {
+    return browser
+        ? signer.sign("browser", text)
+        : HexFormat.of().formatHex(Ids.sha256().digest(text.getBytes(UTF_8)));
+  }
+
+  private Future<Stored> write(List<StoredToken> written, List<String> deleted) {
+    return Future.fromCompletionStage(log.write(written, deleted), context);
+  }
+
+  /**
+   * Anyone can cause this with a made-up token, so all who wait share the next question to Kafka.
+   */
+  private Future<Stored> latest() {
+    if (reading.isComplete()) {
+      reading = Future.fromCompletionStage(log.catchUp(), context);
+      return reading;
+    }
+    if (readingNext == null) {
+      readingNext =
+          reading.transform(
+              done -> {
+                readingNext = null;
+                return latest();
+              });
+    }
+    return readingNext;
+  }
+}

@@ -1,0 +1,174 @@
+package dev.drover.gateway.monitor;
+
+import dev.drover.gateway.GatewaySettings;
+import dev.drover.gateway.fanout.Fanout;
+import dev.drover.gateway.replica.Replica;
+import dev.drover.gateway.replica.StoreReader;
+import dev.drover.gateway.service.Directory;
+import dev.drover.gateway.service.Operation;
+import dev.drover.model.DroverException;
+import dev.drover.model.SessionId;
+import dev.drover.model.api.Health;
+import dev.drover.model.api.SessionState;
+import dev.drover.model.api.WorkerView;
+import dev.drover.platform.ProcessMetrics;
+import dev.drover.platform.config.TracingSettings;
+import io.vertx.core.Context;
+import io.vertx.core.Future;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Answers {@code /metrics} and {@code /v1/status}. */
+public final class Monitor implements AutoCloseable {
+  private static final List<String> PROBLEMS =
+      List.of("not_ready", "upgrade_required", "no_workers", Vitals.DISK_FULL, Vitals.BLOB_STORE);
+
+  /** Well within a scraper's, so that an outage of Kafka still shows in the rest. */
+  private static final Duration PATIENCE = Duration.ofSeconds(2);
+
+  private final String gateway;
+  private final Context context;
+  private final Replica replica;
+  private final Fanout fanout;
+  private final Directory directory;
+  private final Vitals vitals;
+  private final Supplier<Optional<DroverException>> unfit;
+  private final ProcessMetrics process = new ProcessMetrics();
+  private final Metrics metrics = new Metrics(process.registry());
+  private final @Nullable Spans spans;
+
+  /** {@code unfit} says why the gateway is not following the log, if it is not. */
+  public Monitor(
+      GatewaySettings settings,
+      Context context,
+      Replica replica,
+      Fanout fanout,
+      Directory directory,
+      Vitals vitals,
+      Predicate<SessionId> onDuty,
+      Supplier<Optional<DroverException>> unfit) {
+    this.gateway = settings.id();
+    this.context = context;
+    this.replica = replica;
+    this.fanout = fanout;
+    this.directory = directory;
+    this.vitals = vitals;
+    this.unfit = unfit;
+    TracingSettings tracing = settings.tracing();
+    spans = tracing == null ? null : new Spans(tracing, gateway, settings.version());
+    replica.listen(new Turns(onDuty, metrics, spans));
+  }
+
+  public Map<String, Operation> operations() {
+    return Map.of(
+        "metrics",
+        (in, call) -> scrape().map(text -> Map.of("text", text)),
+        "status",
+        (in, call) -> {
+          in.end();
+          return vitals.probeBlobs().map(probed -> new Health(gateway, troubles()));
+        });
+  }
+
+  @Override
+  public void close() {
+    if (spans != null) {
+      spans.close();
+    }
+  }
+
+  private List<Health.Trouble> troubles() {
+    List<Health.Trouble> all = new ArrayList<>(vitals.troubles());
+    unfit
+        .get()
+        .ifPresent(
+            why -> all.add(new Health.Trouble(why.code(), String.valueOf(why.getMessage()))));
+    if (directory.live().isEmpty()) {
+      all.add(new Health.Trouble("no_workers", "No worker is live. Start one with: drover worker"));
+    }
+    return all;
+  }
+
+  /** What cannot be read in time keeps its last value. */
+  private Future<String> scrape() {
+    Future<?> states =
+        replica
+            .query(StoreReader::sessionsByState)
+            .onSuccess(
+                counts ->
+                    Stream.of(SessionState.values())
+                        .map(SessionState::toString)
+                        .forEach(
+                            state ->
+                                metrics.set(
+                                    "drover.sessions",
+                                    "The cluster's sessions",
+                                    counts.getOrDefault(state, 0L),
+                                    "state",
+                                    state)));
+    Future<?> lag =
+        replica
+            .lag()
+            .onSuccess(
+                records ->
+                    metrics.set(
+                        "drover.lag.records",
+                        "Records of the log that this gateway has yet to read",
+                        records));
+    return Future.join(states, lag)
+        .timeout(PATIENCE.toMillis(), TimeUnit.MILLISECONDS)
+        .transform(
+            read -> {
+              setGauges();
+              return context.executeBlocking(process::scrape, false);
+            });
+  }
+
+  private void setGauges() {
+    Instant now = Instant.now();
+    List<WorkerView> workers =
+        directory.workers().stream().filter(worker -> !worker.draining()).toList();
+    Set<String> present = troubles().stream().map(Health.Trouble::code).collect(Collectors.toSet());
+    PROBLEMS.forEach(
+        code ->
+            metrics.set(
+                "drover.problem",
+                "1 while this gateway has the problem",
+                present.contains(code) ? 1 : 0,
+                "code",
+                code));
+    metrics.setRecords(replica.meter().records());
+    metrics.set("drover.subscriptions", "Open on this gateway", fanout.subscriptions());
+    metrics.set(
+        "drover.clients.behind",
+        "Subscriptions that read from the store, and not live",
+        fanout.behind());
+    metrics.set("drover.disk.free.bytes", "Where this gateway keeps its store", vitals.freeBytes());
+    metrics.set("drover.workers", "Those that take sessions", workers.size());
+    metrics.set(
+        "drover.slots", "Of those workers", workers.stream().mapToLong(WorkerView::slots).sum());
+    metrics.set(
+        "drover.slots.used",
+        "Of those workers",
+        workers.stream().mapToLong(WorkerView::sessions).sum());
+    metrics.set(
+        "drover.longest.wait.seconds",
+        "Of the sessions that wait for a worker now",
+        replica.active().values().stream()
+            .flatMap(session -> Stream.ofNullable(session.waitingSince()))
+            .mapToLong(since -> Duration.between(since, now).toSeconds())
+            .max()
+            .orElse(0));
+  }
+}

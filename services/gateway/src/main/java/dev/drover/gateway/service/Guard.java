@@ -1,0 +1,237 @@
+package dev.drover.gateway.service;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.drover.gateway.replica.Change;
+import dev.drover.gateway.replica.Replica;
+import dev.drover.model.DroverException;
+import dev.drover.model.Ids;
+import dev.drover.model.SessionId;
+import dev.drover.model.json.Json;
+import dev.drover.model.session.Session;
+import dev.drover.platform.blobs.Blobs;
+import dev.drover.platform.config.Limits;
+import io.vertx.core.Future;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+
+/**
+ * The one authorisation check, which every face asks. It also ends the streams whose caller has
+ * lost the right to them.
+ */
+public final class Guard implements Replica.Listener {
+  /** Each may cost a look at the end of the log. */
+  private static final int MAX_SESSIONS_REFERRED_TO = 100;
+
+  private static final Set<String> ADDING_WORK =
+      Set.of("create", "dispatch", "prompt", "fork", "resume", "edit", "upload");
+
+  /** An open stream's claim to go on. */
+  public final class Permit {
+    private final Caller caller;
+    private final Predicate<SessionId> follows;
+    private final Consumer<Problem> end;
+
+    private Permit(Caller caller, Predicate<SessionId> follows, Consumer<Problem> end) {
+      this.caller = caller;
+      this.follows = follows;
+      this.end = end;
+    }
+
+    public void release() {
+      permits.remove(this);
+    }
+
+    private void withdraw(DroverException why) {
+      if (permits.remove(this)) {
+        end.accept(Problem.of(why));
+      }
+    }
+  }
+
+  private final Queries queries;
+  private final Authenticator authenticator;
+  private final Throttle throttle;
+  private final Runnable checkRoom;
+  private final Set<Permit> permits = new LinkedHashSet<>();
+
+  /** {@code checkRoom} throws if the gateway can take no more work. */
+  public Guard(Queries queries, Authenticator authenticator, Limits limits, Runnable checkRoom) {
+    this.checkRoom = checkRoom;
+    this.queries = queries;
+    this.authenticator = authenticator;
+    this.throttle = new Throttle(limits.requestsPerMinute());
+  }
+
+  Future<Caller> identify(String token) {
+    return Service.attempt(() -> authenticator.identify(token));
+  }
+
+  /** Throws a {@link DroverException} unless the ticket is good for this path. */
+  public Caller holderOf(String ticket, String path) {
+    return authenticator.holderOf(ticket, path);
+  }
+
+  /**
+   * Fails unless the caller may do this now. A session that they may not read does not exist for
+   * them.
+   */
+  public Future<Void> check(String operation, JsonNode arguments, Caller caller) {
+    Right right = Right.of(operation, arguments);
+    if (right == Right.NONE) {
+      return Future.succeededFuture();
+    }
+    return Service.attempt(
+        () -> {
+          if (caller.equals(Caller.ANONYMOUS)) {
+            throw Tokens.refusal();
+          }
+          authenticator
+              .objectionTo(caller)
+              .ifPresent(
+                  objection -> {
+                    throw objection;
+                  });
+          if (ADDING_WORK.contains(operation)) {
+            checkRoom.run();
+          }
+          if (caller.isAdmin()) {
+            return Future.succeededFuture();
+          }
+          throttle.take(caller.name());
+          if (!caller.role().includes(right.role)) {
+            Audit.refused(caller, operation);
+            throw Problem.forbidden(
+                "This needs the role %s, and you are a %s. Ask an admin."
+                    .formatted(right.role, caller.role()));
+          }
+          Future<Void> allowed =
+              right.concernsASession()
+                  ? checkSession(operation, right, arguments, caller)
+                  : Future.succeededFuture();
+          for (SessionId owner : ownersOfBlobsIn(arguments)) {
+            allowed =
+                allowed.compose(
+                    passed ->
+                        readable(owner, caller, Right.READ_SESSION, Guard::noSuchBlob).mapEmpty());
+          }
+          return allowed;
+        });
+  }
+
+  /**
+   * Take it before the {@link #check}, so that no change falls between the two.
+   *
+   * @param follows whether the stream tells of a session
+   * @param end ends the stream
+   */
+  public Permit permit(Caller caller, Predicate<SessionId> follows, Consumer<Problem> end) {
+    Permit permit = new Permit(caller, follows, end);
+    if (!caller.equals(Caller.ROOT)) {
+      permits.add(permit);
+    }
+    return permit;
+  }
+
+  /** Ends the streams whose tokens have expired or been revoked. */
+  public void tick() {
+    throttle.forgetTheIdle();
+    for (Permit permit : List.copyOf(permits)) {
+      authenticator
+          .objectionTo(permit.caller)
+          .filter(why -> why.code().equals("unauthorized"))
+          .ifPresent(permit::withdraw);
+    }
+  }
+
+  /** It must hear of a change before anything that passes it on. */
+  @Override
+  public void onChange(Change change) {
+    Session before = change.before();
+    Session after = change.after();
+    if (before == null || before.sharedWith().equals(after.sharedWith())) {
+      return;
+    }
+    for (Permit permit : List.copyOf(permits)) {
+      if (permit.caller.mayRead(before)
+          && !permit.caller.mayRead(after)
+          && permit.follows.test(after.id())) {
+        permit.withdraw(
+            new DroverException(
+                "access_changed",
+                "A session is no longer shared with you. Connect again for the others."));
+      }
+    }
+  }
+
+  private Future<Void> checkSession(
+      String operation, Right right, JsonNode arguments, Caller caller) {
+    boolean isTask = operation.equals("task") || operation.equals("cancelTask");
+    String field = isTask ? "task" : "session";
+    String id = new Arguments(Json.object().set(field, arguments.get(field))).text(field);
+    Supplier<DroverException> unknown = () -> isTask ? Tasks.notFound(id) : Queries.notFound(id);
+    if (!Ids.isWellFormed(id)) {
+      throw unknown.get();
+    }
+    return readable(new SessionId(id), caller, right, unknown)
+        .map(
+            session -> {
+              if (!right.isHeld(caller, session)) {
+                Audit.refused(caller, operation);
+                throw Problem.forbidden(
+                    (right == Right.OWN_SESSION
+                            ? "Only the session's owner, %s, or an admin may do this."
+                            : "You may only view this session. Ask its owner, %s, for control.")
+                        .formatted(session.by()));
+              }
+              return null;
+            });
+  }
+
+  /**
+   * Another gateway may have shared it a moment ago, so a refusal comes from the end of the log.
+   */
+  private Future<Session> readable(
+      SessionId id, Caller caller, Right right, Supplier<DroverException> unknown) {
+    return queries
+        .session(id, session -> right.isHeld(caller, session))
+        .recover(
+            failure ->
+                Future.failedFuture(
+                    failure instanceof DroverException missing
+                            && missing.code().equals("session_not_found")
+                        ? unknown.get()
+                        : failure))
+        .map(
+            session -> {
+              if (!caller.mayRead(session)) {
+                throw unknown.get();
+              }
+              return session;
+            });
+  }
+
+  /** Naming a blob in any request reads it, or copies it to where it can be read. */
+  private static Set<SessionId> ownersOfBlobsIn(JsonNode arguments) {
+    Set<SessionId> owners =
+        arguments.findValuesAsText("blob").stream()
+            .map(Blobs::ownerOfBlob)
+            .flatMap(Optional::stream)
+            .collect(Collectors.toSet());
+    if (owners.size() > MAX_SESSIONS_REFERRED_TO) {
+      throw Problem.invalid(
+          "A request names the blobs of at most " + MAX_SESSIONS_REFERRED_TO + " sessions.");
+    }
+    return owners;
+  }
+
+  private static DroverException noSuchBlob() {
+    return new DroverException(
+        "blob_not_found", "There is no such blob. Its session may have been deleted.");
+  }
+}

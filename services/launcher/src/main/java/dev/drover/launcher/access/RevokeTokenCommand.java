@@ -1,0 +1,56 @@
+package dev.drover.launcher.access;
+
+import dev.drover.client.TokensClient;
+import dev.drover.launcher.commands.Target;
+import dev.drover.launcher.program.UsageException;
+import dev.drover.model.DroverException;
+import dev.drover.model.api.TokenView;
+import java.util.Comparator;
+import java.util.List;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** Revokes a token, or all of a user's. */
+@Command(name = "revoke", description = "Revoke a token on every gateway, and end its streams.")
+final class RevokeTokenCommand implements Callable<Integer> {
+  @Parameters(index = "0", arity = "0..1", paramLabel = "ID", description = "The token's id.")
+  private @Nullable String id;
+
+  @Option(
+      names = "--user",
+      paramLabel = "USER",
+      description = "Revoke all of this user's, and sign their browsers out.")
+  private @Nullable String user;
+
+  @Mixin private Target target = new Target();
+
+  @Override
+  public Integer call() {
+    if ((id == null) == (user == null)) {
+      throw new UsageException("Give a token's id, or --user. List them with: drover tokens");
+    }
+    TokensClient tokens = target.startedClient().tokens();
+    // The newest first, since one that is revoked takes those with it that it has made.
+    List<String> ids =
+        id != null
+            ? List.of(id)
+            : tokens.list().stream()
+                .filter(token -> token.user().equals(user))
+                .sorted(Comparator.comparing(TokenView::createdAt).reversed())
+                .map(TokenView::id)
+                .toList();
+    if (ids.isEmpty()) {
+      throw new DroverException(
+          "token_not_found", "That user has no token. List them with: drover tokens");
+    }
+    for (String each : ids) {
+      tokens.revoke(each);
+      System.err.println("Revoked " + each + ".");
+    }
+    return 0;
+  }
+}

@@ -1,0 +1,332 @@
+package dev.drover.launcher;
+
+import static dev.drover.model.api.UserRole.MEMBER;
+import static dev.drover.model.api.UserRole.VIEWER;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.drover.launcher.rig.Eventually;
+import dev.drover.launcher.rig.Frames;
+import dev.drover.launcher.rig.Grpc;
+import dev.drover.launcher.rig.Kafka;
+import dev.drover.launcher.rig.Machine;
+import dev.drover.launcher.rig.Server;
+import dev.drover.launcher.rig.Watched;
+import dev.drover.model.Ids;
+import dev.drover.model.api.NewFork;
+import dev.drover.model.api.NewPrompt;
+import dev.drover.model.api.NewSession;
+import dev.drover.model.api.NewToken;
+import dev.drover.model.api.SessionView;
+import dev.drover.model.api.TokenView;
+import dev.drover.model.event.Access;
+import dev.drover.model.event.Blob;
+import dev.drover.model.event.Payload.PromptSubmitted;
+import dev.drover.model.event.Payload.SessionResumed;
+import dev.drover.model.event.Payload.SessionShared;
+import dev.drover.model.json.Json;
+import dev.drover.proto.remoteagent.SessionControl;
+import dev.drover.proto.v1.SubscribeRequest;
+import io.vertx.grpc.common.GrpcStatus;
+import java.io.IOException;
+import java.net.Socket;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** Users, their tokens and their sessions, on two gateways. */
+@ExtendWith(Kafka.class)
+class AccessIT {
+  @TempDir private static Path directory;
+  @AutoClose private static Machine machine;
+  private static Server one;
+  private static Server two;
+
+  @BeforeAll
+  static void start(Kafka.Broker broker) {
+    machine =
+        new Machine(directory)
+            .set("DROVER_TOKEN", "root-token")
+            .configure(
+                """
+      kafka: {bootstrap: '%s', prefix: access-%s}
+      gateway: {allowedHosts: drover.test, allowedOrigins: ['https://Tools.example.com:443/'], publicUrl: 'https://drover.example.com'}
+      blobs: {directory: ../blobs}
+      limits: {sessionsPerUser: 3, requestsPerMinute: 600}
+      """
+                    .formatted(broker.bootstrap(), Ids.random()));
+    one = machine.serve();
+    two =
+        machine.serve(
+            "gateway",
+            "--data=" + machine.home.resolve("two"),
+            "--config=" + machine.data.resolve("drover.yaml"));
+  }
+
+  @Test
+  void revokingATokenEndsItsStreamsOnEveryGatewayAndTheTokensThatItMade() {
+    Server ann =
+        two.with(machine.drover("tokens", "create", "ann", "--expires-in=1d").succeeds().strip());
+    Watched session = ann.start("echo");
+    TokenView child =
+        ann.client.tokens().create(new NewToken("script", null, null, Duration.ofDays(9)));
+    assertThat(child.expiresAt()).isEqualTo(ann.client.me().expiresAt());
+    String link = ann.client.pair().code();
+    String ticket =
+        ann.post("/v1/tickets", "{'path':'%s'}".formatted(session.path("/events"))).text("ticket");
+    try (Frames socket = ann.socket();
+        Grpc grpc = new Grpc(ann)) {
+      socket.ask("subscribe", "'session':'%s'", session.id);
+      var rpc =
+          grpc.sessions("Subscribe", dev.drover.proto.v1.Event.getDefaultInstance())
+              .send(SubscribeRequest.newBuilder().setSession(session.id.value()));
+      rpc.request.end();
+      rpc.first(event -> true);
+      var chat =
+          grpc.connect("remoteagent.AgentGateway")
+              .send(Grpc.control(SessionControl.Action.START, "echo"));
+      chat.first(reply -> true);
+      HttpResponse<Stream<String>> events =
+          two.with(child.token()).stream(session.path("/events"), "");
+
+      machine.drover("tokens", "revoke", ann.client.me().token()).succeeds();
+
+      assertThat(socket.first(frame -> frame.has("code")).path("code").asText())
+          .isEqualTo("unauthorized");
+      assertThat(socket.closed.join()).isEqualTo(1008);
+      assertThat(List.of(rpc.status.join(), chat.status.join()))
+          .containsOnly(GrpcStatus.UNAUTHENTICATED);
+      assertThat(events.body().toList()).contains(": unauthorized");
+    }
+    assertThat(List.of(ann, one.with(ann.token), one.with(child.token())))
+        .allSatisfy(
+            server -> assertThat(server.get("/v1/me").problem()).isEqualTo("401 unauthorized"));
+    assertThat(one.post("/v1/sign-in", "{'code':'%s'}".formatted(link)).status()).isEqualTo(401);
+    assertThat(withTicket(session.path("/events"), ticket)).isEqualTo(401);
+    assertThat(one.process.err())
+        .contains("admin did createToken name=ann", "admin did revokeToken");
+    assertThat(one.process.err() + two.process.err() + one.get("/v1/tokens").json())
+        .doesNotContain(ann.token, child.token());
+  }
+
+  @Test
+  void aTokenExpiresIsMadeOnceForAKeyAndGivesNoMoreThanItsMakerHas() {
+    String body = "{'name':'brief','expiresIn':'3s'}";
+    String brief = one.post("/v1/tokens", body, "Idempotency-Key", "k").text("token");
+    assertThat(two.post("/v1/tokens", body, "Idempotency-Key", "k").text("token")).isEqualTo(brief);
+    assertThat(two.post("/v1/tokens", "{'name':'other'}", "Idempotency-Key", "k").problem())
+        .isEqualTo("422 key_reused");
+    Eventually.holds(() -> "its expiry", () -> two.with(brief).get("/v1/me").status() == 401);
+
+    Server bob = one.as("bob", MEMBER);
+    assertThat(bob.post("/v1/tokens", "{'name':'x','role':'admin'}").problem())
+        .isEqualTo("403 forbidden");
+    assertThat(bob.post("/v1/tokens", "{'name':'x','user':'ann'}").problem())
+        .isEqualTo("403 forbidden");
+    assertThat(
+            Stream.of("admin", "*", "budget", "policy:x", "a b")
+                .map(user -> one.post("/v1/tokens", "{'name':'%s'}".formatted(user)).status()))
+        .containsOnly(400);
+    String other = one.as("cy", VIEWER).client.me().token();
+    assertThat(bob.client.tokens().list()).extracting(TokenView::user).containsExactly("bob");
+    assertThatThrownBy(() -> bob.client.tokens().revoke(other))
+        .hasMessageContaining("no token with that id");
+    assertThat(
+            one.with(bob.token.substring(0, bob.token.length() - 8) + "00000000")
+                .get("/v1/me")
+                .status())
+        .isEqualTo(401);
+    assertThat(
+            one.with(
+                    one.post("/v1/sign-in", "{'code':'%s'}".formatted(bob.client.pair().code()))
+                        .text("token"))
+                .client
+                .me()
+                .user())
+        .isEqualTo("bob");
+  }
+
+  @Test
+  void othersFindNothingOfASessionUntilItIsSharedAndNothingAfterwards() {
+    Server owner = one.as("olga", MEMBER);
+    Server guest = two.as("gus", MEMBER);
+    try (Frames watch = guest.socket()) {
+      watch.ask("watch", "");
+      Blob upload = owner.client.upload("plans".getBytes(UTF_8), "text/plain");
+      Watched session = owner.start(NewSession.of("demo").withApprovals("allow"));
+      session.endOf(
+          owner
+              .client
+              .prompt(session.id, NewPrompt.of("zebrafish").withAttachments(List.of(upload)))
+              .id());
+      Blob attached = session.first(PromptSubmitted.class).attachments().get(0);
+      Watched own = guest.start("demo");
+      Supplier<List<Boolean>> found =
+          () ->
+              Stream.of(
+                      "/v1/search?q=zebrafish",
+                      "/v1/sessions",
+                      "/v1/sessions?q=zebrafish",
+                      "/v1/usage?groupBy=session")
+                  .map(path -> guest.get(path).json().toString().contains(session.id.value()))
+                  .toList();
+      Runnable assertHidden =
+          () -> {
+            assertThat(found.get()).containsOnly(false);
+            assertThat(guest.get("/v1/blobs/" + attached.blob()).problem())
+                .isEqualTo("404 blob_not_found");
+            assertThatThrownBy(
+                    () ->
+                        guest.client.prompt(
+                            own.id, NewPrompt.of("x").withAttachments(List.of(attached))))
+                .hasMessageContaining("no such blob");
+            assertThat(guest.stream(session.path("/events"), "").statusCode()).isEqualTo(404);
+          };
+      assertHidden.run();
+
+      assertThat(machine.drover("share", session.id.value(), "*").succeeds())
+          .containsPattern("olga +owner\\n\\* +view");
+      assertThat(guest.client.download(attached)).asString(UTF_8).isEqualTo("plans");
+      assertThat(found.get()).containsOnly(true);
+      assertThat(
+              watch
+                  .first(frame -> frame.at("/session/id").asText().equals(session.id.value()))
+                  .at("/session/sharedWith/*")
+                  .asText())
+          .isEqualTo("view");
+      HttpResponse<Stream<String>> events = guest.stream(session.path("/events"), "");
+
+      owner.client.share(session.id, "*", Access.NONE);
+      assertThat(events.body().toList())
+          .contains(": access_changed")
+          .noneMatch(line -> line.contains("\"none\""));
+      assertThat(watch.first(frame -> frame.has("code")).path("code").asText())
+          .isEqualTo("access_changed");
+      assertHidden.run();
+      assertThat(session.all(SessionShared.class))
+          .extracting(SessionShared::by)
+          .containsExactly("admin", "olga");
+
+      owner.post(session.path("/handoff"), "{'user':'gus'}");
+      assertThat(guest.post(session.path("/handoff"), "{'user':'eve'}").problem())
+          .isEqualTo("403 forbidden");
+      guest.client.resume(session.id, null);
+      assertThat(session.first(SessionResumed.class).by()).isEqualTo("gus");
+      assertThat(guest.client.fork(session.id, Json.convert(Json.object(), NewFork.class)).owner())
+          .isEqualTo("gus");
+    }
+  }
+
+  @Test
+  void aTicketServesOnePathWithItsMakersRights() {
+    Server tia = one.as("tia", MEMBER);
+    String own = tia.start("echo").path("/events");
+    String others = one.start("echo").path("/events");
+    UnaryOperator<String> ticketFor =
+        path -> tia.post("/v1/tickets", "{'path':'%s'}".formatted(path)).text("ticket");
+    String ticket = ticketFor.apply(own);
+
+    assertThat(withTicket(own, ticket)).isEqualTo(200);
+    assertThat(withTicket("/v1/me", ticket)).isEqualTo(401);
+    assertThat(withTicket(others, ticketFor.apply(others))).isEqualTo(404);
+    assertThat(two.with(ticket).get(own).status()).isEqualTo(401);
+    assertThat(two.post("/v1/sign-in", "{'code':'%s'}".formatted(ticket)).status()).isEqualTo(401);
+  }
+
+  @Test
+  void aUserIsLimitedInSessionsAndRequestsAndNobodyElseFeelsIt() {
+    Server max = one.as("max", MEMBER);
+    List<Server.Reply> made =
+        IntStream.range(0, 8)
+            .mapToObj(
+                n ->
+                    CompletableFuture.supplyAsync(
+                        () -> max.post("/v1/sessions", "{'agent':'demo'}"),
+                        task -> new Thread(task).start()))
+            .toList()
+            .stream()
+            .map(CompletableFuture::join)
+            .toList();
+    assertThat(made.stream().filter(reply -> reply.status() == 201)).hasSizeBetween(1, 3);
+    Server.Reply refused =
+        Stream.generate(() -> max.post("/v1/sessions", "{'agent':'demo'}"))
+            .limit(3)
+            .filter(reply -> reply.status() != 201)
+            .findFirst()
+            .orElseThrow();
+    assertThat(refused.problem()).isEqualTo("429 too_many_sessions");
+    assertThat(refused.headers().firstValue("Retry-After")).isEmpty();
+    List<SessionView> open = max.client.sessions(List.of()).sessions();
+    assertThat(open).hasSize(3);
+    max.watch(open.get(0).id()).stop();
+    assertThat(max.post("/v1/sessions", "{'agent':'demo'}").status()).isEqualTo(201);
+
+    HttpResponse<String> limited =
+        Stream.generate(() -> max.text(max.request("/v1/me")))
+            .limit(20_000)
+            .filter(reply -> reply.statusCode() != 200)
+            .findFirst()
+            .orElseThrow();
+    assertThat(limited.body()).contains("rate_limited", "limits.requestsPerMinute");
+    assertThat(limited.headers().firstValue("Retry-After")).contains("1");
+    assertThat(one.as("min", MEMBER).get("/v1/me").status()).isEqualTo(200);
+    assertThat(max.client.me().user()).as("the client waits").isEqualTo("max");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+    /v1/me   | Host: evil.example                                            | 403
+    /        | Host: evil.example:5243                                       | 403
+    /v1/me   | Host: localhost.evil.example                                  | 403
+    /v1/me   | Host: 127.0.0.1.evil.example                                  | 403
+    /v1/me   | Host: evil.example;Origin: http://evil.example                | 403
+    /v1/me   | Host: localhost:1;Origin: https://evil.example                | 403
+    /v1/me   | Host: localhost:1;Origin: http://localhost:2                  | 403
+    /v1/me   | Host: localhost:1;Origin: null                                | 403
+    /v1/ws   | Host: localhost;Origin: https://evil.example;Upgrade: websocket | 403
+    /v1/me   | Host: localhost:1;Origin: http://localhost:1                  | 200
+    /v1/me   | Host: [::1]:1;Origin: http://[::1]:1                          | 200
+    /v1/me   | Host: DROVER.test                                             | 200
+    /v1/me   | Host: drover.example.com                                      | 200
+    /v1/me   | Host: localhost;Origin: https://drover.example.com            | 200
+    /v1/me   | Host: localhost;Origin: https://tools.example.com             | 200
+    /v1/me   | Host: proxied.example;X-Forwarded-For: 10.0.0.1               | 200
+    """)
+  void anotherOriginOrAReboundNameIsRefusedEvenWithTheToken(String path, String headers, int status)
+      throws IOException {
+    try (Socket socket = new Socket(one.url.getHost(), one.url.getPort())) {
+      socket
+          .getOutputStream()
+          .write(
+              "GET %s HTTP/1.1\r\nAuthorization: Bearer %s\r\n%s\r\n\r\n"
+                  .formatted(path, one.token, headers.replace(";", "\r\n"))
+                  .getBytes(UTF_8));
+      assertThat(socket.getInputStream().readNBytes(12))
+          .asString(UTF_8)
+          .isEqualTo("HTTP/1.1 " + status);
+    }
+  }
+
+  private static int withTicket(String path, String ticket) {
+    return two.text(HttpRequest.newBuilder(two.url.resolve(path + "?ticket=" + ticket)))
+        .statusCode();
+  }
+}

@@ -1,0 +1,288 @@
+package dev.drover.launcher;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.google.protobuf.Descriptors.FieldDescriptor;
+import com.google.protobuf.Descriptors.MethodDescriptor;
+import com.google.protobuf.DynamicMessage;
+import com.google.protobuf.Empty;
+import dev.drover.gateway.service.Call;
+import dev.drover.launcher.rig.Frames;
+import dev.drover.launcher.rig.Grpc;
+import dev.drover.launcher.rig.Machine;
+import dev.drover.launcher.rig.Server;
+import dev.drover.model.SessionId;
+import dev.drover.model.api.UserRole;
+import dev.drover.model.event.Access;
+import dev.drover.model.json.Json;
+import dev.drover.proto.remoteagent.ClientMessage;
+import io.vertx.grpc.common.GrpcStatus;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.nio.file.Path;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.DynamicTest;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestFactory;
+import org.junit.jupiter.api.io.TempDir;
+
+/**
+ * Every route, WebSocket op and RPC, against every kind of caller. A new one is taken to be for
+ * admins until it is listed here.
+ */
+class AccessMatrixIT {
+  private static final Set<String> OPEN =
+      words("health ready signIn signInMethods oidcLogin oidcCallback");
+  private static final Set<String> FOR_VIEWERS =
+      words(
+          "me tokens createToken revokeToken ticket pair info status stats metrics openapi socketSchema socket agents watchAgents installation onboarding workers policies policy tryPolicy list watch search usage blob");
+  private static final Set<String> FOR_MEMBERS =
+      words("create dispatch upload projects project chat");
+  private static final Set<String> READING =
+      words("get events subscribe prompts diff files export trace task");
+  private static final Set<String> OWNING = words("share delete");
+  private static final Map<String, String> RPC_NAMES =
+      Map.of(
+          "ShareSession",
+          "share",
+          "GetTask",
+          "task",
+          "GetUsage",
+          "usage",
+          "GetPolicy",
+          "policy",
+          "GetProject",
+          "project",
+          "GetInstallation",
+          "installation",
+          "GetOnboarding",
+          "onboarding",
+          "GetServerInfo",
+          "info",
+          "CheckSessionCapacity",
+          "workers");
+
+  private static final String PASSES = "passes";
+
+  @TempDir private static Path directory;
+  @AutoClose private static Machine machine;
+  @AutoClose private static Grpc grpc;
+  private static Server root;
+  private static Map<String, Server> users;
+  private static String session;
+
+  @BeforeAll
+  static void start() {
+    machine = new Machine(directory).configure("limits: {requestsPerMinute: 100000}");
+    root = machine.serve();
+    grpc = new Grpc(root);
+    Server owner = root.as("owner", UserRole.MEMBER);
+    users =
+        Map.of(
+            "nobody",
+            root.with("wrong"),
+            "viewer",
+            root.as("viewer", UserRole.VIEWER),
+            "stranger",
+            root.as("stranger", UserRole.MEMBER),
+            "reader",
+            root.as("reader", UserRole.MEMBER),
+            "partner",
+            root.as("partner", UserRole.MEMBER));
+    session = owner.post("/v1/tasks", "{'agent':'demo','payload':'hello','wait':true}").text("id");
+    // Not even a share gives a viewer control.
+    Map.of("viewer", Access.CONTROL, "reader", Access.VIEW, "partner", Access.CONTROL)
+        .forEach((user, access) -> owner.client.share(new SessionId(session), user, access));
+  }
+
+  private record Route(String method, String path, String id) {
+    boolean concernsASession() {
+      return path.contains("{session}") || path.contains("{task}");
+    }
+  }
+
+  private static Stream<Route> routes() {
+    return root.get("/openapi.json")
+        .json()
+        .path("paths")
+        .propertyStream()
+        .flatMap(
+            path ->
+                path.getValue()
+                    .propertyStream()
+                    .map(
+                        method ->
+                            new Route(
+                                method.getKey().toUpperCase(Locale.ROOT),
+                                path.getKey(),
+                                method.getValue().path("operationId").asText())))
+        .filter(route -> !OPEN.contains(route.id()));
+  }
+
+  private static String expected(String user, String operation, boolean concernsASession) {
+    if (user.equals("nobody")) {
+      return "unauthorized";
+    }
+    if (!concernsASession) {
+      return FOR_VIEWERS.contains(operation)
+              || (FOR_MEMBERS.contains(operation) && !user.equals("viewer"))
+          ? PASSES
+          : "forbidden";
+    }
+    if (user.equals("stranger")) {
+      return "hidden";
+    }
+    return READING.contains(operation) || (user.equals("partner") && !OWNING.contains(operation))
+        ? PASSES
+        : "forbidden";
+  }
+
+  /** A request that gets past the check may still fail, as most of these lack their arguments. */
+  private static String outcome(String code) {
+    return switch (code) {
+      case "unauthorized", "forbidden", "internal" -> code;
+      case "session_not_found", "task_not_found" -> "hidden";
+      default -> PASSES;
+    };
+  }
+
+  private static DynamicTest test(
+      String operation, boolean concernsASession, Function<Server, String> codeFor) {
+    return DynamicTest.dynamicTest(
+        operation,
+        () ->
+            users.forEach(
+                (user, server) ->
+                    assertThat(outcome(codeFor.apply(server)))
+                        .as("%s for %s", operation, user)
+                        .isEqualTo(expected(user, operation, concernsASession))));
+  }
+
+  @TestFactory
+  Stream<DynamicTest> everyRoute() {
+    return routes()
+        .map(
+            route ->
+                test(
+                    route.id(),
+                    route.concernsASession(),
+                    server ->
+                        codeOf(
+                            server.text(
+                                request(route)
+                                    .header("Authorization", "Bearer " + server.token)))));
+  }
+
+  @Test
+  void everyRouteRefusesARequestWithNoToken() {
+    assertThat(routes().filter(route -> !route.id().equals("socket")))
+        .hasSizeGreaterThan(70)
+        .allSatisfy(
+            route ->
+                assertThat(codeOf(root.text(request(route))))
+                    .as(route.id())
+                    .isEqualTo("unauthorized"));
+  }
+
+  @TestFactory
+  Stream<DynamicTest> everyOpOfTheWebSocket() {
+    Stream<Route> own =
+        Stream.of(
+            new Route("", "{session}", "subscribe"),
+            new Route("", "", "watch"),
+            new Route("", "", "watchAgents"));
+    return Stream.concat(routes(), own)
+        .map(
+            route ->
+                test(
+                    route.id(),
+                    route.concernsASession(),
+                    server -> {
+                      Frames socket = root.anonymousSocket();
+                      JsonNode auth = socket.ask("auth", "'token':'%s'", server.token);
+                      JsonNode reply =
+                          auth.has("code")
+                              ? auth
+                              : socket.ask(
+                                  route.id(),
+                                  route.concernsASession()
+                                      ? "'"
+                                          + (route.path().contains("{task}") ? "task" : "session")
+                                          + "':'%s'"
+                                      : "",
+                                  session);
+                      socket.close();
+                      return reply.path("code").asText();
+                    }));
+  }
+
+  @TestFactory
+  Stream<DynamicTest> everyRpc() {
+    return Stream.of(dev.drover.proto.v1.Session.getDescriptor(), ClientMessage.getDescriptor())
+        .flatMap(message -> message.getFile().getServices().stream())
+        .flatMap(service -> service.getMethods().stream())
+        .map(
+            method -> {
+              String name = method.getName();
+              String operation =
+                  name.equals("Connect")
+                      ? (method.getService().getName().equals("Sessions") ? "socket" : "chat")
+                      : RPC_NAMES.getOrDefault(
+                          name, Character.toLowerCase(name.charAt(0)) + name.substring(1));
+              FieldDescriptor id =
+                  Set.of("usage", "search", "socket").contains(operation)
+                      ? null
+                      : method
+                          .getInputType()
+                          .findFieldByName(name.endsWith("Task") ? "task" : "session");
+              return test(operation, id != null, server -> codeOf(method, id, server));
+            });
+  }
+
+  private static String codeOf(MethodDescriptor method, FieldDescriptor id, Server server) {
+    DynamicMessage.Builder request = DynamicMessage.newBuilder(method.getInputType());
+    var call =
+        grpc
+        .new Call<>(
+            method.getService().getFullName(),
+            method.getName(),
+            Empty.getDefaultInstance(),
+            server.token);
+    call.request.end((id == null ? request : request.setField(id, session)).build());
+    GrpcStatus status = call.status.join();
+    call.client.close();
+    return switch (status) {
+      case UNAUTHENTICATED -> "unauthorized";
+      case PERMISSION_DENIED -> "forbidden";
+      case INTERNAL, UNKNOWN, UNIMPLEMENTED -> "internal";
+      default -> status == GrpcStatus.NOT_FOUND && id != null ? "session_not_found" : "";
+    };
+  }
+
+  private static HttpRequest.Builder request(Route route) {
+    String path =
+        route.path().replaceAll("\\{(session|task)}", session).replaceAll("\\{\\w+}", "x");
+    return HttpRequest.newBuilder(root.url.resolve(path))
+        .method(
+            route.method(),
+            HttpRequest.BodyPublishers.ofString(route.method().equals("GET") ? "" : "{}"));
+  }
+
+  private static String codeOf(HttpResponse<String> response) {
+    return response.statusCode() < 400
+        ? ""
+        : Json.parseObject(response.body().getBytes(UTF_8)).path("code").asText();
+  }
+
+  private static Set<String> words(String text) {
+    return Set.of(text.split(" "));
+  }
+}

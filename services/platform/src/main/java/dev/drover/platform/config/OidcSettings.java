@@ -1,0 +1,91 @@
+package dev.drover.platform.config;
+
+import dev.drover.model.api.UserRole;
+import java.net.URI;
+import java.time.Duration;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The OpenID Connect provider whose people and services may use Drover.
+ *
+ * @param audience what a bearer token must have been issued for
+ * @param roles for each role, the values of {@code rolesClaim} that give it, or {@code user:NAME},
+ *     or {@code *}
+ * @param signIn how long a browser stays signed in
+ */
+public record OidcSettings(
+    String issuer,
+    String clientId,
+    @Nullable String clientSecret,
+    String audience,
+    List<String> scopes,
+    String userClaim,
+    String rolesClaim,
+    Map<UserRole, List<String>> roles,
+    Duration signIn) {
+  /** The highest that the user has. */
+  public Optional<UserRole> roleOf(String user, List<String> groups) {
+    return roles.entrySet().stream()
+        .filter(
+            role ->
+                role.getValue().stream()
+                    .anyMatch(
+                        who ->
+                            who.startsWith("user:")
+                                ? who.equals("user:" + user)
+                                : who.equals("*") || groups.contains(who)))
+        .map(Map.Entry::getKey)
+        .max(Comparator.naturalOrder());
+  }
+
+  /** Leaves out the secret. */
+  @Override
+  public String toString() {
+    return issuer;
+  }
+
+  static OidcSettings of(Value value) {
+    Section oidc =
+        value.section(
+            "issuer",
+            "clientId",
+            "clientSecret",
+            "audience",
+            "scopes",
+            "userClaim",
+            "rolesClaim",
+            "admins",
+            "members",
+            "viewers",
+            "signIn");
+    Value issuer = oidc.required("issuer", value);
+    URI url = StorageKeys.httpUrl(issuer);
+    if (!url.getScheme().equals("https")
+        && !String.valueOf(url.getHost()).matches("localhost|127(\\.\\d+){3}|\\[::1]")) {
+      throw issuer.mustBe("an https URL, unless it is on this machine");
+    }
+    Map<UserRole, List<String>> roles =
+        Stream.of(UserRole.values())
+            .collect(Collectors.toMap(role -> role, role -> oidc.list(role + "s", Value::text)));
+    if (roles.values().stream().allMatch(List::isEmpty)) {
+      throw value.mustBe("given 'admins', 'members' or 'viewers', or nobody could sign in");
+    }
+    String clientId = oidc.required("clientId", value).filled();
+    return new OidcSettings(
+        url.toString(),
+        clientId,
+        oidc.get("clientSecret").map(Value::secret).orElse(null),
+        oidc.get("audience").map(Value::filled).orElse(clientId),
+        oidc.get("scopes").map(Value::words).orElse(List.of("profile", "email")),
+        oidc.get("userClaim").map(Value::filled).orElse("sub"),
+        oidc.get("rolesClaim").map(Value::filled).orElse("groups"),
+        roles,
+        oidc.get("signIn").map(Value::duration).orElse(Duration.ofDays(7)));
+  }
+}

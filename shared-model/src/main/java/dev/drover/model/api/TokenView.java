@@ -1,0 +1,26 @@
+package dev.drover.model.api;
+
+import java.time.Instant;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A named token.
+ *
+ * @param by who made it
+ * @param token the secret, which only the answer to its creation has
+ */
+public record TokenView(
+    String id,
+    String name,
+    String user,
+    UserRole role,
+    String by,
+    Instant createdAt,
+    Instant expiresAt,
+    @Nullable String token) {
+  /** Leaves out the secret. */
+  @Override
+  public String toString() {
+    return id;
+  }
+}
