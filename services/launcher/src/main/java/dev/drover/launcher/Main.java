@@ -65,6 +65,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import picocli.AutoComplete;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -169,6 +170,14 @@ public final class Main {
         .execute(
             Stream.concat(Stream.ofNullable(command).flatMap(List::stream), Stream.of("--help"))
                 .toArray(String[]::new));
+  }
+
+  @Command(
+      name = "completion",
+      description = "Print completion for bash and zsh: eval \"$(drover completion)\"")
+  int completion() {
+    System.out.print(AutoComplete.bash("drover", drover()));
+    return 0;
   }
 
   private static int execute(CommandLine.ParseResult parsed) {

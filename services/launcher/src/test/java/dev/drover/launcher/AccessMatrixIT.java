@@ -26,6 +26,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
@@ -199,6 +200,15 @@ class AccessMatrixIT {
             new Route("", "{session}", "subscribe"),
             new Route("", "", "watch"),
             new Route("", "", "watchAgents"));
+    Map<Server, Frames> sockets =
+        users.values().stream()
+            .collect(Collectors.toMap(server -> server, server -> root.anonymousSocket()));
+    Map<Server, JsonNode> auths =
+        users.values().stream()
+            .collect(
+                Collectors.toMap(
+                    server -> server,
+                    server -> sockets.get(server).ask("auth", "'token':'%s'", server.token)));
     return Stream.concat(routes(), own)
         .map(
             route ->
@@ -206,22 +216,17 @@ class AccessMatrixIT {
                     route.id(),
                     route.concernsASession(),
                     server -> {
-                      Frames socket = root.anonymousSocket();
-                      JsonNode auth = socket.ask("auth", "'token':'%s'", server.token);
-                      JsonNode reply =
-                          auth.has("code")
-                              ? auth
-                              : socket.ask(
-                                  route.id(),
-                                  route.concernsASession()
-                                      ? "'"
-                                          + (route.path().contains("{task}") ? "task" : "session")
-                                          + "':'%s'"
-                                      : "",
-                                  session);
-                      socket.close();
-                      return reply.path("code").asText();
-                    }));
+                      String fields =
+                          route.path().contains("{task}")
+                              ? "'task':'%s'"
+                              : route.concernsASession() ? "'session':'%s'" : "";
+                      return (auths.get(server).has("code")
+                              ? auths.get(server)
+                              : sockets.get(server).ask(route.id(), fields, session))
+                          .path("code")
+                          .asText();
+                    }))
+        .onClose(() -> sockets.values().forEach(Frames::close));
   }
 
   @TestFactory

@@ -113,7 +113,11 @@ public final class Machine implements AutoCloseable {
 
   /** Starts {@code serve} or {@code gateway}, and waits until it is ready. */
   public Server serve(String... arguments) {
-    Program process = arguments.length == 0 ? drover("serve") : drover(arguments);
+    return connect(arguments.length == 0 ? drover("serve") : drover(arguments));
+  }
+
+  /** Waits until a gateway that the process has started is ready. */
+  public Server connect(Program process) {
     URI url = URI.create(process.awaitPrinted("is ready at (\\S+)\n"));
     String token = environment.getOrDefault("DROVER_TOKEN", environment.get("Agent__ApiKey"));
     return new Server(

@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -28,15 +29,18 @@ public final class Words {
 
   /** Splits on white space outside quotes. Nothing else that a shell does is done. */
   public static List<String> split(String line) {
-    List<String> words = new ArrayList<>();
+    List<StringBuilder> words = new ArrayList<>();
     boolean inWord = false;
     for (Matcher part = PART.matcher(line); part.find(); inWord = part.group(1) == null) {
       if (part.group(1) == null) {
         String text = part.group(2) != null ? part.group(2).replace("\\\"", "\"") : plain(part);
-        words.add(inWord ? words.remove(words.size() - 1) + text : text);
+        if (!inWord) {
+          words.add(new StringBuilder());
+        }
+        words.get(words.size() - 1).append(text);
       }
     }
-    return words;
+    return words.stream().map(String::new).collect(Collectors.toCollection(ArrayList::new));
   }
 
   /**

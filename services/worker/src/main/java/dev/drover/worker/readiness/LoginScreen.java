@@ -11,8 +11,8 @@ import org.jspecify.annotations.Nullable;
  * it may hold a token.
  */
 record LoginScreen(@Nullable String url, @Nullable String code) {
-  /** Only whole ones: the output may stop in the middle. */
-  private static final Pattern URL = Pattern.compile("https?://[!-~&&[^\"<>]]+?(?=[.,)]?\\s)");
+  /** Only one that white space follows is whole: the output may stop in the middle. */
+  private static final Pattern URL = Pattern.compile("(https?://[!-~&&[^\"<>]]++)(\\s)?");
 
   private static final Pattern CODE =
       Pattern.compile("(?<![\\w/=-])[A-Z0-9]{4,5}-[A-Z0-9]{4,5}(?=[.,]?\\s)");
@@ -25,7 +25,8 @@ record LoginScreen(@Nullable String url, @Nullable String code) {
     return new LoginScreen(
         URL.matcher(text)
             .results()
-            .map(MatchResult::group)
+            .filter(found -> found.group(2) != null)
+            .map(found -> found.group(1).replaceFirst("[.,)]$", ""))
             .filter(url -> !LOCAL.matcher(url).lookingAt())
             .findFirst()
             .orElse(null),

@@ -14,6 +14,12 @@ class LoginScreenTest {
   }
 
   @Test
+  void aLongRunOfUnfinishedLinksDoesNotHideTheNext() {
+    assertThat(LoginScreen.read("http://".repeat(100_000) + "<\nhttps://example.com/a).\n").url())
+        .isEqualTo("https://example.com/a)");
+  }
+
+  @Test
   void halfALinkOrHalfACodeIsNotShown() {
     assertThat(LoginScreen.read("Open https://example.com/dev"))
         .isEqualTo(new LoginScreen(null, null));

@@ -1,0 +1,52 @@
+#!/usr/bin/env bash
+# Records a data directory that every later build must open, with what the API then said of it.
+# Usage: compat/record.sh DROVER ZIP
+set -euo pipefail
+drover=$(realpath "$1") zip=$(realpath -m "$2")
+HOME=$(mktemp -d /tmp/drover-fixture.XXXXXX)
+export HOME DROVER_PORT=0 DROVER_DISCOVERY_AUTOMATIC=false
+unset DROVER_DATA DROVER_CONFIG DROVER_TOKEN DROVER_KEYSET DROVER_URL
+trap '"$drover" down; rm -rf "$HOME"' EXIT
+cd
+mkdir .drover said
+cat >.drover/drover.yaml <<'END'
+kafka: {partitions: 2}
+retention: {events: forever, sessions: forever, workspaces: forever}
+agents: {keyed: {protocol: oneshot, command: [sh, -c, 'printf %s "$KEY" | wc -c']}}
+END
+"$drover" up
+url=$(grep -o 'http://[^"]*' .drover/server.json)
+
+api() {
+  curl -sSf -H "Authorization: Bearer $(cat .drover/token)" "$url/v1/$1" "${@:2}"
+}
+
+# Prints the id of a session that has had one turn.
+run() {
+  "$drover" run --scratch "$@" </dev/null 2>&1 | grep -o 's_[0-9a-f]*' | tail -n 1
+}
+
+"$drover" agents env keyed --set KEY=a-secret-of-23-letters.
+api projects -d '{"id": "shop", "instructions": "Be brief."}'
+open=$(run demo --approvals allow 'first words')
+stopped=$(run demo --approvals deny 'second words')
+"$drover" stop "$stopped"
+"$drover" delete "$(run keyed 'deleted words')"
+sessions=("$open" "$stopped")
+
+if "$drover" --help | grep -q "^  share "; then
+  "$drover" tokens create ann --expires-in 3650d >said/token
+  "$drover" share "$open" ann control
+  sessions+=("$(api "sessions/$open/fork" -d '{}' | grep -o 's_[0-9a-f]*' | head -n 1)")
+  sessions+=("$(run demo --approvals edits --max-time 1h 'third words')")
+  "$drover" handoff "${sessions[3]}" --user ann
+fi
+
+for session in "${sessions[@]}"; do
+  api "sessions/$session/events?limit=1000" >"said/$session.json"
+done
+"$drover" down
+rm -f .drover/server.*
+rm -rf .drover/gateway/tmp
+mv .drover data
+jar --create --no-manifest --file "$zip" data said

@@ -1,0 +1,132 @@
+package dev.drover.launcher;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.drover.launcher.rig.Certificate;
+import dev.drover.launcher.rig.Eventually;
+import dev.drover.launcher.rig.GuardedKafka;
+import dev.drover.launcher.rig.Machine;
+import dev.drover.launcher.rig.Program;
+import dev.drover.launcher.rig.Server;
+import dev.drover.launcher.rig.Watched;
+import dev.drover.model.api.AgentView;
+import dev.drover.model.api.Handoff;
+import dev.drover.model.api.NewSecret;
+import dev.drover.model.api.NewSession;
+import dev.drover.model.api.SessionState;
+import dev.drover.model.json.Json;
+import dev.drover.platform.secrets.Keyring;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** TLS to the gateway, and TLS, SASL and the least ACLs to Kafka. */
+class TlsIT {
+  @TempDir private Path directory;
+
+  @Test
+  @Tag("tools")
+  void everyFaceSpeaksTlsAndARenewedCertificateIsTakenUp() {
+    try (Machine machine = new Machine(directory)) {
+      Certificate first = Certificate.make(machine);
+      Certificate second = Certificate.make(machine);
+      machine.configure("gateway: {heartbeat: 1s, tls: {certificate: cert.pem, key: key.pem}}");
+      String certificate = Machine.write(machine.data.resolve("cert.pem"), first.pem()).toString();
+      Machine.write(machine.data.resolve("key.pem"), second.key());
+      assertThat(machine.drover("serve").refusal(1)).contains("gateway.tls", "its unencrypted key");
+
+      Machine.write(machine.data.resolve("key.pem"), first.key());
+      Server server = machine.serve();
+      assertThat(server.url).hasScheme("https");
+      assertThat(machine.drover("sessions").refusal(1)).contains("not trusted", "DROVER_CA");
+      machine.set("DROVER_CA", certificate);
+      assertThat(machine.drover("run", "demo", "--approvals=allow", "hello").succeeds())
+          .contains("Done");
+      assertThat(
+              machine
+                  .exec(
+                      "grpcurl",
+                      "-cacert",
+                      certificate,
+                      "-H",
+                      "x-api-key: " + server.token,
+                      server.url.getAuthority(),
+                      "drover.v1.Sessions/Me")
+                  .succeeds())
+          .contains("admin");
+
+      Machine.write(Path.of(certificate), second.pem());
+      server.process.awaitPrinted("(The old certificate stays in use)");
+      Machine.write(machine.data.resolve("key.pem"), second.key());
+      server.process.awaitPrinted("(The new certificate is in use)");
+      assertThat(machine.drover("sessions").succeeds()).contains("hello");
+    }
+  }
+
+  @Test
+  void eachServiceWorksWithItsOwnAclsAndNotWithAnothers() {
+    try (Machine machine = new Machine(directory)) {
+      Certificate certificate = Certificate.make(machine);
+      GuardedKafka kafka = new GuardedKafka(machine, certificate, "gateway", "worker", "discovery");
+      machine
+          .set("DROVER_TOKEN", "t")
+          .set("DROVER_KEYSET", Keyring.NONE.withNewKey().export())
+          .set("NAME", "none")
+          .set("LOGIN", "none")
+          .configure(
+              """
+        kafka:
+          bootstrap: %s
+          partitions: 1
+          properties:
+            security.protocol: SASL_SSL
+            ssl.truststore.type: PEM
+            ssl.truststore.location: %s
+            sasl.mechanism: PLAIN
+            sasl.jaas.config: org.apache.kafka.common.security.plain.PlainLoginModule required username="${NAME}" password="${LOGIN}";
+        retention: {events: 3s, interval: 1s}
+        agents: {variables: {protocol: oneshot, command: [sh, -c, env]}}
+        """
+                  .formatted(
+                      kafka.bootstrap,
+                      Machine.write(machine.home.resolve("ca.pem"), certificate.pem())));
+      for (String service : List.of("gateway", "worker", "discovery")) {
+        kafka.allow(machine.drover("acls", service, "User:" + service).succeeds());
+      }
+      assertThat(machine.drover("discovery").refusal(1)).contains("refused the credentials");
+      assertThat(as(machine, "discovery").drover("gateway").refusal(1))
+          .contains("may not create the topic drover.events")
+          .doesNotContain("discovery-password");
+
+      Program discovery = as(machine, "discovery").drover("discovery");
+      Program worker = as(machine, "worker").drover("worker", "--id=first");
+      Server gateway = as(machine, "gateway").serve("gateway");
+      gateway.agent("variables", AgentView::ready);
+      gateway.client.secrets().set(new NewSecret("variables", null, "GREETING", "hello", true));
+      assertThat(gateway.answer(NewSession.of("variables"), "x"))
+          .contains("GREETING=hello")
+          .doesNotContain("worker-password");
+      Watched session = gateway.start(NewSession.of("demo").withApprovals("allow"));
+      session.turn("one");
+      assertThat(session.file("drover-demo.md")).contains("one");
+      Eventually.holds(
+          gateway.process::toString,
+          () -> gateway.get(session.path("/events?after=0")).status() == 410);
+      // The next agent's digest is read from what is left of the log, and from its snapshot.
+      gateway.client.handOff(
+          session.id, Json.convert(Json.object().put("agent", "variables"), Handoff.class));
+      gateway.client.prompt(session.id, "two");
+      Eventually.holds(
+          gateway.process::toString,
+          () -> session.view().epoch() > 1 && session.view().state() == SessionState.IDLE);
+      assertThat(gateway.process.err() + worker.err() + discovery.err())
+          .doesNotContain("WARN", "ERROR");
+    }
+  }
+
+  private static Machine as(Machine machine, String user) {
+    return machine.set("NAME", user).set("LOGIN", user + "-password");
+  }
+}

@@ -1,0 +1,188 @@
+package dev.drover.launcher.fuzz;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.drover.agent.loop.Loop;
+import dev.drover.agent.stream.EventStreamReader;
+import dev.drover.agent.stream.JsonLineReader;
+import dev.drover.agent.stream.StreamReader;
+import dev.drover.agent.stream.TextReader;
+import dev.drover.model.DroverException;
+import dev.drover.model.Text;
+import dev.drover.model.Versions;
+import dev.drover.model.event.Channel;
+import dev.drover.model.event.EventCodec;
+import dev.drover.platform.config.EnvFile;
+import dev.drover.platform.config.RemoteAgentSettings;
+import dev.drover.platform.config.Words;
+import dev.drover.worker.redact.Secrets;
+import io.micrometer.core.instrument.Timer;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.junit.platform.commons.support.ReflectionSupport;
+
+/**
+ * Something that Drover parses with code of its own. Its ordinary input is {@code head}, any number
+ * of {@code unit}, and {@code tail}.
+ *
+ * @param unit in which {@code @} stands for a number that differs in each
+ */
+record Parser(String name, String head, String unit, String tail, Consumer<String> parse) {
+  /** Its timers never fire. */
+  private static final Loop LOOP =
+      new Loop() {
+        @Override
+        public void execute(Runnable task) {
+          task.run();
+        }
+
+        @Override
+        public Timer after(Duration delay, Runnable task) {
+          return Timer.NONE;
+        }
+      };
+
+  private static final Path FILE = Path.of("drover.yaml");
+  private static final Secrets SECRETS = Secrets.of(Map.of("KEY", "sk-aaaaaaaaaaaaaaab"));
+
+  /** {@code scratch} is a file that it may write. */
+  static List<Parser> all(Path scratch) {
+    return List.of(
+        new Parser(
+            "event records",
+            "{\"session\":\"s\",\"type\":\"output\",\"time\":\"2026-01-02T03:04:05.678Z\",\"v\":1,\"data\":{\"stream\":\"stdout\",\"lines\":[",
+            "\"line @\",",
+            "\"\"]}}",
+            text -> EventCodec.decode(text.getBytes(UTF_8))),
+        new Parser(
+            "drover.yaml",
+            "gateway: {port: 1, publicUrl: 'https://a.b', allowedOrigins: 'http://[::1]:2'}\noidc: {issuer: 'https://a', clientId: b, admins: c}\nlimits: {prompt: 1KiB}\nprices: {m: {input: 1, output: $2.5}}\nagents:\n",
+            "  a@: {protocol: lines, command: \"~/x '${A:-b} c'\", env: {K: v}}\n",
+            "retention: {events: 3d}\n",
+            text -> call("platform.config.ConfigFile", "parse", text, FILE, Map.of())),
+        new Parser(
+            "appsettings.json",
+            "{\"agent\": {\"Command\": \"x\", \"Arguments\": \"-a \\\"b c\\\"\"}, // why\n",
+            "\"k@\": {\"a\": [1, null]},",
+            "}",
+            text -> RemoteAgentSettings.read(write(scratch, text), Map.of()).processAgent()),
+        new Parser(
+            "env files",
+            "# a note\n",
+            "export A@=\"b\\n c\" # why\nD@=e f\n",
+            "G='h'",
+            text -> EnvFile.parse(text, FILE)),
+        new Parser("command lines", "run ", "'a b' \"c\\\"@\" d ", "end", Words::split),
+        new Parser(
+            "shell commands in policies",
+            "ls",
+            " 'a b' \"c@\" && cat d | wc -l 2>&1;ls",
+            "",
+            text -> call("gateway.policy.Script", "commandsOf", text)),
+        new Parser(
+            "search queries",
+            "",
+            "\"a b\" c@* ",
+            "",
+            text -> call("gateway.replica.TextIndex", "queryOf", text)),
+        new Parser(
+            "Markdown in exports",
+            "# A\n",
+            "- *b* [c@](d) `e` <f>\n```\ng\n```\n",
+            "",
+            text -> call("gateway.export.Blocks", "quote", text)),
+        new Parser(
+            "JSON lines",
+            "banner\n",
+            "\033[1m{\"a\":[@,\"é\"]}\r\n",
+            "{",
+            text ->
+                feed(
+                    new JsonLineReader(LOOP, 1 << 22, ignoring(JsonLineReader.Listener.class)),
+                    text)),
+        new Parser(
+            "server-sent events",
+            ": hi\n",
+            "event: a\ndata: b@\r\ndata: é\n\n",
+            "data",
+            text -> feed(new EventStreamReader(1 << 22, data -> {}), text)),
+        new Parser(
+            "text lines",
+            "",
+            "line @ é\r\n",
+            "rest",
+            text -> feed(new TextReader(Channel.STDOUT, LOOP, output -> {}), text)),
+        new Parser("terminal escapes", "", "\033[1;@mbold\033]0;title\007 ", "", Text::printable),
+        new Parser(
+            "sign-in screens",
+            "",
+            "Open http://localhost:@/a and wait. ",
+            "https://a.b/c ABCD-1234\n",
+            text -> call("worker.readiness.LoginScreen", "read", text)),
+        new Parser("secrets in text", "", "sk-aaaaaaaaaaaaaaab @ sk-aaa ", "", SECRETS::redact),
+        new Parser("versions", "", "tool@ build ", "v1.2.3-beta", Versions::findIn));
+  }
+
+  String input(int chars) {
+    StringBuilder text = new StringBuilder(head);
+    for (int n = 0; n == 0 || text.length() < chars; n++) {
+      text.append(unit.replace("@", String.valueOf(n)));
+    }
+    return text.append(tail).toString();
+  }
+
+  /** Returns whether the text was taken. To refuse it in Drover's own words is no fault. */
+  boolean accepts(String text) {
+    try {
+      parse.accept(text);
+      return true;
+    } catch (DroverException e) {
+      return false;
+    }
+  }
+
+  private static void feed(StreamReader reader, String text) {
+    byte[] bytes = text.getBytes(UTF_8);
+    int size = bytes.length < 1000 ? 7 : 4096;
+    for (int at = 0; at < bytes.length; at += size) {
+      reader.accept(Arrays.copyOfRange(bytes, at, Math.min(bytes.length, at + size)));
+    }
+    reader.end();
+  }
+
+  /** These are private to their packages, which are in several modules. */
+  private static void call(String type, String method, Object... arguments) {
+    Class<?> owner =
+        ReflectionSupport.tryToLoadClass("dev.drover." + type)
+            .getOrThrow(IllegalStateException::new);
+    ReflectionSupport.invokeMethod(
+        Stream.of(owner.getDeclaredMethods())
+            .filter(found -> found.getName().equals(method))
+            .findFirst()
+            .orElseThrow(),
+        null,
+        arguments);
+  }
+
+  private static <T> T ignoring(Class<T> type) {
+    return type.cast(
+        java.lang.reflect.Proxy.newProxyInstance(
+            type.getClassLoader(), new Class<?>[] {type}, (proxy, method, arguments) -> null));
+  }
+
+  private static Path write(Path file, String text) {
+    try {
+      return Files.write(file, text.getBytes(UTF_8));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+}
