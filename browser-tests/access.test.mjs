@@ -84,6 +84,20 @@ test("a service's token counts only if it is whole, for Drover, in time, and has
   assert.equal(await me(brief), "unauthorized");
 });
 
+test("a service uploads, starts a session and follows it, with its token in a header", async () => {
+  const headers = { Authorization: `Bearer ${await provider.token("builder", AUDIENCE)}` };
+  const post = async (route, body) =>
+    (await fetch(server.url + route, { method: "POST", headers, body })).json();
+  assert.equal((await post("/v1/blobs", Buffer.alloc(3_000_000))).bytes, 3_000_000);
+  const session = await post("/v1/sessions", JSON.stringify({ agent: "echo" }));
+  assert.equal(session.owner, "builder");
+  const socket = new WebSocket(`${server.url.replace("http", "ws")}/v1/ws`, { headers });
+  await once(socket, "open");
+  socket.send(JSON.stringify({ op: "subscribe", session: session.id }));
+  assert.equal(JSON.parse((await once(socket, "message"))[0].data).result.id, session.id);
+  socket.close();
+});
+
 test("a member shares a session with a viewer, takes that back, and signs out", async () => {
   const [ann, vic] = await Promise.all([signIn("ann"), signIn("vic")]);
   await vic.getByText("Nothing is shared with you yet").waitFor();

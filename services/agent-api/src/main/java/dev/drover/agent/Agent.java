@@ -4,6 +4,7 @@ import dev.drover.model.event.Payload.InteractionRequested;
 import dev.drover.model.event.Payload.InteractionResolved;
 import dev.drover.model.event.Payload.PromptDelivered;
 import dev.drover.model.event.Payload.PromptDropped;
+import dev.drover.model.event.Payload.TurnCompleted;
 import dev.drover.model.session.Prompt;
 
 /**

@@ -104,6 +104,15 @@ class AccessIT {
       HttpResponse<Stream<String>> events =
           two.with(child.token()).stream(session.path("/events"), "");
 
+      CompletableFuture<Server.Reply> task =
+          CompletableFuture.supplyAsync(
+              () ->
+                  ann.post(
+                      "/v1/tasks", "{'agent':'demo','payload':'x','approvals':'ask','wait':true}"));
+      Eventually.holds(
+          task::toString,
+          () -> !ann.get("/v1/sessions?state=waiting").json().path("sessions").isEmpty());
+
       machine.drover("tokens", "revoke", ann.client.me().token()).succeeds();
 
       assertThat(socket.first(frame -> frame.has("code")).path("code").asText())
@@ -112,6 +121,7 @@ class AccessIT {
       assertThat(List.of(rpc.status.join(), chat.status.join()))
           .containsOnly(GrpcStatus.UNAUTHENTICATED);
       assertThat(events.body().toList()).contains(": unauthorized");
+      assertThat(task.join().problem()).isEqualTo("401 unauthorized");
     }
     assertThat(List.of(ann, one.with(ann.token), one.with(child.token())))
         .allSatisfy(

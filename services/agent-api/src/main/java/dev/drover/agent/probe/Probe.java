@@ -1,5 +1,6 @@
 package dev.drover.agent.probe;
 
+import dev.drover.model.DroverException;
 import dev.drover.model.api.Abilities;
 
 /** Finds out what one kind of CLI can do. It must call no model. */

@@ -2,6 +2,7 @@ package dev.drover.agent.sandbox;
 
 import dev.drover.agent.Distribution;
 import dev.drover.agent.process.Launch;
+import dev.drover.model.DroverException;
 import java.util.Locale;
 import java.util.Set;
 import java.util.function.Consumer;

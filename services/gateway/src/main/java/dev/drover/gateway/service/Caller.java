@@ -1,6 +1,7 @@
 package dev.drover.gateway.service;
 
 import com.fasterxml.jackson.annotation.JsonIgnore;
+import dev.drover.model.DroverException;
 import dev.drover.model.api.Identity;
 import dev.drover.model.api.SessionView;
 import dev.drover.model.api.UserRole;

@@ -11,6 +11,7 @@ import dev.drover.model.session.Session;
 import dev.drover.platform.blobs.Blobs;
 import dev.drover.platform.config.Limits;
 import io.vertx.core.Future;
+import io.vertx.core.Promise;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
@@ -136,6 +137,18 @@ public final class Guard implements Replica.Listener {
       permits.add(permit);
     }
     return permit;
+  }
+
+  /** A wait for a task may last an hour, so it ends as a stream does. */
+  Future<?> whilePermitted(Caller caller, String task, Supplier<Future<?>> wait) {
+    Promise<Object> result = Promise.promise();
+    Permit permit =
+        permit(
+            caller,
+            id -> id.value().equals(task),
+            why -> result.tryFail(new DroverException(why.code(), why.detail())));
+    wait.get().onComplete(result::tryComplete, result::tryFail);
+    return result.future().andThen(done -> permit.release());
   }
 
   /** Ends the streams whose tokens have expired or been revoked. */

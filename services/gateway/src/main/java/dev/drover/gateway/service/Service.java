@@ -16,6 +16,7 @@ import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -32,6 +33,8 @@ public final class Service {
   public record Demand(long running, long waiting, long total) {}
 
   private record Place(@Nullable String path) {}
+
+  private static final Set<String> WAITS = Set.of("dispatch", "task", "cancelTask");
 
   private final Incarnation self;
   private final Commands commands;
@@ -147,6 +150,15 @@ public final class Service {
    * trace context.
    */
   public Future<?> run(String operation, Arguments arguments, Caller caller) {
+    return WAITS.contains(operation)
+        ? guard.whilePermitted(
+            caller,
+            arguments.json().path("task").asText(),
+            () -> runChecked(operation, arguments, caller))
+        : runChecked(operation, arguments, caller);
+  }
+
+  private Future<?> runChecked(String operation, Arguments arguments, Caller caller) {
     String audited =
         Right.of(operation, arguments.json()).isAudited()
             ? Audit.describe(operation, arguments.json())

@@ -160,6 +160,9 @@ function Navigation({ section, open }) {
     el(
       "div.settings",
       { class: section === "/fleet" ? "on-phone" : "" },
+      me.value &&
+        me.value.user !== "admin" &&
+        el("p.muted.subject", `${me.value.user} · ${me.value.role}`),
       select(
         {
           "aria-label": "Theme",
@@ -173,7 +176,6 @@ function Navigation({ section, open }) {
         "button.quiet.small",
         {
           onClick: signOut,
-          title: me.value && `You are ${me.value.user}, with the role ${me.value.role}`,
         },
         "Sign out",
       ),
