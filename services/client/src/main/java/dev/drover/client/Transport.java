@@ -184,7 +184,7 @@ final class Transport {
       if (reason instanceof CertificateException) {
         return new DroverException(
             "untrusted",
-            "The certificate of %s is not trusted, or is for another name. Set DROVER_CA to its authority's PEM file, and DROVER_URL to a name in it."
+            "The certificate of %s is not trusted, has expired, or is for another name. Set DROVER_CA to its authority's PEM file, and DROVER_URL to a name in it."
                 .formatted(base),
             cause);
       }

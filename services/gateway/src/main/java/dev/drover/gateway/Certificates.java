@@ -12,6 +12,8 @@ import io.vertx.core.net.ServerSSLOptions;
 import java.security.GeneralSecurityException;
 import java.security.PrivateKey;
 import java.security.Signature;
+import java.security.cert.X509Certificate;
+import java.time.Instant;
 import java.util.Objects;
 import javax.net.ssl.X509KeyManager;
 import org.jspecify.annotations.Nullable;
@@ -70,24 +72,38 @@ final class Certificates {
         new PemKeyCertOptions()
             .setCertValue(Buffer.buffer(TextFile.read(files.certificate())))
             .setKeyValue(Buffer.buffer(TextFile.read(files.key())));
+    X509Certificate own;
+    boolean matches;
     try {
-      checkMatch(
-          (X509KeyManager) pair.getKeyManagerFactory(vertx).getKeyManagers()[0],
-          pair.loadKeyStore(vertx).aliases().nextElement());
-      return pair;
+      X509KeyManager keys = (X509KeyManager) pair.getKeyManagerFactory(vertx).getKeyManagers()[0];
+      String alias = pair.loadKeyStore(vertx).aliases().nextElement();
+      own = keys.getCertificateChain(alias)[0];
+      matches = belongTogether(keys.getPrivateKey(alias), own);
     } catch (Exception e) {
       throw new DroverException(
           "invalid_config",
-          "gateway.tls: %s and %s must be a certificate and its unencrypted key, both in PEM."
+          "gateway.tls: %s must be a certificate and then its chain, and %s its unencrypted key, both in PEM."
               .formatted(files.certificate(), files.key()),
           e);
     }
+    // With either of these the server would start, and every handshake fail.
+    if (!matches) {
+      throw new DroverException(
+          "invalid_config",
+          "gateway.tls: %s is not the key of the first certificate in %s."
+              .formatted(files.key(), files.certificate()));
+    }
+    if (own.getNotAfter().toInstant().isBefore(Instant.now())) {
+      throw new DroverException(
+          "invalid_config",
+          "gateway.tls: %s expired at %s. Renew it."
+              .formatted(files.certificate(), own.getNotAfter().toInstant()));
+    }
+    return pair;
   }
 
-  /** Otherwise the server would start, and every handshake fail. */
-  private static void checkMatch(X509KeyManager keys, String alias)
+  private static boolean belongTogether(PrivateKey key, X509Certificate certificate)
       throws GeneralSecurityException {
-    PrivateKey key = keys.getPrivateKey(alias);
     Signature signature =
         Signature.getInstance(
             switch (key.getAlgorithm()) {
@@ -97,9 +113,7 @@ final class Certificates {
             });
     signature.initSign(key);
     byte[] signed = signature.sign();
-    signature.initVerify(keys.getCertificateChain(alias)[0].getPublicKey());
-    if (!signature.verify(signed)) {
-      throw new GeneralSecurityException("The key is another certificate's");
-    }
+    signature.initVerify(certificate.getPublicKey());
+    return signature.verify(signed);
   }
 }

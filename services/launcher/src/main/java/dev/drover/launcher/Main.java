@@ -196,7 +196,7 @@ public final class Main {
   private static Duration duration(String text) {
     return Durations.parse(text)
         .orElseThrow(
-            () -> new CommandLine.TypeConversionException("write it as 500ms, 30s or 10m"));
+            () -> new CommandLine.TypeConversionException("write it as 500ms, 30s, 10m, 2h or 7d"));
   }
 
   private static PrintStream utf8(FileDescriptor stream) {

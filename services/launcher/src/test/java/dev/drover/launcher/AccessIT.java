@@ -5,6 +5,7 @@ import static dev.drover.model.api.UserRole.VIEWER;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.tuple;
 
 import dev.drover.launcher.rig.Eventually;
 import dev.drover.launcher.rig.Frames;
@@ -18,6 +19,7 @@ import dev.drover.model.api.NewFork;
 import dev.drover.model.api.NewPrompt;
 import dev.drover.model.api.NewSession;
 import dev.drover.model.api.NewToken;
+import dev.drover.model.api.SecretView;
 import dev.drover.model.api.SessionView;
 import dev.drover.model.api.TokenView;
 import dev.drover.model.event.Access;
@@ -129,7 +131,8 @@ class AccessIT {
     assertThat(one.post("/v1/sign-in", "{'code':'%s'}".formatted(link)).status()).isEqualTo(401);
     assertThat(withTicket(session.path("/events"), ticket)).isEqualTo(401);
     assertThat(one.process.err())
-        .contains("admin did createToken name=ann", "admin did revokeToken");
+        .containsPattern(
+            "(?s)admin did createToken (id=\\w+ name=ann user=ann role=member).*admin did revokeToken \\1");
     assertThat(one.process.err() + two.process.err() + one.get("/v1/tokens").json())
         .doesNotContain(ann.token, child.token());
   }
@@ -152,6 +155,7 @@ class AccessIT {
             Stream.of("admin", "*", "budget", "policy:x", "a b")
                 .map(user -> one.post("/v1/tokens", "{'name':'%s'}".formatted(user)).status()))
         .containsOnly(400);
+    assertThat(one.process.err()).containsPattern("bob .* was refused createToken");
     String other = one.as("cy", VIEWER).client.me().token();
     assertThat(bob.client.tokens().list()).extracting(TokenView::user).containsExactly("bob");
     assertThatThrownBy(() -> bob.client.tokens().revoke(other))
@@ -338,5 +342,17 @@ class AccessIT {
   private static int withTicket(String path, String ticket) {
     return two.text(HttpRequest.newBuilder(two.url.resolve(path + "?ticket=" + ticket)))
         .statusCode();
+  }
+
+  @Test
+  void anEnvFileIsTakenWholeOrNotAtAll() {
+    Machine.write(machine.work.resolve("bad.env"), "A=first-value\nDROVER_TOKEN=x\n");
+    Machine.write(machine.work.resolve("good.env"), "export B='second value'\r\nEMPTY=\r\n");
+    assertThat(machine.drover("agents", "env", "echo", "--file=bad.env").refusal(1))
+        .contains("bad.env, line 2");
+    machine.drover("agents", "env", "echo", "--file=good.env", "--plain").succeeds();
+    assertThat(one.client.secrets().list("echo", null))
+        .extracting(SecretView::name, SecretView::value)
+        .containsExactly(tuple("B", "second value"));
   }
 }

@@ -79,7 +79,8 @@ class MonitoringIT {
                             .getScopeSpansList()
                             .forEach(scope -> SPANS.addAll(scope.getSpansList())));
           }
-          exchange.sendResponseHeaders(200, -1);
+          // The last is refused, to see how that is logged.
+          exchange.sendResponseHeaders(SPANS.toString().contains("lost") ? 400 : 200, -1);
           exchange.close();
         });
     collector.start();
@@ -243,6 +244,7 @@ class MonitoringIT {
 
   @Test
   void theLogIsJsonAndNamesTheSession() {
+    gateway.process.awaitPrinted("(Failed to export)");
     List<ObjectNode> lines =
         gateway
             .process

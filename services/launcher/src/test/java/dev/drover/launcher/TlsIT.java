@@ -30,20 +30,30 @@ class TlsIT {
   @Tag("tools")
   void everyFaceSpeaksTlsAndARenewedCertificateIsTakenUp() {
     try (Machine machine = new Machine(directory)) {
-      Certificate first = Certificate.make(machine);
+      Certificate first = Certificate.make(machine, "dns:localhost", "-1d");
+      Certificate expired = Certificate.make(machine, "dns:localhost", "-1y");
       Certificate second = Certificate.make(machine);
-      machine.configure("gateway: {heartbeat: 1s, tls: {certificate: cert.pem, key: key.pem}}");
+      machine.configure(
+          "gateway: {heartbeat: 1s, publicUrl: 'https://localhost', tls: {certificate: cert.pem, key: key.pem}}");
       String certificate = Machine.write(machine.data.resolve("cert.pem"), first.pem()).toString();
       Machine.write(machine.data.resolve("key.pem"), second.key());
-      assertThat(machine.drover("serve").refusal(1)).contains("gateway.tls", "its unencrypted key");
+      assertThat(machine.drover("serve").refusal(1)).contains("gateway.tls", "is not the key");
 
       Machine.write(machine.data.resolve("key.pem"), first.key());
       Server server = machine.serve();
       assertThat(server.url).hasScheme("https");
-      assertThat(machine.drover("sessions").refusal(1)).contains("not trusted", "DROVER_CA");
-      machine.set("DROVER_CA", certificate);
+      assertThat(server.process.err()).contains("Dashboard: https://localhost/#code=");
+      String named = "localhost:" + server.url.getPort();
+      assertThat(machine.drover("sessions", "--url=https://" + named).refusal(1))
+          .contains("not trusted", "DROVER_CA");
       assertThat(machine.drover("run", "demo", "--approvals=allow", "hello").succeeds())
           .contains("Done");
+      assertThat(
+              machine
+                  .set("DROVER_CA", certificate)
+                  .drover("sessions", "--url=https://" + named)
+                  .succeeds())
+          .contains("hello");
       assertThat(
               machine
                   .exec(
@@ -52,13 +62,15 @@ class TlsIT {
                       certificate,
                       "-H",
                       "x-api-key: " + server.token,
-                      server.url.getAuthority(),
+                      named,
                       "drover.v1.Sessions/Me")
                   .succeeds())
           .contains("admin");
 
+      Machine.write(Path.of(certificate), expired.pem());
+      Machine.write(machine.data.resolve("key.pem"), expired.key());
+      server.process.awaitPrinted("(The old certificate stays in use.*expired at)");
       Machine.write(Path.of(certificate), second.pem());
-      server.process.awaitPrinted("(The old certificate stays in use)");
       Machine.write(machine.data.resolve("key.pem"), second.key());
       server.process.awaitPrinted("(The new certificate is in use)");
       assertThat(machine.drover("sessions").succeeds()).contains("hello");

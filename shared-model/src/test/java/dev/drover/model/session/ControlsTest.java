@@ -5,12 +5,14 @@ import static dev.drover.model.session.Log.event;
 import static dev.drover.model.session.Log.inTurn;
 import static dev.drover.model.session.Log.prompt;
 import static dev.drover.model.session.Log.rejected;
+import static dev.drover.model.session.Log.stop;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.drover.model.CheckpointId;
 import dev.drover.model.PromptId;
 import dev.drover.model.api.SessionView;
+import dev.drover.model.event.Access;
 import dev.drover.model.event.Blob;
 import dev.drover.model.event.Decision;
 import dev.drover.model.event.Entry;
@@ -26,6 +28,8 @@ import dev.drover.model.event.Payload.PromptSubmitted;
 import dev.drover.model.event.Payload.SessionConfirmed;
 import dev.drover.model.event.Payload.SessionParked;
 import dev.drover.model.event.Payload.SessionResumed;
+import dev.drover.model.event.Payload.SessionShared;
+import dev.drover.model.event.Payload.SessionStopped;
 import dev.drover.model.event.Payload.SessionUpdated;
 import dev.drover.model.event.Payload.TurnCompleted;
 import dev.drover.model.event.Payload.TurnStarted;
@@ -212,5 +216,27 @@ class ControlsTest {
     } else {
       old.properties().forEach(field -> assertHolds(now.path(field.getKey()), field.getValue()));
     }
+  }
+
+  @Test
+  void sharesAreBoundedOutlastAStopAndTheWiderOfTwoCounts() {
+    Log log =
+        aSession()
+            .then(event(new SessionShared("*", Access.VIEW, "ann")))
+            .then(event(new SessionParked(null, "ann", "bob")));
+    assertThat(Stream.of("ann", "bob", "eve").map(log.session()::accessOf))
+        .containsExactly(Access.CONTROL, Access.CONTROL, Access.VIEW);
+    for (int user = 2; user < Session.MAX_SHARES; user++) {
+      log.then(event(new SessionShared("u" + user, Access.VIEW, "ann")));
+    }
+    assertThat(log.append(event(new SessionShared("eve", Access.VIEW, "ann"))))
+        .isEqualTo(rejected(Rejection.TOO_MANY_SHARES));
+    assertThat(log.append(event(new SessionParked(null, "ann", "eve"))))
+        .isEqualTo(rejected(Rejection.TOO_MANY_SHARES));
+
+    log.then(stop())
+        .then(event(new SessionStopped("requested")))
+        .then(event(new SessionShared("*", Access.NONE, "ann")));
+    assertThat(log.session().accessOf("eve")).isEqualTo(Access.NONE);
   }
 }

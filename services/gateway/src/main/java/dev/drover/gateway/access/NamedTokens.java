@@ -23,7 +23,6 @@ import java.time.Instant;
 import java.util.Collections;
 import java.util.HexFormat;
 import java.util.List;
-import java.util.Map;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -130,7 +129,7 @@ final class NamedTokens {
                     .toList());
   }
 
-  Future<?> revoke(String id, Caller caller) {
+  Future<TokenView> revoke(String id, Caller caller) {
     return latest()
         .compose(
             stored -> {
@@ -148,9 +147,8 @@ final class NamedTokens {
                 throw Problem.forbidden(
                     "That token has a higher role than the one that you showed.");
               }
-              return write(List.of(), List.of(StoredToken.keyOf(id)));
-            })
-        .map(Map.of("status", "revoked"));
+              return write(List.of(), List.of(StoredToken.keyOf(id))).map(token);
+            });
   }
 
   /**

@@ -7,6 +7,7 @@ import dev.drover.gateway.service.Caller;
 import dev.drover.model.DroverException;
 import dev.drover.model.Ids;
 import dev.drover.model.api.Pairing;
+import dev.drover.platform.config.OidcSettings;
 import dev.drover.platform.settings.Setting;
 import dev.drover.platform.settings.SettingsLog;
 import dev.drover.platform.settings.Stored;
@@ -24,8 +25,6 @@ import org.jspecify.annotations.Nullable;
 final class SignIns {
   /** Gateways' clocks differ, so a claim outlasts its link. */
   private static final Duration GRACE = Duration.ofHours(1);
-
-  private static final Duration BROWSER_LIFE = Duration.ofDays(30);
 
   record Granted(String token, Instant expiresAt) {}
 
@@ -79,7 +78,7 @@ final class SignIns {
               if (!firstClaim(stored, link).equals(Optional.of(claim))) {
                 throw spent();
               }
-              return tokens.createForBrowser(link.caller(), BROWSER_LIFE);
+              return tokens.createForBrowser(link.caller(), OidcSettings.LONGEST_SIGN_IN);
             })
         .map(made -> new Granted(requireNonNull(made.token()), made.expiresAt()));
   }

@@ -1,7 +1,10 @@
 package dev.drover.gateway.service;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.drover.model.Text;
+import dev.drover.model.api.TokenView;
+import dev.drover.model.json.Json;
 import java.util.List;
 import java.util.stream.Collectors;
 import org.slf4j.Logger;
@@ -27,12 +30,20 @@ final class Audit {
             .collect(Collectors.joining());
   }
 
-  static void done(Caller caller, String description) {
-    LOG.info("{} did {}", nameOf(caller), description);
+  /** A token is described by the result, which has its id and its user whatever the request had. */
+  static void done(Caller caller, String description, Object result) {
+    LOG.info(
+        "{} did {}",
+        nameOf(caller),
+        result instanceof TokenView
+            ? describe(
+                description.split(" ", 2)[0], ((ObjectNode) Json.tree(result)).without("token"))
+            : description);
   }
 
-  static void refused(Caller caller, String operation) {
-    LOG.info("{} was refused {}", nameOf(caller), Text.oneLine(operation, 40));
+  /** {@code what} must hold nothing unchecked of the request but the operation's name. */
+  static void refused(Caller caller, String what) {
+    LOG.info("{} was refused {}", nameOf(caller), Text.oneLine(what, 120));
   }
 
   private static String nameOf(Caller caller) {

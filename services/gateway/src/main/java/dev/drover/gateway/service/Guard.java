@@ -177,7 +177,7 @@ public final class Guard implements Replica.Listener {
         permit.withdraw(
             new DroverException(
                 "access_changed",
-                "A session is no longer shared with you. Connect again for the others."));
+                "A session that you follow is no longer shared with you. Ask its owner."));
       }
     }
   }
@@ -195,7 +195,7 @@ public final class Guard implements Replica.Listener {
         .map(
             session -> {
               if (!right.isHeld(caller, session)) {
-                Audit.refused(caller, operation);
+                Audit.refused(caller, operation + " session=" + id);
                 throw Problem.forbidden(
                     (right == Right.OWN_SESSION
                             ? "Only the session's owner, %s, or an admin may do this."

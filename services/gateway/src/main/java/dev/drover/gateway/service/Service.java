@@ -2,6 +2,7 @@ package dev.drover.gateway.service;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.drover.model.DroverException;
 import dev.drover.model.Incarnation;
 import dev.drover.model.Text;
 import dev.drover.model.api.Answer;
@@ -167,19 +168,28 @@ public final class Service {
         .check(operation, arguments.json(), caller)
         .compose(
             allowed ->
-                dispatch(
-                    operation,
-                    arguments,
-                    new Call(
-                        caller,
-                        arguments.optionalText("key").orElse(null),
-                        arguments.optionalText("traceparent").orElse(null))))
-        .andThen(
-            done -> {
-              if (audited != null && done.succeeded()) {
-                Audit.done(caller, audited);
-              }
-            });
+                attempt(
+                        () ->
+                            dispatch(
+                                operation,
+                                arguments,
+                                new Call(
+                                    caller,
+                                    arguments.optionalText("key").orElse(null),
+                                    arguments.optionalText("traceparent").orElse(null))))
+                    .onSuccess(
+                        result -> {
+                          if (audited != null) {
+                            Audit.done(caller, audited, result);
+                          }
+                        })
+                    .onFailure(
+                        failure -> {
+                          if (failure instanceof DroverException refusal
+                              && refusal.code().equals("forbidden")) {
+                            Audit.refused(caller, operation);
+                          }
+                        }));
   }
 
   /** Where a subscription would start, if the caller may have it. */

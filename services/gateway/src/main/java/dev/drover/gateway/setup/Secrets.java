@@ -30,8 +30,6 @@ final class Secrets {
   /** Redacting a model's name or an endpoint would garble transcripts, and protect nothing. */
   private static final Pattern PLAIN_NAME = Pattern.compile(".*(BASE_URL|API_BASE|MODEL)");
 
-  private static final Pattern RESERVED = Pattern.compile("(?i)HOME|DROVER_.*");
-
   /** Whose secrets to list. With neither, everyone's. */
   record Owner(@Nullable String agent, @Nullable String project) {}
 
@@ -195,15 +193,6 @@ final class Secrets {
       throw Problem.invalid("A secret belongs to an 'agent' or to a 'project'. Give one.");
     }
     Fields.checkVariable(asked.name(), asked.value());
-    if (RESERVED.matcher(asked.name()).matches()) {
-      throw Problem.invalid("HOME and the DROVER_ variables are Drover's to set.");
-    }
-    if (asked.value().isBlank()) {
-      throw Problem.invalid("The value is empty. To remove a variable, use --unset.");
-    }
-    if (asked.value().getBytes(UTF_8).length > StoredSecret.MAX_BYTES) {
-      throw new DroverException(
-          "too_large", "A secret takes at most " + StoredSecret.MAX_BYTES + " bytes.");
-    }
+    StoredSecret.checkVariable(asked.name(), asked.value());
   }
 }

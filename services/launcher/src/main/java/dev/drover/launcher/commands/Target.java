@@ -1,6 +1,7 @@
 package dev.drover.launcher.commands;
 
 import dev.drover.client.DroverClient;
+import dev.drover.launcher.program.Trust;
 import dev.drover.launcher.program.UsageException;
 import dev.drover.launcher.server.Announcement;
 import dev.drover.launcher.server.Background;
@@ -100,14 +101,18 @@ public final class Target {
 
   URI address() {
     if (url == null || url.isEmpty()) {
-      return Announcement.find(server.data())
-          .orElseThrow(
-              () ->
-                  new DroverException(
-                      "unreachable",
-                      "No Drover is running in %s. Start it with 'drover up', or set DROVER_URL."
-                          .formatted(server.data())))
-          .url();
+      Announcement running =
+          Announcement.find(server.data())
+              .orElseThrow(
+                  () ->
+                      new DroverException(
+                          "unreachable",
+                          "No Drover is running in %s. Start it with 'drover up', or set DROVER_URL."
+                              .formatted(server.data())));
+      if (running.tls() != null) {
+        Trust.only(Path.of(running.tls().certificate()));
+      }
+      return running.url();
     }
     try {
       return URI.create(url.contains("://") ? url : "http://" + url);

@@ -33,7 +33,7 @@ public final class TraceCommand implements Callable<Integer> {
                 () ->
                     new DroverException(
                         "kafka_unreachable",
-                        "A trace is read from Kafka. Start the server with 'drover up', or pass --kafka HOST:PORT."));
+                        "A trace is read from Kafka. Start the server with 'drover up', or pass --kafka HOST:PORT. With only a token, use the dashboard's trace."));
     Trace.print(settings, session.id(), json);
     return 0;
   }

@@ -1,6 +1,9 @@
 package dev.drover.launcher.server;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.drover.model.json.Json;
+import dev.drover.platform.config.AccessSettings;
 import dev.drover.platform.config.Config;
 import dev.drover.platform.disk.Disk;
 import dev.drover.platform.kafka.KafkaSettings;
@@ -21,17 +24,26 @@ import org.jspecify.annotations.Nullable;
  *
  * @param kafka how to reach the embedded broker, once it is up
  */
-public record Announcement(long pid, URI url, @Nullable KafkaSettings kafka) {
+public record Announcement(long pid, URI url, @Nullable KafkaSettings kafka, @Nullable Tls tls) {
+  /** {@code certificate} is its file, and {@code publicUrl} has a name that is in it. */
+  public record Tls(String certificate, @Nullable URI publicUrl) {}
+
+  public Announcement(long pid, URI url, @Nullable KafkaSettings kafka) {
+    this(pid, url, kafka, null);
+  }
+
   private static final String FILE = "server.json";
   private static final String LOCK = "server.lock";
 
-  static Announcement of(String host, int port, Config config) {
+  static Announcement of(String host, int port, Config config, @Nullable URI publicUrl) {
+    AccessSettings.Tls files = config.access().tls();
     String reachable = Set.of("0.0.0.0", "::").contains(host) ? "127.0.0.1" : host;
     String authority = (reachable.contains(":") ? "[" + reachable + "]" : reachable) + ":" + port;
     return new Announcement(
         ProcessHandle.current().pid(),
-        URI.create((config.access().tls() == null ? "http://" : "https://") + authority),
-        null);
+        URI.create((files == null ? "http://" : "https://") + authority),
+        null,
+        files == null ? null : new Tls(files.certificate().toString(), publicUrl));
   }
 
   /** The running server's announcement, if one runs. */
@@ -59,6 +71,11 @@ public record Announcement(long pid, URI url, @Nullable KafkaSettings kafka) {
   }
 
   Announcement with(KafkaSettings embedded) {
-    return new Announcement(pid, url, embedded);
+    return new Announcement(pid, url, embedded, tls);
+  }
+
+  /** A browser takes a certificate only under one of its names. */
+  URI urlForBrowsers() {
+    return tls == null ? url : requireNonNullElse(tls.publicUrl(), url);
   }
 }

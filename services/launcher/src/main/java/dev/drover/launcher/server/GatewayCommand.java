@@ -38,7 +38,8 @@ public final class GatewayCommand implements Callable<Integer> {
             listen.publicUrl(host.config),
             token,
             server.givenKeys().orElse(Keyring.NONE));
-    Announcement announcement = Announcement.of(address, gateway.port(), host.config);
+    Announcement announcement =
+        Announcement.of(address, gateway.port(), host.config, listen.publicUrl(host.config));
     host.keepUntilExit(announcement.publish(host.data));
     Cluster cluster = host.own(Cluster.connect(settings));
     host.own(gateway).start(cluster, directory.path(), false, host::onFatal);

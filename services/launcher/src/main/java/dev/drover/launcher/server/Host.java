@@ -23,6 +23,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.bridge.SLF4JBridgeHandler;
 
 /** One server process: what it has opened, and its end by a signal or by a fatal failure. */
 final class Host {
@@ -37,6 +38,9 @@ final class Host {
   final RemoteAgentSettings remoteAgent;
 
   Host(ServerOptions options) {
+    // Some libraries log through the JDK, whose own handler knows nothing of DROVER_LOG_FORMAT.
+    SLF4JBridgeHandler.removeHandlersForRootLogger();
+    SLF4JBridgeHandler.install();
     this.options = options;
     this.config = options.config();
     this.remoteAgent = options.remoteAgent();

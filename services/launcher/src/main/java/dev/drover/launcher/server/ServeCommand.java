@@ -92,7 +92,8 @@ public final class ServeCommand implements Callable<Integer> {
     WorkerSettings workerSettings = worker.settings(host, LOCAL, keys);
     Gateway gateway = listen(host, gatewayDirectory, token, keys);
     Announcement announcement =
-        Announcement.of(listen.host(host.config), gateway.port(), host.config);
+        Announcement.of(
+            listen.host(host.config), gateway.port(), host.config, listen.publicUrl(host.config));
     host.keepUntilExit(announcement.publish(host.data));
     ProcessEngine engine = Worker.prepareEngine(workerDirectory);
 
@@ -144,7 +145,7 @@ public final class ServeCommand implements Callable<Integer> {
     }
     // In the background, this would go into a log.
     if (!background) {
-      printLink(announcement.url(), token);
+      printLink(announcement.urlForBrowsers(), token);
     }
     return host.ready(READY + announcement.url());
   }

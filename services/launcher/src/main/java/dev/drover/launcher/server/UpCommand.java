@@ -3,7 +3,6 @@ package dev.drover.launcher.server;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.drover.platform.disk.Disk;
-import java.net.URI;
 import java.nio.file.Path;
 import java.util.Optional;
 import java.util.concurrent.Callable;
@@ -20,12 +19,13 @@ public final class UpCommand implements Callable<Integer> {
   public Integer call() {
     Optional<Path> file = server.file(true);
     boolean started = Background.start(server, file, listen.arguments(), () -> {});
-    URI url = Announcement.find(server.data()).orElseThrow().url();
-    System.out.println((started ? ServeCommand.READY : "Drover is already running at ") + url);
+    Announcement running = Announcement.find(server.data()).orElseThrow();
+    System.out.println(
+        (started ? ServeCommand.READY : "Drover is already running at ") + running.url());
     if (started) {
       file.ifPresent(path -> System.err.println("Configuration: " + path));
       ServeCommand.printLink(
-          url,
+          running.urlForBrowsers(),
           server
               .givenToken()
               .orElseGet(() -> new String(Disk.read(server.tokenFile()), UTF_8).strip()));

@@ -7,6 +7,7 @@ import dev.drover.model.DroverException;
 import dev.drover.model.api.NewSecret;
 import dev.drover.platform.config.EnvFile;
 import dev.drover.platform.config.Words;
+import dev.drover.platform.settings.StoredSecret;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -58,7 +59,15 @@ final class EnvOptions {
           "Write each variable as --set NAME or --set NAME=VALUE. See --help for the other options.");
     }
     Map<String, String> fromFile =
-        file == null ? Map.of() : EnvFile.read(Words.path(file, Path.of("").toAbsolutePath()));
+        file == null
+            ? Map.of()
+            : EnvFile.read(
+                Words.path(file, Path.of("").toAbsolutePath()),
+                (name, value) -> {
+                  if (!value.isBlank()) {
+                    StoredSecret.checkVariable(name, value);
+                  }
+                });
     SecretsClient secrets = target.startedClient().secrets();
     for (String name : unset) {
       secrets.remove(
@@ -70,7 +79,13 @@ final class EnvOptions {
               .id());
     }
     fromFile.forEach(
-        (name, value) -> secrets.set(new NewSecret(agent, project, name, value, plain)));
+        (name, value) -> {
+          if (value.isBlank()) {
+            System.err.println(name + " is empty in the file, so it is left as it is.");
+          } else {
+            secrets.set(new NewSecret(agent, project, name, value, plain));
+          }
+        });
     for (String each : set) {
       String[] parts = each.split("=", 2);
       secrets.set(

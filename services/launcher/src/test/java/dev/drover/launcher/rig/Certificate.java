@@ -10,6 +10,11 @@ import java.util.Base64;
 /** A new self-signed certificate for this machine, and its key, in PEM. */
 public record Certificate(String pem, String key) {
   public static Certificate make(Machine machine) {
+    return make(machine, "ip:127.0.0.1", "-1d");
+  }
+
+  /** It is good for 90 days from {@code start}. */
+  public static Certificate make(Machine machine, String name, String start) {
     Path file = machine.home.resolve(Ids.random() + ".p12");
     machine
         .exec(
@@ -22,7 +27,9 @@ public record Certificate(String pem, String key) {
             "-dname",
             "CN=" + Ids.random(),
             "-ext",
-            "san=ip:127.0.0.1,dns:localhost",
+            "san=" + name,
+            "-startdate",
+            start,
             "-storepass",
             "password",
             "-keystore",

@@ -5,6 +5,7 @@ import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.BiConsumer;
 import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -22,20 +23,27 @@ public final class EnvFile {
 
   private final String text;
   private final Path file;
+  private final BiConsumer<String, String> check;
   private int at;
 
-  private EnvFile(String text, Path file) {
+  private EnvFile(String text, Path file, BiConsumer<String, String> check) {
+    this.check = check;
     this.text = text.replace("\r\n", "\n").replace('\r', '\n');
     this.file = file;
   }
 
-  /** In the file's order. Of two values for one name, the later counts. */
-  public static Map<String, String> read(Path file) {
-    return parse(TextFile.read(file), file);
+  /**
+   * In the file's order. Of two values for one name, the later counts.
+   *
+   * @param check may throw a {@link DroverException} for a name and its value, which is then given
+   *     the line
+   */
+  public static Map<String, String> read(Path file, BiConsumer<String, String> check) {
+    return new EnvFile(TextFile.read(file), file, check).variables();
   }
 
   public static Map<String, String> parse(String text, Path file) {
-    return new EnvFile(text, file).variables();
+    return new EnvFile(text, file, (name, value) -> {}).variables();
   }
 
   private Map<String, String> variables() {
@@ -47,7 +55,13 @@ public final class EnvFile {
             take(START)
                 .orElseThrow(
                     () -> error(at, "Write NAME=VALUE, with a name of letters, digits and '_'."));
-        variables.put(start.group(1), value(!start.group(2).isEmpty()));
+        String value = value(!start.group(2).isEmpty());
+        try {
+          check.accept(start.group(1), value);
+        } catch (DroverException e) {
+          throw error(start.start(), String.valueOf(e.getMessage()));
+        }
+        variables.put(start.group(1), value);
       }
     }
     return variables;

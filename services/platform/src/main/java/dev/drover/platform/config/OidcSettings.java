@@ -1,5 +1,6 @@
 package dev.drover.platform.config;
 
+import dev.drover.model.Durations;
 import dev.drover.model.api.UserRole;
 import java.net.URI;
 import java.time.Duration;
@@ -29,6 +30,9 @@ public record OidcSettings(
     String rolesClaim,
     Map<UserRole, List<String>> roles,
     Duration signIn) {
+  /** Of any browser, however it signed in. */
+  public static final Duration LONGEST_SIGN_IN = Duration.ofDays(30);
+
   /** The highest that the user has. */
   public Optional<UserRole> roleOf(String user, List<String> groups) {
     return roles.entrySet().stream()
@@ -76,6 +80,10 @@ public record OidcSettings(
     if (roles.values().stream().allMatch(List::isEmpty)) {
       throw value.mustBe("given 'admins', 'members' or 'viewers', or nobody could sign in");
     }
+    Duration signIn = oidc.get("signIn").map(Value::duration).orElse(Duration.ofDays(7));
+    if (signIn.compareTo(LONGEST_SIGN_IN) > 0) {
+      throw oidc.required("signIn", value).mustBe("at most " + Durations.format(LONGEST_SIGN_IN));
+    }
     String clientId = oidc.required("clientId", value).filled();
     return new OidcSettings(
         url.toString(),
@@ -86,6 +94,6 @@ public record OidcSettings(
         oidc.get("userClaim").map(Value::filled).orElse("sub"),
         oidc.get("rolesClaim").map(Value::filled).orElse("groups"),
         roles,
-        oidc.get("signIn").map(Value::duration).orElse(Duration.ofDays(7)));
+        signIn);
   }
 }

@@ -14,7 +14,10 @@ record Section(Map<String, Value> values) {
 
   /** {@code parent} is the value that this section was read from. */
   Value required(String key, Value parent) {
-    return get(key).orElseThrow(() -> parent.mustBe("given a '" + key + "'"));
+    return get(key)
+        .orElseThrow(
+            () ->
+                parent.mustBe((key.matches("[aeiou].*") ? "given an '" : "given a '") + key + "'"));
   }
 
   Section section(String key, String... keys) {

@@ -1,7 +1,9 @@
 package dev.drover.platform.settings;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.drover.model.DroverException;
 import dev.drover.model.Ids;
 import dev.drover.platform.secrets.Keyring;
 import dev.drover.platform.secrets.Sealed;
@@ -9,6 +11,7 @@ import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.Comparator;
 import java.util.Optional;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,6 +27,8 @@ public record StoredSecret(
     implements Setting {
   public static final int MAX_BYTES = 64 * 1024;
   static final String KIND = "secret/";
+
+  private static final Pattern RESERVED = Pattern.compile("(?i)HOME|DROVER_.*");
   static final Comparator<StoredSecret> AGE =
       Comparator.comparing(StoredSecret::setAt).thenComparing(StoredSecret::changedAt);
 
@@ -68,6 +73,21 @@ public record StoredSecret(
 
   public Optional<byte[]> open(Keyring keys) {
     return keys.open(value, name.id());
+  }
+
+  /** Throws a {@link DroverException} unless a user may set this variable. */
+  public static void checkVariable(String name, String value) {
+    if (RESERVED.matcher(name).matches()) {
+      throw new DroverException(
+          "invalid_request", "HOME and the DROVER_ variables are Drover's to set.");
+    }
+    if (value.isBlank()) {
+      throw new DroverException(
+          "invalid_request", "The value is empty. To remove a variable, use --unset.");
+    }
+    if (value.getBytes(UTF_8).length > MAX_BYTES) {
+      throw new DroverException("too_large", "A secret takes at most " + MAX_BYTES + " bytes.");
+    }
   }
 
   @Override

@@ -130,6 +130,11 @@ class ConfigFileTest {
           agents:~  a: {}~  a: {}                | line 3: The key 'a' is there twice.
           agents:~  a:~    command: [x, {prompt}] | line 3: Each item of 'command' must be text; put quotes
           agents:~  a: {timeout: 10}             | line 2: 'timeout' must be a duration with a unit
+          oidc: {issuer: 'http://a.b', clientId: c, admins: d} | line 1: 'issuer' must be an https URL
+          oidc: {issuer: 'https://a.b', clientId: c} | line 1: 'oidc' must be given 'admins', 'members' or
+          oidc: {issuer: 'https://a.b', clientId: c, admins: d, signIn: 60d} | line 1: 'signIn' must be at most 30d
+          gateway: {allowedOrigins: '*'} | line 1: 'allowedOrigins' must be an origin
+          tracing: {headers: {a: b}} | line 1: 'tracing' must be given an 'endpoint'
           prices: {m: {input: 1}}                | line 1: 'm' must be given the prices 'input' and 'output'.
           prices: {m: {input: -1, output: 1}}    | line 1: 'input' must be US dollars for a million tokens
           agents: [a]                            | line 1: 'agents' must be a mapping

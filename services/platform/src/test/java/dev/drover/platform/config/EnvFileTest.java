@@ -27,7 +27,7 @@ class EnvFileTest {
         "export A=b c#d\t# why\nE=\"\""
       })
   void everySpellingGivesTheSame(String text) throws IOException {
-    assertThat(EnvFile.read(Files.writeString(directory.resolve(FILE), text)))
+    assertThat(EnvFile.read(Files.writeString(directory.resolve(FILE), text), (name, value) -> {}))
         .isEqualTo(Map.of("A", "b c#d", "E", ""));
   }
 
