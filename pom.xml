@@ -31,7 +31,7 @@
     <jline.version>4.6.0</jline.version>
     <kafka.version>4.4.0</kafka.version>
     <protobuf.version>4.36.2</protobuf.version>
-    <excluded.tests>tools</excluded.tests>
+    <excluded.tests>tools,slow</excluded.tests>
   </properties>
 
   <dependencyManagement>
@@ -482,7 +482,7 @@
       </build>
     </profile>
     <profile>
-      <!-- Adds the tests that need the agent CLIs, grpcurl, curl, tmux, Node and Python. -->
+      <!-- Adds the slow tests, and those that need the agent CLIs, grpcurl, curl, tmux, Node and Python. -->
       <id>tools</id>
       <properties>
         <excluded.tests>none</excluded.tests>

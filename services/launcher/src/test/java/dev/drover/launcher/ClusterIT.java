@@ -34,12 +34,14 @@ import org.apache.kafka.clients.admin.NewPartitions;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.io.TempDir;
 
 /** The three services as separate processes, which share nothing but a broker. */
 @ExtendWith(Kafka.class)
+@Tag("slow")
 class ClusterIT {
   private final String prefix = "t" + Ids.random();
   private final String events = prefix + ".events";

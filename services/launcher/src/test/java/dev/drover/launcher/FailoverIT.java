@@ -22,12 +22,14 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Workers and gateways die, freeze and drain, and the session goes on. */
 @ExtendWith(Kafka.class)
+@Tag("slow")
 class FailoverIT {
   @AutoClose private Machine machine;
   private Path gate;

@@ -25,10 +25,12 @@ import java.util.jar.JarEntry;
 import java.util.jar.JarOutputStream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Plugins, named instances, and a chat agent whose memory is the log. */
+@Tag("slow")
 class OwnAgentsIT {
   private static final Path PLUGIN = Machine.CHECKOUT.resolve("examples/plugin/target/notes.jar");
 

@@ -17,10 +17,12 @@ import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Events are trimmed within seconds here, where the default keeps them for months. */
+@Tag("slow")
 class RetentionIT {
   @AutoClose private Machine machine;
 

@@ -34,12 +34,14 @@ import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Controls on a cluster whose gateway is killed between any two of them. */
 @ExtendWith(Kafka.class)
+@Tag("slow")
 class TakeoverIT {
   @AutoClose private Machine machine;
   private Server gateway;

@@ -23,6 +23,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** TLS to the gateway, and TLS, SASL and the least ACLs to Kafka. */
+@Tag("slow")
 class TlsIT {
   @TempDir private Path directory;
 

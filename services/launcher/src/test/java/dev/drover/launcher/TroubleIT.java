@@ -30,6 +30,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** A full disk, a damaged store and a blob store that is away. */
+@Tag("slow")
 class TroubleIT {
   @TempDir private Path directory;
 
