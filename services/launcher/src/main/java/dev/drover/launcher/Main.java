@@ -3,6 +3,7 @@ package dev.drover.launcher;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.drover.launcher.access.TokensCommand;
+import dev.drover.launcher.acp.AcpCommand;
 import dev.drover.launcher.commands.AnswerCommand;
 import dev.drover.launcher.commands.AttachCommand;
 import dev.drover.launcher.commands.DeleteCommand;
@@ -121,6 +122,7 @@ import picocli.CommandLine.ScopeType;
       StatusCommand.class,
       PairCommand.class,
       TokensCommand.class,
+      AcpCommand.class,
       UpCommand.class,
       DownCommand.class,
       ServeCommand.class,

@@ -1,0 +1,32 @@
+package dev.drover.launcher.acp;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.drover.model.SessionId;
+import dev.drover.model.api.SessionPage;
+import dev.drover.model.api.SessionView;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** A page of {@code session/list}. */
+record Listing(List<Row> sessions, @Nullable String nextCursor) {
+  record Row(SessionId sessionId, String cwd, String title, Instant updatedAt) {}
+
+  /** A clone or a scratch session belongs to no directory, so it is listed under every one. */
+  static Listing of(SessionPage page, @Nullable Path cwd) {
+    Path here = requireNonNullElse(cwd, Path.of("").toAbsolutePath());
+    return new Listing(
+        page.sessions().stream()
+            .map(session -> row(session, Places.of(session, here).root()))
+            .filter(row -> cwd == null || row.cwd().equals(cwd.toString()))
+            .toList(),
+        page.next());
+  }
+
+  private static Row row(SessionView session, Path root) {
+    String title = requireNonNullElse(session.title(), session.agent() + " " + session.id());
+    return new Row(session.id(), root.toString(), title, session.updatedAt());
+  }
+}

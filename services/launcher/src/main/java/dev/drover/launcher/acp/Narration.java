@@ -1,0 +1,166 @@
+package dev.drover.launcher.acp;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.drover.launcher.chat.Transcript;
+import dev.drover.model.DroverException;
+import dev.drover.model.Ids;
+import dev.drover.model.event.Blob;
+import dev.drover.model.event.Channel;
+import dev.drover.model.event.Payload;
+import dev.drover.model.event.Payload.InteractionReferred;
+import dev.drover.model.event.Payload.InteractionResolved;
+import dev.drover.model.event.Payload.Media;
+import dev.drover.model.event.Payload.MessageCompleted;
+import dev.drover.model.event.Payload.MessageDelta;
+import dev.drover.model.event.Payload.Notice;
+import dev.drover.model.event.Payload.Output;
+import dev.drover.model.event.Payload.PlanUpdated;
+import dev.drover.model.event.Payload.PromptSubmitted;
+import dev.drover.model.event.Payload.ReasoningCompleted;
+import dev.drover.model.event.Payload.ReasoningDelta;
+import dev.drover.model.event.Payload.SessionCreated;
+import dev.drover.model.event.Payload.SessionResumed;
+import dev.drover.model.event.Payload.SessionUpdated;
+import dev.drover.model.event.Payload.TurnCompleted;
+import dev.drover.model.event.Remarks;
+import dev.drover.model.event.TurnStatus;
+import java.util.Base64;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** Tells a session's events as ACP updates, in the same way live and in a replay. */
+final class Narration {
+  private static final int MAX_IMAGE_BYTES = 8 << 20;
+  private static final Set<String> STEP_STATES = Set.of("pending", "in_progress", "completed");
+
+  private final Consumer<Update> out;
+  private final Function<Blob, byte[]> download;
+  private final boolean turns;
+  private final ToolCards tools;
+
+  /** How much of each unfinished message has been told from its deltas. */
+  private final Map<String, Integer> streamed = new HashMap<>();
+
+  /** The message that printed lines go into, until the turn ends. */
+  private String printing = Ids.random();
+
+  Narration(Consumer<Update> out, Function<Blob, byte[]> download, Places places, boolean turns) {
+    this.out = out;
+    this.download = download;
+    this.turns = turns;
+    this.tools = new ToolCards(out, places);
+  }
+
+  void accept(Payload data) {
+    pass(data);
+    if (data instanceof MessageDelta delta) {
+      say(delta.message(), more(delta.message(), delta.text()));
+    } else if (data instanceof MessageCompleted message) {
+      say(message.message(), rest(message.message(), message.text()));
+    } else if (data instanceof ReasoningDelta delta) {
+      think(delta.message(), more(delta.message(), delta.text()));
+    } else if (data instanceof ReasoningCompleted reasoning) {
+      think(reasoning.message(), rest(reasoning.message(), reasoning.text()));
+    } else if (data instanceof Output output) {
+      // What a coding agent writes to stderr is its log.
+      say(printing, output.stream() == Channel.STDOUT || !turns ? output.text() : "");
+    } else if (data instanceof Media media) {
+      out.accept(new Update.AgentChunk(Ids.random(), shown(media.content())));
+    } else if (data instanceof PlanUpdated plan) {
+      out.accept(new Update.Plan(plan.items().stream().map(Narration::step).toList()));
+    } else {
+      note(data);
+    }
+  }
+
+  /** For an event that needs no words, but may end what earlier ones began. */
+  void pass(Payload data) {
+    tools.accept(data);
+    if (data instanceof TurnCompleted) {
+      streamed.clear();
+      printing = Ids.random();
+    }
+  }
+
+  private void note(Payload data) {
+    if (data instanceof PromptSubmitted prompt) {
+      quote(prompt);
+    } else if (data instanceof SessionCreated created) {
+      quote(created.prompt());
+    } else if (data instanceof SessionResumed resumed) {
+      aside("Resumed by " + requireNonNullElse(resumed.by(), "Drover") + ".");
+      quote(resumed.note());
+    } else if (data instanceof Notice notice) {
+      aside(notice.text());
+    } else if (data instanceof TurnCompleted end && end.status() != TurnStatus.SUCCEEDED) {
+      aside(Transcript.whyNot(end));
+    } else if (!hasItsOwnPlace(data)) {
+      Remarks.on(data).ifPresent(this::aside);
+    }
+  }
+
+  /** Answers show on their tool's card, and settings in the pickers. */
+  private static boolean hasItsOwnPlace(Payload data) {
+    return data instanceof InteractionResolved
+        || data instanceof InteractionReferred
+        || data instanceof SessionUpdated;
+  }
+
+  private String more(String message, String text) {
+    streamed.merge(message, text.length(), Integer::sum);
+    return text;
+  }
+
+  private String rest(String message, String whole) {
+    return whole.substring(
+        Math.min(whole.length(), requireNonNullElse(streamed.remove(message), 0)));
+  }
+
+  private void say(String message, String text) {
+    if (!text.isEmpty()) {
+      out.accept(new Update.AgentChunk(message, new Content.Words(text)));
+    }
+  }
+
+  private void think(String message, String text) {
+    if (!text.isEmpty()) {
+      out.accept(new Update.ThoughtChunk(message, new Content.Words(text)));
+    }
+  }
+
+  private void aside(String text) {
+    out.accept(Update.AgentChunk.aside(Ids.random(), text));
+  }
+
+  private void quote(@Nullable PromptSubmitted prompt) {
+    if (prompt != null) {
+      String message = prompt.id().value();
+      out.accept(new Update.UserChunk(message, new Content.Words(prompt.text())));
+      prompt.attachments().forEach(file -> out.accept(new Update.UserChunk(message, shown(file))));
+    }
+  }
+
+  /** An image itself, or else the name to fetch the file by. */
+  private Content shown(Blob file) {
+    String name = "\n\n" + Remarks.nameOf(file);
+    if (!file.contentType().startsWith("image/") || file.bytes() > MAX_IMAGE_BYTES) {
+      return new Content.Words(name + "\n\n");
+    }
+    try {
+      return new Content.Image(
+          Base64.getEncoder().encodeToString(download.apply(file)), file.contentType());
+    } catch (DroverException e) {
+      return new Content.Words(name + ": " + e.getMessage() + "\n\n");
+    }
+  }
+
+  private static Update.Plan.Step step(PlanUpdated.Item item) {
+    return new Update.Plan.Step(
+        item.text(), "medium", STEP_STATES.contains(item.status()) ? item.status() : "pending");
+  }
+}

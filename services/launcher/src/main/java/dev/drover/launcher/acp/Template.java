@@ -1,0 +1,112 @@
+package dev.drover.launcher.acp;
+
+import dev.drover.client.DroverClient;
+import dev.drover.launcher.commands.Target;
+import dev.drover.launcher.commands.WorkspaceOptions;
+import dev.drover.model.DroverException;
+import dev.drover.model.api.AgentView;
+import dev.drover.model.api.NewSession;
+import dev.drover.model.event.Workspace;
+import dev.drover.model.json.Json;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
+
+/** What the editor's new sessions start with, as flags. */
+final class Template {
+  @Spec(Spec.Target.MIXEE)
+  private CommandSpec command = CommandSpec.create();
+
+  @Parameters(
+      arity = "0..1",
+      paramLabel = "AGENT",
+      description =
+          "One of those in 'drover agents' (default: the first coding agent that is ready).")
+  private @Nullable String agent;
+
+  @Mixin private WorkspaceOptions place = new WorkspaceOptions();
+
+  @Option(
+      names = "--project",
+      paramLabel = "ID",
+      description = "Use this project's instructions, skills, MCP servers and workspace.")
+  private @Nullable String project;
+
+  @Option(
+      names = "--approvals",
+      paramLabel = "POLICY",
+      description = "ask (the default), allow, deny, or one of 'drover policies'.")
+  private @Nullable String approvals;
+
+  @Option(names = "--model", paramLabel = "NAME", description = "The agent's model.")
+  private @Nullable String model;
+
+  @Option(
+      names = "--sandbox",
+      paramLabel = "KIND",
+      description = "host, bubblewrap or container (default: the project's, else the worker's).")
+  private @Nullable String sandbox;
+
+  @Option(
+      names = "--worker-selector",
+      paramLabel = "KEY=VALUE",
+      description = "A label that its worker must have.")
+  private Map<String, String> selector = new HashMap<>();
+
+  /** Fails on a mistake in the flags, before anything is started. */
+  void check(Target target) {
+    place.given(target);
+  }
+
+  NewSession session(Path cwd, DroverClient client, Target target) {
+    List<AgentView> catalog = Choices.catalog(client, project);
+    String chosen = agent != null ? agent : firstReady(catalog);
+    Workspace workspace =
+        Optional.ofNullable(place.given(target))
+            .map(given -> namesAPath() || given.path() == null ? given : at(cwd, given))
+            .or(() -> Optional.ofNullable(project).map(id -> client.projects().get(id).workspace()))
+            .or(() -> homeOf(chosen, catalog))
+            .orElseGet(() -> Workspace.directory(cwd.toString()));
+    return new NewSession(
+        chosen, null, false, List.of(), workspace, model, null, approvals, null, Map.of(), selector,
+        null, null, project, sandbox);
+  }
+
+  private boolean namesAPath() {
+    return command.commandLine().getParseResult().hasMatchedOption("--dir");
+  }
+
+  /** "Here" is the editor's directory, which need not be this process's. */
+  private static Workspace at(Path cwd, Workspace workspace) {
+    return Json.with(workspace, "path", cwd.toString());
+  }
+
+  private static Optional<Workspace> homeOf(String agent, List<AgentView> catalog) {
+    return catalog.stream()
+        .filter(known -> known.id().equals(agent))
+        .flatMap(known -> Stream.ofNullable(known.about().path()))
+        .findFirst()
+        .map(Workspace::directory);
+  }
+
+  private static String firstReady(List<AgentView> catalog) {
+    return catalog.stream()
+        .filter(known -> known.ready() && known.capabilities().contains("code"))
+        .findFirst()
+        .orElseThrow(
+            () ->
+                new DroverException(
+                    "agent_not_ready",
+                    "No coding agent is ready. Run 'drover doctor', or name an agent: drover acp demo"))
+        .id();
+  }
+}

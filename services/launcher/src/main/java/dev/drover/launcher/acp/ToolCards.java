@@ -1,0 +1,158 @@
+package dev.drover.launcher.acp;
+
+import dev.drover.agent.protocol.Calls;
+import dev.drover.launcher.acp.ToolCard.Location;
+import dev.drover.launcher.acp.ToolCard.Part;
+import dev.drover.launcher.acp.ToolCard.Status;
+import dev.drover.model.Ids;
+import dev.drover.model.Text;
+import dev.drover.model.event.Decision;
+import dev.drover.model.event.Payload;
+import dev.drover.model.event.Payload.FileChanged;
+import dev.drover.model.event.Payload.InteractionRequested;
+import dev.drover.model.event.Payload.InteractionResolved;
+import dev.drover.model.event.Payload.ToolCompleted;
+import dev.drover.model.event.Payload.ToolOutput;
+import dev.drover.model.event.Payload.ToolStarted;
+import dev.drover.model.event.Payload.TurnCompleted;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Keeps the editor's card of each running tool up to date. */
+final class ToolCards {
+  /** ACP has no way to append to a card, so each update repeats the end of the output. */
+  private static final int OUTPUT_CHARS = 16_000;
+
+  private static final int MAX_DIFFS = 200;
+  private static final int MAX_OPEN = 1000;
+  private static final Set<String> KINDS = Set.of("execute", "read", "edit", "search", "fetch");
+
+  private final Consumer<Update> out;
+  private final Places places;
+  private final Map<String, Open> open = new LinkedHashMap<>();
+
+  /** A call that has not ended. */
+  private static final class Open {
+    final ToolCard card;
+    final List<Part> diffs = new ArrayList<>();
+    String output = "";
+    @Nullable String interaction;
+
+    Open(ToolCard card) {
+      this.card = card;
+    }
+
+    List<Part> content() {
+      return Stream.concat(
+              diffs.stream(),
+              output.isEmpty()
+                  ? Stream.empty()
+                  : Stream.of(new ToolCard.Shown(new Content.Words(Markdown.fenced(output)))))
+          .toList();
+    }
+  }
+
+  ToolCards(Consumer<Update> out, Places places) {
+    this.out = out;
+    this.places = places;
+  }
+
+  static String kindOf(String kind) {
+    return KINDS.contains(kind) ? kind : "other";
+  }
+
+  void accept(Payload data) {
+    if (data instanceof ToolStarted tool) {
+      start(tool);
+    } else if (data instanceof ToolOutput printed) {
+      find(printed.call()).ifPresent(call -> print(call, printed.text()));
+    } else if (data instanceof FileChanged file) {
+      change(file);
+    } else if (data instanceof InteractionRequested asked) {
+      find(asked.call()).ifPresent(call -> call.interaction = asked.id());
+    } else if (data instanceof InteractionResolved answer && answer.decision() == Decision.ALLOW) {
+      open.values().stream()
+          .filter(call -> answer.id().equals(call.interaction))
+          .forEach(call -> mark(call, Status.IN_PROGRESS));
+    } else if (data instanceof ToolCompleted end) {
+      Status status = end.status().equals("succeeded") ? Status.COMPLETED : Status.FAILED;
+      Optional.ofNullable(open.remove(end.call())).ifPresent(call -> mark(call, status));
+    } else if (data instanceof TurnCompleted) {
+      // A lost turn does not end its calls, and their cards would spin for ever.
+      open.values().forEach(call -> mark(call, Status.FAILED));
+      open.clear();
+    }
+  }
+
+  private void start(ToolStarted tool) {
+    ToolCard card =
+        new ToolCard(
+            tool.call(),
+            titleOf(tool),
+            kindOf(tool.kind()),
+            Status.IN_PROGRESS,
+            tool.input(),
+            Calls.of(tool.name(), tool.kind(), tool.input()).paths().stream()
+                .map(path -> new Location(places.forEditor(path)))
+                .toList(),
+            List.of());
+    if (open.size() >= MAX_OPEN) {
+      open.remove(open.keySet().iterator().next());
+    }
+    open.put(tool.call(), new Open(card));
+    out.accept(new Update.ToolBegun(card));
+  }
+
+  private static String titleOf(ToolStarted tool) {
+    if (tool.title() == null) {
+      return tool.name();
+    }
+    return tool.kind().equals("execute") ? tool.title() : tool.name() + " " + tool.title();
+  }
+
+  private void print(Open call, String text) {
+    String all = call.output + text;
+    call.output = all.length() > OUTPUT_CHARS ? "…" + Text.tail(all, OUTPUT_CHARS) : all;
+    showContent(call);
+  }
+
+  /** The event names no call. It goes to the one that names its file, or gets a card of its own. */
+  private void change(FileChanged file) {
+    Location place = new Location(places.forEditor(file.path()));
+    List<Part> diffs = Hunks.of(place.path(), file).limit(MAX_DIFFS).toList();
+    Optional<Open> editing =
+        open.values().stream()
+            .filter(call -> call.card.locations().contains(place) && call.diffs.size() < MAX_DIFFS)
+            .filter(call -> "edit".equals(call.card.kind()))
+            .findFirst();
+    if (editing.isEmpty()) {
+      String title = file.path() + " was " + file.change();
+      out.accept(
+          new Update.ToolBegun(
+              new ToolCard(
+                  Ids.random(), title, "edit", Status.COMPLETED, null, List.of(place), diffs)));
+    } else if (editing.get().diffs.addAll(diffs)) {
+      showContent(editing.get());
+    }
+  }
+
+  private void showContent(Open call) {
+    out.accept(
+        new Update.ToolChanged(ToolCard.change(call.card.toolCallId(), null, call.content())));
+  }
+
+  private void mark(Open call, Status status) {
+    out.accept(new Update.ToolChanged(ToolCard.change(call.card.toolCallId(), status, List.of())));
+  }
+
+  private Optional<Open> find(@Nullable String call) {
+    return Optional.ofNullable(call).map(open::get);
+  }
+}
