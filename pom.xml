@@ -19,6 +19,8 @@
     <module>services/discovery</module>
     <module>services/gateway</module>
     <module>services/client</module>
+    <module>examples/client</module>
+    <module>examples/cost</module>
     <module>examples/embedded</module>
     <module>examples/plugin</module>
     <module>examples/takeover</module>

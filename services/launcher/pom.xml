@@ -79,6 +79,20 @@
     <!-- Only so that these are built first. The tests use their jars as a user would. -->
     <dependency>
       <groupId>dev.drover</groupId>
+      <artifactId>example-client</artifactId>
+      <version>${project.version}</version>
+      <type>pom</type>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.drover</groupId>
+      <artifactId>example-cost</artifactId>
+      <version>${project.version}</version>
+      <type>pom</type>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.drover</groupId>
       <artifactId>example-embedded</artifactId>
       <version>${project.version}</version>
       <type>pom</type>
