@@ -23,14 +23,22 @@ created=$(api /sessions --data '{"agent": "demo", "prompt": "hello"}') || {
 }
 session=/sessions/$(first_id "$created")
 
+# Fails if the events end before the session does.
+react() {
+  ended=false
+  while read -r field event; do
+    [ "$field" = data: ] || continue
+    printf '%s\n' "$event"
+    case $event in
+    *'"type":"interaction.requested"'*)
+      api "$session/interactions/$(first_id "$event")" --data '{"decision": "allow"}' >/dev/null
+      ;;
+    *'"type":"turn.completed"'*) api "$session/stop" --request POST >/dev/null ;;
+    *'"type":"session.stopped"'*) ended=true ;;
+    esac
+  done
+  "$ended"
+}
+
 # The stream starts at the first event, and ends once the session has stopped.
-api "$session/events" --no-buffer --header 'Accept: text/event-stream' | while read -r field event; do
-  [ "$field" = data: ] || continue
-  printf '%s\n' "$event"
-  case $event in
-  *'"type":"interaction.requested"'*)
-    api "$session/interactions/$(first_id "$event")" --data '{"decision": "allow"}' >/dev/null
-    ;;
-  *'"type":"turn.completed"'*) api "$session/stop" --request POST >/dev/null ;;
-  esac
-done
+api "$session/events" --no-buffer --header 'Accept: text/event-stream' | react
