@@ -15,9 +15,12 @@ import dev.drover.model.PromptId;
 import dev.drover.model.SessionId;
 import dev.drover.model.api.Answer;
 import dev.drover.model.api.NewSession;
+import dev.drover.model.api.NewToken;
 import dev.drover.model.api.SessionChange;
 import dev.drover.model.api.SessionState;
 import dev.drover.model.api.SessionView;
+import dev.drover.model.api.TokenView;
+import dev.drover.model.api.UserRole;
 import dev.drover.model.event.Payload.MessageCompleted;
 import dev.drover.model.event.Payload.PromptSubmitted;
 import dev.drover.model.event.Payload.TurnCompleted;
@@ -215,6 +218,8 @@ class EditorIT {
     rich.reply(form, "'action':'accept','content':{'q1':'red','q2':['S','L']}");
     rich.result(first);
     assertThat(rich.said(id)).isEqualTo("{\"Which colour?\":\"red\",\"Which sizes?\":\"S, L\"}");
+    assertThat(statuses(rich.updates(id, "tool_call.*")))
+        .containsExactly("in_progress", "completed");
     rich.call("session/close", "'sessionId':'%s'", id);
 
     plain.call("session/resume", "'sessionId':'%s','cwd':'%s'", id, machine.work);
@@ -276,6 +281,24 @@ class EditorIT {
   }
 
   @Test
+  void aTokenThatEndsFailsThePromptAndWithdrawsItsRequest() {
+    TokenView token =
+        server.client.tokens().create(new NewToken("ada", null, UserRole.ADMIN, null));
+    machine.set("DROVER_TOKEN", token.token());
+    try (AcpEditor editor = new AcpEditor(machine, "", "demo")) {
+      machine.set("DROVER_TOKEN", server.token);
+      SessionId id = editor.newSession();
+      int prompt = editor.prompt(id, "hello");
+      JsonNode asked = editor.asked(id);
+      server.client.tokens().revoke(token.id());
+
+      assertThat(editor.error(prompt)).contains("token").doesNotContain(token.token());
+      editor.awaitWithdrawn(asked);
+      assertThat(server.watch(id).view().state()).isEqualTo(SessionState.WAITING);
+    }
+  }
+
+  @Test
   void badRequestsAreRefusedWithTheirCause() {
     SessionId id = plain.newSession();
     String blocks = "'sessionId':'%s','prompt':[%s]";
@@ -329,10 +352,13 @@ class EditorIT {
         .succeeds();
     SessionId used;
     SessionId unused;
-    try (AcpEditor editor = new AcpEditor(machine, "", "demo", "--worktree")) {
+    try (AcpEditor editor = new AcpEditor(machine, "", "--worktree")) {
       unused = editor.newSession();
       JsonNode opened = editor.call("session/new", "'cwd':'%s','mcpServers':[]", project);
       used = new SessionId(opened.path("sessionId").asText());
+      assertThat(server.watch(used).view().agent()).isEqualTo(firstReadyCodingAgent());
+      editor.call(
+          "session/set_config_option", "'sessionId':'%s','configId':'agent','value':'demo'", used);
       editor.prompt(used, "hello");
       editor.asked(used);
     }
@@ -350,6 +376,14 @@ class EditorIT {
         id,
         option,
         value);
+  }
+
+  private static String firstReadyCodingAgent() {
+    return server.client.agents().stream()
+        .filter(agent -> agent.ready() && agent.capabilities().contains("code"))
+        .findFirst()
+        .orElseThrow()
+        .id();
   }
 
   private static String messagesOf(Watched session) {

@@ -12,6 +12,7 @@ import dev.drover.model.SessionId;
 import dev.drover.model.api.SessionChange;
 import dev.drover.model.api.SessionState;
 import dev.drover.model.api.SessionView;
+import dev.drover.model.event.Payload;
 import dev.drover.model.event.Payload.AgentUpdated;
 import dev.drover.model.event.Payload.InteractionResolved;
 import dev.drover.model.event.Payload.SessionUpdated;
@@ -161,7 +162,7 @@ final class Conversation implements Follower.Listener {
 
   @Override
   public void onEvent(Received received) {
-    var data = received.data();
+    Payload data = received.data();
     outstanding.accept(received);
     if (turns.isKnown(received.event())) {
       narration.pass(data);

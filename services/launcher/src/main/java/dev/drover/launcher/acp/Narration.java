@@ -38,13 +38,27 @@ final class Narration {
   private static final int MAX_IMAGE_BYTES = 8 << 20;
   private static final Set<String> STEP_STATES = Set.of("pending", "in_progress", "completed");
 
+  /** How much of a message its deltas have told, and the last of them. */
+  private record Told(int length, String last) {
+    static final Told NOTHING = new Told(0, "");
+
+    Told then(String delta) {
+      return new Told(length + delta.length(), delta);
+    }
+
+    /** Deltas that do not add up to its start were joined midway, and have told its end. */
+    String restOf(String whole) {
+      return whole.startsWith(last, length - last.length()) ? whole.substring(length) : "";
+    }
+  }
+
   private final Consumer<Update> out;
   private final Function<Blob, byte[]> download;
   private final boolean turns;
   private final ToolCards tools;
 
-  /** How much of each unfinished message has been told from its deltas. */
-  private final Map<String, Integer> streamed = new HashMap<>();
+  /** By unfinished message. */
+  private final Map<String, Told> streamed = new HashMap<>();
 
   /** The message that printed lines go into, until the turn ends. */
   private String printing = Ids.random();
@@ -112,13 +126,12 @@ final class Narration {
   }
 
   private String more(String message, String text) {
-    streamed.merge(message, text.length(), Integer::sum);
+    streamed.put(message, streamed.getOrDefault(message, Told.NOTHING).then(text));
     return text;
   }
 
   private String rest(String message, String whole) {
-    return whole.substring(
-        Math.min(whole.length(), requireNonNullElse(streamed.remove(message), 0)));
+    return requireNonNullElse(streamed.remove(message), Told.NOTHING).restOf(whole);
   }
 
   private void say(String message, String text) {

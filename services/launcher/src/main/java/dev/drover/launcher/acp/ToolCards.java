@@ -76,14 +76,11 @@ final class ToolCards {
     } else if (data instanceof FileChanged file) {
       change(file);
     } else if (data instanceof InteractionRequested asked) {
-      find(asked.call()).ifPresent(call -> call.interaction = asked.id());
-    } else if (data instanceof InteractionResolved answer && answer.decision() == Decision.ALLOW) {
-      open.values().stream()
-          .filter(call -> answer.id().equals(call.interaction))
-          .forEach(call -> mark(call, Status.IN_PROGRESS));
-    } else if (data instanceof ToolCompleted end) {
-      Status status = end.status().equals("succeeded") ? Status.COMPLETED : Status.FAILED;
-      Optional.ofNullable(open.remove(end.call())).ifPresent(call -> mark(call, status));
+      ask(asked);
+    } else if (data instanceof InteractionResolved answer) {
+      resolve(answer);
+    } else if (data instanceof ToolCompleted tool) {
+      end(tool.call(), tool.status().equals("succeeded"));
     } else if (data instanceof TurnCompleted) {
       // A lost turn does not end its calls, and their cards would spin for ever.
       open.values().forEach(call -> mark(call, Status.FAILED));
@@ -108,6 +105,33 @@ final class ToolCards {
     }
     open.put(tool.call(), new Open(card));
     out.accept(new Update.ToolBegun(card));
+  }
+
+  /** A request to the editor is about a card, so one with no call gets a card of its own. */
+  private void ask(InteractionRequested asked) {
+    if (asked.call() == null) {
+      start(new ToolStarted(asked.id(), asked.title(), "other", null, asked.input(), null));
+    } else {
+      find(asked.call()).ifPresent(call -> call.interaction = asked.id());
+    }
+  }
+
+  private void resolve(InteractionResolved answer) {
+    boolean allowed = answer.decision() == Decision.ALLOW;
+    List<Open> waiting =
+        open.values().stream().filter(call -> answer.id().equals(call.interaction)).toList();
+    if (waiting.isEmpty()) {
+      end(answer.id(), allowed);
+    } else if (allowed) {
+      waiting.forEach(call -> mark(call, Status.IN_PROGRESS));
+    }
+  }
+
+  private void end(String id, boolean succeeded) {
+    Open call = open.remove(id);
+    if (call != null) {
+      mark(call, succeeded ? Status.COMPLETED : Status.FAILED);
+    }
   }
 
   private static String titleOf(ToolStarted tool) {
@@ -152,7 +176,7 @@ final class ToolCards {
     out.accept(new Update.ToolChanged(ToolCard.change(call.card.toolCallId(), status, List.of())));
   }
 
-  private Optional<Open> find(@Nullable String call) {
-    return Optional.ofNullable(call).map(open::get);
+  private Optional<Open> find(String call) {
+    return Optional.ofNullable(open.get(call));
   }
 }
