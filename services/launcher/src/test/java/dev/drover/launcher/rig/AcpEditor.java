@@ -74,6 +74,7 @@ public final class AcpEditor implements AutoCloseable {
   }
 
   /** Returns the request's number, without waiting. */
+  @SuppressWarnings("AnnotateFormatMethod") // A wrong format fails the test that has it.
   public int send(String method, String fields, Object... values) {
     type(
         "{'ref':%d,'method':'%s','params':{%s}}"
