@@ -229,18 +229,15 @@ final class Conversation implements Follower.Listener {
   }
 
   private void explainWait(PromptId prompt, boolean steers) {
-    if (!turns.isWaiting(prompt)) {
+    if (!turns.isQueued(prompt)) {
       return;
     }
     SessionView now = client.session(id);
-    if (now.queue().stream().noneMatch(queued -> queued.id().equals(prompt))) {
-      return;
-    }
     if (now.hold() != null) {
       editor.warn("The session is parked. To go on: drover resume " + id);
     } else if (now.state() == SessionState.PENDING) {
       editor.warn("Waiting for a worker. " + now.reason());
-    } else if (now.turn() != null && !steers) {
+    } else if (now.turn() != null && !now.turn().equals(prompt) && !steers) {
       editor.warn("Your prompt waits for the running turn to end.");
     }
   }

@@ -8,6 +8,7 @@ import dev.drover.model.event.Payload.PromptDelivered;
 import dev.drover.model.event.Payload.PromptDropped;
 import dev.drover.model.event.Payload.PromptSubmitted;
 import dev.drover.model.event.Payload.TurnCompleted;
+import dev.drover.model.event.Payload.TurnStarted;
 import dev.drover.model.event.TurnStatus;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -28,13 +29,14 @@ final class Turns {
 
   private final Map<PromptId, Call> waiting = new LinkedHashMap<>();
   private final Set<PromptId> cancelled = new HashSet<>();
+  private @Nullable PromptId started;
 
   void add(PromptId prompt, Call call) {
     waiting.put(prompt, call);
   }
 
-  boolean isWaiting(PromptId prompt) {
-    return waiting.containsKey(prompt);
+  boolean isQueued(PromptId prompt) {
+    return waiting.containsKey(prompt) && !prompt.equals(started);
   }
 
   /**
@@ -60,7 +62,9 @@ final class Turns {
 
   /** A line agent has no turns, so its prompt is answered once it is delivered. */
   void accept(Event event) {
-    if (event.data() instanceof TurnCompleted end) {
+    if (event.data() instanceof TurnStarted) {
+      started = event.turn();
+    } else if (event.data() instanceof TurnCompleted end) {
       end(event.turn(), end);
     } else if (event.data() instanceof PromptDelivered delivered) {
       end(delivered.id(), TurnCompleted.succeeded(""));
