@@ -68,6 +68,7 @@ interface Session {
   unpricedTurns: number;
   hold?: { by?: string; user?: string; reason?: string };
   forkedFrom?: { session: string };
+  parent?: string;
   lastSeq: number;
   createdAt: string;
   updatedAt: string;

@@ -32,6 +32,7 @@ public final class AgentDescriptor {
   private Profile profile = Profile.NONE;
   private List<LlmRule> llmRules = List.of();
   private List<McpServer> mcpServers = List.of();
+  private @Nullable McpSettings mcpSettings;
   private Origin origin = Origin.BUILT_IN;
   private @Nullable String homepage;
   private @Nullable String install;
@@ -197,6 +198,15 @@ public final class AgentDescriptor {
     return copy(descriptor -> descriptor.mcpServers = List.copyOf(value));
   }
 
+  /** Where its CLI keeps its user's own MCP servers, for {@code drover connect}. */
+  public Optional<McpSettings> mcpSettings() {
+    return Optional.ofNullable(mcpSettings);
+  }
+
+  public AgentDescriptor withMcpSettings(McpSettings value) {
+    return copy(descriptor -> descriptor.mcpSettings = value);
+  }
+
   public Origin origin() {
     return origin;
   }
@@ -322,6 +332,7 @@ public final class AgentDescriptor {
     copy.profile = profile;
     copy.llmRules = llmRules;
     copy.mcpServers = mcpServers;
+    copy.mcpSettings = mcpSettings;
     copy.origin = origin;
     copy.homepage = homepage;
     copy.install = install;

@@ -39,6 +39,7 @@ import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -83,7 +84,7 @@ public final class DroverClient {
     return Json.read(transport.get(path(id), List.of()), SessionView.class);
   }
 
-  /** Takes the route's query parameters: state, agent, label, q, limit and cursor. */
+  /** Takes the route's query parameters: state, agent, label, parent, q, limit and cursor. */
   public SessionPage sessions(Collection<Map.Entry<String, String>> query) {
     return Json.read(transport.get("/v1/sessions", query), SessionPage.class);
   }
@@ -293,6 +294,12 @@ public final class DroverClient {
   /** A link that signs one browser in to the dashboard. */
   public Pairing pair() {
     return transport.post("/v1/pairings", Map.of(), Pairing.class);
+  }
+
+  /** Sends one message of the Model Context Protocol. A notification gets no answer. */
+  public Optional<JsonNode> mcp(JsonNode message) {
+    byte[] answer = transport.post("/mcp", message);
+    return answer.length == 0 ? Optional.empty() : Optional.of(Json.read(answer, JsonNode.class));
   }
 
   /** Asks once whether the gateway is up and can serve. */

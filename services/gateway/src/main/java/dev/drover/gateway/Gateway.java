@@ -3,8 +3,10 @@ package dev.drover.gateway;
 import static java.util.Objects.requireNonNull;
 
 import dev.drover.gateway.access.Credentials;
+import dev.drover.gateway.access.SessionTokens;
 import dev.drover.gateway.control.Controller;
 import dev.drover.gateway.control.Couriers;
+import dev.drover.gateway.control.Orphans;
 import dev.drover.gateway.fanout.Fanout;
 import dev.drover.gateway.monitor.Monitor;
 import dev.drover.gateway.monitor.Vitals;
@@ -38,7 +40,6 @@ import dev.drover.platform.kafka.Sender;
 import dev.drover.platform.kafka.Topics;
 import dev.drover.platform.members.Fleet;
 import dev.drover.platform.members.Membership;
-import dev.drover.platform.members.Role;
 import dev.drover.platform.settings.SettingsLog;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
@@ -153,7 +154,8 @@ public final class Gateway implements AutoCloseable {
     resources.add(couriers.listen(cluster, onFatal));
     SettingsLog settingsLog = resources.add(new SettingsLog(cluster, orders, onFatal));
     // It joins only now, so that it is given no duty while it is still catching up.
-    Membership membership = resources.add(Membership.join(cluster, Role.GATEWAY, settings.id()));
+    Membership membership =
+        resources.add(Membership.joinAsGateway(cluster, settings.id(), settings.urlOn(port)));
 
     onLoop(
         () -> {
@@ -208,6 +210,9 @@ public final class Gateway implements AutoCloseable {
           vertx.setPeriodic(Controller.TICK.toMillis(), id -> controller.tick());
           vertx.setPeriodic(Controller.TICK.toMillis(), id -> referee.tick());
 
+          Orphans orphans = new Orphans(replica, session -> controller.duty().covers(session));
+          replica.listen(orphans);
+          vertx.setPeriodic(Controller.TICK.toMillis(), id -> orphans.tick());
           replica.halted().onSuccess(why -> halt(why, membership));
           membership.start(
               (from, fleet) ->
@@ -262,7 +267,12 @@ public final class Gateway implements AutoCloseable {
             settings.publicUrl(),
             settings.access().oidc(),
             this::isInTouch);
-    Guard guard = new Guard(queries, credentials, settings.limits(), watched::checkRoom);
+    Guard guard =
+        new Guard(
+            queries,
+            new SessionTokens(credentials, replica, controller::fleet, this::patiently),
+            settings.limits(),
+            watched::checkRoom);
     vertx.setPeriodic(Controller.TICK.toMillis(), id -> guard.tick());
     replica.listen(guard);
     replica.listen(controller);

@@ -10,6 +10,7 @@ import dev.drover.platform.config.TracingSettings;
 import dev.drover.platform.secrets.Keyring;
 import java.net.URI;
 import java.time.Duration;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -66,6 +67,19 @@ public record GatewaySettings(
         null,
         AccessSettings.DEFAULT,
         null);
+  }
+
+  /** Where agents reach a gateway that has bound this port. */
+  URI urlOn(int boundPort) {
+    if (publicUrl != null) {
+      return publicUrl;
+    }
+    String name = Set.of("0.0.0.0", "::").contains(host) ? "127.0.0.1" : host;
+    return URI.create(
+        (access.tls() == null ? "http://" : "https://")
+            + (name.contains(":") && !name.startsWith("[") ? "[" + name + "]" : name)
+            + ":"
+            + boundPort);
   }
 
   /** Leaves out the token. */

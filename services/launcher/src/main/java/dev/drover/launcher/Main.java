@@ -36,6 +36,8 @@ import dev.drover.launcher.commands.TraceCommand;
 import dev.drover.launcher.commands.UsageCommand;
 import dev.drover.launcher.commands.WaitCommand;
 import dev.drover.launcher.commands.WorkersCommand;
+import dev.drover.launcher.mcp.ConnectCommand;
+import dev.drover.launcher.mcp.McpCommand;
 import dev.drover.launcher.policy.PoliciesCommand;
 import dev.drover.launcher.program.Failures;
 import dev.drover.launcher.program.JsonLogs;
@@ -123,6 +125,8 @@ import picocli.CommandLine.ScopeType;
       PairCommand.class,
       TokensCommand.class,
       AcpCommand.class,
+      McpCommand.class,
+      ConnectCommand.class,
       UpCommand.class,
       DownCommand.class,
       ServeCommand.class,

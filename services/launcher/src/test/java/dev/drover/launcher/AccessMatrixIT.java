@@ -9,6 +9,7 @@ import com.google.protobuf.Descriptors.MethodDescriptor;
 import com.google.protobuf.DynamicMessage;
 import com.google.protobuf.Empty;
 import dev.drover.gateway.service.Call;
+import dev.drover.launcher.rig.Delegator;
 import dev.drover.launcher.rig.Frames;
 import dev.drover.launcher.rig.Grpc;
 import dev.drover.launcher.rig.Machine;
@@ -44,11 +45,14 @@ class AccessMatrixIT {
       words("health ready signIn signInMethods oidcLogin oidcCallback");
   private static final Set<String> FOR_VIEWERS =
       words(
-          "me tokens createToken revokeToken ticket pair info status stats metrics openapi socketSchema socket agents watchAgents installation onboarding workers policies policy tryPolicy list watch search usage blob");
+          "me tokens createToken revokeToken ticket pair info status stats metrics openapi socketSchema socket agents watchAgents installation onboarding workers policies policy tryPolicy list watch search usage blob mcp");
   private static final Set<String> FOR_MEMBERS =
       words("create dispatch upload projects project chat");
   private static final Set<String> READING =
       words("get events subscribe prompts diff files export trace task");
+  private static final Set<String> FOR_AGENTS =
+      words(
+          "me mcp socket agents dispatch list task cancelTask get events subscribe diff files blob");
   private static final Set<String> OWNING = words("share delete");
   private static final Map<String, String> RPC_NAMES =
       Map.of(
@@ -82,7 +86,9 @@ class AccessMatrixIT {
 
   @BeforeAll
   static void start() {
-    machine = new Machine(directory).configure("limits: {requestsPerMinute: 100000}");
+    machine =
+        new Machine(directory)
+            .configure("{limits: {requestsPerMinute: 100000}, agents: {" + Delegator.AGENT + "}}");
     root = machine.serve();
     grpc = new Grpc(root);
     Server owner = root.as("owner", UserRole.MEMBER);
@@ -97,7 +103,9 @@ class AccessMatrixIT {
             "reader",
             root.as("reader", UserRole.MEMBER),
             "partner",
-            root.as("partner", UserRole.MEMBER));
+            root.as("partner", UserRole.MEMBER),
+            "agent",
+            Delegator.start(machine, owner, Delegator.USUAL).agent());
     session = owner.post("/v1/tasks", "{'agent':'demo','payload':'hello','wait':true}").text("id");
     // Not even a share gives a viewer control.
     Map.of("viewer", Access.CONTROL, "reader", Access.VIEW, "partner", Access.CONTROL)
@@ -131,6 +139,10 @@ class AccessMatrixIT {
   private static String expected(String user, String operation, boolean concernsASession) {
     if (user.equals("nobody")) {
       return "unauthorized";
+    }
+    if (user.equals("agent")) {
+      // The session is its owner's, but not its child.
+      return !FOR_AGENTS.contains(operation) ? "forbidden" : concernsASession ? "hidden" : PASSES;
     }
     if (!concernsASession) {
       return FOR_VIEWERS.contains(operation)

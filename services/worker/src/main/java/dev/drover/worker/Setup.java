@@ -17,6 +17,7 @@ import dev.drover.worker.install.Installer;
 import dev.drover.worker.install.Installs;
 import dev.drover.worker.install.Tools;
 import dev.drover.worker.provision.Bookings;
+import dev.drover.worker.provision.Delegates;
 import dev.drover.worker.provision.Provisioner;
 import dev.drover.worker.provision.Sandboxing;
 import dev.drover.worker.readiness.Logins;
@@ -41,6 +42,7 @@ final class Setup {
   final Agents agents;
   final Provisioner provisioner;
   final Bookings bookings;
+  final Delegates delegates;
   final Offers offers;
   final Probes probes;
   final Logins logins;
@@ -84,8 +86,10 @@ final class Setup {
         resources.add(
             new Sandboxing(
                 settings, engine, Ids.digest(directory.toString()), agents::descriptors, beatNow));
+    delegates = new Delegates(settings.setup().gatewayUrl(), beatNow);
     provisioner =
-        new Provisioner(settings, directory.resolve("homes"), agents, tools, sandboxing, log);
+        new Provisioner(
+            settings, directory.resolve("homes"), agents, tools, sandboxing, log, delegates);
     bookings = new Bookings(workspaces, provisioner);
     offers = new Offers(settings.id(), agents, tools, installs, provisioner, sandboxing, known);
     probes =

@@ -6,6 +6,7 @@ import dev.drover.model.session.Requests;
 import dev.drover.platform.inbox.InboxMessage;
 import dev.drover.platform.inbox.Turnstile;
 import dev.drover.platform.members.WorkerReport;
+import dev.drover.worker.provision.Delegates;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
@@ -22,6 +23,7 @@ final class Tenants implements AutoCloseable {
   private static final Duration CLOSE_PATIENCE = Duration.ofSeconds(15);
 
   private final Facilities worker;
+  private final Delegates delegates;
   private final Turnstile turnstile = new Turnstile();
   private final Map<SessionId, Tenancy> current = new HashMap<>();
   private boolean draining;
@@ -29,6 +31,7 @@ final class Tenants implements AutoCloseable {
 
   Tenants(Facilities worker) {
     this.worker = worker;
+    this.delegates = worker.setup().delegates;
   }
 
   synchronized void route(InboxMessage message) {
@@ -51,7 +54,10 @@ final class Tenants implements AutoCloseable {
   }
 
   synchronized List<WorkerReport.Tenant> report() {
-    return current.values().stream().map(Tenancy::report).toList();
+    return current.values().stream()
+        .map(Tenancy::report)
+        .map(tenant -> delegates.tokenOf(tenant.id()).map(tenant::holding).orElse(tenant))
+        .toList();
   }
 
   /** Completes once the session has no agent here. */
@@ -110,6 +116,9 @@ final class Tenants implements AutoCloseable {
       Optional.ofNullable(current.get(session)).ifPresent(held -> held.take(order));
       return;
     }
+    if (open.settings().delegation() != null) {
+      delegates.issue(session);
+    }
     Tenancy tenancy = new Tenancy(session, epoch, open, worker);
     Tenancy earlier = current.put(session, tenancy);
     if (earlier != null) {
@@ -124,7 +133,9 @@ final class Tenants implements AutoCloseable {
   }
 
   private synchronized void forget(SessionId session, Tenancy tenancy) {
-    current.remove(session, tenancy);
+    if (current.remove(session, tenancy)) {
+      delegates.withdraw(session);
+    }
     turnstile.end(session, tenancy.epoch());
   }
 }

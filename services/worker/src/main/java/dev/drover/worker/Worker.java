@@ -68,7 +68,7 @@ public final class Worker implements AutoCloseable {
     this.membership =
         resources.add(Membership.joinAsWorker(cluster, settings.id(), () -> report(shared)));
     joined.complete(membership);
-    membership.start((from, fleet) -> {}, shared.onFatal());
+    membership.start((from, fleet) -> shared.setup().delegates.observe(fleet), shared.onFatal());
     resources.add(tenants);
     resources.add(membership::announceLeaving);
   }

@@ -3,6 +3,7 @@ package dev.drover.model.api;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.drover.model.event.Blob;
 import dev.drover.model.event.Budget;
+import dev.drover.model.event.Delegation;
 import dev.drover.model.event.OnLost;
 import dev.drover.model.event.Workspace;
 import dev.drover.model.json.Json;
@@ -19,6 +20,7 @@ import org.jspecify.annotations.Nullable;
  * @param project gives the session its instructions, skills and MCP servers, and its defaults
  * @param sandbox {@code host}, {@code bubblewrap} or {@code container}; by default its worker's
  * @param approvalTimeout how long an approval or a question may wait before it is denied
+ * @param delegation lets its agent dispatch tasks
  */
 public record NewSession(
     String agent,
@@ -37,7 +39,47 @@ public record NewSession(
     @Nullable String project,
     @Nullable String sandbox,
     @Nullable Budget budget,
-    @Nullable Duration approvalTimeout) {
+    @Nullable Duration approvalTimeout,
+    @Nullable Delegation delegation) {
+  public NewSession(
+      String agent,
+      @Nullable String prompt,
+      boolean last,
+      List<Blob> attachments,
+      @Nullable Workspace workspace,
+      @Nullable String model,
+      @Nullable String mode,
+      @Nullable String approvals,
+      @Nullable String title,
+      Map<String, String> labels,
+      Map<String, String> workerSelector,
+      @Nullable OnLost onLost,
+      @Nullable String reasoning,
+      @Nullable String project,
+      @Nullable String sandbox,
+      @Nullable Budget budget,
+      @Nullable Duration approvalTimeout) {
+    this(
+        agent,
+        prompt,
+        last,
+        attachments,
+        workspace,
+        model,
+        mode,
+        approvals,
+        title,
+        labels,
+        workerSelector,
+        onLost,
+        reasoning,
+        project,
+        sandbox,
+        budget,
+        approvalTimeout,
+        null);
+  }
+
   public NewSession(
       String agent,
       @Nullable String prompt,
@@ -124,5 +166,9 @@ public record NewSession(
 
   public NewSession withApprovalTimeout(Duration limit) {
     return Json.with(this, "approvalTimeout", limit);
+  }
+
+  public NewSession withDelegation(Delegation limits) {
+    return Json.with(this, "delegation", limits);
   }
 }

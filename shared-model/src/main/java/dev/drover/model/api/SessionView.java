@@ -10,6 +10,7 @@ import dev.drover.model.Text;
 import dev.drover.model.event.Access;
 import dev.drover.model.event.Assignment;
 import dev.drover.model.event.Budget;
+import dev.drover.model.event.Delegation;
 import dev.drover.model.event.Lineage;
 import dev.drover.model.event.OnLost;
 import dev.drover.model.event.Payload.InteractionRequested;
@@ -36,6 +37,7 @@ import org.jspecify.annotations.Nullable;
  * @param usage its cost leaves out the {@code unpricedTurns}
  * @param hold from a park or a hand-off to a person, until it is resumed
  * @param workedMillis what counts against a budget's time, but for the current stretch of work
+ * @param parent the session whose agent dispatched it
  */
 public record SessionView(
     SessionId id,
@@ -76,9 +78,95 @@ public record SessionView(
     long unpricedTokens,
     long workedMillis,
     @Nullable String owner,
-    @JsonInclude(JsonInclude.Include.NON_EMPTY) Map<String, Access> sharedWith) {
+    @JsonInclude(JsonInclude.Include.NON_EMPTY) Map<String, Access> sharedWith,
+    @Nullable Delegation delegation,
+    @Nullable SessionId parent) {
 
   private static final int QUEUED_TEXT = 200;
+
+  public SessionView(
+      SessionId id,
+      SessionState state,
+      @Nullable String reason,
+      String agent,
+      boolean turns,
+      Workspace workspace,
+      String approvals,
+      @Nullable String model,
+      @Nullable String mode,
+      @Nullable String reasoning,
+      @Nullable String project,
+      @Nullable String sandbox,
+      @Nullable String title,
+      Map<String, String> labels,
+      Map<String, String> workerSelector,
+      @Nullable OnLost onLost,
+      @Nullable String worker,
+      int epoch,
+      @Nullable CheckpointId checkpoint,
+      @Nullable PromptId turn,
+      List<Queued> queue,
+      List<InteractionRequested> interactions,
+      Usage usage,
+      long firstSeq,
+      long lastSeq,
+      Instant createdAt,
+      Instant updatedAt,
+      @Nullable Budget budget,
+      @Nullable Duration approvalTimeout,
+      List<String> addedSkills,
+      List<String> removedSkills,
+      @Nullable Lineage forkedFrom,
+      @Nullable Assignment task,
+      @Nullable Hold hold,
+      long unpricedTurns,
+      long unpricedTokens,
+      long workedMillis,
+      @Nullable String owner,
+      Map<String, Access> sharedWith) {
+    this(
+        id,
+        state,
+        reason,
+        agent,
+        turns,
+        workspace,
+        approvals,
+        model,
+        mode,
+        reasoning,
+        project,
+        sandbox,
+        title,
+        labels,
+        workerSelector,
+        onLost,
+        worker,
+        epoch,
+        checkpoint,
+        turn,
+        queue,
+        interactions,
+        usage,
+        firstSeq,
+        lastSeq,
+        createdAt,
+        updatedAt,
+        budget,
+        approvalTimeout,
+        addedSkills,
+        removedSkills,
+        forkedFrom,
+        task,
+        hold,
+        unpricedTurns,
+        unpricedTokens,
+        workedMillis,
+        owner,
+        sharedWith,
+        null,
+        null);
+  }
 
   public SessionView(
       SessionId id,
@@ -206,7 +294,9 @@ public record SessionView(
         totals.unpricedTokens(),
         session.worked() == null ? 0 : session.worked().millis(),
         session.by(),
-        session.sharedWith());
+        session.sharedWith(),
+        settings.delegation(),
+        settings.parent());
   }
 
   /** The running turn, or else the one that runs next. */

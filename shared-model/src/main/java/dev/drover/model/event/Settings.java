@@ -1,6 +1,8 @@
 package dev.drover.model.event;
 
 import dev.drover.model.Incarnation;
+import dev.drover.model.SessionId;
+import dev.drover.model.json.Json;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -15,6 +17,8 @@ import org.jspecify.annotations.Nullable;
  * @param tether the gateway whose death stops this session, if any
  * @param sandbox the kind that it must run in; with none, its worker chooses
  * @param approvalTimeout how long an interaction may wait before it is denied
+ * @param delegation absent unless its agent may dispatch tasks
+ * @param parent the session whose agent dispatched it, and with which it stops
  */
 public record Settings(
     String agent,
@@ -35,11 +39,57 @@ public record Settings(
     @Nullable Duration approvalTimeout,
     @Nullable Skills skills,
     @Nullable Lineage forkedFrom,
-    @Nullable Assignment task) {
+    @Nullable Assignment task,
+    @Nullable Delegation delegation,
+    @Nullable SessionId parent) {
 
   public static final String ASK = "ask";
   public static final String ALLOW = "allow";
   public static final String DENY = "deny";
+
+  public Settings(
+      String agent,
+      boolean turns,
+      Workspace workspace,
+      String approvals,
+      @Nullable String model,
+      @Nullable String mode,
+      @Nullable String title,
+      Map<String, String> labels,
+      Map<String, String> workerSelector,
+      @Nullable Incarnation tether,
+      @Nullable OnLost onLost,
+      @Nullable String reasoning,
+      @Nullable String project,
+      @Nullable String sandbox,
+      @Nullable Budget budget,
+      @Nullable Duration approvalTimeout,
+      @Nullable Skills skills,
+      @Nullable Lineage forkedFrom,
+      @Nullable Assignment task) {
+    this(
+        agent,
+        turns,
+        workspace,
+        approvals,
+        model,
+        mode,
+        title,
+        labels,
+        workerSelector,
+        tether,
+        onLost,
+        reasoning,
+        project,
+        sandbox,
+        budget,
+        approvalTimeout,
+        skills,
+        forkedFrom,
+        task,
+        null,
+        null);
+  }
 
   public Settings(
       String agent,
@@ -136,10 +186,20 @@ public record Settings(
         approvalTimeout,
         skills,
         forkedFrom,
-        assignment);
+        assignment,
+        delegation,
+        parent);
   }
 
-  /** A fork is no task, and no client is tied to it. */
+  public Settings withDelegation(@Nullable Delegation limits) {
+    return limits == null && delegation == null ? this : Json.with(this, "delegation", limits);
+  }
+
+  public Settings asChildOf(SessionId session) {
+    return Json.with(this, "parent", session);
+  }
+
+  /** A fork is no task and no child, and no client is tied to it. */
   public Settings asFork(Lineage lineage, Workspace place) {
     return new Settings(
         agent,
@@ -160,6 +220,8 @@ public record Settings(
         approvalTimeout,
         skills,
         lineage,
+        null,
+        delegation,
         null);
   }
 }

@@ -9,6 +9,7 @@ import dev.drover.agent.Distribution;
 import dev.drover.agent.DrivenAgent;
 import dev.drover.agent.Feature;
 import dev.drover.agent.LlmRule;
+import dev.drover.agent.McpSettings;
 import dev.drover.agent.Profile;
 import dev.drover.model.json.Json;
 import dev.drover.modules.common.CodingAgents;
@@ -34,6 +35,26 @@ public final class AcpAgents {
   private static final AcpProbe WITHOUT_MCP =
       new AcpProbe(List.of("--allowed-mcp-server-names=drover-none"));
 
+  private static final String OPENCODE_MCP =
+      """
+      {
+        "mcp": {
+          "{name}": {"type": "local", "command": {command}}
+        }
+      }
+      """;
+
+  private static final String GOOSE_MCP =
+      """
+      extensions:
+        {name}:
+          name: {name}
+          type: stdio
+          enabled: true
+          cmd: {program}
+          args: {arguments}
+      """;
+
   private AcpAgents() {}
 
   /** Any ACP agent. Few count their tokens, so that is not promised. */
@@ -53,6 +74,9 @@ public final class AcpAgents {
                         ".gemini/tmp", ".gemini/oauth_creds.json", ".gemini/google_accounts.json")
                     .withInstructions(".gemini/GEMINI.md")
                     .withSkills(".gemini/skills"))
+            .withMcpSettings(
+                McpSettings.in(".gemini/settings.json")
+                    .addedBy("mcp", "add", "--scope=user", "{name}"))
             .withMarkers("GEMINI_CLI")
             .withProbe(WITHOUT_MCP)
             .withVerified("real CLI 0.72.0"));
@@ -74,6 +98,9 @@ public final class AcpAgents {
                 Profile.of(".local/share/opencode/opencode.db", ".local/share/opencode/auth.json")
                     .withInstructions(".config/opencode/AGENTS.md")
                     .withSkills(".config/opencode/skills"))
+            .withMcpSettings(
+                McpSettings.in(".config/opencode/opencode.jsonc", OPENCODE_MCP)
+                    .addedBy("mcp", "add", "{name}", "--"))
             .withMarkers("OPENCODE")
             .withVerified("real CLI 1.19.5"));
   }
@@ -103,6 +130,10 @@ public final class AcpAgents {
                     .withInstructions(".copilot/copilot-instructions.md")
                     .withSkills(".copilot/skills"))
             .withSettings(Json.object().put("modelFlag", "--model"))
+            .withMcpSettings(
+                McpSettings.in(".copilot/mcp-config.json")
+                    .addedBy("mcp", "add", "{name}", "--")
+                    .removedBy("mcp", "remove", "{name}"))
             .withVerified("real CLI 1.0.102"));
   }
 
@@ -119,6 +150,9 @@ public final class AcpAgents {
                 Profile.of(".qwen/projects", ".qwen/oauth_creds.json")
                     .withInstructions(".qwen/QWEN.md")
                     .withSkills(".qwen/skills"))
+            .withMcpSettings(
+                McpSettings.in(".qwen/settings.json")
+                    .addedBy("mcp", "add", "--scope=user", "{name}"))
             .withMarkers("QWEN_CODE")
             .withProbe(WITHOUT_MCP)
             .withSettings(Json.object().put("modelFlag", "--model"))
@@ -145,6 +179,9 @@ public final class AcpAgents {
                         List.of(".cline/data/settings/providers.json"))
                     .withInstructions(".agents/AGENTS.md")
                     .withSkills(".cline/skills"))
+            .withMcpSettings(
+                McpSettings.in(".cline/data/settings/cline_mcp_settings.json")
+                    .addedBy("mcp", "add", "--yes", "{name}", "--"))
             .withVerified("real CLI 3.0.76"));
   }
 
@@ -162,6 +199,7 @@ public final class AcpAgents {
                 Profile.of(".local/share/goose/sessions", ".config/goose/secrets.yaml")
                     .withInstructions(".config/goose/AGENTS.md")
                     .withSkills(".config/goose/skills"))
+            .withMcpSettings(McpSettings.in(".config/goose/config.yaml", GOOSE_MCP))
             .withMarkers("AGENT_SESSION_ID")
             .withVerified("real CLI 1.50.0"));
   }
@@ -171,6 +209,7 @@ public final class AcpAgents {
         describe("cursor", "Cursor CLI", "https://cursor.com/cli")
             .without(Feature.USAGE)
             .withCommand("cursor-agent", "acp")
+            .withMcpSettings(McpSettings.in(".cursor/mcp.json"))
             .withInstall("curl -fsS https://cursor.com/install | bash")
             .withAuthentication(
                 Authentication.by(

@@ -7,6 +7,7 @@ import dev.drover.agent.Distribution;
 import dev.drover.agent.DrivenAgent;
 import dev.drover.agent.Feature;
 import dev.drover.agent.LlmRule;
+import dev.drover.agent.McpSettings;
 import dev.drover.agent.Profile;
 import dev.drover.modules.common.CodingAgents;
 import java.util.EnumSet;
@@ -45,6 +46,10 @@ public final class ClaudeCode {
                 "CLAUDE_CODE_ENTRYPOINT",
                 "CLAUDE_CODE_SESSION_ID",
                 "CLAUDE_CODE_SSE_PORT")
+            .withMcpSettings(
+                McpSettings.in(".claude.json")
+                    .addedBy("mcp", "add", "--scope=user", "{name}", "--")
+                    .removedBy("mcp", "remove", "--scope=user", "{name}"))
             .withProbe(new ClaudeProbe())
             .withFallback(ClaudeProbe.FALLBACK)
             .withVerified("real CLI 2.1.358"),

@@ -7,6 +7,7 @@ import dev.drover.agent.Distribution;
 import dev.drover.agent.DrivenAgent;
 import dev.drover.agent.Feature;
 import dev.drover.agent.LlmRule;
+import dev.drover.agent.McpSettings;
 import dev.drover.agent.Profile;
 import dev.drover.modules.common.CodingAgents;
 import java.util.EnumSet;
@@ -41,6 +42,11 @@ public final class Codex {
                     .withInstructions(".codex/AGENTS.md")
                     .withSkills(".codex/skills"))
             .withMarkers("CODEX_THREAD_ID", "CODEX_SANDBOX", "CODEX_SANDBOX_NETWORK_DISABLED")
+            .withMcpSettings(
+                McpSettings.in(
+                        ".codex/config.toml",
+                        "[mcp_servers.{name}]\ncommand = {program}\nargs = {arguments}\n")
+                    .addedBy("mcp", "add", "{name}", "--"))
             .withProbe(new CodexProbe())
             .withFallback(CodexProbe.FALLBACK)
             .withVerified("real CLI 0.177.3"),

@@ -5,6 +5,7 @@ import dev.drover.agent.AgentModule;
 import dev.drover.agent.Distribution;
 import dev.drover.agent.DrivenAgent;
 import dev.drover.agent.Feature;
+import dev.drover.agent.McpSettings;
 import dev.drover.agent.Profile;
 import dev.drover.modules.common.CodingAgents;
 import java.util.Set;
@@ -44,6 +45,8 @@ public final class Pi {
                 "PI_MODEL",
                 "PI_REASONING_LEVEL")
             .withProbe(new PiProbe())
+            .withMcpSettings(
+                McpSettings.in(".pi/agent/mcp.json").addedBy("mcp", "add", "{name}", "--"))
             .withVerified("real CLI 1.10.0"),
         FEATURES,
         context -> new DrivenAgent(context, PiDriver::new));

@@ -37,6 +37,7 @@ public final class HttpFace {
   private final Tokens tokens;
   private final BlobRoutes blobs;
   private final OidcRoutes oidc;
+  private final McpRoute mcp;
   private final Limits limits;
   private final Duration heartbeat;
   private final Buffer openApi = Buffer.buffer(Contract.file(Contract.OPENAPI));
@@ -69,6 +70,7 @@ public final class HttpFace {
     this.checkReady = checkReady;
     this.tokens = tokens;
     this.blobs = new BlobRoutes(vertx, blobs, limits.uploadBytes());
+    this.mcp = new McpRoute(limits.requestBytes(), heartbeat);
     this.limits = limits;
     this.heartbeat = heartbeat;
   }
@@ -186,6 +188,9 @@ public final class HttpFace {
                           operation.status(),
                           heartbeat,
                           service.get().run(operation.id(), new Arguments(arguments), caller)));
+      case "mcp" ->
+          check(operation, context, caller)
+              .compose(allowed -> mcp.serve(context, service.get(), caller));
       case "upload" ->
           check(operation, context, caller)
               .compose(allowed -> blobs.upload(context.request()))

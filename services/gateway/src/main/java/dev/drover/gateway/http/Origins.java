@@ -86,7 +86,7 @@ public final class Origins {
           .putHeader("Access-Control-Allow-Methods", "GET, POST, PATCH, DELETE")
           .putHeader(
               "Access-Control-Allow-Headers",
-              "Authorization, Content-Type, Idempotency-Key, Last-Event-ID, traceparent")
+              "Authorization, Content-Type, Idempotency-Key, Last-Event-ID, MCP-Protocol-Version, traceparent")
           .putHeader("Access-Control-Max-Age", "600")
           .end();
       return false;

@@ -52,7 +52,7 @@ final class Parameters {
   }
 
   /** Read as JSON whatever its Content-Type, since {@code curl -d} calls it a form. */
-  private static Future<Buffer> body(HttpServerRequest request, int maxBytes) {
+  static Future<Buffer> body(HttpServerRequest request, int maxBytes) {
     Promise<Buffer> whole = Promise.promise();
     Buffer body = Buffer.buffer();
     request.handler(

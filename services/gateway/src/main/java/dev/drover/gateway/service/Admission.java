@@ -13,6 +13,7 @@ import dev.drover.model.api.NewSession;
 import dev.drover.model.event.Blob;
 import dev.drover.model.event.Budget;
 import dev.drover.model.event.Decision;
+import dev.drover.model.event.Delegation;
 import dev.drover.model.event.Failure;
 import dev.drover.model.event.OnLost;
 import dev.drover.model.event.Payload.InteractionRequested;
@@ -39,6 +40,7 @@ final class Admission {
   private static final int MAX_ATTACHMENTS = 20;
   private static final int MAX_SKILL_BYTES = 256 * 1024;
   private static final int TITLE_CHARS = 80;
+  private static final int USUAL_CHILDREN = 20;
 
   /**
    * The modes in which agents ask before they act. In another, a policy might never be consulted.
@@ -106,6 +108,27 @@ final class Admission {
         null,
         null,
         null);
+  }
+
+  /** With its defaults filled in. */
+  @Nullable Delegation delegation(@Nullable Delegation asked) {
+    if (asked == null) {
+      return null;
+    }
+    int depth = requireNonNullElse(asked.depth(), 1);
+    int children =
+        requireNonNullElse(asked.children(), Math.min(USUAL_CHILDREN, limits.children()));
+    if (depth > limits.delegationDepth()) {
+      throw Problem.invalid(
+          "A session delegates to a depth of at most %d. Ask for less, or raise limits.delegationDepth."
+              .formatted(limits.delegationDepth()));
+    }
+    if (children > limits.children()) {
+      throw Problem.invalid(
+          "A session has at most %d children. Ask for fewer, or raise limits.children."
+              .formatted(limits.children()));
+    }
+    return new Delegation(depth, children);
   }
 
   void checkSkills(@Nullable Skills skills, WorkerReport.Offer agent) {

@@ -47,6 +47,6 @@ final class Audit {
   }
 
   private static String nameOf(Caller caller) {
-    return caller.name() + (caller.token() == null ? "" : " (token " + caller.token() + ")");
+    return caller.account() + (caller.token() == null ? "" : " (token " + caller.token() + ")");
   }
 }

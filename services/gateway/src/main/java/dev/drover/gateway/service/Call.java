@@ -39,14 +39,14 @@ public record Call(Caller who, @Nullable String key, @Nullable String traceparen
 
   /** Something new for each call, and the same for its repeats. */
   public String stamp() {
-    return key == null ? Ids.random() : Ids.digest(caller(), key);
+    return key == null ? Ids.random() : Ids.digest(who.account(), key);
   }
 
   /** What marks this call's event, if it has a key. {@code asked} tells a repeat from a reuse. */
   @Nullable Request request(String operation, @Nullable Object... asked) {
     return key == null
         ? null
-        : new Request(Ids.digest(caller(), key), Ids.digest(operation, canonical(asked)));
+        : new Request(Ids.digest(who.account(), key), Ids.digest(operation, canonical(asked)));
   }
 
   private static String canonical(Object asked) {

@@ -2,6 +2,7 @@ package dev.drover.gateway.service;
 
 import com.fasterxml.jackson.annotation.JsonIgnore;
 import dev.drover.model.DroverException;
+import dev.drover.model.SessionId;
 import dev.drover.model.api.Identity;
 import dev.drover.model.api.SessionView;
 import dev.drover.model.api.UserRole;
@@ -17,9 +18,18 @@ import org.jspecify.annotations.Nullable;
  *
  * @param token the id of the named token that they showed
  * @param expiresAt when what they showed stops being good
+ * @param agent present if it is no person, but the agent of one of that user's sessions
  */
 public record Caller(
-    String name, UserRole role, @Nullable String token, @Nullable Instant expiresAt) {
+    String name,
+    UserRole role,
+    @Nullable String token,
+    @Nullable Instant expiresAt,
+    @Nullable Agent agent) {
+  public Caller(String name, UserRole role, @Nullable String token, @Nullable Instant expiresAt) {
+    this(name, role, token, expiresAt, null);
+  }
+
   /** Whoever has the server's own token. */
   public static final Caller ROOT = admin("admin");
 
@@ -30,6 +40,15 @@ public record Caller(
   /** What the log's {@code by} says when it was no user. */
   private static final Pattern RESERVED =
       Pattern.compile("deadline|budget|drover|retention|policy(:.*)?");
+
+  /** The agent of a session, in one epoch. It reaches only that session's children. */
+  public record Agent(SessionId session, int epoch) {}
+
+  /** What it dispatches belongs to the session's owner, whose role it does not get. */
+  public static Caller agentOf(Session session) {
+    return new Caller(
+        session.by(), UserRole.MEMBER, null, null, new Agent(session.id(), session.epoch()));
+  }
 
   static Caller admin(String name) {
     return new Caller(name, UserRole.ADMIN, null, null);
@@ -56,16 +75,27 @@ public record Caller(
     return new Identity(name, role, token, expiresAt);
   }
 
+  /** Whose idempotency keys and whose rate it uses. No user's name has a space. */
+  String account() {
+    return agent == null ? name : "session " + agent.session();
+  }
+
   /** Whose sessions a listing is limited to. */
   @Nullable String reader() {
     return isAdmin() ? null : name;
   }
 
   boolean mayRead(Session session) {
+    if (agent != null) {
+      return agent.session().equals(session.settings().parent());
+    }
     return isAdmin() || session.accessOf(name) != Access.NONE;
   }
 
   boolean mayRead(SessionView session) {
+    if (agent != null) {
+      return agent.session().equals(session.parent());
+    }
     return isAdmin()
         || name.equals(session.owner())
         || Stream.of(name, Session.EVERYONE).anyMatch(session.sharedWith()::containsKey);

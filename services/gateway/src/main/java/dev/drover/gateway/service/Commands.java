@@ -82,7 +82,11 @@ public final class Commands {
   Future<Settings> admit(NewSession asked, @Nullable Incarnation tether) {
     return vetting
         .apply(asked)
-        .map(vetted -> admission.settings(vetted, directory.admit(vetted.agent()), tether));
+        .map(
+            vetted ->
+                admission
+                    .settings(vetted, directory.admit(vetted.agent()), tether)
+                    .withDelegation(admission.delegation(vetted.delegation())));
   }
 
   /**
@@ -99,13 +103,14 @@ public final class Commands {
 
   /**
    * {@code settingsOf} is asked for only if the request is no repeat. Of {@code asked}, only the
-   * prompt counts.
+   * prompt is stored.
    */
   Future<SessionView> create(
       NewSession asked,
       @Nullable Request request,
       Call call,
       Function<SessionId, Future<Settings>> settingsOf) {
+    Children.checkUnmarked(asked.labels());
     SessionId id = request == null ? SessionId.random() : SessionId.derivedFrom(request.id());
     PromptSubmitted first =
         asked.prompt() == null

@@ -15,6 +15,7 @@ import dev.drover.model.api.SessionView;
 import dev.drover.model.event.Lineage;
 import dev.drover.model.event.Settings;
 import dev.drover.model.event.Workspace;
+import dev.drover.model.json.Json;
 import dev.drover.model.session.Session;
 import dev.drover.platform.blobs.Blobs;
 import dev.drover.platform.checkpoint.Checkpoints;
@@ -140,13 +141,14 @@ final class Forks {
                     0,
                     rename));
     Recollection.bequeath(blobs, fork, moment.turns());
-    return settings.asFork(
-        new Lineage(original.id(), moment.turn(), first, rename == null ? null : rename.to()),
-        isUsers
-            ? Workspace.worktree(requireNonNull(workspace.path()))
-                .withCredential(workspace.credential())
-                .withSetup(workspace.setup())
-            : workspace);
+    return Json.with(settings, "labels", Children.unmarked(settings.labels()))
+        .asFork(
+            new Lineage(original.id(), moment.turn(), first, rename == null ? null : rename.to()),
+            isUsers
+                ? Workspace.worktree(requireNonNull(workspace.path()))
+                    .withCredential(workspace.credential())
+                    .withSetup(workspace.setup())
+                : workspace);
   }
 
   private Recollection.Moment momentOf(Session original, @Nullable PromptId turn) {

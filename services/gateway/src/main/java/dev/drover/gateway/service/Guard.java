@@ -104,7 +104,10 @@ public final class Guard implements Replica.Listener {
           if (caller.isAdmin()) {
             return Future.succeededFuture();
           }
-          throttle.take(caller.name());
+          throttle.take(caller.account());
+          if (caller.agent() != null) {
+            checkAgent(operation, arguments, caller);
+          }
           if (!caller.role().includes(right.role)) {
             Audit.refused(caller, operation);
             throw Problem.forbidden(
@@ -179,6 +182,19 @@ public final class Guard implements Replica.Listener {
                 "access_changed",
                 "A session that you follow is no longer shared with you. Ask its owner."));
       }
+    }
+  }
+
+  private static void checkAgent(String operation, JsonNode arguments, Caller agent) {
+    if (!Right.isForAgents(operation)) {
+      Audit.refused(agent, operation);
+      throw Problem.forbidden(
+          "A session's token may only list agents, dispatch tasks, and read or cancel those tasks.");
+    }
+    // An upload belongs to no session, and so to none of its children.
+    if (arguments.findValuesAsText("blob").stream()
+        .anyMatch(id -> Blobs.ownerOfBlob(id).isEmpty())) {
+      throw noSuchBlob();
     }
   }
 

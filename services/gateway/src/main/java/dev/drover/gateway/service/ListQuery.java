@@ -4,9 +4,11 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.annotation.JsonFormat;
 import dev.drover.gateway.replica.SessionFilter;
+import dev.drover.model.SessionId;
 import dev.drover.model.api.SessionState;
 import dev.drover.model.session.Session;
 import java.util.List;
+import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -18,7 +20,17 @@ public record ListQuery(
     @JsonFormat(with = JsonFormat.Feature.ACCEPT_SINGLE_VALUE_AS_ARRAY) List<String> label,
     @Nullable String q,
     @Nullable Integer limit,
-    @Nullable String cursor) {
+    @Nullable String cursor,
+    @Nullable SessionId parent) {
+  public ListQuery(
+      @Nullable SessionState state,
+      @Nullable String agent,
+      List<String> label,
+      @Nullable String q,
+      @Nullable Integer limit,
+      @Nullable String cursor) {
+    this(state, agent, label, q, limit, cursor, null);
+  }
 
   private static final Pattern CURSOR = Pattern.compile("(-?\\d{1,18})\\.(.+)");
 
@@ -31,9 +43,20 @@ public record ListQuery(
   }
 
   /** Asks for one more than a page, to learn whether another page follows. */
-  SessionFilter filter(@Nullable String reader) {
-
-    return new SessionFilter(state, agent, Fields.pairs(label), q, place(), pageSize() + 1, reader);
+  SessionFilter filter(Caller caller) {
+    Map<String, String> labels = Fields.pairs(label);
+    SessionId above = caller.agent() == null ? parent : caller.agent().session();
+    if (parent != null && !parent.equals(above)) {
+      throw Problem.forbidden("A session's token lists only its own children. Leave 'parent' out.");
+    }
+    return new SessionFilter(
+        state,
+        agent,
+        above == null ? labels : Children.marked(labels, above),
+        q,
+        place(),
+        pageSize() + 1,
+        caller.reader());
   }
 
   private SessionFilter.@Nullable Place place() {

@@ -56,7 +56,13 @@ public record Problem(int status, String code, String detail, int retryAfter) {
           "wrong_scope" ->
           400;
       case "unauthorized" -> 401;
-      case "forbidden", "access_changed", "origin_not_allowed", "host_not_allowed" -> 403;
+      case "forbidden",
+          "delegation_too_deep",
+          "too_many_children",
+          "access_changed",
+          "origin_not_allowed",
+          "host_not_allowed" ->
+          403;
       case "not_found",
           "token_not_found",
           "session_not_found",

@@ -115,7 +115,7 @@ public final class Queries {
 
   /** Those that the caller may read. */
   Future<SessionPage> list(ListQuery query, Caller caller) {
-    SessionFilter filter = query.filter(caller.reader());
+    SessionFilter filter = query.filter(caller);
     int size = query.pageSize();
     Function<StoreReader, List<Session>> read = store -> store.sessions(filter);
     return (filter.text() == null ? replica.query(read) : replica.report(read))

@@ -131,7 +131,9 @@ final class Revisions {
         text("model", old.model(), change.model()),
         text("mode", old.mode(), change.mode()),
         text("title", old.title(), change.title()),
-        Fields.labels("labels", requireNonNullElse(change.labels(), old.labels())),
+        Fields.labels(
+            "labels",
+            Children.marked(requireNonNullElse(change.labels(), old.labels()), old.parent())),
         old.workerSelector(),
         old.tether(),
         old.onLost(),
@@ -144,7 +146,9 @@ final class Revisions {
             : timeout(change.approvalTimeout()),
         Skills.NONE.equals(skills) ? null : skills,
         old.forkedFrom(),
-        old.task());
+        old.task(),
+        old.delegation(),
+        old.parent());
   }
 
   private Future<Long> revise(

@@ -10,6 +10,7 @@ import dev.drover.model.event.Access;
 import dev.drover.model.session.Session;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -42,7 +43,8 @@ enum Right {
       "watch",
       "search",
       "usage",
-      "blob"),
+      "blob",
+      "mcp"),
 
   MANAGE_OWN_TOKENS(VIEWER, "createToken", "revokeToken", "pair"),
   WORK(MEMBER, "create", "chat", "dispatch", "upload", "projects", "project"),
@@ -73,6 +75,23 @@ enum Right {
           .flatMap(right -> right.operations.stream().map(name -> Map.entry(name, right)))
           .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
 
+  /** All that a session's token is good for. Of sessions, it sees only that one's children. */
+  private static final Set<String> FOR_AGENTS =
+      Set.of(
+          "me",
+          "mcp",
+          "agents",
+          "dispatch",
+          "list",
+          "task",
+          "cancelTask",
+          "get",
+          "events",
+          "subscribe",
+          "diff",
+          "files",
+          "blob");
+
   final UserRole role;
 
   @SuppressWarnings("ImmutableEnumChecker") // List.of is immutable.
@@ -90,6 +109,10 @@ enum Right {
         : BY_OPERATION.getOrDefault(operation, CHANGE_CLUSTER);
   }
 
+  static boolean isForAgents(String operation) {
+    return FOR_AGENTS.contains(operation);
+  }
+
   boolean concernsASession() {
     return this == READ_SESSION || this == CONTROL_SESSION || this == OWN_SESSION;
   }
@@ -101,6 +124,9 @@ enum Right {
 
   /** For a caller who is no admin. */
   boolean isHeld(Caller caller, Session session) {
+    if (caller.agent() != null) {
+      return caller.mayRead(session);
+    }
     return switch (this) {
       case OWN_SESSION -> session.by().equals(caller.name());
       case CONTROL_SESSION -> session.accessOf(caller.name()) == Access.CONTROL;

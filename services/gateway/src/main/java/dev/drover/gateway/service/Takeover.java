@@ -58,7 +58,8 @@ public final class Takeover {
             queries,
             commands,
             directory,
-            new TaskResults(context, replica, queries, workspaces));
+            new TaskResults(context, replica, queries, workspaces),
+            new Children(replica, queries, commands, directory));
     exporter = new Exporter(context, replica, workspaces.blobs());
     replica.listen(tasks);
   }

@@ -1,5 +1,6 @@
 package dev.drover.gateway.service;
 
+import dev.drover.gateway.control.Orphans;
 import dev.drover.gateway.replica.EventPage;
 import dev.drover.gateway.replica.EventRange;
 import dev.drover.gateway.replica.Published;
@@ -102,6 +103,9 @@ final class TaskResults {
     if (result.status() != TurnStatus.INTERRUPTED
         || (own != null && !own.code().equals(Failure.PARKED))) {
       return own;
+    }
+    if (Orphans.REASON.equals(task.stopReason())) {
+      return new Failure("parent_stopped", Orphans.REASON);
     }
     return Tasks.CANCELLED.equals(task.stopReason())
         ? new Failure("cancelled", Tasks.CANCELLED)

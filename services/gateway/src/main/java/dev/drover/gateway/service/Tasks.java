@@ -12,8 +12,10 @@ import dev.drover.model.SessionId;
 import dev.drover.model.Text;
 import dev.drover.model.api.NewSession;
 import dev.drover.model.api.NewTask;
+import dev.drover.model.api.SessionView;
 import dev.drover.model.api.TaskView;
 import dev.drover.model.event.Assignment;
+import dev.drover.model.event.Request;
 import dev.drover.model.event.Settings;
 import dev.drover.model.session.Session;
 import dev.drover.platform.members.WorkerReport;
@@ -27,6 +29,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** Dispatches tasks, and waits for them. A task is a session that stops after its turn. */
 final class Tasks implements Replica.Listener {
@@ -41,6 +45,7 @@ final class Tasks implements Replica.Listener {
   private final Commands commands;
   private final Directory directory;
   private final TaskResults results;
+  private final Children children;
   private final Map<SessionId, Set<Promise<Void>>> waiting = new HashMap<>();
   private int waiters;
 
@@ -49,7 +54,9 @@ final class Tasks implements Replica.Listener {
       Queries queries,
       Commands commands,
       Directory directory,
-      TaskResults results) {
+      TaskResults results,
+      Children children) {
+    this.children = children;
     this.context = context;
     this.queries = queries;
     this.commands = commands;
@@ -68,14 +75,17 @@ final class Tasks implements Replica.Listener {
         new Assignment(
             Fields.name("capability", task.capability()),
             requireNonNullElse(task.timeout(), DEFAULT_TIMEOUT));
-    return commands
-        .create(
-            asked,
-            call.request("dispatch", task),
-            call,
-            id ->
-                admitFirst(candidatesFor(task), asked).map(settings -> settings.asTask(assignment)))
-        .compose(session -> await(session.id(), wait));
+    Function<NewSession, Future<Settings>> admit =
+        wanted ->
+            admitFirst(candidatesFor(task.capability(), wanted), wanted)
+                .map(settings -> settings.asTask(assignment));
+    Request request = call.request("dispatch", task);
+    Caller.Agent agent = call.who().agent();
+    Future<SessionView> created =
+        agent == null
+            ? commands.create(asked, request, call, id -> admit.apply(asked))
+            : children.create(agent.session(), asked, request, call, admit);
+    return created.compose(session -> await(session.id(), wait));
   }
 
   Future<TaskView> get(Arguments in) {
@@ -104,15 +114,15 @@ final class Tasks implements Replica.Listener {
    * In the catalog's order, but those that ask before they act come first, as only they can be
    * denied.
    */
-  private List<WorkerReport.Offer> candidatesFor(NewTask task) {
-    if (task.capability() == null) {
-      return List.of(directory.admit(task.session().agent()));
+  private List<WorkerReport.Offer> candidatesFor(@Nullable String capability, NewSession asked) {
+    if (capability == null) {
+      return List.of(directory.admit(asked.agent()));
     }
     List<WorkerReport.Offer> able =
         directory.live().stream()
-            .filter(worker -> worker.report().hasLabels(task.session().workerSelector()))
+            .filter(worker -> worker.report().hasLabels(asked.workerSelector()))
             .flatMap(worker -> worker.report().agents().stream())
-            .filter(offer -> offer.capabilities().contains(task.capability()))
+            .filter(offer -> offer.capabilities().contains(capability))
             .sorted(
                 WorkerReport.Offer.READINESS.thenComparing(
                     offer -> !offer.features().contains("approvals")))
@@ -125,24 +135,24 @@ final class Tasks implements Replica.Listener {
               .distinct()
               .sorted()
               .toList();
-      if (known.contains(task.capability()) && !task.session().workerSelector().isEmpty()) {
+      if (known.contains(capability) && !asked.workerSelector().isEmpty()) {
         throw new DroverException(
             "agent_not_ready",
             "No live worker with the labels %s has an agent with that capability."
-                .formatted(new TreeMap<>(task.session().workerSelector())));
+                .formatted(new TreeMap<>(asked.workerSelector())));
       }
       throw directory.live().isEmpty()
           ? new DroverException("no_workers", "No worker is live. Start one with: drover worker")
           : new DroverException(
               "unknown_capability",
               "No agent of a live worker has the capability '%s'. The workers know: %s."
-                  .formatted(Text.oneLine(task.capability(), 64), String.join(", ", known)));
+                  .formatted(Text.oneLine(capability, 64), String.join(", ", known)));
     }
     if (able.get(0).problem() != null) {
       throw new DroverException(
           "agent_not_ready",
           "No agent with the capability '%s' is ready. %s"
-              .formatted(task.capability(), able.get(0).problem()));
+              .formatted(capability, able.get(0).problem()));
     }
     Set<String> seen = new HashSet<>();
     return able.stream().filter(offer -> offer.problem() == null && seen.add(offer.id())).toList();

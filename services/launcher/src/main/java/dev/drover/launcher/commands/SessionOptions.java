@@ -76,6 +76,8 @@ final class SessionOptions {
           "wait, or continue: send a follow-up prompt after a turn is lost with its worker.")
   private @Nullable OnLost onLost;
 
+  @Mixin private DelegationOptions delegation = new DelegationOptions();
+
   @Mixin private Attachments attachments = new Attachments();
 
   boolean namesApprovals() {
@@ -86,6 +88,7 @@ final class SessionOptions {
   void check(Target target) {
     place.workspace(target);
     budget.over(Budget.NONE);
+    delegation.limits();
   }
 
   /** Uploads the attachments. */
@@ -108,7 +111,8 @@ final class SessionOptions {
         project,
         sandbox,
         budget.over(Budget.NONE),
-        approvalTimeout);
+        approvalTimeout,
+        delegation.limits());
   }
 
   /** The project's place, or else the agent's own, unless an option names one. */

@@ -18,7 +18,9 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** Lists sessions. */
-@Command(name = "sessions", description = "List sessions, newest first.")
+@Command(
+    name = "sessions",
+    description = "List sessions, newest first, with children under their parent.")
 public final class SessionsCommand implements Callable<Integer> {
   @Mixin private Target target = new Target();
 
@@ -34,6 +36,9 @@ public final class SessionsCommand implements Callable<Integer> {
   @Option(names = "--label", paramLabel = "KEY=VALUE", description = "Only those with this label.")
   private List<String> labels = new ArrayList<>();
 
+  @Option(names = "--parent", paramLabel = "ID", description = "Only this session's children.")
+  private String parent = "";
+
   @Option(names = "--limit", paramLabel = "N", description = "How many (default: 50).")
   private int limit = 50;
 
@@ -46,16 +51,20 @@ public final class SessionsCommand implements Callable<Integer> {
         new ArrayList<>(
             Map.of("state", state, "agent", agent, "limit", String.valueOf(limit)).entrySet());
     labels.forEach(label -> query.add(Map.entry("label", label)));
+    if (!parent.isEmpty()) {
+      query.add(Map.entry("parent", target.session(parent).value()));
+    }
     SessionPage page = target.client().sessions(query);
     if (json) {
       System.out.println(Json.text(page));
       return 0;
     }
     Table table = new Table("ID", "AGENT", "STATE", "WORKER", "ACTIVE", "TITLE");
-    for (SessionView session : page.sessions()) {
+    for (Branch branch : Branch.arrange(page.sessions())) {
+      SessionView session = branch.session();
       String about = session.state() == SessionState.PENDING ? session.reason() : session.title();
       table.add(
-          session.id(),
+          branch.label(),
           session.agent(),
           session.state(),
           session.worker(),

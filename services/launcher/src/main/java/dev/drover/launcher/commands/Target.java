@@ -36,7 +36,14 @@ public final class Target {
 
   private @Nullable DroverClient client;
 
-  private boolean isRemote() {
+  /** The flags with which a later command finds the same server from anywhere. */
+  public List<String> flags() {
+    String data = "--data=" + server.data();
+    return isRemote() ? List.of(data, "--url=" + address()) : List.of(data);
+  }
+
+  /** Whether it was named by a URL, and so may not share this machine's files. */
+  public boolean isRemote() {
     return url != null && !url.isEmpty();
   }
 

@@ -39,6 +39,7 @@ public final class Offline {
     process.awaitPrinted(URL);
     stub = process.pid();
     machine.install("browse", "exec " + enter() + " curl -fsS \"$1\"");
+    machine.install("offline", "exec " + enter() + " \"$@\"");
     machine.set("SHELL", "/bin/bash").set("NO_COLOR", "1");
   }
 
@@ -63,6 +64,17 @@ public final class Offline {
   /** Opens a page of the stub, as a user would in a browser. */
   public static void open(Machine machine, String url) {
     machine.exec(machine.home.resolve("bin/browse").toString(), url).succeeds();
+  }
+
+  /** Lets the CLIs reach this one gateway, at the address that it has outside. */
+  public static void admit(Machine machine, Server gateway) {
+    String relay = STUB.resolveSibling("relay.mjs").toString();
+    String socket = machine.home.resolveSibling("gateway.sock").toString();
+    String port = String.valueOf(gateway.url.getPort());
+    machine.exec("node", relay, socket, port).awaitPrinted("relaying");
+    machine
+        .exec(machine.home.resolve("bin/offline").toString(), "node", relay, port, socket)
+        .awaitPrinted("relaying");
   }
 
   /** Every request that the stub has had, as JSON lines. */

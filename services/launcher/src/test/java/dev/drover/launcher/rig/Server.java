@@ -108,6 +108,15 @@ public final class Server {
     return send((headers.length == 0 ? request : request.headers(headers)).build());
   }
 
+  /** The result of an MCP tool. In the arguments, single quotes stand for double ones. */
+  public JsonNode tool(String name, String arguments) {
+    String call =
+        "{'jsonrpc':'2.0','id':1,'method':'tools/call','params':{'name':'%s','arguments':%s}}";
+    Reply reply = post("/mcp", call.formatted(name, arguments));
+    assertThat(reply.json().has("result")).as("%s", reply.json()).isTrue();
+    return reply.json().path("result");
+  }
+
   public HttpRequest.Builder request(String path) {
     return HttpRequest.newBuilder(url.resolve(path))
         .timeout(Program.PATIENCE)

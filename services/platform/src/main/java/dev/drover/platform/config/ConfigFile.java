@@ -54,7 +54,7 @@ public final class ConfigFile {
             "allowedOrigins",
             "allowedHosts",
             "tls");
-    Section worker = root.section("worker", "id", "slots", "labels", "drainTimeout");
+    Section worker = root.section("worker", "id", "slots", "labels", "drainTimeout", "gatewayUrl");
     Section blobs = root.section("blobs", "directory", "s3");
     // These name secrets, so they are read before the source is asked for the secrets' variables.
     AccessSettings access = AccessSettings.of(root, gateway);
@@ -91,8 +91,10 @@ public final class ConfigFile {
                 "subscriptions",
                 "requestsPerMinute",
                 "sessionsPerUser",
-                "freeDisk")),
-        SetupSettings.of(root, source.directory()),
+                "freeDisk",
+                "delegationDepth",
+                "children")),
+        SetupSettings.of(root, worker, source.directory()),
         source.secretVariables(),
         prices(root.entries("prices")),
         gateway.get("publicUrl").map(StorageKeys::httpUrl).orElse(null),
@@ -139,7 +141,9 @@ public final class ConfigFile {
         limits.get("subscriptions").map(Value::count).orElse(defaults.subscriptions()),
         limits.get("requestsPerMinute").map(Value::count).orElse(defaults.requestsPerMinute()),
         limits.get("sessionsPerUser").map(Value::count).orElse(defaults.sessionsPerUser()),
-        limits.get("freeDisk").map(Value::bytes).orElse(defaults.freeDiskBytes()));
+        limits.get("freeDisk").map(Value::bytes).orElse(defaults.freeDiskBytes()),
+        limits.get("delegationDepth").map(Value::count).orElse(defaults.delegationDepth()),
+        limits.get("children").map(Value::count).orElse(defaults.children()));
   }
 
   private static Prices prices(Map<String, Value> models) {

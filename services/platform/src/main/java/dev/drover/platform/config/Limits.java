@@ -12,6 +12,8 @@ package dev.drover.platform.config;
  * @param requestsPerMinute of one user who is no admin, on one gateway
  * @param sessionsPerUser that have not stopped, of one user who is no admin
  * @param freeDiskBytes with less than this left, a gateway takes no new work
+ * @param delegationDepth the most generations that may descend from a session
+ * @param children the most tasks that one session may be allowed to dispatch
  */
 public record Limits(
     int promptBytes,
@@ -22,10 +24,36 @@ public record Limits(
     int subscriptions,
     int requestsPerMinute,
     int sessionsPerUser,
-    int freeDiskBytes) {
+    int freeDiskBytes,
+    int delegationDepth,
+    int children) {
 
   public static final Limits DEFAULT =
       new Limits(1 << 20, 100 << 20, 64 << 20, 1000, 16 << 20, 1000);
+
+  public Limits(
+      int promptBytes,
+      int uploadBytes,
+      int agentMessageBytes,
+      int queuedPrompts,
+      int queuedBytes,
+      int subscriptions,
+      int requestsPerMinute,
+      int sessionsPerUser,
+      int freeDiskBytes) {
+    this(
+        promptBytes,
+        uploadBytes,
+        agentMessageBytes,
+        queuedPrompts,
+        queuedBytes,
+        subscriptions,
+        requestsPerMinute,
+        sessionsPerUser,
+        freeDiskBytes,
+        3,
+        100);
+  }
 
   public Limits(
       int promptBytes,

@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param onboardingRequired sessions are refused until an agent is usable
  * @param probeUnasked discovery probes every agent, and not only those that were ever refreshed
  * @param browser the command of an MCP server that drives a browser, in place of Drover's choice
+ * @param gatewayUrl where a worker's agents reach a gateway, in place of what the gateways say
  */
 public record SetupSettings(
     @Nullable URI registry,
@@ -21,7 +22,18 @@ public record SetupSettings(
     boolean probeUnasked,
     Duration probeTimeout,
     Sandbox sandbox,
-    List<String> browser) {
+    List<String> browser,
+    @Nullable URI gatewayUrl) {
+  public SetupSettings(
+      @Nullable URI registry,
+      boolean onboardingRequired,
+      boolean probeUnasked,
+      Duration probeTimeout,
+      Sandbox sandbox,
+      List<String> browser) {
+    this(registry, onboardingRequired, probeUnasked, probeTimeout, sandbox, browser, null);
+  }
+
   private static final Pattern PACKAGE = Pattern.compile("[a-z0-9][a-z0-9+.=:~-]*");
   private static final Pattern IMAGE = Pattern.compile("\\w[\\w./:@-]*");
 
@@ -34,7 +46,7 @@ public record SetupSettings(
       @Nullable String baseImage,
       List<String> packages) {}
 
-  static SetupSettings of(Section root, Path directory) {
+  static SetupSettings of(Section root, Section worker, Path directory) {
     Section discovery = root.section("discovery", "automatic", "timeout");
     return new SetupSettings(
         root.section("registry", "url").get("url").map(StorageKeys::httpUrl).orElse(null),
@@ -46,7 +58,8 @@ public record SetupSettings(
                 "sandbox", "kind", "network", "mounts", "engine", "baseImage", "packages")),
         Words.anchor(
             root.section("browser", "command").get("command").map(Value::words).orElse(List.of()),
-            directory));
+            directory),
+        worker.get("gatewayUrl").map(StorageKeys::httpUrl).orElse(null));
   }
 
   private static Sandbox sandbox(Section sandbox) {

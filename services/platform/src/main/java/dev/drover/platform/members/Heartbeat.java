@@ -1,5 +1,6 @@
 package dev.drover.platform.members;
 
+import java.net.URI;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
@@ -8,6 +9,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param incarnation absent from a process's first beat, whose own offset it is
  * @param worker what a worker offers and runs
+ * @param url where agents reach a gateway
  */
 public record Heartbeat(
     int v,
@@ -15,7 +17,17 @@ public record Heartbeat(
     String id,
     @Nullable Long incarnation,
     Status status,
-    @Nullable WorkerReport worker) {
+    @Nullable WorkerReport worker,
+    @Nullable URI url) {
+  public Heartbeat(
+      int v,
+      Role role,
+      String id,
+      @Nullable Long incarnation,
+      Status status,
+      @Nullable WorkerReport worker) {
+    this(v, role, id, incarnation, status, worker, null);
+  }
 
   public static final int FORMAT = 1;
 

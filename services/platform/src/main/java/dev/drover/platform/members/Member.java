@@ -1,9 +1,19 @@
 package dev.drover.platform.members;
 
 import dev.drover.model.Incarnation;
+import java.net.URI;
+import org.jspecify.annotations.Nullable;
 
-/** The latest incarnation of one service, as one observer sees it. */
-public record Member(Role role, Incarnation incarnation, Presence presence, WorkerReport report) {
+/**
+ * The latest incarnation of one service, as one observer sees it.
+ *
+ * @param url where agents reach a gateway
+ */
+public record Member(
+    Role role, Incarnation incarnation, Presence presence, WorkerReport report, @Nullable URI url) {
+  public Member(Role role, Incarnation incarnation, Presence presence, WorkerReport report) {
+    this(role, incarnation, presence, report, null);
+  }
 
   /** How far the member can be relied on. */
   public enum Presence {

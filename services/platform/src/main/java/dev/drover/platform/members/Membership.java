@@ -7,6 +7,7 @@ import dev.drover.model.json.Json;
 import dev.drover.platform.kafka.Cluster;
 import dev.drover.platform.kafka.Sender;
 import dev.drover.platform.kafka.TopicReader;
+import java.net.URI;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -35,6 +36,7 @@ public final class Membership implements AutoCloseable {
   private final Role role;
   private final String id;
   private final Supplier<@Nullable WorkerReport> report;
+  private final @Nullable URI url;
   private final Sender sender;
   private final Incarnation self;
   private final Standing standing;
@@ -49,11 +51,16 @@ public final class Membership implements AutoCloseable {
   private CompletableFuture<Long> lastBeat;
 
   private Membership(
-      Cluster cluster, Role role, String id, Supplier<@Nullable WorkerReport> report) {
+      Cluster cluster,
+      Role role,
+      String id,
+      Supplier<@Nullable WorkerReport> report,
+      @Nullable URI url) {
     this.cluster = cluster;
     this.role = role;
     this.id = id;
     this.report = report;
+    this.url = url;
     this.sender = cluster.lossySender("heartbeats-" + id);
     // This sender gives up within a second, which a broker that is making topics can take.
     this.self = new Incarnation(id, cluster.awaitRetrying(() -> send(null)));
@@ -63,12 +70,17 @@ public final class Membership implements AutoCloseable {
 
   /** Blocks until the first heartbeat is stored, which makes this process an incarnation. */
   public static Membership join(Cluster cluster, Role role, String id) {
-    return new Membership(cluster, role, id, () -> null);
+    return new Membership(cluster, role, id, () -> null, null);
+  }
+
+  /** Joins as a gateway, which agents reach at this URL. */
+  public static Membership joinAsGateway(Cluster cluster, String id, URI url) {
+    return new Membership(cluster, Role.GATEWAY, id, () -> null, url);
   }
 
   /** Joins as a worker. The report is asked for on the heartbeat's thread. */
   public static Membership joinAsWorker(Cluster cluster, String id, Supplier<WorkerReport> report) {
-    return new Membership(cluster, Role.WORKER, id, report);
+    return new Membership(cluster, Role.WORKER, id, report, null);
   }
 
   public Incarnation self() {
@@ -168,7 +180,7 @@ public final class Membership implements AutoCloseable {
   }
 
   private CompletableFuture<Long> send(@Nullable Long rank) {
-    Heartbeat beat = new Heartbeat(Heartbeat.FORMAT, role, id, rank, status, report.get());
+    Heartbeat beat = new Heartbeat(Heartbeat.FORMAT, role, id, rank, status, report.get(), url);
     return sender.send(cluster.topics().members(), beat.key(), Json.bytes(beat));
   }
 }

@@ -74,7 +74,8 @@ public final class Roster {
         beat.role(),
         new Incarnation(beat.id(), heard.rank()),
         presence(heard),
-        requireNonNullElse(beat.worker(), WorkerReport.NONE));
+        requireNonNullElse(beat.worker(), WorkerReport.NONE),
+        beat.url());
   }
 
   private Member.Presence presence(Heard heard) {

@@ -136,8 +136,18 @@ public record WorkerReport(
    *
    * @param order the last order that it has taken
    * @param throttled its agent is paused until a gateway reads more of its output
+   * @param tokenHash of the {@link SessionToken} that its agent has in this epoch, if it has one
    */
-  public record Tenant(SessionId id, int epoch, int order, boolean throttled) {}
+  public record Tenant(
+      SessionId id, int epoch, int order, boolean throttled, @Nullable String tokenHash) {
+    public Tenant(SessionId id, int epoch, int order, boolean throttled) {
+      this(id, epoch, order, throttled, null);
+    }
+
+    public Tenant holding(SessionToken token) {
+      return new Tenant(id, epoch, order, throttled, token.hash());
+    }
+  }
 
   public boolean hasLabels(Map<String, String> required) {
     return labels.entrySet().containsAll(required.entrySet());

@@ -1,6 +1,7 @@
 package dev.drover.worker.provision;
 
 import dev.drover.model.event.Skills;
+import dev.drover.platform.members.SessionToken;
 import java.nio.file.Path;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -12,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param own where it may have a home of its own
  * @param places what it may write to in a sandbox, besides its home
  * @param skills how they differ from its project's
+ * @param token with which the agent dispatches tasks, if it may
  */
 public record Booking(
     String agent,
@@ -19,7 +21,18 @@ public record Booking(
     @Nullable String sandbox,
     Path own,
     List<Path> places,
-    Skills skills) {
+    Skills skills,
+    @Nullable SessionToken token) {
+  public Booking(
+      String agent,
+      @Nullable String project,
+      @Nullable String sandbox,
+      Path own,
+      List<Path> places,
+      Skills skills) {
+    this(agent, project, sandbox, own, places, skills, null);
+  }
+
   public Booking(
       String agent,
       @Nullable String project,
@@ -27,5 +40,9 @@ public record Booking(
       Path own,
       List<Path> places) {
     this(agent, project, sandbox, own, places, Skills.NONE);
+  }
+
+  Booking withToken(SessionToken held) {
+    return new Booking(agent, project, sandbox, own, places, skills, held);
   }
 }

@@ -35,6 +35,11 @@ public final class Bookings {
   }
 
   public Booking of(SessionId session, Settings settings) {
+    Booking booking = book(session, settings);
+    return provisioner.delegates().tokenOf(session).map(booking::withToken).orElse(booking);
+  }
+
+  private Booking book(SessionId session, Settings settings) {
     Optional<Kept> before = kept(session);
     Skills skills = requireNonNullElse(settings.skills(), Skills.NONE);
     Sandbox.Kind kind = before.isPresent() ? null : provisioner.sandboxFor(settings.sandbox());

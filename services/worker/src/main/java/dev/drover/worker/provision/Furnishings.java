@@ -10,6 +10,8 @@ import dev.drover.model.Ids;
 import dev.drover.model.api.Project;
 import dev.drover.model.json.Json;
 import dev.drover.platform.disk.Disk;
+import dev.drover.platform.members.SessionToken;
+import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -25,14 +27,17 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** A project's settings, in the places and forms in which one agent takes them. */
+/** What a project and a session give an agent, in the places and forms in which it takes them. */
 final class Furnishings {
+  static final String TOKEN = "DROVER_TOKEN";
+
   private static final Pattern REFERENCE = Pattern.compile("\\$\\{(\\w+)}");
 
   /** By their paths in the agent's home. */
   final Map<String, byte[]> files = new HashMap<>();
 
   final Map<String, McpServer> servers = new LinkedHashMap<>();
+  final Map<String, String> variables = new HashMap<>();
   final List<String> warnings = new ArrayList<>();
 
   private final AgentDescriptor agent;
@@ -102,6 +107,23 @@ final class Furnishings {
                                       valueOf(use.group(1), values, project))));
               servers.put(name, new McpServer(name, server.command(), server.url(), filled));
             });
+  }
+
+  /** The variables serve an agent that takes no MCP servers, and the scripts of one that does. */
+  void addDelegation(URI gateway, SessionToken token) {
+    String url = gateway.toString().replaceFirst("/+$", "");
+    variables.put("DROVER_URL", url);
+    variables.put(TOKEN, token.text());
+    if (agent.has(Feature.MCP)) {
+      McpServer server =
+          new McpServer(
+              "drover", List.of(), url + "/mcp", Map.of("Authorization", "Bearer " + token.text()));
+      servers.put(server.name(), server);
+    } else {
+      warnings.add(
+          "Agent '%s' takes no MCP servers, so it can delegate only through DROVER_URL and DROVER_TOKEN."
+              .formatted(agent.id()));
+    }
   }
 
   /** Changes with anything that the agent would get. */

@@ -54,6 +54,7 @@ public final class Provisioner {
   private final SettingsLog log;
   private final Homes homes;
   private final BrowserServer browser;
+  private final Delegates delegates;
 
   public Provisioner(
       WorkerSettings settings,
@@ -62,6 +63,25 @@ public final class Provisioner {
       Tools tools,
       Sandboxing sandboxing,
       SettingsLog log) {
+    this(
+        settings,
+        directory,
+        agents,
+        tools,
+        sandboxing,
+        log,
+        new Delegates(settings.setup().gatewayUrl(), () -> {}));
+  }
+
+  public Provisioner(
+      WorkerSettings settings,
+      Path directory,
+      Agents agents,
+      Tools tools,
+      Sandboxing sandboxing,
+      SettingsLog log,
+      Delegates delegates) {
+    this.delegates = delegates;
     this.settings = settings;
     this.agents = agents;
     this.tools = tools;
@@ -84,6 +104,9 @@ public final class Provisioner {
       furnishings.addServers(
           project, agents.valuesOf(project), () -> browser.provide(kit.environment(), kind));
     }
+    if (booking.token() != null) {
+      furnishings.addDelegation(delegates.gateway(), booking.token());
+    }
     furnishings.addSkills(booking.skills().over(project == null ? List.of() : project.skills()));
     if (!onHost) {
       furnishings.files.put(".config/git/config", GIT_IDENTITY);
@@ -94,7 +117,11 @@ public final class Provisioner {
             ? kit.currentCredentials()
             : homes.furnish(root, kit, furnishings.files, onHost);
     Map<String, String> environment =
-        root == null ? kit.environment() : in(new Home(root).path(), kit.environment(), onHost);
+        new HashMap<>(
+            root == null
+                ? kit.environment()
+                : in(new Home(root).path(), kit.environment(), onHost));
+    environment.putAll(furnishings.variables);
     Confinement confinement = confinementOf(booking, root, kit.environment());
     return new Stage(
         kit.module()
@@ -123,6 +150,10 @@ public final class Provisioner {
             : in(Disk.privateDirectory(new Home(root).path()), environment, false),
         kit == null ? Secrets.NONE : secretsOf(booking, kit, kit.currentCredentials()),
         confinement);
+  }
+
+  Delegates delegates() {
+    return delegates;
   }
 
   /** For work that is for no agent. */
@@ -235,6 +266,9 @@ public final class Provisioner {
   private Secrets secretsOf(Booking booking, Kit kit, List<Credential> credentials) {
     Map<String, String> values = new HashMap<>(kit.secrets());
     credentials.forEach(credential -> values.putAll(credential.tokens()));
+    if (booking.token() != null) {
+      values.put(Furnishings.TOKEN, booking.token().text());
+    }
     Secrets own = Secrets.of(values);
     return booking.project() == null
         ? own

@@ -59,13 +59,14 @@ function Form({ agents, projects, policies }) {
   const has = (/** @type {string} */ feature) => agent.features.includes(feature);
   const choose = (/** @type {string} */ name) =>
     valueTo((value) => navigate(here({ [name]: value }), { replace: true }));
-  const start = submitTo(({ place, ...fields }) =>
+  const start = submitTo(({ place, delegate, ...fields }) =>
     action.run(async () => {
       const attachments = await draft.uploads();
       const session = await post("/v1/sessions", {
         ...fields,
         agent: agent.id,
         attachments,
+        delegation: delegate ? {} : undefined,
         prompt: draft.text.trim() || attachments.length > 0 ? draft.text : undefined,
         workspace: kind ? { kind, [kind === "clone" ? "url" : "path"]: place } : undefined,
       });
@@ -110,6 +111,11 @@ function Form({ agents, projects, policies }) {
             ...APPROVALS,
             ...policies.map(({ id }) => ({ id, label: `Policy: ${id}` })),
           ]),
+        ),
+      has("mcp") &&
+        field(
+          "Delegation",
+          select({ name: "delegate" }, [{ id: "yes", label: "May dispatch tasks" }], "Works alone"),
         ),
       projects.length > 0 &&
         field(

@@ -87,7 +87,7 @@ function panel(session, tab) {
 /** @param {{session: Session, tab: string, open: (dialog: string) => void}} props */
 function Heading({ session, tab, open }) {
   const action = useAction();
-  const { workspace, usage, hold, forkedFrom } = session;
+  const { workspace, usage, hold, forkedFrom, parent } = session;
   const lasts = session.state !== "stopped" && controls(session);
   const facts = [
     session.agent,
@@ -144,6 +144,7 @@ function Heading({ session, tab, open }) {
       facts.filter(Boolean).map((fact) => el("span", visible(String(fact)))),
       forkedFrom &&
         el("span", el("a", { href: `/sessions/${forkedFrom.session}` }, "its original")),
+      parent && el("span", el("a", { href: `/sessions/${parent}` }, "its parent")),
     ),
     problem(action.error),
     el(

@@ -125,10 +125,20 @@ function Listing({ all }) {
  * @param {Session[]} members */
 const group = (title, members) =>
   members.length > 0 &&
-  el("section", title && el("h2.label", title), el("ul.card.list", members.map(row)));
+  el("section", title && el("h2.label", title), el("ul.card.list", families(members)));
 
-/** @param {Session} session */
-function row(session) {
+/** Each child inside its parent's row. One whose parent is not among them keeps its place.
+ * @param {Session[]} members */
+const families = (members) =>
+  members
+    .filter((session) => !members.some(({ id }) => id === session.parent))
+    .map((session) => row(session, members));
+
+/** @param {Session} session
+ * @param {Session[]} members
+ * @returns {import("preact").ComponentChild} */
+function row(session, members) {
+  const children = members.filter(({ parent }) => parent === session.id);
   const detail = questionsOf(session)[0]?.title ?? (session.state === "pending" && session.reason);
   const facts = [
     session.agent,
@@ -156,5 +166,11 @@ function row(session) {
       ),
       stateBadge(session),
     ),
+    children.length > 0 &&
+      el(
+        "ul.list.children",
+        { "aria-label": "Its tasks" },
+        children.map((child) => row(child, members)),
+      ),
   );
 }
