@@ -312,3 +312,23 @@ for (const [kind, fields] of Object.entries(FLOODS))
     await page.getByText("The turn was interrupted.").waitFor();
     assert.deepEqual(page.faults, []);
   });
+
+test("a task that an agent dispatches shows under its parent, and links to it", async () => {
+  const page = await open(browser, server, "/", PHONE);
+  const task = JSON.stringify({ agent: "shell", payload: "true", title: "The child" });
+  const parent = await start({
+    agent: "shell",
+    title: "The parent",
+    delegation: {},
+    prompt: `curl -fsS -H "Authorization: Bearer $DROVER_TOKEN" -d '${task}' "$DROVER_URL/v1/tasks"`,
+  });
+  const child = page
+    .getByRole("listitem")
+    .filter({ hasText: "The parent" })
+    .getByRole("list", { name: "Its tasks" })
+    .getByRole("link", { name: "The child" });
+  await child.waitFor();
+  await assertSound(page);
+  await child.click();
+  assert.equal(await page.getByRole("link", { name: "its parent" }).getAttribute("href"), parent);
+});

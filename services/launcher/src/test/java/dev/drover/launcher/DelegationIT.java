@@ -7,7 +7,6 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.drover.launcher.rig.Delegator;
 import dev.drover.launcher.rig.Eventually;
 import dev.drover.launcher.rig.Frames;
-import dev.drover.launcher.rig.Kafka;
 import dev.drover.launcher.rig.Machine;
 import dev.drover.launcher.rig.Program;
 import dev.drover.launcher.rig.Server;
@@ -32,11 +31,9 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.io.TempDir;
 
 /** What an agent can do with its session's token, on a gateway that is apart from its worker. */
-@ExtendWith(Kafka.class)
 class DelegationIT {
   private static final String FOR_EVER = "echo begun; exec sleep 600";
 
@@ -45,20 +42,21 @@ class DelegationIT {
   private static Server ann;
 
   @BeforeAll
-  static void start(@TempDir Path directory, Kafka.Broker broker) {
+  static void start(@TempDir Path directory) {
     machine =
         new Machine(directory)
             .set("DROVER_TOKEN", "shared")
-            .set("DROVER_KAFKA", broker.bootstrap())
             .configure(
                 """
-                kafka: {prefix: t%s, partitions: 2}
+                kafka: {partitions: 2}
                 limits: {requestsPerMinute: 100000}
                 agents:
                   %s
                   script: {protocol: oneshot, command: [sh]}
                 """
-                    .formatted(Ids.random(), Delegator.AGENT));
+                    .formatted(Delegator.AGENT));
+    machine.set(
+        "DROVER_KAFKA", machine.drover("broker", "--port=0").awaitPrinted("ready at (\\S+)\n"));
     machine.drover("worker");
     root = machine.serve("gateway");
     ann = root.as("ann", UserRole.MEMBER);

@@ -36,7 +36,7 @@ class McpClientsIT {
 
   @BeforeAll
   static void serve(@TempDir Path directory) {
-    machine = RealAgents.machine(directory, "");
+    machine = RealAgents.machine(directory, "  script: {protocol: oneshot, command: [sh]}\n");
     machine
         .exec(
             "sh",
@@ -121,6 +121,13 @@ class McpClientsIT {
 
   @Test
   void connectHasClaudeCodeAddTheServerWhichThenAnswersIt() {
+    // It starts no server from a folder that its user has not trusted.
+    Machine.write(
+        machine.home.resolve(".claude.json"),
+        Json.text(
+            Map.of(
+                "projects",
+                Map.of(machine.work.toString(), Map.of("hasTrustDialogAccepted", true)))));
     cli("claude", "mcp add --scope=user drover -- outdated").succeeds();
     machine.drover("connect", "claude", "--write").succeeds();
 
@@ -139,6 +146,15 @@ class McpClientsIT {
     machine.drover("connect", "codex", "--write").succeeds();
     assertThat(file).content().containsIgnoringWhitespaces(printed).contains("model_provider");
     cli("codex", "mcp remove drover").succeeds();
+  }
+
+  @Test
+  void aSessionThatMayNotDelegateDoesNotGetItsUsersToken() {
+    // Without the variable that marks an agent's processes, as Codex starts a server.
+    String script =
+        "env -u DROVER_PROCESS_MARK '%s' mcp 2>&1 </dev/null || true".formatted(Machine.DROVER);
+    assertThat(server.answer(NewSession.of("script"), script))
+        .contains("does not use your own token");
   }
 
   @Test

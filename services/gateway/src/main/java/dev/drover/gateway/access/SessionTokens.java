@@ -22,7 +22,6 @@ import java.util.function.Supplier;
  * authenticator. A token is good while the worker that made it owns the session.
  */
 public final class SessionTokens implements Authenticator {
-  /** An agent can be quicker than the heartbeat that vouches for it. */
   private static final Duration HEARTBEAT_PATIENCE = Membership.INTERVAL.multipliedBy(2);
 
   private final Authenticator people;
@@ -44,21 +43,28 @@ public final class SessionTokens implements Authenticator {
   }
 
   private Future<Caller> identify(SessionToken token) {
+    return currentAbout(token)
+        .map(
+            current ->
+                delegating(token.session())
+                    .filter(
+                        session ->
+                            hashFor(session)
+                                .filter(hash -> Signer.areEqual(hash, token.hash()))
+                                .isPresent())
+                    .map(Caller::agentOf)
+                    .orElseThrow(SessionTokens::refusal));
+  }
+
+  /** The log and the heartbeats are read apart, and an agent can be quicker than either. */
+  private Future<Void> currentAbout(SessionToken token) {
     SessionId id = token.session();
-    Future<Void> heard =
-        isUnheardOf(id)
-            ? patience.until(() -> !isUnheardOf(id), HEARTBEAT_PATIENCE)
-            : Future.succeededFuture();
-    return heard.map(
-        waited ->
-            delegating(id)
-                .filter(
-                    session ->
-                        hashFor(session)
-                            .filter(hash -> Signer.areEqual(hash, token.hash()))
-                            .isPresent())
-                .map(Caller::agentOf)
-                .orElseThrow(SessionTokens::refusal));
+    if (isUnheardOf(id)) {
+      return patience.until(() -> !isUnheardOf(id), HEARTBEAT_PATIENCE);
+    }
+    return delegating(id).isEmpty() && isVouchedFor(token.hash())
+        ? replica.catchUp()
+        : Future.succeededFuture();
   }
 
   @Override
@@ -81,6 +87,14 @@ public final class SessionTokens implements Authenticator {
 
   private boolean isUnheardOf(SessionId id) {
     return delegating(id).filter(session -> hashFor(session).isEmpty()).isPresent();
+  }
+
+  private boolean isVouchedFor(String hash) {
+    return fleet
+        .get()
+        .all(Role.WORKER)
+        .flatMap(worker -> worker.report().sessions().stream())
+        .anyMatch(tenant -> hash.equals(tenant.tokenHash()));
   }
 
   private Optional<Session> delegating(SessionId id) {

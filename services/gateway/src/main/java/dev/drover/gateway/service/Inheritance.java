@@ -96,7 +96,7 @@ final class Inheritance {
           "This session may delegate to a depth of %d, so its child %s."
               .formatted(
                   depth,
-                  depth == 1 ? "cannot delegate in turn" : "may to " + (depth - 1) + " at most"));
+                  depth == 1 ? "cannot delegate in turn" : "gets " + (depth - 1) + " at most"));
     }
     if (requireNonNullElse(asked.children(), children) > children) {
       throw Problem.forbidden(

@@ -36,10 +36,12 @@ public final class Target {
 
   private @Nullable DroverClient client;
 
-  /** The flags with which a later command finds the same server from anywhere. */
+  /** The flags with which a later command finds the same server from anywhere. None is secret. */
   public List<String> flags() {
     String data = "--data=" + server.data();
-    return isRemote() ? List.of(data, "--url=" + address()) : List.of(data);
+    return isRemote()
+        ? List.of(data, "--url=" + address().toString().replaceFirst("//[^/]*@", "//"))
+        : List.of(data);
   }
 
   /** Whether it was named by a URL, and so may not share this machine's files. */

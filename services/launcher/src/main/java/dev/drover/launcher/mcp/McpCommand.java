@@ -1,9 +1,14 @@
 package dev.drover.launcher.mcp;
 
+import dev.drover.agent.process.Environment;
 import dev.drover.launcher.commands.Target;
+import dev.drover.launcher.server.Announcement;
+import dev.drover.model.DroverException;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.Optional;
 import java.util.concurrent.Callable;
+import java.util.stream.Stream;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 
@@ -16,8 +21,27 @@ public final class McpCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException, InterruptedException {
+    if (isInASession() && target.server().givenToken().isEmpty()) {
+      throw new DroverException(
+          "forbidden",
+          "Inside a Drover session, 'drover mcp' does not use your own token. Start the session with --delegate.");
+    }
     Path here = target.isRemote() ? null : Path.of("").toAbsolutePath();
     new Bridge(target.startedClient(), here, System.out).relay(System.in);
     return 0;
+  }
+
+  /**
+   * A session's agent reads its user's settings, so after {@code drover connect} it starts this
+   * command too, and would delegate past every limit. Some CLIs keep their variables from a server.
+   */
+  private boolean isInASession() {
+    Optional<Long> server = Announcement.find(target.server().data()).map(Announcement::pid);
+    return System.getenv(Environment.MARK) != null
+        || Stream.iterate(
+                ProcessHandle.current().parent(),
+                Optional::isPresent,
+                each -> each.flatMap(ProcessHandle::parent))
+            .anyMatch(ancestor -> ancestor.map(ProcessHandle::pid).equals(server));
   }
 }
