@@ -99,7 +99,7 @@ class McpClientsIT {
     Watched parent = server.start(NewSession.of("claude").withDelegation(Delegation.USUAL));
     PromptId turn =
         parent.prompt(
-            "CALL: mcp__drover__dispatch_task {\"agent\": \"codex\", \"prompt\": \"hello\"}");
+            "CALL: mcp__delegation__dispatch_task {\"agent\": \"codex\", \"prompt\": \"hello\"}");
     InteractionRequested asked = parent.asked();
     assertThat(asked.title()).contains("dispatch_task");
     server.client.answer(parent.id, asked.id(), Answer.allow());
@@ -138,13 +138,16 @@ class McpClientsIT {
   }
 
   @Test
-  void connectPrintsWhatCodexWritesAndItsOtherSettingsStay() {
+  void connectPrintsWhatCodexWritesAndItsSessionsStillRun() {
     String printed = machine.drover("connect", "codex").succeeds();
     Path file = machine.home.resolve(".codex/config.toml");
     assertThat(file).content().doesNotContain("mcp_servers");
 
     machine.drover("connect", "codex", "--write").succeeds();
     assertThat(file).content().containsIgnoringWhitespaces(printed).contains("model_provider");
+    // Codex fails if a session's server has the name of one in that file.
+    assertThat(server.answer(NewSession.of("codex").withDelegation(Delegation.USUAL), "hello"))
+        .startsWith("Hello");
     cli("codex", "mcp remove drover").succeeds();
   }
 

@@ -26,10 +26,6 @@ public record Caller(
     @Nullable String token,
     @Nullable Instant expiresAt,
     @Nullable Agent agent) {
-  public Caller(String name, UserRole role, @Nullable String token, @Nullable Instant expiresAt) {
-    this(name, role, token, expiresAt, null);
-  }
-
   /** Whoever has the server's own token. */
   public static final Caller ROOT = admin("admin");
 
@@ -40,6 +36,10 @@ public record Caller(
   /** What the log's {@code by} says when it was no user. */
   private static final Pattern RESERVED =
       Pattern.compile("deadline|budget|drover|retention|policy(:.*)?");
+
+  public Caller(String name, UserRole role, @Nullable String token, @Nullable Instant expiresAt) {
+    this(name, role, token, expiresAt, null);
+  }
 
   /** The agent of a session, in one epoch. It reaches only that session's children. */
   public record Agent(SessionId session, int epoch) {}

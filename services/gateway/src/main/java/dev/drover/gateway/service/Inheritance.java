@@ -110,12 +110,13 @@ final class Inheritance {
   /** Labels too, as a policy's rules can depend on them. */
   private static Map<String, String> including(
       String field, Map<String, String> own, Map<String, String> asked) {
+    own.forEach((key, value) -> same(field + "." + key, value, asked.get(key)));
     Map<String, String> both = new HashMap<>(asked);
-    own.forEach((key, value) -> both.put(key, same(field + "." + key, value, asked.get(key))));
+    both.putAll(own);
     return both;
   }
 
-  private static <T extends @Nullable Object> T same(String field, T own, @Nullable T asked) {
+  private static <T> @Nullable T same(String field, @Nullable T own, @Nullable T asked) {
     if (asked != null && !asked.equals(own)) {
       throw Problem.forbidden(
           "A child cannot have another '" + field + "' than its parent. Leave it out.");

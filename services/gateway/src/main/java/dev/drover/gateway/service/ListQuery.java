@@ -22,6 +22,8 @@ public record ListQuery(
     @Nullable Integer limit,
     @Nullable String cursor,
     @Nullable SessionId parent) {
+  private static final Pattern CURSOR = Pattern.compile("(-?\\d{1,18})\\.(.+)");
+
   public ListQuery(
       @Nullable SessionState state,
       @Nullable String agent,
@@ -31,8 +33,6 @@ public record ListQuery(
       @Nullable String cursor) {
     this(state, agent, label, q, limit, cursor, null);
   }
-
-  private static final Pattern CURSOR = Pattern.compile("(-?\\d{1,18})\\.(.+)");
 
   static String cursorAt(Session session) {
     return session.span().createdAt().toEpochMilli() + "." + session.id();

@@ -72,6 +72,6 @@ final class OwnCli {
             .join();
     return exit.succeeded()
         ? Optional.empty()
-        : Optional.of(Text.oneLine(printed.get(), LAST_WORDS));
+        : Optional.of(Text.oneLine(printed + " It " + exit.describe() + ".", 2 * LAST_WORDS));
   }
 }

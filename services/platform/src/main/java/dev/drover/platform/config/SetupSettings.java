@@ -24,6 +24,9 @@ public record SetupSettings(
     Sandbox sandbox,
     List<String> browser,
     @Nullable URI gatewayUrl) {
+  private static final Pattern PACKAGE = Pattern.compile("[a-z0-9][a-z0-9+.=:~-]*");
+  private static final Pattern IMAGE = Pattern.compile("\\w[\\w./:@-]*");
+
   public SetupSettings(
       @Nullable URI registry,
       boolean onboardingRequired,
@@ -33,9 +36,6 @@ public record SetupSettings(
       List<String> browser) {
     this(registry, onboardingRequired, probeUnasked, probeTimeout, sandbox, browser, null);
   }
-
-  private static final Pattern PACKAGE = Pattern.compile("[a-z0-9][a-z0-9+.=:~-]*");
-  private static final Pattern IMAGE = Pattern.compile("\\w[\\w./:@-]*");
 
   /** A worker's sandbox. Any kind but {@code host} is also the only kind that it offers. */
   public record Sandbox(

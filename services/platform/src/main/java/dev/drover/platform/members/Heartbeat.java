@@ -19,6 +19,8 @@ public record Heartbeat(
     Status status,
     @Nullable WorkerReport worker,
     @Nullable URI url) {
+  public static final int FORMAT = 1;
+
   public Heartbeat(
       int v,
       Role role,
@@ -28,8 +30,6 @@ public record Heartbeat(
       @Nullable WorkerReport worker) {
     this(v, role, id, incarnation, status, worker, null);
   }
-
-  public static final int FORMAT = 1;
 
   /** What the member says of itself. */
   public enum Status {

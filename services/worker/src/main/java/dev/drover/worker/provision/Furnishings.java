@@ -31,6 +31,9 @@ import org.jspecify.annotations.Nullable;
 final class Furnishings {
   static final String TOKEN = "DROVER_TOKEN";
 
+  /** Not the name that {@code drover connect} uses, as a CLI may merge two servers of one name. */
+  private static final String DELEGATION = "delegation";
+
   private static final Pattern REFERENCE = Pattern.compile("\\$\\{(\\w+)}");
 
   /** By their paths in the agent's home. */
@@ -115,10 +118,13 @@ final class Furnishings {
     variables.put("DROVER_URL", url);
     variables.put(TOKEN, token.text());
     if (agent.has(Feature.MCP)) {
-      McpServer server =
+      servers.put(
+          DELEGATION,
           new McpServer(
-              "drover", List.of(), url + "/mcp", Map.of("Authorization", "Bearer " + token.text()));
-      servers.put(server.name(), server);
+              DELEGATION,
+              List.of(),
+              url + "/mcp",
+              Map.of("Authorization", "Bearer " + token.text())));
     } else {
       warnings.add(
           "Agent '%s' takes no MCP servers, so it can delegate only through DROVER_URL and DROVER_TOKEN."
