@@ -1,0 +1,88 @@
+package dev.drover.load.rig;
+
+import dev.drover.model.Ids;
+import dev.drover.model.json.Json;
+import java.net.URI;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * Starts Drover's processes through the {@code drover} script, with default settings. Only the
+ * probing of installed CLIs is off, so that no figure depends on which a machine has.
+ */
+public final class Drover {
+  /** The benchmark's agent as a line agent. */
+  public static final String LINES = "bench-lines";
+
+  /** The same, speaking ACP. */
+  public static final String ACP = "bench-acp";
+
+  /** A process that only waits. */
+  public static final String CAT = "bench-cat";
+
+  private static final String READY = " is ready ";
+
+  private final Lab lab;
+  private final String token = Ids.random();
+  private final Map<String, String> variables;
+
+  public Drover(Lab lab) {
+    this.lab = lab;
+    String python = lab.python();
+    Map<String, Object> agents =
+        Map.of(
+            LINES, agent("lines", python, "-S", Lab.AGENT.toString()),
+            ACP, agent("acp", python, "-S", Lab.AGENT.toString(), "acp"),
+            CAT, agent("lines", "cat"));
+    Map<String, Object> config =
+        Map.of(
+            "agents", agents,
+            "blobs", Map.of("directory", lab.path("blobs").toString()),
+            "discovery", Map.of("automatic", false));
+    variables =
+        Map.of(
+            "DROVER_CONFIG", lab.write("drover.yaml", Json.text(config)).toString(),
+            "DROVER_TOKEN", token);
+  }
+
+  /** Blocks until a broker runs, and returns its address. */
+  public String broker() {
+    return start("broker", "--data", "broker", "--port", "0").awaitLine(READY + "at");
+  }
+
+  /** All in one process, with the embedded broker. A name's data is kept for its next start. */
+  public Gateway serve(String name) {
+    return gatewayOf(start("serve", "--data", name, "--port", "0"));
+  }
+
+  /** The three services in one process, on a broker that a peer can share. */
+  public Gateway serve(String name, String kafka) {
+    return gatewayOf(start("serve", "--data", name, "--port", "0", "--kafka", kafka));
+  }
+
+  public Gateway gateway(String name, String kafka) {
+    return gatewayOf(start("gateway", "--data", name, "--port", "0", "--kafka", kafka));
+  }
+
+  public Program worker(String name, String kafka) {
+    Program worker = start("worker", "--data", name, "--id", name, "--kafka", kafka);
+    worker.awaitLine(READY);
+    return worker;
+  }
+
+  public Program start(String... arguments) {
+    List<String> command = new ArrayList<>(List.of(Lab.ROOT.resolve("drover").toString()));
+    command.addAll(List.of(arguments));
+    return lab.start(variables, command);
+  }
+
+  private Gateway gatewayOf(Program process) {
+    URI url = URI.create(process.awaitLine(READY + "at"));
+    return new Gateway(lab, process, process.age(), url, token);
+  }
+
+  private static Map<String, Object> agent(String protocol, String... command) {
+    return Map.of("protocol", protocol, "command", List.of(command));
+  }
+}
