@@ -6,12 +6,11 @@ import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.security.SecureRandom;
 import java.util.HexFormat;
-import java.util.regex.Pattern;
 
 /** Makes the 96-bit random and hashed strings that ids are built from. */
 public final class Ids {
   private static final int BYTES = 12;
-  private static final Pattern WELL_FORMED = Pattern.compile("[A-Za-z0-9_-]{1,64}");
+  private static final int MAX_CHARS = 64;
 
   private Ids() {}
 
@@ -43,8 +42,14 @@ public final class Ids {
     return id.matches("[a-z0-9][a-z0-9_-]{0,63}");
   }
 
+  /** Asked twice of every event that is read, which is too often for a regular expression. */
   public static boolean isWellFormed(String id) {
-    return WELL_FORMED.matcher(id).matches();
+    boolean fits = !id.isEmpty() && id.length() <= MAX_CHARS;
+    for (int i = 0; fits && i < id.length(); i++) {
+      char c = id.charAt(i);
+      fits = c < 128 && (Character.isLetterOrDigit(c) || c == '_' || c == '-');
+    }
+    return fits;
   }
 
   static void check(String kind, String id) {

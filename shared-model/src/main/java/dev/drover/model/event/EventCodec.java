@@ -117,9 +117,12 @@ public final class EventCodec {
   public static byte[] publish(long seq, byte[] stored) {
     byte[] head = ("{\"seq\":" + seq + ",").getBytes(UTF_8);
     byte[] line = Arrays.copyOf(head, head.length + stored.length - 1);
-    for (int i = 1; i < stored.length; i++) {
+    System.arraycopy(stored, 1, line, head.length, stored.length - 1);
+    for (int i = head.length; i < line.length; i++) {
       // In valid JSON these two bytes can only be white space.
-      line[head.length + i - 1] = stored[i] == '\n' || stored[i] == '\r' ? (byte) ' ' : stored[i];
+      if (line[i] == '\n' || line[i] == '\r') {
+        line[i] = ' ';
+      }
     }
     return line;
   }

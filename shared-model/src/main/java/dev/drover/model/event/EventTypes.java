@@ -13,7 +13,11 @@ public final class EventTypes {
   private static final Map<String, Class<? extends Payload>> BY_NAME =
       leaves(Payload.class)
           .filter(type -> type.isAnnotationPresent(JsonTypeName.class))
-          .collect(Collectors.toUnmodifiableMap(EventTypes::nameOf, type -> type));
+          .collect(
+              Collectors.toUnmodifiableMap(
+                  type -> type.getAnnotation(JsonTypeName.class).value(), type -> type));
+  private static final Map<Class<?>, String> NAMES =
+      BY_NAME.entrySet().stream().collect(Collectors.toMap(Map.Entry::getValue, Map.Entry::getKey));
 
   private EventTypes() {}
 
@@ -23,7 +27,7 @@ public final class EventTypes {
   }
 
   static String nameOf(Class<?> type) {
-    return requireNonNull(type.getAnnotation(JsonTypeName.class)).value();
+    return requireNonNull(NAMES.get(type));
   }
 
   private static Stream<Class<? extends Payload>> leaves(Class<?> type) {

@@ -16,14 +16,10 @@ import dev.drover.model.Durations;
 import java.io.IOException;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.RecordComponent;
+import java.time.DateTimeException;
 import java.time.Duration;
 import java.time.Instant;
-import java.time.format.DateTimeFormatter;
-import java.time.format.DateTimeFormatterBuilder;
-import java.time.format.DateTimeParseException;
-import java.time.temporal.ChronoUnit;
 import java.util.Collection;
-import java.util.Locale;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -32,9 +28,6 @@ import org.jspecify.annotations.Nullable;
  * JSON too.
  */
 final class Dialect extends SimpleModule {
-  private static final DateTimeFormatter MILLISECONDS =
-      new DateTimeFormatterBuilder().appendInstant(3).toFormatter(Locale.ROOT);
-
   Dialect() {
     addSerializer(Instant.class, new TimeWriter());
     addDeserializer(Instant.class, new TimeReader());
@@ -72,7 +65,7 @@ final class Dialect extends SimpleModule {
     @Override
     public void serialize(Instant time, JsonGenerator out, SerializerProvider provider)
         throws IOException {
-      out.writeString(MILLISECONDS.format(time));
+      out.writeString(Times.format(time));
     }
   }
 
@@ -83,9 +76,9 @@ final class Dialect extends SimpleModule {
       try {
         // RFC 3339 years have four digits. A longer one would overflow arithmetic on the time.
         if (text.indexOf('-') == 4) {
-          return Instant.parse(text).truncatedTo(ChronoUnit.MILLIS);
+          return Times.parse(text);
         }
-      } catch (DateTimeParseException e) {
+      } catch (DateTimeException e) {
         throw context.weirdStringException(text, Instant.class, e.getMessage());
       }
       throw context.weirdStringException(text, Instant.class, "not an RFC 3339 time");

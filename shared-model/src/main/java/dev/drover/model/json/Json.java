@@ -11,6 +11,7 @@ import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.MapperFeature;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.ObjectReader;
 import com.fasterxml.jackson.databind.cfg.EnumFeature;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -30,10 +31,12 @@ public final class Json {
   private static final ObjectMapper MAPPER = mapper(MAX_DEPTH + 20);
 
   /** Programs that build their JSON by hand leave a CR or a tab unescaped in a string. */
-  private static final ObjectMapper FOREIGN =
+  private static final ObjectReader FOREIGN =
       JsonMapper.builder(factory(MAX_DEPTH))
           .enable(JsonReadFeature.ALLOW_UNESCAPED_CONTROL_CHARS)
-          .build();
+          .enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
+          .build()
+          .readerFor(JsonNode.class);
 
   private Json() {}
 
@@ -100,8 +103,7 @@ public final class Json {
   /** Parses one JSON object from a client or an agent. */
   public static ObjectNode parseObject(byte[] json) {
     try {
-      if (FOREIGN.reader(DeserializationFeature.FAIL_ON_TRAILING_TOKENS).readTree(json)
-          instanceof ObjectNode object) {
+      if (FOREIGN.readTree(json) instanceof ObjectNode object) {
         return object;
       }
       throw new MalformedJsonException("it must be an object, in braces");

@@ -12,11 +12,12 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /**
- * Shares a few threads among any number of loops. A loop gives up its thread after every task, so
- * an agent that floods its own loop, or sends one huge message, holds up no other.
+ * Shares a few threads among any number of loops. A loop gives up its thread after a millisecond of
+ * tasks, so an agent that floods its own loop, or sends one huge message, holds up no other.
  */
 public final class Loops implements AutoCloseable {
   private static final System.Logger LOG = System.getLogger(Loops.class.getName());
+  private static final long SLICE_NANOS = 1_000_000;
 
   private final ScheduledThreadPoolExecutor pool;
 
@@ -47,7 +48,7 @@ public final class Loops implements AutoCloseable {
     public void execute(Runnable task) {
       tasks.add(task);
       if (unfinished.getAndIncrement() == 0) {
-        pool.execute(this::runNext);
+        pool.execute(this::runSlice);
       }
     }
 
@@ -68,14 +69,22 @@ public final class Loops implements AutoCloseable {
       };
     }
 
+    private void runSlice() {
+      long end = System.nanoTime() + SLICE_NANOS;
+      do {
+        runNext();
+        if (unfinished.decrementAndGet() == 0) {
+          return;
+        }
+      } while (System.nanoTime() < end);
+      pool.execute(this::runSlice);
+    }
+
     private void runNext() {
       try {
         tasks.remove().run();
       } catch (RuntimeException | Error e) {
         LOG.log(System.Logger.Level.ERROR, "A task on an agent's loop failed", e);
-      }
-      if (unfinished.decrementAndGet() > 0) {
-        pool.execute(this::runNext);
       }
     }
   }

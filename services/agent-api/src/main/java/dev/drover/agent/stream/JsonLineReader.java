@@ -107,6 +107,9 @@ public final class JsonLineReader implements StreamReader {
   }
 
   private static int decorationOf(String line) {
+    if (line.isEmpty() || line.charAt(0) == '{') {
+      return 0;
+    }
     Matcher decoration = DECORATION.matcher(line);
     return decoration.lookingAt() ? decoration.end() : 0;
   }
