@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 /** Joins neighbouring deltas of one message, and neighbouring output of one stream. */
 final class Merger {
   /** Even if JSON escapes every char of a merged event, it fits in a record. */
-  private static final int MAX_WEIGHT = 128 * 1024;
+  static final int MAX_WEIGHT = 128 * 1024;
 
   private Merger() {}
 

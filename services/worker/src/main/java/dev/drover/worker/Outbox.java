@@ -13,11 +13,12 @@ import java.util.function.Consumer;
  * One session's events on their way to the log. Used on that session's loop.
  *
  * <p>An event is sent at once, except that deltas and output wait, and merge, while an earlier send
- * is in flight. The budget counts bytes until a gateway has <em>read</em> them, not merely until
- * Kafka has them: otherwise a flood would outrun the gateways and delay every other session.
+ * is in flight and they do not yet fill a record. The budget counts bytes until a gateway has
+ * <em>read</em> them, not merely until Kafka has them: otherwise a flood would outrun the gateways
+ * and delay every other session.
  */
 final class Outbox {
-  static final int BUDGET_BYTES = 2 << 20;
+  static final int BUDGET_BYTES = 4 << 20;
 
   /** Sends one event. */
   interface Log {
@@ -52,7 +53,7 @@ final class Outbox {
     waiting.add(event);
     int weight = Merger.weightOf(event.data());
     waitingBytes += weight;
-    if (inFlight == 0 || weight == 0) {
+    if (inFlight == 0 || weight == 0 || waitingBytes >= Merger.MAX_WEIGHT) {
       flush();
     }
     settle();

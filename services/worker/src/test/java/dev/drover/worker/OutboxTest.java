@@ -62,6 +62,15 @@ class OutboxTest {
   }
 
   @Test
+  void aFullRecordDoesNotWaitForTheSendBeforeIt() {
+    String half = "x".repeat(Merger.MAX_WEIGHT / 2);
+    add(Notice.info("in flight"), out(false, half));
+    assertThat(sent).hasSize(1);
+    add(out(false, half));
+    assertThat(sent).hasSize(3);
+  }
+
+  @Test
   void anythingElseGoesAtOnceAndInOrder() {
     Output error = new Output(Channel.STDERR, List.of("e"), false);
     add(

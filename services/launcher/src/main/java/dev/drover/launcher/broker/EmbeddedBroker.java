@@ -148,7 +148,10 @@ public final class EmbeddedBroker implements AutoCloseable {
     // After a kill, the broker cannot register again until its old session has timed out.
     config.put("broker.session.timeout.ms", 1000);
     config.put("broker.heartbeat.interval.ms", 200);
-    config.put("controlled.shutdown.enable", false);
+    // Its marker records only show that a quorum of several is alive, and each would sync the disk.
+    config.put("metadata.max.idle.interval.ms", 0);
+    config.put("socket.send.buffer.bytes", -1);
+    config.put("socket.receive.buffer.bytes", -1);
     config.put("metric.reporters", "");
     return config;
   }

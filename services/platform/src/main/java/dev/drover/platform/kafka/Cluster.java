@@ -46,6 +46,16 @@ public final class Cluster implements AutoCloseable {
 
   private static final Duration FIRST_CONTACT = Duration.ofSeconds(15);
 
+  /**
+   * A broker takes one connection's requests in turn, and syncs or replicates each. So more in
+   * flight would only queue there, where they can no longer grow into one large batch.
+   */
+  private static final Map<String, Object> FLOODS =
+      Map.of("batch.size", 1_000_000, "max.in.flight.requests.per.connection", 1);
+
+  /** A fetch returns as soon as there is a record, so a longer wait only makes rest cheaper. */
+  private static final Map<String, Object> LONG_POLLS = Map.of("fetch.max.wait.ms", 5000);
+
   private final KafkaSettings settings;
   private final Admin admin;
   private final Set<String> ensured = new HashSet<>();
@@ -53,7 +63,7 @@ public final class Cluster implements AutoCloseable {
 
   private Cluster(KafkaSettings settings) {
     this.settings = settings;
-    this.admin = Admin.create(properties("admin", Map.of()));
+    this.admin = Admin.create(properties("admin", Map.of(), Map.of()));
   }
 
   /** Blocks until Kafka answers, or throws a {@link DroverException} that says why it did not. */
@@ -142,6 +152,20 @@ public final class Cluster implements AutoCloseable {
 
   /** A consumer in no group, which throws if it is asked for an offset that is gone. */
   public KafkaConsumer<String, byte[]> consumer(String name) {
+    return consumer(name, Map.of());
+  }
+
+  /** For reading what is there already. Closing it would have to sit out a long fetch. */
+  public KafkaConsumer<String, byte[]> scanner(String name) {
+    return consumer(name, Map.of("fetch.max.wait.ms", 10));
+  }
+
+  /** For one partition that is read straight on. A seek would have to sit out its long fetch. */
+  KafkaConsumer<String, byte[]> follower(String name) {
+    return consumer(name, LONG_POLLS);
+  }
+
+  private KafkaConsumer<String, byte[]> consumer(String name, Map<String, Object> tuning) {
     Map<String, Object> fixed =
         Map.of(
             "enable.auto.commit",
@@ -157,17 +181,17 @@ public final class Cluster implements AutoCloseable {
             "default.api.timeout.ms",
             (int) PATIENCE.toMillis());
     return new KafkaConsumer<>(
-        properties(name, fixed), new StringDeserializer(), new ByteArrayDeserializer());
+        properties(name, tuning, fixed), new StringDeserializer(), new ByteArrayDeserializer());
   }
 
   /** A sender that keeps trying for as long as Kafka is away, and keeps its records in order. */
   public Sender durableSender(String name) {
-    return sender(name, Integer.MAX_VALUE, Long.MAX_VALUE);
+    return sender(name, Integer.MAX_VALUE, Long.MAX_VALUE, FLOODS);
   }
 
   /** A sender that gives up soon, for records that will be sent again if they matter. */
   public Sender lossySender(String name) {
-    return sender(name, 10_000, 1_000);
+    return sender(name, 10_000, 1_000, Map.of());
   }
 
   /** Blocks for something that a start needs, and explains a failure. */
@@ -198,7 +222,8 @@ public final class Cluster implements AutoCloseable {
         .toCompletableFuture();
   }
 
-  private Sender sender(String name, int deliveryMillis, long blockMillis) {
+  private Sender sender(
+      String name, int deliveryMillis, long blockMillis, Map<String, Object> tuning) {
     Map<String, Object> fixed =
         Map.of(
             "acks",
@@ -221,16 +246,21 @@ public final class Cluster implements AutoCloseable {
     return new Sender(
         name,
         new KafkaProducer<>(
-            properties(name, fixed), new StringSerializer(), new ByteArraySerializer()));
+            properties(name, tuning, fixed), new StringSerializer(), new ByteArraySerializer()));
   }
 
   /** Drover's defaults, then the operator's properties, then what the promises depend on. */
-  private Map<String, Object> properties(String name, Map<String, Object> fixed) {
+  private Map<String, Object> properties(
+      String name, Map<String, Object> tuning, Map<String, Object> fixed) {
     Map<String, Object> all = new HashMap<>();
     all.put("client.id", "drover-" + name);
     all.put("retry.backoff.ms", 20);
+    // The system sizes its buffers to the traffic. Kafka's own are smaller than one batch.
+    all.put("send.buffer.bytes", -1);
+    all.put("receive.buffer.bytes", -1);
     all.put("metric.reporters", "");
     all.put("enable.metrics.push", false);
+    all.putAll(tuning);
     all.putAll(settings.properties());
     all.putAll(fixed);
     all.put("bootstrap.servers", settings.bootstrap());

@@ -30,7 +30,7 @@ public final class Scan {
       long from,
       long below,
       Consumer<ConsumerRecord<String, byte[]>> receiver) {
-    try (KafkaConsumer<String, byte[]> consumer = cluster.consumer("scan-" + Ids.random())) {
+    try (KafkaConsumer<String, byte[]> consumer = cluster.scanner("scan-" + Ids.random())) {
       consumer.assign(List.of(partition));
       consumer.seek(partition, from);
       long deadline = System.nanoTime() + Cluster.PATIENCE.toNanos();

@@ -108,7 +108,7 @@ public final class TopicReader implements AutoCloseable {
       long offset,
       Handler handler,
       Consumer<Throwable> onFatal) {
-    KafkaConsumer<String, byte[]> consumer = cluster.consumer(only.topic() + "-" + Ids.random());
+    KafkaConsumer<String, byte[]> consumer = cluster.follower(only.topic() + "-" + Ids.random());
     consumer.assign(List.of(only));
     if (offset == OLDEST) {
       consumer.seekToBeginning(List.of(only));

@@ -30,7 +30,7 @@ public final class SessionRecords {
       Consumer<ConsumerRecord<String, byte[]>> receiver) {
     String topic = cluster.topics().events();
     int partitions;
-    try (KafkaConsumer<String, byte[]> consumer = cluster.consumer("session-" + Ids.random())) {
+    try (KafkaConsumer<String, byte[]> consumer = cluster.scanner("session-" + Ids.random())) {
       partitions = consumer.partitionsFor(topic).size();
     }
     if (partitions == 0) {
