@@ -4,6 +4,7 @@ import dev.drover.gateway.grpc.GrpcFace;
 import dev.drover.gateway.grpc.SessionsRpc;
 import dev.drover.gateway.http.HttpFace;
 import dev.drover.gateway.http.Origins;
+import dev.drover.gateway.http.Wire;
 import dev.drover.gateway.remoteagent.RemoteAgentRpc;
 import dev.drover.gateway.service.Service;
 import dev.drover.gateway.service.Tokens;
@@ -85,7 +86,11 @@ final class Listener {
     }
     return vertx
         .createHttpServer(options)
-        .connectionHandler(this::watchOver)
+        .connectionHandler(
+            connection -> {
+              Wire.gatherWrites(connection);
+              watchOver(connection);
+            })
         .exceptionHandler(broken -> {})
         .requestHandler(
             request -> {

@@ -1,6 +1,7 @@
 package dev.drover.gateway.control;
 
 import dev.drover.gateway.replica.Change;
+import dev.drover.gateway.replica.Published;
 import dev.drover.gateway.replica.Replica;
 import dev.drover.model.CheckpointId;
 import dev.drover.model.Incarnation;
@@ -29,8 +30,8 @@ final class Dispatcher {
   /** Longer than a heartbeat, which is how a worker says what it has taken. */
   private static final Duration RESEND_AFTER = Membership.INTERVAL.plusMillis(500);
 
-  /** An eighth of a worker's budget, so that a steady stream never has to pause. */
-  private static final int READ_REPORT_BYTES = 256 * 1024;
+  /** A quarter of a worker's budget, so that a steady stream never has to pause. */
+  private static final int READ_REPORT_BYTES = 1 << 20;
 
   /** What has been sent for a session's current epoch. */
   private static final class Progress {
@@ -74,7 +75,7 @@ final class Dispatcher {
     }
     Progress sent = progressOf(session);
     sendOrdersAfter(sent.lastOrder, session, lease);
-    sent.unreportedBytes += change.events().stream().mapToInt(event -> event.json().length()).sum();
+    sent.unreportedBytes += change.events().stream().mapToInt(Published::size).sum();
     if (sent.unreportedBytes >= READ_REPORT_BYTES) {
       sent.unreportedBytes = 0;
       reportRead(lease.worker(), session.id(), session.epoch());

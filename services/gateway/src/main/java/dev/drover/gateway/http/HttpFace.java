@@ -39,6 +39,7 @@ public final class HttpFace {
   private final OidcRoutes oidc;
   private final McpRoute mcp;
   private final Limits limits;
+  private final ViewFrames views = new ViewFrames();
   private final Duration heartbeat;
   private final Buffer openApi = Buffer.buffer(Contract.file(Contract.OPENAPI));
   private final Buffer socketSchema = Buffer.buffer(Contract.file(Contract.SOCKET_SCHEMA));
@@ -220,7 +221,7 @@ public final class HttpFace {
         .toWebSocket()
         .onSuccess(
             socket ->
-                new SocketConnection(vertx, socket, application, tokens, limits)
+                new SocketConnection(vertx, socket, application, tokens, limits, views)
                     .open(caller.equals(Caller.ANONYMOUS) ? null : caller, heartbeat))
         .mapEmpty();
   }

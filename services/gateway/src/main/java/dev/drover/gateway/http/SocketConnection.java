@@ -42,6 +42,7 @@ final class SocketConnection implements Multiplex.Peer<JsonNode> {
   private final Service service;
   private final Tokens tokens;
   private final Limits limits;
+  private final ViewFrames views;
   private final Outlet outlet;
   private final Intake intake;
 
@@ -53,12 +54,18 @@ final class SocketConnection implements Multiplex.Peer<JsonNode> {
   private boolean released;
 
   SocketConnection(
-      Vertx vertx, ServerWebSocket socket, Service service, Tokens tokens, Limits limits) {
+      Vertx vertx,
+      ServerWebSocket socket,
+      Service service,
+      Tokens tokens,
+      Limits limits,
+      ViewFrames views) {
     this.vertx = vertx;
     this.socket = socket;
     this.service = service;
     this.tokens = tokens;
     this.limits = limits;
+    this.views = views;
     this.outlet = Outlet.of(socket);
     this.intake = new Intake(socket, outlet);
   }
@@ -102,7 +109,7 @@ final class SocketConnection implements Multiplex.Peer<JsonNode> {
 
   @Override
   public void event(Published event) {
-    socket.writeTextMessage(event.json());
+    socket.writeFrame(Wire.frameOf(event));
   }
 
   @Override
@@ -112,7 +119,7 @@ final class SocketConnection implements Multiplex.Peer<JsonNode> {
 
   @Override
   public void session(SessionView view) {
-    send(frame("session", NO_REF).putPOJO("session", view));
+    socket.writeTextMessage(views.of(view));
   }
 
   @Override

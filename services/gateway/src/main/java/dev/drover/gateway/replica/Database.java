@@ -38,7 +38,6 @@ final class Database implements AutoCloseable {
   Database(Path file) {
     this.file = file;
     SQLiteConfig config = new SQLiteConfig();
-    config.setJournalMode(SQLiteConfig.JournalMode.WAL);
     // A power cut may lose the last commits but cannot damage the file, and Kafka has them.
     config.setSynchronous(SQLiteConfig.SynchronousMode.NORMAL);
     // What is deleted is overwritten, and not merely unlinked.
@@ -50,6 +49,13 @@ final class Database implements AutoCloseable {
     } catch (SQLException e) {
       throw failure(e);
     }
+  }
+
+  /** Gives a new file the settings that it then keeps. */
+  void format() {
+    // Each page is a system call, and most of what is written is runs of events.
+    execute("PRAGMA page_size = 16384");
+    list(row -> 0, "PRAGMA journal_mode = WAL");
   }
 
   void execute(String sql, @Nullable Object... arguments) {

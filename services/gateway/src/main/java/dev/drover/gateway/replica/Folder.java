@@ -126,7 +126,7 @@ final class Folder {
       Verdict verdict = Fold.apply(before, new Entry(seq, event));
       Outcome outcome;
       if (verdict instanceof Verdict.Accepted accepted) {
-        String json = new String(EventCodec.publish(seq, record.value()), UTF_8);
+        byte[] json = EventCodec.publish(seq, record.value());
         accept(before, accepted.next(), new Published(seq, event.type(), json));
         outcome = new Outcome(seq, null, accepted.next());
       } else {
@@ -145,7 +145,7 @@ final class Folder {
       changes.put(after.id(), new Change(sofar.before(), after, sofar.events()));
       recent.remove(after.id());
       recent.put(after.id(), new Cached(after, number));
-      bytes += event.json().length();
+      bytes += event.size();
     }
 
     private static byte[] valueOf(ConsumerRecord<String, byte[]> record) {

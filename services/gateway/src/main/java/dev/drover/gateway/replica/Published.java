@@ -11,9 +11,14 @@ import dev.drover.model.json.Json;
 public final class Published {
   private final long seq;
   private final String type;
-  private final String json;
+  private final byte[] json;
 
   public Published(long seq, String type, String json) {
+    this(seq, type, json.getBytes(UTF_8));
+  }
+
+  /** The bytes must be valid UTF-8, and never change. */
+  Published(long seq, String type, byte[] json) {
     this.seq = seq;
     this.type = type;
     this.json = json;
@@ -29,7 +34,16 @@ public final class Published {
 
   /** One line of JSON. */
   public String json() {
+    return new String(json, UTF_8);
+  }
+
+  /** The same in UTF-8. They are shared, so do not change them. */
+  public byte[] bytes() {
     return json;
+  }
+
+  public int size() {
+    return json.length;
   }
 
   /** Whether a later {@code .completed} event repeats its text. */
@@ -38,11 +52,11 @@ public final class Published {
   }
 
   public JsonNode tree() {
-    return Json.read(json.getBytes(UTF_8), JsonNode.class);
+    return Json.read(json, JsonNode.class);
   }
 
   @JsonValue
   RawValue raw() {
-    return new RawValue(json);
+    return new RawValue(json());
   }
 }

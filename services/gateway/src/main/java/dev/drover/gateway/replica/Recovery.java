@@ -2,6 +2,7 @@ package dev.drover.gateway.replica;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.drover.model.Ids;
 import dev.drover.model.event.EventCodec;
 import dev.drover.platform.kafka.Cluster;
 import dev.drover.platform.kafka.TopicReader;
@@ -45,7 +46,7 @@ final class Recovery {
     Optional<StoreWriter> old = existed ? StoreWriter.reopen(file, identity) : Optional.empty();
     Map<TopicPartition, Long> starts = cluster.await(cluster.starts(ends.keySet()));
     StoreWriter store;
-    if (old.isPresent() && matchesLog(old.get().marks(), starts, ends, consumer)) {
+    if (old.isPresent() && matchesLog(old.get().marks(), starts, ends, cluster)) {
       store = old.get();
     } else {
       if (existed) {
@@ -64,7 +65,6 @@ final class Recovery {
     }
     Map<Integer, Mark> marks = store.marks();
     consumer.assign(ends.keySet());
-    consumer.resume(ends.keySet());
     for (TopicPartition partition : ends.keySet()) {
       Mark mark = marks.get(partition.partition());
       consumer.seek(partition, mark == null ? 0 : mark.offset() + 1);
@@ -79,7 +79,7 @@ final class Recovery {
       Map<Integer, Mark> marks,
       Map<TopicPartition, Long> starts,
       Map<TopicPartition, Long> ends,
-      KafkaConsumer<String, byte[]> consumer) {
+      Cluster cluster) {
     Map<TopicPartition, Mark> unchecked = new HashMap<>();
     for (Map.Entry<TopicPartition, Long> end : ends.entrySet()) {
       Mark mark = marks.get(end.getKey().partition());
@@ -92,6 +92,16 @@ final class Recovery {
         unchecked.put(end.getKey(), mark);
       }
     }
+    if (unchecked.isEmpty()) {
+      return true;
+    }
+    try (KafkaConsumer<String, byte[]> consumer = cluster.scanner("recovery-" + Ids.random())) {
+      return areInLog(unchecked, consumer);
+    }
+  }
+
+  private static boolean areInLog(
+      Map<TopicPartition, Mark> unchecked, KafkaConsumer<String, byte[]> consumer) {
     consumer.assign(unchecked.keySet());
     unchecked.forEach((partition, mark) -> consumer.seek(partition, mark.offset()));
     long deadline = System.nanoTime() + Cluster.PATIENCE.toNanos();

@@ -198,8 +198,7 @@ public final class Replica implements AutoCloseable {
 
   /** Queries the store once it has everything that has been read so far. */
   public <T> Future<T> query(Function<StoreReader, T> query) {
-    long batch = appliedBatch;
-    return when(() -> storedBatch >= batch).compose(ignored -> store.read(query));
+    return allStored().compose(ignored -> store.read(query));
   }
 
   /** Like {@link #query}, for one that reads across sessions. */
@@ -210,10 +209,7 @@ public final class Replica implements AutoCloseable {
               "overloaded", "Too many searches and reports are waiting. Try again."));
     }
     reports++;
-    long batch = appliedBatch;
-    return when(() -> storedBatch >= batch)
-        .compose(ignored -> store.report(query))
-        .andThen(done -> reports--);
+    return allStored().compose(ignored -> store.report(query)).andThen(done -> reports--);
   }
 
   /** Queries the store as it is. */
@@ -336,6 +332,12 @@ public final class Replica implements AutoCloseable {
   private boolean hasReached(Map<TopicPartition, Long> ends) {
     return ends.entrySet().stream()
         .allMatch(end -> positions[end.getKey().partition()] >= end.getValue());
+  }
+
+  private Future<Void> allStored() {
+    long batch = appliedBatch;
+    store.hurry();
+    return when(() -> storedBatch >= batch);
   }
 
   private Future<Void> when(BooleanSupplier passed) {

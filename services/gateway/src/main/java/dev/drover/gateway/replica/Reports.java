@@ -1,6 +1,7 @@
 package dev.drover.gateway.replica;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.drover.model.DroverException;
 import dev.drover.model.SessionId;
 import dev.drover.model.Text;
@@ -10,6 +11,7 @@ import dev.drover.model.event.EventCodec;
 import dev.drover.model.json.Json;
 import dev.drover.model.usage.Spend;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -86,7 +88,7 @@ public final class Reports {
                 Instant.parse(row.getString(4)),
                 row.getString(5),
                 Text.abbreviate(row.getString(6), 500)),
-        "SELECT session, seq, type, json ->> '$.time', title, snippet(words, 0, '', '', '…', 24) FROM words CROSS JOIN passages ON passages.id = words.rowid CROSS JOIN sessions ON sessions.id = session CROSS JOIN events USING (session, seq)"
+        "SELECT session, seq, type, time, title, snippet(words, 0, '', '', '…', 24) FROM words CROSS JOIN passages ON passages.id = words.rowid CROSS JOIN sessions ON sessions.id = session CROSS JOIN spans ON spans.id = session AND seq > trimmed"
             + where.sql()
             + "ORDER BY words.rowid DESC LIMIT ?",
         where.arguments(limit));
@@ -97,13 +99,20 @@ public final class Reports {
    * them large.
    */
   public List<Entry> outline(SessionId session, List<String> types, int limit) {
-    List<Entry> events =
-        database.list(
-            row -> EventCodec.readPublished(Json.read(row.getBytes(1), JsonNode.class)),
-            "SELECT json_remove(json, '$.data.input', '$.data.text', '$.data.tool', '$.data.error') FROM events WHERE session = ? AND type IN (SELECT value FROM json_each(?)) ORDER BY seq DESC LIMIT ?",
-            session.value(),
-            Json.text(types),
-            limit);
+    List<Entry> events = new ArrayList<>();
+    new Runs(database)
+        .backwards(
+            session,
+            -1,
+            Long.MAX_VALUE,
+            event -> {
+              if (types.contains(event.type())) {
+                JsonNode json = event.tree();
+                ((ObjectNode) json.path("data")).remove(List.of("input", "text", "tool", "error"));
+                events.add(EventCodec.readPublished(json));
+              }
+              return events.size() < limit;
+            });
     Collections.reverse(events);
     return events;
   }

@@ -5,6 +5,7 @@ import dev.drover.model.DroverException;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -17,10 +18,16 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 
 /**
- * The store as the event loop sees it. Batches that arrive during one transaction share the next,
- * and queries run on a thread of their own.
+ * The store as the event loop sees it. Batches share a transaction, for which they wait a moment
+ * unless a query needs them: no live event waits for the store. Queries run on a thread of their
+ * own.
  */
 final class Store implements AutoCloseable {
+  private static final Duration LINGER = Duration.ofMillis(100);
+
+  /** With this much, a transaction's own cost no longer counts. */
+  private static final int ENOUGH_BYTES = 1 << 20;
+
   private final Context context;
   private final StoreWriter writer;
   private final StoreReader reader;
@@ -32,6 +39,9 @@ final class Store implements AutoCloseable {
   private final ExecutorService reading = thread("drover-store-read");
   private final ExecutorService reporting = thread("drover-store-report");
   private final List<Batch> waiting = new ArrayList<>();
+  private long waitingBytes;
+  private long timer;
+  private boolean due;
   private boolean busy;
 
   Store(
@@ -51,7 +61,19 @@ final class Store implements AutoCloseable {
   }
 
   void write(Batch batch) {
+    if (waiting.isEmpty()) {
+      timer = context.owner().setTimer(LINGER.toMillis(), id -> hurry());
+    }
     waiting.add(batch);
+    waitingBytes += batch.bytes();
+    if (waitingBytes >= ENOUGH_BYTES) {
+      hurry();
+    }
+  }
+
+  /** Writes what waits as soon as it can. */
+  void hurry() {
+    due = !waiting.isEmpty();
     writeWaiting();
   }
 
@@ -96,12 +118,15 @@ final class Store implements AutoCloseable {
   }
 
   private void writeWaiting() {
-    if (busy || waiting.isEmpty()) {
+    if (busy || !due) {
       return;
     }
     busy = true;
     List<Batch> batches = List.copyOf(waiting);
     waiting.clear();
+    waitingBytes = 0;
+    due = false;
+    context.owner().cancelTimer(timer);
     Runnable transaction =
         () -> {
           writer.write(batches);

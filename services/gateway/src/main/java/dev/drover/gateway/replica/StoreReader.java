@@ -14,19 +14,21 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 
 /** Queries the store, for one thread at a time. */
 public final class StoreReader implements AutoCloseable {
-  private static final String SESSIONS =
+  static final String SESSIONS =
       "SELECT folded, last, updated_at FROM sessions JOIN spans USING (id)";
 
   private final Database database;
+  private final Runs runs;
 
   StoreReader(Path file) {
     database = new Database(file);
+    runs = new Runs(database);
   }
 
   Optional<Session> session(SessionId id) {
@@ -39,26 +41,7 @@ public final class StoreReader implements AutoCloseable {
   }
 
   public List<Session> sessions(SessionFilter filter) {
-    Where where =
-        new Where()
-            .and("state IS NOT NULL")
-            .and("state = ?", Objects.toString(filter.state(), null))
-            .and("agent = ?", filter.agent())
-            .labelled(filter.labels())
-            .visibleTo(filter.reader());
-    if (filter.text() != null) {
-      where.and(
-          "(instr(lower(id || ' ' || coalesce(title, '')), lower(?)) OR id IN (SELECT session FROM words CROSS JOIN passages ON passages.id = words.rowid WHERE words MATCH ?))",
-          filter.text(),
-          TextIndex.queryOf(filter.text()).orElse("\"\""));
-    }
-    if (filter.below() != null) {
-      where.and("(created_at, id) < (?, ?)", filter.below().createdAtMillis(), filter.below().id());
-    }
-    return database.list(
-        StoreReader::sessionOf,
-        SESSIONS + where.sql() + "ORDER BY created_at DESC, id DESC LIMIT ?",
-        where.arguments(filter.limit()));
+    return new SessionList(database, filter).read();
   }
 
   /** How many of the user's own sessions have not stopped. */
@@ -89,15 +72,11 @@ public final class StoreReader implements AutoCloseable {
   /** Throws a {@link DroverException} if events after the range's start have been trimmed. */
   public EventPage events(SessionId session, EventRange range) {
     PageBuilder page = new PageBuilder(range);
-    database.visit(
-        page::add,
-        "SELECT seq, type, json FROM events WHERE session = ? AND seq > ? AND seq < ?"
-            + " AND (? OR type NOT LIKE '%.delta') ORDER BY seq "
-            + (range.fromEnd() ? "DESC" : "ASC"),
-        session.value(),
-        range.after(),
-        range.before(),
-        range.deltas());
+    if (range.fromEnd()) {
+      runs.backwards(session, range.after(), range.before(), page::add);
+    } else {
+      runs.forwards(session, range.after(), range.before(), page::add);
+    }
     // Afterwards, as a trim may run between the two queries.
     checkKept(session, range.after());
     if (range.fromEnd()) {
@@ -127,24 +106,12 @@ public final class StoreReader implements AutoCloseable {
 
   /** Whether the log accepted the checkpoint, as far as the events that are kept show. */
   public boolean hasCheckpoint(SessionId session, CheckpointId id) {
-    return !database
-        .list(
-            row -> 1,
-            "SELECT 1 FROM events WHERE session = ? AND type = 'checkpoint.saved' AND json ->> '$.data.id' = ? LIMIT 1",
-            session.value(),
-            id.toString())
-        .isEmpty();
+    return firstCheckpoint(session, id::equals).isPresent();
   }
 
   /** That of the earliest turn whose events are kept. */
   public Optional<CheckpointId> oldestCheckpoint(SessionId session) {
-    return database
-        .list(
-            row -> CheckpointId.parse(row.getString(1)),
-            "SELECT json ->> '$.data.id' FROM events WHERE session = ? AND type = 'checkpoint.saved' ORDER BY seq LIMIT 1",
-            session.value())
-        .stream()
-        .findAny();
+    return firstCheckpoint(session, id -> true);
   }
 
   /** Those that are not deleted, and have had no event since then. */
@@ -157,17 +124,14 @@ public final class StoreReader implements AutoCloseable {
 
   /** The cursor that has just {@code count} events after it, or else the oldest. */
   public long cursorBeforeLast(SessionId session, int count, boolean deltas) {
-    return database
-        .list(
-            row -> row.getLong(1),
-            "SELECT seq FROM events WHERE session = ? AND (? OR type NOT LIKE '%.delta')"
-                + " ORDER BY seq DESC LIMIT 1 OFFSET ?",
-            session.value(),
-            deltas,
-            count)
-        .stream()
-        .findAny()
-        .orElseGet(() -> oldestCursor(session));
+    List<Long> latest = new ArrayList<>();
+    runs.backwards(
+        session,
+        -1,
+        Long.MAX_VALUE,
+        event ->
+            (!deltas && event.isDelta()) || (latest.add(event.seq()) && latest.size() <= count));
+    return latest.size() > count ? latest.get(count) : oldestCursor(session);
   }
 
   @Override
@@ -175,7 +139,25 @@ public final class StoreReader implements AutoCloseable {
     database.close();
   }
 
-  private static Session sessionOf(ResultSet row) throws SQLException {
+  private Optional<CheckpointId> firstCheckpoint(
+      SessionId session, Predicate<CheckpointId> wanted) {
+    List<CheckpointId> found = new ArrayList<>();
+    runs.forwards(
+        session,
+        -1,
+        Long.MAX_VALUE,
+        event -> {
+          if (event.type().equals("checkpoint.saved")) {
+            Optional.of(CheckpointId.parse(event.tree().at("/data/id").asText()))
+                .filter(wanted)
+                .ifPresent(found::add);
+          }
+          return found.isEmpty();
+        });
+    return found.stream().findAny();
+  }
+
+  static Session sessionOf(ResultSet row) throws SQLException {
     Session folded = Json.read(row.getBytes(1), Session.class);
     Session.Span first = folded.span();
     return folded.withSpan(
@@ -196,12 +178,14 @@ public final class StoreReader implements AutoCloseable {
       this.range = range;
     }
 
-    boolean add(ResultSet row) throws SQLException {
+    boolean add(Published event) {
+      if (!range.deltas() && event.isDelta()) {
+        return true;
+      }
       more = events.size() >= range.limit() || bytes >= range.maxBytes();
       if (!more) {
-        Published event = new Published(row.getLong(1), row.getString(2), row.getString(3));
         events.add(event);
-        bytes += event.json().length();
+        bytes += event.size();
       }
       return !more;
     }

@@ -15,6 +15,7 @@ import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -22,6 +23,7 @@ import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.ToLongFunction;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.slf4j.LoggerFactory;
 
 /**
@@ -30,7 +32,7 @@ import org.slf4j.LoggerFactory;
  */
 final class StoreWriter implements AutoCloseable {
   /** Raise it with any change to the tables, or to the JSON of a {@link Session}. */
-  static final int SCHEMA = 4;
+  static final int SCHEMA = 5;
 
   /** The most events that one transaction deletes, so that new ones are not held up. */
   private static final int PRUNED_AT_ONCE = 5000;
@@ -41,8 +43,8 @@ final class StoreWriter implements AutoCloseable {
           "CREATE TABLE marks (part INTEGER PRIMARY KEY, last INTEGER, checksum INTEGER)",
           """
           CREATE TABLE sessions (
-            id TEXT PRIMARY KEY, created_at INTEGER, agent TEXT, title TEXT, labels TEXT,
-            state TEXT, active INTEGER, creator TEXT, project TEXT, folded BLOB)
+            number INTEGER PRIMARY KEY, id TEXT UNIQUE, created_at INTEGER, agent TEXT, title TEXT,
+            labels TEXT, state TEXT, active INTEGER, creator TEXT, project TEXT, folded BLOB)
           """,
           "CREATE INDEX sessions_by_age ON sessions (created_at, id)",
           "CREATE INDEX sessions_by_state ON sessions (state, created_at, id)",
@@ -52,16 +54,16 @@ final class StoreWriter implements AutoCloseable {
           "CREATE INDEX readers_by_user ON readers (user)",
           // Apart from the folded state, which is large and which most events leave as it is.
           "CREATE TABLE spans (id TEXT PRIMARY KEY, last INTEGER, updated_at INTEGER, trimmed INTEGER DEFAULT 0) WITHOUT ROWID",
-          "CREATE TABLE events (session TEXT, seq INTEGER, type TEXT, json TEXT)",
-          "CREATE UNIQUE INDEX events_in_order ON events (session, seq)",
           "CREATE TABLE spend (session TEXT, day TEXT, agent TEXT, line BLOB)",
           "CREATE INDEX spend_by_session ON spend (session)");
 
   private final Database database;
+  private final Runs runs;
   private final TextIndex index;
 
   private StoreWriter(Database database) {
     this.database = database;
+    this.runs = new Runs(database);
     this.index = new TextIndex(database);
   }
 
@@ -103,10 +105,12 @@ final class StoreWriter implements AutoCloseable {
       throw Disk.failure("replace", file, e);
     }
     Database database = new Database(file);
+    database.format();
     database.transaction(
         () -> {
-          TABLES.forEach(database::execute);
-          TextIndex.TABLES.forEach(database::execute);
+          Stream.of(TABLES, Runs.TABLES, Names.TABLES, TextIndex.TABLES)
+              .flatMap(List::stream)
+              .forEach(database::execute);
           database.execute("INSERT INTO source VALUES (?)", identity);
         });
     return new StoreWriter(database);
@@ -122,22 +126,23 @@ final class StoreWriter implements AutoCloseable {
   }
 
   void write(List<Batch> batches) {
-    Map<SessionId, Change> net = new HashMap<>();
+    Map<SessionId, Change> net = new LinkedHashMap<>();
     Map<Integer, Mark> marks = new HashMap<>();
+    for (Batch batch : batches) {
+      for (Change change : batch.changes()) {
+        Change sofar =
+            net.computeIfAbsent(
+                change.after().id(),
+                id -> new Change(change.before(), change.after(), new ArrayList<>()));
+        sofar.events().addAll(change.events());
+        net.put(change.after().id(), new Change(sofar.before(), change.after(), sofar.events()));
+      }
+      marks.putAll(batch.marks());
+    }
     database.transaction(
         () -> {
-          for (Batch batch : batches) {
-            for (Change change : batch.changes()) {
-              change.events().forEach(event -> insert(change.after().id(), event));
-              index.add(change.after().id(), change.events());
-              net.merge(
-                  change.after().id(),
-                  change,
-                  (first, next) -> new Change(first.before(), next.after(), List.of()));
-            }
-            marks.putAll(batch.marks());
-          }
           net.values().forEach(this::save);
+          net.forEach((session, change) -> index.add(session, change.events()));
           marks.forEach(this::mark);
         });
   }
@@ -165,20 +170,16 @@ final class StoreWriter implements AutoCloseable {
           }
           return true;
         },
-        "SELECT id, iif(state IS NULL, last, coalesce((SELECT min(seq) FROM events WHERE session = id), ?)) FROM sessions JOIN spans USING (id)",
+        "SELECT id, iif(state IS NULL, last, coalesce((SELECT first FROM runs WHERE session = id ORDER BY runs.last LIMIT 1), ?)) FROM sessions JOIN spans USING (id)",
         Long.MAX_VALUE);
     return found;
   }
 
   /** Drops some of what the log no longer has. Returns whether there may be more. */
   boolean prune(SessionId session, long start) {
-    List<Long> oldest =
-        database.list(
-            row -> row.getLong(1),
-            "SELECT seq FROM events WHERE session = ? AND seq < ? ORDER BY seq LIMIT ?",
-            session.value(),
-            start,
-            PRUNED_AT_ONCE);
+    List<Long> oldest = new ArrayList<>();
+    runs.forwards(
+        session, -1, start, event -> oldest.add(event.seq()) && oldest.size() < PRUNED_AT_ONCE);
     database.transaction(
         () -> {
           if (!oldest.isEmpty()) {
@@ -222,23 +223,15 @@ final class StoreWriter implements AutoCloseable {
   }
 
   private void deleteUpTo(SessionId session, long seq) {
-    database.execute("DELETE FROM events WHERE session = ? AND seq <= ?", session.value(), seq);
+    runs.deleteUpTo(session, seq);
     index.deleteUpTo(session, seq);
     database.execute("UPDATE spans SET trimmed = ? WHERE id = ?", seq, session.value());
-  }
-
-  private void insert(SessionId session, Published event) {
-    database.execute(
-        "INSERT INTO events VALUES (?, ?, ?, ?)",
-        session.value(),
-        event.seq(),
-        event.type(),
-        event.json());
   }
 
   private void save(Change change) {
     Session session = change.after();
     Session.Span span = session.span();
+    runs.append(session.id(), change.events());
     database.execute(
         "INSERT INTO spans (id, last, updated_at) VALUES (?1, ?2, ?3) ON CONFLICT DO UPDATE SET last = ?2, updated_at = ?3",
         session.id().value(),
@@ -249,7 +242,7 @@ final class StoreWriter implements AutoCloseable {
     }
     if (change.altersState()) {
       database.execute(
-          "REPLACE INTO sessions VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+          "REPLACE INTO sessions VALUES ((SELECT number FROM sessions WHERE id = ?1), ?1, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
           session.id().value(),
           span.createdAt().toEpochMilli(),
           session.settings().agent(),
@@ -260,6 +253,7 @@ final class StoreWriter implements AutoCloseable {
           session.by(),
           session.settings().project(),
           Json.bytes(session));
+      Names.update(database, change);
       saveSpending(change);
       saveReaders(change);
     }

@@ -16,7 +16,7 @@ import java.util.stream.Collectors;
 final class TextIndex {
   static final List<String> TABLES =
       List.of(
-          "CREATE TABLE passages (id INTEGER PRIMARY KEY, session TEXT, seq INTEGER, text TEXT)",
+          "CREATE TABLE passages (id INTEGER PRIMARY KEY, session TEXT, seq INTEGER, type TEXT, time TEXT, text TEXT)",
           "CREATE INDEX passages_in_order ON passages (session, seq)",
           "CREATE VIRTUAL TABLE words USING fts5 (text, content = passages, content_rowid = id, tokenize = 'unicode61 remove_diacritics 2')",
           // Otherwise the words of a deleted session would stay in the index until it is next
@@ -29,6 +29,7 @@ final class TextIndex {
   private static final int PRINTED_CHARS = 256 * 1024;
 
   private static final Duration PURGE_SLICE = Duration.ofMillis(50);
+  private static final char ESC = 0x1b;
   private static final int MAX_TERMS = 32;
   private static final Pattern TERM = Pattern.compile("\"[^\"]*\"\\*?|\\S+");
   private static final Set<String> PRINTED = Set.of("output", "tool.output");
@@ -95,12 +96,13 @@ final class TextIndex {
       boolean isOutput = PRINTED.contains(event.type());
       String place = TEXT.get(event.type());
       if (place != null && (!isOutput || printed < PRINTED_CHARS)) {
-        JsonNode found = event.tree().at(place);
+        JsonNode json = event.tree();
+        JsonNode found = json.at(place);
         String text =
             found.isArray()
                 ? found.valueStream().map(JsonNode::asText).collect(Collectors.joining("\n"))
                 : found.asText("");
-        insert(session, event.seq(), text);
+        insert(session, event, json.path("time").asText(), text);
         printed += isOutput ? text.length() + 1 : 0;
       }
     }
@@ -110,8 +112,8 @@ final class TextIndex {
   }
 
   /**
-   * Overwriting words takes long, so it is left to {@link #purge}. With its event gone, no search
-   * finds a passage.
+   * Overwriting words takes long, so it is left to {@link #purge}. No search finds a passage below
+   * its session's oldest cursor.
    */
   void deleteUpTo(SessionId session, long seq) {
     database.execute("REPLACE INTO unwanted VALUES (?, ?)", session.value(), seq);
@@ -158,14 +160,17 @@ final class TextIndex {
         .orElse(0L);
   }
 
-  private void insert(SessionId session, long seq, String text) {
+  private void insert(SessionId session, Published event, String time, String text) {
     if (!text.isBlank()) {
       // A colour code would otherwise be the start of the word after it.
-      String plain = Text.ESCAPE.matcher(text).replaceAll("").replace('\0', ' ');
+      String uncoloured = text.indexOf(ESC) < 0 ? text : Text.ESCAPE.matcher(text).replaceAll("");
+      String plain = uncoloured.replace('\0', ' ');
       database.execute(
-          "INSERT INTO passages (session, seq, text) VALUES (?, ?, ?)",
+          "INSERT INTO passages (session, seq, type, time, text) VALUES (?, ?, ?, ?, ?)",
           session.value(),
-          seq,
+          event.seq(),
+          event.type(),
+          time,
           plain);
       database.execute("INSERT INTO words (rowid, text) VALUES (last_insert_rowid(), ?)", plain);
     }
