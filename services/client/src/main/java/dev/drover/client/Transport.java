@@ -27,6 +27,8 @@ import java.util.Set;
 import java.util.concurrent.CompletionException;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
+import javax.net.ssl.SSLContext;
+import javax.net.ssl.SSLParameters;
 import org.jspecify.annotations.Nullable;
 
 /** HTTP to one gateway: the token, problems as exceptions, and trying again. */
@@ -47,11 +49,7 @@ final class Transport {
   private final String base;
   private final String authorization;
   private final Duration patience;
-  private final HttpClient http =
-      HttpClient.newBuilder()
-          .version(HttpClient.Version.HTTP_1_1)
-          .connectTimeout(Duration.ofSeconds(5))
-          .build();
+  private final HttpClient http;
 
   /**
    * Until the gateway has been reached once, a refused connection more likely means a wrong URL.
@@ -72,6 +70,15 @@ final class Transport {
     this.base = gateway.toString().replaceFirst("//[^/]*@", "//").replaceFirst("/+$", "");
     this.authorization = "Bearer " + token;
     this.patience = patience;
+    HttpClient.Builder client =
+        HttpClient.newBuilder()
+            .version(HttpClient.Version.HTTP_1_1)
+            .connectTimeout(Duration.ofSeconds(5));
+    if (gateway.getScheme().equals("http")) {
+      // It follows no redirect, so it never needs the default context, which is slow to load.
+      client.sslContext(new SSLContext(null, null, "none") {}).sslParameters(new SSLParameters());
+    }
+    this.http = client.build();
   }
 
   static String encode(String text) {

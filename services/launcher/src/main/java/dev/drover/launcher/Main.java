@@ -42,7 +42,6 @@ import dev.drover.launcher.policy.PoliciesCommand;
 import dev.drover.launcher.program.Failures;
 import dev.drover.launcher.program.JsonLogs;
 import dev.drover.launcher.program.Trust;
-import dev.drover.launcher.program.Version;
 import dev.drover.launcher.server.AclsCommand;
 import dev.drover.launcher.server.BrokerCommand;
 import dev.drover.launcher.server.DiscoveryCommand;
@@ -71,19 +70,12 @@ import org.jspecify.annotations.Nullable;
 import picocli.AutoComplete;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 import picocli.CommandLine.ScopeType;
 
 /** The {@code drover} command. */
 @Command(
-    name = "drover",
-    description = "Runs coding agents as durable remote sessions. Try: drover run demo hello",
     scope = ScopeType.INHERIT,
-    sortOptions = false,
-    abbreviateSynopsis = true,
-    usageHelpWidth = 100,
-    versionProvider = Version.class,
     subcommands = {
       RunCommand.class,
       AttachCommand.class,
@@ -136,31 +128,36 @@ import picocli.CommandLine.ScopeType;
       BrokerCommand.class,
       AclsCommand.class
     })
-public final class Main {
-  @Option(
-      names = {"-h", "--help"},
-      usageHelp = true,
-      scope = ScopeType.INHERIT,
-      order = Integer.MAX_VALUE,
-      description = "Show this help.")
-  boolean help;
-
-  @Option(
-      names = {"-V", "--version"},
-      versionHelp = true,
-      description = "Print the version.")
-  boolean version;
-
+public final class Main extends Root {
   private Main() {}
 
   public static void main(String[] arguments) {
     System.setOut(utf8(FileDescriptor.out));
     System.setErr(utf8(FileDescriptor.err));
-    System.exit(drover().execute(arguments.length == 0 ? new String[] {"--help"} : arguments));
+    String[] words = arguments.length == 0 ? new String[] {"--help"} : arguments;
+    int status = droverFor(words[0]).execute(words);
+    // The JVM's exit would wait 300 ms for the JDK's HTTP client, which Java 17 cannot close.
+    Thread.getAllStackTraces().keySet().stream()
+        .filter(thread -> thread.getName().endsWith("-SelectorManager"))
+        .forEach(Thread::interrupt);
+    System.exit(status);
+  }
+
+  /** With only the named subcommand, if it is one. Reading all would take longer than most run. */
+  private static CommandLine droverFor(String name) {
+    return Stream.of(Main.class.getAnnotation(Command.class).subcommands())
+        .filter(command -> command.getAnnotation(Command.class).name().equals(name))
+        .findFirst()
+        .map(command -> configured(new CommandLine(new Root()).addSubcommand(command)))
+        .orElseGet(Main::drover);
   }
 
   private static CommandLine drover() {
-    return new CommandLine(new Main())
+    return configured(new CommandLine(new Main()));
+  }
+
+  private static CommandLine configured(CommandLine root) {
+    return root
         // A prompt such as "@README.md" or "${HOME}" is text.
         .setExpandAtFiles(false)
         .setCaseInsensitiveEnumValuesAllowed(true)

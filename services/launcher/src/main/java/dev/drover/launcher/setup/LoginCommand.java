@@ -11,6 +11,7 @@ import java.util.Objects;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -41,14 +42,31 @@ final class LoginCommand implements Callable<Integer> {
 
   @Mixin private Target target = new Target();
 
-  private volatile boolean over;
+  private final AtomicBoolean over = new AtomicBoolean();
 
   @Override
   public Integer call() throws InterruptedException {
     SetupClient setup = target.startedClient().setup();
-    Login step = setup.login(agent, new NewLogin(mode, worker));
-    String id = step.id();
-    Runtime.getRuntime().addShutdownHook(new Thread(() -> abandon(setup, id)));
+    Login first = setup.login(agent, new NewLogin(mode, worker));
+    Runtime.getRuntime().addShutdownHook(new Thread(() -> abandon(setup, first.id())));
+    Login last;
+    try {
+      last = follow(setup, first);
+      over.set(true);
+    } finally {
+      abandon(setup, first.id());
+    }
+    if (last.state() != Login.State.SUCCEEDED) {
+      throw new DroverException("not_signed_in", last.message());
+    }
+    System.err.println(Text.printable(last.message()));
+    return 0;
+  }
+
+  /** Shows each step and asks for what it needs. Returns the step that ends the sign-in. */
+  private static Login follow(SetupClient setup, Login first) throws InterruptedException {
+    String id = first.id();
+    Login step = first;
     for (Login shown = null;
         step.state() == Login.State.WAITING || step.state() == Login.State.INPUT; ) {
       if (!step.equals(shown)) {
@@ -66,17 +84,12 @@ final class LoginCommand implements Callable<Integer> {
         step = setup.loginStatus(id);
       }
     }
-    over = true;
-    if (step.state() != Login.State.SUCCEEDED) {
-      throw new DroverException("not_signed_in", step.message());
-    }
-    System.err.println(Text.printable(step.message()));
-    return 0;
+    return step;
   }
 
-  /** After a Ctrl-C, the CLI on the worker would otherwise wait until its time is over. */
+  /** After a Ctrl-C or a failure, the CLI on the worker would otherwise wait out its time. */
   private void abandon(SetupClient setup, String id) {
-    if (!over) {
+    if (!over.getAndSet(true)) {
       CompletableFuture.runAsync(() -> setup.cancelLogin(id))
           .exceptionally(failure -> null)
           .completeOnTimeout(null, 2, TimeUnit.SECONDS)
