@@ -484,6 +484,13 @@
       </build>
     </profile>
     <profile>
+      <!-- Adds the benchmarks, whose peers' clients nothing else needs. -->
+      <id>bench</id>
+      <modules>
+        <module>load-tests/bench</module>
+      </modules>
+    </profile>
+    <profile>
       <!-- Adds the slow tests, and those that need the agent CLIs, grpcurl, curl, tmux, Node and Python. -->
       <id>tools</id>
       <properties>

@@ -84,7 +84,10 @@ public final class Main implements Callable<Integer> {
       description = "For table.md and the plots (default: target/bench).")
   private Path out = Lab.ROOT.resolve("target/bench");
 
-  @Option(names = {"-h", "--help"}, usageHelp = true, description = "Show this help.")
+  @Option(
+      names = {"-h", "--help"},
+      usageHelp = true,
+      description = "Show this help.")
   boolean help;
 
   private Main() {}
@@ -117,6 +120,7 @@ public final class Main implements Callable<Integer> {
             .findFirst()
             .orElse(System.getProperty("os.arch"));
     return "%d cores of %s, JDK %s."
-        .formatted(Runtime.getRuntime().availableProcessors(), processor, Runtime.version().feature());
+        .formatted(
+            Runtime.getRuntime().availableProcessors(), processor, Runtime.version().feature());
   }
 }

@@ -37,7 +37,8 @@ public final class BareKafka {
     KafkaProducer<String, byte[]> producer = lab.own(log.producer(lingerMillis));
     Channel channel =
         new Channel(
-            load -> event.play(load, value -> producer.send(new ProducerRecord<>(TOPIC, key, value))));
+            load ->
+                event.play(load, value -> producer.send(new ProducerRecord<>(TOPIC, key, value))));
     KafkaConsumer<String, byte[]> consumer = log.consumer(TOPIC);
     Thread reader = Daemons.named("bare-consumer").newThread(() -> read(consumer, channel));
     reader.start();

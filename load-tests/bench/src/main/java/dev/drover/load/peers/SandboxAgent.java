@@ -42,11 +42,16 @@ public final class SandboxAgent {
         port,
         lab.start(
             Map.of(
-                "BENCH_PYTHON", lab.python(),
-                "BENCH_AGENT", Lab.AGENT.toString(),
-                "RUST_LOG", "error",
-                "SANDBOX_AGENT_REQUIRE_PREINSTALL", "1"),
-            List.of(server.toString(), "server", "--no-telemetry", "--no-token", "--port=" + port)));
+                "BENCH_PYTHON",
+                lab.python(),
+                "BENCH_AGENT",
+                Lab.AGENT.toString(),
+                "RUST_LOG",
+                "error",
+                "SANDBOX_AGENT_REQUIRE_PREINSTALL",
+                "1"),
+            List.of(
+                server.toString(), "server", "--no-telemetry", "--no-token", "--port=" + port)));
     http =
         lab.vertx()
             .createHttpClient(

@@ -1,4 +1,7 @@
-/** What Drover is compared with, each with its best fair settings. A peer's client has a thread of its own. */
+/**
+ * What Drover is compared with, each with its best fair settings. A peer's client has a thread of
+ * its own.
+ */
 @NullMarked
 package dev.drover.load.peers;
 

@@ -42,8 +42,10 @@ public final class Drover {
             "discovery", Map.of("automatic", false));
     variables =
         Map.of(
-            "DROVER_CONFIG", lab.write("drover.yaml", Json.text(config)).toString(),
-            "DROVER_TOKEN", token);
+            "DROVER_CONFIG",
+            lab.write("drover.yaml", Json.text(config)).toString(),
+            "DROVER_TOKEN",
+            token);
   }
 
   /** Blocks until a broker runs, and returns its address. */

@@ -25,12 +25,22 @@ public record EventLog(String kafka) {
   public KafkaProducer<String, byte[]> producer(int lingerMillis) {
     return new KafkaProducer<>(
         Map.of(
-            "bootstrap.servers", kafka,
-            "acks", "all",
-            "enable.idempotence", true,
-            "linger.ms", lingerMillis,
-            "batch.size", 512 << 10,
-            "buffer.memory", 16 << 20),
+            "bootstrap.servers",
+            kafka,
+            "acks",
+            "all",
+            "enable.idempotence",
+            true,
+            "linger.ms",
+            lingerMillis,
+            "batch.size",
+            1_000_000,
+            "max.in.flight.requests.per.connection",
+            lingerMillis == 0 ? 1 : 5,
+            "send.buffer.bytes",
+            -1,
+            "buffer.memory",
+            16 << 20),
         new StringSerializer(),
         new ByteArraySerializer());
   }
@@ -40,9 +50,14 @@ public record EventLog(String kafka) {
     KafkaConsumer<String, byte[]> consumer =
         new KafkaConsumer<>(
             Map.of(
-                "bootstrap.servers", kafka,
-                "auto.offset.reset", "earliest",
-                "max.poll.records", 5000),
+                "bootstrap.servers",
+                kafka,
+                "auto.offset.reset",
+                "earliest",
+                "receive.buffer.bytes",
+                -1,
+                "max.poll.records",
+                5000),
             new StringDeserializer(),
             new ByteArrayDeserializer());
     Waits.until("the topic " + topic, () -> !consumer.partitionsFor(topic).isEmpty());

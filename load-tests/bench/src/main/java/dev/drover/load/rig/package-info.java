@@ -1,4 +1,7 @@
-/** Starts the processes that a work measures, and reads what they cost from Linux. Used on the main thread. */
+/**
+ * Starts the processes that a work measures, and reads what they cost from Linux. Used on the main
+ * thread.
+ */
 @NullMarked
 package dev.drover.load.rig;
 

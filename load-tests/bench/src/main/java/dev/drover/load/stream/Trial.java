@@ -42,7 +42,8 @@ public record Trial(long received, long lost, Duration took, Histogram latencies
     return new Trial(
         counts.stream().mapToLong(Tally.Count::received).sum(),
         counts.stream().mapToLong(Tally.Count::lost).sum(),
-        Duration.ofNanos(counts.stream().mapToLong(Tally.Count::endedAt).max().orElseThrow() - began),
+        Duration.ofNanos(
+            counts.stream().mapToLong(Tally.Count::endedAt).max().orElseThrow() - began),
         latencies);
   }
 

@@ -1,4 +1,7 @@
-/** Numbered messages: the load that makes them, and the client that checks and times each one. Messages arrive on the thread of their transport. */
+/**
+ * Numbered messages: the load that makes them, and the client that checks and times each one.
+ * Messages arrive on the thread of their transport.
+ */
 @NullMarked
 package dev.drover.load.stream;
 

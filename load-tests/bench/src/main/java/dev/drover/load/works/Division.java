@@ -1,18 +1,9 @@
 package dev.drover.load.works;
 
 import static dev.drover.load.report.Samples.format;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import dev.drover.load.peers.BareKafka;
-import dev.drover.load.peers.JetStream;
-import dev.drover.load.peers.SandboxAgent;
-import dev.drover.load.peers.Websocketd;
-import dev.drover.load.report.Plots;
 import dev.drover.load.report.Report;
-import dev.drover.load.report.Samples;
 import dev.drover.load.rig.Drover;
-import dev.drover.load.rig.EventLog;
 import dev.drover.load.rig.Footprint;
 import dev.drover.load.rig.Gateway;
 import dev.drover.load.rig.Lab;
@@ -21,32 +12,16 @@ import dev.drover.load.rig.Scale;
 import dev.drover.load.rig.Waits;
 import dev.drover.load.stream.Channel;
 import dev.drover.load.stream.Load;
-import dev.drover.load.stream.Stencil;
-import dev.drover.load.stream.Tally;
 import dev.drover.load.stream.Trial;
 import dev.drover.model.SessionId;
-import dev.drover.model.api.NewSession;
-import dev.drover.model.api.SessionState;
-import io.vertx.core.http.WebSocket;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
-import java.util.Comparator;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.Callable;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
-import java.util.function.LongSupplier;
 import java.util.stream.Collectors;
-import java.util.stream.IntStream;
-import java.util.stream.Stream;
-import org.apache.kafka.clients.producer.KafkaProducer;
-import org.apache.kafka.clients.producer.ProducerRecord;
-import org.jfree.data.xy.XYSeries;
 
 /**
  * The same work on one, two and four workers and gateways. Agents should divide among the workers
@@ -96,8 +71,10 @@ public final class Division implements Work {
             .map(id -> String.valueOf(sessions.gateway().client.session(id).worker()))
             .collect(Collectors.groupingBy(worker -> worker, Collectors.counting()));
     report.row(
-        "%d of each service, %s messages".formatted(workers.size(), format((double) trial.received())),
-        "each worker: %s sessions, %s ms of CPU".formatted(range(held.values()), range(workerCpu.since())),
+        "%d of each service, %s messages"
+            .formatted(workers.size(), format((double) trial.received())),
+        "each worker: %s sessions, %s ms of CPU"
+            .formatted(range(held.values()), range(workerCpu.since())),
         "each gateway: %s records read, %s subscriptions, %s ms of CPU"
             .formatted(
                 range(records.since()),

@@ -1,51 +1,20 @@
 package dev.drover.load.works;
 
 import static dev.drover.load.report.Samples.format;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import dev.drover.load.peers.BareKafka;
-import dev.drover.load.peers.JetStream;
-import dev.drover.load.peers.SandboxAgent;
-import dev.drover.load.peers.Websocketd;
 import dev.drover.load.report.Plots;
 import dev.drover.load.report.Report;
 import dev.drover.load.report.Samples;
 import dev.drover.load.rig.Drover;
 import dev.drover.load.rig.EventLog;
-import dev.drover.load.rig.Footprint;
-import dev.drover.load.rig.Gateway;
 import dev.drover.load.rig.Lab;
-import dev.drover.load.rig.Program;
 import dev.drover.load.rig.Scale;
-import dev.drover.load.rig.Waits;
 import dev.drover.load.stream.Channel;
 import dev.drover.load.stream.Load;
 import dev.drover.load.stream.Stencil;
-import dev.drover.load.stream.Tally;
 import dev.drover.load.stream.Trial;
-import dev.drover.model.SessionId;
-import dev.drover.model.api.NewSession;
-import dev.drover.model.api.SessionState;
-import io.vertx.core.http.WebSocket;
-import java.time.Duration;
-import java.util.ArrayList;
-import java.util.Collections;
-import java.util.Comparator;
-import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
-import java.util.concurrent.Callable;
-import java.util.concurrent.TimeUnit;
-import java.util.function.Function;
-import java.util.function.LongSupplier;
-import java.util.stream.Collectors;
-import java.util.stream.IntStream;
-import java.util.stream.Stream;
-import org.apache.kafka.clients.producer.KafkaProducer;
-import org.apache.kafka.clients.producer.ProducerRecord;
-import org.jfree.data.xy.XYSeries;
 
 /** From the moment that an agent's write is due to a client's read, at a steady rate. */
 public final class Latency implements Work {
@@ -61,10 +30,8 @@ public final class Latency implements Work {
         List.of(BareKafka.open(lab, log, new Stencil(log.firstPlanOf(session.first())), 0));
     Race.Contender ours = time -> session.play(Load.events(time).at(RATE));
     Race.Contender theirs = time -> Trial.run(Load.events(time).at(RATE), peer);
-    // Code that runs once for each batch takes longer to be compiled than a flood's.
-    for (Race.Contender contender : List.of(ours, theirs, ours, theirs)) {
-      Race.warmUp(scale, contender);
-    }
+    // Both have a Kafka client to compile, whose code for a request runs seldom.
+    Race.warmUp(scale, theirs);
     Race race = Race.run(scale, ours, theirs);
     compare(report, race, 50, 1.5);
     compare(report, race, 99, 2);
@@ -72,7 +39,8 @@ public final class Latency implements Work {
         "latency",
         Plots.tails(
             "Write to read, at 5,000 events a second",
-            List.of(Race.tailOf("Drover", race.first()), Race.tailOf("bare Kafka", race.second()))));
+            List.of(
+                Race.tailOf("Drover", race.first()), Race.tailOf("bare Kafka", race.second()))));
   }
 
   private static void compare(Report report, Race race, int percentile, double factor) {

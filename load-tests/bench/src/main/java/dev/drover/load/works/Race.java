@@ -18,9 +18,12 @@ record Race(List<Trial> first, List<Trial> second) {
     Trial run(Duration time) throws Exception;
   }
 
+  /**
+   * The second is a peer with little to compile, or the same system again, so it warms up sooner.
+   */
   static Race run(Scale scale, Contender first, Contender second) throws Exception {
     warmUp(scale, first);
-    warmUp(scale, second);
+    warmUp(scale.warmUp().dividedBy(3), scale, second);
     Race race = new Race(new ArrayList<>(), new ArrayList<>());
     for (int i = 0; i < scale.runs(); i++) {
       race.first.add(first.run(scale.run()));
@@ -31,7 +34,11 @@ record Race(List<Trial> first, List<Trial> second) {
 
   /** In whole runs, so that the code for a run's start and end is compiled too. */
   static void warmUp(Scale scale, Contender contender) throws Exception {
-    long end = System.nanoTime() + scale.warmUp().toNanos();
+    warmUp(scale.warmUp(), scale, contender);
+  }
+
+  private static void warmUp(Duration time, Scale scale, Contender contender) throws Exception {
+    long end = System.nanoTime() + time.toNanos();
     do {
       contender.run(scale.run());
     } while (System.nanoTime() < end);
@@ -54,7 +61,8 @@ record Race(List<Trial> first, List<Trial> second) {
                 lost == 0 ? "" : ", losing " + Samples.format(100.0 * lost / sent) + "%"),
         Samples.format(factor) + "×",
         ratio >= factor);
-    report.plot(plot, Plots.runs(work, List.of(Map.entry("Drover", ours), Map.entry(peer, theirs))));
+    report.plot(
+        plot, Plots.runs(work, List.of(Map.entry("Drover", ours), Map.entry(peer, theirs))));
   }
 
   static Samples millisAt(double percentile, List<Trial> runs) {

@@ -1,51 +1,21 @@
 package dev.drover.load.works;
 
 import static dev.drover.load.report.Samples.format;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import dev.drover.load.peers.BareKafka;
 import dev.drover.load.peers.JetStream;
-import dev.drover.load.peers.SandboxAgent;
-import dev.drover.load.peers.Websocketd;
-import dev.drover.load.report.Plots;
 import dev.drover.load.report.Report;
-import dev.drover.load.report.Samples;
 import dev.drover.load.rig.Drover;
 import dev.drover.load.rig.EventLog;
-import dev.drover.load.rig.Footprint;
 import dev.drover.load.rig.Gateway;
 import dev.drover.load.rig.Lab;
-import dev.drover.load.rig.Program;
 import dev.drover.load.rig.Scale;
-import dev.drover.load.rig.Waits;
 import dev.drover.load.stream.Channel;
 import dev.drover.load.stream.Load;
 import dev.drover.load.stream.Stencil;
 import dev.drover.load.stream.Tally;
 import dev.drover.load.stream.Trial;
-import dev.drover.model.SessionId;
-import dev.drover.model.api.NewSession;
-import dev.drover.model.api.SessionState;
-import io.vertx.core.http.WebSocket;
 import java.time.Duration;
-import java.util.ArrayList;
-import java.util.Collections;
-import java.util.Comparator;
-import java.util.HashMap;
-import java.util.LinkedHashMap;
-import java.util.List;
-import java.util.Map;
-import java.util.concurrent.Callable;
 import java.util.concurrent.TimeUnit;
-import java.util.function.Function;
-import java.util.function.LongSupplier;
-import java.util.stream.Collectors;
-import java.util.stream.IntStream;
-import java.util.stream.Stream;
-import org.apache.kafka.clients.producer.KafkaProducer;
-import org.apache.kafka.clients.producer.ProducerRecord;
-import org.jfree.data.xy.XYSeries;
 
 /** A client reads a long session from its start. */
 public final class Replay implements Work {
@@ -61,7 +31,8 @@ public final class Replay implements Work {
     peer.fill(history, new Stencil(log.firstPlanOf(session.first())));
     Race.run(
             scale,
-            time -> replay(history, channel -> gateway.subscribe(session.first(), 0, channel)::close),
+            time ->
+                replay(history, channel -> gateway.subscribe(session.first(), 0, channel)::close),
             time -> replay(history, peer::replay))
         .compareRates(
             report,

@@ -1,51 +1,22 @@
 package dev.drover.load.works;
 
 import static dev.drover.load.report.Samples.format;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import dev.drover.load.peers.BareKafka;
-import dev.drover.load.peers.JetStream;
-import dev.drover.load.peers.SandboxAgent;
-import dev.drover.load.peers.Websocketd;
-import dev.drover.load.report.Plots;
 import dev.drover.load.report.Report;
 import dev.drover.load.report.Samples;
 import dev.drover.load.rig.Drover;
-import dev.drover.load.rig.EventLog;
 import dev.drover.load.rig.Footprint;
 import dev.drover.load.rig.Gateway;
 import dev.drover.load.rig.Lab;
 import dev.drover.load.rig.Program;
 import dev.drover.load.rig.Scale;
 import dev.drover.load.rig.Waits;
-import dev.drover.load.stream.Channel;
 import dev.drover.load.stream.Load;
-import dev.drover.load.stream.Stencil;
-import dev.drover.load.stream.Tally;
-import dev.drover.load.stream.Trial;
-import dev.drover.model.SessionId;
-import dev.drover.model.api.NewSession;
-import dev.drover.model.api.SessionState;
-import io.vertx.core.http.WebSocket;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Collections;
-import java.util.Comparator;
-import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
-import java.util.concurrent.Callable;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
-import java.util.function.LongSupplier;
-import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.apache.kafka.clients.producer.KafkaProducer;
-import org.apache.kafka.clients.producer.ProducerRecord;
-import org.jfree.data.xy.XYSeries;
 
 /** Drover on a laptop: how soon it is ready, what it costs at rest, and one command against it. */
 public final class Serve implements Work {
@@ -63,7 +34,8 @@ public final class Serve implements Work {
     report.row(
         "`serve` is ready, after a stop",
         seconds(stopped).in(" s"),
-        "on new data %s; after `kill -9` %s".formatted(seconds(fresh).in(" s"), seconds(killed).in(" s")),
+        "on new data %s; after `kill -9` %s"
+            .formatted(seconds(fresh).in(" s"), seconds(killed).in(" s")),
         "3 s",
         Stream.of(fresh, stopped, killed).allMatch(starts -> seconds(starts).median() <= 3));
 
@@ -75,7 +47,7 @@ public final class Serve implements Work {
   }
 
   private static void rest(Scale scale, Footprint server, Report report) {
-    Waits.idle(scale.warmUp().multipliedBy(3));
+    Waits.idle(scale.warmUp());
     Duration time = scale.run().multipliedBy(3);
     Samples percent =
         Samples.take(

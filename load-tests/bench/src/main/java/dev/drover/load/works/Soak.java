@@ -1,50 +1,26 @@
 package dev.drover.load.works;
 
 import static dev.drover.load.report.Samples.format;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import dev.drover.load.peers.BareKafka;
-import dev.drover.load.peers.JetStream;
-import dev.drover.load.peers.SandboxAgent;
-import dev.drover.load.peers.Websocketd;
 import dev.drover.load.report.Plots;
 import dev.drover.load.report.Report;
 import dev.drover.load.report.Samples;
 import dev.drover.load.rig.Drover;
-import dev.drover.load.rig.EventLog;
 import dev.drover.load.rig.Footprint;
 import dev.drover.load.rig.Gateway;
 import dev.drover.load.rig.Lab;
-import dev.drover.load.rig.Program;
 import dev.drover.load.rig.Scale;
-import dev.drover.load.rig.Waits;
 import dev.drover.load.stream.Channel;
 import dev.drover.load.stream.Load;
-import dev.drover.load.stream.Stencil;
-import dev.drover.load.stream.Tally;
 import dev.drover.load.stream.Trial;
 import dev.drover.model.SessionId;
-import dev.drover.model.api.NewSession;
-import dev.drover.model.api.SessionState;
 import io.vertx.core.http.WebSocket;
-import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Collections;
-import java.util.Comparator;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.Callable;
-import java.util.concurrent.TimeUnit;
-import java.util.function.Function;
 import java.util.function.LongSupplier;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
-import org.apache.kafka.clients.producer.KafkaProducer;
-import org.apache.kafka.clients.producer.ProducerRecord;
 import org.jfree.data.xy.XYSeries;
 
 /**
@@ -65,7 +41,8 @@ public final class Soak implements Work {
       int count = readings.getItemCount();
       int from = third * count / 3;
       int to = Math.max(from + 1, (third + 1) * count / 3);
-      return Samples.of(IntStream.range(from, to).boxed().toList(), i -> readings.getY(i).doubleValue())
+      return Samples.of(
+              IntStream.range(from, to).boxed().toList(), i -> readings.getY(i).doubleValue())
           .median();
     }
   }
@@ -84,7 +61,9 @@ public final class Soak implements Work {
     long messages = 0;
     int passing = 0;
     long began = System.nanoTime();
-    for (long elapsed = 0, due = 0; elapsed < scale.soak().toNanos(); elapsed = System.nanoTime() - began) {
+    for (long elapsed = 0, due = 0;
+        elapsed < scale.soak().toNanos();
+        elapsed = System.nanoTime() - began) {
       messages += round(scale, lasting, scale.of(5));
       passing += scale.of(5);
       if (elapsed >= due) {
