@@ -60,7 +60,9 @@ def pace(wrap: Wrap, size: int, count: int, end: int, rate: int) -> int:
     """An open loop: each message carries the time it was due, however late it is written."""
     fields = text(size, "~", "N" * 10, "D" * 16)
     template = wrap(fields, "B" * 7).replace("B" * 7, "%(block)07d")
-    template = template.replace("N" * 10, "%(number)010d").replace("D" * 16, "%(due)016d")
+    template = template.replace("N" * 10, "%(number)010d").replace(
+        "D" * 16, "%(due)016d"
+    )
     start = time.monotonic_ns()
     sent = 0
     while sent < count and (due := start + sent * 10**9 // rate) < end:
