@@ -203,6 +203,10 @@ public final class DroverClient {
     return new PoliciesClient(transport);
   }
 
+  public WebhooksClient webhooks() {
+    return new WebhooksClient(transport);
+  }
+
   /** Stops the session, and erases it. */
   public void delete(SessionId id) {
     transport.delete(path(id));

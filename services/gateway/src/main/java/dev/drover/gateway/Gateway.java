@@ -30,6 +30,8 @@ import dev.drover.gateway.service.Workspaces;
 import dev.drover.gateway.setup.RemoteRegistry;
 import dev.drover.gateway.setup.Setup;
 import dev.drover.gateway.trace.Inspector;
+import dev.drover.gateway.webhook.Herald;
+import dev.drover.gateway.webhook.Webhooks;
 import dev.drover.model.DroverException;
 import dev.drover.model.Incarnation;
 import dev.drover.platform.Resources;
@@ -181,6 +183,19 @@ public final class Gateway implements AutoCloseable {
                   settings.keys(),
                   settings.setup().onboardingRequired(),
                   this::patiently);
+          Herald herald =
+              resources.add(
+                  new Herald(
+                      context,
+                      cluster,
+                      orders,
+                      replica,
+                      settingsLog,
+                      settings.keys(),
+                      controller::duty,
+                      onFatal));
+          replica.listen(herald);
+          vertx.setPeriodic(Controller.TICK.toMillis(), id -> herald.tick());
           Service application =
               assemble(
                   resources.add(
@@ -192,6 +207,7 @@ public final class Gateway implements AutoCloseable {
                   couriers,
                   agents,
                   setup,
+                  herald,
                   membership.self());
           resources.add(
               new Janitor(
@@ -246,6 +262,7 @@ public final class Gateway implements AutoCloseable {
       Couriers couriers,
       Directory directory,
       Setup setup,
+      Herald herald,
       Incarnation self) {
     vitals = watched;
     controller.pauseOutputWhile(watched::isDiskFull);
@@ -296,6 +313,8 @@ public final class Gateway implements AutoCloseable {
     operations.putAll(
         new Inspector(settings.id(), context, cluster, replica, queries).operations());
     operations.putAll(credentials.operations());
+    operations.putAll(
+        new Webhooks(context, replica, settingsLog, settings.keys(), herald).operations());
     operations.putAll(
         resources
             .add(

@@ -55,6 +55,7 @@ import dev.drover.launcher.setup.DoctorCommand;
 import dev.drover.launcher.setup.KeysetCommand;
 import dev.drover.launcher.setup.ProjectsCommand;
 import dev.drover.launcher.setup.SecretsCommand;
+import dev.drover.launcher.webhook.WebhooksCommand;
 import dev.drover.model.DroverException;
 import dev.drover.model.Durations;
 import dev.drover.platform.config.Words;
@@ -107,6 +108,7 @@ import picocli.CommandLine.ScopeType;
       DownloadCommand.class,
       UsageCommand.class,
       PoliciesCommand.class,
+      WebhooksCommand.class,
       AgentsCommand.class,
       ProjectsCommand.class,
       SecretsCommand.class,

@@ -315,6 +315,13 @@ public sealed interface Payload {
           id, kind, title, call, input, options, questions, tool, time, referredBy);
     }
 
+    /** Whether nothing but a person will answer it, in a session with these {@code approvals}. */
+    public boolean needsAPerson(String approvals) {
+      return approvals.equals(Settings.ASK)
+          || referredBy != null
+          || (kind == Kind.QUESTION && !approvals.equals(Settings.DENY));
+    }
+
     public InteractionRequested withReferral(@Nullable String rule) {
       return new InteractionRequested(
           id, kind, title, call, input, options, questions, tool, expiresAt, rule);

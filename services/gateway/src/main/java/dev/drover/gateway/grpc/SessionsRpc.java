@@ -99,6 +99,7 @@ public final class SessionsRpc {
     unary("RevokeToken", RevokeTokenRequest.getDefaultInstance(), Empty::newBuilder);
     SetupRpc.register(this);
     TakeoverRpc.register(this);
+    WebhooksRpc.register(this);
     face.add(descriptor, "Subscribe", SubscribeRequest.getDefaultInstance(), this::subscribe);
     face.add(
         descriptor, "Connect", Command.getDefaultInstance(), rpc -> new Connection(rpc).open());

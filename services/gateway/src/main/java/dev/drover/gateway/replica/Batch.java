@@ -13,6 +13,7 @@ record Batch(
     long number,
     int bytes,
     List<Change> changes,
+    List<Moment> moments,
     Map<Integer, Mark> marks,
     Map<String, Outcome> replies,
     int skipped) {}

@@ -77,6 +77,7 @@ final class Folder {
     private final Map<SessionId, Change> changes = new LinkedHashMap<>();
     private final Map<Integer, ConsumerRecord<String, byte[]>> last = new HashMap<>();
     private final Map<String, Outcome> replies = new HashMap<>();
+    private final List<Moment> moments = new ArrayList<>();
     private int bytes;
     private int skipped;
 
@@ -105,7 +106,8 @@ final class Folder {
     Batch build() {
       Map<Integer, Mark> marks = new HashMap<>();
       last.forEach((partition, record) -> marks.put(partition, Mark.of(record)));
-      return new Batch(number, bytes, List.copyOf(changes.values()), marks, replies, skipped);
+      return new Batch(
+          number, bytes, List.copyOf(changes.values()), moments, marks, replies, skipped);
     }
 
     private void checkHeader(ConsumerRecord<String, byte[]> record) {
@@ -128,6 +130,7 @@ final class Folder {
       if (verdict instanceof Verdict.Accepted accepted) {
         byte[] json = EventCodec.publish(seq, record.value());
         accept(before, accepted.next(), new Published(seq, event.type(), json));
+        Moment.of(record.partition(), seq, event, accepted.next()).ifPresent(moments::add);
         outcome = new Outcome(seq, null, accepted.next());
       } else {
         outcome = new Outcome(seq, ((Verdict.Rejected) verdict).why(), before);

@@ -19,6 +19,7 @@ import io.vertx.core.Promise;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -182,6 +183,11 @@ public final class Replica implements AutoCloseable {
   /** The last offset read from the session's partition. */
   public long readUpTo(SessionId session) {
     return positions[Topics.partitionOf(session, positions.length)] - 1;
+  }
+
+  /** The last offset read from each partition. */
+  public List<Long> readUpTo() {
+    return Arrays.stream(positions).mapToObj(next -> next - 1).toList();
   }
 
   /** A live view, in the order in which they became active. */

@@ -65,6 +65,10 @@ public final class StoreReader implements AutoCloseable {
         .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
   }
 
+  public Moments moments() {
+    return new Moments(database);
+  }
+
   public Reports reports() {
     return new Reports(database);
   }

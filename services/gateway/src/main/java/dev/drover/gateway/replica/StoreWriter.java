@@ -32,7 +32,7 @@ import org.slf4j.LoggerFactory;
  */
 final class StoreWriter implements AutoCloseable {
   /** Raise it with any change to the tables, or to the JSON of a {@link Session}. */
-  static final int SCHEMA = 5;
+  static final int SCHEMA = 6;
 
   /** The most events that one transaction deletes, so that new ones are not held up. */
   private static final int PRUNED_AT_ONCE = 5000;
@@ -59,11 +59,13 @@ final class StoreWriter implements AutoCloseable {
 
   private final Database database;
   private final Runs runs;
+  private final Moments moments;
   private final TextIndex index;
 
   private StoreWriter(Database database) {
     this.database = database;
     this.runs = new Runs(database);
+    this.moments = new Moments(database);
     this.index = new TextIndex(database);
   }
 
@@ -108,7 +110,7 @@ final class StoreWriter implements AutoCloseable {
     database.format();
     database.transaction(
         () -> {
-          Stream.of(TABLES, Runs.TABLES, Names.TABLES, TextIndex.TABLES)
+          Stream.of(TABLES, Runs.TABLES, Names.TABLES, Moments.TABLES, TextIndex.TABLES)
               .flatMap(List::stream)
               .forEach(database::execute);
           database.execute("INSERT INTO source VALUES (?)", identity);
@@ -141,6 +143,7 @@ final class StoreWriter implements AutoCloseable {
     }
     database.transaction(
         () -> {
+          batches.forEach(batch -> batch.moments().forEach(moments::add));
           net.values().forEach(this::save);
           net.forEach((session, change) -> index.add(session, change.events()));
           marks.forEach(this::mark);
@@ -224,6 +227,7 @@ final class StoreWriter implements AutoCloseable {
 
   private void deleteUpTo(SessionId session, long seq) {
     runs.deleteUpTo(session, seq);
+    moments.deleteUpTo(session, seq);
     index.deleteUpTo(session, seq);
     database.execute("UPDATE spans SET trimmed = ? WHERE id = ?", seq, session.value());
   }

@@ -17,7 +17,8 @@ final class Audit {
   /** The arguments that say what was acted on. None holds a secret in a request that succeeds. */
   private static final List<String> NAMES =
       List.of(
-          "id", "name", "agent", "project", "policy", "worker", "secret", "token", "user", "role");
+          "id", "name", "agent", "project", "policy", "webhook", "worker", "secret", "token",
+          "user", "role");
 
   private Audit() {}
 
@@ -25,6 +26,8 @@ final class Audit {
   static String describe(String operation, JsonNode arguments) {
     return operation
         + NAMES.stream()
+            // Everywhere else, 'secret' is a secret's id.
+            .filter(name -> !(name.equals("secret") && operation.equals("saveWebhook")))
             .filter(name -> arguments.path(name).isTextual())
             .map(name -> " " + name + "=" + Text.oneLine(arguments.path(name).asText(), 128))
             .collect(Collectors.joining());

@@ -73,6 +73,8 @@ public record Problem(int status, String code, String detail, int retryAfter) {
           "secret_not_found",
           "login_not_found",
           "policy_not_found",
+          "webhook_not_found",
+          "delivery_not_found",
           "task_not_found",
           "turn_not_found" ->
           404;

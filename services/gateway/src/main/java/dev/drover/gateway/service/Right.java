@@ -67,7 +67,7 @@ enum Right {
       "fork",
       "cancelTask"),
   OWN_SESSION(MEMBER, "share", "delete"),
-  INSPECT_CLUSTER(ADMIN, "secrets", "registry", "loginStatus"),
+  INSPECT_CLUSTER(ADMIN, "secrets", "registry", "loginStatus", "webhooks", "webhook", "deliveries"),
   CHANGE_CLUSTER(ADMIN);
 
   private static final Map<String, Right> BY_OPERATION =

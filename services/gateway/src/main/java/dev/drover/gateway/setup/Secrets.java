@@ -11,12 +11,15 @@ import dev.drover.model.api.Rotation;
 import dev.drover.model.api.SecretView;
 import dev.drover.platform.members.WorkerReport;
 import dev.drover.platform.secrets.Keyring;
+import dev.drover.platform.settings.Setting;
 import dev.drover.platform.settings.StoredSecret;
+import dev.drover.platform.settings.StoredWebhook;
 import io.vertx.core.Future;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -116,7 +119,7 @@ final class Secrets {
                                     || agent.about().keys().contains(name.label())))));
   }
 
-  /** Encrypts every secret with the primary key, so that the others can be dropped. */
+  /** Encrypts every secret and webhook with the primary key, so that the others can be dropped. */
   Future<Rotation> rotate() {
     String primary = keys.primaryId();
     mismatches().stream()
@@ -129,10 +132,15 @@ final class Secrets {
         .latest()
         .compose(
             stored -> {
-              List<StoredSecret> resealed =
-                  stored.secrets().stream()
-                      .filter(secret -> !secret.value().keyId().equals(primary))
-                      .map(this::reseal)
+              List<Setting> resealed =
+                  Stream.<Setting>concat(
+                          stored.secrets().stream()
+                              .filter(secret -> !secret.value().keyId().equals(primary))
+                              .map(this::reseal),
+                          stored
+                              .all(StoredWebhook.class)
+                              .filter(webhook -> !webhook.target().keyId().equals(primary))
+                              .map(webhook -> webhook.resealed(keys)))
                       .toList();
               return store
                   .write(

@@ -14,7 +14,6 @@ import dev.drover.model.event.Payload.SessionResumed;
 import dev.drover.model.event.Payload.SessionUpdated;
 import dev.drover.model.event.Payload.TurnCompleted;
 import dev.drover.model.event.Payload.TurnStarted;
-import dev.drover.model.event.Settings;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -81,13 +80,6 @@ public final class Outstanding {
 
   /** Those that nothing but a person will answer, oldest first. */
   public List<InteractionRequested> forAPerson() {
-    return interactions.values().stream()
-        .filter(
-            open ->
-                approvals.equals(Settings.ASK)
-                    || open.referredBy() != null
-                    || (open.kind() == InteractionRequested.Kind.QUESTION
-                        && !approvals.equals(Settings.DENY)))
-        .toList();
+    return interactions.values().stream().filter(open -> open.needsAPerson(approvals)).toList();
   }
 }

@@ -1,4 +1,4 @@
-package dev.drover.launcher.setup;
+package dev.drover.launcher.commands;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
@@ -12,14 +12,14 @@ import java.io.UncheckedIOException;
 import java.util.Optional;
 
 /** What the user types in answer to a command. */
-final class Typed {
+public final class Typed {
   private static final BufferedReader STDIN =
       new BufferedReader(new InputStreamReader(System.in, UTF_8));
 
   private Typed() {}
 
   /** False if nobody is at a terminal. */
-  static boolean confirms(String question) {
+  public static boolean confirms(String question) {
     return Terminals.isInteractive()
         && String.valueOf(requireNonNull(System.console()).readLine("%s [y/N] ", question))
             .strip()
@@ -27,7 +27,7 @@ final class Typed {
   }
 
   /** Unseen at a terminal; otherwise one line of stdin. */
-  static String secret(String name) {
+  public static String secret(String name) {
     String line;
     try {
       line =

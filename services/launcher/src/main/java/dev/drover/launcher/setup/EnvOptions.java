@@ -2,6 +2,7 @@ package dev.drover.launcher.setup;
 
 import dev.drover.client.SecretsClient;
 import dev.drover.launcher.commands.Target;
+import dev.drover.launcher.commands.Typed;
 import dev.drover.launcher.program.UsageException;
 import dev.drover.model.DroverException;
 import dev.drover.model.api.NewSecret;

@@ -2,14 +2,18 @@ package dev.drover.launcher.setup;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.drover.client.DroverClient;
 import dev.drover.launcher.commands.Target;
 import dev.drover.launcher.server.ServerOptions;
 import dev.drover.model.DroverException;
+import dev.drover.model.api.SecretView;
+import dev.drover.model.api.WebhookView;
 import dev.drover.platform.disk.Disk;
 import dev.drover.platform.secrets.Keyring;
 import java.nio.file.Files;
 import java.util.Optional;
 import java.util.concurrent.Callable;
+import java.util.stream.Stream;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
@@ -63,8 +67,11 @@ public final class KeysetCommand implements Callable<Integer> {
   }
 
   private Keyring pruned(Keyring keys) {
-    if (!target.client().secrets().list(null, null).stream()
-        .allMatch(secret -> secret.keyId().equals(keys.primaryId()))) {
+    DroverClient client = target.client();
+    if (!Stream.concat(
+            client.secrets().list(null, null).stream().map(SecretView::keyId),
+            client.webhooks().list().stream().map(WebhookView::keyId))
+        .allMatch(keys.primaryId()::equals)) {
       throw new DroverException(
           "conflict",
           "Some secrets still need another key. Restart the servers with this keyset, and run: drover secrets rotate");

@@ -2,6 +2,7 @@ package dev.drover.launcher.setup;
 
 import dev.drover.client.SetupClient;
 import dev.drover.launcher.commands.Target;
+import dev.drover.launcher.commands.Typed;
 import dev.drover.model.DroverException;
 import dev.drover.model.Text;
 import dev.drover.model.api.Login;

@@ -27,6 +27,7 @@ public final class Acls {
               toWorkers,
               grant(topics.events(), "Create", "Read", "Write", "Delete", "DescribeConfigs"),
               grant(topics.snapshots(), "Create", "Read", "Write"),
+              grant(topics.deliveries(), "Create", "Read", "Write"),
               grant(topics.settings(), "Create", "Read", "Write"),
               grant(topics.capabilities(), "Create", "Read"),
               grant(topics.replies(), "Create", "Read"));

@@ -78,17 +78,25 @@ final class TopicSetup {
       config.put("max.compaction.lag.ms", ONE_DAY);
     } else if (name.equals(topics.capabilities())) {
       config.put("cleanup.policy", "compact");
+    } else if (name.equals(topics.deliveries())) {
+      config.put("cleanup.policy", "compact");
+      config.put("segment.ms", TEN_MINUTES);
+      config.put("delete.retention.ms", TEN_MINUTES);
     } else if (name.equals(topics.members())) {
       config.put("cleanup.policy", "compact,delete");
       config.put("segment.ms", TEN_MINUTES);
       config.put("retention.ms", ONE_DAY);
-
     } else {
       config.put("segment.ms", TEN_MINUTES);
       config.put("retention.ms", TEN_MINUTES);
     }
     if (replicas == 1
-        && List.of(topics.events(), topics.snapshots(), topics.members(), topics.settings())
+        && List.of(
+                topics.events(),
+                topics.snapshots(),
+                topics.members(),
+                topics.settings(),
+                topics.deliveries())
             .contains(name)) {
       // With no second copy, a power cut would lose acknowledged records and reuse their offsets,
       // which are the cursors of events and the ranks of incarnations.

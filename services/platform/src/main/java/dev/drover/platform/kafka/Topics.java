@@ -35,6 +35,10 @@ public record Topics(String prefix) {
     return prefix + ".settings";
   }
 
+  public String deliveries() {
+    return prefix + ".deliveries";
+  }
+
   public String inbox(String worker) {
     return prefix + ".inbox." + worker;
   }

@@ -9,7 +9,8 @@ public sealed interface Setting
         StoredRefresh,
         StoredPolicy,
         StoredClaim,
-        StoredToken {
+        StoredToken,
+        StoredWebhook {
   int FORMAT = 1;
 
   /** The version of its format. */

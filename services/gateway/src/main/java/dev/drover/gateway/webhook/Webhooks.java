@@ -1,0 +1,262 @@
+package dev.drover.gateway.webhook;
+
+import static java.util.Objects.requireNonNullElse;
+import static java.util.Objects.requireNonNullElseGet;
+
+import dev.drover.gateway.replica.Moment;
+import dev.drover.gateway.replica.Replica;
+import dev.drover.gateway.service.Call;
+import dev.drover.gateway.service.Fields;
+import dev.drover.gateway.service.Operation;
+import dev.drover.gateway.service.Problem;
+import dev.drover.model.DroverException;
+import dev.drover.model.Ids;
+import dev.drover.model.Text;
+import dev.drover.model.api.Delivery;
+import dev.drover.model.api.NewWebhook;
+import dev.drover.model.api.WebhookView;
+import dev.drover.platform.secrets.Keyring;
+import dev.drover.platform.settings.Setting;
+import dev.drover.platform.settings.SettingsLog;
+import dev.drover.platform.settings.Stored;
+import dev.drover.platform.settings.StoredWebhook;
+import io.vertx.core.Context;
+import io.vertx.core.Future;
+import java.net.URI;
+import java.net.URISyntaxException;
+import java.time.Instant;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.BiFunction;
+import org.jspecify.annotations.Nullable;
+
+/** Saves, lists and removes webhooks, and lists and repeats their deliveries. */
+public final class Webhooks {
+  private static final int MAX_WEBHOOKS = 50;
+  private static final int MAX_URL_CHARS = 2048;
+  private static final int MAX_LISTED = 3000;
+
+  private record Listing(Delivery.@Nullable State state, @Nullable Integer limit) {}
+
+  /** With none, all that have not been delivered. */
+  private record Again(@Nullable String delivery) {}
+
+  private final Context context;
+  private final Replica replica;
+  private final SettingsLog settings;
+  private final Keyring keys;
+  private final Herald herald;
+
+  public Webhooks(
+      Context context, Replica replica, SettingsLog settings, Keyring keys, Herald herald) {
+    this.context = context;
+    this.replica = replica;
+    this.settings = settings;
+    this.keys = keys;
+    this.herald = herald;
+  }
+
+  public Map<String, Operation> operations() {
+    return Map.of(
+        "webhooks",
+        (in, call) -> list().map(all -> Map.of("webhooks", all)),
+        "webhook",
+        (in, call) ->
+            with(
+                in.text("webhook"),
+                (webhook, ledger) -> Future.succeededFuture(view(webhook, ledger, null))),
+        "saveWebhook",
+        (in, call) -> save(in.rest(NewWebhook.class), call),
+        "removeWebhook",
+        (in, call) -> remove(in.text("webhook")),
+        "deliveries",
+        (in, call) -> deliveries(in.text("webhook"), in.rest(Listing.class)),
+        "redeliver",
+        (in, call) -> redeliver(in.text("webhook"), in.rest(Again.class)));
+  }
+
+  private Future<List<WebhookView>> list() {
+    return latest()
+        .map(
+            stored ->
+                stored
+                    .all(StoredWebhook.class)
+                    .sorted(Comparator.comparing(StoredWebhook::id))
+                    .toList())
+        .compose(
+            all ->
+                all.isEmpty()
+                    ? Future.succeededFuture(List.of())
+                    : herald
+                        .ledger()
+                        .map(
+                            ledger -> all.stream().map(each -> view(each, ledger, null)).toList()));
+  }
+
+  private Future<WebhookView> save(NewWebhook asked, Call call) {
+    String id = requireNonNullElseGet(asked.id(), () -> "wh_" + call.stamp());
+    check(id, asked);
+    return replica
+        .catchUp()
+        .compose(caughtUp -> latest())
+        .map(stored -> define(id, asked, stored))
+        .compose(webhook -> herald.ledger().compose(ledger -> store(webhook, ledger)));
+  }
+
+  private Future<WebhookView> store(StoredWebhook webhook, Ledger ledger) {
+    return Future.fromCompletionStage(settings.write(List.of(webhook), List.of()), context)
+        .onSuccess(written -> herald.tick())
+        .map(written -> view(webhook, ledger, secretOf(webhook)));
+  }
+
+  /** One that is saved again keeps its place in the log, and its deliveries. */
+  private StoredWebhook define(String id, NewWebhook asked, Stored stored) {
+    Optional<StoredWebhook> old = find(stored, id);
+    if (old.isEmpty() && stored.all(StoredWebhook.class).count() >= MAX_WEBHOOKS) {
+      throw new DroverException(
+          "conflict", "There are already " + MAX_WEBHOOKS + " webhooks. Remove one first.");
+    }
+    String secret =
+        requireNonNullElseGet(
+            asked.secret(), () -> old.map(this::secretOf).orElseGet(Signature::newSecret));
+    return new StoredWebhook(
+        Setting.FORMAT,
+        id,
+        old.map(StoredWebhook::stamp).orElseGet(Ids::random),
+        old.map(StoredWebhook::createdAt).orElseGet(Instant::now),
+        old.map(StoredWebhook::after).orElseGet(replica::readUpTo),
+        asked.events().isEmpty() ? Moment.TYPES : asked.events().stream().distinct().toList(),
+        asked.paused(),
+        new StoredWebhook.Target(asked.url(), secret).seal(id, keys));
+  }
+
+  private Future<?> remove(String id) {
+    return with(
+            id,
+            (webhook, ledger) ->
+                Future.fromCompletionStage(
+                    settings.write(List.of(), List.of(webhook.key())), context))
+        .onSuccess(removed -> herald.tick())
+        .map(Map.of("status", "removed"));
+  }
+
+  private Future<?> deliveries(String id, Listing listing) {
+    int limit = requireNonNullElse(listing.limit(), 100);
+    if (limit < 1 || limit > MAX_LISTED) {
+      throw Problem.invalid("'limit' must be from 1 to " + MAX_LISTED + ".");
+    }
+    return with(
+        id,
+        (webhook, ledger) ->
+            Future.succeededFuture(
+                Map.of(
+                    "deliveries",
+                    ledger
+                        .deliveries(webhook)
+                        .filter(each -> listing.state() == null || each.state() == listing.state())
+                        .sorted(
+                            Comparator.comparing(Delivery::time)
+                                .thenComparing(Delivery::seq)
+                                .reversed())
+                        .limit(limit)
+                        .toList())));
+  }
+
+  private Future<?> redeliver(String id, Again again) {
+    return with(
+        id,
+        (webhook, ledger) -> {
+          Instant now = Instant.now();
+          List<Delivery> due =
+              ledger
+                  .deliveries(webhook)
+                  .filter(
+                      each ->
+                          again.delivery() == null
+                              ? each.state() != Delivery.State.DELIVERED
+                              : each.id().equals(again.delivery()))
+                  .map(each -> Attempt.afresh(each, now))
+                  .toList();
+          if (due.isEmpty() && again.delivery() != null) {
+            throw new DroverException(
+                "delivery_not_found",
+                "There is no such delivery. List them with: drover webhooks deliveries " + id);
+          }
+          return ledger
+              .record(webhook, due)
+              .onSuccess(recorded -> herald.tick())
+              .map(Map.of("deliveries", due));
+        });
+  }
+
+  private <T> Future<T> with(String id, BiFunction<StoredWebhook, Ledger, Future<T>> action) {
+    return latest()
+        .map(
+            stored ->
+                find(stored, id)
+                    .orElseThrow(
+                        () ->
+                            new DroverException(
+                                "webhook_not_found",
+                                "There is no webhook '%s'. List them with: drover webhooks"
+                                    .formatted(Text.oneLine(id, 64)))))
+        .compose(webhook -> herald.ledger().compose(ledger -> action.apply(webhook, ledger)));
+  }
+
+  private Future<Stored> latest() {
+    return Future.fromCompletionStage(settings.catchUp(), context);
+  }
+
+  private String secretOf(StoredWebhook webhook) {
+    return webhook.open(keys).orElseThrow(webhook::lacksKey).secret();
+  }
+
+  private WebhookView view(StoredWebhook webhook, Ledger ledger, @Nullable String secret) {
+    return new WebhookView(
+        webhook.id(),
+        webhook.open(keys).map(StoredWebhook.Target::url).orElse("********"),
+        webhook.events(),
+        webhook.paused(),
+        webhook.createdAt(),
+        (int) ledger.deliveries(webhook, Delivery.State.PENDING).count(),
+        (int) ledger.deliveries(webhook, Delivery.State.FAILED).count(),
+        webhook.target().keyId(),
+        secret);
+  }
+
+  private static Optional<StoredWebhook> find(Stored stored, String id) {
+    return stored.all(StoredWebhook.class).filter(each -> each.id().equals(id)).findAny();
+  }
+
+  private static void check(String id, NewWebhook asked) {
+    Fields.checkId("A webhook's id", id);
+    Optional.ofNullable(asked.secret()).ifPresent(Signature::check);
+    if (!isReachable(asked.url())) {
+      throw Problem.invalid(
+          "'url' must be an http or https URL of at most %d characters, with no user or password before its host."
+              .formatted(MAX_URL_CHARS));
+    }
+    for (String event : asked.events()) {
+      if (!Moment.TYPES.contains(event)) {
+        throw Problem.invalid(
+            "A webhook has no event '%s'. Choose from: %s."
+                .formatted(Text.oneLine(event, 40), String.join(", ", Moment.TYPES)));
+      }
+    }
+  }
+
+  private static boolean isReachable(String url) {
+    try {
+      URI parsed = new URI(url);
+      return url.length() <= MAX_URL_CHARS
+          && String.valueOf(parsed.getScheme()).matches("(?i)https?")
+          && parsed.getHost() != null
+          && parsed.getPort() <= 0xffff
+          && parsed.getUserInfo() == null;
+    } catch (URISyntaxException e) {
+      return false;
+    }
+  }
+}

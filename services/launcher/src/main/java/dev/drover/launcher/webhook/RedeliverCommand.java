@@ -1,0 +1,31 @@
+package dev.drover.launcher.webhook;
+
+import dev.drover.launcher.commands.Target;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Parameters;
+
+/** Repeats deliveries. */
+@Command(name = "redeliver", description = "Send a delivery again, now.")
+final class RedeliverCommand implements Callable<Integer> {
+  @Parameters(index = "0", paramLabel = "ID", description = "The webhook's id.")
+  private String id = "";
+
+  @Parameters(
+      index = "1",
+      arity = "0..1",
+      paramLabel = "DELIVERY",
+      description = "Its id. By default all that are pending or have failed.")
+  private @Nullable String delivery;
+
+  @Mixin private Target target = new Target();
+
+  @Override
+  public Integer call() {
+    int due = target.startedClient().webhooks().redeliver(id, delivery).size();
+    System.err.println(due == 1 ? "1 delivery is due now." : due + " deliveries are due now.");
+    return 0;
+  }
+}

@@ -1,0 +1,24 @@
+package dev.drover.model.api;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Makes a webhook, or changes the one with this id.
+ *
+ * @param events none means all
+ * @param secret {@code whsec_} and base64. If absent, one is made, or the present one is kept.
+ * @param paused nothing is sent until it is saved again, and nothing is dropped
+ */
+public record NewWebhook(
+    @Nullable String id, String url, List<String> events, @Nullable String secret, boolean paused) {
+  public static NewWebhook of(String id, String url, String... events) {
+    return new NewWebhook(id, url, List.of(events), null, false);
+  }
+
+  /** Leaves out the secret, and the URL, which may hold one. */
+  @Override
+  public String toString() {
+    return String.valueOf(id);
+  }
+}

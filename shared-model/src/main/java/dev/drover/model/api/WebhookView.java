@@ -1,0 +1,28 @@
+package dev.drover.model.api;
+
+import java.time.Instant;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A webhook, and how many of its listed deliveries are pending or have failed.
+ *
+ * @param keyId of the key that its URL and secret are encrypted with
+ * @param secret only the answer to a save has it
+ */
+public record WebhookView(
+    String id,
+    String url,
+    List<String> events,
+    boolean paused,
+    Instant createdAt,
+    int pending,
+    int failed,
+    String keyId,
+    @Nullable String secret) {
+  /** Leaves out the secret, and the URL, which may hold one. */
+  @Override
+  public String toString() {
+    return id;
+  }
+}
