@@ -14,7 +14,9 @@ import dev.drover.load.rig.Lab;
 import dev.drover.load.rig.Scale;
 import dev.drover.load.stream.Load;
 import dev.drover.model.SessionId;
+import dev.drover.model.json.Json;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -25,7 +27,7 @@ import org.apache.kafka.clients.producer.ProducerRecord;
 
 /**
  * What idle sessions cost a gateway. Each is a copy of the log of one real session, which ran a
- * turn and gave up its process.
+ * turn and gave up its process. They were made a second apart.
  */
 public final class IdleSessions implements Work {
   private static final String RARE = "needle";
@@ -85,11 +87,17 @@ public final class IdleSessions implements Work {
 
   private static void copy(
       EventLog log, SessionId original, List<String> records, int from, int to) {
+    String created = Json.parseObject(records.get(0).getBytes(UTF_8)).path("time").asText();
     try (KafkaProducer<String, byte[]> producer = log.producer(20)) {
       for (int i = from; i < to; i++) {
         String id = SessionId.random().value();
+        String earlier = Instant.parse(created).minusSeconds(MANY - i).toString();
         for (String record : records) {
-          String own = record.replace(original.value(), id).replace(RARE, RARE + i + "x");
+          String own =
+              record
+                  .replace(created, earlier)
+                  .replace(original.value(), id)
+                  .replace(RARE, RARE + i + "x");
           producer.send(new ProducerRecord<>(EventLog.TOPIC, id, own.getBytes(UTF_8)));
         }
       }
