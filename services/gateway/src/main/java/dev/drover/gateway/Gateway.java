@@ -50,14 +50,10 @@ import io.vertx.core.Vertx;
 import io.vertx.core.VertxOptions;
 import io.vertx.core.file.FileSystemOptions;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.concurrent.TimeUnit;
-import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -70,7 +66,6 @@ import org.slf4j.LoggerFactory;
  */
 public final class Gateway implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Gateway.class);
-  private static final Duration KAFKA_SILENCE = Membership.INTERVAL.multipliedBy(5);
   private static final int CATCH_UP_EVENTS = 1000;
   private static final int CATCH_UP_BYTES = 256 * 1024;
 
@@ -79,12 +74,12 @@ public final class Gateway implements AutoCloseable {
   private final Resources resources = new Resources();
   private final Vertx vertx;
   private final Context context;
+  private final Poller poller;
+  private final Fitness fitness = new Fitness();
   private final Promise<Service> service = Promise.promise();
 
   private int port;
   private @Nullable Vitals vitals;
-  private @Nullable DroverException halted;
-  private long heardAt;
 
   private Gateway(GatewaySettings settings, Blobs blobs) {
     this.settings = settings;
@@ -98,6 +93,7 @@ public final class Gateway implements AutoCloseable {
                         .setClassPathResolvingEnabled(false)
                         .setFileCachingEnabled(false)));
     this.context = vertx.getOrCreateContext();
+    this.poller = new Poller(vertx);
     context.exceptionHandler(failure -> LOG.error("A task on the event loop failed", failure));
     resources.add(() -> vertx.close().await(10, TimeUnit.SECONDS));
   }
@@ -182,7 +178,7 @@ public final class Gateway implements AutoCloseable {
                   registry,
                   settings.keys(),
                   settings.setup().onboardingRequired(),
-                  this::patiently);
+                  poller);
           Herald herald =
               resources.add(
                   new Herald(
@@ -234,17 +230,26 @@ public final class Gateway implements AutoCloseable {
               (from, fleet) ->
                   context.runOnContext(
                       ignored -> {
-                        heardAt = System.nanoTime();
+                        fitness.onHeartbeat();
                         controller.onHeartbeat(from, fleet);
                         tellCatalogWatchers();
                       }),
               onFatal);
-          return until(
+          return poller
+              .holdsWithin(
                   () ->
                       isFleetKnown(controller.fleet())
                           && (!awaitWorker || application.directory().isComplete()),
                   Cluster.PATIENCE)
-              .onSuccess(ready -> service.complete(application));
+              .compose(
+                  ready ->
+                      ready
+                          ? Future.succeededFuture(application)
+                          : Future.<Service>failedFuture(
+                              new DroverException(
+                                  "kafka_unreachable",
+                                  "No heartbeats are coming through Kafka. Check the brokers.")))
+              .onSuccess(service::complete);
         });
   }
 
@@ -283,11 +288,11 @@ public final class Gateway implements AutoCloseable {
             settings.token(),
             settings.publicUrl(),
             settings.access().oidc(),
-            this::isInTouch);
+            fitness::isInTouch);
     Guard guard =
         new Guard(
             queries,
-            new SessionTokens(credentials, replica, controller::fleet, this::patiently),
+            new SessionTokens(credentials, replica, controller::fleet, poller),
             settings.limits(),
             watched::checkRoom);
     vertx.setPeriodic(Controller.TICK.toMillis(), id -> guard.tick());
@@ -300,15 +305,7 @@ public final class Gateway implements AutoCloseable {
     Workspaces workspaces = new Workspaces(context, queries, commands, directory, couriers, blobs);
     Map<String, Operation> operations = new HashMap<>(setup.operations());
     operations.putAll(
-        new Takeover(
-                context,
-                cluster,
-                replica,
-                queries,
-                commands,
-                directory,
-                workspaces,
-                this::patiently)
+        new Takeover(context, cluster, replica, queries, commands, directory, workspaces, poller)
             .operations());
     operations.putAll(
         new Inspector(settings.id(), context, cluster, replica, queries).operations());
@@ -326,7 +323,7 @@ public final class Gateway implements AutoCloseable {
                     directory,
                     watched,
                     session -> controller.duty().covers(session),
-                    this::unfit))
+                    fitness::problem))
             .operations());
     return new Service(
         self,
@@ -336,7 +333,7 @@ public final class Gateway implements AutoCloseable {
         operations,
         new CatalogWatchers(directory),
         workspaces,
-        new Removals(context, replica, commands, directory, couriers, blobs, this::patiently),
+        new Removals(context, replica, commands, directory, couriers, blobs, poller),
         watchers,
         () ->
             new Service.Info(
@@ -354,17 +351,13 @@ public final class Gateway implements AutoCloseable {
     }
   }
 
-  private Future<Void> patiently(BooleanSupplier condition, Duration limit) {
-    return until(condition, limit).otherwiseEmpty();
-  }
-
   private static boolean isFleetKnown(Fleet fleet) {
     return !fleet.members().isEmpty();
   }
 
   private void halt(DroverException why, Membership membership) {
     LOG.error(why.getMessage());
-    halted = why;
+    fitness.halt(why);
     membership.announceLeaving();
   }
 
@@ -377,45 +370,13 @@ public final class Gateway implements AutoCloseable {
 
   private void checkReady() {
     service();
-    unfit()
+    fitness
+        .problem()
         .ifPresent(
             why -> {
               throw why;
             });
     requireNonNull(vitals).checkRoom();
-  }
-
-  private Optional<DroverException> unfit() {
-    return halted != null || isInTouch()
-        ? Optional.ofNullable(halted)
-        : Optional.of(
-            new DroverException(
-                "not_ready", "The gateway has lost touch with Kafka. Check the brokers."));
-  }
-
-  private boolean isInTouch() {
-    return System.nanoTime() - heardAt <= KAFKA_SILENCE.toNanos();
-  }
-
-  private Future<Void> until(BooleanSupplier condition, Duration patience) {
-    Promise<Void> met = Promise.promise();
-    long poll =
-        vertx.setPeriodic(
-            10,
-            id -> {
-              if (condition.getAsBoolean()) {
-                met.tryComplete();
-              }
-            });
-    long deadline =
-        vertx.setTimer(
-            patience.toMillis(),
-            id ->
-                met.tryFail(
-                    new DroverException(
-                        "kafka_unreachable",
-                        "No heartbeats are coming through Kafka. Check the brokers.")));
-    return met.future().andThen(done -> List.of(poll, deadline).forEach(vertx::cancelTimer));
   }
 
   /** Runs on the event loop, and blocks this thread for the result. */
