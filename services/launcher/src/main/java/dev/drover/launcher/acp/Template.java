@@ -1,6 +1,7 @@
 package dev.drover.launcher.acp;
 
 import dev.drover.client.DroverClient;
+import dev.drover.launcher.commands.StartOptions;
 import dev.drover.launcher.commands.Target;
 import dev.drover.launcher.commands.WorkspaceOptions;
 import dev.drover.model.DroverException;
@@ -9,7 +10,6 @@ import dev.drover.model.api.NewSession;
 import dev.drover.model.event.Workspace;
 import dev.drover.model.json.Json;
 import java.nio.file.Path;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -35,11 +35,7 @@ final class Template {
 
   @Mixin private WorkspaceOptions place = new WorkspaceOptions();
 
-  @Option(
-      names = "--project",
-      paramLabel = "ID",
-      description = "Use this project's instructions, skills, MCP servers and workspace.")
-  private @Nullable String project;
+  @Mixin private StartOptions start = new StartOptions();
 
   @Option(
       names = "--approvals",
@@ -47,38 +43,39 @@ final class Template {
       description = "ask (the default), allow, deny, or one of 'drover policies'.")
   private @Nullable String approvals;
 
-  @Option(names = "--model", paramLabel = "NAME", description = "The agent's model.")
-  private @Nullable String model;
-
-  @Option(
-      names = "--sandbox",
-      paramLabel = "KIND",
-      description = "host, bubblewrap or container (default: the project's, else the worker's).")
-  private @Nullable String sandbox;
-
-  @Option(
-      names = "--worker-selector",
-      paramLabel = "KEY=VALUE",
-      description = "A label that its worker must have.")
-  private Map<String, String> selector = new HashMap<>();
-
   /** Fails on a mistake in the flags, before anything is started. */
   void check(Target target) {
     place.given(target);
   }
 
   NewSession session(Path cwd, DroverClient client, Target target) {
-    List<AgentView> catalog = Choices.catalog(client, project);
+    List<AgentView> catalog = Choices.catalog(client, start.project());
     String chosen = agent != null ? agent : firstReady(catalog);
     Workspace workspace =
         Optional.ofNullable(place.given(target))
             .map(given -> namesAPath() || given.path() == null ? given : at(cwd, given))
-            .or(() -> Optional.ofNullable(project).map(id -> client.projects().get(id).workspace()))
+            .or(
+                () ->
+                    Optional.ofNullable(start.project())
+                        .map(id -> client.projects().get(id).workspace()))
             .or(() -> homeOf(chosen, catalog))
             .orElseGet(() -> Workspace.directory(cwd.toString()));
     return new NewSession(
-        chosen, null, false, List.of(), workspace, model, null, approvals, null, Map.of(), selector,
-        null, null, project, sandbox);
+        chosen,
+        null,
+        false,
+        List.of(),
+        workspace,
+        start.model(),
+        null,
+        approvals,
+        null,
+        Map.of(),
+        start.selector(),
+        null,
+        null,
+        start.project(),
+        start.sandbox());
   }
 
   private boolean namesAPath() {

@@ -18,6 +18,8 @@ import picocli.CommandLine.Option;
 final class SessionOptions {
   @Mixin private WorkspaceOptions place = new WorkspaceOptions();
 
+  @Mixin private StartOptions start = new StartOptions();
+
   @Option(
       names = "--approvals",
       paramLabel = "POLICY",
@@ -33,26 +35,11 @@ final class SessionOptions {
 
   @Mixin private BudgetOptions budget = new BudgetOptions();
 
-  @Option(names = "--model", paramLabel = "NAME", description = "The agent's model.")
-  private @Nullable String model;
-
   @Option(names = "--mode", paramLabel = "NAME", description = "The agent's mode.")
   private @Nullable String mode;
 
   @Option(names = "--reasoning", paramLabel = "LEVEL", description = "How hard the model thinks.")
   private @Nullable String reasoning;
-
-  @Option(
-      names = "--project",
-      paramLabel = "ID",
-      description = "Use this project's instructions, skills, MCP servers and workspace.")
-  private @Nullable String project;
-
-  @Option(
-      names = "--sandbox",
-      paramLabel = "KIND",
-      description = "host, bubblewrap or container (default: the project's, else the worker's).")
-  private @Nullable String sandbox;
 
   @Option(names = "--title", paramLabel = "TEXT", description = "The session's name in lists.")
   private @Nullable String title;
@@ -62,12 +49,6 @@ final class SessionOptions {
       paramLabel = "KEY=VALUE",
       description = "Metadata to find the session by.")
   private Map<String, String> labels = new HashMap<>();
-
-  @Option(
-      names = "--worker-selector",
-      paramLabel = "KEY=VALUE",
-      description = "A label that its worker must have.")
-  private Map<String, String> selector = new HashMap<>();
 
   @Option(
       names = "--on-lost",
@@ -100,16 +81,16 @@ final class SessionOptions {
         last,
         attachments.upload(client),
         usualPlace(client, agent).orElseGet(() -> place.workspace(target)),
-        model,
+        start.model(),
         mode,
         approvals,
         title,
         labels,
-        selector,
+        start.selector(),
         onLost,
         reasoning,
-        project,
-        sandbox,
+        start.project(),
+        start.sandbox(),
         budget.over(Budget.NONE),
         approvalTimeout,
         delegation.limits());
@@ -119,7 +100,7 @@ final class SessionOptions {
   private Optional<Workspace> usualPlace(DroverClient client, String agent) {
     return !place.namesNoPlace()
         ? Optional.empty()
-        : Optional.ofNullable(project)
+        : Optional.ofNullable(start.project())
             .map(id -> client.projects().get(id).workspace())
             .or(
                 () ->
