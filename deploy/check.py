@@ -61,7 +61,8 @@ def check_dockerfile(root):
     require(re.fullmatch(r"[1-9]\d*:\d+", user), "USER must be a number other than 0")
     require(json.loads(stage["ENTRYPOINT"][-1])[0] == "tini", "The image needs an init")
     kept = re.findall(r"^!(.*)", (root / ".dockerignore").read_text(), re.MULTILINE)
-    modules = re.findall(r"<module>(.*?)</module>", (root / "pom.xml").read_text())
+    plain_build = (root / "pom.xml").read_text().split("<profiles>")[0]
+    modules = re.findall(r"<module>(.*?)</module>", plain_build)
     copied = [line.split()[-2] for line in stage["COPY"] if "--from=" not in line]
     for path in copied:
         require((root / path).exists(), f"COPY: there is no {path}")
