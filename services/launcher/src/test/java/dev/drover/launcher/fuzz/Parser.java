@@ -166,6 +166,7 @@ record Parser(String name, String head, String unit, String tail, Consumer<Strin
     ReflectionSupport.invokeMethod(
         Stream.of(owner.getDeclaredMethods())
             .filter(found -> found.getName().equals(method))
+            .filter(found -> found.getParameterCount() == arguments.length)
             .findFirst()
             .orElseThrow(),
         null,
