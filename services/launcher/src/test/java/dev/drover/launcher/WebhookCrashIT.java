@@ -98,7 +98,7 @@ class WebhookCrashIT {
       machine.drover("keyset", "prune").succeeds();
       server.process.close();
 
-      Watched session = machine.serve().start("demo");
+      Watched session = machine.serve().start(NewSession.of("demo").withApprovals("allow"));
       session.turn("hello");
       assertThat(endpoint.await(1, session.id).get(0).verified(secret).text("/type"))
           .isEqualTo("turn.completed");
