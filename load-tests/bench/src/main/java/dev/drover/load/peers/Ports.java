@@ -1,8 +1,8 @@
 package dev.drover.load.peers;
 
-import dev.drover.load.rig.Lab;
 import dev.drover.load.rig.Program;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.Socket;
 import java.util.Optional;
 
@@ -14,7 +14,7 @@ final class Ports {
     server.await(
         "listen",
         () -> {
-          try (Socket probe = new Socket(Lab.LOOPBACK, port)) {
+          try (Socket probe = new Socket(InetAddress.getLoopbackAddress(), port)) {
             return Optional.of(probe.getPort());
           } catch (IOException notYet) {
             return Optional.empty();
