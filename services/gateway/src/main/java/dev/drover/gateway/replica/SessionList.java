@@ -12,6 +12,13 @@ final class SessionList {
   private static final String SAID =
       "SELECT session FROM words CROSS JOIN passages ON passages.id = words.rowid WHERE words MATCH ?";
 
+  /**
+   * Spares a look-up of each other session's passage. A store that was rebuilt has many of those
+   * above the newest sessions' first, as partitions are read at their own pace.
+   */
+  private static final String THEIRS =
+      "+words.rowid IN (SELECT id FROM passages WHERE session IN (SELECT value FROM json_each(?)))";
+
   /** How many pages of the newest sessions are tried first for a text. */
   private static final int PAGES_TRIED = 4;
 
@@ -48,19 +55,16 @@ final class SessionList {
                 + where.sql()
                 + NEWEST,
             where.arguments(PAGES_TRIED * filter.limit()));
+    String ids = Json.text(candidates.stream().map(Candidate::id).toList());
     return page(
         new Where()
+            .and("id IN (SELECT value FROM json_each(?))", ids)
             .and(
-                "id IN (SELECT value FROM json_each(?))",
-                Json.text(candidates.stream().map(Candidate::id).toList()))
-            .and(
-                "(" + NAMED + " OR id IN (" + SAID + " AND words.rowid >= ?))",
+                "(" + NAMED + " OR id IN (" + SAID + " AND words.rowid >= ? AND " + THEIRS + "))",
                 text,
                 words,
-                candidates.stream()
-                    .mapToLong(Candidate::firstPassage)
-                    .min()
-                    .orElse(Long.MAX_VALUE)));
+                candidates.stream().mapToLong(Candidate::firstPassage).min().orElse(Long.MAX_VALUE),
+                ids));
   }
 
   private List<Session> amongAll(String text, String words) {
