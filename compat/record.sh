@@ -42,6 +42,19 @@ if "$drover" --help | grep -q "^  share "; then
   "$drover" handoff "${sessions[3]}" --user ann
 fi
 
+if "$drover" --help | grep -q "^  webhooks "; then
+  # The gateway refuses the message, and the webhook is left paused, so that a test calls nobody.
+  "$drover" webhooks create ci "$url/hook" >/dev/null
+  sessions+=("$(run keyed 'fourth words')")
+  until api webhooks/ci/deliveries | grep -q outcome; do sleep 0.1; done
+  "$drover" webhooks create ci "$url/hook" --paused >/dev/null
+  "$drover" down
+  "$drover" up
+  url=$(grep -o 'http://[^"]*' .drover/server.json)
+  api webhooks >said/webhooks
+  api webhooks/ci/deliveries >said/deliveries
+fi
+
 for session in "${sessions[@]}"; do
   api "sessions/$session/events?limit=1000" >"said/$session.json"
 done

@@ -74,6 +74,9 @@ class StoredDataIT {
       assertThat(server.get("/v1/search?q=second").json().path("hits")).isNotEmpty();
       assertThat(server.get("/v1/projects/shop").text("instructions")).isEqualTo("Be brief.");
       assertThat(server.answer(NewSession.of("keyed"), "x")).isEqualTo("23");
+      assertSaidAgain(server, "/v1/webhooks", machine.home.resolve("said/webhooks"));
+      assertSaidAgain(
+          server, "/v1/webhooks/ci/deliveries", machine.home.resolve("said/deliveries"));
 
       Path token = machine.home.resolve("said/token");
       assertThat(first.sharedWith())
@@ -83,6 +86,13 @@ class StoredDataIT {
               .watch(first.id());
       resumed.turn("new words");
       assertThat(resumed.file("drover-demo.md")).contains("first words", "new words");
+    }
+  }
+
+  /** If the release had the route. */
+  private static void assertSaidAgain(Server server, String route, Path said) throws IOException {
+    if (Files.exists(said)) {
+      assertThat(server.get(route).json()).isEqualTo(Json.parseObject(Files.readAllBytes(said)));
     }
   }
 
