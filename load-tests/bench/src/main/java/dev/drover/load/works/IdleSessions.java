@@ -18,10 +18,10 @@ import dev.drover.model.json.Json;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
+import java.util.function.ToDoubleFunction;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 
@@ -43,53 +43,98 @@ public final class IdleSessions implements Work {
           Map.entry("search for a rare word", "/v1/search?q=" + RARE + "1x"),
           Map.entry("search for a common word", "/v1/search?q=and"));
 
-  private record Costs(Map<String, Samples> millis, long heap) {}
+  /** A broker with that many sessions, and its gateway. */
+  private static final class Site {
+    private final Lab lab;
+    private final Supplier<Gateway> start;
+    private Gateway gateway;
+
+    Site(Lab lab, Scale scale, int sessions) {
+      this.lab = lab;
+      Drover drover = new Drover(lab);
+      EventLog log = new EventLog(drover.broker());
+      Gateway origin = drover.serve("origin", log.kafka());
+      SessionId original = origin.create(Drover.ACP);
+      String prompt = Load.text(scale.run()).at(1000).upTo(3).prompt();
+      origin.client.prompt(original, prompt.replace("}", ",\"word\":\"" + RARE + "\"}"));
+      origin.settle(original);
+      origin.client.restart(original);
+      List<String> records = log.read(original, record -> record.contains("\"session.released\""));
+      origin.process.close();
+      copy(log, original, records, sessions);
+      start = () -> drover.gateway("gateway", log.kafka());
+      gateway = start.get();
+      // The store answers once it has caught up.
+      gateway.get("/v1/sessions");
+    }
+
+    double restartMillis() {
+      gateway.process.close();
+      gateway = start.get();
+      return (double) gateway.startUp.toMillis();
+    }
+
+    long liveHeap() {
+      return new Footprint(lab, gateway.process).liveHeap();
+    }
+  }
+
+  /** The two take turns, so that a machine that drifts is fair to both. */
+  private record Contest(Site few, Site many, Scale scale, Report report) {
+    void compare(String what, ToDoubleFunction<Site> millis) {
+      List<Double> ofFew = new ArrayList<>();
+      List<Double> ofMany = new ArrayList<>();
+      for (int i = 0; i < scale.runs(); i++) {
+        ofFew.add(millis.applyAsDouble(few));
+        ofMany.add(millis.applyAsDouble(many));
+      }
+      Samples base = new Samples(ofFew);
+      Samples cost = new Samples(ofMany);
+      double ratio = cost.median() / base.median();
+      row(
+          what,
+          "%s: **%s×**".formatted(cost.in(" ms"), format(ratio)),
+          base.in(" ms"),
+          "within 2×",
+          ratio <= 2);
+    }
+
+    void row(String what, String cost, String base, String target, boolean met) {
+      report.row(
+          format(scale.of(MANY)) + " idle sessions: " + what,
+          cost,
+          "at " + format(scale.of(FEW)) + ": " + base,
+          target,
+          met);
+    }
+  }
 
   @Override
   public void run(Lab lab, Scale scale, Report report) {
-    Drover drover = new Drover(lab);
-    EventLog log = new EventLog(drover.broker());
-    Gateway origin = drover.serve("origin", log.kafka());
-    SessionId original = origin.create(Drover.ACP);
-    String prompt = Load.text(scale.run()).at(1000).upTo(3).prompt();
-    origin.client.prompt(original, prompt.replace("}", ",\"word\":\"" + RARE + "\"}"));
-    origin.settle(original);
-    origin.client.restart(original);
-    List<String> records = log.read(original, record -> record.contains("\"session.released\""));
-    origin.process.close();
-
-    copy(log, original, records, 0, scale.of(FEW));
-    Costs few = measure(lab, scale, () -> drover.gateway("gateway", log.kafka()));
-    copy(log, original, records, scale.of(FEW), scale.of(MANY));
-    Costs many = measure(lab, scale, () -> drover.gateway("gateway", log.kafka()));
-
-    String work = format(scale.of(MANY)) + " idle sessions: ";
-    String before = "at " + format(scale.of(FEW)) + ": ";
-    many.millis()
-        .forEach(
-            (name, cost) -> {
-              Samples base = few.millis().getOrDefault(name, cost);
-              double ratio = cost.median() / base.median();
-              report.row(
-                  work + name,
-                  "%s: **%s×**".formatted(cost.in(" ms"), format(ratio)),
-                  before + base.in(" ms"),
-                  "within 2×",
-                  ratio <= 2);
-            });
-    report.row(
-        work + "live heap",
-        format(many.heap() / 1024.0) + " MiB",
-        before + format(few.heap() / 1024.0) + " MiB",
+    Site few = new Site(lab.own(new Lab()), scale, scale.of(FEW));
+    Site many = new Site(lab, scale, scale.of(MANY));
+    Contest contest = new Contest(few, many, scale, report);
+    contest.compare("restart", Site::restartMillis);
+    for (Map.Entry<String, String> query : QUERIES) {
+      List.of(few, many).forEach(site -> meanMillis(site.gateway, query.getValue(), scale.run()));
+      contest.compare(
+          query.getKey(),
+          site -> meanMillis(site.gateway, query.getValue(), scale.run().dividedBy(5)));
+    }
+    double base = few.liveHeap() / 1024.0;
+    double heap = many.liveHeap() / 1024.0;
+    contest.row(
+        "live heap",
+        format(heap) + " MiB",
+        format(base) + " MiB",
         "flat, within 10%",
-        many.heap() <= 1.1 * few.heap());
+        heap <= 1.1 * base);
   }
 
-  private static void copy(
-      EventLog log, SessionId original, List<String> records, int from, int to) {
+  private static void copy(EventLog log, SessionId original, List<String> records, int count) {
     String created = Json.parseObject(records.get(0).getBytes(UTF_8)).path("time").asText();
     try (KafkaProducer<String, byte[]> producer = log.producer(20)) {
-      for (int i = from; i < to; i++) {
+      for (int i = 0; i < count; i++) {
         String id = SessionId.random().value();
         String earlier = Instant.parse(created).minusSeconds(MANY - i).toString();
         for (String record : records) {
@@ -102,32 +147,6 @@ public final class IdleSessions implements Work {
         }
       }
     }
-  }
-
-  /** The first start reads the new records. The rest are restarts. */
-  private static Costs measure(Lab lab, Scale scale, Supplier<Gateway> start) {
-    Gateway gateway = start.get();
-    List<Duration> restarts = new ArrayList<>();
-    for (int i = 0; i < scale.runs(); i++) {
-      // The store answers once it has caught up.
-      gateway.get("/v1/sessions");
-      gateway.process.close();
-      gateway = start.get();
-      restarts.add(gateway.startUp);
-    }
-    Map<String, Samples> millis = new LinkedHashMap<>();
-    for (Map.Entry<String, String> query : QUERIES) {
-      millis.put(query.getKey(), time(scale, gateway, query.getValue()));
-    }
-    millis.put("restart", Samples.of(restarts, Duration::toMillis));
-    long heap = new Footprint(lab, gateway.process).liveHeap();
-    gateway.process.close();
-    return new Costs(millis, heap);
-  }
-
-  private static Samples time(Scale scale, Gateway gateway, String path) {
-    meanMillis(gateway, path, scale.run());
-    return Samples.take(scale.runs(), () -> meanMillis(gateway, path, scale.run().dividedBy(10)));
   }
 
   private static double meanMillis(Gateway gateway, String path, Duration time) {
