@@ -102,14 +102,18 @@ public record Problem(int status, String code, String detail, int retryAfter) {
           "not_queued",
           "settings_changed",
           "budget_exceeded",
+          "budget_unenforceable",
+          "setup_failed",
+          "sandbox_path_refused",
           "no_checkpoint",
           "checkpoint_missing" ->
           409;
       case "cursor_expired" -> 410;
       case "too_large" -> 413;
       case "key_reused" -> 422;
-      case "queue_full", "too_many_subscriptions", "too_many_sessions" -> 429;
+      case "queue_full", "too_many_subscriptions", "too_many_sessions", "rate_limited" -> 429;
       case "not_ready",
+          "kafka_unreachable",
           "no_workers",
           "overloaded",
           "outcome_unknown",
