@@ -1,4 +1,4 @@
-/** The commands about users and their tokens. */
+/** The commands about users and their tokens. They run on the main thread. */
 @NullMarked
 package dev.drover.launcher.access;
 

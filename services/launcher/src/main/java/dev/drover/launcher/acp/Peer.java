@@ -3,6 +3,7 @@ package dev.drover.launcher.acp;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.NullNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.drover.launcher.program.Lines;
 import dev.drover.model.DroverException;
 import dev.drover.model.Text;
 import dev.drover.model.json.Json;

@@ -1,23 +1,22 @@
 package dev.drover.launcher.mcp;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.NullNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.drover.client.DroverClient;
 import dev.drover.gateway.mcp.Mcp;
+import dev.drover.launcher.program.Lines;
 import dev.drover.model.Daemons;
 import dev.drover.model.DroverException;
 import dev.drover.model.json.Json;
 import dev.drover.model.json.MalformedJsonException;
-import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.PrintStream;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -56,35 +55,26 @@ final class Bridge {
 
   /** Returns once the input has ended. The tasks go on. */
   void relay(InputStream in) throws IOException, InterruptedException {
-    ByteArrayOutputStream line = new ByteArrayOutputStream();
-    for (int next = in.read(); next >= 0; next = in.read()) {
-      if (next == '\n') {
-        hear(line.toByteArray());
-        line.reset();
-      } else if (line.size() <= MAX_LINE_BYTES) {
-        line.write(next);
-      }
+    Lines lines = new Lines(in, MAX_LINE_BYTES);
+    while (hearNext(lines)) {
+      // Each request is answered from a thread of its own.
     }
-    hear(line.toByteArray());
     threads.shutdown();
     if (!threads.awaitTermination(LAST_ANSWERS.toSeconds(), TimeUnit.SECONDS)) {
       open.clear();
     }
   }
 
-  private void hear(byte[] line) {
-    if (line.length > MAX_LINE_BYTES) {
-      say(
-          error(
-              NullNode.instance,
-              INVALID_REQUEST,
-              "A message takes at most " + MAX_LINE_BYTES + " bytes."));
-    } else if (!new String(line, UTF_8).isBlank()) {
-      try {
-        hear(Json.parseObject(line));
-      } catch (MalformedJsonException e) {
-        say(error(NullNode.instance, PARSE_ERROR, e.getMessage()));
-      }
+  /** Returns whether there was a line. */
+  private boolean hearNext(Lines lines) throws IOException {
+    try {
+      Optional<byte[]> line = lines.next();
+      line.map(Json::parseObject).ifPresent(this::hear);
+      return line.isPresent();
+    } catch (DroverException e) {
+      int code = e instanceof MalformedJsonException ? PARSE_ERROR : INVALID_REQUEST;
+      say(error(NullNode.instance, code, e.getMessage()));
+      return true;
     }
   }
 

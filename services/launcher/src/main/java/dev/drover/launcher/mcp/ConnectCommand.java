@@ -5,11 +5,10 @@ import dev.drover.agent.AgentModule;
 import dev.drover.agent.McpServer;
 import dev.drover.agent.McpSettings;
 import dev.drover.launcher.commands.Target;
+import dev.drover.launcher.program.Self;
 import dev.drover.launcher.program.UsageException;
 import dev.drover.model.Text;
 import dev.drover.modules.BuiltIns;
-import java.io.File;
-import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
@@ -40,7 +39,9 @@ public final class ConnectCommand implements Callable<Integer> {
     McpServer drover =
         new McpServer(
             "drover",
-            Stream.of(launcher(), List.of("mcp"), target.flags()).flatMap(List::stream).toList(),
+            Stream.of(Self.command(), List.of("mcp"), target.flags())
+                .flatMap(List::stream)
+                .toList(),
             null,
             Map.of());
     if (write) {
@@ -80,15 +81,5 @@ public final class ConnectCommand implements Callable<Integer> {
                             known.stream()
                                 .map(AgentDescriptor::id)
                                 .collect(Collectors.joining(", ")))));
-  }
-
-  private static List<String> launcher() {
-    String script = System.getProperty("drover.launcher");
-    return script != null
-        ? List.of(script)
-        : List.of(
-            Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-            "-jar",
-            new File(System.getProperty("java.class.path")).getAbsolutePath());
   }
 }

@@ -37,13 +37,13 @@ public final class JsonLogs extends SimpleServiceProvider {
 
   @Override
   public ILoggerFactory getLoggerFactory() {
-    return name -> new Lines(super.getLoggerFactory().getLogger(name));
+    return name -> new JsonLogger(super.getLoggerFactory().getLogger(name));
   }
 
-  private static final class Lines extends LegacyAbstractLogger implements LoggingEventAware {
+  private static final class JsonLogger extends LegacyAbstractLogger implements LoggingEventAware {
     private final transient Logger levels;
 
-    Lines(Logger levels) {
+    JsonLogger(Logger levels) {
       this.levels = levels;
       this.name = levels.getName();
     }

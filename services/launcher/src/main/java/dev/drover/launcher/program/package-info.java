@@ -1,5 +1,6 @@
 /**
- * What every command shares: the version, and how a failure becomes a sentence and an exit code.
+ * What commands share as one process: its version, logs, trust and stdin, and how a failure becomes
+ * a sentence and an exit code. Used on the main thread.
  */
 @NullMarked
 package dev.drover.launcher.program;

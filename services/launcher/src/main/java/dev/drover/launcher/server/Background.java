@@ -3,10 +3,10 @@ package dev.drover.launcher.server;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.drover.launcher.program.Failures;
+import dev.drover.launcher.program.Self;
 import dev.drover.model.DroverException;
 import dev.drover.modules.BuiltIns;
 import dev.drover.platform.disk.Disk;
-import java.io.File;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
@@ -61,7 +61,7 @@ public final class Background {
         return false;
       }
       onStarting.run();
-      List<String> command = new ArrayList<>(launcher());
+      List<String> command = new ArrayList<>(Self.command());
       command.addAll(List.of("serve", "--background", "--data=" + data));
       file.ifPresent(path -> command.add("--config=" + path));
       command.addAll(arguments);
@@ -88,14 +88,6 @@ public final class Background {
     running.flatMap(server -> ProcessHandle.of(server.pid())).ifPresent(ProcessHandle::destroy);
     waitUntil(() -> Announcement.find(data).isEmpty(), "stop", data.resolve("serve.log"));
     return running.isPresent();
-  }
-
-  /** The script picks the JVM's options, so it is used if this process came from it. */
-  private static List<String> launcher() {
-    String script = System.getProperty("drover.launcher");
-    String java = Path.of(System.getProperty("java.home"), "bin", "java").toString();
-    String classes = new File(System.getProperty("java.class.path")).getAbsolutePath();
-    return script != null ? List.of(script) : List.of(java, "-jar", classes);
   }
 
   private static String lastWordsIn(Path log) {

@@ -1,5 +1,6 @@
 package dev.drover.launcher.acp;
 
+import dev.drover.launcher.program.Lines;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;

@@ -1,4 +1,4 @@
-package dev.drover.launcher.acp;
+package dev.drover.launcher.program;
 
 import dev.drover.model.DroverException;
 import java.io.ByteArrayOutputStream;
@@ -7,18 +7,18 @@ import java.io.InputStream;
 import java.util.Optional;
 
 /** Reads lines of bytes, and holds no more of one than a limit. */
-final class Lines {
+public final class Lines {
   private final InputStream in;
   private final int maxBytes;
 
   /** The stream should be buffered. */
-  Lines(InputStream in, int maxBytes) {
+  public Lines(InputStream in, int maxBytes) {
     this.in = in;
     this.maxBytes = maxBytes;
   }
 
   /** Skips blank lines, and is empty at the end. One that is too long is read, and then refused. */
-  Optional<byte[]> next() throws IOException {
+  public Optional<byte[]> next() throws IOException {
     ByteArrayOutputStream line = new ByteArrayOutputStream();
     long length = 0;
     for (int next = in.read(); next >= 0 && (next != '\n' || length == 0); next = in.read()) {
