@@ -3,6 +3,7 @@ package dev.drover.gateway.access;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.drover.gateway.loop.Bulkhead;
 import dev.drover.gateway.service.Caller;
 import dev.drover.gateway.service.Problem;
 import dev.drover.model.DroverException;
@@ -50,7 +51,8 @@ public final class Oidc {
   /** Its own, so that a provider that hangs holds up nothing else. */
   private final WorkerExecutor threads;
 
-  private int waiting;
+  private final Bulkhead waiting =
+      new Bulkhead(MAX_WAITING, "sign-ins are waiting for the identity provider");
 
   Oidc(Context context, OidcSettings settings, Signer signer) {
     this.settings = settings;
@@ -133,11 +135,6 @@ public final class Oidc {
   }
 
   private <T> Future<T> ask(Callable<T> blocking) {
-    if (waiting >= MAX_WAITING) {
-      throw new DroverException(
-          "overloaded", "Too many sign-ins are waiting for the identity provider. Try again.");
-    }
-    waiting++;
-    return threads.executeBlocking(blocking, false).andThen(done -> waiting--);
+    return waiting.run(() -> threads.executeBlocking(blocking, false));
   }
 }

@@ -128,6 +128,6 @@ public final class Couriers {
   private static DroverException silent(Incarnation worker) {
     return new DroverException(
         "worker_unreachable",
-        "Worker " + worker.id() + " has not answered.  It may be busy. Try again.");
+        "Worker " + worker.id() + " has not answered. It may be busy. Try again.");
   }
 }

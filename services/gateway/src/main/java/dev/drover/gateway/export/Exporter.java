@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.drover.gateway.loop.Bulkhead;
 import dev.drover.gateway.replica.EventPage;
 import dev.drover.gateway.replica.EventRange;
 import dev.drover.gateway.replica.Published;
@@ -39,7 +40,7 @@ public final class Exporter {
   private final Context context;
   private final Replica replica;
   private final Blobs blobs;
-  private int running;
+  private final Bulkhead running = new Bulkhead(MAX_AT_ONCE, "exports are being made");
 
   public Exporter(Context context, Replica replica, Blobs blobs) {
     this.context = context;
@@ -49,18 +50,17 @@ public final class Exporter {
 
   /** Up to the last event that this state of the session has seen. */
   public Future<Blob> export(Session session, Format format) {
-    if (running >= MAX_AT_ONCE) {
-      throw new DroverException("overloaded", "Too many exports are being made. Try again.");
-    }
-    running++;
+    return running.run(() -> write(session, format));
+  }
+
+  private Future<Blob> write(Session session, Format format) {
     return replica
         .query(store -> store.oldestCursor(session.id()))
         .compose(
             cursor ->
                 context
                     .executeBlocking(() -> new Run(session, format, cursor > 0), false)
-                    .compose(run -> run.from(cursor)))
-        .andThen(done -> running--);
+                    .compose(run -> run.from(cursor)));
   }
 
   private final class Run {

@@ -8,7 +8,7 @@ import dev.drover.gateway.replica.EventPage;
 import dev.drover.gateway.service.Arguments;
 import dev.drover.gateway.service.Call;
 import dev.drover.gateway.service.Caller;
-import dev.drover.gateway.service.Problem;
+import dev.drover.gateway.service.Fields;
 import dev.drover.gateway.service.Service;
 import dev.drover.model.DroverException;
 import dev.drover.model.api.SessionPage;
@@ -231,10 +231,12 @@ final class Tools {
   }
 
   private static String waitOf(@Nullable Integer seconds) {
-    int wait = requireNonNullElse(seconds, USUAL_WAIT_SECONDS);
-    if (wait < 0 || wait > LONGEST_WAIT_SECONDS) {
-      throw Problem.invalid("'waitSeconds' must be from 0 to " + LONGEST_WAIT_SECONDS + ".");
-    }
+    int wait =
+        Fields.within(
+            "waitSeconds",
+            requireNonNullElse(seconds, USUAL_WAIT_SECONDS),
+            0,
+            LONGEST_WAIT_SECONDS);
     return wait == 0 ? "false" : wait + "s";
   }
 

@@ -23,6 +23,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
+import java.util.function.LongSupplier;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
@@ -46,6 +47,7 @@ public final class Monitor implements AutoCloseable {
   private final Supplier<Optional<DroverException>> unfit;
   private final ProcessMetrics process = new ProcessMetrics();
   private final Metrics metrics = new Metrics(process.registry());
+  private final List<Runnable> furtherGauges = new ArrayList<>();
   private final @Nullable Spans spans;
 
   /** {@code unfit} says why the gateway is not following the log, if it is not. */
@@ -68,6 +70,11 @@ public final class Monitor implements AutoCloseable {
     TracingSettings tracing = settings.tracing();
     spans = tracing == null ? null : new Spans(tracing, gateway, settings.version());
     replica.listen(new Turns(onDuty, metrics, spans));
+  }
+
+  /** Its value is read on the event loop, at each scrape. */
+  public void gauge(String name, String description, LongSupplier value) {
+    furtherGauges.add(() -> metrics.set(name, description, value.getAsLong()));
   }
 
   public Map<String, Operation> operations() {
@@ -148,6 +155,7 @@ public final class Monitor implements AutoCloseable {
                 present.contains(code) ? 1 : 0,
                 "code",
                 code));
+    furtherGauges.forEach(Runnable::run);
     metrics.setRecords(replica.meter().records());
     metrics.set("drover.subscriptions", "Open on this gateway", fanout.subscriptions());
     metrics.set(

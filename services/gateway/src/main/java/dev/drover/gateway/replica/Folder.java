@@ -74,7 +74,7 @@ final class Folder {
 
   private final class Builder {
     private final long number;
-    private final Map<SessionId, Change> changes = new LinkedHashMap<>();
+    private final Changes changes = new Changes();
     private final Map<Integer, ConsumerRecord<String, byte[]>> last = new HashMap<>();
     private final Map<String, Outcome> replies = new HashMap<>();
     private final List<Moment> moments = new ArrayList<>();
@@ -106,8 +106,7 @@ final class Folder {
     Batch build() {
       Map<Integer, Mark> marks = new HashMap<>();
       last.forEach((partition, record) -> marks.put(partition, Mark.of(record)));
-      return new Batch(
-          number, bytes, List.copyOf(changes.values()), moments, marks, replies, skipped);
+      return new Batch(number, bytes, changes.all(), moments, marks, replies, skipped);
     }
 
     private void checkHeader(ConsumerRecord<String, byte[]> record) {
@@ -142,10 +141,7 @@ final class Folder {
     }
 
     private void accept(@Nullable Session before, Session after, Published event) {
-      Change sofar =
-          requireNonNullElse(changes.get(after.id()), new Change(before, after, new ArrayList<>()));
-      sofar.events().add(event);
-      changes.put(after.id(), new Change(sofar.before(), after, sofar.events()));
+      changes.add(before, after, List.of(event));
       recent.remove(after.id());
       recent.put(after.id(), new Cached(after, number));
       bytes += event.size();

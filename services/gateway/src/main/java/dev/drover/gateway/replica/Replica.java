@@ -2,6 +2,7 @@ package dev.drover.gateway.replica;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.drover.gateway.loop.Bulkhead;
 import dev.drover.model.DroverException;
 import dev.drover.model.Ids;
 import dev.drover.model.SessionId;
@@ -73,6 +74,7 @@ public final class Replica implements AutoCloseable {
   private final Map<SessionId, Session> active = new LinkedHashMap<>();
   private final List<Barrier> barriers = new ArrayList<>();
   private final Meter meter = new Meter();
+  private final Bulkhead reports = new Bulkhead(MAX_REPORTS, "searches and reports are waiting");
   private final long[] positions;
   private final Store store;
   private final Appender appender;
@@ -80,7 +82,6 @@ public final class Replica implements AutoCloseable {
   private long appliedBatch;
   private volatile long storedBatch;
   private long skipped;
-  private int reports;
 
   /**
    * Opens the store and starts reading. Blocks until the log is read up to where it ended when this
@@ -209,13 +210,7 @@ public final class Replica implements AutoCloseable {
 
   /** Like {@link #query}, for one that reads across sessions. */
   public <T> Future<T> report(Function<StoreReader, T> query) {
-    if (reports >= MAX_REPORTS) {
-      return Future.failedFuture(
-          new DroverException(
-              "overloaded", "Too many searches and reports are waiting. Try again."));
-    }
-    reports++;
-    return allStored().compose(ignored -> store.report(query)).andThen(done -> reports--);
+    return reports.run(() -> allStored().compose(ignored -> store.report(query)));
   }
 
   /** Queries the store as it is. */

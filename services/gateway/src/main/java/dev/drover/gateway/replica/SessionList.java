@@ -5,7 +5,7 @@ import dev.drover.model.session.Session;
 import java.util.List;
 import java.util.Objects;
 
-/** The query for a page of sessions, in forms whose cost does not grow with their number. */
+/** The query for a page of sessions, in forms that avoid reading all of them. */
 final class SessionList {
   private static final String NEWEST = "ORDER BY created_at DESC, id DESC LIMIT ?";
   private static final String NAMED = "instr(lower(id || ' ' || coalesce(title, '')), lower(?))";

@@ -15,7 +15,6 @@ import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -128,24 +127,20 @@ final class StoreWriter implements AutoCloseable {
   }
 
   void write(List<Batch> batches) {
-    Map<SessionId, Change> net = new LinkedHashMap<>();
+    Changes changes = new Changes();
     Map<Integer, Mark> marks = new HashMap<>();
     for (Batch batch : batches) {
-      for (Change change : batch.changes()) {
-        Change sofar =
-            net.computeIfAbsent(
-                change.after().id(),
-                id -> new Change(change.before(), change.after(), new ArrayList<>()));
-        sofar.events().addAll(change.events());
-        net.put(change.after().id(), new Change(sofar.before(), change.after(), sofar.events()));
-      }
+      batch
+          .changes()
+          .forEach(change -> changes.add(change.before(), change.after(), change.events()));
       marks.putAll(batch.marks());
     }
+    List<Change> net = changes.all();
     database.transaction(
         () -> {
           batches.forEach(batch -> batch.moments().forEach(moments::add));
-          net.values().forEach(this::save);
-          net.forEach((session, change) -> index.add(session, change.events()));
+          net.forEach(this::save);
+          net.forEach(change -> index.add(change.after().id(), change.events()));
           marks.forEach(this::mark);
         });
   }

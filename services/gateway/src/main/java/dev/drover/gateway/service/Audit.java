@@ -6,7 +6,9 @@ import dev.drover.model.Text;
 import dev.drover.model.api.TokenView;
 import dev.drover.model.json.Json;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -16,18 +18,18 @@ final class Audit {
 
   /** The arguments that say what was acted on. None holds a secret in a request that succeeds. */
   private static final List<String> NAMES =
-      List.of(
-          "id", "name", "agent", "project", "policy", "webhook", "worker", "secret", "token",
-          "user", "role");
+      List.of("id", "name", "agent", "project", "policy", "webhook", "worker", "user", "role");
+
+  /** Only in these operations is such an argument an id, and not the secret itself. */
+  private static final Map<String, String> IDS =
+      Map.of("removeSecret", "secret", "revokeToken", "token");
 
   private Audit() {}
 
   /** Call it before the operation, which takes its arguments apart. */
   static String describe(String operation, JsonNode arguments) {
     return operation
-        + NAMES.stream()
-            // Everywhere else, 'secret' is a secret's id.
-            .filter(name -> !(name.equals("secret") && operation.equals("saveWebhook")))
+        + Stream.concat(NAMES.stream(), Stream.ofNullable(IDS.get(operation)))
             .filter(name -> arguments.path(name).isTextual())
             .map(name -> " " + name + "=" + Text.oneLine(arguments.path(name).asText(), 128))
             .collect(Collectors.joining());

@@ -40,7 +40,7 @@ public record EventQuery(
   /** Forwards from {@code after}; backwards with {@code tail}, or with {@code before} alone. */
   EventRange range() {
     int most =
-        Queries.within(
+        Fields.within(
             "limit", requireNonNullElse(limit, tail == null ? 1000 : MAX_EVENTS), 1, MAX_EVENTS);
     return new EventRange(
         cursor(),

@@ -68,6 +68,13 @@ public final class Fields {
     }
   }
 
+  public static int within(String field, int value, int least, int most) {
+    if (value < least || value > most) {
+      throw Problem.invalid("'%s' must be from %d to %d.".formatted(field, least, most));
+    }
+    return value;
+  }
+
   public static void checkPath(@Nullable String path) {
     if (path != null && (path.length() > MAX_PATH_CHARS || !ABSOLUTE.matcher(path).matches())) {
       throw Problem.invalid("A path must be a full path on the worker.");

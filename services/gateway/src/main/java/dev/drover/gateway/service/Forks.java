@@ -3,6 +3,7 @@ package dev.drover.gateway.service;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.drover.gateway.loop.Bulkhead;
 import dev.drover.model.CheckpointId;
 import dev.drover.model.DroverException;
 import dev.drover.model.Ids;
@@ -40,7 +41,7 @@ final class Forks {
   private final Queries queries;
   private final Commands commands;
   private final Revisions revisions;
-  private int running;
+  private final Bulkhead running = new Bulkhead(MAX_AT_ONCE, "forks are being made");
 
   Forks(
       Context context,
@@ -92,11 +93,7 @@ final class Forks {
   }
 
   private <T> Future<T> bounded(Callable<T> blocking) {
-    if (running >= MAX_AT_ONCE) {
-      throw new DroverException("overloaded", "Too many forks are being made. Try again.");
-    }
-    running++;
-    return context.executeBlocking(blocking, false).andThen(done -> running--);
+    return running.run(() -> context.executeBlocking(blocking, false));
   }
 
   /** Blocks. */

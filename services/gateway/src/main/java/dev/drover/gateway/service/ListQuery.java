@@ -39,7 +39,7 @@ public record ListQuery(
   }
 
   int pageSize() {
-    return Queries.within("limit", requireNonNullElse(limit, 100), 1, 1000);
+    return Fields.within("limit", requireNonNullElse(limit, 100), 1, 1000);
   }
 
   /** Asks for one more than a page, to learn whether another page follows. */

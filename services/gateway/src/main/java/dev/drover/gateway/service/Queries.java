@@ -169,13 +169,6 @@ public final class Queries {
         "There is no session '" + Text.oneLine(id, 64) + "'. List them with: drover sessions");
   }
 
-  static int within(String name, int value, int least, int most) {
-    if (value < least || value > most) {
-      throw Problem.invalid("'%s' must be from %d to %d.".formatted(name, least, most));
-    }
-    return value;
-  }
-
   private Future<Session> reached(SessionId id, long cursor) {
     return session(id, session -> session.span().lastSeq() >= cursor)
         .map(

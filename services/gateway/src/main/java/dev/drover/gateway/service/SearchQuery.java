@@ -21,7 +21,7 @@ record SearchQuery(
   /** Checks the parameters, and returns what does the search. */
   Function<StoreReader, SearchPage> search(Caller caller) {
     Fields.checkArgument("q", q);
-    int most = Queries.within("limit", requireNonNullElse(limit, 50), 1, 1000);
+    int most = Fields.within("limit", requireNonNullElse(limit, 50), 1, 1000);
     Reports.Scope scope =
         new Reports.Scope(session, agent, project, null, Fields.pairs(label), caller.reader());
     return store -> {

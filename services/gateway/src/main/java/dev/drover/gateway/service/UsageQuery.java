@@ -54,7 +54,7 @@ record UsageQuery(
       throw Problem.invalid(
           "'groupBy' takes session, agent, model, user, project, day, label and label:KEY.");
     }
-    int most = Queries.within("limit", requireNonNullElse(limit, 1000), 1, 10_000);
+    int most = Fields.within("limit", requireNonNullElse(limit, 1000), 1, 10_000);
     Reports.Scope scope =
         new Reports.Scope(session, agent, project, user, Fields.pairs(label), caller.reader());
     String first = day("from", from);

@@ -3,11 +3,11 @@ package dev.drover.gateway.trace;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.drover.gateway.loop.Bulkhead;
 import dev.drover.gateway.replica.Replica;
 import dev.drover.gateway.service.Operation;
 import dev.drover.gateway.service.Queries;
 import dev.drover.gateway.service.Service;
-import dev.drover.model.DroverException;
 import dev.drover.model.SessionId;
 import dev.drover.model.Text;
 import dev.drover.model.event.Entry;
@@ -53,7 +53,7 @@ public final class Inspector {
   private final Cluster cluster;
   private final Replica replica;
   private final Queries queries;
-  private int scans;
+  private final Bulkhead scans = new Bulkhead(MAX_SCANS, "traces are being read");
 
   public Inspector(
       String gateway, Context context, Cluster cluster, Replica replica, Queries queries) {
@@ -110,11 +110,7 @@ public final class Inspector {
 
   /** No store has them, so this reads the session's partition. */
   private Future<List<Rejected>> rejectedOf(Session session) {
-    if (scans >= MAX_SCANS) {
-      throw new DroverException("overloaded", "Too many traces are being read. Try again.");
-    }
-    scans++;
-    return context.executeBlocking(() -> scan(session), false).andThen(done -> scans--);
+    return scans.run(() -> context.executeBlocking(() -> scan(session), false));
   }
 
   private List<Rejected> scan(Session session) {

@@ -3,6 +3,7 @@ package dev.drover.gateway.webhook;
 import dev.drover.gateway.control.Duty;
 import dev.drover.gateway.replica.Change;
 import dev.drover.gateway.replica.Replica;
+import dev.drover.model.api.Delivery;
 import dev.drover.platform.Resources;
 import dev.drover.platform.kafka.Cluster;
 import dev.drover.platform.kafka.Sender;
@@ -12,6 +13,9 @@ import dev.drover.platform.settings.SettingsLog;
 import dev.drover.platform.settings.StoredWebhook;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -90,6 +94,22 @@ public final class Herald implements Replica.Listener, AutoCloseable {
       webhooks.forEach(webhook -> roundOf(webhook, ready).tick(webhook));
       sweep(ready.ledger(), stamps);
     }
+  }
+
+  /** How long ago the event of the oldest pending message was, in the whole cluster. */
+  public Duration longestWait() {
+    if (outfit == null || !outfit.succeeded()) {
+      return Duration.ZERO;
+    }
+    Ledger ledger = outfit.result().ledger();
+    return settings
+        .current()
+        .all(StoredWebhook.class)
+        .flatMap(webhook -> ledger.deliveries(webhook, Delivery.State.PENDING))
+        .map(Delivery::time)
+        .min(Comparator.naturalOrder())
+        .map(oldest -> Duration.between(oldest, Instant.now()))
+        .orElse(Duration.ZERO);
   }
 
   @Override

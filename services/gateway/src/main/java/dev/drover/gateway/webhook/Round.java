@@ -146,7 +146,9 @@ final class Round {
       return;
     }
     Instant now = Instant.now();
-    ours(Delivery.State.PENDING)
+    ledger
+        .deliveries(webhook, Delivery.State.PENDING)
+        .filter(this::isOurs)
         .filter(each -> !requireNonNullElse(each.nextAt(), now).isAfter(now))
         .filter(due -> !inFlight.contains(due.id()))
         .sorted(Comparator.comparing(Delivery::attempts).thenComparing(Delivery::time))
@@ -210,7 +212,7 @@ final class Round {
   }
 
   private void forgetOld() {
-    if (forgetting) {
+    if (forgetting || ledger.deliveries(webhook).count() <= KEPT) {
       return;
     }
     Comparator<Delivery> age =
@@ -218,15 +220,14 @@ final class Round {
     List<Delivery> old =
         Stream.of(Delivery.State.DELIVERED, Delivery.State.FAILED)
             .flatMap(state -> ledger.deliveries(webhook, state).sorted(age.reversed()).skip(KEPT))
-            .filter(each -> duty.get().covers(each.session()))
+            .filter(this::isOurs)
             .toList();
     forgetting = true;
     ledger.forget(webhook, old).onFailure(this::warn).onComplete(done -> forgetting = false);
   }
 
-  private Stream<Delivery> ours(Delivery.State state) {
-    Duty now = duty.get();
-    return ledger.deliveries(webhook, state).filter(each -> now.covers(each.session()));
+  private boolean isOurs(Delivery delivery) {
+    return duty.get().covers(delivery.session());
   }
 
   private void warn(Throwable failure) {

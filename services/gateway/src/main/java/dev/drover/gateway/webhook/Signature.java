@@ -2,17 +2,15 @@ package dev.drover.gateway.webhook;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.drover.gateway.access.Hmac;
 import dev.drover.gateway.service.Problem;
 import dev.drover.model.Ids;
-import java.security.GeneralSecurityException;
 import java.util.Base64;
 import java.util.HexFormat;
-import javax.crypto.Mac;
-import javax.crypto.spec.SecretKeySpec;
 
 /** The symmetric scheme of Standard Webhooks, and its secrets. */
 final class Signature {
-  private static final String ALGORITHM = "HmacSHA256";
+
   private static final String PREFIX = "whsec_";
   private static final int MIN_KEY_BYTES = 24;
   private static final int MAX_KEY_BYTES = 64;
@@ -40,14 +38,8 @@ final class Signature {
 
   /** The value of the header {@code webhook-signature}. */
   static String of(String secret, String id, long epochSecond, String body) {
-    try {
-      Mac mac = Mac.getInstance(ALGORITHM);
-      mac.init(new SecretKeySpec(keyOf(secret), ALGORITHM));
-      byte[] signed = mac.doFinal((id + "." + epochSecond + "." + body).getBytes(UTF_8));
-      return "v1," + Base64.getEncoder().encodeToString(signed);
-    } catch (GeneralSecurityException e) {
-      throw new IllegalStateException("Every JDK has " + ALGORITHM, e);
-    }
+    byte[] message = (id + "." + epochSecond + "." + body).getBytes(UTF_8);
+    return "v1," + Base64.getEncoder().encodeToString(Hmac.sha256(keyOf(secret), message));
   }
 
   private static byte[] keyOf(String secret) {

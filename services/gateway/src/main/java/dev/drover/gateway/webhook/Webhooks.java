@@ -143,10 +143,7 @@ public final class Webhooks {
   }
 
   private Future<?> deliveries(String id, Listing listing) {
-    int limit = requireNonNullElse(listing.limit(), 100);
-    if (limit < 1 || limit > MAX_LISTED) {
-      throw Problem.invalid("'limit' must be from 1 to " + MAX_LISTED + ".");
-    }
+    int limit = Fields.within("limit", requireNonNullElse(listing.limit(), 100), 1, MAX_LISTED);
     return with(
         id,
         (webhook, ledger) ->
@@ -233,7 +230,7 @@ public final class Webhooks {
   private static void check(String id, NewWebhook asked) {
     Fields.checkId("A webhook's id", id);
     Optional.ofNullable(asked.secret()).ifPresent(Signature::check);
-    if (!isReachable(asked.url())) {
+    if (!isUsable(asked.url())) {
       throw Problem.invalid(
           "'url' must be an http or https URL of at most %d characters, with no user or password before its host."
               .formatted(MAX_URL_CHARS));
@@ -247,7 +244,7 @@ public final class Webhooks {
     }
   }
 
-  private static boolean isReachable(String url) {
+  private static boolean isUsable(String url) {
     try {
       URI parsed = new URI(url);
       return url.length() <= MAX_URL_CHARS

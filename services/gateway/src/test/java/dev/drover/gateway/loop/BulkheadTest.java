@@ -1,0 +1,36 @@
+package dev.drover.gateway.loop;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.vertx.core.Future;
+import io.vertx.core.Promise;
+import org.junit.jupiter.api.Test;
+
+class BulkheadTest {
+  private final Bulkhead forks = new Bulkhead(1, "forks are being made");
+
+  @Test
+  void workPastTheLimitIsRefusedUntilEarlierWorkEnds() {
+    Promise<String> first = Promise.promise();
+    forks.run(first::future);
+
+    assertThat(forks.run(() -> Future.succeededFuture("second")).cause())
+        .hasMessage("Too many forks are being made. Try again.");
+    first.fail("broken");
+    assertThat(forks.run(() -> Future.succeededFuture("third")).result()).isEqualTo("third");
+  }
+
+  @Test
+  void workThatThrowsTakesNoRoom() {
+    assertThatThrownBy(
+            () ->
+                forks.run(
+                    () -> {
+                      throw new IllegalStateException("broken");
+                    }))
+        .hasMessage("broken");
+
+    assertThat(forks.run(() -> Future.succeededFuture("next")).result()).isEqualTo("next");
+  }
+}
