@@ -39,6 +39,11 @@ groups:
         expr: max(drover_longest_wait_seconds) > 300
         labels: { severity: warning }
         annotations: { summary: "A session has waited five minutes for a worker." }
+      - alert: DroverWebhookFailing
+        expr: max(drover_webhook_longest_wait_seconds) > 900
+        for: 1m
+        labels: { severity: warning }
+        annotations: { summary: "A webhook's message has not been taken for a quarter of an hour." }
       - alert: DroverGatewayLagging
         expr: drover_lag_records > 10000
         for: 5m

@@ -31,6 +31,7 @@ import java.nio.file.Path;
 import java.util.Base64;
 import java.util.List;
 import java.util.function.Predicate;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
@@ -187,6 +188,40 @@ class WebhooksIT {
       assertThat(webhooks.get("dead").pending()).isEqualTo(20);
       assertThat(delivery("dead", each -> each.attempts() > 0).outcome())
           .isEqualTo("No answer within 15 s");
+      assertThat(server.text(server.request("/metrics")).body())
+          .containsPattern("(?m)^drover_webhook_longest_wait_seconds [1-9]\\d+\\.");
+    }
+  }
+
+  @Test
+  void pastAThousandPendingMessagesWaitInTheLogAndNoneIsLost() throws IOException {
+    try (Endpoint live = new Endpoint()) {
+      webhooks.save(NewWebhook.of("down", endpoint.answer(503).url()));
+      webhooks.save(NewWebhook.of("live", live.url()));
+      // A stop ends the turn of each prompt that is queued.
+      for (int sessions = 0; sessions < 13; sessions++) {
+        Watched session = server.start("shell");
+        session.park();
+        IntStream.range(0, 100).parallel().forEach(turn -> session.prompt("true"));
+        session.stop();
+        live.await(100, session.id);
+      }
+      Eventually.holds(webhooks.list()::toString, () -> webhooks.get("down").pending() >= 1000);
+      assertThat(webhooks.get("down").pending()).isLessThan(1300);
+
+      endpoint.answer(204);
+      webhooks.redeliver("down", null);
+      Eventually.holds(
+          webhooks.list()::toString,
+          () ->
+              endpoint.received.stream()
+                      .filter(each -> each.answered() == 204)
+                      .map(Message::id)
+                      .distinct()
+                      .count()
+                  == 1300);
+      Eventually.holds(
+          webhooks.list()::toString, () -> webhooks.deliveries("down", null, 3000).size() == 1000);
     }
   }
 
