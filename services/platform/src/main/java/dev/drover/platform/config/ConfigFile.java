@@ -97,7 +97,7 @@ public final class ConfigFile {
         SetupSettings.of(root, worker, source.directory()),
         source.secretVariables(),
         prices(root.entries("prices")),
-        gateway.get("publicUrl").map(StorageKeys::httpUrl).orElse(null),
+        gateway.get("publicUrl").map(Value::httpUrl).orElse(null),
         access,
         tracing);
   }

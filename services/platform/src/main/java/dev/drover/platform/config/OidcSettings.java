@@ -69,7 +69,7 @@ public record OidcSettings(
             "viewers",
             "signIn");
     Value issuer = oidc.required("issuer", value);
-    URI url = StorageKeys.httpUrl(issuer);
+    URI url = issuer.httpUrl();
     if (!url.getScheme().equals("https")
         && !String.valueOf(url.getHost()).matches("localhost|127(\\.\\d+){3}|\\[::1]")) {
       throw issuer.mustBe("an https URL, unless it is on this machine");

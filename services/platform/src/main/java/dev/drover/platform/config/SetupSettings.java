@@ -49,7 +49,7 @@ public record SetupSettings(
   static SetupSettings of(Section root, Section worker, Path directory) {
     Section discovery = root.section("discovery", "automatic", "timeout");
     return new SetupSettings(
-        root.section("registry", "url").get("url").map(StorageKeys::httpUrl).orElse(null),
+        root.section("registry", "url").get("url").map(Value::httpUrl).orElse(null),
         root.section("onboarding", "required").get("required").map(Value::flag).orElse(false),
         discovery.get("automatic").map(Value::flag).orElse(true),
         discovery.get("timeout").map(Value::duration).orElse(Duration.ofSeconds(30)),
@@ -59,7 +59,7 @@ public record SetupSettings(
         Words.anchor(
             root.section("browser", "command").get("command").map(Value::words).orElse(List.of()),
             directory),
-        worker.get("gatewayUrl").map(StorageKeys::httpUrl).orElse(null));
+        worker.get("gatewayUrl").map(Value::httpUrl).orElse(null));
   }
 
   private static Sandbox sandbox(Section sandbox) {

@@ -2,7 +2,6 @@ package dev.drover.platform.config;
 
 import dev.drover.model.Durations;
 import dev.drover.platform.blobs.S3Settings;
-import java.net.URI;
 import java.time.Duration;
 import java.util.Map;
 import java.util.TreeMap;
@@ -11,8 +10,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The keys of drover.yaml that say where sessions' files go, and for how long. */
 final class StorageKeys {
-  private static final Pattern HTTP_URL = Pattern.compile("https?://[\\w.:\\[\\]-]+(/[\\w./~-]*)?");
-  private static final String AN_HTTP_URL = "an http or https URL with no password in it";
+
   private static final Pattern NAME = Pattern.compile("\\w[\\w.-]{0,62}");
   private static final String A_NAME = "letters, digits, '.', '_' and '-'";
 
@@ -46,19 +44,11 @@ final class StorageKeys {
       throw value.mustBe("given both an 'accessKey' and a 'secretKey', or neither");
     }
     return new S3Settings(
-        s3.get("endpoint").map(StorageKeys::httpUrl).orElse(null),
+        s3.get("endpoint").map(Value::httpUrl).orElse(null),
         s3.required("bucket", value).matching(NAME, A_NAME),
         s3.get("region").map(region -> region.matching(NAME, A_NAME)).orElse("us-east-1"),
         s3.get("accessKey").map(Value::secret).orElse(null),
         s3.get("secretKey").map(Value::secret).orElse(null));
-  }
-
-  static URI httpUrl(Value url) {
-    try {
-      return URI.create(url.matching(HTTP_URL, AN_HTTP_URL));
-    } catch (IllegalArgumentException e) {
-      throw url.mustBe(AN_HTTP_URL);
-    }
   }
 
   static Retention retention(Section root) {
@@ -74,7 +64,7 @@ final class StorageKeys {
   private static WorkspaceSettings.Credential credential(Value value) {
     Section login = value.section("url", "username", "password");
     return new WorkspaceSettings.Credential(
-        login.required("url", value).matching(HTTP_URL, AN_HTTP_URL),
+        login.required("url", value).httpUrlText(),
         login.get("username").map(Value::text).orElse("git"),
         login.required("password", value).secret());
   }

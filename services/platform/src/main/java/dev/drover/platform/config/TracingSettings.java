@@ -21,7 +21,9 @@ public record TracingSettings(URI endpoint, Map<String, String> headers) {
     Map<String, String> headers = new HashMap<>();
     tracing.entries("headers").forEach((name, header) -> headers.put(name, header.secret()));
     String base =
-        StorageKeys.httpUrl(tracing.required("endpoint", value))
+        tracing
+            .required("endpoint", value)
+            .httpUrl()
             .toString()
             .replaceFirst("(/v1/traces)?/*$", "");
     return new TracingSettings(URI.create(base + "/v1/traces"), headers);

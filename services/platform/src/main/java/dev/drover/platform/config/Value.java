@@ -8,6 +8,7 @@ import dev.drover.model.DroverException;
 import dev.drover.model.Durations;
 import dev.drover.model.Text;
 import dev.drover.model.json.Json;
+import java.net.URI;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.LinkedHashMap;
@@ -30,6 +31,8 @@ import org.yaml.snakeyaml.nodes.Tag;
 record Value(Source source, String name, int line, @Nullable Node node) {
   private static final int MAX_DEPTH = 12;
   private static final Pattern SIZE = Pattern.compile("(\\d{1,10}) ?(|B|KiB|MiB|GiB)");
+  private static final Pattern HTTP_URL = Pattern.compile("https?://[\\w.:\\[\\]-]+(/[\\w./~-]*)?");
+  private static final String AN_HTTP_URL = "an http or https URL with no password in it";
 
   boolean isEmpty() {
     return node == null || node.getTag().equals(Tag.NULL);
@@ -135,6 +138,18 @@ record Value(Source source, String name, int line, @Nullable Node node) {
 
   Path path() {
     return Words.path(text(), source.directory());
+  }
+
+  String httpUrlText() {
+    return matching(HTTP_URL, AN_HTTP_URL);
+  }
+
+  URI httpUrl() {
+    try {
+      return URI.create(httpUrlText());
+    } catch (IllegalArgumentException e) {
+      throw mustBe(AN_HTTP_URL);
+    }
   }
 
   /** As JSON, with every scalar as text. */
