@@ -1,6 +1,5 @@
 package dev.drover.platform.members;
 
-import dev.drover.model.Daemons;
 import dev.drover.model.DroverException;
 import dev.drover.model.Incarnation;
 import dev.drover.model.json.Json;
@@ -11,11 +10,6 @@ import java.net.URI;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.Executors;
-import java.util.concurrent.RejectedExecutionException;
-import java.util.concurrent.ScheduledExecutorService;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
@@ -40,15 +34,8 @@ public final class Membership implements AutoCloseable {
   private final Sender sender;
   private final Incarnation self;
   private final Standing standing;
-  private final ScheduledExecutorService timer =
-      Executors.newSingleThreadScheduledExecutor(Daemons.named("drover-heartbeat"));
-
-  private final AtomicBoolean beatDue = new AtomicBoolean();
-  private volatile Heartbeat.Status status = Heartbeat.Status.LIVE;
+  private final Pulse pulse;
   private @Nullable TopicReader reader;
-
-  /** Owned by the timer's thread. */
-  private CompletableFuture<Long> lastBeat;
 
   private Membership(
       Cluster cluster,
@@ -63,8 +50,8 @@ public final class Membership implements AutoCloseable {
     this.url = url;
     this.sender = cluster.lossySender("heartbeats-" + id);
     // This sender gives up within a second, which a broker that is making topics can take.
-    this.self = new Incarnation(id, cluster.awaitRetrying(() -> send(null)));
-    this.lastBeat = CompletableFuture.completedFuture(self.rank());
+    this.self = new Incarnation(id, cluster.awaitRetrying(() -> send(null, Heartbeat.Status.LIVE)));
+    this.pulse = new Pulse(status -> send(self.rank(), status));
     this.standing = new Standing(self.rank(), System.currentTimeMillis());
   }
 
@@ -78,7 +65,7 @@ public final class Membership implements AutoCloseable {
     return new Membership(cluster, Role.GATEWAY, id, () -> null, url);
   }
 
-  /** Joins as a worker. The report is asked for on the heartbeat's thread. */
+  /** Joins as a worker. The report is asked for with each heartbeat, on any thread. */
   public static Membership joinAsWorker(Cluster cluster, String id, Supplier<WorkerReport> report) {
     return new Membership(cluster, Role.WORKER, id, report, null);
   }
@@ -89,7 +76,7 @@ public final class Membership implements AutoCloseable {
 
   /** Whether its own beats are coming back, and it is not leaving. */
   public boolean isReady() {
-    return status == Heartbeat.Status.LIVE && standing.isInTouch(System.currentTimeMillis());
+    return pulse.isLive() && standing.isInTouch(System.currentTimeMillis());
   }
 
   /** Whether to take an order from a gateway that had read the heartbeats up to this offset. */
@@ -107,43 +94,26 @@ public final class Membership implements AutoCloseable {
             true,
             records -> records.forEach(record -> hear(record, roster, listener)),
             onFatal);
-    long every = INTERVAL.toMillis();
-    timer.scheduleWithFixedDelay(this::beat, every, every, TimeUnit.MILLISECONDS);
+    pulse.start(INTERVAL);
   }
 
-  /**
-   * Sends a heartbeat ahead of its time, because the report has changed. Reports are made on one
-   * thread, so that an older never follows a newer.
-   */
+  /** Sends a heartbeat ahead of its time, because the report has changed. */
   public void beatNow() {
-    try {
-      if (beatDue.compareAndSet(false, true)) {
-        timer.execute(
-            () -> {
-              beatDue.set(false);
-              send(self.rank());
-            });
-      }
-    } catch (RejectedExecutionException closed) {
-      beatDue.set(false);
-    }
+    pulse.beatNow();
   }
 
   /** Tells the others to give this process no new work. */
   public void announceLeaving() {
-    status = Heartbeat.Status.LEAVING;
-    send(self.rank());
+    pulse.announceLeaving();
   }
 
   /** Says goodbye, so that nobody waits out the silence. */
   @Override
   public void close() {
-    status = Heartbeat.Status.GONE;
     if (reader != null) {
       reader.close();
     }
-    timer.shutdownNow();
-    send(self.rank());
+    pulse.close();
     sender.close();
   }
 
@@ -172,14 +142,7 @@ public final class Membership implements AutoCloseable {
     listener.onHeartbeat(member, roster.fleet());
   }
 
-  /** One at a time: beats that piled up during an outage would count as the others' silence. */
-  private void beat() {
-    if (lastBeat.isDone()) {
-      lastBeat = send(self.rank());
-    }
-  }
-
-  private CompletableFuture<Long> send(@Nullable Long rank) {
+  private CompletableFuture<Long> send(@Nullable Long rank, Heartbeat.Status status) {
     Heartbeat beat = new Heartbeat(Heartbeat.FORMAT, role, id, rank, status, report.get(), url);
     return sender.send(cluster.topics().members(), beat.key(), Json.bytes(beat));
   }
