@@ -70,7 +70,11 @@ final class Pulse implements AutoCloseable {
     send();
   }
 
-  private CompletableFuture<?> send() {
+  /**
+   * Synchronized, as a worker's report takes a while to make. A beat that was begun before the
+   * goodbye would otherwise follow it, and the others would take the process for live again.
+   */
+  private synchronized CompletableFuture<?> send() {
     return sender.apply(status);
   }
 }
