@@ -1,5 +1,6 @@
 /**
- * Start-up and shut-down, as the three services do it. Used on the thread that starts a service.
+ * What each of the three services needs to run: an orderly start and end, repeated work, and the
+ * metrics of its process. Safe on any thread.
  */
 @NullMarked
 package dev.drover.platform;

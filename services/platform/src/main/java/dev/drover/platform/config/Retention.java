@@ -1,8 +1,8 @@
 package dev.drover.platform.config;
 
+import dev.drover.platform.Rounds;
 import java.time.Duration;
 import java.util.concurrent.ScheduledExecutorService;
-import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,8 +28,7 @@ public record Retention(
    * ever.
    */
   public void schedule(Runnable round, ScheduledExecutorService thread) {
-    long every = interval.toMillis();
-    thread.scheduleWithFixedDelay(
-        round, Math.min(every, FIRST_ROUND.toMillis()), every, TimeUnit.MILLISECONDS);
+    Duration first = interval.compareTo(FIRST_ROUND) < 0 ? interval : FIRST_ROUND;
+    Rounds.schedule(thread, first, interval, round);
   }
 }

@@ -1,12 +1,12 @@
 package dev.drover.platform.members;
 
 import dev.drover.model.Daemons;
+import dev.drover.platform.Rounds;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executors;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ScheduledExecutorService;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
 
@@ -27,8 +27,7 @@ final class Pulse implements AutoCloseable {
   }
 
   void start(Duration interval) {
-    long every = interval.toMillis();
-    timer.scheduleWithFixedDelay(this::beat, every, every, TimeUnit.MILLISECONDS);
+    Rounds.schedule(timer, interval, interval, this::beat);
   }
 
   boolean isLive() {
@@ -39,7 +38,7 @@ final class Pulse implements AutoCloseable {
   void beatNow() {
     try {
       if (beatDue.compareAndSet(false, true)) {
-        timer.execute(this::beatEarly);
+        Rounds.runNow(timer, this::beatEarly);
       }
     } catch (RejectedExecutionException closed) {
       beatDue.set(false);

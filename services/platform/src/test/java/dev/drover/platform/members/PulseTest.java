@@ -3,15 +3,36 @@ package dev.drover.platform.members;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.drover.platform.members.Heartbeat.Status;
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 
 @Timeout(value = 30, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
 class PulseTest {
+  @Test
+  void aReportThatFailsDoesNotEndTheHeartbeats() throws InterruptedException {
+    CountDownLatch tries = new CountDownLatch(2);
+    try (Pulse pulse =
+        new Pulse(
+            status -> {
+              tries.countDown();
+              if (status == Status.LIVE && tries.getCount() == 1) {
+                throw new IllegalStateException("The first report fails");
+              }
+              return CompletableFuture.completedFuture(null);
+            })) {
+      pulse.start(Duration.ofMillis(1));
+
+      assertThat(tries.await(10, TimeUnit.SECONDS)).isTrue();
+    }
+  }
+
   @Test
   void aBeatThatIsBeingMadeNeverFollowsTheGoodbye() throws InterruptedException {
     CompletableFuture<Void> begun = new CompletableFuture<>();

@@ -7,6 +7,7 @@ import dev.drover.agent.Distribution;
 import dev.drover.model.Daemons;
 import dev.drover.model.Versions;
 import dev.drover.model.api.Installation;
+import dev.drover.platform.Rounds;
 import dev.drover.platform.members.WorkerReport;
 import dev.drover.platform.settings.StoredInstall;
 import java.time.Duration;
@@ -19,7 +20,6 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -59,8 +59,7 @@ public final class Installs implements AutoCloseable {
     this.tools = tools;
     this.asks = asks;
     this.onChange = onChange;
-    timer.scheduleWithFixedDelay(
-        this::reconcile, LOOK_EVERY.toMillis(), LOOK_EVERY.toMillis(), TimeUnit.MILLISECONDS);
+    Rounds.schedule(timer, LOOK_EVERY, LOOK_EVERY, this::reconcile);
   }
 
   public Optional<WorkerReport.Progress> progressOf(String agent) {

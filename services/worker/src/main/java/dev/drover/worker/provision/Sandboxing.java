@@ -8,6 +8,7 @@ import dev.drover.agent.sandbox.SandboxOptions;
 import dev.drover.agent.sandbox.Sandboxes;
 import dev.drover.model.Daemons;
 import dev.drover.model.DroverException;
+import dev.drover.platform.Rounds;
 import dev.drover.platform.config.SetupSettings;
 import dev.drover.worker.agents.WorkerSettings;
 import java.time.Duration;
@@ -19,7 +20,6 @@ import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -63,8 +63,7 @@ public final class Sandboxing implements AutoCloseable {
     sandboxes.put(
         confining, Sandboxes.of(confining, options, engine, owner, settings.environment()));
     problems.put(confining, "Its sandbox is being prepared. Try again in a moment.");
-    timer.scheduleWithFixedDelay(
-        () -> check(confining), 0, RETRY.toMillis(), TimeUnit.MILLISECONDS);
+    Rounds.schedule(timer, Duration.ZERO, RETRY, () -> check(confining));
   }
 
   /** The default first. */
