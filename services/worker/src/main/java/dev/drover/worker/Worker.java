@@ -44,6 +44,7 @@ public final class Worker implements AutoCloseable {
 
   private final Resources resources;
   private final Tenants tenants;
+  private final DiskReport disk;
   private final Errands errands;
   private final Membership membership;
 
@@ -56,7 +57,10 @@ public final class Worker implements AutoCloseable {
     WorkerSettings settings = shared.settings();
     Cluster cluster = shared.cluster();
     this.tenants = new Tenants(shared);
-    this.errands = resources.add(new Errands(shared, tenants, replies, beatOf(joined)));
+    this.disk =
+        resources.add(
+            new DiskReport(shared.workspaces(), settings.retention(), tenants, beatOf(joined)));
+    this.errands = new Errands(shared, tenants, replies, disk);
     // Orders may follow the first heartbeat at once, so the inbox is open before it.
     resources.add(
         TopicReader.follow(
@@ -181,8 +185,8 @@ public final class Worker implements AutoCloseable {
         shared.setup().offers.all(),
         tenants.report(),
         List.copyOf(settings.workspaces().credentials().keySet()),
-        errands.paths(),
-        errands.leftovers(),
+        disk.paths(),
+        disk.leftovers(),
         outfit);
   }
 
