@@ -1,7 +1,5 @@
 package dev.drover.worker.readiness;
 
-import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
-import static java.util.Objects.requireNonNullElse;
 
 import dev.drover.agent.AgentDescriptor;
 import dev.drover.agent.Distribution;
@@ -11,33 +9,23 @@ import dev.drover.agent.Preflight;
 import dev.drover.agent.Scope;
 import dev.drover.agent.process.Launch;
 import dev.drover.model.DroverException;
-import dev.drover.model.Ids;
 import dev.drover.model.Versions;
 import dev.drover.model.api.Abilities;
 import dev.drover.model.api.AgentAbout;
-import dev.drover.model.json.Json;
 import dev.drover.platform.capabilities.Capabilities;
 import dev.drover.platform.capabilities.ProbeResult;
 import dev.drover.platform.members.WorkerReport;
-import dev.drover.platform.settings.Stored;
-import dev.drover.platform.settings.StoredRefresh;
 import dev.drover.worker.agents.Agents;
-import dev.drover.worker.agents.Credential;
 import dev.drover.worker.agents.Kit;
 import dev.drover.worker.install.Installer;
 import dev.drover.worker.install.Installs;
 import dev.drover.worker.install.Tools;
 import dev.drover.worker.provision.Provisioner;
 import dev.drover.worker.provision.Sandboxing;
-import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
@@ -45,13 +33,11 @@ import java.util.stream.Stream;
  * installed is soon ready. Thread-safe.
  */
 public final class Offers {
-  private static final int MAX_PROJECTS = 20;
 
   private final String worker;
   private final Agents agents;
-  private final Tools tools;
   private final Installs installs;
-  private final Provisioner provisioner;
+  private final Subjects subjects;
   private final Sandboxing sandboxing;
   private final Capabilities known;
 
@@ -65,9 +51,8 @@ public final class Offers {
       Capabilities known) {
     this.worker = worker;
     this.agents = agents;
-    this.tools = tools;
     this.installs = installs;
-    this.provisioner = provisioner;
+    this.subjects = new Subjects(agents, tools, provisioner, sandboxing);
     this.sandboxing = sandboxing;
     this.known = known;
   }
@@ -89,7 +74,7 @@ public final class Offers {
         new WorkerReport.Cli(
             agent.command().isEmpty() || program.isPresent(),
             agent.probe().map(probe -> agent.fallback()).orElse(null),
-            obstacle.isEmpty() && agent.probe().isPresent() ? subjectsOf(kit, program) : List.of(),
+            obstacle.isEmpty() && agent.probe().isPresent() ? subjects.of(kit, program) : List.of(),
             installs.progressOf(kit.type()).orElse(null));
     String problem =
         installProblem(kit, cli)
@@ -175,77 +160,6 @@ public final class Offers {
             no ->
                 "It is not signed in. %s (after a sign-in by hand: drover agents refresh %s)"
                     .formatted(agent.authentication().adviceFor(agent.id()), agent.id()));
-  }
-
-  /** A project counts once the agent has been used, or refreshed, in it. */
-  private List<WorkerReport.Subject> subjectsOf(Kit kit, Optional<Path> program) {
-    AgentDescriptor agent = kit.descriptor();
-    Stored stored = agents.stored();
-    Map<String, String> refreshes =
-        stored
-            .all(StoredRefresh.class)
-            .filter(refresh -> refresh.agent().equals(agent.id()))
-            .collect(
-                Collectors.toMap(
-                    refresh -> requireNonNullElse(refresh.project(), ""), StoredRefresh::stamp));
-    String key =
-        Ids.digest(
-            kit.identity(),
-            program.map(file -> buildOf(kit, file)).orElse(""),
-            kit.credentials().isEmpty()
-                ? Json.text(kit.currentCredentials().stream().map(Credential::hash).toList())
-                : "",
-            sandboxing.offered().get(0),
-            refreshes.getOrDefault("", ""));
-    List<WorkerReport.Subject> subjects = new ArrayList<>();
-    if (agent.scopes().contains(Scope.HOST)) {
-      subjects.add(new WorkerReport.Subject(null, key, refreshes.containsKey("")));
-    }
-    if (agent.scopes().contains(Scope.PROJECT)) {
-      Stream.concat(refreshes.keySet().stream().sorted(), provisioner.projectsOf(agent.id()))
-          .distinct()
-          .flatMap(id -> stored.findProject(id).stream())
-          .filter(
-              project ->
-                  project.sandbox() == null || sandboxing.offered().contains(project.sandbox()))
-          .limit(MAX_PROJECTS)
-          .forEach(
-              project ->
-                  subjects.add(
-                      new WorkerReport.Subject(
-                          project.id(),
-                          Ids.digest(
-                              key,
-                              stored.revisionOf(project.id()),
-                              refreshes.getOrDefault(project.id(), "")),
-                          refreshes.containsKey(project.id()))));
-    }
-    return subjects;
-  }
-
-  /**
-   * Drover knows the version of its own installs. Of any other, only the file can tell of a change.
-   */
-  private String buildOf(Kit kit, Path program) {
-    return tools
-        .find(kit.type(), kit.descriptor().command().get(0))
-        .filter(tool -> program.startsWith(tools.root()))
-        .map(Tools.Tool::version)
-        .orElseGet(
-            () -> {
-              try {
-                Path file = program.toRealPath();
-                // An update may leave the file as it was, and only make its link anew.
-                return Json.text(
-                    List.of(
-                        file.toString(),
-                        Files.size(file),
-                        Files.getLastModifiedTime(file).toMillis(),
-                        Files.getLastModifiedTime(program, NOFOLLOW_LINKS).toMillis()));
-              } catch (IOException goneMeanwhile) {
-                return "";
-              }
-            });
   }
 
   private static Optional<Path> programOf(Kit kit) {
