@@ -24,7 +24,7 @@ public record NewPrompt(
     return new NewPrompt(text, last, join, attachments);
   }
 
-  public NewPrompt withAttachments(List<Blob> images) {
-    return new NewPrompt(text, last, steer, images);
+  public NewPrompt withAttachments(List<Blob> files) {
+    return new NewPrompt(text, last, steer, files);
   }
 }

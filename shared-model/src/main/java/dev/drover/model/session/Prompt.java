@@ -43,8 +43,8 @@ public record Prompt(
     return new Prompt(id, whole, attachments, last, null, cancelled, steering);
   }
 
-  public Prompt withAttachments(List<Blob> images) {
-    return new Prompt(id, text, images, last, full, cancelled, steering);
+  public Prompt withAttachments(List<Blob> files) {
+    return new Prompt(id, text, files, last, full, cancelled, steering);
   }
 
   Prompt withSteering(boolean offered) {

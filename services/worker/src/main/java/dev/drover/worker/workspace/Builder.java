@@ -65,13 +65,13 @@ final class Builder {
     Manifest.Git saved = manifest.git();
     if (workspace.kind() == Workspace.Kind.WORKTREE) {
       Git git = addWorktree(requireNonNull(requireNonNull(saved).base()));
-      restorer.commits(git, copy.temporary());
+      restorer.commits(git, copy.emptyTemporary());
       // The branches are the user's, and a checkpoint moves none of them.
       git.run("checkout", "--quiet", "--detach", requireNonNullElse(saved.head(), "HEAD"));
-      restorer.changes(git, copy.temporary());
+      restorer.changes(git, copy.emptyTemporary());
     } else if (workspace.kind() == Workspace.Kind.CLONE) {
       Git git = fetch();
-      restorer.commits(git, copy.temporary());
+      restorer.commits(git, copy.emptyTemporary());
       checkOut(git, requireNonNull(saved));
     }
     if (workspace.kind() != Workspace.Kind.DIRECTORY) {
@@ -79,8 +79,8 @@ final class Builder {
     }
     restorer.files(Area.STATE, Disk.privateDirectory(copy.state()));
     Set<String> memory =
-        Set.copyOf(restorer.conversation(home, directory.toString(), copy.temporary()));
-    copy.temporary();
+        Set.copyOf(restorer.conversation(home, directory.toString(), copy.emptyTemporary()));
+    copy.emptyTemporary();
     // Of scratch, all that the set-up made has been saved. Of a repository, nothing that it
     // ignores.
     boolean setUp =

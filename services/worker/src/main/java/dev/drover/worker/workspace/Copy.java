@@ -114,13 +114,14 @@ final class Copy {
     return root.resolve("restored");
   }
 
-  Path scratch() {
+  /** Where a job keeps files for a moment. */
+  Path temporary() {
     return root.resolve("tmp");
   }
 
-  /** The scratch directory, emptied. */
-  Path temporary() {
-    return Disk.emptyDirectory(scratch());
+  /** Empties that directory, and returns it. */
+  Path emptyTemporary() {
+    return Disk.emptyDirectory(temporary());
   }
 
   Path noteFile() {

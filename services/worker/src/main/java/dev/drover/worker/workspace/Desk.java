@@ -41,14 +41,14 @@ public final class Desk {
 
   private final Copy copy;
   private final Job job;
-  private final Workspaces site;
+  private final Workspaces workspaces;
   private final Blobs blobs;
 
-  Desk(Copy copy, Job job, Workspaces site) {
+  Desk(Copy copy, Job job, Workspaces workspaces) {
     this.copy = copy;
     this.job = job;
-    this.site = site;
-    this.blobs = site.blobs;
+    this.workspaces = workspaces;
+    this.blobs = workspaces.blobs;
   }
 
   /**
@@ -121,7 +121,7 @@ public final class Desk {
       return Files.exists(editor(note).check(editable.path()), NOFOLLOW_LINKS);
     }
     if (question instanceof Errand.Browse browse) {
-      return new Browser(copy.session, Path.of(note.directory()), blobs, job.secrets())
+      return new FileViewer(copy.session, Path.of(note.directory()), blobs, job.secrets())
           .show(browse.path());
     }
     if (note.start() == null && (question instanceof Errand.Publish || !note.isOurs())) {
@@ -130,7 +130,7 @@ public final class Desk {
           "The session's workspace is not a git repository. Use a worktree or a clone.");
     }
     if (question instanceof Errand.Publish publish) {
-      return new Publisher(copy, note, job, site.remotes)
+      return new Publisher(copy, note, job, workspaces.remotes)
           .publish(
               publish.publication(),
               requireNonNullElse(settings.title(), "Work of " + settings.agent()));
@@ -181,13 +181,13 @@ public final class Desk {
   private Copy.Note restored(
       Workspace workspace, @Nullable CheckpointId latest, Consumer<Payload> events) {
     if (workspace.kind() == Workspace.Kind.DIRECTORY) {
-      site.roots.resolve(requireNonNull(workspace.path()));
+      workspaces.roots.resolve(requireNonNull(workspace.path()));
     }
     Copy.Note local = copy.note().orElse(null);
     if (local != null && !local.isBehind(latest) && Files.isDirectory(Path.of(local.directory()))) {
       return local;
     }
-    Builder builder = new Builder(copy, workspace, job, site.roots, site.remotes);
+    Builder builder = new Builder(copy, workspace, job, workspaces.roots, workspaces.remotes);
     if (latest == null) {
       return builder.create();
     }
@@ -238,8 +238,8 @@ public final class Desk {
     Disk.delete(copy.noteFile());
     String repository =
         note.workspace().kind() == Workspace.Kind.WORKTREE ? note.workspace().path() : null;
-    if (repository != null && site.roots.has(repository)) {
-      Git.in(site.roots.resolve(repository), job)
+    if (repository != null && workspaces.roots.has(repository)) {
+      Git.in(workspaces.roots.resolve(repository), job)
           .ask("worktree", "remove", "--force", copy.work().toString());
     }
     Stream.of(
@@ -281,7 +281,7 @@ public final class Desk {
   }
 
   private Blob diff(Copy.Note note) {
-    Path temporary = copy.temporary();
+    Path temporary = copy.emptyTemporary();
     Path patch = temporary.resolve(Manifest.PATCH);
     try {
       if (note.start() == null) {
@@ -289,9 +289,9 @@ public final class Desk {
       } else {
         Patches.write(copy.git(note, job), note.base(), temporary, patch);
       }
-      return Browser.toBlob(patch, "text/x-diff", copy.session, blobs, job.secrets());
+      return FileViewer.toBlob(patch, "text/x-diff", copy.session, blobs, job.secrets());
     } finally {
-      copy.temporary();
+      copy.emptyTemporary();
     }
   }
 
@@ -300,6 +300,6 @@ public final class Desk {
   }
 
   private Saver saver(Copy.Note note) {
-    return new Saver(copy, note, job, blobs.store(), site.settings.checkpointBytes());
+    return new Saver(copy, note, job, blobs.store(), workspaces.settings.checkpointBytes());
   }
 }

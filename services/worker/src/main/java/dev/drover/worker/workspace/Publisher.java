@@ -57,7 +57,7 @@ final class Publisher {
       git.run("reset", "--quiet");
     }
     if (asked.push()) {
-      remotes.push(git, note.workspace(), commit, branch, copy.temporary());
+      remotes.push(git, note.workspace(), commit, branch, copy.emptyTemporary());
     }
     return new WorkspacePublished(branch, commit, asked.push());
   }
@@ -74,7 +74,7 @@ final class Publisher {
   }
 
   private String commit(List<String> ancestors, String message) {
-    String tree = Patches.writeTree(git, copy.temporary());
+    String tree = Patches.writeTree(git, copy.emptyTemporary());
     List<String> parents =
         ancestors.stream()
             .distinct()

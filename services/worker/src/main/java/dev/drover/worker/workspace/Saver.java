@@ -64,7 +64,7 @@ final class Saver {
       copy.write(note.savedAs(manifest));
       return new CheckpointSaved(id, bytes);
     } finally {
-      copy.temporary();
+      copy.emptyTemporary();
     }
   }
 
@@ -133,7 +133,7 @@ final class Saver {
   }
 
   private void addRepository(Inventory inventory, @Nullable String head) {
-    Path temporary = copy.temporary();
+    Path temporary = copy.emptyTemporary();
     String base = note.base();
     if (note.isOurs()) {
       inventory.addChanges(git);

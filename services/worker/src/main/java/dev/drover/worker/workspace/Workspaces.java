@@ -105,8 +105,8 @@ public final class Workspaces implements AutoCloseable {
   }
 
   /** Where a job keeps files for a moment. */
-  public Path scratchOf(SessionId session) {
-    return copyOf(session).scratch();
+  public Path temporaryOf(SessionId session) {
+    return copyOf(session).temporary();
   }
 
   /** Blocks. Whether sessions may work in the directory. */

@@ -22,7 +22,7 @@ import java.util.Arrays;
 import java.util.List;
 
 /** Shows a workspace's files, and nothing outside it. */
-final class Browser {
+final class FileViewer {
   private static final int MAX_TEXT_BYTES = 100 * 1024;
   private static final int MAX_FILE_BYTES = 100 << 20;
   private static final int MAX_LISTED_CHARS = 120_000;
@@ -32,7 +32,7 @@ final class Browser {
   private final Blobs blobs;
   private final Secrets secrets;
 
-  Browser(SessionId session, Path root, Blobs blobs, Secrets secrets) {
+  FileViewer(SessionId session, Path root, Blobs blobs, Secrets secrets) {
     this.secrets = secrets;
     this.session = session;
     this.root = root;
