@@ -84,16 +84,7 @@ final class AgentStore implements SessionStore {
         .thenApplyAsync(
             turns -> {
               List<Exchange> latest =
-                  new History(
-                          turns.stream()
-                              .map(
-                                  turn ->
-                                      new Exchange(
-                                          turn.prompt().withAttachments(imagesOf(turn.prompt())),
-                                          turn.status(),
-                                          turn.answer()))
-                              .toList())
-                      .exchanges();
+                  new History(turns.stream().map(AgentStore::exchangeOf).toList()).exchanges();
               latest.forEach(exchange -> fetch(exchange.prompt()));
               return latest;
             },
@@ -115,6 +106,11 @@ final class AgentStore implements SessionStore {
   @Override
   public Path directory() {
     return Disk.privateDirectory(worker.workspaces().stateOf(session));
+  }
+
+  private static Exchange exchangeOf(Recap turn) {
+    Prompt withImages = turn.prompt().withAttachments(imagesOf(turn.prompt()));
+    return new Exchange(withImages, turn.status(), turn.answer());
   }
 
   private Path cached(Blob blob) {

@@ -13,12 +13,15 @@ import dev.drover.model.event.Settings;
 import dev.drover.model.session.Order;
 import dev.drover.worker.redact.Secrets;
 import dev.drover.worker.workspace.Conversation;
+import dev.drover.worker.workspace.Desk;
 import dev.drover.worker.workspace.Footing;
+import dev.drover.worker.workspace.Job;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BiConsumer;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -105,18 +108,13 @@ final class Checkpointer {
   CompletableFuture<Void> save(@Nullable PromptId turn) {
     CheckpointId id = new CheckpointId(epoch, ++taken);
     Conversation files = conversation;
+    Job job = worker.newJob(session, settings, secrets.get());
+    // A turn can fail before a copy from an earlier epoch has been brought up to date.
+    Function<Desk, Optional<CheckpointSaved>> work =
+        desk -> desk.isBehind(footing) ? Optional.empty() : desk.save(id, files);
     return worker
         .workspaces()
-        .submit(
-            session,
-            worker.newJob(
-                session,
-                settings,
-                secrets
-                    .get()), // A turn can fail before a copy from an earlier epoch has been brought
-            // up to date.
-            desk ->
-                desk.isBehind(footing) ? Optional.<CheckpointSaved>empty() : desk.save(id, files))
+        .submit(session, job, work)
         .handleAsync(
             (saved, failure) -> {
               if (failure == null) {

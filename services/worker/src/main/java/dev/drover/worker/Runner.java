@@ -15,14 +15,15 @@ import dev.drover.model.event.Payload.InteractionResolved;
 import dev.drover.model.event.Payload.Notice;
 import dev.drover.model.event.Payload.PromptDropped;
 import dev.drover.model.event.Payload.TurnCompleted;
-import dev.drover.model.event.Settings;
 import dev.drover.model.session.Order;
 import dev.drover.model.session.Prompt;
 import dev.drover.worker.provision.Stage;
 import dev.drover.worker.redact.Secrets;
 import dev.drover.worker.workspace.Conversation;
+import dev.drover.worker.workspace.Desk;
 import dev.drover.worker.workspace.Footing;
 import dev.drover.worker.workspace.Job;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
@@ -98,36 +99,10 @@ final class Runner {
 
   /** With {@code briefing}, a digest of the earlier turns goes in front. */
   void run(Prompt prompt, boolean briefing) {
-    boolean turns = open.settings().turns();
     inOrder(
         prompt.id(),
-        cancelled ->
-            !turns && host == null
-                ? CompletableFuture.failedFuture(new CancellationException())
-                : host(turns ? prompt.id() : null, cancelled)
-                    .thenCompose(
-                        agent ->
-                            prepare(prompt, briefing || needsDigest)
-                                .thenAccept(
-                                    whole -> {
-                                      check(cancelled);
-                                      needsDigest = false;
-                                      agent.prompt(whole);
-                                    })),
-        failure -> {
-          if (turns) {
-            listener.onEvent(
-                prompt.id(),
-                failure == null
-                    ? TurnCompleted.interrupted()
-                    : TurnCompleted.failed(failure.code(), String.valueOf(failure.getMessage())));
-            return;
-          }
-          if (failure != null) {
-            listener.onEvent(null, Notice.error(String.valueOf(failure.getMessage())));
-          }
-          listener.onEvent(null, new PromptDropped(List.of(prompt.id())));
-        });
+        cancelled -> deliver(prompt, briefing, cancelled),
+        failure -> giveUpOn(prompt, failure));
   }
 
   /** A prompt that cannot be read stays queued, and its own turn then says why. */
@@ -180,6 +155,40 @@ final class Runner {
     }
     return delivered.thenCompose(
         ignored -> host == null ? CompletableFuture.completedFuture(null) : host.stop());
+  }
+
+  private CompletableFuture<?> deliver(
+      Prompt prompt, boolean briefing, CompletableFuture<Void> cancelled) {
+    boolean turns = open.settings().turns();
+    if (!turns && host == null) {
+      return CompletableFuture.failedFuture(new CancellationException());
+    }
+    return host(turns ? prompt.id() : null, cancelled)
+        .thenCompose(
+            agent ->
+                prepare(prompt, briefing || needsDigest)
+                    .thenAccept(
+                        whole -> {
+                          check(cancelled);
+                          needsDigest = false;
+                          agent.prompt(whole);
+                        }));
+  }
+
+  /** Ends a prompt that never reached the agent. With no failure, it was cancelled. */
+  private void giveUpOn(Prompt prompt, @Nullable DroverException failure) {
+    if (open.settings().turns()) {
+      listener.onEvent(
+          prompt.id(),
+          failure == null
+              ? TurnCompleted.interrupted()
+              : TurnCompleted.failed(failure.code(), String.valueOf(failure.getMessage())));
+      return;
+    }
+    if (failure != null) {
+      listener.onEvent(null, Notice.error(String.valueOf(failure.getMessage())));
+    }
+    listener.onEvent(null, new PromptDropped(List.of(prompt.id())));
   }
 
   /**
@@ -262,8 +271,7 @@ final class Runner {
 
   private CompletableFuture<AgentHost> start(
       Stage stage, @Nullable PromptId turn, CompletableFuture<Void> cancelled) {
-    Settings settings = open.settings();
-    Job job = worker.newJob(session, settings, stage.secrets());
+    Job job = worker.newJob(session, open.settings(), stage.secrets());
     cancelled.thenRun(job::cancel);
     Conversation earlier = conversation.get();
     Consumer<Payload> events = event -> loop.execute(() -> listener.onEvent(turn, event));
@@ -274,35 +282,40 @@ final class Runner {
         .thenApply(
             ready -> {
               check(cancelled);
-              stage.warnings().forEach(warning -> listener.onEvent(turn, Notice.warning(warning)));
               needsDigest = ready.forgotten();
-              if (needsDigest) {
-                listener.onEvent(turn, new ConversationUpdated(null));
-                listener.onEvent(
-                    turn,
-                    Notice.warning(
-                        "This agent's own memory could not come along. The prompt carries a digest of the earlier turns instead."));
-              }
-              AgentHost made =
-                  new AgentHost(
-                      new Placement(
-                          stage.module(),
-                          settings,
-                          ready.directory(),
-                          stage.environment(),
-                          conversation.get().id(),
-                          store,
-                          worker.settings().maxMessageBytes(),
-                          stage.sandbox()),
-                      worker.engine(),
-                      loop,
-                      listener);
-              host = made;
-              staged = stage;
-              made.setPaused(paused);
-              made.open();
-              return made;
+              tellWhatIsMissing(turn, stage, ready);
+              return openHost(stage, ready.directory());
             });
+  }
+
+  private void tellWhatIsMissing(@Nullable PromptId turn, Stage stage, Desk.Ready ready) {
+    stage.warnings().forEach(warning -> listener.onEvent(turn, Notice.warning(warning)));
+    if (ready.forgotten()) {
+      listener.onEvent(turn, new ConversationUpdated(null));
+      listener.onEvent(
+          turn,
+          Notice.warning(
+              "This agent's own memory could not come along. The prompt carries a digest of the earlier turns instead."));
+    }
+  }
+
+  private AgentHost openHost(Stage stage, Path directory) {
+    Placement placement =
+        new Placement(
+            stage.module(),
+            open.settings(),
+            directory,
+            stage.environment(),
+            conversation.get().id(),
+            store,
+            worker.settings().maxMessageBytes(),
+            stage.sandbox());
+    AgentHost made = new AgentHost(placement, worker.engine(), loop, listener);
+    host = made;
+    staged = stage;
+    made.setPaused(paused);
+    made.open();
+    return made;
   }
 
   private CompletableFuture<Prompt> prepare(Prompt prompt, boolean briefing) {

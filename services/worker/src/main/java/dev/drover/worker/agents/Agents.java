@@ -7,6 +7,7 @@ import dev.drover.agent.AgentModule;
 import dev.drover.agent.Catalog;
 import dev.drover.agent.Distribution;
 import dev.drover.agent.LlmRule;
+import dev.drover.agent.McpServer;
 import dev.drover.agent.process.Environment;
 import dev.drover.model.DroverException;
 import dev.drover.model.Ids;
@@ -20,7 +21,6 @@ import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Function;
@@ -102,23 +102,9 @@ public final class Agents {
   private Kit kitOf(AgentModule module, Roll now) {
     AgentDescriptor agent = module.descriptor();
     List<Vault.Opened> stored = now.secretsOf(agent);
-    String type =
-        Stream.iterate(agent, Objects::nonNull, instance -> now.typeOf(instance).orElse(null))
-            .reduce((instance, base) -> base)
-            .orElseThrow()
-            .id();
+    String type = now.baseOf(agent).id();
     Map<String, String> environment =
-        new HashMap<>(
-            now.catalog.environmentOf(
-                agent.withEnvironment(valuesOf(stored, true)), settings.environment()));
-    installed
-        .apply(type)
-        .ifPresent(
-            bin ->
-                environment.merge(
-                    Environment.pathKeyIn(environment),
-                    bin.toString(),
-                    (others, own) -> own + File.pathSeparator + others));
+        environmentOf(agent.withEnvironment(valuesOf(stored, true)), type, now);
     List<Vault.Opened> files =
         stored.stream()
             .filter(
@@ -135,21 +121,36 @@ public final class Agents {
         type,
         Map.copyOf(environment),
         secrets,
-        files.stream()
-            .map(
-                file ->
-                    new Credential(
-                        file.label(),
-                        requireNonNull(file.content()),
-                        file.stored().setAt(),
-                        file.stored().changedAt()))
-            .toList(),
+        files.stream().map(Agents::credentialOf).toList(),
         files.stream()
             .map(file -> requireNonNull(file.stored().name().agent()))
             .findFirst()
             .orElse(agent.id()),
         identityOf(agent, stored),
         now.problemWith(agent).orElse(null));
+  }
+
+  /** Drover's own install comes first on the PATH. */
+  private Map<String, String> environmentOf(AgentDescriptor agent, String type, Roll now) {
+    Map<String, String> environment =
+        new HashMap<>(now.catalog.environmentOf(agent, settings.environment()));
+    installed
+        .apply(type)
+        .ifPresent(
+            bin ->
+                environment.merge(
+                    Environment.pathKeyIn(environment),
+                    bin.toString(),
+                    (others, own) -> own + File.pathSeparator + others));
+    return environment;
+  }
+
+  private static Credential credentialOf(Vault.Opened file) {
+    return new Credential(
+        file.label(),
+        requireNonNull(file.content()),
+        file.stored().setAt(),
+        file.stored().changedAt());
   }
 
   private static Map<String, String> valuesOf(List<Vault.Opened> secrets, boolean withPlain) {
@@ -165,19 +166,13 @@ public final class Agents {
   private static Map<String, String> secretsAmong(
       Map<String, String> environment, AgentDescriptor agent) {
     Map<String, String> secrets = new HashMap<>(environment);
-    agent
-        .mcpServers()
-        .forEach(
-            server ->
-                server
-                    .values()
-                    .forEach(
-                        (name, value) ->
-                            secrets.put(
-                                server.name()
-                                    + " "
-                                    + name.replaceFirst("(?i)^authorization$", "token"),
-                                value.replaceFirst("^(Bearer|Basic) ", ""))));
+    for (McpServer server : agent.mcpServers()) {
+      for (Map.Entry<String, String> value : server.values().entrySet()) {
+        String name = value.getKey().replaceFirst("(?i)^authorization$", "token");
+        secrets.put(
+            server.name() + " " + name, value.getValue().replaceFirst("^(Bearer|Basic) ", ""));
+      }
+    }
     secrets
         .entrySet()
         .removeIf(

@@ -43,32 +43,31 @@ final class Roll {
     this.vault = new Vault(stored, settings.keys());
     this.variables = settings.environment();
     List<AgentModule> modules = new ArrayList<>(configured.modules());
-    stored.installsOn(settings.id()).values().stream()
-        .filter(install -> install.goal() != StoredInstall.Goal.ABSENT)
-        .flatMap(install -> Stream.ofNullable(install.listing()))
-        .forEach(
-            listing ->
-                configured
-                    .define(listing.id(), listing.protocol())
-                    .ifPresent(
-                        module ->
-                            add(
-                                modules,
-                                module.describedAs(describe(listing, module.descriptor())))));
+    for (StoredInstall install : stored.installsOn(settings.id()).values()) {
+      Listing listing = install.listing();
+      if (listing != null && install.goal() != StoredInstall.Goal.ABSENT) {
+        configured
+            .define(listing.id(), listing.protocol())
+            .map(protocol -> protocol.describedAs(describe(listing, protocol.descriptor())))
+            .ifPresent(module -> add(modules, module));
+      }
+    }
     Catalog types = new Catalog(modules);
-    stored
-        .instances()
-        .forEach(
-            instance ->
-                types
-                    .find(instance.type())
-                    .ifPresent(
-                        type ->
-                            add(modules, type.describedAs(describe(instance, type.descriptor())))));
+    for (NewAgent instance : stored.instances()) {
+      types
+          .find(instance.type())
+          .map(type -> type.describedAs(describe(instance, type.descriptor())))
+          .ifPresent(module -> add(modules, module));
+    }
     this.catalog = new Catalog(modules);
   }
 
-  Optional<AgentDescriptor> typeOf(AgentDescriptor instance) {
+  /** The agent whose CLI it runs: itself, unless it is a named instance. */
+  AgentDescriptor baseOf(AgentDescriptor agent) {
+    return typeOf(agent).map(this::baseOf).orElse(agent);
+  }
+
+  private Optional<AgentDescriptor> typeOf(AgentDescriptor instance) {
     return Optional.ofNullable(instance.origin().type())
         .filter(type -> !type.equals(instance.id()))
         .flatMap(catalog::find)

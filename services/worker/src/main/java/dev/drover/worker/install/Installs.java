@@ -20,6 +20,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -39,7 +40,12 @@ public final class Installs implements AutoCloseable {
   /** A request, and the agent that it is about, unless this worker does not know that. */
   public record Ask(StoredInstall request, @Nullable AgentDescriptor agent) {}
 
-  private record Setback(String stamp, int count, Instant retryAt) {}
+  private record Setback(String stamp, int count, Instant retryAt) {
+    static Setback after(int earlierFailures, StoredInstall request) {
+      Duration wait = FIRST_RETRY.multipliedBy(1L << Math.min(earlierFailures, MAX_DOUBLINGS));
+      return new Setback(request.stamp(), earlierFailures + 1, Instant.now().plus(wait));
+    }
+  }
 
   private final Tools tools;
   private final Supplier<List<Ask>> asks;
@@ -93,32 +99,30 @@ public final class Installs implements AutoCloseable {
     } else if (agent == null || agent.distribution().isEmpty() || agent.command().isEmpty()) {
       report(request, Installation.State.FAILED, null, "This worker has no package for the agent.");
     } else {
-      Installer.Wanted wanted = wanted(request, agent.distribution().get());
-      String program = agent.command().get(0);
-      tools
-          .find(agent.id(), program)
-          .filter(tool -> fits(tool, request, wanted))
-          .ifPresentOrElse(
-              tool -> report(request, Installation.State.INSTALLED, tool.version(), null),
-              () ->
-                  start(
-                      request,
-                      Installation.State.INSTALLING,
-                      () ->
-                          tools.install(
-                              agent.id(),
-                              program,
-                              wanted,
-                              request.stamp(),
-                              line ->
-                                  progress.put(
-                                      agent.id(),
-                                      new WorkerReport.Progress(
-                                          request.stamp(),
-                                          Installation.State.INSTALLING,
-                                          null,
-                                          line)))));
+      ensureInstalled(request, agent.id(), agent.command().get(0), agent.distribution().get());
     }
+  }
+
+  private void ensureInstalled(
+      StoredInstall request, String agent, String program, Distribution source) {
+    Installer.Wanted wanted = wanted(request, source);
+    Optional<Tools.Tool> present =
+        tools.find(agent, program).filter(tool -> fits(tool, request, wanted));
+    if (present.isPresent()) {
+      report(request, Installation.State.INSTALLED, present.get().version(), null);
+      return;
+    }
+    // A line is not worth a heartbeat of its own, so it goes with the next.
+    Consumer<String> onLine =
+        line ->
+            progress.put(
+                agent,
+                new WorkerReport.Progress(
+                    request.stamp(), Installation.State.INSTALLING, null, line));
+    start(
+        request,
+        Installation.State.INSTALLING,
+        () -> tools.install(agent, program, wanted, request.stamp(), onLine));
   }
 
   private static Installer.Wanted wanted(StoredInstall request, Distribution source) {
@@ -158,14 +162,7 @@ public final class Installs implements AutoCloseable {
             work.run();
             setbacks.remove(agent);
           } catch (RuntimeException e) {
-            int count = earlier.map(Setback::count).orElse(0);
-            setbacks.put(
-                agent,
-                new Setback(
-                    request.stamp(),
-                    count + 1,
-                    Instant.now()
-                        .plus(FIRST_RETRY.multipliedBy(1L << Math.min(count, MAX_DOUBLINGS)))));
+            setbacks.put(agent, Setback.after(earlier.map(Setback::count).orElse(0), request));
             LOG.warn(
                 "The install of {} failed, and will be tried again. {}", agent, e.getMessage());
             report(request, Installation.State.FAILED, null, e.getMessage());

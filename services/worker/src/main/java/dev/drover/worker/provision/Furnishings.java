@@ -70,14 +70,10 @@ final class Furnishings {
   void addSkills(List<Project.Skill> skills) {
     String place = agent.profile().skills();
     if (place != null) {
-      skills.forEach(
-          skill ->
-              skill
-                  .files()
-                  .forEach(
-                      (path, text) ->
-                          files.put(
-                              place + "/" + skill.name() + "/" + path, text.getBytes(UTF_8))));
+      for (Project.Skill skill : skills) {
+        String folder = place + "/" + skill.name() + "/";
+        skill.files().forEach((path, text) -> files.put(folder + path, text.getBytes(UTF_8)));
+      }
     } else if (!skills.isEmpty()) {
       goesWithout("skills");
     }
@@ -100,14 +96,7 @@ final class Furnishings {
         .forEach(
             (name, server) -> {
               Map<String, String> filled = new TreeMap<>(server.values());
-              filled.replaceAll(
-                  (key, text) ->
-                      REFERENCE
-                          .matcher(text)
-                          .replaceAll(
-                              use ->
-                                  Matcher.quoteReplacement(
-                                      valueOf(use.group(1), values, project))));
+              filled.replaceAll((key, text) -> fill(text, values, project));
               servers.put(name, new McpServer(name, server.command(), server.url(), filled));
             });
   }
@@ -146,6 +135,12 @@ final class Furnishings {
                             server.url(),
                             new TreeMap<>(server.values())))
                 .toList()));
+  }
+
+  private static String fill(String text, Map<String, String> values, Project project) {
+    return REFERENCE
+        .matcher(text)
+        .replaceAll(use -> Matcher.quoteReplacement(valueOf(use.group(1), values, project)));
   }
 
   private static String valueOf(String name, Map<String, String> values, Project project) {

@@ -12,6 +12,7 @@ import dev.drover.model.api.Login;
 import dev.drover.platform.disk.Disk;
 import dev.drover.platform.inbox.Errand;
 import dev.drover.platform.secrets.Keyring;
+import dev.drover.platform.secrets.Sealed;
 import dev.drover.platform.settings.SettingsLog;
 import dev.drover.platform.settings.Stored;
 import dev.drover.platform.settings.StoredSecret;
@@ -69,17 +70,19 @@ public final class Logins {
     if (asked.step() == Errand.SignIn.Step.CANCEL) {
       run.end(Login.State.FAILED, "The sign-in was cancelled.");
     } else if (asked.input() != null) {
-      run.type(
-          new String(
-              keys.open(asked.input(), asked.login())
-                  .orElseThrow(
-                      () ->
-                          new DroverException(
-                              "keyset_mismatch",
-                              "The worker cannot decrypt the code. Give it the gateways' DROVER_KEYSET.")),
-              UTF_8));
+      run.type(open(asked.input(), asked.login()));
     }
     return run.state();
+  }
+
+  private String open(Sealed input, String login) {
+    return keys.open(input, login)
+        .map(bytes -> new String(bytes, UTF_8))
+        .orElseThrow(
+            () ->
+                new DroverException(
+                    "keyset_mismatch",
+                    "The worker cannot decrypt the code. Give it the gateways' DROVER_KEYSET."));
   }
 
   private void begin(String id, String agent) {

@@ -25,7 +25,6 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
-import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -158,30 +157,28 @@ public final class Probes implements AutoCloseable {
 
   /** It has to fit in a record. A list of models that was cut is no longer closed. */
   private static Abilities bounded(Abilities said, Secrets secrets) {
-    UnaryOperator<List<Abilities.Option>> cut =
-        options ->
-            options.stream()
-                .filter(
-                    option ->
-                        option.id().length() <= MAX_CHARS
-                            && secrets.redact(option.id()).equals(option.id()))
-                .limit(MAX_OPTIONS)
-                .map(
-                    option ->
-                        new Abilities.Option(
-                            option.id(),
-                            option.label() == null
-                                ? null
-                                : Text.oneLine(secrets.redact(option.label()), MAX_CHARS)))
-                .toList();
-    List<Abilities.Option> models = cut.apply(said.models());
+    List<Abilities.Option> models = bounded(said.models(), secrets);
     return new Abilities(
-        said.version() == null ? null : Text.oneLine(secrets.redact(said.version()), MAX_CHARS),
+        shown(said.version(), secrets),
         models,
         said.modelsClosed() && models.size() == said.models().size(),
-        cut.apply(said.modes()),
-        cut.apply(said.reasoning()),
-        cut.apply(said.commands()),
+        bounded(said.modes(), secrets),
+        bounded(said.reasoning(), secrets),
+        bounded(said.commands(), secrets),
         said.signedIn());
+  }
+
+  /** An id that was cut or redacted would name nothing, so its option is left out. */
+  private static List<Abilities.Option> bounded(List<Abilities.Option> options, Secrets secrets) {
+    return options.stream()
+        .filter(option -> option.id().length() <= MAX_CHARS)
+        .filter(option -> secrets.redact(option.id()).equals(option.id()))
+        .limit(MAX_OPTIONS)
+        .map(option -> new Abilities.Option(option.id(), shown(option.label(), secrets)))
+        .toList();
+  }
+
+  private static @Nullable String shown(@Nullable String text, Secrets secrets) {
+    return text == null ? null : Text.oneLine(secrets.redact(text), MAX_CHARS);
   }
 }
