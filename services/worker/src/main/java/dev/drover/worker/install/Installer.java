@@ -15,6 +15,7 @@ import dev.drover.model.Text;
 import dev.drover.model.event.Channel;
 import dev.drover.model.json.Json;
 import dev.drover.platform.disk.Disk;
+import dev.drover.worker.redact.Secrets;
 import java.io.File;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -27,6 +28,7 @@ import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Runs npm or pip, with the worker's own settings for registries and proxies. */
@@ -124,23 +126,16 @@ public final class Installer {
   private Deque<String> run(Path folder, Consumer<String> progress, String... command) {
     Deque<String> lines = new ArrayDeque<>();
     Loop loop = engine.newLoop();
+    Consumer<String> keep =
+        line -> {
+          lines.add(line);
+          if (lines.size() > KEPT_LINES) {
+            lines.remove();
+          }
+          progress.accept(line);
+        };
     TextReader reader =
-        new TextReader(
-            Channel.STDOUT,
-            loop,
-            output ->
-                output.lines().stream()
-                    .filter(line -> !line.isBlank())
-                    // A registry's URL may hold a login.
-                    .map(line -> Text.oneLine(line.replaceAll("//[^/@\\s]*@", "//"), 200))
-                    .forEach(
-                        line -> {
-                          lines.add(line);
-                          if (lines.size() > KEPT_LINES) {
-                            lines.remove();
-                          }
-                          progress.accept(line);
-                        }));
+        new TextReader(Channel.STDOUT, loop, output -> shown(output.lines()).forEach(keep));
     Launch launch =
         Launch.of(List.of(command))
             .in(folder)
@@ -167,6 +162,13 @@ public final class Installer {
               : "The installer " + exit.describe() + ": " + reasonIn(lines));
     }
     return lines;
+  }
+
+  /** A registry's URL may hold a login. */
+  private static Stream<String> shown(List<String> lines) {
+    return lines.stream()
+        .filter(line -> !line.isBlank())
+        .map(line -> Text.oneLine(Secrets.withoutLogins(line), 200));
   }
 
   private static String reasonIn(Deque<String> lines) {

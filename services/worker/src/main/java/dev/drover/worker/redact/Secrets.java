@@ -56,6 +56,11 @@ public final class Secrets {
     return new Secrets(forms);
   }
 
+  /** The text without the user and password of any URL in it, which need not be a known secret. */
+  public static String withoutLogins(String text) {
+    return text.replaceAll("//[^/@\\s]*@", "//");
+  }
+
   public Secrets and(Secrets more) {
     Map<String, String> both = new HashMap<>(forms);
     both.putAll(more.forms);

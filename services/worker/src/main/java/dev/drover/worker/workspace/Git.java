@@ -2,6 +2,7 @@ package dev.drover.worker.workspace;
 
 import dev.drover.model.DroverException;
 import dev.drover.model.Text;
+import dev.drover.worker.redact.Secrets;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
@@ -68,8 +69,7 @@ final class Git {
       throw new DroverException(
           "git_failed",
           "git %s failed: %s"
-              .formatted(
-                  arguments[0], Text.oneLine(result.tail().replaceAll("//[^/@\\s]*@", "//"), 500)));
+              .formatted(arguments[0], Text.oneLine(Secrets.withoutLogins(result.tail()), 500)));
     }
     return chomp(result.out());
   }
