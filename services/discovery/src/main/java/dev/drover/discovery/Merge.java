@@ -7,6 +7,7 @@ import dev.drover.platform.members.Fleet;
 import dev.drover.platform.members.Member;
 import dev.drover.platform.members.Role;
 import dev.drover.platform.members.WorkerReport;
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -33,22 +34,8 @@ final class Merge {
     Map<String, CatalogEntry> catalog = new LinkedHashMap<>();
     int order = 0;
     for (WorkerReport.Offer agent : agents.values()) {
-      Map<String, WorkerReport.Offer> present = new LinkedHashMap<>();
-      workers.stream()
-          .filter(Merge::isPresent)
-          .forEach(
-              worker ->
-                  worker
-                      .report()
-                      .offer(agent.id())
-                      .ifPresent(offer -> present.put(worker.id(), offer)));
-      Set<@Nullable String> projects = new HashSet<>();
-      projects.add(null);
-      present
-          .values()
-          .forEach(
-              offer -> offer.cli().probes().forEach(subject -> projects.add(subject.project())));
-      for (String project : projects) {
+      Map<String, WorkerReport.Offer> present = presentOffers(agent.id(), workers);
+      for (String project : projectsIn(present.values())) {
         Findings findings = Findings.of(agent, project, List.copyOf(present.values()), known);
         catalog.put(
             CatalogEntry.keyOf(agent.id(), project),
@@ -62,6 +49,26 @@ final class Merge {
       order++;
     }
     return catalog;
+  }
+
+  /** By worker. */
+  private static Map<String, WorkerReport.Offer> presentOffers(String agent, List<Member> workers) {
+    Map<String, WorkerReport.Offer> offers = new LinkedHashMap<>();
+    for (Member worker : workers) {
+      if (isPresent(worker)) {
+        worker.report().offer(agent).ifPresent(offer -> offers.put(worker.id(), offer));
+      }
+    }
+    return offers;
+  }
+
+  /** Null stands for no project, which every agent has an entry for. */
+  private static Set<@Nullable String> projectsIn(Collection<WorkerReport.Offer> offers) {
+    Set<@Nullable String> projects = new HashSet<>();
+    projects.add(null);
+    offers.forEach(
+        offer -> offer.cli().probes().forEach(subject -> projects.add(subject.project())));
+    return projects;
   }
 
   private static AgentView view(

@@ -14,10 +14,11 @@ import dev.drover.model.event.ToolCall;
 import dev.drover.model.json.Json;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
-import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** Translates the App Server's requests into interactions, and answers back. */
 final class Approvals {
@@ -63,22 +64,19 @@ final class Approvals {
     asks.ask(
         message.path("id").asText(),
         ours -> InteractionRequested.questions(ours, null, questions),
-        answer ->
-            reply.accept(
-                Optional.of(
-                        questions.stream()
-                            .filter(question -> answer.answers().containsKey(question.id()))
-                            .map(
-                                question ->
-                                    question.text()
-                                        + " "
-                                        + String.join(
-                                            ", ",
-                                            answer
-                                                .answers()
-                                                .getOrDefault(question.id(), List.of())))
-                            .collect(Collectors.joining("\n")))
-                    .filter(text -> !text.isEmpty())));
+        answer -> reply.accept(asTyped(questions, answer.answers())));
+  }
+
+  private static Optional<String> asTyped(
+      List<InteractionRequested.Question> questions, Map<String, List<String>> answers) {
+    List<String> lines = new ArrayList<>();
+    for (InteractionRequested.Question question : questions) {
+      List<String> chosen = answers.get(question.id());
+      if (chosen != null) {
+        lines.add(question.text() + " " + String.join(", ", chosen));
+      }
+    }
+    return lines.isEmpty() ? Optional.empty() : Optional.of(String.join("\n", lines));
   }
 
   /** Returns whether it understood the request. */
@@ -92,14 +90,7 @@ final class Approvals {
               params,
               "Shell " + params.path("command").asText("") + reason,
               params,
-              // The same request also asks for the network, or to type into a running command.
-              Calls.of(
-                  "Shell",
-                  "execute",
-                  params.path("kind").asText("command").equals("command")
-                          && !params.hasNonNull("networkApprovalContext")
-                      ? Json.object().set("command", params.get("command"))
-                      : null),
+              Calls.of("Shell", "execute", commandIn(params)),
               Approvals::decision);
       case "item/fileChange/requestApproval" ->
           permit(
@@ -138,6 +129,14 @@ final class Approvals {
       }
     }
     return true;
+  }
+
+  /** Absent where the same request asks for the network, or to type into a running command. */
+  private static @Nullable JsonNode commandIn(JsonNode params) {
+    boolean runsACommand =
+        params.path("kind").asText("command").equals("command")
+            && !params.hasNonNull("networkApprovalContext");
+    return runsACommand ? Json.object().set("command", params.get("command")) : null;
   }
 
   private void permit(

@@ -15,7 +15,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
-import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -64,6 +63,20 @@ final class Mapping {
     }
   }
 
+  /** What one rule takes from one item. */
+  private record Fields(JsonNode item, Map<String, String> paths) {
+    JsonNode value(String field) {
+      String path = paths.get(field);
+      return path == null ? MissingNode.getInstance() : at(item, path);
+    }
+
+    Optional<String> text(String field) {
+      return Optional.of(value(field))
+          .filter(node -> !node.isMissingNode() && !node.isNull())
+          .map(node -> node.isContainerNode() ? node.toString() : node.asText());
+    }
+  }
+
   private final List<Rule> rules;
   private final Narrator narrator;
   private final Consumer<Payload> out;
@@ -89,13 +102,7 @@ final class Mapping {
             (rule.each() == null ? Stream.<JsonNode>of(line) : at(line, rule.each()).valueStream())
                 .filter(item -> fits(item, rule.where()))
                 .toList();
-        items.forEach(
-            item ->
-                take(
-                    field ->
-                        rule.take().containsKey(field)
-                            ? at(item, rule.take().get(field))
-                            : MissingNode.getInstance()));
+        items.forEach(item -> take(new Fields(item, rule.take())));
         understood |= !items.isEmpty();
       }
     }
@@ -104,53 +111,54 @@ final class Mapping {
     }
   }
 
-  private void take(Function<String, JsonNode> value) {
-    Function<String, Optional<String>> text =
-        field ->
-            Optional.of(value.apply(field))
-                .filter(node -> !node.isMissingNode() && !node.isNull())
-                .map(node -> node.isContainerNode() ? node.toString() : node.asText());
-    text.apply("reasoning").ifPresent(narrator::thought);
-    text.apply("delta").ifPresent(narrator::say);
-    text.apply("message").ifPresent(narrator::said);
-    text.apply("notice").map(Notice::warning).ifPresent(out);
-    text.apply("conversation").ifPresent(id -> conversation = id);
-    text.apply("error").ifPresent(why -> error = why);
-    text.apply("result").ifPresent(answer -> result = answer);
-    text.apply("call")
-        .ifPresent(
-            call -> {
-              narrator.endMessage();
-              if (text.apply("tool").isPresent()) {
-                JsonNode input = value.apply("input");
-                out.accept(
-                    new ToolStarted(
-                        call,
-                        text.apply("tool").get(),
-                        "other",
-                        input.isTextual() ? input.asText() : null,
-                        input.isMissingNode() ? null : input,
-                        null));
-              } else {
-                text.apply("output")
-                    .filter(output -> !output.isEmpty())
-                    .ifPresent(output -> out.accept(new ToolOutput(call, output)));
-                out.accept(
-                    new ToolCompleted(
-                        call, value.apply("failed").asBoolean() ? "failed" : "succeeded"));
-              }
-            });
-    if (Stream.of("inputTokens", "outputTokens", "costUsd")
-        .map(value)
-        .anyMatch(JsonNode::isNumber)) {
-      JsonNode cost = value.apply("costUsd");
+  private void take(Fields fields) {
+    fields.text("reasoning").ifPresent(narrator::thought);
+    fields.text("delta").ifPresent(narrator::say);
+    fields.text("message").ifPresent(narrator::said);
+    fields.text("notice").map(Notice::warning).ifPresent(out);
+    fields.text("conversation").ifPresent(id -> conversation = id);
+    fields.text("error").ifPresent(why -> error = why);
+    fields.text("result").ifPresent(answer -> result = answer);
+    fields.text("call").ifPresent(call -> takeCall(call, fields));
+    takeUsage(fields);
+  }
+
+  /** With a tool's name, the call starts. Without, it is over. */
+  private void takeCall(String call, Fields fields) {
+    narrator.endMessage();
+    Optional<String> tool = fields.text("tool");
+    if (tool.isPresent()) {
+      JsonNode input = fields.value("input");
+      out.accept(
+          new ToolStarted(
+              call,
+              tool.get(),
+              "other",
+              input.textValue(),
+              input.isMissingNode() ? null : input,
+              null));
+      return;
+    }
+    fields
+        .text("output")
+        .filter(output -> !output.isEmpty())
+        .ifPresent(output -> out.accept(new ToolOutput(call, output)));
+    out.accept(
+        new ToolCompleted(call, fields.value("failed").asBoolean() ? "failed" : "succeeded"));
+  }
+
+  private void takeUsage(Fields fields) {
+    JsonNode input = fields.value("inputTokens");
+    JsonNode output = fields.value("outputTokens");
+    JsonNode cost = fields.value("costUsd");
+    if (input.isNumber() || output.isNumber() || cost.isNumber()) {
       narrator.spend(
           new Usage(
               null,
-              value.apply("inputTokens").asLong(),
-              value.apply("cachedTokens").asLong(),
-              value.apply("cacheWriteTokens").asLong(),
-              value.apply("outputTokens").asLong(),
+              input.asLong(),
+              fields.value("cachedTokens").asLong(),
+              fields.value("cacheWriteTokens").asLong(),
+              output.asLong(),
               cost.isNumber() ? cost.asDouble() : null));
     }
   }

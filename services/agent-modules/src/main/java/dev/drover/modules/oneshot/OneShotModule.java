@@ -6,9 +6,8 @@ import dev.drover.agent.AgentContext;
 import dev.drover.agent.AgentDescriptor;
 import dev.drover.agent.AgentModule;
 import dev.drover.agent.Feature;
-import java.util.Map;
+import java.util.EnumSet;
 import java.util.Set;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** A oneshot agent has the features that its settings provide. */
@@ -21,20 +20,17 @@ record OneShotModule(AgentDescriptor descriptor) implements AgentModule {
   @Override
   public Set<Feature> implemented() {
     JsonNode settings = descriptor.settings();
-    return Map.of(
-            Feature.TURNS,
-            true,
-            Feature.RESUME,
-            settings.has("resume"),
-            Feature.MODELS,
-            settings.has("model"),
-            Feature.USAGE,
-            settings.findValue("outputTokens") != null)
-        .entrySet()
-        .stream()
-        .filter(Map.Entry::getValue)
-        .map(Map.Entry::getKey)
-        .collect(Collectors.toUnmodifiableSet());
+    Set<Feature> features = EnumSet.of(Feature.TURNS);
+    if (settings.has("resume")) {
+      features.add(Feature.RESUME);
+    }
+    if (settings.has("model")) {
+      features.add(Feature.MODELS);
+    }
+    if (settings.findValue("outputTokens") != null) {
+      features.add(Feature.USAGE);
+    }
+    return Set.copyOf(features);
   }
 
   @Override
