@@ -48,14 +48,10 @@ public final class BuiltIns {
   /** By protocol name: makes the module for an agent id. Its command is yet to be set. */
   public static SortedMap<String, Function<String, AgentModule>> protocols() {
     return new TreeMap<>(
-        Map.of(
-            LineAgent.PROTOCOL,
-            LineAgent::module,
-            OneShotAgent.PROTOCOL,
-            OneShotAgent::module,
-            AcpAgents.PROTOCOL,
-            AcpAgents::module,
-            ChatAgents.PROTOCOL,
-            ChatAgents::module));
+        Map.ofEntries(
+            Map.entry(LineAgent.PROTOCOL, LineAgent::module),
+            Map.entry(OneShotAgent.PROTOCOL, OneShotAgent::module),
+            Map.entry(AcpAgents.PROTOCOL, AcpAgents::module),
+            Map.entry(ChatAgents.PROTOCOL, ChatAgents::module)));
   }
 }

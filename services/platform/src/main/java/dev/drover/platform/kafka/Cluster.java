@@ -167,19 +167,13 @@ public final class Cluster implements AutoCloseable {
 
   private KafkaConsumer<String, byte[]> consumer(String name, Map<String, Object> tuning) {
     Map<String, Object> fixed =
-        Map.of(
-            "enable.auto.commit",
-            false,
-            "auto.offset.reset",
-            "none",
-            "allow.auto.create.topics",
-            false,
-            "max.poll.records",
-            2000,
-            "request.timeout.ms",
-            10_000,
-            "default.api.timeout.ms",
-            (int) PATIENCE.toMillis());
+        Map.ofEntries(
+            Map.entry("enable.auto.commit", false),
+            Map.entry("auto.offset.reset", "none"),
+            Map.entry("allow.auto.create.topics", false),
+            Map.entry("max.poll.records", 2000),
+            Map.entry("request.timeout.ms", 10_000),
+            Map.entry("default.api.timeout.ms", (int) PATIENCE.toMillis()));
     return new KafkaConsumer<>(
         properties(name, tuning, fixed), new StringDeserializer(), new ByteArrayDeserializer());
   }
@@ -224,25 +218,17 @@ public final class Cluster implements AutoCloseable {
 
   private Sender sender(
       String name, int deliveryMillis, long blockMillis, Map<String, Object> tuning) {
+    // A frozen leader keeps its sockets open, and only this makes a client look for the next.
+    int requestMillis = Math.min(deliveryMillis / 3, 10_000);
     Map<String, Object> fixed =
-        Map.of(
-            "acks",
-            "all",
-            "enable.idempotence",
-            true,
-            "linger.ms",
-            0,
-            "max.request.size",
-            2 * Topics.MAX_RECORD_BYTES,
-            "request.timeout.ms",
-
-            // A frozen leader keeps its sockets open, and only this makes a client look for the
-            // next.
-            Math.min(deliveryMillis / 3, 10_000),
-            "delivery.timeout.ms",
-            deliveryMillis,
-            "max.block.ms",
-            blockMillis);
+        Map.ofEntries(
+            Map.entry("acks", "all"),
+            Map.entry("enable.idempotence", true),
+            Map.entry("linger.ms", 0),
+            Map.entry("max.request.size", 2 * Topics.MAX_RECORD_BYTES),
+            Map.entry("request.timeout.ms", requestMillis),
+            Map.entry("delivery.timeout.ms", deliveryMillis),
+            Map.entry("max.block.ms", blockMillis));
     return new Sender(
         name,
         new KafkaProducer<>(

@@ -19,25 +19,16 @@ import org.jspecify.annotations.Nullable;
 /** Follows the settings topic, and writes to it. Safe on any thread. */
 public final class SettingsLog implements AutoCloseable {
   private static final Map<String, Class<? extends Setting>> KINDS =
-      Map.of(
-          StoredAgent.KIND,
-          StoredAgent.class,
-          StoredProject.KIND,
-          StoredProject.class,
-          StoredSecret.KIND,
-          StoredSecret.class,
-          StoredInstall.KIND,
-          StoredInstall.class,
-          StoredRefresh.KIND,
-          StoredRefresh.class,
-          StoredPolicy.KIND,
-          StoredPolicy.class,
-          StoredClaim.KIND,
-          StoredClaim.class,
-          StoredToken.KIND,
-          StoredToken.class,
-          StoredWebhook.KIND,
-          StoredWebhook.class);
+      Map.ofEntries(
+          Map.entry(StoredAgent.KIND, StoredAgent.class),
+          Map.entry(StoredProject.KIND, StoredProject.class),
+          Map.entry(StoredSecret.KIND, StoredSecret.class),
+          Map.entry(StoredInstall.KIND, StoredInstall.class),
+          Map.entry(StoredRefresh.KIND, StoredRefresh.class),
+          Map.entry(StoredPolicy.KIND, StoredPolicy.class),
+          Map.entry(StoredClaim.KIND, StoredClaim.class),
+          Map.entry(StoredToken.KIND, StoredToken.class),
+          Map.entry(StoredWebhook.KIND, StoredWebhook.class));
 
   private final List<Runnable> listeners = new CopyOnWriteArrayList<>();
   private final Mirror mirror;
