@@ -53,9 +53,9 @@ import org.jspecify.annotations.Nullable;
  * }
  * }</pre>
  *
- * <p>Every write carries an idempotency key and is repeated while its outcome is unknown, so it
- * happens once even if the gateway restarts. A refusal is a {@link DroverException} with the API's
- * code; {@code unreachable} means that the gateway stayed away.
+ * <p>Every write is repeated while its outcome is unknown. All but the deletion of a resource carry
+ * an idempotency key, so they happen once even if the gateway restarts. A refusal is a {@link
+ * DroverException} with the API's code; {@code unreachable} means that the gateway stayed away.
  */
 public final class DroverClient {
   private final Transport transport;
@@ -77,11 +77,11 @@ public final class DroverClient {
   }
 
   public SessionView create(NewSession session) {
-    return Json.read(transport.post("/v1/sessions", session), SessionView.class);
+    return transport.post("/v1/sessions", session, SessionView.class);
   }
 
   public SessionView session(SessionId id) {
-    return Json.read(transport.get(path(id), List.of()), SessionView.class);
+    return transport.get(path(id), SessionView.class);
   }
 
   /** Takes the route's query parameters: state, agent, label, parent, q, limit and cursor. */
@@ -224,7 +224,7 @@ public final class DroverClient {
   }
 
   public WorkspacePublished publish(SessionId id, Publication publication) {
-    return Json.read(transport.post(path(id) + "/publish", publication), WorkspacePublished.class);
+    return transport.post(path(id) + "/publish", publication, WorkspacePublished.class);
   }
 
   /** Takes the route's query parameters: after, before, tail, limit and deltas. */
@@ -287,7 +287,7 @@ public final class DroverClient {
   }
 
   public List<WorkerView> workers() {
-    return Json.read(transport.get("/v1/workers", List.of()), Workers.class).workers();
+    return transport.get("/v1/workers", Workers.class).workers();
   }
 
   /** Returns once the worker takes no more sessions. Those that it has move as their turns end. */
@@ -312,7 +312,7 @@ public final class DroverClient {
   }
 
   private Receipt request(SessionId id, String route, Object body) {
-    return Json.read(transport.post(path(id) + route, body), Receipt.class);
+    return transport.post(path(id) + route, body, Receipt.class);
   }
 
   private static String path(SessionId id) {

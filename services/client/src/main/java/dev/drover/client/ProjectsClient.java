@@ -20,7 +20,7 @@ public final class ProjectsClient {
   }
 
   public Project get(String id) {
-    return transport.get(PATH + "/" + Transport.encode(id), Project.class);
+    return transport.get(path(id), Project.class);
   }
 
   /** Makes it, or replaces one with the same id. */
@@ -30,6 +30,10 @@ public final class ProjectsClient {
 
   /** Its secrets go too. */
   public void remove(String id) {
-    transport.delete(PATH + "/" + Transport.encode(id));
+    transport.delete(path(id));
+  }
+
+  private static String path(String id) {
+    return PATH + "/" + Transport.encode(id);
   }
 }
