@@ -5,7 +5,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Where an agent is defined.
  *
- * @param kind {@code built-in}, {@code plugin}, {@code file} or {@code api}
+ * @param kind {@code built-in}, {@code plugin}, {@code file}, {@code registry} or {@code api}
  * @param place for messages: a jar, or a file and a line
  * @param className of a plugin's module
  * @param type the agent that it is a named instance of

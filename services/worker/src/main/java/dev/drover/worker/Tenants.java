@@ -17,7 +17,8 @@ import java.util.concurrent.TimeUnit;
 
 /**
  * The sessions on this worker. Its methods are synchronized because the inbox, the heartbeat and
- * the sessions' own loops all call them; none does more than touch a map.
+ * the sessions' own loops all call them; only {@link #close} waits for anything, and not under the
+ * lock.
  */
 final class Tenants implements AutoCloseable {
   private static final Duration CLOSE_PATIENCE = Duration.ofSeconds(15);

@@ -73,7 +73,7 @@ public record Manifest(
     HOME,
     /** The directory that Drover gives an agent for its own files. */
     STATE,
-    /** No place: {@link #BUNDLE} and {@link #PATCH}. */
+    /** No place: {@link #BUNDLE}, {@link #PATCH} and {@link #START}. */
     GIT
   }
 

@@ -1,6 +1,6 @@
 /**
- * Reads drover.yaml and the Remote Agent server's settings, once, at start. A mistake is reported
- * with its file and line.
+ * Reads drover.yaml, files of variables and the Remote Agent server's settings. Reading blocks, and
+ * a mistake is reported with its file and line.
  */
 @NullMarked
 package dev.drover.platform.config;

@@ -1,5 +1,5 @@
 /**
- * What Drover keeps in directories: blobs, locks and private files. Everything here blocks, so keep
+ * Files that survive a crash whole, private directories, and locks. Everything here blocks, so keep
  * it off event loops.
  */
 @NullMarked

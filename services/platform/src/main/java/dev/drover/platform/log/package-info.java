@@ -1,4 +1,7 @@
-/** Reads the session log straight from Kafka, and trims its head. Every call blocks. */
+/**
+ * Reads the session log straight from Kafka, recalls its turns, and trims its head. Every call
+ * blocks.
+ */
 @NullMarked
 package dev.drover.platform.log;
 
