@@ -84,7 +84,7 @@ public final class Bookings {
     return new Surroundings(
         now.environment(),
         earlier.and(now.secrets()),
-        now.confinement() == null ? null : now.confinement().and(workspaces.temporaryOf(session)));
+        now.confinement() == null ? null : now.confinement().and(workspaces.scratchOf(session)));
   }
 
   private Optional<Kept> kept(SessionId session) {

@@ -105,7 +105,7 @@ public final class Workspaces implements AutoCloseable {
   }
 
   /** Where a job keeps files for a moment. */
-  public Path temporaryOf(SessionId session) {
+  public Path scratchOf(SessionId session) {
     return copyOf(session).temporary();
   }
 
