@@ -1,9 +1,9 @@
 package dev.drover.gateway.service;
 
-import java.io.IOException;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.drover.model.DroverException;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;

@@ -1,6 +1,5 @@
 package dev.drover.worker.readiness;
 
-
 import dev.drover.agent.AgentDescriptor;
 import dev.drover.agent.Distribution;
 import dev.drover.agent.Feature;
