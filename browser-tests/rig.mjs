@@ -42,7 +42,7 @@ export class Machine {
       DROVER_TOKEN: TOKEN,
       DROVER_PORT: "0",
       DROVER_DRAIN_TIMEOUT: "100ms",
-      DROVER_JAVA_OPTS: process.env.DROVER_JAVA_OPTS,
+      DROVER_JAVA_OPTS: process.env.DROVER_JAVA_OPTS ?? "-XX:TieredStopAtLevel=1",
       DROVER_CONFIG: this.write("drover.yaml", configuration),
       // A probe would start any agent CLI that is on this computer.
       DROVER_DISCOVERY_AUTOMATIC: "false",

@@ -169,6 +169,8 @@
         <artifactId>maven-failsafe-plugin</artifactId>
         <configuration>
           <forkCount>2</forkCount>
+          <!-- The tests wait on other processes, which need the cores more than an optimizing compiler does. -->
+          <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
           <excludedGroups>${excluded.tests}</excludedGroups>
           <properties>
             <configurationParameters>junit.jupiter.execution.timeout.default = 4m</configurationParameters>
