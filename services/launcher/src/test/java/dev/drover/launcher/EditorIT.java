@@ -72,8 +72,10 @@ class EditorIT {
   @Test
   void aTurnIsStreamedAndItsApprovalIsAnswered() {
     SessionId id = plain.newSession();
+    assertThat(listed()).doesNotContain(id.value());
     int prompt = plain.prompt(id, "naïve café");
     JsonNode asked = plain.asked(id);
+    assertThat(listed()).contains(id.value());
     assertThat(asked.at("/params/toolCall/title").asText()).isEqualTo("Edit drover-demo.md");
     assertThat(asked.at("/params/options").findValuesAsText("kind"))
         .containsExactly("allow_once", "reject_once");
@@ -109,8 +111,7 @@ class EditorIT {
     assertThat(plain.call("session/list", "'cwd':'%s'", machine.work).findValuesAsText("sessionId"))
         .contains(session.id.value())
         .doesNotContain(apart.id.value());
-    assertThat(plain.call("session/list", "").findValuesAsText("sessionId"))
-        .contains(apart.id.value());
+    assertThat(listed()).contains(apart.id.value());
     plain.load(session.id);
     assertThat(plain.text(session.id, "user_message_chunk")).isEqualTo("firstsecond");
     assertThat(plain.said(session.id)).isEqualTo(messagesOf(session));
@@ -244,8 +245,11 @@ class EditorIT {
   @Test
   void pickersChangeTheSessionAndFollowChangesFromElsewhere() {
     SessionId id = plain.newSession();
-    assertThat(choose(id, "agent", "scripted").findValuesAsText("id"))
+    JsonNode pickers = choose(id, "agent", "scripted");
+    assertThat(pickers.findValuesAsText("id"))
         .containsExactly("agent", "mode", "model", "reasoning", "approvals");
+    assertThat(pickers.findValuesAsText("name"))
+        .containsSubsequence("Default mode", "Default model", "Default reasoning");
     choose(id, "model", "mock-large");
     plain.call("session/set_mode", "'sessionId':'%s','modeId':'plan'", id);
     plain.result(plain.prompt(id, "hello"));
@@ -367,6 +371,10 @@ class EditorIT {
     assertThat(left.state()).isEqualTo(SessionState.WAITING);
     assertThat(left.workspace()).isEqualTo(Workspace.worktree(project.toString()));
     Eventually.patiently().until(() -> server.get("/v1/sessions/" + unused).status() == 404);
+  }
+
+  private static List<String> listed() {
+    return plain.call("session/list", "").findValuesAsText("sessionId");
   }
 
   private static JsonNode choose(SessionId id, String option, String value) {

@@ -149,7 +149,12 @@ final class Bridge implements AutoCloseable {
     Path cwd = query.cwd() == null ? null : Places.absolute(query.cwd());
     List<Map.Entry<String, String>> page =
         query.cursor() == null ? List.of() : List.of(Map.entry("cursor", query.cursor()));
-    call.answer(Listing.of(gateway.get().sessions(page), cwd));
+    call.answer(Listing.of(gateway.get().sessions(page), cwd, this::isBlank));
+  }
+
+  private boolean isBlank(SessionId id) {
+    Conversation found = open.get(id);
+    return found != null && found.isBlank();
   }
 
   private void delete(Call call) {

@@ -117,10 +117,10 @@ record Choices(SessionView session, List<AgentView> catalog, AgentUpdated report
     modePicker().ifPresent(pickers::add);
     if (has("models")) {
       Stream<Option> models = offered(abilities().models(), reported.models());
-      pickers.add(picker("model", "Model", "model", session.model(), orUnset(models)));
+      pickers.add(picker("model", "Model", "model", session.model(), orUnset("model", models)));
     }
     if (has("reasoning")) {
-      Stream<Option> levels = orUnset(abilities().reasoning().stream());
+      Stream<Option> levels = orUnset("reasoning", abilities().reasoning().stream());
       pickers.add(picker("reasoning", "Reasoning", "thought_level", session.reasoning(), levels));
     }
     if (has("approvals")) {
@@ -163,7 +163,7 @@ record Choices(SessionView session, List<AgentView> catalog, AgentUpdated report
   /** An agent may change its own mode, as when a plan is approved. */
   private Optional<Picker> modePicker() {
     String current = reported.mode() != null ? reported.mode() : session.mode();
-    Stream<Option> modes = orUnset(offered(abilities().modes(), reported.modes()));
+    Stream<Option> modes = orUnset("mode", offered(abilities().modes(), reported.modes()));
     return has("modes")
         ? Optional.of(picker("mode", "Mode", "mode", current, modes))
         : Optional.empty();
@@ -191,8 +191,9 @@ record Choices(SessionView session, List<AgentView> catalog, AgentUpdated report
     return Stream.concat(probed.stream(), Option.all(reported).stream());
   }
 
-  private static Stream<Option> orUnset(Stream<Option> options) {
-    return Stream.concat(Stream.of(new Option(UNSET, "Agent's default")), options);
+  /** An editor may show a picker's value without its name, so the value says what it is of. */
+  private static Stream<Option> orUnset(String setting, Stream<Option> options) {
+    return Stream.concat(Stream.of(new Option(UNSET, "Default " + setting)), options);
   }
 
   /** The current value is always among the options, even one that no catalog lists. */

@@ -65,7 +65,7 @@ final class Conversation implements Follower.Listener {
   private Choices choices;
 
   /** It was made for this editor, and nothing has been sent to it from here. */
-  private boolean blank;
+  private volatile boolean blank;
 
   Conversation(DroverClient client, Editor editor, SessionView session, Places places) {
     this.client = client;
@@ -142,6 +142,11 @@ final class Conversation implements Follower.Listener {
   void close(Call call) {
     post(call, () -> interrupt(turns.cancel().stream()));
     leave().thenRun(call::done);
+  }
+
+  /** It is the empty thread that the editor shows, and no part of a history yet. */
+  boolean isBlank() {
+    return blank;
   }
 
   /** An editor makes a session for each panel that it opens, so one that was never used goes. */

@@ -29,9 +29,11 @@ final class Forms {
 
   private Forms() {}
 
+  /** An editor shows the title of a command's card as the command, so that is all it holds. */
   static Buttons permission(InteractionRequested asked) {
+    String command = asked.tool() == null ? null : asked.tool().command();
     return new Buttons(
-        card(asked, asked.title()),
+        card(asked, requireNonNullElse(command, asked.title())),
         asked.options().stream()
             .map(option -> new Button(option.id(), option.label(), kindOf(option.kind())))
             .toList());

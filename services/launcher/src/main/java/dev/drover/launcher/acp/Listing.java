@@ -8,6 +8,7 @@ import dev.drover.model.api.SessionView;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** A page of {@code session/list}. */
@@ -15,10 +16,11 @@ record Listing(List<Row> sessions, @Nullable String nextCursor) {
   record Row(SessionId sessionId, String cwd, String title, Instant updatedAt) {}
 
   /** A clone or a scratch session belongs to no directory, so it is listed under every one. */
-  static Listing of(SessionPage page, @Nullable Path cwd) {
+  static Listing of(SessionPage page, @Nullable Path cwd, Predicate<SessionId> hidden) {
     Path here = requireNonNullElse(cwd, Path.of("").toAbsolutePath());
     return new Listing(
         page.sessions().stream()
+            .filter(session -> !hidden.test(session.id()))
             .map(session -> row(session, Places.of(session, here).root()))
             .filter(row -> cwd == null || row.cwd().equals(cwd.toString()))
             .toList(),
