@@ -101,6 +101,18 @@ class ControlsIT {
   }
 
   @Test
+  void anUploadWithNoEndIsRefused() {
+    String id = allowed().id.value();
+    String small = "DROVER_JAVA_OPTS=-Xmx64m";
+    String drover = Machine.CHECKOUT.resolve("drover").toString();
+
+    assertThat(machine.exec("env", small, drover, "put", id, "a", "/dev/zero").refusal(1))
+        .contains("/dev/zero is over 10 MiB");
+    assertThat(machine.exec("env", small, drover, "send", id, "--attach=/dev/zero", "a").refusal(1))
+        .contains("/dev/zero is over 10 MiB");
+  }
+
+  @Test
   void aParkCutsAtTheNextApprovalEvenOneThatWouldBeAllowedAndAResumeGoesOn() {
     Watched session = allowed();
     PromptId turn = session.prompt("RUN: touch made");

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNullElse;
 import dev.drover.client.DroverClient;
 import dev.drover.model.Text;
 import dev.drover.model.event.Blob;
-import dev.drover.platform.disk.Disk;
 import java.net.URLConnection;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -28,7 +27,7 @@ final class Attachments {
               String name = String.valueOf(file.getFileName());
               return client
                   .upload(
-                      Disk.read(file),
+                      Uploads.ofFile(file),
                       requireNonNullElse(
                           URLConnection.guessContentTypeFromName(name.toLowerCase(Locale.ROOT)),
                           "application/octet-stream"))

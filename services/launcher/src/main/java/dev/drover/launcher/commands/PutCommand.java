@@ -5,7 +5,6 @@ import dev.drover.launcher.program.UsageException;
 import dev.drover.model.SessionId;
 import dev.drover.model.api.FileEdit;
 import dev.drover.model.event.Blob;
-import dev.drover.platform.disk.Disk;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.concurrent.Callable;
@@ -44,7 +43,7 @@ public final class PutCommand implements Callable<Integer> {
         file == null
             ? null
             : client.upload(
-                file.equals("-") ? System.in.readAllBytes() : Disk.read(Path.of(file)),
+                file.equals("-") ? Uploads.ofStdin() : Uploads.ofFile(Path.of(file)),
                 "application/octet-stream");
     client.edit(id, new FileEdit(path.replaceFirst("^(\\./)+", ""), null, content, delete));
     System.err.println((delete ? "Deleted " : "Wrote ") + path + ".");
