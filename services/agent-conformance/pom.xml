@@ -17,10 +17,10 @@
       <artifactId>agent-api</artifactId>
     </dependency>
     <dependency>
-      <!-- Only ConformanceSuite needs it, and whoever extends that has it. -->
+      <!-- Passed on with its engine. Without one, a plugin's build would run no check, and succeed. -->
       <groupId>org.junit.jupiter</groupId>
-      <artifactId>junit-jupiter-api</artifactId>
-      <scope>provided</scope>
+      <artifactId>junit-jupiter</artifactId>
+      <scope>compile</scope>
     </dependency>
   </dependencies>
 </project>

@@ -15,6 +15,12 @@
     <dependency>
       <groupId>dev.drover</groupId>
       <artifactId>agent-conformance</artifactId>
+      <exclusions>
+        <exclusion>
+          <groupId>org.junit.jupiter</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
     </dependency>
     <dependency>
       <groupId>dev.drover</groupId>
