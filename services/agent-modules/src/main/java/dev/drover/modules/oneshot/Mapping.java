@@ -70,6 +70,12 @@ final class Mapping {
       return path == null ? MissingNode.getInstance() : at(item, path);
     }
 
+    /** As when the rule's paths are mistyped. */
+    boolean areAllMissing() {
+      return !paths.isEmpty()
+          && paths.keySet().stream().allMatch(field -> value(field).isMissingNode());
+    }
+
     Optional<String> text(String field) {
       return Optional.of(value(field))
           .filter(node -> !node.isMissingNode() && !node.isNull())
@@ -87,31 +93,46 @@ final class Mapping {
   @Nullable String error;
   @Nullable String conversation;
 
+  private boolean keptALine;
+  private boolean tookText;
+
   Mapping(List<Rule> rules, Narrator narrator, Consumer<Payload> out) {
     this.rules = rules;
     this.narrator = narrator;
     this.out = out;
   }
 
-  /** Applies every rule that fits. A line that none fits is kept as it is. */
+  /**
+   * Applies every rule that fits. A line that none fits, or finds anything in, is kept as it is.
+   */
   void accept(ObjectNode line) {
     boolean understood = false;
     for (Rule rule : rules) {
       if (fits(line, rule.when())) {
-        List<JsonNode> items =
+        List<Fields> items =
             (rule.each() == null ? Stream.<JsonNode>of(line) : at(line, rule.each()).valueStream())
                 .filter(item -> fits(item, rule.where()))
+                .map(item -> new Fields(item, rule.take()))
+                .filter(fields -> !fields.areAllMissing())
                 .toList();
-        items.forEach(item -> take(new Fields(item, rule.take())));
+        items.forEach(this::take);
         understood |= !items.isEmpty();
       }
     }
     if (!understood) {
+      keptALine = true;
       out.accept(new Native(line));
     }
   }
 
+  /** The agent may have answered in a line that the rules passed over. */
+  boolean missedTheAnswer() {
+    return keptALine && !tookText;
+  }
+
   private void take(Fields fields) {
+    tookText |=
+        Stream.of("delta", "message", "result").map(fields::text).anyMatch(Optional::isPresent);
     fields.text("reasoning").ifPresent(narrator::thought);
     fields.text("delta").ifPresent(narrator::say);
     fields.text("message").ifPresent(narrator::said);

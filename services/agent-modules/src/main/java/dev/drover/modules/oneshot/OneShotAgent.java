@@ -168,6 +168,11 @@ public final class OneShotAgent implements Agent {
       if (failure == null || interrupted) {
         remember(said);
       }
+      if (failure == null && !interrupted && mapping.missedTheAnswer()) {
+        context.emit(
+            Notice.warning(
+                "No jsonl rule found an answer. Compare them with the lines in 'drover trace'."));
+      }
       // A program that handles TERM may exit with 0, its work undone.
       TurnStatus status =
           interrupted

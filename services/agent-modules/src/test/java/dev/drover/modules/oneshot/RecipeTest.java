@@ -10,6 +10,7 @@ import dev.drover.model.event.Event;
 import dev.drover.model.event.Failure;
 import dev.drover.model.event.Payload.AgentStarted;
 import dev.drover.model.event.Payload.ConversationUpdated;
+import dev.drover.model.event.Payload.Native;
 import dev.drover.model.event.Payload.Notice;
 import dev.drover.model.event.Payload.TurnCompleted;
 import dev.drover.model.event.TurnStatus;
@@ -108,6 +109,19 @@ class RecipeTest {
               "tool.output",
               "tool.completed",
               "native");
+    }
+  }
+
+  @Test
+  void aLineIsKeptIfItsRuleFindsNothingInIt() {
+    String script = "echo '{\"t\":\"text\",\"text\":\"Hi\"}'; echo '{\"t\":\"noise\"}'";
+    String rules =
+        "{'jsonl':[{'when':{'t':'text'},'take':{'delta':'txt'}},{'when':{'t':'noise'}}]}";
+    try (Harness agent = new Harness(module(script, rules), directory)) {
+      agent.turn("go");
+      assertThat(agent.all(Native.class))
+          .containsExactly(new Native(Scripts.json("{'t':'text','text':'Hi'}")));
+      assertThat(agent.first(Notice.class).text()).startsWith("No jsonl rule found an answer.");
     }
   }
 
