@@ -35,6 +35,10 @@ groups:
         for: 3m
         labels: { severity: critical }
         annotations: { summary: "A gateway cannot write to the blob store." }
+      - alert: DroverWrongKeyset
+        expr: drover_problem{code="keyset_mismatch"} == 1
+        labels: { severity: critical }
+        annotations: { summary: "A gateway cannot open the stored secrets or webhooks." }
       - alert: DroverSessionsWaiting
         expr: max(drover_longest_wait_seconds) > 300
         labels: { severity: warning }

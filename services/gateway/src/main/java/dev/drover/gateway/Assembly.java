@@ -117,7 +117,7 @@ final class Assembly {
                 .operations(),
             new Inspector(settings.id(), context, links.cluster(), replica, queries).operations(),
             new Webhooks(context, replica, links.settings(), settings.keys(), herald).operations(),
-            monitor(fitness, vitals, herald).operations())
+            monitor(fitness, vitals, herald, setup).operations())
         .forEach(operations::putAll);
     startUpkeep(removals);
     return new Service(
@@ -180,7 +180,7 @@ final class Assembly {
     return resources.add(herald);
   }
 
-  private Monitor monitor(Fitness fitness, Vitals vitals, Herald herald) {
+  private Monitor monitor(Fitness fitness, Vitals vitals, Herald herald, Setup setup) {
     Monitor monitor =
         new Monitor(
             settings,
@@ -195,6 +195,7 @@ final class Assembly {
         "drover.webhook.longest.wait.seconds",
         "Of the webhooks' messages that are pending now",
         () -> herald.longestWait().toSeconds());
+    monitor.problem("keyset_mismatch", setup::keysetProblem);
     return resources.add(monitor);
   }
 

@@ -98,7 +98,17 @@ class WebhookCrashIT {
       machine.drover("keyset", "prune").succeeds();
       server.process.close();
 
-      Watched session = machine.serve().start(NewSession.of("demo").withApprovals("allow"));
+      server = machine.set("DROVER_KEYSET", Keyring.NONE.withNewKey().export()).serve();
+      assertThat(machine.drover("status").finish().out()).contains("✗ This gateway lacks the key");
+      assertThat(server.client.setup().onboarding().problems())
+          .singleElement()
+          .asString()
+          .startsWith("This gateway lacks the key");
+      server.process.close();
+
+      server = machine.set("DROVER_KEYSET", "").serve();
+      assertThat(server.client.status().problems()).isEmpty();
+      Watched session = server.start(NewSession.of("demo").withApprovals("allow"));
       session.turn("hello");
       assertThat(endpoint.await(1, session.id).get(0).verified(secret).text("/type"))
           .isEqualTo("turn.completed");

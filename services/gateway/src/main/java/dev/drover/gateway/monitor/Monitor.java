@@ -22,6 +22,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.concurrent.TimeUnit;
 import java.util.function.LongSupplier;
 import java.util.function.Predicate;
@@ -48,6 +49,7 @@ public final class Monitor implements AutoCloseable {
   private final ProcessMetrics process = new ProcessMetrics();
   private final Metrics metrics = new Metrics(process.registry());
   private final List<Runnable> furtherGauges = new ArrayList<>();
+  private final Map<String, Supplier<Optional<String>>> furtherProblems = new TreeMap<>();
   private final @Nullable Spans spans;
 
   /** {@code unfit} says why the gateway is not following the log, if it is not. */
@@ -77,6 +79,11 @@ public final class Monitor implements AutoCloseable {
     furtherGauges.add(() -> metrics.set(name, description, value.getAsLong()));
   }
 
+  /** {@code detail} is asked on the event loop, and is empty while there is no such problem. */
+  public void problem(String code, Supplier<Optional<String>> detail) {
+    furtherProblems.put(code, detail);
+  }
+
   public Map<String, Operation> operations() {
     return Map.of(
         "metrics",
@@ -104,6 +111,8 @@ public final class Monitor implements AutoCloseable {
     if (directory.live().isEmpty()) {
       all.add(new Health.Trouble("no_workers", "No worker is live. Start one with: drover worker"));
     }
+    furtherProblems.forEach(
+        (code, detail) -> detail.get().ifPresent(text -> all.add(new Health.Trouble(code, text))));
     return all;
   }
 
@@ -147,14 +156,15 @@ public final class Monitor implements AutoCloseable {
     List<WorkerView> workers =
         directory.workers().stream().filter(worker -> !worker.draining()).toList();
     Set<String> present = troubles().stream().map(Health.Trouble::code).collect(Collectors.toSet());
-    PROBLEMS.forEach(
-        code ->
-            metrics.set(
-                "drover.problem",
-                "1 while this gateway has the problem",
-                present.contains(code) ? 1 : 0,
-                "code",
-                code));
+    Stream.concat(PROBLEMS.stream(), furtherProblems.keySet().stream())
+        .forEach(
+            code ->
+                metrics.set(
+                    "drover.problem",
+                    "1 while this gateway has the problem",
+                    present.contains(code) ? 1 : 0,
+                    "code",
+                    code));
     furtherGauges.forEach(Runnable::run);
     metrics.setRecords(replica.meter().records());
     metrics.set("drover.subscriptions", "Open on this gateway", fanout.subscriptions());

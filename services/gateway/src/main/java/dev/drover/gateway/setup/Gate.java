@@ -42,7 +42,9 @@ final class Gate {
 
   Onboarding onboarding() {
     List<String> usable = usable();
-    List<String> problems = new ArrayList<>(secrets.mismatches());
+    // Workers are measured against this gateway's keyset only if that is the right one.
+    List<String> problems =
+        new ArrayList<>(secrets.ownMismatch().map(List::of).orElseGet(secrets::mismatches));
     if (directory.live().isEmpty()) {
       problems.add("No worker is live. Start one with: drover worker");
     }

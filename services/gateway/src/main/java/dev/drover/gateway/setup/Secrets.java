@@ -152,6 +152,16 @@ final class Secrets {
             });
   }
 
+  /** A sentence, if this gateway cannot open all that is stored. */
+  Optional<String> ownMismatch() {
+    return store
+        .current()
+        .keyMissingFrom(keys)
+        .map(
+            "This gateway lacks the key %s, which stored secrets or webhooks are under. Restart it with the DROVER_KEYSET that has it, or set them again."
+                ::formatted);
+  }
+
   /** A sentence for each live worker that could not read a new secret. */
   List<String> mismatches() {
     return keys.keyIds().isEmpty()

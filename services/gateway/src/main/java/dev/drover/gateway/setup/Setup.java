@@ -20,6 +20,7 @@ import io.vertx.core.Context;
 import io.vertx.core.Future;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** The operations of this package, by the names that the faces know them by. */
@@ -63,6 +64,11 @@ public final class Setup {
   /** Checks a new session, and fills in its project's defaults. */
   public Future<NewSession> vet(NewSession asked) {
     return gate.vet(asked).compose(vetted -> policies.vet(vetted.approvals()).map(vetted));
+  }
+
+  /** A sentence, if this gateway's keyset cannot open all that is stored. */
+  public Optional<String> keysetProblem() {
+    return secrets.ownMismatch();
   }
 
   public Map<String, Operation> operations() {

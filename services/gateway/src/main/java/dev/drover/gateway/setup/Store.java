@@ -38,6 +38,11 @@ final class Store {
     return Future.fromCompletionStage(log.catchUp(), context);
   }
 
+  /** As far as this gateway has read. */
+  Stored current() {
+    return log.current();
+  }
+
   /** Completes once the change has had its effect, so that a client's next request meets it. */
   Future<Stored> write(List<? extends Setting> written, Collection<String> deleted) {
     return Future.fromCompletionStage(log.write(written, deleted), context).compose(this::takenUp);

@@ -4,6 +4,7 @@ import dev.drover.model.DroverException;
 import dev.drover.model.Text;
 import dev.drover.model.api.NewAgent;
 import dev.drover.model.api.Project;
+import dev.drover.platform.secrets.Keyring;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -95,6 +96,16 @@ public final class Stored {
                     BinaryOperator.maxBy(StoredSecret.AGE),
                     LinkedHashMap::new))
             .values());
+  }
+
+  /** The id of a key that a secret or a webhook is under, and that the keyring lacks. */
+  public Optional<String> keyMissingFrom(Keyring keys) {
+    List<String> held = keys.keyIds();
+    return Stream.concat(
+            secrets().stream().map(secret -> secret.value().keyId()),
+            all(StoredWebhook.class).map(webhook -> webhook.target().keyId()))
+        .filter(id -> !held.contains(id))
+        .findFirst();
   }
 
   public Optional<StoredSecret> secret(StoredSecret.Name name) {

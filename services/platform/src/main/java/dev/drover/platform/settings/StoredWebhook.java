@@ -60,7 +60,7 @@ public record StoredWebhook(
   public DroverException lacksKey() {
     return new DroverException(
         "keyset_mismatch",
-        "This gateway lacks the key %s, which the webhook %s is under. Restore that keyset, or save the webhook with its secret."
+        "A gateway lacks the key %s, which the webhook %s is under. 'drover status' on each tells which. Restore its keyset, or save the webhook with its secret."
             .formatted(target.keyId(), id));
   }
 
