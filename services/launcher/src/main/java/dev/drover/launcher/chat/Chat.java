@@ -84,6 +84,9 @@ public final class Chat implements Keyboard.Listener {
   public int run(long after) throws InterruptedException {
     cursor = after;
     Signals.register("INT", this::onCtrlC);
+    if (goal instanceof Goal.Conversation && Terminals.isInteractive()) {
+      screen.line(Style.DIM, "Session " + session.id() + ". Ctrl-C interrupts, and Ctrl-D leaves.");
+    }
     try (EventFeed feed = client.follow(session.id(), after);
         keyboard) {
       feed.onDisconnect(

@@ -26,6 +26,7 @@ import dev.drover.model.event.Payload.SessionResumed;
 import dev.drover.model.event.Payload.ToolCompleted;
 import dev.drover.model.event.Payload.ToolStarted;
 import dev.drover.model.event.Payload.TurnCompleted;
+import dev.drover.model.event.Payload.TurnStarted;
 import dev.drover.model.event.Remarks;
 import dev.drover.model.event.TurnStatus;
 import dev.drover.model.event.Usage;
@@ -48,6 +49,7 @@ public final class Transcript implements Consumer<Received> {
 
   private final Map<String, String> tools = new HashMap<>();
   private List<PlanUpdated.Item> plan = List.of();
+  private boolean inTurn;
 
   public Transcript(Screen screen, DroverClient client) {
     this.screen = screen;
@@ -88,9 +90,14 @@ public final class Transcript implements Consumer<Received> {
     if (data instanceof SessionCreated created && created.prompt() != null) {
       note(created.prompt());
     } else if (data instanceof PromptSubmitted prompt) {
-      screen.line(Style.BOLD, "> " + Text.abbreviate(prompt.text().stripTrailing(), 2000));
+      String mark = inTurn && !prompt.steer() ? "> (queued) " : "> ";
+      screen.line(Style.BOLD, mark + Text.abbreviate(prompt.text().stripTrailing(), 2000));
+    } else if (data instanceof TurnStarted) {
+      inTurn = true;
     } else if (data instanceof InteractionResolved answer) {
-      screen.line(Style.DIM, "  " + Remarks.on(answer).orElseThrow());
+      String reason =
+          answer.message() == null ? "" : ": " + Text.oneLine(answer.message(), LINE_CHARS);
+      screen.line(Style.DIM, "  " + Remarks.on(answer).orElseThrow() + reason);
     } else if (data instanceof FileChanged file) {
       screen.line(Style.DIM, "  " + file.change() + " " + Text.oneLine(file.path(), LINE_CHARS));
     } else if (data instanceof Notice notice) {
@@ -178,6 +185,7 @@ public final class Transcript implements Consumer<Received> {
   }
 
   private void end(TurnCompleted turn) {
+    inTurn = false;
     streamed.clear();
     tools.clear();
     screen.endLine();
