@@ -36,6 +36,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
@@ -93,9 +94,12 @@ final class Checks {
                           event.data() instanceof PromptDelivered
                               || event.data() instanceof PromptDropped)
                   .data();
-          Breach.unless(
-              fate instanceof PromptDelivered,
-              "The agent took no input. " + session.finished().getNow(""));
+          if (fate instanceof PromptDropped) {
+            String end =
+                session.finished().copy().completeOnTimeout("", 5, TimeUnit.SECONDS).join();
+            throw Breach.of(
+                Text.oneLine("The agent took no input. " + end + " " + session.printed(), 500));
+          }
           Payload sign =
               session
                   .await(

@@ -15,6 +15,7 @@ import java.net.URLEncoder;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
+import java.net.http.HttpTimeoutException;
 import java.net.http.WebSocket;
 import java.net.http.WebSocketHandshakeException;
 import java.security.cert.CertificateException;
@@ -187,19 +188,26 @@ final class Transport {
   }
 
   DroverException unreachable(Throwable cause) {
-    for (Throwable reason = cause; reason != null; reason = reason.getCause()) {
-      if (reason instanceof CertificateException) {
-        return new DroverException(
-            "untrusted",
-            "The certificate of %s is not trusted, has expired, or is for another name. Set DROVER_CA to its authority's PEM file, and DROVER_URL to a name in it."
-                .formatted(base),
-            cause);
-      }
+    if (comesFrom(cause, CertificateException.class)) {
+      return new DroverException(
+          "untrusted",
+          "The certificate of %s is not trusted, has expired, or is for another name. Set DROVER_CA to its authority's PEM file, and DROVER_URL to a name in it."
+              .formatted(base),
+          cause);
     }
+    // With the wrong scheme, the connection is made, and nothing sensible comes back.
+    boolean nobodyThere =
+        comesFrom(cause, ConnectException.class) || comesFrom(cause, HttpTimeoutException.class);
+    String advice =
+        reached || nobodyThere
+            ? "Start it with 'drover up', or correct DROVER_URL."
+            : "Something answers there, so check whether DROVER_URL needs http:// or https://.";
     return new DroverException(
-        UNREACHABLE,
-        "Cannot reach Drover at " + base + ". Start it with 'drover up', or correct DROVER_URL.",
-        cause);
+        UNREACHABLE, "Cannot reach Drover at " + base + ". " + advice, cause);
+  }
+
+  private static boolean comesFrom(@Nullable Throwable failure, Class<?> kind) {
+    return failure != null && (kind.isInstance(failure) || comesFrom(failure.getCause(), kind));
   }
 
   static DroverException interrupted(InterruptedException cause) {

@@ -35,6 +35,7 @@ class BadStartIT {
       agents: {bot: {command: cat}}              | The agent 'bot' needs a 'protocol'
       agents: {Bot: {protocol: lines, command: cat}} | is not valid: its id must be lower-case
       agents: {b: {protocol: acp, command: x, features: [turns, steer]}} | line 1) is not valid: it declares the feature 'steer'
+      plugins: [.]                               | is a directory. Name a jar.
       agents: {docs: {type: codx}} | Did you mean 'codex'?
       """)
   void aMistakeInTheFile(String yaml, String sentence) {

@@ -57,6 +57,9 @@ class CommandLineIT {
     waiting.awaitPrinted("It asks: Edit");
     assertThat(drover("sessions", "--state=waiting"))
         .containsPattern(id + " +demo +waiting +local .* first");
+    Program early = machine.drover("send", prefix, "yes");
+    drover("queue", prefix, "--cancel", early.succeeds().strip());
+    assertThat(early.err()).contains("Reply with: drover answer " + id);
     drover("answer", prefix, "allow");
     assertThat(waiting.succeeds()).startsWith("Done");
 
@@ -69,7 +72,14 @@ class CommandLineIT {
 
     assertThat(drover("logs", prefix))
         .containsSubsequence(
-            "> first", "allowed", "> second", "interrupted", "> third", "denied", "has stopped");
+            "> first",
+            "> (queued) yes",
+            "allowed",
+            "> second",
+            "interrupted",
+            "> third",
+            "denied by admin: no thanks",
+            "has stopped");
     assertThat(drover("logs", "--lines=1", "--follow", prefix))
         .isEqualTo("The session has stopped.\n");
     assertThat(drover("trace", prefix))
@@ -93,7 +103,45 @@ class CommandLineIT {
   }
 
   @Test
+  void aTaskSaysThatItWillBeDenied() {
+    Program task = machine.drover("dispatch", "--scratch", "--agent=demo", "hi");
+
+    assertThat(task.succeeds()).contains("I changed nothing");
+    assertThat(task.err()).contains("is denied. To let it work, pass --approvals.");
+  }
+
+  @Test
+  void aWorktreeOutsideARepositoryNamesTheDirectory() {
+    Program run = machine.drover("run", "--worktree", "demo", "hi");
+
+    assertThat(run.exitCode()).isOne();
+    assertThat(run.err()).contains("A worktree needs a git repository at " + machine.work);
+  }
+
+  @Test
+  void aFileThatTheServerHasNotReadIsPointedOut(@TempDir Path elsewhere) {
+    Path file =
+        Machine.write(
+            elsewhere.resolve("new.yaml"),
+            "agents: {bot: {protocol: lines, command: [sh, no-such-script]}}");
+
+    assertThat(machine.drover("run", "--config=" + file, "bot", "hi").finish().err())
+        .contains(file + " is newer than the server", "There is no agent 'bot'");
+    assertThat(machine.drover("agents", "check", "--config=" + file, "bot").finish().out())
+        .containsPattern("lines +failed .*no-such-script");
+  }
+
+  @Test
+  void theWrongSchemeIsNotTakenForAServerThatIsDown() {
+    String url = drover("up").strip().replaceFirst(".* http:", "https:");
+
+    assertThat(machine.drover("sessions", "--url=" + url).refusal(1))
+        .endsWith("needs http:// or https://.");
+  }
+
+  @Test
   void aMistakeGetsOneSentence() {
+    assertThat(machine.drover("sessions", "--state=asleep").refusal(1)).doesNotContain("JSON");
     assertThat(machine.drover("run", "deno", "hi").refusal(1)).endsWith("Did you mean 'demo'?");
     assertThat(machine.drover("run", "--dir=nowhere", "demo", "hi").refusal(1))
         .contains("nowhere does not exist");
@@ -101,7 +149,7 @@ class CommandLineIT {
         .contains("No session's id starts with 'zzz'");
     assertThat(machine.drover("sesions").refusal(2)).endsWith("Did you mean 'sessions'?");
     assertThat(machine.drover("sessions", "--url=http://127.0.0.1:1").refusal(1))
-        .contains("Cannot reach Drover at");
+        .contains("Cannot reach Drover at", "Start it with 'drover up'");
     assertThat(machine.drover("serve").refusal(1)).contains(machine.data + " is in use");
   }
 }

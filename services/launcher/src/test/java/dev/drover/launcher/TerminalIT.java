@@ -25,6 +25,12 @@ class TerminalIT {
         .succeeds();
   }
 
+  private void open(Path directory, String arguments) {
+    socket = directory.resolve("tmux").toString();
+    String command = "trap : INT; '%s' %s; echo exit $?; cat".formatted(Machine.DROVER, arguments);
+    tmux("new-session", "-d", "-x", "120", "-y", "60", command);
+  }
+
   private void expect(String regex) {
     Eventually.patiently()
         .untilAsserted(
@@ -34,19 +40,11 @@ class TerminalIT {
   @Test
   void approvalsAreAskedInPlaceAndCtrlCInterruptsTheTurnButNotTheServer(@TempDir Path directory) {
     machine = new Machine(directory).set("SHELL", "/bin/sh");
-    socket = directory.resolve("tmux").toString();
-    tmux(
-        "new-session",
-        "-d",
-        "-x",
-        "120",
-        "-y",
-        "60",
-        "'" + Machine.DROVER + "' run demo; echo exit $?; cat");
+    open(directory, "run demo");
     try {
-      expect(">$");
+      expect("Ctrl-D leaves.\n>$");
       tmux("send-keys", "first", "Enter");
-      expect("Allow Edit drover-demo.md\n.*a reason to refuse:$");
+      expect("(?s)Allow Edit drover-demo.md\n.*a reason to refuse:$");
       tmux("send-keys", "y", "Enter");
       expect("That was the demo.\n>$");
 
@@ -64,5 +62,25 @@ class TerminalIT {
     }
     assertThat(machine.work.resolve("drover-demo.md")).hasContent("- first");
     assertThat(machine.drover("sessions").succeeds()).contains("idle");
+  }
+
+  @Test
+  void ctrlCOnDispatchSaysThatTheTaskGoesOn(@TempDir Path directory) {
+    machine = new Machine(directory).set("SHELL", "/bin/sh");
+    open(directory, "dispatch --agent demo --approvals ask hello");
+    try {
+      expect("runs on demo.$");
+      Eventually.patiently()
+          .until(
+              () ->
+                  machine
+                      .drover("sessions")
+                      .succeeds()
+                      .matches("(?s).*waiting.*\\(task\\) hello.*"));
+      tmux("send-keys", "C-c");
+      expect("The task goes on. To end it: drover task --cancel s_\\w+\nexit 130$");
+    } finally {
+      tmux("kill-server");
+    }
   }
 }

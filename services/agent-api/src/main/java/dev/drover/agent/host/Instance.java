@@ -37,6 +37,8 @@ import org.jspecify.annotations.Nullable;
 /** One agent from its opening to its closing, with its processes. It is that agent's context. */
 final class Instance implements AgentContext {
   private static final System.Logger LOG = System.getLogger(Instance.class.getName());
+  private static final String BAD_JAR =
+      " Its jar lacks a library, or was rebuilt since the worker started.";
 
   private final AgentHost host;
   private final Placement placement;
@@ -232,8 +234,9 @@ final class Instance implements AgentContext {
       fail(
           new DroverException(
               "agent_error",
-              "The agent's module failed with %s. The worker's log has the details."
-                  .formatted(e.getClass().getSimpleName())));
+              "The agent's module failed with %s. The worker's log has the details.%s"
+                  .formatted(
+                      e.getClass().getSimpleName(), e instanceof LinkageError ? BAD_JAR : "")));
     }
   }
 

@@ -57,7 +57,7 @@ public final class Budgets {
     return Optional.of(
         new Failure(
             EXCEEDED,
-            "The session has used %s of its budget of %s. To go on, raise it or fork the session."
+            "The session has used %s of its budget of %s. To go on, raise it with 'drover set', or fork the session."
                 .formatted(used, limit)));
   }
 

@@ -291,7 +291,7 @@ final class Admission {
             + agent.id()
             + "' "
             + lack
-            + ". Leave that setting out, or change it first with 'drover set'.");
+            + ". Leave that setting out. If a session has it already, drop it with 'drover set'.");
   }
 
   private static DroverException queueFull(String limit, String setting) {

@@ -2,6 +2,7 @@ package dev.drover.gateway.service;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.drover.model.DroverException;
 import dev.drover.model.Ids;
 import dev.drover.model.SessionId;
 import dev.drover.model.json.Json;
@@ -33,14 +34,13 @@ public final class Arguments {
   }
 
   public String text(String name) {
-    return optionalText(name)
-        .orElseThrow(() -> new MalformedJsonException("'" + name + "' is required"));
+    return optionalText(name).orElseThrow(() -> misfit("'" + name + "' is required"));
   }
 
   public Optional<String> optionalText(String name) {
     JsonNode value = json.remove(name);
     if (value != null && !value.isTextual() && !value.isNull()) {
-      throw new MalformedJsonException("'" + name + "' must be a string");
+      throw misfit("'" + name + "' must be a string");
     }
     return Optional.ofNullable(value).map(JsonNode::textValue);
   }
@@ -67,12 +67,21 @@ public final class Arguments {
 
   /** Binds what is left, and refuses a field that the type lacks. */
   public <T> T rest(Class<T> type) {
-    return Json.convertStrictly(json, type);
+    try {
+      return Json.convertStrictly(json, type);
+    } catch (MalformedJsonException e) {
+      throw misfit(e.problem());
+    }
   }
 
   /** Refuses anything that is left. */
   public void end() {
     rest(Nothing.class);
+  }
+
+  /** They may have come as a query or as protobuf, so this does not speak of JSON. */
+  private static DroverException misfit(String problem) {
+    return Problem.invalid("The request is not valid: " + problem + ".");
   }
 
   private record Nothing() {}

@@ -261,6 +261,8 @@ final class Tasks implements Replica.Listener {
   static DroverException notFound(String id) {
     return new DroverException(
         "task_not_found",
-        "There is no task '" + Text.oneLine(id, 64) + "'. Tasks are listed with: drover sessions");
+        "There is no task '"
+            + Text.oneLine(id, 64)
+            + "'. In 'drover sessions', each task is marked as one.");
   }
 }

@@ -34,6 +34,9 @@ final class Plugins {
   private Plugins() {}
 
   static List<AgentModule> load(Path jar) {
+    if (Files.isDirectory(jar)) {
+      throw broken(jar, "is a directory. Name a jar.");
+    }
     if (!Files.isRegularFile(jar)) {
       throw broken(jar, "does not exist. Correct its path.");
     }

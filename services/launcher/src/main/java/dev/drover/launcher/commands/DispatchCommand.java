@@ -7,6 +7,7 @@ import dev.drover.client.TasksClient;
 import dev.drover.launcher.program.UsageException;
 import dev.drover.model.api.NewTask;
 import dev.drover.model.api.TaskView;
+import dev.drover.model.event.Settings;
 import dev.drover.model.json.Json;
 import java.io.IOException;
 import java.time.Duration;
@@ -74,6 +75,9 @@ public final class DispatchCommand implements Callable<Integer> {
       return 0;
     }
     System.err.println("Task " + task.id() + " runs on " + task.agent() + ".");
-    return TaskCommand.report(tasks.await(task.id()), json);
+    if (task.approvals().equals(Settings.DENY) && !options.namesApprovals()) {
+      System.err.println("Whatever it asks to do is denied. To let it work, pass --approvals.");
+    }
+    return TaskCommand.report(TaskCommand.await(tasks, task.id()), json);
   }
 }

@@ -41,7 +41,11 @@ public final class PublishCommand implements Callable<Integer> {
                 id, new Publication(requireNonNullElse(branch, "drover/" + id), message, push));
     System.out.println(done.commit());
     System.err.println((push ? "Pushed " : "Committed to ") + done.branch() + ".");
-    if (!push && session.view().workspace().kind() == Workspace.Kind.CLONE) {
+    Workspace.Kind kind = session.view().workspace().kind();
+    if (kind == Workspace.Kind.DIRECTORY) {
+      System.err.println(
+          "It has every change in the directory, whoever made it: drover diff " + id);
+    } else if (kind == Workspace.Kind.CLONE && !push) {
       System.err.println("The branch is only in the worker's clone. Add --push to send it on.");
     }
     return 0;

@@ -10,6 +10,7 @@ import dev.drover.launcher.chat.Transcript;
 import dev.drover.launcher.program.UsageException;
 import dev.drover.model.api.NewPrompt;
 import dev.drover.model.api.Receipt;
+import dev.drover.model.api.SessionState;
 import dev.drover.model.api.SessionView;
 import dev.drover.model.json.Json;
 import java.io.IOException;
@@ -58,6 +59,10 @@ public final class SendCommand implements Callable<Integer> {
                 .withAttachments(attachments.upload(client)));
     if (!wait) {
       System.out.println(json ? Json.text(receipt) : receipt.id());
+      if (before.state() == SessionState.WAITING && !steer) {
+        System.err.println(
+            "It is queued behind a request. Reply with: drover answer " + before.id());
+      }
       return 0;
     }
     Screen screen = new Screen(System.out, System.err);

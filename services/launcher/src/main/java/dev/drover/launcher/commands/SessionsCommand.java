@@ -1,5 +1,7 @@
 package dev.drover.launcher.commands;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.drover.model.Durations;
 import dev.drover.model.api.SessionPage;
 import dev.drover.model.api.SessionState;
@@ -13,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -62,20 +65,30 @@ public final class SessionsCommand implements Callable<Integer> {
     Table table = new Table("ID", "AGENT", "STATE", "WORKER", "ACTIVE", "TITLE");
     for (Branch branch : Branch.arrange(page.sessions())) {
       SessionView session = branch.session();
-      String about = session.state() == SessionState.PENDING ? session.reason() : session.title();
       table.add(
           branch.label(),
           session.agent(),
           session.state(),
           session.worker(),
           ago(session.updatedAt()),
-          about);
+          about(session));
     }
     table.print();
     if (page.next() != null) {
       System.err.println("There are more. Raise --limit, or filter.");
     }
     return 0;
+  }
+
+  private static @Nullable String about(SessionView session) {
+    if (session.state() == SessionState.PENDING) {
+      return session.reason();
+    }
+    String title = requireNonNullElse(session.title(), "");
+    if (session.task() != null) {
+      return "(task) " + title;
+    }
+    return session.forkedFrom() != null ? "(fork) " + title : session.title();
   }
 
   private static String ago(Instant time) {

@@ -140,7 +140,7 @@ public final class Target {
     } catch (IOException e) {
       throw new DroverException(
           "unauthorized",
-          "There is no token in %s. Set DROVER_TOKEN to the server's."
+          "There is no token in %s. Set DROVER_TOKEN to yours. An admin makes one with 'drover tokens create'."
               .formatted(server.tokenFile()),
           e);
     }

@@ -8,6 +8,7 @@ import dev.drover.model.SessionId;
 import dev.drover.model.api.TaskView;
 import dev.drover.model.json.Json;
 import java.util.concurrent.Callable;
+import org.jline.utils.Signals;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -18,6 +19,9 @@ import picocli.CommandLine.Option;
     description =
         "Print a task's state, or its output. Exits with 1 if it has ended without success.")
 public final class TaskCommand implements Callable<Integer> {
+  /** What a shell expects of a program that SIGINT has ended. */
+  private static final int INTERRUPTED = 130;
+
   @Mixin private SessionArgument session = new SessionArgument();
 
   @Option(names = "--wait", description = "Wait until it is done.")
@@ -38,7 +42,7 @@ public final class TaskCommand implements Callable<Integer> {
       if (wait && !now.done() && !json) {
         report(now, false);
       }
-      return report(wait ? tasks.await(id) : now, json);
+      return report(wait ? await(tasks, id) : now, json);
     }
     tasks.cancel(id);
     TaskView task = tasks.await(id);
@@ -48,6 +52,17 @@ public final class TaskCommand implements Callable<Integer> {
       System.err.println("The task has ended: " + task.status() + ".");
     }
     return 0;
+  }
+
+  /** Ctrl-C ends the wait alone, and says so. */
+  static TaskView await(TasksClient tasks, SessionId id) {
+    Signals.register(
+        "INT",
+        () -> {
+          System.err.println("\nThe task goes on. To end it: drover task --cancel " + id);
+          System.exit(INTERRUPTED);
+        });
+    return tasks.await(id);
   }
 
   static int report(TaskView task, boolean json) {

@@ -59,6 +59,9 @@ public final class ConnectCommand implements Callable<Integer> {
               + target.server().tokenFile()
               + ".");
     }
+    if (target.isRemote() && !System.getenv().getOrDefault("DROVER_CA", "").isEmpty()) {
+      System.err.println("Add DROVER_CA to that server's variables, as a CLI may not pass it on.");
+    }
     return 0;
   }
 

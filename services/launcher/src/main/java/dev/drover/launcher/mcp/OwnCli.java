@@ -50,7 +50,17 @@ final class OwnCli {
                 throw new DroverException(
                     "agent_error", "%s did not add the server: %s".formatted(agent.label(), words));
               });
+    } catch (DroverException e) {
+      throw e.code().equals("command_not_found") ? notInstalled(e) : e;
     }
+  }
+
+  private DroverException notInstalled(DroverException cause) {
+    return new DroverException(
+        cause.code(),
+        "'%s' is not on your PATH. Install it, or leave --write out."
+            .formatted(agent.command().get(0)),
+        cause);
   }
 
   /** Empty if the command succeeds. */

@@ -60,6 +60,14 @@ public record Announcement(long pid, URI url, @Nullable KafkaSettings kafka, @Nu
     }
   }
 
+  /** Whether a server runs that started before the file was last written. */
+  static boolean predates(Path data, Path file) {
+    long written = file.toFile().lastModified();
+    return written > data.resolve(FILE).toFile().lastModified()
+        && written <= System.currentTimeMillis()
+        && find(data).isPresent();
+  }
+
   /** Writes it and takes the lock, which lasts until the returned channel is closed. */
   FileChannel publish(Path data) {
     write(data);

@@ -35,6 +35,11 @@ public final class Background {
     boolean builtIn =
         BuiltIns.agents().stream().anyMatch(module -> module.descriptor().id().equals(agent));
     Optional<Path> file = options.file(!builtIn);
+    file.filter(path -> Announcement.predates(options.data(), path))
+        .ifPresent(
+            path ->
+                System.err.println(
+                    path + " is newer than the server. To use it: drover down && drover up"));
     if (start(
             options,
             file,

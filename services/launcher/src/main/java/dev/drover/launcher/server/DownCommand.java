@@ -7,7 +7,8 @@ import picocli.CommandLine.Mixin;
 /** Stops the server of a data directory. */
 @Command(
     name = "down",
-    description = "Stop the server. Its sessions go on when it is next started.")
+    description =
+        "Stop the server at once. A running turn is lost, and its session goes on at the next start.")
 public final class DownCommand implements Callable<Integer> {
   @Mixin private ServerOptions server = new ServerOptions();
 

@@ -54,12 +54,12 @@ public final class DoctorCommand implements Callable<Integer> {
   }
 
   private static void sayReady(AgentView agent) {
-    say(
-        "✓",
-        "Agent '%s'%s is ready."
-            .formatted(
-                agent.id(),
-                agent.abilities().version() == null ? "" : " " + agent.abilities().version()));
+    if (agent.probeError() == null) {
+      String version = agent.abilities().version();
+      say(
+          "✓",
+          "Agent '%s'%s is ready.".formatted(agent.id(), version == null ? "" : " " + version));
+    }
     agent.workers().stream()
         .flatMap(worker -> Stream.ofNullable(worker.reason()))
         .forEach(reason -> say("-", reason));

@@ -106,7 +106,14 @@ final class Builder {
 
   private Git addWorktree(String revision) {
     Git source = Git.in(roots.resolve(requireNonNull(workspace.path())), job);
-    source.run("rev-parse", "--git-dir");
+    try {
+      source.run("rev-parse", "--git-dir");
+    } catch (DroverException e) {
+      throw new DroverException(
+          e.code(),
+          "A worktree needs a git repository at %s. %s".formatted(workspace.path(), e.getMessage()),
+          e);
+    }
     String commit =
         source
             .commitOf(revision)

@@ -127,7 +127,7 @@ public final class Desk {
     if (note.start() == null && (question instanceof Errand.Publish || !note.isOurs())) {
       throw new DroverException(
           "not_a_repository",
-          "The session's workspace is not a git repository. Use a worktree or a clone.");
+          "The session's workspace was not a git repository when it began. Start a session in one, or with --scratch.");
     }
     if (question instanceof Errand.Publish publish) {
       return new Publisher(copy, note, job, workspaces.remotes)
