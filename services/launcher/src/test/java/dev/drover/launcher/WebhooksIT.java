@@ -232,6 +232,7 @@ class WebhooksIT {
     Eventually.holds(webhooks.list()::toString, () -> webhooks.get("ci").paused());
     session.turn("true");
     assertThat(machine.drover("webhooks").succeeds()).contains("paused");
+    assertThat(machine.drover("webhooks", "redeliver", "ci").finish().err()).contains("is paused");
 
     try (Endpoint moved = new Endpoint()) {
       assertThat(webhooks.save(NewWebhook.of("ci", moved.url())).secret())

@@ -1,5 +1,6 @@
 package dev.drover.launcher.webhook;
 
+import dev.drover.client.WebhooksClient;
 import dev.drover.launcher.commands.Target;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
@@ -24,8 +25,13 @@ final class RedeliverCommand implements Callable<Integer> {
 
   @Override
   public Integer call() {
-    int due = target.startedClient().webhooks().redeliver(id, delivery).size();
+    WebhooksClient webhooks = target.startedClient().webhooks();
+    int due = webhooks.redeliver(id, delivery).size();
     System.err.println(due == 1 ? "1 delivery is due now." : due + " deliveries are due now.");
+    if (webhooks.get(id).paused()) {
+      System.err.println(
+          "The webhook is paused. To send again: drover webhooks create " + id + " URL");
+    }
     return 0;
   }
 }
