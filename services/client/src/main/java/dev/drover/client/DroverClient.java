@@ -40,6 +40,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -74,6 +75,12 @@ public final class DroverClient {
   /** {@code patience} is how long to wait for a gateway that has answered before to come back. */
   public static DroverClient connect(URI gateway, String token, Duration patience) {
     return new DroverClient(new Transport(gateway, token, patience));
+  }
+
+  /** The listener hears the cause, once, of a request that has been repeated for five seconds. */
+  public DroverClient onDelay(Consumer<DroverException> listener) {
+    transport.onDelay(listener);
+    return this;
   }
 
   public SessionView create(NewSession session) {

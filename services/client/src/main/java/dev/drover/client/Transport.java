@@ -26,6 +26,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletionException;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import javax.net.ssl.SSLContext;
@@ -36,6 +37,7 @@ import org.jspecify.annotations.Nullable;
 final class Transport {
   private static final Duration ANSWER_PATIENCE = Duration.ofSeconds(30);
   private static final Duration MAX_BACKOFF = Duration.ofSeconds(1);
+  private static final Duration NOTICEABLE = Duration.ofSeconds(5);
   private static final String UNREACHABLE = "unreachable";
   private static final Set<String> PASSING =
       Set.of(
@@ -56,6 +58,8 @@ final class Transport {
    * Until the gateway has been reached once, a refused connection more likely means a wrong URL.
    */
   private volatile boolean reached;
+
+  private volatile Consumer<DroverException> onDelay = cause -> {};
 
   Transport(URI gateway, String token, Duration patience) {
     if (gateway.getHost() == null
@@ -164,15 +168,25 @@ final class Transport {
     }
   }
 
+  void onDelay(Consumer<DroverException> listener) {
+    onDelay = listener;
+  }
+
   /** Repeats an attempt for as long as its failure may pass, and patience lasts. */
   <T> T persist(Supplier<T> attempt) {
     long deadline = System.nanoTime() + patience.toNanos();
+    long noticeable = System.nanoTime() + NOTICEABLE.toNanos();
+    boolean told = false;
     for (long pause = 50; ; pause = Math.min(2 * pause, MAX_BACKOFF.toMillis())) {
       try {
         return attempt.get();
       } catch (DroverException e) {
         if (!reached || !mayPass(e) || System.nanoTime() > deadline) {
           throw e;
+        }
+        if (!told && System.nanoTime() > noticeable) {
+          told = true;
+          onDelay.accept(e);
         }
       }
       try {

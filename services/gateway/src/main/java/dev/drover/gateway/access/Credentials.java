@@ -57,29 +57,31 @@ public final class Credentials implements Authenticator {
                 : Future.failedFuture(Tokens.refusal());
     return shown.compose(
         caller ->
-            objectionTo(caller)
+            endOf(caller)
                 .map(Future::<Caller>failedFuture)
                 .orElseGet(() -> Future.succeededFuture(caller)));
   }
 
   @Override
   public Optional<DroverException> objectionTo(Caller caller) {
-    if (caller.expiresAt() != null && !caller.expiresAt().isAfter(Instant.now())) {
-      return Optional.of(
-          new DroverException("unauthorized", "The token has expired. Get a new one."));
-    }
-    if (caller.token() == null) {
-      return Optional.empty();
-    }
-    if (!tokens.exists(caller.token())) {
-      return Optional.of(revoked());
-    }
-    return inTouch.getAsBoolean()
-        ? Optional.empty()
+    Optional<DroverException> end = endOf(caller);
+    return end.isPresent() || caller.token() == null || inTouch.getAsBoolean()
+        ? end
         : Optional.of(
             new DroverException(
                 "not_ready",
                 "The gateway has lost touch with Kafka, so it cannot know that your token is still good. Try again."));
+  }
+
+  /** What is known to have ended their token. */
+  private Optional<DroverException> endOf(Caller caller) {
+    if (caller.expiresAt() != null && !caller.expiresAt().isAfter(Instant.now())) {
+      return Optional.of(
+          new DroverException("unauthorized", "The token has expired. Get a new one."));
+    }
+    return caller.token() == null || tokens.exists(caller.token())
+        ? Optional.empty()
+        : Optional.of(revoked());
   }
 
   public Map<String, Operation> operations() {

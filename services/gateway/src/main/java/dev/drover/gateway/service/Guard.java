@@ -32,6 +32,9 @@ public final class Guard implements Replica.Listener {
   private static final Set<String> ADDING_WORK =
       Set.of("create", "dispatch", "prompt", "fork", "resume", "edit", "upload");
 
+  /** An outage is when these are needed, so they take a token that was good when it began. */
+  private static final Set<String> DIAGNOSING = Set.of("metrics", "status", "me");
+
   /** An open stream's claim to go on. */
   public final class Permit {
     private final Caller caller;
@@ -94,6 +97,7 @@ public final class Guard implements Replica.Listener {
           }
           authenticator
               .objectionTo(caller)
+              .filter(why -> !(why.code().equals("not_ready") && DIAGNOSING.contains(operation)))
               .ifPresent(
                   objection -> {
                     throw objection;

@@ -9,6 +9,7 @@ import dev.drover.launcher.server.ServerOptions;
 import dev.drover.model.DroverException;
 import dev.drover.model.Ids;
 import dev.drover.model.SessionId;
+import dev.drover.model.Text;
 import dev.drover.model.api.SessionView;
 import dev.drover.platform.config.Words;
 import java.io.IOException;
@@ -79,7 +80,12 @@ public final class Target {
 
   public DroverClient client() {
     if (client == null) {
-      client = DroverClient.connect(address(), token());
+      client =
+          DroverClient.connect(address(), token())
+              .onDelay(
+                  cause ->
+                      System.err.println(
+                          "Still trying. " + Text.printable(String.valueOf(cause.getMessage()))));
     }
     return client;
   }

@@ -4,6 +4,7 @@ import dev.drover.client.DroverClient;
 import dev.drover.launcher.commands.Target;
 import dev.drover.model.Text;
 import dev.drover.model.api.AgentView;
+import dev.drover.model.api.Health;
 import dev.drover.model.api.Onboarding;
 import dev.drover.model.api.WorkerView;
 import dev.drover.model.json.Json;
@@ -32,9 +33,24 @@ public final class DoctorCommand implements Callable<Integer> {
     Onboarding state = client.setup().onboarding();
     List<WorkerView> workers = client.workers();
     List<AgentView> agents = client.agents();
+    List<String> problems =
+        Stream.concat(
+                client.status().problems().stream().map(Health.Trouble::detail),
+                state.problems().stream())
+            .distinct()
+            .toList();
     if (json) {
       System.out.println(
-          Json.text(Map.of("onboarding", state, "workers", workers, "agents", agents)));
+          Json.text(
+              Map.of(
+                  "onboarding",
+                  state,
+                  "workers",
+                  workers,
+                  "agents",
+                  agents,
+                  "problems",
+                  problems)));
     } else {
       workers.forEach(
           worker ->
@@ -47,10 +63,10 @@ public final class DoctorCommand implements Callable<Integer> {
                           String.join(", ", worker.sandboxes()))));
       agents.stream().filter(AgentView::ready).forEach(DoctorCommand::sayReady);
       AgentReport.advice(agents).forEach(line -> say("-", line));
-      Stream.concat(state.problems().stream(), Stream.ofNullable(state.advice()))
+      Stream.concat(problems.stream(), Stream.ofNullable(state.advice()))
           .forEach(line -> say("✗", line));
     }
-    return state.usable() && state.problems().isEmpty() ? 0 : 1;
+    return state.usable() && problems.isEmpty() ? 0 : 1;
   }
 
   private static void sayReady(AgentView agent) {

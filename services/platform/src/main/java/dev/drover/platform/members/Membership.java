@@ -95,6 +95,10 @@ public final class Membership implements AutoCloseable {
             records -> records.forEach(record -> hear(record, roster, listener)),
             onFatal);
     pulse.start(INTERVAL);
+    OutageLog outages = new OutageLog();
+    pulse.every(
+        INTERVAL.multipliedBy(2),
+        () -> outages.note(standing.isInTouch(System.currentTimeMillis())));
   }
 
   /** Sends a heartbeat ahead of its time, because the report has changed. */

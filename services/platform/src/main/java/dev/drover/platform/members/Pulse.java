@@ -30,6 +30,11 @@ final class Pulse implements AutoCloseable {
     Rounds.schedule(timer, interval, interval, this::beat);
   }
 
+  /** Also runs this, on the thread of the beats, until it is closed. */
+  void every(Duration interval, Runnable check) {
+    Rounds.schedule(timer, interval, interval, check);
+  }
+
   boolean isLive() {
     return status == Heartbeat.Status.LIVE;
   }
