@@ -49,6 +49,13 @@ class BadStartIT {
   }
 
   @Test
+  void aUsersTokenWithNoUrlStartsNoServer() {
+    machine.set("DROVER_TOKEN", "drv_" + "a".repeat(24) + "_" + "b".repeat(64));
+
+    assertThat(machine.drover("run", "echo", "hi").refusal(1)).contains("Set DROVER_URL");
+  }
+
+  @Test
   void aTakenPort() throws IOException {
     try (ServerSocket taken = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
       String port = "--port=" + taken.getLocalPort();

@@ -43,6 +43,11 @@ public final class Credentials implements Authenticator {
     this.inTouch = inTouch;
   }
 
+  /** Whether it has the form of one that {@code drover tokens create} makes. */
+  public static boolean isNamedToken(String token) {
+    return NamedTokens.isOne(token);
+  }
+
   static DroverException revoked() {
     return new DroverException("unauthorized", "The token has been revoked. Get a new one.");
   }

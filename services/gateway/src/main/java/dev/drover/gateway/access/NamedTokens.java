@@ -142,7 +142,7 @@ final class NamedTokens {
                           () ->
                               new DroverException(
                                   "token_not_found",
-                                  "There is no token with that id. List them with: drover tokens"));
+                                  "There is no token with that id. List them with 'drover tokens', or revoke all of a user's with --user."));
               if (!caller.role().includes(token.role())) {
                 throw Problem.forbidden(
                     "That token has a higher role than the one that you showed.");

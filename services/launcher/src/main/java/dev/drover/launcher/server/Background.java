@@ -2,6 +2,7 @@ package dev.drover.launcher.server;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.drover.gateway.access.Credentials;
 import dev.drover.launcher.program.Failures;
 import dev.drover.launcher.program.Self;
 import dev.drover.model.DroverException;
@@ -32,6 +33,13 @@ public final class Background {
    * may be a stranger's repository. So that file is used only for an agent that is not built in.
    */
   public static void ensureFor(String agent, ServerOptions options) {
+    // A new server would take a user's token for its admin's.
+    if (options.givenToken().filter(Credentials::isNamedToken).isPresent()
+        && Announcement.find(options.data()).isEmpty()) {
+      throw new DroverException(
+          "unreachable",
+          "DROVER_TOKEN is a user's token, and no server runs here. Set DROVER_URL to the gateway that made it.");
+    }
     boolean builtIn =
         BuiltIns.agents().stream().anyMatch(module -> module.descriptor().id().equals(agent));
     Optional<Path> file = options.file(!builtIn);
