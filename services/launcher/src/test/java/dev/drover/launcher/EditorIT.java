@@ -79,6 +79,7 @@ class EditorIT {
     assertThat(asked.at("/params/toolCall/title").asText()).isEqualTo("Edit drover-demo.md");
     assertThat(asked.at("/params/options").findValuesAsText("kind"))
         .containsExactly("allow_once", "reject_once");
+    assertThat(asked.at("/params/toolCall/content/0/content/text").asText()).contains("naïve café");
     plain.press(asked, "allow");
 
     assertThat(plain.stopReason(prompt)).isEqualTo("end_turn");

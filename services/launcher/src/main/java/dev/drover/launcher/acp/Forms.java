@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.drover.launcher.chat.Approvals;
 import dev.drover.model.event.Payload.InteractionRequested;
 import dev.drover.model.event.Payload.InteractionRequested.Question;
 import dev.drover.model.json.Json;
@@ -32,8 +33,13 @@ final class Forms {
   /** An editor shows the title of a command's card as the command, so that is all it holds. */
   static Buttons permission(InteractionRequested asked) {
     String command = asked.tool() == null ? null : asked.tool().command();
+    List<ToolCard.Part> details =
+        Approvals.detailsOf(asked).stream()
+            .<ToolCard.Part>map(
+                text -> new ToolCard.Shown(new Content.Words(Markdown.fenced(text))))
+            .toList();
     return new Buttons(
-        card(asked, requireNonNullElse(command, asked.title())),
+        card(asked, requireNonNullElse(command, asked.title()), details),
         asked.options().stream()
             .map(option -> new Button(option.id(), option.label(), kindOf(option.kind())))
             .toList());
@@ -42,7 +48,7 @@ final class Forms {
   /** A question for an editor that has no forms: a button for each suggested answer. */
   static Buttons choice(InteractionRequested asked, Question question) {
     return new Buttons(
-        card(asked, question.text()),
+        card(asked, question.text(), List.of()),
         Stream.concat(
                 IntStream.range(0, question.options().size())
                     .mapToObj(
@@ -96,7 +102,8 @@ final class Forms {
         : field.set("enum", options);
   }
 
-  private static ToolCard card(InteractionRequested asked, String title) {
+  private static ToolCard card(
+      InteractionRequested asked, String title, List<ToolCard.Part> content) {
     return new ToolCard(
         requireNonNullElse(asked.call(), asked.id()),
         title,
@@ -104,7 +111,7 @@ final class Forms {
         ToolCard.Status.PENDING,
         asked.input(),
         List.of(),
-        List.of());
+        content);
   }
 
   /** Of Drover's kinds only the start is fixed, and ACP has four. */

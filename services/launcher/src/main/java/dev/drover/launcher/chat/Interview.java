@@ -1,10 +1,7 @@
 package dev.drover.launcher.chat;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import dev.drover.model.Text;
 import dev.drover.model.api.Answer;
 import dev.drover.model.event.Payload.InteractionRequested;
-import dev.drover.model.json.Json;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -16,8 +13,6 @@ import java.util.stream.Stream;
 
 /** Puts one interaction to the user, a question at a time. */
 public final class Interview {
-  private static final int SHOWN_CHARS = 4000;
-
   private final InteractionRequested asked;
   private final Map<String, List<String>> answers = new LinkedHashMap<>();
 
@@ -32,7 +27,8 @@ public final class Interview {
   /** All of what is being asked, as nobody should approve a command that they saw only half of. */
   public String question() {
     if (asked.questions().isEmpty()) {
-      return "? Allow " + indented(asked.title()) + details();
+      String details = Approvals.detailsOf(asked).map(text -> "\n" + text).orElse("");
+      return ("? Allow " + Approvals.bounded(asked.title()) + details).replace("\n", "\n  ");
     }
     InteractionRequested.Question question = current();
     return IntStream.range(0, question.options().size())
@@ -58,33 +54,6 @@ public final class Interview {
     return answers.size() == asked.questions().size()
         ? Optional.of(Answer.of(answers))
         : Optional.empty();
-  }
-
-  /** What the title leaves out of the input, such as a file's new text. A command is its title. */
-  private String details() {
-    if (asked.input() == null || (asked.tool() != null && asked.tool().command() != null)) {
-      return "";
-    }
-    String fields =
-        asked
-            .input()
-            .propertyStream()
-            .map(field -> Map.entry(field.getKey(), textOf(field.getValue())))
-            .filter(
-                field -> field.getValue().isEmpty() || !asked.title().endsWith(field.getValue()))
-            .map(field -> "\n" + field.getKey() + ": " + field.getValue().replace("\n", "\n  "))
-            .collect(Collectors.joining());
-    return indented(fields);
-  }
-
-  private static String textOf(JsonNode value) {
-    return value.isTextual() ? value.asText().stripTrailing() : Json.text(value);
-  }
-
-  private static String indented(String text) {
-    int hidden = text.length() - SHOWN_CHARS;
-    return Text.abbreviate(text, SHOWN_CHARS).replace("\n", "\n  ")
-        + (hidden > 0 ? " (and " + hidden + " more characters)" : "");
   }
 
   private InteractionRequested.Question current() {

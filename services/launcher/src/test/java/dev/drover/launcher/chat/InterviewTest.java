@@ -38,6 +38,6 @@ class InterviewTest {
   void whatIsCutIsCounted() {
     JsonNode input = Json.object().put("content", "x".repeat(10_000));
 
-    assertThat(question("Write", null, input)).endsWith("(and 6010 more characters)");
+    assertThat(question("Write", null, input)).endsWith("(and 6009 more characters)");
   }
 }
