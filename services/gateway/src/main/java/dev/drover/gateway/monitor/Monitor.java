@@ -109,7 +109,7 @@ public final class Monitor implements AutoCloseable {
         .ifPresent(
             why -> all.add(new Health.Trouble(why.code(), String.valueOf(why.getMessage()))));
     if (directory.live().isEmpty()) {
-      all.add(new Health.Trouble("no_workers", "No worker is live. Start one with: drover worker"));
+      all.add(new Health.Trouble("no_workers", Directory.NO_WORKERS));
     }
     furtherProblems.forEach(
         (code, detail) -> detail.get().ifPresent(text -> all.add(new Health.Trouble(code, text))));

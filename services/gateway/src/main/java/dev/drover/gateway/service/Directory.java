@@ -20,6 +20,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Which agents and workers there are. Only the listing of agents depends on discovery. */
 public final class Directory {
+  public static final String NO_WORKERS = "No worker is live. Start one with: drover worker";
+
   private final Controller controller;
   private final Map<String, CatalogEntry> catalog;
 

@@ -142,7 +142,7 @@ final class Tasks implements Replica.Listener {
                 .formatted(new TreeMap<>(asked.workerSelector())));
       }
       throw directory.live().isEmpty()
-          ? new DroverException("no_workers", "No worker is live. Start one with: drover worker")
+          ? new DroverException("no_workers", Directory.NO_WORKERS)
           : new DroverException(
               "unknown_capability",
               "No agent of a live worker has the capability '%s'. The workers know: %s."

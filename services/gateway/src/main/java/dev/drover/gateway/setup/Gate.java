@@ -46,7 +46,7 @@ final class Gate {
     List<String> problems =
         new ArrayList<>(secrets.ownMismatch().map(List::of).orElseGet(secrets::mismatches));
     if (directory.live().isEmpty()) {
-      problems.add("No worker is live. Start one with: drover worker");
+      problems.add(Directory.NO_WORKERS);
     }
     if (!directory.hasDiscovery()) {
       problems.add(
