@@ -32,14 +32,10 @@ final class Forms {
 
   /** An editor shows the title of a command's card as the command, so that is all it holds. */
   static Buttons permission(InteractionRequested asked) {
-    String command = asked.tool() == null ? null : asked.tool().command();
     List<ToolCard.Part> details =
-        Approvals.detailsOf(asked).stream()
-            .<ToolCard.Part>map(
-                text -> new ToolCard.Shown(new Content.Words(Markdown.fenced(text))))
-            .toList();
+        Approvals.detailsOf(asked).map(ToolCard.Shown::verbatim).stream().toList();
     return new Buttons(
-        card(asked, requireNonNullElse(command, asked.title()), details),
+        card(asked, Approvals.commandOf(asked).orElse(asked.title()), details),
         asked.options().stream()
             .map(option -> new Button(option.id(), option.label(), kindOf(option.kind())))
             .toList());

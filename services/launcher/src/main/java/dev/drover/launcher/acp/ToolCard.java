@@ -31,7 +31,11 @@ record ToolCard(
   sealed interface Part {}
 
   @JsonTypeName("content")
-  record Shown(Content content) implements Part {}
+  record Shown(Content content) implements Part {
+    static Part verbatim(String text) {
+      return new Shown(new Content.Words(Markdown.fenced(text)));
+    }
+  }
 
   /** A new file has no old text. */
   @JsonTypeName("diff")

@@ -52,9 +52,7 @@ final class ToolCards {
     List<Part> content() {
       return Stream.concat(
               diffs.stream(),
-              output.isEmpty()
-                  ? Stream.empty()
-                  : Stream.of(new ToolCard.Shown(new Content.Words(Markdown.fenced(output)))))
+              output.isEmpty() ? Stream.empty() : Stream.of(ToolCard.Shown.verbatim(output)))
           .toList();
     }
   }

@@ -3,6 +3,7 @@ package dev.drover.launcher.chat;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.drover.model.Text;
 import dev.drover.model.event.Payload.InteractionRequested;
+import dev.drover.model.event.ToolCall;
 import dev.drover.model.json.Json;
 import java.util.Map;
 import java.util.Optional;
@@ -14,9 +15,13 @@ public final class Approvals {
 
   private Approvals() {}
 
+  public static Optional<String> commandOf(InteractionRequested asked) {
+    return Optional.ofNullable(asked.tool()).map(ToolCall::command);
+  }
+
   /** What the title leaves out of the input, such as a file's new text. A command is its title. */
   public static Optional<String> detailsOf(InteractionRequested asked) {
-    if (asked.input() == null || (asked.tool() != null && asked.tool().command() != null)) {
+    if (asked.input() == null || commandOf(asked).isPresent()) {
       return Optional.empty();
     }
     String fields =
