@@ -131,8 +131,11 @@ final class Mapping {
   }
 
   private void take(Fields fields) {
-    tookText |=
-        Stream.of("delta", "message", "result").map(fields::text).anyMatch(Optional::isPresent);
+    tookText =
+        tookText
+            || Stream.of("delta", "message", "result")
+                .map(fields::text)
+                .anyMatch(Optional::isPresent);
     fields.text("reasoning").ifPresent(narrator::thought);
     fields.text("delta").ifPresent(narrator::say);
     fields.text("message").ifPresent(narrator::said);
