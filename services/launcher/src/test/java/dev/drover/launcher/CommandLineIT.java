@@ -142,6 +142,9 @@ class CommandLineIT {
   @Test
   void aMistakeGetsOneSentence() {
     assertThat(machine.drover("sessions", "--state=asleep").refusal(1)).doesNotContain("JSON");
+    String id = drover("run", "--detach", "echo").strip();
+    assertThat(machine.drover("export", id, "--format=pdf").refusal(1))
+        .startsWith("drover: The request is not valid: 'format'");
     assertThat(machine.drover("run", "deno", "hi").refusal(1)).endsWith("Did you mean 'demo'?");
     assertThat(machine.drover("run", "--dir=nowhere", "demo", "hi").refusal(1))
         .contains("nowhere does not exist");

@@ -104,7 +104,7 @@ class ControlsIT {
   void anUploadWithNoEndIsRefused() {
     String id = allowed().id.value();
     String small = "DROVER_JAVA_OPTS=-Xmx64m";
-    String drover = Machine.CHECKOUT.resolve("drover").toString();
+    String drover = Machine.DROVER.toString();
 
     assertThat(machine.exec("env", small, drover, "put", id, "a", "/dev/zero").refusal(1))
         .contains("/dev/zero is over 10 MiB");

@@ -6,6 +6,7 @@ import dev.drover.launcher.rig.Eventually;
 import dev.drover.launcher.rig.Machine;
 import java.nio.file.Path;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -26,9 +27,15 @@ class TerminalIT {
   }
 
   private void open(Path directory, String arguments) {
+    machine = new Machine(directory).set("SHELL", "/bin/sh");
     socket = directory.resolve("tmux").toString();
     String command = "trap : INT; '%s' %s; echo exit $?; cat".formatted(Machine.DROVER, arguments);
     tmux("new-session", "-d", "-x", "120", "-y", "60", command);
+  }
+
+  @AfterEach
+  void closeTheTerminal() {
+    tmux("kill-server");
   }
 
   private void expect(String regex) {
@@ -39,48 +46,35 @@ class TerminalIT {
 
   @Test
   void approvalsAreAskedInPlaceAndCtrlCInterruptsTheTurnButNotTheServer(@TempDir Path directory) {
-    machine = new Machine(directory).set("SHELL", "/bin/sh");
     open(directory, "run demo");
-    try {
-      expect("Ctrl-D leaves.\n>$");
-      tmux("send-keys", "first", "Enter");
-      expect("(?s)Allow Edit drover-demo.md\n.*a reason to refuse:$");
-      tmux("send-keys", "y", "Enter");
-      expect("That was the demo.\n>$");
+    expect("Ctrl-D leaves.\n>$");
+    tmux("send-keys", "first", "Enter");
+    expect("Allow Edit drover-demo.md\n(  .*\n)+.*a reason to refuse:$");
+    tmux("send-keys", "y", "Enter");
+    expect("That was the demo.\n>$");
 
-      // Several times, as a Ctrl-C that is reported twice leaves the chat, and only in a race.
-      for (int round = 0; round < 12; round++) {
-        tmux("send-keys", "again", "Enter");
-        expect("a reason to refuse:$");
-        tmux("send-keys", "C-c");
-        expect("The turn was interrupted.\n>$");
-      }
-      tmux("send-keys", "C-d");
-      expect("To go on: drover attach s_\\w+\nexit 0$");
-    } finally {
-      tmux("kill-server");
+    // Several times, as a Ctrl-C that is reported twice leaves the chat, and only in a race.
+    for (int round = 0; round < 12; round++) {
+      tmux("send-keys", "again", "Enter");
+      expect("a reason to refuse:$");
+      tmux("send-keys", "C-c");
+      expect("The turn was interrupted.\n>$");
     }
+    tmux("send-keys", "C-d");
+    expect("To go on: drover attach s_\\w+\nexit 0$");
     assertThat(machine.work.resolve("drover-demo.md")).hasContent("- first");
     assertThat(machine.drover("sessions").succeeds()).contains("idle");
   }
 
   @Test
   void ctrlCOnDispatchSaysThatTheTaskGoesOn(@TempDir Path directory) {
-    machine = new Machine(directory).set("SHELL", "/bin/sh");
     open(directory, "dispatch --agent demo --approvals ask hello");
-    try {
-      expect("runs on demo.$");
-      Eventually.patiently()
-          .until(
-              () ->
-                  machine
-                      .drover("sessions")
-                      .succeeds()
-                      .matches("(?s).*waiting.*\\(task\\) hello.*"));
-      tmux("send-keys", "C-c");
-      expect("The task goes on. To end it: drover task --cancel s_\\w+\nexit 130$");
-    } finally {
-      tmux("kill-server");
-    }
+    expect("runs on demo.$");
+    Eventually.patiently()
+        .until(
+            () ->
+                machine.drover("sessions").succeeds().matches("(?s).*waiting.*\\(task\\) hello.*"));
+    tmux("send-keys", "C-c");
+    expect("The task goes on. To end it: drover task --cancel s_\\w+\nexit 130$");
   }
 }
