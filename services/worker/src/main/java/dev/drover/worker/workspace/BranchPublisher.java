@@ -57,7 +57,7 @@ final class BranchPublisher {
       git.run("reset", "--quiet");
     }
     if (asked.push()) {
-      remotes.push(git, metadata.workspace(), commit, branch, copy.emptyTemporary());
+      new Origin(remotes).push(git, metadata.workspace(), commit, branch, copy.emptyTemporary());
     }
     return new WorkspacePublished(branch, commit, asked.push());
   }

@@ -2,16 +2,14 @@ package dev.drover.worker.workspace;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.drover.model.event.Workspace;
 import dev.drover.model.internal.ErrorCode;
 import dev.drover.platform.config.WorkspaceSettings;
-import java.nio.file.Path;
 import java.util.Base64;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Clones and pushes. A credential is given only to a git that reads no settings that an agent can
+ * Clones and signs in. A credential is given only to a git that reads no settings that an agent can
  * write, as a hook, a proxy or a rewritten URL would hand it over.
  */
 final class Remotes {
@@ -38,34 +36,7 @@ final class Remotes {
         .run("clone", "--quiet", "--no-checkout", links, "--", source, ".");
   }
 
-  /** Never forced. {@code temporary} is an empty directory. */
-  void push(Git repository, Workspace workspace, String commit, String branch, Path temporary) {
-    String refspec = commit + ":refs/heads/" + branch;
-    String origin =
-        workspace.url() != null
-            ? workspace.url()
-            : repository
-                .ask("config", "remote.origin.url")
-                .orElseThrow(
-                    () ->
-                        ErrorCode.CONFLICT.exception(
-                            "The repository has no remote 'origin' to push to. Add one, or publish without a push."));
-    if (workspace.credential() == null) {
-      repository.run("push", "--quiet", "origin", refspec);
-      return;
-    }
-    Git clean = signedIn(repository.unconfinedAt(temporary), origin, workspace.credential());
-    clean.run(
-        "init",
-        "--quiet",
-        "--bare",
-        "--object-format=" + repository.run("rev-parse", "--show-object-format"));
-    Patches.borrowObjects(temporary.resolve("objects"), repository);
-    clean.run("push", "--quiet", "--", origin, refspec);
-    repository.run("update-ref", "refs/remotes/origin/" + branch, commit);
-  }
-
-  private Git signedIn(Git git, String url, @Nullable String name) {
+  Git signedIn(Git git, String url, @Nullable String name) {
     if (name == null) {
       return git;
     }
