@@ -68,8 +68,7 @@ public final class SessionRig implements AutoCloseable {
     Fleet fleet =
         new Fleet(
             List.of(
-                new Member(
-                    Role.WORKER, new Incarnation("w1", 1), Member.Presence.LIVE, report, null)),
+                new Member(Role.WORKER, new Incarnation("w1", 1), Member.Presence.LIVE, report)),
             1);
     FleetDirectory agents = new FleetDirectory(() -> fleet, worker -> 0, Map.of());
     SessionLookup sessions = new SessionLookup(log);

@@ -31,4 +31,10 @@ public record Fleet(List<Member> members, long position) {
     return incarnation.rank() <= position
         && find(role, incarnation).map(m -> m.presence() == Member.Presence.LOST).orElse(true);
   }
+
+  /** Whether every member that may still be running knows the format. */
+  public boolean allKnow(Format format) {
+    return members.stream()
+        .allMatch(member -> member.presence() == Member.Presence.LOST || member.knows(format));
+  }
 }

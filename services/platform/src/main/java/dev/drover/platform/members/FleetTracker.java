@@ -75,7 +75,8 @@ public final class FleetTracker {
         new Incarnation(beat.id(), heard.rank()),
         presence(heard),
         requireNonNullElse(beat.worker(), WorkerReport.NONE),
-        beat.url());
+        beat.url(),
+        Format.named(beat.formats()));
   }
 
   private Member.Presence presence(LastHeartbeat heard) {

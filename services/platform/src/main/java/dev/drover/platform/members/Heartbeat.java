@@ -3,6 +3,7 @@ package dev.drover.platform.members;
 import dev.drover.model.internal.Bounds;
 import dev.drover.model.json.Json;
 import java.net.URI;
+import java.util.List;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
@@ -12,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param incarnation absent from a process's first beat, whose own offset it is
  * @param worker what a worker offers and runs
  * @param url where agents reach a gateway
+ * @param formats the names of each {@link Format} that the service knows
  */
 public record Heartbeat(
     int v,
@@ -20,7 +22,8 @@ public record Heartbeat(
     @Nullable Long incarnation,
     Status status,
     @Nullable WorkerReport worker,
-    @Nullable URI url) {
+    @Nullable URI url,
+    List<String> formats) {
   public static final int FORMAT = 1;
 
   public Heartbeat(
@@ -30,7 +33,7 @@ public record Heartbeat(
       @Nullable Long incarnation,
       Status status,
       @Nullable WorkerReport worker) {
-    this(v, role, id, incarnation, status, worker, null);
+    this(v, role, id, incarnation, status, worker, null, List.of());
   }
 
   /** What the member says of itself. */

@@ -2,17 +2,24 @@ package dev.drover.platform.members;
 
 import dev.drover.model.Incarnation;
 import java.net.URI;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The latest incarnation of one service, as one observer sees it.
  *
  * @param url where agents reach a gateway
+ * @param formats those that both it and the observer know
  */
 public record Member(
-    Role role, Incarnation incarnation, Presence presence, WorkerReport report, @Nullable URI url) {
+    Role role,
+    Incarnation incarnation,
+    Presence presence,
+    WorkerReport report,
+    @Nullable URI url,
+    Set<Format> formats) {
   public Member(Role role, Incarnation incarnation, Presence presence, WorkerReport report) {
-    this(role, incarnation, presence, report, null);
+    this(role, incarnation, presence, report, null, Set.of());
   }
 
   /** How far the member can be relied on. */
@@ -30,5 +37,9 @@ public record Member(
 
   public boolean isLive() {
     return presence == Presence.LIVE;
+  }
+
+  public boolean knows(Format format) {
+    return formats.contains(format);
   }
 }

@@ -9,6 +9,8 @@ import java.net.URI;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
@@ -17,6 +19,7 @@ import org.jspecify.annotations.Nullable;
 /** Sends one process's heartbeats, on a producer of their own, and reads everyone's. */
 public final class Membership implements AutoCloseable {
   public static final Duration INTERVAL = Duration.ofSeconds(2);
+  private static final Duration CATCH_UP = Duration.ofSeconds(5);
 
   /** Hears each heartbeat once the topic is read up to this process's start. */
   @FunctionalInterface
@@ -34,6 +37,8 @@ public final class Membership implements AutoCloseable {
   private final Incarnation self;
   private final OwnLiveness liveness;
   private final HeartbeatSchedule schedule;
+  private final CountDownLatch caughtUp = new CountDownLatch(1);
+  private volatile Fleet fleet = Fleet.EMPTY;
   private @Nullable TopicReader reader;
 
   private Membership(
@@ -81,6 +86,19 @@ public final class Membership implements AutoCloseable {
   /** Whether to take an order from a gateway that had read the heartbeats up to this offset. */
   public boolean acceptsOrderFrom(long heard) {
     return liveness.acceptsOrderFrom(heard, System.currentTimeMillis());
+  }
+
+  /**
+   * Whether every member that may still be running knows the format. Just after the start, it
+   * blocks until the others' heartbeats have been read, and is false if they cannot be.
+   */
+  public boolean allKnow(Format format) {
+    try {
+      return caughtUp.await(CATCH_UP.toMillis(), TimeUnit.MILLISECONDS) && fleet.allKnow(format);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      return false;
+    }
   }
 
   /** Starts beating and listening. Being replaced by a later process with this id is fatal. */
@@ -142,11 +160,15 @@ public final class Membership implements AutoCloseable {
       // It trusts only beats that follow its own first, so spare it the wait for the next one.
       beatNow();
     }
-    listener.onHeartbeat(member, tracker.fleet());
+    fleet = tracker.fleet();
+    caughtUp.countDown();
+    listener.onHeartbeat(member, fleet);
   }
 
   private CompletableFuture<Long> send(@Nullable Long rank, Heartbeat.Status status) {
-    Heartbeat beat = new Heartbeat(Heartbeat.FORMAT, role, id, rank, status, report.get(), url);
+    Heartbeat beat =
+        new Heartbeat(
+            Heartbeat.FORMAT, role, id, rank, status, report.get(), url, Format.allNames());
     return sender.send(cluster.topics().members(), beat.key(), beat.encode());
   }
 }

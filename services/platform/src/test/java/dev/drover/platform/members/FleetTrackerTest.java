@@ -1,10 +1,13 @@
 package dev.drover.platform.members;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.drover.model.Incarnation;
+import dev.drover.model.json.Json;
 import dev.drover.platform.members.Heartbeat.Status;
 import dev.drover.platform.members.Member.Presence;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 
 class FleetTrackerTest {
@@ -71,5 +74,36 @@ class FleetTrackerTest {
     assertThat(tracker.isSuperseded()).isFalse();
     tracker.hear(++offset, new Heartbeat(1, Role.GATEWAY, "g", null, Status.LIVE, null));
     assertThat(tracker.isSuperseded()).isTrue();
+  }
+
+  @Test
+  void aFormatIsKnownToAllOnlyOnceTheLastMemberWithoutItIsLost() {
+    FleetTracker observer = new FleetTracker(Role.GATEWAY, new Incarnation("g", 10));
+    Heartbeat own =
+        new Heartbeat(1, Role.GATEWAY, "g", 10L, Status.LIVE, null, null, Format.allNames());
+    String released = "{\"v\":1,\"role\":\"worker\",\"id\":\"w\",\"status\":\"live\"}";
+    observer.hear(3, Json.read(released.getBytes(UTF_8), Heartbeat.class));
+    observer.hear(10, own);
+    assertThat(observer.fleet().allKnow(Format.CHECKPOINT_2)).isFalse();
+    observer.hear(11, worker(3L, Status.LEAVING));
+    assertThat(observer.fleet().allKnow(Format.CHECKPOINT_2)).isFalse();
+    observer.hear(12, worker(3L, Status.GONE));
+    assertThat(observer.fleet().allKnow(Format.CHECKPOINT_2)).isTrue();
+  }
+
+  @Test
+  void theFormatsOfALaterReleaseAreIgnored() {
+    Heartbeat later =
+        new Heartbeat(
+            1,
+            Role.WORKER,
+            "w",
+            null,
+            Status.LIVE,
+            null,
+            null,
+            List.of("checkpoint/2", "checkpoint/9"));
+    assertThat(tracker.hear(11, later).orElseThrow().formats())
+        .containsExactly(Format.CHECKPOINT_2);
   }
 }

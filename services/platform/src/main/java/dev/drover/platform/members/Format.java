@@ -1,0 +1,33 @@
+package dev.drover.platform.members;
+
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/**
+ * Something that services store or send to each other, and that an earlier release cannot read.
+ * Each service lists the formats that it knows in its heartbeats.
+ */
+public enum Format {
+  /** Checkpoints that copy a workspace's repositories byte for byte. */
+  CHECKPOINT_2("checkpoint/2");
+
+  private final String wireName;
+
+  Format(String wireName) {
+    this.wireName = wireName;
+  }
+
+  /** What this release lists. */
+  static List<String> allNames() {
+    return Stream.of(values()).map(format -> format.wireName).toList();
+  }
+
+  /** Leaves out the names that a later release has added. */
+  static Set<Format> named(List<String> names) {
+    Set<Format> known = EnumSet.allOf(Format.class);
+    known.removeIf(format -> !names.contains(format.wireName));
+    return known;
+  }
+}
