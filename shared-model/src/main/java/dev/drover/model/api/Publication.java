@@ -6,10 +6,19 @@ import org.jspecify.annotations.Nullable;
 /**
  * Asks for the session's work as a commit on a branch.
  *
- * @param message for what the agent has not committed; by default the session's title
+ * @param message for what the agent has not committed; by default the session's title and a list of
+ *     the changed files
  * @param push also push the branch to {@code origin}
+ * @param replace drop what this session published to the branch before, as is needed after a rebase
+ *     or an amend. It never drops a commit that someone else put there.
  */
 public record Publication(
     String branch,
     @Nullable String message,
-    @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean push) {}
+    @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean push,
+    @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean replace) {
+  /** One that only adds to the branch. */
+  public Publication(String branch, @Nullable String message, boolean push) {
+    this(branch, message, push, false);
+  }
+}

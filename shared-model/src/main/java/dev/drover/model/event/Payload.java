@@ -397,10 +397,30 @@ public sealed interface Payload {
   @JsonTypeName("checkpoint.saved")
   record CheckpointSaved(CheckpointId id, long bytes) implements Fact {}
 
-  /** The session's work is a commit on a branch. */
+  /**
+   * The session's work is a commit on a branch.
+   *
+   * @param replaced the session's earlier commit, which the branch no longer holds
+   * @param pushError why a push that was asked for failed. Only an event has it, as the request
+   *     itself fails.
+   */
   @JsonTypeName("workspace.published")
-  record WorkspacePublished(String branch, String commit, boolean pushed, @Nullable String by)
+  record WorkspacePublished(
+      String branch,
+      String commit,
+      boolean pushed,
+      @Nullable String by,
+      @Nullable String replaced,
+      @Nullable Failure pushError)
       implements Payload {
+    /**
+     * @deprecated Use the constructor that takes every component.
+     */
+    @Deprecated
+    public WorkspacePublished(String branch, String commit, boolean pushed, @Nullable String by) {
+      this(branch, commit, pushed, by, null, null);
+    }
+
     /**
      * @deprecated Use the constructor that takes every component.
      */

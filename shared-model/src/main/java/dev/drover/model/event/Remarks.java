@@ -75,7 +75,9 @@ public final class Remarks {
       return "Returned: " + nameOf(media.content());
     }
     if (data instanceof WorkspacePublished published) {
-      return "Published to " + published.branch() + ".";
+      return published.pushError() == null
+          ? "Published to " + published.branch() + "."
+          : published.pushError().message();
     }
     return data instanceof SessionStopped ? "The session has stopped." : null;
   }

@@ -5,13 +5,19 @@ import dev.drover.gateway.api.Fields;
 import dev.drover.gateway.log.SessionLog;
 import dev.drover.gateway.sessions.RequestWriter;
 import dev.drover.gateway.store.EventRange;
+import dev.drover.model.DroverException;
 import dev.drover.model.SessionId;
 import dev.drover.model.api.Publication;
+import dev.drover.model.event.Failure;
 import dev.drover.model.event.Payload.WorkspacePublished;
 import dev.drover.model.event.Request;
+import dev.drover.model.internal.ErrorCode;
 import dev.drover.model.json.Json;
 import dev.drover.model.session.Session;
+import dev.drover.platform.members.Format;
+import dev.drover.platform.members.Member;
 import io.vertx.core.Future;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Commits a session's work to a branch, and records that in the session's log. */
@@ -41,22 +47,55 @@ public final class Publications {
                     .orElseGet(() -> commit(session, asked, request, call.user())));
   }
 
-  /**
-   * A stopped session's log takes no more events. Its workspace no longer changes either, so there
-   * a repeat makes the same commit again.
-   */
+  /** A worker of an earlier release would ignore {@code replace}, and merge instead. */
+  static List<Member> ableWorkers(Publication asked, List<Member> workers) {
+    List<Member> able =
+        workers.stream()
+            .filter(worker -> !asked.replace() || worker.knows(Format.PUBLISH_2))
+            .toList();
+    if (able.isEmpty() && !workers.isEmpty()) {
+      throw ErrorCode.CONFLICT.exception(
+          "Worker %s runs an earlier release, which cannot replace a branch. Upgrade it, or choose another branch."
+              .formatted(workers.get(0).id()));
+    }
+    return able;
+  }
+
   private Future<WorkspacePublished> commit(
       Session session, Publication asked, @Nullable Request request, String by) {
     return workspaces
         .publish(session, asked)
-        .map(done -> new WorkspacePublished(done.branch(), done.commit(), done.pushed(), by))
-        .compose(
+        .map(
             done ->
-                session.hasStopped()
-                    ? Future.succeededFuture(done)
-                    : writer
-                        .append(writer.event(session.id(), done).requestedAs(request))
-                        .map(done));
+                new WorkspacePublished(
+                    done.branch(),
+                    done.commit(),
+                    done.pushed(),
+                    by,
+                    done.replaced(),
+                    done.pushError()))
+        .compose(
+            done -> {
+              Failure failed = done.pushError();
+              // The key stays unused after a failed push, so that a repeat pushes again.
+              return failed == null
+                  ? record(session, done, request).map(done)
+                  : record(session, done, null)
+                      .transform(
+                          recorded ->
+                              Future.failedFuture(
+                                  new DroverException(failed.code(), failed.message())));
+            });
+  }
+
+  /**
+   * A stopped session's log takes no more events. Its workspace no longer changes either, so there
+   * a repeat finds the same commit again.
+   */
+  private Future<?> record(Session session, WorkspacePublished done, @Nullable Request request) {
+    return session.hasStopped()
+        ? Future.succeededFuture()
+        : writer.append(writer.event(session.id(), done).requestedAs(request));
   }
 
   private Future<WorkspacePublished> recordedAt(SessionId id, long seq) {

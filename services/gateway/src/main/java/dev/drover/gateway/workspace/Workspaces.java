@@ -124,8 +124,10 @@ public final class Workspaces {
   }
 
   Future<WorkspacePublished> publish(Session session, Publication asked) {
-    return ask(
-        session, new WorkerRequest.Publish(siteOf(session), asked), WorkspacePublished.class);
+    return askInTurn(
+        Publications.ableWorkers(asked, workersFor(session)),
+        new WorkerRequest.Publish(siteOf(session), asked, true),
+        WorkspacePublished.class);
   }
 
   /** Erases what the workers and the blob store hold of a deleted session. */
@@ -153,8 +155,11 @@ public final class Workspaces {
 
   private <T> Future<T> ask(
       Session session, WorkerRequest.WorkspaceRequest question, Class<T> type) {
-    return askInTurn(
-        homeOf(session).map(List::of).orElseGet(() -> strangers(session)), question, type);
+    return askInTurn(workersFor(session), question, type);
+  }
+
+  private List<Member> workersFor(Session session) {
+    return homeOf(session).map(List::of).orElseGet(() -> strangers(session));
   }
 
   private <T> Future<T> askInTurn(

@@ -25,11 +25,16 @@ public final class PublishCommand implements Callable<Integer> {
   @Option(
       names = {"-m", "--message"},
       paramLabel = "TEXT",
-      description = "The commit's message (default: the session's title).")
+      description = "The commit's message (default: the session's title, and the changed files).")
   private @Nullable String message;
 
   @Option(names = "--push", description = "Also push the branch to origin.")
   private boolean push;
+
+  @Option(
+      names = "--replace",
+      description = "Replace what this session published to the branch before, as after a rebase.")
+  private boolean replace;
 
   @Override
   public Integer call() {
@@ -38,9 +43,14 @@ public final class PublishCommand implements Callable<Integer> {
         session
             .client()
             .publish(
-                id, new Publication(requireNonNullElse(branch, "drover/" + id), message, push));
+                id,
+                new Publication(
+                    requireNonNullElse(branch, "drover/" + id), message, push, replace));
     System.out.println(done.commit());
     System.err.println((push ? "Pushed " : "Committed to ") + done.branch() + ".");
+    if (done.replaced() != null) {
+      System.err.println("It replaces " + done.replaced() + ".");
+    }
     Workspace.Kind kind = session.view().workspace().kind();
     if (kind == Workspace.Kind.DIRECTORY) {
       System.err.println(

@@ -1,5 +1,6 @@
 package dev.drover.platform.inbox;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonSubTypes;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import com.fasterxml.jackson.databind.JsonNode;
@@ -103,8 +104,16 @@ public record WorkerRequest(int v, long incarnation, String id, Task task) {
   /** Answer with a file or a listing. */
   public record Browse(WorkspaceSource site, String path) implements WorkspaceRequest {}
 
-  /** Answer with the data of {@code workspace.published}. */
-  public record Publish(WorkspaceSource site, Publication publication)
+  /**
+   * Answer with the data of {@code workspace.published}.
+   *
+   * @param readsPushError a failed push may be answered with a result that has a {@code pushError}.
+   *     A gateway of an earlier release would take that for a success, so it gets an error.
+   */
+  public record Publish(
+      WorkspaceSource site,
+      Publication publication,
+      @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean readsPushError)
       implements WorkspaceRequest {}
 
   /**

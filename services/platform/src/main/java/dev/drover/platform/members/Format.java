@@ -11,7 +11,10 @@ import java.util.stream.Stream;
  */
 public enum Format {
   /** Checkpoints that copy a workspace's repositories byte for byte. */
-  CHECKPOINT_2("checkpoint/2");
+  CHECKPOINT_2("checkpoint/2"),
+
+  /** Requests to publish that may say {@code replace}. */
+  PUBLISH_2("publish/2");
 
   private final String wireName;
 

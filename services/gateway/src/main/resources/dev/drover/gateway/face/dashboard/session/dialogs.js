@@ -81,13 +81,22 @@ export const DIALOGS = {
         title: "Publish",
         verb: "Commit",
         onClose,
-        act: (fields) => control(session, "publish", { ...fields, push: "push" in fields }),
+        act: (fields) =>
+          control(session, "publish", {
+            ...fields,
+            push: "push" in fields,
+            // A gateway of an earlier release refuses the field, even if it is false.
+            replace: "replace" in fields || undefined,
+          }),
       },
       field(
         "Branch",
         el("input", { name: "branch", required: true, defaultValue: `drover/${session.id}` }),
       ),
-      field("Commit message", el("input", { name: "message", placeholder: session.title })),
+      field(
+        "Commit message",
+        el("input", { name: "message", placeholder: "The session's title, and the changed files" }),
+      ),
       el(
         "label.option",
         el("input", {
@@ -96,6 +105,11 @@ export const DIALOGS = {
           defaultChecked: session.workspace.kind === "clone",
         }),
         "Push it to origin",
+      ),
+      el(
+        "label.option",
+        el("input", { type: "checkbox", name: "replace" }),
+        "Replace what this session published there before",
       ),
     ),
 

@@ -18,7 +18,8 @@ const REMARKS = {
   "workspace.edited": ({ data }) =>
     `${data.path} was ${data.content ? "written" : "deleted"} by ${data.by}`,
   "workspace.published": ({ data }) =>
-    `${data.pushed ? "Pushed" : "Committed"} ${data.commit.slice(0, 8)} to ${data.branch}`,
+    data.pushError?.message ??
+    `${data.pushed ? "Pushed" : "Committed"} ${data.commit.slice(0, 8)} to ${data.branch}${data.replaced ? `, in place of ${data.replaced.slice(0, 8)}` : ""}`,
 };
 
 /** Events that are an entry each, by its kind.
