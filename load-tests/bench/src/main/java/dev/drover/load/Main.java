@@ -3,6 +3,8 @@ package dev.drover.load;
 import dev.drover.load.report.Report;
 import dev.drover.load.rig.Lab;
 import dev.drover.load.rig.Scale;
+import dev.drover.load.works.Checkpoints;
+import dev.drover.load.works.Clones;
 import dev.drover.load.works.Division;
 import dev.drover.load.works.Events;
 import dev.drover.load.works.IdleSessions;
@@ -47,6 +49,8 @@ public final class Main implements Callable<Integer> {
     SERVE,
     INGEST,
     DIVISION,
+    CHECKPOINTS,
+    CLONES,
     SOAK;
 
     Work work() {
@@ -62,6 +66,8 @@ public final class Main implements Callable<Integer> {
         case SERVE -> new Serve();
         case INGEST -> new Ingest();
         case DIVISION -> new Division();
+        case CHECKPOINTS -> new Checkpoints();
+        case CLONES -> new Clones();
         case SOAK -> new Soak();
       };
     }

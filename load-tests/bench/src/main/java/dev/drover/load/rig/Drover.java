@@ -21,6 +21,9 @@ public final class Drover {
   /** A process that only waits. */
   public static final String CAT = "bench-cat";
 
+  /** A shell that runs each prompt. */
+  public static final String SHELL = "bench-sh";
+
   private static final String READY = " is ready ";
 
   private final Lab lab;
@@ -32,9 +35,14 @@ public final class Drover {
     String python = lab.python();
     Map<String, Object> agents =
         Map.of(
-            LINES, agent("lines", python, "-S", Lab.AGENT.toString()),
-            ACP, agent("acp", python, "-S", Lab.AGENT.toString(), "acp"),
-            CAT, agent("lines", "cat"));
+            LINES,
+            agent("lines", python, "-S", Lab.AGENT.toString()),
+            ACP,
+            agent("acp", python, "-S", Lab.AGENT.toString(), "acp"),
+            CAT,
+            agent("lines", "cat"),
+            SHELL,
+            agent("oneshot", "sh", "-e"));
     Map<String, Object> config =
         Map.of(
             "agents", agents,
@@ -71,6 +79,11 @@ public final class Drover {
     Program worker = start("worker", "--data", name, "--id", name, "--kafka", kafka);
     worker.awaitLine(READY);
     return worker;
+  }
+
+  /** The size of all that is in the blob store. */
+  public long storedBytes() {
+    return lab.bytesIn("blobs");
   }
 
   public Program start(String... arguments) {

@@ -11,6 +11,7 @@ import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.Deque;
 import java.util.HashMap;
@@ -60,6 +61,18 @@ public final class Lab implements AutoCloseable {
     }
   }
 
+  /** The size of the files under a directory, or 0 if there is none. */
+  public long bytesIn(String name) {
+    if (!Files.exists(path(name))) {
+      return 0;
+    }
+    try (Stream<Path> all = Files.walk(path(name))) {
+      return all.filter(Files::isRegularFile).mapToLong(file -> file.toFile().length()).sum();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
   public <T extends AutoCloseable> T own(T resource) {
     owned.push(resource);
     return resource;
@@ -79,6 +92,13 @@ public final class Lab implements AutoCloseable {
   /** Blocks for what a command prints. */
   public String run(String... command) {
     return start(Map.of(), List.of(command)).finish();
+  }
+
+  /** Blocks for a shell script, which may take minutes. It gets the arguments as $1 and so on. */
+  public void shell(String script, Object... arguments) {
+    List<String> command = new ArrayList<>(List.of("sh", "-ec", script + "\necho Finished.", "sh"));
+    Stream.of(arguments).map(String::valueOf).forEach(command::add);
+    start(Map.of(), command).awaitLine("Finished.");
   }
 
   /** The interpreter itself, since a version manager's wrapper would slow each agent's start. */
