@@ -13,7 +13,7 @@ FROM node:24-bookworm-slim
 RUN mkdir -p /usr/share/man/man1 \
     && apt-get update \
     && apt-get install --yes --no-install-recommends \
-        ca-certificates curl git openjdk-17-jre-headless openssh-client procps tini \
+        ca-certificates curl git git-lfs openjdk-17-jre-headless openssh-client procps tini \
     && rm -rf /var/lib/apt/lists/* \
     && groupadd --gid 10001 drover \
     && useradd --uid 10001 --gid 10001 --create-home --shell /bin/bash drover

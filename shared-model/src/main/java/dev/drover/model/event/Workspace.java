@@ -1,5 +1,6 @@
 package dev.drover.model.event;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -11,6 +12,8 @@ import org.jspecify.annotations.Nullable;
  * @param ref the branch, tag or commit that a worktree or a clone starts at
  * @param credential the name of one of the worker's git credentials
  * @param setup a shell command that readies the workspace
+ * @param submodules a clone also fetches its submodules, and theirs
+ * @param lfs a clone also fetches the files that Git LFS holds
  */
 public record Workspace(
     Kind kind,
@@ -18,7 +21,9 @@ public record Workspace(
     @Nullable String url,
     @Nullable String ref,
     @Nullable String credential,
-    @Nullable String setup) {
+    @Nullable String setup,
+    @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean submodules,
+    @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean lfs) {
   public static final Workspace SCRATCH = new Workspace(Kind.SCRATCH, null, null, null, null, null);
 
   /** The kinds of workspace. */
@@ -44,6 +49,20 @@ public record Workspace(
     if (credential != null && kind == Kind.SCRATCH) {
       throw new IllegalArgumentException("scratch has no repository to use a credential on");
     }
+    if ((submodules || lfs) && kind != Kind.CLONE) {
+      throw new IllegalArgumentException("only a clone fetches submodules or LFS files");
+    }
+  }
+
+  /** With neither submodules nor LFS files. */
+  public Workspace(
+      Kind kind,
+      @Nullable String path,
+      @Nullable String url,
+      @Nullable String ref,
+      @Nullable String credential,
+      @Nullable String setup) {
+    this(kind, path, url, ref, credential, setup, false, false);
   }
 
   public static Workspace directory(String path) {
@@ -59,14 +78,22 @@ public record Workspace(
   }
 
   public Workspace withRef(@Nullable String start) {
-    return new Workspace(kind, path, url, start, credential, setup);
+    return new Workspace(kind, path, url, start, credential, setup, submodules, lfs);
   }
 
   public Workspace withCredential(@Nullable String name) {
-    return new Workspace(kind, path, url, ref, name, setup);
+    return new Workspace(kind, path, url, ref, name, setup, submodules, lfs);
   }
 
   public Workspace withSetup(@Nullable String command) {
-    return new Workspace(kind, path, url, ref, credential, command);
+    return new Workspace(kind, path, url, ref, credential, command, submodules, lfs);
+  }
+
+  public Workspace withSubmodules(boolean wanted) {
+    return new Workspace(kind, path, url, ref, credential, setup, wanted, lfs);
+  }
+
+  public Workspace withLfs(boolean wanted) {
+    return new Workspace(kind, path, url, ref, credential, setup, submodules, wanted);
   }
 }

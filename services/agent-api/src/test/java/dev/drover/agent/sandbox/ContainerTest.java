@@ -64,7 +64,7 @@ class ContainerTest {
     sandbox.prepare(Set.of(NPM), progress::add);
     sandbox.prepare(Set.of(NPM), progress::add);
     assertThat(progress).hasSize(1);
-    assertThat(lastImage()).content().contains("FROM node:", "ca-certificates git make \\");
+    assertThat(lastImage()).content().contains("FROM node:", "ca-certificates git git-lfs make \\");
 
     sandbox.prepare(Set.of(PIP), progress::add);
     sandbox.prepare(Set.of(NPM), progress::add);

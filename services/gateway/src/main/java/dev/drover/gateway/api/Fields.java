@@ -8,6 +8,7 @@ import dev.drover.model.Text;
 import dev.drover.model.api.Project;
 import dev.drover.model.event.Blob;
 import dev.drover.model.event.Workspace;
+import dev.drover.model.internal.GitUrls;
 import dev.drover.platform.blobs.Blobs;
 import java.util.HashMap;
 import java.util.List;
@@ -29,10 +30,6 @@ public final class Fields {
   private static final Pattern ABSOLUTE =
       Pattern.compile("(/|~/|~$|[A-Za-z]:[\\\\/]|\\\\\\\\)[^\\x00\\p{Cs}]*");
 
-  private static final Pattern HAS_LOGIN =
-      Pattern.compile("(?i)https?://[^/]*@|\\w+://[^/@]*:[^/@]*@");
-  private static final Pattern GIT_URL =
-      Pattern.compile("((https?|ssh|git)://[\\w\\[]|(file://)?/|\\w[\\w.-]*@\\w[\\w.-]*:)\\P{Cc}*");
   private static final Pattern REF = Pattern.compile("(?!-)[^\\s\\p{Cc}:]+");
 
   private static final Pattern PATH_PART = Pattern.compile("(?!\\.\\.?$)[^\\p{Cc}\\\\:/]{1,100}");
@@ -43,13 +40,12 @@ public final class Fields {
     checkPath(workspace.path());
     shortText("credential", workspace.credential());
     String url = workspace.url();
-    if (url != null && HAS_LOGIN.matcher(url).lookingAt()) {
+    if (url != null && GitUrls.hasLogin(url)) {
       throw Problem.invalid(
           "A URL is stored in the log, so it cannot hold a login. Name a 'credential' of the workers instead.");
     }
-    if (url != null && (url.length() > MAX_PATH_CHARS || !GIT_URL.matcher(url).matches())) {
-      throw Problem.invalid(
-          "'url' must be an http, https, ssh or git URL, user@host:path, or a full path on the worker.");
+    if (url != null && !GitUrls.isWellFormed(url)) {
+      throw Problem.invalid("'url' must be " + GitUrls.FORMS + ".");
     }
     checkRef("ref", workspace.ref());
     checkArgument("setup", workspace.setup());

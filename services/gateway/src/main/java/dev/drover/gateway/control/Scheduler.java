@@ -4,12 +4,14 @@ import dev.drover.model.event.Settings;
 import dev.drover.model.event.Workspace;
 import dev.drover.model.session.Session;
 import dev.drover.platform.members.Fleet;
+import dev.drover.platform.members.Format;
 import dev.drover.platform.members.Member;
 import dev.drover.platform.members.Role;
 import dev.drover.platform.members.WorkerReport;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Predicate;
 import java.util.function.ToIntFunction;
@@ -41,9 +43,10 @@ public final class Scheduler {
       @Nullable String credential,
       @Nullable String sandbox,
       @Nullable String lastWorker,
-      boolean pinned) {
+      boolean pinned,
+      Set<Format> formats) {
     public static Needs of(String agent) {
-      return new Needs(agent, Map.of(), null, null, null, null, false);
+      return new Needs(agent, Map.of(), null, null, null, null, false, Set.of());
     }
 
     public static Needs of(Session session) {
@@ -56,7 +59,8 @@ public final class Scheduler {
           workspace.credential(),
           settings.sandbox(),
           session.lastWorker(),
-          session.continuity().unsaved() || workspace.path() != null);
+          session.continuity().unsaved() || workspace.path() != null,
+          Format.neededFor(workspace));
     }
   }
 
@@ -75,7 +79,8 @@ public final class Scheduler {
                     canRun(worker, needs.agent())
                         && worker.report().hasLabels(needs.labels())
                         && hasSandbox(worker, needs)
-                        && hasCredential(worker, needs))
+                        && hasCredential(worker, needs)
+                        && knowsFormats(worker, needs))
             .toList();
     Predicate<Member> isLast = worker -> worker.id().equals(needs.lastWorker());
     List<Member> last = capable.stream().filter(isLast).toList();
@@ -102,6 +107,10 @@ public final class Scheduler {
 
   private static boolean hasSandbox(Member worker, Needs needs) {
     return worker.report().setup().offers(needs.sandbox());
+  }
+
+  private static boolean knowsFormats(Member worker, Needs needs) {
+    return worker.formats().containsAll(needs.formats());
   }
 
   private static boolean hasCredential(Member worker, Needs needs) {
@@ -149,6 +158,9 @@ public final class Scheduler {
     if (!labelled.isEmpty() && labelled.stream().noneMatch(worker -> hasSandbox(worker, needs))) {
       return "No worker that could run it offers the sandbox '%s'. Install it on one, or set its sandbox.kind."
           .formatted(needs.sandbox());
+    }
+    if (!labelled.isEmpty() && labelled.stream().noneMatch(worker -> knowsFormats(worker, needs))) {
+      return "No worker that could run it can fetch submodules or LFS files. Upgrade the workers.";
     }
     if (!labelled.isEmpty()) {
       return "No worker that could run it has the git credential '%s'. Add it to workspaces.credentials."

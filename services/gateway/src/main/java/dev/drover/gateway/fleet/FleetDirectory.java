@@ -5,9 +5,11 @@ import dev.drover.model.DroverException;
 import dev.drover.model.Text;
 import dev.drover.model.api.AgentView;
 import dev.drover.model.api.WorkerView;
+import dev.drover.model.event.Workspace;
 import dev.drover.model.internal.ErrorCode;
 import dev.drover.platform.capabilities.CatalogEntry;
 import dev.drover.platform.members.Fleet;
+import dev.drover.platform.members.Format;
 import dev.drover.platform.members.Member;
 import dev.drover.platform.members.Role;
 import dev.drover.platform.members.WorkerReport;
@@ -101,6 +103,18 @@ public final class FleetDirectory {
         .get()
         .all(Role.WORKER)
         .filter(worker -> worker.isLive() || worker.presence() == Member.Presence.LEAVING);
+  }
+
+  /** Refuses a workspace of which a running gateway would drop a part from its orders. */
+  public void admit(Workspace workspace) {
+    if (fleet
+        .get()
+        .all(Role.GATEWAY)
+        .filter(gateway -> gateway.presence() != Member.Presence.LOST)
+        .anyMatch(gateway -> !gateway.formats().containsAll(Format.neededFor(workspace)))) {
+      throw ErrorCode.UPGRADE_REQUIRED.exception(
+          "A gateway of an earlier release is running, and would ignore 'submodules' and 'lfs'. Upgrade it first.");
+    }
   }
 
   /** Whether a worker is live, and discovery has published what it can run. */

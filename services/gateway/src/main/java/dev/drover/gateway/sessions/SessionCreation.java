@@ -93,6 +93,7 @@ public final class SessionCreation {
         () ->
             settingsOf
                 .apply(id)
+                .map(this::knownToAllGateways)
                 .compose(
                     settings ->
                         writer.append(
@@ -135,6 +136,11 @@ public final class SessionCreation {
     WorkerReport.AgentOffer agent = directory.known(wanted.agent());
     admission.checkSkills(wanted.skills(), agent);
     return setup.vet(requestFor(wanted)).map(vetted -> admission.settings(vetted, agent, null));
+  }
+
+  private Settings knownToAllGateways(Settings settings) {
+    directory.admit(settings.workspace());
+    return settings;
   }
 
   private static NewSession requestFor(Settings settings) {

@@ -104,7 +104,9 @@ final class Inheritance {
     }
     return asked
         .withCredential(same("credential", own.credential(), asked.credential()))
-        .withSetup(same("setup", own.setup(), asked.setup()));
+        .withSetup(same("setup", own.setup(), asked.setup()))
+        .withSubmodules(own.submodules() || asked.submodules())
+        .withLfs(own.lfs() || asked.lfs());
   }
 
   private Delegation delegation(Delegation asked) {

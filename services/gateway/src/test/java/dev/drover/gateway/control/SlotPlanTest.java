@@ -28,6 +28,7 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.BiFunction;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -158,17 +159,18 @@ class SlotPlanTest {
               ? on.worker().id()
               : ((Scheduler.Wait) choice).reason();
         };
-    Scheduler.Needs fresh = new Scheduler.Needs("bot", Map.of(), "/code", null, null, null, true);
+    Scheduler.Needs fresh =
+        new Scheduler.Needs("bot", Map.of(), "/code", null, null, null, true, Set.of());
     assertThat(choose.apply(fresh, List.of(plain, looked.apply("w2", false)))).contains("looking");
     assertThat(choose.apply(fresh, List.of(plain, looked.apply("w2", true)))).isEqualTo("w2");
     assertThat(
             choose.apply(
-                new Scheduler.Needs("bot", Map.of(), "/code", null, null, "w0", true),
+                new Scheduler.Needs("bot", Map.of(), "/code", null, null, "w0", true, Set.of()),
                 List.of(looked.apply("w2", false))))
         .contains("No live worker has the directory /code", "w0");
     assertThat(
             choose.apply(
-                new Scheduler.Needs("bot", Map.of(), null, "github", null, null, false),
+                new Scheduler.Needs("bot", Map.of(), null, "github", null, null, false, Set.of()),
                 List.of(plain)))
         .contains("credential 'github'");
   }

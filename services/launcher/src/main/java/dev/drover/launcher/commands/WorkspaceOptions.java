@@ -36,6 +36,12 @@ public final class WorkspaceOptions {
       description = "The branch, tag or commit that a worktree or a clone starts at.")
   private @Nullable String ref;
 
+  @Option(names = "--submodules", description = "Fetch the submodules of a clone, and theirs.")
+  private boolean submodules;
+
+  @Option(names = "--lfs", description = "Fetch the Git LFS files of a clone.")
+  private boolean lfs;
+
   @Option(
       names = "--credential",
       paramLabel = "NAME",
@@ -55,7 +61,12 @@ public final class WorkspaceOptions {
 
   /** Absent if no option was given. */
   public @Nullable Workspace given(GatewayOptions gatewayOptions) {
-    return namesNoPlace() && ref == null && credential == null && setup == null
+    return namesNoPlace()
+            && ref == null
+            && credential == null
+            && setup == null
+            && !submodules
+            && !lfs
         ? null
         : workspace(gatewayOptions);
   }
@@ -80,11 +91,16 @@ public final class WorkspaceOptions {
 
   /** That place, with the other options. */
   Workspace in(Workspace place) {
+    if ((submodules || lfs) && place.kind() != Workspace.Kind.CLONE) {
+      throw new UsageException("Pass --repo: only a clone takes --submodules or --lfs.");
+    }
     try {
       return place
           .withRef(ref != null ? ref : place.ref())
           .withCredential(credential != null ? credential : place.credential())
-          .withSetup(setup != null ? setup : place.setup());
+          .withSetup(setup != null ? setup : place.setup())
+          .withSubmodules(submodules || place.submodules())
+          .withLfs(lfs || place.lfs());
     } catch (IllegalArgumentException e) {
       throw new UsageException("Pass --worktree or --repo: " + e.getMessage() + ".");
     }

@@ -1,5 +1,6 @@
 package dev.drover.platform.members;
 
+import dev.drover.model.event.Workspace;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
@@ -14,12 +15,20 @@ public enum Format {
   CHECKPOINT_2("checkpoint/2"),
 
   /** Requests to publish that may say {@code replace}. */
-  PUBLISH_2("publish/2");
+  PUBLISH_2("publish/2"),
+
+  /** A workspace's {@code submodules} and {@code lfs}, which an earlier release would ignore. */
+  WORKSPACE_2("workspace/2");
 
   private final String wireName;
 
   Format(String wireName) {
     this.wireName = wireName;
+  }
+
+  /** What a service must know to get this workspace right. */
+  public static Set<Format> neededFor(Workspace workspace) {
+    return workspace.submodules() || workspace.lfs() ? Set.of(WORKSPACE_2) : Set.of();
   }
 
   /** What this release lists. */

@@ -24,6 +24,8 @@ record Dispatch(
     @Nullable String path,
     @Nullable String url,
     @Nullable String ref,
+    boolean submodules,
+    boolean lfs,
     @Nullable String project,
     @Nullable String model,
     @Nullable String approvals,
@@ -61,7 +63,7 @@ record Dispatch(
   }
 
   private @Nullable Workspace place(@Nullable Workspace own) {
-    if (workspace == null && path == null && url == null && ref == null) {
+    if (workspace == null && path == null && url == null && ref == null && !submodules && !lfs) {
       return project == null ? own : null;
     }
     Workspace usual = own == null ? Workspace.SCRATCH : own;
@@ -79,7 +81,9 @@ record Dispatch(
           url == null && kind == Workspace.Kind.CLONE ? usual.url() : url,
           ref,
           null,
-          null);
+          null,
+          submodules,
+          lfs);
     } catch (IllegalArgumentException e) {
       throw Problem.invalid("The workspace is not valid: " + e.getMessage() + ".");
     }

@@ -59,16 +59,20 @@ function Form({ agents, projects, policies }) {
   const has = (/** @type {string} */ feature) => agent.features.includes(feature);
   const choose = (/** @type {string} */ name) =>
     valueTo((value) => navigate(here({ [name]: value }), { replace: true }));
-  const start = submitTo(({ place, delegate, ...fields }) =>
+  const start = submitTo(({ place, submodules, lfs, delegate, ...fields }) =>
     action.run(async () => {
       const attachments = await draft.uploads();
+      const source =
+        kind === "clone"
+          ? { url: place, submodules: Boolean(submodules), lfs: Boolean(lfs) }
+          : { path: place };
       const session = await post("/v1/sessions", {
         ...fields,
         agent: agent.id,
         attachments,
         delegation: delegate ? {} : undefined,
         prompt: draft.text.trim() || attachments.length > 0 ? draft.text : undefined,
-        workspace: kind ? { kind, [kind === "clone" ? "url" : "path"]: place } : undefined,
+        workspace: kind ? { kind, ...source } : undefined,
       });
       draft.clear();
       navigate(`/sessions/${session.id}`);
@@ -143,6 +147,12 @@ function Form({ agents, projects, policies }) {
             required: true,
             placeholder: kind === "clone" ? "https://…" : "~/code/app",
           }),
+        ),
+      kind === "clone" &&
+        el(
+          "div.row",
+          el("label.option", el("input", { type: "checkbox", name: "submodules" }), "Submodules"),
+          el("label.option", el("input", { type: "checkbox", name: "lfs" }), "LFS files"),
         ),
     ),
     !has("approvals") &&
