@@ -8,6 +8,7 @@ import dev.drover.model.CheckpointId;
 import dev.drover.model.Daemons;
 import dev.drover.model.SessionId;
 import dev.drover.model.session.Session;
+import dev.drover.platform.bases.BaseSweeper;
 import dev.drover.platform.blobs.Blobs;
 import dev.drover.platform.checkpoint.Checkpoints;
 import dev.drover.platform.config.Retention;
@@ -103,6 +104,9 @@ public final class RetentionSweeper implements AutoCloseable {
     }
     // Before the pruning, which forgets the deleted sessions whose blobs are to go.
     attempt(null, () -> sweepBlobs(now));
+    if (owned.get().partitions().contains(0)) {
+      attempt(null, () -> new BaseSweeper(blobs.store(), retention.interval()).sweep(now));
+    }
     attempt(null, pruneStore);
   }
 

@@ -57,6 +57,17 @@ public interface ObjectStore extends AutoCloseable {
     }
   }
 
+  /** For an object that is small enough to hold in memory. */
+  default Optional<byte[]> read(String key) {
+    return fetch(key)
+        .map(
+            object -> {
+              try (object) {
+                return Disk.read(object.file());
+              }
+            });
+  }
+
   /** Like {@link #put}, but leaves the file where it is. */
   default void copy(Path file, String key) {
     Path draft = newDraft();
