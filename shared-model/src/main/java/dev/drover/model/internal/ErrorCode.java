@@ -82,6 +82,7 @@ public enum ErrorCode {
   SETTINGS_CHANGED(409),
   SETUP_FAILED(409),
   UNKNOWN_CREDENTIAL(409),
+  URL_NOT_ALLOWED(409),
 
   // What the request names is no longer kept.
   CURSOR_EXPIRED(410),

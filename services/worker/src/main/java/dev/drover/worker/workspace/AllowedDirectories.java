@@ -40,8 +40,13 @@ final class AllowedDirectories {
     return realDirectory(path).filter(this::allows).isPresent();
   }
 
+  /** Whether no roots are set. */
+  boolean allowsAny() {
+    return roots.isEmpty();
+  }
+
   private boolean allows(Path real) {
-    return roots.isEmpty()
+    return allowsAny()
         || roots.stream()
             .flatMap(root -> realDirectory(root.toString()).stream())
             .anyMatch(real::startsWith);
