@@ -134,7 +134,8 @@ public final class Forks {
                     saved.chunks(),
                     saved.packed(),
                     0,
-                    rename));
+                    rename,
+                    null));
     TurnHistory.storeForFork(blobs, fork, turnEnd.turns());
     return Records.with(settings, "labels", ParentLabel.remove(settings.labels()))
         .asFork(

@@ -14,9 +14,9 @@ import dev.drover.model.internal.ErrorCode;
 import dev.drover.model.json.Json;
 import dev.drover.model.session.Session;
 import dev.drover.platform.blobs.Blobs;
+import dev.drover.platform.checkpoint.Checkpoint;
 import dev.drover.platform.checkpoint.Checkpoints;
 import dev.drover.platform.checkpoint.Manifest;
-import dev.drover.platform.checkpoint.Unpacker;
 import dev.drover.platform.disk.Disk;
 import dev.drover.platform.inbox.WorkerRequest;
 import dev.drover.platform.members.Member;
@@ -208,13 +208,13 @@ public final class Workspaces {
     Checkpoints checkpoints = new Checkpoints(blobs.store(), session.id());
     Manifest manifest = checkpoints.manifest(latest);
     Path draft = blobs.store().newDraft();
-    try (Unpacker unpacker = checkpoints.open(manifest)) {
-      return manifest
-          .gitItem(Manifest.PATCH)
+    try (Checkpoint checkpoint = checkpoints.open(manifest)) {
+      return checkpoint
+          .entry(Manifest.Area.GIT, Manifest.PATCH)
           .map(
               patch -> {
                 blobs.reserve().checkRoomFor(patch.bytes());
-                unpacker.write(patch, draft, UnaryOperator.identity());
+                checkpoint.write(patch, draft, UnaryOperator.identity());
                 return blobs.adopt(session.id(), draft, "text/x-diff");
               });
     } finally {

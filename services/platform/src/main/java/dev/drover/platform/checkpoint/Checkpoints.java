@@ -16,17 +16,30 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import java.util.zip.GZIPInputStream;
 import java.util.zip.GZIPOutputStream;
+import org.jspecify.annotations.Nullable;
 
 /** One session's checkpoints in the blob store. */
 public final class Checkpoints {
-  private static final Pattern NAME = Pattern.compile(".*/(\\d{1,9}-\\d{1,9})\\.(?:zip|json\\.gz)");
+  private static final Pattern NAME =
+      Pattern.compile(".*/(\\d{1,9}-\\d{1,9})(\\.\\w+)?\\.(?:zip|json\\.gz)");
+
+  /** A manifest, or a pack: of the checkpoint {@code id}, or of the generation after it. */
+  private record Stored(String key, CheckpointId id, boolean ofGeneration) {
+    boolean isManifest() {
+      return !key.endsWith(".zip");
+    }
+  }
 
   private final ObjectStore store;
   private final String folder;
@@ -54,14 +67,14 @@ public final class Checkpoints {
    * Stores the pack first, so that a manifest never names what is missing. Returns the bytes
    * written.
    */
-  public long save(Manifest manifest, Packer packer) {
+  public long save(Manifest manifest, Format1Packer packer) {
     long bytes =
         packer
             .finish()
             .map(
                 pack -> {
                   long size = pack.toFile().length();
-                  store.put(packKey(manifest.id()), pack);
+                  store.put(packKey(manifest.id().toString()), pack);
                   return size;
                 })
             .orElse(0L);
@@ -69,8 +82,8 @@ public final class Checkpoints {
   }
 
   /**
-   * Makes a checkpoint of another session this one's first, with its own copy of the packs that its
-   * items use. They are numbered in epoch 0, below all that a worker will save.
+   * Makes a checkpoint of format 1 of another session this one's first, with its own copy of the
+   * packs that its items use. They are numbered in epoch 0, below all that a worker will save.
    */
   public CheckpointId adopt(Checkpoints source, Manifest manifest) {
     Map<CheckpointId, CheckpointId> packs = new HashMap<>();
@@ -85,8 +98,9 @@ public final class Checkpoints {
             });
     packs.forEach(
         (theirs, ours) -> {
-          try (ObjectStore.Fetched pack = source.fetch(manifest.id(), source.packKey(theirs))) {
-            store.copy(pack.file(), packKey(ours));
+          try (ObjectStore.Fetched pack =
+              source.fetch(manifest.id(), source.packKey(theirs.toString()))) {
+            store.copy(pack.file(), packKey(ours.toString()));
           }
         });
     CheckpointId id = new CheckpointId(0, Math.max(1, packs.size()));
@@ -102,12 +116,35 @@ public final class Checkpoints {
             chunks,
             manifest.packed(),
             0,
-            manifest.rename()));
+            manifest.rename(),
+            null));
     return id;
   }
 
-  public Unpacker open(Manifest manifest) {
-    return new Unpacker(manifest, pack -> fetch(manifest.id(), packKey(pack)));
+  public Checkpoint open(CheckpointId id) {
+    return open(manifest(id));
+  }
+
+  public Checkpoint open(Manifest manifest) {
+    return new Checkpoint(manifest, pack -> fetch(manifest.id(), packKey(pack)));
+  }
+
+  /** Begins a generation of packs. */
+  public Packer newPacker(@Nullable CheckpointId last) {
+    return new Packer(this, store, Contents.Generation.after(last));
+  }
+
+  /** Goes on with the generation of a checkpoint of format 2. */
+  public Packer packerAfter(Checkpoint last) {
+    Contents contents = requireNonNull(last.manifest().contents());
+    Packer packer = new Packer(this, store, contents.generation());
+    Stream.concat(
+            contents.listings().values().stream(),
+            contents.listings().keySet().stream()
+                .flatMap(area -> last.entries(area).stream())
+                .flatMap(entry -> Stream.ofNullable(entry.content())))
+        .forEach(content -> last.chunksOf(content, packer::know).forEach(packer::know));
+    return packer;
   }
 
   /**
@@ -115,24 +152,30 @@ public final class Checkpoints {
    * is safe beside any writer: a later checkpoint uses only this one's packs, and newer ones.
    */
   public void collectGarbage(CheckpointId accepted) {
-    Map<String, CheckpointId> older = new HashMap<>();
+    List<Stored> older = new ArrayList<>();
     store.list(
         folder,
         object -> {
           Matcher name = NAME.matcher(object.key());
           if (name.matches() && CheckpointId.parse(name.group(1)).compareTo(accepted) < 0) {
-            older.put(object.key(), CheckpointId.parse(name.group(1)));
+            older.add(
+                new Stored(object.key(), CheckpointId.parse(name.group(1)), name.group(2) != null));
           }
         });
     // A collection deletes manifests last, so with none left there is nothing to do.
-    if (older.values().stream().map(this::manifestKey).anyMatch(older::containsKey)) {
-      manifest(accepted).chunks().values().stream()
-          .distinct()
-          .map(this::packKey)
-          .forEach(older::remove);
-      older.keySet().stream()
-          .sorted(Comparator.comparing(key -> !key.endsWith(".zip")))
-          .forEach(store::delete);
+    if (older.stream().anyMatch(Stored::isManifest)) {
+      Manifest kept = manifest(accepted);
+      Set<CheckpointId> packs = Set.copyOf(kept.chunks().values());
+      CheckpointId generation =
+          kept.contents() == null ? accepted : kept.contents().generation().after();
+      older.stream()
+          .filter(
+              object ->
+                  object.ofGeneration()
+                      ? object.id().compareTo(generation) < 0
+                      : object.isManifest() || !packs.contains(object.id()))
+          .sorted(Comparator.comparing(Stored::isManifest))
+          .forEach(object -> store.delete(object.key()));
     }
   }
 
@@ -143,7 +186,8 @@ public final class Checkpoints {
             + " is damaged. Restore the blob store from a backup, or start a new session.");
   }
 
-  private long put(Manifest manifest) {
+  /** Call it once the packs that it names are stored. Returns the bytes written. */
+  public long put(Manifest manifest) {
     ByteArrayOutputStream zipped = new ByteArrayOutputStream();
     try (OutputStream out = new GZIPOutputStream(zipped)) {
       out.write(Json.bytes(manifest));
@@ -168,7 +212,7 @@ public final class Checkpoints {
     return folder + id + ".json.gz";
   }
 
-  private String packKey(CheckpointId id) {
-    return folder + id + ".zip";
+  String packKey(String name) {
+    return folder + name + ".zip";
   }
 }

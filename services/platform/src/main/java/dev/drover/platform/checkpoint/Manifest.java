@@ -10,7 +10,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What one checkpoint holds.
+ * What one checkpoint holds. Format 1 lists it in {@code items}, {@code deleted}, {@code chunks}
+ * and {@code packed}. Format 2 leaves those empty, and has {@code contents}.
  *
  * @param directory where the workspace was, as some agents name their files after it
  * @param git the repository's state, if the workspace is in one
@@ -31,8 +32,9 @@ public record Manifest(
     Map<String, CheckpointId> chunks,
     long packed,
     long edited,
-    @Nullable Rename rename) {
-  public static final int FORMAT = 1;
+    @Nullable Rename rename,
+    @Nullable Contents contents) {
+  public static final int FORMAT = 2;
 
   /** The item that holds the commits since the base, as a git bundle. */
   public static final String BUNDLE = "commits.bundle";
@@ -52,7 +54,7 @@ public record Manifest(
   /** Where the session began, and where it is. A commit is absent while the repository has none. */
   public record Git(@Nullable String base, @Nullable String head, @Nullable String branch) {}
 
-  /** What an item's path starts from. */
+  /** A tree of files. Those of the workspace list only what differs from the base. */
   public enum Area {
     /** The workspace. */
     WORK,
@@ -60,12 +62,21 @@ public record Manifest(
     HOME,
     /** The directory that Drover gives an agent for its own files. */
     STATE,
-    /** No place: {@link #BUNDLE}, {@link #PATCH} and {@link #START}. */
-    GIT
+    /**
+     * In format 2, the workspace's git directories. In format 1, {@link #BUNDLE}, {@link #PATCH}
+     * and {@link #START}.
+     */
+    GIT,
+    /** The workspace as the turn found it. */
+    TURN_START,
+    /** The base's own version of each path that another area lists. */
+    BASE,
+    /** The commit at which the work now branches from its target. */
+    CURRENT_BASE
   }
 
   /**
-   * A file, a directory or a link.
+   * A file, a directory or a link, in format 1.
    *
    * @param mode as {@code ls} writes it, such as {@code -rwxr-xr-x}
    * @param target of a link
@@ -109,5 +120,42 @@ public record Manifest(
 
   private List<Item> contentOf(Area area) {
     return in(area).stream().map(Item::timeless).toList();
+  }
+
+  /** A manifest of format 2. */
+  public static Manifest of(
+      CheckpointId id,
+      Instant time,
+      String directory,
+      @Nullable Git git,
+      long edited,
+      @Nullable Rename rename,
+      Contents contents) {
+    return new Manifest(
+        FORMAT, id, time, directory, git, List.of(), List.of(), Map.of(), 0, edited, rename,
+        contents);
+  }
+
+  List<Entry> entriesOfFormat1(Area area) {
+    return Stream.concat(
+            deleted.stream().filter(path -> area == Area.WORK).map(Entry::absent),
+            in(area).stream().map(this::entryOf))
+        .toList();
+  }
+
+  private Entry entryOf(Item item) {
+    if (item.target() != null) {
+      return Entry.link(item.path(), item.target());
+    }
+    return new Entry(
+        item.path(),
+        item.isDirectory() ? Entry.Kind.DIRECTORY : Entry.Kind.FILE,
+        Integer.parseInt(item.mode().substring(1).replaceAll("[rwx]", "1").replace('-', '0'), 2),
+        item.bytes(),
+        item.modified(),
+        new Content(
+            item.chunks().stream().map(hash -> chunks.getOrDefault(hash, id) + "/" + hash).toList(),
+            0),
+        null);
   }
 }

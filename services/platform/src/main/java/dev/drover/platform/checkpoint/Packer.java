@@ -1,167 +1,217 @@
 package dev.drover.platform.checkpoint;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 
 import dev.drover.model.CheckpointId;
 import dev.drover.model.Ids;
+import dev.drover.model.json.Json;
+import dev.drover.platform.Resources;
+import dev.drover.platform.blobs.ObjectStore;
+import dev.drover.platform.checkpoint.Contents.Generation;
+import dev.drover.platform.checkpoint.Manifest.Area;
 import dev.drover.platform.disk.Disk;
-import java.io.BufferedInputStream;
 import java.io.BufferedOutputStream;
-import java.io.ByteArrayOutputStream;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Arrays;
+import java.util.EnumMap;
 import java.util.HashMap;
-import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
-import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import java.util.zip.Deflater;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipOutputStream;
 import org.jspecify.annotations.Nullable;
 
-/** Cuts files into chunks, and packs those that the checkpoint before does not have. */
+/**
+ * Stores the chunks of one generation of checkpoints, each once. After a failure it cannot be used
+ * again, as it may know of chunks that never reached the store.
+ */
 public final class Packer implements AutoCloseable {
-  /** A file that only grows, such as a conversation, costs at most this much again. */
-  private static final int CHUNK_BYTES = 256 * 1024;
+  /** Small enough that a reader of one file need not fetch the whole workspace. */
+  static final int PACK_BYTES = 16 << 20;
 
-  private static final int MAX_PACKS = 32;
-  private static final byte[] NEXT_FILE = "diff --git ".getBytes(UTF_8);
+  private static final int MAX_INLINE_CHUNKS = 4;
+  private static final int ENTRIES_PER_PAGE = 64;
 
-  private final CheckpointId id;
-  private final Path draft;
-  private final Map<String, CheckpointId> earlier;
-  private final Map<String, CheckpointId> used = new HashMap<>();
-  private long packed;
-  private @Nullable ZipOutputStream zip;
+  /** A pack that is being written. */
+  private record Draft(String name, Path file, ZipOutputStream zip, long bytesBefore) {}
 
-  /** It starts afresh once a restore would fetch many packs, or mostly unused bytes. */
-  public Packer(CheckpointId id, @Nullable Manifest before, Path draft) {
-    this.id = id;
-    this.draft = draft;
-    if (before != null
-        && before.chunks().values().stream().distinct().count() < MAX_PACKS
-        && before.packed()
-            <= 2 * before.items().stream().mapToLong(Manifest.Item::bytes).sum() + CHUNK_BYTES) {
-      earlier = before.chunks();
-      packed = before.packed();
-    } else {
-      earlier = Map.of();
-    }
-  }
+  private final Checkpoints checkpoints;
+  private final ObjectStore store;
+  private final CheckpointId after;
+  private final Chunker chunker = new Chunker();
+  private final Map<String, String> chunksByHash = new HashMap<>();
+  private Map<List<Entry>, String> pages = Map.of();
+  private @Nullable Draft draft;
+  private int packs;
+  private long bytes;
+  private long storedBytes;
 
-  /** Takes an unchanged item over without reading it. False if it must be packed again. */
-  public boolean reuse(Manifest.Item item) {
-    boolean known = earlier.keySet().containsAll(item.chunks());
-    if (known) {
-      item.chunks().forEach(hash -> used.putIfAbsent(hash, earlier.get(hash)));
-    }
-    return known;
+  Packer(Checkpoints checkpoints, ObjectStore store, Generation generation) {
+    this.checkpoints = checkpoints;
+    this.store = store;
+    this.after = generation.after();
+    this.packs = generation.packs();
+    this.bytes = generation.bytes();
   }
 
   /**
-   * Reads no more than the item's size, however the file grows meanwhile. The filter must keep the
-   * length.
+   * The entry with the stream as its content. No more than its size is read, as a file may grow.
    */
-  public Manifest.Item add(Manifest.Item item, Path file, UnaryOperator<InputStream> filter)
-      throws IOException {
-    boolean isPatch = item.area() == Manifest.Area.GIT && item.path().equals(Manifest.PATCH);
-    List<String> hashes = new ArrayList<>();
-    long bytes = 0;
-    try (InputStream in =
-        new BufferedInputStream(filter.apply(Files.newInputStream(file, NOFOLLOW_LINKS)))) {
-      while (bytes < item.bytes()) {
-        byte[] chunk =
-            isPatch
-                ? nextOfPatch(in)
-                : in.readNBytes((int) Math.min(CHUNK_BYTES, item.bytes() - bytes));
-        if (chunk.length == 0) {
-          break;
-        }
-        hashes.add(keep(chunk));
-        bytes += chunk.length;
+  public Entry add(Entry entry, InputStream in) throws IOException {
+    List<String> chunks = new ArrayList<>();
+    long read = chunker.cut(in, entry.bytes(), chunk -> chunks.add(keep(chunk)));
+    return new Entry(
+        entry.path(),
+        entry.kind(),
+        entry.mode(),
+        read,
+        entry.modified(),
+        contentOf(chunks, 0),
+        entry.text());
+  }
+
+  /**
+   * The entry of another generation, or of another session, with its content stored in this one.
+   */
+  public Entry copy(Entry entry, Checkpoint source) {
+    return entry.content() == null
+        ? entry
+        : entry.withContent(
+            contentOf(
+                source.chunksOf(entry.content(), index -> {}).stream()
+                    .map(source::readChunk)
+                    .map(this::keep)
+                    .toList(),
+                0));
+  }
+
+  /**
+   * Stores the listings in pages, which end at paths that their own names choose. So a changed
+   * entry costs one page.
+   */
+  public Map<Area, Content> list(Map<Area, List<Entry>> areas) {
+    Map<List<Entry>, String> used = new HashMap<>();
+    Map<Area, Content> listings = new EnumMap<>(Area.class);
+    areas.forEach(
+        (area, entries) -> {
+          List<String> chunks = new ArrayList<>();
+          for (int start = 0, end = 1; end <= entries.size(); end++) {
+            if (end == entries.size() || endsPage(entries.get(end - 1))) {
+              chunks.add(
+                  used.computeIfAbsent(List.copyOf(entries.subList(start, end)), this::keepPage));
+              start = end;
+            }
+          }
+          listings.put(area, contentOf(chunks, 0));
+        });
+    pages = used;
+    return listings;
+  }
+
+  /** Returns once all that was added is in the store. */
+  public Generation flush() {
+    if (draft != null) {
+      try {
+        draft.zip().close();
+      } catch (IOException e) {
+        throw Disk.failure("write", draft.file(), e);
       }
+      storedBytes += draft.file().toFile().length();
+      store.put(checkpoints.packKey(draft.name()), draft.file());
+      packs++;
+      draft = null;
     }
-    return item.withContent(hashes, bytes);
+    return new Generation(after, packs, bytes);
   }
 
-  /** For the manifest. */
-  public Map<String, CheckpointId> chunks() {
-    return Map.copyOf(used);
+  /** How much has been written to the store since the last call. */
+  public long takeStoredBytes() {
+    long taken = storedBytes;
+    storedBytes = 0;
+    return taken;
   }
 
-  /** For the manifest. */
-  public long packed() {
-    return packed;
-  }
-
+  /** Drops what has not been flushed. */
   @Override
   public void close() {
-    try {
-      finish();
-    } finally {
-      Disk.delete(draft);
+    Draft unfinished = draft;
+    if (unfinished != null) {
+      try (Resources leftovers = new Resources()) {
+        leftovers.add(() -> Disk.delete(unfinished.file()));
+        leftovers.add(unfinished.zip());
+      }
     }
   }
 
-  static String hashOf(byte[] chunk) {
-    return HexFormat.of().formatHex(Ids.sha256().digest(chunk));
+  /** Notes a chunk that the generation has already. */
+  void know(String chunk) {
+    chunksByHash.put(Content.hashOf(chunk), chunk);
   }
 
-  /** The pack, if anything was new. */
-  Optional<Path> finish() {
-    if (zip == null) {
-      return Optional.empty();
+  private static boolean endsPage(Entry entry) {
+    // Names often differ only in a digit, so their hashes are mixed.
+    return Integer.remainderUnsigned(entry.path().hashCode() * 0x9e3779b9 >>> 16, ENTRIES_PER_PAGE)
+        == 0;
+  }
+
+  private String keepPage(List<Entry> page) {
+    String known = pages.get(page);
+    return known != null ? known : keep(linesOf(page.stream().map(Json::text)));
+  }
+
+  private Content contentOf(List<String> chunks, int depth) {
+    if (chunks.size() <= MAX_INLINE_CHUNKS) {
+      return new Content(List.copyOf(chunks), depth);
     }
+    List<String> index = new ArrayList<>();
     try {
-      zip.close();
-      return Optional.of(draft);
+      chunker.cut(
+          new ByteArrayInputStream(linesOf(chunks.stream())),
+          Long.MAX_VALUE,
+          chunk -> index.add(keep(chunk)));
     } catch (IOException e) {
-      throw Disk.failure("write", draft, e);
+      throw new UncheckedIOException(e);
     }
+    return contentOf(index, depth + 1);
   }
 
-  private String keep(byte[] chunk) throws IOException {
-    String hash = hashOf(chunk);
-    if (used.putIfAbsent(hash, earlier.getOrDefault(hash, id)) == null
-        && !earlier.containsKey(hash)) {
-      if (zip == null) {
-        zip = new ZipOutputStream(new BufferedOutputStream(Files.newOutputStream(draft)));
-        zip.setLevel(Deflater.BEST_SPEED);
-      }
-      zip.putNextEntry(new ZipEntry(hash));
-      zip.write(chunk);
-      packed += chunk.length;
-    }
-    return hash;
+  private static byte[] linesOf(Stream<String> lines) {
+    return lines.collect(Collectors.joining("\n", "", "\n")).getBytes(UTF_8);
   }
 
-  /** Each file of a patch starts a chunk, so that a change to one does not shift the others. */
-  private static byte[] nextOfPatch(InputStream in) throws IOException {
-    ByteArrayOutputStream chunk = new ByteArrayOutputStream();
-    while (chunk.size() < CHUNK_BYTES) {
-      int next = in.read();
-      if (next < 0) {
-        break;
-      }
-      chunk.write(next);
-      if (next == '\n' && comesNext(NEXT_FILE, in)) {
-        break;
-      }
-    }
-    return chunk.toByteArray();
+  private String keep(byte[] chunk) {
+    return chunksByHash.computeIfAbsent(Content.hashOf(chunk), hash -> write(hash, chunk));
   }
 
-  private static boolean comesNext(byte[] wanted, InputStream in) throws IOException {
-    in.mark(wanted.length);
-    boolean found = Arrays.equals(in.readNBytes(wanted.length), wanted);
-    in.reset();
-    return found;
+  private String write(String hash, byte[] chunk) {
+    if (draft != null && bytes - draft.bytesBefore() >= PACK_BYTES) {
+      flush();
+    }
+    Path file = draft == null ? store.newDraft() : draft.file();
+    try {
+      if (draft == null) {
+        draft =
+            new Draft(
+                after + "." + Ids.random(),
+                file,
+                new ZipOutputStream(new BufferedOutputStream(Files.newOutputStream(file))),
+                bytes);
+        draft.zip().setLevel(Deflater.BEST_SPEED);
+      }
+      draft.zip().putNextEntry(new ZipEntry(hash));
+      draft.zip().write(chunk);
+    } catch (IOException e) {
+      throw Disk.failure("write", file, e);
+    }
+    bytes += chunk.length;
+    return draft.name() + "/" + hash;
   }
 }

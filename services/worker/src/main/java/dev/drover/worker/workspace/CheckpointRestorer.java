@@ -5,84 +5,125 @@ import static java.util.Objects.requireNonNull;
 
 import dev.drover.model.Ids;
 import dev.drover.model.internal.ErrorCode;
+import dev.drover.platform.checkpoint.Base;
+import dev.drover.platform.checkpoint.Checkpoint;
+import dev.drover.platform.checkpoint.Entry;
 import dev.drover.platform.checkpoint.Manifest;
 import dev.drover.platform.checkpoint.Manifest.Area;
-import dev.drover.platform.checkpoint.Manifest.Item;
-import dev.drover.platform.checkpoint.Unpacker;
 import dev.drover.platform.disk.Disk;
+import dev.drover.platform.disk.FileNames;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
-import java.nio.file.attribute.PosixFilePermissions;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.function.UnaryOperator;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** Writes a checkpoint's files into a fresh copy. */
 final class CheckpointRestorer {
+  private final Checkpoint checkpoint;
   private final Manifest manifest;
-  private final Unpacker unpacker;
   private final CommandRunner commands;
 
-  CheckpointRestorer(Manifest manifest, Unpacker unpacker, CommandRunner commands) {
+  CheckpointRestorer(Checkpoint checkpoint, CommandRunner commands) {
+    this.checkpoint = checkpoint;
+    this.manifest = checkpoint.manifest();
     this.commands = commands;
-    this.manifest = manifest;
-    this.unpacker = unpacker;
   }
 
-  /** Adds the session's commits to the repository, and moves no ref. */
+  /** Adds the commits of a checkpoint of format 1 to the repository, and moves no ref. */
   void commits(Git git, Path temporary) {
-    manifest
-        .gitItem(Manifest.BUNDLE)
+    checkpoint
+        .entry(Area.GIT, Manifest.BUNDLE)
         .ifPresent(
-            item -> {
+            entry -> {
               Path bundle = temporary.resolve(Manifest.BUNDLE);
-              unpacker.write(item, bundle, UnaryOperator.identity());
+              checkpoint.write(entry, bundle, UnaryOperator.identity());
               git.run("bundle", "unbundle", bundle.toString());
             });
   }
 
-  /** Applies the changes that a fork of a user's directory begins with. */
+  /** Applies the changes that a fork of a user's directory begins with, in format 1. */
   void changes(Git git, Path temporary) {
-    manifest
-        .gitItem(Manifest.START)
-        .filter(item -> item.bytes() > 0)
+    checkpoint
+        .entry(Area.GIT, Manifest.START)
+        .filter(entry -> entry.bytes() > 0)
         .ifPresent(
-            item -> {
+            entry -> {
               Path patch = temporary.resolve(Manifest.START);
-              unpacker.write(item, patch, commands.secrets()::unmask);
+              checkpoint.write(entry, patch, commands.secrets()::unmask);
               git.run("apply", "--whitespace=nowarn", patch.toString());
             });
   }
 
-  void files(Area area, Path root) {
-    if (area == Area.WORK) {
-      manifest.deleted().forEach(path -> delete(root, path));
-    }
-    List<Item> items = manifest.in(area);
-    items.forEach(item -> write(item, clear(root, item)));
+  /** Writes the areas over what is under the root. */
+  void files(Path root, Area... areas) {
+    List<Entry> entries =
+        Stream.of(areas).flatMap(area -> checkpoint.entries(area).stream()).toList();
+    entries.stream()
+        .filter(entry -> entry.kind() == Entry.Kind.ABSENT)
+        .forEach(entry -> delete(root, entry.path()));
+    entries.forEach(entry -> write(root, entry));
     // Last, and from the inside out, as a directory may be read-only.
-    for (int i = items.size() - 1; i >= 0; i--) {
-      finish(items.get(i), inside(root, items.get(i).path()));
+    entries.stream()
+        .filter(entry -> entry.kind() == Entry.Kind.DIRECTORY)
+        .sorted(Comparator.comparing(Entry::path).reversed())
+        .forEach(entry -> finish(entry, inside(root, entry.path())));
+  }
+
+  /** Writes the files that the base's LFS pointers stand for, from the base's own objects. */
+  void lfsFiles(Path root, List<Base.Checkout> checkouts) {
+    for (Entry entry : checkpoint.entries(Area.WORK)) {
+      if (entry.kind() == Entry.Kind.LFS) {
+        Path file = clear(root, entry);
+        Path object =
+            checkouts.stream()
+                .map(
+                    checkout ->
+                        inside(
+                            root,
+                            checkout.gitDirectory()
+                                + "/"
+                                + LfsPointer.pathOf(requireNonNull(entry.text()))))
+                .filter(path -> Files.isRegularFile(path, NOFOLLOW_LINKS))
+                .findFirst()
+                .orElseThrow(
+                    () ->
+                        ErrorCode.CHECKPOINT_MISSING.exception(
+                            "The repository no longer has the LFS content of %s. Fetch it there, with git lfs fetch."
+                                .formatted(FileNames.display(entry.path()))));
+        try {
+          Files.copy(commands.checked(object), file);
+        } catch (IOException e) {
+          throw Disk.failure("write", file, e);
+        }
+        finish(entry, file);
+      }
     }
   }
 
   /** The home is the user's, so its own links are followed. Returns the files written. */
   List<String> conversation(Path home, String directory, Path temporary) {
     List<String> paths = new ArrayList<>();
-    for (Item item : manifest.in(Area.HOME)) {
+    for (Entry entry : checkpoint.entries(Area.HOME)) {
+      if (entry.kind() != Entry.Kind.FILE) {
+        continue;
+      }
       String path =
-          renamed(ConversationFiles.relocate(item.path(), manifest.directory(), directory));
+          renamed(ConversationFiles.relocate(entry.path(), manifest.directory(), directory));
       Path file = commands.checked(inside(home, path));
       Path draft =
           Disk.privateDirectory(requireNonNull(file.getParent())).resolve("." + Ids.random());
       try {
         Path saved = temporary.resolve(Ids.random());
-        unpacker.write(item, saved, commands.secrets()::unmask);
+        checkpoint.write(entry, saved, commands.secrets()::unmask);
         ConversationFiles.relocate(saved, draft, manifest.directory(), directory, this::renamed);
-        finish(item, draft);
+        finish(entry, draft);
         Disk.moveDurably(draft, file);
       } catch (IOException e) {
         throw Disk.failure("write", file, e);
@@ -99,50 +140,87 @@ final class CheckpointRestorer {
     return rename == null ? text : text.replace(rename.from(), rename.to());
   }
 
-  /** A directory that this empties goes too, as it would with git. */
-  private static void delete(Path root, String path) {
+  private void delete(Path root, String path) {
     Path file = inside(root, path);
     if (parentsOf(root, file).allMatch(parent -> Files.isDirectory(parent, NOFOLLOW_LINKS))) {
       Disk.delete(file);
-      parentsOf(root, file).forEach(parent -> parent.toFile().delete());
+      // Format 1 names only files, and leaves the directories that they empty to git's custom.
+      if (manifest.contents() == null) {
+        parentsOf(root, file).forEach(parent -> parent.toFile().delete());
+      }
+    }
+  }
+
+  private void write(Path root, Entry entry) {
+    try {
+      switch (entry.kind()) {
+        case DIRECTORY -> Files.createDirectories(clear(root, entry));
+        case LINK -> link(clear(root, entry), moved(requireNonNull(entry.text()), root));
+        case FILE -> {
+          Path file = clear(root, entry);
+          checkpoint.write(entry, file, commands.secrets()::unmask);
+          finish(entry, file);
+        }
+        case POINTER -> {
+          String text =
+              FileNames.decode(commands.secrets().unmask(checkpoint.read(entry)).readAllBytes());
+          finish(entry, Files.write(clear(root, entry), FileNames.encode(moved(text, root))));
+        }
+        case ABSENT, LFS, STAGED, UNSAVED -> {}
+      }
+    } catch (IOException e) {
+      throw Disk.failure("write", FileNames.resolve(root, entry.path()), e);
+    }
+  }
+
+  /** The old directory may be another session's, so what named it now names the new one. */
+  private String moved(String text, Path root) {
+    return text.replaceAll(
+        "(?<![^\\s\"])" + Pattern.quote(manifest.directory()) + "(?![^/\\n\"])",
+        Matcher.quoteReplacement(root.toString()));
+  }
+
+  private void link(Path file, String target) throws IOException {
+    Path exact = FileNames.toPath(target);
+    Files.createSymbolicLink(file, exact);
+    // The JDK cannot write two slashes in a row, and to git that would be a change.
+    if (!FileNames.of(exact).equals(target)) {
+      commands
+          .unconfined()
+          .run(
+              List.of("xargs", "-0", "ln", "-sfn", "--"),
+              Path.of("/"),
+              commands.environment(),
+              false,
+              FileNames.join(List.of(target, FileNames.of(file))));
     }
   }
 
   /** Removes what is in the way, so that nothing is ever written through a link. */
-  private static Path clear(Path root, Item item) {
-    Path file = inside(root, item.path());
-    parentsOf(root, file)
-        .sorted()
-        .filter(parent -> !Files.isDirectory(parent, NOFOLLOW_LINKS))
-        .forEach(Disk::delete);
-    if (!item.isDirectory() || !Files.isDirectory(file, NOFOLLOW_LINKS)) {
+  private static Path clear(Path root, Entry entry) {
+    Path file = inside(root, entry.path());
+    for (Path parent : parentsOf(root, file).sorted().toList()) {
+      if (!Files.isDirectory(parent, NOFOLLOW_LINKS)) {
+        Disk.delete(parent);
+        try {
+          Files.createDirectory(parent);
+        } catch (IOException e) {
+          throw Disk.failure("create", parent, e);
+        }
+      }
+    }
+    if (entry.kind() != Entry.Kind.DIRECTORY || !Files.isDirectory(file, NOFOLLOW_LINKS)) {
       Disk.delete(file);
     }
     return file;
   }
 
-  private void write(Item item, Path file) {
+  private static void finish(Entry entry, Path file) {
     try {
-      Files.createDirectories(item.isDirectory() ? file : requireNonNull(file.getParent()));
-      if (item.target() != null) {
-        Files.createSymbolicLink(file, Path.of(item.target()));
-      } else if (!item.isDirectory()) {
-        unpacker.write(item, file, commands.secrets()::unmask);
+      if (entry.modified() != 0) {
+        Files.setLastModifiedTime(file, FileTime.fromMillis(entry.modified()));
       }
-    } catch (IOException e) {
-      throw Disk.failure("write", file, e);
-    }
-  }
-
-  private static void finish(Item item, Path file) {
-    try {
-      if (item.mode().startsWith("-")) {
-        Files.setLastModifiedTime(file, FileTime.fromMillis(item.modified()));
-      }
-      if (item.target() == null && Disk.isPosix(file)) {
-        Files.setPosixFilePermissions(
-            file, PosixFilePermissions.fromString(item.mode().substring(1)));
-      }
+      Files.setAttribute(file, "unix:mode", entry.mode());
     } catch (IOException e) {
       throw Disk.failure("write", file, e);
     }
@@ -153,8 +231,8 @@ final class CheckpointRestorer {
     return Stream.iterate(file.getParent(), parent -> !root.equals(parent), Path::getParent);
   }
 
-  private static Path inside(Path root, String path) {
-    Path file = root.resolve(path);
+  static Path inside(Path root, String path) {
+    Path file = FileNames.resolve(root, path);
     if (!file.normalize().equals(file) || !file.startsWith(root) || file.equals(root)) {
       throw ErrorCode.CHECKPOINT_DAMAGED.exception(
           "The checkpoint names a path outside its workspace. Start a new session.");

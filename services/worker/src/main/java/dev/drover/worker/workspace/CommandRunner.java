@@ -26,7 +26,12 @@ public final class CommandRunner {
   private static final int TAIL_BYTES = 16 * 1024;
 
   /** {@code tail} is the end of what it reported. */
-  record Result(Exit exit, String out, String tail) {}
+  @SuppressWarnings("ArrayRecordComponent") // It is never compared.
+  record Result(Exit exit, byte[] bytes, String tail) {
+    String out() {
+      return new String(bytes, UTF_8);
+    }
+  }
 
   private final ProcessEngine engine;
   private final Supplier<CommandEnvironment> source;
@@ -103,6 +108,16 @@ public final class CommandRunner {
   /** {@code keepsOutput}: stdout is the result, and not a report. */
   Result run(
       List<String> command, Path directory, Map<String, String> variables, boolean keepsOutput) {
+    return run(command, directory, variables, keepsOutput, new byte[0]);
+  }
+
+  /** The same, with {@code input} on stdin. */
+  Result run(
+      List<String> command,
+      Path directory,
+      Map<String, String> variables,
+      boolean keepsOutput,
+      byte[] input) {
     ByteArrayOutputStream out = new ByteArrayOutputStream();
     ByteArrayOutputStream tail = new ByteArrayOutputStream();
     Launch launch =
@@ -118,6 +133,9 @@ public final class CommandRunner {
                 out.writeBytes(bytes);
               }
             });
+    if (input.length > 0) {
+      child.write(input);
+    }
     child.closeInput();
     cancelled.thenRun(child::terminate);
     Exit exit = child.exit().join();
@@ -133,7 +151,7 @@ public final class CommandRunner {
       throw ErrorCode.TOO_LARGE.exception(
           "The workspace has too many changed files. Add some to .gitignore.");
     }
-    return new Result(exit, out.toString(UTF_8), secrets().redact(tail.toString(UTF_8)));
+    return new Result(exit, out.toByteArray(), secrets().redact(tail.toString(UTF_8)));
   }
 
   private CommandEnvironment commandEnvironment() {

@@ -2,6 +2,7 @@ package dev.drover.worker.workspace;
 
 import dev.drover.model.Text;
 import dev.drover.model.internal.ErrorCode;
+import dev.drover.platform.disk.FileNames;
 import dev.drover.worker.redact.Secrets;
 import java.nio.file.Path;
 import java.util.HashMap;
@@ -22,8 +23,10 @@ final class Git {
   private final CommandRunner commands;
   private final Path directory;
   private final Map<String, String> variables;
+  private final byte[] input;
 
-  private Git(CommandRunner commands, Path directory, Map<String, String> variables) {
+  private Git(CommandRunner commands, Path directory, Map<String, String> variables, byte[] input) {
+    this.input = input;
     this.commands = commands;
     this.directory = directory;
     this.variables = variables;
@@ -36,17 +39,22 @@ final class Git {
     variables.put("GIT_OPTIONAL_LOCKS", "0");
     // Others, such as ext::, run a command that the URL names.
     variables.put("GIT_ALLOW_PROTOCOL", "file:git:http:https:ssh");
-    return new Git(commands, directory, variables);
+    return new Git(commands, directory, variables, new byte[0]);
   }
 
   Git with(String variable, Object value) {
     Map<String, String> more = new HashMap<>(variables);
     more.put(variable, value.toString());
-    return new Git(commands, directory, more);
+    return new Git(commands, directory, more, input);
   }
 
   Git at(Path elsewhere) {
-    return new Git(commands, elsewhere, variables);
+    return new Git(commands, elsewhere, variables, input);
+  }
+
+  /** With these bytes on stdin. */
+  Git withInput(byte[] bytes) {
+    return new Git(commands, directory, variables, bytes);
   }
 
   /** For a directory that no agent has written to. */
@@ -64,13 +72,27 @@ final class Git {
 
   /** Returns stdout, without its last line end. */
   String run(String... arguments) {
-    CommandRunner.Result result = call(arguments);
+    return chomp(checked(call(arguments), arguments).out());
+  }
+
+  /** Returns stdout as it is. {@link FileNames#split} reads that of {@code -z}. */
+  byte[] bytes(String... arguments) {
+    return checked(call(arguments), arguments).bytes();
+  }
+
+  /** Writes stdout to a file, for output that may not fit in memory. */
+  void runInto(Path file, String... arguments) {
+    checked(
+        call(List.of("sh", "-c", "exec \"$@\" >\"$0\"", file.toString()), arguments), arguments);
+  }
+
+  private static CommandRunner.Result checked(CommandRunner.Result result, String... arguments) {
     if (!result.exit().succeeded()) {
       throw ErrorCode.GIT_FAILED.exception(
           "git %s failed: %s"
               .formatted(arguments[0], Text.oneLine(Secrets.withoutLogins(result.tail()), 500)));
     }
-    return chomp(result.out());
+    return result;
   }
 
   /** Empty if git says no. */
@@ -103,8 +125,16 @@ final class Git {
   }
 
   private CommandRunner.Result call(String... arguments) {
+    return call(List.of(), arguments);
+  }
+
+  private CommandRunner.Result call(List<String> wrapper, String... arguments) {
     return commands.run(
-        Stream.concat(PROGRAM.stream(), Stream.of(arguments)).toList(), directory, variables, true);
+        Stream.of(wrapper, PROGRAM, List.of(arguments)).flatMap(List::stream).toList(),
+        directory,
+        variables,
+        true,
+        input);
   }
 
   private static String chomp(String text) {

@@ -7,10 +7,13 @@ import dev.drover.model.internal.ErrorCode;
 import dev.drover.model.json.Json;
 import dev.drover.model.json.MalformedJsonException;
 import dev.drover.model.session.Edit;
+import dev.drover.platform.checkpoint.Base;
 import dev.drover.platform.checkpoint.Manifest;
 import dev.drover.platform.disk.Disk;
+import dev.drover.platform.disk.FileNames;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Collection;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
@@ -30,6 +33,7 @@ final class LocalCopy {
    * @param saved the checkpoint that it was restored from, or last saved as
    * @param memory the files in the agent's home that belong to this session
    * @param edited the seq of the last edit by a person that it has
+   * @param origin what the repository was made from; absent in a copy that an earlier release made
    */
   record Metadata(
       int v,
@@ -40,31 +44,35 @@ final class LocalCopy {
       @Nullable Manifest saved,
       String home,
       Set<String> memory,
-      long edited) {
+      long edited,
+      @Nullable Base origin) {
     static final int FORMAT = 1;
 
     Metadata in(Path place) {
       return new Metadata(
-          v, workspace, place.toString(), start, setUp, saved, home, memory, edited);
+          v, workspace, place.toString(), start, setUp, saved, home, memory, edited, origin);
     }
 
     Metadata withHome(Path other) {
       return new Metadata(
-          v, workspace, directory, start, setUp, saved, other.toString(), Set.of(), edited);
+          v, workspace, directory, start, setUp, saved, other.toString(), Set.of(), edited, origin);
     }
 
     Metadata afterSetUp() {
-      return new Metadata(v, workspace, directory, start, true, saved, home, memory, edited);
+      return new Metadata(
+          v, workspace, directory, start, true, saved, home, memory, edited, origin);
     }
 
     Metadata savedAs(Manifest manifest) {
       Set<String> all = new TreeSet<>(memory);
       manifest.in(Manifest.Area.HOME).forEach(item -> all.add(item.path()));
-      return new Metadata(v, workspace, directory, start, setUp, manifest, home, all, edited);
+      return new Metadata(
+          v, workspace, directory, start, setUp, manifest, home, all, edited, origin);
     }
 
     Metadata after(Edit edit) {
-      return new Metadata(v, workspace, directory, start, setUp, saved, home, memory, edit.seq());
+      return new Metadata(
+          v, workspace, directory, start, setUp, saved, home, memory, edit.seq(), origin);
     }
 
     @Nullable String base() {
@@ -123,6 +131,21 @@ final class LocalCopy {
   /** Empties that directory, and returns it. */
   Path emptyTemporary() {
     return Disk.emptyDirectory(temporary());
+  }
+
+  /** The paths in the workspace of the files that come with its base, which no checkpoint holds. */
+  Set<String> baseFiles() {
+    return Files.exists(baseFilesList())
+        ? Set.copyOf(FileNames.split(Disk.read(baseFilesList())))
+        : Set.of();
+  }
+
+  void writeBaseFiles(Collection<String> paths) {
+    Disk.writeAtomically(baseFilesList(), FileNames.join(paths), false);
+  }
+
+  Path baseFilesList() {
+    return root.resolve("base-files");
   }
 
   Path metadataFile() {

@@ -20,9 +20,9 @@ import dev.drover.model.event.Workspace;
 import dev.drover.model.internal.ErrorCode;
 import dev.drover.model.session.Edit;
 import dev.drover.platform.blobs.Blobs;
+import dev.drover.platform.checkpoint.Checkpoint;
 import dev.drover.platform.checkpoint.Checkpoints;
 import dev.drover.platform.checkpoint.Manifest;
-import dev.drover.platform.checkpoint.Unpacker;
 import dev.drover.platform.disk.Disk;
 import dev.drover.platform.inbox.WorkerRequest;
 import java.io.IOException;
@@ -186,8 +186,7 @@ public final class WorkspaceRequests {
     if (local != null && !local.isBehind(latest) && Files.isDirectory(Path.of(local.directory()))) {
       return local;
     }
-    WorkspaceFactory factory =
-        new WorkspaceFactory(copy, workspace, commands, workspaces.roots, workspaces.remotes);
+    WorkspaceFactory factory = new WorkspaceFactory(copy, workspace, commands, workspaces);
     if (latest == null) {
       return factory.create();
     }
@@ -198,8 +197,8 @@ public final class WorkspaceRequests {
     }
     Disk.delete(copy.state());
     Disk.writeAtomically(copy.restoredFile(), new byte[0], false);
-    try (Unpacker unpacker = checkpoints.open(manifest)) {
-      return factory.restore(manifest, new CheckpointRestorer(manifest, unpacker, commands));
+    try (Checkpoint checkpoint = checkpoints.open(manifest)) {
+      return factory.restore(manifest, new CheckpointRestorer(checkpoint, commands));
     }
   }
 
@@ -248,6 +247,7 @@ public final class WorkspaceRequests {
             copy.temporary(),
             copy.cache(),
             copy.sandbox(),
+            copy.baseFilesList(),
             copy.restoredFile())
         .forEach(Disk::delete);
     // It stays if unsaved files were moved aside.
@@ -298,8 +298,8 @@ public final class WorkspaceRequests {
     return new FileEditor(Path.of(metadata.directory()), blobs, commands);
   }
 
-  private CheckpointWriter checkpointWriter(LocalCopy.Metadata metadata) {
-    return new CheckpointWriter(
+  private Format1Writer checkpointWriter(LocalCopy.Metadata metadata) {
+    return new Format1Writer(
         copy, metadata, commands, blobs.store(), workspaces.settings.checkpointBytes());
   }
 }

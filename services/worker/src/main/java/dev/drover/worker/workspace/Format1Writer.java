@@ -8,10 +8,10 @@ import dev.drover.model.event.Payload.CheckpointSaved;
 import dev.drover.model.event.Workspace;
 import dev.drover.platform.blobs.ObjectStore;
 import dev.drover.platform.checkpoint.Checkpoints;
+import dev.drover.platform.checkpoint.Format1Packer;
 import dev.drover.platform.checkpoint.Manifest;
 import dev.drover.platform.checkpoint.Manifest.Area;
 import dev.drover.platform.checkpoint.Manifest.Item;
-import dev.drover.platform.checkpoint.Packer;
 import dev.drover.platform.disk.Disk;
 import java.io.IOException;
 import java.nio.file.NoSuchFileException;
@@ -25,8 +25,11 @@ import java.util.Optional;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
-/** Saves a session's workspace and its agent's conversation as a checkpoint. */
-final class CheckpointWriter {
+/**
+ * Saves a checkpoint of format 1, for a cluster in which some service reads no other. Of a
+ * repository it holds only HEAD's commits and the files that git reports.
+ */
+final class Format1Writer {
   /**
    * A file written this close to a checkpoint may have changed again within one tick of its clock.
    */
@@ -40,7 +43,7 @@ final class CheckpointWriter {
   private final long maxBytes;
   private final Map<String, Item> before = new HashMap<>();
 
-  CheckpointWriter(
+  Format1Writer(
       LocalCopy copy,
       LocalCopy.Metadata metadata,
       CommandRunner commands,
@@ -60,7 +63,7 @@ final class CheckpointWriter {
   /** If nothing has changed, the checkpoint before is named again. */
   CheckpointSaved save(CheckpointId id, ConversationFiles conversation) {
     Manifest last = metadata.saved();
-    try (Packer packer = new Packer(id, last, store.newDraft())) {
+    try (Format1Packer packer = new Format1Packer(id, last, store.newDraft())) {
       Manifest manifest = survey(id, conversation, packer);
       if (last != null && manifest.holdsSameAs(last, Area.values())) {
         return new CheckpointSaved(last.id(), 0);
@@ -79,7 +82,7 @@ final class CheckpointWriter {
     if (last == null || !metadata.isOurs()) {
       return metadata.isOurs();
     }
-    try (Packer packer = new Packer(last.id(), last, store.newDraft())) {
+    try (Format1Packer packer = new Format1Packer(last.id(), last, store.newDraft())) {
       return !survey(last.id(), ConversationFiles.NONE, packer).holdsSameAs(last, Area.WORK)
           || hasOtherCommits();
     } catch (DroverException cannotTell) {
@@ -104,46 +107,47 @@ final class CheckpointWriter {
             .isEmpty();
   }
 
-  private Manifest survey(CheckpointId id, ConversationFiles conversation, Packer packer) {
+  private Manifest survey(CheckpointId id, ConversationFiles conversation, Format1Packer packer) {
     // The system's clock, since this time is compared with those of files.
     Instant began = Instant.now();
-    CheckpointFiles checkpointFiles = new CheckpointFiles(maxBytes);
+    Format1Files files = new Format1Files(maxBytes);
     Manifest.Git repository = null;
     if (metadata.start() != null) {
       repository =
           new Manifest.Git(
               metadata.base(), git.commitOf("HEAD").orElse(null), git.branch().orElse(null));
-      addRepository(checkpointFiles, repository.head());
+      addRepository(files, repository.head());
     } else if (metadata.isOurs()) {
-      checkpointFiles.addAll(Area.WORK, copy.work());
+      files.addAll(Area.WORK, copy.work());
     }
-    checkpointFiles.addAll(Area.STATE, copy.state());
+    files.addAll(Area.STATE, copy.state());
     Path home = Path.of(metadata.home());
     conversation.filesIn(home).stream()
         .filter(path -> commands.mayTouch(home.resolve(path)))
-        .forEach(path -> checkpointFiles.add(Area.HOME, home, path));
+        .forEach(path -> files.add(Area.HOME, home, path));
     List<Item> items =
-        checkpointFiles.found().stream().flatMap(found -> pack(found, packer).stream()).toList();
+        files.found().stream().flatMap(found -> pack(found, packer).stream()).toList();
     return new Manifest(
-        Manifest.FORMAT,
+        1,
         id,
         began,
         metadata.directory(),
         repository,
         items,
-        checkpointFiles.deleted(),
+        files.deleted(),
         packer.chunks(),
         packer.packed(),
         metadata.edited(),
+        null,
         null);
   }
 
-  private void addRepository(CheckpointFiles checkpointFiles, @Nullable String head) {
+  private void addRepository(Format1Files files, @Nullable String head) {
     Path temporary = copy.emptyTemporary();
     String base = metadata.base();
     if (metadata.isOurs()) {
-      checkpointFiles.addChanges(git);
-      checkpointFiles.add(Area.WORK, copy.work(), FileEditor.ATTACHMENTS);
+      files.addChanges(git);
+      files.add(Area.WORK, copy.work(), FileEditor.ATTACHMENTS);
       if (head != null && (base == null || !git.isAncestor(head, base))) {
         // One thread packs the same commits to the same bytes, which are then not stored again.
         git.with("GIT_CONFIG_PARAMETERS", "'pack.threads=1'")
@@ -153,26 +157,26 @@ final class CheckpointWriter {
                 "--quiet",
                 temporary.resolve(Manifest.BUNDLE).toString(),
                 base == null ? "HEAD" : base + "..HEAD");
-        checkpointFiles.add(Area.GIT, temporary, Manifest.BUNDLE);
+        files.add(Area.GIT, temporary, Manifest.BUNDLE);
       }
     } else if (!hasRoomForAPatch()) {
       return;
     }
     Patches.write(git, base, temporary, temporary.resolve(Manifest.PATCH));
-    checkpointFiles.add(Area.GIT, temporary, Manifest.PATCH);
+    files.add(Area.GIT, temporary, Manifest.PATCH);
   }
 
   /** A user's own large files must not cost the session its conversation. */
   private boolean hasRoomForAPatch() {
     try {
-      new CheckpointFiles(maxBytes / 2).addChanges(git);
+      new Format1Files(maxBytes / 2).addChanges(git);
       return true;
     } catch (DroverException e) {
       return false;
     }
   }
 
-  private Optional<Item> pack(CheckpointFiles.Found found, Packer packer) {
+  private Optional<Item> pack(Format1Files.Found found, Format1Packer packer) {
     Item item = found.item();
     Item old = before.get(keyOf(item));
     if (item.bytes() == 0) {

@@ -21,8 +21,8 @@ import java.util.TreeSet;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** Lists what a checkpoint must hold, without reading it. No link is followed. */
-final class CheckpointFiles {
+/** Lists what a checkpoint of format 1 must hold, without reading it. No link is followed. */
+final class Format1Files {
   private static final int MAX_ITEMS = 100_000;
 
   /** An item with no content yet, and where that is. */
@@ -33,7 +33,7 @@ final class CheckpointFiles {
   private final Set<String> deleted = new TreeSet<>();
   private long bytes;
 
-  CheckpointFiles(long maxBytes) {
+  Format1Files(long maxBytes) {
     this.maxBytes = maxBytes;
   }
 
