@@ -399,6 +399,7 @@
           <artifactId>maven-surefire-plugin</artifactId>
           <version>3.6.1</version>
           <configuration>
+            <excludedGroups>${excluded.tests}</excludedGroups>
             <properties>
               <configurationParameters>
                 junit.jupiter.execution.timeout.default = 2m

@@ -26,15 +26,4 @@
       <scope>test</scope>
     </dependency>
   </dependencies>
-
-  <build>
-    <plugins>
-      <plugin>
-        <artifactId>maven-surefire-plugin</artifactId>
-        <configuration>
-          <excludedGroups>${excluded.tests}</excludedGroups>
-        </configuration>
-      </plugin>
-    </plugins>
-  </build>
 </project>

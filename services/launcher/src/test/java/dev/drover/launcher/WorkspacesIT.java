@@ -128,7 +128,7 @@ class WorkspacesIT {
         workspace ->
             server.start(NewSession.of("shell").withWorkspace(workspace)).turn("true").error();
     assertThat(failure.apply(Workspace.cloneOf(remote.url + "/team/app.git")).message())
-        .contains("git clone failed", "Username");
+        .contains("Cannot read a repository", "Username");
     for (String other : List.of("/team-not/app.git", "/team/../team-not/app.git")) {
       assertThat(failure.apply(Workspace.cloneOf(remote.url + other).withCredential("hub")).code())
           .isEqualTo("credential_not_allowed");

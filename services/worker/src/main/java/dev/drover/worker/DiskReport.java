@@ -1,5 +1,7 @@
 package dev.drover.worker;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.drover.model.Daemons;
 import dev.drover.model.DroverException;
 import dev.drover.model.SessionId;
@@ -36,6 +38,9 @@ final class DiskReport implements AutoCloseable {
   private static final int MAX_LONG_PATHS = 10;
   private static final int LONG_PATH_CHARS = 500;
   private static final Duration PATH_MEMORY = Duration.ofSeconds(10);
+
+  /** A cache holds no work, so it has a bound even where workspaces are kept for ever. */
+  private static final Duration CLONES_KEPT = Duration.ofDays(7);
 
   private record PathCheck(boolean found, Instant at) {}
 
@@ -121,6 +126,7 @@ final class DiskReport implements AutoCloseable {
             .filter(leftover -> !isHosted.test(leftover.id()))
             .forEach(unreported::add);
       }
+      workspaces.expireClones(clock.instant().minus(requireNonNullElse(kept, CLONES_KEPT)));
     } catch (DroverException e) {
       LOG.warn("Old workspaces are not being removed. {}", e.getMessage());
     }

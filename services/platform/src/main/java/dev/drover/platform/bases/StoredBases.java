@@ -8,6 +8,7 @@ import dev.drover.model.internal.ErrorCode;
 import dev.drover.model.json.Json;
 import dev.drover.platform.blobs.ObjectStore;
 import dev.drover.platform.disk.Disk;
+import dev.drover.platform.disk.FileNames;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -62,7 +63,7 @@ public final class StoredBases {
         return save(session, workspace, files);
       }
     }
-    uploads.forEach((key, file) -> store.copy(workspace.resolve(file.path()), key));
+    uploads.forEach((key, file) -> store.copy(FileNames.resolve(workspace, file.path()), key));
     return claim.id();
   }
 
@@ -74,7 +75,7 @@ public final class StoredBases {
           "Base " + base + " is from a later release of Drover. Upgrade this one.");
     }
     for (Claim.Entry entry : claim.files()) {
-      Path file = workspace.resolve(entry.path()).normalize();
+      Path file = FileNames.resolve(workspace, entry.path()).normalize();
       if (!file.startsWith(workspace) || !download(entry.key(), file)) {
         throw lost(base);
       }

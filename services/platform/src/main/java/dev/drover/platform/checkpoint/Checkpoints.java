@@ -8,6 +8,7 @@ import dev.drover.model.SessionId;
 import dev.drover.model.internal.ErrorCode;
 import dev.drover.model.json.Json;
 import dev.drover.model.json.MalformedJsonException;
+import dev.drover.platform.bases.StoredBases;
 import dev.drover.platform.blobs.Blobs;
 import dev.drover.platform.blobs.ObjectStore;
 import java.io.ByteArrayOutputStream;
@@ -42,10 +43,12 @@ public final class Checkpoints {
   }
 
   private final ObjectStore store;
+  private final SessionId session;
   private final String folder;
 
   public Checkpoints(ObjectStore store, SessionId session) {
     this.store = store;
+    this.session = session;
     this.folder = Blobs.folderOf(session) + "checkpoints/";
   }
 
@@ -86,6 +89,8 @@ public final class Checkpoints {
    * packs that its items use. They are numbered in epoch 0, below all that a worker will save.
    */
   public CheckpointId adopt(Checkpoints source, Manifest manifest) {
+    // Every fork needs this, whatever the format: without a claim of its own it has no base.
+    new StoredBases(store).inherit(source.session, session);
     Map<CheckpointId, CheckpointId> packs = new HashMap<>();
     Map<String, CheckpointId> chunks = new HashMap<>();
     manifest.items().stream()

@@ -60,6 +60,12 @@ public final class CommandRunner {
     cancelled.complete(null);
   }
 
+  void checkNotCancelled() {
+    if (cancelled.isDone()) {
+      throw ErrorCode.INTERRUPTED.exception("The work on the workspace was interrupted.");
+    }
+  }
+
   Map<String, String> environment() {
     return commandEnvironment().environment();
   }
@@ -139,9 +145,7 @@ public final class CommandRunner {
     child.closeInput();
     cancelled.thenRun(child::terminate);
     Exit exit = child.exit().join();
-    if (cancelled.isDone()) {
-      throw ErrorCode.INTERRUPTED.exception("The work on the workspace was interrupted.");
-    }
+    checkNotCancelled();
     if (exit.timedOut()) {
       throw ErrorCode.TIMEOUT.exception(
           "%s ran past %s. Raise workspaces.timeout."

@@ -3,6 +3,7 @@ package dev.drover.worker.workspace;
 import dev.drover.model.DroverException;
 import dev.drover.model.Ids;
 import dev.drover.model.internal.ErrorCode;
+import dev.drover.platform.disk.FileNames;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -27,8 +28,16 @@ record Remote(String address, @Nullable String credential, Git git) {
     try {
       // No repository around the directory is to lend its settings.
       return RemoteRefs.parse(
-          git.with("GIT_DIR", "/dev/null")
-              .run("ls-remote", "--symref", "--", address, "HEAD", "refs/heads/*", "refs/tags/*"));
+          FileNames.decode(
+              git.with("GIT_DIR", "/dev/null")
+                  .bytes(
+                      "ls-remote",
+                      "--symref",
+                      "--",
+                      address,
+                      "HEAD",
+                      "refs/heads/*",
+                      "refs/tags/*")));
     } catch (DroverException e) {
       if (!ErrorCode.GIT_FAILED.matches(e)) {
         throw e;

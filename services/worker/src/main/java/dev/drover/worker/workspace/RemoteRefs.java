@@ -55,6 +55,11 @@ record RemoteRefs(
     return text.matches(OBJECT);
   }
 
+  /** The hash function that an object's id comes from, as git names it. */
+  static String objectFormatOf(String id) {
+    return id.length() == 40 ? "sha1" : "sha256";
+  }
+
   /** The objects that its refs point at. */
   SortedSet<String> tips() {
     SortedSet<String> tips = new TreeSet<>(branches.values());

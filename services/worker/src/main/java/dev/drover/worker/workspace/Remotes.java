@@ -8,6 +8,7 @@ import dev.drover.model.internal.GitUrls;
 import dev.drover.platform.config.WorkspaceSettings;
 import java.util.Base64;
 import java.util.Map;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,14 +31,6 @@ final class Remotes {
     this.worker = worker;
     this.roots = roots;
     this.credentials = credentials;
-  }
-
-  /** Checks nothing out: that can run filters, and needs no credential. */
-  void cloneInto(Git target, String url, @Nullable String credential) {
-    // Through a hard link, a sandboxed agent could change the objects of the original.
-    String links = target.isConfined() ? "--no-hardlinks" : "--hardlinks";
-    signedIn(target.unconfinedAt(target.directory()), url, credential)
-        .run("clone", "--quiet", "--no-checkout", links, "--", addressOf(url), ".");
   }
 
   /**
@@ -111,7 +104,20 @@ final class Remotes {
     return isolated(git, Map.of());
   }
 
-  DroverException notCovered(String name) {
+  /** Runs a fetch. If it fails where the session's credential was held back, that is the cause. */
+  <T> T fetching(Remote remote, @Nullable String credential, Supplier<T> fetch) {
+    try {
+      return fetch.get();
+    } catch (DroverException e) {
+      if (credential == null || remote.credential() != null || !ErrorCode.GIT_FAILED.matches(e)) {
+        throw e;
+      }
+      throw ErrorCode.CREDENTIAL_NOT_ALLOWED.exception(
+          notCovered(credential).getMessage() + " It was tried with none. " + e.getMessage(), e);
+    }
+  }
+
+  private DroverException notCovered(String name) {
     return ErrorCode.CREDENTIAL_NOT_ALLOWED.exception(
         "The credential '%s' is only for repositories under %s."
             .formatted(name, named(name).url()));

@@ -9,6 +9,7 @@ import dev.drover.model.DroverException;
 import dev.drover.model.Ids;
 import dev.drover.model.SessionId;
 import dev.drover.model.event.Workspace;
+import dev.drover.platform.bases.StoredBases;
 import dev.drover.platform.blobs.Blobs;
 import dev.drover.platform.checkpoint.Manifest;
 import dev.drover.platform.config.WorkspaceSettings;
@@ -39,6 +40,8 @@ public final class Workspaces implements AutoCloseable {
   final AllowedDirectories roots;
   final Remotes remotes;
   final Blobs blobs;
+  final StoredBases bases;
+  final CloneCache cloneCache;
   private final ProcessEngine engine;
   private final Path directory;
 
@@ -62,7 +65,9 @@ public final class Workspaces implements AutoCloseable {
     this.roots = new AllowedDirectories(worker, settings.roots());
     this.remotes = new Remotes(worker, roots, settings.credentials());
     this.blobs = blobs;
+    this.bases = new StoredBases(blobs.store());
     this.directory = workerDirectory.toAbsolutePath().normalize().resolve("sessions");
+    this.cloneCache = new CloneCache(directory.resolveSibling("clones"), bases);
   }
 
   /** For one job. {@code environment} may block, and is asked on the job's thread. */
@@ -141,6 +146,11 @@ public final class Workspaces implements AutoCloseable {
                 new WorkerReport.StoredWorkspace(
                     copy.session, expiredCheckpointOf(copy, unusedSince).orElse(null)))
         .toList();
+  }
+
+  /** Blocks. Drops from the cache of clones what no session has used since that time. */
+  public void expireClones(Instant unusedSince) {
+    cloneCache.expire(unusedSince);
   }
 
   @Override
