@@ -8,6 +8,7 @@ import dev.drover.model.CheckpointId;
 import dev.drover.model.Ids;
 import dev.drover.model.Incarnation;
 import dev.drover.model.SessionId;
+import dev.drover.model.api.DiffScope;
 import dev.drover.model.api.Publication;
 import dev.drover.model.event.Failure;
 import dev.drover.model.event.Settings;
@@ -50,6 +51,7 @@ public record WorkerRequest(int v, long incarnation, String id, Task task) {
     @JsonSubTypes.Type(name = "look", value = CheckPath.class),
     @JsonSubTypes.Type(name = "discard", value = Discard.class),
     @JsonSubTypes.Type(name = "diff", value = Diff.class),
+    @JsonSubTypes.Type(name = "compare", value = Compare.class),
     @JsonSubTypes.Type(name = "files", value = Browse.class),
     @JsonSubTypes.Type(name = "publish", value = Publish.class),
     @JsonSubTypes.Type(name = "edit", value = CheckEditable.class),
@@ -100,6 +102,14 @@ public record WorkerRequest(int v, long incarnation, String id, Task task) {
 
   /** Answer with a blob of the changes since the base commit. */
   public record Diff(WorkspaceSource site) implements WorkspaceRequest {}
+
+  /**
+   * Answer with a blob of the session's changes in that scope, which names no turn.
+   *
+   * @param listed as the JSON of a list of changes, and not as a patch
+   */
+  public record Compare(WorkspaceSource site, DiffScope scope, boolean listed)
+      implements WorkspaceRequest {}
 
   /** Answer with a file or a listing. */
   public record Browse(WorkspaceSource site, String path) implements WorkspaceRequest {}

@@ -14,6 +14,9 @@ public enum Format {
   /** Checkpoints that copy a workspace's repositories byte for byte. */
   CHECKPOINT_2("checkpoint/2"),
 
+  /** The request {@code compare}, for a list of changes or a part of a diff. */
+  COMPARE_1("compare/1"),
+
   /** Requests to publish that may say {@code replace}. */
   PUBLISH_2("publish/2"),
 

@@ -13,6 +13,7 @@ import dev.drover.model.internal.ErrorCode;
 import dev.drover.model.session.Edit;
 import dev.drover.platform.blobs.Blobs;
 import dev.drover.platform.blobs.ObjectStore;
+import dev.drover.platform.diff.Comparison;
 import dev.drover.platform.disk.Disk;
 import java.io.IOException;
 import java.io.InputStream;
@@ -25,7 +26,7 @@ import org.jspecify.annotations.Nullable;
 /** Puts people's files into a workspace. It follows no link, and replaces no directory. */
 final class FileEditor {
   /** Git ignores it, so attachments are in no diff or commit. Checkpoints hold it all the same. */
-  static final String ATTACHMENTS = ".drover-attachments";
+  static final String ATTACHMENTS = Comparison.ATTACHMENTS;
 
   private static final int NAME_CHARS = 60;
 

@@ -119,7 +119,7 @@ final class WorkspaceFactory {
     }
   }
 
-  private RepositorySource source() {
+  RepositorySource source() {
     return workspace.kind() == Workspace.Kind.CLONE
         ? new Clones(copy, workspace, commands, workspaces)
         : new Worktrees(copy, workspace, commands, workspaces);

@@ -8,6 +8,7 @@ import dev.drover.model.CheckpointId;
 import dev.drover.model.DroverException;
 import dev.drover.model.Ids;
 import dev.drover.model.Text;
+import dev.drover.model.api.DiffScope;
 import dev.drover.model.event.Blob;
 import dev.drover.model.event.Payload;
 import dev.drover.model.event.Payload.CheckpointSaved;
@@ -133,7 +134,11 @@ public final class WorkspaceRequests {
               publish.publication(),
               requireNonNullElse(settings.title(), "Work of " + settings.agent()));
     }
-    return diff(metadata);
+    WorkspaceDiffs diffs = new WorkspaceDiffs(copy, metadata, commands, workspaces);
+    if (question instanceof WorkerRequest.Compare compare) {
+      return compare.listed() ? diffs.changes(compare.scope()) : diffs.patch(compare.scope());
+    }
+    return diffs.patch(DiffScope.ALL);
   }
 
   /** Deletes the copy if the checkpoint holds all of it. */
@@ -276,21 +281,6 @@ public final class WorkspaceRequests {
       }
     } finally {
       events.accept(new ToolCompleted(call, succeeded ? "succeeded" : "failed"));
-    }
-  }
-
-  private Blob diff(LocalCopy.Metadata metadata) {
-    Path temporary = copy.emptyTemporary();
-    Path patch = temporary.resolve(Manifest.PATCH);
-    try {
-      if (metadata.start() == null) {
-        Patches.writeAllFiles(copy.git(metadata, commands), temporary, patch);
-      } else {
-        Patches.write(copy.git(metadata, commands), metadata.base(), temporary, patch);
-      }
-      return FileViewer.toBlob(patch, "text/x-diff", copy.session, blobs, commands.secrets());
-    } finally {
-      copy.emptyTemporary();
     }
   }
 

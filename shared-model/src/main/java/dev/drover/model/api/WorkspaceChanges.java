@@ -1,0 +1,21 @@
+package dev.drover.model.api;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The files that a session or one of its turns has changed.
+ *
+ * @param base the commit that the session's files are compared with; scratch has none
+ * @param firstBase the commit that the session began at
+ * @param currentBase where its work now branches from its target
+ * @param files by path
+ * @param more how many further files did not fit; ask for one directory to get them
+ */
+public record WorkspaceChanges(
+    @Nullable String base,
+    @Nullable String firstBase,
+    @Nullable String currentBase,
+    List<ChangedFile> files,
+    @JsonInclude(JsonInclude.Include.NON_DEFAULT) int more) {}
