@@ -6,6 +6,7 @@ import dev.drover.model.PromptId;
 import dev.drover.model.SessionId;
 import dev.drover.model.api.AgentView;
 import dev.drover.model.api.Answer;
+import dev.drover.model.api.DiffScope;
 import dev.drover.model.api.FileEdit;
 import dev.drover.model.api.FileView;
 import dev.drover.model.api.Handoff;
@@ -27,6 +28,7 @@ import dev.drover.model.api.SessionView;
 import dev.drover.model.api.Share;
 import dev.drover.model.api.UsageReport;
 import dev.drover.model.api.WorkerView;
+import dev.drover.model.api.WorkspaceChanges;
 import dev.drover.model.event.Access;
 import dev.drover.model.event.Blob;
 import dev.drover.model.event.Event;
@@ -222,6 +224,24 @@ public final class DroverClient {
   /** A patch against the commit that the session began at. */
   public byte[] diff(SessionId id) {
     return transport.get(path(id) + "/diff", List.of());
+  }
+
+  /** A patch of what the scope names. Its default base is the first. */
+  public byte[] diff(SessionId id, DiffScope scope) {
+    // An earlier release would ignore the scope of /diff, and has no /patch.
+    return scope.asksForAll() ? diff(id) : transport.get(path(id) + "/patch", queryOf(scope));
+  }
+
+  /** The files that the scope names. Its default base is the current one. */
+  public WorkspaceChanges changes(SessionId id, DiffScope scope) {
+    return Json.read(transport.get(path(id) + "/changes", queryOf(scope)), WorkspaceChanges.class);
+  }
+
+  private static List<Map.Entry<String, String>> queryOf(DiffScope scope) {
+    return Json.tree(scope)
+        .propertyStream()
+        .map(field -> Map.entry(field.getKey(), field.getValue().asText()))
+        .toList();
   }
 
   /** A file or a directory of the workspace. The empty path is its root. */

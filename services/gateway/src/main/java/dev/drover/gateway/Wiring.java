@@ -53,6 +53,7 @@ import dev.drover.gateway.tasks.TaskResults;
 import dev.drover.gateway.tasks.Tasks;
 import dev.drover.gateway.webhook.WebhookDispatcher;
 import dev.drover.gateway.webhook.Webhooks;
+import dev.drover.gateway.workspace.Diffs;
 import dev.drover.gateway.workspace.FileEdits;
 import dev.drover.gateway.workspace.Publications;
 import dev.drover.gateway.workspace.Workspaces;
@@ -203,10 +204,11 @@ final class Wiring {
     Workspaces workspaces =
         feature(new Workspaces(context, sessions, directory, kafka.messenger(), blobs));
     feature(new FileEdits(context, replica, sessions, writer, workspaces, blobs, poller));
+    Diffs diffs = feature(new Diffs(context, replica, workspaces, blobs));
     feature(new Publications(replica, writer, workspaces));
 
     TaskResults results =
-        new TaskResults(context, replica, queries, workspaces, blobs, settings.prices());
+        new TaskResults(context, replica, queries, diffs, blobs, settings.prices());
     ChildTasks children = new ChildTasks(replica, sessions, creation, directory);
     replica.listen(
         feature(new Tasks(context, sessions, creation, commands, directory, results, children)));

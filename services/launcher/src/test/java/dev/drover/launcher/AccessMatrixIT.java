@@ -49,10 +49,10 @@ class AccessMatrixIT {
   private static final Set<String> FOR_MEMBERS =
       words("create dispatch upload projects project chat");
   private static final Set<String> READING =
-      words("get events subscribe prompts diff files export trace task");
+      words("get events subscribe prompts diff patch changes files export trace task");
   private static final Set<String> FOR_AGENTS =
       words(
-          "me mcp socket agents dispatch list task cancelTask get events subscribe diff files blob");
+          "me mcp socket agents dispatch list task cancelTask get events subscribe diff patch changes files blob");
   private static final Set<String> OWNING = words("share delete");
   private static final Map<String, String> RPC_NAMES =
       Stream.concat(

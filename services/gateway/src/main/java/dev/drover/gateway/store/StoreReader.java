@@ -2,8 +2,10 @@ package dev.drover.gateway.store;
 
 import dev.drover.model.CheckpointId;
 import dev.drover.model.DroverException;
+import dev.drover.model.PromptId;
 import dev.drover.model.SessionId;
 import dev.drover.model.api.SessionState;
+import dev.drover.model.event.Payload.CheckpointSaved;
 import dev.drover.model.internal.ErrorCode;
 import dev.drover.model.json.Json;
 import dev.drover.model.session.Session;
@@ -119,6 +121,13 @@ public final class StoreReader implements AutoCloseable {
   /** That of the earliest turn whose events are kept. */
   public Optional<CheckpointId> oldestCheckpoint(SessionId session) {
     return firstCheckpoint(session, id -> true);
+  }
+
+  /** The event that saved a turn. Throws a {@link DroverException} that says why there is none. */
+  public CheckpointSaved checkpointOf(SessionId session, PromptId turn) {
+    TurnCheckpoint search = new TurnCheckpoint(turn);
+    runs.backwards(session, -1, Long.MAX_VALUE, search::readsOnAfter);
+    return search.found();
   }
 
   /** Those that are not deleted, and have had no event since then. */

@@ -7,7 +7,7 @@ import dev.drover.gateway.sessions.SessionQueries;
 import dev.drover.gateway.store.EventPage;
 import dev.drover.gateway.store.EventRange;
 import dev.drover.gateway.store.PublishedEvent;
-import dev.drover.gateway.workspace.Workspaces;
+import dev.drover.gateway.workspace.Diffs;
 import dev.drover.model.SessionId;
 import dev.drover.model.Text;
 import dev.drover.model.api.SessionState;
@@ -47,7 +47,7 @@ public final class TaskResults {
   private final Context context;
   private final SessionLog log;
   private final SessionQueries queries;
-  private final Workspaces workspaces;
+  private final Diffs diffs;
   private final Blobs blobs;
   private final Prices prices;
 
@@ -55,13 +55,13 @@ public final class TaskResults {
       Context context,
       SessionLog log,
       SessionQueries queries,
-      Workspaces workspaces,
+      Diffs diffs,
       Blobs blobs,
       Prices prices) {
     this.context = context;
     this.log = log;
     this.queries = queries;
-    this.workspaces = workspaces;
+    this.diffs = diffs;
     this.blobs = blobs;
     this.prices = prices;
   }
@@ -165,7 +165,7 @@ public final class TaskResults {
     if (task.continuity().checkpoint() == null && !task.continuity().unsaved()) {
       return Future.succeededFuture(new Changes(null, null));
     }
-    return workspaces
+    return diffs
         .finalDiff(task)
         .map(patch -> new Changes(patch.bytes() == 0 ? null : patch, null))
         .otherwise(failure -> new Changes(null, Problem.of(failure).detail()));

@@ -8,16 +8,19 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import dev.drover.gateway.api.AboutSession;
-import dev.drover.gateway.api.OneSession;
+import dev.drover.gateway.api.Call;
 import dev.drover.gateway.api.Operation;
 import dev.drover.gateway.api.Right;
 import dev.drover.model.SessionId;
+import dev.drover.model.api.DiffScope;
 import dev.drover.model.api.FileEdit;
 import dev.drover.model.api.FileView;
 import dev.drover.model.api.Publication;
 import dev.drover.model.api.Receipt;
+import dev.drover.model.api.WorkspaceChanges;
 import dev.drover.model.event.Blob;
 import dev.drover.model.event.Payload.WorkspacePublished;
+import io.vertx.core.Future;
 import org.jspecify.annotations.Nullable;
 
 /** The operations on a session's files. */
@@ -29,18 +32,44 @@ public final class WorkspaceOperations {
    */
   record Browse(SessionId session, @Nullable String path) implements AboutSession {}
 
+  /** Names some of a session's changes. */
+  public record Compare(SessionId session, @JsonUnwrapped DiffScope scope)
+      implements AboutSession {}
+
   record EditFile(SessionId session, @JsonUnwrapped FileEdit edit) implements AboutSession {}
 
   record Publish(SessionId session, @JsonUnwrapped Publication publication)
       implements AboutSession {}
 
-  public static final Operation<OneSession, Blob> DIFF =
-      Operation.get("diff", "/v1/sessions/{session}/diff", OneSession.class, Blob.class)
+  public static final Operation<Compare, Blob> DIFF =
+      Operation.get("diff", "/v1/sessions/{session}/diff", Compare.class, Blob.class)
           .summary("Get the changes since the session began, as a patch that `git apply` takes")
           .needs(Right.READ_SESSION)
           .traits(FOR_AGENTS, IGNORES_UNKNOWN_FIELDS)
           .produces("text/plain")
-          .handledBy(Workspaces.class, (workspaces, in, call) -> workspaces.diff(in.session()));
+          .handledBy(Diffs.class, WorkspaceOperations::patch);
+
+  /**
+   * The released {@code diff} ignores a scope that it does not know, and its gRPC request has no
+   * room for one. This never answers another question than it was asked.
+   */
+  static final Operation<Compare, Blob> PATCH =
+      Operation.get("patch", "/v1/sessions/{session}/patch", Compare.class, Blob.class)
+          .summary("Get a diff as `diff` does, but refuse an unknown parameter")
+          .needs(Right.READ_SESSION)
+          .traits(FOR_AGENTS)
+          .produces("text/plain")
+          .handledBy(Diffs.class, WorkspaceOperations::patch);
+
+  static final Operation<Compare, WorkspaceChanges> CHANGES =
+      Operation.get(
+              "changes", "/v1/sessions/{session}/changes", Compare.class, WorkspaceChanges.class)
+          .summary("List the files that the session or a turn changed, against the current base")
+          .needs(Right.READ_SESSION)
+          .traits(FOR_AGENTS)
+          .handledBy(
+              Diffs.class,
+              (diffs, in, call) -> diffs.changes(in.session(), in.scope(), call.requester()));
 
   static final Operation<Browse, FileView> FILES =
       Operation.get("files", "/v1/sessions/{session}/files", Browse.class, FileView.class)
@@ -73,4 +102,8 @@ public final class WorkspaceOperations {
                   publications.publish(in.session(), in.publication(), call));
 
   private WorkspaceOperations() {}
+
+  private static Future<Blob> patch(Diffs diffs, Compare in, Call call) {
+    return diffs.patch(in.session(), in.scope(), call.requester());
+  }
 }

@@ -4,35 +4,26 @@ import dev.drover.gateway.api.Fields;
 import dev.drover.gateway.control.WorkerMessenger;
 import dev.drover.gateway.fleet.FleetDirectory;
 import dev.drover.gateway.sessions.SessionLookup;
-import dev.drover.model.CheckpointId;
 import dev.drover.model.SessionId;
 import dev.drover.model.api.FileView;
 import dev.drover.model.api.Publication;
-import dev.drover.model.event.Blob;
 import dev.drover.model.event.Payload.WorkspacePublished;
 import dev.drover.model.internal.ErrorCode;
 import dev.drover.model.json.Json;
 import dev.drover.model.session.Session;
 import dev.drover.platform.blobs.Blobs;
-import dev.drover.platform.checkpoint.Checkpoint;
-import dev.drover.platform.checkpoint.Checkpoints;
-import dev.drover.platform.checkpoint.Manifest;
-import dev.drover.platform.disk.Disk;
 import dev.drover.platform.inbox.WorkerRequest;
 import dev.drover.platform.members.Member;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
-import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.Executors;
-import java.util.function.Supplier;
-import java.util.function.UnaryOperator;
 
 /**
  * The requests about a session's files. Its own worker answers if it can. Otherwise the last
- * checkpoint does, by itself or through another worker.
+ * checkpoint does, through another worker.
  */
 public final class Workspaces {
   /** Failures that the next worker may not have. */
@@ -61,52 +52,12 @@ public final class Workspaces {
     this.blobs = blobs;
   }
 
-  public Future<Blob> diff(SessionId id) {
-    return latest(id)
-        .compose(
-            session -> {
-              WorkerRequest.WorkspaceRequest question = new WorkerRequest.Diff(siteOf(session));
-              Supplier<Future<Blob>> saved =
-                  () ->
-                      context
-                          .executeBlocking(() -> savedPatch(session), false)
-                          .compose(
-                              patch ->
-                                  patch
-                                      .map(Future::succeededFuture)
-                                      .orElseGet(
-                                          () ->
-                                              askInTurn(strangers(session), question, Blob.class)));
-              return homeOf(session)
-                  .map(
-                      home ->
-                          askInTurn(List.of(home), question, Blob.class)
-                              .recover(
-                                  failure ->
-                                      homeOf(session).isEmpty()
-                                          ? saved.get()
-                                          : Future.failedFuture(failure)))
-                  .orElseGet(saved);
-            });
-  }
-
   public Future<FileView> files(SessionId id, String path) {
     Fields.checkArgument("path", path);
     return latest(id)
         .compose(
             session ->
                 ask(session, new WorkerRequest.Browse(siteOf(session), path), FileView.class));
-  }
-
-  /**
-   * That of a stopped session. Its checkpoint answers if it can, which costs no worker anything.
-   */
-  public Future<Blob> finalDiff(Session session) {
-    return context
-        .executeBlocking(
-            () -> session.continuity().isSaved() ? savedPatch(session) : Optional.<Blob>empty(),
-            false)
-        .compose(patch -> patch.map(Future::succeededFuture).orElseGet(() -> diff(session.id())));
   }
 
   /**
@@ -162,7 +113,7 @@ public final class Workspaces {
     return homeOf(session).map(List::of).orElseGet(() -> strangers(session));
   }
 
-  private <T> Future<T> askInTurn(
+  <T> Future<T> askInTurn(
       List<Member> workers, WorkerRequest.WorkspaceRequest question, Class<T> type) {
     if (workers.isEmpty()) {
       return Future.failedFuture(
@@ -179,7 +130,7 @@ public final class Workspaces {
                     : Future.failedFuture(failure));
   }
 
-  private Optional<Member> homeOf(Session session) {
+  Optional<Member> homeOf(Session session) {
     return directory
         .present()
         .filter(worker -> worker.id().equals(session.lastWorker()))
@@ -190,7 +141,7 @@ public final class Workspaces {
    * Those that the session itself could move to. With no checkpoint, they would have nothing to
    * show.
    */
-  private List<Member> strangers(Session session) {
+  List<Member> strangers(Session session) {
     return directory
         .present()
         .filter(worker -> session.continuity().checkpoint() != null && worker.isLive())
@@ -199,30 +150,7 @@ public final class Workspaces {
         .toList();
   }
 
-  /** Blocks. Only a repository's checkpoints hold a patch, and it lacks any later edit. */
-  private Optional<Blob> savedPatch(Session session) {
-    CheckpointId latest = session.continuity().checkpoint();
-    if (latest == null || !session.continuity().edits().isEmpty()) {
-      return Optional.empty();
-    }
-    Checkpoints checkpoints = new Checkpoints(blobs.store(), session.id());
-    Manifest manifest = checkpoints.manifest(latest);
-    Path draft = blobs.store().newDraft();
-    try (Checkpoint checkpoint = checkpoints.open(manifest)) {
-      return checkpoint
-          .entry(Manifest.Area.GIT, Manifest.PATCH)
-          .map(
-              patch -> {
-                blobs.reserve().checkRoomFor(patch.bytes());
-                checkpoint.write(patch, draft, UnaryOperator.identity());
-                return blobs.adopt(session.id(), draft, "text/x-diff");
-              });
-    } finally {
-      Disk.delete(draft);
-    }
-  }
-
-  private static WorkerRequest.WorkspaceSource siteOf(Session session) {
+  static WorkerRequest.WorkspaceSource siteOf(Session session) {
     return new WorkerRequest.WorkspaceSource(
         session.id(),
         session.settings(),

@@ -43,6 +43,10 @@ class ProtoFilesTest {
           "record SessionStopped lacks by",
           "record SessionStopped lacks note",
           "record SessionStopped lacks user",
+          // The released Diff takes the message of Get. Patch takes the whole request.
+          "message GetRequest lacks base",
+          "message GetRequest lacks path",
+          "message GetRequest lacks turn",
           // A method's released reply cannot become another message.
           "RevokeToken gives nothing, and not TokenView");
 

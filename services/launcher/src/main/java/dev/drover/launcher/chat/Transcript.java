@@ -61,6 +61,13 @@ public final class Transcript implements Consumer<Received> {
     return json ? event -> screen.json(event.json()) : new Transcript(screen, client);
   }
 
+  /** Prints a turn's id at its start. */
+  public static void nameTurn(Received received, Screen screen) {
+    if (received.data() instanceof TurnStarted) {
+      screen.line(Style.DIM, "Turn " + received.event().turn());
+    }
+  }
+
   @Override
   public void accept(Received received) {
     Payload data = received.data();

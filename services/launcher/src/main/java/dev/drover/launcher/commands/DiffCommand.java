@@ -1,19 +1,109 @@
 package dev.drover.launcher.commands;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.drover.client.DroverClient;
+import dev.drover.launcher.program.UsageException;
+import dev.drover.model.DroverException;
+import dev.drover.model.Ids;
+import dev.drover.model.PromptId;
+import dev.drover.model.SessionId;
+import dev.drover.model.Text;
+import dev.drover.model.api.DiffScope;
+import dev.drover.model.api.WorkspaceChanges;
+import java.io.BufferedReader;
+import java.io.ByteArrayInputStream;
+import java.io.InputStreamReader;
+import java.util.Objects;
 import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
 
 /** Prints a session's changes. */
 @Command(
     name = "diff",
     description = "Print what a session has changed, as a patch that 'git apply' takes.")
 public final class DiffCommand implements Callable<Integer> {
+  private static final String NOTE = "# ";
+
   @Mixin private SessionArgument session = new SessionArgument();
+
+  @Parameters(
+      index = "1",
+      arity = "0..1",
+      paramLabel = "PATH",
+      description = "Only this file or directory, as the patch names it.")
+  private @Nullable String path;
+
+  @Option(
+      names = "--turn",
+      paramLabel = "ID",
+      description = "Only what this turn changed. 'drover logs' shows each turn's id.")
+  private @Nullable String turn;
+
+  @Option(
+      names = "--base",
+      paramLabel = "BASE",
+      description =
+          "first (the default): the commit that the session began at. current: where its work now branches from its target.")
+  private DiffScope.@Nullable Base base;
+
+  @Option(names = "--stat", description = "List the files, with their added and removed lines.")
+  private boolean stat;
 
   @Override
   public Integer call() {
-    FilePrinter.print(session.client().diff(session.id()));
+    if (turn != null && !Ids.isWellFormed(turn)) {
+      throw new UsageException("--turn takes a turn's id, as 'drover logs' shows it.");
+    }
+    DiffScope scope =
+        new DiffScope(
+            turn == null ? null : new PromptId(turn),
+            path,
+            Objects.requireNonNullElse(base, DiffScope.Base.FIRST));
+    DroverClient client = session.client();
+    SessionId id = session.id();
+    if (stat) {
+      WorkspaceChanges changes = client.changes(id, scope);
+      DiffStat.linesOf(changes).forEach(System.out::println);
+      tellOfBases(changes);
+      return 0;
+    }
+    byte[] patch = client.diff(id, scope);
+    FilePrinter.print(patch);
+    repeatNotes(patch);
+    if (turn == null && base == null) {
+      try {
+        tellOfBases(client.changes(id, scope));
+      } catch (DroverException cannotTell) {
+        // The patch is whole. An earlier release, for one, knows no current base.
+      }
+    }
     return 0;
+  }
+
+  private void tellOfBases(WorkspaceChanges changes) {
+    if (turn == null
+        && base == null
+        && !Objects.equals(changes.firstBase(), changes.currentBase())) {
+      System.err.printf(
+          "This diff is against %s, where the session began. Its work now branches from %s, so the diff may hold the work of others. Add --base current to leave that out.%n",
+          nameOf(changes.firstBase()), nameOf(changes.currentBase()));
+    }
+  }
+
+  /** The lines above a patch name the files that it lacks. Who pipes it to git must see them. */
+  private static void repeatNotes(byte[] patch) {
+    new BufferedReader(new InputStreamReader(new ByteArrayInputStream(patch), UTF_8))
+        .lines()
+        .takeWhile(line -> line.startsWith(NOTE))
+        .forEach(line -> System.err.println(Text.printable(line.substring(NOTE.length()))));
+  }
+
+  private static String nameOf(@Nullable String commit) {
+    return commit == null ? "an empty repository" : commit.substring(0, 10);
   }
 }

@@ -51,7 +51,7 @@ public final class LogsCommand implements Callable<Integer> {
     SessionView view = session.view();
     long cursor = lines == null ? 0 : printLast(lines, view);
     Screen screen = new Screen(System.out, System.out);
-    Consumer<Received> printer = Transcript.of(screen, client, json);
+    Consumer<Received> printer = printerOn(screen);
     try (EventFeed feed = client.follow(view.id(), cursor)) {
       while (follow || cursor < view.lastSeq()) {
         Optional<Received> next = feed.next();
@@ -84,10 +84,16 @@ public final class LogsCommand implements Callable<Integer> {
     return view.lastSeq();
   }
 
+  /** Unlike a conversation, it shows the id that names each turn to diff and fork. */
+  private Consumer<Received> printerOn(Screen screen) {
+    Consumer<Received> transcript = Transcript.of(screen, session.client(), json);
+    return json ? transcript : transcript.andThen(event -> Transcript.nameTurn(event, screen));
+  }
+
   private List<String> render(List<Received> events) {
     ByteArrayOutputStream text = new ByteArrayOutputStream();
     PrintStream into = new PrintStream(text, true, UTF_8);
-    events.forEach(Transcript.of(new Screen(into, into), session.client(), json));
+    events.forEach(printerOn(new Screen(into, into)));
     return text.toString(UTF_8).lines().toList();
   }
 }

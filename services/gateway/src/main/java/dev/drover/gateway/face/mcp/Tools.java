@@ -8,7 +8,6 @@ import dev.drover.gateway.api.Caller;
 import dev.drover.gateway.api.Fields;
 import dev.drover.gateway.api.NoFields;
 import dev.drover.gateway.api.NotFound;
-import dev.drover.gateway.api.OneSession;
 import dev.drover.gateway.api.Problem;
 import dev.drover.gateway.face.OperationRunner;
 import dev.drover.gateway.fleet.FleetDirectory;
@@ -24,6 +23,7 @@ import dev.drover.model.Ids;
 import dev.drover.model.SessionId;
 import dev.drover.model.api.Abilities;
 import dev.drover.model.api.AgentView;
+import dev.drover.model.api.DiffScope;
 import dev.drover.model.api.TaskView;
 import dev.drover.model.event.Blob;
 import dev.drover.model.event.Workspace;
@@ -214,7 +214,10 @@ final class Tools {
     return task.done()
         ? Future.succeededFuture(Optional.ofNullable(task.diff()))
         : runner
-            .run(WorkspaceOperations.DIFF, new OneSession(task.id()), call)
+            .run(
+                WorkspaceOperations.DIFF,
+                new WorkspaceOperations.Compare(task.id(), DiffScope.ALL),
+                call)
             .map(patch -> Optional.of(patch).filter(some -> some.bytes() > 0));
   }
 

@@ -1,0 +1,200 @@
+package dev.drover.gateway.workspace;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.drover.gateway.api.Fields;
+import dev.drover.gateway.diff.SavedDiffs;
+import dev.drover.gateway.log.SessionLog;
+import dev.drover.gateway.loop.FairExecutor;
+import dev.drover.gateway.loop.Requester;
+import dev.drover.model.CheckpointId;
+import dev.drover.model.PromptId;
+import dev.drover.model.SessionId;
+import dev.drover.model.api.DiffScope;
+import dev.drover.model.api.WorkspaceChanges;
+import dev.drover.model.event.Blob;
+import dev.drover.model.event.Workspace;
+import dev.drover.model.internal.ErrorCode;
+import dev.drover.model.json.Json;
+import dev.drover.model.session.Session;
+import dev.drover.platform.blobs.Blobs;
+import dev.drover.platform.inbox.WorkerRequest;
+import dev.drover.platform.members.Format;
+import dev.drover.platform.members.Member;
+import io.vertx.core.Context;
+import io.vertx.core.Future;
+import java.time.Duration;
+import java.util.List;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * Decides who answers a request for a diff. A turn's comes from that turn's checkpoint. A session's
+ * comes from its worker, or else from its last checkpoint, or else from a worker that restores it.
+ */
+public final class Diffs {
+  private static final FairExecutor.Shares SHARES =
+      new FairExecutor.Shares("diffs", 4, 2, Duration.ofMinutes(2));
+
+  /** How a patch, or a list of changes, is had from a checkpoint and from a worker's blob. */
+  private record Form<T>(
+      boolean listed,
+      Function<SavedDiffs.Question, SavedDiffs.Answer<T>> fromCheckpoint,
+      Function<Blob, Future<T>> fromWorker) {}
+
+  private final SessionLog log;
+  private final Workspaces workspaces;
+  private final FairExecutor threads;
+  private final Form<Blob> patches;
+  private final Form<WorkspaceChanges> lists;
+
+  public Diffs(Context context, SessionLog log, Workspaces workspaces, Blobs blobs) {
+    this.log = log;
+    this.workspaces = workspaces;
+    this.threads = new FairExecutor(context, SHARES);
+    SavedDiffs saved = new SavedDiffs(blobs);
+    this.patches = new Form<>(false, saved::patch, Future::succeededFuture);
+    this.lists =
+        new Form<>(
+            true,
+            saved::changes,
+            list ->
+                context.executeBlocking(
+                    () -> Json.read(blobs.read(list), WorkspaceChanges.class), false));
+  }
+
+  Future<Blob> patch(SessionId id, DiffScope scope, Requester requester) {
+    return answer(id, new Request<>(patches, checked(scope, DiffScope.Base.FIRST), requester));
+  }
+
+  Future<WorkspaceChanges> changes(SessionId id, DiffScope scope, Requester requester) {
+    return answer(id, new Request<>(lists, checked(scope, DiffScope.Base.CURRENT), requester));
+  }
+
+  /**
+   * That of a stopped session. Its checkpoint answers if it can, which costs no worker anything.
+   */
+  public Future<Blob> finalDiff(Session session) {
+    Request<Blob> request = new Request<>(patches, DiffScope.ALL, Requester.patient(session.by()));
+    if (!session.continuity().isSaved()) {
+      return request.ofSession(session);
+    }
+    // A user's own directory has moved on since, so a worker would know no better.
+    boolean isUsers = session.settings().workspace().kind() == Workspace.Kind.DIRECTORY;
+    return request
+        .fromLastCheckpoint(session)
+        .compose(
+            saved ->
+                saved.exact() || isUsers || workspaces.homeOf(session).isEmpty()
+                    ? Future.succeededFuture(saved.value())
+                    : request.ofSession(session),
+            failure -> request.ofSession(session));
+  }
+
+  private <T> Future<T> answer(SessionId id, Request<T> request) {
+    PromptId turn = request.scope.turn();
+    return workspaces
+        .latest(id)
+        .compose(
+            session -> turn == null ? request.ofSession(session) : request.ofTurn(session, turn));
+  }
+
+  /** With its base filled in, and its path as git would write it. */
+  private static DiffScope checked(DiffScope asked, DiffScope.Base usual) {
+    Fields.checkArgument("path", asked.path());
+    String path =
+        Stream.ofNullable(asked.path())
+            .flatMap(whole -> Stream.of(whole.split("/")))
+            .filter(name -> !name.isEmpty() && !name.equals("."))
+            .collect(Collectors.joining("/"));
+    return new DiffScope(
+        asked.turn(), path.isEmpty() ? null : path, requireNonNullElse(asked.base(), usual));
+  }
+
+  private final class Request<T> {
+    private final Form<T> form;
+    private final DiffScope scope;
+    private final Requester requester;
+
+    Request(Form<T> form, DiffScope scope, Requester requester) {
+      this.form = form;
+      this.scope = scope;
+      this.requester = requester;
+    }
+
+    Future<T> ofTurn(Session session, PromptId turn) {
+      if (session.isRunning(turn) || session.queued(turn).isPresent()) {
+        throw ErrorCode.CONFLICT.exception(
+            "Turn %s has not ended. Wait for it, or ask for the session's changes."
+                .formatted(turn));
+      }
+      return log.report(requester, store -> store.checkpointOf(session.id(), turn))
+          // A checkpoint that stores nothing is an earlier one, named again.
+          .compose(saved -> fromCheckpoint(session, saved.id(), saved.bytes() == 0))
+          .map(SavedDiffs.Answer::value);
+    }
+
+    Future<T> ofSession(Session session) {
+      return workspaces
+          .homeOf(session)
+          .map(
+              home ->
+                  fromWorkers(session, List.of(home))
+                      .recover(
+                          failure ->
+                              workspaces.homeOf(session).isEmpty()
+                                  ? withoutItsWorker(session)
+                                  : Future.failedFuture(failure)))
+          .orElseGet(() -> withoutItsWorker(session));
+    }
+
+    /** Fails if the session has none, or if people have edited files since. */
+    Future<SavedDiffs.Answer<T>> fromLastCheckpoint(Session session) {
+      CheckpointId latest = session.continuity().checkpoint();
+      return latest == null || !session.continuity().edits().isEmpty()
+          ? Future.failedFuture(ErrorCode.NO_CHECKPOINT.exception("No checkpoint is up to date."))
+          : fromCheckpoint(session, latest, false);
+    }
+
+    private Future<T> withoutItsWorker(Session session) {
+      return fromLastCheckpoint(session)
+          .map(SavedDiffs.Answer::value)
+          .recover(
+              failure -> {
+                List<Member> strangers = workspaces.strangers(session);
+                boolean aWorkerMayKnow =
+                    ErrorCode.NO_CHECKPOINT.matches(failure)
+                        || (ErrorCode.GIT_FAILED.matches(failure) && !strangers.isEmpty());
+                return aWorkerMayKnow
+                    ? fromWorkers(session, strangers)
+                    : Future.failedFuture(failure);
+              });
+    }
+
+    private Future<SavedDiffs.Answer<T>> fromCheckpoint(
+        Session session, CheckpointId id, boolean unchanged) {
+      SavedDiffs.Question question = new SavedDiffs.Question(session.id(), id, scope, unchanged);
+      return threads.run(requester, () -> form.fromCheckpoint().apply(question));
+    }
+
+    /** Every release answers the plain question. Any other goes only to a worker that knows it. */
+    private Future<T> fromWorkers(Session session, List<Member> workers) {
+      WorkerRequest.WorkspaceSource site = Workspaces.siteOf(session);
+      boolean plain = scope.asksForAll() && !form.listed();
+      List<Member> able =
+          workers.stream().filter(worker -> plain || worker.knows(Format.COMPARE_1)).toList();
+      if (able.isEmpty() && !workers.isEmpty()) {
+        return Future.failedFuture(
+            ErrorCode.UPGRADE_REQUIRED.exception(
+                "Worker %s runs an earlier release, which gives only the session's whole diff. Upgrade it."
+                    .formatted(workers.get(0).id())));
+      }
+      WorkerRequest.WorkspaceRequest question =
+          plain
+              ? new WorkerRequest.Diff(site)
+              : new WorkerRequest.Compare(site, scope, form.listed());
+      return workspaces.askInTurn(able, question, Blob.class).compose(form.fromWorker());
+    }
+  }
+}
