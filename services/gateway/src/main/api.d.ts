@@ -2186,10 +2186,12 @@ export interface components {
         /** @description Asks for the session's work as a commit on a branch. */
         Publication: {
             branch: string;
-            /** @description For what the agent has not committed; by default the session's title. */
+            /** @description For what the agent has not committed; by default the session's title and a list of the changed files. */
             message?: string;
             /** @description Also push the branch to `origin`. */
             push?: boolean;
+            /** @description Drop what this session published to the branch before, as is needed after a rebase or an amend. It never drops a commit that someone else put there. */
+            replace?: boolean;
         };
         /** @description The session's work is a commit on a branch. */
         Published: {
@@ -2197,6 +2199,10 @@ export interface components {
             commit: string;
             pushed: boolean;
             by?: string;
+            /** @description The session's earlier commit, which the branch no longer holds. */
+            replaced?: string;
+            /** @description Why a push that was asked for failed. Only an event has it, as the request itself fails. */
+            pushError?: components["schemas"]["Failure"];
         };
         /** @description A prompt that has not started. */
         QueuedPrompt: {
@@ -2872,6 +2878,10 @@ export interface components {
             credential?: string;
             /** @description A shell command that readies the workspace. */
             setup?: string;
+            /** @description A clone also fetches its submodules, and theirs. */
+            submodules?: boolean;
+            /** @description A clone also fetches the files that Git LFS holds. */
+            lfs?: boolean;
         };
         /** @description A person has written a file of a parked session, or with no content has deleted it. */
         WorkspaceEdited: {

@@ -3,6 +3,7 @@ package dev.drover.gateway.setup;
 import dev.drover.gateway.api.Fields;
 import dev.drover.gateway.api.Problem;
 import dev.drover.gateway.api.Status;
+import dev.drover.gateway.fleet.FleetDirectory;
 import dev.drover.model.Ids;
 import dev.drover.model.Text;
 import dev.drover.model.api.Project;
@@ -29,9 +30,11 @@ final class Projects {
       Pattern.compile("https?://[^\\s@/?]+(/[^\\s?]*)?(\\?(?!.*(?i:key|token|secret))\\S*)?");
 
   private final SettingsStore store;
+  private final FleetDirectory directory;
 
-  Projects(SettingsStore store) {
+  Projects(SettingsStore store, FleetDirectory directory) {
     this.store = store;
+    this.directory = directory;
   }
 
   Future<List<Project>> list() {
@@ -45,6 +48,7 @@ final class Projects {
   /** One with the same id is replaced, and keeps its secrets. */
   Future<Project> save(Project project) {
     check(project);
+    Optional.ofNullable(project.workspace()).ifPresent(directory::admit);
     return store
         .latest()
         .compose(

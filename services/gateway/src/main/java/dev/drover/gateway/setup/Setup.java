@@ -39,7 +39,7 @@ public final class Setup {
             readiness,
             registry,
             new Instances(directory, store),
-            new Projects(store),
+            new Projects(store, directory),
             new Installations(store, directory, registry),
             new Logins(store, directory, messenger, secrets, keys),
             new Refreshes(store, directory, waiter));

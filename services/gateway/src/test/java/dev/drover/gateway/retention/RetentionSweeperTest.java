@@ -10,16 +10,21 @@ import dev.drover.model.event.Blob;
 import dev.drover.model.event.Payload.ControlRequested;
 import dev.drover.model.event.Payload.SessionDeleted;
 import dev.drover.model.event.Payload.SessionStopped;
+import dev.drover.platform.bases.ImmutableFiles;
+import dev.drover.platform.bases.StoredBases;
 import dev.drover.platform.blobs.Blobs;
 import dev.drover.platform.blobs.DirectoryStore;
 import dev.drover.platform.config.Retention;
+import dev.drover.platform.disk.Disk;
 import io.vertx.core.Future;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -121,6 +126,31 @@ class RetentionSweeperTest {
     sweep(null, null);
 
     assertThat(exists(blob)).isFalse();
+  }
+
+  @Test
+  void aStoredBaseGoesInTheRoundsAfterItsLastSession(@TempDir Path workspace) {
+    SessionId id = rig.create("s_clone", "");
+    Path pack = workspace.resolve("pack");
+    Disk.writeAtomically(pack, new byte[] {1}, false);
+    StoredBases.File file = new StoredBases.File("repo", "pack", ImmutableFiles.sha256(pack));
+    new StoredBases(blobs.store()).save(id, workspace, List.of(file));
+    Supplier<List<String>> keysAfterTwoRounds =
+        () -> {
+          for (int round = 0; round < 2; round++) {
+            rig.clock.advance(Duration.ofHours(2));
+            sweep(null, null);
+          }
+          List<String> keys = new ArrayList<>();
+          blobs.store().list("bases/", object -> keys.add(object.key()));
+          return keys;
+        };
+    assertThat(keysAfterTwoRounds.get()).hasSize(1);
+
+    rig.append(id, new ControlRequested(ControlRequested.Action.STOP, "ann", null));
+    rig.append(id, new SessionStopped("requested"));
+    rig.append(id, new SessionDeleted(null, "ann"));
+    assertThat(keysAfterTwoRounds.get()).isEmpty();
   }
 
   @Test

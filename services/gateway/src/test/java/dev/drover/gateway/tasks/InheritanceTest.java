@@ -68,6 +68,18 @@ class InheritanceTest {
   }
 
   @Test
+  void aChildAtAnotherRefKeepsItsParentsSubmodulesAndLfs() {
+    Workspace clone = Workspace.cloneOf("https://example.com/app.git");
+    Workspace parents = clone.withSubmodules(true).withLfs(true);
+
+    assertThat(
+            from("workspace", parents)
+                .confine(CHILD.withWorkspace(clone.withRef("dev")))
+                .workspace())
+        .isEqualTo(parents.withRef("dev"));
+  }
+
+  @Test
   void approvalsOnlyTighten() {
     assertThat(from("approvals", "edits").confine(CHILD).approvals()).isEqualTo("edits");
     assertThat(from("approvals", "edits").confine(CHILD.withApprovals("deny")).approvals())

@@ -73,6 +73,8 @@ public interface ObjectStore extends AutoCloseable {
     Path draft = newDraft();
     try {
       Files.copy(file, draft);
+      // The copy of a read-only file is read-only, and could not be forced to the disk.
+      draft.toFile().setWritable(true);
       put(key, draft);
     } catch (IOException e) {
       throw Disk.failure("write", draft, e);

@@ -70,11 +70,11 @@ final class LfsFetcher {
             plain, origin, ownServer == null ? origin.address() : ownServer, credential);
     Git git = borrower(server.git(), repository, commit);
     git.run("config", "remote.origin.url", origin.address());
-    if (ownServer != null) {
-      git.run(
-          "config",
-          "lfs.url",
-          (Remote.isLocal(server.address()) ? "file://" : "") + server.address());
+    if (Remote.isLocal(server.address())) {
+      // Git-lfs decodes a path as if it were part of a URL.
+      git.run("config", "lfs.url", Path.of(server.address()).toUri().toString());
+    } else if (ownServer != null) {
+      git.run("config", "lfs.url", server.address());
     }
     PATH_SETTINGS.stream()
         .filter(settings::containsKey)

@@ -125,7 +125,14 @@ final class Remotes {
 
   /** What git is given: of a local repository, its real path, which must be under the roots. */
   private String addressOf(String url) {
-    return Remote.isLocal(url) ? roots.resolve(url.replaceFirst("^file://", "")).toString() : url;
+    if (!Remote.isLocal(url)) {
+      return url;
+    }
+    String path = url.replaceFirst("^file://", "");
+    // As with git, the suffix of a bare repository may be left out.
+    return roots
+        .resolve(!roots.has(path) && roots.has(path + ".git") ? path + ".git" : path)
+        .toString();
   }
 
   /** The gateway has checked the form of a user's URL, but nobody that of a repository's. */

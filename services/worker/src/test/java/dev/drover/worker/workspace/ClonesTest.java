@@ -133,6 +133,17 @@ class ClonesTest {
   }
 
   @Test
+  void aBareRepositorysSuffixMayBeLeftOut() {
+    a.sh(origin, "git clone -q --bare . ../bare.git");
+
+    assertThat(
+            a.start(Workspace.cloneOf(origin.resolveSibling("bare").toString()))
+                .work()
+                .resolve("two"))
+        .exists();
+  }
+
+  @Test
   void aWrongUrlOrRefSaysWhichItIs() {
     assertRefused(workspace.withRef("mian"), "ref_not_found", "no branch, tag or commit 'mian'");
     assertRefused(
