@@ -92,6 +92,13 @@ test("a session is made, queued on, interrupted, parked, handed off, published a
   await page.getByText(/Committed \w+ to from-the-page/).waitFor();
   assert.equal(machine.sh("git -C repo show from-the-page:made.js"), "made\n");
 
+  await choose(page, "Publish");
+  await page.getByLabel("Branch").fill("from-the-page");
+  await page.getByLabel("Commit message").fill("In other words");
+  await page.getByLabel("Replace what this session published").check();
+  await button(page, "Commit").click();
+  await page.getByText(/Committed \w+ to from-the-page, in place of \w+/).waitFor();
+
   const original = page.url();
   await button(page, "Fork from here").first().click();
   await page.getByRole("dialog").getByRole("button", { name: "Fork" }).click();

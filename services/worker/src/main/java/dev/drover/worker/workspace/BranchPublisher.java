@@ -1,102 +1,251 @@
 package dev.drover.worker.workspace;
 
-import static java.util.Objects.requireNonNullElse;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
+import dev.drover.model.DroverException;
 import dev.drover.model.api.Publication;
+import dev.drover.model.event.Failure;
 import dev.drover.model.event.Payload.WorkspacePublished;
 import dev.drover.model.event.Workspace;
 import dev.drover.model.internal.ErrorCode;
+import dev.drover.platform.inbox.WorkerRequest;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
-/** Turns a session's work into a commit on a branch. No branch ever loses a commit by it. */
+/**
+ * Serves one request to publish: turns the files that a diff shows into a commit on a branch, and
+ * pushes it. Every refusal comes before the branch moves. Repeating it makes no second commit.
+ */
 final class BranchPublisher {
   private final LocalCopy copy;
   private final LocalCopy.Metadata metadata;
-  private final Git git;
-  private final Remotes remotes;
-  private final String trailer;
+  private final Git workspace;
+  private final Workspaces workspaces;
+  private final WorkerRequest.Publish request;
+  private final Publication asked;
+  private final String ref;
 
   BranchPublisher(
-      LocalCopy copy, LocalCopy.Metadata metadata, CommandRunner commands, Remotes remotes) {
+      LocalCopy copy,
+      LocalCopy.Metadata metadata,
+      CommandRunner commands,
+      Workspaces workspaces,
+      WorkerRequest.Publish request) {
     this.copy = copy;
     this.metadata = metadata;
-    this.git = copy.git(metadata, commands);
-    this.remotes = remotes;
-    this.trailer = "Drover-Session: " + copy.session;
+    this.workspace = copy.git(metadata, commands);
+    this.workspaces = workspaces;
+    this.request = request;
+    this.asked = request.publication();
+    this.ref = "refs/heads/" + asked.branch();
   }
 
-  /** Repeating it makes no second commit. */
-  WorkspacePublished publish(Publication asked, String defaultMessage) {
-    String branch = asked.branch();
-    String ref = "refs/heads/" + branch;
-    if (git.ask("check-ref-format", ref).isEmpty()) {
+  WorkspacePublished publish() {
+    if (workspace.ask("check-ref-format", ref).isEmpty() || asked.branch().equals("HEAD")) {
       throw ErrorCode.INVALID_REQUEST.exception(
-          "'" + branch + "' is no name that git takes for a branch.");
+          "'" + asked.branch() + "' is no name that git takes for a branch.");
     }
-    Optional<String> local = git.commitOf(ref);
-    Optional<String> tip = local.or(() -> git.commitOf("refs/remotes/origin/" + branch));
-    Optional<String> head = git.commitOf("HEAD");
-    boolean checkedOut = metadata.isOurs() && git.branch().equals(Optional.of(branch));
-    if ((tip.isPresent() && !mayAdvance(tip.get(), head))
-        || (!checkedOut
-            && git.run("worktree", "list", "--porcelain")
-                .lines()
-                .anyMatch(("branch " + ref)::equals))) {
-      throw ErrorCode.CONFLICT.exception(
-          "The branch '" + branch + "' is checked out, or holds other work. Choose another name.");
+    try {
+      Optional<Git> user = separateRepositoryOfUser();
+      Git repository = user.orElse(workspace);
+      boolean checkedOut =
+          user.isEmpty()
+              && metadata.isOurs()
+              && workspace.branch().equals(Optional.of(asked.branch()));
+      if (!checkedOut) {
+        checkNotCheckedOut(repository);
+      }
+      SessionHistory history = readHistory();
+      String tree = writeTree(history);
+      if (user.isPresent()) {
+        new ObjectTransfer(workspace, repository)
+            .send(
+                Stream.concat(Stream.of(tree), Stream.ofNullable(history.head())).toList(),
+                history.bases(),
+                copy.emptyTemporary());
+      }
+      return moveBranch(repository, checkedOut, history, tree);
+    } finally {
+      copy.emptyTemporary();
     }
-    String commit =
-        commit(
-            Stream.concat(tip.stream(), head.stream()).toList(),
-            requireNonNullElse(asked.message(), defaultMessage));
-    git.run("update-ref", ref, commit, local.orElse(""));
-    if (checkedOut) {
-      git.run("reset", "--quiet");
-    }
-    if (asked.push()) {
-      new Origin(remotes).push(git, metadata.workspace(), commit, branch, copy.emptyTemporary());
-    }
-    return new WorkspacePublished(branch, commit, asked.push());
   }
 
-  /** In a user's repository, a branch from before the session is not the session's to move. */
-  private boolean mayAdvance(String tip, Optional<String> head) {
-    String base = metadata.base();
-    return git.run("cat-file", "commit", tip).lines().anyMatch(trailer::equals)
-        || (head.isPresent()
-            && git.isAncestor(tip, head.get())
-            && (metadata.workspace().kind() == Workspace.Kind.CLONE
-                || base == null
-                || !git.isAncestor(tip, base)));
+  /** A worktree's branch belongs in the user's repository, even if it has one of its own. */
+  private Optional<Git> separateRepositoryOfUser() {
+    if (metadata.workspace().kind() != Workspace.Kind.WORKTREE) {
+      return Optional.empty();
+    }
+    Git user =
+        workspace.unconfinedAt(
+            workspaces.roots.resolve(requireNonNull(metadata.workspace().path())));
+    return user.commonDirectory().equals(workspace.commonDirectory())
+        ? Optional.empty()
+        : Optional.of(user);
   }
 
-  private String commit(List<String> ancestors, String message) {
-    String tree = Patches.writeTree(git, copy.emptyTemporary());
-    List<String> parents =
-        ancestors.stream()
+  /** A worktree that is gone does not count, nor does this session's own on an earlier worker. */
+  private void checkNotCheckedOut(Git repository) {
+    for (String listed : repository.run("worktree", "list", "--porcelain").split("\n\n", -1)) {
+      List<String> lines = listed.lines().toList();
+      if (lines.contains("branch " + ref)
+          && lines.stream().noneMatch(line -> line.startsWith("prunable"))
+          && !lines.get(0).endsWith("/" + copy.session + "/work")) {
+        throw ErrorCode.CONFLICT.exception(
+            "The branch '%s' is checked out. Choose another name.".formatted(asked.branch()));
+      }
+    }
+  }
+
+  private SessionHistory readHistory() {
+    return new SessionHistory(
+        workspace.commitOf("HEAD").orElse(null),
+        Stream.concat(
+                Stream.ofNullable(CurrentBase.of(workspace, metadata)),
+                Stream.ofNullable(metadata.base()))
             .distinct()
-            .filter(
-                commit ->
-                    ancestors.stream()
-                        .noneMatch(other -> !other.equals(commit) && git.isAncestor(commit, other)))
+            .toList(),
+        workspace
+            .ask("rev-list", "-g", "HEAD", "--")
+            .orElse("")
+            .lines()
+            .collect(Collectors.toSet()),
+        metadata.workspace().kind() == Workspace.Kind.CLONE,
+        "Drover-Session: " + copy.session);
+  }
+
+  /** Stores the workspace's files as a tree, unless a commit of that tree would be wrong. */
+  private String writeTree(SessionHistory history) {
+    Git top = workspace.at(WorkingTree.topOf(workspace));
+    UnfinishedWork unfinished = new UnfinishedWork(top);
+    unfinished.checkSettled();
+    String tree =
+        WorkingTree.toCommit(new LfsContent(workspace).withFilter(), copy.emptyTemporary()).write();
+    unfinished.checkInnerRepositories(tree, history.bases(), workspace.directory());
+    new LfsContent(top).checkNoneIsRaw(firstOrEmptyTree(top, history.bases()), tree);
+    return tree;
+  }
+
+  private WorkspacePublished moveBranch(
+      Git repository, boolean checkedOut, SessionHistory history, String tree) {
+    OriginRemote origin =
+        new OriginRemote(repository, metadata.workspace(), workspaces.remotes, copy);
+    PublishedCommits published = new PublishedCommits(workspaces.blobs.store(), copy.session);
+    BranchRules rules =
+        new BranchRules(repository, asked.branch(), history, published.on(asked.branch()));
+    BranchRules.Tips tips =
+        new BranchRules.Tips(
+            repository.commitOf(ref).orElse(null),
+            trackedIn(repository).orElse(null),
+            asked.push() ? origin.fetch(ref).orElse(null) : null,
+            checkedOut);
+    List<String> parents =
+        asked.replace() ? rules.parentsToReplace(tips) : rules.parentsToAdd(tips);
+    String commit = commit(repository, tree, parents, history.trailer(), rules.ownAmong(tips));
+
+    // A workspace with a repository of its own may have fetched more than the user has.
+    List<String> foreign =
+        Stream.concat(tips.notCheckedOut(), trackedIn(workspace).stream())
+            .distinct()
+            .filter(tip -> repository.isAncestor(tip, commit) && !rules.isOwn(tip))
             .toList();
-    if (parents.size() == 1 && git.run("rev-parse", parents.get(0) + "^{tree}").equals(tree)) {
+    published.add(new PublishedCommits.Entry(asked.branch(), commit, history.head(), foreign));
+    repository.run(
+        "update-ref",
+        "-m",
+        "drover publish",
+        ref,
+        commit,
+        tips.local() == null ? "" : tips.local());
+    if (checkedOut) {
+      new LfsContent(workspace).withFilter().run("reset", "--quiet");
+    }
+
+    Optional<String> droppedHere = droppedBy(repository, commit, tips.local());
+    if (!asked.push()) {
+      return result(commit, false, droppedHere, null);
+    }
+    Optional<String> droppedThere = droppedBy(repository, commit, tips.remote());
+    try {
+      origin.push(commit, asked.branch(), droppedThere.orElse(null));
+      return result(commit, true, droppedThere.or(() -> droppedHere), null);
+    } catch (DroverException e) {
+      return halfSuccess(commit, droppedHere, e);
+    }
+  }
+
+  private Optional<String> trackedIn(Git repository) {
+    return repository.commitOf("refs/remotes/origin/" + asked.branch());
+  }
+
+  private Optional<String> droppedBy(Git repository, String commit, @Nullable String tip) {
+    return Optional.ofNullable(tip)
+        .filter(earlier -> asked.replace() && !repository.isAncestor(earlier, commit));
+  }
+
+  /** Finds or makes the commit. {@code earlier} are the branch's tips that the session made. */
+  private String commit(
+      Git repository, String tree, List<String> parents, String trailer, List<String> earlier) {
+    if (parents.size() == 1
+        && repository.run("rev-parse", parents.get(0) + "^{tree}").equals(tree)) {
       if (parents.get(0).equals(metadata.base())) {
         throw ErrorCode.CONFLICT.exception(
             "The session has changed nothing, so there is nothing to publish.");
       }
       return parents.get(0);
     }
-    List<String> command =
-        new ArrayList<>(List.of("commit-tree", tree, "-m", message, "-m", trailer));
-    parents.forEach(parent -> command.addAll(List.of("-p", parent)));
-    return withAnAuthor().run(command.toArray(String[]::new));
+    String text =
+        asked.message() == null || asked.message().isBlank()
+            ? CommitMessage.describing(
+                repository,
+                firstOrEmptyTree(repository, parents),
+                tree,
+                request.site().settings().title())
+            : asked.message().stripTrailing();
+    String message = text + "\n\n" + trailer;
+    StringBuilder headers = new StringBuilder("tree " + tree + "\n");
+    List<String> command = new ArrayList<>(List.of("commit-tree", tree));
+    for (String parent : parents) {
+      headers.append("parent ").append(parent).append('\n');
+      command.addAll(List.of("-p", parent));
+    }
+    for (String tip : earlier) {
+      String stored = repository.run("cat-file", "commit", tip);
+      if (stored.startsWith(headers + "author ") && stored.endsWith("\n\n" + message)) {
+        return tip;
+      }
+    }
+    return withAnAuthor(repository)
+        .withInput((message + "\n").getBytes(UTF_8))
+        .run(command.toArray(String[]::new));
   }
 
-  private Git withAnAuthor() {
+  private WorkspacePublished halfSuccess(
+      String commit, Optional<String> replaced, DroverException cause) {
+    String message =
+        "Committed %s to the branch '%s', but the push failed. %s"
+            .formatted(commit, asked.branch(), cause.getMessage());
+    if (!request.readsPushError()) {
+      throw new DroverException(cause.code(), message, cause);
+    }
+    return result(commit, false, replaced, new Failure(cause.code(), message));
+  }
+
+  private WorkspacePublished result(
+      String commit, boolean pushed, Optional<String> replaced, @Nullable Failure pushError) {
+    return new WorkspacePublished(
+        asked.branch(), commit, pushed, null, replaced.orElse(null), pushError);
+  }
+
+  private static String firstOrEmptyTree(Git git, List<String> commits) {
+    return commits.isEmpty() ? git.run("mktree") : commits.get(0);
+  }
+
+  private static Git withAnAuthor(Git git) {
     return git.ask("config", "user.email").isPresent()
         ? git
         : git.with("GIT_CONFIG_PARAMETERS", "'user.name=Drover' 'user.email=drover@localhost'");

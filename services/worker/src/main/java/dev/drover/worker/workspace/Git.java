@@ -119,6 +119,11 @@ final class Git {
     return commands.checked(Path.of(run("rev-parse", "--show-toplevel")));
   }
 
+  /** The git directory that all of the repository's worktrees share, with links followed. */
+  Path commonDirectory() {
+    return Path.of(run("rev-parse", "--path-format=absolute", "--git-common-dir"));
+  }
+
   /** A file of the repository's own, such as its {@code index}. */
   Path pathOf(String name) {
     return commands.checked(directory.resolve(run("rev-parse", "--git-path", name)));

@@ -128,6 +128,11 @@ final class LocalCopy {
     return root.resolve("tmp");
   }
 
+  /** A repository that signs in to the remote for a moment. No sandbox sees it. */
+  Path standIn() {
+    return root.resolve("stand-in");
+  }
+
   /** Empties that directory, and returns it. */
   Path emptyTemporary() {
     return Disk.emptyDirectory(temporary());

@@ -2,7 +2,6 @@ package dev.drover.worker.workspace;
 
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
 import dev.drover.model.CheckpointId;
 import dev.drover.model.DroverException;
@@ -16,7 +15,6 @@ import dev.drover.model.event.Payload.Notice;
 import dev.drover.model.event.Payload.ToolCompleted;
 import dev.drover.model.event.Payload.ToolOutput;
 import dev.drover.model.event.Payload.ToolStarted;
-import dev.drover.model.event.Settings;
 import dev.drover.model.event.Workspace;
 import dev.drover.model.internal.ErrorCode;
 import dev.drover.model.session.Edit;
@@ -114,7 +112,6 @@ public final class WorkspaceRequests {
 
   /** Returns what {@link WorkerRequest.WorkspaceRequest} says of each. */
   public Object answer(WorkerRequest.WorkspaceRequest question) {
-    Settings settings = question.site().settings();
     LocalCopy.Metadata metadata = upToDate(RestorePoint.of(question.site()), unheard -> {});
     if (question instanceof WorkerRequest.CheckEditable editable) {
       return Files.exists(editor(metadata).check(editable.path()), NOFOLLOW_LINKS);
@@ -129,10 +126,7 @@ public final class WorkspaceRequests {
           "The session's workspace was not a git repository when it began. Start a session in one, or with --scratch.");
     }
     if (question instanceof WorkerRequest.Publish publish) {
-      return new BranchPublisher(copy, metadata, commands, workspaces.remotes)
-          .publish(
-              publish.publication(),
-              requireNonNullElse(settings.title(), "Work of " + settings.agent()));
+      return new BranchPublisher(copy, metadata, commands, workspaces, publish).publish();
     }
     WorkspaceDiffs diffs = new WorkspaceDiffs(copy, metadata, commands, workspaces);
     if (question instanceof WorkerRequest.Compare compare) {
@@ -250,6 +244,7 @@ public final class WorkspaceRequests {
             copy.work(),
             copy.state(),
             copy.temporary(),
+            copy.standIn(),
             copy.cache(),
             copy.sandbox(),
             copy.baseFilesList(),

@@ -19,6 +19,7 @@ import dev.drover.worker.redact.Secrets;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletionException;
@@ -32,6 +33,7 @@ final class WorkerDisk implements AutoCloseable {
   final Path work;
   final Blobs blobs;
   final List<Payload> events = new ArrayList<>();
+  final Map<String, String> variables = new HashMap<>();
   private final ProcessEngine engine = ProcessEngine.create(Ids.random());
   private final Workspaces workspaces;
 
@@ -39,6 +41,8 @@ final class WorkerDisk implements AutoCloseable {
   WorkerDisk(Path directory, String name, int checkpointBytes) {
     home = Disk.privateDirectory(directory.resolve(name + " home"));
     work = directory.resolve(name).resolve("sessions/s_1/work");
+    variables.putAll(
+        Map.of("PATH", System.getenv("PATH"), "HOME", home.toString(), "GIT_CONFIG_NOSYSTEM", "1"));
     blobs = new Blobs(new DirectoryStore(directory.resolve("blobs")));
     workspaces =
         new Workspaces(
@@ -56,17 +60,7 @@ final class WorkerDisk implements AutoCloseable {
   CommandRunner commands() {
     return new CommandRunner(
         engine,
-        () ->
-            new CommandEnvironment(
-                Map.of(
-                    "PATH",
-                    System.getenv("PATH"),
-                    "HOME",
-                    home.toString(),
-                    "GIT_CONFIG_NOSYSTEM",
-                    "1"),
-                Secrets.NONE,
-                null),
+        () -> new CommandEnvironment(Map.copyOf(variables), Secrets.NONE, null),
         Duration.ofMinutes(1));
   }
 

@@ -102,8 +102,8 @@ class WorkspaceTest {
     }
     assertThatThrownBy(() -> publish(workspace, "a..b", false))
         .hasMessageContaining("no name that git takes");
-    assertThatThrownBy(() -> publish(workspace, "fix", true))
-        .hasMessageContaining("no remote 'origin'");
+    assertThat(publish(workspace, "fix", true).pushError().message())
+        .contains("no remote 'origin'");
   }
 
   @Test
