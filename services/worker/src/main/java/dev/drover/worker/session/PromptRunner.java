@@ -16,6 +16,7 @@ import dev.drover.model.event.Payload.InteractionResolved;
 import dev.drover.model.event.Payload.Notice;
 import dev.drover.model.event.Payload.PromptDropped;
 import dev.drover.model.event.Payload.TurnCompleted;
+import dev.drover.model.event.Workspace;
 import dev.drover.model.session.Order;
 import dev.drover.model.session.Prompt;
 import dev.drover.worker.provision.AgentProvider;
@@ -175,6 +176,7 @@ final class PromptRunner {
       return CompletableFuture.failedFuture(new CancellationException());
     }
     return provisionedHost(turns ? prompt.id() : null, cancelled)
+        .thenCompose(agent -> beginTurn(prompt.id(), cancelled).thenApply(begun -> agent))
         .thenCompose(
             agent ->
                 prepare(prompt, briefing || needsDigest)
@@ -184,6 +186,21 @@ final class PromptRunner {
                           needsDigest = false;
                           agent.prompt(whole);
                         }));
+  }
+
+  private CompletableFuture<?> beginTurn(PromptId turn, CompletableFuture<Void> cancelled) {
+    if (!open.settings().turns() || open.settings().workspace().kind() != Workspace.Kind.WORKTREE) {
+      return CompletableFuture.completedFuture(null);
+    }
+    Consumer<Payload> events = event -> loop.execute(() -> listener.onEvent(turn, event));
+    return onLoop(
+        workspace.submit(
+            requireNonNull(hostedAgent).secrets(),
+            cancelled,
+            requests -> {
+              requests.beginTurn(events);
+              return turn;
+            }));
   }
 
   /** Ends a prompt that never reached the agent. With no failure, it was cancelled. */

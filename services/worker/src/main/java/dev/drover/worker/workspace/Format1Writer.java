@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import dev.drover.model.CheckpointId;
 import dev.drover.model.DroverException;
 import dev.drover.model.event.Payload.CheckpointSaved;
-import dev.drover.model.event.Workspace;
 import dev.drover.platform.blobs.ObjectStore;
 import dev.drover.platform.checkpoint.Checkpoints;
 import dev.drover.platform.checkpoint.Format1Packer;
@@ -14,6 +13,7 @@ import dev.drover.platform.checkpoint.Manifest.Area;
 import dev.drover.platform.checkpoint.Manifest.Item;
 import dev.drover.platform.disk.Disk;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -91,10 +91,12 @@ final class Format1Writer {
   }
 
   /**
-   * A checkpoint holds HEAD's commits. A worktree's other branches are in the user's repository.
+   * A checkpoint holds HEAD's commits. A linked worktree's other branches are in the user's
+   * repository.
    */
   private boolean hasOtherCommits() {
-    return metadata.workspace().kind() == Workspace.Kind.CLONE
+    return metadata.start() != null
+        && Files.isDirectory(copy.work().resolve(".git"))
         && !git.run(
                 "rev-list",
                 "-1",

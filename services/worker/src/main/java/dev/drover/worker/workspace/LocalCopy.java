@@ -58,6 +58,10 @@ final class LocalCopy {
           v, workspace, directory, start, setUp, saved, other.toString(), Set.of(), edited, origin);
     }
 
+    Metadata from(Base base) {
+      return new Metadata(v, workspace, directory, start, setUp, saved, home, memory, edited, base);
+    }
+
     Metadata afterSetUp() {
       return new Metadata(
           v, workspace, directory, start, true, saved, home, memory, edited, origin);
@@ -121,6 +125,11 @@ final class LocalCopy {
   /** Exists from a restore until the next checkpoint. */
   Path restoredFile() {
     return root.resolve("restored");
+  }
+
+  /** What the worker knows of a worktree session's repository. No sandbox sees it. */
+  Path worktreeState() {
+    return root.resolve("worktree");
   }
 
   /** Where a job keeps files for a moment. */

@@ -61,8 +61,8 @@ final class WorkspaceFactory {
     if (workspace.kind() == Workspace.Kind.WORKTREE) {
       base = source().recreate(requireNonNull(saved).base());
       restorer.commits(git, copy.emptyTemporary());
-      // The branches are the user's, and a checkpoint moves none of them.
-      git.run("checkout", "--quiet", "--detach", requireNonNullElse(saved.head(), "HEAD"));
+      new Worktrees(copy, workspace, commands, workspaces)
+          .checkOut(requireNonNullElse(saved.head(), "HEAD"));
       restorer.changes(git, copy.emptyTemporary());
     } else if (workspace.kind() == Workspace.Kind.CLONE) {
       base = source().recreate(requireNonNull(saved).base());

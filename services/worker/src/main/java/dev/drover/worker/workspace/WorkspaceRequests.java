@@ -24,7 +24,6 @@ import dev.drover.platform.checkpoint.Checkpoints;
 import dev.drover.platform.checkpoint.Manifest;
 import dev.drover.platform.disk.Disk;
 import dev.drover.platform.inbox.WorkerRequest;
-import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -46,12 +45,14 @@ public final class WorkspaceRequests {
   private final CommandRunner commands;
   private final Workspaces workspaces;
   private final Blobs blobs;
+  private final WorktreeUpkeep worktree;
 
   WorkspaceRequests(LocalCopy copy, CommandRunner commands, Workspaces workspaces) {
     this.copy = copy;
     this.commands = commands;
     this.workspaces = workspaces;
     this.blobs = workspaces.blobs;
+    this.worktree = new WorktreeUpkeep(copy, commands, workspaces.roots);
   }
 
   /**
@@ -101,10 +102,17 @@ public final class WorkspaceRequests {
     return files.stream().map(editor(copy.metadata().orElseThrow())::attach).toList();
   }
 
+  /** Comes after {@link #prepare}, and before each prompt reaches the agent. */
+  public void beginTurn(Consumer<Payload> events) {
+    local().ifPresent(metadata -> worktree.turnBegins(metadata, events));
+  }
+
   /** Empty if the workspace was never made. */
   public Optional<CheckpointSaved> save(CheckpointId id, ConversationFiles conversation) {
+    Optional<LocalCopy.Metadata> local = local();
+    local.ifPresent(worktree::turnEnded);
     Optional<CheckpointSaved> saved =
-        copy.metadata().map(metadata -> checkpointWriter(metadata).save(id, conversation));
+        local.map(metadata -> checkpointWriter(metadata).save(id, conversation));
     Disk.delete(copy.restoredFile());
     copy.metadataFile().toFile().setLastModified(System.currentTimeMillis());
     return saved;
@@ -135,9 +143,14 @@ public final class WorkspaceRequests {
     return diffs.patch(DiffScope.ALL);
   }
 
+  /** Takes the worktree of a session that has stopped off the user's list. Its work stays. */
+  public void unlinkWorktree() {
+    local().ifPresent(worktree::unlink);
+  }
+
   /** Deletes the copy if the checkpoint holds all of it. */
   public void discardIfSavedAs(CheckpointId accepted) {
-    copy.metadata()
+    local()
         .filter(
             metadata ->
                 metadata.saved() != null
@@ -153,9 +166,14 @@ public final class WorkspaceRequests {
         .ifPresent(
             metadata -> {
               deleteConversation(metadata);
+              worktree.forget(metadata, copy.root);
               remove(metadata);
             });
     Disk.delete(copy.root);
+  }
+
+  private Optional<LocalCopy.Metadata> local() {
+    return copy.metadata().map(worktree::settle);
   }
 
   private LocalCopy.Metadata upToDate(RestorePoint restorePoint, Consumer<Payload> events) {
@@ -181,7 +199,7 @@ public final class WorkspaceRequests {
     if (workspace.kind() == Workspace.Kind.DIRECTORY) {
       workspaces.roots.resolve(requireNonNull(workspace.path()));
     }
-    LocalCopy.Metadata local = copy.metadata().orElse(null);
+    LocalCopy.Metadata local = local().orElse(null);
     if (local != null && !local.isBehind(latest) && Files.isDirectory(Path.of(local.directory()))) {
       return local;
     }
@@ -205,14 +223,7 @@ public final class WorkspaceRequests {
   private void retire(LocalCopy.Metadata stale, Consumer<Payload> events) {
     if (Files.isDirectory(copy.work()) && checkpointWriter(stale).hasUnsavedWork()) {
       Path aside = copy.root.resolve("unsaved-" + System.currentTimeMillis());
-      try {
-        Files.move(copy.work(), aside);
-      } catch (IOException e) {
-        throw Disk.failure("move", copy.work(), e);
-      }
-      if (stale.workspace().kind() == Workspace.Kind.WORKTREE) {
-        Git.in(aside, commands).ask("worktree", "repair");
-      }
+      worktree.moveAside(stale, aside);
       String notice =
           "This worker had older files of the session that no checkpoint holds. They are in "
               + aside
@@ -234,12 +245,7 @@ public final class WorkspaceRequests {
 
   private void remove(LocalCopy.Metadata metadata) {
     Disk.delete(copy.metadataFile());
-    String repository =
-        metadata.workspace().kind() == Workspace.Kind.WORKTREE ? metadata.workspace().path() : null;
-    if (repository != null && workspaces.roots.has(repository)) {
-      Git.in(workspaces.roots.resolve(repository), commands)
-          .ask("worktree", "remove", "--force", copy.work().toString());
-    }
+    worktree.forget(metadata, copy.work());
     Stream.of(
             copy.work(),
             copy.state(),

@@ -20,7 +20,6 @@ import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
@@ -113,18 +112,14 @@ public final class Workspaces implements AutoCloseable {
     return copies().map(LocalCopy::sandbox).filter(Files::isDirectory).toList();
   }
 
-  /**
-   * Blocks. What an agent in a sandbox may write to: for a worktree, also the repository's own
-   * files.
-   */
+  /** Blocks. What an agent in a sandbox may write to. Only a directory session gets a user's. */
   public List<Path> placesOf(SessionId session, Workspace workspace) {
     LocalCopy copy = copyOf(session);
-    Stream<Path> users = Stream.ofNullable(workspace.path()).filter(roots::has).map(roots::resolve);
-    return Stream.concat(
-            Stream.of(copy.work(), Disk.privateDirectory(copy.state())),
-            workspace.kind() == Workspace.Kind.WORKTREE
-                ? users.flatMap(path -> repositoryOf(path).stream())
-                : users)
+    Stream<Path> users =
+        Stream.ofNullable(workspace.path())
+            .filter(path -> workspace.kind() == Workspace.Kind.DIRECTORY && roots.has(path))
+            .map(roots::resolve);
+    return Stream.concat(Stream.of(copy.work(), Disk.privateDirectory(copy.state())), users)
         .toList();
   }
 
@@ -169,14 +164,6 @@ public final class Workspaces implements AutoCloseable {
     } catch (DroverException damaged) {
       return Optional.empty();
     }
-  }
-
-  private Optional<Path> repositoryOf(Path directory) {
-    return Stream.iterate(directory, Objects::nonNull, Path::getParent)
-        .map(parent -> parent.resolve(".git"))
-        .filter(Files::exists)
-        .findFirst()
-        .filter(git -> roots.has(git.toString()));
   }
 
   private Stream<LocalCopy> copies() {
