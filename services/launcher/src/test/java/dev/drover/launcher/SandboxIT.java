@@ -87,6 +87,32 @@ class SandboxIT {
   }
 
   @Test
+  void aWorktreeSeesNoOtherSessionsCommitsButFollowsItsTargetAndIsPublished() {
+    Path repository = machine.home.resolve("team");
+    String commit = "git -c user.name=a -c user.email=a@b commit -q --allow-empty -m ";
+    machine
+        .exec("sh", "-ec", "git init -qb main ../team; cd ../team;" + commit + "first")
+        .succeeds();
+    Workspace place = Workspace.worktree(repository.toString());
+    server.answer(
+        NewSession.of("shell").withWorkspace(place), commit + "hosted; git branch hosted");
+    server.answer(SANDBOXED.withWorkspace(place), commit + "sandboxed; git branch sandboxed");
+
+    Watched session = server.start(SANDBOXED.withWorkspace(place));
+    String look = look(repository.resolve(".git")) + "git log --all --reflog --format=%s";
+    assertThat(session.turn(look).text()).isEqualTo("first");
+
+    machine.exec("sh", "-ec", "cd ../team;" + commit + "second").succeeds();
+    session.turn(
+        "echo ours >ours; git add .;"
+            + commit
+            + "ours; git -c user.name=a -c user.email=a@b rebase -q main");
+    machine.drover("publish", session.id.value(), "--branch=fix").succeeds();
+    assertThat(machine.exec("git", "-C", "../team", "log", "--format=%s", "fix").succeeds())
+        .isEqualTo("ours\nsecond\nfirst\n");
+  }
+
+  @Test
   void theGitThatSavesAWorkspaceRunsInTheSandboxToo() {
     Path repository = machine.home.resolve("repository");
     machine

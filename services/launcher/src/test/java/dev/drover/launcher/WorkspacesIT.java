@@ -3,6 +3,7 @@ package dev.drover.launcher;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.drover.launcher.rig.Eventually;
 import dev.drover.launcher.rig.GitServer;
 import dev.drover.launcher.rig.Machine;
@@ -76,14 +77,34 @@ class WorkspacesIT {
         .contains("setup.txt");
     assertThat(server.get("/v1/sessions/" + id + "/files?path=../copy.json").problem())
         .isEqualTo("404 file_not_found");
+    assertThat(sh("git worktree list")).contains(id);
     machine.drover("stop", id).succeeds();
+    Eventually.patiently().until(() -> !sh("git worktree list").contains(id));
+    assertThat(machine.drover("diff", id).succeeds()).contains(" one\n+two\n", "+ready\n");
+    assertThat(machine.drover("files", id, "a.txt").succeeds()).isEqualTo("one\ntwo\n");
     String commit = machine.drover("publish", id, "--branch=fix", "-m", "Add two").succeeds();
     assertThat(sh("git log -1 --format='%H%n%s' fix")).isEqualTo(commit + "Add two\n");
 
     machine.drover("delete", id).succeeds();
     assertThat(server.get("/v1/sessions/" + id).problem()).isEqualTo("404 session_not_found");
-    Eventually.patiently().until(() -> !sh("git worktree list").contains(id));
     assertThat(sh("git show fix:a.txt; git status -s")).isEqualTo("one\ntwo\n");
+  }
+
+  @Test
+  void aFinishedTaskLeavesTheUsersListOfWorktreesAndKeepsItsWork() {
+    JsonNode task =
+        server
+            .post(
+                "/v1/tasks",
+                "{'agent': 'shell', 'payload': 'git checkout -qb task; echo done >task.txt', 'wait': true, 'workspace': {'kind': 'worktree', 'path': '%s'}}"
+                    .formatted(machine.work))
+            .json();
+    String id = task.path("id").asText();
+    assertThat(task.has("diff")).as("%s", task).isTrue();
+
+    Eventually.patiently().until(() -> !sh("git worktree list").contains(id));
+    machine.drover("publish", id, "--branch=task").succeeds();
+    assertThat(sh("git show task:task.txt")).isEqualTo("done\n");
   }
 
   @Test

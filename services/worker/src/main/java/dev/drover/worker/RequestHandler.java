@@ -95,9 +95,22 @@ final class RequestHandler {
     if (task instanceof WorkerRequest.CheckPath look) {
       return CompletableFuture.runAsync(() -> disk.look(look.path()), workspaces.threads());
     }
+    if (task instanceof WorkerRequest.Unlink unlink) {
+      return unlink(unlink.session());
+    }
     return task instanceof WorkerRequest.Discard discard
         ? discard(discard.session(), discard.ifSavedAs())
         : CompletableFuture.completedFuture(null);
+  }
+
+  /** It waits for the agent to end, and for its last checkpoint. */
+  private CompletableFuture<?> unlink(SessionId session) {
+    CommandRunner commands =
+        workspaces.newCommandRunner(() -> provisioner.commandEnvironmentOf(session));
+    return sessions
+        .whenAbsent(session)
+        .thenCompose(
+            absent -> workspaces.submit(session, commands, WorkspaceRequests::unlinkWorktree));
   }
 
   /** A deleted session's copy waits for its agent to end. Any other is left alone while in use. */

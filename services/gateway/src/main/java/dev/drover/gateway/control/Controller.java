@@ -145,6 +145,7 @@ public final class Controller implements SessionLog.Listener {
       return;
     }
     orders.onChange(change);
+    orders.unlinkIfStopped(change, fleet);
     if (change.altersState()) {
       step(session, SlotPlan.NONE);
     }

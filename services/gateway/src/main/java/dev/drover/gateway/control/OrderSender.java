@@ -7,12 +7,14 @@ import dev.drover.gateway.store.PublishedEvent;
 import dev.drover.model.CheckpointId;
 import dev.drover.model.Incarnation;
 import dev.drover.model.SessionId;
+import dev.drover.model.event.Workspace;
 import dev.drover.model.session.Lease;
 import dev.drover.model.session.Order;
 import dev.drover.model.session.Session;
 import dev.drover.platform.inbox.InboxMessage;
 import dev.drover.platform.inbox.WorkerRequest;
 import dev.drover.platform.members.Fleet;
+import dev.drover.platform.members.Format;
 import dev.drover.platform.members.Membership;
 import dev.drover.platform.members.Role;
 import dev.drover.platform.members.WorkerReport;
@@ -96,6 +98,22 @@ final class OrderSender {
     }
   }
 
+  /** Any worker may have a copy. One that misses this lists its copy as a leftover later. */
+  void unlinkIfStopped(Change change, Fleet fleet) {
+    Session session = change.after();
+    Session before = change.before();
+    if (session.phase() == Session.Phase.STOPPED
+        && (before == null || !before.hasStopped())
+        && session.settings().workspace().kind() == Workspace.Kind.WORKTREE) {
+      fleet
+          .live(Role.WORKER)
+          .filter(worker -> worker.knows(Format.UNLINK_1))
+          .forEach(
+              worker ->
+                  messenger.tell(worker.incarnation(), new WorkerRequest.Unlink(session.id())));
+    }
+  }
+
   void forget(SessionId session) {
     progress.remove(session);
   }
@@ -150,7 +168,12 @@ final class OrderSender {
         session -> {
           if (session.phase() == Session.Phase.DELETED) {
             messenger.tell(worker, new WorkerRequest.Discard(id, null));
-          } else if (expired != null) {
+            return;
+          }
+          if (session.phase() == Session.Phase.STOPPED && copy.linked()) {
+            messenger.tell(worker, new WorkerRequest.Unlink(id));
+          }
+          if (expired != null) {
             boolean isLatest = expired.equals(session.continuity().checkpoint());
             log.query(store -> isLatest || store.hasCheckpoint(id, expired))
                 .onFailure(failure -> faults.retrying(OrderSender.class, id, failure))

@@ -22,7 +22,9 @@ import dev.drover.model.json.Json;
 import dev.drover.model.session.Session;
 import dev.drover.model.usage.Prices;
 import dev.drover.platform.inbox.InboxMessage;
+import dev.drover.platform.inbox.WorkerRequest;
 import dev.drover.platform.members.Fleet;
+import dev.drover.platform.members.Format;
 import dev.drover.platform.members.Member;
 import dev.drover.platform.members.Member.Presence;
 import dev.drover.platform.members.Role;
@@ -32,6 +34,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.junit.jupiter.api.AfterEach;
@@ -48,6 +51,7 @@ class ControllerTest {
   private static final Member W1 = worker("w1", 1, Presence.LIVE);
 
   private final List<InboxMessage> inbox = new CopyOnWriteArrayList<>();
+  private final List<WorkerRequest.Task> tasks = new CopyOnWriteArrayList<>();
   private GatewayRig rig;
   private Controller controller;
 
@@ -59,7 +63,11 @@ class ControllerTest {
         new WorkerMessenger(
             context,
             (worker, key, value) -> {
-              inbox.add(Json.read(value, InboxMessage.class));
+              if (WorkerRequest.isKey(key)) {
+                tasks.add(Json.read(value, WorkerRequest.class).task());
+              } else {
+                inbox.add(Json.read(value, InboxMessage.class));
+              }
               return CompletableFuture.completedFuture(0);
             });
     controller =
@@ -228,6 +236,32 @@ class ControllerTest {
     after(Faults.MEMORY);
     assertThat(last(bad, InteractionResolved.class).by()).isEqualTo("deadline");
     assertThat(rig.faults.problem()).isEmpty();
+  }
+
+  @Test
+  void aStoppedSessionsWorktreeIsUnlinkedAtOnceAndAgainIfAWorkerStillHasIt() {
+    SessionId id =
+        rig.create(
+            "s_1", "\"agent\":\"bot\",\"workspace\":{\"kind\":\"worktree\",\"path\":\"/code\"}");
+    List<WorkerReport.StoredWorkspace> linked =
+        List.of(new WorkerReport.StoredWorkspace(id, null, true));
+    Member holder =
+        new Member(
+            Role.WORKER,
+            W1.incarnation(),
+            Presence.LIVE,
+            Json.with(W1.report(), "leftovers", linked),
+            null,
+            Set.of(Format.UNLINK_1));
+    fleetIs(GATEWAY, worker("released", 1, Presence.LIVE), holder);
+    assertThat(tasks).isEmpty();
+
+    rig.append(id, new ControlRequested(ControlRequested.Action.STOP, "user", null));
+    rig.settle();
+    assertThat(tasks).containsExactly(new WorkerRequest.Unlink(id));
+
+    fleetIs(GATEWAY, holder);
+    assertThat(tasks).hasSize(2).containsOnly(new WorkerRequest.Unlink(id));
   }
 
   private SessionId prompted(String name, String settings) {

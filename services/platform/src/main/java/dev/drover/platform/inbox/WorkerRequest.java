@@ -50,6 +50,7 @@ public record WorkerRequest(int v, long incarnation, String id, Task task) {
     @JsonSubTypes.Type(name = "drain", value = Drain.class),
     @JsonSubTypes.Type(name = "look", value = CheckPath.class),
     @JsonSubTypes.Type(name = "discard", value = Discard.class),
+    @JsonSubTypes.Type(name = "unlink", value = Unlink.class),
     @JsonSubTypes.Type(name = "diff", value = Diff.class),
     @JsonSubTypes.Type(name = "compare", value = Compare.class),
     @JsonSubTypes.Type(name = "files", value = Browse.class),
@@ -73,6 +74,9 @@ public record WorkerRequest(int v, long incarnation, String id, Task task) {
    *     deleted
    */
   public record Discard(SessionId session, @Nullable CheckpointId ifSavedAs) implements Task {}
+
+  /** The session has stopped for good, so take its worktree off the user's list. */
+  public record Unlink(SessionId session) implements Task {}
 
   /** A task that gets a {@link Reply}. */
   public sealed interface Request extends Task {}

@@ -20,6 +20,9 @@ public enum Format {
   /** Requests to publish that may say {@code replace}. */
   PUBLISH_2("publish/2"),
 
+  /** The request {@code unlink}, for the worktree of a session that has stopped. */
+  UNLINK_1("unlink/1"),
+
   /** A workspace's {@code submodules} and {@code lfs}, which an earlier release would ignore. */
   WORKSPACE_2("workspace/2");
 

@@ -89,8 +89,10 @@ public record WorkerReport(
 
   /**
    * A copy on the worker's disk, and its checkpoint if it has been unused for long enough to go.
+   *
+   * @param linked it may be a linked worktree of a user's repository
    */
-  public record StoredWorkspace(SessionId id, @Nullable CheckpointId expired) {}
+  public record StoredWorkspace(SessionId id, @Nullable CheckpointId expired, boolean linked) {}
 
   /**
    * An agent that the worker knows.

@@ -143,9 +143,16 @@ public final class WorkspaceRequests {
     return diffs.patch(DiffScope.ALL);
   }
 
-  /** Takes the worktree of a session that has stopped off the user's list. Its work stays. */
-  public void unlinkWorktree() {
+  /**
+   * Takes the worktree of a session that has stopped off the user's list, and keeps its work.
+   * Returns whether there was one.
+   */
+  public boolean unlinkWorktree() {
+    if (!WorktreeUpkeep.mayBeLinked(copy)) {
+      return false;
+    }
     local().ifPresent(worktree::unlink);
+    return true;
   }
 
   /** Deletes the copy if the checkpoint holds all of it. */

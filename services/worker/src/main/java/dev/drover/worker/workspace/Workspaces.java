@@ -139,7 +139,9 @@ public final class Workspaces implements AutoCloseable {
         .map(
             copy ->
                 new WorkerReport.StoredWorkspace(
-                    copy.session, expiredCheckpointOf(copy, unusedSince).orElse(null)))
+                    copy.session,
+                    expiredCheckpointOf(copy, unusedSince).orElse(null),
+                    WorktreeUpkeep.mayBeLinked(copy)))
         .toList();
   }
 

@@ -36,7 +36,11 @@ final class WorktreeUnlinker {
     this.copy = copy;
     this.commands = commands;
     this.draft = copy.worktreeState().resolve("draft");
-    this.planFile = copy.worktreeState().resolve("unlinking.json");
+    this.planFile = planFileOf(copy);
+  }
+
+  static Path planFileOf(LocalCopy copy) {
+    return copy.worktreeState().resolve("unlinking.json");
   }
 
   void unlink(LinkedWorktree worktree) {

@@ -33,6 +33,12 @@ final class WorktreeUpkeep {
     this.unlinker = new WorktreeUnlinker(copy, commands);
   }
 
+  /** Also true of a copy whose unlinking a crash has cut short. */
+  static boolean mayBeLinked(LocalCopy copy) {
+    return Files.isRegularFile(copy.work().resolve(".git"), NOFOLLOW_LINKS)
+        || Files.exists(WorktreeUnlinker.planFileOf(copy));
+  }
+
   /**
    * Comes before any git on a copy. A sandbox cannot reach the user's repository, so a worktree
    * that an earlier release linked to it gets a repository of its own.
