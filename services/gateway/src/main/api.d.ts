@@ -610,6 +610,23 @@ export interface paths {
         patch: operations["update"];
         trace?: never;
     };
+    "/v1/sessions/{session}/changes": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the files that the session or a turn changed, against the current base */
+        get: operations["changes"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/sessions/{session}/diff": {
         parameters: {
             query?: never;
@@ -764,6 +781,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/sessions/{session}/patch": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get a diff as `diff` does, but refuse an unknown parameter */
+        get: operations["patch"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/sessions/{session}/prompts": {
         parameters: {
             query?: never;
@@ -811,6 +845,40 @@ export interface paths {
         /** Commit the session's work to a branch */
         post: operations["publish"];
         delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/sessions/{session}/requests": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the diffs, reads and publishes that are running, with their progress */
+        get: operations["requests"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/sessions/{session}/requests/{request}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** Cancel a running diff, read or publish */
+        delete: operations["cancelRequest"];
         options?: never;
         head?: never;
         patch?: never;
@@ -1347,6 +1415,26 @@ export interface components {
              * @example 30m
              */
             time?: string;
+        };
+        /** @description One file of a diff. */
+        ChangedFile: {
+            /** @description From the top of the repository; a name that is not UTF-8 is quoted as git quotes it. */
+            path: string;
+            /** @description Where a renamed file was. */
+            oldPath?: string;
+            /**
+             * @description What happened to it. `mode`: Only its executable bit has changed.
+             * @enum {string}
+             */
+            status: "added" | "deleted" | "mode" | "modified" | "renamed";
+            /** @description Lines. */
+            added: number;
+            /** @description Lines. */
+            removed: number;
+            /** @description It has no lines to count. */
+            binary: boolean;
+            /** @description Why its content was not compared, and is in no patch. */
+            omitted?: string;
         };
         /** @description The workspace and the agent's memory are in the blob store. `bytes` were new to it. */
         CheckpointSaved: {
@@ -2286,6 +2374,24 @@ export interface components {
             by: string;
             message?: string;
         };
+        /** @description A request about a session's workspace that a worker has not yet answered. */
+        RunningRequest: {
+            id: string;
+            session: string;
+            /** @description Such as `diff`, `files`, `edit` or `publish`. */
+            kind: string;
+            /** @description Who asked. */
+            by: string;
+            worker: string;
+            /** @description A sentence on what the worker is doing for it, or is waiting for. */
+            doing: string;
+            /** @description How long it has taken so far. */
+            seconds: number;
+        };
+        /** @description What workers are doing for a session, oldest first. A request is listed within a second. */
+        RunningRequests: {
+            requests: components["schemas"]["RunningRequest"][];
+        };
         /** @description One event, and its text around the match. */
         SearchHit: {
             session: string;
@@ -2331,7 +2437,7 @@ export interface components {
              * @enum {string}
              */
             state: "idle" | "parked" | "pending" | "running" | "stopped" | "waiting";
-            /** @description Why it is pending, or why it stopped. */
+            /** @description Why it is pending, why it stopped, or why it has no workspace. */
             reason?: string;
             agent: string;
             /** @description False for a line agent, whose prompts start no turn. */
@@ -2402,6 +2508,8 @@ export interface components {
             approvalTimeout?: string;
             /** @description Lets the session's agent dispatch tasks. */
             delegation?: components["schemas"]["Delegation"];
+            /** @description Why it has no workspace, until a later prompt makes one. */
+            workspaceError?: components["schemas"]["Failure"];
         };
         /** @description A worker's incarnation becomes the owner, for the epoch in the envelope. */
         SessionAssigned: {
@@ -2919,6 +3027,7 @@ export type Assignment = components['schemas']['Assignment'];
 export type Blob = components['schemas']['Blob'];
 export type BrowserToken = components['schemas']['BrowserToken'];
 export type Budget = components['schemas']['Budget'];
+export type ChangedFile = components['schemas']['ChangedFile'];
 export type CheckpointSaved = components['schemas']['CheckpointSaved'];
 export type ControlRequested = components['schemas']['ControlRequested'];
 export type ConversationUpdated = components['schemas']['ConversationUpdated'];
@@ -2991,6 +3100,8 @@ export type RegistryPage = components['schemas']['RegistryPage'];
 export type ResumeRequest = components['schemas']['ResumeRequest'];
 export type Rotation = components['schemas']['Rotation'];
 export type Ruling = components['schemas']['Ruling'];
+export type RunningRequest = components['schemas']['RunningRequest'];
+export type RunningRequests = components['schemas']['RunningRequests'];
 export type SearchHit = components['schemas']['SearchHit'];
 export type SearchPage = components['schemas']['SearchPage'];
 export type Secret = components['schemas']['Secret'];
@@ -3035,6 +3146,7 @@ export type Webhook = components['schemas']['Webhook'];
 export type WebhookList = components['schemas']['WebhookList'];
 export type WorkerList = components['schemas']['WorkerList'];
 export type Workspace = components['schemas']['Workspace'];
+export type WorkspaceChanges = components['schemas']['WorkspaceChanges'];
 export type WorkspaceEdited = components['schemas']['WorkspaceEdited'];
 export type ResponseProblem = components['responses']['Problem'];
 export type ParameterKey = components['parameters']['key'];
@@ -4167,9 +4279,46 @@ export interface operations {
             default: components["responses"]["Problem"];
         };
     };
+    changes: {
+        parameters: {
+            query?: {
+                /** @description Only what this finished turn changed. */
+                turn?: string;
+                /** @description Only this file or directory, by its name before or after a rename. */
+                path?: string;
+                /** @description What the session's files are compared with; a turn needs none. `first`: The commit that the session began at. `current`: Where the work now branches from its target. A rebase or a merge moves it. */
+                base?: "current" | "first";
+            };
+            header?: never;
+            path: {
+                session: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description It has succeeded. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["WorkspaceChanges"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
     diff: {
         parameters: {
-            query?: never;
+            query?: {
+                /** @description Only what this finished turn changed. */
+                turn?: string;
+                /** @description Only this file or directory, by its name before or after a rename. */
+                path?: string;
+                /** @description What the session's files are compared with; a turn needs none. `first`: The commit that the session began at. `current`: Where the work now branches from its target. A rebase or a merge moves it. */
+                base?: "current" | "first";
+            };
             header?: never;
             path: {
                 session: string;
@@ -4469,6 +4618,36 @@ export interface operations {
             default: components["responses"]["Problem"];
         };
     };
+    patch: {
+        parameters: {
+            query?: {
+                /** @description Only what this finished turn changed. */
+                turn?: string;
+                /** @description Only this file or directory, by its name before or after a rename. */
+                path?: string;
+                /** @description What the session's files are compared with; a turn needs none. `first`: The commit that the session began at. `current`: Where the work now branches from its target. A rebase or a merge moves it. */
+                base?: "current" | "first";
+            };
+            header?: never;
+            path: {
+                session: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The file. Over a WebSocket or gRPC, a blob of it. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "text/plain": string;
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
     prompts: {
         parameters: {
             query?: never;
@@ -4574,6 +4753,53 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Published"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    requests: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                session: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description It has succeeded. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RunningRequests"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    cancelRequest: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                session: string;
+                request: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description It has succeeded. */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Status"];
                 };
             };
             default: components["responses"]["Problem"];

@@ -13,6 +13,7 @@ type Identity = Api["Identity"];
 type Installation = Api["Installation"];
 type Interaction = Api["Interaction"];
 type Login = Api["Login"];
+type RunningRequest = Api["RunningRequest"];
 type Session = Api["Session"];
 type Stats = Api["Stats"];
 type Tokens = Api["Usage"];

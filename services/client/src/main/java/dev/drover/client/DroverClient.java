@@ -21,6 +21,7 @@ import dev.drover.model.api.Pairing;
 import dev.drover.model.api.PromptQueue;
 import dev.drover.model.api.Publication;
 import dev.drover.model.api.Receipt;
+import dev.drover.model.api.RunningRequest;
 import dev.drover.model.api.SearchPage;
 import dev.drover.model.api.SessionChange;
 import dev.drover.model.api.SessionPage;
@@ -65,6 +66,8 @@ public final class DroverClient {
 
   private record Workers(List<WorkerView> workers) {}
 
+  private record Requests(List<RunningRequest> requests) {}
+
   private DroverClient(Transport transport) {
     this.transport = transport;
   }
@@ -82,6 +85,16 @@ public final class DroverClient {
   /** The listener hears the cause, once, of a request that has been repeated for five seconds. */
   public DroverClient onDelay(Consumer<DroverException> listener) {
     transport.onDelay(listener);
+    return this;
+  }
+
+  /**
+   * The listener hears, on the calling thread, each new thing that a worker does for a request
+   * about a workspace that takes over a second. Such a request has no time limit here. To cancel a
+   * read, interrupt its thread.
+   */
+  public DroverClient onProgress(Consumer<RunningRequest> listener) {
+    transport.onProgress(listener);
     return this;
   }
 
@@ -252,6 +265,16 @@ public final class DroverClient {
 
   public WorkspacePublished publish(SessionId id, Publication publication) {
     return transport.post(path(id) + "/publish", publication, WorkspacePublished.class);
+  }
+
+  /** The diffs, reads and publishes that have been running for a second or more. */
+  public List<RunningRequest> requests(SessionId id) {
+    return transport.get(path(id) + "/requests", Requests.class).requests();
+  }
+
+  /** Returns at once. The request's own caller hears how it ended. */
+  public void cancelRequest(SessionId id, String request) {
+    transport.delete(path(id) + "/requests/" + Transport.encode(request));
   }
 
   /** Takes the route's query parameters: after, before, tail, limit and deltas. */

@@ -2,10 +2,12 @@ package dev.drover.client;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.drover.model.DroverException;
 import dev.drover.model.Ids;
+import dev.drover.model.api.RunningRequest;
 import dev.drover.model.json.Json;
 import dev.drover.model.json.MalformedJsonException;
 import java.io.IOException;
@@ -25,7 +27,9 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import java.util.concurrent.ExecutionException;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
@@ -36,6 +40,7 @@ import org.jspecify.annotations.Nullable;
 /** HTTP to one gateway: the token, problems as exceptions, and trying again. */
 final class Transport {
   private static final Duration ANSWER_PATIENCE = Duration.ofSeconds(30);
+  private static final long FIRST_PAUSE_MILLIS = 50;
   private static final Duration MAX_BACKOFF = Duration.ofSeconds(1);
   private static final Duration NOTICEABLE = Duration.ofSeconds(5);
   private static final String UNREACHABLE = "unreachable";
@@ -60,6 +65,7 @@ final class Transport {
   private volatile boolean reached;
 
   private volatile Consumer<DroverException> onDelay = cause -> {};
+  private volatile Consumer<RunningRequest> onProgress = request -> {};
 
   Transport(URI gateway, String token, Duration patience) {
     if (gateway.getHost() == null
@@ -172,19 +178,25 @@ final class Transport {
     onDelay = listener;
   }
 
+  void onProgress(Consumer<RunningRequest> listener) {
+    onProgress = listener;
+  }
+
   /** Repeats an attempt for as long as its failure may pass, and patience lasts. */
   <T> T persist(Supplier<T> attempt) {
-    long deadline = System.nanoTime() + patience.toNanos();
-    long noticeable = System.nanoTime() + NOTICEABLE.toNanos();
+    long since = System.nanoTime();
     boolean told = false;
-    for (long pause = 50; ; pause = Math.min(2 * pause, MAX_BACKOFF.toMillis())) {
+    for (long pause = FIRST_PAUSE_MILLIS; ; pause = Math.min(2 * pause, MAX_BACKOFF.toMillis())) {
       try {
         return attempt.get();
       } catch (DroverException e) {
-        if (!reached || !mayPass(e) || System.nanoTime() > deadline) {
+        // The first attempt may have reported progress for minutes, which uses up no patience.
+        since = pause == FIRST_PAUSE_MILLIS ? System.nanoTime() : since;
+        long waited = System.nanoTime() - since;
+        if (!reached || !mayPass(e) || waited >= patience.toNanos()) {
           throw e;
         }
-        if (!told && System.nanoTime() > noticeable) {
+        if (!told && waited > NOTICEABLE.toNanos()) {
           told = true;
           onDelay.accept(e);
         }
@@ -232,27 +244,49 @@ final class Transport {
   private HttpRequest.Builder request(String path) {
     return HttpRequest.newBuilder(URI.create(base + path))
         .timeout(ANSWER_PATIENCE)
+        .header("Accept", "*/*, " + ProgressLines.TYPE)
         .header("Authorization", authorization);
   }
 
   private byte[] send(HttpRequest request) {
-    HttpResponse<byte[]> response;
+    ProgressLines lines = new ProgressLines();
+    CompletableFuture<HttpResponse<byte[]>> exchange =
+        http.sendAsync(request, lines::subscriberFor);
     try {
-      response = http.send(request, HttpResponse.BodyHandlers.ofByteArray());
-    } catch (IOException e) {
+      CompletableFuture.anyOf(exchange, lines.begun()).get();
+      reached = true;
+      if (lines.begun().isDone()) {
+        return resultIn(lines.awaitOutcome(ANSWER_PATIENCE, onProgress));
+      }
+      HttpResponse<byte[]> response = exchange.get();
+      if (response.statusCode() >= 300) {
+        throw problem(response.statusCode(), response.body());
+      }
+      return response.body();
+    } catch (ExecutionException e) {
       // Past the connection itself, a write may have arrived, and must be asked about again.
       reached |=
-          !(e instanceof ConnectException)
+          !(e.getCause() instanceof ConnectException)
               && request.headers().firstValue("Idempotency-Key").isPresent();
+      throw unreachable(requireNonNullElse(e.getCause(), e));
+    } catch (IOException e) {
       throw unreachable(e);
     } catch (InterruptedException e) {
       throw interrupted(e);
+    } finally {
+      // If it is not over, this hangs up, which cancels a read.
+      exchange.cancel(true);
     }
-    reached = true;
-    if (response.statusCode() >= 300) {
-      throw problem(response.statusCode(), response.body());
+  }
+
+  private byte[] resultIn(JsonNode outcome) {
+    JsonNode error = outcome.get("error");
+    if (error != null) {
+      throw problem(error.path("status").asInt(), Json.bytes(error));
     }
-    return response.body();
+    return outcome.has("download")
+        ? get("/v1/blobs/" + encode(outcome.at("/download/blob").asText()), List.of())
+        : Json.bytes(outcome.path("result"));
   }
 
   private DroverException problem(int status, byte[] body) {

@@ -159,7 +159,9 @@ public final class Gateway implements AutoCloseable {
     Sender sender = resources.add(cluster.lossySender("orders"));
     WorkerMessenger messenger =
         new WorkerMessenger(
-            context, (worker, key, value) -> sender.send(topics.inbox(worker), key, value));
+            context,
+            (worker, key, value) -> sender.send(topics.inbox(worker), key, value),
+            WorkerMessenger.PATIENCE);
     resources.add(messenger.listen(cluster, onFatal));
     SettingsLog settingsLog = resources.add(new SettingsLog(cluster, sender, onFatal));
     // It joins only now, so that it is given no partitions while it is still catching up.

@@ -7,6 +7,7 @@ import dev.drover.gateway.access.RateLimiter;
 import dev.drover.gateway.access.SessionTokens;
 import dev.drover.gateway.access.StreamPermits;
 import dev.drover.gateway.control.Controller;
+import dev.drover.gateway.control.LongRequests;
 import dev.drover.gateway.control.OrphanStopper;
 import dev.drover.gateway.face.ApiTable;
 import dev.drover.gateway.face.OperationRunner;
@@ -41,6 +42,7 @@ import dev.drover.gateway.sessions.SessionLookup;
 import dev.drover.gateway.sessions.SessionQueries;
 import dev.drover.gateway.sessions.SessionQuota;
 import dev.drover.gateway.sessions.SettingsUpdates;
+import dev.drover.gateway.sessions.WorkspaceAdmission;
 import dev.drover.gateway.setup.RemoteRegistry;
 import dev.drover.gateway.setup.Setup;
 import dev.drover.gateway.store.EventPage;
@@ -56,17 +58,20 @@ import dev.drover.gateway.webhook.Webhooks;
 import dev.drover.gateway.workspace.Diffs;
 import dev.drover.gateway.workspace.FileEdits;
 import dev.drover.gateway.workspace.Publications;
+import dev.drover.gateway.workspace.RequestControls;
 import dev.drover.gateway.workspace.Workspaces;
 import dev.drover.model.SessionId;
 import dev.drover.platform.Resources;
 import dev.drover.platform.blobs.Blobs;
 import dev.drover.platform.blobs.UploadLedger;
 import dev.drover.platform.config.TracingSettings;
+import dev.drover.platform.inbox.WorkerRequest;
 import dev.drover.platform.kafka.CompactedTopic;
 import dev.drover.platform.log.Trimmer;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
 import java.util.ArrayList;
@@ -78,6 +83,7 @@ import org.apache.kafka.common.TopicPartition;
 final class Wiring {
   private static final int CATCH_UP_EVENTS = 1000;
   private static final int CATCH_UP_BYTES = 256 * 1024;
+  private static final Duration REPEAT_REQUESTS = Duration.ofSeconds(5);
 
   final Controller controller;
   final FleetDirectory directory;
@@ -193,7 +199,19 @@ final class Wiring {
     SessionQuota quota = new SessionQuota(replica, settings.limits().sessionsPerUser());
     SessionCreation creation =
         feature(
-            new SessionCreation(replica, writer, queries, directory, admission, quota, setup::vet));
+            new SessionCreation(
+                replica,
+                writer,
+                queries,
+                directory,
+                admission,
+                quota,
+                setup::vet,
+                new WorkspaceAdmission(
+                    context.owner(),
+                    controller::fleet,
+                    kafka.messenger(),
+                    WorkerRequest.CheckWorkspace.PATIENCE)));
     SessionCommands commands = feature(new SessionCommands(sessions, writer, directory, admission));
     SettingsUpdates updates =
         feature(new SettingsUpdates(sessions, writer, queries, creation, directory));
@@ -201,8 +219,12 @@ final class Wiring {
     feature(new Forks(context, kafka.cluster(), blobs, sessions, creation, updates));
     feature(new EventQueries(replica, sessions));
 
+    LongRequests requests =
+        new LongRequests(context.owner(), kafka.messenger(), clock, REPEAT_REQUESTS);
+    kafka.messenger().observe(requests::onReply);
+    feature(new RequestControls(sessions, directory, kafka.messenger(), requests));
     Workspaces workspaces =
-        feature(new Workspaces(context, sessions, directory, kafka.messenger(), blobs));
+        feature(new Workspaces(context, sessions, directory, kafka.messenger(), requests, blobs));
     feature(new FileEdits(context, replica, sessions, writer, workspaces, blobs, poller));
     Diffs diffs = feature(new Diffs(context, replica, workspaces, blobs));
     feature(new Publications(replica, writer, workspaces));

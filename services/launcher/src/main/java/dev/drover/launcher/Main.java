@@ -22,6 +22,7 @@ import dev.drover.launcher.commands.ParkCommand;
 import dev.drover.launcher.commands.PublishCommand;
 import dev.drover.launcher.commands.PutCommand;
 import dev.drover.launcher.commands.QueueCommand;
+import dev.drover.launcher.commands.RequestsCommand;
 import dev.drover.launcher.commands.RestartCommand;
 import dev.drover.launcher.commands.ResumeCommand;
 import dev.drover.launcher.commands.RunCommand;
@@ -99,6 +100,7 @@ import picocli.CommandLine.ScopeType;
       FilesCommand.class,
       PutCommand.class,
       PublishCommand.class,
+      RequestsCommand.class,
       DispatchCommand.class,
       TaskCommand.class,
       SessionsCommand.class,

@@ -49,7 +49,7 @@ class AccessMatrixIT {
   private static final Set<String> FOR_MEMBERS =
       words("create dispatch upload projects project chat");
   private static final Set<String> READING =
-      words("get events subscribe prompts diff patch changes files export trace task");
+      words("get events subscribe prompts requests diff patch changes files export trace task");
   private static final Set<String> FOR_AGENTS =
       words(
           "me mcp socket agents dispatch list task cancelTask get events subscribe diff patch changes files blob");

@@ -2,6 +2,7 @@ package dev.drover.launcher;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.drover.launcher.rig.Eventually;
@@ -10,9 +11,9 @@ import dev.drover.launcher.rig.Machine;
 import dev.drover.launcher.rig.Program;
 import dev.drover.launcher.rig.Server;
 import dev.drover.launcher.rig.Watched;
+import dev.drover.model.DroverException;
 import dev.drover.model.Ids;
 import dev.drover.model.api.NewSession;
-import dev.drover.model.event.Failure;
 import dev.drover.model.event.Payload.WorkspacePublished;
 import dev.drover.model.event.Workspace;
 import java.io.IOException;
@@ -144,14 +145,17 @@ class WorkspacesIT {
   }
 
   @Test
-  void aCloneThatCannotBeMadeFailsItsTurnWithTheReason() {
-    Function<Workspace, Failure> failure =
+  void aCloneThatCannotBeMadeIsRefusedWithTheReason() {
+    Function<Workspace, DroverException> refusal =
         workspace ->
-            server.start(NewSession.of("shell").withWorkspace(workspace)).turn("true").error();
-    assertThat(failure.apply(Workspace.cloneOf(remote.url + "/team/app.git")).message())
-        .contains("Cannot read a repository", "Username");
+            catchThrowableOfType(
+                DroverException.class,
+                () -> server.start(NewSession.of("shell").withWorkspace(workspace)));
+    Workspace app = Workspace.cloneOf(remote.url + "/team/app.git");
+    assertThat(refusal.apply(app)).hasMessageContainingAll("if it is private", "Username");
+    assertThat(refusal.apply(app.withCredential("hob")).code()).isEqualTo("unknown_credential");
     for (String other : List.of("/team-not/app.git", "/team/../team-not/app.git")) {
-      assertThat(failure.apply(Workspace.cloneOf(remote.url + other).withCredential("hub")).code())
+      assertThat(refusal.apply(Workspace.cloneOf(remote.url + other).withCredential("hub")).code())
           .isEqualTo("credential_not_allowed");
     }
   }

@@ -3,16 +3,13 @@ package dev.drover.worker;
 import dev.drover.model.CheckpointId;
 import dev.drover.model.DroverException;
 import dev.drover.model.SessionId;
-import dev.drover.model.event.Failure;
 import dev.drover.model.internal.ErrorCode;
-import dev.drover.model.json.Json;
 import dev.drover.platform.inbox.WorkerRequest;
 import dev.drover.worker.provision.SessionProvisioner;
 import dev.drover.worker.readiness.Logins;
 import dev.drover.worker.readiness.Probes;
 import dev.drover.worker.session.Failures;
 import dev.drover.worker.session.HostedSessions;
-import dev.drover.worker.session.SessionWorkspace;
 import dev.drover.worker.workspace.CommandRunner;
 import dev.drover.worker.workspace.WorkspaceRequests;
 import dev.drover.worker.workspace.Workspaces;
@@ -34,6 +31,7 @@ final class RequestHandler {
   private final Workspaces workspaces;
   private final SessionProvisioner provisioner;
   private final HostedSessions sessions;
+  private final RunningRequests running;
   private final Probes probes;
   private final Logins logins;
   private final DiskReport disk;
@@ -44,6 +42,7 @@ final class RequestHandler {
       Workspaces workspaces,
       SessionProvisioner provisioner,
       HostedSessions sessions,
+      RunningRequests running,
       Probes probes,
       Logins logins,
       DiskReport disk,
@@ -51,17 +50,28 @@ final class RequestHandler {
     this.workspaces = workspaces;
     this.provisioner = provisioner;
     this.sessions = sessions;
+    this.running = running;
     this.probes = probes;
     this.logins = logins;
     this.disk = disk;
     this.replies = replies;
   }
 
+  void run(WorkerRequest request) {
+    if (request.task() instanceof WorkerRequest.WorkspaceRequest question) {
+      running.accept(request.id(), question, request.watch());
+    } else if (request.task() instanceof WorkerRequest.Cancel cancel) {
+      running.cancel(cancel.request());
+    } else {
+      runBriefly(request);
+    }
+  }
+
   /**
    * A busy worker refuses a request that awaits a reply. It drops any other, which comes again if
    * it matters.
    */
-  void run(WorkerRequest request) {
+  private void runBriefly(WorkerRequest request) {
     if (!room.tryAcquire()) {
       reply(
           request,
@@ -81,10 +91,14 @@ final class RequestHandler {
 
   private CompletableFuture<?> start(WorkerRequest.Task task) {
 
-    if (task instanceof WorkerRequest.WorkspaceRequest question) {
-      WorkerRequest.WorkspaceSource site = question.site();
-      return new SessionWorkspace(site.session(), site.settings(), workspaces, provisioner)
-          .submit(requests -> requests.answer(question));
+    if (task instanceof WorkerRequest.CheckWorkspace check) {
+      return CompletableFuture.runAsync(
+              () ->
+                  workspaces.check(
+                      check.workspace(),
+                      () -> provisioner.commandEnvironmentOfAgent(check.agent())),
+              workspaces.threads())
+          .thenApply(passed -> true);
     }
     if (task instanceof WorkerRequest.Probe probe) {
       return probes.run(probe);
@@ -144,11 +158,9 @@ final class RequestHandler {
     DroverException why = failure == null ? null : Failures.explain(failure);
     if (request.task() instanceof WorkerRequest.Request) {
       replies.accept(
-          new WorkerRequest.Reply(
-              WorkerRequest.FORMAT,
-              request.id(),
-              result == null ? null : Json.tree(result),
-              why == null ? null : new Failure(why.code(), String.valueOf(why.getMessage()))));
+          why == null
+              ? WorkerRequest.Reply.of(request.id(), result)
+              : WorkerRequest.Reply.failed(request.id(), why));
     } else if (why != null) {
       LOG.warn("A request from a gateway failed. {}", why.getMessage());
     }

@@ -2,8 +2,10 @@ package dev.drover.worker;
 
 import dev.drover.agent.Catalog;
 import dev.drover.agent.process.ProcessEngine;
+import dev.drover.model.Daemons;
 import dev.drover.model.Ids;
 import dev.drover.model.json.Json;
+import dev.drover.platform.RepeatingTasks;
 import dev.drover.platform.Resources;
 import dev.drover.platform.blobs.Blobs;
 import dev.drover.platform.capabilities.Capabilities;
@@ -26,6 +28,7 @@ import dev.drover.worker.provision.WorkerSandboxes;
 import dev.drover.worker.readiness.AgentAvailability;
 import dev.drover.worker.readiness.Logins;
 import dev.drover.worker.readiness.Probes;
+import dev.drover.worker.redact.Secrets;
 import dev.drover.worker.session.HostedSession;
 import dev.drover.worker.session.HostedSessions;
 import dev.drover.worker.session.SessionLog;
@@ -34,6 +37,8 @@ import java.nio.file.Path;
 import java.time.InstantSource;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
 import java.util.function.Consumer;
 
 /** Makes the parts of one worker, gives each what it needs, and joins the fleet. Used once. */
@@ -142,17 +147,13 @@ final class Wiring {
         resources.add(
             new DiskReport(
                 workspaces, settings.retention(), sessions::isHosting, clock, this::beatNow));
+    Consumer<WorkerRequest.Reply> reply =
+        answer -> replies.send(cluster.topics().replies(), answer.id(), Json.bytes(answer));
+    RunningRequests running = runningRequests(workspaces, provider, log, reply);
     // Orders may follow the first heartbeat at once, so the inbox is open before it.
     followInbox(
         sessions,
-        new RequestHandler(
-            workspaces,
-            provider,
-            sessions,
-            probes,
-            logins,
-            disk,
-            reply -> replies.send(cluster.topics().replies(), reply.id(), Json.bytes(reply))));
+        new RequestHandler(workspaces, provider, sessions, running, probes, logins, disk, reply));
     Membership membership =
         resources.add(
             Membership.joinAsWorker(
@@ -162,6 +163,32 @@ final class Wiring {
     resources.add(sessions);
     resources.add(membership::announceLeaving);
     return new Worker(resources, sessions, membership);
+  }
+
+  private RunningRequests runningRequests(
+      Workspaces workspaces,
+      SessionProvisioner provider,
+      SessionLog log,
+      Consumer<WorkerRequest.Reply> replies) {
+    workspaces.clearReads();
+    RunningRequests running =
+        new RunningRequests(
+            settings.id(),
+            question ->
+                workspaces.answer(
+                    question,
+                    () ->
+                        provider.commandEnvironmentOf(
+                            question.site().session(), question.site().settings(), Secrets.NONE)),
+            log,
+            replies,
+            settings.workspaces().timeout(),
+            clock);
+    ScheduledExecutorService timer =
+        Executors.newSingleThreadScheduledExecutor(Daemons.named("drover-requests"));
+    resources.add(timer::shutdownNow);
+    RepeatingTasks.schedule(timer, RunningRequests.TICK, RunningRequests.TICK, running::tick);
+    return running;
   }
 
   private void followInbox(HostedSessions sessions, RequestHandler requests) {

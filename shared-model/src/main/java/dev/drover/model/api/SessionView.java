@@ -12,6 +12,7 @@ import dev.drover.model.event.Access;
 import dev.drover.model.event.Assignment;
 import dev.drover.model.event.Budget;
 import dev.drover.model.event.Delegation;
+import dev.drover.model.event.Failure;
 import dev.drover.model.event.Lineage;
 import dev.drover.model.event.OnLost;
 import dev.drover.model.event.Payload.InteractionRequested;
@@ -35,7 +36,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * A session as the API shows it.
  *
- * @param reason why it is pending, or why it stopped
+ * @param reason why it is pending, why it stopped, or why it has no workspace
  * @param turns false for a line agent, whose prompts start no turn
  * @param checkpoint the latest checkpoint's id
  * @param turn the running turn
@@ -45,6 +46,7 @@ import org.jspecify.annotations.Nullable;
  * @param workedMillis what counts against a budget's time, but for the current stretch of work
  * @param sharedWith by user. {@code *} is everyone.
  * @param parent the session whose agent dispatched it, and with which it stops
+ * @param workspaceError why it has no workspace, until a later prompt makes one
  */
 public record SessionView(
     SessionId id,
@@ -86,9 +88,97 @@ public record SessionView(
     @Schema(values = {"view", "control"}) @JsonInclude(JsonInclude.Include.NON_EMPTY)
         Map<String, Access> sharedWith,
     @Nullable SessionId parent,
-    @JsonUnwrapped SessionOptions options) {
+    @JsonUnwrapped SessionOptions options,
+    @Nullable Failure workspaceError) {
 
   private static final int QUEUED_TEXT = 200;
+
+  /**
+   * @deprecated Use the constructor that takes every component.
+   */
+  @Deprecated
+  public SessionView(
+      SessionId id,
+      SessionState state,
+      @Nullable String reason,
+      String agent,
+      boolean turns,
+      Workspace workspace,
+      String approvals,
+      @Nullable String model,
+      @Nullable String mode,
+      @Nullable String reasoning,
+      @Nullable String project,
+      @Nullable String sandbox,
+      @Nullable String title,
+      Map<String, String> labels,
+      Map<String, String> workerSelector,
+      @Nullable OnLost onLost,
+      @Nullable String worker,
+      int epoch,
+      @Nullable CheckpointId checkpoint,
+      @Nullable PromptId turn,
+      List<Queued> queue,
+      List<InteractionRequested> interactions,
+      Usage usage,
+      long firstSeq,
+      long lastSeq,
+      Instant createdAt,
+      Instant updatedAt,
+      List<String> addedSkills,
+      List<String> removedSkills,
+      @Nullable Lineage forkedFrom,
+      @Nullable Assignment task,
+      @Nullable Hold hold,
+      long unpricedTurns,
+      long unpricedTokens,
+      long workedMillis,
+      @Nullable String owner,
+      Map<String, Access> sharedWith,
+      @Nullable SessionId parent,
+      SessionOptions options) {
+    this(
+        id,
+        state,
+        reason,
+        agent,
+        turns,
+        workspace,
+        approvals,
+        model,
+        mode,
+        reasoning,
+        project,
+        sandbox,
+        title,
+        labels,
+        workerSelector,
+        onLost,
+        worker,
+        epoch,
+        checkpoint,
+        turn,
+        queue,
+        interactions,
+        usage,
+        firstSeq,
+        lastSeq,
+        createdAt,
+        updatedAt,
+        addedSkills,
+        removedSkills,
+        forkedFrom,
+        task,
+        hold,
+        unpricedTurns,
+        unpricedTokens,
+        workedMillis,
+        owner,
+        sharedWith,
+        parent,
+        options,
+        null);
+  }
 
   /**
    * @deprecated Use the constructor that takes {@link SessionOptions}.
@@ -361,12 +451,16 @@ public record SessionView(
     Settings settings = session.settings();
     Skills skills = requireNonNullElse(settings.skills(), Skills.NONE);
     Totals totals = prices.total(session.spending());
+    // A turn that runs or waits will try again.
+    Failure workspaceError = session.hasWork() ? null : session.continuity().workspaceError();
+    String obstacle =
+        workspaceError == null ? waitingFor : "It has no workspace. " + workspaceError.message();
     return new SessionView(
         session.id(),
         SessionState.of(session),
         session.phase() == Session.Phase.DELETED
             ? "deleted"
-            : session.hasStopped() ? session.stopReason() : waitingFor,
+            : session.hasStopped() ? session.stopReason() : obstacle,
         settings.agent(),
         settings.turns(),
         settings.workspace(),
@@ -404,7 +498,8 @@ public record SessionView(
         session.by(),
         session.sharedWith(),
         settings.parent(),
-        settings.options());
+        settings.options(),
+        workspaceError);
   }
 
   /** The running turn, or else the one that runs next. */

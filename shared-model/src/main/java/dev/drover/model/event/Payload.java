@@ -428,6 +428,10 @@ public sealed interface Payload {
     public WorkspacePublished(String branch, String commit, boolean pushed) {
       this(branch, commit, pushed, null);
     }
+
+    public WorkspacePublished madeBy(String user) {
+      return new WorkspacePublished(branch, commit, pushed, user, replaced, pushError);
+    }
   }
 
   /** A person has written a file of a parked session, or with no content has deleted it. */

@@ -15,6 +15,11 @@ public final class GitUrls {
 
   private GitUrls() {}
 
+  /** Whether it names a path on the worker. */
+  public static boolean isLocal(String url) {
+    return url.startsWith("/") || url.startsWith("file://");
+  }
+
   public static boolean hasLogin(String url) {
     return LOGIN.matcher(url).lookingAt();
   }

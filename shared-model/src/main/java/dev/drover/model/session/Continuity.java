@@ -2,6 +2,7 @@ package dev.drover.model.session;
 
 import dev.drover.model.CheckpointId;
 import dev.drover.model.PromptId;
+import dev.drover.model.event.Failure;
 import dev.drover.model.event.OnLost;
 import dev.drover.model.event.TurnStatus;
 import java.util.List;
@@ -18,6 +19,8 @@ import org.jspecify.annotations.Nullable;
  * @param edits what people have changed since the checkpoint, oldest first
  * @param formerAgent whose conversation it has, from a change of agent until the next epoch
  * @param briefingDue its agent has yet to be told of the turns before its own
+ * @param workspaceError why the last attempt to make or restore its workspace failed. No rule reads
+ *     it.
  * @deprecated Internal to Drover. It stays only for compatibility.
  */
 @Deprecated
@@ -28,7 +31,8 @@ public record Continuity(
     int losses,
     List<Edit> edits,
     @Nullable String formerAgent,
-    boolean briefingDue) {
+    boolean briefingDue,
+    @Nullable Failure workspaceError) {
   static final Continuity NONE = new Continuity(null, false, null, 0);
 
   /** A turn that kills its worker must not go on to kill them all. */
@@ -39,17 +43,30 @@ public record Continuity(
     this(checkpoint, unsaved, followUp, losses, List.of(), null, false);
   }
 
+  public Continuity(
+      @Nullable CheckpointId checkpoint,
+      boolean unsaved,
+      @Nullable PromptId followUp,
+      int losses,
+      List<Edit> edits,
+      @Nullable String formerAgent,
+      boolean briefingDue) {
+    this(checkpoint, unsaved, followUp, losses, edits, formerAgent, briefingDue, null);
+  }
+
   /** Whether the checkpoint holds all that its agent has done. */
   public boolean isSaved() {
     return checkpoint != null && !unsaved;
   }
 
   Continuity working() {
-    return new Continuity(checkpoint, true, followUp, losses, edits, formerAgent, briefingDue);
+    return new Continuity(
+        checkpoint, true, followUp, losses, edits, formerAgent, briefingDue, workspaceError);
   }
 
   Continuity savedAs(CheckpointId latest) {
-    return new Continuity(latest, false, followUp, losses, List.of(), formerAgent, briefingDue);
+    return new Continuity(
+        latest, false, followUp, losses, List.of(), formerAgent, briefingDue, workspaceError);
   }
 
   Continuity after(PromptId turn, TurnStatus status, @Nullable OnLost policy) {
@@ -65,11 +82,13 @@ public record Continuity(
         lost ? losses + 1 : 0,
         edits,
         formerAgent,
-        briefingDue);
+        briefingDue,
+        workspaceError);
   }
 
   Continuity withFollowUp(@Nullable PromptId turn) {
-    return new Continuity(checkpoint, unsaved, turn, losses, edits, formerAgent, briefingDue);
+    return new Continuity(
+        checkpoint, unsaved, turn, losses, edits, formerAgent, briefingDue, workspaceError);
   }
 
   Continuity with(Edit latest) {
@@ -78,14 +97,22 @@ public record Continuity(
                 edits.stream().filter(edit -> !edit.path().equals(latest.path())),
                 Stream.of(latest))
             .toList();
-    return new Continuity(checkpoint, unsaved, followUp, losses, all, formerAgent, briefingDue);
+    return new Continuity(
+        checkpoint, unsaved, followUp, losses, all, formerAgent, briefingDue, workspaceError);
   }
 
   Continuity withFormerAgent(@Nullable String agent) {
-    return new Continuity(checkpoint, unsaved, followUp, losses, edits, agent, briefingDue);
+    return new Continuity(
+        checkpoint, unsaved, followUp, losses, edits, agent, briefingDue, workspaceError);
   }
 
   Continuity withBriefing(boolean due) {
-    return new Continuity(checkpoint, unsaved, followUp, losses, edits, formerAgent, due);
+    return new Continuity(
+        checkpoint, unsaved, followUp, losses, edits, formerAgent, due, workspaceError);
+  }
+
+  Continuity withWorkspaceError(@Nullable Failure error) {
+    return new Continuity(
+        checkpoint, unsaved, followUp, losses, edits, formerAgent, briefingDue, error);
   }
 }

@@ -9,6 +9,7 @@ import dev.drover.model.event.Decision;
 import dev.drover.model.event.Event;
 import dev.drover.model.event.Failure;
 import dev.drover.model.event.Payload;
+import dev.drover.model.event.Payload.AgentStarted;
 import dev.drover.model.event.Payload.CheckpointSaved;
 import dev.drover.model.event.Payload.ControlRequested;
 import dev.drover.model.event.Payload.ConversationUpdated;
@@ -24,15 +25,38 @@ import dev.drover.model.event.Payload.TurnStarted;
 import dev.drover.model.event.Payload.UsageUpdated;
 import dev.drover.model.event.TurnStatus;
 import dev.drover.model.event.Usage;
+import dev.drover.model.internal.ErrorCode;
 import dev.drover.model.session.Session.Turn;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** What events do to a session's queue, its turn and its interactions. */
 final class TurnTransitions {
   private static final int RESULT_CHARS = 4000;
+
+  /** A turn fails with one of these codes only if its worker could not get it a workspace. */
+  private static final Set<String> NO_WORKSPACE =
+      codes(
+          ErrorCode.CHECKPOINT_DAMAGED,
+          ErrorCode.CHECKPOINT_MISSING,
+          ErrorCode.CREDENTIAL_NOT_ALLOWED,
+          ErrorCode.DIRECTORY_NOT_ALLOWED,
+          ErrorCode.DIRECTORY_NOT_FOUND,
+          ErrorCode.GIT_FAILED,
+          ErrorCode.NOT_A_REPOSITORY,
+          ErrorCode.REF_NOT_FOUND,
+          ErrorCode.UNKNOWN_CREDENTIAL,
+          ErrorCode.UPGRADE_REQUIRED,
+          ErrorCode.URL_NOT_ALLOWED);
+
+  /**
+   * These mean the same while there is no checkpoint, as a workspace is saved before a turn ends.
+   */
+  private static final Set<String> NO_FIRST_WORKSPACE =
+      codes(ErrorCode.DISK_ERROR, ErrorCode.TIMEOUT);
 
   private final Draft session;
 
@@ -61,7 +85,9 @@ final class TurnTransitions {
     } else if (data instanceof ConversationUpdated updated) {
       session.conversation = updated.id();
     } else if (data instanceof CheckpointSaved saved) {
-      session.continuity = session.continuity.savedAs(saved.id());
+      session.continuity = session.continuity.savedAs(saved.id()).withWorkspaceError(null);
+    } else if (data instanceof AgentStarted) {
+      session.continuity = session.continuity.withWorkspaceError(null);
     } else if (data instanceof InteractionRequested asked) {
       open(asked, event.full() != null);
     } else if (data instanceof InteractionReferred referred) {
@@ -134,12 +160,7 @@ final class TurnTransitions {
       Failure error = end.error();
       session.result =
           new Session.Result(
-              prompt,
-              session.span.lastSeq(),
-              end.status(),
-              error == null
-                  ? null
-                  : new Failure(error.code(), Text.abbreviate(error.message(), RESULT_CHARS)));
+              prompt, session.span.lastSeq(), end.status(), error == null ? null : inShort(error));
     }
     Turn running = session.turn;
     if (running == null || !running.id().equals(prompt)) {
@@ -153,10 +174,31 @@ final class TurnTransitions {
     session.turn = null;
     session.queue = session.queue.stream().map(left -> left.withSteering(false)).toList();
     session.continuity = session.continuity.after(prompt, end.status(), session.settings.onLost());
+    noteWorkspace(end);
     // A briefing twice is better than none, so only a turn that a model has seen counts.
     if (end.status() == TurnStatus.SUCCEEDED || usage.tokens() > 0) {
       session.continuity = session.continuity.withBriefing(false);
     }
+  }
+
+  private void noteWorkspace(TurnCompleted end) {
+    Failure error = end.status() == TurnStatus.FAILED ? end.error() : null;
+    if (end.status() == TurnStatus.SUCCEEDED) {
+      session.continuity = session.continuity.withWorkspaceError(null);
+    } else if (error != null
+        && (NO_WORKSPACE.contains(error.code())
+            || (session.continuity.checkpoint() == null
+                && NO_FIRST_WORKSPACE.contains(error.code())))) {
+      session.continuity = session.continuity.withWorkspaceError(inShort(error));
+    }
+  }
+
+  private static Failure inShort(Failure error) {
+    return new Failure(error.code(), Text.abbreviate(error.message(), RESULT_CHARS));
+  }
+
+  private static Set<String> codes(ErrorCode... codes) {
+    return Stream.of(codes).map(ErrorCode::toString).collect(Collectors.toUnmodifiableSet());
   }
 
   private void obey(ControlRequested control, @Nullable PromptId target) {

@@ -4,9 +4,11 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.SerializationFeature;
 import dev.drover.gateway.loop.Requester;
 import dev.drover.model.Ids;
+import dev.drover.model.api.RunningRequest;
 import dev.drover.model.event.Request;
 import dev.drover.model.json.Json;
 import io.vertx.core.Future;
+import java.util.function.Consumer;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -15,9 +17,14 @@ import org.jspecify.annotations.Nullable;
  *
  * @param traceparent the W3C trace context that came with it
  * @param abandoned completes once nobody waits for the answer, as when the caller has hung up
+ * @param progress hears what a worker is doing for the call
  */
 public record Call(
-    Caller caller, @Nullable String key, @Nullable String traceparent, Future<Void> abandoned) {
+    Caller caller,
+    @Nullable String key,
+    @Nullable String traceparent,
+    Future<Void> abandoned,
+    Consumer<RunningRequest> progress) {
   private static final Pattern TRACEPARENT =
       Pattern.compile("00-[0-9a-f]{32}-[0-9a-f]{16}-[0-9a-f]{2}");
   private static final int MAX_KEY_CHARS = 255;
@@ -31,6 +38,12 @@ public record Call(
         traceparent != null && TRACEPARENT.matcher(traceparent).matches() ? traceparent : null;
   }
 
+  /** For a face that shows no progress. */
+  public Call(
+      Caller caller, @Nullable String key, @Nullable String traceparent, Future<Void> abandoned) {
+    this(caller, key, traceparent, abandoned, unheard -> {});
+  }
+
   /** The name that the log records. */
   public String user() {
     return caller.name();
@@ -38,7 +51,7 @@ public record Call(
 
   /** For slow work that ends with this call. A session's agent takes its owner's share. */
   public Requester requester() {
-    return new Requester(caller.name(), abandoned);
+    return new Requester(caller.name(), abandoned, progress);
   }
 
   /** An id that is new for each call, and the same for its repeats. */

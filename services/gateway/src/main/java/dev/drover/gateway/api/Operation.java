@@ -61,6 +61,8 @@ public record Operation<Q extends Record, R>(
     ADDS_WORK,
     /** The answer may take an hour, so the request is kept alive, and ends with its token. */
     WAITS,
+    /** A worker may take minutes over it. HTTP offers its progress, and it ends with its token. */
+    REPORTS_PROGRESS,
     /** A session's token may ask for it, about that session's children. */
     FOR_AGENTS,
     /** It helps in an outage of Kafka, so it takes a token that was good when that began. */

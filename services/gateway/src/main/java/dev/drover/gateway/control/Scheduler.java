@@ -35,6 +35,7 @@ public final class Scheduler {
    * All of a session that bears on its place.
    *
    * @param pinned its last worker has something that no checkpoint holds
+   * @param saved it has a checkpoint
    */
   public record Needs(
       String agent,
@@ -44,13 +45,27 @@ public final class Scheduler {
       @Nullable String sandbox,
       @Nullable String lastWorker,
       boolean pinned,
-      Set<Format> formats) {
+      Set<Format> formats,
+      boolean saved) {
     public static Needs of(String agent) {
-      return new Needs(agent, Map.of(), null, null, null, null, false, Set.of());
+      return new Needs(agent, Map.of(), null, null, null, null, false, Set.of(), false);
     }
 
     public static Needs of(Session session) {
-      Settings settings = session.settings();
+      return of(
+          session.settings(),
+          session.lastWorker(),
+          session.continuity().unsaved(),
+          session.continuity().checkpoint() != null);
+    }
+
+    /** Those of a session that is yet to be made. */
+    public static Needs of(Settings settings) {
+      return of(settings, null, false, false);
+    }
+
+    private static Needs of(
+        Settings settings, @Nullable String lastWorker, boolean unsaved, boolean saved) {
       Workspace workspace = settings.workspace();
       return new Needs(
           settings.agent(),
@@ -58,9 +73,10 @@ public final class Scheduler {
           workspace.path(),
           workspace.credential(),
           settings.sandbox(),
-          session.lastWorker(),
-          session.continuity().unsaved() || workspace.path() != null,
-          Format.neededFor(workspace));
+          lastWorker,
+          unsaved || workspace.path() != null,
+          Format.neededFor(workspace),
+          saved);
     }
   }
 
@@ -74,20 +90,14 @@ public final class Scheduler {
         fleet
             .all(Role.WORKER)
             .filter(worker -> worker.isLive() || worker.presence() == Member.Presence.UNCONFIRMED)
-            .filter(
-                worker ->
-                    canRun(worker, needs.agent())
-                        && worker.report().hasLabels(needs.labels())
-                        && hasSandbox(worker, needs)
-                        && hasCredential(worker, needs)
-                        && knowsFormats(worker, needs))
+            .filter(worker -> suits(worker, needs) && hasCredential(worker, needs))
             .toList();
     Predicate<Member> isLast = worker -> worker.id().equals(needs.lastWorker());
     List<Member> last = capable.stream().filter(isLast).toList();
     List<Member> candidates =
         !last.isEmpty() && (needs.pinned() || !last.get(0).isLive())
             ? last
-            : withPath(capable, needs);
+            : ableToRestore(withPath(capable, needs), needs, fleet);
     return candidates.stream()
         .filter(worker -> worker.isLive() && load.applyAsInt(worker.id()) < worker.report().slots())
         .min(
@@ -99,6 +109,30 @@ public final class Scheduler {
                 new Wait(
                     reasonToWait(needs, fleet, capable, candidates),
                     candidates.stream().filter(Member::isLive).map(Member::id).toList()));
+  }
+
+  /** Whether it could run the session, apart from the session's directory and git credential. */
+  public static boolean suits(Member worker, Needs needs) {
+    return canRun(worker, needs.agent())
+        && worker.report().hasLabels(needs.labels())
+        && hasSandbox(worker, needs)
+        && knowsFormats(worker, needs);
+  }
+
+  /**
+   * The log does not say which format a checkpoint has. Unless a worker of an earlier release wrote
+   * it, it may be one that such a worker cannot read, so those are the last resort.
+   */
+  private static List<Member> ableToRestore(List<Member> workers, Needs needs, Fleet fleet) {
+    List<Member> upgraded =
+        workers.stream().filter(worker -> worker.knows(Format.CHECKPOINT_2)).toList();
+    boolean isOfFormat1 =
+        fleet
+            .all(Role.WORKER)
+            .anyMatch(
+                worker ->
+                    worker.id().equals(needs.lastWorker()) && !worker.knows(Format.CHECKPOINT_2));
+    return !needs.saved() || isOfFormat1 || upgraded.isEmpty() ? workers : upgraded;
   }
 
   private static boolean canRun(Member worker, String agent) {
@@ -113,7 +147,7 @@ public final class Scheduler {
     return worker.formats().containsAll(needs.formats());
   }
 
-  private static boolean hasCredential(Member worker, Needs needs) {
+  public static boolean hasCredential(Member worker, Needs needs) {
     return needs.credential() == null || worker.report().credentials().contains(needs.credential());
   }
 

@@ -25,8 +25,8 @@ import java.util.function.Consumer;
 
 /** Carries messages to workers' inboxes, and the replies to requests back. */
 public final class WorkerMessenger {
-  /** Less than a client waits for a reply. */
-  private static final Duration PATIENCE = Duration.ofSeconds(25);
+  /** For a quick question. It is less than a client waits for a reply. */
+  public static final Duration PATIENCE = Duration.ofSeconds(25);
 
   private static final long MAX_UNSENT_BYTES = 32 << 20;
   private static final int MAX_PENDING = 1000;
@@ -40,12 +40,21 @@ public final class WorkerMessenger {
 
   private final Context context;
   private final Inboxes inboxes;
+  private final Duration patience;
   private final AtomicLong unsentBytes = new AtomicLong();
   private final Map<String, Pending> open = new HashMap<>();
 
-  public WorkerMessenger(Context context, Inboxes inboxes) {
+  private Consumer<WorkerRequest.Reply> observer = reply -> {};
+
+  public WorkerMessenger(Context context, Inboxes inboxes, Duration patience) {
     this.context = context;
     this.inboxes = inboxes;
+    this.patience = patience;
+  }
+
+  /** The observer hears every record of the replies topic, also those for other gateways. */
+  public void observe(Consumer<WorkerRequest.Reply> replies) {
+    observer = replies;
   }
 
   /** Blocks. Answers arrive for as long as the reader is open. */
@@ -68,27 +77,38 @@ public final class WorkerMessenger {
   }
 
   /**
-   * Fails with {@code worker_unreachable} if no answer comes, in which case the work may yet be
-   * done.
+   * For a quick question. Fails with {@code worker_unreachable} if no answer comes in time, in
+   * which case the work may yet be done.
    */
   public Future<JsonNode> ask(Incarnation worker, WorkerRequest.Request query) {
-    if (open.size() >= MAX_PENDING) {
-      return Future.failedFuture(
-          ErrorCode.OVERLOADED.exception("Too many requests wait for workers. Try again."));
-    }
-    WorkerRequest request = WorkerRequest.of(worker, query);
-    Promise<JsonNode> answer = Promise.promise();
-    open.put(request.id(), new Pending(worker, answer));
+    Promise<JsonNode> answer = open(worker, WorkerRequest.of(worker, query));
     long timer =
-        context.owner().setTimer(PATIENCE.toMillis(), id -> answer.tryFail(unreachable(worker)));
+        context
+            .owner()
+            .setTimer(
+                patience.toMillis(),
+                id ->
+                    answer.tryFail(
+                        ErrorCode.WORKER_UNREACHABLE.exception(
+                            "Worker "
+                                + worker.id()
+                                + " has not answered. It may be busy. Try again.")));
+    return answer.future().andThen(done -> context.owner().cancelTimer(timer));
+  }
+
+  /**
+   * Sends the request, and waits until it is answered, the worker is lost, or the caller fails it.
+   */
+  Promise<JsonNode> open(Incarnation worker, WorkerRequest request) {
+    Promise<JsonNode> answer = Promise.promise();
+    if (open.size() >= MAX_PENDING) {
+      answer.fail(ErrorCode.OVERLOADED.exception("Too many requests wait for workers. Try again."));
+      return answer;
+    }
+    open.put(request.id(), new Pending(worker, answer));
+    answer.future().onComplete(done -> open.remove(request.id()));
     send(worker, request);
-    return answer
-        .future()
-        .andThen(
-            done -> {
-              open.remove(request.id());
-              context.owner().cancelTimer(timer);
-            });
+    return answer;
   }
 
   void send(Incarnation worker, SessionId session, int epoch, InboxMessage.Body body) {
@@ -98,13 +118,13 @@ public final class WorkerMessenger {
         new InboxMessage(InboxMessage.FORMAT, worker.rank(), session, epoch, body));
   }
 
-  void onFleetChange(Fleet fleet) {
+  public void onFleetChange(Fleet fleet) {
     List.copyOf(open.values()).stream()
         .filter(pending -> fleet.hasLost(Role.WORKER, pending.worker()))
-        .forEach(pending -> pending.answer().tryFail(unreachable(pending.worker())));
+        .forEach(pending -> pending.answer().tryFail(lost(pending.worker())));
   }
 
-  private void send(Incarnation worker, WorkerRequest request) {
+  void send(Incarnation worker, WorkerRequest request) {
     send(worker, request.id(), request);
   }
 
@@ -121,7 +141,8 @@ public final class WorkerMessenger {
 
   /** Call it on the event loop. */
   public void onReply(WorkerRequest.Reply reply) {
-    Pending pending = open.get(reply.id());
+    observer.accept(reply);
+    Pending pending = reply.progress() == null ? open.get(reply.id()) : null;
     if (pending != null && reply.error() != null) {
       pending.answer().tryFail(new DroverException(reply.error().code(), reply.error().message()));
     } else if (pending != null) {
@@ -129,8 +150,8 @@ public final class WorkerMessenger {
     }
   }
 
-  private static DroverException unreachable(Incarnation worker) {
+  private static DroverException lost(Incarnation worker) {
     return ErrorCode.WORKER_UNREACHABLE.exception(
-        "Worker " + worker.id() + " has not answered. It may be busy. Try again.");
+        "Worker " + worker.id() + " was lost before it answered. Try again.");
   }
 }

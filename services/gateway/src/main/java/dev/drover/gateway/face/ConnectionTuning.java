@@ -2,13 +2,15 @@ package dev.drover.gateway.face;
 
 import dev.drover.gateway.store.PublishedEvent;
 import io.netty.handler.flush.FlushConsolidationHandler;
+import io.netty.handler.timeout.IdleStateHandler;
 import io.vertx.core.http.HttpConnection;
 import io.vertx.core.http.WebSocketFrame;
 import io.vertx.core.http.WebSocketFrameType;
 import io.vertx.core.http.impl.websocket.WebSocketFrameImpl;
 import io.vertx.core.net.impl.ConnectionBase;
+import java.util.Optional;
 
-/** Two savings for each event and client that Vert.x has no public API for. */
+/** What the gateway does to connections that Vert.x has no public API for. */
 public final class ConnectionTuning {
   private static final int MAX_GATHERED_WRITES = 256;
 
@@ -21,6 +23,14 @@ public final class ConnectionTuning {
   public static void gatherWrites(HttpConnection connection) {
     if (connection instanceof ConnectionBase base) {
       base.channel().pipeline().addFirst(new FlushConsolidationHandler(MAX_GATHERED_WRITES, true));
+    }
+  }
+
+  /** Counts as traffic on the connection, for a response that cannot send any yet. */
+  public static void putOffIdleTimeout(HttpConnection connection) {
+    if (connection instanceof ConnectionBase base) {
+      Optional.ofNullable(base.channel().pipeline().get(IdleStateHandler.class))
+          .ifPresent(IdleStateHandler::resetWriteTimeout);
     }
   }
 

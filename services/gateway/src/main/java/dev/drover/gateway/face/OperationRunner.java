@@ -13,11 +13,13 @@ import dev.drover.gateway.api.Operation;
 import dev.drover.gateway.api.RequestBinder;
 import dev.drover.gateway.loop.Futures;
 import dev.drover.model.DroverException;
+import dev.drover.model.api.RunningRequest;
 import dev.drover.model.internal.Bounds;
 import dev.drover.model.internal.ErrorCode;
 import io.vertx.core.Future;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 
@@ -52,6 +54,16 @@ public final class OperationRunner {
    */
   public <Q extends Record, R> Future<R> run(
       Operation<Q, R> operation, ObjectNode json, Caller caller, Future<Void> abandoned) {
+    return run(operation, json, caller, abandoned, unheard -> {});
+  }
+
+  /** The same, for a face that shows what a worker is doing for the request. */
+  public <Q extends Record, R> Future<R> run(
+      Operation<Q, R> operation,
+      ObjectNode json,
+      Caller caller,
+      Future<Void> abandoned,
+      Consumer<RunningRequest> progress) {
     return Futures.attempt(
         () -> {
           guard.admit(operation, caller);
@@ -63,7 +75,8 @@ public final class OperationRunner {
                     caller,
                     RequestBinder.takeOptional(json, "key"),
                     RequestBinder.takeOptional(json, "traceparent"),
-                    abandoned);
+                    abandoned,
+                    progress);
             request = RequestBinder.bind(operation, json);
           } catch (DroverException misfit) {
             return refuse(operation, json, caller, misfit);
@@ -114,7 +127,7 @@ public final class OperationRunner {
             guard
                 .authorize(operation, request, call.caller())
                 .compose(allowed -> handle(operation, request, call));
-    return operation.is(Operation.Trait.WAITS)
+    return operation.is(Operation.Trait.WAITS) || operation.is(Operation.Trait.REPORTS_PROGRESS)
         ? permits.whilePermitted(
             call.caller(),
             id -> request instanceof AboutSession about && about.session().equals(id),

@@ -42,6 +42,7 @@ public final class SessionCreation {
   private final Admission admission;
   private final SessionQuota quota;
   private final SetupCheck setup;
+  private final WorkspaceAdmission workspaces;
 
   public SessionCreation(
       SessionLog log,
@@ -50,7 +51,8 @@ public final class SessionCreation {
       FleetDirectory directory,
       Admission admission,
       SessionQuota quota,
-      SetupCheck setup) {
+      SetupCheck setup,
+      WorkspaceAdmission workspaces) {
     this.log = log;
     this.writer = writer;
     this.queries = queries;
@@ -58,6 +60,7 @@ public final class SessionCreation {
     this.admission = admission;
     this.quota = quota;
     this.setup = setup;
+    this.workspaces = workspaces;
   }
 
   /** With a {@code tether}, the session stops if that gateway dies. */
@@ -94,6 +97,7 @@ public final class SessionCreation {
             settingsOf
                 .apply(id)
                 .map(this::knownToAllGateways)
+                .compose(settings -> workspaces.check(settings).map(settings))
                 .compose(
                     settings ->
                         writer.append(

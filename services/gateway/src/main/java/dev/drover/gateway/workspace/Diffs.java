@@ -194,7 +194,7 @@ public final class Diffs {
           plain
               ? new WorkerRequest.Diff(site)
               : new WorkerRequest.Compare(site, scope, form.listed());
-      return workspaces.askInTurn(able, question, Blob.class).compose(form.fromWorker());
+      return workspaces.read(able, question, Blob.class, requester).compose(form.fromWorker());
     }
   }
 }

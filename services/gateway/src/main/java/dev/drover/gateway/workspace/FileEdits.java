@@ -82,7 +82,7 @@ public final class FileEdits {
     return waiter
         .until(
             () -> Optional.ofNullable(log.active().get(id)).map(Session::lease).isEmpty(), RELEASE)
-        .compose(released -> workspaces.editable(id, edit.path()))
+        .compose(released -> workspaces.editable(id, edit.path(), call.requester()))
         .compose(
             exists -> {
               if (edit.delete() && !exists) {
@@ -94,7 +94,9 @@ public final class FileEdits {
             })
         .compose(edited -> writer.submit(session, request, () -> writer.event(id, edited)))
         // It is stored. If no worker applies it now, the next that needs the files will.
-        .compose(seq -> workspaces.editable(id, edit.path()).otherwiseEmpty().map(seq));
+        .compose(
+            seq ->
+                workspaces.editable(id, edit.path(), call.requester()).otherwiseEmpty().map(seq));
   }
 
   private @Nullable Blob contentOf(SessionId id, FileEdit edit) {

@@ -44,7 +44,7 @@ public final class Publications {
                 writer
                     .firstAnswer(session, request)
                     .map(seq -> recordedAt(id, seq))
-                    .orElseGet(() -> commit(session, asked, request, call.user())));
+                    .orElseGet(() -> commit(session, asked, request, call)));
   }
 
   /** A worker of an earlier release would ignore {@code replace}, and merge instead. */
@@ -62,40 +62,35 @@ public final class Publications {
   }
 
   private Future<WorkspacePublished> commit(
-      Session session, Publication asked, @Nullable Request request, String by) {
+      Session session, Publication asked, @Nullable Request request, Call call) {
     return workspaces
-        .publish(session, asked)
-        .map(
-            done ->
-                new WorkspacePublished(
-                    done.branch(),
-                    done.commit(),
-                    done.pushed(),
-                    by,
-                    done.replaced(),
-                    done.pushError()))
+        .publish(session, asked, request, call.requester())
         .compose(
+            done ->
+                done.by() != null
+                    ? log.catchUp().otherwiseEmpty().map(done)
+                    : record(session, done.madeBy(call.user()), request))
+        .map(
             done -> {
               Failure failed = done.pushError();
-              // The key stays unused after a failed push, so that a repeat pushes again.
-              return failed == null
-                  ? record(session, done, request).map(done)
-                  : record(session, done, null)
-                      .transform(
-                          recorded ->
-                              Future.failedFuture(
-                                  new DroverException(failed.code(), failed.message())));
+              if (failed != null) {
+                throw new DroverException(failed.code(), failed.message());
+              }
+              return done;
             });
   }
 
   /**
-   * A stopped session's log takes no more events. Its workspace no longer changes either, so there
-   * a repeat finds the same commit again.
+   * For a worker that does not write the event itself. A stopped session's log takes no more
+   * events. Its workspace no longer changes either, so there a repeat finds the same commit again.
    */
-  private Future<?> record(Session session, WorkspacePublished done, @Nullable Request request) {
+  private Future<WorkspacePublished> record(
+      Session session, WorkspacePublished done, @Nullable Request request) {
+    // The key stays unused after a failed push, so that a repeat pushes again.
+    Request used = done.pushError() == null ? request : null;
     return session.hasStopped()
-        ? Future.succeededFuture()
-        : writer.append(writer.event(session.id(), done).requestedAs(request));
+        ? Future.succeededFuture(done)
+        : writer.append(writer.event(session.id(), done).requestedAs(used)).map(done);
   }
 
   private Future<WorkspacePublished> recordedAt(SessionId id, long seq) {

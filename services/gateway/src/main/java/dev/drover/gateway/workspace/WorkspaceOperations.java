@@ -4,23 +4,28 @@ import static dev.drover.gateway.api.Operation.Trait.ADDS_WORK;
 import static dev.drover.gateway.api.Operation.Trait.FOR_AGENTS;
 import static dev.drover.gateway.api.Operation.Trait.IDEMPOTENT;
 import static dev.drover.gateway.api.Operation.Trait.IGNORES_UNKNOWN_FIELDS;
+import static dev.drover.gateway.api.Operation.Trait.REPORTS_PROGRESS;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import dev.drover.gateway.api.AboutSession;
 import dev.drover.gateway.api.Call;
+import dev.drover.gateway.api.OneSession;
 import dev.drover.gateway.api.Operation;
 import dev.drover.gateway.api.Right;
+import dev.drover.gateway.api.Status;
 import dev.drover.model.SessionId;
 import dev.drover.model.api.DiffScope;
 import dev.drover.model.api.FileEdit;
 import dev.drover.model.api.FileView;
 import dev.drover.model.api.Publication;
 import dev.drover.model.api.Receipt;
+import dev.drover.model.api.RunningRequest;
 import dev.drover.model.api.WorkspaceChanges;
 import dev.drover.model.event.Blob;
 import dev.drover.model.event.Payload.WorkspacePublished;
 import io.vertx.core.Future;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The operations on a session's files. */
@@ -41,11 +46,16 @@ public final class WorkspaceOperations {
   record Publish(SessionId session, @JsonUnwrapped Publication publication)
       implements AboutSession {}
 
+  record OneRequest(SessionId session, String request) implements AboutSession {}
+
+  /** What workers are doing for a session, oldest first. A request is listed within a second. */
+  record RunningRequests(List<RunningRequest> requests) {}
+
   public static final Operation<Compare, Blob> DIFF =
       Operation.get("diff", "/v1/sessions/{session}/diff", Compare.class, Blob.class)
           .summary("Get the changes since the session began, as a patch that `git apply` takes")
           .needs(Right.READ_SESSION)
-          .traits(FOR_AGENTS, IGNORES_UNKNOWN_FIELDS)
+          .traits(FOR_AGENTS, REPORTS_PROGRESS, IGNORES_UNKNOWN_FIELDS)
           .produces("text/plain")
           .handledBy(Diffs.class, WorkspaceOperations::patch);
 
@@ -57,7 +67,7 @@ public final class WorkspaceOperations {
       Operation.get("patch", "/v1/sessions/{session}/patch", Compare.class, Blob.class)
           .summary("Get a diff as `diff` does, but refuse an unknown parameter")
           .needs(Right.READ_SESSION)
-          .traits(FOR_AGENTS)
+          .traits(FOR_AGENTS, REPORTS_PROGRESS)
           .produces("text/plain")
           .handledBy(Diffs.class, WorkspaceOperations::patch);
 
@@ -66,7 +76,7 @@ public final class WorkspaceOperations {
               "changes", "/v1/sessions/{session}/changes", Compare.class, WorkspaceChanges.class)
           .summary("List the files that the session or a turn changed, against the current base")
           .needs(Right.READ_SESSION)
-          .traits(FOR_AGENTS)
+          .traits(FOR_AGENTS, REPORTS_PROGRESS)
           .handledBy(
               Diffs.class,
               (diffs, in, call) -> diffs.changes(in.session(), in.scope(), call.requester()));
@@ -75,18 +85,19 @@ public final class WorkspaceOperations {
       Operation.get("files", "/v1/sessions/{session}/files", Browse.class, FileView.class)
           .summary("Read a file or list a directory of the workspace")
           .needs(Right.READ_SESSION)
-          .traits(FOR_AGENTS)
+          .traits(FOR_AGENTS, REPORTS_PROGRESS)
           .handledBy(
               Workspaces.class,
               (workspaces, in, call) ->
-                  workspaces.files(in.session(), requireNonNullElse(in.path(), "")));
+                  workspaces.files(
+                      in.session(), requireNonNullElse(in.path(), ""), call.requester()));
 
   static final Operation<EditFile, Receipt> EDIT =
       Operation.post("edit", "/v1/sessions/{session}/files", EditFile.class, Receipt.class)
           .summary("Write or delete a file of a parked session")
           .needs(Right.CONTROL_SESSION)
           .status(202)
-          .traits(IDEMPOTENT, ADDS_WORK)
+          .traits(IDEMPOTENT, ADDS_WORK, REPORTS_PROGRESS)
           .handledBy(
               FileEdits.class, (edits, in, call) -> edits.edit(in.session(), in.edit(), call));
 
@@ -95,11 +106,37 @@ public final class WorkspaceOperations {
               "publish", "/v1/sessions/{session}/publish", Publish.class, WorkspacePublished.class)
           .summary("Commit the session's work to a branch")
           .needs(Right.CONTROL_SESSION)
-          .traits(IDEMPOTENT)
+          .traits(IDEMPOTENT, REPORTS_PROGRESS)
           .handledBy(
               Publications.class,
               (publications, in, call) ->
                   publications.publish(in.session(), in.publication(), call));
+
+  static final Operation<OneSession, RunningRequests> REQUESTS =
+      Operation.get(
+              "requests",
+              "/v1/sessions/{session}/requests",
+              OneSession.class,
+              RunningRequests.class)
+          .summary("List the diffs, reads and publishes that are running, with their progress")
+          .needs(Right.READ_SESSION)
+          .rpc("ListRequests")
+          .handledBy(
+              RequestControls.class,
+              (controls, in, call) -> controls.list(in.session()).map(RunningRequests::new));
+
+  static final Operation<OneRequest, Status> CANCEL_REQUEST =
+      Operation.delete(
+              "cancelRequest",
+              "/v1/sessions/{session}/requests/{request}",
+              OneRequest.class,
+              Status.class)
+          .summary("Cancel a running diff, read or publish")
+          .needs(Right.CONTROL_SESSION)
+          .status(202)
+          .handledBy(
+              RequestControls.class,
+              (controls, in, call) -> controls.cancel(in.session(), in.request()));
 
   private WorkspaceOperations() {}
 

@@ -1,13 +1,16 @@
 package dev.drover.gateway.workspace;
 
 import dev.drover.gateway.api.Fields;
+import dev.drover.gateway.control.LongRequests;
 import dev.drover.gateway.control.WorkerMessenger;
 import dev.drover.gateway.fleet.FleetDirectory;
+import dev.drover.gateway.loop.Requester;
 import dev.drover.gateway.sessions.SessionLookup;
 import dev.drover.model.SessionId;
 import dev.drover.model.api.FileView;
 import dev.drover.model.api.Publication;
 import dev.drover.model.event.Payload.WorkspacePublished;
+import dev.drover.model.event.Request;
 import dev.drover.model.internal.ErrorCode;
 import dev.drover.model.json.Json;
 import dev.drover.model.session.Session;
@@ -20,6 +23,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.Executors;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The requests about a session's files. Its own worker answers if it can. Otherwise the last
@@ -31,12 +35,14 @@ public final class Workspaces {
       Set.of(
           ErrorCode.DIRECTORY_NOT_FOUND,
           ErrorCode.DIRECTORY_NOT_ALLOWED,
-          ErrorCode.UNKNOWN_CREDENTIAL);
+          ErrorCode.UNKNOWN_CREDENTIAL,
+          ErrorCode.UPGRADE_REQUIRED);
 
   private final Context context;
   private final SessionLookup sessions;
   private final FleetDirectory directory;
   private final WorkerMessenger messenger;
+  private final LongRequests requests;
   private final Blobs blobs;
 
   public Workspaces(
@@ -44,41 +50,52 @@ public final class Workspaces {
       SessionLookup sessions,
       FleetDirectory directory,
       WorkerMessenger messenger,
+      LongRequests requests,
       Blobs blobs) {
     this.context = context;
     this.sessions = sessions;
     this.directory = directory;
     this.messenger = messenger;
+    this.requests = requests;
     this.blobs = blobs;
   }
 
-  public Future<FileView> files(SessionId id, String path) {
+  public Future<FileView> files(SessionId id, String path, Requester requester) {
     Fields.checkArgument("path", path);
     return latest(id)
         .compose(
             session ->
-                ask(session, new WorkerRequest.Browse(siteOf(session), path), FileView.class));
+                read(
+                    workersFor(session),
+                    new WorkerRequest.Browse(siteOf(session), path),
+                    FileView.class,
+                    requester));
   }
 
   /**
    * Has a worker apply the session's edits, and says whether the file exists. Fails if something is
    * in its way.
    */
-  Future<Boolean> editable(SessionId id, String path) {
+  Future<Boolean> editable(SessionId id, String path, Requester requester) {
     return latest(id)
         .compose(
             session ->
-                ask(
-                    session,
+                read(
+                    workersFor(session),
                     new WorkerRequest.CheckEditable(siteOf(session), path),
-                    Boolean.class));
+                    Boolean.class,
+                    requester));
   }
 
-  Future<WorkspacePublished> publish(Session session, Publication asked) {
+  /** A result that has its {@code by} is in the log already. */
+  Future<WorkspacePublished> publish(
+      Session session, Publication asked, @Nullable Request key, Requester requester) {
     return askInTurn(
         Publications.ableWorkers(asked, workersFor(session)),
         new WorkerRequest.Publish(siteOf(session), asked, true),
-        WorkspacePublished.class);
+        new WorkerRequest.Watch(requester.user(), key, !session.hasStopped()),
+        WorkspacePublished.class,
+        requester);
   }
 
   /** Erases what the workers and the blob store hold of a deleted session. */
@@ -104,29 +121,38 @@ public final class Workspaces {
             });
   }
 
-  private <T> Future<T> ask(
-      Session session, WorkerRequest.WorkspaceRequest question, Class<T> type) {
-    return askInTurn(workersFor(session), question, type);
+  <T> Future<T> read(
+      List<Member> workers,
+      WorkerRequest.WorkspaceRequest question,
+      Class<T> type,
+      Requester requester) {
+    return askInTurn(
+        workers, question, WorkerRequest.Watch.ofRead(requester.user()), type, requester);
   }
 
   private List<Member> workersFor(Session session) {
     return homeOf(session).map(List::of).orElseGet(() -> strangers(session));
   }
 
-  <T> Future<T> askInTurn(
-      List<Member> workers, WorkerRequest.WorkspaceRequest question, Class<T> type) {
+  private <T> Future<T> askInTurn(
+      List<Member> workers,
+      WorkerRequest.WorkspaceRequest question,
+      WorkerRequest.Watch watch,
+      Class<T> type,
+      Requester requester) {
     if (workers.isEmpty()) {
       return Future.failedFuture(
           ErrorCode.NO_WORKERS.exception(
               "No live worker has this workspace, or can restore it. Start one with: drover worker"));
     }
-    return messenger
-        .ask(workers.get(0).incarnation(), question)
+    return requests
+        .ask(workers.get(0), question, watch, requester)
         .map(result -> Json.convert(result, type))
         .recover(
             failure ->
                 workers.size() > 1 && LOCAL.stream().anyMatch(code -> code.matches(failure))
-                    ? askInTurn(workers.subList(1, workers.size()), question, type)
+                    ? askInTurn(
+                        workers.subList(1, workers.size()), question, watch, type, requester)
                     : Future.failedFuture(failure));
   }
 

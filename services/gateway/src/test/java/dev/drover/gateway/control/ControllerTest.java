@@ -69,7 +69,8 @@ class ControllerTest {
                 inbox.add(Json.read(value, InboxMessage.class));
               }
               return CompletableFuture.completedFuture(0);
-            });
+            },
+            WorkerMessenger.PATIENCE);
     controller =
         new Controller("g1", context, rig.log, messenger, IDLE, Prices.NONE, rig.clock, rig.faults);
     rig.loop.run(() -> rig.log.listen(controller));

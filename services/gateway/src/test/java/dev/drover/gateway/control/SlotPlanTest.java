@@ -160,17 +160,19 @@ class SlotPlanTest {
               : ((Scheduler.Wait) choice).reason();
         };
     Scheduler.Needs fresh =
-        new Scheduler.Needs("bot", Map.of(), "/code", null, null, null, true, Set.of());
+        new Scheduler.Needs("bot", Map.of(), "/code", null, null, null, true, Set.of(), false);
     assertThat(choose.apply(fresh, List.of(plain, looked.apply("w2", false)))).contains("looking");
     assertThat(choose.apply(fresh, List.of(plain, looked.apply("w2", true)))).isEqualTo("w2");
     assertThat(
             choose.apply(
-                new Scheduler.Needs("bot", Map.of(), "/code", null, null, "w0", true, Set.of()),
+                new Scheduler.Needs(
+                    "bot", Map.of(), "/code", null, null, "w0", true, Set.of(), false),
                 List.of(looked.apply("w2", false))))
         .contains("No live worker has the directory /code", "w0");
     assertThat(
             choose.apply(
-                new Scheduler.Needs("bot", Map.of(), null, "github", null, null, false, Set.of()),
+                new Scheduler.Needs(
+                    "bot", Map.of(), null, "github", null, null, false, Set.of(), false),
                 List.of(plain)))
         .contains("credential 'github'");
   }

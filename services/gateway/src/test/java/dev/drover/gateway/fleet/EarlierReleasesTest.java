@@ -42,7 +42,7 @@ class EarlierReleasesTest {
     Member current = member(Role.WORKER, Presence.LIVE, Format.WORKSPACE_2);
     Set<Format> formats = Format.neededFor(CLONE.withSubmodules(true));
     Scheduler.Needs needs =
-        new Scheduler.Needs("bot", Map.of(), null, null, null, null, false, formats);
+        new Scheduler.Needs("bot", Map.of(), null, null, null, null, false, formats, false);
 
     assertThat(directoryOf(earlier).obstacleTo(needs).orElseThrow()).contains("Upgrade");
     assertThat(directoryOf(earlier, current).obstacleTo(needs)).isEmpty();

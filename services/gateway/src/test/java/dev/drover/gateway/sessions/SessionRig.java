@@ -10,6 +10,7 @@ import dev.drover.gateway.access.RateLimiter;
 import dev.drover.gateway.access.StreamPermits;
 import dev.drover.gateway.api.Caller;
 import dev.drover.gateway.api.Problem;
+import dev.drover.gateway.control.WorkerMessenger;
 import dev.drover.gateway.face.ApiTable;
 import dev.drover.gateway.face.OperationRunner;
 import dev.drover.gateway.fleet.FleetDirectory;
@@ -35,9 +36,11 @@ import dev.drover.platform.members.WorkerReport;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 
@@ -83,7 +86,15 @@ public final class SessionRig implements AutoCloseable {
             agents,
             admission,
             new SessionQuota(log, limits.sessionsPerUser()),
-            Future::succeededFuture);
+            Future::succeededFuture,
+            new WorkspaceAdmission(
+                gateway.loop.context().owner(),
+                () -> fleet,
+                new WorkerMessenger(
+                    gateway.loop.context(),
+                    (worker, key, value) -> new CompletableFuture<>(),
+                    WorkerMessenger.PATIENCE),
+                Duration.ofSeconds(1)));
     SessionCommands commands = new SessionCommands(sessions, writer, agents, admission);
     SettingsUpdates updates = new SettingsUpdates(sessions, writer, queries, creation, agents);
     Authenticator authenticator = new Objections();

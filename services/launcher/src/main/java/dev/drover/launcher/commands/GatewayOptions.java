@@ -84,7 +84,8 @@ public final class GatewayOptions {
               .onDelay(
                   cause ->
                       System.err.println(
-                          "Still trying. " + Text.printable(String.valueOf(cause.getMessage()))));
+                          "Still trying. " + Text.printable(String.valueOf(cause.getMessage()))))
+              .onProgress(new ProgressPrinter());
     }
     return client;
   }

@@ -71,7 +71,11 @@ public final class RunCommand implements Callable<Integer> {
     if (!session.turns()) {
       client.stop(session.id());
     } else if (!json) {
-      System.err.println("To go on: drover attach " + session.id());
+      System.err.println(
+          exitCode != 0 && client.session(session.id()).workspaceError() != null
+              ? "The session has no workspace. Correct the cause and run this again, or remove the session with: drover delete "
+                  + session.id()
+              : "To go on: drover attach " + session.id());
     }
     return exitCode;
   }

@@ -81,6 +81,9 @@ public final class SessionsCommand implements Callable<Integer> {
   }
 
   private static @Nullable String about(SessionView session) {
+    if (session.workspaceError() != null) {
+      return "(no workspace) " + session.workspaceError().message();
+    }
     if (session.state() == SessionState.PENDING) {
       return session.reason();
     }

@@ -1,20 +1,26 @@
 package dev.drover.platform.inbox;
 
+import com.fasterxml.jackson.annotation.JsonIgnore;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonSubTypes;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.drover.model.CheckpointId;
+import dev.drover.model.DroverException;
 import dev.drover.model.Ids;
 import dev.drover.model.Incarnation;
 import dev.drover.model.SessionId;
 import dev.drover.model.api.DiffScope;
 import dev.drover.model.api.Publication;
+import dev.drover.model.api.RunningRequest;
 import dev.drover.model.event.Failure;
 import dev.drover.model.event.Settings;
+import dev.drover.model.event.Workspace;
+import dev.drover.model.json.Json;
 import dev.drover.model.session.Edit;
 import dev.drover.platform.capabilities.ProbeResult;
 import dev.drover.platform.secrets.Sealed;
+import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -22,8 +28,9 @@ import org.jspecify.annotations.Nullable;
  * A record of a worker's inbox that belongs to no epoch. Its key is its id.
  *
  * @param incarnation the run of the worker that it is for
+ * @param watch present if the gateway wants to hear of a {@link WorkspaceRequest}'s progress
  */
-public record WorkerRequest(int v, long incarnation, String id, Task task) {
+public record WorkerRequest(int v, long incarnation, String id, Task task, @Nullable Watch watch) {
   public static final int FORMAT = 1;
   private static final String KEY = "q_";
 
@@ -33,7 +40,11 @@ public record WorkerRequest(int v, long incarnation, String id, Task task) {
 
   /** With a tag in its id, by which others can pick out its reply. */
   public static WorkerRequest of(Incarnation worker, String tag, Task task) {
-    return new WorkerRequest(FORMAT, worker.rank(), KEY + tag + Ids.random(), task);
+    return new WorkerRequest(FORMAT, worker.rank(), KEY + tag + Ids.random(), task, null);
+  }
+
+  public WorkerRequest watched(Watch how) {
+    return new WorkerRequest(v, incarnation, id, task, how);
   }
 
   public static boolean isKey(@Nullable String key) {
@@ -42,6 +53,24 @@ public record WorkerRequest(int v, long incarnation, String id, Task task) {
 
   public static boolean isKey(@Nullable String key, String tag) {
     return key != null && key.startsWith(KEY + tag);
+  }
+
+  /**
+   * Asks for a {@link Reply} with its progress twice a second. The gateway repeats a watched
+   * request for as long as it waits, and the worker runs it once.
+   *
+   * @param by the user who asks
+   * @param key of a publish. A request with the key of one that is running joins that one.
+   * @param logged the worker itself writes a publish to the session's log, so that no gateway has
+   *     to outlive it. The result then has its {@code by}.
+   */
+  public record Watch(String by, dev.drover.model.event.@Nullable Request key, boolean logged) {
+    /** A read that has not been repeated for this long has lost its gateway, and is cancelled. */
+    public static final Duration LEASE = Duration.ofSeconds(30);
+
+    public static Watch ofRead(String by) {
+      return new Watch(by, null, false);
+    }
   }
 
   /** What is asked. */
@@ -56,6 +85,8 @@ public record WorkerRequest(int v, long incarnation, String id, Task task) {
     @JsonSubTypes.Type(name = "files", value = Browse.class),
     @JsonSubTypes.Type(name = "publish", value = Publish.class),
     @JsonSubTypes.Type(name = "edit", value = CheckEditable.class),
+    @JsonSubTypes.Type(name = "cancel", value = Cancel.class),
+    @JsonSubTypes.Type(name = "checkWorkspace", value = CheckWorkspace.class),
     @JsonSubTypes.Type(name = "probe", value = Probe.class),
     @JsonSubTypes.Type(name = "signIn", value = SignIn.class)
   })
@@ -78,8 +109,17 @@ public record WorkerRequest(int v, long incarnation, String id, Task task) {
   /** The session has stopped for good, so take its worktree off the user's list. */
   public record Unlink(SessionId session) implements Task {}
 
+  /** End the watched request that has this id. */
+  public record Cancel(String request) implements Task {}
+
   /** A task that gets a {@link Reply}. */
   public sealed interface Request extends Task {}
+
+  /** Fail if a new session of the agent could not get this workspace. Answer true otherwise. */
+  public record CheckWorkspace(String agent, Workspace workspace) implements Request {
+    /** How long a session's creation waits for the answer. */
+    public static final Duration PATIENCE = Duration.ofSeconds(4);
+  }
 
   /** Answer with a {@link ProbeResult}, if this is still the key of the agent in the project. */
   public record Probe(String agent, @Nullable String project, String key) implements Request {}
@@ -102,6 +142,23 @@ public record WorkerRequest(int v, long incarnation, String id, Task task) {
   /** A task on a workspace, which is restored first if need be. */
   public sealed interface WorkspaceRequest extends Request {
     WorkspaceSource site();
+
+    /** Whether it can be given up at any point, and asked again. */
+    @JsonIgnore
+    default boolean isRead() {
+      return !(this instanceof Publish);
+    }
+
+    /** Its name for people. */
+    default String kind() {
+      if (this instanceof Publish) {
+        return RunningRequest.PUBLISH;
+      }
+      if (this instanceof CheckEditable) {
+        return "edit";
+      }
+      return this instanceof Browse ? "files" : "diff";
+    }
   }
 
   /** Answer with a blob of the changes since the base commit. */
@@ -144,6 +201,30 @@ public record WorkerRequest(int v, long incarnation, String id, Task task) {
     }
   }
 
-  /** A record of the replies topic, with a result or an error. */
-  public record Reply(int v, String id, @Nullable JsonNode result, @Nullable Failure error) {}
+  /**
+   * A record of the replies topic, with a result or an error. Before that, a watched request gets
+   * some with only its progress. An earlier gateway would take those for results, but it watches no
+   * request.
+   *
+   * @param progress for a request that has joined another, that of the other
+   */
+  public record Reply(
+      int v,
+      String id,
+      @Nullable JsonNode result,
+      @Nullable Failure error,
+      @Nullable RunningRequest progress) {
+    public static Reply of(String id, @Nullable Object result) {
+      return new Reply(FORMAT, id, result == null ? null : Json.tree(result), null, null);
+    }
+
+    public static Reply failed(String id, DroverException why) {
+      return new Reply(
+          FORMAT, id, null, new Failure(why.code(), String.valueOf(why.getMessage())), null);
+    }
+
+    public static Reply progress(String id, RunningRequest progress) {
+      return new Reply(FORMAT, id, null, null, progress);
+    }
+  }
 }

@@ -13,6 +13,8 @@ import java.util.stream.Stream;
 public enum Format {
   /** Checkpoints that copy a workspace's repositories byte for byte. */
   CHECKPOINT_2("checkpoint/2"),
+  /** Requests to a worker that are watched and cancelled, and the check of a new workspace. */
+  REQUESTS_2("requests/2"),
 
   /** The request {@code compare}, for a list of changes or a part of a diff. */
   COMPARE_1("compare/1"),

@@ -146,6 +146,17 @@ public final class Provisioner {
   }
 
   /** For work that is for no agent. */
+  /** For git that runs before the agent has a session, with what a clone would get. */
+  CommandEnvironment commandEnvironmentFor(String agent) {
+    return agents
+        .configuredAgent(agent)
+        .map(
+            configured ->
+                new CommandEnvironment(
+                    configured.environment(), Secrets.of(configured.secrets()), null))
+        .orElseGet(this::neutralCommandEnvironment);
+  }
+
   CommandEnvironment neutralCommandEnvironment() {
     return new CommandEnvironment(agents.neutralEnvironment(), Secrets.NONE, null);
   }

@@ -101,6 +101,11 @@ public final class SessionProvisioner implements AgentProvider {
     return commandEnvironmentOf(session, requestOf(session, settings), earlier);
   }
 
+  /** For the check of a workspace, whose session does not exist yet. */
+  public CommandEnvironment commandEnvironmentOfAgent(String agent) {
+    return provisioner.commandEnvironmentFor(agent);
+  }
+
   /** For a job that clears a session's files away, whose settings are not to be had. */
   public CommandEnvironment commandEnvironmentOf(SessionId session) {
     return stored(session)

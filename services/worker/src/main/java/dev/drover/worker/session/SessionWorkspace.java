@@ -12,13 +12,13 @@ import java.util.concurrent.Executor;
 import java.util.function.Function;
 
 /** Queues jobs on one session's workspace, each in the sandbox of its agent. Thread-safe. */
-public final class SessionWorkspace {
+final class SessionWorkspace {
   private final SessionId session;
   private final Settings settings;
   private final Workspaces workspaces;
   private final AgentProvider agents;
 
-  public SessionWorkspace(
+  SessionWorkspace(
       SessionId session, Settings settings, Workspaces workspaces, AgentProvider agents) {
     this.session = session;
     this.settings = settings;
@@ -27,7 +27,7 @@ public final class SessionWorkspace {
   }
 
   /** Runs the job after the session's earlier ones, on a thread that may block. */
-  public <T> CompletableFuture<T> submit(Function<WorkspaceRequests, T> job) {
+  <T> CompletableFuture<T> submit(Function<WorkspaceRequests, T> job) {
     return submit(Secrets.NONE, new CompletableFuture<>(), job);
   }
 

@@ -7,6 +7,7 @@ import dev.drover.agent.process.Environment;
 import dev.drover.agent.process.Exit;
 import dev.drover.agent.process.Launch;
 import dev.drover.agent.process.ProcessEngine;
+import dev.drover.model.DroverException;
 import dev.drover.model.Durations;
 import dev.drover.model.event.Channel;
 import dev.drover.model.internal.ErrorCode;
@@ -33,37 +34,64 @@ public final class CommandRunner {
     }
   }
 
+  /** What a runner shares with its unconfined twin, and with other threads. */
+  private static final class Control {
+    final CompletableFuture<Void> cancelled = new CompletableFuture<>();
+    volatile String stage = "getting ready";
+    volatile @Nullable String program;
+  }
+
   private final ProcessEngine engine;
   private final Supplier<CommandEnvironment> source;
   private final Duration timeout;
-  private final CompletableFuture<Void> cancelled;
+  private final Control control;
   private @Nullable CommandEnvironment commandEnvironment;
 
   /** {@code source} may block. It is asked once, on the thread that does the work. */
   CommandRunner(ProcessEngine engine, Supplier<CommandEnvironment> source, Duration timeout) {
-    this(engine, source, timeout, new CompletableFuture<>());
+    this(engine, source, timeout, new Control());
   }
 
   private CommandRunner(
       ProcessEngine engine,
       Supplier<CommandEnvironment> source,
       Duration timeout,
-      CompletableFuture<Void> cancelled) {
+      Control control) {
     this.engine = engine;
     this.source = source;
     this.timeout = timeout;
-    this.cancelled = cancelled;
+    this.control = control;
   }
 
   /** Ends the running program, and any that the work would start later. */
   public void cancel() {
-    cancelled.complete(null);
+    control.cancelled.complete(null);
   }
 
+  boolean isCancelled() {
+    return control.cancelled.isDone();
+  }
+
+  /** For long work that starts no program. */
   void checkNotCancelled() {
-    if (cancelled.isDone()) {
-      throw ErrorCode.INTERRUPTED.exception("The work on the workspace was interrupted.");
+    if (isCancelled()) {
+      throw interrupted();
     }
+  }
+
+  static DroverException interrupted() {
+    return ErrorCode.INTERRUPTED.exception("The work on the workspace was interrupted.");
+  }
+
+  /** Names the job's next part, in words that follow "The worker is". */
+  void begin(String stage) {
+    control.stage = stage;
+  }
+
+  /** That part, and the git command that it waits for. */
+  String doing() {
+    String program = control.program;
+    return program == null ? control.stage : control.stage + " (" + program + ")";
   }
 
   Map<String, String> environment() {
@@ -91,7 +119,7 @@ public final class CommandRunner {
             engine,
             () -> new CommandEnvironment(confinement.outside(), secrets(), null),
             timeout,
-            cancelled);
+            control);
   }
 
   /**
@@ -124,6 +152,7 @@ public final class CommandRunner {
       Map<String, String> variables,
       boolean keepsOutput,
       byte[] input) {
+    checkNotCancelled();
     ByteArrayOutputStream out = new ByteArrayOutputStream();
     ByteArrayOutputStream tail = new ByteArrayOutputStream();
     Launch launch =
@@ -143,8 +172,10 @@ public final class CommandRunner {
       child.write(input);
     }
     child.closeInput();
-    cancelled.thenRun(child::terminate);
+    control.cancelled.thenRun(child::terminate);
+    control.program = gitCommandIn(command);
     Exit exit = child.exit().join();
+    control.program = null;
     checkNotCancelled();
     if (exit.timedOut()) {
       throw ErrorCode.TIMEOUT.exception(
@@ -163,6 +194,18 @@ public final class CommandRunner {
       commandEnvironment = source.get();
     }
     return commandEnvironment;
+  }
+
+  /** Such as {@code git push}, without the arguments, which may be secret. */
+  private static @Nullable String gitCommandIn(List<String> command) {
+    return command.get(0).equals("git")
+        ? command.stream()
+            .skip(1)
+            .filter(word -> word.matches("[a-z][a-z-]*"))
+            .findFirst()
+            .map(name -> "git " + name)
+            .orElse(null)
+        : null;
   }
 
   private static void keepEnd(ByteArrayOutputStream tail, byte[] more) {

@@ -97,7 +97,15 @@ final class LocalCopy {
   final SessionId session;
   final Path root;
 
+  private final Path temporary;
+
   LocalCopy(Path parent, SessionId session) {
+    this(parent, session, parent.resolve(session.value()).resolve("tmp"));
+  }
+
+  /** For a read, which runs beside other jobs and so needs a temporary directory of its own. */
+  LocalCopy(Path parent, SessionId session, Path temporary) {
+    this.temporary = temporary;
     this.session = session;
     this.root = parent.resolve(session.value());
   }
@@ -134,7 +142,7 @@ final class LocalCopy {
 
   /** Where a job keeps files for a moment. */
   Path temporary() {
-    return root.resolve("tmp");
+    return temporary;
   }
 
   /** A repository that signs in to the remote for a moment. No sandbox sees it. */

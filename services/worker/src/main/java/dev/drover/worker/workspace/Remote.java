@@ -3,6 +3,7 @@ package dev.drover.worker.workspace;
 import dev.drover.model.DroverException;
 import dev.drover.model.Ids;
 import dev.drover.model.internal.ErrorCode;
+import dev.drover.model.internal.GitUrls;
 import dev.drover.platform.disk.FileNames;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -15,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  */
 record Remote(String address, @Nullable String credential, Git git) {
   static boolean isLocal(String url) {
-    return url.startsWith("/") || url.startsWith("file://");
+    return GitUrls.isLocal(url);
   }
 
   /** Names what is kept of it. Sessions with different credentials share nothing. */

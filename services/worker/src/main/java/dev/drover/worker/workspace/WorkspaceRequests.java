@@ -29,6 +29,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -36,7 +37,8 @@ import org.slf4j.LoggerFactory;
 
 /**
  * All that can be done to one session's {@link LocalCopy}: prepare, save, show, publish and delete
- * it. {@link Workspaces} gives an instance to one job at a time.
+ * it. {@link Workspaces} gives an instance to one job at a time, and others to reads, which change
+ * nothing.
  */
 public final class WorkspaceRequests {
   private static final Logger LOG = LoggerFactory.getLogger(WorkspaceRequests.class);
@@ -109,6 +111,7 @@ public final class WorkspaceRequests {
 
   /** Empty if the workspace was never made. */
   public Optional<CheckpointSaved> save(CheckpointId id, ConversationFiles conversation) {
+    commands.begin("saving a checkpoint");
     Optional<LocalCopy.Metadata> local = local();
     local.ifPresent(worktree::turnEnded);
     Optional<CheckpointSaved> saved =
@@ -120,7 +123,22 @@ public final class WorkspaceRequests {
 
   /** Returns what {@link WorkerRequest.WorkspaceRequest} says of each. */
   public Object answer(WorkerRequest.WorkspaceRequest question) {
-    LocalCopy.Metadata metadata = upToDate(RestorePoint.of(question.site()), unheard -> {});
+    return answer(question, upToDate(RestorePoint.of(question.site()), unheard -> {}));
+  }
+
+  /**
+   * The copy as it is, if it needs no restore and lacks no edit. Changes nothing.
+   *
+   * @param updated {@link #upToDate} has just run, so a worktree is as settled as it will get
+   */
+  Optional<LocalCopy.Metadata> ifUpToDate(RestorePoint restorePoint, boolean updated) {
+    return ifRestored(restorePoint, copy::metadata)
+        .filter(metadata -> updated || worktree.isSettled(metadata))
+        .filter(metadata -> restorePoint.editsAfter(metadata.edited()).isEmpty());
+  }
+
+  Object answer(WorkerRequest.WorkspaceRequest question, LocalCopy.Metadata metadata) {
+    commands.begin(question.isRead() ? "reading the workspace" : "publishing");
     if (question instanceof WorkerRequest.CheckEditable editable) {
       return Files.exists(editor(metadata).check(editable.path()), NOFOLLOW_LINKS);
     }
@@ -151,7 +169,9 @@ public final class WorkspaceRequests {
     if (!WorktreeUpkeep.mayBeLinked(copy)) {
       return false;
     }
-    local().ifPresent(worktree::unlink);
+    local()
+        .ifPresent(
+            metadata -> workspaces.readers.without(copy.session, () -> worktree.unlink(metadata)));
     return true;
   }
 
@@ -180,12 +200,23 @@ public final class WorkspaceRequests {
   }
 
   private Optional<LocalCopy.Metadata> local() {
-    return copy.metadata().map(worktree::settle);
+    return copy.metadata()
+        .map(
+            metadata ->
+                worktree.isSettled(metadata)
+                    ? metadata
+                    : workspaces.readers.without(copy.session, () -> worktree.settle(metadata)));
   }
 
-  private LocalCopy.Metadata upToDate(RestorePoint restorePoint, Consumer<Payload> events) {
+  LocalCopy.Metadata upToDate(RestorePoint restorePoint, Consumer<Payload> events) {
     LocalCopy.Metadata metadata =
-        restored(restorePoint.workspace(), restorePoint.checkpoint(), events);
+        ifRestored(restorePoint, this::local)
+            .orElseGet(
+                () ->
+                    workspaces.readers.without(
+                        copy.session,
+                        () ->
+                            restore(restorePoint.workspace(), restorePoint.checkpoint(), events)));
     for (Edit edit : restorePoint.editsAfter(metadata.edited())) {
       try {
         editor(metadata).apply(edit);
@@ -201,15 +232,24 @@ public final class WorkspaceRequests {
     return metadata;
   }
 
-  private LocalCopy.Metadata restored(
-      Workspace workspace, @Nullable CheckpointId latest, Consumer<Payload> events) {
+  private Optional<LocalCopy.Metadata> ifRestored(
+      RestorePoint restorePoint, Supplier<Optional<LocalCopy.Metadata>> found) {
+    Workspace workspace = restorePoint.workspace();
     if (workspace.kind() == Workspace.Kind.DIRECTORY) {
       workspaces.roots.resolve(requireNonNull(workspace.path()));
     }
-    LocalCopy.Metadata local = local().orElse(null);
-    if (local != null && !local.isBehind(latest) && Files.isDirectory(Path.of(local.directory()))) {
-      return local;
-    }
+    return found
+        .get()
+        .filter(
+            local ->
+                !local.isBehind(restorePoint.checkpoint())
+                    && Files.isDirectory(Path.of(local.directory())));
+  }
+
+  private LocalCopy.Metadata restore(
+      Workspace workspace, @Nullable CheckpointId latest, Consumer<Payload> events) {
+    commands.begin(latest == null ? "making the workspace" : "restoring the workspace");
+    LocalCopy.Metadata local = copy.metadata().orElse(null);
     WorkspaceFactory factory = new WorkspaceFactory(copy, workspace, commands, workspaces);
     if (latest == null) {
       return factory.create();
@@ -251,7 +291,9 @@ public final class WorkspaceRequests {
   }
 
   private void remove(LocalCopy.Metadata metadata) {
+    commands.begin("removing the workspace");
     Disk.delete(copy.metadataFile());
+    workspaces.readers.endAll(copy.session);
     worktree.forget(metadata, copy.work());
     Stream.of(
             copy.work(),
@@ -268,6 +310,7 @@ public final class WorkspaceRequests {
   }
 
   private void setUp(String command, Path directory, Consumer<Payload> events) {
+    commands.begin("running the set-up command");
     String call = "c_" + Ids.random();
     events.accept(new ToolStarted(call, "Set-up", "execute", command, null, null));
     boolean succeeded = false;

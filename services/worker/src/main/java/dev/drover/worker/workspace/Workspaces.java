@@ -1,7 +1,5 @@
 package dev.drover.worker.workspace;
 
-import static java.util.Objects.requireNonNullElse;
-
 import dev.drover.agent.process.ProcessEngine;
 import dev.drover.model.CheckpointId;
 import dev.drover.model.Daemons;
@@ -14,15 +12,14 @@ import dev.drover.platform.blobs.Blobs;
 import dev.drover.platform.checkpoint.Manifest;
 import dev.drover.platform.config.WorkspaceSettings;
 import dev.drover.platform.disk.Disk;
+import dev.drover.platform.inbox.WorkerRequest;
 import dev.drover.platform.members.WorkerReport;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -45,13 +42,13 @@ public final class Workspaces implements AutoCloseable {
   private final Path directory;
 
   /**
-   * A session has one job at a time, so the slots and the limit on requests bound these threads.
+   * A session has one job at a time, so the slots and the limits on requests bound these threads.
    */
   private final ExecutorService threads =
       Executors.newCachedThreadPool(Daemons.named("drover-workspace"));
 
-  /** The last job of each session that has any. */
-  private final Map<SessionId, CompletableFuture<?>> queues = new ConcurrentHashMap<>();
+  final JobQueues queues = new JobQueues(threads);
+  final Readers readers = new Readers();
 
   public Workspaces(
       String worker,
@@ -77,15 +74,32 @@ public final class Workspaces implements AutoCloseable {
   /** Runs the work after the session's earlier jobs, on a thread that may block. */
   public <T> CompletableFuture<T> submit(
       SessionId session, CommandRunner commands, Function<WorkspaceRequests, T> work) {
-    CompletableFuture<T> done = new CompletableFuture<>();
-    CompletableFuture<?> earlier =
-        requireNonNullElse(queues.put(session, done), CompletableFuture.completedFuture(null));
-    earlier.whenComplete(
-        (result, failure) ->
-            done.completeAsync(
-                () -> work.apply(new WorkspaceRequests(copyOf(session), commands, this)), threads));
-    done.whenComplete((result, failure) -> queues.remove(session, done));
-    return done;
+    return queues.submit(
+        session,
+        commands,
+        () -> work.apply(new WorkspaceRequests(copyOf(session), commands, this)));
+  }
+
+  /** A read runs beside the session's jobs, and any other request after them. */
+  public RequestJob answer(
+      WorkerRequest.WorkspaceRequest question, Supplier<CommandEnvironment> environment) {
+    return question.isRead()
+        ? new ReadJob(this, question, environment).start()
+        : new QueuedJob(this, question, newCommandRunner(environment)).start();
+  }
+
+  /** Blocks, but briefly. Throws if a new session plainly could not get this workspace. */
+  public void check(Workspace workspace, Supplier<CommandEnvironment> environment) {
+    new WorkspaceCheck(
+            roots,
+            remotes,
+            new CommandRunner(engine, environment, WorkerRequest.CheckWorkspace.PATIENCE))
+        .check(workspace);
+  }
+
+  /** Blocks. Deletes what the reads of an earlier run have left. */
+  public void clearReads() {
+    Disk.delete(reads());
   }
 
   /** For other calls that block. */
@@ -173,6 +187,14 @@ public final class Workspaces implements AutoCloseable {
         .map(path -> String.valueOf(path.getFileName()))
         .filter(Ids::isWellFormed)
         .map(name -> copyOf(new SessionId(name)));
+  }
+
+  LocalCopy copyToRead(SessionId session) {
+    return new LocalCopy(directory, session, reads().resolve(Ids.random()));
+  }
+
+  private Path reads() {
+    return directory.resolveSibling("reads");
   }
 
   private LocalCopy copyOf(SessionId session) {

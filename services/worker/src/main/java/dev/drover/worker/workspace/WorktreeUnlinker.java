@@ -64,9 +64,13 @@ final class WorktreeUnlinker {
     finish();
   }
 
+  boolean hasPlan() {
+    return Files.exists(planFile);
+  }
+
   /** Carries out the plan, if there is one. */
   void finish() {
-    if (!Files.exists(planFile)) {
+    if (!hasPlan()) {
       return;
     }
     Plan plan = Json.read(Disk.read(planFile), Plan.class);

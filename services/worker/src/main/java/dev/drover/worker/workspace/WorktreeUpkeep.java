@@ -55,6 +55,14 @@ final class WorktreeUpkeep {
     return known;
   }
 
+  /** Whether {@link #settle} has nothing to do. */
+  boolean isSettled(LocalCopy.Metadata metadata) {
+    return !isWorktree(metadata)
+        || (!unlinker.hasPlan()
+            && (WorktreeLink.of(copy.work()).isEmpty()
+                || (metadata.origin() != null && !commands.isConfined())));
+  }
+
   void turnBegins(LocalCopy.Metadata metadata, Consumer<Payload> events) {
     Runnable step =
         () ->

@@ -2,6 +2,7 @@ package dev.drover.gateway.face.http;
 
 import static java.util.Objects.requireNonNull;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.drover.gateway.access.BearerTokens;
 import dev.drover.gateway.api.Caller;
 import dev.drover.gateway.api.NoFields;
@@ -176,10 +177,25 @@ public final class HttpFace {
                 operation.equals(SessionOperations.EVENTS)
                         && EventStream.isAskedFor(context.request())
                     ? EventStream.open(context, streams.get(), json, caller, heartbeat)
-                    : reply(
-                        operation,
-                        context,
-                        started.run(operation, json, caller, Responses.ended(context))));
+                    : answer(started, operation, context, json, caller));
+  }
+
+  private Future<Void> answer(
+      OperationRunner started,
+      Operation<?, ?> operation,
+      RoutingContext context,
+      ObjectNode json,
+      Caller caller) {
+    Future<Void> abandoned = Responses.ended(context);
+    if (!operation.is(Operation.Trait.REPORTS_PROGRESS)) {
+      return reply(operation, context, started.run(operation, json, caller, abandoned));
+    }
+    ProgressResponse response = new ProgressResponse(context);
+    return response.send(
+        started.run(operation, json, caller, abandoned, response::report),
+        !operation.mediaTypes().isEmpty(),
+        heartbeat,
+        result -> reply(operation, context, result));
   }
 
   private Future<Void> reply(Operation<?, ?> operation, RoutingContext context, Future<?> result) {

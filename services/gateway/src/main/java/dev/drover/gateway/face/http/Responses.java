@@ -76,20 +76,22 @@ final class Responses {
     } else if (problem.retryAfter() > 0) {
       response.putHeader("Retry-After", String.valueOf(problem.retryAfter()));
     }
-    ObjectNode body =
-        Json.object()
-            .put("title", HttpResponseStatus.valueOf(problem.status()).reasonPhrase())
-            .put("status", problem.status())
-            .put("code", problem.code())
-            .put("detail", problem.detail());
-    send(response, problem.status(), "application/problem+json", line(body));
+    send(response, problem.status(), "application/problem+json", line(bodyOf(problem)));
+  }
+
+  static ObjectNode bodyOf(Problem problem) {
+    return Json.object()
+        .put("title", HttpResponseStatus.valueOf(problem.status()).reasonPhrase())
+        .put("status", problem.status())
+        .put("code", problem.code())
+        .put("detail", problem.detail());
   }
 
   static Future<Void> send(HttpServerResponse response, int status, String type, Buffer body) {
     return head(response, status, type).end(body);
   }
 
-  private static HttpServerResponse head(HttpServerResponse response, int status, String type) {
+  static HttpServerResponse head(HttpServerResponse response, int status, String type) {
     return response
         .setStatusCode(status)
         .putHeader("Content-Type", type)
@@ -97,7 +99,7 @@ final class Responses {
         .putHeader("X-Content-Type-Options", "nosniff");
   }
 
-  private static Buffer line(Object value) {
+  static Buffer line(Object value) {
     return Buffer.buffer(Json.bytes(value)).appendString("\n");
   }
 }

@@ -186,6 +186,12 @@ export function Composer({ session }) {
       ),
     session.state === "pending" &&
       el("p.held", { role: "status" }, `Waiting for a worker. ${session.reason ?? ""}`),
+    session.workspaceError &&
+      el(
+        "p.problem",
+        { role: "status" },
+        `It has no workspace, and the next prompt tries again. ${visible(session.workspaceError.message)}`,
+      ),
     problem(sending.error ?? control.error),
     el(
       PromptBox,

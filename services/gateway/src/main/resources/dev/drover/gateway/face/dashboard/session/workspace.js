@@ -26,8 +26,8 @@ export function Changes({ session }) {
   const route = path`/v1/sessions/${session.id}/diff`;
   const patch = useResource(
     route,
-    async () => {
-      const whole = await bytes(route);
+    async (unwanted) => {
+      const whole = await bytes(route, unwanted);
       return { bytes: whole.size, files: filesOf(await whole.slice(0, PATCH_BYTES).text()) };
     },
     { version: versionOf(session) },
@@ -72,7 +72,7 @@ export function Changes({ session }) {
 export function Files({ session }) {
   const place = parameter("path");
   const route = path`/v1/sessions/${session.id}/files?path=${place}`;
-  const file = useResource(route, () => /** @type {Promise<FileView>} */ (get(route)), {
+  const file = useResource(route, (unwanted) => /** @type {Promise<FileView>} */ (get(route, unwanted)), {
     version: versionOf(session),
   });
   const parts = place.split("/").filter(Boolean);

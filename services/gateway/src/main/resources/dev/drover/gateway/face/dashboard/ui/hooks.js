@@ -11,7 +11,7 @@ import { socket } from "../core/socket.js";
  * Loads something, and again after a lost connection.
  * @template T
  * @param {string} key names what is loaded. With another, what was loaded before is dropped.
- * @param {() => Promise<T>} load
+ * @param {(unwanted: AbortSignal) => Promise<T>} load
  * @param {{version?: unknown, every?: number}} [options] a new version, or the time, loads it again, while the old stays in view
  * @returns {Resource<T>}
  */
@@ -26,7 +26,8 @@ export function useResource(key, load, { version, every } = {}) {
     if (offline) return;
     let wanted = true;
     let timer = 0;
-    load()
+    const loading = new AbortController();
+    load(loading.signal)
       .then(
         (data) => wanted && setState({ key, data }),
         (error) =>
@@ -38,6 +39,7 @@ export function useResource(key, load, { version, every } = {}) {
       });
     return () => {
       wanted = false;
+      loading.abort();
       clearTimeout(timer);
     };
   }, [key, version, round, offline, every]);

@@ -3,6 +3,7 @@ import { useEffect, useRef } from "preact/hooks";
 import { questionsOf } from "../core/cluster.js";
 import { el, submitTo } from "./dom.js";
 import { useAction } from "./hooks.js";
+import { Progress } from "./progress.js";
 import { SteadyButton } from "./steady.js";
 
 /** @param {string} tone
@@ -13,6 +14,7 @@ export const badge = (tone, text) => el("span.badge", { class: tone }, text);
  * @param {Session} session */
 export function stateBadge(session) {
   if (questionsOf(session).length > 0) return badge("waiting", "needs you");
+  if (session.workspaceError) return badge("failed", "no workspace");
   const state = session.state === "waiting" ? "running" : session.state;
   return badge(state, state === "running" && session.hold ? "parking" : state);
 }
@@ -113,6 +115,7 @@ export function Dialog({ title, verb, act, onClose, children }) {
       { onSubmit: submitTo((fields) => action.run(() => act(fields).then(close))) },
       el("h2", title),
       children,
+      action.busy && el(Progress, {}),
       problem(action.error),
       el(
         "div.row.end",

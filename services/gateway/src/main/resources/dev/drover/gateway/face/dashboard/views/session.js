@@ -14,6 +14,7 @@ import { download } from "../ui/blobs.js";
 import { el } from "../ui/dom.js";
 import { useAction, useResource } from "../ui/hooks.js";
 import { empty, loaded, page, problem, stateBadge } from "../ui/parts.js";
+import { Progress } from "../ui/progress.js";
 
 const TABS = { "": "Conversation", changes: "Changes", files: "Files", trace: "Trace" };
 
@@ -52,6 +53,7 @@ function OpenSession({ session, tab }) {
           el(Conversation, { session, onFork }),
           el(
             "div.dock",
+            !dialog && el(Progress, {}),
             el(
               "div.asks",
               { "aria-live": "polite" },
@@ -70,7 +72,7 @@ function OpenSession({ session, tab }) {
                 : el("p.held", `You can view this session of ${session.owner}.`),
           ),
         ]
-      : el("div.page", el("div.page-inner.wide", panel(session, tab))),
+      : el("div.page", el("div.page-inner.wide", !dialog && el(Progress, {}), panel(session, tab))),
     dialog &&
       el(DIALOGS[dialog.name], { session, turn: dialog.turn, onClose: () => setDialog(null) }),
   );
@@ -80,6 +82,8 @@ function OpenSession({ session, tab }) {
  * @param {string} tab */
 function panel(session, tab) {
   if (tab === "trace") return el(TraceView, { session });
+  if (session.workspaceError)
+    return empty("It has no workspace", el("p", visible(session.workspaceError.message)));
   if (session.epoch === 0 && !session.checkpoint) return noWorkspace();
   return el(tab === "files" ? Files : Changes, { session });
 }

@@ -1,0 +1,93 @@
+package dev.drover.worker.workspace;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.drover.model.DroverException;
+import dev.drover.model.event.Workspace;
+import dev.drover.model.internal.ErrorCode;
+import java.nio.file.Path;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Looks for what is plainly wrong with a workspace that is yet to be made. It writes nothing, and
+ * passes whatever only a whole clone could tell.
+ */
+final class WorkspaceCheck {
+  /** A commit's id or the start of one, also as the end of what {@code git describe} prints. */
+  private static final Pattern COMMIT = Pattern.compile("(.*-g)?\\p{XDigit}{4,64}");
+
+  /** The host is there and in trouble, which says nothing of the URL. */
+  private static final Pattern PASSING = Pattern.compile("returned error: (429|5\\d\\d)");
+
+  private final AllowedDirectories roots;
+  private final Remotes remotes;
+  private final CommandRunner commands;
+
+  WorkspaceCheck(AllowedDirectories roots, Remotes remotes, CommandRunner commands) {
+    this.roots = roots;
+    this.remotes = remotes;
+    this.commands = commands;
+  }
+
+  /** Blocks. Throws what making the workspace would fail with. */
+  void check(Workspace workspace) {
+    switch (workspace.kind()) {
+      case DIRECTORY -> roots.resolve(requireNonNull(workspace.path()));
+      case WORKTREE ->
+          checkWorktree(
+              requireNonNull(workspace.path()), requireNonNullElse(workspace.ref(), "HEAD"));
+      case CLONE ->
+          checkClone(requireNonNull(workspace.url()), workspace.ref(), workspace.credential());
+      case SCRATCH -> {}
+    }
+  }
+
+  private void checkWorktree(String path, String ref) {
+    Path common = UserRepository.open(path, roots, commands).common;
+    new UserRepository(offline(roots.resolve(path)), common, false).commitOf(ref);
+  }
+
+  private void checkClone(String url, @Nullable String ref, @Nullable String credential) {
+    Remote remote = remotes.reach(Git.in(Path.of("/"), commands), url, credential);
+    RemoteRefs refs;
+    try {
+      refs = remote.refs();
+    } catch (DroverException e) {
+      if (PASSING.matcher(String.valueOf(e.getMessage())).find()) {
+        return;
+      }
+      throw e;
+    }
+    if (ref != null && !mayHave(remote, refs, ref)) {
+      throw ErrorCode.REF_NOT_FOUND.exception(
+          "The repository at %s has no branch, tag or commit '%s'. Push it, or give another ref."
+              .formatted(url, ref));
+    }
+  }
+
+  /** Of a revision such as {@code origin/main~2}, only the name is looked for. */
+  private boolean mayHave(Remote remote, RemoteRefs refs, String ref) {
+    String whole = ref.replaceFirst("([~^]|@\\{|^@$).*", "");
+    String name = whole.replaceFirst("^((refs/)?remotes/)?origin(/|$)", "");
+    if (name.isEmpty() || refs.branches().containsKey(name) || refs.tags().containsKey(whole)) {
+      return true;
+    }
+    if (COMMIT.matcher(whole).matches()) {
+      return !Remote.isLocal(remote.address())
+          || offline(Path.of(remote.address())).commitOf(whole).isPresent();
+    }
+    // The clone may also fetch a ref of another kind, such as refs/pull/1/head.
+    return !remote
+        .git()
+        .with("GIT_DIR", "/dev/null")
+        .run("ls-remote", "--", remote.address(), name, whole)
+        .isEmpty();
+  }
+
+  /** An agent may have written this repository's settings, which a partial clone's fetch runs. */
+  private Git offline(Path directory) {
+    return Git.in(directory, commands).with("GIT_ALLOW_PROTOCOL", "none");
+  }
+}
