@@ -20,5 +20,9 @@
       <groupId>dev.drover</groupId>
       <artifactId>platform</artifactId>
     </dependency>
+    <dependency>
+      <groupId>com.google.guava</groupId>
+      <artifactId>guava</artifactId>
+    </dependency>
   </dependencies>
 </project>

@@ -57,7 +57,8 @@ class PrivateClonesTest {
             new WorkspaceSettings(List.of(), credentials, Duration.ofMinutes(1), 1 << 20),
             directory.resolve("worker"),
             new Blobs(new DirectoryStore(directory.resolve("blobs"))),
-            engine);
+            engine,
+            () -> true);
     change("team/app.git", "echo code >app.txt");
   }
 

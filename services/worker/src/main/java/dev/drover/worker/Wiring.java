@@ -13,6 +13,7 @@ import dev.drover.platform.inbox.WorkerRequest;
 import dev.drover.platform.kafka.Cluster;
 import dev.drover.platform.kafka.Sender;
 import dev.drover.platform.kafka.TopicReader;
+import dev.drover.platform.members.Format;
 import dev.drover.platform.members.Membership;
 import dev.drover.platform.members.WorkerReport;
 import dev.drover.platform.settings.SettingsLog;
@@ -71,7 +72,14 @@ final class Wiring {
   Worker start(Catalog catalog, Blobs blobs) {
     String id = settings.id();
     Workspaces workspaces =
-        resources.add(new Workspaces(id, settings.workspaces(), directory, blobs, engine));
+        resources.add(
+            new Workspaces(
+                id,
+                settings.workspaces(),
+                directory,
+                blobs,
+                engine,
+                () -> joined.join().allKnow(Format.CHECKPOINT_2)));
     Sender events = resources.add(cluster.durableSender("worker-" + id));
     Sender replies = resources.add(cluster.lossySender("replies-" + id));
     SessionLog log = resources.add(new KafkaSessionLog(cluster, events, blobs, onFatal));

@@ -36,7 +36,8 @@ class DiskReportTest {
                 WorkspaceSettings.DEFAULT,
                 directory,
                 new Blobs(new DirectoryStore(directory)),
-                resources.add(ProcessEngine.create(Ids.random()))));
+                resources.add(ProcessEngine.create(Ids.random())),
+                () -> true));
     report =
         resources.add(
             new DiskReport(workspaces, Retention.DEFAULT, session -> false, () -> now, () -> {}));

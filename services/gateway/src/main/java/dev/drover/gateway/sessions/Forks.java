@@ -21,6 +21,7 @@ import dev.drover.model.internal.ErrorCode;
 import dev.drover.model.internal.Records;
 import dev.drover.model.session.Session;
 import dev.drover.platform.blobs.Blobs;
+import dev.drover.platform.checkpoint.Checkpoint;
 import dev.drover.platform.checkpoint.Checkpoints;
 import dev.drover.platform.checkpoint.Manifest;
 import dev.drover.platform.kafka.Cluster;
@@ -28,8 +29,6 @@ import dev.drover.platform.log.TurnHistory;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import java.time.Duration;
-import java.util.List;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Makes a new session from a finished turn. The fork gets its own copy of all that it needs. */
@@ -99,43 +98,24 @@ public final class Forks {
     TurnHistory.TurnEnd turnEnd = turnEndOf(original, turn);
     Session then = turnEnd.state();
     Checkpoints source = new Checkpoints(blobs.store(), original.id());
-    Manifest saved = source.manifest(requireNonNull(then.continuity().checkpoint()));
-    boolean remembers =
-        then.workingAgent().equals(settings.agent())
-            && !then.continuity().briefingDue()
-            && saved.items().stream().anyMatch(Forks::isMemory);
-    Manifest.Rename rename =
-        remembers && then.conversation() != null
-            ? new Manifest.Rename(
-                saved.rename() != null ? saved.rename().from() : then.conversation(),
-                renamed(then.conversation(), fork))
-            : null;
     Workspace workspace = settings.workspace();
     boolean isUsers = workspace.kind() == Workspace.Kind.DIRECTORY;
-    List<Manifest.Item> items =
-        Stream.concat(
-                saved.items().stream().filter(item -> rename != null || !isMemory(item)),
-                isUsers ? Stream.of(changesIn(saved)) : Stream.empty())
-            .toList();
-    Manifest.Git git = isUsers ? atBase(requireNonNull(saved.git())) : saved.git();
-    blobs.reserve().checkRoomFor(items.stream().mapToLong(Manifest.Item::bytes).sum());
-    CheckpointId first =
-        new Checkpoints(blobs.store(), fork)
-            .adopt(
-                source,
-                new Manifest(
-                    saved.v(),
-                    saved.id(),
-                    saved.time(),
-                    saved.directory(),
-                    git,
-                    items,
-                    saved.deleted(),
-                    saved.chunks(),
-                    saved.packed(),
-                    0,
-                    rename,
-                    null));
+    Manifest.Rename rename;
+    CheckpointId first;
+    try (Checkpoint saved = source.open(requireNonNull(then.continuity().checkpoint()))) {
+      boolean remembers =
+          then.workingAgent().equals(settings.agent())
+              && !then.continuity().briefingDue()
+              && ForkCheckpoint.hasMemory(saved);
+      Manifest.Rename earlier = saved.manifest().rename();
+      rename =
+          remembers && then.conversation() != null
+              ? new Manifest.Rename(
+                  earlier != null ? earlier.from() : then.conversation(),
+                  renamed(then.conversation(), fork))
+              : null;
+      first = new ForkCheckpoint(blobs, source, saved, isUsers, rename).copyTo(fork);
+    }
     TurnHistory.storeForFork(blobs, fork, turnEnd.turns());
     return Records.with(settings, "labels", ParentLabel.remove(settings.labels()))
         .asFork(
@@ -164,35 +144,6 @@ public final class Forks {
           "Turn " + turn + " ended without a checkpoint. Fork an earlier one.");
     }
     return turnEnd;
-  }
-
-  /** Of a user's own directory, a checkpoint holds no files, and only a repository's changes. */
-  private static Manifest.Item changesIn(Manifest saved) {
-    return saved
-        .gitItem(Manifest.PATCH)
-        .filter(patch -> saved.git() != null && saved.git().base() != null)
-        .map(
-            patch ->
-                new Manifest.Item(
-                    patch.area(),
-                    Manifest.START,
-                    patch.mode(),
-                    patch.bytes(),
-                    patch.modified(),
-                    patch.chunks(),
-                    null))
-        .orElseThrow(
-            () ->
-                ErrorCode.NOT_A_REPOSITORY.exception(
-                    "The session works in your own directory, whose files are saved only as a patch against a git commit, and this turn has none. Use a repository, or scratch."));
-  }
-
-  private static Manifest.Git atBase(Manifest.Git git) {
-    return new Manifest.Git(git.base(), git.base(), null);
-  }
-
-  private static boolean isMemory(Manifest.Item item) {
-    return item.area() == Manifest.Area.HOME || item.area() == Manifest.Area.STATE;
   }
 
   /** It keeps the form of the original, so that a UUID stays one. */

@@ -11,6 +11,7 @@ import dev.drover.model.json.MalformedJsonException;
 import dev.drover.platform.bases.StoredBases;
 import dev.drover.platform.blobs.Blobs;
 import dev.drover.platform.blobs.ObjectStore;
+import dev.drover.platform.checkpoint.Manifest.Area;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -19,6 +20,7 @@ import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -85,10 +87,47 @@ public final class Checkpoints {
   }
 
   /**
-   * Makes a checkpoint of format 1 of another session this one's first, with its own copy of the
-   * packs that its items use. They are numbered in epoch 0, below all that a worker will save.
+   * Makes a checkpoint of another session this one's first, with its own copy of all that it needs.
+   * That is numbered in epoch 0, below all that a worker will save.
+   *
+   * @param areas those to keep
    */
-  public CheckpointId adopt(Checkpoints source, Manifest manifest) {
+  public CheckpointId adopt(Checkpoint source, Set<Area> areas, Manifest.@Nullable Rename rename) {
+    Manifest theirs = source.manifest();
+    Contents contents = requireNonNull(theirs.contents());
+    CheckpointId id = new CheckpointId(0, 1);
+    try (Packer packer = newPacker(null)) {
+      Map<Area, List<Entry>> copies = new EnumMap<>(Area.class);
+      contents.listings().keySet().stream()
+          .filter(areas::contains)
+          .forEach(
+              area ->
+                  copies.put(
+                      area,
+                      source.entries(area).stream()
+                          .map(entry -> packer.copy(entry, source))
+                          .toList()));
+      Map<Area, Content> listings = packer.list(copies);
+      put(
+          Manifest.of(
+              id,
+              theirs.time(),
+              theirs.directory(),
+              theirs.git(),
+              0,
+              rename,
+              new Contents(
+                  contents.base(),
+                  contents.checkouts(),
+                  contents.currentBase(),
+                  listings,
+                  packer.flush())));
+    }
+    return id;
+  }
+
+  /** The same in format 1, where it takes the packs that the manifest's items use. */
+  public CheckpointId adoptFormat1(Checkpoints source, Manifest manifest) {
     // Every fork needs this, whatever the format: without a claim of its own it has no base.
     new StoredBases(store).inherit(source.session, session);
     Map<CheckpointId, CheckpointId> packs = new HashMap<>();

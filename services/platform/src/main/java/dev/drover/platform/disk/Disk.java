@@ -132,22 +132,26 @@ public final class Disk {
   }
 
   public static DroverException failure(String verb, Path path, IOException cause) {
-    String why;
-    if (cause instanceof AccessDeniedException) {
-      why = "permission is denied";
-    } else if (cause instanceof NoSuchFileException) {
-      why = "it does not exist";
-    } else if (cause instanceof FileAlreadyExistsException) {
-      why = "a file is in the way";
-    } else if (cause instanceof FileSystemException system && system.getReason() != null) {
-      why = system.getReason();
-    } else {
-      why = String.valueOf(cause.getMessage());
-    }
     return ErrorCode.DISK_ERROR.exception(
         "Cannot %s %s: %s. Check the path, its permissions and the free space."
-            .formatted(verb, path, why),
+            .formatted(verb, path, reason(cause)),
         cause);
+  }
+
+  /** A few words, without the path. */
+  public static String reason(IOException cause) {
+    if (cause instanceof AccessDeniedException) {
+      return "permission is denied";
+    }
+    if (cause instanceof NoSuchFileException) {
+      return "it does not exist";
+    }
+    if (cause instanceof FileAlreadyExistsException) {
+      return "a file is in the way";
+    }
+    return cause instanceof FileSystemException system && system.getReason() != null
+        ? system.getReason()
+        : String.valueOf(cause.getMessage());
   }
 
   /** Renames a file within its file system, once its bytes are on the disk. */

@@ -91,19 +91,24 @@ final class Checkpointer {
     }
   }
 
-  /** Writes {@code checkpoint.saved} or a warning, and then completes on the loop. */
+  /** Writes {@code checkpoint.saved} and any warnings, and then completes on the loop. */
   CompletableFuture<Void> save(@Nullable PromptId turn) {
     CheckpointId id = new CheckpointId(epoch, ++lastNumber);
     ConversationFiles files = conversation;
+    List<Payload> warnings = new ArrayList<>();
 
     // A turn can fail before a copy from an earlier epoch has been brought up to date.
     Function<WorkspaceRequests, Optional<CheckpointSaved>> work =
-        requests -> requests.isBehind(restorePoint) ? Optional.empty() : requests.save(id, files);
+        requests ->
+            requests.isBehind(restorePoint)
+                ? Optional.empty()
+                : requests.save(id, files, warnings::add);
     return workspace
         .submit(secrets.get(), new CompletableFuture<>(), work)
         .handleAsync(
             (saved, failure) -> {
               if (failure == null) {
+                warnings.forEach(warning -> log.accept(turn, warning));
                 saved.ifPresent(event -> log.accept(turn, event));
               } else {
                 log.accept(

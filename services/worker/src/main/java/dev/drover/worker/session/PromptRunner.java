@@ -16,7 +16,6 @@ import dev.drover.model.event.Payload.InteractionResolved;
 import dev.drover.model.event.Payload.Notice;
 import dev.drover.model.event.Payload.PromptDropped;
 import dev.drover.model.event.Payload.TurnCompleted;
-import dev.drover.model.event.Workspace;
 import dev.drover.model.session.Order;
 import dev.drover.model.session.Prompt;
 import dev.drover.worker.provision.AgentProvider;
@@ -189,7 +188,8 @@ final class PromptRunner {
   }
 
   private CompletableFuture<?> beginTurn(PromptId turn, CompletableFuture<Void> cancelled) {
-    if (!open.settings().turns() || open.settings().workspace().kind() != Workspace.Kind.WORKTREE) {
+    // Only a workspace with a path has a person at work beside the agent.
+    if (!open.settings().turns() || open.settings().workspace().path() == null) {
       return CompletableFuture.completedFuture(null);
     }
     Consumer<Payload> events = event -> loop.execute(() -> listener.onEvent(turn, event));

@@ -76,35 +76,36 @@ final class CheckpointRestorer {
         .forEach(entry -> finish(entry, inside(root, entry.path())));
   }
 
-  /** Writes the files that the base's LFS pointers stand for, from the base's own objects. */
-  void lfsFiles(Path root, List<Base.Checkout> checkouts) {
+  /**
+   * Writes the files that the base's LFS pointers stand for, from the base's own objects. Returns
+   * those that stay pointers.
+   */
+  List<Entry> lfsFiles(Path root, List<Base.Checkout> checkouts) {
+    List<Entry> lacking = new ArrayList<>();
     for (Entry entry : checkpoint.entries(Area.WORK)) {
       if (entry.kind() == Entry.Kind.LFS) {
-        Path file = clear(root, entry);
-        Path object =
-            checkouts.stream()
-                .map(
-                    checkout ->
-                        inside(
-                            root,
-                            checkout.gitDirectory()
-                                + "/"
-                                + LfsPointer.pathOf(requireNonNull(entry.text()))))
-                .filter(path -> Files.isRegularFile(path, NOFOLLOW_LINKS))
-                .findFirst()
-                .orElseThrow(
-                    () ->
-                        ErrorCode.CHECKPOINT_MISSING.exception(
-                            "The repository no longer has the LFS content of %s. Fetch it there, with git lfs fetch."
-                                .formatted(FileNames.display(entry.path()))));
-        try {
-          Files.copy(commands.checked(object), file);
-        } catch (IOException e) {
-          throw Disk.failure("write", file, e);
-        }
-        finish(entry, file);
+        checkouts.stream()
+            .map(
+                checkout ->
+                    inside(
+                        root,
+                        checkout.gitDirectory()
+                            + "/"
+                            + LfsPointer.pathOf(requireNonNull(entry.text()))))
+            .filter(object -> Files.isRegularFile(object, NOFOLLOW_LINKS))
+            .findFirst()
+            .ifPresentOrElse(
+                object -> copy(object, clear(root, entry), entry),
+                () ->
+                    lacking.add(
+                        Entry.unsaved(
+                            entry.path(),
+                            0,
+                            0,
+                            "the repository no longer has this LFS content. Run git lfs pull")));
       }
     }
+    return lacking;
   }
 
   /** The home is the user's, so its own links are followed. Returns the files written. */
@@ -133,6 +134,14 @@ final class CheckpointRestorer {
       paths.add(path);
     }
     return paths;
+  }
+
+  private static void copy(Path source, Path file, Entry entry) {
+    try {
+      finish(entry, Files.copy(source, file));
+    } catch (IOException e) {
+      throw Disk.failure("write", file, e);
+    }
   }
 
   private String renamed(String text) {

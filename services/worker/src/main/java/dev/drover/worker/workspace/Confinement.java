@@ -46,7 +46,8 @@ public record Confinement(Sandbox sandbox, Enclosure enclosure, Map<String, Stri
     return enclosure.toString();
   }
 
-  private static Path real(Path path) {
+  /** With its links followed, as far as it exists. */
+  static Path real(Path path) {
     try {
       return path.toRealPath();
     } catch (IOException missing) {

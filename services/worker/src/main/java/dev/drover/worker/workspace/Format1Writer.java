@@ -69,7 +69,8 @@ final class Format1Writer {
         return new CheckpointSaved(last.id(), 0);
       }
       long bytes = new Checkpoints(store, copy.session).save(manifest, packer);
-      copy.write(metadata.savedAs(manifest));
+      copy.write(
+          metadata.savedAs(manifest, manifest.in(Area.HOME).stream().map(Item::path).toList()));
       return new CheckpointSaved(id, bytes);
     } finally {
       copy.emptyTemporary();

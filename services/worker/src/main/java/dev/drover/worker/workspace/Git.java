@@ -66,6 +66,19 @@ final class Git {
     return commands.isConfined();
   }
 
+  Path home() {
+    return commands.home();
+  }
+
+  Secrets secrets() {
+    return commands.secrets();
+  }
+
+  /** Throws if the path leads out of the session's sandbox. */
+  Path checked(Path path) {
+    return commands.checked(path);
+  }
+
   Path directory() {
     return directory;
   }

@@ -14,6 +14,7 @@ import dev.drover.platform.disk.FileNames;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Collection;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
@@ -67,9 +68,9 @@ final class LocalCopy {
           v, workspace, directory, start, true, saved, home, memory, edited, origin);
     }
 
-    Metadata savedAs(Manifest manifest) {
+    Metadata savedAs(Manifest manifest, List<String> conversation) {
       Set<String> all = new TreeSet<>(memory);
-      manifest.in(Manifest.Area.HOME).forEach(item -> all.add(item.path()));
+      all.addAll(conversation);
       return new Metadata(
           v, workspace, directory, start, setUp, manifest, home, all, edited, origin);
     }
@@ -77,6 +78,11 @@ final class LocalCopy {
     Metadata after(Edit edit) {
       return new Metadata(
           v, workspace, directory, start, setUp, saved, home, memory, edit.seq(), origin);
+    }
+
+    /** What is known of the base, also in a copy that an earlier release made. */
+    @Nullable Base originOrBase() {
+      return origin != null || start == null ? origin : Base.at(start.base());
     }
 
     @Nullable String base() {

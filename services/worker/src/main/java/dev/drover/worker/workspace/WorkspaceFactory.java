@@ -4,15 +4,23 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.drover.model.DroverException;
+import dev.drover.model.event.Payload;
+import dev.drover.model.event.Payload.Notice;
 import dev.drover.model.event.Workspace;
 import dev.drover.platform.checkpoint.Base;
+import dev.drover.platform.checkpoint.Checkpoint;
+import dev.drover.platform.checkpoint.Contents;
+import dev.drover.platform.checkpoint.Entry;
 import dev.drover.platform.checkpoint.Manifest;
 import dev.drover.platform.checkpoint.Manifest.Area;
 import dev.drover.platform.disk.Disk;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
 
 /** Makes a session's workspace: a new one, or one as a checkpoint has it. */
 final class WorkspaceFactory {
@@ -53,24 +61,25 @@ final class WorkspaceFactory {
             base));
   }
 
-  LocalCopy.Metadata restore(Manifest manifest, CheckpointRestorer restorer) {
+  /** {@code events} hears of what the checkpoint lacks. */
+  LocalCopy.Metadata restore(Checkpoint checkpoint, Consumer<Payload> events) {
+    Manifest manifest = checkpoint.manifest();
+    CheckpointRestorer restorer = new CheckpointRestorer(checkpoint, commands);
     Path directory = directory();
-    Manifest.Git saved = manifest.git();
-    Base base = null;
-    Git git = Git.in(directory, commands);
-    if (workspace.kind() == Workspace.Kind.WORKTREE) {
-      base = source().recreate(requireNonNull(saved).base());
-      restorer.commits(git, copy.emptyTemporary());
-      new Worktrees(copy, workspace, commands, workspaces)
-          .checkOut(requireNonNullElse(saved.head(), "HEAD"));
-      restorer.changes(git, copy.emptyTemporary());
-    } else if (workspace.kind() == Workspace.Kind.CLONE) {
-      base = source().recreate(requireNonNull(saved).base());
-      restorer.commits(git, copy.emptyTemporary());
-      checkOut(git, requireNonNull(saved));
+    Base base = manifest.contents() == null ? null : manifest.contents().base();
+    List<Entry> lacking =
+        new ArrayList<>(
+            UnsavedPaths.in(checkpoint::entries, workspace.kind() != Workspace.Kind.DIRECTORY));
+    if (workspace.kind() == Workspace.Kind.SCRATCH) {
+      restorer.files(directory, Area.WORK, Area.GIT);
+    } else if (workspace.kind() != Workspace.Kind.DIRECTORY && hasGitDirectories(checkpoint)) {
+      lacking.addAll(restoreWhole(checkpoint, restorer, requireNonNull(base)));
+    } else if (workspace.kind() != Workspace.Kind.DIRECTORY) {
+      base = recreate(manifest, restorer);
     }
-    if (workspace.kind() != Workspace.Kind.DIRECTORY) {
-      restorer.files(directory, Area.WORK);
+    if (!lacking.isEmpty()) {
+      events.accept(
+          Notice.warning("The workspace was restored without " + UnsavedPaths.describe(lacking)));
     }
     restorer.files(Disk.privateDirectory(copy.state()), Area.STATE);
     Set<String> memory =
@@ -85,13 +94,74 @@ final class WorkspaceFactory {
             LocalCopy.Metadata.FORMAT,
             workspace,
             directory.toString(),
-            saved,
+            manifest.git(),
             setUp,
             manifest,
             home.toString(),
             memory,
             manifest.edited(),
             base));
+  }
+
+  /** Format 1 has none, nor has a fork of a user's directory. */
+  private static boolean hasGitDirectories(Checkpoint checkpoint) {
+    Contents contents = checkpoint.manifest().contents();
+    return contents != null
+        && contents.listings().containsKey(Area.GIT)
+        && checkpoint
+            .entry(Area.GIT, ".git")
+            .filter(git -> git.kind() == Entry.Kind.UNSAVED)
+            .isEmpty();
+  }
+
+  /** Returns what the base could not supply. */
+  private List<Entry> restoreWhole(Checkpoint checkpoint, CheckpointRestorer restorer, Base base) {
+    Path root = copy.work();
+    source().supplyObjects(base);
+    BaseCheckout.write(checkpoint, root, commands, copy.emptyTemporary());
+    List<Entry> lacking = restorer.lfsFiles(root, base.checkouts());
+    // The agent may have removed a repository that the base has just brought back.
+    Stream.concat(Stream.of(".git"), base.submodules().stream().map(Base.Checkout::gitDirectory))
+        .filter(
+            path ->
+                checkpoint
+                    .entry(Area.GIT, path)
+                    .filter(git -> git.kind() == Entry.Kind.DIRECTORY)
+                    .isEmpty())
+        .forEach(path -> Disk.delete(CheckpointRestorer.inside(root, path)));
+    restorer.files(root, Area.WORK, Area.GIT);
+    // Until its index has the new files' times, every git status would read them all.
+    if (checkpoint.entry(Area.GIT, StagedIndex.PATH).isPresent()) {
+      Repository.at(root)
+          .ask(
+              Git.in(root, commands),
+              "update-index",
+              "-q",
+              "--unmerged",
+              "--ignore-submodules",
+              "--refresh");
+    }
+    return lacking;
+  }
+
+  /** Makes the repository anew from its source, and puts the checkpoint's changes on top. */
+  private Base recreate(Manifest manifest, CheckpointRestorer restorer) {
+    Manifest.Git saved = requireNonNull(manifest.git());
+    Base base = source().recreate(saved.base());
+    Git git = Git.in(copy.work(), commands);
+    if (manifest.contents() == null) {
+      restorer.commits(git, copy.emptyTemporary());
+    }
+    String head = manifest.contents() == null ? saved.head() : saved.base();
+    if (workspace.kind() == Workspace.Kind.WORKTREE) {
+      new Worktrees(copy, workspace, commands, workspaces)
+          .checkOut(requireNonNullElse(head, "HEAD"));
+    } else {
+      checkOut(git, new Manifest.Git(saved.base(), head, saved.branch()));
+    }
+    restorer.changes(git, copy.emptyTemporary());
+    restorer.files(copy.work(), Area.WORK);
+    return base;
   }
 
   private Path directory() {

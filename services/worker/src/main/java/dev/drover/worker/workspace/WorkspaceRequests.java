@@ -80,6 +80,7 @@ public final class WorkspaceRequests {
       setUp(workspace.setup(), Path.of(metadata.directory()), events);
       copy.write(metadata.afterSetUp());
     }
+    workspaces.checkpointWriters.beginTurn(copy, metadata, commands);
     // Outside a sandbox, every home links to the same conversations.
     boolean forgotten =
         (Files.exists(copy.restoredFile()) || (rehomed && commands.isConfined()))
@@ -106,16 +107,28 @@ public final class WorkspaceRequests {
 
   /** Comes after {@link #prepare}, and before each prompt reaches the agent. */
   public void beginTurn(Consumer<Payload> events) {
-    local().ifPresent(metadata -> worktree.turnBegins(metadata, events));
+    local()
+        .ifPresent(
+            metadata -> {
+              worktree.turnBegins(metadata, events);
+              // People go on working in their own directory between turns.
+              if (!metadata.isOurs()) {
+                workspaces.checkpointWriters.beginTurn(copy, metadata, commands);
+              }
+            });
   }
 
-  /** Empty if the workspace was never made. */
-  public Optional<CheckpointSaved> save(CheckpointId id, ConversationFiles conversation) {
+  /** Empty if the workspace was never made. {@code events} hears of what could not be saved. */
+  public Optional<CheckpointSaved> save(
+      CheckpointId id, ConversationFiles conversation, Consumer<Payload> events) {
     commands.begin("saving a checkpoint");
     Optional<LocalCopy.Metadata> local = local();
     local.ifPresent(worktree::turnEnded);
     Optional<CheckpointSaved> saved =
-        local.map(metadata -> checkpointWriter(metadata).save(id, conversation));
+        local.map(
+            metadata ->
+                workspaces.checkpointWriters.save(
+                    copy, metadata, commands, id, conversation, events));
     Disk.delete(copy.restoredFile());
     copy.metadataFile().toFile().setLastModified(System.currentTimeMillis());
     return saved;
@@ -183,7 +196,7 @@ public final class WorkspaceRequests {
                 metadata.saved() != null
                     && metadata.saved().id().equals(accepted)
                     && metadata.isOurs()
-                    && !checkpointWriter(metadata).hasUnsavedWork())
+                    && !workspaces.checkpointWriters.hasUnsavedWork(copy, metadata, commands))
         .ifPresent(this::remove);
   }
 
@@ -252,6 +265,7 @@ public final class WorkspaceRequests {
     LocalCopy.Metadata local = copy.metadata().orElse(null);
     WorkspaceFactory factory = new WorkspaceFactory(copy, workspace, commands, workspaces);
     if (latest == null) {
+      workspaces.checkpointWriters.forget(copy.session);
       return factory.create();
     }
     Checkpoints checkpoints = new Checkpoints(blobs.store(), copy.session);
@@ -259,16 +273,18 @@ public final class WorkspaceRequests {
     if (local != null) {
       retire(local, events);
     }
+    workspaces.checkpointWriters.forget(copy.session);
     Disk.delete(copy.state());
     Disk.writeAtomically(copy.restoredFile(), new byte[0], false);
     try (Checkpoint checkpoint = checkpoints.open(manifest)) {
-      return factory.restore(manifest, new CheckpointRestorer(checkpoint, commands));
+      return factory.restore(checkpoint, events);
     }
   }
 
   /** Makes way for a later checkpoint. What a lost turn left here is moved aside, not deleted. */
   private void retire(LocalCopy.Metadata stale, Consumer<Payload> events) {
-    if (Files.isDirectory(copy.work()) && checkpointWriter(stale).hasUnsavedWork()) {
+    if (Files.isDirectory(copy.work())
+        && workspaces.checkpointWriters.hasUnsavedWork(copy, stale, commands)) {
       Path aside = copy.root.resolve("unsaved-" + System.currentTimeMillis());
       worktree.moveAside(stale, aside);
       String notice =
@@ -292,6 +308,7 @@ public final class WorkspaceRequests {
 
   private void remove(LocalCopy.Metadata metadata) {
     commands.begin("removing the workspace");
+    workspaces.checkpointWriters.forget(copy.session);
     Disk.delete(copy.metadataFile());
     workspaces.readers.endAll(copy.session);
     worktree.forget(metadata, copy.work());
@@ -337,10 +354,5 @@ public final class WorkspaceRequests {
 
   private FileEditor editor(LocalCopy.Metadata metadata) {
     return new FileEditor(Path.of(metadata.directory()), blobs, commands);
-  }
-
-  private Format1Writer checkpointWriter(LocalCopy.Metadata metadata) {
-    return new Format1Writer(
-        copy, metadata, commands, blobs.store(), workspaces.settings.checkpointBytes());
   }
 }

@@ -23,6 +23,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -36,6 +37,7 @@ public final class Workspaces implements AutoCloseable {
   final AllowedDirectories roots;
   final Remotes remotes;
   final Blobs blobs;
+  final CheckpointWriters checkpointWriters;
   final StoredBases bases;
   final CloneCache cloneCache;
   private final ProcessEngine engine;
@@ -55,7 +57,10 @@ public final class Workspaces implements AutoCloseable {
       WorkspaceSettings settings,
       Path workerDirectory,
       Blobs blobs,
-      ProcessEngine engine) {
+      ProcessEngine engine,
+      BooleanSupplier allReadFormat2) {
+    this.checkpointWriters =
+        new CheckpointWriters(blobs.store(), settings.checkpointBytes(), allReadFormat2);
     this.engine = engine;
     this.settings = settings;
     this.roots = new AllowedDirectories(worker, settings.roots());

@@ -68,7 +68,8 @@ final class TestWorker implements SessionLog, AgentProvider, AutoCloseable {
     environment =
         Map.of("PATH", System.getenv("PATH"), "HOME", directory.toString(), "KEY", SECRET);
     workspaces =
-        new Workspaces(id, WorkspaceSettings.DEFAULT, directory.resolve(id), blobs, engine);
+        new Workspaces(
+            id, WorkspaceSettings.DEFAULT, directory.resolve(id), blobs, engine, () -> true);
     sessions =
         new HostedSessions(
             (session, epoch, open) ->

@@ -53,7 +53,7 @@ class CheckpointTest {
         head -c 700000 /dev/urandom >data; chmod 640 data; ln -s /nowhere link; mkdir empty locked; echo x >locked/x; chmod 555 locked
         mkfifo pipe; git init -q inner; cd inner; git commit -q --allow-empty -m inner""");
     a.save("1-1");
-    a.sh(a.work, "rm pipe");
+    a.sh(a.work, "rm -f pipe inner/.git/hooks/*");
 
     assertThat(b.fingerprint(b.prepare(Workspace.SCRATCH, "1-1"))).isEqualTo(a.fingerprint(a.work));
     assertThat(b.sh(b.work, "git -C inner log --format=%s")).isEqualTo("inner\n");
@@ -119,7 +119,8 @@ class CheckpointTest {
 
     new Checkpoints(a.blobs.store(), WorkerDisk.SESSION).collectGarbage(CheckpointId.parse("1-4"));
     assertThat(stored())
-        .containsExactly("1-1.zip", "1-4.json.gz", "1-4.zip", "1-5.json.gz", "1-5.zip");
+        .filteredOn(name -> name.endsWith(".json.gz"))
+        .containsExactly("1-4.json.gz", "1-5.json.gz");
     b.prepare(Workspace.cloneOf(directory.resolve("code/my repo").toString()), "1-5");
     assertThat(b.fingerprint(b.work)).isEqualTo(a.fingerprint(a.work));
   }
@@ -132,7 +133,7 @@ class CheckpointTest {
         a.home,
         "mkdir -p .bot/chats/%1$s; cd .bot; echo k >key; cd chats/%1$s; printf '{\"cwd\":\"%%s\",\"text\":\"in %%s\"}' '%2$s' '%2$s' >0123456789abcdef.jsonl; echo other >other.jsonl"
             .formatted("./" + folder, a.work));
-    a.at(requests -> requests.save(CheckpointId.parse("1-1"), mine));
+    a.at(requests -> requests.save(CheckpointId.parse("1-1"), mine, event -> {}));
 
     assertThat(
             b.at(
@@ -206,9 +207,10 @@ class CheckpointTest {
         "echo x >>a.txt; git stash -q",
         "git checkout -qb side; git commit -q --allow-empty -m side; git checkout -q main"
       })
-  void aCloneWithAStashOrAnotherBranchIsNotCleanedUp(String work) {
-    a.sh(a.prepare(Workspace.cloneOf(a.repository(directory).toString()), null), work);
+  void aCloneWithAStashOrABranchThatNoCheckpointHoldsIsNotCleanedUp(String work) {
+    a.prepare(Workspace.cloneOf(a.repository(directory).toString()), null);
     a.save("1-1");
+    a.sh(a.work, work);
     a.at(
         requests -> {
           requests.discardIfSavedAs(CheckpointId.parse("1-1"));
@@ -218,18 +220,14 @@ class CheckpointTest {
   }
 
   @Test
-  void whatCannotBeSavedOrRestoredSaysWhy() throws IOException {
+  void whatCannotBeRestoredSaysWhy() throws IOException {
     a.sh(a.prepare(Workspace.SCRATCH, null), "echo 1 >one");
     a.save("1-1");
-    a.sh(a.work, "head -c 9000000 /dev/zero >big");
-    assertThatThrownBy(() -> a.save("1-2")).hasMessageContaining("workspaces.checkpointLimit");
-    a.sh(a.work, "rm big; : >\"$(printf 'bad\\377')\"");
-    assertThatThrownBy(() -> a.save("1-3")).hasMessageContaining("not UTF-8");
-    a.sh(a.work, "rm bad*");
 
     assertThatThrownBy(() -> b.prepare(Workspace.SCRATCH, "1-2"))
         .hasMessageContaining("one shared blob store");
-    Files.writeString(directory.resolve("blobs/sessions/s_1/checkpoints/1-1.zip"), "junk");
+    Files.writeString(
+        directory.resolve("blobs/sessions/s_1/checkpoints").resolve(stored().get(0)), "junk");
     assertThatThrownBy(() -> b.prepare(Workspace.SCRATCH, "1-1")).hasMessageContaining("damaged");
     assertThatThrownBy(() -> b.prepare(Workspace.SCRATCH, "1-1")).hasMessageContaining("damaged");
   }

@@ -55,7 +55,7 @@ final class CloneWorker implements AutoCloseable {
             Map.of(),
             Duration.ofMinutes(1),
             64 << 20);
-    workspaces = new Workspaces(name, settings, directory.resolve(name), blobs, engine);
+    workspaces = new Workspaces(name, settings, directory.resolve(name), blobs, engine, () -> true);
   }
 
   Clone start(Workspace workspace) {
@@ -70,7 +70,7 @@ final class CloneWorker implements AutoCloseable {
 
   CheckpointId save(Clone clone) {
     CheckpointId id = new CheckpointId(1, 1);
-    run(clone.copy().session, requests -> requests.save(id, ConversationFiles.NONE));
+    run(clone.copy().session, requests -> requests.save(id, ConversationFiles.NONE, event -> {}));
     return id;
   }
 

@@ -54,7 +54,8 @@ final class WorkerDisk implements AutoCloseable {
                 checkpointBytes),
             directory.resolve(name),
             blobs,
-            engine);
+            engine,
+            () -> true);
   }
 
   CommandRunner commands() {
@@ -89,7 +90,8 @@ final class WorkerDisk implements AutoCloseable {
   }
 
   CheckpointSaved save(String id) {
-    return at(requests -> requests.save(CheckpointId.parse(id), ConversationFiles.NONE))
+    return at(requests ->
+            requests.save(CheckpointId.parse(id), ConversationFiles.NONE, events::add))
         .orElseThrow();
   }
 

@@ -118,7 +118,7 @@ final class WorktreeRig implements AutoCloseable {
     void endTurn() {
       CheckpointId id = new CheckpointId(1, ++checkpoints);
       checkpoint =
-          disk.at(commands(), requests -> requests.save(id, ConversationFiles.NONE))
+          disk.at(commands(), requests -> requests.save(id, ConversationFiles.NONE, event -> {}))
               .orElseThrow()
               .id()
               .toString();
