@@ -108,6 +108,12 @@ test("the demo plays a turn with an approval, by keyboard alone", async () => {
   await page.keyboard.press("Enter");
   await page.getByText("+- Show me what a turn looks like.").waitFor();
   await assertSound(page);
+
+  await page.goBack();
+  await page.getByRole("link", { name: "What it changed" }).click();
+  await page.getByRole("link", { name: "Show the whole session" }).waitFor();
+  await page.getByText("+- Show me what a turn looks like.").waitFor();
+  await assertSound(page);
 });
 
 async function tabTo(control) {

@@ -1,5 +1,6 @@
 import { Component } from "preact";
 import { useState } from "preact/hooks";
+import { path } from "../core/api.js";
 import { printed, size, spending, visible } from "../core/format.js";
 import { Attachment } from "../ui/blobs.js";
 import { Diff, tally } from "../ui/diff.js";
@@ -225,6 +226,13 @@ function End({ entry: { event }, onFork }) {
         new Date(event.time).toLocaleTimeString([], { timeStyle: "short" }),
       ),
       usage && el("span", spending(usage)),
+      event.epoch &&
+        status !== "lost" &&
+        el(
+          "a",
+          { href: path`/sessions/${event.session}/changes?turn=${String(event.turn)}` },
+          "What it changed",
+        ),
       onFork &&
         event.epoch &&
         status !== "lost" &&

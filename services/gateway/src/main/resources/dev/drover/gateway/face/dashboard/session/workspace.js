@@ -3,7 +3,7 @@ import { bytes, get, path } from "../core/api.js";
 import { several, size, visible } from "../core/format.js";
 import { here, parameter } from "../core/router.js";
 import { Attachment, download } from "../ui/blobs.js";
-import { Diff, filesOf, tally } from "../ui/diff.js";
+import { Diff, filesOf, notesOf, tally } from "../ui/diff.js";
 import { el } from "../ui/dom.js";
 import { useResource } from "../ui/hooks.js";
 import { icon } from "../ui/icons.js";
@@ -21,20 +21,38 @@ export const noWorkspace = () =>
  * @param {Session} session */
 const versionOf = (session) => (session.turn ? session.checkpoint : session.lastSeq);
 
-/** @param {{session: Session}} props */
+/** The session's changes against its current base, or those of the turn that the address names.
+ * @param {{session: Session}} props */
 export function Changes({ session }) {
-  const route = path`/v1/sessions/${session.id}/diff`;
+  const turn = parameter("turn");
+  return [
+    turn &&
+      el(
+        "div.row",
+        el("span.grow.muted", "Only turn ", el("code", visible(turn))),
+        el("a", { href: here({ turn: "" }) }, "Show the whole session"),
+      ),
+    el(Patch, { session, turn }),
+  ];
+}
+
+/** @param {{session: Session, turn: string}} props */
+function Patch({ session, turn }) {
+  const route = turn
+    ? path`/v1/sessions/${session.id}/patch?turn=${turn}`
+    : path`/v1/sessions/${session.id}/patch?base=current`;
   const patch = useResource(
     route,
     async (unwanted) => {
       const whole = await bytes(route, unwanted);
-      return { bytes: whole.size, files: filesOf(await whole.slice(0, PATCH_BYTES).text()) };
+      const start = await whole.slice(0, PATCH_BYTES).text();
+      return { bytes: whole.size, files: filesOf(start), notes: notesOf(start) };
     },
-    { version: versionOf(session) },
+    { version: turn || versionOf(session) },
   );
-  return loaded(patch, ({ bytes, files }) =>
-    files.length === 0
-      ? empty("No changes", el("p", "The workspace is as the session found it."))
+  return loaded(patch, ({ bytes, files, notes }) =>
+    bytes === 0
+      ? empty("No changes", el("p", `The ${turn ? "turn" : "session"} has changed no file.`))
       : [
           el(
             "div.row",
@@ -42,7 +60,7 @@ export function Changes({ session }) {
               "span.grow.muted",
               bytes > PATCH_BYTES || files.length > MAX_FILES
                 ? `The start of a patch of ${size(bytes)}`
-                : `${several(files.length, "file")} changed`,
+                : `${several(files.length + notes.length, "file")} changed`,
             ),
             el("button.small", { onClick: patch.reload }, "Refresh"),
             el(
@@ -52,6 +70,7 @@ export function Changes({ session }) {
               "Patch",
             ),
           ),
+          notes.slice(0, MAX_FILES).map((note) => el("p.muted", visible(note))),
           files
             .slice(0, MAX_FILES)
             .map(({ name, hunks, binary }, index) =>

@@ -13,15 +13,24 @@ export const filesOf = (patch) =>
     .slice(1)
     .map((part) => {
       const start = part.search(/^@@/m);
+      const header = start < 0 ? part : part.slice(0, start);
+      const renamed = header.match(/^rename from (.*)\nrename to (.*)$/m);
+      // Unless it was renamed, the first line holds the same name twice, as a/NAME b/NAME.
       const names = part.slice(0, part.indexOf("\n"));
-      // The line holds the same name twice, as a/NAME b/NAME.
-      const name = names.slice(0, (names.length - 1) / 2).replace(/^("?)a\//, "$1");
+      const name = renamed
+        ? `${renamed[1]} → ${renamed[2]}`
+        : names.slice(0, (names.length - 1) / 2).replace(/^("?)a\//, "$1");
       return {
         name,
         hunks: start < 0 ? "" : part.slice(start),
         binary: start < 0 && part.includes("GIT binary patch"),
       };
     });
+
+/** The lines above a patch, which name the files that it leaves out.
+ * @param {string} patch */
+export const notesOf = (patch) =>
+  patch.split(/^diff --git /m, 1)[0].match(/Left out.*/g) ?? [];
 
 /** @param {string} hunks */
 export const tally = (hunks) =>
