@@ -15,7 +15,9 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -71,10 +73,18 @@ record SavedComparison(Comparison comparison, boolean exact) {
     List<Checkpoint.Difference> pairs = new ArrayList<>(checkpoint.differences(from, Area.WORK));
     pairs.removeIf(pair -> !Comparison.shows(pair.path()));
     if (requireNonNull(checkpoint.manifest().contents()).base() == null) {
-      var ignored = work.ignored(pairs.stream().map(Checkpoint.Difference::path).toList());
-      pairs.removeIf(pair -> ignored.contains(pair.path()));
+      Set<String> ignored = work.ignored(pairs.stream().flatMap(SavedComparison::namesOf).toList());
+      pairs.removeIf(pair -> namesOf(pair).anyMatch(ignored::contains));
     }
     return pairs;
+  }
+
+  /** What was not saved may be a directory, which a rule can ignore as a whole. */
+  private static Stream<String> namesOf(Checkpoint.Difference pair) {
+    return Stream.of(pair.before(), pair.after())
+            .anyMatch(entry -> entry != null && entry.kind() == Entry.Kind.UNSAVED)
+        ? Stream.of(pair.path(), pair.path() + "/-")
+        : Stream.of(pair.path());
   }
 
   /** Git keeps the line ends of a file whose committed version has carriage returns. */

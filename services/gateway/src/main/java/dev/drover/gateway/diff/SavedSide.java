@@ -96,19 +96,17 @@ final class SavedSide {
     return reasons;
   }
 
-  Set<String> ignored(List<String> paths) {
-    // Git says which of an index's entries it ignores, and needs no file for that.
+  /** Git says which of an index's entries it ignores, and needs no file for that. */
+  Set<String> ignored(Collection<String> paths) {
     PrivateIndex index = newIndex();
     Version empty = new Version(Version.FILE, git().line("hash-object", "--stdin"));
     Set<String> ignored = new HashSet<>();
-    List<String> left = paths;
+    Set<String> left = new HashSet<>(paths);
     // An index cannot hold a file and a directory of one name, so one of them waits a round.
-    for (int round = 0; round < 2 && !left.isEmpty(); round++) {
+    do {
       index.put(left.stream().collect(Collectors.toMap(path -> path, path -> empty)));
       ignored.addAll(index.git().fields("ls-files", "-z", "-c", "-i", "--exclude-standard"));
-      Set<String> asked = Set.copyOf(index.git().fields("ls-files", "-z"));
-      left = left.stream().filter(path -> !asked.contains(path)).toList();
-    }
+    } while (left.removeAll(Set.copyOf(index.git().fields("ls-files", "-z"))) && !left.isEmpty());
     return ignored;
   }
 
@@ -153,13 +151,14 @@ final class SavedSide {
     Map<String, Version> earlier = new TreeMap<>(committed);
     earlier.keySet().retainAll(files.keySet());
     index.put(earlier);
-    index
-        .addWhatGitTakes(List.copyOf(files.keySet()))
-        .forEach(path -> omitted.put(path, PrivateIndex.REFUSED));
+    index.remove(index.addWhatGitTakes(List.copyOf(files.keySet())));
     for (PrivateIndex.Entry added : PrivateIndex.entriesOf(index.git(), ".")) {
       String mode = modeOf(requireNonNull(files.get(added.path())));
       versions.put(added.path(), new Version(mode, added.version().id()));
     }
+    files.keySet().stream()
+        .filter(path -> !versions.containsKey(path))
+        .forEach(path -> omitted.put(path, PrivateIndex.REFUSED));
     return versions;
   }
 

@@ -111,9 +111,11 @@ public final class Comparison {
     return differences.stream().filter(each -> each.omitted() == null).toList();
   }
 
+  /** What is omitted may be a directory that holds the path. */
   private Stream<Difference> omissions(@Nullable String path) {
     return differences.stream()
-        .filter(each -> each.omitted() != null && isUnder(path, each.path()));
+        .filter(each -> each.omitted() != null)
+        .filter(each -> path == null || isUnder(path, each.path()) || isUnder(each.path(), path));
   }
 
   private List<Difference> selectedBy(String path) {

@@ -91,9 +91,13 @@ function Patch({ session, turn }) {
 export function Files({ session }) {
   const place = parameter("path");
   const route = path`/v1/sessions/${session.id}/files?path=${place}`;
-  const file = useResource(route, (unwanted) => /** @type {Promise<FileView>} */ (get(route, unwanted)), {
-    version: versionOf(session),
-  });
+  const file = useResource(
+    route,
+    (unwanted) => /** @type {Promise<FileView>} */ (get(route, unwanted)),
+    {
+      version: versionOf(session),
+    },
+  );
   const parts = place.split("/").filter(Boolean);
   return [
     el(

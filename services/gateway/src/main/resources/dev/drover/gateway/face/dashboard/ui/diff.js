@@ -29,8 +29,7 @@ export const filesOf = (patch) =>
 
 /** The lines above a patch, which name the files that it leaves out.
  * @param {string} patch */
-export const notesOf = (patch) =>
-  patch.split(/^diff --git /m, 1)[0].match(/Left out.*/g) ?? [];
+export const notesOf = (patch) => patch.split(/^diff --git /m, 1)[0].match(/Left out.*/g) ?? [];
 
 /** @param {string} hunks */
 export const tally = (hunks) =>
