@@ -34,6 +34,8 @@ final class WorkerDisk implements AutoCloseable {
   final Blobs blobs;
   final List<Payload> events = new ArrayList<>();
   final Map<String, String> variables = new HashMap<>();
+  Secrets secrets = Secrets.NONE;
+  boolean allReadFormat2 = true;
   private final ProcessEngine engine = ProcessEngine.create(Ids.random());
   private final Workspaces workspaces;
 
@@ -55,13 +57,13 @@ final class WorkerDisk implements AutoCloseable {
             directory.resolve(name),
             blobs,
             engine,
-            () -> true);
+            () -> allReadFormat2);
   }
 
   CommandRunner commands() {
     return new CommandRunner(
         engine,
-        () -> new CommandEnvironment(Map.copyOf(variables), Secrets.NONE, null),
+        () -> new CommandEnvironment(Map.copyOf(variables), secrets, null),
         Duration.ofMinutes(1));
   }
 
