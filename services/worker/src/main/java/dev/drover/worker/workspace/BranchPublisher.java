@@ -2,6 +2,7 @@ package dev.drover.worker.workspace;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.drover.model.DroverException;
 import dev.drover.model.api.Publication;
@@ -153,23 +154,18 @@ final class BranchPublisher {
             .distinct()
             .filter(tip -> repository.isAncestor(tip, commit) && !rules.isOwn(tip))
             .toList();
-    published.add(new PublishedCommits.Entry(asked.branch(), commit, history.head(), foreign));
-    repository.run(
-        "update-ref",
-        "-m",
-        "drover publish",
-        ref,
-        commit,
-        tips.local() == null ? "" : tips.local());
-    if (checkedOut) {
-      new LfsContent(workspace).withFilter().run("reset", "--quiet");
-    }
-
     Optional<String> droppedHere = droppedBy(repository, commit, tips.local());
+    Optional<String> droppedThere = droppedBy(repository, commit, tips.remote());
+    published.add(new PublishedCommits.Entry(asked.branch(), commit, history.head(), foreign));
+    if (checkedOut) {
+      // The index goes first: the agent may hold its lock, and then nothing has moved.
+      new LfsContent(workspace).withFilter().run("reset", "--quiet", commit, "--", ":/");
+    }
+    repository.run(
+        "update-ref", "-m", "drover publish", ref, commit, requireNonNullElse(tips.local(), ""));
     if (!asked.push()) {
       return result(commit, false, droppedHere, null);
     }
-    Optional<String> droppedThere = droppedBy(repository, commit, tips.remote());
     try {
       origin.push(commit, asked.branch(), droppedThere.orElse(null));
       return result(commit, true, droppedThere.or(() -> droppedHere), null);
@@ -190,21 +186,17 @@ final class BranchPublisher {
   /** Finds or makes the commit. {@code earlier} are the branch's tips that the session made. */
   private String commit(
       Git repository, String tree, List<String> parents, String trailer, List<String> earlier) {
-    if (parents.size() == 1
-        && repository.run("rev-parse", parents.get(0) + "^{tree}").equals(tree)) {
-      if (parents.get(0).equals(metadata.base())) {
+    String start = firstOrEmptyTree(repository, parents);
+    if (parents.size() < 2 && repository.run("rev-parse", start + "^{tree}").equals(tree)) {
+      if (parents.isEmpty() || start.equals(metadata.base())) {
         throw ErrorCode.CONFLICT.exception(
             "The session has changed nothing, so there is nothing to publish.");
       }
-      return parents.get(0);
+      return start;
     }
     String text =
         asked.message() == null || asked.message().isBlank()
-            ? CommitMessage.describing(
-                repository,
-                firstOrEmptyTree(repository, parents),
-                tree,
-                request.site().settings().title())
+            ? CommitMessage.describing(repository, start, tree, request.site().settings().title())
             : asked.message().stripTrailing();
     String message = text + "\n\n" + trailer;
     StringBuilder headers = new StringBuilder("tree " + tree + "\n");

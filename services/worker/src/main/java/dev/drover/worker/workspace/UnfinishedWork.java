@@ -99,8 +99,8 @@ final class UnfinishedWork {
       }
       String path = prefix + entry.path();
       if (Files.exists(directory.resolve(".git"), NOFOLLOW_LINKS)) {
-        Git innerGit =
-            git.with("GIT_DIR", directory.resolve(".git")).with("GIT_WORK_TREE", directory);
+        String name = FileNames.display(FileNames.of(directory));
+        Git innerGit = git.with("GIT_DIR", name + "/.git").with("GIT_WORK_TREE", name);
         UnfinishedWork inner = new UnfinishedWork(innerGit, directory, path + "/");
         inner.checkSettled();
         if (entry.isGitlink()) {

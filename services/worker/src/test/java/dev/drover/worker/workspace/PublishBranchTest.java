@@ -101,6 +101,26 @@ class PublishBranchTest extends PublishingFixture {
   }
 
   @Test
+  void theAgentsBranchDoesNotMoveWithoutItsIndex() {
+    start(CLONE);
+    asAgent("git checkout -qb fix; echo work >work; touch .git/index.lock");
+    assertThat(refusal(LOCAL)).contains("index.lock");
+    assertThat(asAgent(SUBJECTS)).isEqualTo("first\n");
+  }
+
+  @Test
+  void anEmptyRepositoryGetsItsFirstCommit() {
+    atOrigin("git update-ref -d refs/heads/main");
+    start(CLONE);
+    assertThat(refusal(PUSH)).contains("nothing to publish");
+    asAgent("echo work >work");
+    publish(PUSH);
+    asAgent("echo more >>work");
+    publish(PUSH);
+    assertThat(atOrigin(SUBJECTS)).isEqualTo("The title\nThe title\n");
+  }
+
+  @Test
   void anAgentThatCommitsInTheUsersDirectoryHasRewrittenNothing() {
     start(DIRECTORY);
     asUser("echo early >work");
@@ -182,6 +202,14 @@ class PublishBranchTest extends PublishingFixture {
     assertThat(atOrigin(SUBJECTS)).isEqualTo("mine\nfirst\n");
   }
 
+  @Test
+  void theUsersTargetIsNotMovedThoughTheAgentHasRebasedOntoIt() {
+    start(WORKTREE);
+    asUser("git commit -q --allow-empty -m mine; git checkout -q --detach");
+    asAgent(COMMIT + "git rebase -q main");
+    assertThat(refusal(new Publication("main", null, false))).contains("holds other work");
+  }
+
   @ParameterizedTest
   @EnumSource(names = {"CLONE", "WORKTREE"})
   void aRestoredSessionAddsToAndReplacesWhatItPublishedAfterItsCheckpoint(Workspace.Kind kind) {
@@ -259,5 +287,40 @@ class PublishBranchTest extends PublishingFixture {
     asUser(script);
     assertThat(publish(PUSH).pushError().message()).contains("the push failed", "origin");
     assertThat(asUser("git show fix:work")).isEqualTo("work\n");
+  }
+
+  @Test
+  void aRestoredWorktreePublishesToTheUsersRepositoryUnderItsRules() {
+    start(WORKTREE);
+    asAgent(COMMIT + "echo loose >loose");
+    worker.save("1-1");
+    moveTo("second", "1-1");
+    assertThat(worker.work.resolve(".git")).isDirectory();
+    asUser("git branch old");
+    asAgent(
+        "git config remote.origin.url /nowhere; echo more >more; git add more; git commit -qm more");
+
+    assertThat(refusal(new Publication("main", null, false))).contains("is checked out");
+    assertThat(refusal(new Publication("old", null, false))).contains("holds other work");
+    assertThat(publish(PUSH).pushed()).isTrue();
+    assertThat(asUser(SUBJECTS + "; git fsck --no-dangling; git status -s"))
+        .isEqualTo("The title\nmore\nwork\nfirst\n");
+    assertThat(atOrigin("git show fix:loose")).isEqualTo("loose\n");
+  }
+
+  @Test
+  void theUsersRepositoryTakesNoMalformedObject() {
+    start(WORKTREE);
+    worker.save("1-1");
+    moveTo("second", "1-1");
+    asAgent(
+        """
+        git reset -q "$(printf 'tree %s\\nparent %s\\nauthor broken\\ncommitter T <t@example.com> 1 +0000\\n\\nbad\\n' \\
+          $(git rev-parse HEAD^{tree} HEAD) | git hash-object -t commit --literally -w --stdin)"
+        echo work >work""");
+    String packs = asUser("ls .git/objects/pack");
+
+    assertThat(refusal(LOCAL)).contains("index-pack", "missingEmail");
+    assertThat(asUser("ls .git/objects/pack; git branch --list fix")).isEqualTo(packs);
   }
 }

@@ -37,6 +37,14 @@ class PublishContentTest extends PublishingFixture {
         .isEqualTo("app/main.c\nx\n");
   }
 
+  @Test
+  void aNestedRepositoryWhoseNameIsNoTextIsPublished() {
+    start(WORKTREE);
+    asAgent("name=$(printf 'caf\\351'); git init -q $name; echo x >$name/main.c");
+    publish(LOCAL);
+    assertThat(asUser("git diff --name-only main fix")).isEqualTo("\"caf\\351/main.c\"\n");
+  }
+
   @ParameterizedTest
   @ValueSource(
       strings = {
@@ -57,10 +65,10 @@ class PublishContentTest extends PublishingFixture {
   void aConflictInANestedRepositoryIsRefused() {
     start(WORKTREE);
     asAgent(
-        "git init -q app; cd app; echo one >a.txt; git add .; git commit -qm first\n"
+        "git init -q café; cd café; echo one >a.txt; git add .; git commit -qm first\n"
             + DIVERGE
             + "git merge side || true");
-    assertThat(refusal(LOCAL)).contains("unresolved conflicts in 'app/a.txt'");
+    assertThat(refusal(LOCAL)).contains("unresolved conflicts in 'café/a.txt'");
   }
 
   @ParameterizedTest

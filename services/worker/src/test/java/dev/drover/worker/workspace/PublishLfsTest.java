@@ -68,6 +68,20 @@ class PublishLfsTest extends PublishingFixture {
   }
 
   @Test
+  void damagedContentDoesNotReachTheUsersRepository() {
+    start(WORKTREE);
+    worker.save("1-1");
+    moveTo("second", "1-1");
+    asAgent(
+        INSTALL
+            + """
+            echo big >a.bin; git add .; git commit -qm big; git rm -q a.bin; echo work >work
+            find .git/lfs/objects -type f -exec sh -c 'echo bad >"$0"' {} ';'""");
+    assertThat(refusal(LOCAL)).contains("'a.bin' is damaged");
+    assertThat(asUser("find .git -path '*lfs/objects*' -type f")).isEmpty();
+  }
+
+  @Test
   void aPointerWithNoContentIsNotPushed() {
     start(CLONE);
     asAgent(
