@@ -6,6 +6,7 @@ import dev.drover.model.SessionId;
 import dev.drover.model.api.RunningRequest;
 import dev.drover.model.event.Event;
 import dev.drover.model.event.EventCodec;
+import dev.drover.model.event.Failure;
 import dev.drover.model.event.Payload.WorkspacePublished;
 import dev.drover.model.event.Request;
 import dev.drover.model.internal.ErrorCode;
@@ -110,7 +111,11 @@ final class RunningRequests {
     Work work = original.orElseGet(() -> new Work(id, question, watch));
     running.put(id, work);
     if (original.isEmpty()) {
-      work.job.result().thenCompose(work::logged).whenComplete(work::finish);
+      work.job
+          .result()
+          .thenApply(work::explainCutPush)
+          .thenCompose(work::logged)
+          .whenComplete(work::finish);
     }
   }
 
@@ -182,6 +187,17 @@ final class RunningRequests {
         whyEnded = why;
         job.cancel();
       }
+    }
+
+    /** A publish that is ended during its push has made its branch, and so has a result. */
+    Object explainCutPush(Object result) {
+      DroverException why = whyEnded;
+      if (why == null || !(result instanceof WorkspacePublished made) || made.pushError() == null) {
+        return result;
+      }
+      Failure cut = new Failure(why.code(), made.pushError().message() + " " + why.getMessage());
+      return new WorkspacePublished(
+          made.branch(), made.commit(), false, null, made.replaced(), cut);
     }
 
     /** The key stays unused after a failed push, so that a repeat pushes again. */

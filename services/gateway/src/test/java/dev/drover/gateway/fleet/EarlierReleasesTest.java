@@ -19,7 +19,10 @@ import java.util.Map;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
 
-/** A service of an earlier release never gets to ignore a clone's submodules or LFS files. */
+/**
+ * A service of an earlier release is kept from what it does not know, such as a clone's submodules
+ * or LFS files.
+ */
 class EarlierReleasesTest {
   private static final Workspace CLONE = Workspace.cloneOf("https://example.com/app.git");
 
@@ -46,6 +49,26 @@ class EarlierReleasesTest {
 
     assertThat(directoryOf(earlier).obstacleTo(needs).orElseThrow()).contains("Upgrade");
     assertThat(directoryOf(earlier, current).obstacleTo(needs)).isEmpty();
+  }
+
+  @Test
+  void aSessionThatMovesAvoidsSuchAWorkerUnlessOneOfThoseSavedIt() {
+    Member earlier = member(Role.WORKER, Presence.LIVE);
+    Member current = member(Role.WORKER, Presence.LIVE, Format.CHECKPOINT_2);
+    Member lostEarlier =
+        new Member(Role.WORKER, new Incarnation("lost", 1), Presence.LOST, earlier.report());
+
+    assertThat(choiceAfter("unknown", earlier, current)).isEqualTo(new Scheduler.On(current));
+    assertThat(choiceAfter("unknown", earlier)).isEqualTo(new Scheduler.On(earlier));
+    assertThat(choiceAfter("lost", earlier, current, lostEarlier))
+        .isEqualTo(new Scheduler.On(earlier));
+  }
+
+  private static Scheduler.Choice choiceAfter(String lastWorker, Member... workers) {
+    return Scheduler.choose(
+        new Scheduler.Needs("bot", Map.of(), null, null, null, lastWorker, false, Set.of(), true),
+        new Fleet(List.of(workers), 1),
+        worker -> 0);
   }
 
   private static FleetDirectory directoryOf(Member... members) {

@@ -37,7 +37,7 @@ final class WorkerDisk implements AutoCloseable {
   Secrets secrets = Secrets.NONE;
   boolean allReadFormat2 = true;
   private final ProcessEngine engine = ProcessEngine.create(Ids.random());
-  private final Workspaces workspaces;
+  final Workspaces workspaces;
 
   /** Sites in the same directory share a blob store, and may use what is under {@code code}. */
   WorkerDisk(Path directory, String name, int checkpointBytes) {
@@ -60,11 +60,12 @@ final class WorkerDisk implements AutoCloseable {
             () -> allReadFormat2);
   }
 
+  CommandEnvironment environment() {
+    return new CommandEnvironment(Map.copyOf(variables), secrets, null);
+  }
+
   CommandRunner commands() {
-    return new CommandRunner(
-        engine,
-        () -> new CommandEnvironment(Map.copyOf(variables), secrets, null),
-        Duration.ofMinutes(1));
+    return new CommandRunner(engine, this::environment, Duration.ofMinutes(1));
   }
 
   <T> T at(Function<WorkspaceRequests, T> work) {

@@ -1,0 +1,158 @@
+package dev.drover.gateway.sessions;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.drover.gateway.api.Problem;
+import dev.drover.gateway.control.WorkerMessenger;
+import dev.drover.gateway.log.TestLoop;
+import dev.drover.model.DroverException;
+import dev.drover.model.Incarnation;
+import dev.drover.model.api.AgentAbout;
+import dev.drover.model.event.Settings;
+import dev.drover.model.event.Workspace;
+import dev.drover.model.json.Json;
+import dev.drover.platform.inbox.WorkerRequest.Reply;
+import dev.drover.platform.members.Fleet;
+import dev.drover.platform.members.Format;
+import dev.drover.platform.members.Member;
+import dev.drover.platform.members.Member.Presence;
+import dev.drover.platform.members.Role;
+import dev.drover.platform.members.WorkerReport;
+import io.vertx.core.Future;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+
+/** Each worker's id is its answer: {@code yes}, {@code silent}, or the code that it fails with. */
+class WorkspaceAdmissionTest {
+  private static final Workspace DIRECTORY = Workspace.directory("/code");
+  private static final Workspace CLONE = Workspace.cloneOf("https://example.com/app.git");
+  private static final String MISSING = "directory_not_found";
+
+  @AutoClose private final TestLoop loop = new TestLoop();
+  private final List<String> asked = new CopyOnWriteArrayList<>();
+  private final WorkerMessenger messenger =
+      new WorkerMessenger(loop.context(), this::answer, Duration.ofHours(1));
+  private Duration patience = Duration.ofHours(1);
+
+  @Test
+  void aPathIsRefusedOnlyIfEveryWorkerThatCouldRunTheSessionLacksIt() {
+    assertThat(verdict(DIRECTORY, live(MISSING))).isEqualTo(MISSING);
+    assertThat(verdict(DIRECTORY, live(MISSING), live("silent"), live("yes"))).isEqualTo("ok");
+    assertThat(verdict(DIRECTORY, live(MISSING), worker("yes", Presence.LIVE, "other", true)))
+        .isEqualTo(MISSING);
+  }
+
+  @Test
+  void itIsAcceptedIfAWorkerCannotSay() {
+    assertThat(verdict(DIRECTORY)).isEqualTo("ok");
+    assertThat(verdict(DIRECTORY, live("overloaded"))).isEqualTo("ok");
+    assertThat(verdict(DIRECTORY, live(MISSING), worker("away", Presence.LOST, "bot", true)))
+        .isEqualTo("ok");
+    assertThat(verdict(DIRECTORY, live(MISSING), worker("earlier", Presence.LIVE, "bot", false)))
+        .isEqualTo("ok");
+    patience = Duration.ofMillis(50);
+    assertThat(verdict(DIRECTORY, live(MISSING), live("silent"))).isEqualTo("ok");
+    assertThat(asked).doesNotContain("away", "earlier");
+  }
+
+  @Test
+  void aRemoteIsAskedByOneWorkerUnlessThatOneFails() {
+    assertThat(verdict(CLONE, live("yes"), live("git_failed"))).isEqualTo("ok");
+    assertThat(asked).containsExactly("yes");
+    assertThat(verdict(CLONE, live("git_failed"), live("yes"))).isEqualTo("ok");
+    assertThat(verdict(CLONE, live("ref_not_found"), worker("away", Presence.LOST, "bot", true)))
+        .isEqualTo("ref_not_found");
+  }
+
+  @Test
+  void aCredentialIsRefusedIfALiveWorkerLacksItAndNoKnownOneHasIt() {
+    Member away = worker("away", Presence.LOST, "bot", true, "hub");
+    assertThat(verdict(CLONE.withCredential("hob"), live("yes"), away))
+        .isEqualTo("unknown_credential");
+    assertThat(verdict(CLONE.withCredential("hub"), live("yes"), away)).isEqualTo("ok");
+    assertThat(verdict(CLONE.withCredential("hob"), away)).isEqualTo("ok");
+  }
+
+  @Test
+  void scratchAsksNobodyAndABatchAsksOnce() {
+    assertThat(verdict(Workspace.SCRATCH, live(MISSING))).isEqualTo("ok");
+    WorkspaceAdmission admission = admissionOf(live("yes"));
+    loop.await(
+        () ->
+            Future.all(
+                Stream.generate(() -> admission.check(settingsOf(DIRECTORY))).limit(100).toList()));
+    assertThat(asked).containsExactly("yes");
+  }
+
+  private String verdict(Workspace workspace, Member... workers) {
+    return loop.await(
+        () ->
+            admissionOf(workers)
+                .check(settingsOf(workspace))
+                .map("ok")
+                .otherwise(refusal -> Problem.of(refusal).code()));
+  }
+
+  private WorkspaceAdmission admissionOf(Member... workers) {
+    return new WorkspaceAdmission(
+        loop.context().owner(), () -> new Fleet(List.of(workers), 1), messenger, patience);
+  }
+
+  private CompletableFuture<?> answer(String worker, String id, byte[] request) {
+    asked.add(worker);
+    Reply reply =
+        worker.equals("yes")
+            ? Reply.of(id, true)
+            : Reply.failed(id, new DroverException(worker, "No."));
+    if (!worker.equals("silent")) {
+      loop.context().runOnContext(later -> messenger.onReply(reply));
+    }
+    return CompletableFuture.completedFuture(0);
+  }
+
+  private static Settings settingsOf(Workspace workspace) {
+    return Json.with(Settings.of("bot", true), "workspace", workspace);
+  }
+
+  private static Member live(String id) {
+    return worker(id, Presence.LIVE, "bot", true);
+  }
+
+  private static Member worker(
+      String id, Presence presence, String agent, boolean upgraded, String... credentials) {
+    WorkerReport.AgentOffer offer =
+        new WorkerReport.AgentOffer(
+            agent,
+            agent,
+            "test",
+            List.of(),
+            List.of(),
+            null,
+            AgentAbout.PLAIN,
+            WorkerReport.Cli.NONE);
+    WorkerReport report =
+        new WorkerReport(
+            Map.of(),
+            1,
+            List.of(offer),
+            List.of(),
+            List.of(credentials),
+            Map.of(),
+            List.of(),
+            WorkerReport.WorkerSetup.BARE);
+    return new Member(
+        Role.WORKER,
+        new Incarnation(id, 1),
+        presence,
+        report,
+        null,
+        upgraded ? Set.of(Format.REQUESTS_2) : Set.of());
+  }
+}
