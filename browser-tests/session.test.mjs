@@ -447,3 +447,56 @@ test("a held Enter opens a dialog, and does not submit it", async () => {
   await dialog.getByRole("button", { name: "Cancel" }).click();
   assert.deepEqual(requests, []);
 });
+
+test("a slow diff and a slow push show their progress and can be stopped", async () => {
+  const gate = machine.write(
+    "gate",
+    "#!/bin/sh\nwhile [ -e $HOME/shut ]; do sleep 0.1; done; cat\n",
+  );
+  machine.sh(`git clone -q --bare repo slow.git && cp ${gate} slow.git/hooks/pre-receive`);
+  const view = await start({
+    agent: "shell",
+    workspace: { kind: "clone", url: join(machine.home, "slow.git") },
+    prompt: `echo slowly >a.txt; git config filter.slow.clean ${gate}; echo 'a.txt filter=slow' >.gitattributes`,
+  });
+  await until(async () => (await server.api(`/v1${view}`)).state === "idle");
+  const running = async () => (await server.api(`/v1${view}/requests`)).requests.length;
+  machine.sh("touch shut");
+  const page = await open(browser, server, `${view}/changes`);
+  await page.getByText("The worker is reading the workspace").first().waitFor();
+  await assertSound(page);
+  await button(page, "Stop").first().click();
+  await page.getByText("You stopped this.").waitFor();
+  await until(async () => (await running()) === 0);
+  await button(page, "Try again").click();
+  await page.getByText("The worker is reading the workspace").first().waitFor();
+  machine.sh("rm shut");
+  await page.getByText("slowly", { exact: true }).waitFor();
+
+  await server.api(`/v1${view}/prompts`, { text: "rm .gitattributes" });
+  await until(async () => (await server.api(`/v1${view}`)).state === "idle");
+  machine.sh("touch shut");
+  await choose(page, "Publish");
+  await button(page, "Commit").click();
+  await page.getByText("The worker is publishing (git push).").waitFor();
+  await button(page, "Stop publishing").click();
+  await page.getByRole("dialog").getByText("The request was cancelled.").waitFor();
+  machine.sh("rm shut");
+});
+
+test("a session whose directory is gone says that it has no workspace", async () => {
+  machine.sh("mkdir brief");
+  const view = await start({
+    agent: "shell",
+    workspace: { kind: "directory", path: join(machine.home, "brief") },
+  });
+  machine.sh("rmdir brief");
+  const page = await open(browser, server, view);
+  await send(page, "echo made");
+  await page.locator(".badge").getByText("no workspace").waitFor();
+  await page.getByText("the next prompt tries again").waitFor();
+  await assertSound(page);
+  machine.sh("mkdir brief");
+  await send(page, "echo made");
+  await page.locator(".session-head .badge").getByText("idle").waitFor();
+});

@@ -1,9 +1,12 @@
 package dev.drover.launcher;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.drover.launcher.rig.Eventually;
+import dev.drover.launcher.rig.Frames;
+import dev.drover.launcher.rig.Grpc;
 import dev.drover.launcher.rig.Machine;
 import dev.drover.launcher.rig.Program;
 import dev.drover.launcher.rig.Server;
@@ -15,6 +18,8 @@ import dev.drover.model.api.RunningRequest;
 import dev.drover.model.event.Payload.WorkspacePublished;
 import dev.drover.model.event.TurnStatus;
 import dev.drover.model.event.Workspace;
+import dev.drover.proto.v1.Blob;
+import dev.drover.proto.v1.GetRequest;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -22,10 +27,12 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Predicate;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Slow requests about a workspace, and workspaces that cannot be made, through the real faces. */
+@Tag("slow")
 class LongRequestsIT {
   /** The server closes a connection that is silent for four of its heartbeats. */
   private static final int IDLE_SECONDS = 2;
@@ -84,7 +91,7 @@ class LongRequestsIT {
     machine.drover("requests", id, "--cancel", running.id()).succeeds();
 
     assertThat(publish.finish().exitCode()).isEqualTo(1);
-    assertThat(publish.err()).containsPattern("cancelled|interrupted");
+    assertThat(publish.err()).contains("was cancelled", "Committed");
     assertThat(sh("git -C " + remote + " branch --list work")).isEmpty();
     sh("touch " + remote + "/go");
     assertThat(server.post(session.path("/publish"), "{'branch':'work','push':true}").status())
@@ -92,7 +99,7 @@ class LongRequestsIT {
   }
 
   @Test
-  void aSlowDiffHoldsUpNoTurnAndEndsWithItsCaller() throws IOException {
+  void aSlowDiffHoldsUpNoTurnAndEndsWithItsCallerOnEveryFace() throws IOException {
     Path flags = Files.createDirectory(machine.home.resolve(Ids.random()));
     Watched session = changedCloneOf(machine.work);
     session.turn(
@@ -103,13 +110,39 @@ class LongRequestsIT {
     Files.createFile(flags.resolve("block"));
     Program abandoned = machine.drover("diff", session.id.value());
     abandoned.awaitPrinted("(The worker is reading the workspace \\(git)");
-    Eventually.patiently().until(() -> Files.exists(flags.resolve("pid")));
-    long filter = Long.parseLong(Files.readString(flags.resolve("pid")).strip());
+    long filter = awaitFilter(flags);
 
     assertThat(session.turn("echo more >>a.txt").status()).isEqualTo(TurnStatus.SUCCEEDED);
     assertThat(Program.isRunning(filter)).isTrue();
     abandoned.kill();
-    Eventually.patiently().until(() -> !Program.isRunning(filter));
+    awaitEnd(filter);
+
+    Files.createFile(flags.resolve("block"));
+    long ofSocket;
+    try (Frames socket = server.socket()) {
+      socket.send("{'op':'diff','ref':1,'session':'" + session.id + "'}");
+      ofSocket = awaitFilter(flags);
+      awaitRequest(session, request -> request.seconds() > IDLE_SECONDS);
+    }
+    awaitEnd(ofSocket);
+
+    Files.createFile(flags.resolve("block"));
+    try (Grpc grpc = new Grpc(server)) {
+      Grpc.Call<Blob> call = grpc.sessions("Diff", Blob.getDefaultInstance());
+      call.request.end(GetRequest.newBuilder().setSession(session.id.value()).build());
+      long ofCall = awaitFilter(flags);
+      awaitRequest(session, request -> request.seconds() > IDLE_SECONDS);
+      call.request.cancel();
+      awaitEnd(ofCall);
+    }
+
+    Files.createFile(flags.resolve("block"));
+    Thread caller = new Thread(() -> catchThrowable(() -> server.client.diff(session.id)));
+    caller.start();
+    long ofThread = awaitFilter(flags);
+    awaitRequest(session, request -> request.seconds() > 1);
+    caller.interrupt();
+    awaitEnd(ofThread);
 
     Files.createFile(flags.resolve("block"));
     Program patient = machine.drover("diff", session.id.value());
@@ -166,6 +199,18 @@ class LongRequestsIT {
         chmod +x hooks/pre-receive"""
             .formatted(remote));
     return remote;
+  }
+
+  private static long awaitFilter(Path flags) throws IOException {
+    Path file = flags.resolve("pid");
+    Eventually.patiently().until(() -> Files.exists(file));
+    long pid = Long.parseLong(Files.readString(file).strip());
+    Files.delete(file);
+    return pid;
+  }
+
+  private static void awaitEnd(long pid) {
+    Eventually.patiently().until(() -> !Program.isRunning(pid));
   }
 
   private static Watched changedCloneOf(Path repository) {

@@ -69,21 +69,19 @@ final class WorkspaceCheck {
 
   /** Of a revision such as {@code origin/main~2}, only the name is looked for. */
   private boolean mayHave(Remote remote, RemoteRefs refs, String ref) {
-    String whole = ref.replaceFirst("([~^]|@\\{|^@$).*", "");
-    String name = whole.replaceFirst("^((refs/)?remotes/)?origin(/|$)", "");
-    if (name.isEmpty() || refs.branches().containsKey(name) || refs.tags().containsKey(whole)) {
+    String name = ref.replaceFirst("([~^]|@\\{|^@$).*", "");
+    String branch = name.replaceFirst("^(((refs/)?remotes/)?origin(/|$)|(refs/)?heads/)", "");
+    if (branch.isEmpty()
+        || branch.equals("HEAD")
+        || refs.branches().containsKey(branch)
+        || refs.branches().containsKey(name)
+        || refs.tags().containsKey(name.replaceFirst("^(refs/)?tags/", ""))
+        || refs.tags().containsKey(name)) {
       return true;
     }
-    if (COMMIT.matcher(whole).matches()) {
-      return !Remote.isLocal(remote.address())
-          || offline(Path.of(remote.address())).commitOf(whole).isPresent();
-    }
-    // The clone may also fetch a ref of another kind, such as refs/pull/1/head.
-    return !remote
-        .git()
-        .with("GIT_DIR", "/dev/null")
-        .run("ls-remote", "--", remote.address(), name, whole)
-        .isEmpty();
+    return COMMIT.matcher(name).matches()
+        && (!Remote.isLocal(remote.address())
+            || offline(Path.of(remote.address())).commitOf(name).isPresent());
   }
 
   /** An agent may have written this repository's settings, which a partial clone's fetch runs. */

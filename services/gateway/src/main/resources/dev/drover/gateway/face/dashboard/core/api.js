@@ -100,7 +100,8 @@ async function outcomeOf(response, connection) {
       const { progress, result, download, error } = JSON.parse(line);
       if (result) return Response.json(result);
       if (error) return Response.json(error, { status: error.status });
-      if (download) return send("GET", path`/v1/blobs/${download.blob}`, undefined, connection.signal);
+      if (download)
+        return send("GET", path`/v1/blobs/${download.blob}`, undefined, connection.signal);
       if (progress) slow.set(slow.value.set(connection, progress));
     }
     return null;

@@ -139,7 +139,10 @@ const families = (members) =>
  * @returns {import("preact").ComponentChild} */
 function row(session, members) {
   const children = members.filter(({ parent }) => parent === session.id);
-  const detail = questionsOf(session)[0]?.title ?? session.workspaceError?.message ?? (session.state === "pending" && session.reason);
+  const detail =
+    questionsOf(session)[0]?.title ??
+    session.workspaceError?.message ??
+    (session.state === "pending" && session.reason);
   const facts = [
     session.agent,
     session.project,
