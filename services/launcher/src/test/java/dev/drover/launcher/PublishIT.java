@@ -73,6 +73,13 @@ class PublishIT {
     return machine.drover("publish", session.id.value(), "--branch=fix", "--push", option);
   }
 
+  /** The last line of stderr, as a slow publish first prints its progress there. */
+  private static String refusal(Watched session, String option) {
+    Program command = publish(session, option).finish();
+    assertThat(command.exitCode()).as("%s", command).isEqualTo(1);
+    return command.err().lines().reduce("", (earlier, later) -> later);
+  }
+
   @Test
   void lfsContentIsUploadedAndTheStorageThatTheServerNamesGetsNoLogin() {
     Watched session = cloneOf("lfs");
@@ -89,7 +96,7 @@ class PublishIT {
     String name = "git config -f .lfsconfig lfs.url " + forge.url + "/%s.git/info/lfs\n";
     turn(session, name.formatted("other") + "echo big >a.bin");
 
-    assertThat(publish(session, "-mBig").refusal(1)).contains("the push failed", ".lfsconfig");
+    assertThat(refusal(session, "-mBig")).contains("the push failed", ".lfsconfig");
     assertThat(forge.requests).noneMatch(request -> request.path().startsWith("/other"));
     assertThat(sh("git -C ~/served/team/moved.git branch --list fix")).isEmpty();
 
@@ -125,7 +132,7 @@ class PublishIT {
     String first = publish(session, "-mUnused").succeeds().strip();
     turn(session, "git commit -q --amend -m amended");
 
-    assertThat(publish(session, "-mUnused").refusal(1)).contains("replace");
+    assertThat(refusal(session, "-mUnused")).contains("replace");
     Program replacing = publish(session, "--replace");
     replacing.succeeds();
     assertThat(replacing.err()).contains("It replaces " + first);
@@ -133,7 +140,7 @@ class PublishIT {
     sh(
         "cd ~/served/team/lease.git; git branch -f fix $(git commit-tree -p fix -m theirs fix^{tree})");
     turn(session, "git commit -q --amend -m again");
-    assertThat(publish(session, "--replace").refusal(1)).contains("did not publish");
+    assertThat(refusal(session, "--replace")).contains("did not publish");
     assertThat(sh("git -C ~/served/team/lease.git log --format=%s fix"))
         .isEqualTo("theirs\namended\nfirst\n");
   }
