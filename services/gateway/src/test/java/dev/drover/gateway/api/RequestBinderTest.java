@@ -23,7 +23,7 @@ class RequestBinderTest {
           task     | 'task':'s_1','zzz':1                | 'zzz'; the fields are wait.
           files    | 'session':'s_1','zzz':1             | 'zzz'; the fields are path.
           dispatch | 'payload':'x','zzz':1               | 'zzz'; the fields are agent, approvalTimeout, approvals, attachments, budget, capability, delegation, labels, mode, model, onLost, payload, project, reasoning, sandbox, timeout, title, wait, workerSelector, workspace.
-          dispatch | 'payload':'x','workspace':{'kind':'scratch','zzz':1} | 'workspace.zzz'; the fields are credential, kind, path, ref, setup, url.
+          dispatch | 'payload':'x','workspace':{'kind':'scratch','zzz':1} | 'workspace.zzz'; the fields are credential, kind, lfs, path, ref, setup, submodules, url.
           """)
   void anUnknownFieldIsRefusedWithTheFieldsOfThatVeryRequest(
       String op, String fields, String refusal) {
