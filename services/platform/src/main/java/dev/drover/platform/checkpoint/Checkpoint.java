@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.MappingIterator;
+import dev.drover.model.SessionId;
 import dev.drover.model.json.Json;
 import dev.drover.platform.Resources;
 import dev.drover.platform.blobs.ObjectStore;
@@ -43,13 +44,15 @@ public final class Checkpoint implements AutoCloseable {
    */
   public record Difference(String path, @Nullable Entry before, @Nullable Entry after) {}
 
+  final SessionId session;
   private final Manifest manifest;
   private final Function<String, ObjectStore.Fetched> fetch;
   private final Map<String, ZipFile> packs = new HashMap<>();
   private final Map<Area, Map<String, Entry>> areas = new EnumMap<>(Area.class);
   private final Resources resources = new Resources();
 
-  Checkpoint(Manifest manifest, Function<String, ObjectStore.Fetched> fetch) {
+  Checkpoint(SessionId session, Manifest manifest, Function<String, ObjectStore.Fetched> fetch) {
+    this.session = session;
     this.manifest = manifest;
     this.fetch = fetch;
   }

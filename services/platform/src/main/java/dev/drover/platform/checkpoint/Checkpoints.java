@@ -93,6 +93,7 @@ public final class Checkpoints {
    * @param areas those to keep
    */
   public CheckpointId adopt(Checkpoint source, Set<Area> areas, Manifest.@Nullable Rename rename) {
+    new StoredBases(store).inherit(source.session, session);
     Manifest theirs = source.manifest();
     Contents contents = requireNonNull(theirs.contents());
     CheckpointId id = new CheckpointId(0, 1);
@@ -128,8 +129,7 @@ public final class Checkpoints {
 
   /** The same in format 1, where it takes the packs that the manifest's items use. */
   public CheckpointId adoptFormat1(Checkpoints source, Manifest manifest) {
-    // Every fork needs this, whatever the format: without a claim of its own it has no base.
-    new StoredBases(store).inherit(source.session, session);
+
     Map<CheckpointId, CheckpointId> packs = new HashMap<>();
     Map<String, CheckpointId> chunks = new HashMap<>();
     manifest.items().stream()
@@ -170,7 +170,7 @@ public final class Checkpoints {
   }
 
   public Checkpoint open(Manifest manifest) {
-    return new Checkpoint(manifest, pack -> fetch(manifest.id(), packKey(pack)));
+    return new Checkpoint(session, manifest, pack -> fetch(manifest.id(), packKey(pack)));
   }
 
   /** Begins a generation of packs. */

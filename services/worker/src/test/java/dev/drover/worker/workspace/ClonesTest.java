@@ -3,15 +3,22 @@ package dev.drover.worker.workspace;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.drover.model.CheckpointId;
 import dev.drover.model.DroverException;
+import dev.drover.model.SessionId;
 import dev.drover.model.event.Workspace;
+import dev.drover.platform.bases.BaseSweeper;
 import dev.drover.platform.checkpoint.Base;
+import dev.drover.platform.checkpoint.Checkpoint;
+import dev.drover.platform.checkpoint.Checkpoints;
+import dev.drover.platform.checkpoint.Manifest;
 import dev.drover.platform.disk.Disk;
 import dev.drover.worker.workspace.CloneWorker.Clone;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
@@ -261,6 +268,26 @@ class ClonesTest {
   }
 
   @Test
+  void aSessionOutlivesItsBranchAndItsWorker() {
+    Workspace onFeat = workspace.withRef("feat");
+    Clone clone = a.start(onFeat);
+    a.sh(clone.work(), "commit mine; echo more >>secret");
+    CheckpointId saved = a.save(clone);
+    a.sh(
+        origin,
+        """
+        git merge -q --squash feat; git commit -qm squashed; git branch -qD feat
+        git reflog expire --expire=all --all; git gc -q --prune=now""");
+    b.start(workspace);
+    sweep();
+
+    Clone restored = b.open(clone.copy().session, onFeat, saved);
+
+    assertThat(b.sh(restored.work(), DESCRIBE)).isEqualTo(a.sh(clone.work(), DESCRIBE));
+    assertThat(restored.work().resolve("secret")).hasContent("secret\nmore");
+  }
+
+  @Test
   void submodulesAreWhatGitWouldCheckOutAndComeOnlyWhenAskedFor() {
     a.sh(origin, WITH_SUBMODULES);
     a.sh(
@@ -284,6 +311,37 @@ class ClonesTest {
     assertThat(a.start(workspace).work().resolve("vendor/lib")).isEmptyDirectory();
   }
 
+  @Test
+  void aForkHasTheWorkInSubmodulesWithTheRemotesAndTheOriginalGone() {
+    a.sh(origin, WITH_SUBMODULES);
+    Workspace asked =
+        workspace.withSubmodules(true).withSetup("git submodule update --init --merge");
+    Clone clone = a.start(asked);
+    a.sh(clone.work().resolve("vendor/lib"), "commit mine; echo edit >>'in ner/deep'");
+    CheckpointId saved = a.save(clone);
+    SessionId fork = SessionId.random();
+    Checkpoints theirs = new Checkpoints(a.blobs.store(), clone.copy().session);
+    CheckpointId first;
+    try (Checkpoint checkpoint = theirs.open(saved)) {
+      first =
+          new Checkpoints(a.blobs.store(), fork)
+              .adopt(checkpoint, Set.of(Manifest.Area.values()), null);
+    }
+    Disk.emptyDirectory(directory.resolve("code"));
+    a.blobs.erase(clone.copy().session);
+    Disk.delete(clone.copy().root);
+    sweep();
+
+    Path lib = b.open(fork, asked, first).work().resolve("vendor/lib");
+
+    assertThat(b.sh(lib, "git fsck; git log --format=%s")).isEqualTo("mine\nlib");
+    assertThat(lib.resolve("in ner/deep")).hasContent("deep\nedit");
+
+    a.blobs.erase(fork);
+    sweep();
+    assertThat(storedFiles()).isEmpty();
+  }
+
   @ParameterizedTest
   @CsvSource({
     "lib, ../../outside, directory_not_allowed",
@@ -305,6 +363,32 @@ class ClonesTest {
             .formatted(name, url));
 
     assertRefused(workspace.withSubmodules(true), code, "submodule");
+  }
+
+  @Test
+  @Tag("tools")
+  void lfsFilesComeOnlyWhenAskedForAndArePartOfTheBase() {
+    a.sh(
+        origin,
+        """
+        git lfs install --skip-repo; git init -qb main ../lib
+        (cd ../lib; git lfs track '*.bin'; commit inner.bin)
+        git submodule -q add ../lib lib; git lfs track '*.bin'; commit outer.bin""");
+    assertThat(a.start(workspace).work().resolve("outer.bin")).content().startsWith("version ");
+
+    Workspace asked = workspace.withSubmodules(true).withLfs(true);
+    Clone clone = b.start(asked);
+
+    assertThat(b.sh(clone.work(), "cat outer.bin lib/inner.bin; touch outer.bin; git status -s"))
+        .isEqualTo("outer.bin\ninner.bin");
+    CheckpointId saved = b.save(clone);
+    Disk.emptyDirectory(directory.resolve("code"));
+    Path restored = a.open(clone.copy().session, asked, saved).work();
+    assertThat(
+            a.sh(
+                restored,
+                "rm *.bin lib/*.bin; git checkout -q .; git -C lib checkout -q .; cat *.bin lib/*.bin"))
+        .isEqualTo("outer.bin\ninner.bin");
   }
 
   @Test
@@ -340,5 +424,11 @@ class ClonesTest {
 
   private String storedFiles() {
     return a.sh(directory, "find blobs/bases -type f ! -name index.json | sort");
+  }
+
+  private void sweep() {
+    BaseSweeper sweeper = new BaseSweeper(a.blobs.store(), Duration.ZERO);
+    sweeper.sweep(Instant.MAX);
+    sweeper.sweep(Instant.MAX);
   }
 }
