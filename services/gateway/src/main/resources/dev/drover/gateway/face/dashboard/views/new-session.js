@@ -28,7 +28,9 @@ export function NewSessionPage() {
     "offers",
     async () => {
       const [{ agents }, { projects }, { policies }] = await Promise.all(
-        [path`/v1/agents?project=${project}`, "/v1/projects", "/v1/policies"].map(get),
+        [path`/v1/agents?project=${project}`, "/v1/projects", "/v1/policies"].map((route) =>
+          get(route),
+        ),
       );
       return /** @type {Offers} */ ({ agents, projects, policies });
     },
