@@ -2991,6 +2991,19 @@ export interface components {
             /** @description A clone also fetches the files that Git LFS holds. */
             lfs?: boolean;
         };
+        /** @description The files that a session or one of its turns has changed. */
+        WorkspaceChanges: {
+            /** @description The commit that the session's files are compared with; scratch has none. */
+            base?: string;
+            /** @description The commit that the session began at. */
+            firstBase?: string;
+            /** @description Where its work now branches from its target. */
+            currentBase?: string;
+            /** @description By path. */
+            files: components["schemas"]["ChangedFile"][];
+            /** @description How many further files did not fit; ask for one directory to get them. */
+            more?: number;
+        };
         /** @description A person has written a file of a parked session, or with no content has deleted it. */
         WorkspaceEdited: {
             path: string;
