@@ -100,7 +100,7 @@ class SandboxIT {
 
     Watched session = server.start(SANDBOXED.withWorkspace(place));
     String look = look(repository.resolve(".git")) + "git log --all --reflog --format=%s";
-    assertThat(session.turn(look).text()).isEqualTo("first");
+    assertThat(session.turn(look).text()).isEqualTo("first\n");
 
     machine.exec("sh", "-ec", "cd ../team;" + commit + "second").succeeds();
     session.turn(

@@ -138,12 +138,20 @@ final class BranchPublisher {
     PublishedCommits published = new PublishedCommits(workspaces.blobs.store(), copy.session);
     BranchRules rules =
         new BranchRules(repository, asked.branch(), history, published.on(asked.branch()));
+    Optional<String> local = repository.commitOf(ref);
+    // A worktree that has been unlinked is still on the branch that it made in the user's
+    // repository.
+    boolean isAgents =
+        checkedOut
+            || (metadata.isOurs()
+                && local.filter(tip -> tip.equals(history.head())).isPresent()
+                && workspace.branch().equals(Optional.of(asked.branch())));
     BranchRules.Tips tips =
         new BranchRules.Tips(
-            repository.commitOf(ref).orElse(null),
+            local.orElse(null),
             trackedIn(repository).orElse(null),
             asked.push() ? origin.fetch(ref).orElse(null) : null,
-            checkedOut);
+            isAgents);
     List<String> parents =
         asked.replace() ? rules.parentsToReplace(tips) : rules.parentsToAdd(tips);
     String commit = commit(repository, tree, parents, history.trailer(), rules.ownAmong(tips));

@@ -227,11 +227,13 @@ final class CheckpointWriter {
         || !UnsavedPaths.in(this::lastIn, true).isEmpty()) {
       return true;
     }
-    if (isSame(lastIn(Area.GIT), found.git())) {
+    List<Entry> saved = thatNameWork(lastIn(Area.GIT));
+    List<Entry> present = thatNameWork(found.git());
+    if (isSame(saved, present)) {
       return false;
     }
     if (lastManifest.git() == null
-        || !isSame(ofOtherRepositories(lastIn(Area.GIT)), ofOtherRepositories(found.git()))) {
+        || !isSame(ofOtherRepositories(saved), ofOtherRepositories(present))) {
       return true;
     }
     // A worktree's branches are also in the user's repository, unless it has one of its own.
@@ -326,6 +328,14 @@ final class CheckpointWriter {
         paths.stream().map(path -> new FileNode(path, root.resolve(path))).toList();
     nodes.forEach(node -> node.refresh(1, 0));
     return nodes.stream().filter(FileNode::exists).toList();
+  }
+
+  /** Unlinking a worktree makes directories, and publishing leaves objects that nothing names. */
+  private static List<Entry> thatNameWork(List<Entry> inGit) {
+    return inGit.stream()
+        .filter(entry -> entry.kind() != Entry.Kind.DIRECTORY)
+        .filter(entry -> !entry.path().matches("\\.git/(lfs/)?objects/.*"))
+        .toList();
   }
 
   private static List<Entry> ofOtherRepositories(List<Entry> entries) {

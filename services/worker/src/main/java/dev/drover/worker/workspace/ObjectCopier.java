@@ -25,9 +25,11 @@ import java.util.stream.Stream;
 final class ObjectCopier {
   private static final int IDS_PER_CALL = 10_000;
 
+  /** In a git directory, the files that never change, and the directories above them. */
   private static final Pattern OBJECT_FILE =
       Pattern.compile(
-          "objects(/\\p{XDigit}{2}(/\\p{XDigit}+)?|/pack(/\\w+-\\p{XDigit}+\\.\\w+)?)?");
+          "objects(/\\p{XDigit}{2}(/\\p{XDigit}+)?|/pack(/\\w+-\\p{XDigit}+\\.\\w+)?)?"
+              + "|lfs(/objects(/\\p{XDigit}+)*)?");
 
   /** No LFS pointer is shorter than its version, its hash and its size. */
   private static final int MIN_POINTER_BYTES = 120;

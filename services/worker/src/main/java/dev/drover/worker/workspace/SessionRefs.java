@@ -26,13 +26,15 @@ import org.jspecify.annotations.Nullable;
  * Tells the refs that a linked worktree's session made from those of the user and of other
  * sessions, as git keeps all in one place and notes no owner.
  *
- * <p>A branch is the session's if the session has checked it out. So is a branch or tag that
- * changed during a turn, leads to no commits but the session's and the target's, and was not
- * checked out elsewhere. A stash entry is the session's if it was made during a turn, from the
- * session's HEAD. Names have a character for each byte, as in {@link GitFiles}.
+ * <p>A branch is the session's if the session has checked it out. A ref that changed during a turn,
+ * and that nobody else checked out, is the session's if it was committed to, or if it leads to no
+ * commits but the session's and the target's. A stash entry is the session's if it was made during
+ * a turn, from the session's HEAD. Names have a character for each byte, as in {@link GitFiles}.
  */
 final class SessionRefs {
   private static final Pattern STASHED_ON = Pattern.compile("(?:WIP on|On) ([^:]+):");
+  private static final Pattern NEEDS_CHECKOUT =
+      Pattern.compile("(commit|merge|rebase|cherry-pick|revert|am|reset|pull)\\b");
   private static final String DETACHED = "(no branch)";
 
   /**
@@ -57,6 +59,7 @@ final class SessionRefs {
   /** Where the HEADs of some checkouts have been. */
   record Visits(Set<String> commits, Set<String> branches) {}
 
+  private final LocalCopy copy;
   private final UserRepository user;
   private final List<WorktreeLink> own;
   private final String base;
@@ -74,6 +77,7 @@ final class SessionRefs {
       List<WorktreeLink> own,
       String base,
       @Nullable String target) {
+    this.copy = copy;
     this.user = user;
     this.own = own;
     this.base = base;
@@ -167,12 +171,28 @@ final class SessionRefs {
       changed.keySet().removeAll(visitsOfOthers().branches());
       Set<String> known = new HashSet<>(visits.commits());
       known.addAll(tipsOf(targetRefs, now).values());
+      changed.entrySet().stream()
+          .filter(ref -> wasCommittedTo(ref.getKey()))
+          .forEach(ref -> known.add(ref.getValue()));
       changed.values().removeAll(leadingBeyond(known, List.copyOf(changed.values())));
       made.putAll(changed);
     }
     // Whatever its reflog says, a HEAD needs its branch.
     own.forEach(link -> made.putAll(tipsOf(branchOf(link.directory()).stream().toList(), now)));
     return made;
+  }
+
+  /**
+   * Whether a branch that no other checkout knows of was worked on. The agent then did that in a
+   * worktree that it has removed, unless a session that has just stopped took the branch along.
+   */
+  private boolean wasCommittedTo(String ref) {
+    String log = "logs/" + GitFiles.asName(ref);
+    List<Reflog.Entry> entries = Reflog.parse(user.read(FileNames.resolve(user.common, log)));
+    return !entries.isEmpty()
+        && NEEDS_CHECKOUT.matcher(entries.get(entries.size() - 1).message()).lookingAt()
+        && Disk.children(requireNonNull(copy.root.getParent())).stream()
+            .noneMatch(session -> Files.exists(FileNames.resolve(session, "work/.git/" + log)));
   }
 
   /** The tips from which a commit is reached that is in the history of none of {@code known}. */
@@ -245,7 +265,10 @@ final class SessionRefs {
 
   private Visits visitsOfOthers() {
     List<Path> others = new ArrayList<>(List.of(user.common));
-    WorktreeLink.allIn(user.common).forEach(link -> others.add(link.directory()));
+    Path session = UserRepository.realPathOf(copy.root);
+    WorktreeLink.allIn(user.common).stream()
+        .filter(link -> !link.checkout().startsWith(session))
+        .forEach(link -> others.add(link.directory()));
     own.forEach(link -> others.remove(link.directory()));
     return visitsOf(others, turnFile.toFile().lastModified() / 1000);
   }

@@ -74,16 +74,7 @@ final class WorktreeUnlinker {
       return;
     }
     Plan plan = Json.read(Disk.read(planFile), Plan.class);
-    plan.pointers()
-        .forEach(
-            (checkout, gitDirectory) -> {
-              Path file = FileNames.resolve(copy.work(), checkout + "/.git");
-              if (Files.isRegularFile(file, NOFOLLOW_LINKS)) {
-                GitFiles.write(
-                    commands.checked(file),
-                    GitFiles.asBytes("gitdir: " + relative(checkout, gitDirectory) + "\n"));
-              }
-            });
+    plan.pointers().forEach(this::repoint);
     copy.writeBaseFiles(plan.baseFiles());
     if (Files.exists(draft) && Files.exists(copy.work())) {
       Disk.delete(copy.work().resolve(".git"));
@@ -92,6 +83,18 @@ final class WorktreeUnlinker {
     plan.entries().forEach(entry -> WorktreeLink.remove(FileNames.toPath(entry)));
     Disk.delete(planFile);
     Disk.delete(copy.worktreeState());
+  }
+
+  /** The path keeps its form, so that the copy still equals its last checkpoint. */
+  private void repoint(String checkout, String gitDirectory) {
+    Path file = FileNames.resolve(copy.work(), checkout + "/.git");
+    if (Files.isRegularFile(file, NOFOLLOW_LINKS) && commands.mayTouch(file)) {
+      String path =
+          GitFiles.read(file).startsWith("gitdir: /")
+              ? FileNames.of(UserRepository.realPathOf(copy.work())) + "/" + gitDirectory
+              : relative(checkout, gitDirectory);
+      GitFiles.write(file, GitFiles.asBytes("gitdir: " + path + "\n"));
+    }
   }
 
   /** Notes the checkouts of the submodules and worktrees whose git directories are under here. */

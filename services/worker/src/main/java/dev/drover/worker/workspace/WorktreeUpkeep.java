@@ -15,6 +15,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 
 /**
  * What a worktree session's copy needs from, and owes to, the user's repository as the session goes
@@ -91,10 +92,21 @@ final class WorktreeUpkeep {
 
   /** Moves the workspace, of any kind. A worktree that cannot be unlinked stays listed there. */
   void moveAside(LocalCopy.Metadata metadata, Path aside) {
-    boolean isLinked = failureOf(() -> unlink(metadata)).isPresent();
+    failureOf(() -> unlink(metadata));
+    Path work = UserRepository.realPathOf(copy.work());
+    boolean isLinked = WorktreeLink.of(work).isPresent();
     GitFiles.move(copy.work(), aside);
-    if (isLinked) {
-      Git.in(aside, commands).ask("worktree", "repair");
+    // The worktrees that the agent added inside name the old place.
+    List<String> inner =
+        WorktreeLink.allIn(aside.resolve(".git")).stream()
+            .filter(link -> link.checkout().startsWith(work))
+            .map(link -> aside.resolve(work.relativize(link.checkout())).toString())
+            .toList();
+    if (isLinked || !inner.isEmpty()) {
+      Git.in(aside, commands)
+          .ask(
+              Stream.concat(Stream.of("worktree", "repair"), inner.stream())
+                  .toArray(String[]::new));
     }
   }
 

@@ -150,6 +150,16 @@ class OwnRepositoryTest {
   }
 
   @Test
+  void aTargetThatTheSessionHasMovedIsTheSessionsAlsoAfterARestore() {
+    Copy copy = restored();
+    String ours = copy.turn("git branch -f main HEAD; git rev-parse main");
+    rig.user(MOVE_MAIN);
+
+    assertThat(copy.turn("git rev-parse main")).isEqualTo(ours);
+    assertThat(copy.movedTo("c").turn("git rev-parse main")).isEqualTo(ours);
+  }
+
+  @Test
   void aTargetThatIsCheckedOutWaitsUntilItIsNot() {
     Copy copy = restored();
     copy.turn("git checkout -q main");

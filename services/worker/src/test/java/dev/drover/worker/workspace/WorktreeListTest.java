@@ -1,6 +1,7 @@
 package dev.drover.worker.workspace;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.drover.model.CheckpointId;
 import dev.drover.platform.disk.Disk;
@@ -52,6 +53,47 @@ class WorktreeListTest {
     assertThat(rig.user("git for-each-ref")).isEqualTo(refs);
     rig.user("git checkout -q fix; rm -rf .git");
     assertThat(copy.sh(STATE)).isEqualTo(before);
+  }
+
+  @Test
+  void aStoppedSessionsCopyStillGoesWhenItsTimeIsUp() {
+    copy.turn(WORK);
+    rig.user("git commit -q --allow-empty -m later; git branch later; git config user.name Later");
+    copy.job(WorkspaceRequests::unlinkWorktree);
+    copy.sh("echo as publishing leaves one | git hash-object -w --stdin");
+
+    copy.job(requests -> requests.discardIfSavedAs(CheckpointId.parse(copy.checkpoint)));
+    assertThat(copy.root).doesNotExist();
+  }
+
+  @Test
+  @Tag("tools")
+  void aStoppedSessionKeepsItsLfsContentAndStillExpires() {
+    rig.user(
+        "git lfs install --local >/dev/null; git lfs track '*.bin' >/dev/null; echo base >a.bin; git add .; git commit -qm lfs");
+    Copy large = rig.copyOn("b").started();
+    large.turn("echo ours >b.bin; git add b.bin");
+    large.job(WorkspaceRequests::unlinkWorktree);
+    assertThat(
+            large.sh(
+                "for f in a b; do git show :$f.bin | git lfs smudge; done; rm -rf .git/lfs/tmp"))
+        .isEqualTo("base\nours\n");
+
+    large.job(requests -> requests.discardIfSavedAs(CheckpointId.parse(large.checkpoint)));
+    assertThat(large.root).doesNotExist();
+  }
+
+  @Test
+  void anUnlinkingThatWasCutShortIsFinishedAtTheNextUse() {
+    String before = copy.turn(WORK + ";" + STATE);
+    // The last step before the new directory moves in fails.
+    copy.sh("rm ../base-files; mkdir -p ../base-files/in-the-way");
+    assertThatThrownBy(() -> copy.job(WorkspaceRequests::unlinkWorktree))
+        .hasMessageContaining("base-files");
+    Disk.delete(copy.root.resolve("base-files"));
+
+    assertThat(copy.restoredFrom(copy.checkpoint).sh(STATE)).isEqualTo(before);
+    assertThat(rig.listedWorktrees()).isEmpty();
   }
 
   @Test
