@@ -63,7 +63,8 @@ final class LfsFetcher {
   /** Returns the SHA-256 of each object that it has put there. */
   List<String> fetch(ClonedRepository repository, String commit) {
     Map<String, String> settings = repository.settingsIn(commit, ".lfsconfig");
-    String ownServer = settings.getOrDefault("lfs.url", settings.get("remote.origin.lfsurl"));
+    String ownServer =
+        settings.get(settings.containsKey("lfs.url") ? "lfs.url" : "remote.origin.lfsurl");
     Remote origin = repository.remote;
     Remote server =
         remotes.followForLfs(
@@ -76,9 +77,12 @@ final class LfsFetcher {
     } else if (ownServer != null) {
       git.run("config", "lfs.url", server.address());
     }
-    PATH_SETTINGS.stream()
-        .filter(settings::containsKey)
-        .forEach(key -> git.run("config", "--", key, settings.get(key)));
+    settings.forEach(
+        (key, value) -> {
+          if (PATH_SETTINGS.contains(key)) {
+            git.run("config", "--", key, value);
+          }
+        });
     return cache.use(
         origin,
         commands,

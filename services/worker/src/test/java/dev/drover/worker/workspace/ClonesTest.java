@@ -393,6 +393,21 @@ class ClonesTest {
 
   @Test
   @Tag("tools")
+  void anLfsFileThatTheRepositoryExcludesStaysAPointer() {
+    a.sh(
+        origin,
+        """
+        git lfs install --skip-repo; git lfs track '*.bin'; git config -f .lfsconfig lfs.fetchexclude huge.bin
+        commit small.bin; commit huge.bin""");
+
+    Path work = b.start(workspace.withLfs(true)).work();
+
+    assertThat(work.resolve("small.bin")).hasContent("small.bin");
+    assertThat(work.resolve("huge.bin")).content().startsWith("version ");
+  }
+
+  @Test
+  @Tag("tools")
   void anLfsUrlPassesTheChecksOfAClone() {
     a.sh(origin, "git config -f .lfsconfig lfs.url 'file://" + directory + "'; commit lfs");
 
