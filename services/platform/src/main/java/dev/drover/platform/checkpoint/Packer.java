@@ -20,6 +20,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.HashMap;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
@@ -49,6 +50,7 @@ public final class Packer implements AutoCloseable {
   private final Chunker chunker = new Chunker();
   private final Map<String, String> chunksByHash = new HashMap<>();
   private Map<List<Entry>, String> pages = Map.of();
+  private IdentityHashMap<List<Entry>, Content> listed = new IdentityHashMap<>();
   private @Nullable Draft draft;
   private int packs;
   private long bytes;
@@ -99,20 +101,17 @@ public final class Packer implements AutoCloseable {
    */
   public Map<Area, Content> list(Map<Area, List<Entry>> areas) {
     Map<List<Entry>, String> used = new HashMap<>();
+    IdentityHashMap<List<Entry>, Content> now = new IdentityHashMap<>();
     Map<Area, Content> listings = new EnumMap<>(Area.class);
     areas.forEach(
         (area, entries) -> {
-          List<String> chunks = new ArrayList<>();
-          for (int start = 0, end = 1; end <= entries.size(); end++) {
-            if (end == entries.size() || endsPage(entries.get(end - 1))) {
-              chunks.add(
-                  used.computeIfAbsent(List.copyOf(entries.subList(start, end)), this::keepPage));
-              start = end;
-            }
-          }
-          listings.put(area, contentOf(chunks, 0));
+          // A turn mostly starts from the very list that the one before ended with.
+          Content listing = listed.containsKey(entries) ? listed.get(entries) : list(entries, used);
+          now.put(entries, listing);
+          listings.put(area, listing);
         });
     pages = used;
+    listed = now;
     return listings;
   }
 
@@ -154,6 +153,17 @@ public final class Packer implements AutoCloseable {
   /** Notes a chunk that the generation has already. */
   void know(String chunk) {
     chunksByHash.put(Content.hashOf(chunk), chunk);
+  }
+
+  private Content list(List<Entry> entries, Map<List<Entry>, String> used) {
+    List<String> chunks = new ArrayList<>();
+    for (int start = 0, end = 1; end <= entries.size(); end++) {
+      if (end == entries.size() || endsPage(entries.get(end - 1))) {
+        chunks.add(used.computeIfAbsent(List.copyOf(entries.subList(start, end)), this::keepPage));
+        start = end;
+      }
+    }
+    return contentOf(chunks, 0);
   }
 
   private static boolean endsPage(Entry entry) {

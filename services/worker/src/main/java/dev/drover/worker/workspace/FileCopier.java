@@ -103,7 +103,7 @@ final class FileCopier {
               Entry.Kind.FILE,
               stat.permissions(),
               stat.bytes(),
-              stat.modified().toMillis(),
+              stat.modifiedMillis(),
               null,
               null),
           node.role() == PathRole.BINARY ? in : secrets.mask(in));
@@ -118,7 +118,7 @@ final class FileCopier {
 
   private static Entry unsaved(FileNode node, String reason) {
     return node.exists() && !node.isDirectory()
-        ? Entry.unsaved(node.path, node.stat().bytes(), node.stat().modified().toMillis(), reason)
+        ? Entry.unsaved(node.path, node.stat().bytes(), node.stat().modifiedMillis(), reason)
         : Entry.unsaved(node.path, 0, 0, reason);
   }
 }

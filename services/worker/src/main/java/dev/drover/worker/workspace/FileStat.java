@@ -9,14 +9,16 @@ import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.TimeUnit;
 
 /**
  * What the system says of a path, with no link followed. No program can set {@code changed}, so a
  * file with an equal one has the same bytes.
  *
  * @param mode the type and the permissions
+ * @param modified in nanoseconds since 1970, as is {@code changed}
  */
-record FileStat(int mode, long bytes, FileTime modified, FileTime changed, long inode) {
+record FileStat(int mode, long bytes, long modified, long changed, long inode) {
   private static final int TYPE = 0170000;
 
   static FileStat of(Path file) throws IOException {
@@ -25,8 +27,8 @@ record FileStat(int mode, long bytes, FileTime modified, FileTime changed, long 
     return new FileStat(
         (int) requireNonNull(found.get("mode")),
         (long) requireNonNull(found.get("size")),
-        (FileTime) requireNonNull(found.get("lastModifiedTime")),
-        (FileTime) requireNonNull(found.get("ctime")),
+        ((FileTime) requireNonNull(found.get("lastModifiedTime"))).to(TimeUnit.NANOSECONDS),
+        ((FileTime) requireNonNull(found.get("ctime"))).to(TimeUnit.NANOSECONDS),
         (long) requireNonNull(found.get("ino")));
   }
 
@@ -36,6 +38,10 @@ record FileStat(int mode, long bytes, FileTime modified, FileTime changed, long 
     } catch (IOException missing) {
       return Optional.empty();
     }
+  }
+
+  long modifiedMillis() {
+    return TimeUnit.NANOSECONDS.toMillis(modified);
   }
 
   int type() {
@@ -63,6 +69,7 @@ record FileStat(int mode, long bytes, FileTime modified, FileTime changed, long 
    * it need not, and some tick only every two seconds.
    */
   boolean isSettledAt(long millis) {
-    return millis - changed.toMillis() > (changed.toInstant().getNano() == 0 ? 2000 : 20);
+    return millis - TimeUnit.NANOSECONDS.toMillis(changed)
+        > (changed % 1_000_000_000 == 0 ? 2000 : 20);
   }
 }
