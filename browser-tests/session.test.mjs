@@ -471,7 +471,7 @@ test("a slow diff and a slow push show their progress and can be stopped", async
   await button(page, "Try again").click();
   await page.getByText("The worker is reading the workspace").first().waitFor();
   machine.sh("rm shut");
-  await page.getByText("slowly", { exact: true }).waitFor();
+  await page.locator(".diff").getByText("slowly").waitFor();
 
   await server.api(`/v1${view}/prompts`, { text: "rm .gitattributes" });
   await until(async () => (await server.api(`/v1${view}`)).state === "idle");

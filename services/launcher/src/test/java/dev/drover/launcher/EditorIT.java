@@ -358,7 +358,8 @@ class EditorIT {
     SessionId used;
     SessionId unused;
     try (AcpEditor editor = new AcpEditor(machine, "", "--worktree")) {
-      unused = editor.newSession();
+      JsonNode idle = editor.call("session/new", "'cwd':'%s','mcpServers':[]", project);
+      unused = new SessionId(idle.path("sessionId").asText());
       JsonNode opened = editor.call("session/new", "'cwd':'%s','mcpServers':[]", project);
       used = new SessionId(opened.path("sessionId").asText());
       assertThat(server.watch(used).view().agent()).isEqualTo(firstReadyCodingAgent());

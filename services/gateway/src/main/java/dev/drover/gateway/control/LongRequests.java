@@ -135,17 +135,19 @@ public final class LongRequests {
       } else if (worker.knows(Format.REQUESTS_2)) {
         messenger.send(worker.incarnation(), request);
       } else {
-        requester
-            .progress()
-            .accept(
-                new RunningRequest(
-                    request.id(),
-                    question.site().session(),
-                    question.kind(),
-                    requester.user(),
-                    worker.id(),
-                    "Waiting for worker " + worker.id() + ", which reports no progress.",
-                    Duration.between(askedAt, now).toSeconds()));
+        RunningRequest progress =
+            new RunningRequest(
+                request.id(),
+                question.site().session(),
+                question.kind(),
+                requester.user(),
+                worker.id(),
+                "Waiting for worker "
+                    + worker.id()
+                    + ", whose release cannot report progress or cancel.",
+                Duration.between(askedAt, now).toSeconds());
+        reports.put(request.id(), new Report(progress, now));
+        requester.progress().accept(progress);
       }
     }
 

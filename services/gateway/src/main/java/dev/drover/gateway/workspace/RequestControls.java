@@ -9,6 +9,8 @@ import dev.drover.model.SessionId;
 import dev.drover.model.api.RunningRequest;
 import dev.drover.model.internal.ErrorCode;
 import dev.drover.platform.inbox.WorkerRequest;
+import dev.drover.platform.members.Format;
+import dev.drover.platform.members.Member;
 import io.vertx.core.Future;
 import java.util.List;
 
@@ -47,9 +49,13 @@ public final class RequestControls {
                           () ->
                               ErrorCode.REQUEST_NOT_FOUND.exception(
                                   "No such request is running for this session. It may have just ended."));
-              messenger.tell(
-                  directory.worker(found.worker()).incarnation(),
-                  new WorkerRequest.Cancel(request));
+              Member worker = directory.worker(found.worker());
+              if (!worker.knows(Format.REQUESTS_2)) {
+                throw ErrorCode.CONFLICT.exception(
+                    "Worker %s runs an earlier release, which cannot cancel a request. Wait for it to end."
+                        .formatted(worker.id()));
+              }
+              messenger.tell(worker.incarnation(), new WorkerRequest.Cancel(request));
               return new Status("cancelling");
             });
   }

@@ -111,6 +111,7 @@ class LongRequestsTest {
     Future<JsonNode> publish = ask(EARLIER_WORKER, PUBLISH);
     loop.until(() -> shown.size() > 5);
     assertThat(inbox).hasSize(1);
+    assertThat(listed(SESSION)).containsExactly(inbox.get(0).id());
     assertThat(publish.isComplete()).isFalse();
     clock.advance(Duration.ofMinutes(16));
     assertThat(codeOf(publish)).isEqualTo("timeout");
