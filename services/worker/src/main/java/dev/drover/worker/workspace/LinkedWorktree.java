@@ -82,7 +82,17 @@ final class LinkedWorktree {
 
   /** {@link Export#NONE} unless the workspace is a linked worktree. */
   static Export export(LocalCopy copy, LocalCopy.Metadata metadata, Git git) {
-    return of(copy, metadata, git).map(LinkedWorktree::export).orElse(Export.NONE);
+    return of(copy, metadata, git).map(LinkedWorktree::export).orElseGet(() -> lastExportOf(copy));
+  }
+
+  /** If the user's repository has dropped the worktree, the export is all that has its commits. */
+  private static Export lastExportOf(LocalCopy copy) {
+    Path last = GitDirectoryExport.directoryOf(copy);
+    boolean isDropped =
+        GitFiles.pointerIn(copy.work().resolve(".git")).filter(Files::notExists).isPresent();
+    return isDropped && Files.exists(last.resolve("HEAD"))
+        ? new Export(Map.of(".git", last), Map.of(last, ".git"))
+        : Export.NONE;
   }
 
   Export export() {

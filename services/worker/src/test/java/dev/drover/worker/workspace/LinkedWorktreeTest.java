@@ -176,6 +176,17 @@ class LinkedWorktreeTest {
   }
 
   @Test
+  void aWorktreeThatTheUsersRepositoryHasDroppedKeepsItsCommits() {
+    Copy first = rig.copyOn("a").started();
+    first.turn("echo two >>a.txt; git commit -qam second");
+    rig.user("rm -r .git/worktrees; git gc -q --prune=now");
+    first.turn("echo later >later");
+
+    assertThat(first.movedTo("b").sh("git log --format=%s; git status -s"))
+        .isEqualTo("second\nfirst\n?? later\n");
+  }
+
+  @Test
   void aCheckpointWritesNothingToTheUsersRepository() {
     Copy first = rig.copyOn("a").started();
     first.beginTurn();
