@@ -217,6 +217,9 @@ final class GitDirectoryExport {
             .map(ref -> ref.getValue() + " " + ref.getKey() + "\n")
             .collect(joining()));
     files.put("config", GitFiles.asBytes(settingsFor(tips.keySet())));
+    if (!user.feedsSandbox) {
+      files.put("config.worktree", GitFiles.asBytes(user.settings().ofWorktree()));
+    }
     files.values().removeIf(String::isEmpty);
     return files;
   }

@@ -52,6 +52,11 @@ final class GitPointers {
     Path origin = FileNames.resolve(workspace, node.path).resolve(up).normalize();
     return places.entrySet().stream()
         .filter(place -> target.startsWith(place.getKey()))
+        // Of the objects that a linked worktree shares with the user, only its own are saved.
+        .filter(
+            place ->
+                !place.getValue().equals(".git")
+                    || !target.equals(place.getKey().resolve("objects")))
         .max(Comparator.comparingInt(place -> place.getKey().getNameCount()))
         .map(
             place ->

@@ -38,16 +38,17 @@ final class IgnoreRules {
 
   /** Call it as a scan begins. True if rules outside the {@code .gitignore} files have changed. */
   boolean refresh(Git git) {
-    if (index == null || !Files.exists(index)) {
+    List<Optional<FileStat>> before = ruleStats;
+    ruleStats = statsOfRules();
+    if (index == null || !Files.exists(index) || !ruleStats.equals(before)) {
       locate(git);
+      ruleStats = statsOfRules();
     }
     Optional<FileStat> indexNow = Optional.ofNullable(index).flatMap(FileStat::ifPresent);
     if (!indexNow.equals(indexStat)) {
       trackedAnyway = null;
     }
     indexStat = indexNow;
-    List<Optional<FileStat>> before = ruleStats;
-    ruleStats = ruleFiles.stream().map(FileStat::ifPresent).toList();
     return !ruleStats.equals(before);
   }
 
@@ -97,6 +98,13 @@ final class IgnoreRules {
         || requireNonNullElse(trackedAnyway.ceiling(path + "/"), "").startsWith(path + "/");
   }
 
+  /** A {@code .git} file counts too, as it says whose rules hold. */
+  private List<Optional<FileStat>> statsOfRules() {
+    Optional<FileStat> link =
+        FileStat.ifPresent(repository.top().resolve(".git")).filter(stat -> !stat.isDirectory());
+    return Stream.concat(Stream.of(link), ruleFiles.stream().map(FileStat::ifPresent)).toList();
+  }
+
   private void locate(Git git) {
     List<Path> found =
         repository
@@ -114,10 +122,11 @@ final class IgnoreRules {
             .map(path -> FileNames.resolve(repository.top(), path))
             .toList();
     index = found.isEmpty() ? null : found.get(0);
+    Stream<Path> configured =
+        repository.ask(git, "config", "--path", "core.excludesFile").stream()
+            .map(path -> FileNames.resolve(repository.top(), path));
+    Stream<Path> inHome = Stream.of(".gitconfig", ".config/git/ignore").map(git.home()::resolve);
     ruleFiles =
-        Stream.concat(
-                found.stream().skip(1),
-                Stream.of(".gitconfig", ".config/git/ignore").map(git.home()::resolve))
-            .toList();
+        Stream.of(found.stream().skip(1), configured, inHome).flatMap(files -> files).toList();
   }
 }

@@ -2,6 +2,7 @@ package dev.drover.worker.workspace;
 
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -45,6 +46,12 @@ final class Reflog {
                     Long.parseLong(line.group(3)),
                     Objects.toString(line.group(4), "")))
         .toList();
+  }
+
+  /** The value before the oldest entry. There is one if older entries have expired. */
+  static Optional<String> valueBefore(String text) {
+    return Optional.of(text.substring(0, Math.max(0, text.indexOf(' '))))
+        .filter(id -> id.matches("\\p{XDigit}{40,64}") && !id.matches("0+"));
   }
 
   /** Each entry follows from the one before, so none names a value that has been left out. */

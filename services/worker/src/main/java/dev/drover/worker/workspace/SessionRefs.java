@@ -20,6 +20,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,7 +30,8 @@ import org.jspecify.annotations.Nullable;
  * <p>A branch is the session's if the session has checked it out. A ref that changed during a turn,
  * and that nobody else checked out, is the session's if it was committed to, or if it leads to no
  * commits but the session's and the target's. A stash entry is the session's if it was made during
- * a turn, from the session's HEAD. Names have a character for each byte, as in {@link GitFiles}.
+ * a turn, from the session's HEAD, and a notes ref if a note on one of the session's commits
+ * changed then. Names have a character for each byte, as in {@link GitFiles}.
  */
 final class SessionRefs {
   private static final Pattern STASHED_ON = Pattern.compile("(?:WIP on|On) ([^:]+):");
@@ -160,11 +162,14 @@ final class SessionRefs {
             (ref, tip) -> {
               if (visits.branches().contains(ref) && visits.commits().contains(tip)) {
                 made.put(ref, tip);
-              } else if (countsChanges
-                  && !tip.equals(before.refs().get(ref))
-                  && ref.matches("(?s)refs/(heads|tags)/.*")
-                  && !targetRefs.contains(ref)) {
-                changed.put(ref, tip);
+              } else if (countsChanges && !tip.equals(before.refs().get(ref))) {
+                if (ref.matches("(?s)refs/(heads|tags)/.*") && !targetRefs.contains(ref)) {
+                  changed.put(ref, tip);
+                } else if (ref.startsWith("refs/notes/")
+                    && newlyNoted(before.refs().get(ref), tip)
+                        .anyMatch(visits.commits()::contains)) {
+                  made.put(ref, tip);
+                }
               }
             });
     if (!changed.isEmpty()) {
@@ -193,6 +198,15 @@ final class SessionRefs {
         && NEEDS_CHECKOUT.matcher(entries.get(entries.size() - 1).message()).lookingAt()
         && Disk.children(requireNonNull(copy.root.getParent())).stream()
             .noneMatch(session -> Files.exists(FileNames.resolve(session, "work/.git/" + log)));
+  }
+
+  /** The objects whose notes differ between two values of a notes ref. */
+  private Stream<String> newlyNoted(@Nullable String before, String now) {
+    Optional<String> paths =
+        before == null
+            ? user.git.ask("ls-tree", "-r", "--full-tree", "--name-only", now)
+            : user.git.ask("diff-tree", "-r", "--name-only", before, now);
+    return paths.stream().flatMap(String::lines).map(path -> path.replace("/", ""));
   }
 
   /** The tips from which a commit is reached that is in the history of none of {@code known}. */
@@ -281,7 +295,9 @@ final class SessionRefs {
       if (head.matches("\\p{XDigit}+")) {
         visits.commits().add(head);
       }
-      for (Reflog.Entry entry : Reflog.parse(user.read(directory.resolve("logs/HEAD")))) {
+      String log = user.read(directory.resolve("logs/HEAD"));
+      Reflog.valueBefore(log).ifPresent(visits.commits()::add);
+      for (Reflog.Entry entry : Reflog.parse(log)) {
         if (entry.seconds() >= sinceSeconds) {
           visits.commits().add(entry.to());
           entry.branches().forEach(visits.branches()::add);
@@ -308,6 +324,7 @@ final class SessionRefs {
             "--format=%(refname) %(objectname) %(upstream)",
             "refs/heads",
             "refs/tags",
+            "refs/notes",
             "refs/remotes");
     new String(list, ISO_8859_1)
         .lines()

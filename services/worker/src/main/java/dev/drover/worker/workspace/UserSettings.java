@@ -30,8 +30,16 @@ final class UserSettings {
   private static final Pattern LAYOUT =
       Pattern.compile("core\\.(bare|worktree)|include(if)?\\..*|lfs\\.storage");
 
-  /** {@code isLocal}: it is the repository's, and not the user's or the system's. */
-  private record Setting(boolean isLocal, String key, String value) {}
+  private record Setting(String scope, String key, String value) {
+    /** It is the repository's, and not the user's or the system's. */
+    boolean isLocal() {
+      return scope.equals("local") || isOfWorktree();
+    }
+
+    boolean isOfWorktree() {
+      return scope.equals("worktree");
+    }
+  }
 
   private final List<Setting> settings;
 
@@ -44,11 +52,7 @@ final class UserSettings {
     List<Setting> settings = new ArrayList<>();
     for (int i = 0; i + 1 < fields.size(); i += 2) {
       String[] pair = fields.get(i + 1).split("\n", 2);
-      settings.add(
-          new Setting(
-              fields.get(i).matches("local|worktree"),
-              pair[0],
-              pair.length > 1 ? pair[1] : "true"));
+      settings.add(new Setting(fields.get(i), pair[0], pair.length > 1 ? pair[1] : "true"));
     }
     return new UserSettings(settings);
   }
@@ -82,6 +86,9 @@ final class UserSettings {
     return text(
         setting -> {
           String key = setting.key();
+          if (setting.isOfWorktree()) {
+            return false;
+          }
           if (key.matches("branch\\..+\\..+")) {
             return refs.contains(
                 "refs/heads/" + key.substring(key.indexOf('.') + 1, key.lastIndexOf('.')));
@@ -90,6 +97,11 @@ final class UserSettings {
               ? !LAYOUT.matcher(key).matches()
               : HARMLESS.matcher(key).matches();
         });
+  }
+
+  /** The text of that copy's {@code config.worktree}, which other worktrees do not share. */
+  String ofWorktree() {
+    return text(setting -> setting.isOfWorktree() && !LAYOUT.matcher(setting.key()).matches());
   }
 
   /** One setting, as a config file has it. */

@@ -173,7 +173,8 @@ final class WorkspaceScanner {
 
   /** A restored, empty {@code .venv} would tell a set-up command that it had nothing to do. */
   private boolean ignoresItself(FileNode directory) {
-    return directory.judgedBy > 0
+    return directory.isDirectory()
+        && directory.judgedBy > 0
         && directory.children().stream().allMatch(child -> Boolean.TRUE.equals(child.matchesRule));
   }
 
