@@ -52,6 +52,7 @@ final class WorkingTree {
           "core.untrackedCache=false",
           "index.sparse=false");
 
+  private static final long MAX_READ_BYTES = 2L << 30;
   private static final String UNREADABLE = "it cannot be read";
 
   private final Git git;
@@ -228,12 +229,22 @@ final class WorkingTree {
     }
     index.remove(gone);
     index.add(moved);
-    Map<String, String> left = add(touched);
-    if (!left.isEmpty()) {
-      // A large file may have only a new time. Git can tell that without storing it.
-      left.keySet().retainAll(Set.copyOf(index.git().fields("ls-files", "-z", "--modified")));
+    omit(add(budget == null ? touched : reallyEdited(touched)));
+  }
+
+  /**
+   * A file with only a new time must not use up the budget. Git tells by reading it, so the very
+   * largest are taken for edited.
+   */
+  private List<String> reallyEdited(List<String> touched) {
+    if (touched.isEmpty()) {
+      return touched;
     }
-    omit(left);
+    List<String> vast = touched.stream().filter(path -> sizeOf(path) > MAX_READ_BYTES).toList();
+    index.remove(vast);
+    Set<String> edited = new HashSet<>(vast);
+    edited.addAll(index.git().fields("ls-files", "-z", "--modified", "--", pathspec));
+    return touched.stream().filter(edited::contains).toList();
   }
 
   /** Git lists a nested repository as one name with a slash, until the index has a file in it. */
@@ -264,7 +275,7 @@ final class WorkingTree {
     if (repositories.isEmpty()) {
       return;
     }
-    Version empty = new Version(Version.FILE, index.git().line("hash-object", "--stdin"));
+    Version empty = new Version(Version.FILE, index.git().line("hash-object", "-w", "--stdin"));
     Map<String, Version> entries = new TreeMap<>();
     for (String path : repositories) {
       if (declared.contains(path) && index.addWhatGitTakes(List.of(path)).isEmpty()) {
@@ -337,6 +348,14 @@ final class WorkingTree {
     return Files.isDirectory(directory, NOFOLLOW_LINKS)
         && Files.isReadable(directory)
         && !Disk.children(directory).isEmpty();
+  }
+
+  private long sizeOf(String path) {
+    try {
+      return Files.readAttributes(at(path), BasicFileAttributes.class, NOFOLLOW_LINKS).size();
+    } catch (IOException unreadable) {
+      return 0;
+    }
   }
 
   private Path at(String path) {

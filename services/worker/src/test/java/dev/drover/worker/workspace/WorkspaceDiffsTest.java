@@ -97,9 +97,11 @@ class WorkspaceDiffsTest {
   @Test
   void aNestedRepositoryKeepsWhatItTracksAndCanTakeAFilesPlace() {
     begin(worktree());
-    sh("rm a.txt; git init -q a.txt; echo x >a.txt/ignored; git -C a.txt add -f ignored");
+    sh("rm a.txt; git init -q a.txt; cd a.txt; echo x >ignored; touch empty; git add -f .");
 
-    assertThat(listed()).containsExactly("deleted a.txt +0 -1", "added a.txt/ignored +1 -0");
+    assertThat(listed())
+        .containsExactly(
+            "deleted a.txt +0 -1", "added a.txt/empty +0 -0", "added a.txt/ignored +1 -0");
   }
 
   @Test
@@ -204,7 +206,7 @@ class WorkspaceDiffsTest {
   @Test
   void aHugeFileIsNamedAndNotRead() {
     begin(worktree());
-    sh("truncate -s 300G huge b.txt; echo two >>a.txt");
+    sh("git update-index --assume-unchanged b.txt; truncate -s 300G huge b.txt; echo two >>a.txt");
 
     assertThat(listed())
         .containsExactly(
