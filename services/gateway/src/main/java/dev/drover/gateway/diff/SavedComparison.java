@@ -34,6 +34,9 @@ record SavedComparison(Comparison comparison, boolean exact) {
     String base = SavedDiffs.basesOf(checkpoint.manifest()).first();
     GitRunner git =
         TemporaryGit.init(directory, base != null && base.length() == 64 ? "sha256" : "sha1");
+    if (requireNonNull(checkpoint.manifest().contents()).autoCrlf()) {
+      git.line("config", "core.autocrlf", "input");
+    }
     SavedSide before = new SavedSide(checkpoint, from, git, directory);
     SavedSide after = new SavedSide(checkpoint, Area.WORK, git, directory);
     List<Checkpoint.Difference> pairs = shown(checkpoint, from, after);

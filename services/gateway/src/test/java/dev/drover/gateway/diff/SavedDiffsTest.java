@@ -154,7 +154,8 @@ class SavedDiffsTest {
   }
 
   private SavedDiffs.Question saveAndAsk(DiffScope scope) {
-    Contents contents = new Contents(base, List.of(), CURRENT, packer.list(areas), packer.flush());
+    Contents contents =
+        new Contents(base, List.of(), CURRENT, false, packer.list(areas), packer.flush());
     Manifest.Git git = base == null ? null : new Manifest.Git(FIRST, FIRST, null);
     new Checkpoints(blobs.store(), SESSION)
         .put(Manifest.of(ID, Instant.EPOCH, "/work", git, 0, null, contents));

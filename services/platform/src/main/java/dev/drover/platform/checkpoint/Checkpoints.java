@@ -121,6 +121,7 @@ public final class Checkpoints {
                   contents.base(),
                   contents.checkouts(),
                   contents.currentBase(),
+                  contents.autoCrlf(),
                   listings,
                   packer.flush())));
     }

@@ -14,12 +14,14 @@ import org.jspecify.annotations.Nullable;
  * @param base absent if the workspace did not begin as a repository
  * @param checkouts the commits whose files a restore writes first. The listings hold what differs.
  * @param currentBase the commit at which the work now branches from its target
+ * @param autoCrlf git's {@code core.autocrlf} is on, so a diff converts line ends
  * @param listings for each area, its entries as lines of JSON, a directory before what it holds
  */
 public record Contents(
     @Nullable Base base,
     List<Base.Checkout> checkouts,
     @Nullable String currentBase,
+    boolean autoCrlf,
     Map<Area, Content> listings,
     Generation generation) {
   /**

@@ -196,6 +196,7 @@ final class CheckpointWriter {
             metadata.originOrBase(),
             scanner == null ? List.of() : scanner.base.checkouts(),
             position.currentBase(),
+            hasAutoCrlf(git, found),
             listings,
             packer.flush());
     Manifest manifest =
@@ -303,6 +304,18 @@ final class CheckpointWriter {
             : baseVersions.changesIn(current, first, git, temporary))
         .map(files -> new Position(now, current, files))
         .orElse(new Position(now, first, List.of()));
+  }
+
+  /** Git is asked again only once a git directory has changed. */
+  private boolean hasAutoCrlf(Git git, WorkspaceScanner.Listing found) {
+    if (lastManifest != null && isSame(lastIn(Area.GIT), found.git())) {
+      return requireNonNull(lastManifest.contents()).autoCrlf();
+    }
+    return scanner != null
+        && Repository.attempt(() -> git.ask("config", "core.autocrlf"))
+            .flatMap(value -> value)
+            .filter(value -> value.matches("(?i)true|yes|on|1|input"))
+            .isPresent();
   }
 
   private WorkspaceScanner.Listing scan(
