@@ -49,8 +49,12 @@ public final class Comparison {
   /** Past this many added and deleted files, only a rename with no edit is recognised. */
   private static final String RENAME_LIMIT = "-l1000";
 
-  /** A larger file counts as binary, since matching its lines could take minutes. */
-  private static final String SETTINGS = "'core.bigFileThreshold=16m' 'core.splitIndex=false'";
+  /**
+   * A file above the threshold counts as binary, since matching its lines could take minutes. The
+   * compression is that of a binary patch too.
+   */
+  private static final String SETTINGS =
+      "'core.bigFileThreshold=16m' 'core.looseCompression=1' 'core.splitIndex=false'";
 
   /** One file, or the two names of a renamed one. */
   private record Pair(String oldPath, String path, ChangedFile file) {
