@@ -21,12 +21,14 @@ import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** A worker reads files and a gateway reads checkpoints, and the two give the same diffs. */
+@Tag("slow")
 class DiffsIT {
   @AutoClose private static Machine machine;
   private static Server server;
