@@ -10,6 +10,7 @@ import dev.drover.model.event.Failure;
 import dev.drover.model.event.Payload.WorkspacePublished;
 import dev.drover.model.event.Workspace;
 import dev.drover.model.internal.ErrorCode;
+import dev.drover.platform.blobs.ObjectStore;
 import dev.drover.platform.inbox.WorkerRequest;
 import java.util.ArrayList;
 import java.util.List;
@@ -26,7 +27,9 @@ final class BranchPublisher {
   private final LocalCopy copy;
   private final LocalCopy.Metadata metadata;
   private final Git workspace;
-  private final Workspaces workspaces;
+  private final AllowedDirectories roots;
+  private final Remotes remotes;
+  private final PublishedCommits published;
   private final WorkerRequest.Publish request;
   private final Publication asked;
   private final String ref;
@@ -35,12 +38,16 @@ final class BranchPublisher {
       LocalCopy copy,
       LocalCopy.Metadata metadata,
       CommandRunner commands,
-      Workspaces workspaces,
+      AllowedDirectories roots,
+      Remotes remotes,
+      ObjectStore store,
       WorkerRequest.Publish request) {
     this.copy = copy;
     this.metadata = metadata;
     this.workspace = copy.git(metadata, commands);
-    this.workspaces = workspaces;
+    this.roots = roots;
+    this.remotes = remotes;
+    this.published = new PublishedCommits(store, copy.session);
     this.request = request;
     this.asked = request.publication();
     this.ref = "refs/heads/" + asked.branch();
@@ -81,9 +88,7 @@ final class BranchPublisher {
     if (metadata.workspace().kind() != Workspace.Kind.WORKTREE) {
       return Optional.empty();
     }
-    Git user =
-        workspace.unconfinedAt(
-            workspaces.roots.resolve(requireNonNull(metadata.workspace().path())));
+    Git user = workspace.unconfinedAt(roots.resolve(requireNonNull(metadata.workspace().path())));
     return user.commonDirectory().equals(workspace.commonDirectory())
         ? Optional.empty()
         : Optional.of(user);
@@ -133,9 +138,8 @@ final class BranchPublisher {
 
   private WorkspacePublished moveBranch(
       Git repository, boolean checkedOut, SessionHistory history, String tree) {
-    OriginRemote origin =
-        new OriginRemote(repository, metadata.workspace(), workspaces.remotes, copy);
-    PublishedCommits published = new PublishedCommits(workspaces.blobs.store(), copy.session);
+    OriginRemote origin = new OriginRemote(repository, metadata.workspace(), remotes, copy);
+
     BranchRules rules =
         new BranchRules(repository, asked.branch(), history, published.on(asked.branch()));
     Optional<String> local = repository.commitOf(ref);

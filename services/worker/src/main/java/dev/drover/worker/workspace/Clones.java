@@ -37,16 +37,26 @@ final class Clones implements RepositorySource {
   private final LocalCopy copy;
   private final Workspace workspace;
   private final CommandRunner commands;
-  private final Workspaces workspaces;
+  private final Remotes remotes;
+  private final CloneCache cache;
+  private final StoredBases bases;
   private final List<Base.Checkout> submodules = new ArrayList<>();
   private final List<StoredBases.File> baseFiles = new ArrayList<>();
   private final Map<String, PackSet> packsByRemote = new LinkedHashMap<>();
 
-  Clones(LocalCopy copy, Workspace workspace, CommandRunner commands, Workspaces workspaces) {
+  Clones(
+      LocalCopy copy,
+      Workspace workspace,
+      CommandRunner commands,
+      Remotes remotes,
+      CloneCache cache,
+      StoredBases bases) {
     this.copy = copy;
     this.workspace = workspace;
     this.commands = commands;
-    this.workspaces = workspaces;
+    this.remotes = remotes;
+    this.cache = cache;
+    this.bases = bases;
   }
 
   @Override
@@ -68,7 +78,7 @@ final class Clones implements RepositorySource {
     copy.writeBaseFiles(
         base.stored() == null
             ? List.of()
-            : workspaces.bases.restore(copy.session, base.stored(), copy.work()));
+            : bases.restore(copy.session, base.stored(), copy.work()));
   }
 
   @Override
@@ -83,10 +93,8 @@ final class Clones implements RepositorySource {
       lfs().checkInstalled();
     }
     Remote origin =
-        workspaces.remotes.reach(
-            plainGit(), requireNonNull(workspace.url()), workspace.credential());
-    return ClonedRepository.make(
-        origin, copy.work().resolve(".git"), workspaces.cloneCache, commands);
+        remotes.reach(plainGit(), requireNonNull(workspace.url()), workspace.credential());
+    return ClonedRepository.make(origin, copy.work().resolve(".git"), cache, commands);
   }
 
   private Base complete(
@@ -147,17 +155,17 @@ final class Clones implements RepositorySource {
               .formatted(MAX_SUBMODULES));
     }
     Remote remote =
-        workspaces.remotes.follow(
+        remotes.follow(
             plainGit(),
             parent.remote,
             parent.remote.resolve(submodule.url()),
             workspace.credential());
     Path directory = FileNames.resolve(parent.directory, "modules/" + submodule.name());
     ClonedRepository repository =
-        workspaces.remotes.fetching(
+        remotes.fetching(
             remote,
             workspace.credential(),
-            () -> ClonedRepository.make(remote, directory, workspaces.cloneCache, commands));
+            () -> ClonedRepository.make(remote, directory, cache, commands));
     String commit = repository.commitOf(submodule.commit());
     parent.git.run("config", "submodule." + submodule.name() + ".active", "true");
     parent.git.run("config", "submodule." + submodule.name() + ".url", remote.address());
@@ -174,9 +182,8 @@ final class Clones implements RepositorySource {
 
   /** Null if the blob store is away. Sessions take turns, so that they upload a file once. */
   private @Nullable String store(Remote origin) {
-    StoredBases bases = workspaces.bases;
-    return workspaces
-        .cloneCache
+
+    return cache
         .use(
             origin,
             commands,
@@ -231,8 +238,7 @@ final class Clones implements RepositorySource {
   }
 
   private LfsFetcher lfs() {
-    return new LfsFetcher(
-        workspaces.remotes, workspaces.cloneCache, commands, workspace.credential(), plainGit());
+    return new LfsFetcher(remotes, cache, commands, workspace.credential(), plainGit());
   }
 
   private Git plainGit() {

@@ -66,13 +66,16 @@ final class GitSettings {
           String[] names = section.split("\\.", 2);
           text.append('[')
               .append(names[0])
-              .append(names.length == 1 ? "" : " " + quoted(names[1]))
+              .append(names.length == 1 ? "" : " " + UserSettings.quote(names[1]))
               .append("]\n");
         }
         text.append('\t')
             .append(key.substring(dot + 1))
             .append(" = ")
-            .append(value.get().matches("[\\w./:@+*-]+") ? value.get() : quoted(value.get()))
+            .append(
+                value.get().matches("[\\w./:@+*-]+")
+                    ? value.get()
+                    : UserSettings.quote(value.get()))
             .append('\n');
       }
     }
@@ -92,9 +95,5 @@ final class GitSettings {
                 url.contains("://") && !url.matches("ssh://[^:/@]*@.*")
                     ? Secrets.withoutLogins(url).replaceFirst("\\?.*", "")
                     : url);
-  }
-
-  private static String quoted(String text) {
-    return '"' + text.replace("\\", "\\\\").replace("\"", "\\\"").replace("\n", "\\n") + '"';
   }
 }

@@ -1,6 +1,5 @@
 package dev.drover.worker.workspace;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 import static java.util.Objects.requireNonNull;
 
@@ -14,7 +13,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.DigestInputStream;
 import java.security.MessageDigest;
-import java.util.Collection;
 import java.util.HexFormat;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -26,7 +24,6 @@ import java.util.stream.Stream;
  * content has to travel apart from it.
  */
 final class LfsContent {
-  private static final int BLOBS_PER_READ = 10_000;
 
   /** A pointer, with a path that it has in some commit. */
   record File(String path, LfsPointer pointer) {
@@ -84,7 +81,7 @@ final class LfsContent {
         blobs.remove(filters.get(i));
       }
     }
-    blobs.values().removeAll(pointersAmong(blobs.values()).keySet());
+    blobs.values().removeAll(LfsPointer.among(git, blobs.values()).keySet());
     // LFS leaves an empty file as it is.
     blobs.values().removeIf(git.run("hash-object", "--stdin")::equals);
     if (!blobs.isEmpty()) {
@@ -119,7 +116,7 @@ final class LfsContent {
         .map(line -> line.split(" ", 2))
         .filter(idAndPath -> idAndPath.length == 2 && idAndPath[0].matches("[0-9a-f]{40,64}"))
         .forEach(idAndPath -> paths.put(idAndPath[0], idAndPath[1]));
-    return pointersAmong(paths.keySet()).entrySet().stream()
+    return LfsPointer.among(git, paths.keySet()).entrySet().stream()
         .map(blob -> new File(requireNonNull(paths.get(blob.getKey())), blob.getValue()))
         .toList();
   }
@@ -158,39 +155,5 @@ final class LfsContent {
     } finally {
       Disk.delete(draft);
     }
-  }
-
-  /** By the blob's id. */
-  private Map<String, LfsPointer> pointersAmong(Collection<String> ids) {
-    List<String> small =
-        catFile("--batch-check", ids)
-            .lines()
-            .map(line -> line.split(" ", -1))
-            .filter(header -> header[1].equals("blob"))
-            .filter(header -> Long.parseLong(header[2]) < LfsPointer.MAX_BYTES)
-            .map(header -> header[0])
-            .toList();
-    Map<String, LfsPointer> pointers = new LinkedHashMap<>();
-    for (int first = 0; first < small.size(); first += BLOBS_PER_READ) {
-      String batch =
-          catFile("--batch", small.subList(first, Math.min(small.size(), first + BLOBS_PER_READ)));
-      int at = 0;
-      while (at < batch.length()) {
-        int start = batch.indexOf('\n', at) + 1;
-        String[] header = batch.substring(at, start - 1).split(" ", -1);
-        int end = start + Integer.parseInt(header[2]);
-        LfsPointer.parse(batch.substring(start, end).getBytes(ISO_8859_1))
-            .ifPresent(pointer -> pointers.put(header[0], pointer));
-        at = end + 1;
-      }
-    }
-    return pointers;
-  }
-
-  /** One character for each byte, so that sizes count characters. */
-  private String catFile(String mode, Collection<String> ids) {
-    return new String(
-        git.withInput(String.join("\n", ids).getBytes(ISO_8859_1)).bytes("cat-file", mode),
-        ISO_8859_1);
   }
 }

@@ -228,24 +228,10 @@ final class ObjectCopier {
   }
 
   private List<String> lfsContentNamedBy(Git git, List<String> blobs) {
-    List<String> hashes = new ArrayList<>();
-    if (blobs.isEmpty() || !hasLfs()) {
-      return hashes;
-    }
-    String all =
-        new String(
-            git.withInput(lines(blobs)).bytes("cat-file", "--buffer", "--batch=%(objectsize)"),
-            ISO_8859_1);
-    for (int at = 0; at < all.length(); ) {
-      int start = all.indexOf('\n', at) + 1;
-      int end = start + Integer.parseInt(all, at, start - 1, 10);
-      LfsPointer.parse(all.substring(start, end).getBytes(ISO_8859_1))
-          .map(LfsPointer::sha256)
-          .filter(hash -> user.mayRead(lfsFile(hash)))
-          .ifPresent(hashes::add);
-      at = end + 1;
-    }
-    return hashes;
+    return LfsPointer.among(git, hasLfs() ? blobs : List.of()).values().stream()
+        .map(LfsPointer::sha256)
+        .filter(hash -> user.mayRead(lfsFile(hash)))
+        .toList();
   }
 
   private void gatherLfs(Selection selection) {

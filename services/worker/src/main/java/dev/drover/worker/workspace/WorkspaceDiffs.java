@@ -4,6 +4,7 @@ import dev.drover.model.api.DiffScope;
 import dev.drover.model.event.Blob;
 import dev.drover.model.internal.ErrorCode;
 import dev.drover.model.json.Json;
+import dev.drover.platform.blobs.Blobs;
 import dev.drover.platform.checkpoint.Base;
 import dev.drover.platform.diff.Bases;
 import dev.drover.platform.diff.Comparison;
@@ -19,15 +20,22 @@ final class WorkspaceDiffs {
   private final LocalCopy copy;
   private final LocalCopy.Metadata metadata;
   private final CommandRunner commands;
-  private final Workspaces workspaces;
+  private final Blobs blobs;
+  private final Function<LocalCopy, RepositorySource> sources;
   private final Git git;
 
+  /** {@code sources} gives what can fill another copy with the base. */
   WorkspaceDiffs(
-      LocalCopy copy, LocalCopy.Metadata metadata, CommandRunner commands, Workspaces workspaces) {
+      LocalCopy copy,
+      LocalCopy.Metadata metadata,
+      CommandRunner commands,
+      Blobs blobs,
+      Function<LocalCopy, RepositorySource> sources) {
     this.copy = copy;
     this.metadata = metadata;
     this.commands = commands;
-    this.workspaces = workspaces;
+    this.blobs = blobs;
+    this.sources = sources;
     this.git = copy.git(metadata, commands);
   }
 
@@ -39,7 +47,7 @@ final class WorkspaceDiffs {
                 comparison.patch(scope.path()),
                 Comparison.PATCH_TYPE,
                 copy.session,
-                workspaces.blobs,
+                blobs,
                 commands.secrets()));
   }
 
@@ -50,7 +58,7 @@ final class WorkspaceDiffs {
         compare(
             bases.of(scope),
             comparison -> Json.bytes(bases.list(scope, comparison.files(scope.path()))));
-    return workspaces.blobs.put(copy.session, commands.secrets().mask(json), "application/json");
+    return blobs.put(copy.session, commands.secrets().mask(json), "application/json");
   }
 
   private @Nullable String currentBase() {
@@ -81,9 +89,7 @@ final class WorkspaceDiffs {
     if (origin != null && metadata.isOurs()) {
       LocalCopy standIn = new LocalCopy(copy.temporary(), copy.session);
       Disk.privateDirectory(standIn.work());
-      new WorkspaceFactory(standIn, metadata.workspace(), commands, workspaces)
-          .source()
-          .supplyObjects(origin);
+      sources.apply(standIn).supplyObjects(origin);
       Path objects = standIn.work().resolve(".git/objects");
       if (Files.isDirectory(objects)) {
         return List.of(objects);

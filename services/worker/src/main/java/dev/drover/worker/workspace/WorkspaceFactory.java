@@ -154,7 +154,7 @@ final class WorkspaceFactory {
     }
     String head = manifest.contents() == null ? saved.head() : saved.base();
     if (workspace.kind() == Workspace.Kind.WORKTREE) {
-      new Worktrees(copy, workspace, commands, workspaces)
+      new Worktrees(copy, workspace, commands, workspaces.roots)
           .checkOut(requireNonNullElse(head, "HEAD"));
     } else {
       checkOut(git, new Manifest.Git(saved.base(), head, saved.branch()));
@@ -191,8 +191,9 @@ final class WorkspaceFactory {
 
   RepositorySource source() {
     return workspace.kind() == Workspace.Kind.CLONE
-        ? new Clones(copy, workspace, commands, workspaces)
-        : new Worktrees(copy, workspace, commands, workspaces);
+        ? new Clones(
+            copy, workspace, commands, workspaces.remotes, workspaces.cloneCache, workspaces.bases)
+        : new Worktrees(copy, workspace, commands, workspaces.roots);
   }
 
   private static Base baseOf(Git git) {

@@ -165,9 +165,24 @@ public final class WorkspaceRequests {
           "The session's workspace was not a git repository when it began. Start a session in one, or with --scratch.");
     }
     if (question instanceof WorkerRequest.Publish publish) {
-      return new BranchPublisher(copy, metadata, commands, workspaces, publish).publish();
+      return new BranchPublisher(
+              copy,
+              metadata,
+              commands,
+              workspaces.roots,
+              workspaces.remotes,
+              blobs.store(),
+              publish)
+          .publish();
     }
-    WorkspaceDiffs diffs = new WorkspaceDiffs(copy, metadata, commands, workspaces);
+    WorkspaceDiffs diffs =
+        new WorkspaceDiffs(
+            copy,
+            metadata,
+            commands,
+            blobs,
+            standIn ->
+                new WorkspaceFactory(standIn, metadata.workspace(), commands, workspaces).source());
     if (question instanceof WorkerRequest.Compare compare) {
       return compare.listed() ? diffs.changes(compare.scope()) : diffs.patch(compare.scope());
     }

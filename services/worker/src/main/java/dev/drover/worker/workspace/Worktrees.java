@@ -31,14 +31,14 @@ final class Worktrees implements RepositorySource {
   private final LocalCopy copy;
   private final Workspace workspace;
   private final CommandRunner commands;
-  private final Workspaces workspaces;
+  private final AllowedDirectories roots;
   private final Path gitDirectory;
 
-  Worktrees(LocalCopy copy, Workspace workspace, CommandRunner commands, Workspaces workspaces) {
+  Worktrees(LocalCopy copy, Workspace workspace, CommandRunner commands, AllowedDirectories roots) {
     this.copy = copy;
     this.workspace = workspace;
     this.commands = commands;
-    this.workspaces = workspaces;
+    this.roots = roots;
     this.gitDirectory = copy.work().resolve(".git");
   }
 
@@ -90,7 +90,7 @@ final class Worktrees implements RepositorySource {
   }
 
   private UserRepository open() {
-    return UserRepository.open(requireNonNull(workspace.path()), workspaces.roots, commands);
+    return UserRepository.open(requireNonNull(workspace.path()), roots, commands);
   }
 
   private String requireIn(UserRepository user, @Nullable String commit) {

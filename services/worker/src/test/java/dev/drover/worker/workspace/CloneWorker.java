@@ -79,7 +79,9 @@ final class CloneWorker implements AutoCloseable {
     LocalCopy copy = new LocalCopy(sessions, original.copy().session);
     Workspace workspace = original.copy().metadata().orElseThrow().workspace();
     Disk.emptyDirectory(copy.work());
-    new Clones(copy, workspace, commands(), workspaces).supplyObjects(original.base());
+    new WorkspaceFactory(copy, workspace, commands(), workspaces)
+        .source()
+        .supplyObjects(original.base());
     return copy;
   }
 
