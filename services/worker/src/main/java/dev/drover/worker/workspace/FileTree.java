@@ -169,6 +169,10 @@ final class FileTree {
       }
       if (!node.isDirectory()) {
         node.setRole(role);
+        if (remounted && role == PathRole.POINTER) {
+          // What it names may have entered or left the tree.
+          node.savedAt = 0;
+        }
       } else if (beyondBase <= MAX_PATHS) {
         descend(node, role, rules, judgeAgain);
       } else {

@@ -2,7 +2,6 @@ package dev.drover.worker.workspace;
 
 import java.util.List;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -48,10 +47,12 @@ final class Reflog {
         .toList();
   }
 
-  /** The value before the oldest entry. There is one if older entries have expired. */
-  static Optional<String> valueBefore(String text) {
-    return Optional.of(text.substring(0, Math.max(0, text.indexOf(' '))))
-        .filter(id -> id.matches("\\p{XDigit}{40,64}") && !id.matches("0+"));
+  /** The value before each entry. It is known even if the entry that set it has expired. */
+  static Stream<String> valuesBefore(String text) {
+    return text.lines()
+        .filter(LINE.asMatchPredicate())
+        .map(line -> line.substring(0, line.indexOf(' ')))
+        .filter(id -> !id.matches("0+"));
   }
 
   /** Each entry follows from the one before, so none names a value that has been left out. */

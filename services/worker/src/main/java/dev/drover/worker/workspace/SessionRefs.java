@@ -296,7 +296,7 @@ final class SessionRefs {
         visits.commits().add(head);
       }
       String log = user.read(directory.resolve("logs/HEAD"));
-      Reflog.valueBefore(log).ifPresent(visits.commits()::add);
+      Reflog.valuesBefore(log).forEach(visits.commits()::add);
       for (Reflog.Entry entry : Reflog.parse(log)) {
         if (entry.seconds() >= sinceSeconds) {
           visits.commits().add(entry.to());

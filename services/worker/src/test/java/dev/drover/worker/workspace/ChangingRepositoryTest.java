@@ -60,7 +60,7 @@ class ChangingRepositoryTest {
   @Test
   void aStashIsSavedAlthoughTheReflogOfItsCommitHasExpired() {
     WorktreeRig.Copy copy = rig.copyOn("a").started();
-    copy.turn("git commit -q --allow-empty -m one; git reflog expire --expire=now HEAD");
+    copy.turn("git commit -q --allow-empty -m one; git reflog delete HEAD@{0}");
     copy.turn("echo stashed >a.txt; git stash -q; git commit -q --allow-empty -m two");
 
     assertThat(copy.movedTo("b").sh("git stash pop -q; cat a.txt")).isEqualTo("stashed\n");
@@ -89,6 +89,19 @@ class ChangingRepositoryTest {
             copy.movedTo("b")
                 .sh("git for-each-ref --format='%(refname)' refs/notes; git notes show"))
         .isEqualTo("refs/notes/commits\ntested\n");
+  }
+
+  @Test
+  void anInnerWorktreeThatIsCutOffKeepsItsFilesAndIsNamedInAWarning() {
+    WorktreeRig.Copy copy = rig.copyOn("a").started();
+    copy.turn("git worktree add -q --detach inner; echo work >inner/a.txt");
+    // By now the scan trusts what it has read of inner/.git.
+    copy.turn("echo more >b.txt");
+    copy.turn("rm .git");
+
+    WorktreeRig.Copy restored = copy.movedTo("b");
+    assertThat(restored.work.resolve("inner/a.txt")).hasContent("work");
+    assertThat(restored.disk.events).singleElement().asString().contains("'inner/.git'");
   }
 
   @Test

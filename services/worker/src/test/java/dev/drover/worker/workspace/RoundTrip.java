@@ -141,7 +141,7 @@ final class RoundTrip implements AutoCloseable {
 
     addWorker().prepare(workspace, checkpoint.toString());
     WorkspaceState copy = WorkspaceState.of(worker(), worker().work);
-    faults.addAll(original.differencesOf(copy, users));
+    faults.addAll(original.differencesOf(copy, users, !worker().events.isEmpty()));
     faults.addAll(copy.pointersTo(others));
 
     // They come back, so that a pointer to them would do harm that shows.

@@ -97,11 +97,15 @@ final class WorkspaceState {
    * How a restored copy falls short of this original, with a line for each difference.
    *
    * @param users the repository that a worktree is made from, as it was before the session
+   * @param warned the restore has said that it lacks something
    */
-  List<String> differencesOf(WorkspaceState copy, Repository users) {
+  List<String> differencesOf(WorkspaceState copy, Repository users, boolean warned) {
     List<String> differences = new ArrayList<>();
     compareFiles(copy, differences);
     for (Repository original : repositories()) {
+      if (isCutOff(original) && warned) {
+        continue;
+      }
       copy.repositoryAt(original.prefix())
           .ifPresentOrElse(
               restored -> compare(original, restored, users, differences),
@@ -128,6 +132,15 @@ final class WorkspaceState {
           }
         });
     return pointers;
+  }
+
+  /**
+   * Once a linked worktree's own {@code .git} file is gone, the git directories of its submodules
+   * and inner worktrees are just places outside the workspace. Only their files are saved.
+   */
+  private boolean isCutOff(Repository repository) {
+    return !repository.common().startsWith(root)
+        && repositoryAt("").filter(Repository::linked).isEmpty();
   }
 
   /** An ignored file may be missing, but it may not be wrong. */
