@@ -4,7 +4,7 @@ import dev.drover.model.DroverException;
 import dev.drover.model.SessionId;
 import dev.drover.model.event.Settings;
 import dev.drover.worker.redact.Secrets;
-import dev.drover.worker.workspace.CommandEnvironment;
+import dev.drover.worker.workspace.git.CommandEnvironment;
 import java.util.List;
 
 /** What a session needs to know of this worker's agents, homes and sandboxes. Thread-safe. */

@@ -3,6 +3,7 @@ package dev.drover.worker.workspace;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.drover.model.SessionId;
+import dev.drover.worker.workspace.git.CommandRunner;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;

@@ -2,6 +2,7 @@ package dev.drover.worker.workspace;
 
 import dev.drover.model.SessionId;
 import dev.drover.platform.inbox.WorkerRequest;
+import dev.drover.worker.workspace.git.CommandRunner;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 

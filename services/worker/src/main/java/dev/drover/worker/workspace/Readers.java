@@ -1,6 +1,7 @@
 package dev.drover.worker.workspace;
 
 import dev.drover.model.SessionId;
+import dev.drover.worker.workspace.git.CommandRunner;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;

@@ -1,6 +1,6 @@
 /**
- * Makes, saves, restores, shows and removes the directories that sessions work in. {@code
- * Workspaces} runs each session's jobs one at a time on threads of its own; all else here blocks.
+ * Runs the jobs on sessions' workspaces, on threads of its own: one at a time for each session, and
+ * reads beside them. The packages below do the work.
  */
 @NullMarked
 package dev.drover.worker.workspace;

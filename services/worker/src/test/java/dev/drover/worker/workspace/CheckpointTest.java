@@ -10,6 +10,7 @@ import dev.drover.model.event.Workspace;
 import dev.drover.platform.checkpoint.Checkpoints;
 import dev.drover.platform.disk.Disk;
 import dev.drover.platform.inbox.WorkerRequest;
+import dev.drover.worker.workspace.copy.ConversationFiles;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

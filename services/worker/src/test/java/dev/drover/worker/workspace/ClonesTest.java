@@ -14,6 +14,7 @@ import dev.drover.platform.checkpoint.Checkpoints;
 import dev.drover.platform.checkpoint.Manifest;
 import dev.drover.platform.disk.Disk;
 import dev.drover.worker.workspace.CloneWorker.Clone;
+import dev.drover.worker.workspace.copy.LocalCopy;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;

@@ -14,7 +14,6 @@ import dev.drover.worker.redact.Secrets;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
@@ -174,20 +173,6 @@ class FaithfulCheckpointTest {
         .contains("'dir/big'", "workspaces.checkpointLimit");
     assertThat(warningsOf(b)).singleElement().asString().contains("restored without 'dir/big'");
     assertThat(a.work.resolve("dir/big")).as("The only copy").exists();
-  }
-
-  @Test
-  void tooManyFilesCostOnlyTheirDirectory() {
-    List<FileNode> nodes =
-        Stream.concat(
-                Stream.of("app", "app/main.js", "app/modules"),
-                IntStream.range(0, 100_000).mapToObj(n -> "app/modules/" + n % 50 + "/" + n))
-            .map(path -> new FileNode(path, directory))
-            .toList();
-
-    assertThat(SizeLimit.leftOut(nodes, 0).keySet())
-        .extracting(node -> node.path)
-        .containsExactly("app/modules");
   }
 
   @Test

@@ -6,6 +6,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.drover.model.CheckpointId;
 import dev.drover.model.event.Workspace;
 import dev.drover.model.session.Edit;
+import dev.drover.worker.workspace.copy.ConversationFiles;
+import dev.drover.worker.workspace.copy.FileEditor;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.function.Predicate;

@@ -3,6 +3,9 @@ package dev.drover.worker.workspace;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.drover.worker.workspace.WorktreeRig.Copy;
+import dev.drover.worker.workspace.copy.LocalCopy;
+import dev.drover.worker.workspace.git.Git;
+import dev.drover.worker.workspace.worktree.LinkedWorktree;
 import java.nio.file.Path;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;

@@ -6,6 +6,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.drover.model.api.Publication;
 import dev.drover.model.event.Workspace;
+import dev.drover.worker.workspace.git.Git;
+import dev.drover.worker.workspace.publish.CommitMessage;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;

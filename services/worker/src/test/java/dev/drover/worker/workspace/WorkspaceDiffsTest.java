@@ -13,6 +13,8 @@ import dev.drover.model.event.Workspace;
 import dev.drover.model.json.Json;
 import dev.drover.platform.disk.Disk;
 import dev.drover.platform.inbox.WorkerRequest;
+import dev.drover.worker.workspace.diff.WorkingTree;
+import dev.drover.worker.workspace.git.Git;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;

@@ -8,6 +8,8 @@ import dev.drover.model.api.Publication;
 import dev.drover.model.event.Payload.WorkspacePublished;
 import dev.drover.model.event.Workspace;
 import dev.drover.platform.inbox.WorkerRequest;
+import dev.drover.worker.workspace.copy.ConversationFiles;
+import dev.drover.worker.workspace.git.CommandRunner;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -1,0 +1,119 @@
+package dev.drover.worker.workspace.diff;
+
+import dev.drover.model.event.Workspace;
+import dev.drover.worker.workspace.copy.LocalCopy;
+import dev.drover.worker.workspace.git.Git;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Finds where a session's work now branches from its target. A rebase or a merge moves that commit
+ * forward. The session's own commits never do, even once the target holds them, since that would
+ * hide its work.
+ */
+public final class CurrentBase {
+  private static final String DEFAULT_BRANCH = "refs/remotes/origin/HEAD";
+  private static final String MOST_COMMITS = "--max-count=10000";
+
+  /** The reflog's messages for a step that made a commit, and did not just move to one. */
+  private static final Pattern MADE_A_COMMIT =
+      Pattern.compile(
+          "(commit|cherry-pick|revert|am)\\b[^:]*: (?!fast-forward$).*"
+              + "|(rebase|pull).* \\((pick|reword|edit|squash|fixup|continue|merge)\\): .*"
+              + "|(merge|pull).*: Merge made by .*",
+          Pattern.DOTALL);
+
+  private CurrentBase() {}
+
+  /** The first base, if git knows no better. Null if the work branches from nothing. */
+  public static @Nullable String of(Git git, LocalCopy.Metadata metadata) {
+    String first = metadata.base();
+    List<String> tips = tipsOfTarget(git, metadata);
+    if (tips.stream().allMatch(tip -> tip.equals(first))) {
+      return first;
+    }
+    List<String> others = Stream.concat(tips.stream(), Stream.ofNullable(first)).toList();
+    Optional<String> ofHead = mergeBase(git, "HEAD", others);
+    // During a merge, the files hold the other side before HEAD does.
+    return mergeBase(git, "MERGE_HEAD", others)
+        .filter(merging -> ofHead.isPresent() && git.isAncestor(ofHead.get(), merging))
+        .or(() -> ofHead)
+        .filter(shared -> !shared.equals(first))
+        .flatMap(shared -> lastOfOthers(git, shared, first))
+        .orElse(first);
+  }
+
+  /** If the target is unknown or deleted, the remote's default branch stands in. */
+  private static List<String> tipsOfTarget(Git git, LocalCopy.Metadata metadata) {
+    String target = metadata.origin() == null ? null : metadata.origin().target();
+    List<String> command =
+        new ArrayList<>(
+            List.of("for-each-ref", "--format=%(objectname) %(refname) %(HEAD)", DEFAULT_BRANCH));
+    if (target != null) {
+      command.add("refs/remotes/*/" + target);
+      // In a clone, only the agent moves a local branch.
+      if (metadata.workspace().kind() != Workspace.Kind.CLONE) {
+        command.add("refs/heads/" + target);
+      }
+    }
+    List<Ref> refs = linesOf(git, command.toArray(String[]::new)).map(Ref::parse).toList();
+    List<Ref> targets = refs.stream().filter(ref -> ref.name().endsWith("/" + target)).toList();
+    return (targets.isEmpty() ? refs.stream().filter(Ref::isDefault) : targets.stream())
+        .filter(ref -> !ref.checkedOut())
+        .map(Ref::commit)
+        .distinct()
+        .toList();
+  }
+
+  private record Ref(String commit, String name, boolean checkedOut) {
+    static Ref parse(String line) {
+      List<String> words = List.of(line.split(" ", 3));
+      return new Ref(words.get(0), words.get(1), line.endsWith("*"));
+    }
+
+    boolean isDefault() {
+      return name.equals(DEFAULT_BRANCH);
+    }
+  }
+
+  /** The latest commit that the revision shares with any of the others. */
+  private static Optional<String> mergeBase(Git git, String revision, List<String> others) {
+    return git.ask(
+        Stream.concat(Stream.of("merge-base", revision), others.stream()).toArray(String[]::new));
+  }
+
+  /** Goes back from a commit past those that were made in this workspace. */
+  private static Optional<String> lastOfOthers(Git git, String commit, @Nullable String first) {
+    Set<String> own =
+        linesOf(
+                git,
+                "log",
+                "-g",
+                "--no-show-signature",
+                MOST_COMMITS,
+                "--format=%H %gs",
+                "HEAD",
+                "--")
+            .map(line -> List.of(line.split(" ", 2)))
+            .filter(words -> words.size() == 2 && MADE_A_COMMIT.matcher(words.get(1)).matches())
+            .map(words -> words.get(0))
+            .collect(Collectors.toSet());
+    if (!own.contains(commit)) {
+      return Optional.of(commit);
+    }
+    String range = first == null ? commit : first + ".." + commit;
+    return linesOf(git, "rev-list", "--topo-order", MOST_COMMITS, range, "--")
+        .filter(each -> !own.contains(each))
+        .findFirst();
+  }
+
+  private static Stream<String> linesOf(Git git, String... arguments) {
+    return git.ask(arguments).stream().flatMap(String::lines);
+  }
+}

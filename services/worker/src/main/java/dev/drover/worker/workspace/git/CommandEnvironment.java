@@ -1,0 +1,20 @@
+package dev.drover.worker.workspace.git;
+
+import dev.drover.worker.redact.Secrets;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The variables and the sandbox of the commands that work on a session's workspace. A workspace's
+ * own git settings can run programs, so the commands get no more than the agent does.
+ *
+ * @param environment its HOME is where the agent's conversations are kept
+ */
+public record CommandEnvironment(
+    Map<String, String> environment, Secrets secrets, @Nullable Confinement confinement) {
+  /** Leaves out the variables, which hold secrets. */
+  @Override
+  public String toString() {
+    return String.valueOf(confinement);
+  }
+}

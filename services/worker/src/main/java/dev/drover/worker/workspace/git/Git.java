@@ -1,0 +1,161 @@
+package dev.drover.worker.workspace.git;
+
+import dev.drover.model.Text;
+import dev.drover.model.internal.ErrorCode;
+import dev.drover.platform.disk.FileNames;
+import dev.drover.worker.redact.Secrets;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** Runs git in one directory: with no prompt, no hook, and no lock that it can do without. */
+public final class Git {
+  private static final List<String> PROGRAM =
+      List.of(
+          "git", "-c", "core.hooksPath=/dev/null", "-c", "core.fsmonitor=false", "-c", "gc.auto=0");
+  private static final List<String> LOCATORS =
+      List.of(
+          "GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY", "GIT_COMMON_DIR");
+
+  private final CommandRunner commands;
+  private final Path directory;
+  private final Map<String, String> variables;
+  private final byte[] input;
+
+  private Git(CommandRunner commands, Path directory, Map<String, String> variables, byte[] input) {
+    this.input = input;
+    this.commands = commands;
+    this.directory = directory;
+    this.variables = variables;
+  }
+
+  public static Git in(Path directory, CommandRunner commands) {
+    Map<String, String> variables = new HashMap<>(commands.environment());
+    variables.keySet().removeAll(LOCATORS);
+    variables.put("GIT_TERMINAL_PROMPT", "0");
+    variables.put("GIT_OPTIONAL_LOCKS", "0");
+    // Others, such as ext::, run a command that the URL names.
+    variables.put("GIT_ALLOW_PROTOCOL", "file:git:http:https:ssh");
+    return new Git(commands, directory, variables, new byte[0]);
+  }
+
+  public Git with(String variable, Object value) {
+    Map<String, String> more = new HashMap<>(variables);
+    more.put(variable, value.toString());
+    return new Git(commands, directory, more, input);
+  }
+
+  public Git at(Path elsewhere) {
+    return new Git(commands, elsewhere, variables, input);
+  }
+
+  /** With these bytes on stdin. */
+  public Git withInput(byte[] bytes) {
+    return new Git(commands, directory, variables, bytes);
+  }
+
+  /** For a directory that no agent has written to. */
+  public Git unconfinedAt(Path fresh) {
+    return in(fresh, commands.unconfined());
+  }
+
+  public boolean isConfined() {
+    return commands.isConfined();
+  }
+
+  public Path home() {
+    return commands.home();
+  }
+
+  public Secrets secrets() {
+    return commands.secrets();
+  }
+
+  /** Throws if the path leads out of the session's sandbox. */
+  public Path checked(Path path) {
+    return commands.checked(path);
+  }
+
+  public Path directory() {
+    return directory;
+  }
+
+  /** Returns stdout, without its last line end. */
+  public String run(String... arguments) {
+    return chomp(checked(call(arguments), arguments).out());
+  }
+
+  /** Returns stdout as it is. {@link FileNames#split} reads that of {@code -z}. */
+  public byte[] bytes(String... arguments) {
+    return checked(call(arguments), arguments).bytes();
+  }
+
+  /** Writes stdout to a file, for output that may not fit in memory. */
+  public void runInto(Path file, String... arguments) {
+    checked(
+        call(List.of("sh", "-c", "exec \"$@\" >\"$0\"", file.toString()), arguments), arguments);
+  }
+
+  private static CommandRunner.Result checked(CommandRunner.Result result, String... arguments) {
+    if (!result.exit().succeeded()) {
+      throw ErrorCode.GIT_FAILED.exception(
+          "git %s failed: %s"
+              .formatted(arguments[0], Text.oneLine(Secrets.withoutLogins(result.tail()), 500)));
+    }
+    return result;
+  }
+
+  /** Empty if git says no. */
+  public Optional<String> ask(String... arguments) {
+    return Optional.of(call(arguments))
+        .filter(result -> result.exit().succeeded())
+        .map(result -> chomp(result.out()));
+  }
+
+  public Optional<String> commitOf(String revision) {
+    return ask("rev-parse", "--verify", "--quiet", "--end-of-options", revision + "^{commit}");
+  }
+
+  /** The branch that is checked out. */
+  public Optional<String> branch() {
+    return ask("symbolic-ref", "--quiet", "HEAD").map(ref -> ref.replaceFirst("^refs/heads/", ""));
+  }
+
+  public boolean isAncestor(String commit, String of) {
+    return ask("merge-base", "--is-ancestor", commit, of).isPresent();
+  }
+
+  public Path topLevel() {
+    return commands.checked(Path.of(run("rev-parse", "--show-toplevel")));
+  }
+
+  /** The git directory that all of the repository's worktrees share, with links followed. */
+  public Path commonDirectory() {
+    return Path.of(run("rev-parse", "--path-format=absolute", "--git-common-dir"));
+  }
+
+  /** A file of the repository's own, such as its {@code index}. */
+  public Path pathOf(String name) {
+    return commands.checked(directory.resolve(run("rev-parse", "--git-path", name)));
+  }
+
+  private CommandRunner.Result call(String... arguments) {
+    return call(List.of(), arguments);
+  }
+
+  private CommandRunner.Result call(List<String> wrapper, String... arguments) {
+    return commands.run(
+        Stream.of(wrapper, PROGRAM, List.of(arguments)).flatMap(List::stream).toList(),
+        directory,
+        variables,
+        true,
+        input);
+  }
+
+  private static String chomp(String text) {
+    return text.endsWith("\n") ? text.substring(0, text.length() - 1) : text;
+  }
+}
