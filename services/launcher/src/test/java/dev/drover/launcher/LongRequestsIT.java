@@ -1,7 +1,6 @@
 package dev.drover.launcher;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.catchThrowable;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.drover.launcher.rig.Eventually;
@@ -24,6 +23,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.FutureTask;
 import java.util.function.Predicate;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
@@ -137,7 +137,7 @@ class LongRequestsIT {
     }
 
     Files.createFile(flags.resolve("block"));
-    Thread caller = new Thread(() -> catchThrowable(() -> server.client.diff(session.id)));
+    Thread caller = new Thread(new FutureTask<>(() -> server.client.diff(session.id)));
     caller.start();
     long ofThread = awaitFilter(flags);
     awaitRequest(session, request -> request.seconds() > 1);

@@ -88,7 +88,7 @@ public final class Checkpoint implements AutoCloseable {
         .map(path -> new Difference(path, fileAt(from, path), fileAt(to, path)))
         .filter(
             pair ->
-                pair.before() == null || pair.after() == null
+                (pair.before() == null || pair.after() == null)
                     ? !Objects.equals(pair.before(), pair.after())
                     : !pair.before().holdsSameAs(pair.after()))
         .toList();

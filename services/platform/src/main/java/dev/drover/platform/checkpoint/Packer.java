@@ -168,8 +168,8 @@ public final class Packer implements AutoCloseable {
 
   private static boolean endsPage(Entry entry) {
     // Names often differ only in a digit, so their hashes are mixed.
-    return Integer.remainderUnsigned(entry.path().hashCode() * 0x9e3779b9 >>> 16, ENTRIES_PER_PAGE)
-        == 0;
+    int mixed = (entry.path().hashCode() * 0x9e3779b9) >>> 16;
+    return mixed % ENTRIES_PER_PAGE == 0;
   }
 
   private String keepPage(List<Entry> page) {

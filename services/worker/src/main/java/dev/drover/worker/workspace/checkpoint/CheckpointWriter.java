@@ -184,7 +184,8 @@ final class CheckpointWriter {
         && isSame(turnStart, found.work())
         && Objects.equals(
             position.currentBase(), requireNonNull(lastManifest.contents()).currentBase())
-        && areas.keySet().stream().allMatch(area -> isSame(lastIn(area), areas.get(area)))) {
+        && areas.entrySet().stream()
+            .allMatch(area -> isSame(lastIn(area.getKey()), area.getValue()))) {
       packer.flush();
       return new CheckpointSaved(lastManifest.id(), 0);
     }

@@ -18,9 +18,9 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
+import java.util.NavigableSet;
 import java.util.Optional;
 import java.util.Set;
-import java.util.SortedSet;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -123,7 +123,7 @@ public final class CloneCache {
             .toList();
     // Asked again after the wait, as some remotes send only what their refs point at now.
     RemoteRefs refs = remote.refs();
-    SortedSet<String> tips = tipsOf(refs, commit);
+    NavigableSet<String> tips = tipsOf(refs, commit);
     PackSet current;
     if (tips.isEmpty()) {
       current = PackSet.EMPTY;
@@ -145,7 +145,7 @@ public final class CloneCache {
       Remote remote,
       Path entry,
       List<Layer> earlier,
-      SortedSet<String> tips,
+      NavigableSet<String> tips,
       @Nullable String head) {
     // The name is random, so that nobody can give the repository as the URL of a clone.
     Path repository = Disk.emptyDirectory(entry.resolve(BUILDING)).resolve(Ids.random());
@@ -158,7 +158,7 @@ public final class CloneCache {
   }
 
   /** The URL may now name a repository with another hash function. */
-  private static List<Layer> sameFormatOnly(List<Layer> layers, SortedSet<String> tips) {
+  private static List<Layer> sameFormatOnly(List<Layer> layers, NavigableSet<String> tips) {
     return layers.stream()
         .filter(layer -> layer.tips().get(0).length() == tips.first().length())
         .toList();
@@ -220,8 +220,8 @@ public final class CloneCache {
         && ImmutableFiles.crc(path) == file.crc();
   }
 
-  private static SortedSet<String> tipsOf(RemoteRefs refs, @Nullable String commit) {
-    SortedSet<String> tips = refs.tips();
+  private static NavigableSet<String> tipsOf(RemoteRefs refs, @Nullable String commit) {
+    NavigableSet<String> tips = refs.tips();
     Optional.ofNullable(commit).ifPresent(tips::add);
     return tips;
   }

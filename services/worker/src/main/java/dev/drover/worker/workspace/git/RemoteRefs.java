@@ -1,9 +1,9 @@
 package dev.drover.worker.workspace.git;
 
 import java.util.Map;
+import java.util.NavigableMap;
+import java.util.NavigableSet;
 import java.util.Optional;
-import java.util.SortedMap;
-import java.util.SortedSet;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.regex.Matcher;
@@ -21,8 +21,8 @@ import org.jspecify.annotations.Nullable;
 public record RemoteRefs(
     @Nullable String head,
     @Nullable String defaultBranch,
-    SortedMap<String, String> branches,
-    SortedMap<String, String> tags) {
+    NavigableMap<String, String> branches,
+    NavigableMap<String, String> tags) {
   private static final String OBJECT = "[0-9a-f]{40}|[0-9a-f]{64}";
   private static final Pattern REF =
       Pattern.compile("(" + OBJECT + ")\t(?:HEAD|refs/(heads|tags)/([^^]+))");
@@ -32,8 +32,8 @@ public record RemoteRefs(
   static RemoteRefs parse(String output) {
     String head = null;
     String headBranch = null;
-    SortedMap<String, String> branches = new TreeMap<>();
-    SortedMap<String, String> tags = new TreeMap<>();
+    NavigableMap<String, String> branches = new TreeMap<>();
+    NavigableMap<String, String> tags = new TreeMap<>();
     for (String line : output.lines().toList()) {
       Matcher symbolic = HEAD_BRANCH.matcher(line);
       Matcher ref = REF.matcher(line);
@@ -61,8 +61,8 @@ public record RemoteRefs(
   }
 
   /** The objects that its refs point at. */
-  public SortedSet<String> tips() {
-    SortedSet<String> tips = new TreeSet<>(branches.values());
+  public NavigableSet<String> tips() {
+    NavigableSet<String> tips = new TreeSet<>(branches.values());
     tips.addAll(tags.values());
     Optional.ofNullable(head).ifPresent(tips::add);
     return tips;
