@@ -1,4 +1,4 @@
-import { useEffect, useLayoutEffect, useMemo, useRef } from "preact/hooks";
+import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
 import { useSignal } from "../core/signal.js";
 import { el } from "../ui/dom.js";
 import { icon } from "../ui/icons.js";
@@ -78,7 +78,8 @@ function useScrolling(reel) {
   const lastTop = useRef(0);
 
   function settle() {
-    const box = /** @type {HTMLElement} */ (frame.current);
+    const box = frame.current;
+    if (!box) return;
     const held = anchor.current;
     if (reel.pinned) box.scrollTop = box.scrollHeight;
     else if (held?.entry.isConnected && held.entry.offsetTop !== held.top)
@@ -99,7 +100,9 @@ function useScrolling(reel) {
   }
 
   function onScroll() {
-    const box = /** @type {HTMLElement} */ (frame.current);
+    const box = frame.current;
+    // A scroll is reported with the next frame, by when the view may have been left.
+    if (!box) return;
     // Content that grows moves the end away too, but only the reader scrolls up.
     const pinned =
       !reel.hasLater && (below(box) < AT_END || (reel.pinned && box.scrollTop >= lastTop.current));
@@ -113,7 +116,7 @@ function useScrolling(reel) {
   // A scroll that has not been reported yet must not be undone.
   if (frame.current && frame.current.scrollTop < lastTop.current) onScroll();
   useLayoutEffect(settle);
-  useEffect(() => {
+  useLayoutEffect(() => {
     const box = /** @type {HTMLElement} */ (frame.current);
     const watcher = new ResizeObserver(settle);
     for (const part of [box, ...box.children]) watcher.observe(part);

@@ -1,4 +1,4 @@
-import { useEffect, useRef } from "preact/hooks";
+import { useEffect, useLayoutEffect, useRef } from "preact/hooks";
 import uPlot from "uplot";
 import { count } from "../core/format.js";
 import { el } from "./dom.js";
@@ -12,7 +12,7 @@ const HEIGHT = 120;
 export function Plot({ title, now, times, series }) {
   const frame = useRef(/** @type {HTMLElement | null} */ (null));
   const plot = useRef(/** @type {uPlot | null} */ (null));
-  useEffect(() => {
+  useLayoutEffect(() => {
     const target = /** @type {HTMLElement} */ (frame.current);
     /** Read at each drawing, so that it follows the theme. */
     const colour = (/** @type {string} */ name) => () =>
@@ -73,6 +73,7 @@ export function Plot({ title, now, times, series }) {
     watcher.observe(target);
     return () => {
       watcher.disconnect();
+      plot.current = null;
       drawn.destroy();
     };
   }, []);
