@@ -1,4 +1,3 @@
-import { useState } from "preact/hooks";
 import { get, path, post } from "../core/api.js";
 import { agents, isReal } from "../core/cluster.js";
 import { here, navigate, parameter } from "../core/router.js";
@@ -8,17 +7,12 @@ import { el, submitTo, valueTo } from "../ui/dom.js";
 import { useAction, useResource } from "../ui/hooks.js";
 import { icon } from "../ui/icons.js";
 import { empty, field, loaded, page, problem, select } from "../ui/parts.js";
+import { WorkspaceFields, withWorkspace } from "./workspace-fields.js";
 
 const APPROVALS = [
   { id: "ask", label: "Ask me" },
   { id: "allow", label: "Allow everything" },
   { id: "deny", label: "Deny everything" },
-];
-const PLACES = [
-  { id: "scratch", label: "An empty folder" },
-  { id: "directory", label: "A directory" },
-  { id: "worktree", label: "A worktree of a repository" },
-  { id: "clone", label: "A clone of a URL" },
 ];
 
 export function NewSessionPage() {
@@ -55,26 +49,20 @@ export function NewSessionPage() {
 /** @param {Offers} props */
 function Form({ agents, projects, policies }) {
   const agent = agents.find(({ id }) => id === parameter("agent")) ?? agents[0];
-  const [kind, setKind] = useState("");
   const draft = useDraft("new");
   const action = useAction();
   const has = (/** @type {string} */ feature) => agent.features.includes(feature);
   const choose = (/** @type {string} */ name) =>
     valueTo((value) => navigate(here({ [name]: value }), { replace: true }));
-  const start = submitTo(({ place, submodules, lfs, delegate, ...fields }) =>
+  const start = submitTo(({ delegate, ...fields }) =>
     action.run(async () => {
       const attachments = await draft.uploads();
-      const source =
-        kind === "clone"
-          ? { url: place, submodules: Boolean(submodules), lfs: Boolean(lfs) }
-          : { path: place };
       const session = await post("/v1/sessions", {
-        ...fields,
+        ...withWorkspace(fields),
         agent: agent.id,
         attachments,
         delegation: delegate ? {} : undefined,
         prompt: draft.text.trim() || attachments.length > 0 ? draft.text : undefined,
-        workspace: kind ? { kind, ...source } : undefined,
       });
       draft.clear();
       navigate(`/sessions/${session.id}`);
@@ -132,30 +120,7 @@ function Form({ agents, projects, policies }) {
             "None",
           ),
         ),
-      field(
-        "Workspace",
-        select(
-          { value: kind, onChange: valueTo(setKind) },
-          PLACES,
-          parameter("project") ? "The project's" : "Default",
-        ),
-      ),
-      kind &&
-        kind !== "scratch" &&
-        field(
-          kind === "clone" ? "Repository URL" : "Path on the worker",
-          el("input", {
-            name: "place",
-            required: true,
-            placeholder: kind === "clone" ? "https://…" : "~/code/app",
-          }),
-        ),
-      kind === "clone" &&
-        el(
-          "div.row",
-          el("label.option", el("input", { type: "checkbox", name: "submodules" }), "Submodules"),
-          el("label.option", el("input", { type: "checkbox", name: "lfs" }), "LFS files"),
-        ),
+      el(WorkspaceFields, { unchosen: parameter("project") ? "The project's" : "Default" }),
     ),
     !has("approvals") &&
       isReal(agent) &&

@@ -1,0 +1,62 @@
+// The part of the new-session form that says where the agent works.
+import { useState } from "preact/hooks";
+import { el, valueTo } from "../ui/dom.js";
+import { field, select } from "../ui/parts.js";
+
+const KINDS = [
+  { id: "scratch", label: "An empty folder" },
+  { id: "directory", label: "A directory" },
+  { id: "worktree", label: "A worktree of a repository" },
+  { id: "clone", label: "A clone of a URL" },
+];
+
+/** Takes the fields of `WorkspaceFields` out of a form's, as the API's `workspace`.
+ * @param {Record<string, string>} fields */
+export function withWorkspace({ kind, place, ref, credential, setup, submodules, lfs, ...others }) {
+  const source =
+    kind === "clone"
+      ? { url: place, submodules: Boolean(submodules), lfs: Boolean(lfs) }
+      : { path: place };
+  return { ...others, workspace: kind ? { kind, ...source, ref, credential, setup } : undefined };
+}
+
+/** Each kind shows only the fields that it takes.
+ * @param {{unchosen: string}} props the label of choosing no kind */
+export function WorkspaceFields({ unchosen }) {
+  const [kind, setKind] = useState("");
+  const hasSource = kind !== "" && kind !== "scratch";
+  return [
+    field(
+      "Workspace",
+      select({ name: "kind", value: kind, onChange: valueTo(setKind) }, KINDS, unchosen),
+    ),
+    hasSource &&
+      field(
+        kind === "clone" ? "Repository URL" : "Path on the worker",
+        verbatim({
+          name: "place",
+          required: true,
+          placeholder: kind === "clone" ? "https://…" : "~/code/app",
+        }),
+      ),
+    (kind === "worktree" || kind === "clone") &&
+      field("Branch, tag or commit", verbatim({ name: "ref", placeholder: "HEAD" })),
+    hasSource &&
+      field(
+        "Git credential",
+        verbatim({ name: "credential", placeholder: "Its name on the worker" }),
+      ),
+    kind && field("Set-up command", verbatim({ name: "setup", placeholder: "Such as npm ci" })),
+    kind === "clone" &&
+      el(
+        "div.row",
+        el("label.option", el("input", { type: "checkbox", name: "submodules" }), "Submodules"),
+        el("label.option", el("input", { type: "checkbox", name: "lfs" }), "LFS files"),
+      ),
+  ];
+}
+
+/** An input that a phone's keyboard does not capitalise.
+ * @param {object} attributes */
+const verbatim = (attributes) =>
+  el("input", { ...attributes, autocapitalize: "off", spellcheck: false });
