@@ -28,8 +28,15 @@ const SINGLE = {
   notice: "notice",
   "file.changed": "file",
   media: "media",
-  "turn.completed": "end",
 };
+
+/** The prompt that an event brings, if any.
+ * @param {LogEvent} event */
+export function promptOf({ type, data }) {
+  if (type === "prompt.submitted") return data;
+  if (type === "session.created") return data.prompt;
+  return type === "session.resumed" ? data.note : undefined;
+}
 
 /** @param {Held[]} events
  * @returns {Entry[]} */
@@ -44,6 +51,9 @@ export function entriesOf(events) {
   /** The calls that wait for an answer, by their interaction.
    * @type {Map<string, Entry>} */
   const asking = new Map();
+  /** The turns that have a checkpoint.
+   * @type {Set<string | undefined>} */
+  const saved = new Set();
 
   /** Finds or makes an entry, and notes that the event has changed it.
    * @param {string} kind
@@ -69,12 +79,7 @@ export function entriesOf(events) {
 
   for (const event of events) {
     const { type, data } = event;
-    const prompt =
-      type === "prompt.submitted"
-        ? data
-        : type === "session.created"
-          ? data.prompt
-          : type === "session.resumed" && data.note;
+    const prompt = promptOf(event);
     const remark = Object.hasOwn(REMARKS, type) && REMARKS[type]?.(/** @type {never} */ (event));
     if (remark) touch("remark", event.seq, event).text = remark;
     if (prompt)
@@ -103,7 +108,12 @@ export function entriesOf(events) {
       if (asked && "call" in asked.data && asked.data.call) touch("tool", asked.data.call, event);
     } else if (type === "plan.updated") touch("plan", event.turn ?? event.seq, event).event = event;
     else if (type === "output") touch("output", event.seq, event);
-    else if (Object.hasOwn(SINGLE, type)) touch(SINGLE[type], event.seq, event);
+    else if (type === "checkpoint.saved") saved.add(event.turn);
+    else if (type === "turn.completed") {
+      const end = touch("end", event.seq, event);
+      // The checkpoint can come into view later than the end, with an earlier page.
+      if (saved.has(event.turn)) Object.assign(end, { status: "saved", version: end.version + 1 });
+    } else if (Object.hasOwn(SINGLE, type)) touch(SINGLE[type], event.seq, event);
   }
   for (const call of asking.values()) call.status ??= "waiting";
   return [...entries.values()];

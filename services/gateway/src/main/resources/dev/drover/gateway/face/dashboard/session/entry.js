@@ -208,8 +208,11 @@ function Decision({ entry }) {
   );
 }
 
-/** @param {Props<"turn.completed">} props */
-function End({ entry: { event }, onFork }) {
+/** A turn's changes and its forks both come from its checkpoint, so a turn with none offers neither.
+ * @param {Props<"turn.completed">} props */
+function End({ entry, onFork }) {
+  const { event } = entry;
+  const isSaved = entry.status === "saved";
   const { status, error, usage } = event.data;
   return [
     status !== "succeeded" &&
@@ -226,16 +229,16 @@ function End({ entry: { event }, onFork }) {
         new Date(event.time).toLocaleTimeString([], { timeStyle: "short" }),
       ),
       usage && el("span", spending(usage)),
-      event.epoch &&
-        status !== "lost" &&
+      isSaved &&
         el(
           "a",
-          { href: path`/sessions/${event.session}/changes?turn=${String(event.turn)}` },
+          {
+            href: path`/sessions/${event.session}/changes?turn=${String(event.turn)}&end=${event.seq}`,
+          },
           "What it changed",
         ),
       onFork &&
-        event.epoch &&
-        status !== "lost" &&
+        isSaved &&
         el("button.link", { onClick: () => onFork(String(event.turn)) }, "Fork from here"),
     ),
   ];

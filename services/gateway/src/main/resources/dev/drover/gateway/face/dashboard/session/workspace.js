@@ -1,91 +1,20 @@
-// A session's changes and its files.
-import { bytes, get, path } from "../core/api.js";
-import { several, size, visible } from "../core/format.js";
+// A session's files.
+import { get, path } from "../core/api.js";
+import { size, visible } from "../core/format.js";
 import { here, parameter } from "../core/router.js";
-import { Attachment, download } from "../ui/blobs.js";
-import { Diff, filesOf, notesOf, tally } from "../ui/diff.js";
+import { Attachment } from "../ui/blobs.js";
 import { el } from "../ui/dom.js";
 import { useResource } from "../ui/hooks.js";
 import { icon } from "../ui/icons.js";
 import { Code } from "../ui/markdown.js";
 import { empty, loaded } from "../ui/parts.js";
 
-const PATCH_BYTES = 4 << 20;
-const MAX_FILES = 200;
-const OPEN_FILES = 20;
-
 export const noWorkspace = () =>
   empty("There is no workspace yet", el("p", "It is made with the first turn."));
 
 /** Files change with each checkpoint, and by edits while it is parked.
  * @param {Session} session */
-const versionOf = (session) => (session.turn ? session.checkpoint : session.lastSeq);
-
-/** The session's changes against its current base, or those of the turn that the address names.
- * @param {{session: Session}} props */
-export function Changes({ session }) {
-  const turn = parameter("turn");
-  return [
-    turn &&
-      el(
-        "div.row",
-        el("span.grow.muted", "Only turn ", el("code", visible(turn))),
-        el("a", { href: here({ turn: "" }) }, "Show the whole session"),
-      ),
-    el(Patch, { session, turn }),
-  ];
-}
-
-/** @param {{session: Session, turn: string}} props */
-function Patch({ session, turn }) {
-  const route = turn
-    ? path`/v1/sessions/${session.id}/patch?turn=${turn}`
-    : path`/v1/sessions/${session.id}/patch?base=current`;
-  const patch = useResource(
-    route,
-    async (unwanted) => {
-      const whole = await bytes(route, unwanted);
-      const start = await whole.slice(0, PATCH_BYTES).text();
-      return { bytes: whole.size, files: filesOf(start), notes: notesOf(start) };
-    },
-    { version: turn || versionOf(session) },
-  );
-  return loaded(patch, ({ bytes, files, notes }) =>
-    bytes === 0
-      ? empty("No changes", el("p", `The ${turn ? "turn" : "session"} has changed no file.`))
-      : [
-          el(
-            "div.row",
-            el(
-              "span.grow.muted",
-              bytes > PATCH_BYTES || files.length > MAX_FILES
-                ? `The start of a patch of ${size(bytes)}`
-                : `${several(files.length + notes.length, "file")} changed`,
-            ),
-            el("button.small", { onClick: patch.reload }, "Refresh"),
-            el(
-              "button.small",
-              { onClick: () => download(route, `${session.id}.patch`).catch(patch.reload) },
-              icon("down"),
-              "Patch",
-            ),
-          ),
-          notes.slice(0, MAX_FILES).map((note) => el("p.muted", visible(note))),
-          files
-            .slice(0, MAX_FILES)
-            .map(({ name, hunks, binary }, index) =>
-              el(
-                "details.card.tool",
-                { key: name, open: index < OPEN_FILES },
-                el("summary", icon("read"), el("code.subject", visible(name)), tally(hunks)),
-                hunks
-                  ? el(Diff, { hunks })
-                  : el("p.muted.pad", binary ? "A binary file." : "No line has changed."),
-              ),
-            ),
-        ],
-  );
-}
+export const versionOf = (session) => (session.turn ? session.checkpoint : session.lastSeq);
 
 /** @param {{session: Session}} props */
 export function Files({ session }) {

@@ -22,10 +22,23 @@ export const filesOf = (patch) =>
         : names.slice(0, (names.length - 1) / 2).replace(/^("?)a\//, "$1");
       return {
         name,
+        labels: labelsOf(header),
         hunks: start < 0 ? "" : part.slice(start),
         binary: start < 0 && part.includes("GIT binary patch"),
       };
     });
+
+/** What happened to a file, apart from a change of its lines.
+ * @param {string} header */
+function labelsOf(header) {
+  const mode = header.match(/^old mode (\d+)\nnew mode (\d+)$/m);
+  return [
+    /^new file mode /m.test(header) && "added",
+    /^deleted file mode /m.test(header) && "deleted",
+    /^rename from /m.test(header) && "renamed",
+    mode && `mode ${mode[1].slice(-3)} → ${mode[2].slice(-3)}`,
+  ].filter((label) => typeof label === "string");
+}
 
 /** The lines above a patch, which name the files that it leaves out.
  * @param {string} patch */
