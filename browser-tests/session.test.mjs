@@ -96,7 +96,7 @@ test("a session is made, queued on, interrupted, parked, handed off, published a
   await page.getByLabel("Branch").fill("from-the-page");
   await page.getByLabel("Commit message").fill("In other words");
   await page.getByLabel("Replace what this session published").check();
-  await button(page, "Commit").click();
+  await button(page, "Replace").click();
   await page.getByText(/Committed \w+ to from-the-page, in place of \w+/).waitFor();
 
   const original = page.url();
@@ -477,7 +477,7 @@ test("a slow diff and a slow push show their progress and can be stopped", async
   await until(async () => (await server.api(`/v1${view}`)).state === "idle");
   machine.sh("touch shut");
   await choose(page, "Publish");
-  await button(page, "Commit").click();
+  await button(page, "Commit and push").click();
   await page.getByText("The worker is publishing (git push).").waitFor();
   await button(page, "Stop publishing").click();
   await page.getByRole("dialog").getByText("The request was cancelled.").waitFor();

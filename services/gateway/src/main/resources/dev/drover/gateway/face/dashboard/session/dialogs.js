@@ -5,8 +5,9 @@ import { navigate } from "../core/router.js";
 import { owns } from "../core/user.js";
 import { el } from "../ui/dom.js";
 import { Dialog, field, select } from "../ui/parts.js";
+import { PublishDialog } from "./publish.js";
 
-/** @typedef {{session: Session, turn?: string, onClose: () => void}} Props */
+/** @typedef {import("./publish.js").Props & {turn?: string, onClose: () => void}} Props */
 
 /** @param {Session} session
  * @param {string} control
@@ -74,44 +75,7 @@ export const DIALOGS = {
       ),
     ),
 
-  publish: ({ session, onClose }) =>
-    el(
-      Dialog,
-      {
-        title: "Publish",
-        verb: "Commit",
-        onClose,
-        act: (fields) =>
-          control(session, "publish", {
-            ...fields,
-            push: "push" in fields,
-            // A gateway of an earlier release refuses the field, even if it is false.
-            replace: "replace" in fields || undefined,
-          }),
-      },
-      field(
-        "Branch",
-        el("input", { name: "branch", required: true, defaultValue: `drover/${session.id}` }),
-      ),
-      field(
-        "Commit message",
-        el("input", { name: "message", placeholder: "The session's title, and the changed files" }),
-      ),
-      el(
-        "label.option",
-        el("input", {
-          type: "checkbox",
-          name: "push",
-          defaultChecked: session.workspace.kind === "clone",
-        }),
-        "Push it to origin",
-      ),
-      el(
-        "label.option",
-        el("input", { type: "checkbox", name: "replace" }),
-        "Replace what this session published there before",
-      ),
-    ),
+  publish: PublishDialog,
 
   share: ({ session, onClose }) =>
     el(

@@ -99,12 +99,14 @@ export const table = (name, headings, rows) =>
   );
 
 /**
- * A form in front of the page. It closes once its action has succeeded.
- * @param {{title: string, verb: string, act: (fields: Record<string, string>) => Promise<unknown>, onClose: () => void, children?: View}} props
+ * A form in front of the page. It closes once its action has succeeded. Closing it does not end an
+ * action that has begun. `underWay` says that one was begun elsewhere, and bars another.
+ * @param {{title: string, verb: string, underWay?: boolean, act: (fields: Record<string, string>) => Promise<unknown>, onClose: () => void, children?: View}} props
  */
-export function Dialog({ title, verb, act, onClose, children }) {
+export function Dialog({ title, verb, underWay, act, onClose, children }) {
   const dialog = useRef(/** @type {HTMLDialogElement | null} */ (null));
   const action = useAction();
+  const busy = action.busy || underWay;
   const close = () => dialog.current?.close();
   useEffect(() => dialog.current?.showModal(), []);
   return el(
@@ -119,8 +121,8 @@ export function Dialog({ title, verb, act, onClose, children }) {
       problem(action.error),
       el(
         "div.row.end",
-        el("button", { type: "button", onClick: close }, "Cancel"),
-        el(SteadyButton, { class: "primary", disabled: action.busy }, verb),
+        el("button", { type: "button", onClick: close }, busy ? "Close" : "Cancel"),
+        el(SteadyButton, { class: "primary", disabled: busy }, verb),
       ),
     ),
   );

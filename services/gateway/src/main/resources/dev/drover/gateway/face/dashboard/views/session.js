@@ -1,4 +1,4 @@
-import { useCallback, useState } from "preact/hooks";
+import { useCallback, useLayoutEffect, useMemo, useState } from "preact/hooks";
 import { get, path } from "../core/api.js";
 import { isDeleted, latest, questionsOf, sessions } from "../core/cluster.js";
 import { several, spending, titleOf, visible } from "../core/format.js";
@@ -9,6 +9,8 @@ import { Changes } from "../session/changes.js";
 import { Composer } from "../session/composer.js";
 import { Conversation } from "../session/conversation.js";
 import { control, DIALOGS } from "../session/dialogs.js";
+import { canPublish, PublishProgress } from "../session/publish.js";
+import { Publishes } from "../session/publishes.js";
 import { TraceView } from "../session/trace.js";
 import { Files, noWorkspace } from "../session/workspace.js";
 import { download } from "../ui/blobs.js";
@@ -46,6 +48,9 @@ export function SessionPage({ id, tab }) {
 function OpenSession({ session, tab }) {
   const [dialog, setDialog] = useState(/** @type {{name: string, turn?: string} | null} */ (null));
   const onFork = useCallback((/** @type {string} */ turn) => setDialog({ name: "fork", turn }), []);
+  const publishes = useMemo(() => new Publishes(session.id), [session.id]);
+  useLayoutEffect(() => (canPublish(session) ? publishes.watch() : undefined), [publishes]);
+  const progress = !dialog && [el(PublishProgress, { session, publishes }), el(Progress, {})];
   return el(
     "div.session",
     el(Heading, { session, tab, open: (name) => setDialog({ name }) }),
@@ -54,7 +59,7 @@ function OpenSession({ session, tab }) {
           el(Conversation, { session, onFork }),
           el(
             "div.dock",
-            !dialog && el(Progress, {}),
+            progress,
             el(
               "div.asks",
               { "aria-live": "polite" },
@@ -73,9 +78,14 @@ function OpenSession({ session, tab }) {
                 : el("p.held", `You can view this session of ${session.owner}.`),
           ),
         ]
-      : el("div.page", el("div.page-inner.wide", !dialog && el(Progress, {}), panel(session, tab))),
+      : el("div.page", el("div.page-inner.wide", progress, panel(session, tab))),
     dialog &&
-      el(DIALOGS[dialog.name], { session, turn: dialog.turn, onClose: () => setDialog(null) }),
+      el(DIALOGS[dialog.name], {
+        session,
+        publishes,
+        turn: dialog.turn,
+        onClose: () => setDialog(null),
+      }),
   );
 }
 
@@ -131,9 +141,7 @@ function Heading({ session, tab, open }) {
           session.turns &&
           session.checkpoint &&
           button("Fork", () => open("fork")),
-        controls(session) &&
-          workspace.kind !== "scratch" &&
-          button("Publish", () => open("publish")),
+        controls(session) && canPublish(session) && button("Publish", () => open("publish")),
         button("Export", () =>
           action.run(() => download(path`/v1/sessions/${session.id}/export`, `${session.id}.md`)),
         ),

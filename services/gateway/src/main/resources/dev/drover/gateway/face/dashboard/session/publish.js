@@ -1,0 +1,109 @@
+// The dialog that begins a publish, and the lines that show the running ones.
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { path, remove } from "../core/api.js";
+import { visible } from "../core/format.js";
+import { useSignal } from "../core/signal.js";
+import { controls } from "../core/user.js";
+import { el } from "../ui/dom.js";
+import { useAction } from "../ui/hooks.js";
+import { Dialog, field, problem } from "../ui/parts.js";
+import { SteadyButton } from "../ui/steady.js";
+
+/** @typedef {{session: Session, publishes: import("./publishes.js").Publishes}} Props */
+
+/** @param {Session} session */
+export const canPublish = (session) => session.workspace.kind !== "scratch";
+
+/** @param {Props & {onClose: () => void}} props */
+export function PublishDialog({ session, publishes, onClose }) {
+  useSignal(publishes.changed);
+  const [push, setPush] = useState(session.workspace.kind === "clone");
+  const [replace, setReplace] = useState(false);
+  const isOpen = useRef(true);
+  useLayoutEffect(() => {
+    publishes.refresh();
+    return () => {
+      isOpen.current = false;
+    };
+  }, []);
+  /** @param {string} label
+   * @param {boolean} checked
+   * @param {(checked: boolean) => void} set */
+  const option = (label, checked, set) =>
+    el(
+      "label.option",
+      el("input", { type: "checkbox", checked, onChange: () => set(!checked) }),
+      label,
+    );
+  return el(
+    Dialog,
+    {
+      title: "Publish",
+      verb: `${replace ? "Replace" : "Commit"}${push ? " and push" : ""}`,
+      underWay: publishes.sending || publishes.running.length > 0,
+      onClose,
+      act: (fields) =>
+        // A gateway of an earlier release refuses `replace`, even if it is false.
+        publishes.begin({ ...fields, push, replace: replace || undefined }).catch((failure) => {
+          if (!isOpen.current) publishes.report(failure);
+          throw failure;
+        }),
+    },
+    field(
+      "Branch",
+      el("input", { name: "branch", required: true, defaultValue: `drover/${session.id}` }),
+    ),
+    field(
+      "Commit message",
+      el("input", { name: "message", placeholder: "The session's title, and the changed files" }),
+    ),
+    option("Push it to origin", push, setPush),
+    option("Replace what this session published there before", replace, setReplace),
+    el(PublishProgress, { session, publishes }),
+    publishes.running.length > 0 &&
+      el("p.muted", "It goes on if you close this. Another can begin once it has ended."),
+  );
+}
+
+/** @param {Props} props */
+export function PublishProgress({ session, publishes }) {
+  useSignal(publishes.changed);
+  return [
+    publishes.running.map((request) => el(RunningPublish, { key: request.id, session, request })),
+    publishes.failure &&
+      el(
+        "div.problem",
+        { role: "alert" },
+        el("span", visible(publishes.failure.message)),
+        el(
+          "button.small",
+          { type: "button", onClick: () => publishes.report(undefined) },
+          "Dismiss",
+        ),
+      ),
+  ];
+}
+
+/** @param {{session: Session, request: RunningRequest}} props */
+function RunningPublish({ session, request: { id, by, doing, seconds } }) {
+  const action = useAction();
+  const stop = () =>
+    remove(path`/v1/sessions/${session.id}/requests/${id}`).catch((refusal) => {
+      // It has just ended, and its line is about to go.
+      if (refusal.code !== "request_not_found") throw refusal;
+    });
+  return [
+    el(
+      "p.held.publishing",
+      el("span.grow", { role: "status" }, visible(`${by} began a publish. ${doing}`)),
+      el("span", `${seconds} s`),
+      controls(session) &&
+        el(
+          SteadyButton,
+          { class: "small", type: "button", onClick: () => action.run(stop) },
+          "Stop publishing",
+        ),
+    ),
+    problem(action.error),
+  ];
+}
