@@ -50,7 +50,7 @@ public final class Packer implements AutoCloseable {
   private final Chunker chunker = new Chunker();
   private final Map<String, String> chunksByHash = new HashMap<>();
   private Map<List<Entry>, String> pages = Map.of();
-  private IdentityHashMap<List<Entry>, Content> listed = new IdentityHashMap<>();
+  private IdentityHashMap<List<Entry>, Listed> listed = new IdentityHashMap<>();
   private @Nullable Draft draft;
   private int packs;
   private long bytes;
@@ -101,14 +101,17 @@ public final class Packer implements AutoCloseable {
    */
   public Map<Area, Content> list(Map<Area, List<Entry>> areas) {
     Map<List<Entry>, String> used = new HashMap<>();
-    IdentityHashMap<List<Entry>, Content> now = new IdentityHashMap<>();
+    IdentityHashMap<List<Entry>, Listed> now = new IdentityHashMap<>();
     Map<Area, Content> listings = new EnumMap<>(Area.class);
     areas.forEach(
         (area, entries) -> {
           // A turn mostly starts from the very list that the one before ended with.
-          Content listing = listed.containsKey(entries) ? listed.get(entries) : list(entries, used);
-          now.put(entries, listing);
-          listings.put(area, listing);
+          Listed known = listed.get(entries);
+          if (known == null || !known.entries().equals(entries)) {
+            known = new Listed(List.copyOf(entries), list(entries, used));
+          }
+          now.put(entries, known);
+          listings.put(area, known.listing());
         });
     pages = used;
     listed = now;
@@ -154,6 +157,9 @@ public final class Packer implements AutoCloseable {
   void know(String chunk) {
     chunksByHash.put(Content.hashOf(chunk), chunk);
   }
+
+  /** What a list held when it was stored, as its owner may change it. */
+  private record Listed(List<Entry> entries, Content listing) {}
 
   private Content list(List<Entry> entries, Map<List<Entry>, String> used) {
     List<String> chunks = new ArrayList<>();
