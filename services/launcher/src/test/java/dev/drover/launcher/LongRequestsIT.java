@@ -99,6 +99,23 @@ class LongRequestsIT {
   }
 
   @Test
+  void aServerThatIsStoppedDuringAPushTellsTheCallerAndTheLog() {
+    Path remote = gatedRemote();
+    SessionId id = changedCloneOf(remote).id;
+    Program publish = machine.drover("publish", id.value(), "--branch=work", "--push");
+    Eventually.patiently().until(() -> Files.exists(remote.resolve("pushes")));
+
+    server.process.close();
+    server = machine.serve();
+
+    assertThat(publish.finish().exitCode()).isEqualTo(1);
+    assertThat(publish.err()).contains("Committed", "was stopped. Publish again.");
+    assertThat(machine.drover("logs", id.value()).succeeds()).contains("was stopped");
+    sh("touch " + remote + "/go");
+    machine.drover("publish", id.value(), "--branch=work", "--push").succeeds();
+  }
+
+  @Test
   void aSlowDiffHoldsUpNoTurnAndEndsWithItsCallerOnEveryFace() throws IOException {
     Path flags = Files.createDirectory(machine.home.resolve(Ids.random()));
     Watched session = changedCloneOf(machine.work);

@@ -25,6 +25,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -33,9 +34,10 @@ import org.jspecify.annotations.Nullable;
  * The requests about workspaces that this worker has taken on. It runs each once, reports its
  * progress, and ends it when it is cancelled or out of time. Thread-safe.
  */
-final class RunningRequests {
+final class RunningRequests implements AutoCloseable {
   static final Duration TICK = Duration.ofMillis(500);
 
+  private static final Duration STOP_PATIENCE = Duration.ofSeconds(5);
   private static final int MAX_RUNNING = 256;
   private static final int MAX_PER_SESSION = 32;
   private static final int MAX_REMEMBERED = 128;
@@ -99,6 +101,35 @@ final class RunningRequests {
     }
   }
 
+  boolean isPublishing() {
+    return !publishes().isEmpty();
+  }
+
+  /**
+   * Ends the publishes, and blocks briefly until their callers and logs are told how far they got.
+   * A read is left to its caller, who can ask another worker.
+   */
+  @Override
+  public void close() {
+    List<Work> cut;
+    synchronized (this) {
+      cut = publishes();
+      cut.forEach(
+          work ->
+              work.end(
+                  ErrorCode.INTERRUPTED.exception(
+                      "Worker " + worker + " was stopped. Publish again.")));
+    }
+    CompletableFuture.allOf(
+            cut.stream().map(work -> work.finished).toArray(CompletableFuture[]::new))
+        .completeOnTimeout(null, STOP_PATIENCE.toMillis(), TimeUnit.MILLISECONDS)
+        .join();
+  }
+
+  private synchronized List<Work> publishes() {
+    return running.values().stream().filter(work -> !work.question.isRead()).toList();
+  }
+
   private void begin(String id, WorkspaceRequest question, @Nullable Watch watch) {
     SessionId session = question.site().session();
     List<Work> ofSession =
@@ -133,6 +164,7 @@ final class RunningRequests {
     private final @Nullable Watch watch;
     private final RequestJob job;
     private final Instant startedAt = clock.instant();
+    private final CompletableFuture<Boolean> finished = new CompletableFuture<>();
     private Instant askedAt = startedAt;
     private volatile @Nullable DroverException whyEnded;
 
@@ -225,6 +257,7 @@ final class RunningRequests {
           }
         }
       }
+      finished.complete(true);
     }
 
     private DroverException explain(Throwable failure) {

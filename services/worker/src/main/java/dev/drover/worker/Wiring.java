@@ -169,8 +169,9 @@ final class Wiring {
     joined.complete(membership);
     membership.start((from, fleet) -> tokens.observe(fleet), onFatal);
     resources.add(sessions);
+    resources.add(running);
     resources.add(membership::announceLeaving);
-    return new Worker(resources, sessions, membership);
+    return new Worker(resources, sessions, running, membership);
   }
 
   private RunningRequests runningRequests(

@@ -33,11 +33,17 @@ public final class Worker implements AutoCloseable {
 
   private final Resources resources;
   private final HostedSessions sessions;
+  private final RunningRequests requests;
   private final Membership membership;
 
-  Worker(Resources resources, HostedSessions sessions, Membership membership) {
+  Worker(
+      Resources resources,
+      HostedSessions sessions,
+      RunningRequests requests,
+      Membership membership) {
     this.resources = resources;
     this.sessions = sessions;
+    this.requests = requests;
     this.membership = membership;
   }
 
@@ -91,17 +97,18 @@ public final class Worker implements AutoCloseable {
     return membership.isReady();
   }
 
-  /** Takes no more sessions, and blocks until no turn runs or the time is over. */
+  /** Takes no more sessions, and blocks until no turn or publish runs, or the time is over. */
   public void drain(Duration patience) {
     beginDrain(membership, sessions);
     long deadline = System.nanoTime() + patience.toNanos();
     long quietSince = System.nanoTime();
-    if (sessions.isBusy()) {
-      LOG.info("Waiting up to {} for running turns to end", Durations.format(patience));
+    if (isBusy()) {
+      LOG.info(
+          "Waiting up to {} for running turns and publishes to end", Durations.format(patience));
     }
     while (System.nanoTime() < deadline && System.nanoTime() - quietSince < QUIET.toNanos()) {
       LockSupport.parkNanos(POLL.toNanos());
-      quietSince = sessions.isBusy() ? System.nanoTime() : quietSince;
+      quietSince = isBusy() ? System.nanoTime() : quietSince;
     }
   }
 
@@ -109,6 +116,10 @@ public final class Worker implements AutoCloseable {
   @Override
   public void close() {
     resources.close();
+  }
+
+  private boolean isBusy() {
+    return sessions.isBusy() || requests.isPublishing();
   }
 
   static void beginDrain(Membership self, HostedSessions sessions) {

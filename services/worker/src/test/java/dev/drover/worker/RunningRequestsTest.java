@@ -111,6 +111,22 @@ class RunningRequestsTest implements SessionLog {
   }
 
   @Test
+  void aWorkerThatStopsSaysHowFarEachPublishGot() {
+    requests.accept("q_1", diff("s_1"), READ);
+    assertThat(requests.isPublishing()).isFalse();
+    requests.accept("q_2", PUBLISH, new Watch("ann", KEY, true));
+    assertThat(requests.isPublishing()).isTrue();
+    Failure cut = new Failure("interrupted", "Committed.");
+    jobs.get(1).ifCancelled = new WorkspacePublished("work", "c0ffee", false, null, null, cut);
+
+    requests.close();
+
+    assertThat(((WorkspacePublished) log.get(0).data()).pushError().message())
+        .isEqualTo("Committed. Worker w was stopped. Publish again.");
+    assertThat(replies).extracting(Reply::id).containsExactly("q_2");
+  }
+
+  @Test
   void aRequestEndsAtTheTimeOutAndSaysWhatItWasDoing() {
     requests.accept("q_1", PUBLISH, new Watch("ann", null, true));
     pass(TIMEOUT);
