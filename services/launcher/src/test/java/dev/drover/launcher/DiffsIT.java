@@ -143,7 +143,18 @@ class DiffsIT {
     assertThat(plain.err()).contains("Add --base current", "larger than 100 MiB: huge");
     Program current = machine.drover("diff", session.id.value(), "--base", "current");
     assertThat(current.succeeds()).contains("b/mine").doesNotContain("theirs");
-    assertThat(current.err()).doesNotContain("--base");
+    assertThat(current.err()).doesNotContain("--base", "LFS");
+  }
+
+  @Test
+  void theCommandLineSaysThatAPatchLacksLfsContent() {
+    Watched session = server.start(NewSession.of("shell").withWorkspace(Workspace.SCRATCH));
+    PromptId turn = run(session, "echo '*.bin filter=lfs -text' >.gitattributes; echo big >a.bin");
+
+    Program diff = machine.drover("diff", session.id.value(), "--turn", turn.value());
+
+    assertThat(diff.succeeds()).contains("+oid sha256:");
+    assertThat(diff.err()).contains("LFS pointers", "GIT_LFS_SKIP_SMUDGE=1");
   }
 
   private static String repository(String name) {

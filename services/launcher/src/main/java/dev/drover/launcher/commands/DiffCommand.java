@@ -16,6 +16,8 @@ import java.io.ByteArrayInputStream;
 import java.io.InputStreamReader;
 import java.util.Objects;
 import java.util.concurrent.Callable;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -28,6 +30,7 @@ import picocli.CommandLine.Parameters;
     description = "Print what a session has changed, as a patch that 'git apply' takes.")
 public final class DiffCommand implements Callable<Integer> {
   private static final String NOTE = "# ";
+  private static final Pattern NEW_LFS_POINTER = Pattern.compile("\\+oid sha256:[0-9a-f]{64}");
 
   @Mixin private SessionArgument session = new SessionArgument();
 
@@ -75,6 +78,7 @@ public final class DiffCommand implements Callable<Integer> {
     byte[] patch = client.diff(id, scope);
     FilePrinter.print(patch);
     repeatNotes(patch);
+    tellOfLfs(patch);
     if (turn == null && base == null) {
       try {
         tellOfBases(client.changes(id, scope));
@@ -97,10 +101,22 @@ public final class DiffCommand implements Callable<Integer> {
 
   /** The lines above a patch name the files that it lacks. Who pipes it to git must see them. */
   private static void repeatNotes(byte[] patch) {
-    new BufferedReader(new InputStreamReader(new ByteArrayInputStream(patch), UTF_8))
-        .lines()
+    linesOf(patch)
         .takeWhile(line -> line.startsWith(NOTE))
         .forEach(line -> System.err.println(Text.printable(line.substring(NOTE.length()))));
+  }
+
+  /** Git-lfs would look for the content in the middle of {@code git apply}, and fail there. */
+  private static void tellOfLfs(byte[] patch) {
+    if (linesOf(patch).anyMatch(NEW_LFS_POINTER.asMatchPredicate())) {
+      System.err.println(
+          "This patch has LFS pointers, and not their content. Apply it with GIT_LFS_SKIP_SMUDGE=1, or use 'drover publish', which sends the content.");
+    }
+  }
+
+  private static Stream<String> linesOf(byte[] patch) {
+    return new BufferedReader(new InputStreamReader(new ByteArrayInputStream(patch), UTF_8))
+        .lines();
   }
 
   private static String nameOf(@Nullable String commit) {
