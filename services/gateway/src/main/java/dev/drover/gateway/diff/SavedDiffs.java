@@ -103,7 +103,7 @@ public final class SavedDiffs {
     }
     if (checkpoint.manifest().contents() != null && !checkpoint.isComparable()) {
       throw ErrorCode.NOT_A_REPOSITORY.exception(
-          "The session's workspace was not a git repository when it began. Start a session in one, or with --scratch.");
+          "The session's workspace was not a git repository when it began. Start a session in one.");
     }
     return asked.unchanged() || checkpoint.differences(asked.from(), Area.WORK).isEmpty();
   }

@@ -168,9 +168,15 @@ public final class WorkspaceRequests {
           .show(browse.path());
     }
     if (metadata.start() == null
-        && (question instanceof WorkerRequest.Publish || !metadata.isOurs())) {
+        && metadata.isOurs()
+        && question instanceof WorkerRequest.Publish) {
       throw ErrorCode.NOT_A_REPOSITORY.exception(
-          "The session's workspace was not a git repository when it began. Start a session in one, or with --scratch.");
+          "A scratch workspace has no repository to publish to. Take its work with: drover diff "
+              + copy.session);
+    }
+    if (metadata.start() == null && !metadata.isOurs()) {
+      throw ErrorCode.NOT_A_REPOSITORY.exception(
+          "The session's workspace was not a git repository when it began. Start a session in one.");
     }
     if (question instanceof WorkerRequest.Publish publish) {
       return new BranchPublisher(

@@ -4,8 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.drover.model.api.ChangedFile;
 import dev.drover.model.api.DiffScope;
+import dev.drover.model.api.Publication;
 import dev.drover.model.api.WorkspaceChanges;
 import dev.drover.model.event.Blob;
+import dev.drover.model.event.Payload.WorkspacePublished;
 import dev.drover.model.event.Workspace;
 import dev.drover.model.json.Json;
 import dev.drover.platform.inbox.WorkerRequest;
@@ -85,6 +87,22 @@ class CurrentBaseTest {
 
     disk.sh(work, "git rebase -q main; echo x >next");
     assertThat(changed(DiffScope.Base.CURRENT)).containsExactly("next");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"main", "fix"})
+  void publishedWorkShowsOnceTheTargetHasIt(String branch) {
+    beginAndWork(Workspace.cloneOf(repository.toString()));
+    disk.sh(repository, "git checkout -q --detach");
+    disk.sh(work, "echo x >loose");
+    Publication asked = new Publication(branch, null, true);
+    disk.ask(
+        workspace, site -> new WorkerRequest.Publish(site, asked, false), WorkspacePublished.class);
+    disk.sh(repository, "git branch -f main " + branch);
+
+    disk.sh(work, "git add -A; git pull -q --ff-only");
+
+    assertThat(changed(DiffScope.Base.CURRENT)).containsExactly("loose", "mine");
   }
 
   @Test

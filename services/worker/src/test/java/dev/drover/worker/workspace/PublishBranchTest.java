@@ -149,6 +149,45 @@ class PublishBranchTest extends PublishingFixture {
     assertThat(asAgent("git rev-parse fix")).isEqualTo(first + "\n");
   }
 
+  @ParameterizedTest
+  @EnumSource(names = {"CLONE", "WORKTREE"})
+  void aColleaguesPushIsARefusalUntilTheAgentHasMergedIt(Workspace.Kind kind) {
+    start(kind);
+    asAgent("echo work >work");
+    String first = publish(PUSH).commit();
+    asColleague("fix", "echo theirs >theirs; git add .; git commit -qm theirs");
+    asAgent("echo more >more");
+
+    assertThat(refusal(PUSH)).startsWith("conflict").contains("commit its files and merge");
+    assertThat(asAgent("git rev-parse fix")).isEqualTo(first + "\n");
+
+    asAgent("git add .; git commit -qm work; git pull -q --no-rebase --no-edit origin fix");
+    assertThat(publish(PUSH).pushed()).isTrue();
+    assertThat(atOrigin("git show fix:work fix:more fix:theirs")).isEqualTo("work\nmore\ntheirs\n");
+  }
+
+  @Test
+  void aNameThatIsTheStartOfAnotherBranchsOrGoesOnFromItIsRefused() {
+    start(CLONE);
+    asAgent("git branch fix/old; echo work >work");
+    assertThat(refusal(LOCAL)).startsWith("conflict").contains("beside the branch 'fix/old'");
+    assertThat(refusal(new Publication("main/x", null, false)))
+        .contains("beside the branch 'main'");
+  }
+
+  @Test
+  void aWorkspaceWithNoRepositorySaysWhereItsWorkIs() {
+    start(Workspace.Kind.SCRATCH);
+    assertThat(refusal(LOCAL)).startsWith("not_a_repository").contains("scratch", "drover diff");
+  }
+
+  @Test
+  void aDeletedGitDirectoryIsNamedAsTheCause() {
+    start(CLONE);
+    asAgent("echo work >work; rm -rf .git");
+    assertThat(refusal(LOCAL)).startsWith("not_a_repository").contains(".git is gone");
+  }
+
   @Test
   void aPushBetweenTheLookAndTheReplacementBreaksTheLease() {
     start(CLONE);

@@ -299,7 +299,7 @@ final class CheckpointWriter {
     String first = metadata.base();
     Manifest.Git now = new Manifest.Git(first, git.commitOf("HEAD").orElse(null), null);
     String current =
-        Repository.attempt(() -> Optional.ofNullable(CurrentBase.of(git, metadata)))
+        Repository.attempt(() -> Optional.ofNullable(CurrentBase.of(git, copy, metadata)))
             .flatMap(commit -> commit)
             .orElse(first);
     if (first == null || current == null || current.equals(first)) {

@@ -148,6 +148,11 @@ public final class LocalCopy {
     return root.resolve("worktree");
   }
 
+  /** The line that ends the message of each commit that Drover makes for the session. */
+  public String commitTrailer() {
+    return "Drover-Session: " + session;
+  }
+
   /** Where a job keeps files for a moment. */
   public Path temporary() {
     return temporary;

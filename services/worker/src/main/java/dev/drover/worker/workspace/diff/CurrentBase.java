@@ -32,7 +32,7 @@ public final class CurrentBase {
   private CurrentBase() {}
 
   /** The first base, if git knows no better. Null if the work branches from nothing. */
-  public static @Nullable String of(Git git, LocalCopy.Metadata metadata) {
+  public static @Nullable String of(Git git, LocalCopy copy, LocalCopy.Metadata metadata) {
     String first = metadata.base();
     List<String> tips = tipsOfTarget(git, metadata);
     if (tips.stream().allMatch(tip -> tip.equals(first))) {
@@ -45,7 +45,7 @@ public final class CurrentBase {
         .filter(merging -> ofHead.isPresent() && git.isAncestor(ofHead.get(), merging))
         .or(() -> ofHead)
         .filter(shared -> !shared.equals(first))
-        .flatMap(shared -> lastOfOthers(git, shared, first))
+        .flatMap(shared -> lastOfOthers(git, shared, first, copy.commitTrailer()))
         .orElse(first);
   }
 
@@ -88,29 +88,29 @@ public final class CurrentBase {
         Stream.concat(Stream.of("merge-base", revision), others.stream()).toArray(String[]::new));
   }
 
-  /** Goes back from a commit past those that were made in this workspace. */
-  private static Optional<String> lastOfOthers(Git git, String commit, @Nullable String first) {
+  /** Goes back from a commit past those that the session made or published. */
+  private static Optional<String> lastOfOthers(
+      Git git, String commit, @Nullable String first, String trailer) {
+    String range = first == null ? commit : first + ".." + commit;
     Set<String> own =
-        linesOf(
-                git,
-                "log",
-                "-g",
-                "--no-show-signature",
-                MOST_COMMITS,
-                "--format=%H %gs",
-                "HEAD",
-                "--")
-            .map(line -> List.of(line.split(" ", 2)))
-            .filter(words -> words.size() == 2 && MADE_A_COMMIT.matcher(words.get(1)).matches())
-            .map(words -> words.get(0))
+        Stream.concat(
+                madeInWorkspace(git),
+                linesOf(git, "rev-list", MOST_COMMITS, "--grep=^" + trailer + "$", range, "--"))
             .collect(Collectors.toSet());
     if (!own.contains(commit)) {
       return Optional.of(commit);
     }
-    String range = first == null ? commit : first + ".." + commit;
     return linesOf(git, "rev-list", "--topo-order", MOST_COMMITS, range, "--")
         .filter(each -> !own.contains(each))
         .findFirst();
+  }
+
+  private static Stream<String> madeInWorkspace(Git git) {
+    return linesOf(
+            git, "log", "-g", "--no-show-signature", MOST_COMMITS, "--format=%H %gs", "HEAD", "--")
+        .map(line -> List.of(line.split(" ", 2)))
+        .filter(words -> words.size() == 2 && MADE_A_COMMIT.matcher(words.get(1)).matches())
+        .map(words -> words.get(0));
   }
 
   private static Stream<String> linesOf(Git git, String... arguments) {

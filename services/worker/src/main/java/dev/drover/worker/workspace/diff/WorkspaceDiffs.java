@@ -67,7 +67,7 @@ public final class WorkspaceDiffs {
   }
 
   private @Nullable String currentBase() {
-    return metadata.start() == null ? null : CurrentBase.of(git, metadata);
+    return metadata.start() == null ? null : CurrentBase.of(git, copy, metadata);
   }
 
   private <T> T compare(@Nullable String base, Function<Comparison, T> reading) {

@@ -26,7 +26,7 @@ public final class AllowedDirectories {
             .orElseThrow(
                 () ->
                     ErrorCode.DIRECTORY_NOT_FOUND.exception(
-                        "The directory %s does not exist on worker %s. Create it, or use a scratch workspace."
+                        "The directory %s does not exist on worker %s. Check the path, or use a scratch workspace."
                             .formatted(path, worker)));
     if (!allows(directory)) {
       throw ErrorCode.DIRECTORY_NOT_ALLOWED.exception(

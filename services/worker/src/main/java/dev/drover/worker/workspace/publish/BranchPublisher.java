@@ -65,6 +65,10 @@ public final class BranchPublisher {
       throw ErrorCode.INVALID_REQUEST.exception(
           "'" + asked.branch() + "' is no name that git takes for a branch.");
     }
+    if (workspace.ask("rev-parse", "--git-dir").isEmpty()) {
+      throw ErrorCode.NOT_A_REPOSITORY.exception(
+          "The workspace's .git is gone or damaged, so it has no history to publish on. Its diff still has the work.");
+    }
     try {
       Optional<Git> user = separateRepositoryOfUser();
       Git repository = user.orElse(workspace);
@@ -75,6 +79,7 @@ public final class BranchPublisher {
       if (!checkedOut) {
         checkNotCheckedOut(repository);
       }
+      checkNameIsFree(repository);
       SessionHistory history = readHistory();
       String tree = writeTree(history);
       if (user.isPresent()) {
@@ -114,11 +119,28 @@ public final class BranchPublisher {
     }
   }
 
+  /** Git cannot have both {@code fix} and {@code fix/more}. */
+  private void checkNameIsFree(Git repository) {
+    Optional<String> clash =
+        repository
+            .run("for-each-ref", "--format=%(refname:lstrip=2)", "refs/heads")
+            .lines()
+            .filter(
+                name ->
+                    name.startsWith(asked.branch() + "/") || asked.branch().startsWith(name + "/"))
+            .findFirst();
+    if (clash.isPresent()) {
+      throw ErrorCode.CONFLICT.exception(
+          "Git cannot have a branch '%s' beside the branch '%s'. Choose another name."
+              .formatted(asked.branch(), clash.get()));
+    }
+  }
+
   private SessionHistory readHistory() {
     return new SessionHistory(
         workspace.commitOf("HEAD").orElse(null),
         Stream.concat(
-                Stream.ofNullable(CurrentBase.of(workspace, metadata)),
+                Stream.ofNullable(CurrentBase.of(workspace, copy, metadata)),
                 Stream.ofNullable(metadata.base()))
             .distinct()
             .toList(),
@@ -128,7 +150,7 @@ public final class BranchPublisher {
             .lines()
             .collect(Collectors.toSet()),
         metadata.workspace().kind() == Workspace.Kind.CLONE,
-        "Drover-Session: " + copy.session);
+        copy.commitTrailer());
   }
 
   /** Stores the workspace's files as a tree, unless a commit of that tree would be wrong. */

@@ -1,5 +1,6 @@
 package dev.drover.worker.workspace.publish;
 
+import dev.drover.model.DroverException;
 import dev.drover.model.internal.ErrorCode;
 import dev.drover.worker.workspace.git.Git;
 import java.util.Comparator;
@@ -65,27 +66,38 @@ final class BranchRules {
                 tip -> !isInHead(tip) && latest.filter(to -> git.isAncestor(tip, to)).isEmpty());
     if (remoteIsLeftBehind || latest.filter(this::isRewritten).isPresent()) {
       throw ErrorCode.CONFLICT.exception(
-          "The session's history no longer builds on what it published to '%s', as after a rebase or an amend. Publish with 'replace', or choose another name."
+          "The session's history no longer builds on what it published to '%s', as after a rebase or an amend. Publish with 'replace' (--replace), or choose another name."
               .formatted(branch));
     }
-    return Stream.concat(
-            latest.stream(),
-            Stream.ofNullable(history.head())
-                .filter(head -> latest.filter(tip -> git.isAncestor(head, tip)).isEmpty()))
-        .toList();
+    List<String> parents =
+        Stream.concat(
+                latest.stream(),
+                Stream.ofNullable(history.head())
+                    .filter(head -> latest.filter(tip -> git.isAncestor(head, tip)).isEmpty()))
+            .toList();
+    String remote = tips.remote();
+    if (remote != null && parents.stream().noneMatch(parent -> git.isAncestor(remote, parent))) {
+      throw movedByOthers(remote);
+    }
+    return parents;
   }
 
   /** The parents of a commit that takes the place of the session's earlier ones. */
   List<String> parentsToReplace(Tips tips) {
     String remote = tips.remote();
     if (remote != null && !isOwn(remote) && !isInHead(remote)) {
-      throw ErrorCode.CONFLICT.exception(
-          "Origin's branch '%s' is at %s, which this session did not publish, so it is not replaced. Bring that commit into the session, or choose another name."
-              .formatted(branch, remote));
+      throw movedByOthers(remote);
     }
     checkNotTaken(tips);
     ownAmong(tips).stream().filter(tip -> !isInHead(tip)).forEach(this::checkForeignWorkIsKept);
     return Stream.ofNullable(history.head()).toList();
+  }
+
+  /** Publishing leaves the files uncommitted, and git pulls over no such files. */
+  private DroverException movedByOthers(String remote) {
+    return ErrorCode.CONFLICT.exception(
+        "Origin's branch '%s' is at %s, which this session did not publish. Have the agent commit its files and merge that commit, or choose another name."
+            .formatted(branch, remote));
   }
 
   /** Whether this session put the commit on the branch. */
