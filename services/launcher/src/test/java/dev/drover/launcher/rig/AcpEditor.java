@@ -145,7 +145,8 @@ public final class AcpEditor implements AutoCloseable {
   @Override
   public void close() {
     program.succeeds();
-    assertThat(program.err()).isEmpty();
+    // A gateway that a test restarts may be slow to come back.
+    assertThat(program.err().lines()).allMatch(line -> line.startsWith("Still trying. "));
     Map<JsonNode, String> methods =
         wire("sent")
             .filter(message -> message.has("id") && message.has("method"))
