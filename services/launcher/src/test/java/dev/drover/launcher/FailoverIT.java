@@ -173,7 +173,7 @@ class FailoverIT {
   }
 
   @Test
-  void theDiffOutlivesEveryWorkerAndACheckpointThatIsTooLargeIsAWarning() {
+  void theDiffOutlivesEveryWorkerAndAFileThatIsTooLargeCostsOnlyItself() {
     machine
         .exec(
             "sh",
@@ -188,14 +188,14 @@ class FailoverIT {
     session.turn("echo saved >file");
     assertThat(session.events().stream().map(event -> event.event().type()).toList())
         .endsWith("checkpoint.saved", "turn.completed");
-    assertThat(session.turn("head -c 2000000 /dev/zero >big").status())
+    assertThat(session.turn("head -c 2000000 /dev/zero >big; echo later >>file").status())
         .isEqualTo(TurnStatus.SUCCEEDED);
     assertThat(session.first(Notice.class).text())
-        .contains("only on worker a", "workspaces.checkpointLimit");
+        .contains("all but 'big'", "workspaces.checkpointLimit");
 
     worker.close();
     assertThat(machine.drover("diff", session.id.value()).succeeds())
-        .endsWith("+saved\n")
-        .doesNotContain("big");
+        .containsPattern("^# Left out, as the checkpoint lacks it .*: big\n")
+        .endsWith("+saved\n+later\n");
   }
 }
