@@ -103,6 +103,18 @@ class FaithfulCheckpointTest {
   }
 
   @Test
+  void rulesThatIgnoreThemselvesStillHoldAfterARestoreAndAreNoChange() {
+    a.sh(
+        a.prepare(clone, null),
+        "mkdir app; echo 1 >app/main; printf '.gitignore\\n*.out\\n' >app/.gitignore");
+    a.save("1-1");
+
+    assertThat(b.sh(b.prepare(clone, "1-1"), "echo 1 >app/a.out; git status -s -uall"))
+        .isEqualTo("?? app/main\n");
+    assertThat(changed("1-1", Area.BASE)).containsExactly("app/main");
+  }
+
+  @Test
   void noHookTokenOrProgramOfGitsIsKeptAndItsObjectsAreNotMasked() {
     a.secrets = Secrets.of(Map.of("KEY", "sk-0123456789abcdef"));
     a.sh(

@@ -143,11 +143,30 @@ final class FileTree {
         again = updateRules(directory) || judgeAgain;
         rules = requireNonNullElse(directory.rules, outer);
       }
+      int before = found.size();
       for (FileNode child : directory.children()) {
         if (again) {
           child.matchesRule = null;
         }
         visit(child, role, rules, again);
+      }
+      if (rules != null && found.size() > before) {
+        visitIgnoredRules(directory, rules);
+      }
+    }
+
+    /**
+     * A {@code .gitignore} that is itself ignored still holds for the files beside it. It is kept
+     * as git's own state, like {@code info/exclude}, so that no diff shows it.
+     */
+    private void visitIgnoredRules(FileNode directory, IgnoreRules rules) {
+      FileNode file = directory.child(".gitignore");
+      if (file != null
+          && !file.isDirectory()
+          && !inBase.test(file.path)
+          && Boolean.TRUE.equals(file.matchesRule)
+          && !rules.tracks(file, git)) {
+        visit(file, PathRole.STATE, null, false);
       }
     }
 
