@@ -7,6 +7,7 @@ import dev.drover.proto.remoteagent.ClientMessage;
 import dev.drover.proto.remoteagent.ServerMessage;
 import dev.drover.proto.remoteagent.SessionControl;
 import io.vertx.core.Vertx;
+import io.vertx.core.http.StreamResetException;
 import io.vertx.core.net.SocketAddress;
 import io.vertx.grpc.client.GrpcClient;
 import io.vertx.grpc.client.GrpcClientOptions;
@@ -63,7 +64,11 @@ public final class Grpc implements AutoCloseable {
     }
 
     public Call<O> send(Message.Builder message) {
-      request.write(message.build()).await();
+      try {
+        request.write(message.build()).await();
+      } catch (StreamResetException over) {
+        // A refusal can overtake the message. The call's status tells the rest.
+      }
       return this;
     }
 
