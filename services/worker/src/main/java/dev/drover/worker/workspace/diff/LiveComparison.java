@@ -89,7 +89,7 @@ final class LiveComparison {
       return Optional.empty();
     }
     Git own = git.with("GIT_DIR", submodule.resolve(".git")).with("GIT_WORK_TREE", submodule);
-    if (own.ask("rev-parse", "--git-dir").isEmpty()) {
+    if (!own.hasRepository()) {
       Git empty = newRepository(submodule, base);
       return Optional.of(differences(empty, submodule, ".", null, "HEAD"))
           .filter(strays -> !strays.isEmpty());

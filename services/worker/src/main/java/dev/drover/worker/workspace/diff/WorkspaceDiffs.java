@@ -82,7 +82,7 @@ public final class WorkspaceDiffs {
 
   private boolean hasRepositoryWith(@Nullable String base) {
     return metadata.start() != null
-        && (base == null ? git.ask("rev-parse", "--git-dir") : git.commitOf(base)).isPresent();
+        && (base == null ? git.hasRepository() : git.commitOf(base).isPresent());
   }
 
   /** Where the base still is after the agent has deleted or replaced {@code .git}. */

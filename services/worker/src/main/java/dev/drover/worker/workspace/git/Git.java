@@ -124,6 +124,11 @@ public final class Git {
     return ask("symbolic-ref", "--quiet", "HEAD").map(ref -> ref.replaceFirst("^refs/heads/", ""));
   }
 
+  /** False if {@code .git} is gone, or git cannot open it. */
+  public boolean hasRepository() {
+    return ask("rev-parse", "--git-dir").isPresent();
+  }
+
   public boolean isAncestor(String commit, String of) {
     return ask("merge-base", "--is-ancestor", commit, of).isPresent();
   }

@@ -65,7 +65,7 @@ public final class BranchPublisher {
       throw ErrorCode.INVALID_REQUEST.exception(
           "'" + asked.branch() + "' is no name that git takes for a branch.");
     }
-    if (workspace.ask("rev-parse", "--git-dir").isEmpty()) {
+    if (!workspace.hasRepository()) {
       throw ErrorCode.NOT_A_REPOSITORY.exception(
           "The workspace's .git is gone or damaged, so it has no history to publish on. Its diff still has the work.");
     }
