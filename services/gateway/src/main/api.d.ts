@@ -2408,6 +2408,8 @@ export interface components {
             /** @description The latest first. */
             hits: components["schemas"]["SearchHit"][];
             more: boolean;
+            /** @description The gateway is still building its search index, so hits may be missing. */
+            partial: boolean;
         };
         /** @description A stored secret as it may be shown. */
         Secret: {
@@ -2572,6 +2574,8 @@ export interface components {
             sessions: components["schemas"]["Session"][];
             /** @description The cursor of the following page, if there is one. */
             next?: string;
+            /** @description The list is filtered by text while the gateway is still building its search index, so sessions may be missing. */
+            partial: boolean;
         };
         /** @description No turn starts until the session is resumed. `user` is whom it is handed to. */
         SessionParked: {

@@ -9,8 +9,14 @@ import org.jspecify.annotations.Nullable;
  * The events that a search has found.
  *
  * @param hits the latest first
+ * @param partial the gateway is still building its search index, so hits may be missing
  */
-public record SearchPage(List<Hit> hits, boolean more) {
+public record SearchPage(List<Hit> hits, boolean more, boolean partial) {
+  /** The result of a search of the whole index. */
+  public SearchPage(List<Hit> hits, boolean more) {
+    this(hits, more, false);
+  }
+
   /**
    * One event, and its text around the match.
    *

@@ -55,7 +55,8 @@ public final class SessionQueries {
             found ->
                 new SessionPage(
                     found.stream().limit(size).map(this::view).toList(),
-                    found.size() > size ? ListQuery.cursorAt(found.get(size - 1)) : null));
+                    found.size() > size ? ListQuery.cursorAt(found.get(size - 1)) : null,
+                    false));
   }
 
   /** How many sessions of the agent hold a slot. */

@@ -15,6 +15,9 @@ import picocli.CommandLine.Parameters;
 /** Searches the transcripts. */
 @Command(name = "search", description = "Search all transcripts, the latest first.")
 public final class FindCommand implements Callable<Integer> {
+  static final String PARTIAL_NOTE =
+      "The gateway is still building its search index, so matches may be missing. Try again later.";
+
   @Parameters(
       arity = "1..*",
       paramLabel = "WORD",
@@ -37,6 +40,9 @@ public final class FindCommand implements Callable<Integer> {
             .collect(Collectors.joining(" "));
     SearchPage page =
         gatewayOptions.client().search(filters.and(Map.of("q", typed), gatewayOptions));
+    if (page.partial()) {
+      System.err.println(PARTIAL_NOTE);
+    }
     if (json) {
       System.out.println(Json.text(page));
       return 0;

@@ -42,6 +42,12 @@ public final class SessionsCommand implements Callable<Integer> {
   @Option(names = "--parent", paramLabel = "ID", description = "Only this session's children.")
   private String parent = "";
 
+  @Option(
+      names = "--search",
+      paramLabel = "TEXT",
+      description = "Only those with this in their id, title or transcript.")
+  private String search = "";
+
   @Option(names = "--limit", paramLabel = "N", description = "How many (default: 50).")
   private int limit = 50;
 
@@ -52,12 +58,16 @@ public final class SessionsCommand implements Callable<Integer> {
   public Integer call() {
     List<Map.Entry<String, String>> query =
         new ArrayList<>(
-            Map.of("state", state, "agent", agent, "limit", String.valueOf(limit)).entrySet());
+            Map.of("state", state, "agent", agent, "q", search, "limit", String.valueOf(limit))
+                .entrySet());
     labels.forEach(label -> query.add(Map.entry("label", label)));
     if (!parent.isEmpty()) {
       query.add(Map.entry("parent", gatewayOptions.session(parent).value()));
     }
     SessionPage page = gatewayOptions.client().sessions(query);
+    if (page.partial()) {
+      System.err.println(FindCommand.PARTIAL_NOTE);
+    }
     if (json) {
       System.out.println(Json.text(page));
       return 0;

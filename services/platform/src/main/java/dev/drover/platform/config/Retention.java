@@ -12,16 +12,31 @@ import org.jspecify.annotations.Nullable;
  * @param sessions how long a session may be unused before it is deleted
  * @param workspaces how long a worker keeps an unused copy that a checkpoint holds
  * @param interval how often all this is seen to
+ * @param kafkaBytes about how many bytes of events Kafka keeps, counted uncompressed. Older records
+ *     are trimmed once they are sealed in the blob store, and stay readable. Absent for no limit.
+ * @param eventsBytes the oldest events expire once the sealed history takes more than this in the
+ *     blob store. Absent for no limit.
  */
 public record Retention(
     @Nullable Duration events,
     @Nullable Duration sessions,
     @Nullable Duration workspaces,
-    Duration interval) {
+    Duration interval,
+    @Nullable Long kafkaBytes,
+    @Nullable Long eventsBytes) {
   private static final Duration FIRST_ROUND = Duration.ofMinutes(1);
 
   public static final Retention DEFAULT =
       new Retention(Duration.ofDays(90), null, Duration.ofDays(7), Duration.ofHours(1));
+
+  /** Retention by age alone. */
+  public Retention(
+      @Nullable Duration events,
+      @Nullable Duration sessions,
+      @Nullable Duration workspaces,
+      Duration interval) {
+    this(events, sessions, workspaces, interval, null, null);
+  }
 
   /**
    * Runs the round at each interval. The first comes sooner, so that restarts cannot put it off for

@@ -52,12 +52,16 @@ final class StorageKeys {
 
   static Retention retention(YamlSection root) {
     Retention defaults = Retention.DEFAULT;
-    YamlSection section = root.section("retention", "events", "sessions", "workspaces", "interval");
+    YamlSection section =
+        root.section(
+            "retention", "events", "sessions", "workspaces", "interval", "kafkaSize", "eventsSize");
     return new Retention(
         time(section, "events", defaults.events()),
         time(section, "sessions", defaults.sessions()),
         time(section, "workspaces", defaults.workspaces()),
-        section.get("interval").map(YamlValue::duration).orElse(defaults.interval()));
+        section.get("interval").map(YamlValue::duration).orElse(defaults.interval()),
+        section.get("kafkaSize").map(YamlValue::manyBytes).orElse(null),
+        section.get("eventsSize").map(YamlValue::manyBytes).orElse(null));
   }
 
   private static WorkspaceSettings.Credential credential(YamlValue value) {

@@ -31,7 +31,7 @@ import org.yaml.snakeyaml.nodes.Tag;
 /** A YAML node that knows its name and line, so that reading it as the wrong type says where. */
 record YamlValue(YamlSource source, String name, int line, @Nullable Node node) {
   private static final int MAX_DEPTH = 12;
-  private static final Pattern SIZE = Pattern.compile("(\\d{1,10}) ?(|B|KiB|MiB|GiB)");
+  private static final Pattern SIZE = Pattern.compile("(\\d{1,10}) ?(|B|KiB|MiB|GiB|TiB)");
   private static final Pattern HTTP_URL = Pattern.compile("https?://[\\w.:\\[\\]-]+(/[\\w./~-]*)?");
   private static final String AN_HTTP_URL = "an http or https URL with no password in it";
 
@@ -127,19 +127,20 @@ record YamlValue(YamlSource source, String name, int line, @Nullable Node node) 
 
   /** A size that need not fit in memory. */
   long manyBytes() {
-    return bytesUpTo(1024);
+    return bytesUpTo(1 << 20);
   }
 
   private long bytesUpTo(long gibibytes) {
     Matcher size = SIZE.matcher(text().strip());
     if (size.matches()) {
-      int shift = 10 * (List.of("KiB", "MiB", "GiB").indexOf(size.group(2)) + 1);
+      int shift = 10 * (List.of("KiB", "MiB", "GiB", "TiB").indexOf(size.group(2)) + 1);
       long bytes = Long.parseLong(size.group(1));
-      if (bytes >= 1 && bytes <= (gibibytes << (30 - shift))) {
+      if (bytes >= 1 && bytes <= (gibibytes << 30) >> shift) {
         return bytes << shift;
       }
     }
-    throw mustBe("a size of at most " + gibibytes + "GiB, such as 512KiB or 8MiB");
+    String most = gibibytes < 1024 ? gibibytes + "GiB" : (gibibytes >> 10) + "TiB";
+    throw mustBe("a size of at most " + most + ", such as 512KiB or 8MiB");
   }
 
   Duration duration() {

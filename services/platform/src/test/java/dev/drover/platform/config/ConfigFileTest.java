@@ -54,7 +54,7 @@ class ConfigFileTest {
             gateway: {host: 0.0.0.0, port: 0, heartbeat: 5s}
             worker: {id: w1, slots: 3, labels: {gpu: true}, drainTimeout: 1m}
             workspaces: {roots: [code], timeout: 2m, checkpointLimit: 1MiB, credentials: {hub: {url: "https://h/org", password: "${MY_PROXY}"}}}
-            retention: {events: forever, sessions: 30d}
+            retention: {events: forever, sessions: 30d, kafkaSize: 20GiB, eventsSize: 2TiB}
             blobs: {directory: /mnt/blobs}
             plugins: [plugins/a.jar]
             kafka: {bootstrap: "k:9092", prefix: cell1, partitions: 2, properties: {a.b: c}}
@@ -86,7 +86,13 @@ class ConfigFileTest {
                     1 << 20),
                 Path.of("/mnt/blobs"),
                 null,
-                new Retention(null, Duration.ofDays(30), Duration.ofDays(7), Duration.ofHours(1)),
+                new Retention(
+                    null,
+                    Duration.ofDays(30),
+                    Duration.ofDays(7),
+                    Duration.ofHours(1),
+                    20L << 30,
+                    2L << 40),
                 new KafkaSettings("k:9092", "cell1", 2, null, Map.of("a.b", "c")),
                 Duration.ofHours(1),
                 new Limits(

@@ -78,7 +78,7 @@ function Listing({ all }) {
   const route = path`/v1/sessions?limit=${PAGE}&q=${q}&state=${state}&agent=${agent}&cursor=${cursor}`;
   const found = useResource(
     route,
-    () => /** @type {Promise<{sessions: Session[], next?: string}>} */ (get(route)),
+    () => /** @type {Promise<{sessions: Session[], next?: string, partial: boolean}>} */ (get(route)),
   );
   return loaded(found, (listed) => {
     const oldest = listed.next ? (listed.sessions.at(-1)?.createdAt ?? "") : "";
@@ -109,6 +109,12 @@ function Listing({ all }) {
         ? `${Date.parse(last.createdAt)}.${last.id}`
         : listed.next;
     return [
+      listed.partial &&
+        el(
+          "p.notice",
+          { role: "status" },
+          "The search index is still being built, so some sessions may be missing.",
+        ),
       shown.length === 0 && empty("No session matches", el("a.button", { href: "/" }, "Show all")),
       group("Waiting for you", needy),
       group(needy.length > 0 ? "The others" : "", rest),
