@@ -222,6 +222,12 @@
         <version>1.23.0</version>
       </dependency>
       <dependency>
+        <!-- The one that kafka-clients brings. -->
+        <groupId>com.github.luben</groupId>
+        <artifactId>zstd-jni</artifactId>
+        <version>1.5.7-17</version>
+      </dependency>
+      <dependency>
         <!-- The one that CEL is built on. Vert.x would choose an older. -->
         <groupId>com.google.guava</groupId>
         <artifactId>guava</artifactId>

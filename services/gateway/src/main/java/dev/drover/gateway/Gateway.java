@@ -17,6 +17,7 @@ import dev.drover.gateway.store.StoreWriter;
 import dev.drover.model.DroverException;
 import dev.drover.model.internal.ErrorCode;
 import dev.drover.platform.Resources;
+import dev.drover.platform.blobs.BlobStoreId;
 import dev.drover.platform.blobs.Blobs;
 import dev.drover.platform.capabilities.Capabilities;
 import dev.drover.platform.kafka.Cluster;
@@ -153,6 +154,7 @@ public final class Gateway implements AutoCloseable {
             .logDirectory()
             .<Consumer<Change>>map(LogFiles::new)
             .orElse(change -> {});
+    BlobStoreId blobStoreId = resources.add(BlobStoreId.watch(blobs.store()));
     Replica replica =
         resources.add(
             Replica.open(context, cluster, directory, blobs, logFiles, clock, faults, onFatal));
@@ -166,7 +168,8 @@ public final class Gateway implements AutoCloseable {
     SettingsLog settingsLog = resources.add(new SettingsLog(cluster, sender, onFatal));
     // It joins only now, so that it is given no partitions while it is still catching up.
     Membership membership =
-        resources.add(Membership.joinAsGateway(cluster, settings.id(), settings.urlOn(port)));
+        resources.add(
+            Membership.joinAsGateway(cluster, settings.id(), settings.urlOn(port), blobStoreId));
     return new KafkaClients(
         cluster, capabilities, replica, sender, messenger, settingsLog, membership);
   }

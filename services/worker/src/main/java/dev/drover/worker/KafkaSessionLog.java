@@ -13,6 +13,8 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.function.Consumer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.header.Header;
 
 /** The sessions' logs in the events topic. */
 final class KafkaSessionLog implements SessionLog, AutoCloseable {
@@ -33,8 +35,10 @@ final class KafkaSessionLog implements SessionLog, AutoCloseable {
   }
 
   @Override
-  public CompletableFuture<Long> append(SessionId session, byte[] event) {
-    CompletableFuture<Long> seq = sender.send(cluster.topics().events(), session.value(), event);
+  public CompletableFuture<Long> append(SessionId session, byte[] event, List<Header> headers) {
+    CompletableFuture<Long> seq =
+        sender.send(
+            new ProducerRecord<>(cluster.topics().events(), null, session.value(), event, headers));
     // Sending again by hand could repeat or reorder events. A new incarnation is the safe way on.
     seq.exceptionally(
         failure -> {

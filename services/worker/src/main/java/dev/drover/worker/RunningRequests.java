@@ -241,7 +241,7 @@ final class RunningRequests implements AutoCloseable {
       Event event =
           Event.of(session, clock.instant(), done)
               .requestedAs(done.pushError() == null ? watch.key() : null);
-      return log.append(session, EventCodec.encode(event)).thenApply(seq -> done);
+      return log.append(session, EventCodec.encode(event), List.of()).thenApply(seq -> done);
     }
 
     void finish(Object result, @Nullable Throwable failure) {

@@ -7,6 +7,7 @@ import dev.drover.model.Ids;
 import dev.drover.model.json.Json;
 import dev.drover.platform.RepeatingTasks;
 import dev.drover.platform.Resources;
+import dev.drover.platform.blobs.BlobStoreId;
 import dev.drover.platform.blobs.Blobs;
 import dev.drover.platform.capabilities.Capabilities;
 import dev.drover.platform.inbox.WorkerRequest;
@@ -165,7 +166,10 @@ final class Wiring {
     Membership membership =
         resources.add(
             Membership.joinAsWorker(
-                cluster, id, () -> report(follower, availability, sessions, disk)));
+                cluster,
+                id,
+                () -> report(follower, availability, sessions, disk),
+                resources.add(BlobStoreId.watch(blobs.store()))));
     joined.complete(membership);
     membership.start((from, fleet) -> tokens.observe(fleet), onFatal);
     resources.add(sessions);

@@ -22,6 +22,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import org.apache.kafka.common.header.Header;
 import org.junit.jupiter.api.Test;
 
 class RunningRequestsTest implements SessionLog {
@@ -148,7 +149,7 @@ class RunningRequestsTest implements SessionLog {
   }
 
   @Override
-  public CompletableFuture<Long> append(SessionId session, byte[] event) {
+  public CompletableFuture<Long> append(SessionId session, byte[] event, List<Header> headers) {
     log.add(EventCodec.decode(event));
     return CompletableFuture.completedFuture(1L);
   }

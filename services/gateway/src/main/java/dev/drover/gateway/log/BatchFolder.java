@@ -1,25 +1,24 @@
 package dev.drover.gateway.log;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.drover.gateway.store.AppendOutcome;
 import dev.drover.gateway.store.Batch;
-import dev.drover.gateway.store.Changes;
+import dev.drover.gateway.store.Change;
 import dev.drover.gateway.store.NotableEvent;
 import dev.drover.gateway.store.PublishedEvent;
 import dev.drover.gateway.store.RecordMark;
 import dev.drover.model.SessionId;
-import dev.drover.model.event.Entry;
 import dev.drover.model.event.Event;
-import dev.drover.model.event.EventCodec;
 import dev.drover.model.event.NewerFormatException;
 import dev.drover.model.json.Json;
 import dev.drover.model.json.MalformedJsonException;
 import dev.drover.model.session.Session;
-import dev.drover.model.session.Verdict;
 import dev.drover.platform.kafka.Topics;
-import dev.drover.platform.log.EventRecords;
+import dev.drover.platform.log.LogFolder;
+import dev.drover.platform.log.SessionFolder;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.Iterator;
@@ -37,9 +36,9 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Decodes and folds records, on the thread that reads them. A record whose data causes an exception
- * gets the verdict that {@link EventRecords} gives every reader. A failure of the store ends the
- * reading instead: it is this gateway's alone, so going on would reach verdicts of its own.
+ * Folds records, on the thread that reads them. A record whose data causes an exception gets the
+ * verdict that {@link LogFolder} gives every reader. A failure of the store ends the reading
+ * instead: it is this gateway's alone, so going on would reach verdicts of its own.
  */
 public final class BatchFolder {
   private static final Logger LOG = LoggerFactory.getLogger(BatchFolder.class);
@@ -88,9 +87,15 @@ public final class BatchFolder {
     return batch.build();
   }
 
+  private Optional<Session> latest(SessionId id) {
+    Cached cached = recent.get(id);
+    return cached != null ? Optional.of(cached.session()) : store.apply(id);
+  }
+
   private final class Builder {
     private final long number;
-    private final Changes changes = new Changes();
+    private final LogFolder folder = new LogFolder(partitions, BatchFolder.this::latest, onFault);
+    private final Map<SessionFolder, List<PublishedEvent>> accepted = new LinkedHashMap<>();
     private final Map<Integer, ConsumerRecord<String, byte[]>> last = new HashMap<>();
     private final Map<String, AppendOutcome> replies = new HashMap<>();
     private final List<NotableEvent> notable = new ArrayList<>();
@@ -106,9 +111,7 @@ public final class BatchFolder {
         if (record.key() == null) {
           checkHeader(record);
         } else {
-          apply(
-              record,
-              EventRecords.decode(record, partitions, fault -> onFault.accept(null, fault)));
+          apply(record, folder.judge(record));
         }
       } catch (MalformedJsonException e) {
         skipped++;
@@ -124,7 +127,15 @@ public final class BatchFolder {
     Batch build() {
       Map<Integer, RecordMark> marks = new HashMap<>();
       last.forEach((partition, record) -> marks.put(partition, RecordMark.of(record)));
-      return new Batch(number, bytes, changes.all(), notable, marks, replies, skipped);
+      List<Change> changes = new ArrayList<>();
+      accepted.forEach(
+          (session, events) -> {
+            Session after = requireNonNull(session.state());
+            changes.add(new Change(session.before(), after, events));
+            recent.remove(after.id());
+            recent.put(after.id(), new Cached(after, number));
+          });
+      return new Batch(number, bytes, changes, notable, marks, replies, skipped);
     }
 
     private void checkHeader(ConsumerRecord<String, byte[]> record) {
@@ -137,25 +148,22 @@ public final class BatchFolder {
       }
     }
 
-    private void apply(ConsumerRecord<String, byte[]> record, Event event) {
-      SessionId id = event.session();
-      Cached cached = recent.get(id);
-      Session before = cached != null ? cached.session() : store.apply(id).orElse(null);
-      long seq = record.offset();
-      Verdict verdict =
-          EventRecords.fold(before, new Entry(seq, event), fault -> onFault.accept(id, fault));
-      AppendOutcome outcome;
-      if (verdict instanceof Verdict.Accepted accepted) {
-        byte[] json = EventCodec.publish(seq, record.value());
-        accept(before, accepted.next(), new PublishedEvent(seq, event.type(), json));
-        summarise(record, event, accepted.next());
-        outcome = new AppendOutcome(seq, null, accepted.next());
-      } else {
-        outcome = new AppendOutcome(seq, ((Verdict.Rejected) verdict).why(), before);
+    private void apply(ConsumerRecord<String, byte[]> record, LogFolder.Judgement judgement) {
+      SessionFolder session = judgement.session();
+      if (judgement.rejection() == null) {
+        accepted
+            .computeIfAbsent(session, first -> new ArrayList<>())
+            .add(PublishedEvent.ofRecord(record.offset(), judgement.type(), record.value()));
+        bytes += record.value().length;
+        if (judgement.event() != null) {
+          summarise(record, judgement.event(), requireNonNull(session.state()));
+        }
       }
       Header reply = record.headers().lastHeader(Appender.REPLY_HEADER);
       if (reply != null && reply.value() != null) {
-        replies.put(new String(reply.value(), UTF_8), outcome);
+        replies.put(
+            new String(reply.value(), UTF_8),
+            new AppendOutcome(record.offset(), judgement.rejection(), session.state()));
       }
     }
 
@@ -166,13 +174,6 @@ public final class BatchFolder {
       } catch (RuntimeException e) {
         onFault.accept(after.id(), e);
       }
-    }
-
-    private void accept(@Nullable Session before, Session after, PublishedEvent event) {
-      changes.add(before, after, List.of(event));
-      recent.remove(after.id());
-      recent.put(after.id(), new Cached(after, number));
-      bytes += event.size();
     }
 
     private static byte[] valueOf(ConsumerRecord<String, byte[]> record) {

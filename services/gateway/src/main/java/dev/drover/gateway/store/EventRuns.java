@@ -124,7 +124,7 @@ final class EventRuns {
     for (int i = 0; i < types.length; i++) {
       PublishedEvent event = events.get(i);
       run.putLong(event.seq()).putInt(types[i].length).put(types[i]);
-      run.putInt(event.size()).put(event.bytes());
+      run.putInt(event.size()).put(event.record());
     }
     return run.array();
   }
@@ -134,7 +134,7 @@ final class EventRuns {
     List<PublishedEvent> events = new ArrayList<>();
     do {
       long seq = need(run, Long.BYTES).getLong();
-      events.add(new PublishedEvent(seq, new String(take(run), UTF_8), take(run)));
+      events.add(PublishedEvent.ofRecord(seq, new String(take(run), UTF_8), take(run)));
     } while (run.hasRemaining());
     return events;
   }

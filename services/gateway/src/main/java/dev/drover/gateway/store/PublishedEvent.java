@@ -5,23 +5,26 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.annotation.JsonValue;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.util.RawValue;
+import dev.drover.model.event.EventCodec;
 import dev.drover.model.json.Json;
+import org.jspecify.annotations.Nullable;
 
-/** An accepted event as clients get it: encoded once, whoever and however many they are. */
+/** An accepted event as clients get it: encoded when the first of them asks, and then shared. */
 public final class PublishedEvent {
   private final long seq;
   private final String type;
-  private final byte[] json;
+  private final byte[] record;
+  private volatile byte @Nullable [] json;
 
-  public PublishedEvent(long seq, String type, String json) {
-    this(seq, type, json.getBytes(UTF_8));
-  }
-
-  /** The bytes must be valid UTF-8, and never change. */
-  public PublishedEvent(long seq, String type, byte[] json) {
+  private PublishedEvent(long seq, String type, byte[] record) {
     this.seq = seq;
     this.type = type;
-    this.json = json;
+    this.record = record;
+  }
+
+  /** Of the value of a record that the fold has accepted. The bytes must never change. */
+  public static PublishedEvent ofRecord(long seq, String type, byte[] record) {
+    return new PublishedEvent(seq, type, record);
   }
 
   public long seq() {
@@ -34,16 +37,27 @@ public final class PublishedEvent {
 
   /** One line of JSON. */
   public String json() {
-    return new String(json, UTF_8);
+    return new String(bytes(), UTF_8);
   }
 
   /** The same in UTF-8. They are shared, so do not change them. */
   public byte[] bytes() {
-    return json;
+    byte[] made = json;
+    if (made == null) {
+      made = EventCodec.publish(seq, record);
+      json = made;
+    }
+    return made;
   }
 
+  /** The value of its record, which lacks the seq. */
+  byte[] record() {
+    return record;
+  }
+
+  /** Of its record. */
   public int size() {
-    return json.length;
+    return record.length;
   }
 
   /** Whether a later {@code .completed} event repeats its text. */
@@ -52,7 +66,7 @@ public final class PublishedEvent {
   }
 
   public JsonNode tree() {
-    return Json.read(json, JsonNode.class);
+    return Json.read(bytes(), JsonNode.class);
   }
 
   @JsonValue

@@ -32,7 +32,7 @@ import org.slf4j.LoggerFactory;
  */
 public final class StoreWriter implements AutoCloseable {
   /** Raise it with any change to the tables, or to the JSON of a {@link Session}. */
-  public static final int SCHEMA = 7;
+  public static final int SCHEMA = 8;
 
   private static final Logger LOG = LoggerFactory.getLogger(StoreWriter.class);
 

@@ -1,5 +1,6 @@
 package dev.drover.gateway.stream;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.drover.gateway.loop.Faults;
@@ -113,7 +114,7 @@ class SubscriptionTest {
                   Fold.apply(
                       before, new Entry(seq, Event.of(new SessionId("s"), Instant.EPOCH, data))))
               .next();
-      log.add(new PublishedEvent(seq, data.type(), "{}"));
+      log.add(PublishedEvent.ofRecord(seq, data.type(), "{}".getBytes(UTF_8)));
       unstored.add(new Change(before, session, List.of(log.get(log.size() - 1))));
       fanout.onChange(unstored.getLast());
     }

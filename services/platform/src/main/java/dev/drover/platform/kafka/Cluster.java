@@ -52,7 +52,13 @@ public final class Cluster implements AutoCloseable {
    * flight would only queue there, where they can no longer grow into one large batch.
    */
   private static final Map<String, Object> FLOODS =
-      Map.of("batch.size", 1_000_000, "max.in.flight.requests.per.connection", 1);
+      Map.of(
+          "compression.type",
+          "lz4",
+          "batch.size",
+          1_000_000,
+          "max.in.flight.requests.per.connection",
+          1);
 
   /** A fetch returns as soon as there is a record, so a longer wait only makes rest cheaper. */
   private static final Map<String, Object> LONG_POLLS = Map.of("fetch.max.wait.ms", 5000);

@@ -1,11 +1,8 @@
 package dev.drover.platform.log;
 
 import dev.drover.model.SessionId;
-import dev.drover.model.event.Entry;
-import dev.drover.model.event.Event;
 import dev.drover.model.json.MalformedJsonException;
 import dev.drover.model.session.Session;
-import dev.drover.model.session.Verdict;
 import dev.drover.platform.kafka.Cluster;
 import dev.drover.platform.kafka.PartitionScan;
 import dev.drover.platform.kafka.Sender;
@@ -13,6 +10,7 @@ import java.time.Instant;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Optional;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.TopicPartition;
 
@@ -37,8 +35,9 @@ public final class Trimmer {
       return;
     }
     Map<SessionId, Session> sessions = new HashMap<>(from.sessions());
-    PartitionScan.read(
-        cluster, partition, from.offset(), offset, record -> fold(record, partitions, sessions));
+    LogFolder folder = new LogFolder(partitions, id -> Optional.ofNullable(sessions.get(id)));
+    PartitionScan.read(cluster, partition, from.offset(), offset, record -> fold(record, folder));
+    folder.changed().forEach(session -> sessions.put(session.id(), session));
     // By the log's own time, so that every writer of this snapshot agrees.
     sessions.values().stream()
         .map(session -> session.span().updatedAt())
@@ -49,20 +48,11 @@ public final class Trimmer {
     snapshots.deleteBelow(offset, sender);
   }
 
-  private static void fold(
-      ConsumerRecord<String, byte[]> record, int partitions, Map<SessionId, Session> sessions) {
-    Event event;
+  private static void fold(ConsumerRecord<String, byte[]> record, LogFolder folder) {
     try {
-      event = EventRecords.decode(record, partitions, reportedByTheReplica -> {});
+      folder.judge(record);
     } catch (MalformedJsonException skippedByEveryReader) {
-      return;
-    }
-    if (EventRecords.fold(
-            sessions.get(event.session()),
-            new Entry(record.offset(), event),
-            reportedByTheReplica -> {})
-        instanceof Verdict.Accepted accepted) {
-      sessions.put(event.session(), accepted.next());
+      // It changes no session.
     }
   }
 }

@@ -76,7 +76,8 @@ public final class FleetTracker {
         presence(heard),
         requireNonNullElse(beat.worker(), WorkerReport.NONE),
         beat.url(),
-        Format.named(beat.formats()));
+        Format.named(beat.formats()),
+        beat.blobStore());
   }
 
   private Member.Presence presence(LastHeartbeat heard) {

@@ -26,7 +26,10 @@ public enum Format {
   UNLINK_1("unlink/1"),
 
   /** A workspace's {@code submodules} and {@code lfs}, which an earlier release would ignore. */
-  WORKSPACE_2("workspace/2");
+  WORKSPACE_2("workspace/2"),
+
+  /** History that is sealed in the blob store, and that Kafka may no longer have. */
+  HISTORY_1("history/1");
 
   private final String wireName;
 

@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param worker what a worker offers and runs
  * @param url where agents reach a gateway
  * @param formats the names of each {@link Format} that the service knows
+ * @param blobStore the id that a gateway or a worker has read from its blob store
  */
 public record Heartbeat(
     int v,
@@ -23,7 +24,8 @@ public record Heartbeat(
     Status status,
     @Nullable WorkerReport worker,
     @Nullable URI url,
-    List<String> formats) {
+    List<String> formats,
+    @Nullable String blobStore) {
   public static final int FORMAT = 1;
 
   public Heartbeat(
@@ -33,7 +35,7 @@ public record Heartbeat(
       @Nullable Long incarnation,
       Status status,
       @Nullable WorkerReport worker) {
-    this(v, role, id, incarnation, status, worker, null, List.of());
+    this(v, role, id, incarnation, status, worker, null, List.of(), null);
   }
 
   /** What the member says of itself. */

@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param url where agents reach a gateway
  * @param formats those that both it and the observer know
+ * @param blobStore the id of its blob store, if it has read one
  */
 public record Member(
     Role role,
@@ -17,7 +18,18 @@ public record Member(
     Presence presence,
     WorkerReport report,
     @Nullable URI url,
-    Set<Format> formats) {
+    Set<Format> formats,
+    @Nullable String blobStore) {
+  public Member(
+      Role role,
+      Incarnation incarnation,
+      Presence presence,
+      WorkerReport report,
+      @Nullable URI url,
+      Set<Format> formats) {
+    this(role, incarnation, presence, report, url, formats, null);
+  }
+
   public Member(Role role, Incarnation incarnation, Presence presence, WorkerReport report) {
     this(role, incarnation, presence, report, null, Set.of());
   }

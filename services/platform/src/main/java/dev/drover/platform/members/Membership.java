@@ -2,6 +2,7 @@ package dev.drover.platform.members;
 
 import dev.drover.model.Incarnation;
 import dev.drover.model.internal.ErrorCode;
+import dev.drover.platform.blobs.BlobStoreId;
 import dev.drover.platform.kafka.Cluster;
 import dev.drover.platform.kafka.Sender;
 import dev.drover.platform.kafka.TopicReader;
@@ -33,6 +34,7 @@ public final class Membership implements AutoCloseable {
   private final String id;
   private final Supplier<@Nullable WorkerReport> report;
   private final @Nullable URI url;
+  private final Supplier<@Nullable String> blobStore;
   private final Sender sender;
   private final Incarnation self;
   private final OwnLiveness liveness;
@@ -46,12 +48,14 @@ public final class Membership implements AutoCloseable {
       Role role,
       String id,
       Supplier<@Nullable WorkerReport> report,
-      @Nullable URI url) {
+      @Nullable URI url,
+      Supplier<@Nullable String> blobStore) {
     this.cluster = cluster;
     this.role = role;
     this.id = id;
     this.report = report;
     this.url = url;
+    this.blobStore = blobStore;
     this.sender = cluster.lossySender("heartbeats-" + id);
     // This sender gives up within a second, which a broker that is making topics can take.
     this.self = new Incarnation(id, cluster.awaitRetrying(() -> send(null, Heartbeat.Status.LIVE)));
@@ -61,17 +65,19 @@ public final class Membership implements AutoCloseable {
 
   /** Blocks until the first heartbeat is stored, which makes this process an incarnation. */
   public static Membership join(Cluster cluster, Role role, String id) {
-    return new Membership(cluster, role, id, () -> null, null);
+    return new Membership(cluster, role, id, () -> null, null, () -> null);
   }
 
   /** Joins as a gateway, which agents reach at this URL. */
-  public static Membership joinAsGateway(Cluster cluster, String id, URI url) {
-    return new Membership(cluster, Role.GATEWAY, id, () -> null, url);
+  public static Membership joinAsGateway(
+      Cluster cluster, String id, URI url, BlobStoreId blobStore) {
+    return new Membership(cluster, Role.GATEWAY, id, () -> null, url, blobStore::latest);
   }
 
   /** Joins as a worker. The report is asked for with each heartbeat, on any thread. */
-  public static Membership joinAsWorker(Cluster cluster, String id, Supplier<WorkerReport> report) {
-    return new Membership(cluster, Role.WORKER, id, report, null);
+  public static Membership joinAsWorker(
+      Cluster cluster, String id, Supplier<WorkerReport> report, BlobStoreId blobStore) {
+    return new Membership(cluster, Role.WORKER, id, report, null, blobStore::latest);
   }
 
   public Incarnation self() {
@@ -168,7 +174,15 @@ public final class Membership implements AutoCloseable {
   private CompletableFuture<Long> send(@Nullable Long rank, Heartbeat.Status status) {
     Heartbeat beat =
         new Heartbeat(
-            Heartbeat.FORMAT, role, id, rank, status, report.get(), url, Format.allNames());
+            Heartbeat.FORMAT,
+            role,
+            id,
+            rank,
+            status,
+            report.get(),
+            url,
+            Format.allNames(),
+            blobStore.get());
     return sender.send(cluster.topics().members(), beat.key(), beat.encode());
   }
 }

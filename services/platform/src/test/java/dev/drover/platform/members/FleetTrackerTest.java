@@ -80,7 +80,7 @@ class FleetTrackerTest {
   void aFormatIsKnownToAllOnlyOnceTheLastMemberWithoutItIsLost() {
     FleetTracker observer = new FleetTracker(Role.GATEWAY, new Incarnation("g", 10));
     Heartbeat own =
-        new Heartbeat(1, Role.GATEWAY, "g", 10L, Status.LIVE, null, null, Format.allNames());
+        new Heartbeat(1, Role.GATEWAY, "g", 10L, Status.LIVE, null, null, Format.allNames(), null);
     String released = "{\"v\":1,\"role\":\"worker\",\"id\":\"w\",\"status\":\"live\"}";
     observer.hear(3, Json.read(released.getBytes(UTF_8), Heartbeat.class));
     observer.hear(10, own);
@@ -102,7 +102,8 @@ class FleetTrackerTest {
             Status.LIVE,
             null,
             null,
-            List.of("checkpoint/2", "checkpoint/9"));
+            List.of("checkpoint/2", "checkpoint/9"),
+            null);
     assertThat(tracker.hear(11, later).orElseThrow().formats())
         .containsExactly(Format.CHECKPOINT_2);
   }

@@ -9,8 +9,11 @@ import dev.drover.model.event.Payload.Notice;
 import dev.drover.model.event.Payload.TurnCompleted;
 import dev.drover.model.internal.ErrorCode;
 import dev.drover.platform.blobs.Blobs;
+import dev.drover.platform.log.FactHeader;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
+import org.apache.kafka.common.header.Header;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -24,6 +27,9 @@ final class EventWriter {
 
   /** What an event that is too large for the log counts against its session's budget. */
   private static final int PREVIEW_WEIGHT = 256 * 1024;
+
+  @SuppressWarnings("ArrayRecordComponent") // It is never compared.
+  private record Encoded(byte[] value, List<Header> headers) {}
 
   private final SessionId session;
   private final SessionLog log;
@@ -54,10 +60,11 @@ final class EventWriter {
   }
 
   synchronized Outbox.Sent write(Event event) {
-    byte[] whole = encode(event);
+    Encoded encoded = encode(event);
+    byte[] whole = encoded.value();
     CompletableFuture<CompletableFuture<Long>> sent =
         Blobs.fits(whole)
-            ? handedOver.thenApply(ready -> send(whole))
+            ? handedOver.thenApply(ready -> log.append(session, whole, encoded.headers()))
             : handedOver.thenApplyAsync(ready -> send(shrink(event)), blockingThreads);
     handedOver = sent;
     CompletableFuture<Long> seq = sent.thenCompose(offset -> offset);
@@ -70,11 +77,12 @@ final class EventWriter {
     return new Outbox.Sent(attached + (Blobs.fits(whole) ? whole.length : PREVIEW_WEIGHT), seq);
   }
 
-  private byte[] encode(Event event) {
+  private Encoded encode(Event event) {
     try {
-      return EventCodec.encode(event);
+      byte[] value = EventCodec.encode(event);
+      return new Encoded(value, FactHeader.of(event, value));
     } catch (RuntimeException e) {
-      return encodeSubstitute(event, e);
+      return new Encoded(encodeSubstitute(event, e), List.of());
     }
   }
 
@@ -116,6 +124,6 @@ final class EventWriter {
   }
 
   private CompletableFuture<Long> send(byte[] value) {
-    return log.append(session, value);
+    return log.append(session, value, List.of());
   }
 }

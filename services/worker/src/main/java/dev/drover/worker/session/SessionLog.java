@@ -4,6 +4,7 @@ import dev.drover.model.SessionId;
 import dev.drover.platform.log.TurnSummary;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import org.apache.kafka.common.header.Header;
 
 /** The sessions' logs, as a worker uses them. Thread-safe, and no call blocks. */
 public interface SessionLog {
@@ -11,7 +12,7 @@ public interface SessionLog {
    * Stores an encoded event after those of earlier calls, and completes with its {@code seq}. The
    * futures complete in the order of the calls.
    */
-  CompletableFuture<Long> append(SessionId session, byte[] event);
+  CompletableFuture<Long> append(SessionId session, byte[] event, List<Header> headers);
 
   /** The finished turns of the session whose log begins at {@code firstSeq}, oldest first. */
   CompletableFuture<List<TurnSummary>> turns(SessionId session, long firstSeq);

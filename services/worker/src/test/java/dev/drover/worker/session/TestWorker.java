@@ -43,6 +43,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
+import org.apache.kafka.common.header.Header;
 
 /**
  * A worker's sessions with real processes, workspaces and checkpoints, a log in memory, and a clock
@@ -103,7 +104,8 @@ final class TestWorker implements SessionLog, AgentProvider, AutoCloseable {
   }
 
   @Override
-  public synchronized CompletableFuture<Long> append(SessionId session, byte[] event) {
+  public synchronized CompletableFuture<Long> append(
+      SessionId session, byte[] event, List<Header> headers) {
     log.add(EventCodec.decode(event));
     return CompletableFuture.completedFuture((long) log.size());
   }

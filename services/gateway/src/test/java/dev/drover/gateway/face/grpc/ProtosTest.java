@@ -1,5 +1,6 @@
 package dev.drover.gateway.face.grpc;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.drover.gateway.store.PublishedEvent;
@@ -8,10 +9,11 @@ import org.junit.jupiter.api.Test;
 
 class ProtosTest {
   private static Event convert(String type, String data) {
-    String json =
-        "{'seq':7,'session':'s','type':'%s','time':'2026-01-02T03:04:05.678Z','data':%s,'v':1}";
+    String json = "{'session':'s','type':'%s','time':'2026-01-02T03:04:05.678Z','data':%s,'v':1}";
     return new Protos()
-        .event(new PublishedEvent(7, type, json.formatted(type, data).replace('\'', '"')));
+        .event(
+            PublishedEvent.ofRecord(
+                7, type, json.formatted(type, data).replace('\'', '"').getBytes(UTF_8)));
   }
 
   @Test
