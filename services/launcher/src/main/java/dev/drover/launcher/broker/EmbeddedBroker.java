@@ -12,10 +12,7 @@ import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import kafka.server.KafkaConfig;
-import kafka.server.KafkaRaftServer;
 import org.apache.kafka.common.Uuid;
-import org.apache.kafka.common.utils.Time;
 import org.apache.kafka.metadata.storage.Formatter;
 import org.jspecify.annotations.Nullable;
 
@@ -26,7 +23,7 @@ public final class EmbeddedBroker implements AutoCloseable {
   private static final String LOGIN = "org.apache.kafka.common.security.plain.PlainLoginModule";
   private static final int NODE = 1;
 
-  private final KafkaRaftServer server;
+  private final KafkaNode node;
   private final int port;
   private final Map<String, String> clientProperties;
 
@@ -46,8 +43,8 @@ public final class EmbeddedBroker implements AutoCloseable {
     clientProperties = password == null ? Map.of() : credentials(password);
     try {
       format(logs);
-      server = new KafkaRaftServer(new KafkaConfig(config, false), Time.SYSTEM);
-      server.startup();
+      node = new KafkaNode(config);
+      node.start();
     } catch (Exception e) {
       throw ErrorCode.BROKER_FAILED.exception(
           "The embedded Kafka broker cannot start from %s: %s. Check that directory and its free space."
@@ -76,8 +73,7 @@ public final class EmbeddedBroker implements AutoCloseable {
 
   @Override
   public void close() {
-    server.shutdown();
-    server.awaitShutdown();
+    node.stop();
   }
 
   private static void format(Path logs) throws Exception {
@@ -143,11 +139,10 @@ public final class EmbeddedBroker implements AutoCloseable {
     config.put("offsets.topic.replication.factor", (short) 1);
     config.put("transaction.state.log.replication.factor", (short) 1);
     config.put("transaction.state.log.min.isr", 1);
-    // After a kill, the broker cannot register again until its old session has timed out.
-    config.put("broker.session.timeout.ms", 1000);
-    config.put("broker.heartbeat.interval.ms", 200);
     // Its marker records only show that a quorum of several is alive, and each would sync the disk.
     config.put("metadata.max.idle.interval.ms", 0);
+    // Each checkpoint syncs the disk, and a lone replica's high watermark is its log's end.
+    config.put("replica.high.watermark.checkpoint.interval.ms", 600_000L);
     config.put("socket.send.buffer.bytes", -1);
     config.put("socket.receive.buffer.bytes", -1);
     config.put("metric.reporters", "");
