@@ -111,9 +111,15 @@ public final class Gateway implements AutoCloseable {
     KafkaClients kafka = connect(cluster.runBy(new VertxKafka(vertx)), directory, onFatal);
     onLoop(
         () -> {
+          logHealth.follow(cluster.pace());
           storage =
               resources.add(
-                  new StorageHealth(context, directory, settings.limits().freeDiskBytes(), blobs));
+                  new StorageHealth(
+                      context,
+                      directory,
+                      settings.limits().freeDiskBytes(),
+                      blobs,
+                      cluster.pace()));
           Wiring parts = new Wiring(settings, context, kafka, blobs, resources, clock, faults);
           Backends started = parts.start(directory, logHealth, storage, onFatal);
           onCatalogChange = parts.catalogWatchers::look;

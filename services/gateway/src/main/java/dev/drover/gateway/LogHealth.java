@@ -3,8 +3,11 @@ package dev.drover.gateway;
 import dev.drover.model.DroverException;
 import dev.drover.model.internal.ErrorCode;
 import dev.drover.platform.members.Membership;
+import dev.drover.platform.pace.Pace;
 import java.time.Duration;
 import java.util.Optional;
+import java.util.concurrent.TimeUnit;
+import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** Whether a gateway is following the log. */
@@ -12,10 +15,16 @@ final class LogHealth {
   private static final Duration KAFKA_SILENCE = Membership.INTERVAL.multipliedBy(5);
 
   private @Nullable DroverException halted;
+  private LongSupplier millis = () -> TimeUnit.NANOSECONDS.toMillis(System.nanoTime());
   private long heardAt;
 
+  /** From now on, it expects heartbeats only as often as the pace sends them. */
+  void follow(Pace pace) {
+    millis = pace.clock(millis);
+  }
+
   void onHeartbeat() {
-    heardAt = System.nanoTime();
+    heardAt = millis.getAsLong();
   }
 
   /** For good. */
@@ -24,7 +33,7 @@ final class LogHealth {
   }
 
   boolean isInTouch() {
-    return System.nanoTime() - heardAt <= KAFKA_SILENCE.toNanos();
+    return millis.getAsLong() - heardAt <= KAFKA_SILENCE.toMillis();
   }
 
   /** Why it is not, if it is not. */

@@ -20,6 +20,7 @@ import dev.drover.gateway.fleet.Workers;
 import dev.drover.gateway.log.Replica;
 import dev.drover.gateway.log.SessionLog;
 import dev.drover.gateway.loop.Faults;
+import dev.drover.gateway.loop.LoopRepetition;
 import dev.drover.gateway.loop.Poller;
 import dev.drover.gateway.monitor.Monitor;
 import dev.drover.gateway.monitor.StorageHealth;
@@ -98,6 +99,7 @@ final class Wiring {
   private final InstantSource clock;
   private final Faults faults;
   private final Poller poller;
+  private final Waker waker;
 
   private final Fanout fanout;
   private final SessionLookup sessions;
@@ -138,6 +140,7 @@ final class Wiring {
         feature(
             new FleetDirectory(
                 controller::fleet, controller::loadOf, kafka.capabilities().catalog()));
+    waker = new Waker(kafka.cluster().pace(), controller::fleet, directory, poller, clock);
     catalogWatchers = new CatalogWatchers(directory, faults);
     fanout = new Fanout(this::history, faults);
     sessions = new SessionLookup(replica);
@@ -156,6 +159,9 @@ final class Wiring {
     controller.pauseOutputWhile(storage::isDiskFull);
     run(permits, permits::tick);
     run(controller, controller::tick);
+    run(waker, waker::tick);
+    waker.watch(controller::hasWorkBefore);
+    waker.watch(permits::hasWorkBefore);
     // Before the fan-out, which ends a subscription, and its watch, with the session's last event.
     replica.listen(watchers);
     replica.listen(fanout);
@@ -169,7 +175,8 @@ final class Wiring {
     feature(new Webhooks(context, replica, kafka.settings(), settings.keys(), dispatcher, clock));
     feature(monitor(logHealth, storage, dispatcher, setup));
 
-    OperationRunner runner = new OperationRunner(guard(authenticator, storage), permits, features);
+    OperationRunner runner =
+        new OperationRunner(guard(authenticator, storage), permits, features, waker::readyFor);
     runner.checkHandlers(ApiTable.all());
     Streams streams =
         new Streams(
@@ -266,7 +273,7 @@ final class Wiring {
 
   private AccessGuard guard(Authenticator authenticator, StorageHealth storage) {
     RateLimiter rateLimiter = new RateLimiter(settings.limits().requestsPerMinute());
-    context.owner().setPeriodic(Controller.TICK.toMillis(), id -> rateLimiter.forgetTheIdle());
+    repeat(rateLimiter::forgetTheIdle);
     return new AccessGuard(sessions, authenticator, rateLimiter, storage::checkRoom);
   }
 
@@ -298,6 +305,7 @@ final class Wiring {
             clock,
             faults);
     run(dispatcher, dispatcher::tick);
+    waker.watch(dispatcher::hasWorkBefore);
     return resources.add(dispatcher);
   }
 
@@ -325,6 +333,10 @@ final class Wiring {
         "drover.webhook.longest.wait.seconds",
         "Of the webhooks' messages that are pending now",
         () -> dispatcher.longestWait().toSeconds());
+    monitor.gauge(
+        "drover.resting",
+        "1 while this process has slowed its timers, as nothing runs",
+        () -> kafka.cluster().pace().isResting() ? 1 : 0);
     monitor.problem("keyset_mismatch", setup::keysetProblem);
     monitor.problem(Faults.PROBLEM, faults::problem);
     return monitor;
@@ -356,9 +368,11 @@ final class Wiring {
   /** Parts hear of a change in the order of these calls. */
   private void run(SessionLog.Listener part, Runnable tick) {
     replica.listen(part);
-    context
-        .owner()
-        .setPeriodic(Controller.TICK.toMillis(), id -> faults.isolate(part.getClass(), null, tick));
+    repeat(() -> faults.isolate(part.getClass(), null, tick));
+  }
+
+  private void repeat(Runnable tick) {
+    kafka.cluster().pace().repeat(new LoopRepetition(context, Controller.TICK, tick));
   }
 
   private void trim(int partition, Instant before) {

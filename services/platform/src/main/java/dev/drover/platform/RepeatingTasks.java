@@ -1,6 +1,7 @@
 package dev.drover.platform;
 
 import java.time.Duration;
+import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import org.slf4j.Logger;
@@ -18,7 +19,13 @@ public final class RepeatingTasks {
   /** A round that fails is logged, and the next runs as usual. */
   public static void schedule(
       ScheduledExecutorService timer, Duration first, Duration every, Runnable round) {
-    timer.scheduleWithFixedDelay(
+    scheduleCancellable(timer, first, every, round);
+  }
+
+  /** The same, until the result is cancelled. */
+  public static Future<?> scheduleCancellable(
+      ScheduledExecutorService timer, Duration first, Duration every, Runnable round) {
+    return timer.scheduleWithFixedDelay(
         () -> runLogged(round), first.toMillis(), every.toMillis(), TimeUnit.MILLISECONDS);
   }
 

@@ -101,6 +101,10 @@ final class RunningRequests implements AutoCloseable {
     }
   }
 
+  synchronized boolean isIdle() {
+    return running.isEmpty();
+  }
+
   boolean isPublishing() {
     return !publishes().isEmpty();
   }

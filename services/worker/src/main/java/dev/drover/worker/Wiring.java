@@ -5,7 +5,6 @@ import dev.drover.agent.process.ProcessEngine;
 import dev.drover.model.Daemons;
 import dev.drover.model.Ids;
 import dev.drover.model.json.Json;
-import dev.drover.platform.RepeatingTasks;
 import dev.drover.platform.Resources;
 import dev.drover.platform.blobs.BlobStoreId;
 import dev.drover.platform.blobs.Blobs;
@@ -100,7 +99,8 @@ final class Wiring {
     resources.add(probed.follow(cluster, () -> {}, this::beatNow, onFatal));
     InstallReconciler installs =
         resources.add(
-            new InstallReconciler(packages, () -> desiredInstalls(agents), clock, this::beatNow));
+            new InstallReconciler(
+                packages, () -> desiredInstalls(agents), clock, cluster.pace(), this::beatNow));
     WorkerSandboxes sandboxes =
         resources.add(
             new WorkerSandboxes(
@@ -200,7 +200,17 @@ final class Wiring {
     ScheduledExecutorService timer =
         Executors.newSingleThreadScheduledExecutor(Daemons.named("drover-requests"));
     resources.add(timer::shutdownNow);
-    RepeatingTasks.schedule(timer, RunningRequests.TICK, RunningRequests.TICK, running::tick);
+    cluster
+        .pace()
+        .repeat(
+            timer,
+            RunningRequests.TICK,
+            () -> {
+              running.tick();
+              if (!running.isIdle()) {
+                cluster.pace().wake();
+              }
+            });
     return running;
   }
 

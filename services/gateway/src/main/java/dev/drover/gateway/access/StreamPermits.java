@@ -12,6 +12,7 @@ import dev.drover.model.internal.ErrorCode;
 import dev.drover.model.session.Session;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
+import java.time.Instant;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
@@ -20,6 +21,7 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Ends the streams and the long waits whose caller has lost the right to them. */
@@ -85,6 +87,13 @@ public final class StreamPermits implements SessionLog.Listener {
     review(
         null,
         permit -> authenticator.objectionTo(permit.caller).filter(ErrorCode.UNAUTHORIZED::matches));
+  }
+
+  /** Whether the token of an open stream expires before that time. */
+  public boolean hasWorkBefore(Instant time) {
+    return permits.stream()
+        .flatMap(permit -> Stream.ofNullable(permit.caller.expiresAt()))
+        .anyMatch(time::isAfter);
   }
 
   /** This listener must hear of a change before any listener that passes the change on. */

@@ -16,6 +16,7 @@ import dev.drover.platform.members.Role;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import java.time.Duration;
+import java.time.Instant;
 import java.time.InstantSource;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -159,6 +160,22 @@ public final class Controller implements SessionLog.Listener {
       askedPaths.clear();
       planSoon();
     }
+  }
+
+  /**
+   * Whether a turn runs, a prompt or a session waits for a worker, or a step falls due before that
+   * time. A line agent that has read its input needs no timer.
+   */
+  public boolean hasWorkBefore(Instant time) {
+    return log.active().values().stream()
+        .anyMatch(
+            session ->
+                session.needsWorker()
+                    || session.turn() != null
+                    || (session.lease() != null && !session.queue().isEmpty())
+                    || session.phase() == Session.Phase.STOPPING
+                    || !Decider.decide(session, fleet, SlotPlan.NONE, idleTimeout, prices, time)
+                        .isEmpty());
   }
 
   /** A replica that has stopped reading would decide on stale state for ever. */

@@ -20,6 +20,7 @@ import io.vertx.core.Future;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 
@@ -28,9 +29,18 @@ public final class OperationRunner {
   private final AccessGuard guard;
   private final StreamPermits permits;
   private final Map<Class<?>, Object> features;
+  private final Function<Operation<?, ?>, Future<Void>> readyFor;
 
-  /** {@code features} are the objects that the operations' handlers work on, one of each class. */
-  public OperationRunner(AccessGuard guard, StreamPermits permits, List<?> features) {
+  /**
+   * @param features the objects that the operations' handlers work on, one of each class
+   * @param readyFor completes once the gateway can run an operation that the caller may have
+   */
+  public OperationRunner(
+      AccessGuard guard,
+      StreamPermits permits,
+      List<?> features,
+      Function<Operation<?, ?>, Future<Void>> readyFor) {
+    this.readyFor = readyFor;
     this.guard = guard;
     this.permits = permits;
     this.features =
@@ -126,7 +136,8 @@ public final class OperationRunner {
         () ->
             guard
                 .authorize(operation, request, call.caller())
-                .compose(allowed -> handle(operation, request, call));
+                .compose(allowed -> readyFor.apply(operation))
+                .compose(ready -> handle(operation, request, call));
     return operation.is(Operation.Trait.WAITS) || operation.is(Operation.Trait.REPORTS_PROGRESS)
         ? permits.whilePermitted(
             call.caller(),

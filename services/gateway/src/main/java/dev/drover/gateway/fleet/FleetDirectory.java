@@ -20,6 +20,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
 import java.util.function.ToIntFunction;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -122,6 +123,30 @@ public final class FleetDirectory {
     List<String> ready = agents(null).stream().filter(AgentView::ready).map(AgentView::id).toList();
     return workers().stream()
         .anyMatch(worker -> Set.copyOf(worker.agents()).equals(Set.copyOf(ready)));
+  }
+
+  /** Whether the catalog shows what the workers last said, or no discovery runs to change it. */
+  public boolean isCatalogCurrent() {
+    if (!hasDiscovery()) {
+      return true;
+    }
+    Set<List<Object>> listed =
+        agents(null).stream()
+            .flatMap(
+                agent -> agent.workers().stream().map(place -> List.<Object>of(agent.id(), place)))
+            .collect(Collectors.toSet());
+    return listed.equals(
+        live().stream()
+            .flatMap(
+                worker ->
+                    worker.report().agents().stream()
+                        .map(
+                            offer ->
+                                List.<Object>of(
+                                    offer.id(),
+                                    new AgentView.OnWorker(
+                                        worker.id(), offer.problem() == null, offer.problem()))))
+            .collect(Collectors.toSet()));
   }
 
   /** Why a new session of the agent would be refused or have to wait, if it would. */

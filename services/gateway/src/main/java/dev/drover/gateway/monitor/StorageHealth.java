@@ -5,6 +5,7 @@ import dev.drover.model.Daemons;
 import dev.drover.model.DroverException;
 import dev.drover.model.api.Health;
 import dev.drover.platform.blobs.Blobs;
+import dev.drover.platform.pace.Pace;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import java.nio.file.Path;
@@ -44,13 +45,13 @@ public final class StorageHealth implements AutoCloseable {
   private Future<?> probing = Future.succeededFuture();
   private volatile long freeBytes;
 
-  public StorageHealth(Context context, Path directory, long reserve, Blobs blobs) {
+  public StorageHealth(Context context, Path directory, long reserve, Blobs blobs, Pace pace) {
     this.context = context;
     this.directory = directory;
     this.reserve = reserve;
     this.blobs = blobs;
-    threads.scheduleWithFixedDelay(
-        this::measureDisk, 0, DISK_INTERVAL.toMillis(), TimeUnit.MILLISECONDS);
+    threads.execute(this::measureDisk);
+    pace.repeat(threads, DISK_INTERVAL, this::measureDisk);
     context.owner().setPeriodic(BLOB_INTERVAL.toMillis(), id -> probeBlobs());
   }
 

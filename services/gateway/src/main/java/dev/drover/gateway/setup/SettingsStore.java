@@ -3,7 +3,6 @@ package dev.drover.gateway.setup;
 import dev.drover.gateway.api.Status;
 import dev.drover.gateway.fleet.FleetDirectory;
 import dev.drover.gateway.loop.Waiter;
-import dev.drover.model.api.AgentView;
 import dev.drover.platform.members.Membership;
 import dev.drover.platform.settings.Setting;
 import dev.drover.platform.settings.SettingsLog;
@@ -13,8 +12,6 @@ import io.vertx.core.Future;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
-import java.util.Set;
-import java.util.stream.Collectors;
 
 /** The settings topic, as requests use it. */
 final class SettingsStore {
@@ -59,28 +56,8 @@ final class SettingsStore {
             () ->
                 directory.live().stream()
                         .allMatch(worker -> worker.report().setup().settings() >= stored.position())
-                    && (!directory.hasDiscovery() || catalogIsCurrent()),
+                    && directory.isCatalogCurrent(),
             TAKING_UP)
         .map(stored);
-  }
-
-  private boolean catalogIsCurrent() {
-    Set<List<Object>> listed =
-        directory.agents(null).stream()
-            .flatMap(
-                agent -> agent.workers().stream().map(place -> List.<Object>of(agent.id(), place)))
-            .collect(Collectors.toSet());
-    return listed.equals(
-        directory.live().stream()
-            .flatMap(
-                worker ->
-                    worker.report().agents().stream()
-                        .map(
-                            offer ->
-                                List.<Object>of(
-                                    offer.id(),
-                                    new AgentView.OnWorker(
-                                        worker.id(), offer.problem() == null, offer.problem()))))
-            .collect(Collectors.toSet()));
   }
 }

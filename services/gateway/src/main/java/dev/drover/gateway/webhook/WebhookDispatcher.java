@@ -14,6 +14,7 @@ import dev.drover.platform.settings.StoredWebhook;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import java.time.Duration;
+import java.time.Instant;
 import java.time.InstantSource;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -98,6 +99,11 @@ public final class WebhookDispatcher implements SessionLog.Listener, AutoCloseab
       webhooks.forEach(webhook -> isolate(() -> senderOf(webhook, ready).tick(webhook)));
       sweep(ready.deliveryLog(), stamps);
     }
+  }
+
+  /** Whether a message is to be sent, or sent again, before that time. */
+  public boolean hasWorkBefore(Instant time) {
+    return senders.values().stream().anyMatch(sender -> sender.hasWorkBefore(time));
   }
 
   /** How long ago the event of the oldest pending message was, in the whole cluster. */

@@ -84,6 +84,13 @@ final class WebhookSender {
     forgetOld();
   }
 
+  boolean hasWorkBefore(Instant time) {
+    return !webhook.paused()
+        && deliveryLog
+            .deliveries(webhook, Delivery.State.PENDING)
+            .anyMatch(each -> !requireNonNullElse(each.nextAt(), time).isAfter(time));
+  }
+
   /** Starts nothing more. */
   void end() {
     webhook = webhook.pause();

@@ -182,6 +182,17 @@ class AccessTest {
   }
 
   @Test
+  void anOpenStreamIsWorkOnlyOnceItsTokenExpires() {
+    Instant end = rig.gateway.clock.instant().plusSeconds(60);
+    Caller expiring = new Caller("eve", UserRole.MEMBER, "t1", end);
+    rig.gateway.loop.run(
+        () -> List.of(BOB, expiring).forEach(who -> rig.permits.take(who, id -> false, why -> {})));
+
+    assertThat(rig.gateway.loop.get(() -> rig.permits.hasWorkBefore(end))).isFalse();
+    assertThat(rig.gateway.loop.get(() -> rig.permits.hasWorkBefore(end.plusMillis(1)))).isTrue();
+  }
+
+  @Test
   void theAuditLogQuotesOnlyTheDeclaredFields() {
     NewSecret secret = NewSecret.ofAgent("full", "API_KEY", "hunter2");
     TokenView token =

@@ -123,6 +123,29 @@ class ControllerTest {
   }
 
   @Test
+  void thereIsWorkWhileATurnRunsAndAgainWhenAnIdleSessionIsToBeReleased() {
+    assertThat(hasWorkWithin(IDLE)).isFalse();
+    SessionId id = running("s_1", "");
+    assertThat(hasWorkWithin(Duration.ZERO)).isTrue();
+
+    fromWorker(id, TurnCompleted.succeeded(""));
+
+    assertThat(hasWorkWithin(IDLE.minusSeconds(1))).isFalse();
+    assertThat(hasWorkWithin(IDLE.plusSeconds(1))).isTrue();
+    after(IDLE.plusSeconds(1));
+    assertThat(types(id)).endsWith("session.released");
+    assertThat(hasWorkWithin(IDLE)).isFalse();
+  }
+
+  @Test
+  void aSessionThatWaitsForAWorkerIsWork() {
+    fleetIs(GATEWAY);
+    prompted("s_1", "");
+
+    assertThat(hasWorkWithin(Duration.ZERO)).isTrue();
+  }
+
+  @Test
   void anApprovalIsDeniedAtItsDeadlineAndNotBefore() {
     SessionId id = running("s_1", "");
     askWithin(id, Duration.ofMinutes(5));
@@ -297,6 +320,11 @@ class ControllerTest {
             InteractionRequested.permission("i1", "rm", null, null),
             "expiresAt",
             rig.clock.instant().plus(time)));
+  }
+
+  private boolean hasWorkWithin(Duration time) {
+    rig.settle();
+    return rig.loop.get(() -> controller.hasWorkBefore(rig.clock.instant().plus(time)));
   }
 
   private void after(Duration time) {

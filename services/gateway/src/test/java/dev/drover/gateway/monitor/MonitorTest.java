@@ -13,6 +13,7 @@ import dev.drover.model.json.Json;
 import dev.drover.platform.blobs.Blobs;
 import dev.drover.platform.blobs.DirectoryStore;
 import dev.drover.platform.members.Fleet;
+import dev.drover.platform.pace.Pace;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import java.nio.file.Path;
@@ -36,7 +37,11 @@ class MonitorTest {
     Context context = rig.loop.context();
     storage =
         new StorageHealth(
-            context, directory, 0, new Blobs(new DirectoryStore(directory.resolve("blobs"))));
+            context,
+            directory,
+            0,
+            new Blobs(new DirectoryStore(directory.resolve("blobs"))),
+            Pace.steady());
     monitor =
         new Monitor(
             "g1",

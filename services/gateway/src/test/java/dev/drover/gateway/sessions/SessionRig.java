@@ -121,7 +121,8 @@ public final class SessionRig implements AutoCloseable {
                     commands,
                     writer,
                     new Poller(gateway.loop.context().owner()),
-                    id -> Future.succeededFuture())));
+                    id -> Future.succeededFuture())),
+            operation -> Future.succeededFuture());
   }
 
   /** Starts an operation, on the event loop. The JSON has single quotes. */

@@ -20,6 +20,7 @@ import io.vertx.core.http.HttpServer;
 import io.vertx.core.http.HttpServerRequest;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -125,6 +126,22 @@ class WebhookDispatcherTest {
 
     assertThat(attempted(hook, 4).state()).isEqualTo(Delivery.State.DELIVERED);
     assertThat(postsTo("hook")).extracting(Post::id).containsOnly(posts.get(0).id());
+  }
+
+  @Test
+  void aMessageIsWorkFromItsNextAttemptUntilItIsDelivered() {
+    status = 500;
+    StoredWebhook hook = add("hook");
+    endATurn();
+    Instant next = attempted(hook, 1).nextAt();
+
+    assertThat(rig.loop.get(() -> dispatcher.hasWorkBefore(next.minusMillis(1)))).isFalse();
+    assertThat(rig.loop.get(() -> dispatcher.hasWorkBefore(next))).isTrue();
+
+    status = 204;
+    rig.clock.advance(Duration.ofMinutes(1));
+    attempted(hook, 2);
+    assertThat(rig.loop.get(() -> dispatcher.hasWorkBefore(Instant.MAX))).isFalse();
   }
 
   @Test

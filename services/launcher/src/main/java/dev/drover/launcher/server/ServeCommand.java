@@ -24,6 +24,7 @@ import dev.drover.platform.disk.ServiceDirectory;
 import dev.drover.platform.kafka.Cluster;
 import dev.drover.platform.kafka.KafkaSettings;
 import dev.drover.platform.kafka.Topics;
+import dev.drover.platform.pace.Pace;
 import dev.drover.platform.secrets.Keyring;
 import dev.drover.worker.Worker;
 import dev.drover.worker.agents.WorkerSettings;
@@ -106,7 +107,9 @@ public final class ServeCommand implements Callable<Integer> {
     if (external.isEmpty()) {
       serverInfo.with(settings).write(process.data);
     }
-    Cluster cluster = process.own(Cluster.connect(settings));
+    // Other services may depend on the heartbeats that go to an external Kafka.
+    Pace pace = external.isPresent() ? Pace.steady() : Pace.restingWhenIdle();
+    Cluster cluster = process.own(Cluster.connect(settings, pace));
     Topics topics = cluster.topics();
     cluster.ensure(
         topics.events(),
@@ -141,6 +144,7 @@ public final class ServeCommand implements Callable<Integer> {
             process::onFatal));
     discoveryUp.join();
     gatewayUp.join();
+    process.own(pace);
 
     if (rehearse) {
       return rehearse(serverInfo.url(), token);

@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.drover.model.DroverException;
 import dev.drover.model.Text;
 import dev.drover.model.internal.ErrorCode;
+import dev.drover.platform.pace.Pace;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collection;
@@ -63,14 +64,19 @@ public final class Cluster implements AutoCloseable {
   /** A fetch returns as soon as there is a record, so a longer wait only makes rest cheaper. */
   private static final Map<String, Object> LONG_POLLS = Map.of("fetch.max.wait.ms", 5000);
 
+  /** A process that may rest holds its broker, which cannot fail apart from it. */
+  private static final int RESTFUL_POLL_MILLIS = 60_000;
+
   private final KafkaSettings settings;
+  private final Pace pace;
   private final Admin admin;
   private final Set<String> ensured;
   private final ClientRunner runner;
   private int brokers;
 
-  private Cluster(KafkaSettings settings) {
+  private Cluster(KafkaSettings settings, Pace pace) {
     this.settings = settings;
+    this.pace = pace;
     this.admin = Admin.create(properties("admin", Map.of(), Map.of()));
     this.ensured = new HashSet<>();
     this.runner = ClientRunner.THREADS;
@@ -78,6 +84,7 @@ public final class Cluster implements AutoCloseable {
 
   private Cluster(Cluster shared, ClientRunner runner) {
     this.settings = shared.settings;
+    this.pace = shared.pace;
     this.admin = shared.admin;
     this.ensured = shared.ensured;
     this.brokers = shared.brokers;
@@ -86,9 +93,14 @@ public final class Cluster implements AutoCloseable {
 
   /** Blocks until Kafka answers, or throws a {@link DroverException} that says why it did not. */
   public static Cluster connect(KafkaSettings settings) {
+    return connect(settings, Pace.steady());
+  }
+
+  /** The same, for services that are to follow this pace. */
+  public static Cluster connect(KafkaSettings settings, Pace pace) {
     Cluster cluster;
     try {
-      cluster = new Cluster(settings);
+      cluster = new Cluster(settings, pace);
     } catch (KafkaException e) {
       // Kafka's own message may quote a password from the properties.
       throw ErrorCode.KAFKA_UNREACHABLE.exception(
@@ -114,6 +126,11 @@ public final class Cluster implements AutoCloseable {
 
   ClientRunner runner() {
     return runner;
+  }
+
+  /** That of every service which shares this connection. */
+  public Pace pace() {
+    return pace;
   }
 
   public Topics topics() {
@@ -180,7 +197,7 @@ public final class Cluster implements AutoCloseable {
 
   /** A consumer in no group, which throws if it is asked for an offset that is gone. */
   public KafkaConsumer<String, byte[]> consumer(String name) {
-    return consumer(name, Map.of());
+    return consumer(name, pace.mayRest() ? LONG_POLLS : Map.of());
   }
 
   /** For reading what is there already. Closing it would have to sit out a long fetch. */
@@ -190,7 +207,12 @@ public final class Cluster implements AutoCloseable {
 
   /** For one partition that is read straight on. A seek would have to sit out its long fetch. */
   KafkaConsumer<String, byte[]> follower(String name) {
-    return new Follower(consumerProperties(name, LONG_POLLS));
+    Map<String, Object> properties = consumerProperties(name, LONG_POLLS);
+    if (pace.mayRest()) {
+      properties.put("fetch.max.wait.ms", RESTFUL_POLL_MILLIS);
+      properties.put("request.timeout.ms", RESTFUL_POLL_MILLIS + 10_000);
+    }
+    return new Follower(properties);
   }
 
   private KafkaConsumer<String, byte[]> consumer(String name, Map<String, Object> tuning) {

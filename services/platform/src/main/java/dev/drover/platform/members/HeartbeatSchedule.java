@@ -2,6 +2,7 @@ package dev.drover.platform.members;
 
 import dev.drover.model.Daemons;
 import dev.drover.platform.RepeatingTasks;
+import dev.drover.platform.pace.Pace;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executors;
@@ -12,6 +13,7 @@ import java.util.function.Function;
 
 /** When a process sends its heartbeats, and with which status. Thread-safe. */
 final class HeartbeatSchedule implements AutoCloseable {
+  private final Pace pace;
   private final Function<Heartbeat.Status, CompletableFuture<?>> sender;
   private final ScheduledExecutorService timer =
       Executors.newSingleThreadScheduledExecutor(Daemons.named("drover-heartbeat"));
@@ -22,17 +24,18 @@ final class HeartbeatSchedule implements AutoCloseable {
   private CompletableFuture<?> lastBeat = CompletableFuture.completedFuture(null);
 
   /** {@code sender} makes a heartbeat and sends it. Its future completes once that is settled. */
-  HeartbeatSchedule(Function<Heartbeat.Status, CompletableFuture<?>> sender) {
+  HeartbeatSchedule(Pace pace, Function<Heartbeat.Status, CompletableFuture<?>> sender) {
+    this.pace = pace;
     this.sender = sender;
   }
 
   void start(Duration interval) {
-    RepeatingTasks.schedule(timer, interval, interval, this::beat);
+    pace.repeat(timer, interval, this::beat);
   }
 
   /** Also runs this, on the thread of the beats, until it is closed. */
   void every(Duration interval, Runnable check) {
-    RepeatingTasks.schedule(timer, interval, interval, check);
+    pace.repeat(timer, interval, check);
   }
 
   boolean isLive() {
@@ -41,6 +44,8 @@ final class HeartbeatSchedule implements AutoCloseable {
 
   /** Calls that come before the beat is made share it. */
   void beatNow() {
+    // Early beats count as the others' silence, which the others must not take a round to break.
+    pace.wake();
     try {
       if (beatDue.compareAndSet(false, true)) {
         RepeatingTasks.runNow(timer, this::beatEarly);

@@ -13,6 +13,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.jspecify.annotations.Nullable;
@@ -37,6 +38,7 @@ public final class Membership implements AutoCloseable {
   private final Supplier<@Nullable String> blobStore;
   private final Sender sender;
   private final Incarnation self;
+  private final LongSupplier clock;
   private final OwnLiveness liveness;
   private final HeartbeatSchedule schedule;
   private final CountDownLatch caughtUp = new CountDownLatch(1);
@@ -59,8 +61,10 @@ public final class Membership implements AutoCloseable {
     this.sender = cluster.lossySender("heartbeats-" + id);
     // This sender gives up within a second, which a broker that is making topics can take.
     this.self = new Incarnation(id, cluster.awaitRetrying(() -> send(null, Heartbeat.Status.LIVE)));
-    this.schedule = new HeartbeatSchedule(status -> send(self.rank(), status));
-    this.liveness = new OwnLiveness(self.rank(), System.currentTimeMillis());
+    cluster.pace().shareWith(self.rank());
+    this.clock = cluster.pace().clock(System::currentTimeMillis);
+    this.schedule = new HeartbeatSchedule(cluster.pace(), status -> send(self.rank(), status));
+    this.liveness = new OwnLiveness(self.rank(), clock.getAsLong());
   }
 
   /** Blocks until the first heartbeat is stored, which makes this process an incarnation. */
@@ -86,12 +90,12 @@ public final class Membership implements AutoCloseable {
 
   /** Whether its own beats are coming back, and it is not leaving. */
   public boolean isReady() {
-    return schedule.isLive() && liveness.isInTouch(System.currentTimeMillis());
+    return schedule.isLive() && liveness.isInTouch(clock.getAsLong());
   }
 
   /** Whether to take an order from a gateway that had read the heartbeats up to this offset. */
   public boolean acceptsOrderFrom(long heard) {
-    return liveness.acceptsOrderFrom(heard, System.currentTimeMillis());
+    return liveness.acceptsOrderFrom(heard, clock.getAsLong());
   }
 
   /**
@@ -120,8 +124,7 @@ public final class Membership implements AutoCloseable {
     schedule.start(INTERVAL);
     OutageLog outages = new OutageLog();
     schedule.every(
-        INTERVAL.multipliedBy(2),
-        () -> outages.note(liveness.isInTouch(System.currentTimeMillis())));
+        INTERVAL.multipliedBy(2), () -> outages.note(liveness.isInTouch(clock.getAsLong())));
   }
 
   /** Sends a heartbeat ahead of its time, because the report has changed. */
@@ -157,8 +160,11 @@ public final class Membership implements AutoCloseable {
           "Another process has started with the id '" + id + "'. Give each its own --id.");
     }
     Member member = from.get();
+    cluster.pace().onHeartbeatOf(member.incarnation().rank());
     if (member.incarnation().equals(self)) {
-      liveness.onOwnHeartbeat(record.offset(), record.timestamp(), System.currentTimeMillis());
+      long age = System.currentTimeMillis() - record.timestamp();
+      long now = clock.getAsLong();
+      liveness.onOwnHeartbeat(record.offset(), now - age, now);
     }
     boolean isNewObserver =
         member.role() != Role.WORKER && member.incarnation().rank() == record.offset();

@@ -3,6 +3,7 @@ package dev.drover.platform.members;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.drover.platform.members.Heartbeat.Status;
+import dev.drover.platform.pace.Pace;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.BlockingQueue;
@@ -20,6 +21,7 @@ class HeartbeatScheduleTest {
     CountDownLatch tries = new CountDownLatch(2);
     try (HeartbeatSchedule schedule =
         new HeartbeatSchedule(
+            Pace.steady(),
             status -> {
               tries.countDown();
               if (status == Status.LIVE && tries.getCount() == 1) {
@@ -40,6 +42,7 @@ class HeartbeatScheduleTest {
     BlockingQueue<Status> sent = new LinkedBlockingQueue<>();
     HeartbeatSchedule schedule =
         new HeartbeatSchedule(
+            Pace.steady(),
             status -> {
               if (status == Status.LIVE) {
                 begun.complete(null);

@@ -7,8 +7,8 @@ import dev.drover.agent.Distribution;
 import dev.drover.model.Daemons;
 import dev.drover.model.Versions;
 import dev.drover.model.api.Installation;
-import dev.drover.platform.RepeatingTasks;
 import dev.drover.platform.members.WorkerReport;
+import dev.drover.platform.pace.Pace;
 import dev.drover.platform.settings.StoredInstall;
 import java.time.Duration;
 import java.time.Instant;
@@ -67,12 +67,22 @@ public final class InstallReconciler implements AutoCloseable {
       InstalledPackages packages,
       Supplier<List<Desired>> desired,
       InstantSource clock,
+      Pace pace,
       Runnable onChange) {
     this.clock = clock;
     this.packages = packages;
     this.desired = desired;
     this.onChange = onChange;
-    RepeatingTasks.schedule(timer, LOOK_EVERY, LOOK_EVERY, this::reconcile);
+    pace.repeat(
+        timer,
+        LOOK_EVERY,
+        () -> {
+          reconcile();
+          // An install's progress travels with the heartbeats.
+          if (!busy.isEmpty()) {
+            pace.wake();
+          }
+        });
   }
 
   public Optional<WorkerReport.InstallProgress> progressOf(String agent) {
