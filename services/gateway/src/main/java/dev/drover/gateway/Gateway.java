@@ -10,6 +10,7 @@ import dev.drover.gateway.loop.EventLoop;
 import dev.drover.gateway.loop.Faults;
 import dev.drover.gateway.loop.Futures;
 import dev.drover.gateway.loop.Poller;
+import dev.drover.gateway.loop.SocketLoops;
 import dev.drover.gateway.loop.VertxKafka;
 import dev.drover.gateway.monitor.StorageHealth;
 import dev.drover.gateway.store.Change;
@@ -51,6 +52,7 @@ public final class Gateway implements AutoCloseable {
   private final Resources resources = new Resources();
   private final Vertx vertx;
   private final Context context;
+  private final SocketLoops socketLoops;
 
   private final InstantSource clock = InstantSource.system();
   private final Faults faults = new Faults(clock);
@@ -68,6 +70,7 @@ public final class Gateway implements AutoCloseable {
     this.vertx = context.owner();
 
     Futures.onUncaught(context, failure -> faults.report(Gateway.class, null, failure));
+    this.socketLoops = resources.add(new SocketLoops(context));
     resources.add(() -> vertx.close().await(10, TimeUnit.SECONDS));
   }
 
@@ -88,7 +91,7 @@ public final class Gateway implements AutoCloseable {
               gateway.clock,
               gateway::backends,
               gateway::checkReady);
-      gateway.port = gateway.onLoop(listener::listen);
+      gateway.port = gateway.onLoop(() -> listener.listen(gateway.socketLoops));
       return gateway;
     } catch (RuntimeException e) {
       gateway.close();

@@ -14,6 +14,8 @@ import dev.drover.gateway.face.http.OidcRoutes;
 import dev.drover.gateway.face.http.Origins;
 import dev.drover.gateway.face.remoteagent.RemoteAgentRpc;
 import dev.drover.gateway.face.ws.SocketFace;
+import dev.drover.gateway.loop.Futures;
+import dev.drover.gateway.loop.SocketLoops;
 import dev.drover.model.DroverException;
 import dev.drover.model.Text;
 import dev.drover.model.internal.ErrorCode;
@@ -30,6 +32,7 @@ import io.vertx.core.http.HttpVersion;
 import io.vertx.ext.web.Router;
 import java.time.Duration;
 import java.time.InstantSource;
+import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
@@ -87,8 +90,29 @@ final class PortListener {
     RemoteAgentRpc.register(grpc, () -> backends.get().remoteAgent());
   }
 
-  /** Completes with the port. Call it on the context that is to serve the requests. */
-  Future<Integer> listen() {
+  /** Completes with the port. New connections go to each of the loops in turn. */
+  Future<Integer> listen(SocketLoops loops) {
+    // Servers that ask Vert.x for the same negative port share one free port.
+    int port = settings.port() == 0 ? -1 : settings.port();
+    List<Future<HttpServer>> servers =
+        loops.contexts().stream()
+            .map(loop -> Futures.attemptOn(loop, () -> server().listen(port, settings.host())))
+            .toList();
+    return Future.all(servers)
+        .map(all -> servers.get(0).result())
+        .onSuccess(
+            server -> {
+              // The servers of one port share their certificate.
+              if (certificates != null) {
+                vertx.setPeriodic(
+                    settings.heartbeat().toMillis(), id -> certificates.renew(server));
+              }
+            })
+        .map(HttpServer::actualPort)
+        .recover(failure -> Future.failedFuture(cannotListen(failure)));
+  }
+
+  private HttpServer server() {
     int messageBytes = settings.limits().requestBytes();
     HttpServerOptions options =
         new HttpServerOptions()
@@ -126,20 +150,13 @@ final class PortListener {
               } else {
                 http.handle(request);
               }
-            })
-        .listen(settings.port(), settings.host())
-        .onSuccess(
-            server -> {
-              if (certificates != null) {
-                vertx.setPeriodic(
-                    settings.heartbeat().toMillis(), id -> certificates.renew(server));
-              }
-            })
-        .map(HttpServer::actualPort)
-        .recover(failure -> Future.failedFuture(cannotListen(failure)));
+            });
   }
 
-  /** A gRPC stream has no heartbeat of its own, so its HTTP/2 connection is pinged. */
+  /**
+   * A gRPC stream has no heartbeat of its own, so its HTTP/2 connection is pinged. Runs on the
+   * connection's own loop.
+   */
   private void watchOver(HttpConnection connection) {
     connection.exceptionHandler(broken -> {});
     if (connection.protocolVersion() != HttpVersion.HTTP_2) {

@@ -1,18 +1,27 @@
 package dev.drover.gateway.face;
 
-import dev.drover.gateway.store.PublishedEvent;
+import io.netty.buffer.Unpooled;
+import io.netty.channel.Channel;
 import io.netty.handler.flush.FlushConsolidationHandler;
 import io.netty.handler.timeout.IdleStateHandler;
+import io.vertx.core.Future;
 import io.vertx.core.http.HttpConnection;
-import io.vertx.core.http.WebSocketFrame;
-import io.vertx.core.http.WebSocketFrameType;
-import io.vertx.core.http.impl.websocket.WebSocketFrameImpl;
+import io.vertx.core.http.HttpServerRequest;
+import io.vertx.core.http.ServerWebSocket;
 import io.vertx.core.net.impl.ConnectionBase;
+import io.vertx.core.net.impl.VertxConnection;
+import io.vertx.core.net.impl.VertxHandler;
 import java.util.Optional;
+import java.util.function.BiConsumer;
 
 /** What the gateway does to connections that Vert.x has no public API for. */
 public final class ConnectionTuning {
   private static final int MAX_GATHERED_WRITES = 256;
+
+  /** Writes bytes that are whole frames already, in order with its WebSocket's other writes. */
+  public interface FrameWriter {
+    void write(byte[] frames);
+  }
 
   private ConnectionTuning() {}
 
@@ -29,13 +38,37 @@ public final class ConnectionTuning {
   /** Counts as traffic on the connection, for a response that cannot send any yet. */
   public static void putOffIdleTimeout(HttpConnection connection) {
     if (connection instanceof ConnectionBase base) {
-      Optional.ofNullable(base.channel().pipeline().get(IdleStateHandler.class))
-          .ifPresent(IdleStateHandler::resetWriteTimeout);
+      Channel channel = base.channel();
+      Optional.ofNullable(channel.pipeline().get(IdleStateHandler.class))
+          .ifPresent(idle -> channel.eventLoop().execute(idle::resetWriteTimeout));
     }
   }
 
-  /** A text frame of bytes that are UTF-8 already. */
-  public static WebSocketFrame frameOf(PublishedEvent event) {
-    return new WebSocketFrameImpl(WebSocketFrameType.TEXT, event.bytes(), true);
+  /**
+   * Upgrades a request, and reads nothing from the client until {@code setUp} has set its handlers.
+   * Otherwise a client that sends a message and hangs up at once could close the socket first.
+   */
+  public static Future<Void> upgrade(
+      HttpServerRequest request, BiConsumer<ServerWebSocket, FrameWriter> setUp) {
+    Channel channel = ((ConnectionBase) request.connection()).channel();
+    channel.config().setAutoRead(false);
+    return request
+        .toWebSocket()
+        .<Void>map(
+            socket -> {
+              // The upgrade has replaced the handler. A channel that has closed has none.
+              VertxHandler<?> handler = channel.pipeline().get(VertxHandler.class);
+              if (handler != null) {
+                setUp.accept(socket, frames -> write(frames, socket, handler.getConnection()));
+              }
+              return null;
+            })
+        .andThen(done -> channel.config().setAutoRead(true));
+  }
+
+  private static void write(byte[] frames, ServerWebSocket socket, VertxConnection connection) {
+    if (!socket.isClosed()) {
+      connection.writeToChannel(Unpooled.wrappedBuffer(frames));
+    }
   }
 }

@@ -11,8 +11,8 @@ import dev.drover.gateway.api.RequestBinder;
 import dev.drover.gateway.loop.Futures;
 import dev.drover.gateway.sessions.SessionOperations;
 import dev.drover.gateway.setup.AgentOperations;
-import dev.drover.gateway.store.PublishedEvent;
 import dev.drover.gateway.stream.CatalogWatchers;
+import dev.drover.gateway.stream.EventRun;
 import dev.drover.gateway.stream.Fanout;
 import dev.drover.gateway.stream.Outlet;
 import dev.drover.gateway.stream.SessionWatchers;
@@ -49,7 +49,7 @@ public final class MultiplexedConnection<R> {
 
     void error(R ref, Problem problem);
 
-    void event(PublishedEvent event);
+    void events(EventRun run);
 
     void live(SessionId session);
 
@@ -277,8 +277,8 @@ public final class MultiplexedConnection<R> {
     }
 
     @Override
-    public void onEvent(PublishedEvent event) {
-      peer.event(event);
+    public void onEvents(EventRun run) {
+      peer.events(run);
     }
 
     @Override

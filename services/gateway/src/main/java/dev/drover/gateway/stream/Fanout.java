@@ -61,8 +61,9 @@ public final class Fanout implements SessionLog.Listener {
   @Override
   public void onChange(Change change) {
     Feed feed = feed(change.after().id());
-    feed.tail.addAll(change.events());
-    List.copyOf(feed.subscriptions).forEach(subscription -> subscription.offer(change.events()));
+    List<EventRun> runs = EventRun.cut(change.events());
+    feed.tail.addAll(runs);
+    List.copyOf(feed.subscriptions).forEach(subscription -> subscription.offer(runs));
   }
 
   @Override

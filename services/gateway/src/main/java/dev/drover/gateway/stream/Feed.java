@@ -1,6 +1,5 @@
 package dev.drover.gateway.stream;
 
-import dev.drover.gateway.store.PublishedEvent;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.LinkedHashSet;
@@ -9,14 +8,14 @@ import java.util.Set;
 /** One session's subscriptions, and its tail: the events that the store may not have yet. */
 final class Feed {
   final Set<Subscription> subscriptions = new LinkedHashSet<>();
-  final Deque<PublishedEvent> tail = new ArrayDeque<>();
+  final Deque<EventRun> tail = new ArrayDeque<>();
 
   /** The last event to have left the tail. */
   long trimmed;
 
   void trim(long stored) {
-    while (!tail.isEmpty() && tail.element().seq() <= stored) {
-      trimmed = tail.remove().seq();
+    while (!tail.isEmpty() && tail.element().lastSeq() <= stored) {
+      trimmed = tail.remove().lastSeq();
     }
   }
 }

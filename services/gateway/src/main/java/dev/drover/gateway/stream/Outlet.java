@@ -1,5 +1,9 @@
 package dev.drover.gateway.stream;
 
+import static java.util.Objects.requireNonNull;
+
+import io.vertx.core.Context;
+import io.vertx.core.Vertx;
 import io.vertx.core.streams.WriteStream;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -12,15 +16,19 @@ public interface Outlet {
   /** Runs the task once, when there is room again. */
   void whenDrained(Runnable task);
 
-  /** Takes over the stream's drain handler. */
+  /** Takes over the stream's drain handler. Call it on the gateway's event loop. */
   static Outlet of(WriteStream<?> stream) {
     Set<Runnable> waiting = new LinkedHashSet<>();
+    Context context = requireNonNull(Vertx.currentContext());
+    // A WebSocket calls this handler on its socket's loop.
     stream.drainHandler(
-        ignored -> {
-          List<Runnable> due = List.copyOf(waiting);
-          waiting.clear();
-          due.forEach(Runnable::run);
-        });
+        drained ->
+            context.runOnContext(
+                ignored -> {
+                  List<Runnable> due = List.copyOf(waiting);
+                  waiting.clear();
+                  due.forEach(Runnable::run);
+                }));
     return new Outlet() {
       @Override
       public boolean isFull() {

@@ -1,10 +1,8 @@
 package dev.drover.gateway.stream;
 
-import dev.drover.gateway.store.PublishedEvent;
-
 /** The receiving end of a subscription. */
 public interface Subscriber {
-  void onEvent(PublishedEvent event);
+  void onEvents(EventRun run);
 
   /** Every event that existed when it subscribed has been delivered. Called once. */
   default void onLive() {}

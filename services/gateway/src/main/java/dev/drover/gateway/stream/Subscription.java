@@ -2,23 +2,19 @@ package dev.drover.gateway.stream;
 
 import dev.drover.gateway.loop.Faults;
 import dev.drover.gateway.store.EventPage;
-import dev.drover.gateway.store.PublishedEvent;
-import dev.drover.model.event.Payload.SessionStopped;
 import dev.drover.model.internal.ErrorCode;
 import dev.drover.model.session.Session;
 import io.vertx.core.Future;
-import java.util.Collection;
 import java.util.List;
 import java.util.function.Function;
 
 /**
  * A cursor in one session's log. It reads the store until it meets the tail, and from then on takes
  * events as they come. When its connection is full it lets them pass, and later reads them from the
- * store: a slow client costs a number, not a queue. An exception from its subscriber or its
- * connection ends this subscription alone.
+ * tail, or from the store if they have left the tail: a slow client costs a number, not a queue. An
+ * exception from its subscriber or its connection ends this subscription alone.
  */
 public final class Subscription {
-  private static final String LAST_TYPE = new SessionStopped("").type();
 
   private enum Mode {
     BEHIND,
@@ -38,6 +34,9 @@ public final class Subscription {
   private Mode mode = Mode.BEHIND;
   private long cursor;
   private boolean live;
+
+  /** From then on, an event after the cursor is either in the tail or has been trimmed from it. */
+  private boolean hasMetTail;
 
   Subscription(
       Session atStart,
@@ -75,22 +74,26 @@ public final class Subscription {
     isolate(this::catchUp);
   }
 
-  void offer(Collection<PublishedEvent> events) {
-    isolate(() -> follow(events));
+  void offer(List<EventRun> runs) {
+    isolate(() -> follow(runs));
   }
 
-  private void follow(Collection<PublishedEvent> events) {
-    for (PublishedEvent event : events) {
+  private void follow(List<EventRun> runs) {
+    for (EventRun run : runs) {
       if (mode != Mode.FOLLOWING) {
         return;
       }
-      if (outlet.isFull()) {
+      if (run.lastSeq() > cursor && outlet.isFull()) {
         mode = Mode.BEHIND;
-        catchUp();
+        awaitRoom();
         return;
       }
-      deliver(event);
+      deliver(run);
     }
+  }
+
+  private void awaitRoom() {
+    outlet.whenDrained(() -> isolate(this::catchUp));
   }
 
   private void catchUp() {
@@ -98,7 +101,9 @@ public final class Subscription {
       return;
     }
     if (outlet.isFull()) {
-      outlet.whenDrained(() -> isolate(this::catchUp));
+      awaitRoom();
+    } else if (hasMetTail && feed.trimmed <= cursor) {
+      followTail();
     } else {
       history.apply(cursor).onComplete(page -> isolate(() -> readStore(page)), this::fail);
     }
@@ -107,27 +112,45 @@ public final class Subscription {
   private void readStore(EventPage page) {
     // Another subscription on the same connection may have filled it in the meantime.
     if (outlet.isFull()) {
-      catchUp();
+      awaitRoom();
       return;
     }
-    page.events().forEach(this::deliver);
+    EventRun.cut(page.events()).forEach(this::deliver);
     noteProgress(atStart.hasStopped() && cursor >= atStart.span().lastSeq());
     // Events that left the tail during the query may be in neither the page nor the tail.
     if (page.more() || feed.trimmed > cursor) {
       catchUp();
     } else if (mode == Mode.BEHIND) {
-      mode = Mode.FOLLOWING;
-      follow(List.copyOf(feed.tail));
+      followTail();
     }
   }
 
-  private void deliver(PublishedEvent event) {
-    if (mode != Mode.CLOSED && event.seq() > cursor) {
-      cursor = event.seq();
-      if (deltas || !event.isDelta()) {
-        subscriber.onEvent(event);
+  private void followTail() {
+    hasMetTail = true;
+    mode = Mode.FOLLOWING;
+    follow(List.copyOf(feed.tail));
+  }
+
+  private void deliver(EventRun run) {
+    if (!live) {
+      // The subscriber hears that it is live between the old events and the new.
+      deliverUpTo(atStart.span().lastSeq(), run);
+    }
+    deliverUpTo(Long.MAX_VALUE, run);
+  }
+
+  private void deliverUpTo(long seq, EventRun run) {
+    if (mode == Mode.CLOSED || run.lastSeq() <= cursor) {
+      return;
+    }
+    EventRun due = run.between(cursor, seq);
+    if (!due.events().isEmpty()) {
+      cursor = due.lastSeq();
+      EventRun wanted = deltas ? due : due.withoutDeltas();
+      if (!wanted.events().isEmpty()) {
+        subscriber.onEvents(wanted);
       }
-      noteProgress(event.type().equals(LAST_TYPE));
+      noteProgress(due.endsSession());
     }
   }
 

@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.drover.gateway.log.GatewayRig;
 import dev.drover.gateway.store.EventRange;
-import dev.drover.gateway.store.PublishedEvent;
 import dev.drover.model.DroverException;
 import dev.drover.model.SessionId;
 import dev.drover.model.event.Payload.ControlRequested;
@@ -12,6 +11,7 @@ import dev.drover.model.event.Payload.Notice;
 import dev.drover.model.event.Payload.SessionStopped;
 import dev.drover.model.session.Session;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.junit.jupiter.api.AfterEach;
@@ -73,6 +73,30 @@ class FanoutTest {
   }
 
   @Test
+  void aLiveEventIsEncodedOnceForEachFaceHoweverManyFollowIt() {
+    List<String> encoded = new CopyOnWriteArrayList<>();
+    List<Client> clients = new ArrayList<>();
+    for (String face : List.of("socket", "grpc")) {
+      EventRun.Encoding<String> encoding =
+          run -> {
+            run.events().forEach(event -> encoded.add(face + " " + event.seq()));
+            return face;
+          };
+      for (int i = 0; i < 3; i++) {
+        Client client = subscribe(0, new Client());
+        client.encoding = encoding;
+        clients.add(client);
+      }
+    }
+
+    notices(2);
+
+    assertThat(encoded).containsExactly("socket 2", "grpc 2", "socket 3", "grpc 3");
+    assertThat(clients)
+        .allSatisfy(client -> assertThat(client.heard).containsExactly("1", "live", "2", "3"));
+  }
+
+  @Test
   void aSubscriberThatThrowsIsEndedWithAnErrorAndTheNextMissesNothing() {
     Client bad = subscribe(0, new Client());
     Client good = subscribe(0, new Client());
@@ -113,12 +137,14 @@ class FanoutTest {
     final List<String> heard = new CopyOnWriteArrayList<>();
     volatile boolean full;
     volatile boolean throwing;
+    volatile EventRun.Encoding<String> encoding = run -> "";
     Runnable onDrained;
 
     @Override
-    public void onEvent(PublishedEvent event) {
+    public void onEvents(EventRun run) {
       throwIfAsked();
-      heard.add(Long.toString(event.seq()));
+      run.as(encoding);
+      run.events().forEach(event -> heard.add(Long.toString(event.seq())));
     }
 
     @Override

@@ -1,6 +1,5 @@
 package dev.drover.gateway.stream;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.drover.gateway.loop.Faults;
@@ -11,6 +10,7 @@ import dev.drover.model.SessionId;
 import dev.drover.model.event.Entry;
 import dev.drover.model.event.Event;
 import dev.drover.model.event.Payload;
+import dev.drover.model.event.Payload.MessageDelta;
 import dev.drover.model.event.Payload.Notice;
 import dev.drover.model.event.Payload.SessionCreated;
 import dev.drover.model.event.Payload.SessionStopped;
@@ -28,6 +28,7 @@ import java.util.Deque;
 import java.util.List;
 import java.util.Random;
 import java.util.stream.LongStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
@@ -45,6 +46,8 @@ class SubscriptionTest {
 
   private static final class World implements Outlet, Subscriber {
     private static final int PAGE = 3;
+    private static final byte[] SMALL = new byte[2];
+    private static final byte[] LARGE = new byte[EventRun.MAX_BYTES];
 
     private final long seed;
     private final Random random;
@@ -72,14 +75,20 @@ class SubscriptionTest {
       long after = random.nextBoolean() ? 0 : log.get(random.nextInt(log.size())).seq();
       Session stale = session;
       wander(random.nextInt(10), true);
-      fanout.subscribe(stale, after, true, this, this);
+      boolean deltas = random.nextBoolean();
+      fanout.subscribe(stale, after, deltas, this, this);
       wander(200, true);
-      append(new SessionStopped("requested"));
+      append(anyEvent(), new SessionStopped("requested"));
       wander(3000, false);
 
       assertThat(received)
           .as("seed %d", seed)
-          .isEqualTo(log.stream().map(PublishedEvent::seq).filter(seq -> seq > after).toList());
+          .isEqualTo(
+              log.stream()
+                  .filter(event -> deltas || !event.isDelta())
+                  .map(PublishedEvent::seq)
+                  .filter(seq -> seq > after)
+                  .toList());
       assertThat(List.of(lives, ends, fanout.subscriptions()))
           .as("seed %d", seed)
           .containsExactly(1, 1, 0);
@@ -89,7 +98,8 @@ class SubscriptionTest {
       for (int step = 0; step < steps; step++) {
         int move = random.nextInt(5);
         if (move == 0 && appending) {
-          append(Notice.info("x"));
+          append(
+              Stream.generate(this::anyEvent).limit(1 + random.nextInt(3)).toArray(Payload[]::new));
         } else if (move == 1 && !unstored.isEmpty()) {
           stored = unstored.element().after().span().lastSeq();
           unannounced.add(unstored.remove());
@@ -106,16 +116,23 @@ class SubscriptionTest {
       }
     }
 
-    private void append(Payload data) {
-      long seq = 3L * log.size() + 1;
+    private Payload anyEvent() {
+      return random.nextBoolean() ? Notice.info("x") : new MessageDelta("m", "x");
+    }
+
+    /** As one change, whose events fill one run or several. */
+    private void append(Payload... events) {
       Session before = session;
-      session =
-          ((Verdict.Accepted)
-                  Fold.apply(
-                      before, new Entry(seq, Event.of(new SessionId("s"), Instant.EPOCH, data))))
-              .next();
-      log.add(PublishedEvent.ofRecord(seq, data.type(), "{}".getBytes(UTF_8)));
-      unstored.add(new Change(before, session, List.of(log.get(log.size() - 1))));
+      int start = log.size();
+      for (Payload data : events) {
+        long seq = 3L * log.size() + 1;
+        // To the fold, a delta outside a turn would be a stray.
+        Payload folded = data instanceof MessageDelta ? Notice.info("x") : data;
+        Entry entry = new Entry(seq, Event.of(new SessionId("s"), Instant.EPOCH, folded));
+        session = ((Verdict.Accepted) Fold.apply(session, entry)).next();
+        log.add(PublishedEvent.ofRecord(seq, data.type(), random.nextInt(4) == 0 ? LARGE : SMALL));
+      }
+      unstored.add(new Change(before, session, List.copyOf(log.subList(start, log.size()))));
       fanout.onChange(unstored.getLast());
     }
 
@@ -142,10 +159,11 @@ class SubscriptionTest {
     }
 
     @Override
-    public void onEvent(PublishedEvent event) {
-      // An event past one page over the limit goes unrecorded, which fails the test.
+    public void onEvents(EventRun run) {
+      assertThat(run.events()).isNotEmpty();
+      // A write past one page over the limit goes unrecorded, which fails the test.
       if (++buffered <= 1 + PAGE) {
-        received.add(event.seq());
+        run.events().forEach(event -> received.add(event.seq()));
       }
     }
 

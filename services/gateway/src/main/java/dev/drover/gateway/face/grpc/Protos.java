@@ -14,7 +14,6 @@ import dev.drover.gateway.store.PublishedEvent;
 import dev.drover.model.event.EventTypes;
 import dev.drover.model.json.Json;
 import dev.drover.proto.v1.Event;
-import org.jspecify.annotations.Nullable;
 
 /** Converts between the API's JSON and its protobuf messages, whose fields have the same names. */
 final class Protos {
@@ -23,11 +22,6 @@ final class Protos {
 
   private final JsonFormat.Parser parser = JsonFormat.parser().ignoringUnknownFields();
   private final JsonFormat.Printer printer = JsonFormat.printer().omittingInsignificantWhitespace();
-
-  /** A live event goes to all its subscribers in a row, so remembering one converts each once. */
-  private @Nullable PublishedEvent lastPublished;
-
-  private Event lastEvent = Event.getDefaultInstance();
 
   ObjectNode json(Message request) {
     try {
@@ -57,14 +51,6 @@ final class Protos {
   }
 
   Event event(PublishedEvent published) {
-    if (!published.equals(lastPublished)) {
-      lastEvent = convert(published);
-      lastPublished = published;
-    }
-    return lastEvent;
-  }
-
-  private Event convert(PublishedEvent published) {
     ObjectNode json = (ObjectNode) published.tree();
     JsonNode data = json.path("data");
     json.retain("seq", "session", "type", "time", "turn", "epoch", "truncated", "full");

@@ -6,6 +6,7 @@ import dev.drover.gateway.api.Caller;
 import dev.drover.gateway.api.Problem;
 import dev.drover.gateway.face.RequestQueue;
 import dev.drover.gateway.loop.Futures;
+import dev.drover.gateway.stream.EventRun;
 import dev.drover.gateway.stream.Outlet;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
@@ -115,6 +116,13 @@ public final class Rpc<I extends Message> {
   public void send(Message message) {
     if (!ended().isComplete()) {
       response.write(message);
+    }
+  }
+
+  /** Sends a message for each event. See {@link EventMessages} for {@code inFrames}. */
+  void sendEvents(EventRun run, boolean inFrames) {
+    if (!ended().isComplete()) {
+      run.as(new EventMessages(request.format(), inFrames)).forEach(response::writeMessage);
     }
   }
 

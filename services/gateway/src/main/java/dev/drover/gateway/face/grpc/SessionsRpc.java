@@ -16,7 +16,7 @@ import dev.drover.gateway.face.MultiplexedConnection;
 import dev.drover.gateway.face.OperationRunner;
 import dev.drover.gateway.face.Streams;
 import dev.drover.gateway.setup.AgentOperations;
-import dev.drover.gateway.store.PublishedEvent;
+import dev.drover.gateway.stream.EventRun;
 import dev.drover.gateway.stream.Subscriber;
 import dev.drover.model.SessionId;
 import dev.drover.model.api.AgentView;
@@ -88,8 +88,8 @@ public final class SessionsRpc {
     Subscriber subscriber =
         new Subscriber() {
           @Override
-          public void onEvent(PublishedEvent event) {
-            rpc.send(protos.event(event));
+          public void onEvents(EventRun run) {
+            rpc.sendEvents(run, false);
           }
 
           @Override
@@ -162,8 +162,8 @@ public final class SessionsRpc {
     }
 
     @Override
-    public void event(PublishedEvent event) {
-      rpc.send(Frame.newBuilder().setEvent(protos.event(event)).build());
+    public void events(EventRun run) {
+      rpc.sendEvents(run, true);
     }
 
     @Override

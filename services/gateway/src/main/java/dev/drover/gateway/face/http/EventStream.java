@@ -8,11 +8,13 @@ import dev.drover.gateway.api.Problem;
 import dev.drover.gateway.face.Streams;
 import dev.drover.gateway.sessions.EventQueries;
 import dev.drover.gateway.store.PublishedEvent;
+import dev.drover.gateway.stream.EventRun;
 import dev.drover.gateway.stream.Outlet;
 import dev.drover.gateway.stream.Subscriber;
 import dev.drover.gateway.stream.Subscription;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
+import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpServerRequest;
 import io.vertx.core.http.HttpServerResponse;
 import io.vertx.ext.web.RoutingContext;
@@ -21,6 +23,11 @@ import java.time.Duration;
 /** A session's events as server-sent events. Each has its seq as its id, and no event name. */
 final class EventStream implements Subscriber {
   private static final String TYPE = "text/event-stream";
+
+  /** The most that a message adds to its event. */
+  private static final int FRAMING_BYTES = 32;
+
+  private static final EventRun.Encoding<Buffer> MESSAGES = EventStream::messagesOf;
 
   private final HttpServerResponse response;
 
@@ -96,8 +103,8 @@ final class EventStream implements Subscriber {
   }
 
   @Override
-  public void onEvent(PublishedEvent event) {
-    response.write("id: " + event.seq() + "\ndata: " + event.json() + "\n\n");
+  public void onEvents(EventRun run) {
+    response.write(run.as(MESSAGES));
   }
 
   @Override
@@ -113,5 +120,16 @@ final class EventStream implements Subscriber {
   @Override
   public void onFailure(Throwable cause) {
     response.end(": " + Problem.of(cause).code() + "\n\n");
+  }
+
+  private static Buffer messagesOf(EventRun run) {
+    Buffer messages =
+        Buffer.buffer(
+            run.events().stream().mapToInt(event -> event.bytes().length + FRAMING_BYTES).sum());
+    for (PublishedEvent event : run.events()) {
+      messages.appendString("id: " + event.seq() + "\ndata: ");
+      messages.appendBytes(event.bytes()).appendString("\n\n");
+    }
+    return messages;
   }
 }

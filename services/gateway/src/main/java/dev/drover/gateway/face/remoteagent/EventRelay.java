@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.google.protobuf.ByteString;
 import dev.drover.gateway.api.Problem;
-import dev.drover.gateway.store.PublishedEvent;
+import dev.drover.gateway.stream.EventRun;
 import dev.drover.gateway.stream.Subscriber;
 import dev.drover.model.SessionId;
 import dev.drover.model.event.Blob;
@@ -67,8 +67,11 @@ final class EventRelay implements Subscriber {
   }
 
   @Override
-  public void onEvent(PublishedEvent published) {
-    Event event = EventCodec.readPublished(published.tree()).event();
+  public void onEvents(EventRun run) {
+    run.events().forEach(event -> relay(EventCodec.readPublished(event.tree()).event()));
+  }
+
+  private void relay(Event event) {
     Payload data = event.data();
     if (data instanceof Output output) {
       (output.stream() == Channel.STDOUT ? stdout : stderr).add(output);

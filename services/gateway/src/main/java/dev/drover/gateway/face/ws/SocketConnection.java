@@ -10,11 +10,11 @@ import dev.drover.gateway.access.BearerTokens;
 import dev.drover.gateway.api.Caller;
 import dev.drover.gateway.api.Problem;
 import dev.drover.gateway.api.RequestBinder;
-import dev.drover.gateway.face.ConnectionTuning;
+import dev.drover.gateway.face.ConnectionTuning.FrameWriter;
 import dev.drover.gateway.face.MultiplexedConnection;
 import dev.drover.gateway.face.RequestQueue;
 import dev.drover.gateway.face.Streams;
-import dev.drover.gateway.store.PublishedEvent;
+import dev.drover.gateway.stream.EventRun;
 import dev.drover.gateway.stream.Outlet;
 import dev.drover.model.DroverException;
 import dev.drover.model.SessionId;
@@ -23,7 +23,9 @@ import dev.drover.model.api.SessionView;
 import dev.drover.model.internal.ErrorCode;
 import dev.drover.model.json.Json;
 import dev.drover.platform.config.Limits;
+import io.vertx.core.Context;
 import io.vertx.core.Future;
+import io.vertx.core.Promise;
 import io.vertx.core.Vertx;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.ServerWebSocket;
@@ -41,6 +43,7 @@ final class SocketConnection implements MultiplexedConnection.Peer<JsonNode> {
 
   private final Vertx vertx;
   private final ServerWebSocket socket;
+  private final FrameWriter frames;
   private final Streams streams;
   private final BearerTokens tokens;
   private final Limits limits;
@@ -58,12 +61,14 @@ final class SocketConnection implements MultiplexedConnection.Peer<JsonNode> {
   SocketConnection(
       Vertx vertx,
       ServerWebSocket socket,
+      FrameWriter frames,
       Streams streams,
       BearerTokens tokens,
       Limits limits,
       ViewFrames views) {
     this.vertx = vertx;
     this.socket = socket;
+    this.frames = frames;
     this.streams = streams;
     this.tokens = tokens;
     this.limits = limits;
@@ -72,7 +77,19 @@ final class SocketConnection implements MultiplexedConnection.Peer<JsonNode> {
     this.intake = new RequestQueue(socket, outlet);
   }
 
+  /**
+   * @throws IllegalStateException if the socket has closed, in which case nothing is left open
+   */
   void open(@Nullable Caller caller, Duration heartbeat) {
+    Promise<Void> closed = Promise.promise();
+    socket.closeHandler(closed::complete);
+    socket.textMessageHandler(text -> intake.submit(() -> receive(text)));
+    socket.binaryMessageHandler(
+        bytes -> abort(Problem.of(Problem.invalid("Send JSON in text frames."))));
+    socket.pongHandler(ignored -> alive.run());
+    Context context = vertx.getOrCreateContext();
+    // Vert.x may call this handler on the socket's loop.
+    socket.exceptionHandler(cause -> context.runOnContext(ignored -> broken(cause)));
     if (caller != null) {
       admit(caller);
     }
@@ -85,17 +102,14 @@ final class SocketConnection implements MultiplexedConnection.Peer<JsonNode> {
                 socket.close(POLICY_VIOLATION, "unauthorized");
               }
             });
-    socket.textMessageHandler(text -> intake.submit(() -> receive(text)));
-    socket.binaryMessageHandler(
-        bytes -> abort(Problem.of(Problem.invalid("Send JSON in text frames."))));
-    socket.pongHandler(ignored -> alive.run());
-    socket.exceptionHandler(this::broken);
-    socket.closeHandler(
-        ignored -> {
-          vertx.cancelTimer(pings);
-          vertx.cancelTimer(deadline);
-          release();
-        });
+    closed
+        .future()
+        .onComplete(
+            over -> {
+              vertx.cancelTimer(pings);
+              vertx.cancelTimer(deadline);
+              release();
+            });
   }
 
   @Override
@@ -110,8 +124,8 @@ final class SocketConnection implements MultiplexedConnection.Peer<JsonNode> {
   }
 
   @Override
-  public void event(PublishedEvent event) {
-    socket.writeFrame(ConnectionTuning.frameOf(event));
+  public void events(EventRun run) {
+    frames.write(run.as(EventFrames.ENCODING));
   }
 
   @Override
