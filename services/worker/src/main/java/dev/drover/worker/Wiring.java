@@ -150,7 +150,17 @@ final class Wiring {
         new HostedSessions(
             (session, epoch, open) ->
                 new HostedSession(
-                    session, epoch, open, id, log, blobs, workspaces, provider, engine, clock),
+                    session,
+                    epoch,
+                    open,
+                    id,
+                    log,
+                    blobs,
+                    workspaces,
+                    provider,
+                    engine,
+                    settings.sessionOutputBytes(),
+                    clock),
             tokens);
     DiskReport disk =
         resources.add(

@@ -7,4 +7,7 @@ public record Failure(String code, String message) {
 
   /** The code of a turn that ran out of time. */
   public static final String TIMEOUT = "timeout";
+
+  /** The code of a turn that passed one of the limits on a session. */
+  public static final String RESOURCE_LIMIT = "resource_limit";
 }

@@ -1,4 +1,5 @@
 package dev.drover.launcher.chat;
+import dev.drover.model.event.Payload.Notice;
 
 import dev.drover.client.DroverClient;
 import dev.drover.client.EventFeed;
@@ -58,6 +59,10 @@ public final class Chat implements Keyboard.Listener {
   private boolean inputEnded;
   private boolean waitExplained;
   private boolean agentFailed = true;
+
+  /** Drover has reported an error, so a line agent's exit code of 0 is no success. */
+  private boolean errorNoticed;
+
   private @Nullable Integer exitCode;
 
   public Chat(
@@ -134,7 +139,7 @@ public final class Chat implements Keyboard.Listener {
           () ->
               exitCode =
                   endCondition instanceof EndCondition.Conversation
-                          || (endCondition instanceof EndCondition.AgentExit && !agentFailed)
+                          || (endCondition instanceof EndCondition.AgentExit && !agentFailed && !errorNoticed)
                       ? 0
                       : 1);
     } catch (RuntimeException e) {
@@ -166,6 +171,8 @@ public final class Chat implements Keyboard.Listener {
       exitCode = end.status() == TurnStatus.SUCCEEDED ? 0 : 1;
     } else if (data instanceof AgentExited exit) {
       agentFailed = !Objects.equals(exit.code(), 0);
+    } else if (data instanceof Notice notice) {
+      errorNoticed |= notice.level().equals("error");
     } else if (data instanceof PromptDropped && endCondition instanceof EndCondition.AgentExit) {
       stopAgent();
     }

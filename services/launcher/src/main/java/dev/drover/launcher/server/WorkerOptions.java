@@ -54,6 +54,7 @@ final class WorkerOptions {
         config.retention(),
         Environment.scrub(System.getenv(), config.secretVariables()),
         config.limits().agentMessageBytes(),
+        config.limits().sessionOutputBytes(),
         config.setup(),
         keys,
         host.privatePaths());

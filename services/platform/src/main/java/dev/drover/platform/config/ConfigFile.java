@@ -95,7 +95,8 @@ public final class ConfigFile {
                 "sessionsPerUser",
                 "freeDisk",
                 "delegationDepth",
-                "children")),
+                "children",
+                "sessionOutput")),
         SetupSettings.of(root, worker, source.directory()),
         source.secretVariables(),
         prices(root.entries("prices")),
@@ -146,7 +147,8 @@ public final class ConfigFile {
         limits.get("sessionsPerUser").map(YamlValue::count).orElse(defaults.sessionsPerUser()),
         limits.get("freeDisk").map(YamlValue::bytes).orElse(defaults.freeDiskBytes()),
         limits.get("delegationDepth").map(YamlValue::count).orElse(defaults.delegationDepth()),
-        limits.get("children").map(YamlValue::count).orElse(defaults.children()));
+        limits.get("children").map(YamlValue::count).orElse(defaults.children()),
+        limits.get("sessionOutput").map(YamlValue::manyBytes).orElse(null));
   }
 
   private static Prices prices(Map<String, YamlValue> models) {

@@ -1,5 +1,7 @@
 package dev.drover.platform.config;
 
+import org.jspecify.annotations.Nullable;
+
 /**
  * Past one of these, a request is refused at once and told which.
  *
@@ -15,6 +17,7 @@ package dev.drover.platform.config;
  * @param freeDiskBytes with less than this left, a gateway takes no new work
  * @param delegationDepth the most generations that may descend from a session
  * @param children the most tasks that one session may be allowed to dispatch
+ * @param sessionOutputBytes that a session's agent may put out for one prompt; absent for no limit
  */
 public record Limits(
     int promptBytes,
@@ -28,12 +31,13 @@ public record Limits(
     int sessionsPerUser,
     int freeDiskBytes,
     int delegationDepth,
-    int children) {
+    int children,
+    @Nullable Long sessionOutputBytes) {
 
   public static final Limits DEFAULT =
       new Limits(
           1 << 20, 100 << 20, 2L << 30, 64 << 20, 1000, 16 << 20, 1000, 1200, 1000, 256 << 20, 3,
-          100);
+          100, null);
 
   /** The most that a request may take: JSON can spell one byte of a prompt with six. */
   public int requestBytes() {

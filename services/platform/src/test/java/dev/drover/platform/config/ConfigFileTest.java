@@ -59,7 +59,7 @@ class ConfigFileTest {
             plugins: [plugins/a.jar]
             kafka: {bootstrap: "k:9092", prefix: cell1, partitions: 2, properties: {a.b: c}}
             sessions: {idleTimeout: 1h}
-            limits: {prompt: 2MiB, uploadsPerDay: 8GiB, queuedPrompts: 5}
+            limits: {prompt: 2MiB, uploadsPerDay: 8GiB, queuedPrompts: 5, sessionOutput: 3GiB}
             """);
     AgentConfig reviewer = config.agents().get(0);
     assertThat(reviewer.command()).containsExactly("my-cli", "--print", "{prompt}", "no", "1.10");
@@ -97,7 +97,7 @@ class ConfigFileTest {
                 Duration.ofHours(1),
                 new Limits(
                     2 << 20, 100 << 20, 8L << 30, 64 << 20, 5, 16 << 20, 1000, 1200, 1000,
-                    256 << 20, 3, 100),
+                    256 << 20, 3, 100, 3L << 30),
                 Config.defaults().setup(),
                 Set.of("MY_KEY", "MY_PROXY"),
                 Prices.NONE,

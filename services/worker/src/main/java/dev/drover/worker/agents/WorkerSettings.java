@@ -7,12 +7,14 @@ import dev.drover.platform.secrets.Keyring;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What an operator chooses for a worker.
  *
  * @param slots how many sessions it holds at once
  * @param environment what its agents' environments are made from
+ * @param sessionOutputBytes what an agent may put out for one prompt; absent for no limit
  * @param hidden what no sandbox shows, such as the data directory
  */
 public record WorkerSettings(
@@ -23,6 +25,7 @@ public record WorkerSettings(
     Retention retention,
     Map<String, String> environment,
     int maxMessageBytes,
+    @Nullable Long sessionOutputBytes,
     SetupSettings setup,
     Keyring keys,
     List<Path> hidden) {

@@ -54,6 +54,7 @@ public final class HostedSession implements AgentHost.Listener {
   private final Outbox outbox;
   private final Checkpointer checkpointer;
   private final PromptRunner runner;
+  private final OutputLimit outputLimit;
   private final CompletableFuture<Void> ended = new CompletableFuture<>();
 
   /** Completes when every message so far has been handled. Guarded by {@link HostedSessions}. */
@@ -80,12 +81,14 @@ public final class HostedSession implements AgentHost.Listener {
       Workspaces workspaces,
       AgentProvider agents,
       ProcessEngine engine,
+      @Nullable Long outputLimitBytes,
       InstantSource clock) {
     this.session = session;
     this.epoch = epoch;
     this.turns = open.settings().turns();
     this.clock = clock;
     this.loop = engine.newLoop();
+    this.outputLimit = new OutputLimit(outputLimitBytes);
     // An agent's events pass the checkpointer, the redactor, the outbox and the writer, in that
     // order.
     EventWriter writer = new EventWriter(session, log, blobs, workspaces.threads());
@@ -170,6 +173,13 @@ public final class HostedSession implements AgentHost.Listener {
 
   @Override
   public void onEvent(@Nullable PromptId turn, Payload event) {
+    OutputLimit.Verdict verdict = outputLimit.judge(event);
+    if (verdict != OutputLimit.Verdict.KEEP) {
+      if (verdict == OutputLimit.Verdict.EXCEEDED) {
+        endOutput(turn);
+      }
+      return;
+    }
     // Nobody asked to interrupt a turn that is abandoned: a controller will report it as lost.
     boolean abandoned =
         event instanceof TurnCompleted completed
@@ -186,7 +196,31 @@ public final class HostedSession implements AgentHost.Listener {
     onEvent(null, new ControlRequested(ControlRequested.Action.STOP, "agent", reason));
   }
 
+  /** The agent has passed the limit on its output, in that turn or outside any. */
+  private void endOutput(@Nullable PromptId turn) {
+    if (!turns) {
+      String reason = outputLimit.failure("The session is stopped.").message();
+      onEvent(null, Notice.error(reason));
+      onFinished(reason);
+    } else if (turn == null || cause != null) {
+      String reason = outputLimit.failure("The rest is dropped until the next prompt.").message();
+      onEvent(turn, Notice.error(reason));
+    } else {
+      cause = outputLimit.failure("The turn was ended, and the rest of its output is dropped.");
+      // Not at once, as the agent's own code is calling.
+      loop.execute(() -> runner.interrupt(turn));
+    }
+  }
+
+  private boolean isCutAtLimit() {
+    return cause != null && cause.code().equals(Failure.RESOURCE_LIMIT);
+  }
+
   private TurnCompleted explained(TurnCompleted completed) {
+    if (isCutAtLimit()) {
+      // Even if the agent finished first, some of its output is missing.
+      return new TurnCompleted(TurnStatus.FAILED, null, cause, completed.usage(), completed.diff());
+    }
     if (cause == null || completed.status() != TurnStatus.INTERRUPTED) {
       return completed;
     }
@@ -225,13 +259,17 @@ public final class HostedSession implements AgentHost.Listener {
     } else if (task instanceof Order.Run run) {
       running = turns ? run.prompt().id() : null;
       cause = null;
+      // A line agent that has passed the limit is being stopped.
+      if (turns || !outputLimit.isExceeded()) {
+        outputLimit.reset();
+      }
       runner.run(run.prompt(), run.briefing());
     } else if (task instanceof Order.Steer steer) {
       runner.steer(steer.turn(), steer.prompt());
     } else if (task instanceof Order.Resolve resolve) {
       runner.answer(resolve.answer());
     } else if (task instanceof Order.Interrupt interrupt) {
-      if (interrupt.cause() != null && interrupt.turn().equals(running)) {
+      if (interrupt.cause() != null && interrupt.turn().equals(running) && !isCutAtLimit()) {
         cause = interrupt.cause();
       }
       runner.interrupt(interrupt.turn());

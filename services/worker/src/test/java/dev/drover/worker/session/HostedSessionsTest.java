@@ -13,13 +13,17 @@ import dev.drover.model.event.Failure;
 import dev.drover.model.event.Payload.AgentExited;
 import dev.drover.model.event.Payload.AgentStarted;
 import dev.drover.model.event.Payload.CheckpointSaved;
+import dev.drover.model.event.Payload.ControlRequested;
 import dev.drover.model.event.Payload.InteractionRequested;
 import dev.drover.model.event.Payload.InteractionResolved;
+import dev.drover.model.event.Payload.MessageCompleted;
+import dev.drover.model.event.Payload.MessageDelta;
 import dev.drover.model.event.Payload.Native;
 import dev.drover.model.event.Payload.Notice;
 import dev.drover.model.event.Payload.Output;
 import dev.drover.model.event.Payload.SessionConfirmed;
 import dev.drover.model.event.Payload.SessionReleased;
+import dev.drover.model.event.Payload.ToolOutput;
 import dev.drover.model.event.Payload.TurnCompleted;
 import dev.drover.model.event.Settings;
 import dev.drover.model.event.TurnStatus;
@@ -33,6 +37,7 @@ import dev.drover.platform.members.WorkerReport;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.stream.Collectors;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -263,6 +268,96 @@ class HostedSessionsTest {
 
     assertThat(worker.awaitEvent(TurnCompleted.class, 1).text())
         .containsSubsequence("User: fix it", "Fixed.", "repeat the prompt");
+  }
+
+  @Test
+  void aTurnThatPassesTheOutputLimitFailsAndTheNextBeginsAfresh() {
+    worker.outputLimitBytes = 256L << 10;
+    open(SHELL);
+    run("echo kept >file; exec yes");
+
+    TurnCompleted cut = worker.awaitEvent(TurnCompleted.class, 1);
+    assertThat(cut.status()).isEqualTo(TurnStatus.FAILED);
+    assertThat(cut.error().code()).isEqualTo("resource_limit");
+    assertThat(cut.error().message()).contains("limits.sessionOutput (256KiB)", "raise the limit");
+    assertThat(printed().length()).isBetween(1, 256 << 10);
+    assertThat(types()).endsWith("checkpoint.saved", "turn.completed");
+
+    run("head -c 200000 /dev/zero | tr '\\0' x; cat file");
+    assertThat(worker.awaitEvent(TurnCompleted.class, 2).status()).isEqualTo(TurnStatus.SUCCEEDED);
+    assertThat(printed()).endsWith("xkept\n");
+  }
+
+  @Test
+  void anAgentThatIgnoresTheInterruptAtTheOutputLimitIsEnded() {
+    worker.outputLimitBytes = 1000L;
+    worker.scripts.put("flood", agent -> agent.emit(new ToolOutput("c", "x".repeat(1001))));
+    open(SHELL);
+    run("flood");
+
+    assertThat(worker.awaitEvent(TurnCompleted.class, 1).error().code())
+        .isEqualTo("resource_limit");
+    assertThat(types()).doesNotContain("tool.output");
+  }
+
+  @Test
+  void aMessageCountsOnceAndATurnThatLostOutputNeverSucceeds() {
+    worker.outputLimitBytes = 1000L;
+    for (int chars : List.of(500, 501)) {
+      String text = "é".repeat(chars);
+      worker.scripts.put(
+          "say " + chars,
+          agent -> {
+            agent.emit(new MessageDelta("m", text));
+            agent.emit(new MessageCompleted("m", text));
+            agent.emit(TurnCompleted.succeeded(text));
+          });
+    }
+    open(SHELL);
+
+    run("say 500");
+    assertThat(worker.awaitEvent(TurnCompleted.class, 1).status()).isEqualTo(TurnStatus.SUCCEEDED);
+    run("say 501");
+    assertThat(worker.awaitEvent(TurnCompleted.class, 2))
+        .extracting(TurnCompleted::status, TurnCompleted::text)
+        .containsExactly(TurnStatus.FAILED, null);
+  }
+
+  @Test
+  void outputAfterATurnIsDroppedAtTheLimitWithOneNotice() {
+    worker.outputLimitBytes = 1000L;
+    worker.scripts.put(
+        "background",
+        agent -> {
+          agent.emit(TurnCompleted.succeeded(""));
+          for (int i = 0; i < 5; i++) {
+            agent.emit(new ToolOutput("c" + i, "x".repeat(400)));
+          }
+        });
+    open(SHELL);
+    run("background");
+
+    assertThat(worker.awaitEvent(Notice.class, 1).text()).contains("until the next prompt");
+    assertThat(worker.awaitEvent(TurnCompleted.class, 1).status()).isEqualTo(TurnStatus.SUCCEEDED);
+    assertThat(types()).endsWith("turn.completed", "tool.output", "tool.output", "notice");
+  }
+
+  @Test
+  void aLineAgentThatPassesTheOutputLimitAsksForItsSessionsStop() {
+    worker.outputLimitBytes = 1000L;
+    open(Settings.of("shell", false));
+    run("seq 1000");
+
+    assertThat(worker.awaitEvent(ControlRequested.class, 1))
+        .matches(stop -> stop.action() == ControlRequested.Action.STOP)
+        .matches(stop -> stop.reason().contains("limits.sessionOutput (1000B)"));
+    assertThat(worker.awaitEvent(Notice.class, 1).text()).contains("The session is stopped.");
+  }
+
+  private String printed() {
+    return worker.events().stream()
+        .map(event -> event.data() instanceof Output output ? output.text() : "")
+        .collect(Collectors.joining());
   }
 
   private long startHanging() {

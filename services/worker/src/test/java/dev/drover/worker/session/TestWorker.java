@@ -58,6 +58,9 @@ final class TestWorker implements SessionLog, AgentProvider, AutoCloseable {
   final List<TurnSummary> history = new CopyOnWriteArrayList<>();
   final HostedSessions sessions;
 
+  /** For the sessions that are opened from now on. */
+  Long outputLimitBytes;
+
   private final List<Event> log = new CopyOnWriteArrayList<>();
   private final ProcessEngine engine = ProcessEngine.create(Ids.random());
   private final Workspaces workspaces;
@@ -84,6 +87,7 @@ final class TestWorker implements SessionLog, AgentProvider, AutoCloseable {
                     workspaces,
                     this,
                     engine,
+                    outputLimitBytes,
                     InstantSource.fixed(NOW)),
             new DelegationTokens(null, () -> {}));
   }
