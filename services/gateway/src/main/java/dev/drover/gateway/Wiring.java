@@ -6,6 +6,7 @@ import dev.drover.gateway.access.Credentials;
 import dev.drover.gateway.access.RateLimiter;
 import dev.drover.gateway.access.SessionTokens;
 import dev.drover.gateway.access.StreamPermits;
+import dev.drover.gateway.api.ResultBlobs;
 import dev.drover.gateway.control.Controller;
 import dev.drover.gateway.control.LongRequests;
 import dev.drover.gateway.control.OrphanStopper;
@@ -69,6 +70,7 @@ import dev.drover.platform.config.TracingSettings;
 import dev.drover.platform.inbox.WorkerRequest;
 import dev.drover.platform.kafka.CompactedTopic;
 import dev.drover.platform.log.Trimmer;
+import dev.drover.platform.members.Format;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import java.nio.file.Path;
@@ -104,6 +106,7 @@ final class Wiring {
   private final Fanout fanout;
   private final SessionLookup sessions;
   private final SessionQueries queries;
+  private final ResultBlobs resultBlobs;
 
   /** The objects that the operations' handlers work on. */
   private final List<Object> features = new ArrayList<>();
@@ -141,6 +144,8 @@ final class Wiring {
             new FleetDirectory(
                 controller::fleet, controller::loadOf, kafka.capabilities().catalog()));
     waker = new Waker(kafka.cluster().pace(), controller::fleet, directory, poller, clock);
+    resultBlobs =
+        new ResultBlobs(context, blobs, () -> controller.fleet().allKnow(Format.BLOB_LIFETIMES_1));
     catalogWatchers = new CatalogWatchers(directory, faults);
     fanout = new Fanout(this::history, faults);
     sessions = new SessionLookup(replica);
@@ -227,13 +232,20 @@ final class Wiring {
     feature(new EventQueries(replica, sessions));
 
     LongRequests requests =
-        new LongRequests(context.owner(), kafka.messenger(), clock, REPEAT_REQUESTS);
+        new LongRequests(
+            context.owner(),
+            kafka.messenger(),
+            clock,
+            REPEAT_REQUESTS,
+            resultBlobs::releaseUnclaimed);
     kafka.messenger().observe(requests::onReply);
     feature(new RequestControls(sessions, directory, kafka.messenger(), requests));
     Workspaces workspaces =
-        feature(new Workspaces(context, sessions, directory, kafka.messenger(), requests, blobs));
+        feature(
+            new Workspaces(
+                context, sessions, directory, kafka.messenger(), requests, blobs, resultBlobs));
     feature(new FileEdits(context, replica, sessions, writer, workspaces, blobs, poller));
-    Diffs diffs = feature(new Diffs(context, replica, workspaces, blobs));
+    Diffs diffs = feature(new Diffs(context, replica, workspaces, blobs, resultBlobs));
     feature(new Publications(replica, writer, workspaces));
 
     TaskResults results =
@@ -250,7 +262,7 @@ final class Wiring {
 
   private void reportFeatures() {
     feature(new Reports(replica, settings.prices()));
-    feature(new Exporter(context, replica, sessions, blobs));
+    feature(new Exporter(context, replica, sessions, blobs, resultBlobs));
     feature(new Traces(context, kafka.cluster(), replica, sessions));
     feature(new GatewayInfo(settings.id(), settings.version(), replica, fanout));
   }

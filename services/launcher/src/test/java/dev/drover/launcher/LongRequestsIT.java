@@ -17,11 +17,13 @@ import dev.drover.model.api.RunningRequest;
 import dev.drover.model.event.Payload.WorkspacePublished;
 import dev.drover.model.event.TurnStatus;
 import dev.drover.model.event.Workspace;
+import dev.drover.platform.disk.Disk;
 import dev.drover.proto.v1.Blob;
 import dev.drover.proto.v1.GetRequest;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.FutureTask;
 import java.util.function.Predicate;
@@ -166,6 +168,8 @@ class LongRequestsIT {
     patient.awaitPrinted("(The worker is reading)");
     Files.createFile(flags.resolve("go"));
     assertThat(patient.succeeds()).startsWith("diff --git").contains("+more\n", "+large\n");
+    Path stored = machine.data.resolve("blobs/sessions/" + session.id + "/blobs");
+    Eventually.patiently().until(() -> Disk.children(stored), List::isEmpty);
   }
 
   @Test

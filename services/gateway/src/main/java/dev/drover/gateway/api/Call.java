@@ -18,13 +18,15 @@ import org.jspecify.annotations.Nullable;
  * @param traceparent the W3C trace context that came with it
  * @param abandoned completes once nobody waits for the answer, as when the caller has hung up
  * @param progress hears what a worker is doing for the call
+ * @param downloads the caller gets the content of a blob in the result, and not its id
  */
 public record Call(
     Caller caller,
     @Nullable String key,
     @Nullable String traceparent,
     Future<Void> abandoned,
-    Consumer<RunningRequest> progress) {
+    Consumer<RunningRequest> progress,
+    boolean downloads) {
   private static final Pattern TRACEPARENT =
       Pattern.compile("00-[0-9a-f]{32}-[0-9a-f]{16}-[0-9a-f]{2}");
   private static final int MAX_KEY_CHARS = 255;
@@ -41,7 +43,7 @@ public record Call(
   /** For a face that shows no progress. */
   public Call(
       Caller caller, @Nullable String key, @Nullable String traceparent, Future<Void> abandoned) {
-    this(caller, key, traceparent, abandoned, unheard -> {});
+    this(caller, key, traceparent, abandoned, unheard -> {}, false);
   }
 
   /** The name that the log records. */

@@ -18,8 +18,11 @@ import java.time.Instant;
 import java.time.InstantSource;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
 
 /**
  * Waits for requests about workspaces for as long as their workers live and work on them. Every
@@ -32,12 +35,15 @@ public final class LongRequests {
   /** For a worker that reports nothing, as one of an earlier release does. */
   private static final Duration LONGEST_SILENCE = WorkspaceSettings.DEFAULT.timeout();
 
+  private static final int MAX_ABANDONED = 1000;
+
   private record Report(RunningRequest progress, Instant heardAt) {}
 
   private final Vertx vertx;
   private final WorkerMessenger messenger;
   private final InstantSource clock;
   private final Duration repeatEvery;
+  private final Consumer<JsonNode> unclaimed;
 
   /** This gateway's own requests, by id. */
   private final Map<String, Wait> waits = new HashMap<>();
@@ -45,9 +51,20 @@ public final class LongRequests {
   /** The latest report on each request of any gateway, oldest request first. */
   private final Map<String, Report> reports = new LinkedHashMap<>();
 
-  /** {@code repeatEvery} is well within {@link WorkerRequest.Watch#LEASE}. */
+  /** The ids of the latest reads whose callers hung up, and that no worker has answered yet. */
+  private final Set<String> abandoned = new LinkedHashSet<>();
+
+  /**
+   * @param repeatEvery is well within {@link WorkerRequest.Watch#LEASE}
+   * @param unclaimed gets the result of a read that was over before its worker could cancel it
+   */
   public LongRequests(
-      Vertx vertx, WorkerMessenger messenger, InstantSource clock, Duration repeatEvery) {
+      Vertx vertx,
+      WorkerMessenger messenger,
+      InstantSource clock,
+      Duration repeatEvery,
+      Consumer<JsonNode> unclaimed) {
+    this.unclaimed = unclaimed;
     this.vertx = vertx;
     this.messenger = messenger;
     this.clock = clock;
@@ -92,6 +109,9 @@ public final class LongRequests {
   public void onReply(WorkerRequest.Reply reply) {
     RunningRequest progress = reply.progress();
     if (progress == null) {
+      if (abandoned.remove(reply.id()) && reply.result() != null) {
+        unclaimed.accept(reply.result());
+      }
       reports.remove(reply.id());
       forgetOldReports();
       return;
@@ -155,6 +175,10 @@ public final class LongRequests {
       if (answer.tryFail(ErrorCode.REQUEST_CANCELLED.exception("The caller has hung up."))
           && worker.knows(Format.REQUESTS_2)) {
         messenger.tell(worker.incarnation(), new WorkerRequest.Cancel(request.id()));
+        abandoned.add(request.id());
+        if (abandoned.size() > MAX_ABANDONED) {
+          abandoned.remove(abandoned.iterator().next());
+        }
       }
     }
   }

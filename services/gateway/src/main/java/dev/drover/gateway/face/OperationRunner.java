@@ -64,16 +64,21 @@ public final class OperationRunner {
    */
   public <Q extends Record, R> Future<R> run(
       Operation<Q, R> operation, ObjectNode json, Caller caller, Future<Void> abandoned) {
-    return run(operation, json, caller, abandoned, unheard -> {});
+    return run(operation, json, caller, abandoned, unheard -> {}, false);
   }
 
-  /** The same, for a face that shows what a worker is doing for the request. */
+  /**
+   * The same, for a face that shows what a worker is doing for the request.
+   *
+   * @param downloads the face sends the content of a blob in the result, and then releases it
+   */
   public <Q extends Record, R> Future<R> run(
       Operation<Q, R> operation,
       ObjectNode json,
       Caller caller,
       Future<Void> abandoned,
-      Consumer<RunningRequest> progress) {
+      Consumer<RunningRequest> progress,
+      boolean downloads) {
     return Futures.attempt(
         () -> {
           guard.admit(operation, caller);
@@ -86,7 +91,8 @@ public final class OperationRunner {
                     RequestBinder.takeOptional(json, "key"),
                     RequestBinder.takeOptional(json, "traceparent"),
                     abandoned,
-                    progress);
+                    progress,
+                    downloads);
             request = RequestBinder.bind(operation, json);
           } catch (DroverException misfit) {
             return refuse(operation, json, caller, misfit);

@@ -13,11 +13,13 @@ import java.util.Deque;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 
 /**
  * Runs one kind of slow, blocking work, and shares its threads among users. No user gets all
@@ -92,6 +94,22 @@ public final class FairExecutor implements AutoCloseable {
     requester.abandoned().onComplete(gone -> stop(lane, job, abandoned()));
     startWaiting();
     return job.result().future().andThen(done -> context.owner().cancelTimer(timer));
+  }
+
+  /**
+   * The same, for work whose result must be cleaned up. {@code unclaimed} gets, on any thread, a
+   * result that was ready only after the work had been stopped.
+   */
+  public <T> Future<T> run(Requester requester, Callable<T> work, Consumer<T> unclaimed) {
+    CompletableFuture<T> made = new CompletableFuture<>();
+    return run(
+            requester,
+            () -> {
+              T result = work.call();
+              made.complete(result);
+              return result;
+            })
+        .onFailure(stopped -> made.thenAccept(unclaimed));
   }
 
   /** Interrupts what runs, and blocks briefly for it to end. Safe on any thread. */

@@ -4,10 +4,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.drover.gateway.api.Call;
+import dev.drover.gateway.api.ResultBlobs;
 import dev.drover.gateway.log.SessionLog;
 import dev.drover.gateway.loop.FairExecutor;
 import dev.drover.gateway.loop.Futures;
-import dev.drover.gateway.loop.Requester;
 import dev.drover.gateway.sessions.SessionLookup;
 import dev.drover.gateway.store.EventPage;
 import dev.drover.gateway.store.EventRange;
@@ -20,6 +21,7 @@ import dev.drover.model.internal.ErrorCode;
 import dev.drover.model.json.Json;
 import dev.drover.model.session.Session;
 import dev.drover.platform.blobs.Blobs;
+import dev.drover.platform.blobs.Lifetime;
 import dev.drover.platform.disk.Disk;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
@@ -51,25 +53,32 @@ public final class Exporter {
   private final SessionLog log;
   private final SessionLookup sessions;
   private final Blobs blobs;
+  private final ResultBlobs results;
   private final FairExecutor exports;
 
-  public Exporter(Context context, SessionLog log, SessionLookup sessions, Blobs blobs) {
+  public Exporter(
+      Context context, SessionLog log, SessionLookup sessions, Blobs blobs, ResultBlobs results) {
     this.context = context;
     this.log = log;
     this.sessions = sessions;
     this.blobs = blobs;
+    this.results = results;
     this.exports = new FairExecutor(context, SHARES);
   }
 
   /** Up to the session's last event at this moment. */
-  Future<Blob> export(SessionId id, Format format, Requester requester) {
+  Future<Blob> export(SessionId id, Format format, Call call) {
+    Lifetime lifetime = results.lifetimeFor(call);
     return sessions
         .latest(id)
-        .compose(session -> exports.run(requester, () -> store(session, format)));
+        .compose(
+            session ->
+                exports.run(
+                    call.requester(), () -> store(session, format, lifetime), results::release));
   }
 
   /** Blocks, as all the methods below do. */
-  private Blob store(Session session, Format format) {
+  private Blob store(Session session, Format format, Lifetime lifetime) {
     Path draft = blobs.store().newDraft();
     try {
       // Files.newBufferedWriter would throw at half a surrogate pair, which an agent may print.
@@ -80,6 +89,7 @@ public final class Exporter {
       }
       boolean isJson = format == Format.JSONL;
       return blobs
+          .keeping(lifetime)
           .adopt(session.id(), draft, isJson ? "application/jsonl" : "text/markdown")
           .named(session.id() + (isJson ? ".jsonl" : ".md"));
     } catch (IOException e) {

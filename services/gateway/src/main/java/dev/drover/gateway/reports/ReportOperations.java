@@ -54,7 +54,7 @@ public final class ReportOperations {
                   exporter.export(
                       in.session(),
                       requireNonNullElse(in.format(), Exporter.Format.MARKDOWN),
-                      call.requester()));
+                      call));
 
   static final Operation<TraceQuery, Traces.Trace> TRACE =
       Operation.get("trace", "/v1/sessions/{session}/trace", TraceQuery.class, Traces.Trace.class)

@@ -135,8 +135,10 @@ public final class RetentionSweeper implements AutoCloseable {
         .store()
         .list(
             Blobs.SESSIONS,
-            object ->
-                Blobs.ownerOf(object.key()).filter(owned.get()::covers).ifPresent(owners::add));
+            object -> {
+              Blobs.ownerOf(object.key()).filter(owned.get()::covers).ifPresent(owners::add);
+              blobs.expireShortLived(object, now);
+            });
     for (SessionId id : owners) {
       attempt(id, () -> find(id).ifPresent(session -> sweepBlobs(session, now)));
     }

@@ -2,7 +2,9 @@ package dev.drover.gateway.workspace;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.drover.gateway.api.Call;
 import dev.drover.gateway.api.Fields;
+import dev.drover.gateway.api.ResultBlobs;
 import dev.drover.gateway.diff.SavedDiffs;
 import dev.drover.gateway.log.SessionLog;
 import dev.drover.gateway.loop.FairExecutor;
@@ -18,6 +20,7 @@ import dev.drover.model.internal.ErrorCode;
 import dev.drover.model.json.Json;
 import dev.drover.model.session.Session;
 import dev.drover.platform.blobs.Blobs;
+import dev.drover.platform.blobs.Lifetime;
 import dev.drover.platform.inbox.WorkerRequest;
 import dev.drover.platform.members.Format;
 import dev.drover.platform.members.Member;
@@ -25,6 +28,7 @@ import io.vertx.core.Context;
 import io.vertx.core.Future;
 import java.time.Duration;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -37,35 +41,53 @@ public final class Diffs {
   private static final FairExecutor.Shares SHARES =
       new FairExecutor.Shares("diffs", 4, 2, Duration.ofMinutes(2));
 
-  /** How a patch, or a list of changes, is had from a checkpoint and from a worker's blob. */
+  /**
+   * How a patch, or a list of changes, is had from a checkpoint and from a worker's blob.
+   *
+   * @param lifetime of the blob that holds it
+   * @param unclaimed cleans up after a checkpoint's answer for which nobody waits any more
+   */
   private record Form<T>(
       boolean listed,
+      Lifetime lifetime,
       Function<SavedDiffs.Question, SavedDiffs.Answer<T>> fromCheckpoint,
-      Function<Blob, Future<T>> fromWorker) {}
+      Function<Blob, Future<T>> fromWorker,
+      Consumer<T> unclaimed) {}
 
   private final SessionLog log;
   private final Workspaces workspaces;
   private final FairExecutor threads;
-  private final Form<Blob> patches;
+  private final Blobs blobs;
+  private final ResultBlobs results;
   private final Form<WorkspaceChanges> lists;
 
-  public Diffs(Context context, SessionLog log, Workspaces workspaces, Blobs blobs) {
+  public Diffs(
+      Context context, SessionLog log, Workspaces workspaces, Blobs blobs, ResultBlobs results) {
     this.log = log;
     this.workspaces = workspaces;
     this.threads = new FairExecutor(context, SHARES);
-    SavedDiffs saved = new SavedDiffs(blobs);
-    this.patches = new Form<>(false, saved::patch, Future::succeededFuture);
+    this.blobs = blobs;
+    this.results = results;
     this.lists =
         new Form<>(
             true,
-            saved::changes,
+            Lifetime.DOWNLOAD,
+            new SavedDiffs(blobs)::changes,
             list ->
-                context.executeBlocking(
-                    () -> Json.read(blobs.read(list), WorkspaceChanges.class), false));
+                context
+                    .executeBlocking(
+                        () -> Json.read(blobs.read(list), WorkspaceChanges.class), false)
+                    .andThen(read -> results.release(list)),
+            unclaimed -> {});
   }
 
-  Future<Blob> patch(SessionId id, DiffScope scope, Requester requester) {
-    return answer(id, new Request<>(patches, checked(scope, DiffScope.Base.FIRST), requester));
+  Future<Blob> patch(SessionId id, DiffScope scope, Call call) {
+    return answer(
+        id,
+        new Request<>(
+            patches(results.lifetimeFor(call)),
+            checked(scope, DiffScope.Base.FIRST),
+            call.requester()));
   }
 
   Future<WorkspaceChanges> changes(SessionId id, DiffScope scope, Requester requester) {
@@ -74,9 +96,11 @@ public final class Diffs {
 
   /**
    * That of a stopped session. Its checkpoint answers if it can, which costs no worker anything.
+   * The blob lasts, as a task's result names it.
    */
   public Future<Blob> finalDiff(Session session) {
-    Request<Blob> request = new Request<>(patches, DiffScope.ALL, Requester.patient(session.by()));
+    Request<Blob> request =
+        new Request<>(patches(Lifetime.LASTING), DiffScope.ALL, Requester.patient(session.by()));
     if (!session.continuity().isSaved()) {
       return request.ofSession(session);
     }
@@ -90,6 +114,15 @@ public final class Diffs {
                     ? Future.succeededFuture(saved.value())
                     : request.ofSession(session),
             failure -> request.ofSession(session));
+  }
+
+  private Form<Blob> patches(Lifetime lifetime) {
+    return new Form<>(
+        false,
+        lifetime,
+        new SavedDiffs(blobs.keeping(lifetime))::patch,
+        Future::succeededFuture,
+        results::release);
   }
 
   private <T> Future<T> answer(SessionId id, Request<T> request) {
@@ -175,7 +208,10 @@ public final class Diffs {
     private Future<SavedDiffs.Answer<T>> fromCheckpoint(
         Session session, CheckpointId id, boolean unchanged) {
       SavedDiffs.Question question = new SavedDiffs.Question(session.id(), id, scope, unchanged);
-      return threads.run(requester, () -> form.fromCheckpoint().apply(question));
+      return threads.run(
+          requester,
+          () -> form.fromCheckpoint().apply(question),
+          late -> form.unclaimed().accept(late.value()));
     }
 
     /** Every release answers the plain question. Any other goes only to a worker that knows it. */
@@ -192,8 +228,8 @@ public final class Diffs {
       }
       WorkerRequest.WorkspaceRequest question =
           plain
-              ? new WorkerRequest.Diff(site)
-              : new WorkerRequest.Compare(site, scope, form.listed());
+              ? new WorkerRequest.Diff(site, form.lifetime())
+              : new WorkerRequest.Compare(site, scope, form.listed(), form.lifetime());
       return workspaces.read(able, question, Blob.class, requester).compose(form.fromWorker());
     }
   }

@@ -89,8 +89,7 @@ public final class WorkspaceOperations {
           .handledBy(
               Workspaces.class,
               (workspaces, in, call) ->
-                  workspaces.files(
-                      in.session(), requireNonNullElse(in.path(), ""), call.requester()));
+                  workspaces.files(in.session(), requireNonNullElse(in.path(), ""), call));
 
   static final Operation<EditFile, Receipt> EDIT =
       Operation.post("edit", "/v1/sessions/{session}/files", EditFile.class, Receipt.class)
@@ -141,6 +140,6 @@ public final class WorkspaceOperations {
   private WorkspaceOperations() {}
 
   private static Future<Blob> patch(Diffs diffs, Compare in, Call call) {
-    return diffs.patch(in.session(), in.scope(), call.requester());
+    return diffs.patch(in.session(), in.scope(), call);
   }
 }

@@ -1,6 +1,8 @@
 package dev.drover.gateway.workspace;
 
+import dev.drover.gateway.api.Call;
 import dev.drover.gateway.api.Fields;
+import dev.drover.gateway.api.ResultBlobs;
 import dev.drover.gateway.control.LongRequests;
 import dev.drover.gateway.control.WorkerMessenger;
 import dev.drover.gateway.fleet.FleetDirectory;
@@ -44,6 +46,7 @@ public final class Workspaces {
   private final WorkerMessenger messenger;
   private final LongRequests requests;
   private final Blobs blobs;
+  private final ResultBlobs results;
 
   public Workspaces(
       Context context,
@@ -51,25 +54,27 @@ public final class Workspaces {
       FleetDirectory directory,
       WorkerMessenger messenger,
       LongRequests requests,
-      Blobs blobs) {
+      Blobs blobs,
+      ResultBlobs results) {
     this.context = context;
     this.sessions = sessions;
     this.directory = directory;
     this.messenger = messenger;
     this.requests = requests;
     this.blobs = blobs;
+    this.results = results;
   }
 
-  public Future<FileView> files(SessionId id, String path, Requester requester) {
+  public Future<FileView> files(SessionId id, String path, Call call) {
     Fields.checkArgument("path", path);
     return latest(id)
         .compose(
             session ->
                 read(
                     workersFor(session),
-                    new WorkerRequest.Browse(siteOf(session), path),
+                    new WorkerRequest.Browse(siteOf(session), path, results.lifetimeFor(call)),
                     FileView.class,
-                    requester));
+                    call.requester()));
   }
 
   /**

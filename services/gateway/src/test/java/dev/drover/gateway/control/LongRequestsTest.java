@@ -44,6 +44,7 @@ class LongRequestsTest {
   private final TestClock clock = new TestClock();
   private final List<WorkerRequest> inbox = new CopyOnWriteArrayList<>();
   private final List<RunningRequest> shown = new CopyOnWriteArrayList<>();
+  private final List<JsonNode> unclaimed = new CopyOnWriteArrayList<>();
   private final Promise<Void> hangUp = Promise.promise();
 
   /** Its 25 s are 10 ms. */
@@ -55,7 +56,8 @@ class LongRequestsTest {
           Duration.ofMillis(10));
 
   private final LongRequests requests =
-      new LongRequests(loop.context().owner(), messenger, clock, Duration.ofMillis(5));
+      new LongRequests(
+          loop.context().owner(), messenger, clock, Duration.ofMillis(5), unclaimed::add);
 
   @BeforeEach
   void start() {
@@ -104,6 +106,18 @@ class LongRequestsTest {
     assertThat(inbox.stream().map(WorkerRequest::task))
         .filteredOn(WorkerRequest.Cancel.class::isInstance)
         .containsExactly(new WorkerRequest.Cancel(id));
+  }
+
+  @Test
+  void theResultOfAReadThatOvertookItsCancelIsCleanedUpOnce() {
+    ask(WORKER, DIFF);
+    loop.run(hangUp::complete);
+
+    hear(Reply.of("q_of_another_gateway", "theirs"));
+    hear(Reply.of(inbox.get(0).id(), "late"));
+    hear(Reply.of(inbox.get(0).id(), "late"));
+
+    assertThat(unclaimed).extracting(JsonNode::asText).containsExactly("late");
   }
 
   @Test

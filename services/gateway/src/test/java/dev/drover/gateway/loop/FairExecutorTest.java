@@ -67,6 +67,28 @@ class FairExecutorTest {
   }
 
   @Test
+  void aResultThatComesAfterTheHangUpIsCleanedUp() {
+    Promise<Void> hangUp = Promise.promise();
+    List<String> unclaimed = new CopyOnWriteArrayList<>();
+    loop.get(
+        () ->
+            executor.run(
+                new Requester("ann", hangUp.future()),
+                () -> {
+                  started.add("ann");
+                  mayEnd.acquireUninterruptibly();
+                  return "late";
+                },
+                unclaimed::add));
+    loop.until(() -> started.size() == 1);
+
+    loop.run(hangUp::complete);
+    mayEnd.release();
+
+    loop.until(() -> unclaimed.equals(List.of("late")));
+  }
+
+  @Test
   void workIsInterruptedAtItsDeadline() {
     executor = executor(1, Duration.ofMillis(500));
     Future<String> slow = submit(Requester.patient("ann"));

@@ -14,6 +14,7 @@ import dev.drover.platform.bases.ImmutableFiles;
 import dev.drover.platform.bases.StoredBases;
 import dev.drover.platform.blobs.Blobs;
 import dev.drover.platform.blobs.DirectoryStore;
+import dev.drover.platform.blobs.Lifetime;
 import dev.drover.platform.config.Retention;
 import dev.drover.platform.disk.Disk;
 import io.vertx.core.Future;
@@ -113,6 +114,27 @@ class RetentionSweeperTest {
     rig.clock.advance(Duration.ofDays(2));
     sweep(EVENTS, null);
     assertThat(all).map(this::exists).containsExactly(false, true, true);
+  }
+
+  @Test
+  void shortLivedBlobsGoWithinADayEvenIfEventsAreKeptForEverAndAPromptWaits() {
+    SessionId id = rig.create("s_waiting", "");
+    rig.append(id, GatewayRig.prompt("p_1"));
+    List<Blob> all =
+        Stream.of(Lifetime.DOWNLOAD, Lifetime.HANDED_OUT, Lifetime.LASTING)
+            .map(lifetime -> blobs.keeping(lifetime).put(id, new byte[] {1}, "text/plain"))
+            .toList();
+    Blob attached = blobs.claim(id, all.get(1));
+
+    sweep(null, null);
+    assertThat(all).allMatch(this::exists);
+    rig.clock.advance(Duration.ofHours(2));
+    sweep(null, null);
+    assertThat(all).map(this::exists).containsExactly(false, true, true);
+    rig.clock.advance(Duration.ofHours(21));
+    sweep(null, null);
+    assertThat(all).map(this::exists).containsExactly(false, false, true);
+    assertThat(attached).isEqualTo(all.get(2));
   }
 
   @Test

@@ -2,7 +2,10 @@ package dev.drover.gateway.workspace;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.drover.gateway.api.Call;
+import dev.drover.gateway.api.Caller;
 import dev.drover.gateway.api.Problem;
+import dev.drover.gateway.api.ResultBlobs;
 import dev.drover.gateway.fleet.FleetDirectory;
 import dev.drover.gateway.log.GatewayRig;
 import dev.drover.gateway.loop.Requester;
@@ -27,6 +30,7 @@ import dev.drover.platform.members.Member;
 import dev.drover.platform.members.Role;
 import dev.drover.platform.members.WorkerReport;
 import io.vertx.core.Future;
+import io.vertx.core.Promise;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
@@ -40,6 +44,8 @@ import org.junit.jupiter.api.io.TempDir;
 /** The questions that have no answer, beside a worker of an earlier release that is never asked. */
 class DiffsTest {
   private static final Requester ANN = Requester.patient("ann");
+  private static final Call CALL =
+      new Call(Caller.ANONYMOUS, null, null, Promise.<Void>promise().future());
 
   @AutoClose private GatewayRig rig;
   private Blobs blobs;
@@ -58,9 +64,11 @@ class DiffsTest {
             WorkerReport.of(Map.of(), 1, List.of()));
     FleetDirectory fleet =
         new FleetDirectory(() -> new Fleet(List.of(released), 1), worker -> 0, Map.of());
+    ResultBlobs results = new ResultBlobs(rig.loop.context(), blobs, () -> false);
     Workspaces workspaces =
-        new Workspaces(rig.loop.context(), new SessionLookup(rig.log), fleet, null, null, blobs);
-    diffs = new Diffs(rig.loop.context(), rig.log, workspaces, blobs);
+        new Workspaces(
+            rig.loop.context(), new SessionLookup(rig.log), fleet, null, null, blobs, results);
+    diffs = new Diffs(rig.loop.context(), rig.log, workspaces, blobs, results);
     id = rig.create("s_1", "");
     rig.append(rig.event(id, new SessionAssigned("w1", 1)).inEpoch(1));
   }
@@ -70,9 +78,9 @@ class DiffsTest {
     assertThat(
             List.of(
                 outcome(() -> diffs.changes(id, DiffScope.ALL, ANN)),
-                outcome(() -> diffs.patch(id, DiffScope.ALL.withPath("a"), ANN)),
+                outcome(() -> diffs.patch(id, DiffScope.ALL.withPath("a"), CALL)),
                 outcome(
-                    () -> diffs.patch(id, DiffScope.ALL.withBase(DiffScope.Base.CURRENT), ANN))))
+                    () -> diffs.patch(id, DiffScope.ALL.withBase(DiffScope.Base.CURRENT), CALL))))
         .allMatch(problem -> problem.startsWith("upgrade_required: Worker w1 runs an earlier"));
   }
 

@@ -1,5 +1,4 @@
 package dev.drover.launcher.chat;
-import dev.drover.model.event.Payload.Notice;
 
 import dev.drover.client.DroverClient;
 import dev.drover.client.EventFeed;
@@ -15,6 +14,7 @@ import dev.drover.model.api.SessionView;
 import dev.drover.model.event.Payload;
 import dev.drover.model.event.Payload.AgentExited;
 import dev.drover.model.event.Payload.InteractionRequested;
+import dev.drover.model.event.Payload.Notice;
 import dev.drover.model.event.Payload.PromptDropped;
 import dev.drover.model.event.Payload.TurnCompleted;
 import dev.drover.model.event.TurnStatus;
@@ -139,7 +139,9 @@ public final class Chat implements Keyboard.Listener {
           () ->
               exitCode =
                   endCondition instanceof EndCondition.Conversation
-                          || (endCondition instanceof EndCondition.AgentExit && !agentFailed && !errorNoticed)
+                          || (endCondition instanceof EndCondition.AgentExit
+                              && !agentFailed
+                              && !errorNoticed)
                       ? 0
                       : 1);
     } catch (RuntimeException e) {

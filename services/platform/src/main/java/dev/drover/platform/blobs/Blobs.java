@@ -24,7 +24,6 @@ import java.security.DigestOutputStream;
 import java.security.MessageDigest;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.HexFormat;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -34,6 +33,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Immutable bytes that events refer to, named by their SHA-256. Each belongs to one session and is
  * erased with it. An upload belongs to none, and is kept only until a prompt can have claimed it.
+ * The result of a read, which no event names, has a shorter {@link Lifetime}.
  */
 public final class Blobs {
   /** Where each session has a folder. */
@@ -45,6 +45,7 @@ public final class Blobs {
 
   private final ObjectStore store;
   private final DiskReserve reserve;
+  private final Lifetime lifetime;
 
   /** Keeps no disk free. */
   public Blobs(ObjectStore store) {
@@ -52,11 +53,23 @@ public final class Blobs {
   }
 
   public Blobs(ObjectStore store, long reserveBytes) {
-    this.store = store;
-    this.reserve =
+    this(
+        store,
         new DiskReserve(
             reserveBytes,
-            () -> requireNonNull(store.newDraft().getParent()).toFile().getUsableSpace());
+            () -> requireNonNull(store.newDraft().getParent()).toFile().getUsableSpace()),
+        Lifetime.LASTING);
+  }
+
+  private Blobs(ObjectStore store, DiskReserve reserve, Lifetime lifetime) {
+    this.store = store;
+    this.reserve = reserve;
+    this.lifetime = lifetime;
+  }
+
+  /** The same store, in which {@link #put} and {@link #adopt} make blobs of that lifetime. */
+  public Blobs keeping(Lifetime other) {
+    return new Blobs(store, reserve, other);
   }
 
   /**
@@ -92,35 +105,38 @@ public final class Blobs {
         .map(SessionId::new);
   }
 
-  /** What {@link #put} will return for these bytes. */
+  /** What {@link #put} will return for these bytes, as a lasting blob. */
   public static Blob describe(SessionId owner, byte[] bytes, String contentType) {
-    return new Blob(idOf(Ids.sha256().digest(bytes), owner), bytes.length, contentType, null);
+    return describe(owner, bytes, contentType, Lifetime.LASTING);
+  }
+
+  private static Blob describe(
+      SessionId owner, byte[] bytes, String contentType, Lifetime lifetime) {
+    return new Blob(
+        idOf(lifetime.nameFor(Ids.sha256().digest(bytes)), owner), bytes.length, contentType, null);
   }
 
   public Blob put(SessionId owner, byte[] bytes, String contentType) {
-    Blob blob = describe(owner, bytes, contentType);
+    Blob blob = describe(owner, bytes, contentType, lifetime);
     store.put(keyOf(blob.blob()).orElseThrow(), bytes);
     return blob;
   }
 
   /** Makes a blob of a {@link ObjectStore#newDraft draft}. With no owner, it is an upload. */
   public Blob adopt(@Nullable SessionId owner, Path draft, String contentType) {
-    MessageDigest digest = Ids.sha256();
-    long bytes;
-    try (InputStream in = Files.newInputStream(draft)) {
-      bytes = in.transferTo(new DigestOutputStream(OutputStream.nullOutputStream(), digest));
-    } catch (IOException e) {
-      throw Disk.failure("read", draft, e);
-    }
-    String id = idOf(digest.digest(), owner);
+    String id = idOf(lifetime.nameFor(sha256Of(draft)), owner);
+    long bytes = draft.toFile().length();
     store.put(keyOf(id).orElseThrow(), draft);
     return new Blob(id, bytes, contentType, null);
   }
 
-  /** Copies a blob to a session. */
+  /** Copies a blob to a session. The copy lasts, however short-lived the blob is. */
   public Blob claim(SessionId owner, Blob blob) {
     try (ObjectStore.Fetched fetched = fetchWhole(blob)) {
-      String id = ID.matcher(blob.blob()).replaceFirst("b_$1_") + owner;
+      String id =
+          Lifetime.ofBlob(blob.blob()) == Lifetime.LASTING
+              ? ID.matcher(blob.blob()).replaceFirst("b_$1_") + owner
+              : idOf(Lifetime.LASTING.nameFor(sha256Of(fetched.file())), owner);
       reserve.checkRoomFor(blob.bytes());
       store.copy(fetched.file(), keyOf(id).orElseThrow());
       return new Blob(id, blob.bytes(), blob.contentType(), blob.name());
@@ -160,6 +176,23 @@ public final class Blobs {
   /** Deletes the session's blobs that were last written before then. */
   public void expire(SessionId owner, Instant before) {
     deleteUnder(folderOf(owner) + "blobs/", before);
+  }
+
+  /** Deletes the blob if it was made for one download. */
+  public void release(String id) {
+    if (Lifetime.ofBlob(id) == Lifetime.DOWNLOAD) {
+      keyOf(id).ifPresent(store::delete);
+    }
+  }
+
+  /** Deletes an object under {@link #SESSIONS} if it is a short-lived blob whose time is over. */
+  public void expireShortLived(ObjectStore.Listed object, Instant now) {
+    String[] path = object.key().split("/", -1);
+    if (path.length == 4
+        && path[2].equals("blobs")
+        && Lifetime.ofName(path[3]).isOver(object.modified(), now)) {
+      store.delete(object.key());
+    }
   }
 
   /** Deletes all that is stored for the session, its checkpoints too. */
@@ -219,8 +252,18 @@ public final class Blobs {
         });
   }
 
-  private static String idOf(byte[] hash, @Nullable SessionId owner) {
-    return "b_" + HexFormat.of().formatHex(hash) + (owner == null ? "" : "_" + owner);
+  private static byte[] sha256Of(Path file) {
+    MessageDigest digest = Ids.sha256();
+    try (InputStream in = Files.newInputStream(file)) {
+      in.transferTo(new DigestOutputStream(OutputStream.nullOutputStream(), digest));
+      return digest.digest();
+    } catch (IOException e) {
+      throw Disk.failure("read", file, e);
+    }
+  }
+
+  private static String idOf(String name, @Nullable SessionId owner) {
+    return "b_" + name + (owner == null ? "" : "_" + owner);
   }
 
   private static Optional<String> keyOf(String id) {

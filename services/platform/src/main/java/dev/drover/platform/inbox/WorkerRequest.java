@@ -18,6 +18,7 @@ import dev.drover.model.event.Settings;
 import dev.drover.model.event.Workspace;
 import dev.drover.model.json.Json;
 import dev.drover.model.session.Edit;
+import dev.drover.platform.blobs.Lifetime;
 import dev.drover.platform.capabilities.ProbeResult;
 import dev.drover.platform.secrets.Sealed;
 import java.time.Duration;
@@ -149,6 +150,14 @@ public record WorkerRequest(int v, long incarnation, String id, Task task, @Null
       return !(this instanceof Publish);
     }
 
+    /**
+     * Of a blob in the answer. An earlier gateway names none, and an earlier worker ignores it. The
+     * blob then lasts.
+     */
+    default @Nullable Lifetime lifetime() {
+      return null;
+    }
+
     /** Its name for people. */
     default String kind() {
       if (this instanceof Publish) {
@@ -162,18 +171,33 @@ public record WorkerRequest(int v, long incarnation, String id, Task task, @Null
   }
 
   /** Answer with a blob of the changes since the base commit. */
-  public record Diff(WorkspaceSource site) implements WorkspaceRequest {}
+  public record Diff(WorkspaceSource site, @Nullable Lifetime lifetime)
+      implements WorkspaceRequest {
+    public Diff(WorkspaceSource site) {
+      this(site, null);
+    }
+  }
 
   /**
    * Answer with a blob of the session's changes in that scope, which names no turn.
    *
    * @param listed as the JSON of a list of changes, and not as a patch
    */
-  public record Compare(WorkspaceSource site, DiffScope scope, boolean listed)
-      implements WorkspaceRequest {}
+  public record Compare(
+      WorkspaceSource site, DiffScope scope, boolean listed, @Nullable Lifetime lifetime)
+      implements WorkspaceRequest {
+    public Compare(WorkspaceSource site, DiffScope scope, boolean listed) {
+      this(site, scope, listed, null);
+    }
+  }
 
   /** Answer with a file or a listing. */
-  public record Browse(WorkspaceSource site, String path) implements WorkspaceRequest {}
+  public record Browse(WorkspaceSource site, String path, @Nullable Lifetime lifetime)
+      implements WorkspaceRequest {
+    public Browse(WorkspaceSource site, String path) {
+      this(site, path, null);
+    }
+  }
 
   /**
    * Answer with the data of {@code workspace.published}.

@@ -25,6 +25,9 @@ public enum Format {
   /** The request {@code unlink}, for the worktree of a session that has stopped. */
   UNLINK_1("unlink/1"),
 
+  /** Blobs whose names mark them as short-lived, which an earlier gateway would not rename. */
+  BLOB_LIFETIMES_1("blob-lifetimes/1"),
+
   /** A workspace's {@code submodules} and {@code lfs}, which an earlier release would ignore. */
   WORKSPACE_2("workspace/2"),
 

@@ -2,6 +2,7 @@ package dev.drover.worker.workspace;
 
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.drover.model.CheckpointId;
 import dev.drover.model.DroverException;
@@ -19,6 +20,7 @@ import dev.drover.model.event.Workspace;
 import dev.drover.model.internal.ErrorCode;
 import dev.drover.model.session.Edit;
 import dev.drover.platform.blobs.Blobs;
+import dev.drover.platform.blobs.Lifetime;
 import dev.drover.platform.checkpoint.Checkpoint;
 import dev.drover.platform.checkpoint.Checkpoints;
 import dev.drover.platform.checkpoint.Manifest;
@@ -163,8 +165,10 @@ public final class WorkspaceRequests {
     if (question instanceof WorkerRequest.CheckEditable editable) {
       return Files.exists(editor(metadata).check(editable.path()), NOFOLLOW_LINKS);
     }
+    Blobs results = blobs.keeping(requireNonNullElse(question.lifetime(), Lifetime.LASTING));
     if (question instanceof WorkerRequest.Browse browse) {
-      return new FileViewer(copy.session, Path.of(metadata.directory()), blobs, commands.secrets())
+      return new FileViewer(
+              copy.session, Path.of(metadata.directory()), results, commands.secrets())
           .show(browse.path());
     }
     if (metadata.start() == null
@@ -194,7 +198,7 @@ public final class WorkspaceRequests {
             copy,
             metadata,
             commands,
-            blobs,
+            results,
             standIn ->
                 new WorkspaceFactory(standIn, metadata.workspace(), commands, workspaces).source());
     if (question instanceof WorkerRequest.Compare compare) {

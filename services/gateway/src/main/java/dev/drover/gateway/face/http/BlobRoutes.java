@@ -10,6 +10,7 @@ import dev.drover.gateway.loop.Futures;
 import dev.drover.model.event.Blob;
 import dev.drover.model.internal.ErrorCode;
 import dev.drover.platform.blobs.Blobs;
+import dev.drover.platform.blobs.Lifetime;
 import dev.drover.platform.blobs.UploadLedger;
 import dev.drover.platform.config.Limits;
 import io.vertx.core.Future;
@@ -19,6 +20,7 @@ import io.vertx.core.file.OpenOptions;
 import io.vertx.core.http.HttpServerRequest;
 import io.vertx.core.http.HttpServerResponse;
 import io.vertx.core.streams.Pipe;
+import java.time.Duration;
 import java.time.InstantSource;
 import java.util.concurrent.Executors;
 import java.util.function.Supplier;
@@ -27,6 +29,9 @@ import java.util.function.Supplier;
 public final class BlobRoutes {
   private static final int MAX_UPLOADS = 128;
   private static final int MAX_UPLOADS_PER_USER = 16;
+
+  /** How long a client has to begin a download that a line of progress names, or to repeat it. */
+  private static final Duration DOWNLOAD_PATIENCE = Duration.ofSeconds(30);
 
   private final Vertx vertx;
   private final Blobs blobs;
@@ -108,6 +113,18 @@ public final class BlobRoutes {
 
   private static Future<Void> cutOff(Throwable cause) {
     return Future.failedFuture(Problem.invalid("The upload was cut off, or the disk is full."));
+  }
+
+  /** Deletes the blob in the background, if it was made for one download. */
+  void release(String id) {
+    if (Lifetime.ofBlob(id) == Lifetime.DOWNLOAD) {
+      vertx.executeBlocking(Executors.callable(() -> blobs.release(id)), false);
+    }
+  }
+
+  /** The same, in case the client never fetches the whole blob. */
+  void releaseLater(String id) {
+    vertx.setTimer(DOWNLOAD_PATIENCE.toMillis(), timer -> release(id));
   }
 
   /** Always a download, so that a browser never runs what an agent wrote. */

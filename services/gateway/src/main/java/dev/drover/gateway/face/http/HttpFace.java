@@ -187,15 +187,22 @@ public final class HttpFace {
       ObjectNode json,
       Caller caller) {
     Future<Void> abandoned = Responses.ended(context);
+    boolean isFile = !operation.mediaTypes().isEmpty();
     if (!operation.is(Operation.Trait.REPORTS_PROGRESS)) {
-      return reply(operation, context, started.run(operation, json, caller, abandoned));
+      return reply(
+          operation,
+          context,
+          started.run(operation, json, caller, abandoned, unheard -> {}, isFile));
     }
     ProgressResponse response = new ProgressResponse(context);
-    return response.send(
-        started.run(operation, json, caller, abandoned, response::report),
-        !operation.mediaTypes().isEmpty(),
-        heartbeat,
-        result -> reply(operation, context, result));
+    Future<?> outcome = started.run(operation, json, caller, abandoned, response::report, isFile);
+    outcome.onSuccess(
+        value -> {
+          if (value instanceof Blob file && context.response().headWritten()) {
+            blobs.releaseLater(file.blob());
+          }
+        });
+    return response.send(outcome, isFile, heartbeat, result -> reply(operation, context, result));
   }
 
   private Future<Void> reply(Operation<?, ?> operation, RoutingContext context, Future<?> result) {
@@ -208,10 +215,12 @@ public final class HttpFace {
     return result.compose(
         value -> {
           if (value instanceof Blob file && !types.isEmpty()) {
-            return blobs.download(
-                response,
-                file.blob(),
-                types.size() == 1 ? types.get(0) : file.contentType() + "; charset=utf-8");
+            return blobs
+                .download(
+                    response,
+                    file.blob(),
+                    types.size() == 1 ? types.get(0) : file.contentType() + "; charset=utf-8")
+                .andThen(over -> blobs.release(file.blob()));
           }
           return value instanceof MonitorOperations.Scrape scrape
               ? Responses.send(
@@ -237,8 +246,8 @@ public final class HttpFace {
         .get()
         .check(FaceOperations.BLOB, asked, caller)
         .compose(
-            allowed ->
-                blobs.download(context.response(), asked.blob(), "application/octet-stream"));
+            allowed -> blobs.download(context.response(), asked.blob(), "application/octet-stream"))
+        .onSuccess(sent -> blobs.release(asked.blob()));
   }
 
   private static Route resource(String name) {
