@@ -21,6 +21,10 @@
       <artifactId>client</artifactId>
     </dependency>
     <dependency>
+      <groupId>dev.drover</groupId>
+      <artifactId>platform</artifactId>
+    </dependency>
+    <dependency>
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>
     </dependency>
@@ -50,6 +54,11 @@
     <dependency>
       <groupId>org.slf4j</groupId>
       <artifactId>slf4j-simple</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.xerial</groupId>
+      <artifactId>sqlite-jdbc</artifactId>
+      <scope>runtime</scope>
     </dependency>
   </dependencies>
 

@@ -1,12 +1,14 @@
 package dev.drover.load;
 
 import dev.drover.load.report.Report;
+import dev.drover.load.rig.Drover;
 import dev.drover.load.rig.Lab;
 import dev.drover.load.rig.Scale;
 import dev.drover.load.works.Checkpoints;
 import dev.drover.load.works.Clones;
 import dev.drover.load.works.Division;
 import dev.drover.load.works.Events;
+import dev.drover.load.works.History;
 import dev.drover.load.works.IdleSessions;
 import dev.drover.load.works.Ingest;
 import dev.drover.load.works.Latency;
@@ -15,6 +17,7 @@ import dev.drover.load.works.Processes;
 import dev.drover.load.works.Replay;
 import dev.drover.load.works.Serve;
 import dev.drover.load.works.Soak;
+import dev.drover.load.works.Turns;
 import dev.drover.load.works.Updates;
 import dev.drover.load.works.Watchers;
 import dev.drover.load.works.Work;
@@ -25,6 +28,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -48,6 +52,8 @@ public final class Main implements Callable<Integer> {
     IDLE,
     SERVE,
     INGEST,
+    HISTORY,
+    TURNS,
     DIVISION,
     CHECKPOINTS,
     CLONES,
@@ -65,6 +71,8 @@ public final class Main implements Callable<Integer> {
         case IDLE -> new IdleSessions();
         case SERVE -> new Serve();
         case INGEST -> new Ingest();
+        case HISTORY -> new History();
+        case TURNS -> new Turns();
         case DIVISION -> new Division();
         case CHECKPOINTS -> new Checkpoints();
         case CLONES -> new Clones();
@@ -83,6 +91,18 @@ public final class Main implements Callable<Integer> {
 
   @Option(names = "--quick", description = "Tiny runs, which only show that the harness works.")
   private boolean quick;
+
+  @Option(
+      names = "--divide",
+      paramLabel = "N",
+      description = "Divide the counts of sessions, clients and events by this.")
+  private int divisor = 1;
+
+  @Option(
+      names = "--checkout",
+      paramLabel = "DIR",
+      description = "Measure the Drover of another checkout, such as an earlier release.")
+  private @Nullable Path checkout;
 
   @Option(
       names = "--out",
@@ -104,11 +124,18 @@ public final class Main implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException {
+    if (divisor < 1) {
+      System.err.println("--divide must be at least 1.");
+      return 2;
+    }
+    if (checkout != null) {
+      Drover.useCheckout(checkout);
+    }
     Report report = new Report(out, machine());
     int status = 0;
     for (Name name : names.isEmpty() ? List.of(Name.values()) : names) {
       try (Lab lab = new Lab()) {
-        name.work().run(lab, quick ? Scale.QUICK : Scale.FULL, report);
+        name.work().run(lab, quick ? Scale.QUICK : Scale.FULL.dividedBy(divisor), report);
       } catch (Exception e) {
         status = 1;
         report.row(name.toString(), "did not run to its end", "");

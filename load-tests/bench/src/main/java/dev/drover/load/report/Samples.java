@@ -31,6 +31,12 @@ public record Samples(List<Double> values) {
     return format.format(BigDecimal.valueOf(value).round(new MathContext(3)));
   }
 
+  public static String formatBytes(long bytes) {
+    List<String> units = List.of(" B", " kB", " MB", " GB");
+    int unit = Math.min(units.size() - 1, (String.valueOf(Math.abs(bytes)).length() - 1) / 3);
+    return format(bytes / Math.pow(1000, unit)) + units.get(unit);
+  }
+
   public double median() {
     return (values.get((values.size() - 1) / 2) + values.get(values.size() / 2)) / 2;
   }

@@ -2,7 +2,10 @@ package dev.drover.load.rig;
 
 import dev.drover.model.Ids;
 import dev.drover.model.json.Json;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.net.URI;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -24,6 +27,10 @@ public final class Drover {
   /** A shell that runs each prompt. */
   public static final String SHELL = "bench-sh";
 
+  /** It answers each prompt with that prompt. */
+  public static final String ECHO = "bench-echo";
+
+  private static final String CHECKOUT = "drover.checkout";
   private static final String READY = " is ready ";
 
   private final Lab lab;
@@ -42,7 +49,9 @@ public final class Drover {
             CAT,
             agent("lines", "cat"),
             SHELL,
-            agent("oneshot", "sh", "-e"));
+            agent("oneshot", "sh", "-e"),
+            ECHO,
+            agent("oneshot", "cat"));
     Map<String, Object> config =
         Map.of(
             "agents", agents,
@@ -54,6 +63,19 @@ public final class Drover {
             lab.write("drover.yaml", Json.text(config)).toString(),
             "DROVER_TOKEN",
             token);
+  }
+
+  /** From now on, starts the Drover of that checkout. Blocks until that is built. */
+  public static void useCheckout(Path checkout) {
+    System.setProperty(CHECKOUT, checkout.toAbsolutePath().toString());
+    try {
+      if (new ProcessBuilder(script(), "--version").inheritIO().start().onExit().join().exitValue()
+          != 0) {
+        throw new IllegalArgumentException(checkout + " does not build.");
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException(checkout + " is no checkout of Drover.", e);
+    }
   }
 
   /** Blocks until a broker runs, and returns its address. */
@@ -86,10 +108,20 @@ public final class Drover {
     return lab.bytesIn("blobs");
   }
 
+  /** The size of the records of Drover's topics, but for heartbeats, on the {@link #broker}. */
+  public long kafkaBytes() {
+    return lab.bytesIn(
+        "broker", file -> file.toString().matches(".*/drover\\.(?!members)[^/]*/\\d+\\.log"));
+  }
+
   public Program start(String... arguments) {
-    List<String> command = new ArrayList<>(List.of(Lab.ROOT.resolve("drover").toString()));
+    List<String> command = new ArrayList<>(List.of(script()));
     command.addAll(List.of(arguments));
     return lab.start(variables, command);
+  }
+
+  private static String script() {
+    return Path.of(System.getProperty(CHECKOUT, Lab.ROOT.toString()), "drover").toString();
   }
 
   private Gateway gatewayOf(Program process) {

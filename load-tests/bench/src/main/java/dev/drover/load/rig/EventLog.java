@@ -45,6 +45,30 @@ public record EventLog(String kafka) {
         new ByteArraySerializer());
   }
 
+  /** With the settings of a worker's own producer. */
+  public KafkaProducer<String, byte[]> workersProducer() {
+    return new KafkaProducer<>(
+        Map.of(
+            "bootstrap.servers",
+            kafka,
+            "acks",
+            "all",
+            "enable.idempotence",
+            true,
+            "compression.type",
+            "lz4",
+            "linger.ms",
+            0,
+            "batch.size",
+            1_000_000,
+            "max.in.flight.requests.per.connection",
+            1,
+            "send.buffer.bytes",
+            -1),
+        new StringSerializer(),
+        new ByteArraySerializer());
+  }
+
   /** Assigned to all of the topic, and at its start. */
   public KafkaConsumer<String, byte[]> consumer(String topic) {
     KafkaConsumer<String, byte[]> consumer =

@@ -51,8 +51,17 @@ public final class Footprint {
     return ProcessHandle.of(pid).flatMap(jvm -> jvm.info().totalCpuDuration()).orElseThrow();
   }
 
+  /** In bytes, what it has written to files. Linux counts these in whole pages. */
+  public long bytesWritten() {
+    return number("io", "write_bytes");
+  }
+
   private long status(String field) {
-    try (Stream<String> lines = Files.lines(proc.resolve("status"))) {
+    return number("status", field);
+  }
+
+  private long number(String file, String field) {
+    try (Stream<String> lines = Files.lines(proc.resolve(file))) {
       String line = lines.filter(each -> each.startsWith(field + ":")).findAny().orElseThrow();
       return Long.parseLong(line.replaceAll("\\D", ""));
     } catch (IOException e) {

@@ -23,6 +23,9 @@ public final class Gateway {
   private static final int MAX_FRAME_BYTES = 4 << 20;
   private static final int MAX_SOCKETS = 10_000;
 
+  /** Each of eight partitions is sealed once it is quiet and holds a mebibyte. */
+  private static final long UNSEALED_BYTES = 8 << 20;
+
   public final Program process;
   public final URI url;
   public final DroverClient client;
@@ -97,9 +100,32 @@ public final class Gateway {
           SessionView view = client.session(session);
           return view.state() == SessionState.IDLE && view.queue().isEmpty();
         });
-    // The store answers once it has caught up.
-    get("/v1/sessions?limit=1");
+    awaitStore();
     return client.session(session);
+  }
+
+  /** Blocks until the store has all that the gateway has read, as only then does it answer. */
+  public void awaitStore() {
+    get("/v1/sessions?limit=1");
+  }
+
+  public void awaitWorker() {
+    Waits.until(
+        "a worker to join", () -> client.workers().stream().anyMatch(worker -> !worker.draining()));
+  }
+
+  /**
+   * Blocks until the search index is whole, and no more is unsealed than a quiet gateway leaves. A
+   * release that seals nothing has no such figures, and is not waited for.
+   */
+  public void awaitSealedAndIndexed(long bytesPerRecord) {
+    Waits.until(
+        "the history to be sealed",
+        () ->
+            get("/v1/status").at("/history/unsealedRecords").asLong() * bytesPerRecord
+                <= UNSEALED_BYTES);
+    Waits.until(
+        "the search index", () -> !get("/v1/search?q=drover&limit=1").path("partial").asBoolean());
   }
 
   /** How many records it has read since it started. */

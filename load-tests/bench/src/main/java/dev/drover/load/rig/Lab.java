@@ -3,14 +3,17 @@ package dev.drover.load.rig;
 import static java.util.Objects.requireNonNull;
 
 import dev.drover.model.Ids;
+import dev.drover.platform.disk.Disk;
 import io.vertx.core.Vertx;
 import io.vertx.core.VertxOptions;
+import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.Deque;
@@ -18,6 +21,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentLinkedDeque;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /** One work's scratch directory, and all that it has started. Closing it leaves nothing behind. */
@@ -26,6 +30,8 @@ public final class Lab implements AutoCloseable {
   public static final Path ROOT = Path.of(System.getProperty("drover.root", "")).toAbsolutePath();
   public static final Path BENCH = ROOT.resolve("load-tests/bench");
   public static final Path AGENT = BENCH.resolve("agent.py");
+
+  private static final int MAX_SETTLING_SECONDS = 60;
 
   private final Deque<AutoCloseable> owned = new ConcurrentLinkedDeque<>();
   private final Path scratch;
@@ -63,14 +69,46 @@ public final class Lab implements AutoCloseable {
 
   /** The size of the files under a directory, or 0 if there is none. */
   public long bytesIn(String name) {
-    if (!Files.exists(path(name))) {
-      return 0;
-    }
-    try (Stream<Path> all = Files.walk(path(name))) {
-      return all.filter(Files::isRegularFile).mapToLong(file -> file.toFile().length()).sum();
+    return bytesIn(name, file -> true);
+  }
+
+  /** Blocks until that size has stopped changing. */
+  public long settledBytesIn(String name) {
+    long before;
+    long now = bytesIn(name);
+    int rounds = 0;
+    do {
+      before = now;
+      Waits.idle(Duration.ofSeconds(1));
+      now = bytesIn(name);
+    } while (now != before && ++rounds < MAX_SETTLING_SECONDS);
+    return now;
+  }
+
+  /** The first file of that name under a directory. */
+  public Path find(String directory, String fileName) {
+    try (Stream<Path> all = Files.walk(path(directory))) {
+      return all.filter(file -> file.endsWith(fileName)).findFirst().orElseThrow();
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
+  }
+
+  public void delete(String name) {
+    Disk.delete(path(name));
+  }
+
+  long bytesIn(String name, Predicate<Path> counted) {
+    return bytesIn(path(name).toFile(), counted);
+  }
+
+  /** A file that a running service removes meanwhile counts as empty. */
+  private static long bytesIn(File file, Predicate<Path> counted) {
+    File[] children = file.listFiles();
+    if (children == null) {
+      return counted.test(file.toPath()) ? file.length() : 0;
+    }
+    return Stream.of(children).mapToLong(child -> bytesIn(child, counted)).sum();
   }
 
   public <T extends AutoCloseable> T own(T resource) {

@@ -15,6 +15,12 @@ import java.util.function.Supplier;
 public final class Program implements AutoCloseable {
   private static final Duration PATIENCE = Duration.ofSeconds(30);
 
+  /** Closing it lets a frozen process go on. */
+  public interface Freeze extends AutoCloseable {
+    @Override
+    void close();
+  }
+
   private final Process process;
   private final Path log;
   private final long began = System.nanoTime();
@@ -76,6 +82,12 @@ public final class Program implements AutoCloseable {
     return output();
   }
 
+  /** The process gets no processor time until the result is closed. */
+  public Freeze freeze() {
+    signal("STOP");
+    return () -> signal("CONT");
+  }
+
   public void kill() {
     process.destroyForcibly();
     endsInTime();
@@ -89,6 +101,14 @@ public final class Program implements AutoCloseable {
       kill();
     }
     descendants.forEach(ProcessHandle::destroyForcibly);
+  }
+
+  private void signal(String name) {
+    try {
+      new ProcessBuilder("sh", "-c", "kill -" + name + " " + pid()).start().onExit().join();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
   private boolean endsInTime() {

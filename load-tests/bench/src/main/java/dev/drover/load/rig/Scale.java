@@ -17,6 +17,10 @@ public record Scale(Duration warmUp, Duration run, int runs, int divisor, Durati
   public static final Scale QUICK =
       new Scale(Duration.ofMillis(100), Duration.ofMillis(100), 1, 100, Duration.ofSeconds(2));
 
+  public Scale dividedBy(int further) {
+    return new Scale(warmUp, run, runs, divisor * further, soak);
+  }
+
   public int of(int count) {
     return Math.max(2, count / divisor);
   }
