@@ -8,6 +8,7 @@ import dev.drover.platform.kafka.Sender;
 import dev.drover.platform.log.TurnHistory;
 import dev.drover.platform.log.TurnSummary;
 import dev.drover.worker.session.SessionLog;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
@@ -36,9 +37,18 @@ final class KafkaSessionLog implements SessionLog, AutoCloseable {
 
   @Override
   public CompletableFuture<Long> append(SessionId session, byte[] event, List<Header> headers) {
-    CompletableFuture<Long> seq =
-        sender.send(
-            new ProducerRecord<>(cluster.topics().events(), null, session.value(), event, headers));
+    return appendAll(session, List.of(new Encoded(event, headers)));
+  }
+
+  @Override
+  public CompletableFuture<Long> appendAll(SessionId session, List<Encoded> events) {
+    String topic = cluster.topics().events();
+    List<ProducerRecord<String, byte[]>> records = new ArrayList<>(events.size());
+    for (Encoded event : events) {
+      records.add(
+          new ProducerRecord<>(topic, null, session.value(), event.value(), event.headers()));
+    }
+    CompletableFuture<Long> seq = sender.sendAll(records);
     // Sending again by hand could repeat or reorder events. A new incarnation is the safe way on.
     seq.exceptionally(
         failure -> {

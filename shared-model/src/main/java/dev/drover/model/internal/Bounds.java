@@ -57,6 +57,14 @@ public final class Bounds {
     @Nullable String unmetBy(@Nullable Object value);
   }
 
+  /** A value that a rule refuses, at a path of fields. */
+  private record Breach(String field, String unmet) {
+    Breach under(String parent) {
+      return new Breach(
+          parent.isEmpty() || field.isEmpty() ? parent + field : parent + "." + field, unmet);
+    }
+  }
+
   private Bounds() {}
 
   /** Throws {@code invalid_request}, naming the field and its limit, if a value is beyond it. */
@@ -115,36 +123,59 @@ public final class Bounds {
   }
 
   private static void walk(String field, @Nullable Object value, Rule rule) {
-    if (value instanceof Record) {
-      for (Component component : COMPONENTS.get(value.getClass())) {
-        Object part = read(component, value);
-        if (!(part instanceof String) && (part != null || !component.nullable())) {
-          walk(
-              field.isEmpty() || component.name().isEmpty()
-                  ? field + component.name()
-                  : field + "." + component.name(),
-              part,
-              rule);
-        }
-      }
-    } else if (value instanceof Collection<?> items) {
-      items.forEach(item -> walk(field, item, rule));
-    } else if (value instanceof Map<?, ?> entries) {
-      entries.forEach(
-          (key, item) -> {
-            refuseIf(field, ForeignJson.isName(key) ? null : ForeignJson.REQUIREMENT);
-            walk(field, item, rule);
-          });
-    } else if (!(value instanceof String)) {
-      refuseIf(field, rule.unmetBy(value));
+    Breach breach = firstBreach(value, rule);
+    if (breach != null) {
+      String path = breach.under(field).field();
+      throw ErrorCode.INVALID_REQUEST.exception(
+          "%s must be %s."
+              .formatted(path.isEmpty() ? "The request" : "'" + path + "'", breach.unmet()));
     }
   }
 
-  private static void refuseIf(String field, @Nullable String unmet) {
-    if (unmet != null) {
-      throw ErrorCode.INVALID_REQUEST.exception(
-          "%s must be %s.".formatted(field.isEmpty() ? "The request" : "'" + field + "'", unmet));
+  /** Every event passes through here, so a field's name is put together only for a breach. */
+  private static @Nullable Breach firstBreach(@Nullable Object value, Rule rule) {
+    if (value instanceof String) {
+      return null;
     }
+    if (value instanceof Record) {
+      for (Component component : COMPONENTS.get(value.getClass())) {
+        Object part = read(component, value);
+        Breach breach = part == null && component.nullable() ? null : firstBreach(part, rule);
+        if (breach != null) {
+          return breach.under(component.name());
+        }
+      }
+      return null;
+    }
+    // A test for an interface that fails is slow, so the common classes go first.
+    boolean plain =
+        value instanceof Number
+            || value instanceof Instant
+            || value instanceof Enum
+            || value instanceof Boolean;
+    if (!plain && value instanceof Collection<?> items) {
+      for (Object item : items) {
+        Breach breach = item instanceof String ? null : firstBreach(item, rule);
+        if (breach != null) {
+          return breach;
+        }
+      }
+      return null;
+    }
+    if (!plain && value instanceof Map<?, ?> entries) {
+      for (Map.Entry<?, ?> entry : entries.entrySet()) {
+        Breach breach =
+            ForeignJson.isName(entry.getKey())
+                ? firstBreach(entry.getValue(), rule)
+                : new Breach("", ForeignJson.REQUIREMENT);
+        if (breach != null) {
+          return breach;
+        }
+      }
+      return null;
+    }
+    String unmet = rule.unmetBy(value);
+    return unmet == null ? null : new Breach("", unmet);
   }
 
   private static @Nullable Object read(Component component, Object record) {

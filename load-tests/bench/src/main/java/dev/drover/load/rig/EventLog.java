@@ -21,10 +21,12 @@ import org.apache.kafka.common.serialization.StringSerializer;
 public record EventLog(String kafka) {
   public static final String TOPIC = "drover.events";
 
-  /** As safe as Drover's own, with batches and a buffer that suit a flood. */
+  /** As safe as Drover's own and compressed alike, with batches and a buffer that suit a flood. */
   public KafkaProducer<String, byte[]> producer(int lingerMillis) {
     return new KafkaProducer<>(
         Map.of(
+            "compression.type",
+            "lz4",
             "bootstrap.servers",
             kafka,
             "acks",

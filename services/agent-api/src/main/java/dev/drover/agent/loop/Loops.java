@@ -4,6 +4,7 @@ import dev.drover.model.Daemons;
 import java.time.Duration;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ScheduledFuture;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.ThreadPoolExecutor;
@@ -22,15 +23,27 @@ public final class Loops implements AutoCloseable {
   private static final System.Logger LOG = System.getLogger(Loops.class.getName());
   private static final long SLICE_NANOS = 1_000_000;
 
-  private final ScheduledThreadPoolExecutor pool;
+  private final ThreadPoolExecutor pool;
+
+  /** Apart from the pool, where each pending timer would wake a second thread for every task. */
+  private final ScheduledThreadPoolExecutor timers;
 
   public Loops() {
+    int threads = Math.max(4, Runtime.getRuntime().availableProcessors());
+    // A loop is in the queue at most once.
     pool =
-        new ScheduledThreadPoolExecutor(
-            Math.max(4, Runtime.getRuntime().availableProcessors()),
+        new ThreadPoolExecutor(
+            threads,
+            threads,
+            0,
+            TimeUnit.SECONDS,
+            new LinkedBlockingQueue<>(),
             Daemons.named("drover-agents"),
             new ThreadPoolExecutor.DiscardPolicy());
-    pool.setRemoveOnCancelPolicy(true);
+    timers =
+        new ScheduledThreadPoolExecutor(
+            1, Daemons.named("drover-agent-timers"), new ThreadPoolExecutor.DiscardPolicy());
+    timers.setRemoveOnCancelPolicy(true);
   }
 
   public Loop newLoop() {
@@ -40,6 +53,7 @@ public final class Loops implements AutoCloseable {
   /** Drops whatever has not run. */
   @Override
   public void close() {
+    timers.shutdownNow();
     pool.shutdownNow();
   }
 
@@ -65,7 +79,7 @@ public final class Loops implements AutoCloseable {
             }
           };
       ScheduledFuture<?> due =
-          pool.schedule(
+          timers.schedule(
               () -> execute(unlessCancelled),
               TimeUnit.MILLISECONDS.convert(delay),
               TimeUnit.MILLISECONDS);

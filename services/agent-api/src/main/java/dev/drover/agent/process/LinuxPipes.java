@@ -20,10 +20,24 @@ final class LinuxPipes {
     return result < 0 && (LibC.errno() == LibC.EAGAIN || LibC.errno() == LibC.EINTR);
   }
 
-  record Reader(Poller.Descriptor pipe) implements Spawned.Source {
+  static final class Reader implements Spawned.Source {
+    private final Poller.Descriptor pipe;
+
+    /** After a full chunk more is likely to wait, and asking the poller would only cost time. */
+    private boolean wasFull;
+
+    Reader(Poller.Descriptor pipe) {
+      this.pipe = pipe;
+    }
+
     @Override
     public void read(Consumer<byte[]> receiver) {
-      pipe.when(LibC.EPOLLIN, () -> readNow().ifPresentOrElse(receiver, () -> read(receiver)));
+      Runnable attempt = () -> readNow().ifPresentOrElse(receiver, () -> read(receiver));
+      if (wasFull) {
+        pipe.soon(attempt);
+      } else {
+        pipe.when(LibC.EPOLLIN, attempt);
+      }
     }
 
     @Override
@@ -42,6 +56,7 @@ final class LinuxPipes {
     private Optional<byte[]> readNow() {
       Memory buffer = BUFFER.get();
       long count = LibC.read(pipe.fd, buffer, Spawned.CHUNK_BYTES);
+      wasFull = count == Spawned.CHUNK_BYTES;
       return wouldBlock(count)
           ? Optional.empty()
           : Optional.of(buffer.getByteArray(0, (int) Math.max(0, count)));

@@ -6,8 +6,8 @@ import java.util.Arrays;
 import java.util.function.Consumer;
 
 /**
- * Splits bytes on LF and only then decodes them, so that a character cut by a read stays whole and
- * no other separator ends a line. Invalid UTF-8 becomes U+FFFD.
+ * Decodes only bytes that an LF has ended, so that a character cut by a read stays whole and no
+ * other separator ends a line. Invalid UTF-8 becomes U+FFFD.
  */
 final class LineBuffer {
   private static final byte[] EMPTY = {};
@@ -17,22 +17,23 @@ final class LineBuffer {
 
   /** Passes on each line that the chunk completes, without its LF or CRLF, and holds the rest. */
   void split(byte[] chunk, Consumer<String> lines) {
-    int start = 0;
-    for (int i = 0; i < chunk.length; i++) {
-      if (chunk[i] != '\n') {
-        continue;
-      }
-      if (length == 0) {
-        lines.accept(line(chunk, start, i));
-      } else {
-        hold(chunk, start, i);
-        String line = line(held, 0, length);
-        clear();
-        lines.accept(line);
-      }
-      start = i + 1;
+    int end = chunk.length;
+    while (end > 0 && chunk[end - 1] != '\n') {
+      end--;
     }
-    hold(chunk, start, chunk.length);
+    int start = 0;
+    if (end > 0 && length > 0) {
+      while (chunk[start] != '\n') {
+        start++;
+      }
+      hold(chunk, 0, start++);
+      String completed = new String(held, 0, held[length - 1] == '\r' ? length - 1 : length, UTF_8);
+      clear();
+      lines.accept(completed);
+    }
+    // The JDK decodes and searches with vector instructions, so a whole chunk at once is fastest.
+    splitWhole(new String(chunk, start, end - start, UTF_8), lines);
+    hold(chunk, end, chunk.length);
   }
 
   /** The bytes of the unfinished line. */
@@ -89,8 +90,13 @@ final class LineBuffer {
     length = needed;
   }
 
-  private static String line(byte[] bytes, int from, int to) {
-    int end = to > from && bytes[to - 1] == '\r' ? to - 1 : to;
-    return new String(bytes, from, end - from, UTF_8);
+  /** The text is empty, or ends in an LF. */
+  private static void splitWhole(String text, Consumer<String> lines) {
+    for (int start = 0; start < text.length(); ) {
+      int end = text.indexOf('\n', start);
+      lines.accept(
+          text.substring(start, end > start && text.charAt(end - 1) == '\r' ? end - 1 : end));
+      start = end + 1;
+    }
   }
 }

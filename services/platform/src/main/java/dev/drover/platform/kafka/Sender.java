@@ -23,6 +23,17 @@ public interface Sender extends AutoCloseable {
     return send(new ProducerRecord<>(topic, null, key, value, List.of(headers)));
   }
 
+  /**
+   * Sends one or more records of one partition. Completes with the last one's offset, or fails if
+   * any of them does.
+   */
+  default CompletableFuture<Long> sendAll(List<ProducerRecord<String, byte[]>> records) {
+    return records.stream()
+        .map(this::send)
+        .reduce((earlier, later) -> earlier.thenCompose(stored -> later))
+        .orElseThrow();
+  }
+
   /** Blocks briefly for what is unsent. */
   @Override
   void close();

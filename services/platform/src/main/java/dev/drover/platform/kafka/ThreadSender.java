@@ -1,11 +1,14 @@
 package dev.drover.platform.kafka;
 
 import dev.drover.model.Daemons;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.apache.kafka.clients.producer.Callback;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 
@@ -23,26 +26,36 @@ final class ThreadSender implements Sender {
 
   @Override
   public CompletableFuture<Long> send(ProducerRecord<String, byte[]> record) {
+    return sendAll(List.of(record));
+  }
+
+  @Override
+  public CompletableFuture<Long> sendAll(List<ProducerRecord<String, byte[]>> records) {
     CompletableFuture<Long> stored = new CompletableFuture<>();
     try {
-      thread.execute(() -> sendNow(record, stored));
+      thread.execute(() -> sendNow(records, stored));
     } catch (RejectedExecutionException e) {
       stored.completeExceptionally(e);
     }
     return stored;
   }
 
-  private void sendNow(ProducerRecord<String, byte[]> record, CompletableFuture<Long> stored) {
+  private void sendNow(
+      List<ProducerRecord<String, byte[]>> records, CompletableFuture<Long> stored) {
+    AtomicInteger unanswered = new AtomicInteger(records.size());
+    // A partition's records are answered in order, so the last answer has the last offset.
+    Callback answer =
+        (metadata, failure) -> {
+          if (failure != null) {
+            stored.completeExceptionally(failure);
+          } else if (unanswered.decrementAndGet() == 0) {
+            stored.complete(metadata.offset());
+          }
+        };
     try {
-      producer.send(
-          record,
-          (metadata, failure) -> {
-            if (failure == null) {
-              stored.complete(metadata.offset());
-            } else {
-              stored.completeExceptionally(failure);
-            }
-          });
+      for (ProducerRecord<String, byte[]> record : records) {
+        producer.send(record, answer);
+      }
     } catch (RuntimeException e) {
       stored.completeExceptionally(e);
     }

@@ -22,7 +22,11 @@ final class DeltaMerger {
   /** About how many bytes the payload takes, or 0 if it is of a type that never merges. */
   static int weightOf(Payload data) {
     if (data instanceof Output output) {
-      return 1 + output.lines().stream().mapToInt(line -> line.length() + 3).sum();
+      int weight = 1;
+      for (String line : output.lines()) {
+        weight += line.length() + 3;
+      }
+      return weight;
     }
     String text = textOf(data);
     return text == null ? 0 : 1 + text.length();

@@ -10,10 +10,13 @@ import dev.drover.model.event.Payload.TurnCompleted;
 import dev.drover.model.internal.ErrorCode;
 import dev.drover.platform.blobs.Blobs;
 import dev.drover.platform.log.FactHeader;
+import dev.drover.worker.session.SessionLog.Encoded;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
-import org.apache.kafka.common.header.Header;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -22,20 +25,23 @@ import org.slf4j.LoggerFactory;
  * that it refers to are stored, and the loop waits for neither. Synchronized, as an agent may store
  * a blob from any thread.
  */
-final class EventWriter {
+final class EventWriter implements Outbox.Log {
   private static final Logger LOG = LoggerFactory.getLogger(EventWriter.class);
 
   /** What an event that is too large for the log counts against its session's budget. */
   private static final int PREVIEW_WEIGHT = 256 * 1024;
 
-  @SuppressWarnings("ArrayRecordComponent") // It is never compared.
-  private record Encoded(byte[] value, List<Header> headers) {}
+  private static final Encoded PLACEHOLDER = new Encoded(new byte[0], List.of());
 
   private final SessionId session;
   private final SessionLog log;
   private final Blobs blobs;
   private final Executor blockingThreads;
   private CompletableFuture<?> handedOver = CompletableFuture.completedFuture(null);
+  private List<Encoded> batch = new ArrayList<>();
+
+  /** The events of the batch that are too large for the log, by their place in it. */
+  private Map<Integer, Event> tooLarge = new HashMap<>();
 
   EventWriter(SessionId session, SessionLog log, Blobs blobs, Executor blockingThreads) {
     this.session = session;
@@ -59,22 +65,49 @@ final class EventWriter {
                 });
   }
 
-  synchronized Outbox.Sent write(Event event) {
+  @Override
+  public synchronized int add(Event event) {
     Encoded encoded = encode(event);
-    byte[] whole = encoded.value();
-    CompletableFuture<CompletableFuture<Long>> sent =
-        Blobs.fits(whole)
-            ? handedOver.thenApply(ready -> log.append(session, whole, encoded.headers()))
-            : handedOver.thenApplyAsync(ready -> send(shrink(event)), blockingThreads);
-    handedOver = sent;
-    CompletableFuture<Long> seq = sent.thenCompose(offset -> offset);
-
+    boolean fits = Blobs.fits(encoded.value());
+    if (!fits) {
+      tooLarge.put(batch.size(), event);
+    }
+    batch.add(fits ? encoded : PLACEHOLDER);
     // Its bytes wait in memory until they are stored, so they count too.
     int attached =
         event.data() instanceof Media media
             ? (int) Math.max(0, Math.min(media.content().bytes(), Outbox.BUDGET_BYTES))
             : 0;
-    return new Outbox.Sent(attached + (Blobs.fits(whole) ? whole.length : PREVIEW_WEIGHT), seq);
+    return attached + (fits ? encoded.value().length : PREVIEW_WEIGHT);
+  }
+
+  @Override
+  public synchronized CompletableFuture<Long> send() {
+    List<Encoded> events = batch;
+    Map<Integer, Event> large = tooLarge;
+    batch = new ArrayList<>();
+    tooLarge = new HashMap<>();
+    CompletableFuture<CompletableFuture<Long>> sent =
+        large.isEmpty()
+            ? handedOver.thenApply(ready -> log.appendAll(session, events))
+            : handedOver.thenApplyAsync(
+                ready -> log.appendAll(session, withPreviews(events, large)), blockingThreads);
+    handedOver = sent;
+    return sent.thenCompose(seq -> seq);
+  }
+
+  /** Blocks. */
+  private List<Encoded> withPreviews(List<Encoded> events, Map<Integer, Event> large) {
+    List<Encoded> fitting = new ArrayList<>();
+    for (int i = 0; i < events.size(); i++) {
+      Event event = large.get(i);
+      if (event == null) {
+        fitting.add(events.get(i));
+      } else {
+        shrink(event).forEach(value -> fitting.add(new Encoded(value, List.of())));
+      }
+    }
+    return fitting;
   }
 
   private Encoded encode(Event event) {
@@ -86,28 +119,28 @@ final class EventWriter {
     }
   }
 
-  private byte[] shrink(Event event) {
+  private List<byte[]> shrink(Event event) {
     try {
       return storeWhole(event);
     } catch (RuntimeException e) {
-      return encodeSubstitute(event, e);
+      return List.of(encodeSubstitute(event, e));
     }
   }
 
   /** Returns a preview of the event, which refers to a blob of its whole data. */
-  private byte[] storeWhole(Event event) {
+  private List<byte[]> storeWhole(Event event) {
     try {
-      return blobs.encodeToFit(event);
+      return List.of(blobs.encodeToFit(event));
     } catch (DroverException e) {
       // The event may be the end of a turn, so its preview is better than nothing.
       LOG.atWarn()
           .addKeyValue("session", session.value())
           .log("Only a preview of a {} event is kept. {}", event.type(), e.getMessage());
-      send(
+      return List.of(
           EventCodec.encode(
               event.withData(
-                  Notice.warning("The next event is cut short. " + e.getMessage()), null)));
-      return Blobs.encodePreview(event, null);
+                  Notice.warning("The next event is cut short. " + e.getMessage()), null)),
+          Blobs.encodePreview(event, null));
     }
   }
 
@@ -121,9 +154,5 @@ final class EventWriter {
                 ? TurnCompleted.failed(ErrorCode.INTERNAL.toString(), text)
                 : Notice.warning(text),
             null));
-  }
-
-  private CompletableFuture<Long> send(byte[] value) {
-    return log.append(session, value, List.of());
   }
 }

@@ -92,7 +92,7 @@ public final class HostedSession implements AgentHost.Listener {
     // An agent's events pass the checkpointer, the redactor, the outbox and the writer, in that
     // order.
     EventWriter writer = new EventWriter(session, log, blobs, workspaces.threads());
-    this.outbox = new Outbox(writer::write, loop, this::throttle);
+    this.outbox = new Outbox(writer, loop, this::throttle);
     Redactor redactor = new Redactor(this::write);
     SessionWorkspace workspace = new SessionWorkspace(session, open.settings(), workspaces, agents);
     this.checkpointer =

@@ -1,75 +1,110 @@
 package dev.drover.worker.session;
 
+import dev.drover.agent.loop.Loop;
 import dev.drover.model.event.Event;
+import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.Executor;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One session's events on their way to the log. Used on that session's loop.
  *
- * <p>An event is sent at once, except that deltas and output wait, and merge, while an earlier send
- * is in flight and they do not yet fill a record. The budget counts bytes until a gateway has
- * <em>read</em> them, not merely until Kafka has them: otherwise a flood would outrun the gateways
- * and delay every other session.
+ * <p>The events of one task of the loop, such as one read of a pipe, go as one batch when the task
+ * ends. There are two exceptions. Deltas and output wait, and merge, while an earlier batch is in
+ * flight. And a flood waits a moment for more, since a request costs Kafka far more than its bytes.
+ *
+ * <p>The budget counts bytes until a gateway has <em>read</em> them, not merely until Kafka has
+ * them: otherwise a flood would outrun the gateways and delay every other session.
  */
 final class Outbox {
   static final int BUDGET_BYTES = 4 << 20;
 
-  /** Sends one event. */
+  /** Half a pipe. An agent that streams a model's answer never writes so much at once. */
+  static final int FLOOD_BYTES = 32 * 1024;
+
+  /** A batch of this size goes at once. */
+  static final int BATCH_BYTES = 768 * 1024;
+
+  private static final Duration FLOOD_LINGER = Duration.ofMillis(10);
+
+  /** Gathers events, and sends them. */
   interface Log {
-    Sent write(Event event);
+    /** Adds the event to the next batch, and returns its size in the log. */
+    int add(Event event);
+
+    /** Sends the batch, and completes with its last event's place in the log. */
+    CompletableFuture<Long> send();
   }
 
-  /** An event's size in the log, and its place there once it is stored. */
-  record Sent(int bytes, CompletableFuture<Long> seq) {}
-
-  private record Unread(long seq, int bytes) {}
+  private record Unread(long seq, long bytes) {}
 
   private final Log log;
-  private final Executor loop;
+  private final Loop loop;
   private final Consumer<Boolean> onThrottle;
-  private final List<Event> waiting = new ArrayList<>();
+  private final List<Event> merging = new ArrayList<>();
   private final Deque<Unread> unread = new ArrayDeque<>();
-
   private CompletableFuture<?> lastSend = CompletableFuture.completedFuture(null);
+  private Loop.@Nullable Timer linger;
+  private boolean reviewDue;
   private int inFlight;
-  private long waitingBytes;
+  private long mergingBytes;
+  private long batchBytes;
   private long sentBytes;
   private long readUpTo;
   private boolean throttled;
 
-  Outbox(Log log, Executor loop, Consumer<Boolean> onThrottle) {
+  Outbox(Log log, Loop loop, Consumer<Boolean> onThrottle) {
     this.log = log;
     this.loop = loop;
     this.onThrottle = onThrottle;
   }
 
   void add(Event event) {
-    waiting.add(event);
     int weight = DeltaMerger.weightOf(event.data());
-    waitingBytes += weight;
-    if (inFlight == 0 || weight == 0 || waitingBytes >= DeltaMerger.MAX_WEIGHT) {
+    if (weight == 0) {
+      endMerging();
+      batchBytes += log.add(event);
+    } else {
+      merging.add(event);
+      mergingBytes += weight;
+      if (mergingBytes >= DeltaMerger.MAX_WEIGHT) {
+        endMerging();
+      }
+    }
+    if (batchBytes >= BATCH_BYTES) {
       flush();
+    } else if (!reviewDue && linger == null) {
+      reviewDue = true;
+      loop.execute(
+          () -> {
+            reviewDue = false;
+            review();
+          });
     }
     settle();
   }
 
   /** Sends all that waits, and completes when it is stored. */
   CompletableFuture<?> flush() {
-    for (Event event : DeltaMerger.merge(waiting)) {
-      Sent sent = log.write(event);
-      inFlight++;
-      sentBytes += sent.bytes();
-      // Completions come in order on the producer's thread, so they reach the loop in order.
-      lastSend = sent.seq().thenAcceptAsync(seq -> stored(seq, sent.bytes()), loop);
+    if (linger != null) {
+      linger.cancel();
+      linger = null;
     }
-    waiting.clear();
-    waitingBytes = 0;
+    endMerging();
+    if (batchBytes > 0) {
+      long bytes = batchBytes;
+      batchBytes = 0;
+      sentBytes += bytes;
+      inFlight++;
+      // Completions come in order on the producer's thread, so they reach the loop in order.
+      lastSend = log.send().thenAcceptAsync(seq -> stored(seq, bytes), loop);
+    }
+    settle();
     return lastSend;
   }
 
@@ -78,11 +113,32 @@ final class Outbox {
     settle();
   }
 
-  private void stored(long seq, int bytes) {
-    unread.add(new Unread(seq, bytes));
-    if (--inFlight == 0) {
+  /** Decides whether what waits should go now. */
+  private void review() {
+    if (linger != null) {
+      return;
+    }
+    if (batchBytes + mergingBytes >= FLOOD_BYTES) {
+      linger = loop.after(FLOOD_LINGER, this::flush);
+    } else if (batchBytes > 0 || inFlight == 0) {
       flush();
     }
+  }
+
+  private void endMerging() {
+    if (!merging.isEmpty()) {
+      for (Event event : DeltaMerger.merge(merging)) {
+        batchBytes += log.add(event);
+      }
+      merging.clear();
+      mergingBytes = 0;
+    }
+  }
+
+  private void stored(long seq, long bytes) {
+    unread.add(new Unread(seq, bytes));
+    inFlight--;
+    review();
     settle();
   }
 
@@ -90,7 +146,7 @@ final class Outbox {
     while (!unread.isEmpty() && unread.element().seq() <= readUpTo) {
       sentBytes -= unread.remove().bytes();
     }
-    boolean overBudget = sentBytes + waitingBytes > BUDGET_BYTES;
+    boolean overBudget = sentBytes + batchBytes + mergingBytes > BUDGET_BYTES;
     if (overBudget != throttled) {
       throttled = overBudget;
       onThrottle.accept(overBudget);

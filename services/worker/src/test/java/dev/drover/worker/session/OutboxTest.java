@@ -2,6 +2,7 @@ package dev.drover.worker.session;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.drover.agent.loop.Loop;
 import dev.drover.model.SessionId;
 import dev.drover.model.event.Channel;
 import dev.drover.model.event.Event;
@@ -12,6 +13,7 @@ import dev.drover.model.event.Payload.Notice;
 import dev.drover.model.event.Payload.Output;
 import dev.drover.model.json.Json;
 import dev.drover.platform.blobs.Blobs;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -21,27 +23,67 @@ import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
-class OutboxTest {
+/** The test is the log and the loop. */
+class OutboxTest implements Outbox.Log, Loop {
   private final List<Payload> sent = new ArrayList<>();
   private final Deque<CompletableFuture<Long>> inFlight = new ArrayDeque<>();
   private final List<Boolean> throttles = new ArrayList<>();
-  private final Outbox outbox = new Outbox(this::write, Runnable::run, throttles::add);
+  private final List<Payload> batch = new ArrayList<>();
+  private final Deque<Runnable> tasks = new ArrayDeque<>();
+  private final List<Runnable> timers = new ArrayList<>();
+  private final Outbox outbox = new Outbox(this, this, throttles::add);
   private long seq;
 
-  private Outbox.Sent write(Event event) {
-    sent.add(event.data());
-    inFlight.add(new CompletableFuture<>());
-    return new Outbox.Sent(EventCodec.encode(event).length, inFlight.getLast());
+  @Override
+  public int add(Event event) {
+    batch.add(event.data());
+    return EventCodec.encode(event).length;
   }
 
+  @Override
+  public CompletableFuture<Long> send() {
+    sent.addAll(batch);
+    batch.clear();
+    inFlight.add(new CompletableFuture<>());
+    return inFlight.getLast();
+  }
+
+  @Override
+  public void execute(Runnable task) {
+    tasks.add(task);
+  }
+
+  @Override
+  public Timer after(Duration delay, Runnable task) {
+    timers.add(task);
+    return () -> timers.remove(task);
+  }
+
+  /** Each in a task of its own. */
   private void add(Payload... payloads) {
+    Stream.of(payloads).forEach(this::addInOneTask);
+  }
+
+  private void addInOneTask(Payload... payloads) {
     Stream.of(payloads)
         .forEach(data -> outbox.add(Event.of(new SessionId("s"), Instant.EPOCH, data)));
+    runTasks();
+  }
+
+  private void runTasks() {
+    while (!tasks.isEmpty()) {
+      tasks.remove().run();
+    }
   }
 
   private void storeAll() {
-    while (!inFlight.isEmpty()) {
-      inFlight.remove().complete(++seq);
+    while (!inFlight.isEmpty() || !timers.isEmpty()) {
+      if (inFlight.isEmpty()) {
+        timers.remove(0).run();
+      } else {
+        inFlight.remove().complete(++seq);
+      }
+      runTasks();
     }
   }
 
@@ -62,12 +104,39 @@ class OutboxTest {
   }
 
   @Test
-  void aFullRecordDoesNotWaitForTheSendBeforeIt() {
-    String half = "x".repeat(DeltaMerger.MAX_WEIGHT / 2);
-    add(Notice.info("in flight"), out(false, half));
-    assertThat(sent).hasSize(1);
-    add(out(false, half));
-    assertThat(sent).hasSize(3);
+  void theEventsOfOneTaskGoAsOneBatchWithoutATimer() {
+    addInOneTask(new MessageDelta("m", "a"), new MessageDelta("m", "b"), Notice.info("1"));
+
+    assertThat(sent).containsExactly(new MessageDelta("m", "ab"), Notice.info("1"));
+    assertThat(inFlight).hasSize(1);
+    assertThat(timers).isEmpty();
+  }
+
+  @Test
+  void aFloodWaitsForMoreUntilItsTimerAndThenNothingWaits() {
+    Output flood = out(false, "x".repeat(Outbox.FLOOD_BYTES));
+    add(flood, Notice.info("1"));
+    assertThat(sent).isEmpty();
+
+    timers.remove(0).run();
+    add(Notice.info("2"));
+
+    assertThat(sent).containsExactly(flood, Notice.info("1"), Notice.info("2"));
+    assertThat(timers).isEmpty();
+  }
+
+  @Test
+  void aFullBatchWaitsNeitherForItsTimerNorForTheSendBeforeIt() {
+    add(Notice.info("in flight"));
+    int records = Outbox.BATCH_BYTES / DeltaMerger.MAX_WEIGHT;
+
+    for (int i = 0; i < records; i++) {
+      add(out(false, "x".repeat(DeltaMerger.MAX_WEIGHT)));
+    }
+
+    assertThat(sent).hasSize(1 + records);
+    assertThat(inFlight).hasSize(2);
+    assertThat(timers).isEmpty();
   }
 
   @Test
