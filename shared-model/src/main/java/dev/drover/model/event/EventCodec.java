@@ -133,6 +133,9 @@ public final class EventCodec {
     byte[] head = ("{\"seq\":" + seq + ",").getBytes(UTF_8);
     byte[] line = Arrays.copyOf(head, head.length + stored.length - 1);
     System.arraycopy(stored, 1, line, head.length, stored.length - 1);
+    if (!ByteScan.hasControl(stored)) {
+      return line;
+    }
     for (int i = head.length; i < line.length; i++) {
       // In valid JSON these two bytes can only be white space.
       if (line[i] == '\n' || line[i] == '\r') {

@@ -5,6 +5,7 @@ import com.fasterxml.jackson.annotation.JsonTypeName;
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import com.fasterxml.jackson.annotation.JsonValue;
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.annotation.JsonSerialize;
 import dev.drover.model.CheckpointId;
 import dev.drover.model.PromptId;
 import java.time.Instant;
@@ -461,7 +462,7 @@ public sealed interface Payload {
   @JsonTypeName("output")
   record Output(
       Channel stream,
-      List<String> lines,
+      @JsonSerialize(contentUsing = LineSerializer.class) List<String> lines,
       @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean partial)
       implements Fact {
 

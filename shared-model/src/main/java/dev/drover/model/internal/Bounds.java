@@ -4,6 +4,7 @@ import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.drover.model.Durations;
 import java.lang.reflect.Method;
+import java.lang.reflect.RecordComponent;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collection;
@@ -35,6 +36,7 @@ public final class Bounds {
         @Override
         protected List<Component> computeValue(Class<?> type) {
           return Stream.of(type.getRecordComponents())
+              .filter(Bounds::canBreach)
               .map(
                   component -> {
                     Method accessor = component.getAccessor();
@@ -80,6 +82,11 @@ public final class Bounds {
     walk("", record, Bounds::unmetStorageLimit);
   }
 
+  /** Both {@link #check} and {@link #checkStorable}, in one walk. */
+  public static void checkWithinLimitsAndStorable(Object record) {
+    walk("", record, Bounds::unmetEitherLimit);
+  }
+
   /** Returns the duration, or throws as {@link #check} does. */
   public static Duration duration(String field, Duration value) {
     walk(field, value, Bounds::unmetLimit);
@@ -89,6 +96,21 @@ public final class Bounds {
   /** Whether the time has a year of four digits, as RFC 3339 asks. */
   public static boolean allows(Instant time) {
     return !time.isBefore(YEAR_0) && time.isBefore(YEAR_10000);
+  }
+
+  /** Reading a component costs a call by reflection, so those that cannot matter are not read. */
+  private static boolean canBreach(RecordComponent component) {
+    Class<?> type = component.getType();
+    return type != int.class
+        && type != boolean.class
+        && !(type == String.class
+            && component.getAnnotatedType().isAnnotationPresent(Nullable.class));
+  }
+
+  private static @Nullable String unmetEitherLimit(@Nullable Object value) {
+    String unmet = unmetLimit(value);
+    // For any other value, the first rule includes the second.
+    return unmet == null && value instanceof Duration ? unmetStorageLimit(value) : unmet;
   }
 
   private static @Nullable String unmetLimit(@Nullable Object value) {

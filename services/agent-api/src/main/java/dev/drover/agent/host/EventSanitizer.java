@@ -60,8 +60,7 @@ final class EventSanitizer {
     }
     Payload repaired = repair(event);
     try {
-      Bounds.check(repaired);
-      Bounds.checkStorable(repaired);
+      Bounds.checkWithinLimitsAndStorable(repaired);
       return Optional.of(repaired);
     } catch (DroverException e) {
       String why =
