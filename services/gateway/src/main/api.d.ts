@@ -1644,6 +1644,17 @@ export interface components {
                 code: string;
                 detail: string;
             }[];
+            history?: components["schemas"]["HealthHistory"];
+        };
+        /** @description How far the log is sealed into the blob store. */
+        HealthHistory: {
+            sealing: boolean;
+            /** @description Why it is not being sealed. */
+            reason?: string;
+            /** @description Records after the partitions' latest cuts, which a new gateway must read. */
+            unsealedRecords: number;
+            /** @description What the history takes in the blob store. */
+            sealedBytes: number;
         };
         /** @description Why no turn of a session starts. */
         Hold: {
@@ -3061,6 +3072,7 @@ export type FileChanged = components['schemas']['FileChanged'];
 export type ForkRequest = components['schemas']['ForkRequest'];
 export type HandoffRequest = components['schemas']['HandoffRequest'];
 export type Health = components['schemas']['Health'];
+export type HealthHistory = components['schemas']['HealthHistory'];
 export type Hold = components['schemas']['Hold'];
 export type Identity = components['schemas']['Identity'];
 export type Incarnation = components['schemas']['Incarnation'];

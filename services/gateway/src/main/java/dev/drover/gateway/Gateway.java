@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.drover.gateway.control.Controller;
 import dev.drover.gateway.control.WorkerMessenger;
 import dev.drover.gateway.face.remoteagent.LogFiles;
+import dev.drover.gateway.history.KafkaHistoryLog;
 import dev.drover.gateway.log.Replica;
 import dev.drover.gateway.loop.EventLoop;
 import dev.drover.gateway.loop.Faults;
@@ -166,7 +167,11 @@ public final class Gateway implements AutoCloseable {
     BlobStoreId blobStoreId = resources.add(BlobStoreId.watch(blobs.store()));
     Replica replica =
         resources.add(
-            Replica.open(context, cluster, directory, blobs, logFiles, clock, faults, onFatal));
+            Replica.open(
+                context, cluster, directory, blobs, blobStoreId, logFiles, clock, faults, onFatal));
+    KafkaHistoryLog historyLog =
+        resources.add(
+            new KafkaHistoryLog(cluster, replica.history(), replica.partitions(), directory));
     Sender sender = resources.add(cluster.lossySender("orders"));
     WorkerMessenger messenger =
         new WorkerMessenger(
@@ -180,7 +185,15 @@ public final class Gateway implements AutoCloseable {
         resources.add(
             Membership.joinAsGateway(cluster, settings.id(), settings.urlOn(port), blobStoreId));
     return new KafkaClients(
-        cluster, capabilities, replica, sender, messenger, settingsLog, membership);
+        cluster,
+        capabilities,
+        replica,
+        historyLog,
+        blobStoreId,
+        sender,
+        messenger,
+        settingsLog,
+        membership);
   }
 
   private void join(KafkaClients kafka, Controller controller, Consumer<Throwable> onFatal) {

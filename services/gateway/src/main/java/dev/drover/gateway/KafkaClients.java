@@ -1,7 +1,9 @@
 package dev.drover.gateway;
 
 import dev.drover.gateway.control.WorkerMessenger;
+import dev.drover.gateway.history.KafkaHistoryLog;
 import dev.drover.gateway.log.Replica;
+import dev.drover.platform.blobs.BlobStoreId;
 import dev.drover.platform.capabilities.Capabilities;
 import dev.drover.platform.kafka.Cluster;
 import dev.drover.platform.kafka.Sender;
@@ -17,6 +19,8 @@ record KafkaClients(
     Cluster cluster,
     Capabilities capabilities,
     Replica replica,
+    KafkaHistoryLog historyLog,
+    BlobStoreId blobStoreId,
     Sender sender,
     WorkerMessenger messenger,
     SettingsLog settings,

@@ -18,6 +18,9 @@ import dev.drover.gateway.face.remoteagent.RemoteAgentRpc;
 import dev.drover.gateway.face.remoteagent.TetheredSessions;
 import dev.drover.gateway.fleet.FleetDirectory;
 import dev.drover.gateway.fleet.Workers;
+import dev.drover.gateway.history.HistoryTrimmer;
+import dev.drover.gateway.history.KafkaHistoryLog;
+import dev.drover.gateway.history.SealingSchedule;
 import dev.drover.gateway.log.Replica;
 import dev.drover.gateway.log.SessionLog;
 import dev.drover.gateway.loop.Faults;
@@ -69,18 +72,15 @@ import dev.drover.platform.blobs.UploadLedger;
 import dev.drover.platform.config.TracingSettings;
 import dev.drover.platform.inbox.WorkerRequest;
 import dev.drover.platform.kafka.CompactedTopic;
-import dev.drover.platform.log.Trimmer;
 import dev.drover.platform.members.Format;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.time.Instant;
 import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
-import org.apache.kafka.common.TopicPartition;
 
 /** Makes the parts that live on the event loop, and ties them together. Use it there. */
 final class Wiring {
@@ -104,6 +104,8 @@ final class Wiring {
   private final Waker waker;
 
   private final Fanout fanout;
+  private final KafkaHistoryLog historyLog;
+  private final SealingSchedule sealing;
   private final SessionLookup sessions;
   private final SessionQueries queries;
   private final ResultBlobs resultBlobs;
@@ -148,6 +150,18 @@ final class Wiring {
         new ResultBlobs(context, blobs, () -> controller.fleet().allKnow(Format.BLOB_LIFETIMES_1));
     catalogWatchers = new CatalogWatchers(directory, faults);
     fanout = new Fanout(this::history, faults);
+    historyLog = kafka.historyLog();
+    sealing =
+        resources.add(
+            new SealingSchedule(
+                context,
+                replica,
+                historyLog,
+                blobs.store(),
+                kafka.blobStoreId(),
+                controller::fleet,
+                controller::owned,
+                faults));
     sessions = new SessionLookup(replica);
     queries = feature(new SessionQueries(replica, sessions, directory, settings.prices()));
   }
@@ -263,7 +277,7 @@ final class Wiring {
   private void reportFeatures() {
     feature(new Reports(replica, settings.prices()));
     feature(new Exporter(context, replica, sessions, blobs, resultBlobs));
-    feature(new Traces(context, kafka.cluster(), replica, sessions));
+    feature(new Traces(context, kafka.cluster(), blobs, replica, sessions));
     feature(new GatewayInfo(settings.id(), settings.version(), replica, fanout));
   }
 
@@ -349,18 +363,25 @@ final class Wiring {
         "drover.resting",
         "1 while this process has slowed its timers, as nothing runs",
         () -> kafka.cluster().pace().isResting() ? 1 : 0);
+    monitor.gauge(
+        "drover.unsealed.records",
+        "Records of the log after the partitions' latest cuts",
+        sealing::unsealedRecords);
+    monitor.history(sealing::status);
+    monitor.problem(SealingSchedule.MISMATCH, sealing::mismatch);
     monitor.problem("keyset_mismatch", setup::keysetProblem);
     monitor.problem(Faults.PROBLEM, faults::problem);
     return monitor;
   }
 
-  /** What no request asks for: policies' rulings, the end of orphans, and retention. */
+  /** What no request asks for: policies' rulings, the end of orphans, sealing and retention. */
   private void startUpkeep(SessionDeletion removals) {
     PolicyEnforcer enforcer =
         new PolicyEnforcer(context, replica, kafka.settings(), controller::owns, clock, faults);
     run(enforcer, enforcer::tick);
     OrphanStopper orphans = new OrphanStopper(replica, controller::owns, clock, faults);
     run(orphans, orphans::tick);
+    run(sealing, sealing::tick);
     resources
         .add(
             new RetentionSweeper(
@@ -370,8 +391,8 @@ final class Wiring {
                 blobs,
                 controller::owned,
                 id -> removals.delete(id, "expired", "retention"),
-                this::trim,
-                replica::prune,
+                new HistoryTrimmer(
+                    settings.retention(), replica, historyLog, sealing, blobs.store()),
                 clock,
                 faults))
         .start();
@@ -385,11 +406,6 @@ final class Wiring {
 
   private void repeat(Runnable tick) {
     kafka.cluster().pace().repeat(new LoopRepetition(context, Controller.TICK, tick));
-  }
-
-  private void trim(int partition, Instant before) {
-    TopicPartition events = new TopicPartition(kafka.cluster().topics().events(), partition);
-    Trimmer.trim(kafka.cluster(), kafka.sender(), events, replica.partitions(), before);
   }
 
   private Future<EventPage> history(SessionId session, long cursor) {

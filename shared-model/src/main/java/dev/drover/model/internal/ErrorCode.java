@@ -108,6 +108,7 @@ public enum ErrorCode {
   // Drover cannot serve this now.
   BLOB_STORE_ERROR(503),
   DISK_FULL(503),
+  HISTORY_MISSING(503),
   KAFKA_UNREACHABLE(503),
   NO_DISCOVERY(503),
   NO_WORKERS(503),

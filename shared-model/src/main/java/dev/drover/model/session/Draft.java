@@ -47,7 +47,7 @@ final class Draft {
   Map<String, Access> sharedWith = Map.of();
   private @Nullable Stopwatch worked;
   private @Nullable Instant waitingSince;
-  private Requests requests = Requests.NONE;
+  Requests requests = Requests.NONE;
 
   private Draft(SessionId id, String by, Settings settings, Span span) {
     this.id = id;

@@ -38,13 +38,13 @@ public final class Requests {
   static Requests of(List<Seen> oldestFirst) {
     OrderedPMap<String, Seen> byId = OrderedPMap.empty();
     for (Seen seen : oldestFirst) {
-      byId = byId.plus(seen.request().id(), seen);
+      byId = byId.minus(seen.request().id()).plus(seen.request().id(), seen);
     }
     return new Requests(byId);
   }
 
   @JsonValue
-  List<Seen> oldestFirst() {
+  public List<Seen> oldestFirst() {
     return List.copyOf(byId.values());
   }
 

@@ -259,6 +259,16 @@ public record Session(
     return draft.build();
   }
 
+  /**
+   * @deprecated Internal to Drover, which stores a session's idempotency keys apart from the rest.
+   */
+  @Deprecated
+  public Session withRequests(List<Requests.Seen> oldestFirst) {
+    Draft draft = new Draft(this);
+    draft.requests = Requests.of(oldestFirst);
+    return draft.build();
+  }
+
   /** Whether anything but the span sets this apart from an earlier state. */
   public boolean differsFrom(Session earlier) {
     return !withSpan(earlier.span).equals(earlier);

@@ -167,13 +167,14 @@ public final class BatchFolder {
       }
     }
 
-    /** No verdict depends on the summary, so an event that has none is accepted all the same. */
     private void summarise(ConsumerRecord<String, byte[]> record, Event event, Session after) {
-      try {
-        NotableEvent.of(record.partition(), record.offset(), event, after).ifPresent(notable::add);
-      } catch (RuntimeException e) {
-        onFault.accept(after.id(), e);
-      }
+      NotableEvent.orNone(
+              record.partition(),
+              record.offset(),
+              event,
+              after,
+              fault -> onFault.accept(after.id(), fault))
+          .ifPresent(notable::add);
     }
 
     private static byte[] valueOf(ConsumerRecord<String, byte[]> record) {

@@ -12,6 +12,7 @@ import dev.drover.model.DroverException;
 import dev.drover.model.SessionId;
 import dev.drover.model.session.Session;
 import dev.drover.platform.Resources;
+import dev.drover.platform.blobs.ObjectStore;
 import dev.drover.platform.kafka.Topics;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
@@ -68,6 +69,7 @@ abstract class FoldedLog implements SessionLog, AutoCloseable {
       int partitions,
       Path file,
       StoreWriter writer,
+      ObjectStore blobs,
       Consumer<Change> mirror,
       Faults faults,
       Consumer<Throwable> onFatal) {
@@ -78,7 +80,9 @@ abstract class FoldedLog implements SessionLog, AutoCloseable {
     Consumer<Change> isolatedMirror =
         change ->
             faults.isolate(mirror.getClass(), change.after().id(), () -> mirror.accept(change));
-    store = resources.add(new Store(context, file, writer, isolatedMirror, this::stored, onFatal));
+    store =
+        resources.add(
+            new Store(context, file, writer, blobs, isolatedMirror, this::stored, faults, onFatal));
     StoreReader lookups = resources.add(new StoreReader(file));
     lookups.activeSessions().forEach(session -> active.put(session.id(), session));
     folder =
@@ -145,6 +149,11 @@ abstract class FoldedLog implements SessionLog, AutoCloseable {
   @Override
   public <T> Future<T> queryStored(Function<StoreReader, T> query) {
     return store.read(query);
+  }
+
+  @Override
+  public Future<Boolean> indexed() {
+    return allStored().compose(ignored -> store.indexed());
   }
 
   @Override

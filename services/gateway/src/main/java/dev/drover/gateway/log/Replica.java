@@ -8,19 +8,19 @@ import dev.drover.gateway.store.Change;
 import dev.drover.gateway.store.StoreWriter;
 import dev.drover.model.DroverException;
 import dev.drover.model.Ids;
-import dev.drover.model.SessionId;
 import dev.drover.model.event.Event;
 import dev.drover.model.internal.ErrorCode;
 import dev.drover.model.json.Json;
+import dev.drover.platform.blobs.BlobStoreId;
 import dev.drover.platform.blobs.Blobs;
 import dev.drover.platform.kafka.Cluster;
 import dev.drover.platform.kafka.Sender;
 import dev.drover.platform.kafka.TopicReader;
-import dev.drover.platform.kafka.Topics;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.Instant;
 import java.time.InstantSource;
 import java.util.List;
 import java.util.Map;
@@ -30,12 +30,12 @@ import java.util.concurrent.CompletionException;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
-import java.util.function.ToLongFunction;
 import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.clients.consumer.ConsumerRecords;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The {@link SessionLog} that follows Kafka's topic of events. Once it is open, use it only on the
@@ -50,6 +50,8 @@ public final class Replica extends FoldedLog {
   private final InstantSource clock;
   private final Sender sender;
   private final Appender appender;
+  private final HistoryMirror history;
+  private final OpenSegments openSegments;
 
   private Replica(
       Context context,
@@ -57,12 +59,15 @@ public final class Replica extends FoldedLog {
       List<TopicPartition> partitions,
       Path file,
       StoreWriter writer,
+      HistoryMirror history,
       Blobs blobs,
       Consumer<Change> mirror,
       InstantSource clock,
       Faults faults,
       Consumer<Throwable> onFatal) {
-    super(context, partitions.size(), file, writer, mirror, faults, onFatal);
+    super(context, partitions.size(), file, writer, blobs.store(), mirror, faults, onFatal);
+    this.history = resources.add(history);
+    openSegments = new OpenSegments(partitions.size());
     this.cluster = cluster;
     this.partitions = partitions;
     this.clock = clock;
@@ -82,6 +87,7 @@ public final class Replica extends FoldedLog {
       Cluster cluster,
       Path directory,
       Blobs blobs,
+      BlobStoreId blobStoreId,
       Consumer<Change> mirror,
       InstantSource clock,
       Faults faults,
@@ -96,7 +102,8 @@ public final class Replica extends FoldedLog {
 
     Path file = StoreWriter.fileIn(directory);
     KafkaConsumer<String, byte[]> consumer = cluster.consumer("replica-" + Ids.random());
-    StoreWriter writer = StoreRecovery.open(cluster, file, description, ends, consumer);
+    HistoryMirror history = new HistoryMirror(cluster, partitions.size(), blobStoreId);
+    StoreWriter writer = StoreRecovery.open(cluster, file, description, ends, history, consumer);
     CompletableFuture<Void> caughtUp = new CompletableFuture<>();
     Consumer<Throwable> fail =
         failure -> {
@@ -105,13 +112,25 @@ public final class Replica extends FoldedLog {
           }
         };
     Replica replica =
-        new Replica(context, cluster, partitions, file, writer, blobs, mirror, clock, faults, fail);
+        new Replica(
+            context,
+            cluster,
+            partitions,
+            file,
+            writer,
+            history,
+            blobs,
+            mirror,
+            clock,
+            faults,
+            fail);
     context.runOnContext(
         ignored -> replica.when(() -> replica.hasReached(ends)).onSuccess(caughtUp::complete));
     replica.resources.add(TopicReader.resume(topic, consumer, replica::read, fail));
     replica.halted().onSuccess(why -> caughtUp.complete(null));
     replica.awaitOrClose(caughtUp);
     replica.writeHeaders(ends);
+    history.start(replica.store::updateHistory, onFatal);
     return replica;
   }
 
@@ -137,16 +156,26 @@ public final class Replica extends FoldedLog {
             .compose(ends -> when(() -> hasReached(ends) || halted().isComplete())));
   }
 
-  /** Drops what lies below the partitions' starts. It blocks, so call it off the event loop. */
+  public HistoryMirror history() {
+    return history;
+  }
+
+  public OpenSegments openSegments() {
+    return openSegments;
+  }
+
+  /** Appends the record that has every sealer cut the partition there. Completes with the cut. */
+  public Future<Long> askForCut(int partition) {
+    return Future.fromCompletionStage(sendHeader(partition, clock.instant()), context)
+        .map(offset -> offset + 1);
+  }
+
+  /** Drops the events that are no longer kept. It blocks, so call it off the event loop. */
   public void prune() {
     Map<TopicPartition, Long> starts = cluster.await(cluster.starts(partitions));
-    ToLongFunction<SessionId> start =
-        id ->
-            requireNonNull(
-                starts.get(
-                    new TopicPartition(
-                        cluster.topics().events(), Topics.partitionOf(id, partitions.size()))));
-    store.trim(start, clock.instant());
+    // Otherwise records that were trimmed because they are sealed would seem to have expired.
+    history.catchUp();
+    store.trim(partition -> requireNonNull(starts.get(partitions.get(partition))), clock.instant());
   }
 
   @Override
@@ -174,14 +203,16 @@ public final class Replica extends FoldedLog {
   }
 
   private void writeHeaders(Map<TopicPartition, Long> ends) {
-    byte[] header = Json.bytes(LogHeader.of(partitions.size()));
     partitions.stream()
         .filter(partition -> Objects.equals(ends.get(partition), 0L))
-        .map(
-            empty ->
-                sender.send(new ProducerRecord<>(empty.topic(), empty.partition(), null, header)))
+        .map(empty -> sendHeader(empty.partition(), null))
         .toList()
         .forEach(cluster::await);
+  }
+
+  private CompletableFuture<Long> sendHeader(int partition, @Nullable Instant time) {
+    byte[] header = Json.bytes(LogHeader.of(partitions.size(), time));
+    return sender.send(new ProducerRecord<>(cluster.topics().events(), partition, null, header));
   }
 
   /** On the reader's thread. */
@@ -191,6 +222,9 @@ public final class Replica extends FoldedLog {
       // Nothing after that record may be folded. Closing the reader ends this wait.
       new CountDownLatch(1).await();
     }
+    records
+        .partitions()
+        .forEach(each -> openSegments.count(each.partition(), records.records(each)));
   }
 
   private boolean hasReached(Map<TopicPartition, Long> ends) {

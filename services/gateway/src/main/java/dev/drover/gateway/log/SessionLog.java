@@ -63,6 +63,12 @@ public interface SessionLog {
    */
   <T> Future<T> report(Requester requester, Function<StoreReader, T> query);
 
+  /**
+   * Waits a moment for the search index, which is built in the background. Completes with whether
+   * it has everything that has been read so far.
+   */
+  Future<Boolean> indexed();
+
   /** Completes, with the reason, if the log holds a record that this release cannot go past. */
   Future<DroverException> halted();
 

@@ -6,6 +6,8 @@ import dev.drover.gateway.store.RecordMark;
 import dev.drover.gateway.store.StoreWriter;
 import dev.drover.model.Ids;
 import dev.drover.model.event.EventCodec;
+import dev.drover.model.internal.ErrorCode;
+import dev.drover.platform.history.Cut;
 import dev.drover.platform.kafka.Cluster;
 import dev.drover.platform.kafka.TopicReader;
 import dev.drover.platform.log.Snapshots;
@@ -16,11 +18,13 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.IntStream;
 import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.clients.consumer.ConsumerRecords;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
 import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -30,49 +34,112 @@ import org.slf4j.LoggerFactory;
 final class StoreRecovery {
   private static final Logger LOG = LoggerFactory.getLogger(StoreRecovery.class);
 
+  /**
+   * With this many sealed records unread, starting from the snapshots is worth a new search index.
+   */
+  private static final long FAR_BEHIND_RECORDS = 1_000_000;
+
   private StoreRecovery() {}
 
   /**
-   * Blocks. Returns the old store if it can go on, and otherwise one that begins where the log
-   * does.
+   * Blocks. Returns the old store if it can go on, and otherwise one that begins at the latest
+   * snapshots.
    */
   static StoreWriter open(
       Cluster cluster,
       Path file,
       TopicDescription topic,
       Map<TopicPartition, Long> ends,
+      HistoryMirror history,
       KafkaConsumer<String, byte[]> consumer) {
     String identity =
         "%s/%d/%d/%d".formatted(topic.topicId(), ends.size(), StoreWriter.SCHEMA, EventCodec.FOLD);
     boolean existed = Files.exists(file);
     Optional<StoreWriter> old = existed ? StoreWriter.reopen(file, identity) : Optional.empty();
+    // Before the history, as a trim follows the cut that allows it.
     Map<TopicPartition, Long> starts = cluster.await(cluster.starts(ends.keySet()));
     StoreWriter store;
-    if (old.isPresent() && matchesLog(old.get().marks(), starts, ends, cluster)) {
+    if (old.isPresent()
+        && history.recover(old.get().history())
+        && !isFarBehind(old.get().marks(), history, ends.size())
+        && matchesLog(old.get().marks(), starts, ends, cluster)) {
       store = old.get();
     } else {
       if (existed) {
         LOG.info(
-            "The local store is damaged or does not match the log, so it is being rebuilt from Kafka");
+            "The local store is damaged, far behind, or does not match the log, so it is being rebuilt");
       }
       old.ifPresent(StoreWriter::close);
-      store = StoreWriter.create(file, identity);
-      for (Map.Entry<TopicPartition, Long> start : starts.entrySet()) {
-        if (start.getValue() > 0) {
-          store.seed(
-              start.getKey().partition(),
-              new Snapshots(cluster, start.getKey(), ends.size()).oldest());
-        }
-      }
+      store = StoreWriter.create(file, identity, ends.size());
+      history.recover(store.history());
+      seed(store, starts, cluster);
     }
     new DeletionScan(cluster, file, store, ends).runIfDiskIsShort();
     Map<Integer, RecordMark> marks = store.marks();
     consumer.assign(ends.keySet());
     for (TopicPartition partition : ends.keySet()) {
-      RecordMark mark = marks.get(partition.partition());
-      consumer.seek(partition, mark == null ? 0 : mark.offset() + 1);
+      consumer.seek(partition, nextAfter(marks.get(partition.partition())));
     }
     return store;
+  }
+
+  private static boolean isFarBehind(
+      Map<Integer, RecordMark> marks, HistoryMirror history, int partitions) {
+    return IntStream.range(0, partitions)
+            .mapToLong(
+                partition ->
+                    Math.max(0, history.cutOf(partition) - nextAfter(marks.get(partition))))
+            .sum()
+        > FAR_BEHIND_RECORDS;
+  }
+
+  private static long nextAfter(@Nullable RecordMark mark) {
+    return mark == null ? 0 : mark.offset() + 1;
+  }
+
+  /**
+   * Begins each partition at its latest cut, or if Kafka no longer reaches back to that, where it
+   * does.
+   */
+  private static void seed(StoreWriter store, Map<TopicPartition, Long> starts, Cluster cluster) {
+    Map<TopicPartition, Cut> cuts = new HashMap<>();
+    starts.forEach(
+        (partition, start) ->
+            store
+                .history()
+                .read()
+                .latestCut(partition.partition())
+                .filter(cut -> cut.offset() >= start)
+                .ifPresent(cut -> cuts.put(partition, cut)));
+    checkCutsAreOfThisLog(cuts, starts, store, cluster);
+    starts.forEach(
+        (partition, start) -> {
+          Cut cut = cuts.get(partition);
+          if (cut != null) {
+            store.seed(partition.partition(), cut);
+          } else if (start > 0) {
+            store.seed(
+                partition.partition(), new Snapshots(cluster, partition, starts.size()).oldest());
+          }
+        });
+  }
+
+  private static void checkCutsAreOfThisLog(
+      Map<TopicPartition, Cut> cuts,
+      Map<TopicPartition, Long> starts,
+      StoreWriter store,
+      Cluster cluster) {
+    Map<Integer, RecordMark> marks = new HashMap<>();
+    cuts.forEach(
+        (partition, cut) ->
+            marks.put(partition.partition(), new RecordMark(cut.offset() - 1, cut.checksum())));
+    if (!cuts.isEmpty()
+        && !matchesLog(marks, starts, cluster.await(cluster.ends(cuts.keySet())), cluster)) {
+      store.close();
+      throw ErrorCode.LOG_TRUNCATED.exception(
+          "%1$s describes records that %2$s does not have. Restore both topics from one time, or delete %1$s to go on from what %2$s has."
+              .formatted(cluster.topics().history(), cluster.topics().events()));
+    }
   }
 
   /**
@@ -86,7 +153,7 @@ final class StoreRecovery {
     Map<TopicPartition, RecordMark> unchecked = new HashMap<>();
     for (Map.Entry<TopicPartition, Long> end : ends.entrySet()) {
       RecordMark mark = marks.get(end.getKey().partition());
-      long next = mark == null ? 0 : mark.offset() + 1;
+      long next = nextAfter(mark);
       long start = requireNonNull(starts.get(end.getKey()));
       if (next < start || next > end.getValue()) {
         return false;

@@ -56,6 +56,7 @@ public final class Monitor {
   private final Metrics metrics = new Metrics(process.registry());
   private final List<Runnable> addedGauges = new ArrayList<>();
   private final Map<String, Supplier<Optional<String>>> addedProblems = new TreeMap<>();
+  private Supplier<Future<Health.History>> history = Future::succeededFuture;
 
   /**
    * @param lag counts the records of the log that this gateway has yet to read
@@ -99,8 +100,16 @@ public final class Monitor {
     addedProblems.put(code, detail);
   }
 
+  /** {@code status} is asked on the event loop. */
+  public void history(Supplier<Future<Health.History>> status) {
+    history = status;
+  }
+
   Future<Health> status() {
-    return storage.probeBlobs().map(probed -> new Health(gateway, troubles()));
+    return storage
+        .probeBlobs()
+        .compose(probed -> history.get().otherwiseEmpty())
+        .map(state -> new Health(gateway, troubles(), state));
   }
 
   private List<Health.Trouble> troubles() {

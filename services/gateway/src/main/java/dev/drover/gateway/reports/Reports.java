@@ -20,14 +20,17 @@ public final class Reports {
   }
 
   Future<UsageReport> usage(UsageQuery query, Call call) {
-    return run(call, query.report(prices, call.caller()));
+    Function<StoreReader, UsageReport> report = query.report(prices, call.caller());
+    return log.catchUp().compose(read -> log.report(call.requester(), report));
   }
 
   Future<SearchPage> search(SearchQuery query, Call call) {
-    return run(call, query.search(call.caller()));
-  }
-
-  private <T> Future<T> run(Call call, Function<StoreReader, T> query) {
-    return log.catchUp().compose(ignored -> log.report(call.requester(), query));
+    Function<StoreReader, SearchPage> search = query.search(call.caller());
+    return log.catchUp()
+        .compose(read -> log.indexed())
+        .compose(
+            isWhole ->
+                log.report(call.requester(), search)
+                    .map(page -> new SearchPage(page.hits(), page.more(), !isWhole)));
   }
 }

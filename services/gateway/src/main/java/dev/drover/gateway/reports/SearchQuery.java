@@ -35,7 +35,7 @@ public record SearchQuery(
             session, agent, project, null, Fields.pairs(label), caller.reader());
     return store -> {
       List<SearchPage.Hit> hits = store.reports().search(q, scope, most + 1);
-      return new SearchPage(hits.stream().limit(most).toList(), hits.size() > most, false);
+      return new SearchPage(hits.stream().limit(most).toList(), hits.size() > most);
     };
   }
 }

@@ -1,7 +1,6 @@
 package dev.drover.gateway.reports;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNullElse;
 
 import dev.drover.gateway.log.SessionLog;
 import dev.drover.gateway.loop.FairExecutor;
@@ -11,9 +10,11 @@ import dev.drover.model.SessionId;
 import dev.drover.model.Text;
 import dev.drover.model.event.Entry;
 import dev.drover.model.session.Session;
+import dev.drover.platform.blobs.Blobs;
+import dev.drover.platform.history.LogRecord;
+import dev.drover.platform.history.StretchName;
 import dev.drover.platform.kafka.Cluster;
 import dev.drover.platform.kafka.Topics;
-import dev.drover.platform.log.RecordVerdicts;
 import dev.drover.platform.log.SessionRecords;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
@@ -53,13 +54,16 @@ public final class Traces {
   record Rejected(long offset, Instant time, String rejection, String value) {}
 
   private final Cluster cluster;
+  private final Blobs blobs;
   private final SessionLog log;
   private final SessionLookup sessions;
   private final FairExecutor scans;
 
-  public Traces(Context context, Cluster cluster, SessionLog log, SessionLookup sessions) {
+  public Traces(
+      Context context, Cluster cluster, Blobs blobs, SessionLog log, SessionLookup sessions) {
     this.scans = new FairExecutor(context, SCANS);
     this.cluster = cluster;
+    this.blobs = blobs;
     this.log = log;
     this.sessions = sessions;
   }
@@ -87,30 +91,33 @@ public final class Traces {
                     }));
   }
 
-  /** Blocks. No store has the rejected records, so this reads the session's partition. */
+  /** Blocks. A gateway's store has no rejected records, so this reads the session's own. */
   private List<Rejected> rejectedOf(Session session) {
-    RecordVerdicts verdicts = new RecordVerdicts();
     Deque<Rejected> latest = new ArrayDeque<>();
-    SessionRecords.read(
-        cluster,
-        session.id(),
-        session.span().firstSeq(),
-        verdicts::beginAt,
-        record -> {
-          String rejection = verdicts.judge(record).rejection();
-          if (rejection != null) {
-            String value = new String(requireNonNullElse(record.value(), new byte[0]), UTF_8);
-            latest.add(
-                new Rejected(
-                    record.offset(),
-                    Instant.ofEpochMilli(record.timestamp()),
-                    rejection,
-                    Text.abbreviate(value, VALUE_CHARS)));
-            if (latest.size() > MAX_REJECTED) {
-              latest.remove();
+    SessionRecords.Reader reader =
+        new SessionRecords.Reader() {
+          @Override
+          public boolean wants(StretchName stretch) {
+            return stretch.rejected() > 0;
+          }
+
+          @Override
+          public void accept(LogRecord record) {
+            if (record.rejection() != null) {
+              latest.add(
+                  new Rejected(
+                      record.seq(),
+                      Instant.ofEpochMilli(record.timestamp()),
+                      record.rejection(),
+                      Text.abbreviate(new String(record.value(), UTF_8), VALUE_CHARS)));
+              if (latest.size() > MAX_REJECTED) {
+                latest.remove();
+              }
             }
           }
-        });
+        };
+    new SessionRecords(cluster, blobs.store(), session.id())
+        .read(session.span().firstSeq(), reader);
     return List.copyOf(latest);
   }
 }

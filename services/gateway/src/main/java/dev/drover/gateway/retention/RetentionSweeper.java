@@ -24,6 +24,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
+import java.util.function.IntConsumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -34,19 +35,13 @@ import org.jspecify.annotations.Nullable;
 public final class RetentionSweeper implements AutoCloseable {
   private static final Duration PATIENCE = Duration.ofMinutes(1);
 
-  /** Removes a partition's records from before a time. It blocks. */
-  public interface LogTrimmer {
-    void trim(int partition, Instant before);
-  }
-
   private final Retention retention;
   private final Context context;
   private final SessionLog log;
   private final Blobs blobs;
   private final Supplier<OwnedPartitions> owned;
   private final Function<SessionId, Future<?>> deleteSession;
-  private final LogTrimmer trimmer;
-  private final Runnable pruneStore;
+  private final HistoryUpkeep history;
   private final InstantSource clock;
   private final Faults faults;
   private final ScheduledExecutorService thread =
@@ -54,7 +49,6 @@ public final class RetentionSweeper implements AutoCloseable {
 
   /**
    * @param deleteSession is called on the event loop
-   * @param pruneStore drops from the store what the log no longer has, and blocks
    */
   public RetentionSweeper(
       Retention retention,
@@ -63,8 +57,7 @@ public final class RetentionSweeper implements AutoCloseable {
       Blobs blobs,
       Supplier<OwnedPartitions> owned,
       Function<SessionId, Future<?>> deleteSession,
-      LogTrimmer trimmer,
-      Runnable pruneStore,
+      HistoryUpkeep history,
       InstantSource clock,
       Faults faults) {
     this.retention = retention;
@@ -73,8 +66,7 @@ public final class RetentionSweeper implements AutoCloseable {
     this.blobs = blobs;
     this.owned = owned;
     this.deleteSession = deleteSession;
-    this.trimmer = trimmer;
-    this.pruneStore = pruneStore;
+    this.history = history;
     this.clock = clock;
     this.faults = faults;
   }
@@ -96,18 +88,20 @@ public final class RetentionSweeper implements AutoCloseable {
     if (sessionsKept != null) {
       attempt(null, () -> expireSessions(now.minus(sessionsKept)));
     }
-    Duration eventsKept = retention.events();
-    if (eventsKept != null) {
-      for (int partition : owned.get().partitions()) {
-        attempt(null, () -> trimmer.trim(partition, now.minus(eventsKept)));
-      }
-    }
+    attempt(null, () -> trimLog(now));
     // Before the pruning, which forgets the deleted sessions whose blobs are to go.
     attempt(null, () -> sweepBlobs(now));
     if (owned.get().partitions().contains(0)) {
       attempt(null, () -> new BaseSweeper(blobs.store(), retention.interval()).sweep(now));
     }
-    attempt(null, pruneStore);
+    attempt(null, history::prune);
+  }
+
+  private void trimLog(Instant now) {
+    IntConsumer trim = history.plan(now);
+    for (int partition : owned.get().partitions()) {
+      attempt(null, () -> trim.accept(partition));
+    }
   }
 
   private void expireSessions(Instant unusedSince) {
@@ -150,6 +144,7 @@ public final class RetentionSweeper implements AutoCloseable {
       blobs.erase(session.id());
       return;
     }
+    attempt(session.id(), () -> history.sweep(session.id(), now));
     CheckpointId latest = session.continuity().checkpoint();
     if (latest != null) {
       // A turn can be forked for as long as its events are kept.

@@ -50,13 +50,19 @@ public final class SessionQueries {
     SessionFilter filter = query.filter(call.caller());
     int size = query.pageSize();
     Function<StoreReader, List<Session>> read = store -> store.sessions(filter);
-    return (filter.text() == null ? log.query(read) : log.report(call.requester(), read))
-        .map(
-            found ->
-                new SessionPage(
-                    found.stream().limit(size).map(this::view).toList(),
-                    found.size() > size ? ListQuery.cursorAt(found.get(size - 1)) : null,
-                    false));
+    return filter.text() == null
+        ? log.query(read).map(found -> page(found, size, false))
+        : log.indexed()
+            .compose(
+                isWhole ->
+                    log.report(call.requester(), read).map(found -> page(found, size, !isWhole)));
+  }
+
+  private SessionPage page(List<Session> found, int size, boolean partial) {
+    return new SessionPage(
+        found.stream().limit(size).map(this::view).toList(),
+        found.size() > size ? ListQuery.cursorAt(found.get(size - 1)) : null,
+        partial);
   }
 
   /** How many sessions of the agent hold a slot. */

@@ -5,7 +5,7 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * Removes the events of deleted and trimmed sessions, and gives their disk space back.
+ * Removes the events that are sealed, trimmed or deleted, and gives their disk space back.
  *
  * <p>SQLite writes every page that a transaction overwrites to its journal first, so erasing a
  * large session at once would need as much free disk as the session takes. Instead, {@link #hide}
@@ -44,7 +44,7 @@ final class Eraser {
   /** Hides a session's events up to and including a seq. Call it inside a transaction. */
   void hide(SessionId session, long seq) {
     database.execute(
-        "INSERT INTO spans (id, trimmed) VALUES (?1, ?2) ON CONFLICT DO UPDATE SET trimmed = max(trimmed, ?2)",
+        "INSERT INTO spans (id, trimmed, indexed_seq) VALUES (?1, ?2, ?2) ON CONFLICT DO UPDATE SET trimmed = max(trimmed, ?2), indexed_seq = max(indexed_seq, ?2)",
         session.value(),
         seq);
     database.execute(
@@ -85,8 +85,24 @@ final class Eraser {
     return emptied;
   }
 
-  /** Deletes a step's worth of a table's unwanted rows. Returns whether there were any. */
+  /**
+   * Deletes a step's worth of a table's unwanted or sealed rows. Returns whether there were any.
+   */
   private boolean eraseRows(String table, String seqColumn, String largeColumn) {
+    String select = "SELECT t.rowid, octet_length(%s) FROM ".formatted(largeColumn);
+    return eraseRows(
+            table,
+            select
+                + "unwanted CROSS JOIN %s t USING (session) WHERE t.%s <= unwanted.seq"
+                    .formatted(table, seqColumn))
+        || eraseRows(
+            table,
+            select
+                + "marks m CROSS JOIN %s t USING (part) WHERE t.%s < ".formatted(table, seqColumn)
+                + SealedHistory.SEALED_BELOW.formatted("m.part"));
+  }
+
+  private boolean eraseRows(String table, String select) {
     List<Long> rows = new ArrayList<>();
     long[] bytes = {0};
     database.visit(
@@ -96,8 +112,7 @@ final class Eraser {
           bytes[0] += Database.PAGE_BYTES + row.getLong(2);
           return bytes[0] < STEP_BYTES;
         },
-        "SELECT t.rowid, octet_length(%s) FROM unwanted CROSS JOIN %s t USING (session) WHERE t.%s <= unwanted.seq"
-            .formatted(largeColumn, table, seqColumn));
+        select);
     database.transaction(
         () ->
             rows.forEach(

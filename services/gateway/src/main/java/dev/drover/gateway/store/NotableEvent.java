@@ -17,6 +17,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -37,6 +38,21 @@ public record NotableEvent(
   private static final int MAX_TEXT_CHARS = 2000;
 
   private record Summary(String type, ObjectNode fields) {}
+
+  /**
+   * No verdict depends on the summary, so an event whose summary throws just has none.
+   *
+   * @param after the session with the event applied
+   */
+  public static Optional<NotableEvent> orNone(
+      int partition, long seq, Event event, Session after, Consumer<RuntimeException> onFault) {
+    try {
+      return of(partition, seq, event, after);
+    } catch (RuntimeException e) {
+      onFault.accept(e);
+      return Optional.empty();
+    }
+  }
 
   /** {@code after} is the session with the event applied. */
   public static Optional<NotableEvent> of(int partition, long seq, Event event, Session after) {

@@ -62,6 +62,10 @@ public final class PublishedEvent {
 
   /** Whether a later {@code .completed} event repeats its text. */
   public boolean isDelta() {
+    return isDelta(type);
+  }
+
+  static boolean isDelta(String type) {
     return type.endsWith(".delta");
   }
 

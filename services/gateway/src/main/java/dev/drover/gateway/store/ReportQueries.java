@@ -41,8 +41,10 @@ public final class ReportQueries {
       Spend spend) {}
 
   private final Database database;
+  private final StretchCache.Source stretches;
 
-  ReportQueries(Database database) {
+  ReportQueries(Database database, StretchCache.Source stretches) {
+    this.stretches = stretches;
     this.database = database;
   }
 
@@ -101,17 +103,15 @@ public final class ReportQueries {
    */
   public List<Entry> outline(SessionId session, List<String> types, int limit) {
     List<Entry> events = new ArrayList<>();
-    new EventRuns(database)
+    new SessionEvents(database, stretches, session)
         .backwards(
-            session,
             -1,
             Long.MAX_VALUE,
+            types::contains,
             event -> {
-              if (types.contains(event.type())) {
-                JsonNode json = event.tree();
-                ((ObjectNode) json.path("data")).remove(List.of("input", "text", "tool", "error"));
-                events.add(EventCodec.readPublished(json));
-              }
+              JsonNode json = event.tree();
+              ((ObjectNode) json.path("data")).remove(List.of("input", "text", "tool", "error"));
+              events.add(EventCodec.readPublished(json));
               return events.size() < limit;
             });
     Collections.reverse(events);

@@ -22,6 +22,7 @@ final class ReportRunner implements AutoCloseable {
   private static final long MAX_JOURNAL_BYTES = 8L * Database.USUAL_JOURNAL_BYTES;
 
   private final Path file;
+  private final StretchCache.Source stretches;
   private final Runnable relieveJournal;
   private final FairExecutor executor;
   private final Deque<StoreReader> idle = new ConcurrentLinkedDeque<>();
@@ -33,8 +34,9 @@ final class ReportRunner implements AutoCloseable {
    *
    * @param relieveJournal blocks while the writer empties the journal, if there is a need
    */
-  ReportRunner(Context context, Path file, Runnable relieveJournal) {
+  ReportRunner(Context context, Path file, StretchCache.Source stretches, Runnable relieveJournal) {
     this.file = file;
+    this.stretches = stretches;
     this.relieveJournal = relieveJournal;
     this.executor = new FairExecutor(context, SHARES);
   }
@@ -66,7 +68,7 @@ final class ReportRunner implements AutoCloseable {
   private <T> T withReader(Function<StoreReader, T> query) {
     StoreReader reader = idle.poll();
     if (reader == null) {
-      reader = StoreReader.interruptible(file);
+      reader = StoreReader.interruptible(file, stretches);
     }
     try {
       return query.apply(reader);

@@ -14,8 +14,8 @@ final class SessionListQuery {
       "SELECT session FROM words CROSS JOIN passages ON passages.id = words.rowid CROSS JOIN spans ON spans.id = session AND seq > trimmed WHERE words MATCH ?";
 
   /**
-   * Spares a look-up of each other session's passage. A store that was rebuilt has many of those
-   * above the newest sessions' first, as partitions are read at their own pace.
+   * Spares a look-up of each other session's passage. Older sessions that are still in use have
+   * many above the newest sessions' first.
    */
   private static final String PASSAGE_OF_CANDIDATES =
       "+words.rowid IN (SELECT id FROM passages WHERE session IN (SELECT value FROM json_each(?)))";
@@ -44,7 +44,7 @@ final class SessionListQuery {
   }
 
   /**
-   * Passages are numbered as they come, so the index need not be read below these sessions' first.
+   * Passages are numbered by their time, so the index need not be read below these sessions' first.
    */
   private List<Session> amongNewest(String text, String words) {
     record Candidate(String id, long firstPassage) {}

@@ -1,9 +1,11 @@
 package dev.drover.gateway.store;
 
+import dev.drover.gateway.loop.Faults;
 import dev.drover.gateway.loop.Requester;
 import dev.drover.model.Daemons;
 import dev.drover.model.DroverException;
 import dev.drover.model.SessionId;
+import dev.drover.platform.blobs.ObjectStore;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import java.nio.file.Path;
@@ -18,8 +20,8 @@ import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.IntToLongFunction;
 import java.util.function.Supplier;
-import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -37,7 +39,10 @@ public final class Store implements AutoCloseable {
   private final Context context;
   private final StoreWriter writer;
   private final StoreReader reader;
+  private final StretchCache stretches;
+  private final SealedReads sealedReads;
   private final ReportRunner reports;
+  private final Indexer indexer;
   private final Consumer<Change> mirror;
   private final Consumer<Batch> onStored;
   private final Consumer<Throwable> onFatal;
@@ -49,6 +54,7 @@ public final class Store implements AutoCloseable {
   private long timer;
   private boolean due;
   private boolean busy;
+  private boolean hasMoreToErase;
   private volatile boolean erasing;
   private volatile boolean closed;
 
@@ -56,18 +62,36 @@ public final class Store implements AutoCloseable {
       Context context,
       Path file,
       StoreWriter writer,
+      ObjectStore blobs,
       Consumer<Change> mirror,
       Consumer<Batch> onStored,
+      Faults faults,
       Consumer<Throwable> onFatal) {
     this.context = context;
     this.writer = writer;
-    this.reader = new StoreReader(file);
-    this.reports = new ReportRunner(context, file, () -> relieveJournal(file));
+    this.stretches = new StretchCache(blobs);
+    this.reader = new StoreReader(file, stretches::atHand);
+    this.sealedReads = new SealedReads(context, () -> new StoreReader(file, stretches::fetch));
+    this.reports = new ReportRunner(context, file, stretches::fetch, () -> relieveJournal(file));
+    this.indexer =
+        new Indexer(
+            context,
+            new StoreReader(file, stretches::fetch),
+            passages -> betweenBatches(() -> writer.index(passages)),
+            (session, failure) -> {
+              endIfDamaged(failure);
+              faults.retrying(Indexer.class, session, failure);
+            },
+            onFatal);
     this.mirror = mirror;
     this.onStored = onStored;
     this.onFatal = onFatal;
-    // An earlier run may have left some.
-    context.runOnContext(ignored -> eraseHidden());
+    // An earlier run may have left work for both.
+    context.runOnContext(
+        ignored -> {
+          eraseHidden();
+          indexer.wake();
+        });
   }
 
   public void write(Batch batch) {
@@ -88,26 +112,40 @@ public final class Store implements AutoCloseable {
   }
 
   /**
-   * Hides the events that the log no longer has, and starts to erase them. It blocks, so call it
-   * off the event loop.
+   * Hides the events that are no longer kept, and starts to erase them. It blocks, so call it off
+   * the event loop.
    *
-   * @param start the oldest offset of a session's partition
+   * @param start the oldest offset that Kafka has of a partition
    */
-  public void trim(ToLongFunction<SessionId> start, Instant now) {
-    for (SessionId session : betweenBatches(() -> writer.reachingBelow(start))) {
-      betweenBatches(
-          () -> {
-            writer.trim(session, start.applyAsLong(session), now);
-            return session;
-          });
+  public void trim(IntToLongFunction start, Instant now) {
+    for (SessionId session : askBetweenBatches(() -> writer.reachingBelow(start))) {
+      betweenBatches(() -> writer.trim(session, start, now));
     }
+    stretches.cleanUp();
     context.runOnContext(ignored -> eraseHidden());
   }
 
+  /** Changes the copy of the history topic, and then erases what is sealed. It blocks. */
+  public void updateHistory(Consumer<HistoryWriter> update) {
+    betweenBatches(() -> update.accept(writer.history()));
+    context.runOnContext(ignored -> eraseHidden());
+  }
+
+  /** The query is run a second time if it needs the blob store, so it must change nothing. */
   public <T> Future<T> read(Function<StoreReader, T> query) {
     return Future.fromCompletionStage(
             CompletableFuture.supplyAsync(() -> query.apply(reader), reading), context)
+        .recover(
+            failure ->
+                failure.getCause() instanceof StretchCache.NotAtHand
+                    ? sealedReads.run(query)
+                    : Future.failedFuture(failure))
         .onFailure(failure -> endIfDamaged(failure.getCause()));
+  }
+
+  /** Waits a little for the search index. Completes with whether that has all that is stored. */
+  public Future<Boolean> indexed() {
+    return indexer.catchUp();
   }
 
   /** For a query that may take long, and must not hold up subscribers. */
@@ -119,6 +157,8 @@ public final class Store implements AutoCloseable {
   public void close() {
     closed = true;
     reports.close();
+    sealedReads.close();
+    indexer.close();
     CompletableFuture.runAsync(reader::close, reading)
         .thenRunAsync(writer::close, writing)
         .completeOnTimeout(null, 10, TimeUnit.SECONDS)
@@ -152,25 +192,29 @@ public final class Store implements AutoCloseable {
     waitingBytes = 0;
     due = false;
     context.owner().cancelTimer(timer);
-    Supplier<Boolean> transaction =
+    Supplier<StoreWriter.WorkLeft> transaction =
         () -> {
-          boolean hidSome = writer.write(batches);
+          StoreWriter.WorkLeft left = writer.write(batches);
           batches.forEach(batch -> batch.changes().forEach(mirror));
-          return hidSome;
+          return left;
         };
     onWriter(transaction)
         .onSuccess(
-            hidSome -> {
+            left -> {
               busy = false;
+              if (left.toIndex()) {
+                indexer.wake();
+              }
               batches.forEach(onStored);
               writeWaiting();
-              if (hidSome) {
+              if (left.toErase()) {
                 eraseHidden();
               }
             });
   }
 
   private void eraseHidden() {
+    hasMoreToErase = true;
     if (!erasing) {
       erasing = true;
       eraseNext();
@@ -179,13 +223,19 @@ public final class Store implements AutoCloseable {
 
   /** Each step queues anew for the writer's thread, so batches are written between steps. */
   private void eraseNext() {
+    hasMoreToErase = false;
     onWriter(writer::eraseSome)
         .onSuccess(
             progress -> {
               switch (progress) {
                 case MORE -> eraseNext();
                 case BLOCKED -> context.owner().setTimer(ERASE_RETRY.toMillis(), id -> eraseNext());
-                case DONE -> erasing = false;
+                case DONE -> {
+                  erasing = false;
+                  if (hasMoreToErase) {
+                    eraseHidden();
+                  }
+                }
               }
             });
   }
@@ -201,12 +251,16 @@ public final class Store implements AutoCloseable {
             });
   }
 
-  private <T> T betweenBatches(Supplier<T> work) {
+  private void betweenBatches(Runnable work) {
+    CompletableFuture.runAsync(work, writing).orTimeout(5, TimeUnit.MINUTES).join();
+  }
+
+  private <T> T askBetweenBatches(Supplier<T> work) {
     return CompletableFuture.supplyAsync(work, writing).orTimeout(5, TimeUnit.MINUTES).join();
   }
 
   /** Work that arrives while the gateway closes is dropped: Kafka has it. */
-  private static ExecutorService thread(String name) {
+  static ExecutorService thread(String name) {
     return new ThreadPoolExecutor(
         1,
         1,

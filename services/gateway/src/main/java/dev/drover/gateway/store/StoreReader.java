@@ -28,28 +28,39 @@ public final class StoreReader implements AutoCloseable {
 
   private final Database database;
   private final EventRuns runs;
+  private final StretchCache.Source stretches;
 
+  /** One that reads no sealed event. */
   public StoreReader(Path file) {
-    database = new Database(file);
-    runs = new EventRuns(database);
+    this(file, StretchCache.Source.NONE);
+  }
+
+  StoreReader(Path file, StretchCache.Source stretches) {
+    this.database = new Database(file);
+    this.runs = new EventRuns(database);
+    this.stretches = stretches;
   }
 
   /** One whose queries end when their thread is interrupted. */
-  static StoreReader interruptible(Path file) {
-    StoreReader reader = new StoreReader(file);
+  static StoreReader interruptible(Path file, StretchCache.Source stretches) {
+    StoreReader reader = new StoreReader(file, stretches);
     reader.database.heedInterrupts();
     return reader;
   }
 
   public Optional<Session> session(SessionId id) {
     return database.list(StoreReader::sessionOf, SESSIONS + " WHERE id = ?", id.value()).stream()
-        .findAny();
+        .findAny()
+        .map(session -> RequestKeys.addTo(session, database));
   }
 
   public List<Session> activeSessions() {
-    return database.list(StoreReader::sessionOf, SESSIONS + " WHERE active");
+    return database.list(StoreReader::sessionOf, SESSIONS + " WHERE active").stream()
+        .map(session -> RequestKeys.addTo(session, database))
+        .toList();
   }
 
+  /** They lack their idempotency keys. */
   public List<Session> sessions(SessionFilter filter) {
     return new SessionListQuery(database, filter).read();
   }
@@ -76,20 +87,26 @@ public final class StoreReader implements AutoCloseable {
   }
 
   public NotableEvents notableEvents() {
-    return new NotableEvents(database);
+    return new NotableEvents(database, stretches);
+  }
+
+  public SealedHistory history() {
+    return new SealedHistory(database);
   }
 
   public ReportQueries reports() {
-    return new ReportQueries(database);
+    return new ReportQueries(database, stretches);
   }
 
   /** Throws a {@link DroverException} if events after the range's start have been trimmed. */
   public EventPage events(SessionId session, EventRange range) {
     PageBuilder page = new PageBuilder(range);
     if (range.fromEnd()) {
-      runs.backwards(session, range.after(), range.before(), page::add);
+      eventsOf(session)
+          .backwards(range.after(), range.before(), typesWith(range.deltas()), page::add);
     } else {
-      runs.forwards(session, range.after(), range.before(), page::add);
+      eventsOf(session)
+          .forwards(range.after(), range.before(), typesWith(range.deltas()), page::add);
     }
     // Afterwards, as a trim may run between the two queries.
     checkKept(session, range.after());
@@ -115,18 +132,19 @@ public final class StoreReader implements AutoCloseable {
 
   /** Whether the log accepted the checkpoint, as far as the events that are kept show. */
   public boolean hasCheckpoint(SessionId session, CheckpointId id) {
-    return firstCheckpoint(session, id::equals).isPresent();
+    return eventsOf(session).firstCheckpoint(id::equals).isPresent();
   }
 
   /** That of the earliest turn whose events are kept. */
   public Optional<CheckpointId> oldestCheckpoint(SessionId session) {
-    return firstCheckpoint(session, id -> true);
+    return eventsOf(session).oldestCheckpoint();
   }
 
   /** The event that saved a turn. Throws a {@link DroverException} that says why there is none. */
   public CheckpointSaved checkpointOf(SessionId session, PromptId turn) {
     TurnCheckpoint search = new TurnCheckpoint(turn);
-    runs.backwards(session, -1, Long.MAX_VALUE, search::readsOnAfter);
+    eventsOf(session)
+        .backwards(-1, Long.MAX_VALUE, TurnCheckpoint.TYPES::contains, search::readsOnAfter);
     return search.found();
   }
 
@@ -141,12 +159,12 @@ public final class StoreReader implements AutoCloseable {
   /** The cursor that has just {@code count} events after it, or else the oldest. */
   public long cursorBeforeLast(SessionId session, int count, boolean deltas) {
     List<Long> latest = new ArrayList<>();
-    runs.backwards(
-        session,
-        -1,
-        Long.MAX_VALUE,
-        event ->
-            (!deltas && event.isDelta()) || (latest.add(event.seq()) && latest.size() <= count));
+    eventsOf(session)
+        .backwards(
+            -1,
+            Long.MAX_VALUE,
+            typesWith(deltas),
+            event -> latest.add(event.seq()) && latest.size() <= count);
     return latest.size() > count ? latest.get(count) : oldestCursor(session);
   }
 
@@ -155,22 +173,31 @@ public final class StoreReader implements AutoCloseable {
     database.close();
   }
 
-  private Optional<CheckpointId> firstCheckpoint(
-      SessionId session, Predicate<CheckpointId> wanted) {
-    List<CheckpointId> found = new ArrayList<>();
-    runs.forwards(
-        session,
-        -1,
-        Long.MAX_VALUE,
-        event -> {
-          if (event.type().equals("checkpoint.saved")) {
-            Optional.of(CheckpointId.parse(event.tree().at("/data/id").asText()))
-                .filter(wanted)
-                .ifPresent(found::add);
-          }
-          return found.isEmpty();
-        });
-    return found.stream().findAny();
+  SessionEvents eventsOf(SessionId session) {
+    return new SessionEvents(database, stretches, session);
+  }
+
+  /** The sessions whose text is not all in the search index, the latest first. */
+  List<Passages.Progress> unindexed(int limit) {
+    return database.list(
+        row ->
+            new Passages.Progress(
+                new SessionId(row.getString(1)),
+                row.getLong(2),
+                row.getLong(3),
+                row.getLong(4),
+                row.getLong(5),
+                row.getLong(6) / TextIndex.IDS_PER_MILLI),
+        """
+        SELECT id, indexed_seq, text_seq, printed, written,
+          (SELECT passages.id FROM passages WHERE session = spans.id ORDER BY seq DESC LIMIT 1)
+        FROM spans WHERE text_seq > indexed_seq ORDER BY updated_at DESC LIMIT ?
+        """,
+        limit);
+  }
+
+  private static Predicate<String> typesWith(boolean deltas) {
+    return type -> deltas || !PublishedEvent.isDelta(type);
   }
 
   static Session sessionOf(ResultSet row) throws SQLException {
@@ -195,9 +222,7 @@ public final class StoreReader implements AutoCloseable {
     }
 
     boolean add(PublishedEvent event) {
-      if (!range.deltas() && event.isDelta()) {
-        return true;
-      }
+
       more = events.size() >= range.limit() || bytes >= range.maxBytes();
       if (!more) {
         events.add(event);

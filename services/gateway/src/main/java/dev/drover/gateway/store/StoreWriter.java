@@ -1,5 +1,6 @@
 package dev.drover.gateway.store;
 
+import com.google.common.collect.Lists;
 import dev.drover.model.DroverException;
 import dev.drover.model.SessionId;
 import dev.drover.model.api.SessionState;
@@ -8,6 +9,9 @@ import dev.drover.model.session.Requests;
 import dev.drover.model.session.Session;
 import dev.drover.model.usage.Spend;
 import dev.drover.platform.disk.Disk;
+import dev.drover.platform.history.Cut;
+import dev.drover.platform.history.StretchName;
+import dev.drover.platform.kafka.Topics;
 import dev.drover.platform.log.PartitionSnapshot;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -20,8 +24,9 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
-import java.util.function.ToLongFunction;
+import java.util.function.IntToLongFunction;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -38,7 +43,7 @@ public final class StoreWriter implements AutoCloseable {
 
   private static final List<String> TABLES =
       List.of(
-          "CREATE TABLE source (identity TEXT NOT NULL)",
+          "CREATE TABLE source (identity TEXT NOT NULL, partitions INTEGER NOT NULL)",
           "CREATE TABLE marks (part INTEGER PRIMARY KEY, last INTEGER, checksum INTEGER)",
           """
           CREATE TABLE sessions (
@@ -52,22 +57,35 @@ public final class StoreWriter implements AutoCloseable {
           "CREATE TABLE readers (session TEXT, user TEXT, PRIMARY KEY (session, user)) WITHOUT ROWID",
           "CREATE INDEX readers_by_user ON readers (user)",
           // Apart from the folded state, which is large and which most events leave as it is.
-          "CREATE TABLE spans (id TEXT PRIMARY KEY, last INTEGER, updated_at INTEGER, trimmed INTEGER DEFAULT 0) WITHOUT ROWID",
+          """
+          CREATE TABLE spans (
+            id TEXT PRIMARY KEY, part INTEGER, last INTEGER, updated_at INTEGER, trimmed INTEGER DEFAULT 0,
+            text_seq INTEGER DEFAULT 0, indexed_seq INTEGER DEFAULT 0, printed INTEGER DEFAULT 0,
+            written INTEGER DEFAULT 0) WITHOUT ROWID
+          """,
+          "CREATE INDEX spans_unindexed ON spans (updated_at) WHERE text_seq > indexed_seq",
           "CREATE TABLE spend (session TEXT, day TEXT, agent TEXT, line BLOB)",
           "CREATE INDEX spend_by_session ON spend (session)");
 
+  /** What a write has left to be done in the background. */
+  record WorkLeft(boolean toErase, boolean toIndex) {}
+
   private final Database database;
+  private final int partitions;
   private final EventRuns runs;
   private final NotableEvents notable;
   private final TextIndex index;
   private final Eraser eraser;
+  private final HistoryWriter history;
 
   private StoreWriter(Database database) {
     this.database = database;
     this.runs = new EventRuns(database);
-    this.notable = new NotableEvents(database);
+    this.notable = new NotableEvents(database, StretchCache.Source.NONE);
     this.index = new TextIndex(database);
     this.eraser = new Eraser(database, runs, index);
+    this.history = new HistoryWriter(database, eraser);
+    this.partitions = database.number("SELECT partitions FROM source").orElseThrow().intValue();
   }
 
   /** The store in the file, if it is intact and was built from the log with this identity. */
@@ -116,7 +134,7 @@ public final class StoreWriter implements AutoCloseable {
   }
 
   /** An empty store, in place of whatever was in the file. */
-  public static StoreWriter create(Path file, String identity) {
+  public static StoreWriter create(Path file, String identity, int partitions) {
     delete(file);
     Database database = new Database(file);
     database.format();
@@ -126,12 +144,14 @@ public final class StoreWriter implements AutoCloseable {
                   TABLES,
                   Eraser.TABLES,
                   EventRuns.TABLES,
+                  HistoryWriter.TABLES,
                   NameIndex.TABLES,
                   NotableEvents.TABLES,
+                  RequestKeys.TABLES,
                   TextIndex.TABLES)
               .flatMap(List::stream)
               .forEach(database::execute);
-          database.execute("INSERT INTO source VALUES (?)", identity);
+          database.execute("INSERT INTO source VALUES (?, ?)", identity, partitions);
         });
     return new StoreWriter(database);
   }
@@ -145,8 +165,11 @@ public final class StoreWriter implements AutoCloseable {
         .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
   }
 
-  /** Returns whether it has left work for {@link #eraseSome}. */
-  boolean write(List<Batch> batches) {
+  public HistoryWriter history() {
+    return history;
+  }
+
+  WorkLeft write(List<Batch> batches) {
     Changes changes = new Changes();
     Map<Integer, RecordMark> marks = new HashMap<>();
     for (Batch batch : batches) {
@@ -162,7 +185,13 @@ public final class StoreWriter implements AutoCloseable {
           net.forEach(this::save);
           marks.forEach(this::mark);
         });
-    return net.stream().anyMatch(change -> change.deletedAt().isPresent());
+    return new WorkLeft(
+        net.stream().anyMatch(change -> change.deletedAt().isPresent()),
+        net.stream().anyMatch(change -> lastText(change.events()) > 0));
+  }
+
+  void index(List<Passages> sessions) {
+    database.transaction(() -> index.add(sessions));
   }
 
   /** Stores none of a session's events up to a deletion that the log is known to hold. */
@@ -170,45 +199,85 @@ public final class StoreWriter implements AutoCloseable {
     database.transaction(() -> eraser.hide(session, seq));
   }
 
-  /** Begins a partition at a cut, in place of the records below it. */
-  public void seed(int partition, PartitionSnapshot cut) {
+  /** Begins a partition at a snapshot, below which no event is kept. */
+  public void seed(int partition, PartitionSnapshot snapshot) {
     database.transaction(
         () -> {
-          for (Session session : cut.sessions().values()) {
-            save(new Change(null, session, List.of()));
-            eraser.hide(session.id(), session.span().lastSeq());
-          }
-          mark(partition, new RecordMark(cut.offset() - 1, 0));
+          snapshot.sessions().values().forEach(session -> seed(session, session.span().lastSeq()));
+          mark(partition, new RecordMark(snapshot.offset() - 1, 0));
         });
   }
 
-  /** The sessions that have events below their partition's start, or were deleted below it. */
-  List<SessionId> reachingBelow(ToLongFunction<SessionId> start) {
+  /** Begins a partition at a cut of the store's own copy of the history topic. */
+  public void seed(int partition, Cut cut) {
+    SealedHistory sealed = history.read();
+    boolean hasExpiry = sealed.expiredBelow(partition) > 0;
+    database.transaction(
+        () -> {
+          for (SessionId id : sealed.sessionsOf(partition)) {
+            sealed
+                .stateAt(id, cut)
+                .map(SealedHistory.State::session)
+                .ifPresent(session -> seed(session, hiddenAtStart(session, hasExpiry)));
+          }
+          mark(partition, new RecordMark(cut.offset() - 1, cut.checksum()));
+        });
+  }
+
+  /**
+   * The sessions that have events which are no longer kept, or were deleted below those that are.
+   *
+   * @param start the oldest offset that Kafka has of a partition
+   */
+  List<SessionId> reachingBelow(IntToLongFunction start) {
+    long[] keptFrom =
+        IntStream.range(0, partitions).mapToLong(partition -> keptFrom(partition, start)).toArray();
     List<SessionId> found = new ArrayList<>();
     database.visit(
         row -> {
-          SessionId id = new SessionId(row.getString(1));
-          if (row.getLong(2) < start.applyAsLong(id)) {
-            found.add(id);
+          if (row.getLong(3) < keptFrom[row.getInt(2)]) {
+            found.add(new SessionId(row.getString(1)));
           }
           return true;
         },
-        "SELECT id, iif(state IS NULL, last, coalesce((SELECT first FROM runs WHERE session = id AND runs.last > trimmed ORDER BY runs.last LIMIT 1), ?)) FROM sessions JOIN spans USING (id)",
+        """
+        SELECT id, part, iif(state IS NULL, last, coalesce(
+          (SELECT up_to FROM stretches WHERE session = id AND up_to > trimmed ORDER BY up_to LIMIT 1),
+          (SELECT first FROM runs WHERE session = id AND runs.last > trimmed ORDER BY runs.last LIMIT 1), ?))
+        FROM sessions JOIN spans USING (id)
+        """,
         Long.MAX_VALUE);
     return found;
   }
 
-  /** Hides the session's events below its partition's start, and forgets it if it is long gone. */
-  void trim(SessionId session, long start, Instant now) {
+  /** Hides the session's events that are no longer kept, and forgets it if it is long gone. */
+  void trim(SessionId session, IntToLongFunction start, Instant now) {
+    int partition = Topics.partitionOf(session, partitions);
+    long keptFrom = keptFrom(partition, start);
     List<Long> lastTrimmed = new ArrayList<>();
-    runs.backwards(session, -1, start, event -> !lastTrimmed.add(event.seq()));
+    runs.backwards(
+        session,
+        history.read().sealedBelow(partition),
+        -1,
+        keptFrom,
+        event -> !lastTrimmed.add(event.seq()));
+    lastTrimmed.addAll(
+        database.list(
+            row -> row.getLong(1),
+            "SELECT up_to FROM stretches WHERE session = ? AND up_to < ? ORDER BY up_to DESC LIMIT 1",
+            session.value(),
+            keptFrom));
+    long hidden = runs.oldestCursor(session);
     database.transaction(
         () -> {
-          lastTrimmed.forEach(seq -> eraser.hide(session, seq));
-          if (isForgettable(session, start, now)) {
+          lastTrimmed.stream()
+              .filter(seq -> seq > hidden)
+              .forEach(seq -> eraser.hide(session, seq));
+          if (isForgettable(session, keptFrom, now)) {
             database.execute("DELETE FROM sessions WHERE id = ?", session.value());
             database.execute("DELETE FROM spans WHERE id = ?", session.value());
             database.execute("DELETE FROM spend WHERE session = ?", session.value());
+            database.execute("DELETE FROM requests WHERE session = ?", session.value());
           }
         });
   }
@@ -226,6 +295,48 @@ public final class StoreWriter implements AutoCloseable {
   @Override
   public void close() {
     database.close();
+  }
+
+  /** Only age trims Kafka past the latest cut, and all that is sealed is then older still. */
+  private long keptFrom(int partition, IntToLongFunction start) {
+    SealedHistory sealed = history.read();
+    long kafka = start.applyAsLong(partition);
+    return kafka > sealed.latestCut(partition).map(Cut::offset).orElse(0L)
+        ? kafka
+        : sealed.expiredBelow(partition);
+  }
+
+  private void seed(Session session, long hidden) {
+    save(new Change(null, session, List.of()));
+    database.execute("UPDATE spans SET text_seq = last WHERE id = ?", session.id().value());
+    if (hidden > 0) {
+      eraser.hide(session.id(), hidden);
+    }
+  }
+
+  /** The oldest cursor of a session that a snapshot has. */
+  private long hiddenAtStart(Session session, boolean hasExpiry) {
+    Session.Span span = session.span();
+    if (session.phase() == Session.Phase.DELETED) {
+      return span.lastSeq();
+    }
+    StretchName first = history.read().firstStretchOf(session.id()).orElse(null);
+    if (first == null) {
+      return hasExpiry ? span.lastSeq() : 0;
+    }
+    // The id was a deleted session's before.
+    boolean isReused = first.first() < span.firstSeq();
+    return isReused ? span.firstSeq() - 1 : hasExpiry ? first.after() : 0;
+  }
+
+  /** The seq of the last of the events that the search index must read, or 0. */
+  private static long lastText(List<PublishedEvent> events) {
+    for (PublishedEvent event : Lists.reverse(events)) {
+      if (Passages.matters(event.type())) {
+        return event.seq();
+      }
+    }
+    return 0;
   }
 
   private void mark(int partition, RecordMark mark) {
@@ -263,20 +374,22 @@ public final class StoreWriter implements AutoCloseable {
     OptionalLong deletedAt = change.deletedAt();
     if (deletedAt.isPresent()) {
       eraser.hide(session.id(), deletedAt.getAsLong());
-      database.execute("DELETE FROM printed WHERE session = ?", session.id().value());
     }
+    int partition = Topics.partitionOf(session.id(), partitions);
     long hidden =
         database
             .number(
-                "INSERT INTO spans (id, last, updated_at) VALUES (?1, ?2, ?3) ON CONFLICT DO UPDATE SET last = ?2, updated_at = ?3 RETURNING trimmed",
+                "INSERT INTO spans (id, last, updated_at, part, text_seq) VALUES (?1, ?2, ?3, ?4, ?5) ON CONFLICT DO UPDATE SET last = ?2, updated_at = ?3, part = ?4, text_seq = max(text_seq, ?5) RETURNING trimmed",
                 session.id().value(),
                 span.lastSeq(),
-                span.updatedAt().toEpochMilli())
+                span.updatedAt().toEpochMilli(),
+                partition,
+                lastText(change.events()))
             .orElseThrow();
-    List<PublishedEvent> kept =
-        change.events().stream().filter(event -> event.seq() > hidden).toList();
-    runs.append(session.id(), kept);
-    index.add(session.id(), kept);
+    runs.append(
+        session.id(),
+        partition,
+        change.events().stream().filter(event -> event.seq() > hidden).toList());
     if (change.altersState()) {
       database.execute(
           "REPLACE INTO sessions VALUES ((SELECT number FROM sessions WHERE id = ?1), ?1, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
@@ -289,7 +402,8 @@ public final class StoreWriter implements AutoCloseable {
           Change.isActive(session),
           session.by(),
           session.settings().project(),
-          Json.bytes(session));
+          Json.bytes(session.withRequests(List.of())));
+      RequestKeys.update(database, change);
       NameIndex.update(database, change);
       saveSpending(change);
       saveReaders(change);

@@ -1,18 +1,15 @@
 package dev.drover.gateway.store;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import dev.drover.model.SessionId;
-import dev.drover.model.Text;
+import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
-/** The full-text index of the transcripts, in the store's own transactions. */
+/** The full-text index of the transcripts. The {@link Indexer} fills it. */
 final class TextIndex {
   static final List<String> TABLES =
       List.of(
@@ -20,11 +17,10 @@ final class TextIndex {
           "CREATE INDEX passages_in_order ON passages (session, seq)",
           "CREATE VIRTUAL TABLE words USING fts5 (text, content = passages, content_rowid = id, tokenize = 'unicode61 remove_diacritics 2')",
           // Otherwise deleted words would stay in the index until it is next merged.
-          "INSERT INTO words (words, rank) VALUES ('secure-delete', 1)",
-          "CREATE TABLE printed (session TEXT PRIMARY KEY, chars INTEGER) WITHOUT ROWID");
+          "INSERT INTO words (words, rank) VALUES ('secure-delete', 1)");
 
-  /** How much output is indexed after each prompt, so that a flood does not slow the gateway. */
-  private static final int PRINTED_CHARS = 256 * 1024;
+  /** A passage's id is its time, and a number among those of that millisecond. */
+  static final int IDS_PER_MILLI = 1024;
 
   /** About how much text one transaction erases. Each of its words may change a page. */
   private static final int ERASED_AT_ONCE = 4096;
@@ -36,35 +32,8 @@ final class TextIndex {
   private static final Pattern SEPARATOR =
       Pattern.compile("[\\p{Punct}\\s\\u00a0\\u2000-\\u2027\\u2500-\\u25ff\\u3000-\\u3002\\uff0c]");
 
-  private static final char ESC = 0x1b;
   private static final int MAX_TERMS = 32;
   private static final Pattern TERM = Pattern.compile("\"[^\"]*\"\\*?|\\S+");
-  private static final Set<String> PRINTED = Set.of("output", "tool.output");
-  private static final Set<String> PROMPTING = Set.of("prompt.submitted", "turn.started");
-
-  /** Where each type of event has its text. */
-  private static final Map<String, String> TEXT =
-      Map.of(
-          "session.created",
-          "/data/prompt/text",
-          "session.resumed",
-          "/data/note/text",
-          "prompt.submitted",
-          "/data/text",
-          "message.completed",
-          "/data/text",
-          "reasoning.completed",
-          "/data/text",
-          "tool.started",
-          "/data/title",
-          "tool.output",
-          "/data/text",
-          "output",
-          "/data/lines",
-          "file.changed",
-          "/data/path",
-          "turn.completed",
-          "/data/error/message");
 
   private final Database database;
 
@@ -90,32 +59,24 @@ final class TextIndex {
         .filter(query -> !query.isEmpty());
   }
 
-  void add(SessionId session, List<PublishedEvent> events) {
-    long before =
-        events.stream()
-                .map(PublishedEvent::type)
-                .anyMatch(type -> PRINTED.contains(type) || PROMPTING.contains(type))
-            ? printedBy(session)
-            : 0;
-    long printed = before;
-    for (PublishedEvent event : events) {
-      printed = PROMPTING.contains(event.type()) ? 0 : printed;
-      boolean isOutput = PRINTED.contains(event.type());
-      String place = TEXT.get(event.type());
-      if (place != null && (!isOutput || printed < PRINTED_CHARS)) {
-        JsonNode json = event.tree();
-        JsonNode found = json.at(place);
-        String text =
-            found.isArray()
-                ? found.valueStream().map(JsonNode::asText).collect(Collectors.joining("\n"))
-                : found.asText("");
-        insert(session, event, json.path("time").asText(), text);
-        printed += isOutput ? text.length() + 1 : 0;
-      }
+  /** Takes what was read, but for that of sessions which were trimmed or deleted meanwhile. */
+  void add(List<Passages> sessions) {
+    List<Passages.Passage> all = new ArrayList<>();
+    for (Passages read : sessions) {
+      long hidden =
+          database
+              .number(
+                  "UPDATE spans SET indexed_seq = max(indexed_seq, ?), printed = ?, written = ? WHERE id = ? RETURNING trimmed",
+                  read.cursor(),
+                  read.printed(),
+                  read.written(),
+                  read.session().value())
+              .orElse(Long.MAX_VALUE);
+      read.found().stream().filter(passage -> passage.seq() > hidden).forEach(all::add);
     }
-    if (printed != before) {
-      database.execute("REPLACE INTO printed VALUES (?, ?)", session.value(), printed);
-    }
+    // FTS5 writes a new segment whenever an id is lower than the one before.
+    all.sort(Comparator.comparingLong(Passages.Passage::millis));
+    all.forEach(this::insert);
   }
 
   /** Erases a little of the unwanted text, and returns whether there was any. */
@@ -157,25 +118,33 @@ final class TextIndex {
     return cut;
   }
 
-  private long printedBy(SessionId session) {
-    return database
-        .number("SELECT chars FROM printed WHERE session = ?", session.value())
-        .orElse(0L);
+  private void insert(Passages.Passage passage) {
+    long id = freeIdAt(passage.millis());
+    database.execute(
+        "INSERT INTO passages VALUES (?, ?, ?, ?, ?, ?)",
+        id,
+        passage.session().value(),
+        passage.seq(),
+        passage.type(),
+        passage.time(),
+        passage.text());
+    database.execute("INSERT INTO words (rowid, text) VALUES (?, ?)", id, passage.text());
   }
 
-  private void insert(SessionId session, PublishedEvent event, String time, String text) {
-    if (!text.isBlank()) {
-      // A colour code would otherwise be the start of the word after it.
-      String uncoloured = text.indexOf(ESC) < 0 ? text : Text.ESCAPE.matcher(text).replaceAll("");
-      String plain = uncoloured.replace('\0', ' ');
-      database.execute(
-          "INSERT INTO passages (session, seq, type, time, text) VALUES (?, ?, ?, ?, ?)",
-          session.value(),
-          event.seq(),
-          event.type(),
-          time,
-          plain);
-      database.execute("INSERT INTO words (rowid, text) VALUES (last_insert_rowid(), ?)", plain);
+  /** So a search gives the latest first, in whatever order sessions were indexed. */
+  private long freeIdAt(long millis) {
+    for (long first = millis * IDS_PER_MILLI; ; first += IDS_PER_MILLI) {
+      long end = first + IDS_PER_MILLI;
+      long next =
+          database
+              .number(
+                  "SELECT id + 1 FROM passages WHERE id >= ? AND id < ? ORDER BY id DESC LIMIT 1",
+                  first,
+                  end)
+              .orElse(first);
+      if (next < end) {
+        return next;
+      }
     }
   }
 }

@@ -13,8 +13,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Looks for one turn's checkpoint among a session's events, from the latest backwards. */
 final class TurnCheckpoint {
-  private static final Set<String> TYPES =
-      Set.of("turn.completed", "checkpoint.saved", "turn.started");
+  static final Set<String> TYPES = Set.of("turn.completed", "checkpoint.saved", "turn.started");
 
   private final PromptId turn;
   private @Nullable TurnStatus status;
@@ -25,9 +24,7 @@ final class TurnCheckpoint {
   }
 
   boolean readsOnAfter(PublishedEvent published) {
-    if (!TYPES.contains(published.type())) {
-      return true;
-    }
+
     Event event = EventCodec.readPublished(published.tree()).event();
     if (!turn.equals(event.turn())) {
       return true;

@@ -22,7 +22,7 @@ import dev.drover.model.session.Fold;
 import dev.drover.model.session.Rejection;
 import dev.drover.model.session.Session;
 import dev.drover.model.session.Verdict;
-import dev.drover.platform.log.RecordVerdicts;
+import dev.drover.platform.log.LogFolder;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -54,9 +54,8 @@ class BatchFolderTest {
     assertThat(batch.changes()).extracting(change -> change.after().id()).containsExactly(GOOD);
     assertThat(faulty).containsExactly(BAD);
 
-    RecordVerdicts trace = new RecordVerdicts();
-    trace.beginAt(stored.get(BAD));
-    assertThat(trace.judge(record(notice)).rejection()).isEqualTo("unfoldable");
+    LogFolder trace = new LogFolder(1, id -> Optional.of(stored.get(id)));
+    assertThat(trace.judgeToKeep(record(notice)).rejection()).isEqualTo("unfoldable");
   }
 
   @Test

@@ -21,6 +21,7 @@ import dev.drover.model.event.Payload.SessionCreated;
 import dev.drover.model.event.Settings;
 import dev.drover.model.json.Json;
 import dev.drover.model.session.Session;
+import dev.drover.platform.blobs.DirectoryStore;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -48,6 +49,7 @@ public final class GatewayRig implements AutoCloseable {
         new MemorySessionLog(
             loop.context(),
             directory.resolve("replica.db"),
+            new DirectoryStore(directory.resolve("blobs")),
             change -> mirror.accept(change),
             faults,
             uncaught::add);

@@ -9,6 +9,7 @@ import dev.drover.gateway.store.StoreWriter;
 import dev.drover.model.SessionId;
 import dev.drover.model.event.Event;
 import dev.drover.model.event.EventCodec;
+import dev.drover.platform.blobs.ObjectStore;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
@@ -42,10 +43,11 @@ public final class MemorySessionLog extends FoldedLog {
   public MemorySessionLog(
       Context context,
       Path file,
+      ObjectStore blobs,
       Consumer<Change> mirror,
       Faults faults,
       Consumer<Throwable> onFatal) {
-    super(context, 1, file, StoreWriter.create(file, "test"), mirror, faults, onFatal);
+    super(context, 1, file, StoreWriter.create(file, "test", 1), blobs, mirror, faults, onFatal);
   }
 
   @Override

@@ -25,6 +25,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.IntConsumer;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
@@ -64,7 +65,7 @@ class RetentionSweeperTest {
     rig.clock.advance(SESSIONS.minusDays(1).plusSeconds(1));
     sweep(null, SESSIONS);
 
-    assertThat(steps).containsExactly("delete s_old", "prune");
+    assertThat(steps).containsExactly("delete s_old", "trim 0", "prune");
   }
 
   @Test
@@ -75,16 +76,15 @@ class RetentionSweeperTest {
     rig.clock.advance(Duration.ofDays(10_000));
     sweep(null, null);
 
-    assertThat(steps).containsExactly("prune");
+    assertThat(steps).containsExactly("trim 0", "prune");
     assertThat(exists(blob)).isTrue();
   }
 
   @Test
-  void theLogIsTrimmedByTheClockBeforeTheStoreIsPruned() {
+  void theLogIsTrimmedBeforeTheStoreIsPruned() {
     sweep(EVENTS, null);
 
-    assertThat(steps)
-        .containsExactly("trim 0 before " + rig.clock.instant().minus(EVENTS), "prune");
+    assertThat(steps).containsExactly("trim 0", "prune");
   }
 
   @Test
@@ -182,7 +182,7 @@ class RetentionSweeperTest {
     rig.clock.advance(SESSIONS.plusDays(1));
     sweep(null, SESSIONS);
 
-    assertThat(steps).containsExactlyInAnyOrder("delete s_a", "delete s_c", "prune");
+    assertThat(steps).containsExactlyInAnyOrder("delete s_a", "delete s_c", "trim 0", "prune");
     assertThat(rig.faults.problem().orElseThrow()).contains("RetentionSweeper (1 session)");
   }
 
@@ -195,8 +195,7 @@ class RetentionSweeperTest {
             blobs,
             () -> new OwnedPartitions(owned, 1),
             this::delete,
-            (partition, before) -> steps.add("trim " + partition + " before " + before),
-            () -> steps.add("prune"),
+            new NotedUpkeep(),
             rig.clock,
             rig.faults)) {
       sweeper.sweep();
@@ -221,6 +220,21 @@ class RetentionSweeperTest {
     } catch (DroverException e) {
       assertThat(e.code()).isEqualTo("blob_not_found");
       return false;
+    }
+  }
+
+  private final class NotedUpkeep implements HistoryUpkeep {
+    @Override
+    public IntConsumer plan(Instant now) {
+      return partition -> steps.add("trim " + partition);
+    }
+
+    @Override
+    public void sweep(SessionId session, Instant now) {}
+
+    @Override
+    public void prune() {
+      steps.add("prune");
     }
   }
 }

@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.fail;
 
 import dev.drover.gateway.log.BatchFolder;
 import dev.drover.model.DroverException;
+import dev.drover.model.PromptId;
 import dev.drover.model.SessionId;
 import dev.drover.model.api.SearchPage;
 import dev.drover.model.event.Event;
@@ -17,6 +18,7 @@ import dev.drover.model.event.Payload;
 import dev.drover.model.event.Payload.MessageCompleted;
 import dev.drover.model.event.Payload.MessageDelta;
 import dev.drover.model.event.Payload.Notice;
+import dev.drover.model.event.Payload.PromptSubmitted;
 import dev.drover.model.event.Payload.SessionAssigned;
 import dev.drover.model.event.Payload.SessionCreated;
 import dev.drover.model.event.Payload.SessionDeleted;
@@ -31,6 +33,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Base64;
+import java.util.HashSet;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
@@ -62,7 +66,7 @@ class StoreTest {
 
   @BeforeEach
   void open() {
-    writer = StoreWriter.create(directory.resolve("db"), "test");
+    writer = StoreWriter.create(directory.resolve("db"), "test", 1);
     reader = new StoreReader(directory.resolve("db"));
     folder = new BatchFolder(1, reader::session, () -> 0, (session, fault) -> fail(fault));
   }
@@ -90,7 +94,7 @@ class StoreTest {
     for (int i = 0; i < 300; i++) {
       if (i % 100 == 99) {
         long cut = accepted.get(1 + random.nextInt(100)).seq();
-        writer.trim(ONE, cut, Instant.EPOCH);
+        writer.trim(ONE, partition -> cut, Instant.EPOCH);
         if (i == 199) {
           eraseAll();
         }
@@ -175,12 +179,12 @@ class StoreTest {
     store();
     append(ONE, new MessageCompleted("o", "other"));
     store();
-    writer.trim(ONE, offset - 1, Instant.EPOCH);
+    writer.trim(ONE, partition -> offset - 1, Instant.EPOCH);
 
     assertThat(reader.reports().search("word", EVERYTHING, 10))
         .extracting(SearchPage.Hit::seq)
         .containsExactly(offset - 1);
-    writer.trim(ONE, offset, Instant.EPOCH);
+    writer.trim(ONE, partition -> offset, Instant.EPOCH);
     assertThat(list("word")).isEmpty();
     assertThat(list("other")).containsExactly(ONE);
   }
@@ -292,12 +296,14 @@ class StoreTest {
     start(ONE, "");
     for (int i = 0; i < 3; i++) {
       String hex = random.ints(90_000).mapToObj(HexFormat.of()::toHexDigits).collect(joining(" "));
+      append(ONE, PromptSubmitted.of(new PromptId("p" + i), "", "ann"), 0);
       append(ONE, new MessageCompleted("m" + i, hex));
     }
     store();
     String everyWord = "0* 1* 2* 3* 4* 5* 6* 7* 8* 9* a* b* c* d* e* f*";
 
-    try (StoreReader reports = StoreReader.interruptible(directory.resolve("db"))) {
+    try (StoreReader reports =
+        StoreReader.interruptible(directory.resolve("db"), StretchCache.Source.NONE)) {
       Thread.currentThread().interrupt();
       // It finds no row, so only SQLite can notice the interrupt.
       assertThatThrownBy(() -> reports.reports().search(everyWord + " nowhere*", EVERYTHING, 10))
@@ -331,10 +337,15 @@ class StoreTest {
     assertThat(accepted).extracting(PublishedEvent::seq).containsExactly(1L, 2L, 4L);
   }
 
+  /** It takes that much even when it is compressed. */
   private void flood(SessionId session, int megabytes) {
+    Random random = new Random(1);
+    byte[] noise = new byte[256 * 1024];
     append(session, new MessageCompleted("m", "pelican"));
     for (int i = 0; i < megabytes * 4; i++) {
-      append(session, new MessageDelta("m", "pelican ".repeat(32 * 1024)));
+      random.nextBytes(noise);
+      append(
+          session, new MessageDelta("m", "pelican " + Base64.getEncoder().encodeToString(noise)));
       if (i % 8 == 7) {
         store();
       }
@@ -406,5 +417,9 @@ class StoreTest {
   private void store() {
     writer.write(unstored);
     unstored.clear();
+    IndexRound round = new IndexRound(reader, writer::index, (session, failure) -> fail(failure));
+    while (!reader.unindexed(1).isEmpty()) {
+      round.run(new HashSet<>(), Instant.now());
+    }
   }
 }

@@ -1,10 +1,12 @@
 package dev.drover.launcher.commands;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.drover.model.Text;
 import dev.drover.model.api.Health;
 import dev.drover.model.api.Identity;
 import dev.drover.model.json.Json;
-import java.util.Map;
+import java.util.Locale;
+import java.util.Optional;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -25,8 +27,7 @@ public final class StatusCommand implements Callable<Integer> {
     Health health = gatewayOptions.client().status();
     Identity me = gatewayOptions.client().me();
     if (json) {
-      System.out.println(
-          Json.text(Map.of("gateway", health.gateway(), "problems", health.problems(), "me", me)));
+      System.out.println(Json.text(((ObjectNode) Json.tree(health)).set("me", Json.tree(me))));
     } else {
       System.out.println(
           Text.printable(
@@ -38,7 +39,20 @@ public final class StatusCommand implements Callable<Integer> {
       if (health.problems().isEmpty()) {
         System.out.println("✓ It has Kafka, its blob store, room on its disk, and a worker.");
       }
+      Optional.ofNullable(health.history()).ifPresent(history -> print(history, health));
     }
     return health.problems().isEmpty() ? 0 : 1;
+  }
+
+  private static void print(Health.History history, Health health) {
+    String reason = history.reason();
+    boolean isSaid =
+        health.problems().stream().anyMatch(trouble -> trouble.detail().equals(reason));
+    System.out.printf(
+        Locale.ROOT,
+        "History: %,.1f MB are sealed in the blob store, and %,d records are not yet.%s%n",
+        history.sealedBytes() / 1e6,
+        history.unsealedRecords(),
+        reason == null || isSaid ? "" : " Sealing waits. " + Text.printable(reason));
   }
 }

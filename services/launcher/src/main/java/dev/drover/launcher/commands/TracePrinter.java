@@ -1,7 +1,6 @@
 package dev.drover.launcher.commands;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -12,54 +11,62 @@ import dev.drover.model.event.Event;
 import dev.drover.model.internal.ErrorCode;
 import dev.drover.model.json.Json;
 import dev.drover.model.session.Session;
+import dev.drover.platform.blobs.ObjectStore;
+import dev.drover.platform.history.LogRecord;
 import dev.drover.platform.kafka.Cluster;
 import dev.drover.platform.kafka.KafkaSettings;
-import dev.drover.platform.log.RecordVerdicts;
 import dev.drover.platform.log.SessionRecords;
 import java.time.Instant;
-import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
-/** Reads one session's records from Kafka, and folds them to show each verdict. */
-final class TracePrinter {
+/** Prints one session's records, each with its verdict. */
+final class TracePrinter implements SessionRecords.Reader {
   private static final String ROW = "%8s %9s %9s %5s  %-22s %s%n";
 
   private final boolean json;
-  private final RecordVerdicts verdicts = new RecordVerdicts();
+  private final TopicPartition partition;
+  private boolean isKnown;
   private long firstMillis = -1;
   private long lastMillis;
 
-  private TracePrinter(boolean json) {
+  private TracePrinter(boolean json, TopicPartition partition) {
     this.json = json;
+    this.partition = partition;
   }
 
-  static void print(KafkaSettings settings, SessionId id, boolean json) {
-    TracePrinter trace = new TracePrinter(json);
+  /** With no blob store, it prints what Kafka has. */
+  static void print(
+      KafkaSettings settings, @Nullable ObjectStore blobs, SessionId id, boolean json) {
     try (Cluster cluster = Cluster.connect(settings)) {
-      SessionRecords.read(cluster, id, 0, trace::beginAt, trace::show);
-    }
-    if (trace.firstMillis < 0 && trace.verdicts.state() == null) {
-      throw ErrorCode.SESSION_NOT_FOUND.exception(
-          "Kafka has no record of " + id + ". List sessions with: drover sessions");
+      SessionRecords records = new SessionRecords(cluster, blobs, id);
+      TracePrinter trace = new TracePrinter(json, records.partition());
+      records.read(0, trace);
+      if (!trace.isKnown) {
+        throw ErrorCode.SESSION_NOT_FOUND.exception(
+            "Kafka has no record of " + id + ". List sessions with: drover sessions");
+      }
     }
   }
 
-  private void beginAt(Session snapshot) {
-    verdicts.beginAt(snapshot);
+  @Override
+  public void beginAt(Session snapshot) {
+    isKnown = true;
     System.err.println("The records up to " + snapshot.span().lastSeq() + " are no longer kept.");
   }
 
-  private void show(ConsumerRecord<String, byte[]> record) {
-    byte[] value = requireNonNullElse(record.value(), new byte[0]);
-    RecordVerdicts.JudgedRecord judged = verdicts.judge(record);
-    Event event = judged.event();
-    String rejection = judged.rejection();
+  @Override
+  public void accept(LogRecord record) {
+    isKnown = true;
+    byte[] value = record.value();
+    Event event = LogRecord.MALFORMED.equals(record.rejection()) ? null : record.event();
+    String rejection = record.rejection();
     if (firstMillis < 0) {
       begin(record);
     }
     if (json) {
       ObjectNode line =
-          Json.object().put("partition", record.partition()).put("offset", record.offset());
+          Json.object().put("partition", partition.partition()).put("offset", record.seq());
       line.putPOJO("timestamp", Instant.ofEpochMilli(record.timestamp()))
           .put("accepted", rejection == null);
       if (rejection != null) {
@@ -80,25 +87,22 @@ final class TracePrinter {
     }
   }
 
-  private void begin(ConsumerRecord<String, byte[]> first) {
+  private void begin(LogRecord first) {
     firstMillis = first.timestamp();
     lastMillis = firstMillis;
     if (!json) {
       System.err.printf(
           "%s, partition %d, from %s%n",
-          first.topic(), first.partition(), Instant.ofEpochMilli(firstMillis));
+          partition.topic(), partition.partition(), Instant.ofEpochMilli(firstMillis));
       System.out.printf(ROW, "OFFSET", "AT ms", "GAP ms", "EPOCH", "TYPE", "DATA");
     }
   }
 
   private void printRow(
-      ConsumerRecord<String, byte[]> record,
-      @Nullable Event event,
-      @Nullable String rejection,
-      String data) {
+      LogRecord record, @Nullable Event event, @Nullable String rejection, String data) {
     System.out.printf(
         ROW,
-        record.offset(),
+        record.seq(),
         record.timestamp() - firstMillis,
         record.timestamp() - lastMillis,
         event == null || event.epoch() == 0 ? "-" : event.epoch(),

@@ -28,6 +28,7 @@ public final class KafkaAcls {
               toWorkers,
               grant(topics.events(), "Create", "Read", "Write", "Delete", "DescribeConfigs"),
               grant(topics.snapshots(), "Create", "Read", "Write"),
+              grant(topics.history(), "Create", "Read", "Write", "DescribeConfigs"),
               grant(topics.deliveries(), "Create", "Read", "Write"),
               grant(topics.settings(), "Create", "Read", "Write"),
               grant(topics.capabilities(), "Create", "Read"),
@@ -38,6 +39,7 @@ public final class KafkaAcls {
               new Grant(topics.inbox(""), true, List.of("Create", "Read")),
               grant(topics.events(), "Create", "Read", "Write", "DescribeConfigs"),
               grant(topics.snapshots(), "Read"),
+              grant(topics.history(), "Read"),
               grant(topics.settings(), "Create", "Read", "Write"),
               grant(topics.capabilities(), "Create", "Read"),
               grant(topics.replies(), "Create", "Write"));

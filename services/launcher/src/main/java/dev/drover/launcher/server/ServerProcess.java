@@ -1,15 +1,10 @@
 package dev.drover.launcher.server;
 
-import static java.util.Objects.requireNonNullElse;
-
 import dev.drover.gateway.Gateway;
 import dev.drover.gateway.GatewaySettings;
 import dev.drover.launcher.program.Version;
 import dev.drover.platform.Resources;
 import dev.drover.platform.blobs.Blobs;
-import dev.drover.platform.blobs.DirectoryStore;
-import dev.drover.platform.blobs.S3Settings;
-import dev.drover.platform.blobs.S3Store;
 import dev.drover.platform.config.Config;
 import dev.drover.platform.config.RemoteAgentSettings;
 import dev.drover.platform.disk.Disk;
@@ -72,12 +67,10 @@ final class ServerProcess {
    * Blocks until the store answers. What passes through on its way to S3 is kept in that directory.
    */
   Blobs blobs(ServiceDirectory directory) {
-    S3Settings s3 = config.s3();
     return new Blobs(
         own(
-            s3 == null
-                ? new DirectoryStore(requireNonNullElse(config.blobs(), data.resolve("blobs")))
-                : S3Store.connect(s3, Disk.emptyDirectory(directory.path().resolve("transfers")))),
+            config.blobStore(
+                data, () -> Disk.emptyDirectory(directory.path().resolve("transfers")))),
         config.limits().freeDiskBytes());
   }
 
@@ -88,9 +81,10 @@ final class ServerProcess {
       @Nullable URI publicUrl,
       String token,
       Keyring keys) {
-    // SQLite unpacks its native library at each start, and a killed process would leave it in /tmp.
-    System.setProperty(
-        "org.sqlite.tmpdir", Disk.emptyDirectory(directory.path().resolve("tmp")).toString());
+    // SQLite and zstd unpack native libraries at each start, which a kill would leave in /tmp.
+    String libraries = Disk.emptyDirectory(directory.path().resolve("tmp")).toString();
+    System.setProperty("org.sqlite.tmpdir", libraries);
+    System.setProperty("ZstdTempFolder", libraries);
     GatewaySettings settings =
         new GatewaySettings(
             nameOf("gateway", directory),

@@ -1,7 +1,12 @@
 package dev.drover.platform.config;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.drover.model.usage.Prices;
+import dev.drover.platform.blobs.DirectoryStore;
+import dev.drover.platform.blobs.ObjectStore;
 import dev.drover.platform.blobs.S3Settings;
+import dev.drover.platform.blobs.S3Store;
 import dev.drover.platform.kafka.KafkaSettings;
 import java.net.URI;
 import java.nio.file.Path;
@@ -9,6 +14,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -46,5 +52,16 @@ public record Config(
   /** The configuration with no file. */
   public static Config defaults() {
     return ConfigFile.parse("", Path.of("drover.yaml"), Map.of());
+  }
+
+  /**
+   * Opens the blob store, and blocks until it answers.
+   *
+   * @param transfers gives the directory for what passes through on its way to or from S3
+   */
+  public ObjectStore blobStore(Path data, Supplier<Path> transfers) {
+    return s3 == null
+        ? new DirectoryStore(requireNonNullElse(blobs, data.resolve("blobs")))
+        : S3Store.connect(s3, transfers.get());
   }
 }

@@ -14,12 +14,14 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -36,6 +38,7 @@ import org.apache.kafka.common.errors.AuthenticationException;
 import org.apache.kafka.common.errors.AuthorizationException;
 import org.apache.kafka.common.errors.RetriableException;
 import org.apache.kafka.common.errors.SslAuthenticationException;
+import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.apache.kafka.common.serialization.StringDeserializer;
@@ -163,6 +166,22 @@ public final class Cluster implements AutoCloseable {
             requireNonNull(admin.describeTopics(List.of(topic)).allTopicNames().get().get(topic)));
   }
 
+  /** Blocks. Empty if there is no such topic. */
+  public Optional<TopicDescription> find(String topic) {
+    return describeUnless(topic, UnknownTopicOrPartitionException.class::isInstance);
+  }
+
+  /**
+   * Blocks. Empty too if this service may not see it, as ACLs from before an upgrade would have it.
+   */
+  public Optional<TopicDescription> findOptional(String topic) {
+    return describeUnless(
+        topic,
+        cause ->
+            cause instanceof UnknownTopicOrPartitionException
+                || cause instanceof AuthorizationException);
+  }
+
   /** The offsets that the partitions' next records will get. */
   public CompletableFuture<Map<TopicPartition, Long>> ends(Collection<TopicPartition> partitions) {
     return offsets(partitions, OffsetSpec.latest());
@@ -198,6 +217,11 @@ public final class Cluster implements AutoCloseable {
   /** A consumer in no group, which throws if it is asked for an offset that is gone. */
   public KafkaConsumer<String, byte[]> consumer(String name) {
     return consumer(name, pace.mayRest() ? LONG_POLLS : Map.of());
+  }
+
+  /** For partitions that are read straight on, and seldom written. */
+  public KafkaConsumer<String, byte[]> quietConsumer(String name) {
+    return consumer(name, LONG_POLLS);
   }
 
   /** For reading what is there already. Closing it would have to sit out a long fetch. */
@@ -237,6 +261,11 @@ public final class Cluster implements AutoCloseable {
     return sender(name, Integer.MAX_VALUE, Long.MAX_VALUE, FLOODS);
   }
 
+  /** A sender for many records at once, whose caller waits for them and tries again later. */
+  public Sender bulkSender(String name) {
+    return sender(name, (int) PATIENCE.toMillis(), 10_000, FLOODS);
+  }
+
   /** A sender that gives up soon, for records that will be sent again if they matter. */
   public Sender lossySender(String name) {
     return sender(name, 10_000, 1_000, Map.of());
@@ -255,6 +284,21 @@ public final class Cluster implements AutoCloseable {
   @Override
   public void close() {
     admin.close(Duration.ZERO);
+  }
+
+  private Optional<TopicDescription> describeUnless(String topic, Predicate<Throwable> isAbsent) {
+    return askUntilKnown(
+        () -> {
+          try {
+            return Optional.ofNullable(
+                admin.describeTopics(List.of(topic)).allTopicNames().get().get(topic));
+          } catch (ExecutionException e) {
+            if (isAbsent.test(e.getCause())) {
+              return Optional.empty();
+            }
+            throw e;
+          }
+        });
   }
 
   private CompletableFuture<Map<TopicPartition, Long>> offsets(

@@ -5,14 +5,17 @@ import static java.util.Objects.requireNonNull;
 import dev.drover.model.Ids;
 import dev.drover.model.internal.ErrorCode;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.ConsumerRecords;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
 import org.apache.kafka.common.TopicPartition;
 
-/** Reads a stretch of one partition. */
+/** Reads the records between two offsets. */
 public final class PartitionScan {
   private PartitionScan() {}
 
@@ -30,14 +33,34 @@ public final class PartitionScan {
       long from,
       long below,
       Consumer<ConsumerRecord<String, byte[]>> receiver) {
+    read(cluster, Map.of(partition, from), Map.of(partition, below), receiver);
+  }
+
+  /** Reads several partitions at once, each from one offset to below another. */
+  public static void read(
+      Cluster cluster,
+      Map<TopicPartition, Long> from,
+      Map<TopicPartition, Long> below,
+      Consumer<ConsumerRecord<String, byte[]>> receiver) {
+    Map<TopicPartition, Long> unread = new HashMap<>(below);
+    unread.entrySet().removeIf(end -> from.getOrDefault(end.getKey(), 0L) >= end.getValue());
+    if (unread.isEmpty()) {
+      return;
+    }
     try (KafkaConsumer<String, byte[]> consumer = cluster.scanner("scan-" + Ids.random())) {
-      consumer.assign(List.of(partition));
-      consumer.seek(partition, from);
+      consumer.assign(unread.keySet());
+      unread
+          .keySet()
+          .forEach(partition -> consumer.seek(partition, from.getOrDefault(partition, 0L)));
       long deadline = System.nanoTime() + Cluster.PATIENCE.toNanos();
-      while (consumer.position(partition) < below) {
-        List<ConsumerRecord<String, byte[]>> records =
-            consumer.poll(Duration.ofSeconds(1)).records(partition);
-        records.stream().filter(record -> record.offset() < below).forEach(receiver);
+      while (!unread.isEmpty()) {
+        ConsumerRecords<String, byte[]> records = consumer.poll(Duration.ofSeconds(1));
+        unread.forEach(
+            (partition, end) ->
+                records.records(partition).stream()
+                    .filter(record -> record.offset() < end)
+                    .forEach(receiver));
+        unread.entrySet().removeIf(end -> consumer.position(end.getKey()) >= end.getValue());
         if (!records.isEmpty()) {
           deadline = System.nanoTime() + Cluster.PATIENCE.toNanos();
         } else if (System.nanoTime() > deadline) {

@@ -18,11 +18,14 @@ import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.errors.AuthorizationException;
 import org.apache.kafka.common.errors.TopicExistsException;
 
-/** Creates missing topics, and refuses an events topic that Kafka would trim by itself. */
+/**
+ * Creates missing topics, and refuses one of events or of history that Kafka would trim by itself.
+ */
 final class TopicSetup {
   private static final Map<String, String> KEPT_FOREVER =
       Map.of("cleanup.policy", "delete", "retention.ms", "-1", "retention.bytes", "-1");
   private static final String TEN_MINUTES = String.valueOf(Duration.ofMinutes(10).toMillis());
+  private static final String ONE_HOUR = String.valueOf(Duration.ofHours(1).toMillis());
   private static final String ONE_DAY = String.valueOf(Duration.ofDays(1).toMillis());
 
   private final Admin admin;
@@ -40,10 +43,18 @@ final class TopicSetup {
   void ensure(Collection<String> names) throws ExecutionException, InterruptedException {
     Set<String> existing = admin.listTopics().names().get();
     if (names.contains(topics.events()) && existing.contains(topics.events())) {
-      checkRetention();
+      check(topics.events(), KEPT_FOREVER);
     }
+    if (names.contains(topics.history()) && existing.contains(topics.history())) {
+      check(topics.history(), Map.of("cleanup.policy", "compact"));
+    }
+    int partitions =
+        names.contains(topics.history()) ? partitionsOfEvents() : settings.partitions();
     List<NewTopic> missing =
-        names.stream().filter(name -> !existing.contains(name)).map(this::define).toList();
+        names.stream()
+            .filter(name -> !existing.contains(name))
+            .map(name -> define(name, partitions))
+            .toList();
     var results = admin.createTopics(missing).values();
     for (NewTopic topic : missing) {
       try {
@@ -61,17 +72,31 @@ final class TopicSetup {
     }
   }
 
-  private NewTopic define(String name) {
+  private int partitionsOfEvents() throws ExecutionException, InterruptedException {
+    var described = admin.describeTopics(List.of(topics.events())).allTopicNames().get();
+    return requireNonNull(described.get(topics.events())).partitions().size();
+  }
+
+  private NewTopic define(String name, int partitionsOfEvents) {
     Map<String, String> config = new HashMap<>();
     config.put("min.insync.replicas", replicas >= 3 ? "2" : "1");
     config.put("unclean.leader.election.enable", "false");
     int partitions = 1;
     if (name.equals(topics.events())) {
-      partitions = settings.partitions();
+      partitions = partitionsOfEvents;
       config.putAll(KEPT_FOREVER);
       config.put("max.message.bytes", String.valueOf(2 * Topics.MAX_RECORD_BYTES));
       // Trimmed records leave the disk only with their whole segment.
       config.put("segment.ms", ONE_DAY);
+      config.put("segment.bytes", String.valueOf(128 << 20));
+    } else if (name.equals(topics.history())) {
+      partitions = partitionsOfEvents;
+      config.put("cleanup.policy", "compact");
+      config.put("max.message.bytes", String.valueOf(2 * Topics.MAX_RECORD_BYTES));
+      config.put("max.compaction.lag.ms", ONE_HOUR);
+      // Whoever reads up to the end that it saw must not lose a record to a tombstone past that
+      // end.
+      config.put("min.compaction.lag.ms", TEN_MINUTES);
     } else if (name.equals(topics.snapshots()) || name.equals(topics.settings())) {
       config.put("cleanup.policy", "compact");
       config.put("max.compaction.lag.ms", ONE_DAY);
@@ -93,6 +118,7 @@ final class TopicSetup {
         && List.of(
                 topics.events(),
                 topics.snapshots(),
+                topics.history(),
                 topics.members(),
                 topics.settings(),
                 topics.deliveries())
@@ -104,17 +130,18 @@ final class TopicSetup {
     return new NewTopic(name, partitions, (short) replicas).configs(config);
   }
 
-  private void checkRetention() throws ExecutionException, InterruptedException {
-    ConfigResource events = new ConfigResource(ConfigResource.Type.TOPIC, topics.events());
-    var actual = requireNonNull(admin.describeConfigs(List.of(events)).all().get().get(events));
-    new TreeMap<>(KEPT_FOREVER)
+  private void check(String topic, Map<String, String> needed)
+      throws ExecutionException, InterruptedException {
+    ConfigResource resource = new ConfigResource(ConfigResource.Type.TOPIC, topic);
+    var actual = requireNonNull(admin.describeConfigs(List.of(resource)).all().get().get(resource));
+    new TreeMap<>(needed)
         .forEach(
             (name, wanted) -> {
               String value = actual.get(name).value();
               if (!wanted.equals(value)) {
                 throw ErrorCode.TOPIC_MISCONFIGURED.exception(
                     "The topic %s has %s=%s, so Kafka would delete sessions. Set it to %s."
-                        .formatted(topics.events(), name, value, wanted));
+                        .formatted(topic, name, value, wanted));
               }
             });
   }

@@ -20,6 +20,10 @@ public record Topics(String prefix) {
     return prefix + ".snapshots";
   }
 
+  public String history() {
+    return prefix + ".history";
+  }
+
   public String replies() {
     return prefix + ".replies";
   }

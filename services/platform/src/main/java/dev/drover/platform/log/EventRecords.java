@@ -48,7 +48,7 @@ public final class EventRecords {
     }
   }
 
-  static Event decodeValue(
+  private static Event decodeValue(
       ConsumerRecord<String, byte[]> record, Consumer<RuntimeException> onFault) {
     try {
       return EventCodec.decode(requireNonNullElse(record.value(), new byte[0]));
@@ -58,5 +58,13 @@ public final class EventRecords {
       onFault.accept(e);
       throw new MalformedJsonException("reading it failed unexpectedly");
     }
+  }
+
+  /**
+   * Folds a record again that was accepted. That gives the same state, but for its span and orders,
+   * if informative facts before it were left out.
+   */
+  public static Session refold(@Nullable Session state, long seq, Event accepted) {
+    return ((Verdict.Accepted) Fold.apply(state, new Entry(seq, accepted))).next();
   }
 }

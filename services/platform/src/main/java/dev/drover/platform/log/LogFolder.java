@@ -1,6 +1,7 @@
 package dev.drover.platform.log;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.drover.model.Ids;
 import dev.drover.model.SessionId;
@@ -8,9 +9,11 @@ import dev.drover.model.event.Event;
 import dev.drover.model.json.MalformedJsonException;
 import dev.drover.model.session.Rejection;
 import dev.drover.model.session.Session;
+import dev.drover.platform.history.LogRecord;
 import dev.drover.platform.kafka.Topics;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.BiConsumer;
@@ -31,7 +34,12 @@ public final class LogFolder {
    * @param rejection absent if it was accepted
    */
   public record Judgement(
-      SessionFolder session, String type, @Nullable Event event, @Nullable Rejection rejection) {}
+      SessionFolder session, String type, @Nullable Event event, @Nullable Rejection rejection) {
+    public LogRecord applyTo(ConsumerRecord<String, byte[]> record) {
+      String why = rejection == null ? null : rejection.name().toLowerCase(Locale.ROOT);
+      return new LogRecord(record.offset(), record.timestamp(), type, why, record.value());
+    }
+  }
 
   private final int partitions;
   private final Function<SessionId, Optional<Session>> earlier;
@@ -89,5 +97,24 @@ public final class LogFolder {
             session ->
                 Stream.ofNullable(session.state()).filter(state -> !state.equals(session.before())))
         .toList();
+  }
+
+  /** Like {@link #judge}, for a record with a key that is kept whatever it holds. */
+  public LogRecord judgeToKeep(ConsumerRecord<String, byte[]> record) {
+    try {
+      return judge(record).applyTo(record);
+    } catch (MalformedJsonException e) {
+      return malformed(record);
+    }
+  }
+
+  /** For a record on which {@link #judge} has thrown. */
+  public static LogRecord malformed(ConsumerRecord<String, byte[]> record) {
+    return new LogRecord(
+        record.offset(),
+        record.timestamp(),
+        "",
+        LogRecord.MALFORMED,
+        requireNonNullElse(record.value(), new byte[0]));
   }
 }

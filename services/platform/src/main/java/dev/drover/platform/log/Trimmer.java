@@ -6,7 +6,6 @@ import dev.drover.model.session.Session;
 import dev.drover.platform.kafka.Cluster;
 import dev.drover.platform.kafka.PartitionScan;
 import dev.drover.platform.kafka.Sender;
-import java.time.Instant;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.Map;
@@ -21,14 +20,9 @@ import org.apache.kafka.common.TopicPartition;
 public final class Trimmer {
   private Trimmer() {}
 
-  /** Trims the records from before that time. */
+  /** Trims the records below an offset that is past the partition's start. */
   public static void trim(
-      Cluster cluster, Sender sender, TopicPartition partition, int partitions, Instant before) {
-    long offset = cluster.offsetAt(partition, before);
-    // Offset 0 is the log's header, which alone is not worth a snapshot.
-    if (offset <= Math.max(1, PartitionScan.startOf(cluster, partition))) {
-      return;
-    }
+      Cluster cluster, Sender sender, TopicPartition partition, int partitions, long offset) {
     Snapshots snapshots = new Snapshots(cluster, partition, partitions);
     PartitionSnapshot from = snapshots.oldest();
     if (from.offset() > offset) {

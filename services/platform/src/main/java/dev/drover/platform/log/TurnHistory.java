@@ -1,6 +1,5 @@
 package dev.drover.platform.log;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.drover.model.PromptId;
@@ -17,6 +16,8 @@ import dev.drover.model.session.Prompt;
 import dev.drover.model.session.Session;
 import dev.drover.platform.blobs.Blobs;
 import dev.drover.platform.disk.Disk;
+import dev.drover.platform.history.LogRecord;
+import dev.drover.platform.history.StretchName;
 import dev.drover.platform.kafka.Cluster;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -24,7 +25,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import org.apache.kafka.clients.consumer.ConsumerRecord;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -37,6 +38,7 @@ public final class TurnHistory {
 
   private static final int MAX_ACTIONS = 30;
   private static final int ACTION_CHARS = 200;
+  private static final Set<String> TOOL_CALLS = Set.of("tool.started", "tool.completed");
 
   /**
    * A session at the end of a turn.
@@ -53,7 +55,7 @@ public final class TurnHistory {
   private final Deque<TurnSummary> turns = new ArrayDeque<>();
   private final Map<String, String> actions = new LinkedHashMap<>();
   private long weight;
-  private final RecordVerdicts verdicts = new RecordVerdicts();
+  private @Nullable Session state;
   private @Nullable Prompt running;
   private @Nullable TurnEnd turnEnd;
   private int turnsSinceEnd;
@@ -73,7 +75,7 @@ public final class TurnHistory {
                     .forEach(this::add);
               }
             });
-    SessionRecords.read(cluster, id, firstSeq, this::beginAt, this::accept);
+    new SessionRecords(cluster, blobs.store(), id).read(firstSeq, new Reading());
   }
 
   /** Oldest first. */
@@ -106,23 +108,41 @@ public final class TurnHistory {
     return Blobs.folderOf(session) + "inherited.json";
   }
 
-  /** The log has been trimmed, and this is the session as of the snapshot. */
-  private void beginAt(Session snapshot) {
-    verdicts.beginAt(snapshot);
-    mark(null, snapshot);
+  private static boolean matters(String type) {
+    return !FactHeader.isInformative(type) || TOOL_CALLS.contains(type);
   }
 
-  private void accept(ConsumerRecord<String, byte[]> record) {
-    if (wanted != null && turnEnd != null) {
-      return;
+  private final class Reading implements SessionRecords.Reader {
+    @Override
+    public void beginAt(Session snapshot) {
+      state = snapshot;
+      mark(null, snapshot);
     }
-    Session before = verdicts.state();
-    RecordVerdicts.JudgedRecord judged = verdicts.judge(record);
-    if (before != null && judged.rejection() == null) {
-      note(before, requireNonNull(judged.event()), requireNonNull(verdicts.state()));
-    } else if (judged.rejection() == null) {
-      // A fork begins at the end of a turn.
-      mark(null, requireNonNull(verdicts.state()));
+
+    @Override
+    public boolean wants(StretchName stretch) {
+      return !isFound() && stretch.mayHold(TurnHistory::matters);
+    }
+
+    @Override
+    public void accept(LogRecord record) {
+      if (isFound() || !record.isAccepted() || !matters(record.type())) {
+        return;
+      }
+      Session before = state;
+      Event event = record.event();
+      Session after = EventRecords.refold(before, record.seq(), event);
+      state = after;
+      if (before != null) {
+        note(before, event, after);
+      } else {
+        // A fork begins at the end of a turn.
+        mark(null, after);
+      }
+    }
+
+    private boolean isFound() {
+      return wanted != null && turnEnd != null;
     }
   }
 

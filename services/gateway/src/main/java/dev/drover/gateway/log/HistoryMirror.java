@@ -1,0 +1,268 @@
+package dev.drover.gateway.log;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.drover.gateway.store.HistoryWriter;
+import dev.drover.gateway.store.SealedHistory;
+import dev.drover.model.Ids;
+import dev.drover.model.internal.ErrorCode;
+import dev.drover.platform.blobs.BlobStoreId;
+import dev.drover.platform.history.Cut;
+import dev.drover.platform.history.HistoryKey;
+import dev.drover.platform.history.HistoryRecord;
+import dev.drover.platform.kafka.Cluster;
+import dev.drover.platform.kafka.PartitionScan;
+import dev.drover.platform.kafka.TopicReader;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLongArray;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Copies the history topic into the store. The topic is made when the first segment is sealed, so
+ * this may find it only later. Safe on any thread, and every method but the getters blocks.
+ */
+public final class HistoryMirror implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(HistoryMirror.class);
+
+  /**
+   * While catching up, records are gathered so that those which a tombstone follows are not stored.
+   */
+  private static final int GATHERED_BYTES = 16 << 20;
+
+  /** Runs a change of the store's copy, and returns when it is made. */
+  interface Target extends Consumer<Consumer<HistoryWriter>> {}
+
+  private final Cluster cluster;
+  private final BlobStoreId blobStoreId;
+  private final List<TopicPartition> partitions;
+  private final AtomicLongArray cuts;
+  private final long[] positions;
+  private final Object following = new Object();
+  private volatile SealedHistory.@Nullable Source source;
+  private volatile @Nullable TopicReader reader;
+  private Target target = update -> {};
+  private Consumer<Throwable> onFatal = failure -> {};
+  private boolean hasMetAnotherStore;
+
+  HistoryMirror(Cluster cluster, int partitions, BlobStoreId blobStoreId) {
+    this.cluster = cluster;
+    this.blobStoreId = blobStoreId;
+    this.partitions =
+        IntStream.range(0, partitions)
+            .mapToObj(number -> new TopicPartition(cluster.topics().history(), number))
+            .toList();
+    cuts = new AtomicLongArray(partitions);
+    positions = new long[partitions];
+  }
+
+  /** The id of the blob store whose history this is. Null while the topic has had no record. */
+  public @Nullable String blobStore() {
+    SealedHistory.Source known = source;
+    return known == null ? null : known.blobStore();
+  }
+
+  /** The partition's latest cut, or 0. */
+  public long cutOf(int partition) {
+    return cuts.get(partition);
+  }
+
+  public boolean isFollowing() {
+    return reader != null;
+  }
+
+  /** Returns once the store has what the topic has now, if there is a topic. */
+  public void catchUp() {
+    synchronized (following) {
+      if (reader == null) {
+        findTopic().ifPresent(this::follow);
+        return;
+      }
+    }
+    cluster
+        .await(cluster.ends(partitions))
+        .forEach((partition, end) -> awaitPosition(partition.partition(), end));
+  }
+
+  /** Returns once the store has the partition's records below the offset. */
+  public synchronized void awaitPosition(int partition, long offset) {
+    long deadline = System.nanoTime() + Cluster.PATIENCE.toNanos();
+    try {
+      while (positions[partition] < offset) {
+        long left = deadline - System.nanoTime();
+        if (left <= 0) {
+          throw ErrorCode.KAFKA_UNREACHABLE.exception(
+              "Kafka stopped answering. Check the brokers.");
+        }
+        TimeUnit.NANOSECONDS.timedWait(this, left);
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new CancellationException("The gateway is closing");
+    }
+  }
+
+  @Override
+  public void close() {
+    Optional.ofNullable(reader).ifPresent(TopicReader::close);
+  }
+
+  /**
+   * At a start, brings the store's copy up to date.
+   *
+   * @return false if the store has the history of another topic or blob store, and is of no use
+   */
+  boolean recover(HistoryWriter store) {
+    Optional<String> topic = findTopic();
+    SealedHistory copy = store.read();
+    SealedHistory.Source stored = copy.source().orElse(null);
+    if (stored != null
+        && !(topic.equals(Optional.of(stored.topic()))
+            && stored
+                .blobStore()
+                .equals(requireNonNullElse(blobStoreId.latest(), stored.blobStore())))) {
+      return false;
+    }
+    source = stored;
+    for (int partition = 0; partition < positions.length; partition++) {
+      cuts.set(partition, copy.latestCut(partition).map(Cut::offset).orElse(0L));
+      moveTo(partition, copy.position(partition));
+    }
+    target = update -> update.accept(store);
+    topic.ifPresent(this::copyUpToEnd);
+    return true;
+  }
+
+  /** From now on the running store is the target. */
+  void start(Target running, Consumer<Throwable> fatal) {
+    target = running;
+    onFatal = fatal;
+    if (source != null) {
+      catchUp();
+    }
+  }
+
+  /** Its id. */
+  private Optional<String> findTopic() {
+    return cluster
+        .findOptional(cluster.topics().history())
+        .filter(topic -> topic.partitions().size() >= positions.length)
+        .map(topic -> topic.topicId().toString());
+  }
+
+  private void follow(String topic) {
+    copyUpToEnd(topic);
+    KafkaConsumer<String, byte[]> consumer = cluster.quietConsumer("history-" + Ids.random());
+    consumer.assign(partitions);
+    partitions.forEach(partition -> consumer.seek(partition, positionOf(partition)));
+    reader =
+        TopicReader.resume(
+            cluster.topics().history(),
+            consumer,
+            records -> {
+              for (TopicPartition partition : records.partitions()) {
+                Gathered gathered = new Gathered(topic, partition.partition());
+                records.records(partition).forEach(gathered::add);
+                gathered.write(consumer.position(partition));
+              }
+            },
+            onFatal);
+  }
+
+  private void copyUpToEnd(String topic) {
+    Map<TopicPartition, Long> ends = cluster.awaitRetrying(() -> cluster.ends(partitions));
+    if (partitions.stream()
+        .allMatch(partition -> positionOf(partition) >= ends.getOrDefault(partition, 0L))) {
+      return;
+    }
+    Map<TopicPartition, Long> from = new HashMap<>(cluster.await(cluster.starts(partitions)));
+    from.replaceAll((partition, start) -> Math.max(start, positionOf(partition)));
+    List<Gathered> gathered =
+        partitions.stream().map(each -> new Gathered(topic, each.partition())).toList();
+    PartitionScan.read(cluster, from, ends, record -> gathered.get(record.partition()).add(record));
+    ends.forEach((partition, end) -> gathered.get(partition.partition()).write(end));
+  }
+
+  private synchronized long positionOf(TopicPartition partition) {
+    return positions[partition.partition()];
+  }
+
+  private synchronized void moveTo(int partition, long position) {
+    positions[partition] = position;
+    notifyAll();
+  }
+
+  /**
+   * The first record settles whose history this is, as the records that are ignored cannot be added
+   * later. Without the blob store's own id, it is the record's.
+   */
+  private boolean isOwn(String topic, HistoryKey key) {
+    if (source == null) {
+      source =
+          new SealedHistory.Source(topic, requireNonNullElse(blobStoreId.latest(), key.store()));
+    }
+    boolean isOwn = key.store().equals(blobStore());
+    if (!isOwn && !hasMetAnotherStore) {
+      hasMetAnotherStore = true;
+      LOG.warn(
+          "Some history is sealed in the blob store {}, and this gateway's is {}, so it has only Kafka's copy of those events. If the store has just lost its object '{}', write the first id into that, and restart.",
+          key.store(),
+          blobStore(),
+          BlobStoreId.KEY);
+    }
+    return isOwn;
+  }
+
+  /** A partition's records on their way to the store, the last of each key. */
+  private final class Gathered {
+    private final String topic;
+    private final int partition;
+    private final Map<HistoryKey, HistoryRecord> records = new LinkedHashMap<>();
+    private long bytes;
+
+    Gathered(String topic, int partition) {
+      this.topic = topic;
+      this.partition = partition;
+    }
+
+    void add(ConsumerRecord<String, byte[]> record) {
+      HistoryKey.parse(record.key())
+          .filter(key -> isOwn(topic, key))
+          .ifPresent(
+              key -> {
+                records.remove(key);
+                records.put(key, new HistoryRecord(key, record.value()));
+                bytes += record.serializedKeySize() + record.serializedValueSize();
+              });
+      if (bytes > GATHERED_BYTES / positions.length) {
+        write(record.offset() + 1);
+      }
+    }
+
+    void write(long next) {
+      SealedHistory.Source known = source;
+      if (known != null) {
+        target.accept(
+            store -> {
+              store.write(known, partition, records.values(), next);
+              cuts.set(partition, store.read().latestCut(partition).map(Cut::offset).orElse(0L));
+            });
+      }
+      records.clear();
+      bytes = 0;
+      moveTo(partition, next);
+    }
+  }
+}

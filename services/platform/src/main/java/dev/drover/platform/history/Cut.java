@@ -1,0 +1,14 @@
+package dev.drover.platform.history;
+
+/**
+ * A snapshot of a partition, and the segment that ends at it. It is written last, and makes the
+ * segment's other records count.
+ *
+ * @param offset all records below it are sealed
+ * @param since states from cuts up to this offset are void: sealing began there, with every session
+ * @param checksum the CRC32C of the value of the record just below it
+ * @param latestMillis the highest timestamp of the segment's events
+ * @param recordBytes of the segment's values, uncompressed
+ */
+public record Cut(
+    int v, long offset, long since, long checksum, long latestMillis, long recordBytes) {}
