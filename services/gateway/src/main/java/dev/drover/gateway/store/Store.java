@@ -76,7 +76,7 @@ public final class Store implements AutoCloseable {
     this.indexer =
         new Indexer(
             context,
-            new StoreReader(file, stretches::fetch),
+            new StoreReader(file, stretches::fetchOnce),
             passages -> betweenBatches(() -> writer.index(passages)),
             (session, failure) -> {
               endIfDamaged(failure);

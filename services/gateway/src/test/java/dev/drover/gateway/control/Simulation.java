@@ -32,6 +32,7 @@ import dev.drover.model.session.Verdict;
 import dev.drover.model.usage.Prices;
 import dev.drover.platform.inbox.InboxMessage;
 import dev.drover.platform.inbox.OrderSequence;
+import dev.drover.platform.log.PartitionSnapshot;
 import dev.drover.platform.members.Fleet;
 import dev.drover.platform.members.FleetTracker;
 import dev.drover.platform.members.Heartbeat;
@@ -48,15 +49,19 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Random;
+import java.util.TreeMap;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
- * A cluster in one thread, with the real fold, roster, plan, decider and turnstile. The network,
- * the processes and the agents are models. Both controllers act on every session at once.
+ * A cluster in one thread, with the real fold, roster, plan, decider, order sequence and sealer.
+ * The network, the processes and the agents are models. Both controllers act on every session at
+ * once.
  */
 final class Simulation {
   private static final Duration IDLE = Duration.ofSeconds(20);
@@ -67,7 +72,14 @@ final class Simulation {
   /** An event, and the worker that wrote it, if one did. */
   record Written(Event event, Incarnation worker) {}
 
-  final List<Written> log = new ArrayList<>();
+  static final List<SessionId> SESSIONS =
+      List.of(new SessionId("s0"), new SessionId("s1"), new SessionId("s2"));
+
+  /** By offset. The records that ask for a cut are not among them. */
+  final NavigableMap<Long, Written> log = new TreeMap<>();
+
+  final SimulatedHistory history;
+  private final Consumer<String> onFault;
 
   /** Each prompt that an agent was given. */
   final List<PromptId> executed = new ArrayList<>();
@@ -87,8 +99,10 @@ final class Simulation {
   private final List<Event> requests = new ArrayList<>();
   private Instant now = Instant.EPOCH;
 
-  Simulation(long seed, boolean turnstiles) {
+  Simulation(long seed, boolean turnstiles, Consumer<String> onFault) {
     this.random = new Random(seed);
+    this.onFault = onFault;
+    history = new SimulatedHistory(random, SESSIONS, onFault);
     this.turnstiles = turnstiles;
     for (int i = 0; i < 2; i++) {
       gateways[i] = new Gateway("g" + i);
@@ -105,10 +119,10 @@ final class Simulation {
     for (int step = 0; step < steps; step++) {
       now = now.plusMillis(100);
       int which = random.nextInt(2);
-      int roll = random.nextInt(200);
+      int roll = random.nextInt(204);
       if (roll < 50) {
         pick(unsent.stream().filter(queue -> !queue.isEmpty()).toList())
-            .ifPresent(queue -> log.add(queue.remove()));
+            .ifPresent(queue -> append(queue.remove()));
       } else if (roll < 110) {
         gateways[which].step(random.nextInt(8));
       } else if (roll < 150) {
@@ -117,14 +131,17 @@ final class Simulation {
         workers[which].step();
       } else if (roll < 193) {
         ask();
-      } else {
+      } else if (roll < 200) {
         harm(which);
+      } else {
+        history.step();
       }
     }
   }
 
   /** No more faults, for long enough that all work can end. */
   void heal() {
+    history.blobs.away = false;
     IntStream.range(0, 3)
         .forEach(session -> request(session, new SessionResumed(null, "user", null)));
     for (int i = 0; i < 2; i++) {
@@ -143,9 +160,13 @@ final class Simulation {
       inbox.forEach(this::deliver);
       inbox.clear();
       unsent.forEach(
-          queue -> Stream.generate(queue::poll).takeWhile(Objects::nonNull).forEach(log::add));
+          queue -> Stream.generate(queue::poll).takeWhile(Objects::nonNull).forEach(this::append));
       quiet = log.size() == before ? quiet + 1 : 0;
     }
+  }
+
+  private void append(Written record) {
+    log.put(history.append(record.event()).offset(), record);
   }
 
   private void ask() {
@@ -292,11 +313,25 @@ final class Simulation {
     final Map<SessionId, Session> sessions = new LinkedHashMap<>();
     private final FleetTracker roster = new FleetTracker(Role.GATEWAY, self);
     private final Map<SessionId, Lease> ordered = new HashMap<>();
-    private int read;
+
+    /** The offset of the next record. */
+    private long read;
+
     private int heard;
 
     Gateway(String id) {
       super(Role.GATEWAY, id);
+      startFromSnapshot();
+    }
+
+    private void startFromSnapshot() {
+      PartitionSnapshot snapshot = history.latestSnapshot();
+      sessions.clear();
+      SESSIONS.forEach(id -> sessions.compute(id, (same, none) -> snapshot.sessions().get(id)));
+      read = snapshot.offset();
+      if (read > 0) {
+        onFault.accept("started from a snapshot");
+      }
     }
 
     /** Reads a little, and acts on what may be a stale view. */
@@ -307,9 +342,14 @@ final class Simulation {
       if (beatIfDue(Heartbeat.Status.LIVE, null)) {
         ordered.clear();
       }
-      for (int n = 0; n < records && read < log.size(); n++) {
-        Event event = log.get(read++).event();
-        if (Fold.apply(sessions.get(event.session()), new Entry(read, event))
+      if (read < history.start(0)) {
+        startFromSnapshot();
+      }
+      for (int n = 0; n < records && log.ceilingKey(read) != null; n++) {
+        long seq = log.ceilingKey(read);
+        Event event = log.get(seq).event();
+        read = seq + 1;
+        if (Fold.apply(sessions.get(event.session()), new Entry(seq, event))
             instanceof Verdict.Accepted accepted) {
           sessions.put(event.session(), accepted.next());
         }

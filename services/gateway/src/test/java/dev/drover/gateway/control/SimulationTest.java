@@ -22,6 +22,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.LongStream;
@@ -42,7 +43,7 @@ class SimulationTest {
   void thePromisesHoldWhateverIsDelayedRepeatedPausedOrKilled() {
     for (long seed = 0; seed < SEEDS; seed++) {
       try {
-        check(new Simulation(seed, true));
+        check(new Simulation(seed, true, this::note));
       } catch (AssertionError e) {
         throw new AssertionError("Seed " + seed + ": " + e.getMessage(), e);
       }
@@ -60,14 +61,21 @@ class SimulationTest {
             "released idle",
             "released parked",
             "released restarted",
-            "released updated")
+            "released updated",
+            "sealer killed",
+            "sealer overtaken",
+            "sealer met blob_store_error",
+            "trimmed",
+            "started from a snapshot")
         .forEach(what -> assertThat(seen.getOrDefault(what, 0)).as(what).isGreaterThan(SEEDS / 10));
   }
 
   @Test
   void theCheckFailsOnWorkersThatTakeEveryOrder() {
     assertThatThrownBy(
-            () -> LongStream.range(0, 20).forEach(seed -> check(new Simulation(seed, false))))
+            () ->
+                LongStream.range(0, 20)
+                    .forEach(seed -> check(new Simulation(seed, false, this::note))))
         .isInstanceOf(AssertionError.class)
         .hasMessageContaining("run twice");
   }
@@ -78,7 +86,9 @@ class SimulationTest {
     cluster.heal();
     assertThat(cluster.executed).as("prompts run twice").doesNotHaveDuplicates();
 
-    List<Simulation.Written> accepted = accept(cluster.log);
+    NavigableMap<Long, Simulation.Written> byOffset = accept(cluster.log);
+    List<Simulation.Written> accepted = List.copyOf(byOffset.values());
+    checkHistory(cluster, byOffset);
     checkOwners(accepted);
     checkPrompts(accepted.stream().map(Simulation.Written::event).toList(), cluster.executed);
     assertThat(cluster.gateways[0].sessions).isEqualTo(cluster.gateways[1].sessions);
@@ -88,17 +98,33 @@ class SimulationTest {
     assertThat(cluster.workers).as("orphans").allMatch(worker -> worker.heldSessions.isEmpty());
   }
 
-  private List<Simulation.Written> accept(List<Simulation.Written> log) {
+  /** Nothing that Kafka has lost is unsealed, and a snapshot is as good as the whole log. */
+  private static void checkHistory(
+      Simulation cluster, NavigableMap<Long, Simulation.Written> accepted) {
+    SimulatedHistory history = cluster.history;
+    long cut = history.latestSnapshot().offset();
+    assertThat(history.start(0)).as("Kafka's start").isLessThanOrEqualTo(cut);
+    assertThat(cluster.gateways[0].sessions).isEqualTo(history.foldBelow(Long.MAX_VALUE));
+    for (SessionId session : Simulation.SESSIONS) {
+      assertThat(history.sealedEventsOf(session))
+          .as("the sealed events of %s", session)
+          .isEqualTo(
+              accepted.headMap(cut).keySet().stream()
+                  .filter(seq -> accepted.get(seq).event().session().equals(session))
+                  .toList());
+    }
+  }
+
+  private NavigableMap<Long, Simulation.Written> accept(Map<Long, Simulation.Written> log) {
     Map<SessionId, Session> sessions = new HashMap<>();
-    List<Simulation.Written> accepted = new ArrayList<>();
-    for (Simulation.Written record : log) {
+    NavigableMap<Long, Simulation.Written> accepted = new TreeMap<>();
+    for (long seq : log.keySet()) {
+      Simulation.Written record = log.get(seq);
       Verdict verdict =
-          Fold.apply(
-              sessions.get(record.event().session()),
-              new Entry(accepted.size() + 1, record.event()));
+          Fold.apply(sessions.get(record.event().session()), new Entry(seq, record.event()));
       if (verdict instanceof Verdict.Accepted next) {
         sessions.put(record.event().session(), next.next());
-        accepted.add(record);
+        accepted.put(seq, record);
       } else {
         note(record.worker() != null ? "fenced" : "rejected " + ((Verdict.Rejected) verdict).why());
       }
