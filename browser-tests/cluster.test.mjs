@@ -109,6 +109,7 @@ test("a failover is plain to see in the trace, and the fleet's new worker can be
 
   await page.getByRole("link", { name: "Fleet" }).click();
   await page.getByText("1 running, 0 pending").waitFor();
+  await page.getByText("sealed in the blob store").waitFor();
   const card = page.getByRole("article", { name: "Worker w2" });
   await card.getByRole("button", { name: "Drain" }).click();
   await page.getByRole("dialog").getByRole("button", { name: "Drain" }).click();

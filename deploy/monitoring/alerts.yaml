@@ -35,6 +35,11 @@ groups:
         for: 3m
         labels: { severity: critical }
         annotations: { summary: "A gateway cannot write to the blob store." }
+      - alert: DroverBlobStoreMismatch
+        expr: drover_problem{code="blob_store_mismatch"} == 1
+        for: 5m
+        labels: { severity: warning }
+        annotations: { summary: "The gateways and workers do not share one blob store." }
       - alert: DroverWrongKeyset
         expr: drover_problem{code="keyset_mismatch"} == 1
         labels: { severity: critical }

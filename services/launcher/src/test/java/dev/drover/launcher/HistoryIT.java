@@ -88,7 +88,9 @@ class HistoryIT {
     Watched fork =
         second.watch(
             new SessionId(
-                second.post(small.path("/fork"), "{'agent':'parrot','turn':'" + firstTurn + "'}").text("id")));
+                second
+                    .post(small.path("/fork"), "{'agent':'parrot','turn':'" + firstTurn + "'}")
+                    .text("id")));
     assertThat(fork.turn("Go on").text()).contains("echo pelican").doesNotContain("walrus");
     assertThat(fork.file("file")).isEqualTo("pelican\n");
     second.post(small.path("/handoff"), "{'agent':'parrot'}");

@@ -146,7 +146,9 @@ public final class Sealer {
     }
   }
 
+  /** The store is checked on both sides, as a directory that is unmounted still takes files. */
   private void upload() {
+    checkStore();
     CompletableFuture<?>[] stored =
         unstored.stream()
             .map(
@@ -160,6 +162,7 @@ public final class Sealer {
     } catch (CompletionException e) {
       throw e.getCause() instanceof DroverException known ? known : e;
     }
+    checkStore();
   }
 
   private void endSegment() {
@@ -192,12 +195,15 @@ public final class Sealer {
     segment = newSegment();
   }
 
-  private void checkMayName() {
+  private void checkStore() {
     if (!BlobStoreId.readFrom(stretches.store()).equals(Optional.of(stretches.storeId()))) {
       throw ErrorCode.BLOB_STORE_ERROR.exception(
           "The blob store %s no longer has its id, %s, in the object '%s'. Check that it is the same store."
               .formatted(stretches.store(), stretches.storeId(), BlobStoreId.KEY));
     }
+  }
+
+  private void checkMayName() {
     log.catchUp();
     // After a later cut, the states that this segment began with may have been removed.
     if (!isAllowed.getAsBoolean()

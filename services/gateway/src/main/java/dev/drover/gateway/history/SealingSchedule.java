@@ -8,6 +8,7 @@ import dev.drover.gateway.log.OpenSegments;
 import dev.drover.gateway.log.Replica;
 import dev.drover.gateway.log.SessionLog;
 import dev.drover.gateway.loop.Faults;
+import dev.drover.gateway.loop.Requester;
 import dev.drover.gateway.store.Change;
 import dev.drover.model.Daemons;
 import dev.drover.model.DroverException;
@@ -20,6 +21,7 @@ import dev.drover.platform.kafka.Topics;
 import dev.drover.platform.members.Fleet;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -27,6 +29,7 @@ import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -56,6 +59,7 @@ public final class SealingSchedule implements SessionLog.Listener, AutoCloseable
   private static final long QUIET_BYTES = 1 << 20;
   private static final int TICKS_AFTER_FAILURE = 5;
   private static final int UPLOADERS = 4;
+  private static final Duration STATUS_PATIENCE = Duration.ofSeconds(5);
 
   /** One partition's way to its next cut. */
   private static final class Partition {
@@ -181,7 +185,8 @@ public final class SealingSchedule implements SessionLog.Listener, AutoCloseable
             ? pending.reason()
             : mismatch().orElse(failure);
     return replica
-        .queryStored(store -> store.history().sealedBytes())
+        .report(Requester.patient(""), store -> store.history().sealedBytes())
+        .timeout(STATUS_PATIENCE.toMillis(), TimeUnit.MILLISECONDS)
         .map(bytes -> new Health.History(reason == null, reason, unsealedRecords(), bytes));
   }
 

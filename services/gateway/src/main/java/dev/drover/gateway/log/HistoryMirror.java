@@ -141,8 +141,7 @@ public final class HistoryMirror implements AutoCloseable {
       moveTo(partition, copy.position(partition));
     }
     target = update -> update.accept(store);
-    topic.ifPresent(this::copyUpToEnd);
-    return true;
+    return topic.map(this::copyUpToEnd).orElse(true);
   }
 
   /** From now on the running store is the target. */
@@ -181,11 +180,16 @@ public final class HistoryMirror implements AutoCloseable {
             onFatal);
   }
 
-  private void copyUpToEnd(String topic) {
+  /** Returns false if the copy is ahead of the topic, as after the topic was restored. */
+  private boolean copyUpToEnd(String topic) {
     Map<TopicPartition, Long> ends = cluster.awaitRetrying(() -> cluster.ends(partitions));
     if (partitions.stream()
+        .anyMatch(partition -> positionOf(partition) > ends.getOrDefault(partition, 0L))) {
+      return false;
+    }
+    if (partitions.stream()
         .allMatch(partition -> positionOf(partition) >= ends.getOrDefault(partition, 0L))) {
-      return;
+      return true;
     }
     Map<TopicPartition, Long> from = new HashMap<>(cluster.await(cluster.starts(partitions)));
     from.replaceAll((partition, start) -> Math.max(start, positionOf(partition)));
@@ -193,6 +197,7 @@ public final class HistoryMirror implements AutoCloseable {
         partitions.stream().map(each -> new Gathered(topic, each.partition())).toList();
     PartitionScan.read(cluster, from, ends, record -> gathered.get(record.partition()).add(record));
     ends.forEach((partition, end) -> gathered.get(partition.partition()).write(end));
+    return true;
   }
 
   private synchronized long positionOf(TopicPartition partition) {

@@ -67,7 +67,7 @@ final class StoreRecovery {
     } else {
       if (existed) {
         LOG.info(
-            "The local store is damaged, far behind, or does not match the log, so it is being rebuilt");
+            "The local store is damaged, far behind, or does not match the log, so it is being rebuilt from Kafka");
       }
       old.ifPresent(StoreWriter::close);
       store = StoreWriter.create(file, identity, ends.size());

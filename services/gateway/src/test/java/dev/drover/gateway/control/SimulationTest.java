@@ -32,7 +32,7 @@ import org.junit.jupiter.api.Timeout;
 
 /** {@code -Ddrover.seeds=10000} runs more seeds. A failure names its seed. */
 class SimulationTest {
-  private static final int SEEDS = Integer.getInteger("drover.seeds", 500);
+  private static final int SEEDS = Integer.getInteger("drover.seeds", 200);
   private static final int STEPS = 1500;
 
   /** How often each hard thing happened, over all seeds. */

@@ -7,7 +7,6 @@ import dev.drover.platform.members.Fleet;
 import dev.drover.platform.members.Format;
 import dev.drover.platform.members.Member;
 import dev.drover.platform.members.Role;
-import dev.drover.platform.members.WorkerReport;
 import java.util.List;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
@@ -17,9 +16,7 @@ class AgreementTest {
 
   @Test
   void everyRunningGatewayAndWorkerMustHaveTheSameStore() {
-    Member lost =
-        new Member(
-            Role.WORKER, new Incarnation("gone", 1), Member.Presence.LOST, null);
+    Member lost = new Member(Role.WORKER, new Incarnation("gone", 1), Member.Presence.LOST, null);
     assertThat(
             of(
                 null,
@@ -44,8 +41,7 @@ class AgreementTest {
   @Test
   void anEarlierReleaseOrAnUnreadIdIsOnlyAReasonToWait() {
     Member released =
-        new Member(
-            Role.WORKER, new Incarnation("old", 1), Member.Presence.LEAVING, null);
+        new Member(Role.WORKER, new Incarnation("old", 1), Member.Presence.LEAVING, null);
     assertThat(of(null, GATEWAY, released))
         .isEqualTo(new Agreement.Pending("An earlier release still runs on old."));
     assertThat(of(null, GATEWAY, member(Role.WORKER, "w1", null)))

@@ -52,7 +52,10 @@ final class TracePrinter implements SessionRecords.Reader {
   @Override
   public void beginAt(Session snapshot) {
     isKnown = true;
-    System.err.println("The records up to " + snapshot.span().lastSeq() + " are no longer kept.");
+    System.err.println(
+        "The records up to "
+            + snapshot.span().lastSeq()
+            + " are no longer kept, or are sealed in a blob store that this configuration lacks.");
   }
 
   @Override

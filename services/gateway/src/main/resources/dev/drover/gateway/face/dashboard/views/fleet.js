@@ -1,7 +1,7 @@
 import { useState } from "preact/hooks";
 import { get, path, post } from "../core/api.js";
 import { agents } from "../core/cluster.js";
-import { count, duration, money, several, tokensIn, visible } from "../core/format.js";
+import { count, duration, money, several, size, tokensIn, visible } from "../core/format.js";
 import { useSignal } from "../core/signal.js";
 import { isAdmin } from "../core/user.js";
 import { el } from "../ui/dom.js";
@@ -27,6 +27,8 @@ export const FleetPage = () =>
       el(Pulse),
       el("h2", "Workers"),
       el(Workers),
+      el("h2", "History"),
+      el(History),
       el("h2", `Cost in the last ${DAYS} days`),
       el(Cost),
     ),
@@ -162,6 +164,25 @@ function Workers() {
         ),
       ),
   ];
+}
+
+function History() {
+  const status = useResource(
+    "status",
+    () => /** @type {Promise<Api["Health"]>} */ (get("/v1/status")),
+  );
+  return loaded(
+    status,
+    ({ history }) =>
+      history && [
+        el(
+          "p.facts",
+          el("span", `${size(history.sealedBytes)} sealed in the blob store`),
+          el("span", `${several(history.unsealedRecords, "record")} not yet`),
+        ),
+        history.reason && el("p.problem", `Sealing waits. ${visible(history.reason)}`),
+      ],
+  );
 }
 
 function Cost() {
