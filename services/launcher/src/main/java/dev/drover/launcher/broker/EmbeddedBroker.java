@@ -55,7 +55,9 @@ public final class EmbeddedBroker implements AutoCloseable {
 
   /** On a free port, behind a password that is made up for this run. */
   public static EmbeddedBroker startPrivate(Path directory) {
-    return new EmbeddedBroker(directory, 0, Ids.random() + Ids.random());
+    EmbeddedBroker broker = new EmbeddedBroker(directory, 0, Ids.random() + Ids.random());
+    UnusedTimers.stop();
+    return broker;
   }
 
   /** With no password. Port 0 picks a free one. */
@@ -128,6 +130,7 @@ public final class EmbeddedBroker implements AutoCloseable {
     Map<String, Object> config = new HashMap<>();
     config.put("auto.create.topics.enable", false);
     config.put("num.network.threads", 2);
+    config.put("listener.name.controller.num.network.threads", 1);
     config.put("num.io.threads", 4);
     config.put("background.threads", 2);
     config.put("group.coordinator.threads", 1);

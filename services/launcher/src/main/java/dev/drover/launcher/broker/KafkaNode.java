@@ -25,7 +25,6 @@ import org.apache.kafka.metadata.BrokerState;
 import org.apache.kafka.metadata.properties.MetaPropertiesEnsemble;
 import org.apache.kafka.raft.QuorumConfig;
 import org.apache.kafka.server.ServerSocketFactory;
-import org.apache.kafka.server.metrics.KafkaYammerMetrics;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
@@ -38,7 +37,7 @@ final class KafkaNode {
   /** The states of a start and of a shutdown each wait for a heartbeat. */
   private static final int CHANGING_HEARTBEAT_MILLIS = 20;
 
-  private static final int RUNNING_HEARTBEAT_MILLIS = 60_000;
+  private static final int RUNNING_HEARTBEAT_MILLIS = 300_000;
   private static final Duration PATIENCE = Duration.ofMinutes(1);
 
   private final Config config;
@@ -70,13 +69,12 @@ final class KafkaNode {
   /** Blocks until the broker serves. */
   void start() throws ExecutionException, InterruptedException {
     controller.startup();
+    config.controllerHasStarted = true;
     FutureTask<?> ending = new FutureTask<>(this::endSessionOfKilledRun);
     Daemons.named("drover-start").newThread(ending).start();
     broker.startup();
     ending.get();
     config.heartbeatMillis = RUNNING_HEARTBEAT_MILLIS;
-    // Nothing reads the rates of its meters, each of which has a timer.
-    KafkaYammerMetrics.defaultRegistry().shutdown();
   }
 
   void stop() {
@@ -115,9 +113,10 @@ final class KafkaNode {
     return null;
   }
 
-  /** The broker asks for the interval anew after each heartbeat. */
+  /** The settings that differ with time, or between the two. Kafka asks for them at each use. */
   private static final class Config extends KafkaConfig {
     volatile int heartbeatMillis = CHANGING_HEARTBEAT_MILLIS;
+    volatile boolean controllerHasStarted;
 
     Config(Map<String, Object> properties) {
       super(properties, false);
@@ -126,6 +125,12 @@ final class KafkaNode {
     @Override
     public int brokerHeartbeatIntervalMs() {
       return heartbeatMillis;
+    }
+
+    /** Each of these threads polls, and the controller has one client. */
+    @Override
+    public int numIoThreads() {
+      return controllerHasStarted ? super.numIoThreads() : 1;
     }
 
     @Override
