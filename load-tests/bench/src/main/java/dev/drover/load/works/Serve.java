@@ -48,7 +48,8 @@ public final class Serve implements Work {
 
   private static void rest(Scale scale, Footprint server, Report report) {
     Waits.idle(scale.warmUp());
-    Duration time = scale.run().multipliedBy(3);
+    // At full scale each reading spans a whole round of rest, with its heartbeats.
+    Duration time = scale.run().multipliedBy(10);
     Samples percent =
         Samples.take(
             scale.runs(),
