@@ -175,9 +175,48 @@
             </manifest>
           </archive>
         </configuration>
+        <executions>
+          <!-- target/commands is the whole class path of a command that only calls a gateway. -->
+          <execution>
+            <id>commands</id>
+            <goals>
+              <goal>jar</goal>
+            </goals>
+            <configuration>
+              <classifier>commands</classifier>
+              <outputDirectory>${project.build.directory}/commands</outputDirectory>
+              <attach>false</attach>
+              <archive>
+                <manifest>
+                  <addClasspath>false</addClasspath>
+                </manifest>
+              </archive>
+            </configuration>
+          </execution>
+        </executions>
       </plugin>
       <plugin>
         <artifactId>maven-dependency-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>commands</id>
+            <phase>package</phase>
+            <goals>
+              <goal>copy-dependencies</goal>
+            </goals>
+            <configuration>
+              <outputDirectory>${project.build.directory}/commands</outputDirectory>
+              <includeArtifactIds>
+                client,platform,shared-model,picocli,jspecify,slf4j-api,slf4j-simple,
+                jackson-annotations,jackson-core,jackson-databind
+              </includeArtifactIds>
+              <stripVersion>true</stripVersion>
+              <overWriteReleases>true</overWriteReleases>
+              <overWriteSnapshots>true</overWriteSnapshots>
+              <silent>true</silent>
+            </configuration>
+          </execution>
+        </executions>
       </plugin>
       <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>

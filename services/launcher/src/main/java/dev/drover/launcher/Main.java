@@ -40,15 +40,14 @@ import dev.drover.launcher.commands.WorkersCommand;
 import dev.drover.launcher.mcp.ConnectCommand;
 import dev.drover.launcher.mcp.McpCommand;
 import dev.drover.launcher.policy.PoliciesCommand;
-import dev.drover.launcher.program.FailurePrinter;
-import dev.drover.launcher.program.JsonLogs;
-import dev.drover.launcher.program.TlsTrust;
+import dev.drover.launcher.program.Preloading;
 import dev.drover.launcher.server.AclsCommand;
 import dev.drover.launcher.server.BrokerCommand;
 import dev.drover.launcher.server.DiscoveryCommand;
 import dev.drover.launcher.server.DownCommand;
 import dev.drover.launcher.server.GatewayCommand;
 import dev.drover.launcher.server.ServeCommand;
+import dev.drover.launcher.server.ServerInfo;
 import dev.drover.launcher.server.UpCommand;
 import dev.drover.launcher.server.WorkerCommand;
 import dev.drover.launcher.setup.AgentsCommand;
@@ -57,17 +56,16 @@ import dev.drover.launcher.setup.KeysetCommand;
 import dev.drover.launcher.setup.ProjectsCommand;
 import dev.drover.launcher.setup.SecretsCommand;
 import dev.drover.launcher.webhook.WebhooksCommand;
-import dev.drover.model.DroverException;
 import dev.drover.model.Durations;
+import dev.drover.model.api.SessionPage;
 import dev.drover.model.internal.Bounds;
-import dev.drover.platform.config.CommandWords;
 import java.io.BufferedOutputStream;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.PrintStream;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.AutoComplete;
@@ -134,13 +132,29 @@ import picocli.CommandLine.ScopeType;
       AclsCommand.class
     })
 public final class Main extends RootCommand {
+  private static final Set<String> SERVERS =
+      Set.of("serve", "gateway", "worker", "discovery", "broker");
+
   private Main() {}
 
   public static void main(String[] arguments) {
     System.setOut(utf8(FileDescriptor.out));
     System.setErr(utf8(FileDescriptor.err));
-    String[] words = arguments.length == 0 ? new String[] {"--help"} : arguments;
-    int status = droverFor(words[0]).execute(words);
+    exit(run(arguments.length == 0 ? new String[] {"--help"} : arguments));
+  }
+
+  static int run(String[] words) {
+    // Picocli would search every jar for Groovy, and load converters that no option needs.
+    System.setProperty("picocli.disable.closures", "true");
+    System.setProperty("picocli.converters.excludes", "java\\.(sql|time)\\..*");
+    if (!SERVERS.contains(words[0]) && !words[0].startsWith("-")) {
+      Preloading.inBackground(
+          () -> Preloading.readersOf(List.of(ServerInfo.class, SessionPage.class)));
+    }
+    return droverFor(words[0]).execute(words);
+  }
+
+  static void exit(int status) {
     // The JVM's exit would wait 300 ms for the JDK's HTTP client, which Java 17 cannot close.
     Thread.getAllStackTraces().keySet().stream()
         .filter(thread -> thread.getName().endsWith("-SelectorManager"))
@@ -151,6 +165,7 @@ public final class Main extends RootCommand {
   /** With only the named subcommand, if it is one. Reading all would take longer than most run. */
   private static CommandLine droverFor(String name) {
     return Stream.of(Main.class.getAnnotation(Command.class).subcommands())
+        .filter(command -> command.getSimpleName().regionMatches(true, 0, name, 0, name.length()))
         .filter(command -> command.getAnnotation(Command.class).name().equals(name))
         .findFirst()
         .map(command -> configured(new CommandLine(new RootCommand()).addSubcommand(command)))
@@ -162,14 +177,15 @@ public final class Main extends RootCommand {
   }
 
   private static CommandLine configured(CommandLine root) {
+    Execution execution = new Execution();
     return root
         // A prompt such as "@README.md" or "${HOME}" is text.
         .setExpandAtFiles(false)
         .setCaseInsensitiveEnumValuesAllowed(true)
-        .registerConverter(Duration.class, Main::duration)
-        .setExecutionStrategy(Main::execute)
-        .setExecutionExceptionHandler((failure, command, parsed) -> FailurePrinter.report(failure))
-        .setParameterExceptionHandler((mistake, words) -> FailurePrinter.reportUsage(mistake));
+        .registerConverter(Duration.class, new DurationConverter())
+        .setExecutionStrategy(execution)
+        .setExecutionExceptionHandler(execution)
+        .setParameterExceptionHandler(execution);
   }
 
   @Command(name = "help", description = "Show the help of a command.")
@@ -188,29 +204,22 @@ public final class Main extends RootCommand {
     return 0;
   }
 
-  private static int execute(CommandLine.ParseResult parsed) {
-    String authorities = System.getenv().getOrDefault("DROVER_CA", "");
-    try {
-      JsonLogs.choose(System.getenv().getOrDefault("DROVER_LOG_FORMAT", ""));
-      if (!authorities.isEmpty()) {
-        TlsTrust.add(CommandWords.path(authorities, Path.of("").toAbsolutePath()));
-      }
-    } catch (DroverException e) {
-      return FailurePrinter.report(e);
-    }
-    return new CommandLine.RunLast().execute(parsed);
-  }
-
-  private static Duration duration(String text) {
-    return Durations.parse(text)
-        .filter(duration -> duration.compareTo(Bounds.LONGEST) <= 0)
-        .orElseThrow(
-            () ->
-                new CommandLine.TypeConversionException(
-                    "write it as 500ms, 30s, 10m, 2h or 7d, and at most 36500d"));
-  }
-
   private static PrintStream utf8(FileDescriptor stream) {
     return new PrintStream(new BufferedOutputStream(new FileOutputStream(stream)), true, UTF_8);
+  }
+
+  /**
+   * Not a lambda: one would keep picocli's interface, which is Java 5, out of the class archive.
+   */
+  private static final class DurationConverter implements CommandLine.ITypeConverter<Duration> {
+    @Override
+    public Duration convert(String text) {
+      return Durations.parse(text)
+          .filter(duration -> duration.compareTo(Bounds.LONGEST) <= 0)
+          .orElseThrow(
+              () ->
+                  new CommandLine.TypeConversionException(
+                      "write it as 500ms, 30s, 10m, 2h or 7d, and at most 36500d"));
+    }
   }
 }

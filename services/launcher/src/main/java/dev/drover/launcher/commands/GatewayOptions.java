@@ -24,7 +24,8 @@ import picocli.CommandLine.Option;
 
 /** Finds the server: from flags and variables, or else from the data directory. */
 public final class GatewayOptions {
-  private static final int FULL_ID_CHARS = SessionId.derivedFrom("").value().length();
+  /** {@code s_} and 24 hex digits. */
+  private static final int FULL_ID_CHARS = 26;
 
   @Mixin ServerOptions server = new ServerOptions();
 

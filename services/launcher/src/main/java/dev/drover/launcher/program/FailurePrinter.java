@@ -4,11 +4,12 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.drover.model.DroverException;
 import dev.drover.model.Text;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.CompletionException;
-import org.apache.kafka.common.KafkaException;
+import java.util.stream.Stream;
 import picocli.CommandLine;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.UnmatchedArgumentException;
@@ -30,7 +31,7 @@ public final class FailurePrinter {
             : failure;
     if (cause instanceof DroverException) {
       print(String.valueOf(cause.getMessage()));
-    } else if (cause instanceof KafkaException) {
+    } else if (isKafkas(cause)) {
       print("Kafka failed: " + Text.oneLine(String.valueOf(cause.getMessage()), 300));
     } else {
       print("This is a fault in Drover. Please report it, with what follows.");
@@ -56,6 +57,12 @@ public final class FailurePrinter {
                 .map(name -> "Did you mean '" + name + "'?")
                 .orElse("See: " + command.getCommandSpec().qualifiedName() + " --help"));
     return USAGE;
+  }
+
+  /** By name, as most commands run without Kafka's classes. */
+  private static boolean isKafkas(Throwable failure) {
+    return Stream.<Class<?>>iterate(failure.getClass(), Objects::nonNull, Class::getSuperclass)
+        .anyMatch(type -> type.getName().equals("org.apache.kafka.common.KafkaException"));
   }
 
   private static void print(String sentence) {

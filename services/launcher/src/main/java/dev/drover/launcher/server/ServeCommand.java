@@ -10,8 +10,10 @@ import dev.drover.discovery.Discovery;
 import dev.drover.gateway.Gateway;
 import dev.drover.gateway.access.SignedPasses;
 import dev.drover.gateway.api.Caller;
+import dev.drover.gateway.store.SqliteLibrary;
 import dev.drover.launcher.broker.EmbeddedBroker;
 import dev.drover.launcher.catalog.CatalogBuilder;
+import dev.drover.launcher.program.Preloading;
 import dev.drover.model.Daemons;
 import dev.drover.model.DroverException;
 import dev.drover.model.Ids;
@@ -19,11 +21,14 @@ import dev.drover.model.SessionId;
 import dev.drover.model.api.NewSession;
 import dev.drover.model.api.Pairing;
 import dev.drover.model.internal.ErrorCode;
+import dev.drover.model.session.Session;
+import dev.drover.platform.capabilities.CatalogEntry;
 import dev.drover.platform.disk.Disk;
 import dev.drover.platform.disk.ServiceDirectory;
 import dev.drover.platform.kafka.Cluster;
 import dev.drover.platform.kafka.KafkaSettings;
 import dev.drover.platform.kafka.Topics;
+import dev.drover.platform.members.Heartbeat;
 import dev.drover.platform.pace.Pace;
 import dev.drover.platform.secrets.Keyring;
 import dev.drover.worker.Worker;
@@ -31,6 +36,7 @@ import dev.drover.worker.agents.WorkerSettings;
 import java.net.URI;
 import java.nio.file.Path;
 import java.time.Instant;
+import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
@@ -76,8 +82,6 @@ public final class ServeCommand implements Callable<Integer> {
       NativeLibrary.getProcess().getFunction("setsid").invokeInt(new Object[0]);
     }
     ServerProcess process = new ServerProcess(server);
-    Catalog catalog = CatalogBuilder.catalog(process.config, process.remoteAgent);
-
     ServiceDirectory gatewayDirectory = process.claim("gateway");
     Gateway.makeRoomToStart(gatewayDirectory.path());
     ServiceDirectory workerDirectory = process.claim("worker");
@@ -86,6 +90,7 @@ public final class ServeCommand implements Callable<Integer> {
     Optional<KafkaSettings> external = kafka.in(process.config);
     CompletableFuture<KafkaSettings> broker =
         external.map(CompletableFuture::completedFuture).orElseGet(() -> startBroker(process));
+    Catalog catalog = CatalogBuilder.catalog(process.config, process.remoteAgent);
     String token =
         server
             .givenToken()
@@ -102,6 +107,8 @@ public final class ServeCommand implements Callable<Integer> {
             listen.publicUrl(process.config));
     process.keepUntilExit(serverInfo.publish(process.data));
     ProcessEngine engine = Worker.prepareEngine(workerDirectory);
+
+    Preloading.inBackground(ServeCommand::preload);
 
     KafkaSettings settings = broker.join();
     if (external.isEmpty()) {
@@ -165,6 +172,14 @@ public final class ServeCommand implements Callable<Integer> {
             + Pairing.link(
                 gateway.toString(),
                 new SignedPasses(token).link(Caller.ROOT, Instant.now()).text()));
+  }
+
+  /** The slowest first uses of what the services do once they have a broker. */
+  private static void preload() {
+    SqliteLibrary.load();
+    List<Class<?>> records = List.of(Heartbeat.class, CatalogEntry.class, Session.class);
+    Preloading.writersOf(records);
+    Preloading.readersOf(records);
   }
 
   private static int rehearse(URI url, String token) {

@@ -10,6 +10,7 @@ import dev.drover.platform.kafka.KafkaSettings;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.channels.FileChannel;
+import java.nio.channels.OverlappingFileLockException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
@@ -46,13 +47,21 @@ public record ServerInfo(long pid, URI url, @Nullable KafkaSettings kafka, @Null
   public static Optional<ServerInfo> find(Path data) {
     Path lock = data.resolve(LOCK);
     try (FileChannel probe = FileChannel.open(lock, StandardOpenOption.READ)) {
-      return probe.tryLock(0, Long.MAX_VALUE, true) != null
-          ? Optional.empty()
-          : Optional.of(Json.read(Files.readAllBytes(data.resolve(FILE)), ServerInfo.class));
+      return isHeld(probe)
+          ? Optional.of(Json.read(Files.readAllBytes(data.resolve(FILE)), ServerInfo.class))
+          : Optional.empty();
     } catch (NoSuchFileException e) {
       return Optional.empty();
     } catch (IOException e) {
       throw Disk.failure("read", lock, e);
+    }
+  }
+
+  private static boolean isHeld(FileChannel lock) throws IOException {
+    try {
+      return lock.tryLock(0, Long.MAX_VALUE, true) == null;
+    } catch (OverlappingFileLockException byThisProcess) {
+      return true;
     }
   }
 

@@ -1,0 +1,43 @@
+package dev.drover.launcher;
+
+import dev.drover.launcher.program.FailurePrinter;
+import dev.drover.launcher.program.JsonLogs;
+import dev.drover.launcher.program.TlsTrust;
+import dev.drover.model.DroverException;
+import dev.drover.platform.config.CommandWords;
+import java.nio.file.Path;
+import picocli.CommandLine;
+
+/**
+ * Runs a parsed command, and reports its failure. Lambdas would keep picocli's interfaces, which
+ * are Java 5, out of the class archive.
+ */
+final class Execution
+    implements CommandLine.IExecutionStrategy,
+        CommandLine.IExecutionExceptionHandler,
+        CommandLine.IParameterExceptionHandler {
+  @Override
+  public int execute(CommandLine.ParseResult parsed) {
+    String authorities = System.getenv().getOrDefault("DROVER_CA", "");
+    try {
+      JsonLogs.choose(System.getenv().getOrDefault("DROVER_LOG_FORMAT", ""));
+      if (!authorities.isEmpty()) {
+        TlsTrust.add(CommandWords.path(authorities, Path.of("").toAbsolutePath()));
+      }
+    } catch (DroverException e) {
+      return FailurePrinter.report(e);
+    }
+    return new CommandLine.RunLast().execute(parsed);
+  }
+
+  @Override
+  public int handleExecutionException(
+      Exception failure, CommandLine command, CommandLine.ParseResult parsed) {
+    return FailurePrinter.report(failure);
+  }
+
+  @Override
+  public int handleParseException(CommandLine.ParameterException mistake, String[] words) {
+    return FailurePrinter.reportUsage(mistake);
+  }
+}
