@@ -87,8 +87,8 @@ final class Updates {
   }
 
   private boolean onChunk(JsonNode update, Consumer<String> tell) {
-    meter.onCall(update.at("/_meta/usage"));
-    JsonNode text = update.at("/content/text");
+    meter.onCall(update.path("_meta").path("usage"));
+    JsonNode text = update.path("content").path("text");
     if (!text.isTextual()) {
       narrator.endMessage();
       return returned.take(update.path("content"), null);

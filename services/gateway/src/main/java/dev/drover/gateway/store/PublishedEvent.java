@@ -7,14 +7,12 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.util.RawValue;
 import dev.drover.model.event.EventCodec;
 import dev.drover.model.json.Json;
-import org.jspecify.annotations.Nullable;
 
-/** An accepted event as clients get it: encoded when the first of them asks, and then shared. */
+/** An accepted event as clients get it. Its JSON is made only when one of them asks. */
 public final class PublishedEvent {
   private final long seq;
   private final String type;
   private final byte[] record;
-  private volatile byte @Nullable [] json;
 
   private PublishedEvent(long seq, String type, byte[] record) {
     this.seq = seq;
@@ -40,14 +38,9 @@ public final class PublishedEvent {
     return new String(bytes(), UTF_8);
   }
 
-  /** The same in UTF-8. They are shared, so do not change them. */
+  /** The same in UTF-8, made anew. Subscribers share it through their {@code EventRun}. */
   public byte[] bytes() {
-    byte[] made = json;
-    if (made == null) {
-      made = EventCodec.publish(seq, record);
-      json = made;
-    }
-    return made;
+    return EventCodec.publish(seq, record);
   }
 
   /** The value of its record, which lacks the seq. */

@@ -71,6 +71,10 @@ public final class EventRun {
     return result;
   }
 
+  void forgetEncodings() {
+    encoded.clear();
+  }
+
   long lastSeq() {
     return events.get(events.size() - 1).seq();
   }

@@ -137,6 +137,10 @@ public final class Subscription {
       deliverUpTo(atStart.span().lastSeq(), run);
     }
     deliverUpTo(Long.MAX_VALUE, run);
+    if (feed.subscriptions.size() == 1) {
+      // Nobody else needs them, and in the tail they would double what the collector has to move.
+      run.forgetEncodings();
+    }
   }
 
   private void deliverUpTo(long seq, EventRun run) {

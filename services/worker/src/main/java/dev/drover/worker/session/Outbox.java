@@ -32,6 +32,9 @@ final class Outbox {
 
   private static final Duration FLOOD_LINGER = Duration.ofMillis(10);
 
+  /** A batch lingers again while the flood goes on, which fills it on a slow machine too. */
+  static final int MAX_LINGERS = 5;
+
   /** Gathers events, and sends them. */
   interface Log {
     /** Adds the event to the next batch, and returns its size in the log. */
@@ -119,10 +122,24 @@ final class Outbox {
       return;
     }
     if (batchBytes + mergingBytes >= FLOOD_BYTES) {
-      linger = loop.after(FLOOD_LINGER, this::flush);
+      linger(1);
     } else if (batchBytes > 0 || inFlight == 0) {
       flush();
     }
+  }
+
+  private void linger(int round) {
+    long before = batchBytes + mergingBytes;
+    linger =
+        loop.after(
+            FLOOD_LINGER,
+            () -> {
+              if (round < MAX_LINGERS && batchBytes + mergingBytes - before >= FLOOD_BYTES) {
+                linger(round + 1);
+              } else {
+                flush();
+              }
+            });
   }
 
   private void endMerging() {

@@ -126,6 +126,21 @@ class OutboxTest implements Outbox.Log, Loop {
   }
 
   @Test
+  void aFloodThatGoesOnWaitsAgainButNotForEver() {
+    Output flood = out(false, "x".repeat(Outbox.FLOOD_BYTES));
+    add(flood);
+
+    for (int round = 0; round < Outbox.MAX_LINGERS; round++) {
+      assertThat(sent).isEmpty();
+      add(flood);
+      timers.remove(0).run();
+    }
+
+    assertThat(inFlight).hasSize(1);
+    assertThat(timers).isEmpty();
+  }
+
+  @Test
   void aFullBatchWaitsNeitherForItsTimerNorForTheSendBeforeIt() {
     add(Notice.info("in flight"));
     int records = Outbox.BATCH_BYTES / DeltaMerger.MAX_WEIGHT;

@@ -24,8 +24,8 @@ import java.time.Duration;
 final class EventStream implements Subscriber {
   private static final String TYPE = "text/event-stream";
 
-  /** The most that a message adds to its event. */
-  private static final int FRAMING_BYTES = 32;
+  /** The most that a message adds to its record. */
+  private static final int FRAMING_BYTES = 64;
 
   private static final EventRun.Encoding<Buffer> MESSAGES = EventStream::messagesOf;
 
@@ -124,8 +124,7 @@ final class EventStream implements Subscriber {
 
   private static Buffer messagesOf(EventRun run) {
     Buffer messages =
-        Buffer.buffer(
-            run.events().stream().mapToInt(event -> event.bytes().length + FRAMING_BYTES).sum());
+        Buffer.buffer(run.events().stream().mapToInt(event -> event.size() + FRAMING_BYTES).sum());
     for (PublishedEvent event : run.events()) {
       messages.appendString("id: " + event.seq() + "\ndata: ");
       messages.appendBytes(event.bytes()).appendString("\n\n");

@@ -3,6 +3,8 @@ package dev.drover.gateway.face.ws;
 import dev.drover.gateway.store.PublishedEvent;
 import dev.drover.gateway.stream.EventRun;
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
 
 /**
  * A run as it goes on the wire: a text frame for each event. A server masks no frame (RFC 6455,
@@ -19,14 +21,16 @@ enum EventFrames implements EventRun.Encoding<byte[]> {
 
   @Override
   public byte[] encode(EventRun run) {
+    List<byte[]> texts = new ArrayList<>(run.events().size());
     int size = 0;
     for (PublishedEvent event : run.events()) {
-      int length = event.bytes().length;
-      size += length + (length <= MAX_IN_7_BITS ? 2 : length <= MAX_IN_16_BITS ? 4 : 10);
+      byte[] json = event.bytes();
+      texts.add(json);
+      size +=
+          json.length + (json.length <= MAX_IN_7_BITS ? 2 : json.length <= MAX_IN_16_BITS ? 4 : 10);
     }
     ByteBuffer frames = ByteBuffer.allocate(size);
-    for (PublishedEvent event : run.events()) {
-      byte[] json = event.bytes();
+    for (byte[] json : texts) {
       frames.put(FINAL_TEXT);
       if (json.length <= MAX_IN_7_BITS) {
         frames.put((byte) json.length);
