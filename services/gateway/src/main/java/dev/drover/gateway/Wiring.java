@@ -157,10 +157,11 @@ final class Wiring {
                 context,
                 replica,
                 historyLog,
-                blobs.store(),
+                blobs,
                 kafka.blobStoreId(),
                 controller::fleet,
                 controller::owned,
+                clock,
                 faults));
     sessions = new SessionLookup(replica);
     queries = feature(new SessionQueries(replica, sessions, directory, settings.prices()));

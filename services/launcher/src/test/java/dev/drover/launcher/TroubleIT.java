@@ -1,6 +1,6 @@
 package dev.drover.launcher;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.drover.client.Received;
@@ -44,8 +44,7 @@ class TroubleIT {
               "DROVER_CONFIG",
               Machine.write(
                       machine.home.resolve("drover.yaml"),
-                      "agents: {flood: {protocol: lines, command: [yes, '%s']}}"
-                          .formatted("x".repeat(1000)))
+                      "agents: {flood: {protocol: lines, command: [base64, -w1000, /dev/urandom]}}")
                   .toString());
       // The disk is a tmpfs, which lasts as long as the shell that starts the server again.
       Program shell =
@@ -134,7 +133,8 @@ head -c 25M /dev/zero >gateway/replica.db-wal; cat /dev/zero >ballast; echo clog
           new RandomAccessFile(machine.data.resolve("gateway/replica.db").toFile(), "rw")) {
         byte[] page = new byte[4096];
         while (store.read(page) > 0) {
-          if (new String(page, UTF_8).contains("\"type\":\"turn.completed\"")) {
+          // Each run of events is a zstd frame, which begins so.
+          if (new String(page, ISO_8859_1).contains("\050\265\057\375")) {
             store.seek(store.getFilePointer() - page.length);
             store.write(new byte[page.length]);
           }

@@ -3,25 +3,19 @@ package dev.drover.gateway.history;
 import static java.util.Objects.requireNonNull;
 
 import dev.drover.gateway.store.SealedHistory;
-import dev.drover.model.DroverException;
 import dev.drover.model.SessionId;
-import dev.drover.model.internal.ErrorCode;
 import dev.drover.model.session.Session;
-import dev.drover.platform.blobs.BlobStoreId;
 import dev.drover.platform.history.Cut;
 import dev.drover.platform.history.HistoryKey;
 import dev.drover.platform.history.HistoryRecord;
-import dev.drover.platform.history.Stretches;
 import dev.drover.platform.log.PartitionSnapshot;
+import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
-import java.util.concurrent.Executor;
 import java.util.function.BooleanSupplier;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.jspecify.annotations.Nullable;
@@ -32,14 +26,13 @@ import org.jspecify.annotations.Nullable;
  * once.
  */
 public final class Sealer {
-  private static final int UPLOADS_AT_ONCE = 16;
 
   private final HistoryLog log;
-  private final Stretches stretches;
+  private final StretchUploader uploader;
   private final int partition;
-  private final Executor uploads;
+
+  private final InstantSource clock;
   private final BooleanSupplier isAllowed;
-  private final List<OpenStretch.Closed> unstored = new ArrayList<>();
 
   /** The keys of the states that the segment began with. */
   private final Map<SessionId, List<HistoryKey>> earlierKeys = new HashMap<>();
@@ -58,14 +51,15 @@ public final class Sealer {
 
   private Sealer(
       HistoryLog log,
-      Stretches stretches,
+      StretchUploader uploader,
       int partition,
-      Executor uploads,
+      InstantSource clock,
       BooleanSupplier isAllowed) {
     this.log = log;
-    this.stretches = stretches;
+    this.uploader = uploader;
     this.partition = partition;
-    this.uploads = uploads;
+
+    this.clock = clock;
     this.isAllowed = isAllowed;
     segment = newSegment();
   }
@@ -78,13 +72,13 @@ public final class Sealer {
    */
   public static boolean seal(
       HistoryLog log,
-      Stretches stretches,
+      StretchUploader uploader,
       int partition,
       long cut,
-      Executor uploads,
+      InstantSource clock,
       BooleanSupplier isAllowed) {
     try {
-      new Sealer(log, stretches, partition, uploads, isAllowed).sealBelow(cut);
+      new Sealer(log, uploader, partition, clock, isAllowed).sealBelow(cut);
       return true;
     } catch (GivenUp e) {
       // What it has stored is the other's too, or is swept.
@@ -139,37 +133,19 @@ public final class Sealer {
                         || now.span().firstSeq() > stretch.name().last())
             .isPresent();
     if (!isDeleted) {
-      unstored.add(stretch);
+      uploader.add(stretch);
     }
-    if (unstored.size() >= UPLOADS_AT_ONCE) {
-      upload();
-    }
-  }
-
-  /** The store is checked on both sides, as a directory that is unmounted still takes files. */
-  private void upload() {
-    checkStore();
-    CompletableFuture<?>[] stored =
-        unstored.stream()
-            .map(
-                each ->
-                    CompletableFuture.runAsync(
-                        () -> stretches.put(each.session(), each.name(), each.encoded()), uploads))
-            .toArray(CompletableFuture<?>[]::new);
-    unstored.clear();
-    try {
-      CompletableFuture.allOf(stored).join();
-    } catch (CompletionException e) {
-      throw e.getCause() instanceof DroverException known ? known : e;
-    }
-    checkStore();
   }
 
   private void endSegment() {
-    Cut cut = segment.end(beginning != null ? beginning.offset() : requireNonNull(latest).since());
-    upload();
+    segment.closeAll();
+    uploader.flush();
     checkMayName();
-    String store = stretches.storeId();
+    Cut cut =
+        segment.cut(
+            beginning != null ? beginning.offset() : requireNonNull(latest).since(),
+            clock.instant());
+    String store = uploader.storeId();
     Map<SessionId, Session> states =
         new LinkedHashMap<>(beginning == null ? Map.of() : beginning.sessions());
     segment.changed().forEach(session -> states.put(session.id(), session));
@@ -195,19 +171,14 @@ public final class Sealer {
     segment = newSegment();
   }
 
-  private void checkStore() {
-    if (!BlobStoreId.readFrom(stretches.store()).equals(Optional.of(stretches.storeId()))) {
-      throw ErrorCode.BLOB_STORE_ERROR.exception(
-          "The blob store %s no longer has its id, %s, in the object '%s'. Check that it is the same store."
-              .formatted(stretches.store(), stretches.storeId(), BlobStoreId.KEY));
-    }
-  }
-
   private void checkMayName() {
     log.catchUp();
     // After a later cut, the states that this segment began with may have been removed.
-    if (!isAllowed.getAsBoolean()
-        || !log.latestCut(partition).equals(Optional.ofNullable(latest))) {
+    boolean isLatest =
+        log.latestCut(partition)
+            .map(Cut::offset)
+            .equals(Optional.ofNullable(latest).map(Cut::offset));
+    if (!isLatest || !isAllowed.getAsBoolean()) {
       throw new GivenUp();
     }
   }

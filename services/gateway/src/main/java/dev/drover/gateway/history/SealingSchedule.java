@@ -15,13 +15,14 @@ import dev.drover.model.DroverException;
 import dev.drover.model.api.Health;
 import dev.drover.model.session.Session;
 import dev.drover.platform.blobs.BlobStoreId;
-import dev.drover.platform.blobs.ObjectStore;
+import dev.drover.platform.blobs.Blobs;
 import dev.drover.platform.history.Stretches;
 import dev.drover.platform.kafka.Topics;
 import dev.drover.platform.members.Fleet;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import java.time.Duration;
+import java.time.InstantSource;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -80,10 +81,11 @@ public final class SealingSchedule implements SessionLog.Listener, AutoCloseable
   private final Context context;
   private final Replica replica;
   private final KafkaHistoryLog log;
-  private final ObjectStore blobs;
+  private final Blobs blobs;
   private final BlobStoreId blobStoreId;
   private final Supplier<Fleet> fleet;
   private final Supplier<OwnedPartitions> owned;
+  private final InstantSource clock;
   private final Faults faults;
   private final List<Partition> partitions;
   private final ExecutorService thread =
@@ -99,10 +101,11 @@ public final class SealingSchedule implements SessionLog.Listener, AutoCloseable
       Context context,
       Replica replica,
       KafkaHistoryLog log,
-      ObjectStore blobs,
+      Blobs blobs,
       BlobStoreId blobStoreId,
       Supplier<Fleet> fleet,
       Supplier<OwnedPartitions> owned,
+      InstantSource clock,
       Faults faults) {
     this.context = context;
     this.replica = replica;
@@ -111,6 +114,7 @@ public final class SealingSchedule implements SessionLog.Listener, AutoCloseable
     this.blobStoreId = blobStoreId;
     this.fleet = fleet;
     this.owned = owned;
+    this.clock = clock;
     this.faults = faults;
     partitions = Stream.generate(Partition::new).limit(replica.partitions()).toList();
   }
@@ -142,7 +146,7 @@ public final class SealingSchedule implements SessionLog.Listener, AutoCloseable
       return;
     }
     if (now instanceof Agreement.Reached reached && !due.isEmpty()) {
-      run(() -> seal(due, new Stretches(blobs, reached.blobStore())));
+      run(() -> seal(due, new Stretches(blobs.store(), reached.blobStore())));
     } else if (!replica.history().isFollowing() && hasSeenACut()) {
       pausedTicks = TICKS_AFTER_FAILURE;
       run(log::catchUp);
@@ -240,13 +244,9 @@ public final class SealingSchedule implements SessionLog.Listener, AutoCloseable
     for (Map.Entry<Integer, Long> cut : cuts.entrySet()) {
       int partition = cut.getKey();
       try {
+        StretchUploader uploader = new StretchUploader(stretches, blobs.reserve(), uploads);
         if (Sealer.seal(
-            log,
-            stretches,
-            partition,
-            cut.getValue(),
-            uploads,
-            () -> maySeal(partition, stretches))) {
+            log, uploader, partition, cut.getValue(), clock, () -> maySeal(partition, stretches))) {
           partitions.get(partition).sealed = cut.getValue();
         }
       } catch (RuntimeException e) {

@@ -14,6 +14,7 @@ import dev.drover.platform.history.StretchName;
 import dev.drover.platform.log.LogFolder;
 import dev.drover.platform.log.SessionFolder;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -103,12 +104,22 @@ final class Segment {
     }
   }
 
-  /** Ends every open stretch, and returns the cut that follows the last record. */
-  Cut end(long since) {
-    closeAll();
+  /** Ends every open stretch. */
+  void closeAll() {
+    List.copyOf(open.keySet()).forEach(this::close);
+  }
+
+  /** The cut that follows the last record. */
+  Cut cut(long since, Instant now) {
     RecordMark mark = RecordMark.of(requireNonNull(last));
     return new Cut(
-        HistoryRecord.FORMAT, mark.offset() + 1, since, mark.checksum(), latestMillis, recordBytes);
+        HistoryRecord.FORMAT,
+        mark.offset() + 1,
+        since,
+        mark.checksum(),
+        latestMillis,
+        recordBytes,
+        now);
   }
 
   Map<SessionId, List<StretchName>> names() {
@@ -134,10 +145,6 @@ final class Segment {
           requireNonNull(judgement.session().state()));
     }
     return judgement.applyTo(record);
-  }
-
-  private void closeAll() {
-    List.copyOf(open.keySet()).forEach(this::close);
   }
 
   private void close(SessionFolder session) {

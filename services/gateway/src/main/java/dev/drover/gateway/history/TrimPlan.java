@@ -8,6 +8,7 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BinaryOperator;
 import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
@@ -19,8 +20,8 @@ import org.jspecify.annotations.Nullable;
  * @param trimBelow the cut below which Kafka keeps no record
  */
 public record TrimPlan(Map<Integer, Long> expireBelow, Map<Integer, Long> trimBelow) {
-  /** A segment, and the latest time of any event in its partition up to its end. */
-  private record Aged(SegmentSize segment, long millis) {}
+  /** A segment, with the latest event and the latest sealing of its partition up to its end. */
+  private record Aged(SegmentSize segment, long millis, Instant sealedAt) {}
 
   /**
    * @param segments those that have not expired, in each partition's order
@@ -58,8 +59,8 @@ public record TrimPlan(Map<Integer, Long> expireBelow, Map<Integer, Long> trimBe
             segment -> segment.cut().recordBytes(),
             bySize ? retention.kafkaBytes() : null);
     for (Aged each : inKafka) {
-      // A gateway that has yet to read a trimmed record must start again, so each gets some time.
-      if (excess > 0 && each.millis() < now.minus(retention.interval()).toEpochMilli()) {
+      // A gateway may have started from the cut before, and needs time to read on from there.
+      if (excess > 0 && each.sealedAt().isBefore(now.minus(retention.interval()))) {
         trimBelow.put(each.segment().partition(), each.segment().cut().offset());
         excess -= each.segment().cut().recordBytes();
       }
@@ -70,11 +71,17 @@ public record TrimPlan(Map<Integer, Long> expireBelow, Map<Integer, Long> trimBe
   /** Clocks differ, and a segment goes only with all before it in its partition. */
   private static List<Aged> oldestFirst(List<SegmentSize> segments) {
     Map<Integer, Long> latest = new HashMap<>();
+    Map<Integer, Instant> sealed = new HashMap<>();
     List<Aged> aged = new ArrayList<>();
     for (SegmentSize segment : segments) {
       aged.add(
           new Aged(
-              segment, latest.merge(segment.partition(), segment.cut().latestMillis(), Math::max)));
+              segment,
+              latest.merge(segment.partition(), segment.cut().latestMillis(), Math::max),
+              sealed.merge(
+                  segment.partition(),
+                  segment.cut().sealedAt(),
+                  BinaryOperator.maxBy(Instant::compareTo))));
     }
     aged.sort(Comparator.comparingLong(Aged::millis));
     return aged;

@@ -8,6 +8,7 @@ import dev.drover.model.event.EventCodec;
 import dev.drover.model.internal.ErrorCode;
 import dev.drover.model.json.Json;
 import dev.drover.model.session.Session;
+import dev.drover.platform.blobs.DiskReserve;
 import dev.drover.platform.history.Cut;
 import dev.drover.platform.history.HistoryKey;
 import dev.drover.platform.history.HistoryRecord;
@@ -16,6 +17,8 @@ import dev.drover.platform.history.Stretches;
 import dev.drover.platform.log.FactHeader;
 import dev.drover.platform.log.LogFolder;
 import dev.drover.platform.log.PartitionSnapshot;
+import java.time.Instant;
+import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
@@ -78,7 +81,9 @@ public class MemoryHistoryLog implements HistoryLog {
   }
 
   public boolean seal(long cut) {
-    return Sealer.seal(this, stretches, 0, cut, Runnable::run, () -> true);
+    StretchUploader uploader =
+        new StretchUploader(stretches, new DiskReserve(0, () -> Long.MAX_VALUE), Runnable::run);
+    return Sealer.seal(this, uploader, 0, cut, InstantSource.fixed(Instant.EPOCH), () -> true);
   }
 
   /** Leaves a snapshot, as every trim does. */

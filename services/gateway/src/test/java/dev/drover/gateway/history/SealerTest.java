@@ -105,7 +105,7 @@ class SealerTest {
     log.blobs.objects.clear();
 
     assertThatThrownBy(() -> log.seal(log.askForCut()))
-        .hasMessageContaining("no longer has its id");
+        .hasMessageContaining("does not show its id");
     assertThat(log.topic).isEmpty();
   }
 

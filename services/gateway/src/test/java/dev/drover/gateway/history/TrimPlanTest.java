@@ -47,6 +47,16 @@ class TrimPlanTest {
   }
 
   @Test
+  void oldEventsThatWereSealedJustNowStayInKafkaForAnInterval() {
+    List<SegmentSize> late = List.of(new SegmentSize(0, new Cut(1, 10, 0, 0, 0, 1000, NOW), 100));
+    Retention small = new Retention(null, null, null, Duration.ofHours(1), 1L, null);
+
+    assertThat(TrimPlan.of(late, Map.of(), small, true, NOW).trimBelow()).isEmpty();
+    assertThat(TrimPlan.of(late, Map.of(), small, true, NOW.plus(Duration.ofHours(2))).trimBelow())
+        .isEqualTo(Map.of(0, 10L));
+  }
+
+  @Test
   void whileNotEveryServiceCanReadStretchesOnlyAgeApplies() {
     assertThat(plan(Duration.ofHours(8), 1L, 1L, false))
         .isEqualTo(new TrimPlan(Map.of(0, 10L), Map.of(0, 10L)));
@@ -63,6 +73,15 @@ class TrimPlanTest {
 
   private static SegmentSize segment(int partition, long cut, int hour) {
     return new SegmentSize(
-        partition, new Cut(1, cut, 0, 0, Duration.ofHours(hour).toMillis(), 1000), 100);
+        partition,
+        new Cut(
+            1,
+            cut,
+            0,
+            0,
+            Duration.ofHours(hour).toMillis(),
+            1000,
+            Instant.EPOCH.plus(Duration.ofHours(hour))),
+        100);
   }
 }

@@ -1,5 +1,7 @@
 package dev.drover.platform.history;
 
+import java.time.Instant;
+
 /**
  * A snapshot of a partition, and the segment that ends at it. It is written last, and makes the
  * segment's other records count.
@@ -9,6 +11,13 @@ package dev.drover.platform.history;
  * @param checksum the CRC32C of the value of the record just below it
  * @param latestMillis the highest timestamp of the segment's events
  * @param recordBytes of the segment's values, uncompressed
+ * @param sealedAt when this was written, which is all that two sealers write differently
  */
 public record Cut(
-    int v, long offset, long since, long checksum, long latestMillis, long recordBytes) {}
+    int v,
+    long offset,
+    long since,
+    long checksum,
+    long latestMillis,
+    long recordBytes,
+    Instant sealedAt) {}

@@ -120,7 +120,7 @@ public interface TopicReader extends AutoCloseable {
   /** Explains records that were needed and are gone. */
   static DroverException truncated(OffsetOutOfRangeException cause) {
     return ErrorCode.LOG_TRUNCATED.exception(
-        "Kafka no longer has the records at %s. Restore the topic, or choose a new kafka.prefix."
+        "Kafka no longer has the records at %s. If they were trimmed just now, start again, which goes on from a snapshot. Otherwise restore the topic, or choose a new kafka.prefix."
             .formatted(cause.offsetOutOfRangePartitions()),
         cause);
   }
