@@ -20,7 +20,7 @@ from api import Api
 from clients import Load
 from cluster import Cluster
 from faults import Faults
-from history import History
+from history import History, Storage
 from install import Install, build
 from processes import Stuck, wait_until
 
@@ -84,6 +84,7 @@ def run(cluster: Cluster, count: int, seed: int) -> History:
     with noting_stalls(history):
         cluster.start()
         wait_until("every session has stopped", load.has_ended)
+        history.storage = await_trim(cluster, api)
         replay(api, history)
     history.survivors = cluster.ledger.survivors()
     history.executions = cluster.ledger.executions()
@@ -91,6 +92,19 @@ def run(cluster: Cluster, count: int, seed: int) -> History:
     for session, log in zip(history.sessions, logs):
         session.log = log
     return history
+
+
+def await_trim(cluster: Cluster, api: Api) -> Storage:
+    """Even a short run must seal and trim, so that the last replay reads stretches."""
+    wait_until("Kafka is trimmed", lambda: any(cluster.log_starts()))
+    status = api.get(api.ports[0], "/v1/status")
+    return Storage(
+        cluster.blobs.stretches(),
+        status["history"]["sealedBytes"],
+        cluster.log_starts(),
+        cluster.blobs.relay.refused,
+        sum(gateway.excused_exits for gateway in cluster.gateways),
+    )
 
 
 def replay(api: Api, history: History) -> None:

@@ -33,6 +33,10 @@ class Api:
                 return json.loads(response.read() or "{}")
             time.sleep(BACKOFF)
 
+    def get(self, port: int, path: str) -> Json:
+        with self._request(port, path, {}) as response:
+            return json.loads(response.read())
+
     def follow(self, session: str, first: int) -> Iterator[Json]:
         """A session's events to its end. Changes gateways now and then, even unforced."""
         cursor = 0

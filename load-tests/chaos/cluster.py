@@ -1,4 +1,4 @@
-"""Three brokers, two gateways and two workers, on loopback."""
+"""Three brokers, two gateways and two workers, and a blob store, on loopback."""
 
 import json
 import os
@@ -7,8 +7,10 @@ import shutil
 import socket
 import subprocess
 from collections import Counter
+from contextlib import suppress
 from pathlib import Path
 
+import blobstore
 import metadata
 from history import Json
 from install import Install
@@ -16,6 +18,12 @@ from ledger import Ledger
 from processes import PATIENCE, Process, Stuck, wait_until
 
 NODES = (1, 2, 3)
+
+# History is sealed in every round, and Kafka keeps little more than the last two.
+RETENTION = {"interval": "10s", "kafkaSize": "8KiB"}
+
+# What a gateway says as it exits, if Kafka was trimmed past it while it could not read.
+OUTRUN = b"Kafka no longer has the records"
 
 # Kafka's timeouts keep their defaults, as they decide how long a lost leader stalls.
 BROKER = """\
@@ -53,10 +61,11 @@ class Cluster:
     def __init__(self, install: Install, directory: Path) -> None:
         self._install = install
         self._directory = directory
-        ports = free_ports(8)
+        ports = free_ports(8 + blobstore.PORTS)
         self._broker_ports = dict(zip(NODES, ports[:3]))
         self._controller_ports = dict(zip(NODES, ports[3:6]))
-        self.gateway_ports = ports[6:]
+        self.gateway_ports = ports[6:8]
+        self.blobs = blobstore.BlobStore(ports[8:], directory)
         self.token = secrets.token_hex(16)
         self.ledger = Ledger(directory / "ledger")
         self._env = {
@@ -80,7 +89,11 @@ class Cluster:
         """Starts whatever does not run, and thaws the rest."""
         for process in self.processes:
             process.thaw()
+        self.blobs.relay.mend()
+        if not self.blobs.process.is_running():
+            self.blobs.process.start()
         self.revive(*(each for each in self.brokers if not each.is_running()))
+        self.blobs.await_ready()
         for service in self.gateways + self.workers:
             if not service.is_running():
                 self.revive(service)
@@ -97,7 +110,39 @@ class Cluster:
     def close(self) -> None:
         for process in self.processes:
             process.close()
+        self.blobs.process.close()
         self.ledger.kill_survivors()
+
+    def wipe(self, gateway: Process) -> None:
+        """Empties the disk of a gateway that does not run."""
+        shutil.rmtree(self._directory / gateway.name)
+
+    def log_starts(self) -> list[int]:
+        """The first offset that Kafka still has, in each partition of the sessions' logs."""
+        return self._offsets(metadata.EARLIEST)
+
+    def log_ends(self) -> list[int]:
+        return self._offsets(metadata.LATEST)
+
+    def _offsets(self, which: int) -> list[int]:
+        """Waits out the election of a leader."""
+        found: list[int] = []
+
+        def answered() -> bool:
+            with suppress(OSError, KeyError):
+                found.extend(self._ask_offsets(which))
+            return bool(found)
+
+        wait_until("each partition's leader answers", answered)
+        return found
+
+    def _ask_offsets(self, which: int) -> list[int]:
+        partitions = metadata.ask(self._broker_ports[1]).partitions
+        return [
+            metadata.offset(self._broker_ports[each.leader], each, which)
+            for each in sorted(partitions, key=lambda each: each.index)
+            if each.topic == "drover.events"
+        ]
 
     def await_replicas(self) -> None:
         wait_until("every replica is in sync", self._is_in_sync)
@@ -137,7 +182,8 @@ class Cluster:
         }
         config = {
             "agents": {"chaos": agent},
-            "blobs": {"directory": "blobs"},
+            "blobs": {"s3": self.blobs.settings},
+            "retention": RETENTION,
             "gateway": {"heartbeat": "1s"},
         }
         path = self._directory / "drover.yaml"
@@ -168,7 +214,8 @@ class Cluster:
 
     def _service(self, role: str, name: str, option: str) -> Process:
         command = self._install.drover(role, f"--data={self._directory / name}", option)
-        return Process(name, command, self._env, self._directory)
+        excuse = OUTRUN if role == "gateway" else None
+        return Process(name, command, self._env, self._directory, excuse)
 
     def _run(self, command: list[str]) -> str:
         done = subprocess.run(

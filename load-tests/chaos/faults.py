@@ -4,6 +4,7 @@ import time
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from operator import gt
 from random import Random
 
 from clients import Conversation, Load
@@ -12,9 +13,11 @@ from history import Fault
 from processes import Process, wait_until
 
 OUTAGE = 30
+BLOB_OUTAGE = 25  # More than two rounds of sealing.
 UNTIL_DEPOSED = 14  # Kafka deposes a broker after 9 s of silence.
 PAUSE = (0.2, 3.0)
 ROLLING_RESTART = "rolling restart"
+BLOB_STORE_OUTAGE = "blob store outage"
 
 
 class Faults:
@@ -29,6 +32,8 @@ class Faults:
         now = time.time()
 
         def all_print() -> bool:
+            for gateway in self._cluster.gateways:
+                gateway.await_ready()
             witnesses = self._load.witnesses()
             return bool(witnesses) and all(
                 each.first_event("output", now) for each in witnesses
@@ -48,6 +53,26 @@ class Faults:
         with self._fault(f"{role} crashed", victim.name):
             victim.kill()
             self._cluster.revive(victim)
+
+    def wipe_gateway(self, random: Random) -> None:
+        """It starts from the last snapshot, as Kafka no longer has the log's beginning."""
+        victim = random.choice(self._cluster.gateways)
+        wait_until("Kafka is trimmed", lambda: any(self._cluster.log_starts()))
+        with self._fault("gateway wiped", victim.name):
+            victim.kill()
+            self._cluster.wipe(victim)
+            self._cluster.revive(victim)
+
+    def blob_store_outage(self) -> None:
+        """Turns must go on meanwhile, although nothing can be saved or sealed."""
+        relay = self._cluster.blobs.relay
+        with self._fault(BLOB_STORE_OUTAGE, "s3") as fault:
+            relay.cut()
+            try:
+                self._time_to_event("turn.completed", self._load.witnesses())
+                time.sleep(max(0, fault.began + BLOB_OUTAGE - time.time()))
+            finally:
+                relay.mend()
 
     def lose_worker(self) -> None:
         victim, tenants = self._busiest_worker()
@@ -85,6 +110,28 @@ class Faults:
             victim.freeze()
             self._time_to_event("turn.started", self._load.witnesses())
             victim.thaw()
+
+    def outrun_gateway(self, random: Random) -> None:
+        """It wakes after Kafka has dropped records that it never read, and must exit."""
+        victim = random.choice(self._cluster.gateways)
+        with self._fault("gateway outrun", victim.name):
+            victim.freeze()
+            # No fetch that it had sent can bring records from after this pause.
+            self._time_to_event("turn.started", self._load.witnesses())
+            ends = self._cluster.log_ends()
+            wait_until(
+                "Kafka is trimmed past the frozen gateway",
+                lambda: any(map(gt, self._cluster.log_starts(), ends)),
+            )
+            exits = victim.excused_exits
+            victim.thaw()
+
+            def has_restarted() -> bool:
+                victim.require_running()
+                return victim.excused_exits > exits
+
+            wait_until(f"{victim.name} gives up its place in the log", has_restarted)
+            victim.await_ready()
 
     def freeze_leader(self) -> None:
         """It wakes deposed, with writes in hand that it never answered."""

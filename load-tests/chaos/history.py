@@ -50,10 +50,22 @@ class Fault:
 
 
 @dataclass
+class Storage:
+    """Shows that history was sealed and trimmed, and that the blob store was missed."""
+
+    stretches: int = 0
+    sealed_bytes: int = 0
+    log_starts: list[int] = field(default_factory=list)
+    refused_connections: int = 0
+    outrun_gateways: int = 0
+
+
+@dataclass
 class History:
     sessions: list[Session] = field(default_factory=list)
     faults: list[Fault] = field(default_factory=list)
     executions: list[Execution] = field(default_factory=list)
+    storage: Storage = field(default_factory=Storage)
     survivors: list[int] = field(default_factory=list)
     """Processes of agents that outlived every session."""
     refusals: list[str] = field(default_factory=list)

@@ -5,14 +5,15 @@ from collections.abc import Iterator
 from statistics import median
 
 from checker import Violation
-from faults import ROLLING_RESTART
+from faults import BLOB_STORE_OUTAGE, ROLLING_RESTART
 from history import History, time_of
 
 EXAMPLES = 3
 
 
 def figures(history: History) -> Iterator[str]:
-    for name, value in [*_faults(history), *_work(history), *_takeovers(history)]:
+    parts = (_faults, _work, _storage, _takeovers)
+    for name, value in (figure for part in parts for figure in part(history)):
         yield f"{name:34} {value}"
 
 
@@ -53,6 +54,27 @@ def _work(history: History) -> Iterator[tuple[str, object]]:
         yield "  in a rolling restart", during
     yield "Records rejected", len(rejected)
     yield from _indented(Counter(rejected))
+
+
+def _storage(history: History) -> Iterator[tuple[str, object]]:
+    storage = history.storage
+    starts = storage.log_starts
+    yield "Stretches sealed", f"{storage.stretches}, of {storage.sealed_bytes} bytes"
+    yield (
+        "Records trimmed from Kafka",
+        f"{sum(starts)}, in {sum(map(bool, starts))} of {len(starts)} partitions",
+    )
+    yield "Gateways restarted after a trim", storage.outrun_gateways
+    if outages := [f for f in history.faults if f.kind == BLOB_STORE_OUTAGE]:
+        ends = [
+            time_of(event)
+            for session in history.sessions
+            for event in session.accepted()
+            if event["type"] == "turn.completed"
+        ]
+        during = sum(any(f.began <= at <= f.ended for f in outages) for at in ends)
+        yield "Turns ended with no blob store", during
+        yield "Connections that it refused", storage.refused_connections
 
 
 def _takeovers(history: History) -> Iterator[tuple[str, object]]:
