@@ -64,8 +64,7 @@ public final class IdleSessions implements Work {
       copy(log, original, records, sessions);
       start = () -> drover.gateway("gateway", log.kafka());
       gateway = start.get();
-      // The store answers once it has caught up.
-      gateway.get("/v1/sessions");
+      gateway.awaitSealedAndIndexed(records.stream().mapToLong(String::length).sum() / records.size());
     }
 
     double restartMillis() {
