@@ -56,7 +56,9 @@ sealed interface Agreement {
     List<Member> earlier =
         members.stream().filter(member -> !member.knows(Format.HISTORY_1)).toList();
     if (!earlier.isEmpty()) {
-      return new Pending("An earlier release still runs on " + namesOf(earlier) + ".");
+      return new Pending(
+          "An earlier release still runs on %s, or Kafka's ACLs deny it the history topic."
+              .formatted(namesOf(earlier)));
     }
     List<Member> unsure = members.stream().filter(member -> member.blobStore() == null).toList();
     if (!unsure.isEmpty()) {

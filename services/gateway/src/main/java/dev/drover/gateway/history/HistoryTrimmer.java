@@ -19,6 +19,8 @@ import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 import java.util.function.IntConsumer;
 import java.util.stream.IntStream;
 
@@ -61,9 +63,10 @@ public final class HistoryTrimmer implements HistoryUpkeep {
   }
 
   @Override
-  public void sweep(SessionId session, Instant now) {
+  public boolean sweep(SessionId session, Instant now) {
     String blobStore = replica.history().blobStore();
-    if (blobStore != null) {
+    Set<String> stores = Stretches.storeIdsOf(blobs, session);
+    if (blobStore != null && stores.remove(blobStore)) {
       // The cut comes first, so that the names are of that cut or of a later one.
       long cut = replica.history().cutOf(Topics.partitionOf(session, log.partitions()));
       new Stretches(blobs, blobStore)
@@ -73,11 +76,24 @@ public final class HistoryTrimmer implements HistoryUpkeep {
               cut,
               now.minus(retention.interval()));
     }
+    return stores.isEmpty();
   }
 
   @Override
-  public void prune() {
+  public Optional<Instant> keptSince(SessionId session) {
+    return log.query(history -> history.keptSince(Topics.partitionOf(session, log.partitions())));
+  }
+
+  /**
+   * Every gateway removes the garbage that it finds in any partition, since one that was down for
+   * long has missed tombstones.
+   */
+  @Override
+  public void prune(Instant now) {
     replica.prune();
+    for (int partition = 0; partition < log.partitions(); partition++) {
+      removeGarbage(partition, now);
+    }
   }
 
   private void trim(int partition, TrimPlan plan, Instant now) {
@@ -96,6 +112,9 @@ public final class HistoryTrimmer implements HistoryUpkeep {
                 plan.trimBelow().getOrDefault(partition, 0L),
                 log.query(history -> history.expiredBelow(partition)),
                 kept == null ? 0L : log.offsetAt(partition, now.minus(kept)))));
+  }
+
+  private void removeGarbage(int partition, Instant now) {
     List<HistoryKey> garbage;
     do {
       garbage =

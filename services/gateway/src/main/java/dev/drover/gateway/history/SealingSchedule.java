@@ -128,7 +128,7 @@ public final class SealingSchedule implements SessionLog.Listener, AutoCloseable
   }
 
   public void tick() {
-    if (replica.halted().isComplete()) {
+    if (replica.halted().isComplete() || thread.isShutdown()) {
       return;
     }
     Map<Integer, Long> due = new TreeMap<>();

@@ -51,6 +51,7 @@ final class Segment {
   private @Nullable ConsumerRecord<String, byte[]> last;
   private long openBytes;
   private long recordBytes;
+  private long earliestMillis = -1;
   private long latestMillis = -1;
 
   /** {@code earlier} gives a session as it was at the segment's start. */
@@ -82,6 +83,8 @@ final class Segment {
     if (session == null) {
       return;
     }
+    earliestMillis =
+        latestMillis < 0 ? record.timestamp() : Math.min(earliestMillis, record.timestamp());
     latestMillis = Math.max(latestMillis, record.timestamp());
     OpenStretch stretch = open.get(session);
     boolean isNew = stretch == null;
@@ -117,6 +120,7 @@ final class Segment {
         mark.offset() + 1,
         since,
         mark.checksum(),
+        earliestMillis,
         latestMillis,
         recordBytes,
         now);

@@ -1,7 +1,6 @@
 package dev.drover.gateway.history;
 
 import dev.drover.model.DroverException;
-import dev.drover.model.internal.ErrorCode;
 import dev.drover.platform.blobs.BlobStoreId;
 import dev.drover.platform.blobs.DiskReserve;
 import dev.drover.platform.history.Stretches;
@@ -62,9 +61,7 @@ public final class StretchUploader {
 
   private void checkStore() {
     if (!BlobStoreId.readFrom(stretches.store()).equals(Optional.of(storeId()))) {
-      throw ErrorCode.BLOB_STORE_ERROR.exception(
-          "The blob store %s does not show its id, %s, in the object '%s'. Check that it is there, and is the same store."
-              .formatted(stretches.store(), storeId(), BlobStoreId.KEY));
+      throw BlobStoreId.missingFrom(stretches.store());
     }
   }
 }

@@ -30,9 +30,11 @@ import java.util.concurrent.CompletionException;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.clients.consumer.ConsumerRecords;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
@@ -83,6 +85,31 @@ public final class Replica extends FoldedLog {
    * @param mirror also gets each change, on the store's thread
    */
   public static Replica open(
+      Context context,
+      Cluster cluster,
+      Path directory,
+      Blobs blobs,
+      BlobStoreId blobStoreId,
+      Consumer<Change> mirror,
+      InstantSource clock,
+      Faults faults,
+      Consumer<Throwable> onFatal) {
+    Supplier<Replica> attempt =
+        () ->
+            openOnce(
+                context, cluster, directory, blobs, blobStoreId, mirror, clock, faults, onFatal);
+    try {
+      return attempt.get();
+    } catch (DroverException e) {
+      if (!(e.getCause() instanceof OffsetOutOfRangeException)) {
+        throw e;
+      }
+      // A trim has overtaken the reading, and has left a snapshot to go on from.
+      return attempt.get();
+    }
+  }
+
+  private static Replica openOnce(
       Context context,
       Cluster cluster,
       Path directory,

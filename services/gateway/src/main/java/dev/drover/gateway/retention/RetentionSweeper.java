@@ -94,7 +94,7 @@ public final class RetentionSweeper implements AutoCloseable {
     if (owned.get().partitions().contains(0)) {
       attempt(null, () -> new BaseSweeper(blobs.store(), retention.interval()).sweep(now));
     }
-    attempt(null, history::prune);
+    attempt(null, () -> history.prune(now));
   }
 
   private void trimLog(Instant now) {
@@ -144,7 +144,9 @@ public final class RetentionSweeper implements AutoCloseable {
       blobs.erase(session.id());
       return;
     }
-    attempt(session.id(), () -> history.sweep(session.id(), now));
+    if (!history.sweep(session.id(), now)) {
+      return;
+    }
     CheckpointId latest = session.continuity().checkpoint();
     if (latest != null) {
       // A turn can be forked for as long as its events are kept.
@@ -160,7 +162,9 @@ public final class RetentionSweeper implements AutoCloseable {
         && session.queue().isEmpty()
         && session.turn() == null
         && session.continuity().edits().isEmpty()) {
-      blobs.expire(session.id(), now.minus(kept).minus(PATIENCE));
+      Instant byAge = now.minus(kept);
+      Instant oldestEvent = history.keptSince(session.id()).filter(byAge::isAfter).orElse(byAge);
+      blobs.expire(session.id(), oldestEvent.minus(PATIENCE));
     }
   }
 

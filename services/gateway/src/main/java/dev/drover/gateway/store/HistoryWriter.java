@@ -85,7 +85,6 @@ public final class HistoryWriter {
     }
   }
 
-  /** The events are hidden now, as their names are removed next. */
   private void writeExpiry(int partition, HistoryRecord record) {
     long cut = record.key().cut();
     if (record.value() == null) {
@@ -93,12 +92,17 @@ public final class HistoryWriter {
       return;
     }
     database.execute("REPLACE INTO expiries VALUES (?, ?)", partition, cut);
+    hideNamed("part = ? AND cut <= ?", partition, cut);
+  }
+
+  private void hideNamed(String condition, Object... arguments) {
     database
         .list(
             row -> Map.entry(new SessionId(row.getString(1)), row.getLong(2)),
-            "SELECT session, max(up_to) FROM stretches WHERE part = ? AND cut <= ? AND session IN (SELECT id FROM spans) GROUP BY session",
-            partition,
-            cut)
+            "SELECT session, max(up_to) FROM stretches INDEXED BY stretches_by_cut CROSS JOIN spans ON id = session WHERE up_to > trimmed AND stretches."
+                + condition
+                + " GROUP BY session",
+            arguments)
         .forEach(last -> eraser.hide(last.getKey(), last.getValue()));
   }
 
@@ -106,6 +110,10 @@ public final class HistoryWriter {
     String session = String.valueOf(record.key().session());
     long cut = record.key().cut();
     List<StretchName> names = record.value() == null ? List.of() : record.asNames();
+    if (record.value() == null) {
+      // Only expiry removes names, and a gateway that was down may never read that expiry's record.
+      hideNamed("part = ? AND cut = ? AND session = ?", partition, cut, session);
+    }
     database.execute(
         "DELETE FROM stretches INDEXED BY stretches_by_cut WHERE part = ? AND cut = ? AND session = ?",
         partition,

@@ -74,6 +74,16 @@ public final class SealedHistory {
     return database.number("SELECT max(cut) FROM expiries WHERE part = ?", partition).orElse(0L);
   }
 
+  /** The time of the partition's oldest sealed event that has not expired. */
+  public Optional<Instant> keptSince(int partition) {
+    return database
+        .number(
+            "SELECT CAST(json AS TEXT) ->> 'earliestMillis' AS millis FROM cuts WHERE part = ? AND cut > ? AND millis >= 0 ORDER BY cut LIMIT 1",
+            partition,
+            expiredBelow(partition))
+        .map(Instant::ofEpochMilli);
+  }
+
   public Optional<State> stateAt(SessionId session, Cut cut) {
     List<HistoryRecord> slices =
         database.list(

@@ -5,6 +5,7 @@ import dev.drover.gateway.loop.Requester;
 import dev.drover.model.Daemons;
 import dev.drover.model.DroverException;
 import dev.drover.model.SessionId;
+import dev.drover.model.internal.ErrorCode;
 import dev.drover.platform.blobs.ObjectStore;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
@@ -140,6 +141,7 @@ public final class Store implements AutoCloseable {
                 failure.getCause() instanceof StretchCache.NotAtHand
                     ? sealedReads.run(query)
                     : Future.failedFuture(failure))
+        .recover(this::explainIfClosed)
         .onFailure(failure -> endIfDamaged(failure.getCause()));
   }
 
@@ -150,7 +152,10 @@ public final class Store implements AutoCloseable {
 
   /** For a query that may take long, and must not hold up subscribers. */
   public <T> Future<T> report(Requester requester, Function<StoreReader, T> query) {
-    return reports.run(requester, query).onFailure(this::endIfDamaged);
+    return reports
+        .run(requester, query)
+        .recover(this::explainIfClosed)
+        .onFailure(this::endIfDamaged);
   }
 
   @Override
@@ -166,6 +171,13 @@ public final class Store implements AutoCloseable {
     reading.shutdownNow();
 
     writing.shutdownNow();
+  }
+
+  private <T> Future<T> explainIfClosed(Throwable failure) {
+    return Future.failedFuture(
+        closed
+            ? ErrorCode.NOT_READY.exception("The gateway is stopping. Try again.", failure)
+            : failure);
   }
 
   /** Damage ends the gateway, whose next start rebuilds the store. */

@@ -43,7 +43,9 @@ class AgreementTest {
     Member released =
         new Member(Role.WORKER, new Incarnation("old", 1), Member.Presence.LEAVING, null);
     assertThat(of(null, GATEWAY, released))
-        .isEqualTo(new Agreement.Pending("An earlier release still runs on old."));
+        .isInstanceOf(Agreement.Pending.class)
+        .asString()
+        .contains("An earlier release still runs on old");
     assertThat(of(null, GATEWAY, member(Role.WORKER, "w1", null)))
         .isInstanceOf(Agreement.Pending.class);
   }

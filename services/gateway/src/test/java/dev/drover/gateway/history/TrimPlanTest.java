@@ -48,7 +48,8 @@ class TrimPlanTest {
 
   @Test
   void oldEventsThatWereSealedJustNowStayInKafkaForAnInterval() {
-    List<SegmentSize> late = List.of(new SegmentSize(0, new Cut(1, 10, 0, 0, 0, 1000, NOW), 100));
+    List<SegmentSize> late =
+        List.of(new SegmentSize(0, new Cut(1, 10, 0, 0, 0, 0, 1000, NOW), 100));
     Retention small = new Retention(null, null, null, Duration.ofHours(1), 1L, null);
 
     assertThat(TrimPlan.of(late, Map.of(), small, true, NOW).trimBelow()).isEmpty();
@@ -77,6 +78,7 @@ class TrimPlanTest {
         new Cut(
             1,
             cut,
+            0,
             0,
             0,
             Duration.ofHours(hour).toMillis(),

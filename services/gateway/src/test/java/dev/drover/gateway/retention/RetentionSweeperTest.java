@@ -23,6 +23,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.IntConsumer;
@@ -39,6 +40,8 @@ class RetentionSweeperTest {
 
   private final List<String> steps = new CopyOnWriteArrayList<>();
   private Set<Integer> owned = Set.of(0);
+  private boolean seesAllHistory = true;
+  private Instant sealedSince;
   private GatewayRig rig;
   private Blobs blobs;
 
@@ -138,6 +141,24 @@ class RetentionSweeperTest {
   }
 
   @Test
+  void blobsStayWhileTheirSegmentDoesOrTheSessionHasHistoryThatThisGatewayCannotRead() {
+    Blob blob = blobOf(rig.create("s_idle", ""));
+    sealedSince = rig.clock.instant();
+    rig.clock.advance(EVENTS.plusHours(12));
+    sweep(EVENTS, null);
+    assertThat(exists(blob)).isTrue();
+
+    sealedSince = null;
+    seesAllHistory = false;
+    sweep(EVENTS, null);
+    assertThat(exists(blob)).isTrue();
+
+    seesAllHistory = true;
+    sweep(EVENTS, null);
+    assertThat(exists(blob)).isFalse();
+  }
+
+  @Test
   void aDeletedSessionsBlobsGoAtOnce() {
     SessionId id = rig.create("s_deleted", "");
     Blob blob = blobOf(id);
@@ -230,10 +251,17 @@ class RetentionSweeperTest {
     }
 
     @Override
-    public void sweep(SessionId session, Instant now) {}
+    public boolean sweep(SessionId session, Instant now) {
+      return seesAllHistory;
+    }
 
     @Override
-    public void prune() {
+    public Optional<Instant> keptSince(SessionId session) {
+      return Optional.ofNullable(sealedSince);
+    }
+
+    @Override
+    public void prune(Instant now) {
       steps.add("prune");
     }
   }

@@ -33,6 +33,7 @@ import dev.drover.model.session.Session;
 import dev.drover.platform.history.HistoryKey;
 import dev.drover.platform.history.HistoryRecord;
 import dev.drover.platform.history.StretchName;
+import dev.drover.platform.history.Stretches;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -175,12 +176,28 @@ class SealedStoreTest {
     bytes[bytes.length / 2]++;
     log.blobs.objects.put(key, bytes);
     checkUnreadable(gateway, "has a damaged " + key);
+    log.topic.remove(
+        new HistoryKey(MemoryBlobs.ID, cuts.get(1), HistoryKey.Kind.STRETCHES, ONE, 0));
+    checkUnreadable(new Gateway(), "names no stretch");
+  }
+
+  @Test
+  void aGatewayThatMissedAnExpiryHidesItsEventsAllTheSame() {
+    Gateway gateway = new Gateway();
+    start(ONE);
+    turn(ONE, "pelican");
+    long cut = seal();
+    long last = gateway.reader.session(ONE).orElseThrow().span().lastSeq();
+    assertThat(gateway.reader.history().keptSince(0)).contains(now.minusSeconds(1));
+
     log.write(
         0,
         List.of(
             HistoryRecord.tombstone(
-                new HistoryKey(MemoryBlobs.ID, cuts.get(1), HistoryKey.Kind.STRETCHES, ONE, 0))));
-    checkUnreadable(gateway, "names no stretch");
+                new HistoryKey(MemoryBlobs.ID, cut, HistoryKey.Kind.STRETCHES, ONE, 0))));
+
+    assertThat(gateway.reader.oldestCursor(ONE)).isEqualTo(last);
+    assertThat(Stretches.storeIdsOf(log.blobs, ONE)).containsExactly(MemoryBlobs.ID);
   }
 
   @Test

@@ -6,6 +6,7 @@ import dev.drover.launcher.server.ServerOptions;
 import dev.drover.model.DroverException;
 import dev.drover.model.SessionId;
 import dev.drover.model.internal.ErrorCode;
+import dev.drover.platform.blobs.BlobStoreId;
 import dev.drover.platform.blobs.ObjectStore;
 import dev.drover.platform.disk.Disk;
 import dev.drover.platform.kafka.KafkaSettings;
@@ -54,10 +55,18 @@ public final class TraceCommand implements Callable<Integer> {
     return 0;
   }
 
-  /** Null if it cannot be reached. Kafka alone may still have all of the session. */
+  /**
+   * Null if it cannot be reached, or no service has used it. Kafka alone may still have all of the
+   * session.
+   */
   private static @Nullable ObjectStore blobStore(ServerOptions server, Path transfers) {
     try {
-      return server.config().blobStore(server.data(), () -> transfers);
+      ObjectStore store = server.config().blobStore(server.data(), () -> transfers);
+      if (BlobStoreId.readFrom(store).isPresent()) {
+        return store;
+      }
+      store.close();
+      return null;
     } catch (DroverException e) {
       System.err.println("Only Kafka's records are shown. " + e.getMessage());
       return null;

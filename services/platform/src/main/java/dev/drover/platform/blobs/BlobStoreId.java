@@ -3,7 +3,9 @@ package dev.drover.platform.blobs;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.drover.model.Daemons;
+import dev.drover.model.DroverException;
 import dev.drover.model.Ids;
+import dev.drover.model.internal.ErrorCode;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
@@ -47,6 +49,13 @@ public final class BlobStoreId implements AutoCloseable {
   /** Blocks. Empty if the store has no id. */
   public static Optional<String> readFrom(ObjectStore store) {
     return store.read(KEY).map(id -> new String(id, UTF_8).strip()).filter(Ids::isWellFormed);
+  }
+
+  /** For a store that had an id, and shows none or another now. */
+  public static DroverException missingFrom(ObjectStore store) {
+    return ErrorCode.BLOB_STORE_ERROR.exception(
+        "The blob store %s does not show its id in the object '%s'. Check that it is there, and is the same store."
+            .formatted(store, KEY));
   }
 
   /** The last that was read, which an outage does not change. Null until there has been one. */

@@ -9,7 +9,8 @@ import java.time.Instant;
  * @param offset all records below it are sealed
  * @param since states from cuts up to this offset are void: sealing began there, with every session
  * @param checksum the CRC32C of the value of the record just below it
- * @param latestMillis the highest timestamp of the segment's events
+ * @param earliestMillis the lowest timestamp of the segment's events, or -1
+ * @param latestMillis the highest, or -1
  * @param recordBytes of the segment's values, uncompressed
  * @param sealedAt when this was written, which is all that two sealers write differently
  */
@@ -18,6 +19,7 @@ public record Cut(
     long offset,
     long since,
     long checksum,
+    long earliestMillis,
     long latestMillis,
     long recordBytes,
     Instant sealedAt) {}

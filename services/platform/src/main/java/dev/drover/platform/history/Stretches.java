@@ -7,6 +7,7 @@ import dev.drover.model.json.MalformedJsonException;
 import dev.drover.platform.blobs.Blobs;
 import dev.drover.platform.blobs.ObjectStore;
 import java.time.Instant;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.regex.Matcher;
@@ -18,6 +19,7 @@ import java.util.stream.Collectors;
  * there under the store's id, so that a store which has lost its id never sweeps them as unnamed.
  */
 public record Stretches(ObjectStore store, String storeId) {
+  private static final String FOLDER = "history/";
   private static final Pattern FILE = Pattern.compile("(\\d{1,18})-[0-9a-f]{64}\\.zst");
 
   public void put(SessionId session, StretchName name, Stretch.Encoded stretch) {
@@ -57,6 +59,21 @@ public record Stretches(ObjectStore store, String storeId) {
         });
   }
 
+  /** The ids of the stores under which the session has stretches. */
+  public static Set<String> storeIdsOf(ObjectStore store, SessionId session) {
+    String folder = Blobs.folderOf(session) + FOLDER;
+    Set<String> ids = new HashSet<>();
+    store.list(
+        folder,
+        object -> {
+          int slash = object.key().indexOf('/', folder.length());
+          if (slash >= 0) {
+            ids.add(object.key().substring(folder.length(), slash));
+          }
+        });
+    return ids;
+  }
+
   /** For events that no name covers. */
   public static DroverException gap(SessionId session, long after, long upTo) {
     return ErrorCode.HISTORY_MISSING.exception(
@@ -75,6 +92,6 @@ public record Stretches(ObjectStore store, String storeId) {
   }
 
   private String folderOf(SessionId session) {
-    return Blobs.folderOf(session) + "history/" + storeId + "/";
+    return Blobs.folderOf(session) + FOLDER + storeId + "/";
   }
 }

@@ -182,6 +182,14 @@ public final class Cluster implements AutoCloseable {
                 || cause instanceof AuthorizationException);
   }
 
+  /** Whether ACLs keep this service from a topic, which need not exist. It never fails. */
+  public CompletableFuture<Boolean> isDenied(String topic) {
+    return requireNonNull(admin.describeTopics(List.of(topic)).topicNameValues().get(topic))
+        .toCompletionStage()
+        .handle((found, failure) -> failure instanceof AuthorizationException)
+        .toCompletableFuture();
+  }
+
   /** The offsets that the partitions' next records will get. */
   public CompletableFuture<Map<TopicPartition, Long>> ends(Collection<TopicPartition> partitions) {
     return offsets(partitions, OffsetSpec.latest());

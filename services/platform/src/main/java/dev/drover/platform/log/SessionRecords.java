@@ -97,7 +97,8 @@ public final class SessionRecords {
       return null;
     }
     try {
-      return BlobStoreId.readFrom(blobs).map(storeId -> new Stretches(blobs, storeId)).orElse(null);
+      return new Stretches(
+          blobs, BlobStoreId.readFrom(blobs).orElseThrow(() -> BlobStoreId.missingFrom(blobs)));
     } catch (DroverException away) {
       if (isTrimmed) {
         throw away;

@@ -50,6 +50,10 @@ public enum Format {
     return Stream.of(values()).map(format -> format.wireName).toList();
   }
 
+  static List<String> allNamesBut(Format left) {
+    return allNames().stream().filter(name -> !name.equals(left.wireName)).toList();
+  }
+
   /** Leaves out the names that a later release has added. */
   static Set<Format> named(List<String> names) {
     Set<Format> known = EnumSet.allOf(Format.class);

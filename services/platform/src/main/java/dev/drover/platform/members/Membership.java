@@ -21,6 +21,7 @@ import org.jspecify.annotations.Nullable;
 /** Sends one process's heartbeats, on a producer of their own, and reads everyone's. */
 public final class Membership implements AutoCloseable {
   public static final Duration INTERVAL = Duration.ofSeconds(2);
+  private static final Duration ACCESS_INTERVAL = Duration.ofSeconds(30);
   private static final Duration CATCH_UP = Duration.ofSeconds(5);
 
   /** Hears each heartbeat once the topic is read up to this process's start. */
@@ -43,6 +44,7 @@ public final class Membership implements AutoCloseable {
   private final HeartbeatSchedule schedule;
   private final CountDownLatch caughtUp = new CountDownLatch(1);
   private volatile Fleet fleet = Fleet.EMPTY;
+  private volatile boolean historyIsDenied;
   private @Nullable TopicReader reader;
 
   private Membership(
@@ -122,6 +124,10 @@ public final class Membership implements AutoCloseable {
             records -> records.forEach(record -> hear(record, tracker, listener)),
             onFatal);
     schedule.start(INTERVAL);
+    if (role != Role.DISCOVERY) {
+      checkHistoryAccess();
+      schedule.every(ACCESS_INTERVAL, this::checkHistoryAccess);
+    }
     OutageLog outages = new OutageLog();
     schedule.every(
         INTERVAL.multipliedBy(2), () -> outages.note(liveness.isInTouch(clock.getAsLong())));
@@ -145,6 +151,14 @@ public final class Membership implements AutoCloseable {
     }
     schedule.close();
     sender.close();
+  }
+
+  /**
+   * A service that may not see the history topic is as blind to sealed events as an earlier
+   * release.
+   */
+  private void checkHistoryAccess() {
+    cluster.isDenied(cluster.topics().history()).thenAccept(denied -> historyIsDenied = denied);
   }
 
   private void hear(
@@ -187,7 +201,7 @@ public final class Membership implements AutoCloseable {
             status,
             report.get(),
             url,
-            Format.allNames(),
+            historyIsDenied ? Format.allNamesBut(Format.HISTORY_1) : Format.allNames(),
             blobStore.get());
     return sender.send(cluster.topics().members(), beat.key(), beat.encode());
   }
