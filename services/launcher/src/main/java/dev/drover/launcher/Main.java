@@ -12,7 +12,6 @@ import dev.drover.launcher.commands.DispatchCommand;
 import dev.drover.launcher.commands.DownloadCommand;
 import dev.drover.launcher.commands.ExportCommand;
 import dev.drover.launcher.commands.FilesCommand;
-import dev.drover.launcher.commands.FindCommand;
 import dev.drover.launcher.commands.ForkCommand;
 import dev.drover.launcher.commands.HandoffCommand;
 import dev.drover.launcher.commands.InterruptCommand;
@@ -26,6 +25,7 @@ import dev.drover.launcher.commands.RequestsCommand;
 import dev.drover.launcher.commands.RestartCommand;
 import dev.drover.launcher.commands.ResumeCommand;
 import dev.drover.launcher.commands.RunCommand;
+import dev.drover.launcher.commands.SearchCommand;
 import dev.drover.launcher.commands.SendCommand;
 import dev.drover.launcher.commands.SessionsCommand;
 import dev.drover.launcher.commands.SetCommand;
@@ -104,7 +104,7 @@ import picocli.CommandLine.ScopeType;
       SessionsCommand.class,
       LogsCommand.class,
       TraceCommand.class,
-      FindCommand.class,
+      SearchCommand.class,
       ExportCommand.class,
       DownloadCommand.class,
       UsageCommand.class,

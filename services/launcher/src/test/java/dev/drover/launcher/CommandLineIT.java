@@ -10,8 +10,11 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -154,5 +157,22 @@ class CommandLineIT {
     assertThat(machine.drover("sessions", "--url=http://127.0.0.1:1").refusal(1))
         .contains("Cannot reach Drover at", "Start it with 'drover up'");
     assertThat(machine.drover("serve").refusal(1)).contains(machine.data + " is in use");
+  }
+
+  @Test
+  @Tag("slow")
+  void eachCommandThatGetsFewJarsFindsItsClasses(@TempDir Path directory) throws IOException {
+    Matcher list =
+        Pattern.compile("(?s)\\n(answer \\|.*?)\\)")
+            .matcher(Files.readString(Path.of(Machine.DROVER)));
+    assertThat(list.find()).isTrue();
+    try (Machine own = new Machine(directory)) {
+      assertThat(list.group(1).split("[\\s|\\\\]+"))
+          .hasSizeGreaterThan(20)
+          .allSatisfy(
+              command ->
+                  assertThat(own.drover(command, "--help").succeeds())
+                      .contains("drover " + command));
+    }
   }
 }

@@ -134,6 +134,9 @@ class TlsIT {
       Eventually.holds(
           gateway.process::toString,
           () -> session.view().epoch() > 1 && session.view().state() == SessionState.IDLE);
+      Eventually.holds(
+          gateway.process::toString,
+          () -> gateway.client.status().history().unsealedRecords() == 0);
       assertThat(gateway.process.err() + worker.err() + discovery.err())
           .doesNotContain("WARN", "ERROR");
     }

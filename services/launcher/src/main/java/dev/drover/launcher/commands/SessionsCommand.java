@@ -66,7 +66,7 @@ public final class SessionsCommand implements Callable<Integer> {
     }
     SessionPage page = gatewayOptions.client().sessions(query);
     if (page.partial()) {
-      System.err.println(FindCommand.PARTIAL_NOTE);
+      System.err.println(SearchCommand.PARTIAL_NOTE);
     }
     if (json) {
       System.out.println(Json.text(page));

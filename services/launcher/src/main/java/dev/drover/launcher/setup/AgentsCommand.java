@@ -17,7 +17,7 @@ import picocli.CommandLine.Option;
     description = "List the agents, where each is ready, and what the others need.",
     subcommands = {
       ShowAgentCommand.class,
-      SearchCommand.class,
+      SearchAgentsCommand.class,
       InstallCommand.class,
       UpdateCommand.class,
       UninstallCommand.class,

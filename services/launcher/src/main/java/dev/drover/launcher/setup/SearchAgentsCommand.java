@@ -16,7 +16,7 @@ import picocli.CommandLine.Parameters;
 
 /** Searches the registry. */
 @Command(name = "search", description = "List the agents that can be had.")
-final class SearchCommand implements Callable<Integer> {
+final class SearchAgentsCommand implements Callable<Integer> {
   @Parameters(paramLabel = "TEXT", description = "Words that an entry must have.")
   private List<String> words = new ArrayList<>();
 

@@ -14,7 +14,7 @@ import picocli.CommandLine.Parameters;
 
 /** Searches the transcripts. */
 @Command(name = "search", description = "Search all transcripts, the latest first.")
-public final class FindCommand implements Callable<Integer> {
+public final class SearchCommand implements Callable<Integer> {
   static final String PARTIAL_NOTE =
       "The gateway is still building its search index, so matches may be missing. Try again later.";
 
