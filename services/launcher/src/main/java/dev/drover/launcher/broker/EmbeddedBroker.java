@@ -130,7 +130,6 @@ public final class EmbeddedBroker implements AutoCloseable {
     Map<String, Object> config = new HashMap<>();
     config.put("auto.create.topics.enable", false);
     config.put("num.network.threads", 2);
-    config.put("listener.name.controller.num.network.threads", 1);
     config.put("num.io.threads", 4);
     config.put("background.threads", 2);
     config.put("group.coordinator.threads", 1);

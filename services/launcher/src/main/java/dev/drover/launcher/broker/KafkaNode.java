@@ -2,6 +2,7 @@ package dev.drover.launcher.broker;
 
 import dev.drover.model.Daemons;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.OptionalLong;
 import java.util.Set;
@@ -34,26 +35,35 @@ import org.slf4j.LoggerFactory;
  * heartbeats, and a process that was frozen keeps the lead of its partitions.
  */
 final class KafkaNode {
-  /** The states of a start and of a shutdown each wait for a heartbeat. */
-  private static final int CHANGING_HEARTBEAT_MILLIS = 20;
+  /** A broker leaves each of these states only with the answer to a heartbeat. */
+  private static final Set<BrokerState> CHANGING =
+      Set.of(BrokerState.STARTING, BrokerState.RECOVERY, BrokerState.PENDING_CONTROLLED_SHUTDOWN);
 
+  private static final int CHANGING_HEARTBEAT_MILLIS = 20;
   private static final int RUNNING_HEARTBEAT_MILLIS = 300_000;
   private static final Duration PATIENCE = Duration.ofMinutes(1);
 
-  private final Config config;
+  private final BrokerConfig config;
   private final ControllerServer controller;
   private final BrokerServer broker;
 
   /** The log directory must be formatted. */
-  KafkaNode(Map<String, Object> properties) {
-    config = new Config(properties);
+  KafkaNode(Map<String, Object> given) {
+    Map<String, Object> properties = new HashMap<>(given);
+    properties.put("broker.session.timeout.ms", Integer.MAX_VALUE);
+    config = new BrokerConfig(properties);
+    Map<String, Object> forController = new HashMap<>(properties);
+    // Each of these threads polls, and the controller has one client.
+    forController.put("num.io.threads", 1);
+    forController.put("num.network.threads", 1);
+    KafkaConfig controllerConfig = new KafkaConfig(forController, false);
     var stored =
         KafkaRaftServer.initializeLogDirs(
             config, LoggerFactory.getLogger(KafkaRaftServer.class), "");
     MetaPropertiesEnsemble directories = stored._1();
     SharedServer shared =
         new SharedServer(
-            config,
+            new KafkaConfig(properties, false),
             directories,
             Time.SYSTEM,
             Server.initializeMetrics(config, Time.SYSTEM, directories.clusterId().orElseThrow()),
@@ -61,24 +71,37 @@ final class KafkaNode {
                 QuorumConfig.parseVoterConnections(config.quorumConfig().voters())),
             QuorumConfig.parseBootstrapServers(config.quorumConfig().bootstrapServers()),
             new StandardFaultHandlerFactory(),
-            ServerSocketFactory.INSTANCE);
+            ServerSocketFactory.INSTANCE) {
+          @Override
+          public KafkaConfig brokerConfig() {
+            return config;
+          }
+
+          @Override
+          public KafkaConfig controllerConfig() {
+            return controllerConfig;
+          }
+
+          @Override
+          public String loggerName() {
+            return SharedServer.class.getName();
+          }
+        };
     broker = new BrokerServer(shared);
+    config.owner = broker;
     controller = new ControllerServer(shared, KafkaRaftServer.configSchema(), stored._2());
   }
 
   /** Blocks until the broker serves. */
   void start() throws ExecutionException, InterruptedException {
     controller.startup();
-    config.controllerHasStarted = true;
     FutureTask<?> ending = new FutureTask<>(this::endSessionOfKilledRun);
     Daemons.named("drover-start").newThread(ending).start();
     broker.startup();
     ending.get();
-    config.heartbeatMillis = RUNNING_HEARTBEAT_MILLIS;
   }
 
   void stop() {
-    config.heartbeatMillis = CHANGING_HEARTBEAT_MILLIS;
     broker.shutdown();
     controller.shutdown();
     broker.awaitShutdown();
@@ -113,29 +136,28 @@ final class KafkaNode {
     return null;
   }
 
-  /** The settings that differ with time, or between the two. Kafka asks for them at each use. */
-  private static final class Config extends KafkaConfig {
-    volatile int heartbeatMillis = CHANGING_HEARTBEAT_MILLIS;
-    volatile boolean controllerHasStarted;
+  /**
+   * The broker asks for the interval anew after each heartbeat. It also takes the one from before
+   * its start for the heartbeats' timeout.
+   */
+  private static final class BrokerConfig extends KafkaConfig {
+    volatile @Nullable BrokerServer owner;
 
-    Config(Map<String, Object> properties) {
+    BrokerConfig(Map<String, Object> properties) {
       super(properties, false);
     }
 
     @Override
     public int brokerHeartbeatIntervalMs() {
-      return heartbeatMillis;
-    }
-
-    /** Each of these threads polls, and the controller has one client. */
-    @Override
-    public int numIoThreads() {
-      return controllerHasStarted ? super.numIoThreads() : 1;
+      BrokerServer broker = owner;
+      return broker != null && CHANGING.contains(broker.brokerState())
+          ? CHANGING_HEARTBEAT_MILLIS
+          : RUNNING_HEARTBEAT_MILLIS;
     }
 
     @Override
-    public int brokerSessionTimeoutMs() {
-      return Integer.MAX_VALUE;
+    public String loggerName() {
+      return KafkaConfig.class.getName();
     }
   }
 }
