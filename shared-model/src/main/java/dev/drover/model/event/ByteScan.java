@@ -53,7 +53,7 @@ final class ByteScan {
   private static long rest(byte[] bytes, int from) {
     long word = ONES * ' ';
     for (int at = from; at < bytes.length; at++) {
-      word = word << Byte.SIZE | Byte.toUnsignedLong(bytes[at]);
+      word = (word << Byte.SIZE) | Byte.toUnsignedLong(bytes[at]);
     }
     return word;
   }
