@@ -40,6 +40,10 @@ groups:
         for: 5m
         labels: { severity: warning }
         annotations: { summary: "The gateways and workers do not share one blob store." }
+      - alert: DroverHistoryMissing
+        expr: drover_problem{code="history_missing"} == 1
+        labels: { severity: critical }
+        annotations: { summary: "A stretch of sealed history is missing or damaged." }
       - alert: DroverWrongKeyset
         expr: drover_problem{code="keyset_mismatch"} == 1
         labels: { severity: critical }

@@ -66,6 +66,7 @@ import dev.drover.gateway.workspace.Publications;
 import dev.drover.gateway.workspace.RequestControls;
 import dev.drover.gateway.workspace.Workspaces;
 import dev.drover.model.SessionId;
+import dev.drover.model.internal.ErrorCode;
 import dev.drover.platform.Resources;
 import dev.drover.platform.blobs.Blobs;
 import dev.drover.platform.blobs.UploadLedger;
@@ -370,6 +371,7 @@ final class Wiring {
         sealing::unsealedRecords);
     monitor.history(sealing::status);
     monitor.problem(SealingSchedule.MISMATCH, sealing::mismatch);
+    monitor.problem(ErrorCode.HISTORY_MISSING.toString(), replica::missingHistory);
     monitor.problem("keyset_mismatch", setup::keysetProblem);
     monitor.problem(Faults.PROBLEM, faults::problem);
     return monitor;

@@ -96,6 +96,11 @@ class HistoryIT {
     second.post(small.path("/handoff"), "{'agent':'parrot'}");
     assertThat(again.turn("Go on").text()).contains("echo pelican", "echo walrus");
 
+    long lastOld = again.events().get(smallEvents.size() - 1).seq();
+    assertThat(machine.drover("logs", "--json", "--after=" + lastOld, small.id.value()).succeeds())
+        .contains("Go on")
+        .doesNotContain("session.created");
+
     Path lost = stretchesOf(small).get(0);
     Files.delete(lost);
     Path unnamed =

@@ -26,6 +26,8 @@ sealed interface Agreement {
   record Mismatch(String reason) implements Agreement {}
 
   /**
+   * As one gateway sees it.
+   *
    * @param own the id that this gateway has read from its blob store
    * @param sealedIn the id under which its store has the history so far
    */

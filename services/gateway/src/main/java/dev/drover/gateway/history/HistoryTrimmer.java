@@ -65,7 +65,10 @@ public final class HistoryTrimmer implements HistoryUpkeep {
   @Override
   public boolean sweep(SessionId session, Instant now) {
     String blobStore = replica.history().blobStore();
-    Set<String> stores = Stretches.storeIdsOf(blobs, session);
+    Duration kept = retention.events();
+    Set<String> stores =
+        Stretches.expireOthers(
+            blobs, session, blobStore, kept == null ? Instant.MIN : now.minus(kept));
     if (blobStore != null && stores.remove(blobStore)) {
       // The cut comes first, so that the names are of that cut or of a later one.
       long cut = replica.history().cutOf(Topics.partitionOf(session, log.partitions()));

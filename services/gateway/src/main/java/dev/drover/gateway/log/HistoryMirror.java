@@ -222,7 +222,7 @@ public final class HistoryMirror implements AutoCloseable {
     if (!isOwn && !hasMetAnotherStore) {
       hasMetAnotherStore = true;
       LOG.warn(
-          "Some history is sealed in the blob store {}, and this gateway's is {}, so it has only Kafka's copy of those events. If the store has just lost its object '{}', write the first id into that, and restart.",
+          "Some history is sealed under the blob store id {}, and this gateway reads only that under its own, {}. If old events are missing because the store has lost its object '{}', write the first id into that, and restart.",
           key.store(),
           blobStore(),
           BlobStoreId.KEY);

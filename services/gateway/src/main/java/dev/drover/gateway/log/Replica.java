@@ -25,6 +25,7 @@ import java.time.InstantSource;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.CountDownLatch;
@@ -185,6 +186,14 @@ public final class Replica extends FoldedLog {
 
   public HistoryMirror history() {
     return history;
+  }
+
+  /** Any viewer may read it, so it names no session. */
+  public Optional<String> missingHistory() {
+    return store.lacksHistory()
+        ? Optional.of(
+            "A stretch of sealed history is missing or damaged. The gateway's log names it. Restore it from a backup, or delete its session.")
+        : Optional.empty();
   }
 
   public OpenSegments openSegments() {

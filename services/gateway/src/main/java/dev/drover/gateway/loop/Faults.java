@@ -142,6 +142,7 @@ public final class Faults {
 
   private static boolean isOutage(Throwable failure) {
     return failure instanceof TimeoutException
+        || ErrorCode.DISK_ERROR.matches(failure)
         || (failure instanceof DroverException known
             && ErrorCode.httpStatusOf(known.code()) == HTTP_UNAVAILABLE);
   }

@@ -24,12 +24,15 @@ import java.util.function.Function;
 import java.util.function.IntToLongFunction;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * The store as the event loop sees it. Batches share a transaction, for which they wait a moment
  * unless a query needs them: no live event waits for the store. Queries run on other threads.
  */
 public final class Store implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(Store.class);
   private static final Duration LINGER = Duration.ofMillis(100);
 
   /** With this much, a transaction's own cost no longer counts. */
@@ -58,6 +61,7 @@ public final class Store implements AutoCloseable {
   private boolean hasMoreToErase;
   private volatile boolean erasing;
   private volatile boolean closed;
+  private volatile long historyMissedAt = System.nanoTime() - Faults.MEMORY.toNanos();
 
   public Store(
       Context context,
@@ -80,7 +84,7 @@ public final class Store implements AutoCloseable {
             new StoreReader(file, stretches::fetchOnce),
             passages -> betweenBatches(() -> writer.index(passages)),
             (session, failure) -> {
-              endIfDamaged(failure);
+              noteFailure(failure);
               faults.retrying(Indexer.class, session, failure);
             },
             onFatal);
@@ -142,7 +146,12 @@ public final class Store implements AutoCloseable {
                     ? sealedReads.run(query)
                     : Future.failedFuture(failure))
         .recover(this::explainIfClosed)
-        .onFailure(failure -> endIfDamaged(failure.getCause()));
+        .onFailure(failure -> noteFailure(failure.getCause()));
+  }
+
+  /** Whether a stretch was lately found to be missing or damaged. */
+  public boolean lacksHistory() {
+    return System.nanoTime() - historyMissedAt < Faults.MEMORY.toNanos();
   }
 
   /** Waits a little for the search index. Completes with whether that has all that is stored. */
@@ -155,7 +164,7 @@ public final class Store implements AutoCloseable {
     return reports
         .run(requester, query)
         .recover(this::explainIfClosed)
-        .onFailure(this::endIfDamaged);
+        .onFailure(this::noteFailure);
   }
 
   @Override
@@ -181,7 +190,13 @@ public final class Store implements AutoCloseable {
   }
 
   /** Damage ends the gateway, whose next start rebuilds the store. */
-  private void endIfDamaged(@Nullable Throwable failure) {
+  private void noteFailure(@Nullable Throwable failure) {
+    if (failure != null && ErrorCode.HISTORY_MISSING.matches(failure)) {
+      if (!lacksHistory()) {
+        LOG.error(failure.getMessage());
+      }
+      historyMissedAt = System.nanoTime();
+    }
     if (failure instanceof DroverException known && known.code().equals(Database.DAMAGED)) {
       onFatal.accept(known);
     }

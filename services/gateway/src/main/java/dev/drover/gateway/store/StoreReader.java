@@ -102,8 +102,7 @@ public final class StoreReader implements AutoCloseable {
   public EventPage events(SessionId session, EventRange range) {
     PageBuilder page = new PageBuilder(range);
     if (range.fromEnd()) {
-      eventsOf(session)
-          .backwards(range.after(), range.before(), typesWith(range.deltas()), page::add);
+      readBackwards(session, range, page);
     } else {
       eventsOf(session)
           .forwards(range.after(), range.before(), typesWith(range.deltas()), page::add);
@@ -171,6 +170,23 @@ public final class StoreReader implements AutoCloseable {
   @Override
   public void close() {
     database.close();
+  }
+
+  /**
+   * A page ends early at a stretch that cannot be read, and the page before it gets the error. So a
+   * session's latest events can be shown while the blob store is away.
+   */
+  private void readBackwards(SessionId session, EventRange range, PageBuilder page) {
+    try {
+      eventsOf(session)
+          .backwards(range.after(), range.before(), typesWith(range.deltas()), page::add);
+    } catch (DroverException e) {
+      if (page.events.isEmpty()
+          || !(ErrorCode.HISTORY_MISSING.matches(e) || ErrorCode.BLOB_STORE_ERROR.matches(e))) {
+        throw e;
+      }
+      page.more = true;
+    }
   }
 
   SessionEvents eventsOf(SessionId session) {

@@ -14,10 +14,12 @@ import dev.drover.model.event.Payload.SessionAssigned;
 import dev.drover.model.event.Payload.SessionCreated;
 import dev.drover.model.event.Payload.SessionStopped;
 import dev.drover.model.event.Settings;
+import dev.drover.platform.blobs.BlobStoreId;
 import dev.drover.platform.history.HistoryKey;
 import dev.drover.platform.history.LogRecord;
 import dev.drover.platform.history.SealedSession;
 import dev.drover.platform.history.StretchName;
+import dev.drover.platform.history.Stretches;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -107,6 +109,20 @@ class SealerTest {
     assertThatThrownBy(() -> log.seal(log.askForCut()))
         .hasMessageContaining("does not show its id");
     assertThat(log.topic).isEmpty();
+  }
+
+  @Test
+  void stretchesUnderAnotherIdAreSeenAndGoOnlyByAge() {
+    MemoryHistoryLog log = new MemoryHistoryLog();
+    start(log);
+    log.seal(log.askForCut());
+
+    assertThat(Stretches.expireOthers(log.blobs, ONE, "new", Instant.MIN))
+        .containsExactly(MemoryBlobs.ID);
+    assertThat(Stretches.expireOthers(log.blobs, ONE, MemoryBlobs.ID, NOON))
+        .containsExactly(MemoryBlobs.ID);
+    assertThat(Stretches.expireOthers(log.blobs, ONE, "new", NOON)).isEmpty();
+    assertThat(log.blobs.objects).containsOnlyKeys(BlobStoreId.KEY);
   }
 
   @Test

@@ -30,10 +30,10 @@ import dev.drover.model.event.Request;
 import dev.drover.model.event.Settings;
 import dev.drover.model.session.Requests;
 import dev.drover.model.session.Session;
+import dev.drover.platform.blobs.BlobStoreId;
 import dev.drover.platform.history.HistoryKey;
 import dev.drover.platform.history.HistoryRecord;
 import dev.drover.platform.history.StretchName;
-import dev.drover.platform.history.Stretches;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -173,6 +173,9 @@ class SealedStoreTest {
     byte[] bytes = log.blobs.objects.remove(key);
     checkUnreadable(gateway, "lacks " + key);
     assertThat(gateway.reader.events(ONE, range(middle.upTo(), false)).events()).isNotEmpty();
+    byte[] id = log.blobs.objects.remove(BlobStoreId.KEY);
+    assertThatThrownBy(() -> gateway.all(ONE)).hasMessageContaining("does not show its id");
+    log.blobs.objects.put(BlobStoreId.KEY, id);
     bytes[bytes.length / 2]++;
     log.blobs.objects.put(key, bytes);
     checkUnreadable(gateway, "has a damaged " + key);
@@ -197,7 +200,6 @@ class SealedStoreTest {
                 new HistoryKey(MemoryBlobs.ID, cut, HistoryKey.Kind.STRETCHES, ONE, 0))));
 
     assertThat(gateway.reader.oldestCursor(ONE)).isEqualTo(last);
-    assertThat(Stretches.storeIdsOf(log.blobs, ONE)).containsExactly(MemoryBlobs.ID);
   }
 
   @Test
@@ -319,8 +321,11 @@ class SealedStoreTest {
   }
 
   private void checkUnreadable(Gateway gateway, String why) {
-    for (boolean fromEnd : List.of(false, true)) {
-      assertThatThrownBy(() -> gateway.reader.events(ONE, range(0, fromEnd)))
+    EventPage latest = gateway.reader.events(ONE, range(0, true));
+    assertThat(latest.more()).isTrue();
+    EventRange earlier = new EventRange(0, latest.events().get(0).seq(), 10, true, true, 1 << 20);
+    for (EventRange range : List.of(range(0, false), earlier)) {
+      assertThatThrownBy(() -> gateway.reader.events(ONE, range))
           .isInstanceOfSatisfying(
               DroverException.class, e -> assertThat(e.code()).isEqualTo("history_missing"))
           .hasMessageContaining(why);

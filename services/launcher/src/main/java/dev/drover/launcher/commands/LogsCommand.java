@@ -1,6 +1,7 @@
 package dev.drover.launcher.commands;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.drover.client.DroverClient;
 import dev.drover.client.EventFeed;
@@ -39,6 +40,12 @@ public final class LogsCommand implements Callable<Integer> {
       description = "Start with the last N lines.")
   private @Nullable Integer lines;
 
+  @Option(
+      names = "--after",
+      paramLabel = "CURSOR",
+      description = "Start after the event with this seq.")
+  private @Nullable Long after;
+
   @Option(names = "--json", description = "Print each event as a line of JSON.")
   private boolean json;
 
@@ -47,9 +54,13 @@ public final class LogsCommand implements Callable<Integer> {
     if (lines != null && lines < 0) {
       throw new UsageException("--lines cannot be negative.");
     }
+    if (after != null && (after < 0 || lines != null)) {
+      throw new UsageException(
+          "--after takes a seq that is not negative, and cannot go with --lines.");
+    }
     DroverClient client = session.client();
     SessionView view = session.view();
-    long cursor = lines == null ? 0 : printLast(lines, view);
+    long cursor = lines == null ? requireNonNullElse(after, 0L) : printLast(lines, view);
     Screen screen = new Screen(System.out, System.out);
     Consumer<Received> printer = printerOn(screen);
     try (EventFeed feed = client.follow(view.id(), cursor)) {

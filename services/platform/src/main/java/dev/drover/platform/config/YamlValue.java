@@ -140,7 +140,10 @@ record YamlValue(YamlSource source, String name, int line, @Nullable Node node) 
       }
     }
     String most = gibibytes < 1024 ? gibibytes + "GiB" : (gibibytes >> 10) + "TiB";
-    throw mustBe("a size of at most " + most + ", such as 512KiB or 8MiB");
+    throw mustBe(
+        "a size of at most "
+            + most
+            + ", such as 512KiB or 8MiB: a whole number above 0, in KiB, MiB, GiB or TiB. For the default, leave it out");
   }
 
   Duration duration() {

@@ -4,6 +4,7 @@ import dev.drover.model.DroverException;
 import dev.drover.model.SessionId;
 import dev.drover.model.internal.ErrorCode;
 import dev.drover.model.json.MalformedJsonException;
+import dev.drover.platform.blobs.BlobStoreId;
 import dev.drover.platform.blobs.Blobs;
 import dev.drover.platform.blobs.ObjectStore;
 import java.time.Instant;
@@ -13,6 +14,7 @@ import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The stretches in a blob store. They lie in their session's folder, and so are erased with it, and
@@ -29,7 +31,15 @@ public record Stretches(ObjectStore store, String storeId) {
   /** Throws a {@link DroverException} if it is not there, or is damaged. */
   public Stretch read(SessionId session, StretchName name) {
     String key = keyOf(session, name);
-    byte[] bytes = store.read(key).orElseThrow(() -> unreadable(session, name, "lacks " + key));
+    byte[] bytes =
+        store
+            .read(key)
+            .orElseThrow(
+                () ->
+                    // A directory that is not mounted lacks everything.
+                    BlobStoreId.readFrom(store).isPresent()
+                        ? unreadable(session, name, "lacks " + key)
+                        : BlobStoreId.missingFrom(store));
     try {
       return Stretch.decode(bytes, name.hash());
     } catch (IllegalArgumentException | MalformedJsonException e) {
@@ -59,16 +69,28 @@ public record Stretches(ObjectStore store, String storeId) {
         });
   }
 
-  /** The ids of the stores under which the session has stretches. */
-  public static Set<String> storeIdsOf(ObjectStore store, SessionId session) {
+  /**
+   * Deletes the session's old stretches under any id but {@code own}, whose names nobody here
+   * reads.
+   *
+   * @return the ids under which it has stretches left
+   */
+  public static Set<String> expireOthers(
+      ObjectStore store, SessionId session, @Nullable String own, Instant writtenBefore) {
     String folder = Blobs.folderOf(session) + FOLDER;
     Set<String> ids = new HashSet<>();
     store.list(
         folder,
         object -> {
           int slash = object.key().indexOf('/', folder.length());
-          if (slash >= 0) {
-            ids.add(object.key().substring(folder.length(), slash));
+          if (slash < 0) {
+            return;
+          }
+          String id = object.key().substring(folder.length(), slash);
+          if (!id.equals(own) && object.modified().isBefore(writtenBefore)) {
+            store.delete(object.key());
+          } else {
+            ids.add(id);
           }
         });
     return ids;

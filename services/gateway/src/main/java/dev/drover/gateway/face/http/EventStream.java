@@ -12,6 +12,7 @@ import dev.drover.gateway.stream.EventRun;
 import dev.drover.gateway.stream.Outlet;
 import dev.drover.gateway.stream.Subscriber;
 import dev.drover.gateway.stream.Subscription;
+import dev.drover.model.Text;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import io.vertx.core.buffer.Buffer;
@@ -119,7 +120,8 @@ final class EventStream implements Subscriber {
 
   @Override
   public void onFailure(Throwable cause) {
-    response.end(": " + Problem.of(cause).code() + "\n\n");
+    Problem problem = Problem.of(cause);
+    response.end(": " + problem.code() + "\n: " + Text.oneLine(problem.detail(), 1000) + "\n\n");
   }
 
   private static Buffer messagesOf(EventRun run) {
