@@ -162,6 +162,7 @@ final class Wiring {
                 kafka.blobStoreId(),
                 controller::fleet,
                 controller::owned,
+                kafka.cluster().pace(),
                 clock,
                 faults));
     sessions = new SessionLookup(replica);

@@ -19,6 +19,7 @@ import dev.drover.platform.blobs.Blobs;
 import dev.drover.platform.history.Stretches;
 import dev.drover.platform.kafka.Topics;
 import dev.drover.platform.members.Fleet;
+import dev.drover.platform.pace.Pace;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import java.time.Duration;
@@ -85,6 +86,7 @@ public final class SealingSchedule implements SessionLog.Listener, AutoCloseable
   private final BlobStoreId blobStoreId;
   private final Supplier<Fleet> fleet;
   private final Supplier<OwnedPartitions> owned;
+  private final Pace pace;
   private final InstantSource clock;
   private final Faults faults;
   private final List<Partition> partitions;
@@ -105,6 +107,7 @@ public final class SealingSchedule implements SessionLog.Listener, AutoCloseable
       BlobStoreId blobStoreId,
       Supplier<Fleet> fleet,
       Supplier<OwnedPartitions> owned,
+      Pace pace,
       InstantSource clock,
       Faults faults) {
     this.context = context;
@@ -114,6 +117,7 @@ public final class SealingSchedule implements SessionLog.Listener, AutoCloseable
     this.blobStoreId = blobStoreId;
     this.fleet = fleet;
     this.owned = owned;
+    this.pace = pace;
     this.clock = clock;
     this.faults = faults;
     partitions = Stream.generate(Partition::new).limit(replica.partitions()).toList();
@@ -155,9 +159,13 @@ public final class SealingSchedule implements SessionLog.Listener, AutoCloseable
     }
   }
 
-  /** Has each partition with unsealed records cut at the next tick. Safe on any thread. */
+  /** Has each partition with unsealed records cut now. Safe on any thread. */
   public void cutSoon() {
-    context.runOnContext(ignored -> partitions.forEach(partition -> partition.isCutWanted = true));
+    context.runOnContext(
+        ignored -> {
+          partitions.forEach(partition -> partition.isCutWanted = true);
+          tick();
+        });
   }
 
   /** Safe on any thread. */
@@ -231,6 +239,8 @@ public final class SealingSchedule implements SessionLog.Listener, AutoCloseable
     if (isDue && replica.readUpTo().get(number) >= lastCut) {
       partition.hasDeletion = false;
       partition.asked = Long.MAX_VALUE;
+      // At rest, the tick that seals it would be a whole round away.
+      pace.wake();
       replica
           .askForCut(number)
           .onComplete(cut -> partition.asked = cut.succeeded() ? cut.result() : 0);

@@ -24,6 +24,8 @@ public record TrimPlan(Map<Integer, Long> expireBelow, Map<Integer, Long> trimBe
   private record Aged(SegmentSize segment, long millis, Instant sealedAt) {}
 
   /**
+   * Decides, and changes nothing.
+   *
    * @param segments those that have not expired, in each partition's order
    * @param starts the oldest offset that Kafka has of each partition
    * @param bySize whether the sizes apply, and not only the age
