@@ -5,8 +5,11 @@ import { after, before, test } from "node:test";
 import { assertSound, chromium, Machine, newPage, open, PHONE, until, withMock } from "./rig.mjs";
 
 const machine = new Machine(
-  withMock(`
-  shell: {protocol: oneshot, command: [sh]}`),
+  withMock(
+    `
+  shell: {protocol: oneshot, command: [sh]}`,
+    "\nlimits: {sessionOutput: 256KiB}\n",
+  ),
 );
 const GIT = "git -c user.name=t -c user.email=t@example.com";
 let browser;
@@ -228,5 +231,21 @@ test("a conversation can be left in the frame in which it is drawn", async () =>
   });
   await page.goto(server.url + view);
   await page.getByText("1 file changed").waitFor();
+  await assertSound(page);
+});
+
+test("a turn that passes the output limit says so, and so does a partial search", async () => {
+  const view = await ran("head -c 300000 /dev/zero | tr '\\0' x", { kind: "scratch" });
+  const page = await open(browser, server, view);
+  await page.getByText(/passed limits\.sessionOutput \(256KiB\)/).waitFor();
+
+  // A real index is built too quickly to be seen.
+  await page.route(/\/v1\/sessions\?.*q=zero/, async (route) => {
+    const response = await route.fetch();
+    await route.fulfill({ response, json: { ...(await response.json()), partial: true } });
+  });
+  await link(page, "Sessions").click();
+  await page.getByLabel("Search").fill("zero");
+  await page.getByText("The search index is still being built").waitFor();
   await assertSound(page);
 });

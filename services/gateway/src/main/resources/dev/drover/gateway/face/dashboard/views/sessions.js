@@ -78,7 +78,8 @@ function Listing({ all }) {
   const route = path`/v1/sessions?limit=${PAGE}&q=${q}&state=${state}&agent=${agent}&cursor=${cursor}`;
   const found = useResource(
     route,
-    () => /** @type {Promise<{sessions: Session[], next?: string, partial: boolean}>} */ (get(route)),
+    () =>
+      /** @type {Promise<{sessions: Session[], next?: string, partial: boolean}>} */ (get(route)),
   );
   return loaded(found, (listed) => {
     const oldest = listed.next ? (listed.sessions.at(-1)?.createdAt ?? "") : "";
