@@ -156,6 +156,7 @@ final class Wiring {
         resources.add(
             new SealingSchedule(
                 context,
+                settings.retention(),
                 replica,
                 historyLog,
                 blobs,

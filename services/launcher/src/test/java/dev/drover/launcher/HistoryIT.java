@@ -65,6 +65,13 @@ class HistoryIT {
         .until(() -> traceFromKafkaAlone(small), out -> !out.contains("turn.completed"));
     assertThat(jsonOf(first.watch(large.id))).isEqualTo(largeEvents);
     first.process.close();
+    Path id = machine.data.resolve("blobs/id");
+    String lostId = Files.readString(id);
+    Files.delete(id);
+    try (Program blind = machine.serve().process) {
+      assertThat(machine.drover("status").finish().out()).as(blind::err).contains(lostId.strip());
+    }
+    Files.writeString(id, lostId);
     Disk.delete(machine.data.resolve("gateway"));
 
     Server second = machine.serve();
@@ -113,6 +120,8 @@ class HistoryIT {
     second.client.delete(large.id);
     Eventually.patiently()
         .until(() -> !Files.exists(machine.data.resolve("blobs/sessions/" + large.id)));
+    awaitSealed(second);
+    assertThat(machine.drover("trace", large.id.value()).finish().exitCode()).isZero();
   }
 
   @Test

@@ -85,6 +85,7 @@ class RetentionIT {
     assertThat(second.get(before.path("/events?after=" + (end - 1))).problem())
         .isEqualTo("410 cursor_expired");
     assertThat(second.get(before.path("/events?after=" + end)).status()).isEqualTo(200);
+    assertThat(machine.drover("logs", before.id.value()).finish().err()).contains("no longer kept");
     assertThat(machine.drover("send", "--wait", before.id.value(), "cat file").succeeds())
         .isEqualTo("two\n");
     assertThat(machine.drover("trace", before.id.value()).succeeds())

@@ -2,6 +2,7 @@ package dev.drover.gateway.history;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.drover.platform.blobs.BlobStoreId;
 import dev.drover.platform.members.Fleet;
 import dev.drover.platform.members.Format;
 import dev.drover.platform.members.Member;
@@ -30,8 +31,13 @@ sealed interface Agreement {
    *
    * @param own the id that this gateway has read from its blob store
    * @param sealedIn the id under which its store has the history so far
+   * @param irreplaceable the id of another store, which may have the only copy of some events
    */
-  static Agreement of(Fleet fleet, @Nullable String own, @Nullable String sealedIn) {
+  static Agreement of(
+      Fleet fleet,
+      @Nullable String own,
+      @Nullable String sealedIn,
+      @Nullable String irreplaceable) {
     List<Member> members =
         fleet.members().stream()
             .filter(
@@ -54,6 +60,11 @@ sealed interface Agreement {
       return new Mismatch(
           "This gateway's blob store now has the id %s, and had %s. Check that it is the right store, and restart the gateway."
               .formatted(own, sealedIn));
+    }
+    if (irreplaceable != null) {
+      return new Mismatch(
+          "The history was sealed in a blob store with the id %s, and this one has the id %s, so old events are missing. If it is the same store, write the first id into its object '%s', and restart. To go on without those events, start once without retention.kafkaSize."
+              .formatted(irreplaceable, own, BlobStoreId.KEY));
     }
     List<Member> earlier =
         members.stream().filter(member -> !member.knows(Format.HISTORY_1)).toList();

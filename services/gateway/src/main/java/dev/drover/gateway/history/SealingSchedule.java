@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.drover.gateway.api.Problem;
 import dev.drover.gateway.control.OwnedPartitions;
+import dev.drover.gateway.log.HistoryMirror;
 import dev.drover.gateway.log.OpenSegments;
 import dev.drover.gateway.log.Replica;
 import dev.drover.gateway.log.SessionLog;
@@ -16,6 +17,7 @@ import dev.drover.model.api.Health;
 import dev.drover.model.session.Session;
 import dev.drover.platform.blobs.BlobStoreId;
 import dev.drover.platform.blobs.Blobs;
+import dev.drover.platform.config.Retention;
 import dev.drover.platform.history.Stretches;
 import dev.drover.platform.kafka.Topics;
 import dev.drover.platform.members.Fleet;
@@ -80,6 +82,7 @@ public final class SealingSchedule implements SessionLog.Listener, AutoCloseable
   }
 
   private final Context context;
+  private final Retention retention;
   private final Replica replica;
   private final KafkaHistoryLog log;
   private final Blobs blobs;
@@ -101,6 +104,7 @@ public final class SealingSchedule implements SessionLog.Listener, AutoCloseable
 
   public SealingSchedule(
       Context context,
+      Retention retention,
       Replica replica,
       KafkaHistoryLog log,
       Blobs blobs,
@@ -111,6 +115,7 @@ public final class SealingSchedule implements SessionLog.Listener, AutoCloseable
       InstantSource clock,
       Faults faults) {
     this.context = context;
+    this.retention = retention;
     this.replica = replica;
     this.log = log;
     this.blobs = blobs;
@@ -209,7 +214,10 @@ public final class SealingSchedule implements SessionLog.Listener, AutoCloseable
   }
 
   private Agreement agree() {
-    agreement = Agreement.of(fleet.get(), blobStoreId.latest(), replica.history().blobStore());
+    HistoryMirror history = replica.history();
+    // Sealing anew would let Kafka be trimmed past the other store's last cut, for good.
+    String irreplaceable = retention.kafkaBytes() == null ? null : history.onlyOtherStore();
+    agreement = Agreement.of(fleet.get(), blobStoreId.latest(), history.blobStore(), irreplaceable);
     return agreement;
   }
 

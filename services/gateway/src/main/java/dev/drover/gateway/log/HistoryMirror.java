@@ -27,15 +27,12 @@ import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * Copies the history topic into the store. The topic is made when the first segment is sealed, so
  * this may find it only later. Safe on any thread, and every method but the getters blocks.
  */
 public final class HistoryMirror implements AutoCloseable {
-  private static final Logger LOG = LoggerFactory.getLogger(HistoryMirror.class);
 
   /**
    * While catching up, records are gathered so that those which a tombstone follows are not stored.
@@ -55,7 +52,7 @@ public final class HistoryMirror implements AutoCloseable {
   private volatile @Nullable TopicReader reader;
   private Target target = update -> {};
   private Consumer<Throwable> onFatal = failure -> {};
-  private boolean hasMetAnotherStore;
+  private volatile @Nullable String otherStore;
 
   HistoryMirror(Cluster cluster, int partitions, BlobStoreId blobStoreId) {
     this.cluster = cluster;
@@ -77,6 +74,11 @@ public final class HistoryMirror implements AutoCloseable {
   /** The partition's latest cut, or 0. */
   public long cutOf(int partition) {
     return cuts.get(partition);
+  }
+
+  /** The id of another blob store, while all the history that there is was sealed in that one. */
+  public @Nullable String onlyOtherStore() {
+    return hasCut() ? null : otherStore;
   }
 
   public boolean isFollowing() {
@@ -200,6 +202,10 @@ public final class HistoryMirror implements AutoCloseable {
     return true;
   }
 
+  private boolean hasCut() {
+    return IntStream.range(0, cuts.length()).anyMatch(partition -> cuts.get(partition) > 0);
+  }
+
   private synchronized long positionOf(TopicPartition partition) {
     return positions[partition.partition()];
   }
@@ -219,13 +225,8 @@ public final class HistoryMirror implements AutoCloseable {
           new SealedHistory.Source(topic, requireNonNullElse(blobStoreId.latest(), key.store()));
     }
     boolean isOwn = key.store().equals(blobStore());
-    if (!isOwn && !hasMetAnotherStore) {
-      hasMetAnotherStore = true;
-      LOG.warn(
-          "Some history is sealed under the blob store id {}, and this gateway reads only that under its own, {}. If old events are missing because the store has lost its object '{}', write the first id into that, and restart.",
-          key.store(),
-          blobStore(),
-          BlobStoreId.KEY);
+    if (!isOwn) {
+      otherStore = key.store();
     }
     return isOwn;
   }
@@ -261,7 +262,9 @@ public final class HistoryMirror implements AutoCloseable {
       if (known != null) {
         target.accept(
             store -> {
-              store.write(known, partition, records.values(), next);
+              // With no cut of its own, the next start must meet another store's records again.
+              store.write(
+                  known, partition, records.values(), hasCut() || otherStore == null ? next : 0);
               cuts.set(partition, store.read().latestCut(partition).map(Cut::offset).orElse(0L));
             });
       }

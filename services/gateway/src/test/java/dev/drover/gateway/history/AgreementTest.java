@@ -59,7 +59,7 @@ class AgreementTest {
   }
 
   private static Agreement of(String sealedIn, Member... members) {
-    return Agreement.of(new Fleet(List.of(members), 9), "a", sealedIn);
+    return Agreement.of(new Fleet(List.of(members), 9), "a", sealedIn, null);
   }
 
   private static Member member(Role role, String id, String blobStore) {

@@ -60,6 +60,12 @@ public final class LogsCommand implements Callable<Integer> {
     }
     DroverClient client = session.client();
     SessionView view = session.view();
+    if (client.events(view.id(), Map.of("tail", "1")).events().isEmpty()) {
+      System.err.println("The session's events so far are no longer kept.");
+      if (!follow) {
+        return 0;
+      }
+    }
     long cursor = lines == null ? requireNonNullElse(after, 0L) : printLast(lines, view);
     Screen screen = new Screen(System.out, System.out);
     Consumer<Received> printer = printerOn(screen);
@@ -85,7 +91,7 @@ public final class LogsCommand implements Callable<Integer> {
     for (boolean more = true; more && printed.size() <= count; ) {
       History page = session.client().events(view.id(), Map.of("before", String.valueOf(before)));
       events.addAll(0, page.events());
-      before = events.get(0).seq();
+      before = events.isEmpty() ? before : events.get(0).seq();
       more = page.more();
       printed = render(events);
     }

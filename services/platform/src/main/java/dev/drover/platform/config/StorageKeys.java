@@ -60,8 +60,8 @@ final class StorageKeys {
         time(section, "sessions", defaults.sessions()),
         time(section, "workspaces", defaults.workspaces()),
         section.get("interval").map(YamlValue::duration).orElse(defaults.interval()),
-        section.get("kafkaSize").map(YamlValue::manyBytes).orElse(null),
-        section.get("eventsSize").map(YamlValue::manyBytes).orElse(null));
+        section.get("kafkaSize").map(YamlValue::manyBytesWithUnit).orElse(null),
+        section.get("eventsSize").map(YamlValue::manyBytesWithUnit).orElse(null));
   }
 
   private static WorkspaceSettings.Credential credential(YamlValue value) {

@@ -130,6 +130,14 @@ record YamlValue(YamlSource source, String name, int line, @Nullable Node node) 
     return bytesUpTo(1 << 20);
   }
 
+  /** For a size past which data is erased, where 500 is more likely a slip than 500 bytes. */
+  long manyBytesWithUnit() {
+    if (text().strip().matches("\\d+")) {
+      throw mustBe("a size with a unit, such as 512MiB or 20GiB");
+    }
+    return manyBytes();
+  }
+
   private long bytesUpTo(long gibibytes) {
     Matcher size = SIZE.matcher(text().strip());
     if (size.matches()) {

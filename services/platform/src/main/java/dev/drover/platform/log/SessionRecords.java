@@ -21,15 +21,12 @@ import java.util.Optional;
 import java.util.function.Consumer;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * Reads one session's records, with their verdicts: the sealed ones from the blob store, and the
  * rest by scanning the session's partition from its latest cut. Every method blocks.
  */
 public final class SessionRecords {
-  private static final Logger LOG = LoggerFactory.getLogger(SessionRecords.class);
 
   /** What takes the records. */
   public interface Reader {
@@ -124,7 +121,13 @@ public final class SessionRecords {
       try {
         stretch = stretches.read(id, name);
       } catch (DroverException unreadable) {
-        scanInPlaceOf(name, isLateStart, from, reader, unreadable);
+        boolean isDeleted = atCut != null && atCut.phase() == Session.Phase.DELETED;
+        PartitionSnapshot snapshot = snapshotFor(from);
+        if (snapshot.offset() > name.first() && !isDeleted) {
+          throw unreadable;
+        }
+        scanInPlaceOf(
+            name, isLateStart || snapshot.offset() > name.first(), from, snapshot, reader);
         return;
       }
       if (isLateStart) {
@@ -153,12 +156,7 @@ public final class SessionRecords {
 
   /** Kafka may still have a stretch's records, as it has those of a deleted session. */
   private void scanInPlaceOf(
-      StretchName name, boolean isLateStart, long from, Reader reader, DroverException unreadable) {
-    PartitionSnapshot snapshot = snapshotFor(from);
-    if (snapshot.offset() > name.first()) {
-      throw unreadable;
-    }
-    LOG.debug("A stretch is read from Kafka instead", unreadable);
+      StretchName name, boolean isLateStart, long from, PartitionSnapshot snapshot, Reader reader) {
     Session state = snapshot.sessions().get(id);
     if (isLateStart && state != null) {
       reader.beginAt(state);
