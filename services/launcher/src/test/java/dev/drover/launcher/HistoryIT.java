@@ -62,7 +62,9 @@ class HistoryIT {
     awaitSealed(first);
     assertThat(first.client.status().history().sealedBytes()).isBetween(1L, rawBytes / 5);
     Eventually.patiently()
-        .until(() -> traceFromKafkaAlone(small), out -> !out.contains("turn.completed"));
+        .until(
+            () -> traceFromKafkaAlone(small),
+            trace -> trace.exitCode() == 0 && !trace.out().contains("turn.completed"));
     assertThat(jsonOf(first.watch(large.id))).isEqualTo(largeEvents);
     first.process.close();
     Path id = machine.data.resolve("blobs/id");
@@ -165,9 +167,10 @@ class HistoryIT {
     return session.events().stream().map(event -> event.json().toString()).toList();
   }
 
-  private String traceFromKafkaAlone(Watched session) {
+  /** It fails if a trim overtakes it. */
+  private Program traceFromKafkaAlone(Watched session) {
     Path config = Machine.write(machine.home.resolve("other.yaml"), "blobs: {directory: none}");
-    return machine.drover("trace", "--config=" + config, session.id.value()).succeeds();
+    return machine.drover("trace", "--config=" + config, session.id.value()).finish();
   }
 
   private List<Path> stretchesOf(Watched session) throws IOException {

@@ -100,6 +100,14 @@ class TroubleIT {
       // process.
       shell.type(
           "cat /dev/zero >>~/.drover/ballast; wait; echo ended; rm ~/.drover/ballast\n" + serve);
+      // At rest, heartbeats are so few that they would take minutes to fill their file's last page.
+      Eventually.patiently()
+          .ignoreExceptions()
+          .untilAsserted(
+              () -> {
+                server.get("/v1/workers");
+                assertThat(shell.out()).contains("ended");
+              });
       shell.awaitPrinted("(?s)ended.*(is ready)");
       assertThat(shell.err()).contains("No space left on device");
       Eventually.holds(shell::toString, server.client::isReady);

@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The stretches that were read last, unpacked. Safe on any thread. */
 final class StretchCache {
-  private static final int MAX_BYTES = 48 << 20;
+  private static final long MAX_BYTES = Math.min(48 << 20, Runtime.getRuntime().maxMemory() / 16);
   private static final int BYTES_FOR_EACH_RECORD = 80;
 
   /** A reader that must not wait for the blob store has asked for a stretch that is not here. */

@@ -49,6 +49,12 @@ public final class Cluster implements AutoCloseable {
   /** The longest that a start waits for any one answer from Kafka. */
   public static final Duration PATIENCE = Duration.ofSeconds(30);
 
+  /**
+   * Records are decompressed as they are polled, so only their number bounds a poll's size: a
+   * megabyte in Kafka can be hundreds of them in memory.
+   */
+  static final int POLL_RECORDS = 32;
+
   private static final Duration FIRST_CONTACT = Duration.ofSeconds(15);
 
   /**
@@ -240,6 +246,8 @@ public final class Cluster implements AutoCloseable {
   /** For one partition that is read straight on. A seek would have to sit out its long fetch. */
   KafkaConsumer<String, byte[]> follower(String name) {
     Map<String, Object> properties = consumerProperties(name, LONG_POLLS);
+    // These topics are not compressed.
+    properties.put("max.poll.records", 2000);
     if (pace.mayRest()) {
       properties.put("fetch.max.wait.ms", RESTFUL_POLL_MILLIS);
       properties.put("request.timeout.ms", RESTFUL_POLL_MILLIS + 10_000);
@@ -258,7 +266,7 @@ public final class Cluster implements AutoCloseable {
             Map.entry("enable.auto.commit", false),
             Map.entry("auto.offset.reset", "none"),
             Map.entry("allow.auto.create.topics", false),
-            Map.entry("max.poll.records", 2000),
+            Map.entry("max.poll.records", POLL_RECORDS),
             Map.entry("request.timeout.ms", 10_000),
             Map.entry("default.api.timeout.ms", (int) PATIENCE.toMillis()));
     return properties(name, tuning, fixed);
