@@ -64,7 +64,8 @@ public final class IdleSessions implements Work {
       copy(log, original, records, sessions);
       start = () -> drover.gateway("gateway", log.kafka());
       gateway = start.get();
-      gateway.awaitSealedAndIndexed(records.stream().mapToLong(String::length).sum() / records.size());
+      gateway.awaitSealedAndIndexed(
+          records.stream().mapToLong(String::length).sum() / records.size());
     }
 
     double restartMillis() {
