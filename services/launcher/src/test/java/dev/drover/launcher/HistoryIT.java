@@ -110,6 +110,16 @@ class HistoryIT {
         .contains("Go on")
         .doesNotContain("session.created");
 
+    awaitSealed(second);
+    Path blobs = machine.data.resolve("blobs");
+    Path away = Files.move(blobs, directory.resolve("unmounted"));
+    assertThat(
+            List.of(
+                second.get(small.path("/export")).problem(),
+                second.post(small.path("/fork"), "{}").problem()))
+        .containsOnly("503 blob_store_error");
+    Files.move(away, blobs);
+
     Path lost = stretchesOf(small).get(0);
     Files.delete(lost);
     Path unnamed =

@@ -4,6 +4,7 @@ import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 import static java.util.Objects.requireNonNull;
 
 import dev.drover.model.Ids;
+import dev.drover.model.internal.ErrorCode;
 import dev.drover.platform.disk.Disk;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -11,11 +12,15 @@ import java.nio.file.Path;
 import java.util.Optional;
 import java.util.function.Consumer;
 
-/** Objects as files in a directory, which processes and machines may share. */
+/**
+ * Objects as files in a directory, which processes and machines may share. One that had objects and
+ * is now gone or empty, as a mount point is, counts as away: it takes no file, and lacks none.
+ */
 public final class DirectoryStore implements ObjectStore {
   static final String DRAFTS = "drafts/";
 
   private final Path root;
+  private volatile boolean hadObjects;
 
   public DirectoryStore(Path root) {
     this.root = root;
@@ -23,11 +28,13 @@ public final class DirectoryStore implements ObjectStore {
 
   @Override
   public Path newDraft() {
+    checkIsThere();
     return Disk.privateDirectory(root.resolve(DRAFTS)).resolve(Ids.random());
   }
 
   @Override
   public void put(String key, Path draft) {
+    checkIsThere();
     Path file = root.resolve(key);
     try {
       Disk.privateDirectory(requireNonNull(file.getParent()));
@@ -39,13 +46,18 @@ public final class DirectoryStore implements ObjectStore {
 
   @Override
   public Optional<Fetched> fetch(String key) {
-    return Optional.of(root.resolve(key))
-        .filter(Files::isRegularFile)
-        .map(file -> new Fetched(file, false));
+    Path file = root.resolve(key);
+    if (!Files.isRegularFile(file)) {
+      checkIsThere();
+      return Optional.empty();
+    }
+    hadObjects = true;
+    return Optional.of(new Fetched(file, false));
   }
 
   @Override
   public void list(String prefix, Consumer<Listed> visitor) {
+    checkIsThere();
     for (Path child : Disk.children(root.resolve(prefix))) {
       String key = prefix + child.getFileName();
       if (Files.isDirectory(child, NOFOLLOW_LINKS)) {
@@ -71,5 +83,16 @@ public final class DirectoryStore implements ObjectStore {
   @Override
   public String toString() {
     return root.toString();
+  }
+
+  private void checkIsThere() {
+    // The id is nearly always there, and is quicker to find than a listing.
+    if (hadObjects
+        && !Files.exists(root.resolve(BlobStoreId.KEY))
+        && (!Files.isDirectory(root) || Disk.children(root).isEmpty())) {
+      throw ErrorCode.BLOB_STORE_ERROR.exception(
+          "The blob store %s is gone or empty. Mount it again, or if it is lost, restart the services."
+              .formatted(root));
+    }
   }
 }
