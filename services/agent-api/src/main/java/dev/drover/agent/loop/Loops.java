@@ -4,9 +4,10 @@ import dev.drover.model.Daemons;
 import java.time.Duration;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ScheduledFuture;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.SynchronousQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -23,21 +24,30 @@ public final class Loops implements AutoCloseable {
   private static final System.Logger LOG = System.getLogger(Loops.class.getName());
   private static final long SLICE_NANOS = 1_000_000;
 
+  /** A loop is in this queue at most once. */
+  private final Queue<Strand> ready = new ConcurrentLinkedQueue<>();
+
+  private final Semaphore freeThreads =
+      new Semaphore(Math.max(4, Runtime.getRuntime().availableProcessors()));
+
+  /**
+   * It wakes the thread that ran last, whose caches are warm, where a fixed pool would take turns.
+   * {@link #freeThreads} keeps it small.
+   */
   private final ThreadPoolExecutor pool;
 
   /** Apart from the pool, where each pending timer would wake a second thread for every task. */
   private final ScheduledThreadPoolExecutor timers;
 
   public Loops() {
-    int threads = Math.max(4, Runtime.getRuntime().availableProcessors());
-    // A loop is in the queue at most once.
     pool =
         new ThreadPoolExecutor(
-            threads,
-            threads,
             0,
-            TimeUnit.SECONDS,
-            new LinkedBlockingQueue<>(),
+            Integer.MAX_VALUE,
+            // A sandbox dies with the thread that started it, so none may end.
+            Long.MAX_VALUE,
+            TimeUnit.NANOSECONDS,
+            new SynchronousQueue<>(),
             Daemons.named("drover-agents"),
             new ThreadPoolExecutor.DiscardPolicy());
     timers =
@@ -57,6 +67,18 @@ public final class Loops implements AutoCloseable {
     pool.shutdownNow();
   }
 
+  private void runReady() {
+    do {
+      for (Strand loop; !pool.isShutdown() && (loop = ready.poll()) != null; ) {
+        loop.runSlice();
+        // One loop's interrupt is not the next one's.
+        Thread.interrupted();
+      }
+      freeThreads.release();
+      // A loop that came just now may have found no thread free.
+    } while (!ready.isEmpty() && !pool.isShutdown() && freeThreads.tryAcquire());
+  }
+
   private final class Strand implements Loop {
     private final Queue<Runnable> tasks = new ConcurrentLinkedQueue<>();
     private final AtomicInteger unfinished = new AtomicInteger();
@@ -65,7 +87,10 @@ public final class Loops implements AutoCloseable {
     public void execute(Runnable task) {
       tasks.add(task);
       if (unfinished.getAndIncrement() == 0) {
-        pool.execute(this::runSlice);
+        ready.add(this);
+        if (freeThreads.tryAcquire()) {
+          pool.execute(Loops.this::runReady);
+        }
       }
     }
 
@@ -97,7 +122,7 @@ public final class Loops implements AutoCloseable {
           return;
         }
       } while (System.nanoTime() < end);
-      pool.execute(this::runSlice);
+      ready.add(this);
     }
 
     private void runNext() {
