@@ -105,9 +105,12 @@ class TlsIT {
                   .formatted(
                       kafka.bootstrap,
                       Machine.write(machine.home.resolve("ca.pem"), certificate.pem())));
-      for (String service : List.of("gateway", "worker", "discovery")) {
+      for (String service : List.of("gateway", "discovery")) {
         kafka.allow(machine.drover("acls", service, "User:" + service).succeeds());
       }
+      String workersAcls = machine.drover("acls", "worker", "User:worker").succeeds();
+      // As from before an upgrade.
+      kafka.allow(workersAcls.replaceAll(".*drover\\.history.*\n", ""));
       assertThat(machine.drover("discovery").refusal(1)).contains("refused the credentials");
       assertThat(as(machine, "discovery").drover("gateway").refusal(1))
           .contains("may not create the topic drover.events")
@@ -117,6 +120,12 @@ class TlsIT {
       Program worker = as(machine, "worker").drover("worker", "--id=first");
       Server gateway = as(machine, "gateway").serve("gateway");
       gateway.agent("variables", AgentView::ready);
+      Eventually.patiently()
+          .until(
+              () -> gateway.client.status().history().toString(),
+              history -> history.contains("first, or Kafka's ACLs deny it the history topic"));
+      kafka.allow(workersAcls);
+      Eventually.patiently().until(() -> gateway.client.status().history().sealing());
       gateway.client.secrets().set(new NewSecret("variables", null, "GREETING", "hello", true));
       assertThat(gateway.answer(NewSession.of("variables"), "x"))
           .contains("GREETING=hello")
