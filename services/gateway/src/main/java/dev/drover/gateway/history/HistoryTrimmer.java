@@ -20,7 +20,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.IntConsumer;
 import java.util.stream.IntStream;
 
@@ -65,21 +64,24 @@ public final class HistoryTrimmer implements HistoryUpkeep {
   @Override
   public boolean sweep(SessionId session, Instant now) {
     String blobStore = replica.history().blobStore();
-    Duration kept = retention.events();
-    Set<String> stores =
-        Stretches.expireOthers(
-            blobs, session, blobStore, kept == null ? Instant.MIN : now.minus(kept));
-    if (blobStore != null && stores.remove(blobStore)) {
+    Map<String, List<ObjectStore.Listed>> objects = Stretches.list(blobs, session);
+    List<ObjectStore.Listed> own = objects.remove(blobStore);
+    if (blobStore != null && own != null) {
       // The cut comes first, so that the names are of that cut or of a later one.
       long cut = replica.history().cutOf(Topics.partitionOf(session, log.partitions()));
       new Stretches(blobs, blobStore)
           .sweep(
               session,
+              own,
               log.query(history -> history.stretchesOf(session)),
               cut,
               now.minus(retention.interval()));
     }
-    return stores.isEmpty();
+    Duration kept = retention.events();
+    return Stretches.expire(
+        blobs,
+        objects.values().stream().flatMap(List::stream).toList(),
+        kept == null ? Instant.MIN : now.minus(kept));
   }
 
   @Override

@@ -1,5 +1,6 @@
 package dev.drover.gateway.control;
 
+import dev.drover.gateway.history.MemoryBlobs;
 import dev.drover.gateway.history.MemoryHistoryLog;
 import dev.drover.gateway.history.TrimPlan;
 import dev.drover.gateway.store.SealedHistory;
@@ -11,6 +12,7 @@ import dev.drover.platform.history.Cut;
 import dev.drover.platform.history.HistoryKey;
 import dev.drover.platform.history.HistoryRecord;
 import dev.drover.platform.history.LogRecord;
+import dev.drover.platform.history.Stretches;
 import dev.drover.platform.log.PartitionSnapshot;
 import java.time.Duration;
 import java.time.Instant;
@@ -130,7 +132,13 @@ final class SimulatedHistory extends MemoryHistoryLog {
           id ->
               sealed(id)
                   .ifPresent(
-                      found -> stretches.sweep(id, found.stretches(), found.cut(), Instant.MAX)));
+                      found ->
+                          stretches.sweep(
+                              id,
+                              Stretches.list(blobs, id).getOrDefault(MemoryBlobs.ID, List.of()),
+                              found.stretches(),
+                              found.cut(),
+                              Instant.MAX)));
     }
   }
 }

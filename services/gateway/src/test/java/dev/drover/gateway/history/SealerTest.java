@@ -117,11 +117,11 @@ class SealerTest {
     start(log);
     log.seal(log.askForCut());
 
-    assertThat(Stretches.expireOthers(log.blobs, ONE, "new", Instant.MIN))
-        .containsExactly(MemoryBlobs.ID);
-    assertThat(Stretches.expireOthers(log.blobs, ONE, MemoryBlobs.ID, NOON))
-        .containsExactly(MemoryBlobs.ID);
-    assertThat(Stretches.expireOthers(log.blobs, ONE, "new", NOON)).isEmpty();
+    var objects = Stretches.list(log.blobs, ONE);
+    assertThat(objects).containsOnlyKeys(MemoryBlobs.ID);
+    assertThat(Stretches.expire(log.blobs, objects.get(MemoryBlobs.ID), Instant.MIN)).isFalse();
+    assertThat(Stretches.list(log.blobs, ONE)).isEqualTo(objects);
+    assertThat(Stretches.expire(log.blobs, objects.get(MemoryBlobs.ID), NOON)).isTrue();
     assertThat(log.blobs.objects).containsOnlyKeys(BlobStoreId.KEY);
   }
 

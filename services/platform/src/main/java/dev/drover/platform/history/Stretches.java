@@ -8,13 +8,14 @@ import dev.drover.platform.blobs.BlobStoreId;
 import dev.drover.platform.blobs.Blobs;
 import dev.drover.platform.blobs.ObjectStore;
 import java.time.Instant;
-import java.util.HashSet;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The stretches in a blob store. They lie in their session's folder, and so are erased with it, and
@@ -47,53 +48,54 @@ public record Stretches(ObjectStore store, String storeId) {
     }
   }
 
-  /**
-   * Deletes the session's objects that nothing names. One that reaches past the cut stays, as it
-   * may be named next.
-   *
-   * @param named all that are kept, as of that cut or a later one
-   */
-  public void sweep(SessionId session, List<StretchName> named, long cut, Instant writtenBefore) {
-    Set<String> kept = named.stream().map(name -> keyOf(session, name)).collect(Collectors.toSet());
-    String folder = folderOf(session);
-    store.list(
-        folder,
-        object -> {
-          Matcher file = FILE.matcher(object.key().substring(folder.length()));
-          boolean isPending = file.matches() && Long.parseLong(file.group(1)) >= cut;
-          if (!kept.contains(object.key())
-              && !isPending
-              && object.modified().isBefore(writtenBefore)) {
-            store.delete(object.key());
-          }
-        });
-  }
-
-  /**
-   * Deletes the session's old stretches under any id but {@code own}, whose names nobody here
-   * reads.
-   *
-   * @return the ids under which it has stretches left
-   */
-  public static Set<String> expireOthers(
-      ObjectStore store, SessionId session, @Nullable String own, Instant writtenBefore) {
+  /** The session's objects, by the id of the store that they were sealed for. */
+  public static Map<String, List<ObjectStore.Listed>> list(ObjectStore store, SessionId session) {
     String folder = Blobs.folderOf(session) + FOLDER;
-    Set<String> ids = new HashSet<>();
+    Map<String, List<ObjectStore.Listed>> objects = new HashMap<>();
     store.list(
         folder,
         object -> {
           int slash = object.key().indexOf('/', folder.length());
-          if (slash < 0) {
-            return;
-          }
-          String id = object.key().substring(folder.length(), slash);
-          if (!id.equals(own) && object.modified().isBefore(writtenBefore)) {
-            store.delete(object.key());
-          } else {
-            ids.add(id);
+          if (slash >= 0) {
+            objects
+                .computeIfAbsent(
+                    object.key().substring(folder.length(), slash), id -> new ArrayList<>())
+                .add(object);
           }
         });
-    return ids;
+    return objects;
+  }
+
+  /**
+   * Deletes those of the session's objects that nothing names. One that reaches past the cut stays,
+   * as it may be named next.
+   *
+   * @param named all that are kept, as of that cut or a later one
+   */
+  public void sweep(
+      SessionId session,
+      List<ObjectStore.Listed> objects,
+      List<StretchName> named,
+      long cut,
+      Instant writtenBefore) {
+    Set<String> kept = named.stream().map(name -> keyOf(session, name)).collect(Collectors.toSet());
+    String folder = folderOf(session);
+    for (ObjectStore.Listed object : objects) {
+      Matcher file = FILE.matcher(object.key().substring(folder.length()));
+      boolean isPending = file.matches() && Long.parseLong(file.group(1)) >= cut;
+      if (!kept.contains(object.key()) && !isPending && object.modified().isBefore(writtenBefore)) {
+        store.delete(object.key());
+      }
+    }
+  }
+
+  /** For objects whose names nobody here reads. Returns whether all were old, and are gone. */
+  public static boolean expire(
+      ObjectStore store, List<ObjectStore.Listed> objects, Instant writtenBefore) {
+    List<ObjectStore.Listed> old =
+        objects.stream().filter(object -> object.modified().isBefore(writtenBefore)).toList();
+    old.forEach(object -> store.delete(object.key()));
+    return old.size() == objects.size();
   }
 
   /** For events that no name covers. */
