@@ -20,11 +20,16 @@ sealed interface Agreement {
   /** They all know the format, and share the blob store with this id. */
   record Reached(String blobStore) implements Agreement {}
 
+  /** They may not seal. */
+  sealed interface Lacking extends Agreement {
+    String reason();
+  }
+
   /** Not yet, as in an upgrade. */
-  record Pending(String reason) implements Agreement {}
+  record Pending(String reason) implements Lacking {}
 
   /** Not until an operator acts. */
-  record Mismatch(String reason) implements Agreement {}
+  record Mismatch(String reason) implements Lacking {}
 
   /**
    * As one gateway sees it.

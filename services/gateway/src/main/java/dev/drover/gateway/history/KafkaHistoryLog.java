@@ -11,6 +11,7 @@ import dev.drover.model.session.Session;
 import dev.drover.platform.Resources;
 import dev.drover.platform.history.Cut;
 import dev.drover.platform.history.HistoryRecord;
+import dev.drover.platform.kafka.BulkWrite;
 import dev.drover.platform.kafka.Cluster;
 import dev.drover.platform.kafka.PartitionScan;
 import dev.drover.platform.kafka.Sender;
@@ -19,20 +20,16 @@ import dev.drover.platform.log.Snapshots;
 import dev.drover.platform.log.Trimmer;
 import java.nio.file.Path;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
-import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
 
 /** The {@link HistoryLog} of a running gateway, and what trimming needs besides. Thread-safe. */
 public final class KafkaHistoryLog implements HistoryLog, AutoCloseable {
-  private static final int UNCONFIRMED_BYTES = 8 << 20;
 
   private final Cluster cluster;
   private final HistoryMirror mirror;
@@ -78,27 +75,13 @@ public final class KafkaHistoryLog implements HistoryLog, AutoCloseable {
 
   @Override
   public void write(int partition, List<HistoryRecord> records) {
-    List<CompletableFuture<Long>> unconfirmed = new ArrayList<>();
-    long bytes = 0;
-    for (HistoryRecord record : records) {
-      if (bytes > UNCONFIRMED_BYTES) {
-        unconfirmed.forEach(cluster::await);
-        unconfirmed.clear();
-        bytes = 0;
-      }
-      String key = record.key().toString();
-      unconfirmed.add(
-          sender
-              .get()
-              .send(
-                  new ProducerRecord<>(
-                      cluster.topics().history(), partition, key, record.value())));
-      bytes += key.length() + (record.value() == null ? 0 : record.value().length);
+    if (!records.isEmpty()) {
+      BulkWrite write =
+          new BulkWrite(
+              cluster, sender.get(), new TopicPartition(cluster.topics().history(), partition));
+      records.forEach(record -> write.add(record.key().toString(), record.value()));
+      mirror.awaitPosition(partition, write.confirm());
     }
-    unconfirmed.stream()
-        .mapToLong(cluster::await)
-        .max()
-        .ifPresent(last -> mirror.awaitPosition(partition, last + 1));
   }
 
   @Override

@@ -42,6 +42,9 @@ public final class StretchUploader {
     List<OpenStretch.Closed> batch = List.copyOf(unstored);
     unstored.clear();
     checkStore();
+    if (batch.isEmpty()) {
+      return;
+    }
     CompletableFuture<?>[] stored =
         batch.stream()
             .map(each -> CompletableFuture.runAsync(() -> put(each), threads))

@@ -83,7 +83,6 @@ final class DeletionScan {
   }
 
   private long firstUnread(TopicPartition partition) {
-    RecordMark mark = store.marks().get(partition.partition());
-    return mark == null ? 0 : mark.offset() + 1;
+    return RecordMark.nextAfter(store.marks().get(partition.partition()));
   }
 }

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNullElse;
 import dev.drover.gateway.store.HistoryWriter;
 import dev.drover.gateway.store.SealedHistory;
 import dev.drover.model.Ids;
-import dev.drover.model.internal.ErrorCode;
 import dev.drover.platform.blobs.BlobStoreId;
 import dev.drover.platform.history.Cut;
 import dev.drover.platform.history.HistoryKey;
@@ -105,8 +104,7 @@ public final class HistoryMirror implements AutoCloseable {
       while (positions[partition] < offset) {
         long left = deadline - System.nanoTime();
         if (left <= 0) {
-          throw ErrorCode.KAFKA_UNREACHABLE.exception(
-              "Kafka stopped answering. Check the brokers.");
+          throw Cluster.stoppedAnswering();
         }
         TimeUnit.NANOSECONDS.timedWait(this, left);
       }

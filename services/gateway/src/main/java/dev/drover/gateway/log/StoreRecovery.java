@@ -24,7 +24,6 @@ import org.apache.kafka.clients.consumer.ConsumerRecords;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
 import org.apache.kafka.common.TopicPartition;
-import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -78,7 +77,7 @@ final class StoreRecovery {
     Map<Integer, RecordMark> marks = store.marks();
     consumer.assign(ends.keySet());
     for (TopicPartition partition : ends.keySet()) {
-      consumer.seek(partition, nextAfter(marks.get(partition.partition())));
+      consumer.seek(partition, RecordMark.nextAfter(marks.get(partition.partition())));
     }
     return store;
   }
@@ -88,13 +87,10 @@ final class StoreRecovery {
     return IntStream.range(0, partitions)
             .mapToLong(
                 partition ->
-                    Math.max(0, history.cutOf(partition) - nextAfter(marks.get(partition))))
+                    Math.max(
+                        0, history.cutOf(partition) - RecordMark.nextAfter(marks.get(partition))))
             .sum()
         > FAR_BEHIND_RECORDS;
-  }
-
-  private static long nextAfter(@Nullable RecordMark mark) {
-    return mark == null ? 0 : mark.offset() + 1;
   }
 
   /**
@@ -153,7 +149,7 @@ final class StoreRecovery {
     Map<TopicPartition, RecordMark> unchecked = new HashMap<>();
     for (Map.Entry<TopicPartition, Long> end : ends.entrySet()) {
       RecordMark mark = marks.get(end.getKey().partition());
-      long next = nextAfter(mark);
+      long next = RecordMark.nextAfter(mark);
       long start = requireNonNull(starts.get(end.getKey()));
       if (next < start || next > end.getValue()) {
         return false;

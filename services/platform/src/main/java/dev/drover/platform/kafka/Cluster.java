@@ -128,6 +128,11 @@ public final class Cluster implements AutoCloseable {
     }
   }
 
+  /** For a reader that has waited for {@link #PATIENCE}, and has had no record. */
+  public static DroverException stoppedAnswering() {
+    return ErrorCode.KAFKA_UNREACHABLE.exception("Kafka stopped answering. Check the brokers.");
+  }
+
   /** The same connection, with another runner for its senders and small topics. Close only one. */
   public Cluster runBy(ClientRunner other) {
     return new Cluster(this, other);

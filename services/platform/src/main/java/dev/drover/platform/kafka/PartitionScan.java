@@ -3,7 +3,6 @@ package dev.drover.platform.kafka;
 import static java.util.Objects.requireNonNull;
 
 import dev.drover.model.Ids;
-import dev.drover.model.internal.ErrorCode;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
@@ -64,8 +63,7 @@ public final class PartitionScan {
         if (!records.isEmpty()) {
           deadline = System.nanoTime() + Cluster.PATIENCE.toNanos();
         } else if (System.nanoTime() > deadline) {
-          throw ErrorCode.KAFKA_UNREACHABLE.exception(
-              "Kafka stopped answering. Check the brokers.");
+          throw Cluster.stoppedAnswering();
         }
       }
     } catch (OffsetOutOfRangeException e) {

@@ -3,20 +3,18 @@ package dev.drover.platform.log;
 import dev.drover.model.internal.ErrorCode;
 import dev.drover.model.json.Json;
 import dev.drover.model.session.Session;
+import dev.drover.platform.kafka.BulkWrite;
 import dev.drover.platform.kafka.Cluster;
 import dev.drover.platform.kafka.PartitionScan;
 import dev.drover.platform.kafka.Sender;
 import dev.drover.platform.kafka.Topics;
 import java.io.ByteArrayOutputStream;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
-import java.util.concurrent.CompletableFuture;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -33,8 +31,6 @@ public final class Snapshots {
   /** Partition, offset, and for a session's record its id and the number of any further part. */
   private static final Pattern KEY =
       Pattern.compile("(\\d{1,9})/(\\d{1,18})(?:/([\\w-]+)(?:/\\d+)?)?");
-
-  private static final int SEND_BYTES = 8 << 20;
 
   private record SessionRecord(int v, Session session) {}
 
@@ -71,37 +67,27 @@ public final class Snapshots {
 
   void write(PartitionSnapshot snapshot, Sender sender) {
     String prefix = log.partition() + "/" + snapshot.offset();
-    List<CompletableFuture<Long>> unconfirmed = new ArrayList<>();
-    long bytes = 0;
+    BulkWrite write = new BulkWrite(cluster, sender, topic);
     for (Session session : snapshot.sessions().values()) {
       byte[] json = Json.bytes(new SessionRecord(FORMAT, session));
       for (int from = 0; from < json.length; from += Topics.MAX_RECORD_BYTES) {
         String part = from == 0 ? "" : "/%04d".formatted(from / Topics.MAX_RECORD_BYTES);
         byte[] slice =
             Arrays.copyOfRange(json, from, Math.min(json.length, from + Topics.MAX_RECORD_BYTES));
-        unconfirmed.add(sender.send(topic.topic(), prefix + "/" + session.id() + part, slice));
-      }
-      bytes += json.length;
-      if (bytes > SEND_BYTES) {
-        unconfirmed.forEach(cluster::await);
-        unconfirmed.clear();
-        bytes = 0;
+        write.add(prefix + "/" + session.id() + part, slice);
       }
     }
-    unconfirmed.forEach(cluster::await);
-    cluster.await(
-        sender.send(
-            topic.topic(),
-            prefix,
-            Json.bytes(new EndMarker(FORMAT, partitions, snapshot.sessions().size()))));
+    write.confirm();
+    write.add(prefix, Json.bytes(new EndMarker(FORMAT, partitions, snapshot.sessions().size())));
+    write.confirm();
   }
 
   void deleteBelow(long offset, Sender sender) {
+    BulkWrite write = new BulkWrite(cluster, sender, topic);
     records().headMap(offset).values().stream()
         .flatMap(snapshot -> snapshot.keySet().stream())
-        .map(key -> sender.send(topic.topic(), key, null))
-        .toList()
-        .forEach(cluster::await);
+        .forEach(key -> write.add(key, null));
+    write.confirm();
   }
 
   /** This partition's records, by their snapshot's offset and then by key. */
