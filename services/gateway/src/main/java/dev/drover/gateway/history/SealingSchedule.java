@@ -151,7 +151,7 @@ public final class SealingSchedule implements SessionLog.Listener, AutoCloseable
         }
       }
     }
-    if (isBusy || pausedTicks-- > 0) {
+    if (isBusy || pausedTicks-- > 0 || replica.meter().isCatchingUp()) {
       return;
     }
     if (now instanceof Agreement.Reached reached && !due.isEmpty()) {
@@ -197,10 +197,7 @@ public final class SealingSchedule implements SessionLog.Listener, AutoCloseable
   }
 
   public Future<Health.History> status() {
-    String reason =
-        agree() instanceof Agreement.Pending pending
-            ? pending.reason()
-            : mismatch().orElse(failure);
+    String reason = agree() instanceof Agreement.Lacking lacking ? lacking.reason() : failure;
     return replica
         .report(Requester.patient(""), store -> store.history().sealedBytes())
         .timeout(STATUS_PATIENCE.toMillis(), TimeUnit.MILLISECONDS)

@@ -18,6 +18,7 @@ import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import java.nio.file.Path;
+import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
@@ -46,6 +47,7 @@ abstract class FoldedLog implements SessionLog, AutoCloseable {
   final Store store;
 
   private final Faults faults;
+  private final ReadMeter meter;
   private final BatchFolder folder;
   private final Semaphore unstoredBudget = new Semaphore(UNSTORED_BYTES);
   private final Promise<DroverException> halted = Promise.promise();
@@ -71,10 +73,12 @@ abstract class FoldedLog implements SessionLog, AutoCloseable {
       StoreWriter writer,
       ObjectStore blobs,
       Consumer<Change> mirror,
+      InstantSource clock,
       Faults faults,
       Consumer<Throwable> onFatal) {
     this.context = context;
     this.faults = faults;
+    meter = new ReadMeter(clock);
     positions = new long[partitions];
     writer.marks().forEach((partition, mark) -> positions[partition] = mark.offset() + 1);
     Consumer<Change> isolatedMirror =
@@ -82,7 +86,16 @@ abstract class FoldedLog implements SessionLog, AutoCloseable {
             faults.isolate(mirror.getClass(), change.after().id(), () -> mirror.accept(change));
     store =
         resources.add(
-            new Store(context, file, writer, blobs, isolatedMirror, this::stored, faults, onFatal));
+            new Store(
+                context,
+                file,
+                writer,
+                blobs,
+                isolatedMirror,
+                this::stored,
+                meter::isCatchingUp,
+                faults,
+                onFatal));
     StoreReader lookups = resources.add(new StoreReader(file));
     lookups.activeSessions().forEach(session -> active.put(session.id(), session));
     folder =
@@ -101,6 +114,10 @@ abstract class FoldedLog implements SessionLog, AutoCloseable {
   @Override
   public Future<DroverException> halted() {
     return halted.future();
+  }
+
+  public ReadMeter meter() {
+    return meter;
   }
 
   /** How many records since the start were no events. */
@@ -176,6 +193,7 @@ abstract class FoldedLog implements SessionLog, AutoCloseable {
    * @return false if the log has {@link #halted}, after which it must not be called again
    */
   boolean fold(Iterable<ConsumerRecord<String, byte[]>> records) throws InterruptedException {
+    meter.count(records);
     Batch batch = folder.fold(records);
     unstoredBudget.acquire(costOf(batch));
     context.runOnContext(ignored -> apply(batch));

@@ -49,7 +49,7 @@ public final class Replica extends FoldedLog {
 
   private final Cluster cluster;
   private final List<TopicPartition> partitions;
-  private final ReadMeter meter;
+
   private final InstantSource clock;
   private final Sender sender;
   private final Appender appender;
@@ -68,13 +68,13 @@ public final class Replica extends FoldedLog {
       InstantSource clock,
       Faults faults,
       Consumer<Throwable> onFatal) {
-    super(context, partitions.size(), file, writer, blobs.store(), mirror, faults, onFatal);
+    super(context, partitions.size(), file, writer, blobs.store(), mirror, clock, faults, onFatal);
     this.history = resources.add(history);
     openSegments = new OpenSegments(partitions.size());
     this.cluster = cluster;
     this.partitions = partitions;
     this.clock = clock;
-    meter = new ReadMeter(clock);
+
     sender = resources.add(cluster.durableSender("gateway"));
     appender = new Appender(context, sender, cluster.topics().events(), blobs);
   }
@@ -167,10 +167,6 @@ public final class Replica extends FoldedLog {
     return appender.append(event);
   }
 
-  public ReadMeter meter() {
-    return meter;
-  }
-
   /** How many records of the log it has yet to read. */
   public Future<Long> lag() {
     return inTime(Future.fromCompletionStage(cluster.ends(partitions), context))
@@ -253,7 +249,7 @@ public final class Replica extends FoldedLog {
 
   /** On the reader's thread. */
   private void read(ConsumerRecords<String, byte[]> records) throws InterruptedException {
-    meter.count(records);
+
     if (!fold(records)) {
       // Nothing after that record may be folded. Closing the reader ends this wait.
       new CountDownLatch(1).await();

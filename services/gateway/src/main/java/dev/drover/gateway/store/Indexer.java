@@ -15,6 +15,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BiConsumer;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 
 /**
@@ -34,6 +35,7 @@ final class Indexer implements AutoCloseable {
   private final StoreReader reader;
   private final IndexRound round;
   private final ExecutorService thread = Store.thread("drover-index");
+  private final BooleanSupplier isCatchingUp;
   private final Consumer<Throwable> onFatal;
 
   /** Sessions that could not be read. The index's thread has this while a round runs. */
@@ -57,10 +59,12 @@ final class Indexer implements AutoCloseable {
       StoreReader reader,
       Consumer<List<Passages>> writer,
       BiConsumer<SessionId, RuntimeException> onFailure,
+      BooleanSupplier isCatchingUp,
       Consumer<Throwable> onFatal) {
     this.context = context;
     this.reader = reader;
     this.round = new IndexRound(reader, writer, onFailure);
+    this.isCatchingUp = isCatchingUp;
     this.onFatal = onFatal;
   }
 
@@ -95,7 +99,17 @@ final class Indexer implements AutoCloseable {
 
   private void startIn(Duration delay) {
     if (!isRunning && timer < 0) {
-      timer = context.owner().setTimer(Math.max(1, delay.toMillis()), id -> start());
+      timer = context.owner().setTimer(Math.max(1, delay.toMillis()), id -> startOrGiveWay());
+    }
+  }
+
+  /** Only a search is worth delaying a backlog for. */
+  private void startOrGiveWay() {
+    if (isCatchingUp.getAsBoolean()) {
+      timer = -1;
+      startIn(LINGER);
+    } else {
+      start();
     }
   }
 

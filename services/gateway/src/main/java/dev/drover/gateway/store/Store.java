@@ -19,6 +19,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.IntToLongFunction;
@@ -70,6 +71,7 @@ public final class Store implements AutoCloseable {
       ObjectStore blobs,
       Consumer<Change> mirror,
       Consumer<Batch> onStored,
+      BooleanSupplier isCatchingUp,
       Faults faults,
       Consumer<Throwable> onFatal) {
     this.context = context;
@@ -87,6 +89,7 @@ public final class Store implements AutoCloseable {
               noteFailure(failure);
               faults.retrying(Indexer.class, session, failure);
             },
+            isCatchingUp,
             onFatal);
     this.mirror = mirror;
     this.onStored = onStored;

@@ -14,6 +14,7 @@ import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import java.nio.file.Path;
+import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -47,7 +48,16 @@ public final class MemorySessionLog extends FoldedLog {
       Consumer<Change> mirror,
       Faults faults,
       Consumer<Throwable> onFatal) {
-    super(context, 1, file, StoreWriter.create(file, "test", 1), blobs, mirror, faults, onFatal);
+    super(
+        context,
+        1,
+        file,
+        StoreWriter.create(file, "test", 1),
+        blobs,
+        mirror,
+        InstantSource.system(),
+        faults,
+        onFatal);
   }
 
   @Override
