@@ -110,6 +110,9 @@ class HistoryIT {
         .contains("Go on")
         .doesNotContain("session.created");
 
+    assertThat(machine.drover("logs", "--after=99999999", small.id.value()).refusal(1))
+        .contains("cursor");
+
     awaitSealed(second);
     Path blobs = machine.data.resolve("blobs");
     Path away = Files.move(blobs, directory.resolve("unmounted"));
@@ -164,6 +167,10 @@ class HistoryIT {
             () -> server.get(old.path("/events?after=0")).problem(), "410 cursor_expired"::equals);
     Eventually.patiently().until(() -> server.client.status().history().sealedBytes() <= 64 << 10);
     assertThat(server.post(old.path("/prompts"), "{'text':'true'}").status()).isEqualTo(202);
+    assertThat(machine.drover("logs", old.id.value()).finish().err())
+        .contains("earlier events are no longer kept");
+    assertThat(machine.drover("logs", "--after=1", old.id.value()).refusal(1))
+        .contains("no longer kept");
     assertThat(server.client.status().problems()).isEmpty();
   }
 

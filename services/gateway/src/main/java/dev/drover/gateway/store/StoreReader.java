@@ -101,12 +101,7 @@ public final class StoreReader implements AutoCloseable {
   /** Throws a {@link DroverException} if events after the range's start have been trimmed. */
   public EventPage events(SessionId session, EventRange range) {
     PageBuilder page = new PageBuilder(range);
-    if (range.fromEnd()) {
-      readBackwards(session, range, page);
-    } else {
-      eventsOf(session)
-          .forwards(range.after(), range.before(), typesWith(range.deltas()), page::add);
-    }
+    fill(page, session, range);
     // Afterwards, as a trim may run between the two queries.
     checkKept(session, range.after());
     if (range.fromEnd()) {
@@ -173,13 +168,17 @@ public final class StoreReader implements AutoCloseable {
   }
 
   /**
-   * A page ends early at a stretch that cannot be read, and the page before it gets the error. So a
-   * session's latest events can be shown while the blob store is away.
+   * A page ends early at a stretch that cannot be read, and the next page gets the error. So the
+   * events on both sides of it can be shown.
    */
-  private void readBackwards(SessionId session, EventRange range, PageBuilder page) {
+  private void fill(PageBuilder page, SessionId session, EventRange range) {
+    SessionEvents events = eventsOf(session);
     try {
-      eventsOf(session)
-          .backwards(range.after(), range.before(), typesWith(range.deltas()), page::add);
+      if (range.fromEnd()) {
+        events.backwards(range.after(), range.before(), typesWith(range.deltas()), page::add);
+      } else {
+        events.forwards(range.after(), range.before(), typesWith(range.deltas()), page::add);
+      }
     } catch (DroverException e) {
       if (page.events.isEmpty()
           || !(ErrorCode.HISTORY_MISSING.matches(e) || ErrorCode.BLOB_STORE_ERROR.matches(e))) {

@@ -174,7 +174,8 @@ class SealedStoreTest {
     checkUnreadable(gateway, "lacks " + key);
     assertThat(gateway.reader.events(ONE, range(middle.upTo(), false)).events()).isNotEmpty();
     byte[] id = log.blobs.objects.remove(BlobStoreId.KEY);
-    assertThatThrownBy(() -> gateway.all(ONE)).hasMessageContaining("does not show its id");
+    assertThatThrownBy(() -> gateway.reader.events(ONE, range(middle.after(), false)))
+        .hasMessageContaining("does not show its id");
     log.blobs.objects.put(BlobStoreId.KEY, id);
     bytes[bytes.length / 2]++;
     log.blobs.objects.put(key, bytes);
@@ -324,7 +325,11 @@ class SealedStoreTest {
     EventPage latest = gateway.reader.events(ONE, range(0, true));
     assertThat(latest.more()).isTrue();
     EventRange earlier = new EventRange(0, latest.events().get(0).seq(), 10, true, true, 1 << 20);
-    for (EventRange range : List.of(range(0, false), earlier)) {
+    EventPage first = gateway.reader.events(ONE, range(0, false));
+    assertThat(first.more()).isTrue();
+    assertThat(first.events()).last().extracting(PublishedEvent::type).isEqualTo("turn.completed");
+    EventRange later = range(first.events().get(first.events().size() - 1).seq(), false);
+    for (EventRange range : List.of(later, earlier)) {
       assertThatThrownBy(() -> gateway.reader.events(ONE, range))
           .isInstanceOfSatisfying(
               DroverException.class, e -> assertThat(e.code()).isEqualTo("history_missing"))

@@ -11,6 +11,7 @@ import dev.drover.launcher.chat.Screen;
 import dev.drover.launcher.chat.Transcript;
 import dev.drover.launcher.program.UsageException;
 import dev.drover.model.api.SessionView;
+import dev.drover.model.event.Payload.SessionCreated;
 import java.io.ByteArrayOutputStream;
 import java.io.PrintStream;
 import java.util.ArrayList;
@@ -60,7 +61,10 @@ public final class LogsCommand implements Callable<Integer> {
     }
     DroverClient client = session.client();
     SessionView view = session.view();
-    if (client.events(view.id(), Map.of("tail", "1")).events().isEmpty()) {
+    if (after != null) {
+      // It throws for a cursor that is ahead of the session, or has expired.
+      client.events(view.id(), Map.of("after", after.toString(), "limit", "1"));
+    } else if (client.events(view.id(), Map.of("tail", "1")).events().isEmpty()) {
       System.err.println("The session's events so far are no longer kept.");
       if (!follow) {
         return 0;
@@ -72,10 +76,13 @@ public final class LogsCommand implements Callable<Integer> {
     try (EventFeed feed = client.follow(view.id(), cursor)) {
       while (follow || cursor < view.lastSeq()) {
         Optional<Received> next = feed.next();
-        next.ifPresent(printer);
         if (next.isEmpty()) {
           break;
         }
+        if (cursor == 0 && !(next.get().event().data() instanceof SessionCreated)) {
+          System.err.println("The session's earlier events are no longer kept.");
+        }
+        printer.accept(next.get());
         cursor = next.get().seq();
       }
     }
@@ -88,16 +95,20 @@ public final class LogsCommand implements Callable<Integer> {
     List<Received> events = new ArrayList<>();
     List<String> printed = List.of();
     long before = view.lastSeq() + 1;
-    for (boolean more = true; more && printed.size() <= count; ) {
-      History page = session.client().events(view.id(), Map.of("before", String.valueOf(before)));
-      events.addAll(0, page.events());
-      before = events.isEmpty() ? before : events.get(0).seq();
-      more = page.more();
-      printed = render(events);
+    try {
+      for (boolean more = true; more && printed.size() <= count; ) {
+        History page = session.client().events(view.id(), Map.of("before", String.valueOf(before)));
+        events.addAll(0, page.events());
+        before = events.isEmpty() ? before : events.get(0).seq();
+        more = page.more();
+        printed = render(events);
+      }
+    } finally {
+      // Also the lines after a stretch that cannot be read.
+      printed
+          .subList(Math.max(0, printed.size() - count), printed.size())
+          .forEach(System.out::println);
     }
-    printed
-        .subList(Math.max(0, printed.size() - count), printed.size())
-        .forEach(System.out::println);
     return view.lastSeq();
   }
 

@@ -16,7 +16,7 @@ import picocli.CommandLine.Parameters;
 @Command(name = "search", description = "Search all transcripts, the latest first.")
 public final class SearchCommand implements Callable<Integer> {
   static final String PARTIAL_NOTE =
-      "The gateway is still building its search index, so matches may be missing. Try again later.";
+      "The gateway's search index is not whole yet, so matches may be missing. Try again later, and if it stays so, see 'drover status'.";
 
   @Parameters(
       arity = "1..*",

@@ -46,12 +46,15 @@ public final class StatusCommand implements Callable<Integer> {
 
   private static void print(Health.History history, Health health) {
     String reason = history.reason();
+    long bytes = history.sealedBytes();
     boolean isSaid =
         health.problems().stream().anyMatch(trouble -> trouble.detail().equals(reason));
     System.out.printf(
         Locale.ROOT,
-        "History: %,.1f MB are sealed in the blob store, and %,d records are not yet.%s%n",
-        history.sealedBytes() / 1e6,
+        "History: %s are sealed in the blob store, and %,d records are not yet.%s%n",
+        bytes < 1e6
+            ? String.format(Locale.ROOT, "%.1f kB", bytes / 1e3)
+            : String.format(Locale.ROOT, "%,.1f MB", bytes / 1e6),
         history.unsealedRecords(),
         reason == null || isSaid ? "" : " Sealing waits. " + Text.printable(reason));
   }
