@@ -20,10 +20,11 @@ final class Chunker {
   /** Any numbers would do, but other ones would have every file stored once more. */
   private static final long[] GEAR = new Random(0).longs(256).toArray();
 
-  private final byte[] buffer = new byte[2 * LARGEST];
+  private Chunker() {}
 
   /** Reads no more than {@code limit} bytes, and returns how many there were. */
-  long cut(InputStream in, long limit, Consumer<byte[]> chunks) throws IOException {
+  static long cut(InputStream in, long limit, Consumer<byte[]> chunks) throws IOException {
+    byte[] buffer = new byte[(int) Math.min(limit, 2 * LARGEST)];
     long read = 0;
     int held = 0;
     while (true) {
@@ -33,14 +34,14 @@ final class Chunker {
       if (held == 0) {
         return read;
       }
-      int end = endOfChunk(Math.min(held, LARGEST));
+      int end = endOfChunk(buffer, Math.min(held, LARGEST));
       chunks.accept(Arrays.copyOf(buffer, end));
       held -= end;
       System.arraycopy(buffer, end, buffer, 0, held);
     }
   }
 
-  private int endOfChunk(int length) {
+  private static int endOfChunk(byte[] buffer, int length) {
     long hash = 0;
     for (int i = SMALLEST; i < length; i++) {
       hash = (hash << 1) + GEAR[buffer[i] & 0xff];

@@ -47,7 +47,7 @@ public final class Packer implements AutoCloseable {
   private final Checkpoints checkpoints;
   private final ObjectStore store;
   private final CheckpointId after;
-  private final Chunker chunker = new Chunker();
+
   private final Map<String, String> chunksByHash = new HashMap<>();
   private Map<List<Entry>, String> pages = Map.of();
   private IdentityHashMap<List<Entry>, Listed> listed = new IdentityHashMap<>();
@@ -69,7 +69,7 @@ public final class Packer implements AutoCloseable {
    */
   public Entry add(Entry entry, InputStream in) throws IOException {
     List<String> chunks = new ArrayList<>();
-    long read = chunker.cut(in, entry.bytes(), chunk -> chunks.add(keep(chunk)));
+    long read = Chunker.cut(in, entry.bytes(), chunk -> chunks.add(keep(chunk)));
     return new Entry(
         entry.path(),
         entry.kind(),
@@ -189,7 +189,7 @@ public final class Packer implements AutoCloseable {
     }
     List<String> index = new ArrayList<>();
     try {
-      chunker.cut(
+      Chunker.cut(
           new ByteArrayInputStream(linesOf(chunks.stream())),
           Long.MAX_VALUE,
           chunk -> index.add(keep(chunk)));
