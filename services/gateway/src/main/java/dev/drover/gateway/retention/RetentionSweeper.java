@@ -17,12 +17,12 @@ import io.vertx.core.Future;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
-import java.util.LinkedHashSet;
+import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Function;
 import java.util.function.IntConsumer;
 import java.util.function.Supplier;
@@ -124,19 +124,27 @@ public final class RetentionSweeper implements AutoCloseable {
 
   /** The blobs of a session that this log does not know stay, as they may be another cluster's. */
   private void sweepBlobs(Instant now) {
-    Set<SessionId> owners = new LinkedHashSet<>();
+    // A session's objects come together, and it is swept once the listing has left them.
+    AtomicReference<SessionId> listed = new AtomicReference<>();
     blobs
         .store()
         .list(
             Blobs.SESSIONS,
             object -> {
-              Blobs.ownerOf(object.key()).filter(owned.get()::covers).ifPresent(owners::add);
+              SessionId owner = Blobs.ownerOf(object.key()).orElse(null);
+              if (!Objects.equals(owner, listed.get())) {
+                sweepBlobsIfOwned(listed.getAndSet(owner), now);
+              }
               blobs.expireShortLived(object, now);
             });
-    for (SessionId id : owners) {
+    sweepBlobsIfOwned(listed.get(), now);
+    blobs.expireUnclaimed(now);
+  }
+
+  private void sweepBlobsIfOwned(@Nullable SessionId id, Instant now) {
+    if (id != null && owned.get().covers(id)) {
       attempt(id, () -> find(id).ifPresent(session -> sweepBlobs(session, now)));
     }
-    blobs.expireUnclaimed(now);
   }
 
   private void sweepBlobs(Session session, Instant now) {

@@ -7,10 +7,13 @@ import dev.drover.model.Ids;
 import dev.drover.model.internal.ErrorCode;
 import dev.drover.platform.disk.Disk;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 
 /**
  * Objects as files in a directory, which processes and machines may share. One that had objects and
@@ -58,15 +61,16 @@ public final class DirectoryStore implements ObjectStore {
   @Override
   public void list(String prefix, Consumer<Listed> visitor) {
     checkIsThere();
-    for (Path child : Disk.children(root.resolve(prefix))) {
-      String key = prefix + child.getFileName();
-      if (Files.isDirectory(child, NOFOLLOW_LINKS)) {
-        list(key + "/", visitor);
-      } else {
-        Disk.attributes(child)
-            .ifPresent(
-                found -> visitor.accept(new Listed(key, found.lastModifiedTime().toInstant())));
-      }
+    Path folder = root.resolve(prefix);
+    // One at a time, as there is a folder for every session.
+    try (Stream<Path> children = Files.list(folder)) {
+      children.forEach(child -> visit(prefix + child.getFileName(), child, visitor));
+    } catch (NoSuchFileException e) {
+      // It has no objects.
+    } catch (IOException e) {
+      throw Disk.failure("list", folder, e);
+    } catch (UncheckedIOException e) {
+      throw Disk.failure("list", folder, e.getCause());
     }
   }
 
@@ -83,6 +87,16 @@ public final class DirectoryStore implements ObjectStore {
   @Override
   public String toString() {
     return root.toString();
+  }
+
+  private void visit(String key, Path child, Consumer<Listed> visitor) {
+    if (Files.isDirectory(child, NOFOLLOW_LINKS)) {
+      list(key + "/", visitor);
+    } else {
+      Disk.attributes(child)
+          .ifPresent(
+              found -> visitor.accept(new Listed(key, found.lastModifiedTime().toInstant())));
+    }
   }
 
   private void checkIsThere() {
