@@ -125,7 +125,7 @@ public final class RetentionSweeper implements AutoCloseable {
   /** The blobs of a session that this log does not know stay, as they may be another cluster's. */
   private void sweepBlobs(Instant now) {
     // A session's objects come together, and it is swept once the listing has left them.
-    AtomicReference<SessionId> listed = new AtomicReference<>();
+    AtomicReference<@Nullable SessionId> listed = new AtomicReference<>();
     blobs
         .store()
         .list(

@@ -70,7 +70,7 @@ public final class DirectoryStore implements ObjectStore {
     } catch (IOException e) {
       throw Disk.failure("list", folder, e);
     } catch (UncheckedIOException e) {
-      throw Disk.failure("list", folder, e.getCause());
+      throw Disk.failure("list", folder, requireNonNull(e.getCause()));
     }
   }
 
