@@ -92,21 +92,28 @@ class TroubleIT {
           .until(() -> Duration.between(flood.view().updatedAt(), Instant.now()).toSeconds() >= 1);
       assertThat(server.get(flood.path("/export?format=jsonl")).problem())
           .isEqualTo("503 disk_full");
+      // A refused export that stayed open would keep its room on the disk.
+      shell.type("echo drafts=$(ls -l /proc/$!/fd | grep -c /drafts/)\n");
+      assertThat(shell.awaitPrinted("drafts=(\\d+)")).isEqualTo("0");
       assertThat(server.text(server.request(kept.path("/export"))).body()).contains("one");
       server.client.delete(flood.id);
       Eventually.holds(shell::toString, server.client::isReady);
 
-      // Something else takes the rest, and the broker, which must write heartbeats, ends the
-      // process.
+      // Something else takes the rest, and whatever comes free. The broker, which must write
+      // heartbeats, then ends the process.
       shell.type(
-          "cat /dev/zero >>~/.drover/ballast; wait; echo ended; rm ~/.drover/ballast\n" + serve);
+"""
+while kill -0 $!; do cat /dev/zero >>~/.drover/ballast; sleep 0.1; done 2>/dev/null
+wait; echo ended; rm ~/.drover/ballast
+"""
+              + serve);
       // At rest, heartbeats are so few that they would take minutes to fill their file's last page.
       Eventually.patiently()
           .ignoreExceptions()
           .untilAsserted(
               () -> {
                 server.get("/v1/workers");
-                assertThat(shell.out()).contains("ended");
+                assertThat(shell.out()).as(shell::err).contains("ended");
               });
       shell.awaitPrinted("(?s)ended.*(is ready)");
       assertThat(shell.err()).contains("No space left on device");

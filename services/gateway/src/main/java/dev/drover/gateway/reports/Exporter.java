@@ -27,6 +27,7 @@ import io.vertx.core.Context;
 import io.vertx.core.Future;
 import java.io.BufferedWriter;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.io.OutputStreamWriter;
 import java.io.Writer;
 import java.nio.file.Files;
@@ -82,9 +83,9 @@ public final class Exporter {
     Path draft = blobs.store().newDraft();
     try {
       // Files.newBufferedWriter would throw at half a surrogate pair, which an agent may print.
-      try (Writer out =
-          new BufferedWriter(
-              new OutputStreamWriter(blobs.reserve().guard(Files.newOutputStream(draft)), UTF_8))) {
+      // A writer whose last write is refused leaves its file open, so that is closed apart.
+      try (OutputStream file = blobs.reserve().guard(Files.newOutputStream(draft));
+          Writer out = new BufferedWriter(new OutputStreamWriter(file, UTF_8))) {
         write(session, format, out);
       }
       boolean isJson = format == Format.JSONL;

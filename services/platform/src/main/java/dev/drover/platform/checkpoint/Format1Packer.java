@@ -6,7 +6,6 @@ import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 import dev.drover.model.CheckpointId;
 import dev.drover.platform.disk.Disk;
 import java.io.BufferedInputStream;
-import java.io.BufferedOutputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -19,9 +18,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
-import java.util.zip.Deflater;
-import java.util.zip.ZipEntry;
-import java.util.zip.ZipOutputStream;
 import org.jspecify.annotations.Nullable;
 
 /** Writes the one pack of a checkpoint of format 1: the chunks that the checkpoint before lacks. */
@@ -37,7 +33,7 @@ public final class Format1Packer implements AutoCloseable {
   private final Map<String, CheckpointId> earlier;
   private final Map<String, CheckpointId> used = new HashMap<>();
   private long packed;
-  private @Nullable ZipOutputStream zip;
+  private @Nullable PackWriter pack;
 
   /** It starts afresh once a restore would fetch many packs, or mostly unused bytes. */
   public Format1Packer(CheckpointId id, @Nullable Manifest before, Path draft) {
@@ -110,11 +106,11 @@ public final class Format1Packer implements AutoCloseable {
 
   /** The pack, if anything was new. */
   Optional<Path> finish() {
-    if (zip == null) {
+    if (pack == null) {
       return Optional.empty();
     }
     try {
-      zip.close();
+      pack.close();
       return Optional.of(draft);
     } catch (IOException e) {
       throw Disk.failure("write", draft, e);
@@ -125,12 +121,10 @@ public final class Format1Packer implements AutoCloseable {
     String hash = Content.hashOf(chunk);
     if (used.putIfAbsent(hash, earlier.getOrDefault(hash, id)) == null
         && !earlier.containsKey(hash)) {
-      if (zip == null) {
-        zip = new ZipOutputStream(new BufferedOutputStream(Files.newOutputStream(draft)));
-        zip.setLevel(Deflater.BEST_SPEED);
+      if (pack == null) {
+        pack = new PackWriter(draft);
       }
-      zip.putNextEntry(new ZipEntry(hash));
-      zip.write(chunk);
+      pack.add(hash, chunk);
       packed += chunk.length;
     }
     return hash;

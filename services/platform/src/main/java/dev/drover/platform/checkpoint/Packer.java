@@ -10,12 +10,10 @@ import dev.drover.platform.blobs.ObjectStore;
 import dev.drover.platform.checkpoint.Contents.Generation;
 import dev.drover.platform.checkpoint.Manifest.Area;
 import dev.drover.platform.disk.Disk;
-import java.io.BufferedOutputStream;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.EnumMap;
@@ -25,9 +23,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import java.util.zip.Deflater;
-import java.util.zip.ZipEntry;
-import java.util.zip.ZipOutputStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -41,8 +36,7 @@ public final class Packer implements AutoCloseable {
   private static final int MAX_INLINE_CHUNKS = 4;
   private static final int ENTRIES_PER_PAGE = 64;
 
-  /** A pack that is being written. */
-  private record Draft(String name, Path file, ZipOutputStream zip, long bytesBefore) {}
+  private record Draft(String name, Path file, PackWriter pack, long bytesBefore) {}
 
   private final Checkpoints checkpoints;
   private final ObjectStore store;
@@ -122,7 +116,7 @@ public final class Packer implements AutoCloseable {
   public Generation flush() {
     if (draft != null) {
       try {
-        draft.zip().close();
+        draft.pack().close();
       } catch (IOException e) {
         throw Disk.failure("write", draft.file(), e);
       }
@@ -148,7 +142,7 @@ public final class Packer implements AutoCloseable {
     if (unfinished != null) {
       try (Resources leftovers = new Resources()) {
         leftovers.add(() -> Disk.delete(unfinished.file()));
-        leftovers.add(unfinished.zip());
+        leftovers.add(unfinished.pack());
       }
     }
   }
@@ -214,16 +208,9 @@ public final class Packer implements AutoCloseable {
     Path file = draft == null ? store.newDraft() : draft.file();
     try {
       if (draft == null) {
-        draft =
-            new Draft(
-                after + "." + Ids.random(),
-                file,
-                new ZipOutputStream(new BufferedOutputStream(Files.newOutputStream(file))),
-                bytes);
-        draft.zip().setLevel(Deflater.BEST_SPEED);
+        draft = new Draft(after + "." + Ids.random(), file, new PackWriter(file), bytes);
       }
-      draft.zip().putNextEntry(new ZipEntry(hash));
-      draft.zip().write(chunk);
+      draft.pack().add(hash, chunk);
     } catch (IOException e) {
       throw Disk.failure("write", file, e);
     }
