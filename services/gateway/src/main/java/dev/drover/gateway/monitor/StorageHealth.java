@@ -27,7 +27,9 @@ public final class StorageHealth implements AutoCloseable {
   public static final String DISK_FULL = "disk_full";
   static final String BLOB_STORE = "blob_store_error";
 
-  private static final Duration DISK_INTERVAL = Duration.ofSeconds(1);
+  /** In a whole second, one flooding agent could fill half of the usual reserve. */
+  private static final Duration DISK_INTERVAL = Duration.ofMillis(100);
+
   private static final Duration BLOB_INTERVAL = Duration.ofMinutes(1);
   private static final Duration PATIENCE = Duration.ofSeconds(10);
   private static final Logger LOG = LoggerFactory.getLogger(StorageHealth.class);
