@@ -65,7 +65,7 @@ public final class HistoryTrimmer implements HistoryUpkeep {
   public boolean sweep(SessionId session, Instant now) {
     String blobStore = replica.history().blobStore();
     Map<String, List<ObjectStore.Listed>> objects = Stretches.list(blobs, session);
-    List<ObjectStore.Listed> own = objects.remove(blobStore);
+    List<ObjectStore.Listed> own = objects.get(blobStore);
     if (blobStore != null && own != null) {
       // The cut comes first, so that the names are of that cut or of a later one.
       long cut = replica.history().cutOf(Topics.partitionOf(session, log.partitions()));
@@ -78,10 +78,8 @@ public final class HistoryTrimmer implements HistoryUpkeep {
               now.minus(retention.interval()));
     }
     Duration kept = retention.events();
-    return Stretches.expire(
-        blobs,
-        objects.values().stream().flatMap(List::stream).toList(),
-        kept == null ? Instant.MIN : now.minus(kept));
+    return Stretches.expireOthers(
+        blobs, objects, blobStore, kept == null ? Instant.MIN : now.minus(kept));
   }
 
   @Override

@@ -119,9 +119,10 @@ class SealerTest {
 
     var objects = Stretches.list(log.blobs, ONE);
     assertThat(objects).containsOnlyKeys(MemoryBlobs.ID);
-    assertThat(Stretches.expire(log.blobs, objects.get(MemoryBlobs.ID), Instant.MIN)).isFalse();
+    assertThat(Stretches.expireOthers(log.blobs, objects, MemoryBlobs.ID, NOON)).isTrue();
+    assertThat(Stretches.expireOthers(log.blobs, objects, "later", Instant.MIN)).isFalse();
     assertThat(Stretches.list(log.blobs, ONE)).isEqualTo(objects);
-    assertThat(Stretches.expire(log.blobs, objects.get(MemoryBlobs.ID), NOON)).isTrue();
+    assertThat(Stretches.expireOthers(log.blobs, objects, "later", NOON)).isTrue();
     assertThat(log.blobs.objects).containsOnlyKeys(BlobStoreId.KEY);
   }
 

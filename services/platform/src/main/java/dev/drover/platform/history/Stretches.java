@@ -16,6 +16,7 @@ import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The stretches in a blob store. They lie in their session's folder, and so are erased with it, and
@@ -89,13 +90,27 @@ public record Stretches(ObjectStore store, String storeId) {
     }
   }
 
-  /** For objects whose names nobody here reads. Returns whether all were old, and are gone. */
-  public static boolean expire(
-      ObjectStore store, List<ObjectStore.Listed> objects, Instant writtenBefore) {
+  /**
+   * Deletes the old objects that were sealed for another store, whose names nobody here reads.
+   * Returns whether none of another store are left.
+   *
+   * @param objects as {@link #list} gives them
+   * @param ownId absent if this store has none yet
+   */
+  public static boolean expireOthers(
+      ObjectStore store,
+      Map<String, List<ObjectStore.Listed>> objects,
+      @Nullable String ownId,
+      Instant writtenBefore) {
+    List<ObjectStore.Listed> others =
+        objects.entrySet().stream()
+            .filter(each -> !each.getKey().equals(ownId))
+            .flatMap(each -> each.getValue().stream())
+            .toList();
     List<ObjectStore.Listed> old =
-        objects.stream().filter(object -> object.modified().isBefore(writtenBefore)).toList();
+        others.stream().filter(object -> object.modified().isBefore(writtenBefore)).toList();
     old.forEach(object -> store.delete(object.key()));
-    return old.size() == objects.size();
+    return old.size() == others.size();
   }
 
   /** For events that no name covers. */
