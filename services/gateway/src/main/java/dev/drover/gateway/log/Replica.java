@@ -49,7 +49,6 @@ public final class Replica extends FoldedLog {
 
   private final Cluster cluster;
   private final List<TopicPartition> partitions;
-
   private final InstantSource clock;
   private final Sender sender;
   private final Appender appender;
@@ -69,12 +68,11 @@ public final class Replica extends FoldedLog {
       Faults faults,
       Consumer<Throwable> onFatal) {
     super(context, partitions.size(), file, writer, blobs.store(), mirror, clock, faults, onFatal);
-    this.history = resources.add(history);
-    openSegments = new OpenSegments(partitions.size());
     this.cluster = cluster;
     this.partitions = partitions;
     this.clock = clock;
-
+    this.history = resources.add(history);
+    openSegments = new OpenSegments(partitions.size());
     sender = resources.add(cluster.durableSender("gateway"));
     appender = new Appender(context, sender, cluster.topics().events(), blobs);
   }

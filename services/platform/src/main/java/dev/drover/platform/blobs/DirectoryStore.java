@@ -7,13 +7,10 @@ import dev.drover.model.Ids;
 import dev.drover.model.internal.ErrorCode;
 import dev.drover.platform.disk.Disk;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.nio.file.Files;
-import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.Optional;
 import java.util.function.Consumer;
-import java.util.stream.Stream;
 
 /**
  * Objects as files in a directory, which processes and machines may share. One that had objects and
@@ -61,17 +58,7 @@ public final class DirectoryStore implements ObjectStore {
   @Override
   public void list(String prefix, Consumer<Listed> visitor) {
     checkIsThere();
-    Path folder = root.resolve(prefix);
-    // One at a time, as there is a folder for every session.
-    try (Stream<Path> children = Files.list(folder)) {
-      children.forEach(child -> visit(prefix + child.getFileName(), child, visitor));
-    } catch (NoSuchFileException e) {
-      // It has no objects.
-    } catch (IOException e) {
-      throw Disk.failure("list", folder, e);
-    } catch (UncheckedIOException e) {
-      throw Disk.failure("list", folder, requireNonNull(e.getCause()));
-    }
+    visitFolder(prefix, visitor);
   }
 
   /** An emptied folder goes too, unless it is one that all sessions write to. */
@@ -89,9 +76,15 @@ public final class DirectoryStore implements ObjectStore {
     return root.toString();
   }
 
+  /** Its children come one at a time, as there is a folder for every session. */
+  private void visitFolder(String prefix, Consumer<Listed> visitor) {
+    Disk.forEachChild(
+        root.resolve(prefix), child -> visit(prefix + child.getFileName(), child, visitor));
+  }
+
   private void visit(String key, Path child, Consumer<Listed> visitor) {
     if (Files.isDirectory(child, NOFOLLOW_LINKS)) {
-      list(key + "/", visitor);
+      visitFolder(key + "/", visitor);
     } else {
       Disk.attributes(child)
           .ifPresent(

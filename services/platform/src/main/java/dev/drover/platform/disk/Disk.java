@@ -10,6 +10,8 @@ import dev.drover.model.internal.ErrorCode;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.AccessDeniedException;
+import java.nio.file.DirectoryIteratorException;
+import java.nio.file.DirectoryStream;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.FileSystemException;
 import java.nio.file.Files;
@@ -20,10 +22,11 @@ import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.nio.file.attribute.FileAttribute;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 
 /** Writes files that survive a crash whole, and explains when it cannot. */
 public final class Disk {
@@ -90,12 +93,21 @@ public final class Disk {
 
   /** What the directory holds, by name. Nothing, if it is missing. */
   public static List<Path> children(Path directory) {
-    try (Stream<Path> children = Files.list(directory)) {
-      return children.sorted().toList();
+    List<Path> children = new ArrayList<>();
+    forEachChild(directory, children::add);
+    return children.stream().sorted().toList();
+  }
+
+  /** Like {@link #children}, but in no order, and one at a time. */
+  public static void forEachChild(Path directory, Consumer<Path> visitor) {
+    try (DirectoryStream<Path> children = Files.newDirectoryStream(directory)) {
+      children.forEach(visitor);
     } catch (NoSuchFileException e) {
-      return List.of();
+      // It has none.
     } catch (IOException e) {
       throw failure("list", directory, e);
+    } catch (DirectoryIteratorException e) {
+      throw failure("list", directory, requireNonNull(e.getCause()));
     }
   }
 
