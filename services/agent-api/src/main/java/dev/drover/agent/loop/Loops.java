@@ -12,6 +12,7 @@ import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
 
 /**
  * Shares a few threads among any number of loops. A loop gives up its thread after a millisecond of
@@ -23,17 +24,16 @@ import java.util.concurrent.atomic.AtomicInteger;
 public final class Loops implements AutoCloseable {
   private static final System.Logger LOG = System.getLogger(Loops.class.getName());
   private static final long SLICE_NANOS = 1_000_000;
+  private static final long RETURN_NANOS = 10_000;
+
+  private static final int THREADS = Math.max(4, Runtime.getRuntime().availableProcessors());
 
   /** A loop is in this queue at most once. */
   private final Queue<Strand> ready = new ConcurrentLinkedQueue<>();
 
-  private final Semaphore freeThreads =
-      new Semaphore(Math.max(4, Runtime.getRuntime().availableProcessors()));
+  private final Semaphore freeThreads = new Semaphore(THREADS);
 
-  /**
-   * It wakes the thread that ran last, whose caches are warm, where a fixed pool would take turns.
-   * {@link #freeThreads} keeps it small.
-   */
+  /** It wakes the thread that ran last, whose caches are warm. A fixed pool would take turns. */
   private final ThreadPoolExecutor pool;
 
   /** Apart from the pool, where each pending timer would wake a second thread for every task. */
@@ -43,13 +43,13 @@ public final class Loops implements AutoCloseable {
     pool =
         new ThreadPoolExecutor(
             0,
-            Integer.MAX_VALUE,
+            THREADS,
             // A sandbox dies with the thread that started it, so none may end.
             Long.MAX_VALUE,
             TimeUnit.NANOSECONDS,
             new SynchronousQueue<>(),
             Daemons.named("drover-agents"),
-            new ThreadPoolExecutor.DiscardPolicy());
+            Loops::handToReturningThread);
     timers =
         new ScheduledThreadPoolExecutor(
             1, Daemons.named("drover-agent-timers"), new ThreadPoolExecutor.DiscardPolicy());
@@ -65,6 +65,13 @@ public final class Loops implements AutoCloseable {
   public void close() {
     timers.shutdownNow();
     pool.shutdownNow();
+  }
+
+  /** A thread gives up its permit a moment before it is back in the pool. */
+  private static void handToReturningThread(Runnable work, ThreadPoolExecutor pool) {
+    while (!pool.isShutdown() && !pool.getQueue().offer(work)) {
+      LockSupport.parkNanos(RETURN_NANOS);
+    }
   }
 
   private void runReady() {

@@ -5,8 +5,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 
@@ -41,6 +44,27 @@ class LoopsTest {
 
     assertThat(CompletableFuture.supplyAsync(Thread::interrupted, loops.newLoop()).get(60, SECONDS))
         .isFalse();
+  }
+
+  @Test
+  void shortTasksFromManyCallersStartNoMoreThreadsThanTheBound() throws Exception {
+    Set<Thread> threads = ConcurrentHashMap.newKeySet();
+    Runnable caller =
+        () -> {
+          Loop loop = loops.newLoop();
+          for (int i = 0; i < 2000; i++) {
+            CompletableFuture.runAsync(() -> threads.add(Thread.currentThread()), loop).join();
+          }
+        };
+
+    CompletableFuture.allOf(
+            Stream.generate(
+                    () -> CompletableFuture.runAsync(caller, task -> new Thread(task).start()))
+                .limit(MORE_THAN_THREADS)
+                .toArray(CompletableFuture<?>[]::new))
+        .get(60, SECONDS);
+
+    assertThat(threads).hasSizeBetween(1, Math.max(4, Runtime.getRuntime().availableProcessors()));
   }
 
   private static void spin(Loop loop) {
