@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.drover.launcher.rig.Eventually;
 import dev.drover.launcher.rig.Machine;
+import dev.drover.launcher.rig.Program;
 import dev.drover.launcher.rig.Server;
 import dev.drover.launcher.rig.Watched;
 import dev.drover.model.Ids;
@@ -86,8 +87,12 @@ class RetentionIT {
         .isEqualTo("410 cursor_expired");
     assertThat(second.get(before.path("/events?after=" + end)).status()).isEqualTo(200);
     assertThat(machine.drover("logs", before.id.value()).finish().err()).contains("no longer kept");
+    Program follower = machine.drover("logs", "--follow", before.id.value());
+    follower.awaitPrinted("(no longer kept)");
     assertThat(machine.drover("send", "--wait", before.id.value(), "cat file").succeeds())
         .isEqualTo("two\n");
+    follower.awaitPrinted("(two)");
+    assertThat(follower.err()).containsOnlyOnce("no longer kept");
     assertThat(machine.drover("trace", before.id.value()).succeeds())
         .contains("turn.completed")
         .doesNotContain("session.created", "unknown_session");

@@ -61,6 +61,7 @@ public final class LogsCommand implements Callable<Integer> {
     }
     DroverClient client = session.client();
     SessionView view = session.view();
+    boolean toldOfExpiry = false;
     if (after != null) {
       // It throws for a cursor that is ahead of the session, or has expired.
       client.events(view.id(), Map.of("after", after.toString(), "limit", "1"));
@@ -69,6 +70,7 @@ public final class LogsCommand implements Callable<Integer> {
       if (!follow) {
         return 0;
       }
+      toldOfExpiry = true;
     }
     long cursor = lines == null ? requireNonNullElse(after, 0L) : printLast(lines, view);
     Screen screen = new Screen(System.out, System.out);
@@ -79,7 +81,9 @@ public final class LogsCommand implements Callable<Integer> {
         if (next.isEmpty()) {
           break;
         }
-        if (cursor == 0 && !(next.get().event().data() instanceof SessionCreated)) {
+        if (cursor == 0
+            && !toldOfExpiry
+            && !(next.get().event().data() instanceof SessionCreated)) {
           System.err.println("The session's earlier events are no longer kept.");
         }
         printer.accept(next.get());
