@@ -219,7 +219,7 @@ public final class Main extends RootCommand {
           .orElseThrow(
               () ->
                   new CommandLine.TypeConversionException(
-                      "write it as 500ms, 30s, 10m, 2h or 7d, and at most 36500d"));
+                      "write it as 500ms, 30s, 10m, 2h or 7d, above 0 and at most 36500d"));
     }
   }
 }

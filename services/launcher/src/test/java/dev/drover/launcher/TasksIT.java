@@ -85,7 +85,7 @@ absent: {protocol: oneshot, command: [no-such-program], capabilities: [repeat, n
     assertThat(task("'agent':'echo','payload':1").problem()).isEqualTo("400 unsupported_feature");
     assertThat(task("'agent':'parrot'").text("detail")).contains("'payload' is required");
     assertThat(task("'agent':'parrot','payload':1,'timeout':5").text("detail"))
-        .contains("a duration with a unit");
+        .contains("a positive duration with a unit");
     assertThat(server.get("/v1/tasks/" + server.start("parrot").id).problem())
         .isEqualTo("404 task_not_found");
   }

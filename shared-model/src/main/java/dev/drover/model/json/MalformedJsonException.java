@@ -91,7 +91,7 @@ public final class MalformedJsonException extends DroverException {
       return "a string";
     }
     if (type == Duration.class) {
-      return "a duration with a unit, such as 30s or 10m";
+      return "a positive duration with a unit, such as 30s or 10m";
     }
     if (type == Instant.class) {
       return "an RFC 3339 time";

@@ -231,6 +231,6 @@ public final class SettingsUpdates {
             .orElseThrow(
                 () ->
                     Problem.invalid(
-                        "'approvalTimeout' must be a duration with a unit, such as 30s or 2h."));
+                        "'approvalTimeout' must be a positive duration with a unit, such as 30s or 2h."));
   }
 }

@@ -23,7 +23,7 @@ public record Wait(long millis) {
               .orElseThrow(
                   () ->
                       new IllegalArgumentException(
-                          "give true, false, or a duration of at most 1h, such as 30s"));
+                          "give true, false, or a positive duration of at most 1h, such as 30s"));
     };
   }
 }

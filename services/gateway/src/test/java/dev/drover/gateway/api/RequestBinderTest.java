@@ -44,7 +44,7 @@ class RequestBinderTest {
           prompt   | 'session':'s_1'                       | 'text' is required
           events   | 'session':'s_1','after':'soon'        | 'after' must be a
           events   | 'session':'s_1','after':1,'tail':1    | give 'after' or 'tail', not both
-          task     | 'task':'s_1','wait':'2h'              | 'wait' is wrong: give true, false, or a duration
+          task     | 'task':'s_1','wait':'2h'              | 'wait' is wrong: give true, false, or a positive duration
           dispatch | 'agent':'a'                           | 'payload' is required
           """)
   void aFieldThatDoesNotFitIsNamed(String op, String fields, String refusal) {

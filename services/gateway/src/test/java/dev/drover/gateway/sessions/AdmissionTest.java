@@ -42,7 +42,7 @@ class AdmissionTest {
           {'agent':'full','budget':{'tokns':5}}           | invalid_request     | the fields are costUsd, time, tokens
           {'agent':'full','budget':{'time':'9999999d'}}   | invalid_request     | 'budget.time' must be at most
           {'agent':'full','approvalTimeout':'9999999d'}   | invalid_request     | 'approvalTimeout' must be at most
-          {'agent':'full','approvalTimeout':'soon'}       | invalid_request     | 'approvalTimeout' must be a duration
+          {'agent':'full','approvalTimeout':'soon'}       | invalid_request     | 'approvalTimeout' must be a positive duration
           {'agent':'full','delegation':{'depth':4}}       | invalid_request     | limits.delegationDepth
           {'agent':'full','labels':{'drover.parent':'x'}} | invalid_request     | sets the label
           """)

@@ -249,7 +249,7 @@ public final class Checkpoints {
         .orElseThrow(
             () ->
                 ErrorCode.CHECKPOINT_MISSING.exception(
-                    "Checkpoint %s is not in %s. Give all gateways and workers one shared blob store."
+                    "Checkpoint %s is not in %s. Give all gateways and workers one shared blob store. If that was away when it was saved, run another turn first."
                         .formatted(id, store)));
   }
 

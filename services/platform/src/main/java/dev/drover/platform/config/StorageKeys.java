@@ -80,6 +80,6 @@ final class StorageKeys {
     }
     return value.text().equalsIgnoreCase("forever")
         ? null
-        : value.duration("'forever', or a duration with a unit, such as 12h or 30d");
+        : value.duration("'forever', or a positive duration with a unit, such as 12h or 30d");
   }
 }

@@ -155,7 +155,7 @@ record YamlValue(YamlSource source, String name, int line, @Nullable Node node) 
   }
 
   Duration duration() {
-    return duration("a duration with a unit, such as 500ms, 30s or 10m");
+    return duration("a positive duration with a unit, such as 500ms, 30s or 10m");
   }
 
   /** {@code form} describes what is expected, for the error. */

@@ -141,9 +141,10 @@ class ConfigFileTest {
           colour: red                            | line 1: Unknown key 'colour'. The keys here are agents,
           agents:~  a: {}~  a: {}                | line 3: The key 'a' is there twice.
           agents:~  a:~    command: [x, {prompt}] | line 3: Each item of 'command' must be text; put quotes
-          agents:~  a: {timeout: 10}             | line 2: 'timeout' must be a duration with a unit
+          agents:~  a: {timeout: 10}             | line 2: 'timeout' must be a positive duration with a unit
           agents:~  a: {timeout: 9999999d}       | line 2: 'timeout' must be at most 36500d
           retention: {events: 9999999d}          | line 1: 'events' must be at most 36500d
+          retention: {interval: 0s}              | line 1: 'interval' must be a positive duration
           oidc: {issuer: 'http://a.b', clientId: c, admins: d} | line 1: 'issuer' must be an https URL
           oidc: {issuer: 'https://a.b', clientId: c} | line 1: 'oidc' must be given 'admins', 'members' or
           oidc: {issuer: 'https://a.b', clientId: c, admins: d, signIn: 60d} | line 1: 'signIn' must be at most 30d
@@ -165,7 +166,7 @@ class ConfigFileTest {
           blobs: {s3: {region: x}}               | line 1: 's3' must be given a 'bucket'.
           blobs: {s3: {bucket: b, secretKey: sk-secret}} | line 1: 's3' must be given both
           blobs: {s3: {bucket: b, endpoint: "http://u:sk-secret@h"}} | line 1: 'endpoint' must be an http
-          retention: {events: 30}                | line 1: 'events' must be 'forever', or a duration
+          retention: {events: 30}                | line 1: 'events' must be 'forever', or a positive duration
           just words                             | line 1: The file must be a mapping
           """)
   void aMistakeIsOneSentenceWithItsLine(String yaml, String message) {
