@@ -12,10 +12,13 @@ import dev.drover.model.event.EventCodec;
 import dev.drover.model.event.Payload;
 import dev.drover.platform.log.FactHeader;
 import java.time.Instant;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Queue;
 import java.util.concurrent.atomic.AtomicLongArray;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
@@ -100,16 +103,25 @@ final class OpenTurns {
   /** Blocks until the gateway has accepted each session's last record, and has stored it. */
   void awaitStored() {
     flush();
-    for (int i = 0; i < count(); i++) {
-      SessionId id = starts.get(i).session();
-      long last = lastSeqs.get(i);
-      Waits.until("a record to be accepted", () -> gateway.client.session(id).lastSeq() >= last);
-    }
+    Queue<Integer> behind = new ArrayDeque<>(IntStream.range(0, count()).boxed().toList());
+    // One wait for all, as its pauses grow: asking often would take the gateway's processor.
+    Waits.until(
+        "the records to be accepted",
+        () -> {
+          while (!behind.isEmpty() && isAccepted(behind.element())) {
+            behind.remove();
+          }
+          return behind.isEmpty();
+        });
     gateway.awaitStore();
   }
 
   /** Ends the turns, and stops the sessions. */
   void stop() {
     starts.forEach(start -> gateway.client.stop(start.session()));
+  }
+
+  private boolean isAccepted(int session) {
+    return gateway.client.session(starts.get(session).session()).lastSeq() >= lastSeqs.get(session);
   }
 }
