@@ -69,7 +69,7 @@ final class ServerProcess {
   Blobs blobs(ServiceDirectory directory) {
     return new Blobs(
         own(
-            config.blobStore(
+            config.blobStoreOfService(
                 data, () -> Disk.emptyDirectory(directory.path().resolve("transfers")))),
         config.limits().freeDiskBytes());
   }

@@ -1,5 +1,6 @@
 package dev.drover.platform.blobs;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 import static java.util.Objects.requireNonNull;
 
@@ -9,8 +10,10 @@ import dev.drover.platform.disk.Disk;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.Optional;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Objects as files in a directory, which processes and machines may share. One that had objects and
@@ -20,10 +23,18 @@ public final class DirectoryStore implements ObjectStore {
   static final String DRAFTS = "drafts/";
 
   private final Path root;
+  private final @Nullable Path note;
   private volatile boolean hadObjects;
 
   public DirectoryStore(Path root) {
+    this(root, null);
+  }
+
+  /** {@code note} is a file on another disk, which tells later runs that there were objects. */
+  public DirectoryStore(Path root, @Nullable Path note) {
     this.root = root;
+    this.note = note;
+    hadObjects = note != null && Files.exists(note) && Arrays.equals(Disk.read(note), noteBytes());
   }
 
   @Override
@@ -51,7 +62,7 @@ public final class DirectoryStore implements ObjectStore {
       checkIsThere();
       return Optional.empty();
     }
-    hadObjects = true;
+    noteObjects();
     return Optional.of(new Fetched(file, false));
   }
 
@@ -92,14 +103,27 @@ public final class DirectoryStore implements ObjectStore {
     }
   }
 
+  private void noteObjects() {
+    if (!hadObjects) {
+      hadObjects = true;
+      if (note != null) {
+        Disk.writeAtomically(note, noteBytes(), false);
+      }
+    }
+  }
+
+  private byte[] noteBytes() {
+    return (root + "\n").getBytes(UTF_8);
+  }
+
   private void checkIsThere() {
     // The id is nearly always there, and is quicker to find than a listing.
     if (hadObjects
         && !Files.exists(root.resolve(BlobStoreId.KEY))
         && (!Files.isDirectory(root) || Disk.children(root).isEmpty())) {
       throw ErrorCode.BLOB_STORE_ERROR.exception(
-          "The blob store %s is gone or empty. Mount it again, or if it is lost, restart the services."
-              .formatted(root));
+          "The blob store %s is gone or empty. Mount it again. If it is lost, %srestart the services."
+              .formatted(root, note == null ? "" : "delete " + note + " and "));
     }
   }
 }

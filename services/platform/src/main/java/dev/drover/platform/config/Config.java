@@ -64,4 +64,14 @@ public record Config(
         ? new DirectoryStore(requireNonNullElse(blobs, data.resolve("blobs")))
         : S3Store.connect(s3, transfers.get());
   }
+
+  /**
+   * The same for a service. It remembers a directory that may be a mount, so that a start while
+   * that is away does not begin a new store in its place.
+   */
+  public ObjectStore blobStoreOfService(Path data, Supplier<Path> transfers) {
+    return s3 == null && blobs != null
+        ? new DirectoryStore(blobs, data.resolve("blob-directory"))
+        : blobStore(data, transfers);
+  }
 }

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.drover.model.internal.ErrorCode;
+import dev.drover.platform.disk.Disk;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -55,5 +56,25 @@ class DirectoryStoreTest {
 
     store.put("sessions/a/one", BYTES);
     assertThat(store.read("sessions/a/one")).hasValue(BYTES);
+  }
+
+  @Test
+  void aStartWhileTheDirectoryIsAwayBeginsNoNewStoreUnlessTheNoteIsDeleted() throws IOException {
+    Path root = directory.resolve("blobs");
+    Path note = directory.resolve("note");
+    BlobStoreId.watch(new DirectoryStore(root, note)).close();
+    Disk.emptyDirectory(root);
+
+    DirectoryStore restarted = new DirectoryStore(root, note);
+    BlobStoreId.watch(restarted).close();
+    assertThatThrownBy(() -> restarted.put("sessions/a/one", BYTES))
+        .hasMessageContaining("delete " + note);
+    assertThat(root).isEmptyDirectory();
+
+    new DirectoryStore(directory.resolve("other"), note).put("one", BYTES);
+    assertThat(directory.resolve("other/one")).exists();
+    Files.delete(note);
+    BlobStoreId.watch(new DirectoryStore(root, note)).close();
+    assertThat(root.resolve(BlobStoreId.KEY)).exists();
   }
 }
