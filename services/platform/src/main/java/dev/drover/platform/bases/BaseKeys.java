@@ -24,6 +24,11 @@ final class BaseKeys {
     return REPOSITORIES + repository + "/";
   }
 
+  /** The repository's folder that has the key. */
+  static String folderAround(String key) {
+    return key.substring(0, key.lastIndexOf('/') + 1);
+  }
+
   /** No key is used twice, so a late deletion never hits a file that was stored again. */
   static String newFile(String repository, String sha256) {
     return folderOf(repository) + sha256 + "-" + Ids.random();

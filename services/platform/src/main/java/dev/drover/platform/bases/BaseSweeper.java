@@ -76,6 +76,6 @@ public final class BaseSweeper {
   }
 
   private static String indexBeside(String key) {
-    return BaseKeys.indexIn(key.substring(0, key.lastIndexOf('/') + 1));
+    return BaseKeys.indexIn(BaseKeys.folderAround(key));
   }
 }

@@ -12,6 +12,7 @@ import dev.drover.platform.disk.FileNames;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -69,11 +70,7 @@ public final class StoredBases {
 
   /** Writes the base's files into an empty workspace, and returns their paths. */
   public List<String> restore(SessionId session, String base, Path workspace) {
-    Claim claim = Claim.read(store, BaseKeys.claim(session, base)).orElseThrow(() -> lost(base));
-    if (claim.v() > Claim.FORMAT) {
-      throw ErrorCode.UPGRADE_REQUIRED.exception(
-          "Base " + base + " is from a later release of Drover. Upgrade this one.");
-    }
+    Claim claim = claimOf(session, base);
     for (Claim.Entry entry : claim.files()) {
       Path file = FileNames.resolve(workspace, entry.path()).normalize();
       if (!file.startsWith(workspace) || !download(entry.key(), file)) {
@@ -81,6 +78,18 @@ public final class StoredBases {
       }
     }
     return claim.files().stream().map(Claim.Entry::path).toList();
+  }
+
+  /** Throws a {@link DroverException} unless the base's files are stored. It does not read them. */
+  public void checkIsStored(SessionId session, String base) {
+    Claim claim = claimOf(session, base);
+    Set<String> missing =
+        claim.files().stream().map(Claim.Entry::key).collect(Collectors.toCollection(HashSet::new));
+    Set<String> folders = missing.stream().map(BaseKeys::folderAround).collect(Collectors.toSet());
+    folders.forEach(folder -> store.list(folder, object -> missing.remove(object.key())));
+    if (!missing.isEmpty()) {
+      throw lost(base);
+    }
   }
 
   /** Gives a fork its own claim to what the original has claimed. */
@@ -110,6 +119,15 @@ public final class StoredBases {
     return usableKeysIn(repository).stream()
         .filter(key -> BaseKeys.hashOf(key).equals(Optional.of(sha256)))
         .anyMatch(key -> download(key, target));
+  }
+
+  private Claim claimOf(SessionId session, String base) {
+    Claim claim = Claim.read(store, BaseKeys.claim(session, base)).orElseThrow(() -> lost(base));
+    if (claim.v() > Claim.FORMAT) {
+      throw ErrorCode.UPGRADE_REQUIRED.exception(
+          "Base " + base + " is from a later release of Drover. Upgrade this one.");
+    }
+    return claim;
   }
 
   private boolean download(String key, Path target) {
@@ -158,7 +176,7 @@ public final class StoredBases {
 
   private DroverException lost(String base) {
     return ErrorCode.CHECKPOINT_DAMAGED.exception(
-        "The session's base %s is damaged or missing in %s. Restore the blob store from a backup, or start a new session."
+        "The session's base %s is damaged or missing in %s. Restore the blob store from a backup. A worker that still has the session's files saves them anew with the first turn after its own restart."
             .formatted(base, store));
   }
 }

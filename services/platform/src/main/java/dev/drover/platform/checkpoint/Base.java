@@ -25,6 +25,10 @@ public record Base(
     return new Base(commit, null, null, List.of());
   }
 
+  public Base withoutStored() {
+    return new Base(commit, target, null, submodules);
+  }
+
   /** The workspace's own, and then the submodules'. */
   public List<Checkout> checkouts() {
     return Stream.concat(

@@ -21,12 +21,14 @@ import java.nio.file.StandardOpenOption;
 import java.util.EnumMap;
 import java.util.Enumeration;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
@@ -123,6 +125,27 @@ public final class Checkpoint implements AutoCloseable {
   @Override
   public void close() {
     resources.close();
+  }
+
+  /** Of format 2: those of the listings and of their entries, and those that only list others. */
+  void forEachChunk(Consumer<String> visitor) {
+    Map<Area, Content> listings = requireNonNull(manifest.contents()).listings();
+    Stream.concat(
+            listings.values().stream(),
+            listings.keySet().stream()
+                .flatMap(area -> entries(area).stream())
+                .flatMap(entry -> Stream.ofNullable(entry.content())))
+        .forEach(content -> chunksOf(content, visitor).forEach(visitor));
+  }
+
+  Set<String> packNames() {
+    Set<String> names = new HashSet<>();
+    if (manifest.contents() == null) {
+      manifest.chunks().values().forEach(pack -> names.add(pack.toString()));
+    } else {
+      forEachChunk(chunk -> names.add(Content.packOf(chunk)));
+    }
+    return names;
   }
 
   /** The chunks of the bytes themselves. {@code index} hears of those that only list others. */

@@ -22,12 +22,13 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.EnumMap;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 import java.util.zip.GZIPInputStream;
 import java.util.zip.GZIPOutputStream;
 import org.jspecify.annotations.Nullable;
@@ -93,8 +94,9 @@ public final class Checkpoints {
    * @param areas those to keep
    */
   public CheckpointId adopt(Checkpoint source, Set<Area> areas, Manifest.@Nullable Rename rename) {
-    new StoredBases(store).inherit(source.session, session);
     Manifest theirs = source.manifest();
+    checkBase(source);
+    new StoredBases(store).inherit(source.session, session);
     Contents contents = requireNonNull(theirs.contents());
     CheckpointId id = new CheckpointId(0, 1);
     try (Packer packer = newPacker(null)) {
@@ -174,6 +176,20 @@ public final class Checkpoints {
     return new Checkpoint(session, manifest, pack -> fetch(manifest.id(), packKey(pack)));
   }
 
+  /**
+   * Throws a {@link DroverException} unless the store has every object that a restore would need.
+   */
+  public void checkIsStored(CheckpointId id) {
+    Set<String> keys = new HashSet<>();
+    store.list(folder, object -> keys.add(object.key()));
+    try (Checkpoint checkpoint = open(id)) {
+      if (!checkpoint.packNames().stream().map(this::packKey).allMatch(keys::contains)) {
+        throw missing(id);
+      }
+      checkBase(checkpoint);
+    }
+  }
+
   /** Begins a generation of packs. */
   public Packer newPacker(@Nullable CheckpointId last) {
     return new Packer(this, store, Contents.Generation.after(last));
@@ -183,12 +199,7 @@ public final class Checkpoints {
   public Packer packerAfter(Checkpoint last) {
     Contents contents = requireNonNull(last.manifest().contents());
     Packer packer = new Packer(this, store, contents.generation());
-    Stream.concat(
-            contents.listings().values().stream(),
-            contents.listings().keySet().stream()
-                .flatMap(area -> last.entries(area).stream())
-                .flatMap(entry -> Stream.ofNullable(entry.content())))
-        .forEach(content -> last.chunksOf(content, packer::know).forEach(packer::know));
+    last.forEachChunk(packer::know);
     return packer;
   }
 
@@ -244,13 +255,20 @@ public final class Checkpoints {
   }
 
   private ObjectStore.Fetched fetch(CheckpointId id, String key) {
-    return store
-        .fetch(key)
-        .orElseThrow(
-            () ->
-                ErrorCode.CHECKPOINT_MISSING.exception(
-                    "Checkpoint %s is not in %s. Give all gateways and workers one shared blob store. If that was away when it was saved, run another turn first."
-                        .formatted(id, store)));
+    return store.fetch(key).orElseThrow(() -> missing(id));
+  }
+
+  private void checkBase(Checkpoint checkpoint) {
+    Optional.ofNullable(checkpoint.manifest().contents())
+        .map(Contents::base)
+        .map(Base::stored)
+        .ifPresent(base -> new StoredBases(store).checkIsStored(checkpoint.session, base));
+  }
+
+  private DroverException missing(CheckpointId id) {
+    return ErrorCode.CHECKPOINT_MISSING.exception(
+        "Checkpoint %s is not in %s. Give all gateways and workers one shared blob store, or restore it from a backup. A worker that still has the session's files saves them anew with the first turn after its own restart."
+            .formatted(id, store));
   }
 
   private String manifestKey(CheckpointId id) {

@@ -81,7 +81,8 @@ public final class WorkspaceRequests {
   public Ready prepare(
       RestorePoint restorePoint, ConversationFiles conversation, Consumer<Payload> events) {
     Workspace workspace = restorePoint.workspace();
-    LocalCopy.Metadata metadata = upToDate(restorePoint, events);
+    LocalCopy.Metadata metadata =
+        workspaces.checkpointWriters.withoutLostBase(copy, upToDate(restorePoint, events), events);
     boolean rehomed = !Path.of(metadata.home()).equals(commands.home());
     if (rehomed) {
       metadata = copy.write(metadata.withHome(commands.home()));
@@ -221,7 +222,7 @@ public final class WorkspaceRequests {
     return true;
   }
 
-  /** Deletes the copy if the checkpoint holds all of it. */
+  /** Deletes the copy if the checkpoint holds all of it, and the blob store has that. */
   public void discardIfSavedAs(CheckpointId accepted) {
     local()
         .filter(
@@ -229,7 +230,8 @@ public final class WorkspaceRequests {
                 metadata.saved() != null
                     && metadata.saved().id().equals(accepted)
                     && metadata.isOurs()
-                    && !workspaces.checkpointWriters.hasUnsavedWork(copy, metadata, commands))
+                    && !workspaces.checkpointWriters.hasUnsavedWork(copy, metadata, commands)
+                    && workspaces.checkpointWriters.isStored(copy.session, accepted))
         .ifPresent(this::remove);
   }
 

@@ -73,9 +73,21 @@ final class CloneWorker implements AutoCloseable {
   }
 
   CheckpointId save(Clone clone) {
-    CheckpointId id = new CheckpointId(1, 1);
+    return save(clone, new CheckpointId(1, 1));
+  }
+
+  CheckpointId save(Clone clone, CheckpointId id) {
     run(clone.copy().session, requests -> requests.save(id, ConversationFiles.NONE, event -> {}));
     return id;
+  }
+
+  void discardIfSavedAs(Clone clone, CheckpointId id) {
+    run(
+        clone.copy().session,
+        requests -> {
+          requests.discardIfSavedAs(id);
+          return null;
+        });
   }
 
   /** The first step of a restore of another worker's session. */

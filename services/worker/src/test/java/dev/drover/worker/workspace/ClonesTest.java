@@ -268,6 +268,55 @@ class ClonesTest {
     assertThat(clone.copy().baseFiles()).isEmpty();
   }
 
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "bases/*/*-*",
+        "sessions/*/bases",
+        "sessions/*/checkpoints/*.zip",
+        "sessions/*/checkpoints/*.gz"
+      })
+  void aCopyStaysWhileTheBlobStoreLacksWhatWouldRestoreIt(String lost) {
+    Clone clone = a.start(workspace);
+    a.sh(clone.work(), "commit mine");
+    CheckpointId saved = a.save(clone);
+    a.sh(directory, "cp -a blobs backup; rm -r blobs/" + lost);
+
+    a.discardIfSavedAs(clone, saved);
+    assertThat(clone.work().resolve("mine")).exists();
+    assertThatThrownBy(() -> fork(clone, saved, SessionId.random()))
+        .hasMessageContaining("from a backup");
+
+    a.sh(directory, "rm -rf blobs; mv backup blobs");
+    a.discardIfSavedAs(clone, saved);
+    assertThat(clone.work()).doesNotExist();
+  }
+
+  @Test
+  void aCloneWhoseBaseIsLostIsSavedWholeAndNeedsNoRemote() {
+    Clone clone = a.start(workspace);
+    SessionId session = clone.copy().session;
+    a.sh(clone.work(), "commit mine; echo edit >>two");
+    CheckpointId first = a.save(clone);
+    Disk.delete(directory.resolve("blobs/bases"));
+
+    CheckpointId second = a.save(a.open(session, workspace, first), new CheckpointId(1, 2));
+    Disk.emptyDirectory(directory.resolve("code"));
+
+    Path restored = b.open(session, workspace, second).work();
+    assertThat(b.sh(restored, DESCRIBE)).isEqualTo(a.sh(clone.work(), DESCRIBE));
+    assertThat(restored.resolve("two")).hasContent("two\nedit");
+  }
+
+  @Test
+  void aBlobStoreThatIsAwayHasNotLostTheBase() {
+    Clone clone = a.start(workspace);
+    CheckpointId saved = a.save(clone);
+    a.sh(directory, "mv blobs away");
+
+    assertThat(a.open(clone.copy().session, workspace, saved).base().stored()).isNotNull();
+  }
+
   @Test
   void aSessionOutlivesItsBranchAndItsWorker() {
     Workspace onFeat = workspace.withRef("feat");
@@ -321,13 +370,7 @@ class ClonesTest {
     a.sh(clone.work().resolve("vendor/lib"), "commit mine; echo edit >>'in ner/deep'");
     CheckpointId saved = a.save(clone);
     SessionId fork = SessionId.random();
-    Checkpoints theirs = new Checkpoints(a.blobs.store(), clone.copy().session);
-    CheckpointId first;
-    try (Checkpoint checkpoint = theirs.open(saved)) {
-      first =
-          new Checkpoints(a.blobs.store(), fork)
-              .adopt(checkpoint, Set.of(Manifest.Area.values()), null);
-    }
+    CheckpointId first = fork(clone, saved, fork);
     Disk.emptyDirectory(directory.resolve("code"));
     a.blobs.erase(clone.copy().session);
     Disk.delete(clone.copy().root);
@@ -421,6 +464,14 @@ class ClonesTest {
     a.environment.put("PATH", directory.resolve("bin").toString());
 
     assertRefused(workspace.withLfs(true), "git_failed", "git-lfs is not installed");
+  }
+
+  private CheckpointId fork(Clone original, CheckpointId saved, SessionId fork) {
+    try (Checkpoint checkpoint =
+        new Checkpoints(a.blobs.store(), original.copy().session).open(saved)) {
+      return new Checkpoints(a.blobs.store(), fork)
+          .adopt(checkpoint, Set.of(Manifest.Area.values()), null);
+    }
   }
 
   private void assertRefused(Workspace asked, String code, String cause) {

@@ -10,8 +10,12 @@ import dev.drover.model.Ids;
 import dev.drover.model.SessionId;
 import dev.drover.model.event.Payload;
 import dev.drover.model.event.Payload.CheckpointSaved;
+import dev.drover.model.event.Payload.Notice;
 import dev.drover.model.event.Workspace;
+import dev.drover.model.internal.ErrorCode;
+import dev.drover.platform.bases.StoredBases;
 import dev.drover.platform.blobs.ObjectStore;
+import dev.drover.platform.checkpoint.Base;
 import dev.drover.platform.checkpoint.Checkpoints;
 import dev.drover.platform.disk.Disk;
 import dev.drover.worker.workspace.copy.ConversationFiles;
@@ -114,9 +118,45 @@ public final class CheckpointWriters {
     }
   }
 
+  /** Whether the blob store has all that restoring the checkpoint would need. */
+  public boolean isStored(SessionId session, CheckpointId id) {
+    try {
+      new Checkpoints(store, session).checkIsStored(id);
+      return true;
+    } catch (DroverException e) {
+      LOG.warn("The files of {} stay on this worker. {}", session, e.getMessage());
+      return false;
+    }
+  }
+
+  /** If the blob store has lost a clone's base, later checkpoints hold its files instead. */
+  public LocalCopy.Metadata withoutLostBase(
+      LocalCopy copy, LocalCopy.Metadata metadata, Consumer<Payload> events) {
+    Base base = metadata.origin();
+    if (base == null || base.stored() == null || !isLost(copy.session, base.stored())) {
+      return metadata;
+    }
+    events.accept(
+        Notice.warning(
+            "The blob store has lost this clone's base, so its checkpoints now hold the whole repository."));
+    forget(copy.session);
+    copy.writeBaseFiles(List.of());
+    return copy.write(metadata.from(base.withoutStored()));
+  }
+
   /** Call it when the session's copy is removed or replaced. */
   public void forget(SessionId session) {
     idle.invalidate(session);
+  }
+
+  /** A store that is away has lost nothing. */
+  private boolean isLost(SessionId session, String base) {
+    try {
+      new StoredBases(store).checkIsStored(session, base);
+      return false;
+    } catch (DroverException e) {
+      return ErrorCode.CHECKPOINT_DAMAGED.matches(e);
+    }
   }
 
   private interface Job<T> {
