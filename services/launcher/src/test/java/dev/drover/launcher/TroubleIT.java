@@ -188,11 +188,42 @@ head -c 25M /dev/zero >gateway/replica.db-wal; cat /dev/zero >ballast; echo clog
       Files.delete(share);
       Files.move(away, share);
       assertThat(machine.drover("status").succeeds()).contains("✓");
+      assertThat(machine.drover("fork", session.id.value()).finish().err())
+          .contains("The fork lacks turn");
       session.turn("three");
+      assertThat(machine.drover("fork", session.id.value()).finish().err()).isEmpty();
       assertThat(
               server
                   .fork(session, Json.convert(Json.object(), NewFork.class))
                   .file("drover-demo.md"))
+          .contains("one", "two", "three");
+    }
+  }
+
+  @Test
+  void aStartWithoutTheBlobStoreBeginsNoOtherAndLosesNothing() throws IOException {
+    try (Machine machine = new Machine(directory)) {
+      Server before = machine.configure("blobs: {directory: ../share/blobs}").serve();
+      Watched session = before.start(NewSession.of("demo").withApprovals("allow"));
+      session.turn("one");
+      before.process.close();
+      Path share = machine.home.resolve("share");
+      Path away = Files.move(share, machine.home.resolve("away"));
+
+      Server server = machine.serve();
+      Watched again = server.watch(session.id);
+      assertThat(server.client.status().problems())
+          .singleElement()
+          .asString()
+          .contains("gone or empty", "blob-directory");
+      assertThat(again.turn("two").status()).isEqualTo(TurnStatus.SUCCEEDED);
+      assertThat(share).doesNotExist();
+
+      Files.move(away, share);
+      assertThat(machine.drover("status").succeeds()).contains("✓");
+      again.turn("three");
+      assertThat(
+              server.fork(again, Json.convert(Json.object(), NewFork.class)).file("drover-demo.md"))
           .contains("one", "two", "three");
     }
   }
