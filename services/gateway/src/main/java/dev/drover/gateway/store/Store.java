@@ -25,15 +25,12 @@ import java.util.function.Function;
 import java.util.function.IntToLongFunction;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * The store as the event loop sees it. Batches share a transaction, for which they wait a moment
  * unless a query needs them: no live event waits for the store. Queries run on other threads.
  */
 public final class Store implements AutoCloseable {
-  private static final Logger LOG = LoggerFactory.getLogger(Store.class);
   private static final Duration LINGER = Duration.ofMillis(100);
 
   /** With this much, a transaction's own cost no longer counts. */
@@ -45,6 +42,7 @@ public final class Store implements AutoCloseable {
   private final StoreWriter writer;
   private final StoreReader reader;
   private final StretchCache stretches;
+  private final MissingStretches missing = new MissingStretches();
   private final SealedReads sealedReads;
   private final ReportRunner reports;
   private final Indexer indexer;
@@ -62,7 +60,6 @@ public final class Store implements AutoCloseable {
   private boolean hasMoreToErase;
   private volatile boolean erasing;
   private volatile boolean closed;
-  private volatile long historyMissedAt = System.nanoTime() - Faults.MEMORY.toNanos();
 
   public Store(
       Context context,
@@ -154,7 +151,7 @@ public final class Store implements AutoCloseable {
 
   /** Whether a stretch was lately found to be missing or damaged. */
   public boolean lacksHistory() {
-    return System.nanoTime() - historyMissedAt < Faults.MEMORY.toNanos();
+    return missing.any();
   }
 
   /** Waits a little for the search index. Completes with whether that has all that is stored. */
@@ -195,10 +192,7 @@ public final class Store implements AutoCloseable {
   /** Damage ends the gateway, whose next start rebuilds the store. */
   private void noteFailure(@Nullable Throwable failure) {
     if (failure != null && ErrorCode.HISTORY_MISSING.matches(failure)) {
-      if (!lacksHistory()) {
-        LOG.error(failure.getMessage());
-      }
-      historyMissedAt = System.nanoTime();
+      missing.note(String.valueOf(failure.getMessage()));
     }
     if (failure instanceof DroverException known && known.code().equals(Database.DAMAGED)) {
       onFatal.accept(known);
