@@ -133,7 +133,7 @@ record YamlValue(YamlSource source, String name, int line, @Nullable Node node) 
   /** For a size past which data is erased, where 500 is more likely a slip than 500 bytes. */
   long manyBytesWithUnit() {
     if (text().strip().matches("\\d+")) {
-      throw mustBe("a size with a unit, such as 512MiB or 20GiB");
+      throw mustBe("a positive size with a unit, such as 512MiB or 20GiB");
     }
     return manyBytes();
   }

@@ -159,7 +159,7 @@ class ConfigFileTest {
           agents: [a]                            | line 1: 'agents' must be a mapping
           gateway: {port: 70000}                 | line 1: 'port' must be a whole number from 0 to 65535.
           limits: {prompt: 2GiB}                 | line 1: 'prompt' must be a size
-          retention: {eventsSize: 500}           | line 1: 'eventsSize' must be a size with a unit
+          retention: {eventsSize: 500}           | line 1: 'eventsSize' must be a positive size with a unit
           agents:~  a: {env: {K: '${UNSET}'}}    | line 2: The variable UNSET is not set.
           agents:~^a: {}                         | line 2: YAML is indented with spaces
           agents:~  a: {env: {K: "sk-secret}}    | line 2: This is not valid YAML at column
