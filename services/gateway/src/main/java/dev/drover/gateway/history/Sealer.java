@@ -3,7 +3,9 @@ package dev.drover.gateway.history;
 import static java.util.Objects.requireNonNull;
 
 import dev.drover.gateway.store.SealedHistory;
+import dev.drover.model.DroverException;
 import dev.drover.model.SessionId;
+import dev.drover.model.internal.ErrorCode;
 import dev.drover.model.session.Session;
 import dev.drover.platform.history.Cut;
 import dev.drover.platform.history.HistoryKey;
@@ -44,7 +46,7 @@ public final class Sealer {
 
   private Segment segment;
 
-  /** Another sealer is ahead, or sealing is no longer allowed. */
+  /** Another sealer or a trim is ahead, or sealing is no longer allowed. */
   private static final class GivenUp extends RuntimeException {
     private static final long serialVersionUID = 1;
   }
@@ -88,6 +90,18 @@ public final class Sealer {
 
   private void sealBelow(long cut) {
     long start = log.start(partition);
+    try {
+      sealBetween(start, cut);
+    } catch (DroverException e) {
+      // A trim by age waits for no sealer. The next one begins at its snapshot.
+      if (ErrorCode.LOG_TRUNCATED.matches(e) && log.start(partition) > start) {
+        throw new GivenUp();
+      }
+      throw e;
+    }
+  }
+
+  private void sealBetween(long start, long cut) {
     log.catchUp();
     latest = log.latestCut(partition).orElse(null);
     long from;

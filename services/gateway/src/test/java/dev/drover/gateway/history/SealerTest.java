@@ -23,7 +23,9 @@ import dev.drover.platform.history.Stretches;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.junit.jupiter.api.Test;
 
 class SealerTest {
@@ -98,6 +100,30 @@ class SealerTest {
     assertThat(sealed.state().hasStopped()).isTrue();
     assertThat(sealed.expiredBelow()).isEqualTo(log.start(0));
     assertThat(sealed.stretches()).isEmpty();
+  }
+
+  @Test
+  void aSealerThatATrimOvertakesGivesUpAndTheNextBeginsAtItsSnapshot() {
+    MemoryHistoryLog log =
+        new MemoryHistoryLog() {
+          @Override
+          public void scan(
+              int partition,
+              long from,
+              long below,
+              Consumer<ConsumerRecord<String, byte[]>> receiver) {
+            trimBelow(2);
+            super.scan(partition, from, below, receiver);
+          }
+        };
+    start(log);
+    long cut = log.askForCut();
+
+    assertThat(log.seal(cut)).isFalse();
+    assertThat(log.topic).isEmpty();
+
+    assertThat(log.seal(cut)).isTrue();
+    assertThat(log.sealed(ONE).orElseThrow().state()).isEqualTo(log.foldBelow(cut).get(ONE));
   }
 
   @Test

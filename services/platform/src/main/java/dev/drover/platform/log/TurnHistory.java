@@ -2,6 +2,7 @@ package dev.drover.platform.log;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.drover.model.DroverException;
 import dev.drover.model.PromptId;
 import dev.drover.model.SessionId;
 import dev.drover.model.Text;
@@ -11,6 +12,7 @@ import dev.drover.model.event.Payload.ToolCompleted;
 import dev.drover.model.event.Payload.ToolStarted;
 import dev.drover.model.event.Payload.TurnCompleted;
 import dev.drover.model.event.Payload.TurnStarted;
+import dev.drover.model.internal.ErrorCode;
 import dev.drover.model.json.Json;
 import dev.drover.model.session.Prompt;
 import dev.drover.model.session.Session;
@@ -81,14 +83,13 @@ public final class TurnHistory {
   /** Oldest first. */
   public static List<TurnSummary> turnsOf(
       Cluster cluster, Blobs blobs, SessionId id, long firstSeq) {
-    return List.copyOf(new TurnHistory(cluster, blobs, id, firstSeq, null).turns);
+    return List.copyOf(read(cluster, blobs, id, firstSeq, null).turns);
   }
 
   /** The end of that turn, or with none, of the last one that was saved. */
   public static Optional<TurnEnd> endOf(
       Cluster cluster, Blobs blobs, Session session, @Nullable PromptId turn) {
-    TurnHistory past =
-        new TurnHistory(cluster, blobs, session.id(), session.span().firstSeq(), turn);
+    TurnHistory past = read(cluster, blobs, session.id(), session.span().firstSeq(), turn);
     List<TurnSummary> turns =
         past.turns.stream().limit(Math.max(0, past.turns.size() - past.turnsSinceEnd)).toList();
     return Optional.ofNullable(past.turnEnd)
@@ -102,6 +103,19 @@ public final class TurnHistory {
         .put(
             inheritedTurnsKey(fork),
             Json.bytes(new InheritedTurns(1, turns.stream().map(TurnSummary::inherited).toList())));
+  }
+
+  private static TurnHistory read(
+      Cluster cluster, Blobs blobs, SessionId id, long firstSeq, @Nullable PromptId wanted) {
+    try {
+      return new TurnHistory(cluster, blobs, id, firstSeq, wanted);
+    } catch (DroverException e) {
+      if (!ErrorCode.LOG_TRUNCATED.matches(e)) {
+        throw e;
+      }
+      // A trim has overtaken the reading, and has left a snapshot or a cut to begin at.
+      return new TurnHistory(cluster, blobs, id, firstSeq, wanted);
+    }
   }
 
   private static String inheritedTurnsKey(SessionId session) {
