@@ -1341,6 +1341,24 @@ export interface components {
             keys: string[];
             /** @description The command that Drover installs it with, if Drover can. */
             install?: string;
+            /** @description How much of its plan is used, as one of its sessions last heard. */
+            limits?: components["schemas"]["PlanLimit"][];
+            /**
+             * Format: date-time
+             * @description When that was.
+             */
+            limitsAt?: string;
+        };
+        /** @description The agent has switched to another model or mode by itself, or at a command in a prompt. Its next process starts with these, until a person changes them. What is absent has not changed. */
+        AgentChanged: {
+            model?: string;
+            mode?: string;
+        };
+        /** @description An agent, and one of its models. */
+        AgentChoice: {
+            agent: string;
+            /** @description By default the session's if the agent is the session's own, and else the agent's default. */
+            model?: string;
         };
         /** @description The agent's process ended, with an exit code or by a signal. */
         AgentExited: {
@@ -1391,6 +1409,13 @@ export interface components {
              */
             timeout: string;
         };
+        /** @description A command or a subagent that goes on beside the agent's turns. */
+        BackgroundJob: {
+            id: string;
+            title: string;
+            /** Format: date-time */
+            startedAt: string;
+        };
         /** @description A reference to bytes in the blob store. */
         Blob: {
             blob: string;
@@ -1440,6 +1465,25 @@ export interface components {
         CheckpointSaved: {
             id: string;
             bytes: number;
+        };
+        /** @description The agent has replaced its earlier conversation with a summary. */
+        ContextCompacted: {
+            /** @description Its context was full, and nobody asked. */
+            automatic?: boolean;
+            tokensBefore?: number;
+            tokensAfter?: number;
+        };
+        /** @description How full the context window is now. */
+        ContextUpdated: {
+            usedTokens: number;
+            /** @description Absent if the agent does not say. */
+            windowTokens?: number;
+        };
+        /** @description How full the context window of an agent's model is. */
+        ContextUsage: {
+            usedTokens: number;
+            /** @description Absent if the agent does not say. */
+            windowTokens?: number;
         };
         /** @description Asks for something of the session, or of the prompt that the envelope names. */
         ControlRequested: {
@@ -1550,6 +1594,13 @@ export interface components {
             approvalTimeout?: string;
             /** @description Lets the session's agent dispatch tasks. */
             delegation?: components["schemas"]["Delegation"];
+            /** @description Waits out a provider's limit or outage, or gives the work to another agent. */
+            recovery?: components["schemas"]["Recovery"];
+            /**
+             * @description `park` holds the queue after a turn that has failed for good. `continue`: The next queued prompt runs. `park`: The session is parked, and its queue waits for a person.
+             * @enum {string}
+             */
+            onFailure?: "continue" | "park";
         };
         /** @description Writes a file of a parked session's workspace, or deletes it. Give one of `text`, `content` and `delete`. */
         EditRequest: {
@@ -1587,6 +1638,16 @@ export interface components {
         Failure: {
             code: string;
             message: string;
+            /**
+             * @description What the model's provider refused or failed with; absent if that is not known. `rate_limited`: Too many requests or tokens in a short time. `quota`: The plan's allowance for some hours or days is used up. `overloaded`: The provider is overloaded, or failed with an error of its own. `network`: The provider could not be reached, or the connection broke. `billing`: The account has no credit left.
+             * @enum {string}
+             */
+            kind?: "auth" | "bad_request" | "billing" | "context_full" | "network" | "overloaded" | "quota" | "rate_limited";
+            /**
+             * Format: date-time
+             * @description When the provider says that its limit resets.
+             */
+            retryAt?: string;
         };
         /** @description A file or a directory in a workspace. */
         File: {
@@ -1747,12 +1808,28 @@ export interface components {
                 id: string;
                 kind: string;
                 label: string;
+                description?: string;
             }[];
             questions: {
                 id: string;
                 text: string;
                 options: string[];
                 multiple: boolean;
+                /** @description By option. */
+                descriptions?: {
+                    [key: string]: string;
+                };
+                /**
+                 * @description Of a form's field that is not text. An answer is text all the same, such as `3` or `true`.
+                 * @enum {string}
+                 */
+                type?: "boolean" | "integer" | "number";
+                /** @description It takes no answer but its options. */
+                closed?: boolean;
+                /** @description It may be left out. */
+                optional?: boolean;
+                /** @description Its answer is encrypted in the log, and never served. */
+                secret?: boolean;
             }[];
             tool?: components["schemas"]["ToolCall"];
             /**
@@ -1762,6 +1839,18 @@ export interface components {
             expiresAt?: string;
             /** @description Only in a session's state: the rule that has left it to a person. */
             referredBy?: string;
+            /** @description What a write would do to each file. */
+            changes?: components["schemas"]["FileChanged"][];
+            /** @description Why the agent itself asks, or what it warns of. */
+            warning?: string;
+            /** @description A page that the person is asked to open, with the scheme http or https. */
+            url?: string;
+            /** @description No setting, policy or other agent may allow it. */
+            personOnly?: boolean;
+            /** @description What the option `allow_session` would allow from now on. */
+            grant?: string;
+            /** @description A person has allowed that already. */
+            granted?: boolean;
         };
         /** @description A policy leaves the interaction to a person. */
         InteractionReferred: {
@@ -1783,11 +1872,27 @@ export interface components {
             };
             message?: string;
             by: string;
+            /** @description Only in Kafka: the secret answers, for which `answers` has a placeholder. */
+            encrypted?: string;
         };
         /** @description Names the turn to interrupt. */
         Interruption: {
             /** @description By default the running turn, or else the next one. */
             turn?: string;
+        };
+        /** @description A background job is over: `succeeded`, `failed` or `stopped`. */
+        JobCompleted: {
+            id: string;
+            status: string;
+            /** @description What came of it, or why it was stopped. */
+            summary?: string;
+        };
+        /** @description A command or a subagent goes on in the background, and may outlast its turn. */
+        JobStarted: {
+            id: string;
+            title: string;
+            /** @description The tool call that started it. */
+            call?: string;
         };
         /** @description An event of this release. */
         KnownEvent: {
@@ -1807,6 +1912,10 @@ export interface components {
             full?: components["schemas"]["Blob"];
         } & ({
             /** @constant */
+            type: "agent.changed";
+            data: components["schemas"]["AgentChanged"];
+        } | {
+            /** @constant */
             type: "agent.exited";
             data: components["schemas"]["AgentExited"];
         } | {
@@ -1821,6 +1930,14 @@ export interface components {
             /** @constant */
             type: "checkpoint.saved";
             data: components["schemas"]["CheckpointSaved"];
+        } | {
+            /** @constant */
+            type: "context.compacted";
+            data: components["schemas"]["ContextCompacted"];
+        } | {
+            /** @constant */
+            type: "context.updated";
+            data: components["schemas"]["ContextUpdated"];
         } | {
             /** @constant */
             type: "control.requested";
@@ -1845,6 +1962,22 @@ export interface components {
             /** @constant */
             type: "interaction.resolved";
             data: components["schemas"]["InteractionResolved"];
+        } | {
+            /** @constant */
+            type: "job.completed";
+            data: components["schemas"]["JobCompleted"];
+        } | {
+            /** @constant */
+            type: "job.started";
+            data: components["schemas"]["JobStarted"];
+        } | {
+            /** @constant */
+            type: "limits.updated";
+            data: components["schemas"]["LimitsUpdated"];
+        } | {
+            /** @constant */
+            type: "mcp.failed";
+            data: components["schemas"]["McpFailed"];
         } | {
             /** @constant */
             type: "media";
@@ -1881,6 +2014,10 @@ export interface components {
             /** @constant */
             type: "prompt.dropped";
             data: components["schemas"]["PromptDropped"];
+        } | {
+            /** @constant */
+            type: "prompt.rescheduled";
+            data: components["schemas"]["PromptRescheduled"];
         } | {
             /** @constant */
             type: "prompt.submitted";
@@ -1966,6 +2103,10 @@ export interface components {
             type: "workspace.published";
             data: components["schemas"]["Published"];
         });
+        /** @description How much of its plan the agent has used. A limit that is not named stays as it was. */
+        LimitsUpdated: {
+            limits: components["schemas"]["PlanLimit"][];
+        };
         /** @description Where a fork comes from. */
         Lineage: {
             session: string;
@@ -1991,6 +2132,11 @@ export interface components {
             url?: string;
             /** @description For the user to enter there. */
             code?: string;
+        };
+        /** @description An MCP server did not start or has gone, so the agent lacks its tools. */
+        McpFailed: {
+            server: string;
+            message?: string;
         };
         /** @description An MCP server: a command with variables, or a URL with headers. */
         McpServer: {
@@ -2051,6 +2197,10 @@ export interface components {
             steer?: boolean;
             /** @description Uploads from `POST /v1/blobs`. */
             attachments?: components["schemas"]["Blob"][];
+            /** @description Runs this one turn, in place of the session's own. */
+            agent?: string;
+            /** @description For this one turn. */
+            model?: string;
         };
         /** @description Sets a variable of one agent, or a value that one project's MCP servers refer to. */
         NewSecret: {
@@ -2107,6 +2257,13 @@ export interface components {
             approvalTimeout?: string;
             /** @description Lets the session's agent dispatch tasks. */
             delegation?: components["schemas"]["Delegation"];
+            /** @description Waits out a provider's limit or outage, or gives the work to another agent. */
+            recovery?: components["schemas"]["Recovery"];
+            /**
+             * @description `park` holds the queue after a turn that has failed for good. `continue`: The next queued prompt runs. `park`: The session is parked, and its queue waits for a person.
+             * @enum {string}
+             */
+            onFailure?: "continue" | "park";
         };
         /** @description A request for a named token. */
         NewToken: {
@@ -2183,6 +2340,15 @@ export interface components {
         ParkRequest: {
             reason?: string;
         };
+        /** @description How much of one of its plan's limits an agent has used. */
+        PlanLimit: {
+            /** @description For people, such as `5 hours`. */
+            name: string;
+            /** @description From 0 to 100. */
+            usedPercent?: number;
+            /** Format: date-time */
+            resetsAt?: string;
+        };
         /** @description The agent's whole plan as it now stands. */
         PlanUpdated: {
             items: components["schemas"]["PlanUpdatedItem"][];
@@ -2253,6 +2419,13 @@ export interface components {
             workerSelector?: {
                 [key: string]: string;
             };
+            /** @description Of its sessions that name none. */
+            recovery?: components["schemas"]["Recovery"];
+            /**
+             * @description Of its sessions that name none. `continue`: The next queued prompt runs. `park`: The session is parked, and its queue waits for a person.
+             * @enum {string}
+             */
+            onFailure?: "continue" | "park";
         };
         ProjectList: {
             projects: components["schemas"]["Project"][];
@@ -2269,7 +2442,21 @@ export interface components {
         PromptQueue: {
             prompts: components["schemas"]["QueuedPrompt"][];
         };
-        /** @description Input for the agent. One that names a turn and does not steer it is the follow-up of that turn, which was lost or parked. */
+        /** @description The follow-up that the envelope names waits for a limit until another time, or no longer. */
+        PromptRescheduled: {
+            /**
+             * @description Why the wait has changed. `shared`: Another session with the same credential has found that the limit lasts. `probe`: Its time has come. Others with the same credential wait to see how it goes. `cleared`: Another session with the same credential has got an answer. `requested`: A person has ended the wait.
+             * @enum {string}
+             */
+            reason: "cleared" | "probe" | "requested" | "shared";
+            /**
+             * Format: date-time
+             * @description Absent if the wait is over.
+             */
+            resumeAt?: string;
+            by: string;
+        };
+        /** @description Input for the agent. One that names a turn and does not steer it is the follow-up of that turn, which was lost, parked or ended by a limit. */
         PromptSubmitted: {
             id: string;
             text: string;
@@ -2281,6 +2468,20 @@ export interface components {
             attachments?: components["schemas"]["Blob"][];
             /** @description The W3C trace context of the request, which its turn's span continues. */
             traceparent?: string;
+            /** @description Runs this turn, in place of the session's own. */
+            agent?: string;
+            /** @description Of that agent. */
+            model?: string;
+            /**
+             * @description Of a follow-up that Drover has sent. `lost`: The turn was lost with its worker. `limit`: A provider's limit or outage ended the turn.
+             * @enum {string}
+             */
+            cause?: "limit" | "lost";
+            /**
+             * Format: date-time
+             * @description Until when a follow-up waits for a limit.
+             */
+            resumeAt?: string;
         };
         /** @description Asks for the session's work as a commit on a branch. */
         Publication: {
@@ -2310,6 +2511,13 @@ export interface components {
             attachments: components["schemas"]["Blob"][];
             /** @description The data of its event, if the text is only a preview. */
             full?: components["schemas"]["Blob"];
+            /** @description If it names one. */
+            agent?: string;
+            /**
+             * @description Of a follow-up. `lost`: The turn was lost with its worker. `limit`: A provider's limit or outage ended the turn.
+             * @enum {string}
+             */
+            cause?: "limit" | "lost";
         };
         /** @description The whole text of a piece of reasoning. */
         ReasoningCompleted: {
@@ -2327,6 +2535,16 @@ export interface components {
             id?: string;
             /** @description The place of the request's event in the log. */
             seq: number;
+        };
+        /** @description What follows a turn that a provider's limit or outage has ended. */
+        Recovery: {
+            /**
+             * @description The longest total wait for one prompt, such as 6h.
+             * @example 30m
+             */
+            wait?: string;
+            /** @description Who takes over, in this order, when a limit would outlast the wait. */
+            fallback?: components["schemas"]["AgentChoice"][];
         };
         /** @description Which deliveries to send again. */
         RedeliverRequest: {
@@ -2446,7 +2664,7 @@ export interface components {
         Session: {
             id: string;
             /**
-             * @description What a session is doing, as clients see it. `pending`: It has work and no worker. `waiting`: Its agent waits for an answer.
+             * @description What a session is doing, as clients see it. `pending`: It has work, and waits for a worker or for a provider's limit to reset. `waiting`: Its agent waits for an answer.
              * @enum {string}
              */
             state: "idle" | "parked" | "pending" | "running" | "stopped" | "waiting";
@@ -2485,6 +2703,13 @@ export interface components {
                 id: string;
                 /** @description Its first 200 characters. */
                 text: string;
+                /** @description If it names one. */
+                agent?: string;
+                /**
+                 * @description Of a follow-up. `lost`: The turn was lost with its worker. `limit`: A provider's limit or outage ended the turn.
+                 * @enum {string}
+                 */
+                cause?: "limit" | "lost";
             }[];
             interactions: components["schemas"]["Interaction"][];
             /** @description Its cost leaves out the `unpricedTurns`. */
@@ -2521,13 +2746,39 @@ export interface components {
             approvalTimeout?: string;
             /** @description Lets the session's agent dispatch tasks. */
             delegation?: components["schemas"]["Delegation"];
+            /** @description Waits out a provider's limit or outage, or gives the work to another agent. */
+            recovery?: components["schemas"]["Recovery"];
+            /**
+             * @description `park` holds the queue after a turn that has failed for good. `continue`: The next queued prompt runs. `park`: The session is parked, and its queue waits for a person.
+             * @enum {string}
+             */
+            onFailure?: "continue" | "park";
             /** @description Why it has no workspace, until a later prompt makes one. */
             workspaceError?: components["schemas"]["Failure"];
+            /**
+             * Format: date-time
+             * @description Until when it waits for a limit.
+             */
+            resumeAt?: string;
+            /** @description The agent that has its turn, or is to get the next, if that is not its own. */
+            activeAgent?: string;
+            /** @description Of the agent that ran last. */
+            context?: components["schemas"]["ContextUsage"];
+            /** @description How much of its plan that agent has used. */
+            limits?: components["schemas"]["PlanLimit"][];
+            /** @description What runs in the background. */
+            jobs?: components["schemas"]["BackgroundJob"][];
+            /** @description What a person has allowed for the rest of the session. */
+            grants?: string[];
         };
         /** @description A worker's incarnation becomes the owner, for the epoch in the envelope. */
         SessionAssigned: {
             worker: string;
             incarnation: number;
+            /** @description The one that runs in this epoch, in a session of several. */
+            agent?: string;
+            /** @description If a prompt has named one. */
+            model?: string;
         };
         /** @description The owner is still there, so a turn that starts now is not lost before it runs. */
         SessionConfirmed: Record<string, never>;
@@ -2547,6 +2798,13 @@ export interface components {
             approvalTimeout?: string;
             /** @description Lets the session's agent dispatch tasks. */
             delegation?: components["schemas"]["Delegation"];
+            /** @description Waits out a provider's limit or outage, or gives the work to another agent. */
+            recovery?: components["schemas"]["Recovery"];
+            /**
+             * @description `park` holds the queue after a turn that has failed for good. `continue`: The next queued prompt runs. `park`: The session is parked, and its queue waits for a person.
+             * @enum {string}
+             */
+            onFailure?: "continue" | "park";
             model?: string;
             mode?: string;
             title?: string;
@@ -2588,7 +2846,7 @@ export interface components {
             /** @description The list is filtered by text while the gateway is still building its search index, so sessions may be missing. */
             partial: boolean;
         };
-        /** @description No turn starts until the session is resumed. `user` is whom it is handed to. */
+        /** @description No turn starts until the session is resumed. `user` is whom it is handed to. If the controller has parked it for `onFailure`, the envelope names the turn that failed. */
         SessionParked: {
             reason?: string;
             by?: string;
@@ -2634,6 +2892,13 @@ export interface components {
             approvalTimeout?: string;
             /** @description Lets the session's agent dispatch tasks. */
             delegation?: components["schemas"]["Delegation"];
+            /** @description Waits out a provider's limit or outage, or gives the work to another agent. */
+            recovery?: components["schemas"]["Recovery"];
+            /**
+             * @description `park` holds the queue after a turn that has failed for good. `continue`: The next queued prompt runs. `park`: The session is parked, and its queue waits for a person.
+             * @enum {string}
+             */
+            onFailure?: "continue" | "park";
             model?: string;
             mode?: string;
             title?: string;
@@ -2732,6 +2997,11 @@ export interface components {
             diff?: components["schemas"]["Blob"];
             /** @description Why that cannot be had now. */
             diffError?: string;
+            /**
+             * Format: date-time
+             * @description Until when it waits for a limit.
+             */
+            resumeAt?: string;
         };
         /** @description Names a task, and how long to wait for its end. */
         TaskRequest: {
@@ -2878,9 +3148,18 @@ export interface components {
             error?: components["schemas"]["Failure"];
             usage?: components["schemas"]["Usage"];
             diff?: components["schemas"]["Blob"];
+            /** @description A follow-up is due, so the work is not over. */
+            continues?: boolean;
+            /** @description Of a turn that continues after a limit: an opaque id, the same for all turns that the limit holds for. */
+            credential?: string;
         };
         /** @description The queued prompt that the envelope names begins to run. */
-        TurnStarted: Record<string, never>;
+        TurnStarted: {
+            /** @description Only if the prompt has named another agent or model than the session's own. */
+            agent?: string;
+            /** @description Of that agent, if the prompt has named one. */
+            model?: string;
+        };
         /** @description Asks for other settings. What is absent stays as it is, and the empty string puts the default back. */
         UpdateRequest: {
             model?: string;
@@ -2897,6 +3176,13 @@ export interface components {
             /** @description The whole of it, so an empty one lifts it. */
             budget?: components["schemas"]["Budget"];
             skills?: components["schemas"]["Skills"];
+            /** @description The whole of it, so an empty one turns it off. */
+            recovery?: components["schemas"]["Recovery"];
+            /**
+             * @description What follows a turn that has failed for good. `continue`: The next queued prompt runs. `park`: The session is parked, and its queue waits for a person.
+             * @enum {string}
+             */
+            onFailure?: "continue" | "park";
         };
         /** @description Tokens and money spent. */
         Usage: {
@@ -3046,17 +3332,23 @@ export interface components {
     pathItems: never;
 }
 export type Agent = components['schemas']['Agent'];
+export type AgentChanged = components['schemas']['AgentChanged'];
+export type AgentChoice = components['schemas']['AgentChoice'];
 export type AgentExited = components['schemas']['AgentExited'];
 export type AgentList = components['schemas']['AgentList'];
 export type AgentStarted = components['schemas']['AgentStarted'];
 export type AgentUpdated = components['schemas']['AgentUpdated'];
 export type Answer = components['schemas']['Answer'];
 export type Assignment = components['schemas']['Assignment'];
+export type BackgroundJob = components['schemas']['BackgroundJob'];
 export type Blob = components['schemas']['Blob'];
 export type BrowserToken = components['schemas']['BrowserToken'];
 export type Budget = components['schemas']['Budget'];
 export type ChangedFile = components['schemas']['ChangedFile'];
 export type CheckpointSaved = components['schemas']['CheckpointSaved'];
+export type ContextCompacted = components['schemas']['ContextCompacted'];
+export type ContextUpdated = components['schemas']['ContextUpdated'];
+export type ContextUsage = components['schemas']['ContextUsage'];
 export type ControlRequested = components['schemas']['ControlRequested'];
 export type ConversationUpdated = components['schemas']['ConversationUpdated'];
 export type Delegation = components['schemas']['Delegation'];
@@ -3084,9 +3376,13 @@ export type Interaction = components['schemas']['Interaction'];
 export type InteractionReferred = components['schemas']['InteractionReferred'];
 export type InteractionResolved = components['schemas']['InteractionResolved'];
 export type Interruption = components['schemas']['Interruption'];
+export type JobCompleted = components['schemas']['JobCompleted'];
+export type JobStarted = components['schemas']['JobStarted'];
 export type KnownEvent = components['schemas']['KnownEvent'];
+export type LimitsUpdated = components['schemas']['LimitsUpdated'];
 export type Lineage = components['schemas']['Lineage'];
 export type Login = components['schemas']['Login'];
+export type McpFailed = components['schemas']['McpFailed'];
 export type McpServer = components['schemas']['McpServer'];
 export type Media = components['schemas']['Media'];
 export type MessageCompleted = components['schemas']['MessageCompleted'];
@@ -3105,6 +3401,7 @@ export type Option = components['schemas']['Option'];
 export type Output = components['schemas']['Output'];
 export type Pairing = components['schemas']['Pairing'];
 export type ParkRequest = components['schemas']['ParkRequest'];
+export type PlanLimit = components['schemas']['PlanLimit'];
 export type PlanUpdated = components['schemas']['PlanUpdated'];
 export type PlanUpdatedItem = components['schemas']['PlanUpdatedItem'];
 export type Policy = components['schemas']['Policy'];
@@ -3116,6 +3413,7 @@ export type ProjectList = components['schemas']['ProjectList'];
 export type PromptDelivered = components['schemas']['PromptDelivered'];
 export type PromptDropped = components['schemas']['PromptDropped'];
 export type PromptQueue = components['schemas']['PromptQueue'];
+export type PromptRescheduled = components['schemas']['PromptRescheduled'];
 export type PromptSubmitted = components['schemas']['PromptSubmitted'];
 export type Publication = components['schemas']['Publication'];
 export type Published = components['schemas']['Published'];
@@ -3123,6 +3421,7 @@ export type QueuedPrompt = components['schemas']['QueuedPrompt'];
 export type ReasoningCompleted = components['schemas']['ReasoningCompleted'];
 export type ReasoningDelta = components['schemas']['ReasoningDelta'];
 export type Receipt = components['schemas']['Receipt'];
+export type Recovery = components['schemas']['Recovery'];
 export type RedeliverRequest = components['schemas']['RedeliverRequest'];
 export type RegistryEntry = components['schemas']['RegistryEntry'];
 export type RegistryPage = components['schemas']['RegistryPage'];
@@ -4171,7 +4470,7 @@ export interface operations {
     list: {
         parameters: {
             query?: {
-                /** @description Only those in this state. `pending`: It has work and no worker. `waiting`: Its agent waits for an answer. */
+                /** @description Only those in this state. `pending`: It has work, and waits for a worker or for a provider's limit to reset. `waiting`: Its agent waits for an answer. */
                 state?: "idle" | "parked" | "pending" | "running" | "stopped" | "waiting";
                 /** @description Only those of this agent. */
                 agent?: string;

@@ -19,6 +19,11 @@ public record PromptId(@JsonValue String value) {
     return new PromptId("p_" + Ids.digest("prompt", seed));
   }
 
+  /** The id of the one follow-up that this turn can have. */
+  public PromptId followUp() {
+    return derivedFrom("after " + value);
+  }
+
   @Override
   public String toString() {
     return value;

@@ -1,6 +1,9 @@
 package dev.drover.model.api;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
+import dev.drover.model.event.PlanLimit;
+import dev.drover.model.internal.Records;
 import dev.drover.model.internal.Schema;
 import java.time.Instant;
 import java.util.List;
@@ -14,6 +17,8 @@ import org.jspecify.annotations.Nullable;
  * @param source where its abilities come from
  * @param probedAt when its CLI gave them
  * @param probeError why its CLI could not be asked
+ * @param limits how much of its plan is used, as one of its sessions last heard
+ * @param limitsAt when that was
  */
 public record AgentView(
     String id,
@@ -28,7 +33,45 @@ public record AgentView(
     @Nullable Instant probedAt,
     @Nullable String probeError,
     @JsonUnwrapped Abilities abilities,
-    @JsonUnwrapped AgentAbout about) {
+    @JsonUnwrapped AgentAbout about,
+    @JsonInclude(JsonInclude.Include.NON_EMPTY) List<PlanLimit> limits,
+    @Nullable Instant limitsAt) {
+  /**
+   * @deprecated Use the constructor that takes every component.
+   */
+  @Deprecated
+  public AgentView(
+      String id,
+      String label,
+      String protocol,
+      boolean ready,
+      @Nullable String reason,
+      List<String> features,
+      List<String> capabilities,
+      List<OnWorker> workers,
+      String source,
+      @Nullable Instant probedAt,
+      @Nullable String probeError,
+      Abilities abilities,
+      AgentAbout about) {
+    this(
+        id,
+        label,
+        protocol,
+        ready,
+        reason,
+        features,
+        capabilities,
+        workers,
+        source,
+        probedAt,
+        probeError,
+        abilities,
+        about,
+        List.of(),
+        null);
+  }
+
   /** From the CLI as it is now installed, set up and signed in. */
   public static final String LIVE = "live";
 
@@ -56,6 +99,12 @@ public record AgentView(
         probedAt,
         probeError,
         abilities,
-        about);
+        about,
+        limits,
+        limitsAt);
+  }
+
+  public AgentView withLimits(List<PlanLimit> latest, Instant heardAt) {
+    return Records.with(Records.with(this, "limits", latest), "limitsAt", heardAt);
   }
 }

@@ -1,6 +1,8 @@
 package dev.drover.model.api;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
+import dev.drover.model.event.OnFailure;
+import dev.drover.model.event.Recovery;
 import dev.drover.model.event.Workspace;
 import dev.drover.model.internal.Schema;
 import java.util.List;
@@ -15,6 +17,8 @@ import org.jspecify.annotations.Nullable;
  * @param browser adds an MCP server that drives a headless browser
  * @param sandbox the kind that its sessions must run in
  * @param keepSandbox an agent's home in the sandbox lasts from session to session
+ * @param recovery of its sessions that name none
+ * @param onFailure of its sessions that name none
  */
 public record Project(
     String id,
@@ -25,7 +29,37 @@ public record Project(
     boolean browser,
     @Schema(values = {"host", "bubblewrap", "container"}) @Nullable String sandbox,
     boolean keepSandbox,
-    Map<String, String> workerSelector) {
+    Map<String, String> workerSelector,
+    @Nullable Recovery recovery,
+    @Nullable OnFailure onFailure) {
+  /**
+   * @deprecated Use the constructor that takes every component.
+   */
+  @Deprecated
+  public Project(
+      String id,
+      @Nullable Workspace workspace,
+      @Nullable String instructions,
+      List<Skill> skills,
+      Map<String, Mcp> mcpServers,
+      boolean browser,
+      @Nullable String sandbox,
+      boolean keepSandbox,
+      Map<String, String> workerSelector) {
+    this(
+        id,
+        workspace,
+        instructions,
+        skills,
+        mcpServers,
+        browser,
+        sandbox,
+        keepSandbox,
+        workerSelector,
+        null,
+        null);
+  }
+
   /**
    * A folder of text files.
    *

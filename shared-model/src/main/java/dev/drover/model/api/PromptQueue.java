@@ -2,6 +2,7 @@ package dev.drover.model.api;
 
 import dev.drover.model.PromptId;
 import dev.drover.model.event.Blob;
+import dev.drover.model.event.Cause;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -11,6 +12,22 @@ public record PromptQueue(List<Queued> prompts) {
    * A prompt that has not started.
    *
    * @param full the data of its event, if the text is only a preview
+   * @param agent if it names one
+   * @param cause of a follow-up
    */
-  public record Queued(PromptId id, String text, List<Blob> attachments, @Nullable Blob full) {}
+  public record Queued(
+      PromptId id,
+      String text,
+      List<Blob> attachments,
+      @Nullable Blob full,
+      @Nullable String agent,
+      @Nullable Cause cause) {
+    /**
+     * @deprecated Use the constructor that takes every component.
+     */
+    @Deprecated
+    public Queued(PromptId id, String text, List<Blob> attachments, @Nullable Blob full) {
+      this(id, text, attachments, full, null, null);
+    }
+  }
 }

@@ -1,6 +1,8 @@
 package dev.drover.model.api;
 
 import dev.drover.model.event.Budget;
+import dev.drover.model.event.OnFailure;
+import dev.drover.model.event.Recovery;
 import dev.drover.model.event.Skills;
 import dev.drover.model.internal.Records;
 import java.util.Map;
@@ -13,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param approvalTimeout a duration, such as {@code 2h}
  * @param labels all of them, in place of those before
  * @param budget the whole of it, so an empty one lifts it
+ * @param recovery the whole of it, so an empty one turns it off
  */
 public record SessionChange(
     @Nullable String model,
@@ -23,7 +26,37 @@ public record SessionChange(
     @Nullable String title,
     @Nullable Map<String, String> labels,
     @Nullable Budget budget,
-    @Nullable Skills skills) {
+    @Nullable Skills skills,
+    @Nullable Recovery recovery,
+    @Nullable OnFailure onFailure) {
+  /**
+   * @deprecated Use the constructor that takes every component.
+   */
+  @Deprecated
+  public SessionChange(
+      @Nullable String model,
+      @Nullable String mode,
+      @Nullable String reasoning,
+      @Nullable String approvals,
+      @Nullable String approvalTimeout,
+      @Nullable String title,
+      @Nullable Map<String, String> labels,
+      @Nullable Budget budget,
+      @Nullable Skills skills) {
+    this(
+        model,
+        mode,
+        reasoning,
+        approvals,
+        approvalTimeout,
+        title,
+        labels,
+        budget,
+        skills,
+        null,
+        null);
+  }
+
   public static final SessionChange NONE =
       new SessionChange(null, null, null, null, null, null, null, null, null);
 
@@ -45,5 +78,13 @@ public record SessionChange(
 
   public SessionChange withSkills(Skills differences) {
     return Records.with(this, "skills", differences);
+  }
+
+  public SessionChange withRecovery(Recovery plan) {
+    return Records.with(this, "recovery", plan);
+  }
+
+  public SessionChange withOnFailure(OnFailure step) {
+    return Records.with(this, "onFailure", step);
   }
 }

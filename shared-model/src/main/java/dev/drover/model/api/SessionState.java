@@ -5,7 +5,7 @@ import java.util.Locale;
 
 /** What a session is doing, as clients see it. */
 public enum SessionState {
-  /** It has work and no worker. */
+  /** It has work, and waits for a worker or for a provider's limit to reset. */
   PENDING,
   IDLE,
   RUNNING,
@@ -27,7 +27,7 @@ public enum SessionState {
     if (session.phase() == Session.Phase.PARKED) {
       return PARKED;
     }
-    if (session.needsWorker()) {
+    if (session.needsWorker() || session.isHeldByLimit()) {
       return PENDING;
     }
     return session.queue().isEmpty() ? IDLE : RUNNING;

@@ -11,6 +11,7 @@ import dev.drover.model.Text;
 import dev.drover.model.event.Access;
 import dev.drover.model.event.Assignment;
 import dev.drover.model.event.Budget;
+import dev.drover.model.event.Cause;
 import dev.drover.model.event.Delegation;
 import dev.drover.model.event.Failure;
 import dev.drover.model.event.Lineage;
@@ -23,6 +24,7 @@ import dev.drover.model.event.Usage;
 import dev.drover.model.event.Workspace;
 import dev.drover.model.internal.Schema;
 import dev.drover.model.session.Hold;
+import dev.drover.model.session.Retry;
 import dev.drover.model.session.Session;
 import dev.drover.model.usage.Prices;
 import dev.drover.model.usage.Totals;
@@ -89,96 +91,10 @@ public record SessionView(
         Map<String, Access> sharedWith,
     @Nullable SessionId parent,
     @JsonUnwrapped SessionOptions options,
-    @Nullable Failure workspaceError) {
+    @Nullable Failure workspaceError,
+    @JsonUnwrapped SessionActivity activity) {
 
   private static final int QUEUED_TEXT = 200;
-
-  /**
-   * @deprecated Use the constructor that takes every component.
-   */
-  @Deprecated
-  public SessionView(
-      SessionId id,
-      SessionState state,
-      @Nullable String reason,
-      String agent,
-      boolean turns,
-      Workspace workspace,
-      String approvals,
-      @Nullable String model,
-      @Nullable String mode,
-      @Nullable String reasoning,
-      @Nullable String project,
-      @Nullable String sandbox,
-      @Nullable String title,
-      Map<String, String> labels,
-      Map<String, String> workerSelector,
-      @Nullable OnLost onLost,
-      @Nullable String worker,
-      int epoch,
-      @Nullable CheckpointId checkpoint,
-      @Nullable PromptId turn,
-      List<Queued> queue,
-      List<InteractionRequested> interactions,
-      Usage usage,
-      long firstSeq,
-      long lastSeq,
-      Instant createdAt,
-      Instant updatedAt,
-      List<String> addedSkills,
-      List<String> removedSkills,
-      @Nullable Lineage forkedFrom,
-      @Nullable Assignment task,
-      @Nullable Hold hold,
-      long unpricedTurns,
-      long unpricedTokens,
-      long workedMillis,
-      @Nullable String owner,
-      Map<String, Access> sharedWith,
-      @Nullable SessionId parent,
-      SessionOptions options) {
-    this(
-        id,
-        state,
-        reason,
-        agent,
-        turns,
-        workspace,
-        approvals,
-        model,
-        mode,
-        reasoning,
-        project,
-        sandbox,
-        title,
-        labels,
-        workerSelector,
-        onLost,
-        worker,
-        epoch,
-        checkpoint,
-        turn,
-        queue,
-        interactions,
-        usage,
-        firstSeq,
-        lastSeq,
-        createdAt,
-        updatedAt,
-        addedSkills,
-        removedSkills,
-        forkedFrom,
-        task,
-        hold,
-        unpricedTurns,
-        unpricedTokens,
-        workedMillis,
-        owner,
-        sharedWith,
-        parent,
-        options,
-        null);
-  }
 
   /**
    * @deprecated Use the constructor that takes {@link SessionOptions}.
@@ -269,7 +185,9 @@ public record SessionView(
             .budget(budget)
             .approvalTimeout(approvalTimeout)
             .delegation(delegation)
-            .build());
+            .build(),
+        null,
+        SessionActivity.NONE);
   }
 
   /**
@@ -438,8 +356,18 @@ public record SessionView(
    * A prompt that has not started.
    *
    * @param text its first 200 characters
+   * @param agent if it names one
+   * @param cause of a follow-up
    */
-  public record Queued(PromptId id, String text) {}
+  public record Queued(PromptId id, String text, @Nullable String agent, @Nullable Cause cause) {
+    /**
+     * @deprecated Use the constructor that takes every component.
+     */
+    @Deprecated
+    public Queued(PromptId id, String text) {
+      this(id, text, null, null);
+    }
+  }
 
   /** {@code waitingFor} says what keeps a pending session from a worker. */
   public static SessionView of(Session session, @Nullable String waitingFor) {
@@ -454,7 +382,9 @@ public record SessionView(
     // A turn that runs or waits will try again.
     Failure workspaceError = session.hasWork() ? null : session.continuity().workspaceError();
     String obstacle =
-        workspaceError == null ? waitingFor : "It has no workspace. " + workspaceError.message();
+        workspaceError == null
+            ? session.limitWait().map(Retry::reason).orElse(waitingFor)
+            : "It has no workspace. " + workspaceError.message();
     return new SessionView(
         session.id(),
         SessionState.of(session),
@@ -479,7 +409,13 @@ public record SessionView(
         session.continuity().checkpoint(),
         session.turn() == null ? null : session.turn().id(),
         session.queue().stream()
-            .map(prompt -> new Queued(prompt.id(), Text.abbreviate(prompt.text(), QUEUED_TEXT)))
+            .map(
+                prompt ->
+                    new Queued(
+                        prompt.id(),
+                        Text.abbreviate(prompt.text(), QUEUED_TEXT),
+                        prompt.agent(),
+                        prompt.cause()))
             .toList(),
         session.interactions(),
         totals.asUsage(session.usage().model()),
@@ -499,7 +435,8 @@ public record SessionView(
         session.sharedWith(),
         settings.parent(),
         settings.options(),
-        workspaceError);
+        workspaceError,
+        SessionActivity.of(session));
   }
 
   /** The running turn, or else the one that runs next. */

@@ -4,6 +4,7 @@ import dev.drover.model.SessionId;
 import dev.drover.model.event.Blob;
 import dev.drover.model.event.Failure;
 import dev.drover.model.usage.Totals;
+import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,6 +19,7 @@ import org.jspecify.annotations.Nullable;
  * @param stderr the end of what its agent wrote there, if it did not succeed
  * @param diff a patch of its changes, if it made any
  * @param diffError why that cannot be had now
+ * @param resumeAt until when it waits for a limit
  */
 public record TaskView(
     SessionId id,
@@ -32,7 +34,31 @@ public record TaskView(
     @Nullable String stderr,
     Totals usage,
     @Nullable Blob diff,
-    @Nullable String diffError) {
+    @Nullable String diffError,
+    @Nullable Instant resumeAt) {
+  /**
+   * @deprecated Use the constructor that takes every component.
+   */
+  @Deprecated
+  public TaskView(
+      SessionId id,
+      String status,
+      boolean done,
+      @Nullable String reason,
+      String agent,
+      String approvals,
+      @Nullable String output,
+      @Nullable Failure error,
+      @Nullable Integer exitCode,
+      @Nullable String stderr,
+      Totals usage,
+      @Nullable Blob diff,
+      @Nullable String diffError) {
+    this(
+        id, status, done, reason, agent, approvals, output, error, exitCode, stderr, usage, diff,
+        diffError, null);
+  }
+
   public boolean succeeded() {
     return status.equals("succeeded");
   }

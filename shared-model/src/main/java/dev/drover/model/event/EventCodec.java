@@ -7,22 +7,15 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.drover.model.DroverException;
 import dev.drover.model.PromptId;
 import dev.drover.model.SessionId;
-import dev.drover.model.event.Payload.ControlRequested;
-import dev.drover.model.event.Payload.InteractionReferred;
-import dev.drover.model.event.Payload.SessionCreated;
 import dev.drover.model.event.Payload.SessionParked;
-import dev.drover.model.event.Payload.SessionResumed;
 import dev.drover.model.event.Payload.SessionShared;
-import dev.drover.model.event.Payload.SessionUpdated;
-import dev.drover.model.event.Payload.WorkspaceEdited;
 import dev.drover.model.internal.Bounds;
+import dev.drover.model.internal.FoldVersions;
 import dev.drover.model.json.Json;
 import dev.drover.model.json.MalformedJsonException;
 import java.time.Instant;
 import java.util.Arrays;
 import java.util.Map;
-import java.util.Objects;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,8 +26,11 @@ public final class EventCodec {
   /** The version of the stored form. */
   public static final int FORMAT = 1;
 
-  /** The version of the fold's rules. A record that needs later ones says so in {@code fold}. */
-  public static final int FOLD = 2;
+  /**
+   * The version of the fold's rules. A record says in {@code fold} which it needs, so gateways can
+   * be upgraded one by one until a new feature is used.
+   */
+  public static final int FOLD = 3;
 
   private EventCodec() {}
 
@@ -80,6 +76,7 @@ public final class EventCodec {
     } else if (event.data() instanceof SessionParked parked && parked.user() != null) {
       Bounds.checkStorable(Map.of(parked.user(), true));
     }
+    int fold = FoldVersions.neededFor(event.data());
     return Json.bytes(
         new Envelope(
             null,
@@ -94,7 +91,7 @@ public final class EventCodec {
             event.ack() == 0 ? null : event.ack(),
             event.request(),
             FORMAT,
-            needsSecondFold(event.data()) ? 2 : null));
+            fold == 1 ? null : fold));
   }
 
   /**
@@ -158,30 +155,5 @@ public final class EventCodec {
       data = new Payload.Unknown(envelope.type(), envelope.data());
     }
     return new Entry(requireNonNullElse(envelope.seq(), 0L), envelope.with(data));
-  }
-
-  /** Only these say so, which lets gateways be upgraded one by one until a new control is used. */
-  private static boolean needsSecondFold(Payload data) {
-    if (data instanceof SessionCreated created) {
-      Settings settings = created.settings();
-      return settings.hasPolicy()
-          || Stream.of(
-                  settings.budget(),
-                  settings.approvalTimeout(),
-                  settings.forkedFrom(),
-                  settings.task())
-              .anyMatch(Objects::nonNull);
-    }
-    if (data instanceof ControlRequested control) {
-      return control.cause() != null
-          || control.action() == ControlRequested.Action.RESTART
-          || control.action() == ControlRequested.Action.CANCEL;
-    }
-    return data instanceof SessionUpdated
-        || data instanceof SessionShared
-        || data instanceof SessionParked
-        || data instanceof SessionResumed
-        || data instanceof InteractionReferred
-        || data instanceof WorkspaceEdited;
   }
 }

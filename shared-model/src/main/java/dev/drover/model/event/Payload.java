@@ -8,6 +8,9 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.annotation.JsonSerialize;
 import dev.drover.model.CheckpointId;
 import dev.drover.model.PromptId;
+import dev.drover.model.internal.Records;
+import dev.drover.model.internal.Schema;
+import dev.drover.model.internal.SinceFold;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -38,9 +41,20 @@ public sealed interface Payload {
       @JsonUnwrapped Settings settings, @Nullable PromptSubmitted prompt, String by)
       implements Payload {}
 
-  /** A worker's incarnation becomes the owner, for the epoch in the envelope. */
+  /**
+   * A worker's incarnation becomes the owner, for the epoch in the envelope.
+   *
+   * @param agent the one that runs in this epoch, in a session of several
+   * @param model if a prompt has named one
+   */
   @JsonTypeName("session.assigned")
-  record SessionAssigned(String worker, long incarnation) implements Payload {}
+  record SessionAssigned(
+      String worker, long incarnation, @SinceFold(3) @Nullable String agent, @Nullable String model)
+      implements Payload {
+    public SessionAssigned(String worker, long incarnation) {
+      this(worker, incarnation, null, null);
+    }
+  }
 
   /** The owner is still there, so a turn that starts now is not lost before it runs. */
   @JsonTypeName("session.confirmed")
@@ -50,8 +64,12 @@ public sealed interface Payload {
   @JsonTypeName("session.released")
   record SessionReleased(String reason) implements Payload {}
 
-  /** No turn starts until the session is resumed. {@code user} is whom it is handed to. */
+  /**
+   * No turn starts until the session is resumed. {@code user} is whom it is handed to. If the
+   * controller has parked it for {@code onFailure}, the envelope names the turn that failed.
+   */
   @JsonTypeName("session.parked")
+  @SinceFold(2)
   record SessionParked(@Nullable String reason, @Nullable String by, @Nullable String user)
       implements Payload {
     /**
@@ -65,11 +83,13 @@ public sealed interface Payload {
 
   /** The settings in place of those before. Its {@code revision} is one more than theirs. */
   @JsonTypeName("session.updated")
+  @SinceFold(2)
   record SessionUpdated(@JsonUnwrapped Settings settings, int revision, String by)
       implements Payload {}
 
   /** Turns may start again. A note is a prompt, which goes first in the queue. */
   @JsonTypeName("session.resumed")
+  @SinceFold(2)
   record SessionResumed(
       @Nullable String reason, @Nullable String by, @Nullable PromptSubmitted note)
       implements Payload {
@@ -100,17 +120,22 @@ public sealed interface Payload {
 
   /** What a user, or with {@code *} everyone, may do with the session from now on. */
   @JsonTypeName("session.shared")
+  @SinceFold(2)
   record SessionShared(String user, Access access, String by) implements Payload {}
 
   // ---- Requests
 
   /**
    * Input for the agent. One that names a turn and does not steer it is the follow-up of that turn,
-   * which was lost or parked.
+   * which was lost, parked or ended by a limit.
    *
    * @param last closes a line agent's stdin after this text
    * @param steer joins the turn that the envelope names, if that still runs
    * @param traceparent the W3C trace context of the request, which its turn's span continues
+   * @param agent runs this turn, in place of the session's own
+   * @param model of that agent
+   * @param cause of a follow-up that Drover has sent
+   * @param resumeAt until when a follow-up waits for a limit
    */
   @JsonTypeName("prompt.submitted")
   record PromptSubmitted(
@@ -120,8 +145,27 @@ public sealed interface Payload {
       @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean last,
       @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean steer,
       @JsonInclude(JsonInclude.Include.NON_EMPTY) List<Blob> attachments,
-      @Nullable String traceparent)
+      @Nullable String traceparent,
+      @SinceFold(3) @Nullable String agent,
+      @Nullable String model,
+      @Nullable Cause cause,
+      @Nullable Instant resumeAt)
       implements Payload {
+    /**
+     * @deprecated Use the constructor that takes every component.
+     */
+    @Deprecated
+    public PromptSubmitted(
+        PromptId id,
+        String text,
+        String by,
+        boolean last,
+        boolean steer,
+        List<Blob> attachments,
+        @Nullable String traceparent) {
+      this(id, text, by, last, steer, attachments, traceparent, null, null, null, null);
+    }
+
     /**
      * @deprecated Use the constructor that takes every component.
      */
@@ -133,6 +177,53 @@ public sealed interface Payload {
 
     public static PromptSubmitted of(PromptId id, String text, String by) {
       return new PromptSubmitted(id, text, by, false, false, List.of());
+    }
+
+    /** With no choice, the session's own agent runs it. */
+    public PromptSubmitted runOn(@Nullable AgentChoice choice) {
+      return new PromptSubmitted(
+          id,
+          text,
+          by,
+          last,
+          steer,
+          attachments,
+          traceparent,
+          choice == null ? null : choice.agent(),
+          choice == null ? null : choice.model(),
+          cause,
+          resumeAt);
+    }
+
+    public PromptSubmitted causedBy(Cause why, @Nullable Instant notBefore) {
+      return new PromptSubmitted(
+          id, text, by, last, steer, attachments, traceparent, agent, model, why, notBefore);
+    }
+
+    public @Nullable AgentChoice choice() {
+      return agent == null ? null : new AgentChoice(agent, model);
+    }
+  }
+
+  /**
+   * The follow-up that the envelope names waits for a limit until another time, or no longer.
+   *
+   * @param resumeAt absent if the wait is over
+   */
+  @JsonTypeName("prompt.rescheduled")
+  @SinceFold(3)
+  record PromptRescheduled(Reason reason, @Nullable Instant resumeAt, String by)
+      implements Payload {
+    /** Why the wait has changed. */
+    public enum Reason {
+      /** Another session with the same credential has found that the limit lasts. */
+      SHARED,
+      /** Its time has come. Others with the same credential wait to see how it goes. */
+      PROBE,
+      /** Another session with the same credential has got an answer. */
+      CLEARED,
+      /** A person has ended the wait. */
+      REQUESTED
     }
   }
 
@@ -151,7 +242,7 @@ public sealed interface Payload {
    */
   @JsonTypeName("control.requested")
   record ControlRequested(
-      Action action, String by, @Nullable String reason, @Nullable Failure cause)
+      Action action, String by, @Nullable String reason, @SinceFold(2) @Nullable Failure cause)
       implements Payload {
     /**
      * @deprecated Use the constructor that takes every component.
@@ -166,8 +257,10 @@ public sealed interface Payload {
       INTERRUPT,
       STOP,
       /** Interrupts the running turn, and ends the agent, so that a new process takes over. */
+      @SinceFold(2)
       RESTART,
       /** Takes a prompt out of the queue. Unlike an interrupt, it fails once that has started. */
+      @SinceFold(2)
       CANCEL
     }
   }
@@ -192,6 +285,20 @@ public sealed interface Payload {
       List<String> commands)
       implements Fact {}
 
+  /**
+   * The agent has switched to another model or mode by itself, or at a command in a prompt. Its
+   * next process starts with these, until a person changes them. What is absent has not changed.
+   */
+  @JsonTypeName("agent.changed")
+  record AgentChanged(@Nullable String model, @Nullable String mode) implements Fact {
+    public static final AgentChanged NOTHING = new AgentChanged(null, null);
+
+    public AgentChanged then(AgentChanged later) {
+      return new AgentChanged(
+          later.model != null ? later.model : model, later.mode != null ? later.mode : mode);
+    }
+  }
+
   /** The agent's process ended, with an exit code or by a signal. */
   @JsonTypeName("agent.exited")
   record AgentExited(@Nullable Integer code, @Nullable String signal) implements Fact {}
@@ -200,13 +307,26 @@ public sealed interface Payload {
   @JsonTypeName("conversation.updated")
   record ConversationUpdated(@Nullable String id) implements Fact {}
 
-  /** The queued prompt that the envelope names begins to run. */
+  /**
+   * The queued prompt that the envelope names begins to run.
+   *
+   * @param agent only if the prompt has named another agent or model than the session's own
+   * @param model of that agent, if the prompt has named one
+   */
   @JsonTypeName("turn.started")
-  record TurnStarted() implements Payload {}
+  record TurnStarted(@Nullable String agent, @Nullable String model) implements Payload {
+    public TurnStarted() {
+      this(null, null);
+    }
+  }
 
   /**
    * The one end of the prompt that the envelope names. {@code text} is the final answer, and {@code
    * diff} the turn's changes if the agent reports them.
+   *
+   * @param continues a follow-up is due, so the work is not over
+   * @param credential of a turn that continues after a limit: an opaque id, the same for all turns
+   *     that the limit holds for
    */
   @JsonTypeName("turn.completed")
   record TurnCompleted(
@@ -214,8 +334,19 @@ public sealed interface Payload {
       @Nullable String text,
       @Nullable Failure error,
       @Nullable Usage usage,
-      @Nullable Blob diff)
+      @Nullable Blob diff,
+      @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean continues,
+      @Nullable String credential)
       implements Payload {
+    public TurnCompleted(
+        TurnStatus status,
+        @Nullable String text,
+        @Nullable Failure error,
+        @Nullable Usage usage,
+        @Nullable Blob diff) {
+      this(status, text, error, usage, diff, false, null);
+    }
+
     public TurnCompleted(
         TurnStatus status, @Nullable String text, @Nullable Failure error, @Nullable Usage usage) {
       this(status, text, error, usage, null);
@@ -233,12 +364,26 @@ public sealed interface Payload {
       return new TurnCompleted(TurnStatus.FAILED, null, new Failure(code, message), null);
     }
 
+    public static TurnCompleted failed(Failure why) {
+      return new TurnCompleted(TurnStatus.FAILED, null, why, null);
+    }
+
     public TurnCompleted withUsage(Usage spent) {
-      return new TurnCompleted(status, text, error, spent, diff);
+      return new TurnCompleted(status, text, error, spent, diff, continues, credential);
     }
 
     public TurnCompleted withDiff(Blob changes) {
-      return new TurnCompleted(status, text, error, usage, changes);
+      return new TurnCompleted(status, text, error, usage, changes, continues, credential);
+    }
+
+    public TurnCompleted continuing(@Nullable String limitedCredential) {
+      return new TurnCompleted(status, text, error, usage, diff, true, limitedCredential);
+    }
+
+    /** Whether a limit or an outage has ended the turn, and a follow-up is due. */
+    @SinceFold(3)
+    public boolean continuesAfterLimit() {
+      return continues && status == TurnStatus.FAILED && error != null && error.isTemporary();
     }
   }
 
@@ -290,6 +435,12 @@ public sealed interface Payload {
    * @param input the tool's input
    * @param expiresAt when it is denied, if nobody has answered
    * @param referredBy only in a session's state: the rule that has left it to a person
+   * @param changes what a write would do to each file
+   * @param warning why the agent itself asks, or what it warns of
+   * @param url a page that the person is asked to open, with the scheme http or https
+   * @param personOnly no setting, policy or other agent may allow it
+   * @param grant what the option {@code allow_session} would allow from now on
+   * @param granted a person has allowed that already
    */
   @JsonTypeName("interaction.requested")
   record InteractionRequested(
@@ -302,8 +453,51 @@ public sealed interface Payload {
       List<Question> questions,
       @Nullable ToolCall tool,
       @Nullable Instant expiresAt,
-      @Nullable String referredBy)
+      @Nullable String referredBy,
+      @JsonInclude(JsonInclude.Include.NON_EMPTY) List<FileChanged> changes,
+      @Nullable String warning,
+      @Nullable String url,
+      @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean personOnly,
+      @Nullable String grant,
+      @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean granted)
       implements Fact {
+    /**
+     * @deprecated Use the constructor that takes every component.
+     */
+    @Deprecated
+    public InteractionRequested(
+        String id,
+        Kind kind,
+        String title,
+        @Nullable String call,
+        @Nullable JsonNode input,
+        List<Choice> options,
+        List<Question> questions,
+        @Nullable ToolCall tool,
+        @Nullable Instant expiresAt,
+        @Nullable String referredBy) {
+      this(
+          id,
+          kind,
+          title,
+          call,
+          input,
+          options,
+          questions,
+          tool,
+          expiresAt,
+          referredBy,
+          List.of(),
+          null,
+          null,
+          false,
+          null,
+          false);
+    }
+
+    /** The id and the kind of the option that also allows the like for the rest of the session. */
+    public static final String ALLOW_SESSION = "allow_session";
+
     public InteractionRequested(
         String id,
         Kind kind,
@@ -322,31 +516,109 @@ public sealed interface Payload {
     }
 
     /** One way to answer a permission. Its kind starts with {@code allow} or {@code reject}. */
-    public record Choice(String id, String kind, String label) {}
-
-    /** One thing that the agent asks, with the answers that it suggests. */
-    public record Question(String id, String text, List<String> options, boolean multiple) {}
-
-    public InteractionRequested withTool(@Nullable ToolCall real) {
-      return new InteractionRequested(
-          id, kind, title, call, input, options, questions, real, expiresAt, referredBy);
+    public record Choice(String id, String kind, String label, @Nullable String description) {
+      public Choice(String id, String kind, String label) {
+        this(id, kind, label, null);
+      }
     }
 
-    public InteractionRequested withExpiry(Instant time) {
-      return new InteractionRequested(
-          id, kind, title, call, input, options, questions, tool, time, referredBy);
+    /**
+     * One thing that the agent asks, with the answers that it suggests.
+     *
+     * @param descriptions by option
+     * @param type of a form's field that is not text. An answer is text all the same, such as
+     *     {@code 3} or {@code true}.
+     * @param closed it takes no answer but its options
+     * @param optional it may be left out
+     * @param secret its answer is encrypted in the log, and never served
+     */
+    public record Question(
+        String id,
+        String text,
+        List<String> options,
+        boolean multiple,
+        @JsonInclude(JsonInclude.Include.NON_EMPTY) Map<String, String> descriptions,
+        @Schema(values = {"number", "integer", "boolean"}) @Nullable String type,
+        @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean closed,
+        @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean optional,
+        @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean secret) {
+      public Question(String id, String text, List<String> options, boolean multiple) {
+        this(id, text, options, multiple, Map.of(), null, false, false, false);
+      }
+
+      public Question withDescriptions(Map<String, String> byOption) {
+        return Records.with(this, "descriptions", byOption);
+      }
+
+      public Question withType(@Nullable String name) {
+        return Records.with(this, "type", name);
+      }
+
+      public Question closed(boolean value) {
+        return Records.with(this, "closed", value);
+      }
+
+      public Question optional(boolean value) {
+        return Records.with(this, "optional", value);
+      }
+
+      public Question secret(boolean value) {
+        return Records.with(this, "secret", value);
+      }
+    }
+
+    public InteractionRequested withTitle(String text) {
+      return Records.with(this, "title", text);
+    }
+
+    public InteractionRequested withInput(@Nullable JsonNode json) {
+      return Records.with(this, "input", json);
+    }
+
+    public InteractionRequested withOptions(List<Choice> choices) {
+      return Records.with(this, "options", choices);
+    }
+
+    public InteractionRequested withTool(@Nullable ToolCall real) {
+      return Records.with(this, "tool", real);
+    }
+
+    public InteractionRequested withExpiry(@Nullable Instant time) {
+      return Records.with(this, "expiresAt", time);
+    }
+
+    public InteractionRequested withReferral(@Nullable String rule) {
+      return Records.with(this, "referredBy", rule);
+    }
+
+    public InteractionRequested withChanges(List<FileChanged> files) {
+      return Records.with(this, "changes", files);
+    }
+
+    public InteractionRequested withWarning(@Nullable String text) {
+      return Records.with(this, "warning", text);
+    }
+
+    public InteractionRequested withUrl(@Nullable String page) {
+      return Records.with(this, "url", page);
+    }
+
+    public InteractionRequested personOnly(boolean value) {
+      return Records.with(this, "personOnly", value);
+    }
+
+    public InteractionRequested withGrant(@Nullable String what, boolean given) {
+      return Records.with(Records.with(this, "grant", what), "granted", given);
     }
 
     /** Whether nothing but a person will answer it, in a session with these {@code approvals}. */
     public boolean needsAPerson(String approvals) {
-      return approvals.equals(Settings.ASK)
-          || referredBy != null
-          || (kind == Kind.QUESTION && !approvals.equals(Settings.DENY));
-    }
-
-    public InteractionRequested withReferral(@Nullable String rule) {
-      return new InteractionRequested(
-          id, kind, title, call, input, options, questions, tool, expiresAt, rule);
+      return switch (approvals) {
+        case Settings.ASK -> !granted;
+        case Settings.DENY -> referredBy != null;
+        case Settings.ALLOW -> referredBy != null || kind == Kind.QUESTION || personOnly;
+        default -> referredBy != null || kind == Kind.QUESTION;
+      };
     }
 
     /** Questions, of which there is at least one. */
@@ -369,9 +641,14 @@ public sealed interface Payload {
 
   /** A policy leaves the interaction to a person. */
   @JsonTypeName("interaction.referred")
+  @SinceFold(2)
   record InteractionReferred(String id, String by, @Nullable String message) implements Payload {}
 
-  /** The one answer to an interaction. {@code answers} is by question id. */
+  /**
+   * The one answer to an interaction. {@code answers} is by question id.
+   *
+   * @param encrypted only in Kafka: the secret answers, for which {@code answers} has a placeholder
+   */
   @JsonTypeName("interaction.resolved")
   record InteractionResolved(
       String id,
@@ -379,8 +656,21 @@ public sealed interface Payload {
       @Nullable String option,
       @JsonInclude(JsonInclude.Include.NON_EMPTY) Map<String, List<String>> answers,
       @Nullable String message,
-      String by)
+      String by,
+      @SinceFold(3) @Nullable String encrypted)
       implements Payload {
+    public InteractionResolved(
+        String id,
+        Decision decision,
+        @Nullable String option,
+        Map<String, List<String>> answers,
+        @Nullable String message,
+        String by) {
+      this(id, decision, option, answers, message, by, null);
+    }
+
+    /** Stands in {@code answers} for a secret one. */
+    public static final String SECRET = "[secret]";
 
     public static InteractionResolved of(String id, Decision decision, String by) {
       return new InteractionResolved(id, decision, null, Map.of(), null, by);
@@ -437,6 +727,7 @@ public sealed interface Payload {
 
   /** A person has written a file of a parked session, or with no content has deleted it. */
   @JsonTypeName("workspace.edited")
+  @SinceFold(2)
   record WorkspaceEdited(String path, @Nullable Blob content, String by) implements Payload {}
 
   /** An image or another file that the agent gave back, itself or as the result of a call. */
@@ -453,6 +744,44 @@ public sealed interface Payload {
   /** What the running turn has spent so far. */
   @JsonTypeName("usage.updated")
   record UsageUpdated(@JsonUnwrapped Usage usage) implements Fact {}
+
+  /** How full the context window is now. */
+  @JsonTypeName("context.updated")
+  record ContextUpdated(@JsonUnwrapped ContextUsage context) implements Fact {}
+
+  /**
+   * The agent has replaced its earlier conversation with a summary.
+   *
+   * @param automatic its context was full, and nobody asked
+   */
+  @JsonTypeName("context.compacted")
+  record ContextCompacted(
+      @Nullable Boolean automatic, @Nullable Long tokensBefore, @Nullable Long tokensAfter)
+      implements Fact {}
+
+  /** How much of its plan the agent has used. A limit that is not named stays as it was. */
+  @JsonTypeName("limits.updated")
+  record LimitsUpdated(List<PlanLimit> limits) implements Fact {}
+
+  /** An MCP server did not start or has gone, so the agent lacks its tools. */
+  @JsonTypeName("mcp.failed")
+  record McpFailed(String server, @Nullable String message) implements Fact {}
+
+  /**
+   * A command or a subagent goes on in the background, and may outlast its turn.
+   *
+   * @param call the tool call that started it
+   */
+  @JsonTypeName("job.started")
+  record JobStarted(String id, String title, @Nullable String call) implements Fact {}
+
+  /**
+   * A background job is over: {@code succeeded}, {@code failed} or {@code stopped}.
+   *
+   * @param summary what came of it, or why it was stopped
+   */
+  @JsonTypeName("job.completed")
+  record JobCompleted(String id, String status, @Nullable String summary) implements Fact {}
 
   /**
    * Lines that the agent printed, without their line ends.

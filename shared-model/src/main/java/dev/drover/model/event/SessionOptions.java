@@ -1,6 +1,7 @@
 package dev.drover.model.event;
 
 import dev.drover.model.internal.Records;
+import dev.drover.model.internal.SinceFold;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
@@ -15,9 +16,16 @@ import org.jspecify.annotations.Nullable;
  * @param approvalTimeout how long an approval or a question may wait before it is denied, such as
  *     2h
  * @param delegation lets the session's agent dispatch tasks
+ * @param recovery waits out a provider's limit or outage, or gives the work to another agent
+ * @param onFailure {@code park} holds the queue after a turn that has failed for good
  */
 public record SessionOptions(
-    @Nullable Budget budget, @Nullable Duration approvalTimeout, @Nullable Delegation delegation) {
+    @SinceFold(2) @Nullable Budget budget,
+    @SinceFold(2) @Nullable Duration approvalTimeout,
+    @Nullable Delegation delegation,
+    @SinceFold(3) @Nullable Recovery recovery,
+    @SinceFold(3) @Nullable OnFailure onFailure) {
+
   public static final SessionOptions NONE = builder().build();
 
   public static Builder builder() {
@@ -46,6 +54,14 @@ public record SessionOptions(
 
     public Builder delegation(@Nullable Delegation limits) {
       return set("delegation", limits);
+    }
+
+    public Builder recovery(@Nullable Recovery plan) {
+      return set("recovery", plan);
+    }
+
+    public Builder onFailure(@Nullable OnFailure step) {
+      return set("onFailure", step);
     }
 
     public SessionOptions build() {

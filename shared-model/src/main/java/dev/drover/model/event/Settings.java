@@ -4,6 +4,7 @@ import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import dev.drover.model.Incarnation;
 import dev.drover.model.SessionId;
 import dev.drover.model.internal.Records;
+import dev.drover.model.internal.SinceFold;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -36,10 +37,9 @@ public record Settings(
     @Nullable String project,
     @Nullable String sandbox,
     @Nullable Skills skills,
-    @Nullable Lineage forkedFrom,
-    @Nullable Assignment task,
+    @SinceFold(2) @Nullable Lineage forkedFrom,
+    @SinceFold(2) @Nullable Assignment task,
     @Nullable SessionId parent) {
-
   public static final String ASK = "ask";
   public static final String ALLOW = "allow";
   public static final String DENY = "deny";
@@ -210,6 +210,7 @@ public record Settings(
   }
 
   /** Whether {@code approvals} names a policy. */
+  @SinceFold(2)
   public boolean hasPolicy() {
     return namesAPolicy(approvals);
   }
@@ -226,6 +227,51 @@ public record Settings(
         && Objects.equals(reasoning, other.reasoning)
         && Objects.equals(skills, other.skills)
         && Objects.equals(approvalTimeout(), other.approvalTimeout());
+  }
+
+  /**
+   * These settings for a turn of that agent or model. One agent's model, mode and reasoning mean
+   * nothing to another. With no choice, they stay as they are.
+   */
+  public Settings runOn(@Nullable AgentChoice choice) {
+    if (choice == null || isOwn(choice)) {
+      return this;
+    }
+    Map<String, @Nullable Object> values = Records.valuesOf(this);
+    if (!choice.agent().equals(agent)) {
+      values.keySet().removeAll(List.of("mode", "reasoning"));
+    }
+    values.put("agent", choice.agent());
+    values.put("model", choice.model());
+    return Records.make(Settings.class, values);
+  }
+
+  /** Whether the choice asks for nothing but what these settings give. */
+  public boolean isOwn(AgentChoice choice) {
+    return choice.agent().equals(agent) && (choice.model() == null || choice.model().equals(model));
+  }
+
+  /**
+   * With the model and the mode that the agent has chosen for itself. A mode in which it might not
+   * ask is left out if a policy or {@code deny} must be enforced.
+   */
+  public Settings changedBy(Payload.AgentChanged own) {
+    Settings changed = own.model() == null ? this : Records.with(this, "model", own.model());
+    return own.mode() == null || (isEnforced() && !asksIn(own.mode()))
+        ? changed
+        : Records.with(changed, "mode", own.mode());
+  }
+
+  /** Whether {@code approvals} can refuse a tool, so that the agent must ask before it acts. */
+  public boolean isEnforced() {
+    return hasPolicy() || approvals.equals(DENY);
+  }
+
+  /**
+   * Whether agents ask before they act in this mode. In another, a policy might never be consulted.
+   */
+  public static boolean asksIn(String mode) {
+    return mode.equals("default") || mode.equals("plan");
   }
 
   public Settings asTask(Assignment assignment) {

@@ -76,6 +76,10 @@ public final class Records {
     return type.isRecord() && SHAPES.get(type).accessors().stream().anyMatch(Records::isUnwrapped);
   }
 
+  static @Nullable Object read(Method getter, Object record) {
+    return call(() -> getter.invoke(record));
+  }
+
   private static Stream<String> jsonNames(Method accessor) {
     JsonProperty renamed = accessor.getAnnotation(JsonProperty.class);
     return isUnwrapped(accessor)

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.drover.model.SessionId;
 import dev.drover.model.event.Access;
+import dev.drover.model.event.BackgroundJob;
 import dev.drover.model.event.Entry;
 import dev.drover.model.event.Event;
 import dev.drover.model.event.Lineage;
@@ -21,8 +22,8 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A session being changed by one event that has passed the {@link Rules}. {@link
- * LifecycleTransitions} and {@link TurnTransitions} say how.
+ * A session being changed by one event that has passed the {@link Rules}. The classes named {@code
+ * …Transitions} say how.
  */
 final class Draft {
   private final SessionId id;
@@ -45,6 +46,12 @@ final class Draft {
   List<Spend> ledger = List.of();
   Session.@Nullable Result result;
   Map<String, Access> sharedWith = Map.of();
+  @Nullable Retry retry;
+  Session.@Nullable Result parkAfter;
+  Roster roster = Roster.NONE;
+  Gauges gauges = Gauges.NONE;
+  List<BackgroundJob> jobs = List.of();
+  List<String> grants = List.of();
   private @Nullable Stopwatch worked;
   private @Nullable Instant waitingSince;
   Requests requests = Requests.NONE;
@@ -77,6 +84,12 @@ final class Draft {
     worked = from.worked();
     result = from.result();
     sharedWith = from.sharedWith();
+    retry = from.retry();
+    parkAfter = from.parkAfter();
+    roster = requireNonNullElse(from.roster(), Roster.NONE);
+    gauges = requireNonNullElse(from.gauges(), Gauges.NONE);
+    jobs = from.jobs();
+    grants = from.grants();
   }
 
   static Draft first(Entry entry, SessionCreated created) {
@@ -121,7 +134,13 @@ final class Draft {
         ledger,
         worked,
         result,
-        sharedWith);
+        sharedWith,
+        retry,
+        parkAfter,
+        roster.equals(Roster.NONE) ? null : roster,
+        gauges.equals(Gauges.NONE) ? null : gauges,
+        jobs,
+        grants);
   }
 
   Draft apply(Entry entry) {
@@ -135,6 +154,8 @@ final class Draft {
     }
     new LifecycleTransitions(this).apply(event);
     new TurnTransitions(this).apply(event);
+    new AgentTransitions(this).apply(event);
+    new RecoveryTransitions(this).apply(event);
     if (turn != null || worked != null) {
       worked =
           requireNonNullElse(worked, Stopwatch.ZERO)

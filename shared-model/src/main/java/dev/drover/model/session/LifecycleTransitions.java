@@ -35,7 +35,7 @@ final class LifecycleTransitions {
   void apply(Event event) {
     Payload data = event.data();
     if (data instanceof SessionAssigned assigned) {
-      assign(new Incarnation(assigned.worker(), assigned.incarnation()));
+      assign(assigned);
     } else if (data instanceof SessionConfirmed) {
       session.lease = requireNonNull(session.lease).confirm();
     } else if (data instanceof SessionReleased) {
@@ -64,23 +64,12 @@ final class LifecycleTransitions {
     }
   }
 
-  private void assign(Incarnation worker) {
-    String former = session.continuity.formerAgent();
-    if (former != null && !former.equals(session.settings.agent())) {
-      session.conversation = null;
-      session.continuity = session.continuity.withBriefing(true);
-    }
-    session.continuity = session.continuity.withFormerAgent(null);
+  private void assign(SessionAssigned assigned) {
+    Incarnation worker = new Incarnation(assigned.worker(), assigned.incarnation());
     session.epoch++;
     session.lease = new Lease(worker, 0, List.of(), true);
     session.lastWorker = worker.id();
-    session.order(
-        new Order.Open(
-            session.settings,
-            session.conversation,
-            session.span.firstSeq(),
-            session.continuity.checkpoint(),
-            session.continuity.edits()));
+    session.order(new AgentTransitions(session).takeOver(assigned));
     if (session.settings.turns()) {
       session.order(new Order.Confirm());
     } else {
@@ -94,6 +83,7 @@ final class LifecycleTransitions {
   private void release() {
     session.lease = null;
     session.interactions = List.of();
+    session.jobs = List.of();
   }
 
   private void park(SessionParked parked) {
@@ -124,6 +114,8 @@ final class LifecycleTransitions {
     if (!after.agent().equals(before.agent()) && session.continuity.formerAgent() == null) {
       session.continuity = session.continuity.withFormerAgent(before.agent());
     }
+    new AgentTransitions(session).overrule(before, after);
+    new RecoveryTransitions(session).reconsider(before, after);
     if (!after.startsAgentAs(before)) {
       recall("updated");
     }
@@ -136,6 +128,7 @@ final class LifecycleTransitions {
   private void obey(ControlRequested control) {
     if (control.action() == ControlRequested.Action.RESTART) {
       recall("restarted");
+      session.grants = List.of();
     } else if (control.action() == ControlRequested.Action.STOP) {
       session.phase = Phase.STOPPING;
       session.stopReason = control.reason();
@@ -159,5 +152,10 @@ final class LifecycleTransitions {
     session.continuity = Continuity.NONE;
     session.hold = null;
     session.result = null;
+    session.retry = null;
+    session.parkAfter = null;
+    session.roster = Roster.NONE;
+    session.gauges = Gauges.NONE;
+    session.grants = List.of();
   }
 }

@@ -1,11 +1,14 @@
 package dev.drover.model.session;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonSubTypes;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import dev.drover.model.CheckpointId;
 import dev.drover.model.PromptId;
 import dev.drover.model.event.Failure;
+import dev.drover.model.event.Payload.AgentChanged;
 import dev.drover.model.event.Payload.InteractionResolved;
+import dev.drover.model.event.Recovery;
 import dev.drover.model.event.Settings;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -32,14 +35,37 @@ public record Order(int number, Task task) {
   })
   public sealed interface Task {}
 
-  /** Take the session on. Always order 1. {@code firstSeq} is where its log begins. */
+  /**
+   * Take the session on. Always order 1. {@code firstSeq} is where its log begins.
+   *
+   * @param settings for the agent of this epoch
+   * @param resting the conversations of the session's other agents
+   * @param changed what the agent has chosen for itself
+   * @param grants what a person has allowed for the rest of the session
+   */
   public record Open(
       Settings settings,
       @Nullable String conversation,
       long firstSeq,
       @Nullable CheckpointId checkpoint,
-      List<Edit> edits)
+      List<Edit> edits,
+      @JsonInclude(JsonInclude.Include.NON_EMPTY) List<Roster.Memory> resting,
+      @Nullable AgentChanged changed,
+      @JsonInclude(JsonInclude.Include.NON_EMPTY) List<String> grants)
       implements Task {
+    /**
+     * @deprecated Use the constructor that takes every component.
+     */
+    @Deprecated
+    public Open(
+        Settings settings,
+        @Nullable String conversation,
+        long firstSeq,
+        @Nullable CheckpointId checkpoint,
+        List<Edit> edits) {
+      this(settings, conversation, firstSeq, checkpoint, edits, List.of(), null, List.of());
+    }
+
     public Open(
         Settings settings,
         @Nullable String conversation,
@@ -55,8 +81,26 @@ public record Order(int number, Task task) {
   /**
    * Run a turn, or write a line agent's input. With {@code briefing}, a digest of the earlier turns
    * goes in front.
+   *
+   * @param toldUpTo the seq up to which the agent's conversation needs no briefing
+   * @param recovery what is left of the session's for this turn
+   * @param finishes the prompt whose work a limit has cut short
    */
-  public record Run(Prompt prompt, boolean briefing) implements Task {
+  public record Run(
+      Prompt prompt,
+      boolean briefing,
+      @JsonInclude(JsonInclude.Include.NON_DEFAULT) long toldUpTo,
+      @Nullable Recovery recovery,
+      @Nullable PromptId finishes)
+      implements Task {
+    /**
+     * @deprecated Use the constructor that takes every component.
+     */
+    @Deprecated
+    public Run(Prompt prompt, boolean briefing) {
+      this(prompt, briefing, 0, null, null);
+    }
+
     public Run(Prompt prompt) {
       this(prompt, false);
     }

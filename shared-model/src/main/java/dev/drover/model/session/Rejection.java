@@ -29,6 +29,10 @@ public enum Rejection {
   /** It needs a session that is parked, and for an edit one that no worker runs. */
   NOT_PARKED,
   TOO_MANY_SHARES,
+  /**
+   * A follow-up or a park must come before the turn, or the step that it takes is no longer due.
+   */
+  NOT_DUE,
   /** The fold threw on the event. Its readers give this verdict in its place. */
   UNFOLDABLE
 }

@@ -14,6 +14,7 @@ import dev.drover.model.event.Payload.InteractionRequested;
 import dev.drover.model.event.Payload.InteractionResolved;
 import dev.drover.model.event.Payload.PromptDelivered;
 import dev.drover.model.event.Payload.PromptDropped;
+import dev.drover.model.event.Payload.PromptRescheduled;
 import dev.drover.model.event.Payload.PromptSubmitted;
 import dev.drover.model.event.Payload.SessionAssigned;
 import dev.drover.model.event.Payload.SessionCreated;
@@ -30,6 +31,7 @@ import dev.drover.model.event.Payload.WorkspaceEdited;
 import dev.drover.model.event.Request;
 import dev.drover.model.event.Settings;
 import dev.drover.model.session.Session.Phase;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -82,6 +84,7 @@ final class Rules {
         || data instanceof SessionParked
         || data instanceof SessionResumed
         || data instanceof SessionUpdated
+        || data instanceof PromptRescheduled
         || data instanceof WorkspaceEdited
         || (data instanceof ControlRequested control
             && control.action() != ControlRequested.Action.INTERRUPT);
@@ -110,6 +113,18 @@ final class Rules {
       return parked
           ? unless(isNew(resumed.note(), session), Rejection.DUPLICATE_PROMPT)
           : Rejection.NOT_PARKED;
+    }
+    if (data instanceof SessionParked forFailure
+        && event.turn() != null
+        && "controller".equals(forFailure.by())) {
+      return unless(
+          session.parkAfter() != null && session.parkAfter().turn().equals(event.turn()),
+          Rejection.NOT_DUE);
+    }
+    if (data instanceof PromptRescheduled) {
+      return unless(
+          session.limitWait().filter(wait -> wait.followUp().equals(event.turn())).isPresent(),
+          Rejection.NOT_DUE);
     }
     if (data instanceof SessionParked handed && handed.user() != null) {
       return unless(hasRoomFor(handed.user(), session), Rejection.TOO_MANY_SHARES);
@@ -162,8 +177,13 @@ final class Rules {
       if (!turns || session.queued(event.turn()).filter(p -> !p.cancelled()).isEmpty()) {
         return Rejection.NOT_QUEUED;
       }
-      if (requireNonNull(session.lease()).recall() != null) {
+      if (requireNonNull(session.lease()).recall() != null
+          || !Objects.equals(
+              session.guest(), session.guestFor(session.queued(event.turn()).orElseThrow()))) {
         return Rejection.RECALLED;
+      }
+      if (session.isHeldByLimit() || session.parkAfter() != null) {
+        return Rejection.NOT_DUE;
       }
       return session.phase() == Phase.PARKED
           ? Rejection.SESSION_PARKED

@@ -2,14 +2,18 @@ package dev.drover.model.session;
 
 import static java.util.Objects.requireNonNullElse;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.drover.model.PromptId;
 import dev.drover.model.SessionId;
 import dev.drover.model.event.Access;
+import dev.drover.model.event.AgentChoice;
+import dev.drover.model.event.BackgroundJob;
 import dev.drover.model.event.Failure;
 import dev.drover.model.event.Payload.InteractionRequested;
 import dev.drover.model.event.Settings;
 import dev.drover.model.event.TurnStatus;
 import dev.drover.model.event.Usage;
+import dev.drover.model.internal.FoldVersions;
 import dev.drover.model.usage.Spend;
 import java.time.Duration;
 import java.time.Instant;
@@ -35,6 +39,9 @@ import org.jspecify.annotations.Nullable;
  * @param ledger {@code spent}, line by line
  * @param worked absent until its first turn
  * @param result how a task's latest prompt ended
+ * @param parkAfter a failure for which {@code onFailure} is about to park it
+ * @param jobs what its agent runs in the background
+ * @param grants what a person has allowed for the rest of the session
  */
 @SuppressWarnings("DeprecatedVariable") // On a component, it deprecates the accessor.
 public record Session(
@@ -60,11 +67,79 @@ public record Session(
     List<Spend> ledger,
     @Deprecated @Nullable Stopwatch worked,
     @Nullable Result result,
-    Map<String, Access> sharedWith) {
+    Map<String, Access> sharedWith,
+    @Deprecated @Nullable Retry retry,
+    @Nullable Result parkAfter,
+    @Deprecated @Nullable Roster roster,
+    @Deprecated @Nullable Gauges gauges,
+    @JsonInclude(JsonInclude.Include.NON_EMPTY) List<BackgroundJob> jobs,
+    @JsonInclude(JsonInclude.Include.NON_EMPTY) List<String> grants) {
+  /**
+   * @deprecated Use the constructor that takes every component.
+   */
+  @Deprecated
+  public Session(
+      SessionId id,
+      String by,
+      Settings settings,
+      Span span,
+      Phase phase,
+      @Nullable String stopReason,
+      int epoch,
+      @Nullable Lease lease,
+      @Nullable String lastWorker,
+      List<Prompt> queue,
+      @Nullable Turn turn,
+      List<InteractionRequested> interactions,
+      Usage spent,
+      @Nullable String conversation,
+      Continuity continuity,
+      @Nullable Instant waitingSince,
+      Requests requests,
+      int revision,
+      @Nullable Hold hold,
+      List<Spend> ledger,
+      @Nullable Stopwatch worked,
+      @Nullable Result result,
+      Map<String, Access> sharedWith) {
+    this(
+        id,
+        by,
+        settings,
+        span,
+        phase,
+        stopReason,
+        epoch,
+        lease,
+        lastWorker,
+        queue,
+        turn,
+        interactions,
+        spent,
+        conversation,
+        continuity,
+        waitingSince,
+        requests,
+        revision,
+        hold,
+        ledger,
+        worked,
+        result,
+        sharedWith,
+        null,
+        null,
+        null,
+        null,
+        List.of(),
+        List.of());
+  }
+
   /** In place of a user's name, in {@link #sharedWith}. */
   public static final String EVERYONE = "*";
 
   public static final int MAX_SHARES = 100;
+
+  public static final int MAX_GRANTS = 100;
 
   /**
    * @deprecated Internal to Drover. It stays only for compatibility.
@@ -176,7 +251,60 @@ public record Session(
 
   /** Whether there is work to do and no worker to do it. */
   public boolean needsWorker() {
-    return phase == Phase.OPEN && lease == null && hasWork();
+    return phase == Phase.OPEN
+        && lease == null
+        && hasWork()
+        && !isHeldByLimit()
+        && parkAfter == null;
+  }
+
+  /** Whether no turn may start, as the follow-up of a limit is due or waits. */
+  public boolean isHeldByLimit() {
+    return retry != null && (retry.isDue() || retry.stage() == Retry.Stage.WAITING);
+  }
+
+  /**
+   * Present while the session has nothing to do but wait for a limit.
+   *
+   * @deprecated Internal to Drover.
+   */
+  @Deprecated
+  public Optional<Retry> limitWait() {
+    return Optional.ofNullable(retry)
+        .filter(any -> phase == Phase.OPEN && any.stage() == Retry.Stage.WAITING);
+  }
+
+  /** Who runs the prompt, if that is not the session's own agent and model. */
+  public @Nullable AgentChoice guestFor(Prompt prompt) {
+    return prompt.choice() == null || settings.isOwn(prompt.choice()) ? null : prompt.choice();
+  }
+
+  /** Who runs in the latest epoch, if that is not the session's own agent and model. */
+  public @Nullable AgentChoice guest() {
+    return roster == null ? null : roster.guest();
+  }
+
+  /** Who runs the next turn, if that is not the session's own agent and model. */
+  public @Nullable AgentChoice nextGuest() {
+    return queue.stream()
+        .filter(prompt -> !prompt.cancelled())
+        .findFirst()
+        .map(this::guestFor)
+        .orElse(null);
+  }
+
+  /** The settings of the next turn. */
+  public Settings nextSettings() {
+    return settings.runOn(nextGuest());
+  }
+
+  /** Whether a reader of the second fold would get this state wrong. */
+  public boolean needsThirdFold() {
+    return FoldVersions.neededFor(settings) >= 3
+        || (retry != null && retry.stage() != Retry.Stage.OVER)
+        || parkAfter != null
+        || (roster != null && (roster.guest() != null || !roster.resting().isEmpty()))
+        || queue.stream().anyMatch(prompt -> prompt.choice() != null);
   }
 
   /** Whether a turn runs or waits. A line agent always has work. */
@@ -238,7 +366,10 @@ public record Session(
 
   /** The agent whose conversation it has. After a hand-off, the next takes over in a new epoch. */
   public String workingAgent() {
-    return requireNonNullElse(continuity.formerAgent(), settings.agent());
+    AgentChoice guest = guest();
+    return guest != null
+        ? guest.agent()
+        : requireNonNullElse(continuity.formerAgent(), settings.agent());
   }
 
   public Optional<Prompt> queued(@Nullable PromptId prompt) {

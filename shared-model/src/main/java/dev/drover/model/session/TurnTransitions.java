@@ -84,6 +84,10 @@ final class TurnTransitions {
       session.turn = session.turn.with(updated.usage());
     } else if (data instanceof ConversationUpdated updated) {
       session.conversation = updated.id();
+      if (updated.id() == null) {
+        // The next conversation has been told nothing.
+        session.roster = session.roster.toldUpTo(0);
+      }
     } else if (data instanceof CheckpointSaved saved) {
       session.continuity = session.continuity.savedAs(saved.id()).withWorkspaceError(null);
     } else if (data instanceof AgentStarted) {
@@ -148,23 +152,27 @@ final class TurnTransitions {
   private void start(PromptId prompt) {
     session.queue.stream()
         .filter(queued -> queued.id().equals(prompt))
-        .forEach(queued -> session.order(new Order.Run(queued, session.continuity.briefingDue())));
+        .forEach(queued -> session.order(new RecoveryTransitions(session).orderFor(queued)));
     dequeue(List.of(prompt));
     session.turn =
-        new Turn(prompt, Usage.NONE, session.span.updatedAt(), session.settings.model(), false);
+        new Turn(
+            prompt,
+            Usage.NONE,
+            session.span.updatedAt(),
+            session.settings.runOn(session.roster.guest()).model(),
+            false);
     session.continuity = session.continuity.working();
   }
 
   private void complete(PromptId prompt, TurnCompleted end) {
+    Failure error = end.error() == null ? null : inShort(end.error());
     if (session.settings.task() != null) {
-      Failure error = end.error();
-      session.result =
-          new Session.Result(
-              prompt, session.span.lastSeq(), end.status(), error == null ? null : inShort(error));
+      session.result = new Session.Result(prompt, session.span.lastSeq(), end.status(), error);
     }
     Turn running = session.turn;
     if (running == null || !running.id().equals(prompt)) {
       dequeue(List.of(prompt));
+      new RecoveryTransitions(session).neverRan(prompt);
       return;
     }
     Usage usage = requireNonNullElse(end.usage(), running.usage()).bounded();
@@ -174,10 +182,12 @@ final class TurnTransitions {
     session.turn = null;
     session.queue = session.queue.stream().map(left -> left.withSteering(false)).toList();
     session.continuity = session.continuity.after(prompt, end.status(), session.settings.onLost());
+    new RecoveryTransitions(session).turnEnded(running, end, error);
     noteWorkspace(end);
     // A briefing twice is better than none, so only a turn that a model has seen counts.
     if (end.status() == TurnStatus.SUCCEEDED || usage.tokens() > 0) {
       session.continuity = session.continuity.withBriefing(false);
+      session.roster = session.roster.toldUpTo(0);
     }
   }
 
@@ -194,7 +204,7 @@ final class TurnTransitions {
   }
 
   private static Failure inShort(Failure error) {
-    return new Failure(error.code(), Text.abbreviate(error.message(), RESULT_CHARS));
+    return error.withMessage(Text.abbreviate(error.message(), RESULT_CHARS));
   }
 
   private static Set<String> codes(ErrorCode... codes) {
@@ -218,7 +228,11 @@ final class TurnTransitions {
   private void interrupt(@Nullable PromptId target, @Nullable Failure cause) {
     Turn running = session.turn;
     boolean steers = session.queue.stream().anyMatch(p -> p.steering() && p.id().equals(target));
-    if (running != null && (steers || running.id().equals(target))) {
+    boolean finishes =
+        session.retry != null
+            && session.retry.stage() != Retry.Stage.OVER
+            && session.retry.first().equals(target);
+    if (running != null && (steers || finishes || running.id().equals(target))) {
       session.order(new Order.Interrupt(running.id(), cause));
       session.turn = running.interrupt();
       if (cause != null && cause.code().equals(Failure.PARKED)) {
@@ -240,11 +254,24 @@ final class TurnTransitions {
   private void open(InteractionRequested asked, boolean isPreview) {
     session.interactions =
         Stream.concat(
-                session.interactions.stream(), Stream.of(isPreview ? asked.withTool(null) : asked))
+                session.interactions.stream(),
+                Stream.of(
+                    isPreview ? asked.withTool(null).withGrant(null, asked.granted()) : asked))
             .toList();
   }
 
   private void resolve(InteractionResolved answer) {
+    if (InteractionRequested.ALLOW_SESSION.equals(answer.option())) {
+      Stream<String> given =
+          session.interactions.stream()
+              .filter(open -> open.id().equals(answer.id()))
+              .flatMap(open -> Stream.ofNullable(open.grant()));
+      session.grants =
+          Stream.concat(session.grants.stream(), given)
+              .distinct()
+              .limit(Session.MAX_GRANTS)
+              .toList();
+    }
     session.interactions =
         session.interactions.stream().filter(open -> !open.id().equals(answer.id())).toList();
     if (answer.decision() != Decision.CANCELLED) {

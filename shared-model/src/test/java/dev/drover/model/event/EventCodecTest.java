@@ -85,7 +85,7 @@ class EventCodecTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"'v':2}", "'type':'x','data':{},'v':1,'fold':3}"})
+  @ValueSource(strings = {"'v':2}", "'type':'x','data':{},'v':1,'fold':4}"})
   void aRecordForALaterReleaseIsNotSkipped(String rest) {
     assertThatThrownBy(() -> EventCodec.decode(record(rest)))
         .isInstanceOf(NewerFormatException.class);

@@ -66,6 +66,21 @@ public final class Offline {
     machine.exec(machine.home.resolve("bin/browse").toString(), url).succeeds();
   }
 
+  /**
+   * Replaces the stub's rules, which model-stub.mjs describes. Single quotes stand for double ones.
+   */
+  public static void setRules(Machine machine, String json) {
+    machine
+        .exec(
+            machine.home.resolve("bin/offline").toString(),
+            "curl",
+            "-fsS",
+            "-d",
+            json.replace('\'', '"'),
+            URL + "/stub/rules")
+        .succeeds();
+  }
+
   /** Lets the CLIs reach this one gateway, at the address that it has outside. */
   public static void admit(Machine machine, Server gateway) {
     String relay = STUB.resolveSibling("relay.mjs").toString();

@@ -1,0 +1,47 @@
+package dev.drover.model.api;
+
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import dev.drover.model.event.BackgroundJob;
+import dev.drover.model.event.ContextUsage;
+import dev.drover.model.event.PlanLimit;
+import dev.drover.model.session.Gauges;
+import dev.drover.model.session.Retry;
+import dev.drover.model.session.Session;
+import java.time.Instant;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a session's agent is at. In JSON these fields stand beside the session's others.
+ *
+ * @param resumeAt until when it waits for a limit
+ * @param activeAgent the agent that has its turn, or is to get the next, if that is not its own
+ * @param context of the agent that ran last
+ * @param limits how much of its plan that agent has used
+ * @param jobs what runs in the background
+ * @param grants what a person has allowed for the rest of the session
+ */
+public record SessionActivity(
+    @Nullable Instant resumeAt,
+    @Nullable String activeAgent,
+    @Nullable ContextUsage context,
+    @JsonInclude(JsonInclude.Include.NON_EMPTY) List<PlanLimit> limits,
+    @JsonInclude(JsonInclude.Include.NON_EMPTY) List<BackgroundJob> jobs,
+    @JsonInclude(JsonInclude.Include.NON_EMPTY) List<String> grants) {
+  public static final SessionActivity NONE =
+      new SessionActivity(null, null, null, List.of(), List.of(), List.of());
+
+  static SessionActivity of(Session session) {
+    Gauges gauges = requireNonNullElse(session.gauges(), Gauges.NONE);
+    String agent = session.turn() != null ? session.workingAgent() : session.nextSettings().agent();
+    return new SessionActivity(
+        session.limitWait().map(Retry::resumeAt).orElse(null),
+        agent.equals(session.settings().agent()) ? null : agent,
+        gauges.context(),
+        gauges.limits(),
+        session.jobs(),
+        session.grants());
+  }
+}

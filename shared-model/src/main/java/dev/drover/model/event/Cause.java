@@ -1,0 +1,12 @@
+package dev.drover.model.event;
+
+import dev.drover.model.internal.SinceFold;
+
+/** Why Drover has followed up a turn with a prompt of its own. */
+public enum Cause {
+  /** The turn was lost with its worker. */
+  LOST,
+  /** A provider's limit or outage ended the turn. */
+  @SinceFold(3)
+  LIMIT
+}
