@@ -21,13 +21,17 @@ import dev.drover.model.event.Payload.Output;
 import dev.drover.model.event.Payload.TurnCompleted;
 import dev.drover.model.event.TurnStatus;
 import dev.drover.model.session.Prompt;
+import dev.drover.modules.common.ProviderErrors;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -41,18 +45,23 @@ public final class OneShotAgent implements Agent {
   /** The answer is a second copy of stdout, held in memory, so it has a limit. */
   private static final int MAX_ANSWER_CHARS = 8 << 20;
 
+  /** How much of the end of stdout is searched for the cause of a failure. */
+  private static final int TAIL_CHARS = 4096;
+
   /** An id goes back into a command line, where it must not pass for a flag. */
   private static final Pattern USABLE_ID = Pattern.compile("\\w[\\w.:/@-]{0,255}");
 
   private final AgentContext context;
   private final Recipe recipe;
   private final Narrator narrator;
+  private final Patterns patterns;
   private @Nullable Run run;
 
   OneShotAgent(AgentContext context) {
     this.context = context;
     this.recipe = Recipe.of(context.descriptor());
     this.narrator = new Narrator(context::emit);
+    this.patterns = new Patterns(context::emit);
   }
 
   public static AgentModule module(String id) {
@@ -92,6 +101,7 @@ public final class OneShotAgent implements Agent {
     private final Mapping mapping = new Mapping(recipe.jsonl(), narrator, context::emit);
     private final StringBuilder printed = new StringBuilder();
     private final Child child;
+    private String tail = "";
     private boolean answerIsFull;
     private boolean interrupted;
 
@@ -124,8 +134,12 @@ public final class OneShotAgent implements Agent {
     @Override
     public void onText(Output output) {
       context.emit(output);
+      String text = output.text();
+      if (!recipe.failures().isEmpty()) {
+        tail = Text.tail(tail + Text.tail(text, TAIL_CHARS), TAIL_CHARS);
+      }
       if (printed.length() < MAX_ANSWER_CHARS) {
-        printed.append(output.text());
+        printed.append(text);
       } else if (!answerIsFull) {
         answerIsFull = true;
         context.emit(
@@ -156,17 +170,18 @@ public final class OneShotAgent implements Agent {
     private void ended(Ending ending) {
       run = null;
       String said = printed + "\n" + ending.stderr();
-      Failure failure = failure(ending, said);
+      Failure failure = classified(failure(ending, said), ending);
       if (failure != null
+          && !failure.isTemporary()
           && resuming
           && !interrupted
-          && Recipe.find(recipe.stalePattern(), said + "\n" + failure.message()).isPresent()) {
+          && patterns.first(recipe.stalePattern(), said + "\n" + failure.message()).isPresent()) {
         Narrator.forgetConversation(context::emit);
         prompt(prompt);
         return;
       }
-      if (failure == null || interrupted) {
-        remember(said);
+      if (failure == null || interrupted || failure.isTemporary()) {
+        remember(said, failure == null && !interrupted);
       }
       if (failure == null && !interrupted && mapping.missedTheAnswer()) {
         context.emit(
@@ -190,21 +205,44 @@ public final class OneShotAgent implements Agent {
       return Optional.ofNullable(mapping.error)
           .or(
               () ->
-                  Recipe.find(recipe.errorPattern(), said)
+                  patterns
+                      .first(recipe.errorPattern(), said)
                       .map(found -> said.substring(found.start()).lines().findFirst().orElse("")))
           .map(why -> new Failure("agent_error", Text.oneLine(why, 1000)))
           .orElse(
               ending.exit().succeeded() ? null : new Failure("agent_exited", ending.explain("")));
     }
 
-    /** The id of a run that failed is not kept: it may name nothing. */
-    private void remember(String said) {
+    private @Nullable Failure classified(@Nullable Failure failure, Ending ending) {
+      Instant now = Instant.now();
+      String lastWords =
+          Stream.of(tail, mapping.result, ending.stderr(), mapping.error)
+              .filter(Objects::nonNull)
+              .map(text -> Text.printable(Text.tail(text, TAIL_CHARS)))
+              .collect(Collectors.joining("\n"));
+      for (FailureRule rule : recipe.failures()) {
+        Optional<Failure> found = rule.apply(patterns, lastWords, failure, now);
+        if (found.isPresent()) {
+          return found.get();
+        }
+      }
+      // Only the program's own report is read without a rule: stderr may quote anything.
+      return failure != null && mapping.error != null
+          ? ProviderErrors.classify(failure, 0, now)
+          : failure;
+    }
+
+    /**
+     * An id that Drover chose may name nothing unless the run has finished. One that the program
+     * printed is also kept after an interrupt or a limit, so that the work can go on.
+     */
+    private void remember(String said, boolean finished) {
       boolean ours =
           Recipe.mentions(recipe.start(), Recipe.ID)
               || !Recipe.mentions(recipe.resume(), Recipe.ID);
       Optional.ofNullable(mapping.conversation)
-          .or(() -> Recipe.find(recipe.idPattern(), said).map(found -> found.group(1)))
-          .or(() -> Optional.of(id).filter(chosen -> ours && !interrupted))
+          .or(() -> patterns.first(recipe.idPattern(), said).map(found -> found.group(1)))
+          .or(() -> Optional.of(id).filter(chosen -> ours && finished))
           .filter(USABLE_ID.asMatchPredicate())
           .filter(
               latest ->

@@ -1,14 +1,9 @@
 package dev.drover.modules.oneshot;
 
 import dev.drover.agent.AgentDescriptor;
-import dev.drover.model.Text;
 import dev.drover.modules.common.CodingAgents;
 import java.util.List;
 import java.util.Objects;
-import java.util.Optional;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
-import java.util.regex.PatternSyntaxException;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -23,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  * @param idPattern finds, in its one group, the id that the program prints
  * @param stalePattern matches what it prints for a conversation that it does not have
  * @param errorPattern matches a line that means failure, whatever the exit code
+ * @param failures give a failure its kind. The first that fits counts.
  * @param jsonl how to read its stdout, if that is a JSON object on each line
  */
 record Recipe(
@@ -32,6 +28,7 @@ record Recipe(
     @Nullable String idPattern,
     @Nullable String stalePattern,
     @Nullable String errorPattern,
+    List<FailureRule> failures,
     List<Mapping.Rule> jsonl) {
   static final String ID = "{id}";
   static final String FILE = "{file}";
@@ -40,8 +37,8 @@ record Recipe(
   Recipe {
     Stream.of(idPattern, stalePattern, errorPattern)
         .filter(Objects::nonNull)
-        .forEach(Recipe::compile);
-    if (idPattern != null && compile(idPattern).matcher("").groupCount() != 1) {
+        .forEach(Patterns::compile);
+    if (idPattern != null && Patterns.compile(idPattern).matcher("").groupCount() != 1) {
       throw new IllegalArgumentException("'idPattern' needs one group, in brackets, around the id");
     }
     if (mentions(resume, ID)
@@ -68,23 +65,5 @@ record Recipe(
             .flatMap(word -> word.equals(ARGUMENTS) ? others.stream() : Stream.of(word))
             .toList()
         : Stream.concat(own.stream(), others.stream()).toList();
-  }
-
-  /** Looks for a pattern that may not be set. */
-  static Optional<Matcher> find(@Nullable String pattern, String text) {
-    return Optional.ofNullable(pattern)
-        .map(regex -> compile(regex).matcher(text))
-        .filter(Matcher::find);
-  }
-
-  private static Pattern compile(String regex) {
-    try {
-      return Pattern.compile(regex, Pattern.MULTILINE);
-    } catch (PatternSyntaxException e) {
-      throw new IllegalArgumentException(
-          "the pattern '%s' is no regular expression (%s)"
-              .formatted(Text.oneLine(regex, 60), e.getDescription()),
-          e);
-    }
   }
 }

@@ -144,6 +144,12 @@ class RecipeTest {
       {'resume':['{id}']}                      | 'start' must pass one
       {'idPattern':'id'}                       | needs one group
       {'errorPattern':'('}                     | no regular expression
+      {'failures':[{'kind':'limit','pattern':'a'}]} | rate_limited
+      {'failures':[{'kind':'quota'}]}          | pattern
+      {'failures':[{'pattern':'a'}]}           | kind
+      {'failures':[{'kind':'quota','pattern':'['}]} | no regular expression
+      {'failures':[{'kind':'quota','pattern':'a*'}]} | matches empty text
+      {'failures':[{'kind':'quota','pattern':'(?<at>a)'}]} | the only name is 'reset'
       {'jsonl':[{'take':{'txt':'a'}}]}         | 'take' has no field 'txt'
       """)
   void aMistakeStopsTheStart(String settings, String cause) {
