@@ -15,6 +15,7 @@ import java.nio.file.Path;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** What an agent may use. Call it only on {@link #loop}. */
 public interface AgentContext {
@@ -23,7 +24,7 @@ public interface AgentContext {
   /** The agent as the operator configured it, with its {@link AgentDescriptor#settings}. */
   AgentDescriptor descriptor();
 
-  /** What the session was created with. */
+  /** The session's settings, with any model or mode that the agent has since switched to. */
   Settings settings();
 
   /** The agent's variables, which may hold its key. */
@@ -58,6 +59,15 @@ public interface AgentContext {
    * cancelling of an interaction. An interaction's id must be new to the session.
    */
   void emit(Payload event);
+
+  /**
+   * Adds an event of work in the background, which belongs to the turn that made this tool call and
+   * not to the running one. With no call, it belongs to no turn. An event that itself names its
+   * call, job or interaction needs only {@link #emit}.
+   */
+  default void emitFor(@Nullable String call, Payload event) {
+    emit(event);
+  }
 
   /** The descriptor's command, in the workspace, with the agent's environment. */
   Launch launch();

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.drover.agent.internal.Deadline;
 import dev.drover.agent.loop.Loop;
 import dev.drover.agent.process.Child;
 import dev.drover.agent.stream.JsonLineReader;
@@ -30,7 +31,9 @@ import org.jspecify.annotations.Nullable;
  */
 public final class DrivenAgent implements Agent {
   /** A program that does not speak the protocol may wait for input for ever. */
-  private static final Duration FIRST_WORD = Duration.ofSeconds(90);
+  private static final Duration FIRST_WORD = Duration.ofSeconds(88);
+
+  private static final Duration LAST_CHANCE = Duration.ofSeconds(2);
 
   private final AgentContext context;
   private final Function<Driver.Port, Driver> drivers;
@@ -80,7 +83,8 @@ public final class DrivenAgent implements Agent {
   private final class Connection implements Driver.Port, JsonLineReader.Listener {
     private final Driver driver;
     private final Child child;
-    private final Loop.Timer silence;
+    private Loop.Timer silence;
+    private boolean heard;
     private boolean startingOver;
 
     Connection() {
@@ -90,16 +94,34 @@ public final class DrivenAgent implements Agent {
               context.launch().withArguments(driver.arguments()),
               new JsonLineReader(context.loop(), context.maxMessageBytes(), this),
               this::ended);
-      silence =
-          context
-              .loop()
-              .after(
-                  FIRST_WORD,
-                  () ->
-                      fail(
-                          ErrorCode.NO_ANSWER.exception(
-                              "The agent has not spoken the %s protocol. Its command may lack the flag for that, or it may wait for a sign-in."
-                                  .formatted(descriptor().protocol()))));
+      silence = Deadline.after(context.loop(), FIRST_WORD, this::onSilence);
+    }
+
+    /** While the log is behind, the pipes are not read, so the first word may be waiting there. */
+    private void onSilence() {
+      context.whenWritable(
+          () -> {
+            if (!heard) {
+              silence = Deadline.after(context.loop(), LAST_CHANCE, this::giveUp);
+            }
+          });
+    }
+
+    private void giveUp() {
+      fail(
+          ErrorCode.NO_ANSWER.exception(
+              "The agent has not spoken the %s protocol. Its command may lack the flag for that, or it may wait for a sign-in."
+                  .formatted(descriptor().protocol())));
+    }
+
+    private void stopWaiting() {
+      heard = true;
+      silence.cancel();
+    }
+
+    @Override
+    public void emitFor(@Nullable String call, Payload event) {
+      context.emitFor(call, event);
     }
 
     @Override
@@ -153,7 +175,7 @@ public final class DrivenAgent implements Agent {
 
     @Override
     public void onMessage(ObjectNode message) {
-      silence.cancel();
+      stopWaiting();
       try {
         driver.onMessage(message);
       } catch (DroverException e) {
@@ -175,7 +197,7 @@ public final class DrivenAgent implements Agent {
     }
 
     private void ended(Ending ending) {
-      silence.cancel();
+      stopWaiting();
       connection = null;
       if (runningPrompt == null) {
         return;

@@ -13,6 +13,7 @@ import dev.drover.model.session.Prompt;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One process's side of a JSON-lines protocol, as a state machine with no I/O: commands and
@@ -55,6 +56,10 @@ public interface Driver {
     SessionStore store();
 
     void emit(Payload event);
+
+    default void emitFor(@Nullable String call, Payload event) {
+      emit(event);
+    }
 
     void fail(DroverException why);
 

@@ -2,6 +2,7 @@ package dev.drover.agent.host;
 
 import dev.drover.agent.Agent;
 import dev.drover.agent.AgentDescriptor;
+import dev.drover.agent.internal.Deadline;
 import dev.drover.agent.loop.Loop;
 import dev.drover.agent.process.ProcessEngine;
 import dev.drover.model.DroverException;
@@ -10,6 +11,7 @@ import dev.drover.model.PromptId;
 import dev.drover.model.event.Channel;
 import dev.drover.model.event.Failure;
 import dev.drover.model.event.Payload;
+import dev.drover.model.event.Payload.AgentChanged;
 import dev.drover.model.event.Payload.AgentExited;
 import dev.drover.model.event.Payload.ConversationUpdated;
 import dev.drover.model.event.Payload.InteractionRequested;
@@ -18,6 +20,8 @@ import dev.drover.model.event.Payload.Notice;
 import dev.drover.model.event.Payload.Output;
 import dev.drover.model.event.Payload.PromptDropped;
 import dev.drover.model.event.Payload.TurnCompleted;
+import dev.drover.model.event.Settings;
+import dev.drover.model.event.ToolCall;
 import dev.drover.model.event.TurnStatus;
 import dev.drover.model.internal.Bounds;
 import dev.drover.model.internal.ErrorCode;
@@ -54,12 +58,14 @@ public final class AgentHost {
   private final Listener listener;
   private final InstantSource clock;
   private final OpenWork open = new OpenWork();
+  private final Causes causes = new Causes(open::isAtWork);
   private final EventSanitizer sanitizer = new EventSanitizer(this::announce);
 
   private @Nullable Instance instance;
   private CompletableFuture<Void> retirement = CompletableFuture.completedFuture(null);
   private @Nullable Turn turn;
   private @Nullable String conversation;
+  private AgentChanged ownChoice = AgentChanged.NOTHING;
   private boolean paused;
   private boolean over;
 
@@ -129,7 +135,8 @@ public final class AgentHost {
         .ifPresent(
             limit ->
                 next.timers.add(
-                    loop.after(
+                    Deadline.after(
+                        loop,
                         limit,
                         () ->
                             timeOut(
@@ -207,18 +214,26 @@ public final class AgentHost {
 
   /** Takes an event from the agent. Every driver's and plugin's events come through here. */
   void report(Payload event) {
+    report(event, runningTurn());
+  }
+
+  void reportFor(@Nullable String call, Payload event) {
+    report(event, causes.turnOfCall(call));
+  }
+
+  private void report(Payload event, @Nullable PromptId presumedTurn) {
     try {
-      sanitizer.sanitize(event).ifPresent(this::accept);
+      sanitizer.sanitize(event).ifPresent(sound -> accept(sound, presumedTurn));
     } catch (DroverException e) {
       fail(e);
     }
   }
 
   private void announce(Notice notice) {
-    listener.onEvent(turn == null ? null : turn.id, notice);
+    listener.onEvent(runningTurn(), notice);
   }
 
-  private void accept(Payload event) {
+  private void accept(Payload event, @Nullable PromptId presumedTurn) {
     if (event instanceof TurnCompleted completed) {
       complete(completed);
       return;
@@ -231,14 +246,16 @@ public final class AgentHost {
     }
     if (event instanceof ConversationUpdated updated) {
       conversation = updated.id();
+    } else if (event instanceof AgentChanged changed) {
+      ownChoice = ownChoice.then(changed);
     }
     listener.onEvent(
-        turn == null ? null : turn.id,
+        causes.attribute(event, presumedTurn),
         event instanceof InteractionRequested asked ? described(asked) : event);
     if (event instanceof AgentExited) {
-      abandonOpenWork();
+      abandon(open.endsAtExit());
     } else if (open.isOverfull()) {
-      abandonOpenWork();
+      abandon(open.cancellations());
       fail(ErrorCode.AGENT_ERROR.exception("The agent asked too many questions at once."));
     }
   }
@@ -277,7 +294,11 @@ public final class AgentHost {
     return Optional.ofNullable(conversation);
   }
 
-  /** With what a policy needs to judge it, and its deadline. */
+  Settings settings() {
+    return placement.settings().changedBy(ownChoice);
+  }
+
+  /** With what a policy or a person needs to judge it, and its deadline. */
   private InteractionRequested described(InteractionRequested asked) {
     Duration patience = placement.settings().approvalTimeout();
     // A session of an earlier release may have any timeout.
@@ -286,9 +307,17 @@ public final class AgentHost {
             ? asked
             : asked.withExpiry(
                 clock.instant().plus(Collections.min(List.of(patience, Bounds.LONGEST))));
-    return asked.kind() == InteractionRequested.Kind.PERMISSION
-        ? timed.withTool(new RealPaths(placement.directory()).resolve(open.subjectOf(asked)))
-        : timed;
+    RealPaths paths = new RealPaths(placement.directory());
+    InteractionRequested shown = ChangePreviews.bounded(timed, paths::resolve);
+    if (asked.kind() != InteractionRequested.Kind.PERMISSION) {
+      return shown;
+    }
+    ToolCall tool = paths.resolve(open.subjectOf(asked));
+    // A command is shown as it will run: after a cd, a shorter path would name another file.
+    boolean isCommand = tool.command() != null || tool.kind().equals("execute");
+    return shown
+        .withTool(tool)
+        .withTitle(isCommand ? asked.title() : paths.shortenIn(asked.title()));
   }
 
   private Instance instance() {
@@ -326,7 +355,7 @@ public final class AgentHost {
     if (target == null) {
       return;
     }
-    target.timers.add(loop.after(patience, this::retire));
+    target.timers.add(Deadline.after(loop, patience, this::retire));
     if (target.cutShort != null) {
       return;
     }
@@ -350,7 +379,7 @@ public final class AgentHost {
             .thenRun(
                 () -> {
                   instance = null;
-                  abandonOpenWork();
+                  abandon(open.endsAtExit());
                   if (turn != null && turn.delivered) {
                     complete(TurnCompleted.interrupted());
                   }
@@ -372,7 +401,11 @@ public final class AgentHost {
                 cut.status(), reported.text(), cut.error(), reported.usage(), reported.diff());
     if (end.status() != TurnStatus.SUCCEEDED) {
       // After a success, what is still open is work in the background, and stays answerable.
-      abandonOpenWork();
+      // So does the work of an earlier turn.
+      abandon(
+          open.cancellations().stream()
+              .filter(closing -> !causes.isOfAnotherTurn(closing, ending.id))
+              .toList());
     }
     ending.timers.forEach(Loop.Timer::cancel);
     turn = null;
@@ -384,12 +417,17 @@ public final class AgentHost {
     ending.ended.complete(null);
   }
 
-  private void abandonOpenWork() {
-    for (Payload end : open.abandon()) {
-      listener.onEvent(turn == null ? null : turn.id, end);
+  private void abandon(List<Payload> ends) {
+    ends.forEach(open::note);
+    for (Payload end : ends) {
+      listener.onEvent(causes.attribute(end, runningTurn()), end);
       if (end instanceof InteractionResolved cancelled && instance != null) {
         instance.call(agent -> agent.answer(cancelled));
       }
     }
+  }
+
+  private @Nullable PromptId runningTurn() {
+    return turn == null ? null : turn.id;
   }
 }

@@ -159,7 +159,7 @@ final class Instance implements AgentContext {
 
   @Override
   public Settings settings() {
-    return placement.settings();
+    return host.settings();
   }
 
   @Override
@@ -181,6 +181,13 @@ final class Instance implements AgentContext {
   public void emit(Payload event) {
     if (!closed) {
       host.report(event);
+    }
+  }
+
+  @Override
+  public void emitFor(@Nullable String call, Payload event) {
+    if (!closed) {
+      host.reportFor(call, event);
     }
   }
 

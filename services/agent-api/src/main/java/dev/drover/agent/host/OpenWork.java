@@ -6,6 +6,8 @@ import dev.drover.model.event.Decision;
 import dev.drover.model.event.Payload;
 import dev.drover.model.event.Payload.InteractionRequested;
 import dev.drover.model.event.Payload.InteractionResolved;
+import dev.drover.model.event.Payload.JobCompleted;
+import dev.drover.model.event.Payload.JobStarted;
 import dev.drover.model.event.Payload.ToolCompleted;
 import dev.drover.model.event.Payload.ToolStarted;
 import dev.drover.model.event.ToolCall;
@@ -15,14 +17,15 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 
-/** The tool calls and interactions that an agent has opened and not closed. */
+/** The tool calls, interactions and background jobs that an agent has opened and not closed. */
 final class OpenWork {
   private static final int MAX_INTERACTIONS = 100;
 
   private final Set<String> interactions = new LinkedHashSet<>();
   private final Recent<ToolStarted> tools = new Recent<>();
+  private final Recent<JobStarted> jobs = new Recent<>();
 
-  /** Returns false for the end of something that is not open, which the log already has. */
+  /** Returns false for what the log already has: a second end, or a second start of a job. */
   boolean note(Payload event) {
     if (event instanceof InteractionRequested asked) {
       interactions.add(asked.id());
@@ -32,6 +35,12 @@ final class OpenWork {
       tools.put(tool.call(), tool);
     } else if (event instanceof ToolCompleted tool) {
       return tools.remove(tool.call()).isPresent();
+    } else if (event instanceof JobStarted job) {
+      boolean isNew = jobs.find(job.id()).isEmpty();
+      jobs.put(job.id(), job);
+      return isNew;
+    } else if (event instanceof JobCompleted job) {
+      return jobs.remove(job.id()).isPresent();
     }
     return true;
   }
@@ -50,6 +59,7 @@ final class OpenWork {
         .orElseGet(() -> Calls.of("tool", "other", asked.input()));
   }
 
+  /** Jobs do not count: a server in the background is no reason for its agent to be silent. */
   boolean isEmpty() {
     return interactions.isEmpty() && tools.isEmpty();
   }
@@ -58,12 +68,27 @@ final class OpenWork {
     return interactions.size() > MAX_INTERACTIONS;
   }
 
-  /** Forgets everything, and returns the events that close it. */
-  List<Payload> abandon() {
+  /** Whether the call is open, or a job that it started. */
+  boolean isAtWork(String call) {
+    return tools.find(call).isPresent()
+        || jobs.keys().stream()
+            .flatMap(id -> jobs.find(id).stream())
+            .anyMatch(job -> call.equals(job.call()));
+  }
+
+  /** The events that would close each interaction and each call. */
+  List<Payload> cancellations() {
     List<Payload> ends = new ArrayList<>();
     interactions.forEach(id -> ends.add(InteractionResolved.of(id, Decision.CANCELLED, "agent")));
     tools.keys().forEach(call -> ends.add(new ToolCompleted(call, "failed")));
-    ends.forEach(this::note);
+    return ends;
+  }
+
+  /** The events that would close everything, once the agent's process is gone. */
+  List<Payload> endsAtExit() {
+    List<Payload> ends = cancellations();
+    jobs.keys()
+        .forEach(id -> ends.add(new JobCompleted(id, "stopped", "The agent's process ended.")));
     return ends;
   }
 }

@@ -9,6 +9,8 @@ import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
@@ -20,8 +22,10 @@ final class RealPaths {
   private static final int MAX_PATHS = 200;
 
   private final Path workspace;
+  private final Path asNamed;
 
   RealPaths(Path workspace) {
+    this.asNamed = workspace.toAbsolutePath();
     this.workspace = real(workspace.toAbsolutePath(), MAX_LINKS);
   }
 
@@ -30,9 +34,27 @@ final class RealPaths {
     List<String> paths =
         call.paths().stream().limit(MAX_PATHS).flatMap(this::readingsOf).distinct().toList();
     boolean outside =
-        call.paths().size() > MAX_PATHS
-            || paths.stream().anyMatch(path -> path.matches("(?s)([/~\\\\]|\\w+:).*"));
+        call.paths().size() > MAX_PATHS || paths.stream().anyMatch(RealPaths::isOutside);
     return new ToolCall(call.name(), call.kind(), call.command(), paths, outside);
+  }
+
+  /** Where one path leads. Of two readings, one that leaves the workspace is the one to show. */
+  String resolve(String path) {
+    List<String> readings = readingsOf(path).toList();
+    return readings.stream().filter(RealPaths::isOutside).findFirst().orElse(readings.get(0));
+  }
+
+  /** The text, with the workspace taken off the front of each path in it. */
+  String shortenIn(String text) {
+    String roots =
+        Stream.of(workspace, asNamed)
+            .map(root -> Pattern.quote(root + File.separator))
+            .collect(Collectors.joining("|"));
+    return text.replaceAll("(?<![^\\s\"'`(,])(?:" + roots + ")(?=[^\\s/~])", "");
+  }
+
+  private static boolean isOutside(String path) {
+    return path.matches("(?s)([/~\\\\]|\\w+:).*");
   }
 
   /** Some tools drop {@code a/..} before the system can follow {@code a}, and others do not. */

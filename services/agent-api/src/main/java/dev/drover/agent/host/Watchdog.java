@@ -1,5 +1,6 @@
 package dev.drover.agent.host;
 
+import dev.drover.agent.internal.Deadline;
 import dev.drover.agent.loop.Loop;
 import java.time.Duration;
 import java.util.function.BooleanSupplier;
@@ -20,7 +21,7 @@ final class Watchdog implements Loop.Timer {
     this.limit = limit;
     this.excused = excused;
     this.bark = bark;
-    this.timer = loop.after(limit, this::look);
+    this.timer = Deadline.after(loop, limit, this::look);
   }
 
   /** Cheap enough for every chunk: the timer is only moved when it fires. */
@@ -39,7 +40,7 @@ final class Watchdog implements Loop.Timer {
     }
     Duration left = limit.minusNanos(System.nanoTime() - heardAt);
     if (left.toMillis() > 0) {
-      timer = loop.after(left, this::look);
+      timer = Deadline.after(loop, left, this::look);
     } else {
       bark.run();
     }

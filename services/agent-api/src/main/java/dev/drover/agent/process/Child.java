@@ -2,6 +2,7 @@ package dev.drover.agent.process;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.drover.agent.internal.Deadline;
 import dev.drover.agent.loop.Loop;
 import dev.drover.model.event.Channel;
 import java.time.Duration;
@@ -114,7 +115,7 @@ public final class Child {
     loop.execute(
         () -> {
           pipes.forEach(Pipe::read);
-          launch.timeout().ifPresent(limit -> timeout = loop.after(limit, this::timeOut));
+          launch.timeout().ifPresent(limit -> timeout = Deadline.after(loop, limit, this::timeOut));
           process.exit().thenAcceptAsync(this::exited, loop);
         });
     launch

@@ -8,13 +8,20 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.drover.agent.internal.UsageReports;
 import dev.drover.agent.protocol.Narrator;
 import dev.drover.agent.protocol.RunningCost;
+import dev.drover.model.event.ContextUsage;
+import dev.drover.model.event.Failure;
 import dev.drover.model.event.Payload;
+import dev.drover.model.event.Payload.ContextCompacted;
+import dev.drover.model.event.Payload.ContextUpdated;
+import dev.drover.model.event.Payload.FileChanged;
 import dev.drover.model.event.Payload.InteractionRequested;
+import dev.drover.model.event.Payload.LimitsUpdated;
 import dev.drover.model.event.Payload.MessageDelta;
 import dev.drover.model.event.Payload.Native;
 import dev.drover.model.event.Payload.Notice;
 import dev.drover.model.event.Payload.TurnCompleted;
 import dev.drover.model.event.Payload.UsageUpdated;
+import dev.drover.model.event.PlanLimit;
 import dev.drover.model.event.TurnStatus;
 import dev.drover.model.event.Usage;
 import dev.drover.model.json.Json;
@@ -94,6 +101,46 @@ class EventSanitizerTest {
 
     assertThat(pass(asked.withExpiry(Instant.MAX))).isEqualTo(asked);
     assertThat(notices).hasSize(1);
+  }
+
+  @Test
+  void aRequestKeepsAllThatAPersonNeedsButCannotGrantItself() {
+    InteractionRequested asked =
+        InteractionRequested.permission("i", "Write", null, null)
+            .withChanges(List.of(new FileChanged("a", "created", "+a")))
+            .withWarning("Careful")
+            .withUrl("HTTPS://example.com/a?b=c")
+            .personOnly(true);
+    assertThat(pass(asked.withGrant("everything", true))).isEqualTo(asked);
+    for (String url : List.of("javascript:alert(1)", "file:///a", "https://", "http://a\nb")) {
+      assertThat(pass(asked.withUrl(url))).isEqualTo(asked.withUrl(null));
+    }
+    assertThat(notices).hasSize(1);
+  }
+
+  @Test
+  void aFailureKeepsItsKindWithoutAnImpossibleResetOrAClaimToContinue() {
+    Failure limit = new Failure("api_error", "Wait", Failure.Kind.QUOTA, null);
+    assertThat(
+            pass(TurnCompleted.failed(limit.withKind(limit.kind(), Instant.MAX)).continuing("k")))
+        .isEqualTo(TurnCompleted.failed(limit));
+  }
+
+  @Test
+  void impossibleGaugesAreRepaired() {
+    assertThat(
+            pass(
+                new LimitsUpdated(
+                    List.of(
+                        new PlanLimit("a", Double.NaN, Instant.MIN),
+                        new PlanLimit("b", 104.0, null)))))
+        .isEqualTo(
+            new LimitsUpdated(
+                List.of(new PlanLimit("a", null, null), new PlanLimit("b", 100.0, null))));
+    assertThat(pass(new ContextUpdated(new ContextUsage(-5, Long.MAX_VALUE))))
+        .isEqualTo(new ContextUpdated(new ContextUsage(0, null)));
+    assertThat(pass(new ContextCompacted(true, -1L, 7L)))
+        .isEqualTo(new ContextCompacted(true, null, 7L));
   }
 
   @Test
