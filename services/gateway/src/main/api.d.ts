@@ -1415,6 +1415,8 @@ export interface components {
             title: string;
             /** Format: date-time */
             startedAt: string;
+            /** @description The one that started it. */
+            turn?: string;
         };
         /** @description A reference to bytes in the blob store. */
         Blob: {
@@ -2983,6 +2985,7 @@ export interface components {
             done: boolean;
             /** @description Why it is pending. */
             reason?: string;
+            /** @description The one that works on it or has ended it, which may be a fallback. */
             agent: string;
             approvals: string;
             /** @description Its final answer. */

@@ -2,6 +2,7 @@ package dev.drover.gateway;
 
 import dev.drover.model.usage.Prices;
 import dev.drover.platform.config.AccessSettings;
+import dev.drover.platform.config.IdleTimeouts;
 import dev.drover.platform.config.Limits;
 import dev.drover.platform.config.RemoteAgentSettings;
 import dev.drover.platform.config.Retention;
@@ -27,7 +28,7 @@ public record GatewaySettings(
     int port,
     String token,
     Duration heartbeat,
-    Duration idleTimeout,
+    IdleTimeouts idleTimeout,
     Retention retention,
     Limits limits,
     RemoteAgentSettings remoteAgent,

@@ -8,6 +8,7 @@ import dev.drover.gateway.access.SessionTokens;
 import dev.drover.gateway.access.StreamPermits;
 import dev.drover.gateway.api.ResultBlobs;
 import dev.drover.gateway.control.Controller;
+import dev.drover.gateway.control.LimitWaits;
 import dev.drover.gateway.control.LongRequests;
 import dev.drover.gateway.control.OrphanStopper;
 import dev.drover.gateway.face.ApiTable;
@@ -188,6 +189,7 @@ final class Wiring {
     // Before the fan-out, which ends a subscription, and its watch, with the session's last event.
     replica.listen(watchers);
     replica.listen(fanout);
+    directory.planUsage().follow(replica, catalogWatchers::look, faults);
 
     Setup setup = setup(data);
     features.addAll(setup.features());
@@ -224,7 +226,8 @@ final class Wiring {
 
   /** Makes all that writes to sessions. */
   private TetheredSessions sessionFeatures(Setup setup) {
-    RequestWriter writer = new RequestWriter(replica, clock);
+    RequestWriter writer =
+        new RequestWriter(replica, () -> controller.fleet().allKnow(Format.FOLD_3), clock);
     Admission admission = new Admission(settings.limits(), settings.prices(), clock);
     SessionQuota quota = new SessionQuota(replica, settings.limits().sessionsPerUser());
     SessionCreation creation =
@@ -242,7 +245,9 @@ final class Wiring {
                     controller::fleet,
                     kafka.messenger(),
                     WorkerRequest.CheckWorkspace.PATIENCE)));
-    SessionCommands commands = feature(new SessionCommands(sessions, writer, directory, admission));
+    SessionCommands commands =
+        feature(
+            new SessionCommands(sessions, writer, directory, admission, creation, settings.keys()));
     SettingsUpdates updates =
         feature(new SettingsUpdates(sessions, writer, queries, creation, directory));
     feature(new SessionControls(sessions, writer, directory, admission, updates));
@@ -371,6 +376,13 @@ final class Wiring {
         "drover.unsealed.records",
         "Records of the log after the partitions' latest cuts",
         sealing::unsealedRecords);
+    monitor.gauge(
+        "drover.limit.waits",
+        "Sessions that wait for a provider's limit",
+        () ->
+            replica.active().values().stream()
+                .filter(session -> session.limitWait().isPresent())
+                .count());
     monitor.history(sealing::status);
     monitor.problem(SealingSchedule.MISMATCH, sealing::mismatch);
     monitor.problem(ErrorCode.HISTORY_MISSING.toString(), replica::missingHistory);
@@ -386,6 +398,10 @@ final class Wiring {
     run(enforcer, enforcer::tick);
     OrphanStopper orphans = new OrphanStopper(replica, controller::owns, clock, faults);
     run(orphans, orphans::tick);
+    LimitWaits waits =
+        new LimitWaits(context, replica, kafka.settings(), controller::owns, clock, faults);
+    run(waits, waits::tick);
+    waker.watch(waits::hasWorkBefore);
     run(sealing, sealing::tick);
     resources
         .add(

@@ -158,6 +158,7 @@ final class Wiring {
                     blobs,
                     workspaces,
                     provider,
+                    settings.keys(),
                     engine,
                     settings.sessionOutputBytes(),
                     clock),

@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param status a session's state while it lasts, and then a turn's status
  * @param done its processes are gone, and the fields that tell of its end are final
  * @param reason why it is pending
+ * @param agent the one that works on it or has ended it, which may be a fallback
  * @param output its final answer
  * @param exitCode of its agent's last process, if it did not succeed
  * @param stderr the end of what its agent wrote there, if it did not succeed

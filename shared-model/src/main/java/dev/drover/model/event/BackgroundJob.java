@@ -1,6 +1,12 @@
 package dev.drover.model.event;
 
+import dev.drover.model.PromptId;
 import java.time.Instant;
+import org.jspecify.annotations.Nullable;
 
-/** A command or a subagent that goes on beside the agent's turns. */
-public record BackgroundJob(String id, String title, Instant startedAt) {}
+/**
+ * A command or a subagent that goes on beside the agent's turns.
+ *
+ * @param turn the one that started it
+ */
+public record BackgroundJob(String id, String title, Instant startedAt, @Nullable PromptId turn) {}

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.drover.model.DroverException;
 import dev.drover.model.PromptId;
 import dev.drover.model.SessionId;
@@ -31,6 +32,8 @@ public final class EventCodec {
    * be upgraded one by one until a new feature is used.
    */
   public static final int FOLD = 3;
+
+  private static final byte[] THIRD_FOLD = "\"fold\":3}".getBytes(UTF_8);
 
   private EventCodec() {}
 
@@ -125,8 +128,28 @@ public final class EventCodec {
     return known == null ? new Payload.Unknown(type, data) : Json.convert(data, known);
   }
 
+  /**
+   * A record's value without the ciphertext of secret answers, which only workers have a use for.
+   */
+  public static byte[] withoutCiphertext(byte[] stored) {
+    // Few records are of the third fold, so the others need not be parsed.
+    int tail = stored.length - THIRD_FOLD.length;
+    if (tail < 0 || !Arrays.equals(stored, tail, stored.length, THIRD_FOLD, 0, THIRD_FOLD.length)) {
+      return stored;
+    }
+    try {
+      JsonNode json = Json.read(stored, JsonNode.class);
+      return json.path("data") instanceof ObjectNode data && data.remove("encrypted") != null
+          ? Json.bytes(json)
+          : stored;
+    } catch (MalformedJsonException noEvent) {
+      return stored;
+    }
+  }
+
   /** What clients get for a record that {@link #decode} took: one line of JSON. */
-  public static byte[] publish(long seq, byte[] stored) {
+  public static byte[] publish(long seq, byte[] record) {
+    byte[] stored = withoutCiphertext(record);
     byte[] head = ("{\"seq\":" + seq + ",").getBytes(UTF_8);
     byte[] line = Arrays.copyOf(head, head.length + stored.length - 1);
     System.arraycopy(stored, 1, line, head.length, stored.length - 1);

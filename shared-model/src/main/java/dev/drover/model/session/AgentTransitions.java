@@ -16,7 +16,6 @@ import dev.drover.model.event.Payload.SessionAssigned;
 import dev.drover.model.event.Settings;
 import java.util.Objects;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /** What events do to the agents of a session: who runs, what each remembers, and what it is at. */
 final class AgentTransitions {
@@ -41,7 +40,8 @@ final class AgentTransitions {
           session.roster.withChanges(agent, session.roster.changesOf(agent).then(changed));
     } else if (data instanceof JobStarted job) {
       BackgroundJob started =
-          new BackgroundJob(job.id(), Text.oneLine(job.title(), TITLE_CHARS), event.time());
+          new BackgroundJob(
+              job.id(), Text.oneLine(job.title(), TITLE_CHARS), event.time(), event.turn());
       session.jobs = Stream.concat(jobsBut(job.id()), Stream.of(started)).limit(MAX_JOBS).toList();
     } else if (data instanceof JobCompleted job) {
       session.jobs = jobsBut(job.id()).toList();
@@ -79,7 +79,8 @@ final class AgentTransitions {
         session.continuity.edits(),
         session.roster.resting(),
         kept.equals(AgentChanged.NOTHING) ? null : kept,
-        session.grants);
+        session.grants,
+        session.secretAnswers);
   }
 
   /**
@@ -103,13 +104,11 @@ final class AgentTransitions {
     }
   }
 
-  private Roster.@Nullable Memory memoryOf(String leaving) {
-    return session.conversation == null
-        ? null
-        : new Roster.Memory(
-            leaving,
-            session.conversation,
-            session.continuity.briefingDue() ? session.roster.toldUpTo() : session.span.lastSeq());
+  private Roster.Memory memoryOf(String leaving) {
+    long toldUpTo =
+        session.continuity.briefingDue() ? session.roster.toldUpTo() : session.span.lastSeq();
+    return new Roster.Memory(
+        leaving, session.conversation, session.conversation == null ? 0 : toldUpTo);
   }
 
   private Stream<BackgroundJob> jobsBut(String id) {

@@ -59,6 +59,11 @@ public record Continuity(
     return checkpoint != null && !unsaved;
   }
 
+  /** Whether a turn that is lost now gets a follow-up. */
+  public boolean followsUpALoss(@Nullable OnLost policy) {
+    return policy == OnLost.CONTINUE && losses < MAX_FOLLOW_UPS;
+  }
+
   Continuity working() {
     return new Continuity(
         checkpoint, true, followUp, losses, edits, formerAgent, briefingDue, workspaceError);
@@ -72,9 +77,7 @@ public record Continuity(
   Continuity after(PromptId turn, TurnStatus status, @Nullable OnLost policy) {
     boolean lost = status == TurnStatus.LOST;
     boolean due =
-        lost
-            ? policy == OnLost.CONTINUE && losses < MAX_FOLLOW_UPS
-            : status == TurnStatus.INTERRUPTED && turn.equals(followUp);
+        lost ? followsUpALoss(policy) : status == TurnStatus.INTERRUPTED && turn.equals(followUp);
     return new Continuity(
         checkpoint,
         unsaved,

@@ -9,6 +9,7 @@ import dev.drover.model.event.Entry;
 import dev.drover.model.event.Event;
 import dev.drover.model.event.Lineage;
 import dev.drover.model.event.Payload.InteractionRequested;
+import dev.drover.model.event.Payload.InteractionResolved;
 import dev.drover.model.event.Payload.SessionCreated;
 import dev.drover.model.event.Settings;
 import dev.drover.model.event.Usage;
@@ -52,6 +53,7 @@ final class Draft {
   Gauges gauges = Gauges.NONE;
   List<BackgroundJob> jobs = List.of();
   List<String> grants = List.of();
+  List<InteractionResolved> secretAnswers = List.of();
   private @Nullable Stopwatch worked;
   private @Nullable Instant waitingSince;
   Requests requests = Requests.NONE;
@@ -90,6 +92,7 @@ final class Draft {
     gauges = requireNonNullElse(from.gauges(), Gauges.NONE);
     jobs = from.jobs();
     grants = from.grants();
+    secretAnswers = from.secretAnswers();
   }
 
   static Draft first(Entry entry, SessionCreated created) {
@@ -140,7 +143,8 @@ final class Draft {
         roster.equals(Roster.NONE) ? null : roster,
         gauges.equals(Gauges.NONE) ? null : gauges,
         jobs,
-        grants);
+        grants,
+        secretAnswers);
   }
 
   Draft apply(Entry entry) {

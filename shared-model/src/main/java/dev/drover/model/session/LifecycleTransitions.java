@@ -156,6 +156,7 @@ final class LifecycleTransitions {
     session.parkAfter = null;
     session.roster = Roster.NONE;
     session.gauges = Gauges.NONE;
+    session.secretAnswers = List.of();
     session.grants = List.of();
   }
 }

@@ -42,6 +42,7 @@ public record Order(int number, Task task) {
    * @param resting the conversations of the session's other agents
    * @param changed what the agent has chosen for itself
    * @param grants what a person has allowed for the rest of the session
+   * @param secretAnswers those of earlier epochs, which its agents may still repeat
    */
   public record Open(
       Settings settings,
@@ -51,7 +52,8 @@ public record Order(int number, Task task) {
       List<Edit> edits,
       @JsonInclude(JsonInclude.Include.NON_EMPTY) List<Roster.Memory> resting,
       @Nullable AgentChanged changed,
-      @JsonInclude(JsonInclude.Include.NON_EMPTY) List<String> grants)
+      @JsonInclude(JsonInclude.Include.NON_EMPTY) List<String> grants,
+      @JsonInclude(JsonInclude.Include.NON_EMPTY) List<InteractionResolved> secretAnswers)
       implements Task {
     /**
      * @deprecated Use the constructor that takes every component.
@@ -63,7 +65,16 @@ public record Order(int number, Task task) {
         long firstSeq,
         @Nullable CheckpointId checkpoint,
         List<Edit> edits) {
-      this(settings, conversation, firstSeq, checkpoint, edits, List.of(), null, List.of());
+      this(
+          settings,
+          conversation,
+          firstSeq,
+          checkpoint,
+          edits,
+          List.of(),
+          null,
+          List.of(),
+          List.of());
     }
 
     public Open(

@@ -144,13 +144,16 @@ final class RecoveryTransitions {
     endWait(retry, Stage.RUNNING);
   }
 
-  /** A follow-up with no time to wait for is a fallback. */
+  /** A follow-up that names an agent, and no time to wait for, is a fallback. */
   private void schedule(Retry retry, PromptSubmitted followUp) {
     if (followUp.resumeAt() != null) {
       session.retry = retry.at(Stage.WAITING).resumingAt(followUp.resumeAt());
     } else {
+      int fallbacks = followUp.agent() == null ? 0 : 1;
       session.retry =
-          retry.at(Stage.RUNNING).with(retry.tally().plus(0, 1, Duration.ZERO, Duration.ZERO));
+          retry
+              .at(Stage.RUNNING)
+              .with(retry.tally().plus(0, fallbacks, Duration.ZERO, Duration.ZERO));
     }
     if (retry.stage() == Stage.ABANDONED) {
       abandon(requireNonNull(session.retry));

@@ -20,8 +20,8 @@ public record Roster(
     @Nullable AgentChoice guest, long toldUpTo, List<Memory> resting, List<OwnChoice> choices) {
   public static final Roster NONE = new Roster(null, 0, List.of(), List.of());
 
-  /** An agent's own conversation, and the seq up to which that knows the session. */
-  public record Memory(String agent, String conversation, long toldUpTo) {}
+  /** An agent's own conversation, if it has one, and the seq up to which that knows the session. */
+  public record Memory(String agent, @Nullable String conversation, long toldUpTo) {}
 
   /** The model and the mode that an agent has chosen for itself. */
   public record OwnChoice(String agent, AgentChanged changed) {}

@@ -110,7 +110,7 @@ final class Rules {
           Rejection.STALE_SETTINGS);
     }
     if (data instanceof SessionResumed resumed && resumed.note() != null) {
-      return parked
+      return parked || session.isHeldByLimit()
           ? unless(isNew(resumed.note(), session), Rejection.DUPLICATE_PROMPT)
           : Rejection.NOT_PARKED;
     }

@@ -10,6 +10,7 @@ import dev.drover.model.event.AgentChoice;
 import dev.drover.model.event.BackgroundJob;
 import dev.drover.model.event.Failure;
 import dev.drover.model.event.Payload.InteractionRequested;
+import dev.drover.model.event.Payload.InteractionResolved;
 import dev.drover.model.event.Settings;
 import dev.drover.model.event.TurnStatus;
 import dev.drover.model.event.Usage;
@@ -42,6 +43,7 @@ import org.jspecify.annotations.Nullable;
  * @param parkAfter a failure for which {@code onFailure} is about to park it
  * @param jobs what its agent runs in the background
  * @param grants what a person has allowed for the rest of the session
+ * @param secretAnswers the latest, encrypted, so that a worker can keep them out of the log
  */
 @SuppressWarnings("DeprecatedVariable") // On a component, it deprecates the accessor.
 public record Session(
@@ -73,7 +75,8 @@ public record Session(
     @Deprecated @Nullable Roster roster,
     @Deprecated @Nullable Gauges gauges,
     @JsonInclude(JsonInclude.Include.NON_EMPTY) List<BackgroundJob> jobs,
-    @JsonInclude(JsonInclude.Include.NON_EMPTY) List<String> grants) {
+    @JsonInclude(JsonInclude.Include.NON_EMPTY) List<String> grants,
+    @JsonInclude(JsonInclude.Include.NON_EMPTY) List<InteractionResolved> secretAnswers) {
   /**
    * @deprecated Use the constructor that takes every component.
    */
@@ -130,6 +133,7 @@ public record Session(
         null,
         null,
         null,
+        List.of(),
         List.of(),
         List.of());
   }
@@ -303,6 +307,7 @@ public record Session(
     return FoldVersions.neededFor(settings) >= 3
         || (retry != null && retry.stage() != Retry.Stage.OVER)
         || parkAfter != null
+        || !secretAnswers.isEmpty()
         || (roster != null && (roster.guest() != null || !roster.resting().isEmpty()))
         || queue.stream().anyMatch(prompt -> prompt.choice() != null);
   }

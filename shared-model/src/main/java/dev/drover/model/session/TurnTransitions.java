@@ -36,6 +36,7 @@ import org.jspecify.annotations.Nullable;
 /** What events do to a session's queue, its turn and its interactions. */
 final class TurnTransitions {
   private static final int RESULT_CHARS = 4000;
+  private static final int MAX_SECRET_ANSWERS = 32;
 
   /** A turn fails with one of these codes only if its worker could not get it a workspace. */
   private static final Set<String> NO_WORKSPACE =
@@ -261,6 +262,12 @@ final class TurnTransitions {
   }
 
   private void resolve(InteractionResolved answer) {
+    if (answer.encrypted() != null) {
+      session.secretAnswers =
+          Stream.concat(Stream.of(answer), session.secretAnswers.stream())
+              .limit(MAX_SECRET_ANSWERS)
+              .toList();
+    }
     if (InteractionRequested.ALLOW_SESSION.equals(answer.option())) {
       Stream<String> given =
           session.interactions.stream()

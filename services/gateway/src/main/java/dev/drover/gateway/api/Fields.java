@@ -3,13 +3,17 @@ package dev.drover.gateway.api;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.drover.model.DroverException;
+import dev.drover.model.Durations;
 import dev.drover.model.Ids;
 import dev.drover.model.Text;
 import dev.drover.model.api.Project;
+import dev.drover.model.event.AgentChoice;
 import dev.drover.model.event.Blob;
+import dev.drover.model.event.Recovery;
 import dev.drover.model.event.Workspace;
 import dev.drover.model.internal.GitUrls;
 import dev.drover.platform.blobs.Blobs;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -24,6 +28,10 @@ import org.jspecify.annotations.Nullable;
  * DroverException} that names the field.
  */
 public final class Fields {
+  /** Past a monthly limit. */
+  private static final Duration LONGEST_WAIT = Duration.ofDays(35);
+
+  private static final int MAX_FALLBACKS = 10;
   private static final int MAX_NAME_CHARS = 200;
   private static final int MAX_PATH_CHARS = 4096;
   private static final int MAX_LABELS = 64;
@@ -172,6 +180,29 @@ public final class Fields {
             "In the skill '%s', '%s' is no path of a file inside its folder."
                 .formatted(skill.name(), Text.oneLine(path, 100)));
       }
+    }
+  }
+
+  /** Checks its form. Whether its agents can run is a matter for each session. */
+  public static void checkRecovery(@Nullable Recovery recovery) {
+    if (recovery == null) {
+      return;
+    }
+    Duration wait = recovery.maxWait();
+    if (wait != null && (wait.toSeconds() < 1 || wait.compareTo(LONGEST_WAIT) > 0)) {
+      throw Problem.invalid(
+          "'recovery.wait' must be from 1s to " + Durations.format(LONGEST_WAIT) + ".");
+    }
+    if (recovery.fallback().size() > MAX_FALLBACKS) {
+      throw Problem.invalid("'recovery.fallback' names at most " + MAX_FALLBACKS + " agents.");
+    }
+    for (AgentChoice choice : recovery.fallback()) {
+      if (choice.agent().isBlank() || (choice.model() != null && choice.model().isBlank())) {
+        throw Problem.invalid(
+            "Each of 'recovery.fallback' names an agent, and may name a model. Neither is empty.");
+      }
+      shortText("recovery.fallback.agent", choice.agent());
+      shortText("recovery.fallback.model", choice.model());
     }
   }
 }

@@ -9,6 +9,7 @@ import dev.drover.model.event.Event;
 import dev.drover.model.event.Payload.SessionAssigned;
 import dev.drover.model.session.Session;
 import dev.drover.model.usage.Prices;
+import dev.drover.platform.config.IdleTimeouts;
 import dev.drover.platform.inbox.WorkerRequest;
 import dev.drover.platform.members.Fleet;
 import dev.drover.platform.members.Member;
@@ -39,7 +40,7 @@ public final class Controller implements SessionLog.Listener {
   private final SessionLog log;
   private final OrderSender orders;
   private final WorkerMessenger messenger;
-  private final Duration idleTimeout;
+  private final IdleTimeouts idleTimeout;
   private final Prices prices;
   private final InstantSource clock;
   private final Faults faults;
@@ -65,7 +66,7 @@ public final class Controller implements SessionLog.Listener {
       Context context,
       SessionLog log,
       WorkerMessenger messenger,
-      Duration idleTimeout,
+      IdleTimeouts idleTimeout,
       Prices prices,
       InstantSource clock,
       Faults faults) {

@@ -5,16 +5,18 @@ import static java.util.Objects.requireNonNullElse;
 import dev.drover.model.Incarnation;
 import dev.drover.model.PromptId;
 import dev.drover.model.Text;
+import dev.drover.model.event.AgentChoice;
 import dev.drover.model.event.Decision;
 import dev.drover.model.event.Event;
 import dev.drover.model.event.Failure;
 import dev.drover.model.event.Payload;
 import dev.drover.model.event.Payload.ControlRequested;
 import dev.drover.model.event.Payload.InteractionResolved;
+import dev.drover.model.event.Payload.JobCompleted;
 import dev.drover.model.event.Payload.Notice;
 import dev.drover.model.event.Payload.PromptDropped;
-import dev.drover.model.event.Payload.PromptSubmitted;
 import dev.drover.model.event.Payload.SessionAssigned;
+import dev.drover.model.event.Payload.SessionParked;
 import dev.drover.model.event.Payload.SessionReleased;
 import dev.drover.model.event.Payload.SessionStopped;
 import dev.drover.model.event.Payload.TurnCompleted;
@@ -24,13 +26,16 @@ import dev.drover.model.session.Lease;
 import dev.drover.model.session.Prompt;
 import dev.drover.model.session.Session;
 import dev.drover.model.usage.Prices;
+import dev.drover.platform.config.IdleTimeouts;
 import dev.drover.platform.members.Fleet;
+import dev.drover.platform.members.Format;
 import dev.drover.platform.members.Member;
 import dev.drover.platform.members.Role;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -41,13 +46,9 @@ import org.jspecify.annotations.Nullable;
  * things stand, so a step that was lost, or that a rival made first, is simply decided again.
  */
 final class Decider {
-  private static final String BY = "controller";
+  static final String BY = "controller";
   private static final int NAMED_PROMPTS = 10;
-  private static final String FOLLOW_UP =
-      "Your last turn was cut short by a crash, and may be partly done. Check the state of the work, and go on with it. Do not repeat an action that has already taken effect.";
-
-  private static final String GO_ON =
-      "You were paused while you waited for an approval or an answer, and that step did not run. Files may have changed since. Go on with your work, and ask again if you need to.";
+  private static final int REASON_CHARS = 300;
 
   /** How long a line agent that is to be ended may take to read its input. */
   private static final Duration LINE_PATIENCE = Duration.ofSeconds(5);
@@ -70,7 +71,7 @@ final class Decider {
       Session session,
       Fleet fleet,
       SlotPlan plan,
-      Duration idleTimeout,
+      IdleTimeouts idleTimeout,
       Prices prices,
       Instant now) {
     return session.hasStopped()
@@ -85,11 +86,11 @@ final class Decider {
         && now.isAfter(session.span().updatedAt().plus(time));
   }
 
-  private List<Event> next(Duration idleTimeout) {
+  private List<Event> next(IdleTimeouts idleTimeout) {
     Lease lease = session.lease();
     boolean stopping = session.phase() == Session.Phase.STOPPING;
     Incarnation tether = session.settings().tether();
-    PromptId cut = session.continuity().followUp();
+
     if (lease != null && (fleet.hasLost(Role.WORKER, lease.worker()) || wasDropped(lease))) {
       return cleanUpAfter(lease.worker().id());
     }
@@ -97,10 +98,9 @@ final class Decider {
       String reason = "The gateway that its client was connected to is gone.";
       return List.of(event(new ControlRequested(ControlRequested.Action.STOP, BY, reason)));
     }
-    if (cut != null && session.phase() == Session.Phase.OPEN && !session.isRunning(cut)) {
-      String text = session.continuity().losses() > 0 ? FOLLOW_UP : GO_ON;
-      return List.of(
-          event(PromptSubmitted.of(PromptId.derivedFrom("after " + cut), text, BY)).inTurn(cut));
+    Optional<Event> followUp = FollowUps.of(session, now);
+    if (followUp.isPresent()) {
+      return List.of(followUp.get());
     }
     List<Event> cancellations = cancelQueued(stopping);
     if (!cancellations.isEmpty()) {
@@ -108,6 +108,9 @@ final class Decider {
     }
     if (stopping) {
       return lease == null ? stop() : List.of();
+    }
+    if (session.parkAfter() != null) {
+      return List.of(parkAfter(session.parkAfter()));
     }
     List<Event> unattended = new UnattendedSteps(session, prices, now).steps();
     if (!unattended.isEmpty()) {
@@ -118,6 +121,13 @@ final class Decider {
     }
     Member worker = plan.placements().get(session.id());
     return worker != null && session.needsWorker() ? placeOn(worker.incarnation()) : List.of();
+  }
+
+  private Event parkAfter(Session.Result failure) {
+    String why =
+        failure.error() == null ? "" : " " + Text.oneLine(failure.error().message(), REASON_CHARS);
+    return event(new SessionParked("A turn failed, so the queue is held." + why, BY, null))
+        .inTurn(failure.turn());
   }
 
   /** A draining worker ends a line agent itself. Its release fails if more input came meanwhile. */
@@ -136,7 +146,7 @@ final class Decider {
   private List<Event> placeOn(Incarnation worker) {
     String last = session.lastWorker();
     int epoch = session.epoch() + 1;
-    Event assigned = event(new SessionAssigned(worker.id(), worker.rank())).inEpoch(epoch);
+    Event assigned = event(assignmentTo(worker)).inEpoch(epoch);
     if (last == null || last.equals(worker.id())) {
       return List.of(assigned);
     }
@@ -149,7 +159,23 @@ final class Decider {
     return List.of(assigned, event(notice).inEpoch(epoch));
   }
 
-  private List<Event> advance(Lease lease, Duration idleTimeout) {
+  /**
+   * Only one that names its agent keeps the conversation of the agent before, and needs the third
+   * fold.
+   */
+  private SessionAssigned assignmentTo(Incarnation worker) {
+    AgentChoice guest = session.nextGuest();
+    String own = session.settings().agent();
+    if (guest != null) {
+      return new SessionAssigned(worker.id(), worker.rank(), guest.agent(), guest.model());
+    }
+    boolean switches =
+        session.guest() != null
+            || (!session.workingAgent().equals(own) && fleet.allKnow(Format.FOLD_3));
+    return new SessionAssigned(worker.id(), worker.rank(), switches ? own : null, null);
+  }
+
+  private List<Event> advance(Lease lease, IdleTimeouts idleTimeout) {
     if (session.turn() != null) {
       return List.of();
     }
@@ -161,17 +187,33 @@ final class Decider {
     if (session.phase() == Session.Phase.PARKED) {
       return release("parked");
     }
+    if (session.isHeldByLimit()) {
+      return release("limit");
+    }
+    boolean runsAJob =
+        session.jobs().stream()
+            .anyMatch(job -> now.isBefore(job.startedAt().plus(idleTimeout.job())));
     if (lease.recall() != null) {
-      return release(lease.recall().reason());
+      // New settings count from the next turn, so until then a job may go on.
+      boolean canWait =
+          runsAJob && session.queue().isEmpty() && lease.recall().reason().equals("updated");
+      return canWait ? List.of() : release(lease.recall().reason());
     }
     if (session.queue().isEmpty()) {
       boolean idle =
-          hasBeenIdleFor(idleTimeout, session, now) || plan.evictions().contains(session.id());
-      return idle ? List.of(owned(new SessionReleased("idle"))) : List.of();
+          hasBeenIdleFor(idleTimeout.idle(), session, now)
+              || plan.evictions().contains(session.id());
+      return idle && !runsAJob ? release("idle") : List.of();
     }
+    AgentChoice guest = session.nextGuest();
+    if (!Objects.equals(guest, session.guest())) {
+      return release("switched");
+    }
+    TurnStarted started =
+        guest == null ? new TurnStarted() : new TurnStarted(guest.agent(), guest.model());
     // A turn started on a worker that turns out to be dead would be lost without ever having run.
     return lease.confirmed() && presence.equals(Optional.of(Member.Presence.LIVE))
-        ? List.of(owned(new TurnStarted()).inTurn(session.queue().get(0).id()))
+        ? List.of(owned(started).inTurn(session.queue().get(0).id()))
         : List.of();
   }
 
@@ -186,8 +228,28 @@ final class Decider {
   }
 
   private List<Event> release(String reason) {
-    return Stream.concat(cancelInteractions(), Stream.of(owned(new SessionReleased(reason))))
+    return Stream.of(
+            cancelInteractions(), stopJobs(reason), Stream.of(owned(new SessionReleased(reason))))
+        .flatMap(steps -> steps)
         .toList();
+  }
+
+  /** Nothing that the worker writes after the release counts, so their ends are written here. */
+  private Stream<Event> stopJobs(String reason) {
+    String why =
+        switch (reason) {
+          case "idle" -> "It ran past sessions.jobTimeout, and the session was idle.";
+          case "updated" ->
+              "The agent's process was replaced, as the session's settings had changed.";
+          case "switched" ->
+              "The agent's process ended, as the next turn is for another agent or model.";
+          case "limit" -> "The agent's process ended, as the session waits for a limit.";
+          case "worker_lost" -> "Its worker went away.";
+          case "drained" -> "Its worker was drained.";
+          default -> "The agent's process ended, as the session was " + reason + ".";
+        };
+    return session.jobs().stream()
+        .map(job -> owned(new JobCompleted(job.id(), "stopped", why)).inTurn(job.turn()));
   }
 
   private Stream<Event> cancelInteractions() {
@@ -213,10 +275,13 @@ final class Decider {
                   steps.add(
                       owned(new TurnCompleted(TurnStatus.LOST, null, why, null))
                           .inTurn(prompt.id())));
-      steps.add(
-          owned(new TurnCompleted(TurnStatus.LOST, null, why, session.turn().usage()))
-              .inTurn(runningTurn()));
+      TurnCompleted lost = new TurnCompleted(TurnStatus.LOST, null, why, session.turn().usage());
+      boolean continues =
+          session.phase() == Session.Phase.OPEN
+              && session.continuity().followsUpALoss(session.settings().onLost());
+      steps.add(owned(continues ? lost.continuing(null) : lost).inTurn(runningTurn()));
     }
+    stopJobs("worker_lost").forEach(steps::add);
     dropInput("Worker " + worker + " went away").forEach(steps::add);
     steps.add(owned(new SessionReleased("worker_lost")));
     return steps;

@@ -53,7 +53,8 @@ public final class Scheduler {
 
     public static Needs of(Session session) {
       return of(
-          session.settings(),
+          session.nextSettings(),
+          Format.neededFor(session),
           session.lastWorker(),
           session.continuity().unsaved(),
           session.continuity().checkpoint() != null);
@@ -61,11 +62,15 @@ public final class Scheduler {
 
     /** Those of a session that is yet to be made. */
     public static Needs of(Settings settings) {
-      return of(settings, null, false, false);
+      return of(settings, Format.neededFor(settings.workspace()), null, false, false);
     }
 
     private static Needs of(
-        Settings settings, @Nullable String lastWorker, boolean unsaved, boolean saved) {
+        Settings settings,
+        Set<Format> formats,
+        @Nullable String lastWorker,
+        boolean unsaved,
+        boolean saved) {
       Workspace workspace = settings.workspace();
       return new Needs(
           settings.agent(),
@@ -75,7 +80,7 @@ public final class Scheduler {
           settings.sandbox(),
           lastWorker,
           unsaved || workspace.path() != null,
-          Format.neededFor(workspace),
+          formats,
           saved);
     }
   }
@@ -194,7 +199,9 @@ public final class Scheduler {
           .formatted(needs.sandbox());
     }
     if (!labelled.isEmpty() && labelled.stream().noneMatch(worker -> knowsFormats(worker, needs))) {
-      return "No worker that could run it can fetch submodules or LFS files. Upgrade the workers.";
+      return needs.formats().contains(Format.WORKSPACE_2)
+          ? "No worker that could run it can fetch submodules or LFS files. Upgrade the workers."
+          : "The workers that could run it are of an earlier release. Upgrade them.";
     }
     if (!labelled.isEmpty()) {
       return "No worker that could run it has the git credential '%s'. Add it to workspaces.credentials."

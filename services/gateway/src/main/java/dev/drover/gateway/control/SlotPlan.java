@@ -71,7 +71,9 @@ record SlotPlan(Map<SessionId, Member> placements, Set<SessionId> evictions) {
           if (worker != null) {
             load.merge(worker, 1, Integer::sum);
             working.merge(session.by(), session.hasWork() ? 1 : 0, Integer::sum);
-            if (session.lease() != null && Decider.hasBeenIdleFor(SHORTEST_IDLE, session, now)) {
+            if (session.lease() != null
+                && session.jobs().isEmpty()
+                && Decider.hasBeenIdleFor(SHORTEST_IDLE, session, now)) {
               idle.add(session);
             }
           } else if (session.needsWorker()) {

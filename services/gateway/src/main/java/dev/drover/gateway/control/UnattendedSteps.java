@@ -13,6 +13,7 @@ import dev.drover.model.event.Payload.InteractionResolved;
 import dev.drover.model.event.Payload.TurnCompleted;
 import dev.drover.model.event.Settings;
 import dev.drover.model.event.TurnStatus;
+import dev.drover.model.session.Retry;
 import dev.drover.model.session.Session;
 import dev.drover.model.usage.Prices;
 import java.time.Instant;
@@ -75,7 +76,7 @@ final class UnattendedSteps {
     }
     if (task != null
         && turn.startedAt() != null
-        && !now.isBefore(turn.startedAt().plus(task.timeout()))) {
+        && !now.isBefore(turn.startedAt().plus(task.timeout()).minusMillis(ranBefore()))) {
       return Optional.of(
           interrupt(
               "deadline",
@@ -86,14 +87,28 @@ final class UnattendedSteps {
     return Budgets.breach(session, prices, now).map(why -> interrupt("budget", why));
   }
 
-  /** {@code allow} can allow a tool, but it has no answer to a question. */
+  /** In the turns that a limit has ended. The waits between them do not count. */
+  private long ranBefore() {
+    Retry retry = session.retry();
+    return retry == null || retry.stage() == Retry.Stage.OVER ? 0 : retry.tally().ranMillis();
+  }
+
+  /**
+   * {@code allow} can allow a tool, but it has no answer to a question or to what is for a person
+   * only.
+   */
   private Optional<InteractionResolved> answerTo(InteractionRequested open) {
     String approvals = session.settings().approvals();
     if (approvals.equals(Settings.DENY)) {
       return Optional.of(InteractionResolved.of(open.id(), Decision.DENY, "policy:deny"));
     }
-    if (approvals.equals(Settings.ALLOW) && open.kind() == InteractionRequested.Kind.PERMISSION) {
+    if (approvals.equals(Settings.ALLOW)
+        && open.kind() == InteractionRequested.Kind.PERMISSION
+        && !open.personOnly()) {
       return Optional.of(InteractionResolved.of(open.id(), Decision.ALLOW, "policy:allow"));
+    }
+    if (approvals.equals(Settings.ASK) && open.granted()) {
+      return Optional.of(InteractionResolved.of(open.id(), Decision.ALLOW, "grant"));
     }
     return Optional.ofNullable(open.expiresAt())
         .filter(deadline -> !now.isBefore(deadline))

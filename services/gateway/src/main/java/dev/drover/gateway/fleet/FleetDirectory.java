@@ -31,12 +31,17 @@ public final class FleetDirectory {
   private final Supplier<Fleet> fleet;
   private final ToIntFunction<String> loadOf;
   private final Map<String, CatalogEntry> catalog;
+  private final PlanUsage planUsage = new PlanUsage();
 
   public FleetDirectory(
       Supplier<Fleet> fleet, ToIntFunction<String> loadOf, Map<String, CatalogEntry> catalog) {
     this.fleet = fleet;
     this.loadOf = loadOf;
     this.catalog = catalog;
+  }
+
+  public PlanUsage planUsage() {
+    return planUsage;
   }
 
   /** With a project, as they were probed in it, where they were. */
@@ -52,6 +57,7 @@ public final class FleetDirectory {
     return entry(id, project)
         .or(() -> entry(id, null))
         .map(CatalogEntry::agent)
+        .map(planUsage::addTo)
         .map(agent -> hasDiscovery() ? agent : agent.asCached());
   }
 

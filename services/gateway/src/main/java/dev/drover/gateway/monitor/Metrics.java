@@ -2,6 +2,7 @@ package dev.drover.gateway.monitor;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.drover.model.event.Failure;
 import dev.drover.model.event.Payload.TurnCompleted;
 import dev.drover.model.event.TurnStatus;
 import dev.drover.model.event.Usage;
@@ -67,6 +68,15 @@ final class Metrics {
         .tag("status", labelOf(completed.status()))
         .register(registry)
         .increment();
+    Failure error = completed.error();
+    if (error != null && error.kind() != null) {
+      Counter.builder("drover.provider.failures")
+          .description("Turns that a model's provider has ended")
+          .tags(tags)
+          .tag("kind", error.kind().toString())
+          .register(registry)
+          .increment();
+    }
     Usage usage = requireNonNullElse(completed.usage(), Usage.NONE).bounded();
     Map.of(
             "input",

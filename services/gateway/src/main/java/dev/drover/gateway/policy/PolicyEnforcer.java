@@ -143,6 +143,10 @@ public final class PolicyEnforcer implements SessionLog.Listener {
       faults.report(PolicyEnforcer.class, session.id(), e);
       ruling = new Ruling(Effect.ASK, "policy:" + id, "The policy failed on this request.");
     }
+    if (ruling.effect() == Effect.ALLOW && asked.personOnly()) {
+      ruling =
+          new Ruling(Effect.ASK, ruling.by(), "The agent has marked this as for a person only.");
+    }
     Payload data =
         switch (ruling.effect()) {
           case ALLOW -> InteractionResolved.of(asked.id(), Decision.ALLOW, ruling.by());

@@ -43,6 +43,10 @@ final class MarkdownTranscript {
 
   private String agent = "Agent";
   private boolean turns;
+
+  /** Who has the latest turn, if its prompt has named an agent. */
+  private @Nullable String guest;
+
   private boolean answering;
 
   String heading(Session session, boolean trimmed) {
@@ -132,6 +136,9 @@ final class MarkdownTranscript {
     if (data instanceof InteractionRequested asked) {
       return MarkdownBlocks.line("It asks: " + asked.title());
     }
+    if (data instanceof TurnStarted started) {
+      guest = started.agent();
+    }
     if (data instanceof SessionUpdated updated) {
       agent = updated.settings().agent();
       answering = false;
@@ -151,7 +158,7 @@ final class MarkdownTranscript {
       return "";
     }
     answering = false;
-    return MarkdownBlocks.heading(2, prompt.by())
+    return MarkdownBlocks.heading(2, prompt.cause() == null ? prompt.by() : "Drover")
         + MarkdownBlocks.quote(prompt.text())
         + prompt.attachments().stream()
             .map(file -> MarkdownBlocks.line("Attached: " + Remarks.nameOf(file)))
@@ -159,7 +166,7 @@ final class MarkdownTranscript {
   }
 
   private String speaker() {
-    String heading = answering ? "" : MarkdownBlocks.heading(2, agent);
+    String heading = answering ? "" : MarkdownBlocks.heading(2, requireNonNullElse(guest, agent));
     answering = true;
     return heading;
   }

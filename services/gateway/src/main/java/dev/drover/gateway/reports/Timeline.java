@@ -7,8 +7,10 @@ import dev.drover.model.event.Entry;
 import dev.drover.model.event.Payload;
 import dev.drover.model.event.Payload.InteractionRequested;
 import dev.drover.model.event.Payload.InteractionResolved;
+import dev.drover.model.event.Payload.PromptSubmitted;
 import dev.drover.model.event.Payload.SessionAssigned;
 import dev.drover.model.event.Payload.SessionReleased;
+import dev.drover.model.event.Payload.SessionStopped;
 import dev.drover.model.event.Payload.ToolCompleted;
 import dev.drover.model.event.Payload.ToolStarted;
 import dev.drover.model.event.Payload.TurnCompleted;
@@ -31,6 +33,7 @@ final class Timeline {
           "session.assigned",
           "session.released",
           "session.stopped",
+          "prompt.submitted",
           "turn.started",
           "turn.completed",
           "tool.started",
@@ -66,8 +69,13 @@ final class Timeline {
     }
   }
 
+  private static final String LIMIT = "limit";
+
   private final List<Span> closed = new ArrayList<>();
   private final Map<String, Span> open = new LinkedHashMap<>();
+
+  /** The latest follow-up that had to wait for a limit. */
+  private String waiting = "";
 
   private Timeline() {}
 
@@ -85,14 +93,24 @@ final class Timeline {
     String turn = String.valueOf(entry.event().turn());
     if (data instanceof SessionAssigned assigned) {
       begin(Lane.WORKER, "", assigned.worker(), entry);
-    } else if (data instanceof TurnStarted) {
-      begin(Lane.TURN, turn, turn, entry);
+    } else if (data instanceof PromptSubmitted prompt) {
+      if (prompt.resumeAt() != null) {
+        waiting = prompt.id().value();
+        begin(Lane.WAIT, LIMIT, "A limit of the model's provider", entry);
+      }
+    } else if (data instanceof TurnStarted started) {
+      end(Lane.WAIT + LIMIT, "resumed", entry);
+      begin(
+          Lane.TURN, turn, started.agent() == null ? turn : turn + " on " + started.agent(), entry);
     } else if (data instanceof ToolStarted tool) {
       begin(
           Lane.TOOL, tool.call(), tool.name() + " " + requireNonNullElse(tool.title(), ""), entry);
     } else if (data instanceof InteractionRequested asked) {
       begin(Lane.WAIT, asked.id(), asked.title(), entry);
     } else if (data instanceof TurnCompleted completed) {
+      if (turn.equals(waiting)) {
+        end(Lane.WAIT + LIMIT, "cancelled", entry);
+      }
       end(Lane.TURN + turn, completed.status().name().toLowerCase(Locale.ROOT), entry);
     } else if (data instanceof ToolCompleted tool) {
       end(Lane.TOOL + tool.call(), tool.status(), entry);
@@ -100,7 +118,9 @@ final class Timeline {
       end(Lane.WAIT + answer.id(), answer.decision().name().toLowerCase(Locale.ROOT), entry);
     } else {
       String reason = data instanceof SessionReleased released ? released.reason() : "stopped";
-      List.copyOf(open.keySet()).forEach(key -> end(key, reason, entry));
+      List.copyOf(open.keySet()).stream()
+          .filter(key -> data instanceof SessionStopped || !key.equals(Lane.WAIT + LIMIT))
+          .forEach(key -> end(key, reason, entry));
     }
   }
 

@@ -9,6 +9,7 @@ import dev.drover.gateway.sessions.SessionLookup;
 import dev.drover.model.SessionId;
 import dev.drover.model.Text;
 import dev.drover.model.event.Entry;
+import dev.drover.model.event.EventCodec;
 import dev.drover.model.session.Session;
 import dev.drover.platform.blobs.Blobs;
 import dev.drover.platform.history.LogRecord;
@@ -109,7 +110,9 @@ public final class Traces {
                       record.seq(),
                       Instant.ofEpochMilli(record.timestamp()),
                       record.rejection(),
-                      Text.abbreviate(new String(record.value(), UTF_8), VALUE_CHARS)));
+                      Text.abbreviate(
+                          new String(EventCodec.withoutCiphertext(record.value()), UTF_8),
+                          VALUE_CHARS)));
               if (latest.size() > MAX_REJECTED) {
                 latest.remove();
               }

@@ -9,17 +9,16 @@ import dev.drover.gateway.control.Budgets;
 import dev.drover.model.DroverException;
 import dev.drover.model.Incarnation;
 import dev.drover.model.Text;
-import dev.drover.model.api.Answer;
 import dev.drover.model.api.NewPrompt;
 import dev.drover.model.api.NewSession;
 import dev.drover.model.event.Blob;
 import dev.drover.model.event.Budget;
-import dev.drover.model.event.Decision;
 import dev.drover.model.event.Delegation;
 import dev.drover.model.event.Failure;
+import dev.drover.model.event.OnFailure;
 import dev.drover.model.event.OnLost;
-import dev.drover.model.event.Payload.InteractionRequested;
-import dev.drover.model.event.Payload.InteractionResolved;
+import dev.drover.model.event.Recovery;
+import dev.drover.model.event.SessionOptions;
 import dev.drover.model.event.Settings;
 import dev.drover.model.event.Skills;
 import dev.drover.model.event.Workspace;
@@ -33,14 +32,12 @@ import dev.drover.platform.members.WorkerReport;
 import java.time.InstantSource;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Checks requests against the limits and the agent's features, and fills in defaults. */
 public final class Admission {
-  private static final int MAX_ANSWER_BYTES = 64 * 1024;
+
   private static final int MAX_ATTACHMENTS = 20;
   private static final int MAX_SKILL_BYTES = 256 * 1024;
 
@@ -49,11 +46,6 @@ public final class Admission {
 
   private static final int TITLE_CHARS = 80;
   private static final int USUAL_CHILDREN = 20;
-
-  /**
-   * The modes in which agents ask before they act. In another, a policy might never be consulted.
-   */
-  private static final List<String> ASKING_MODES = List.of("default", "plan");
 
   private final Limits limits;
   private final Prices prices;
@@ -98,6 +90,12 @@ public final class Admission {
       throw ErrorCode.TOO_LARGE.exception(
           "A session's optional settings take at most " + MAX_OPTIONS_BYTES + " bytes together.");
     }
+    SessionOptions options = withoutDefaults(request.options());
+    Fields.checkRecovery(options.recovery());
+    if ((options.recovery() != null || options.onFailure() != null)
+        && !agent.has(AgentFeature.TURNS)) {
+      throw unsupported(agent, "has no turns for 'recovery' or 'onFailure' to follow");
+    }
     String title = Fields.shortText("title", request.title());
     if (request.prompt() != null) {
       checkText(request.prompt());
@@ -108,7 +106,7 @@ public final class Admission {
         agent.has(AgentFeature.TURNS),
         workspace,
         approvals,
-        request.options().toBuilder().budget(budget).build(),
+        options,
         Fields.shortText("model", request.model()),
         Fields.shortText("mode", request.mode()),
         title,
@@ -123,6 +121,15 @@ public final class Admission {
         null,
         null,
         null);
+  }
+
+  /** An option that asks for nothing is not stored. */
+  static SessionOptions withoutDefaults(SessionOptions asked) {
+    return asked.toBuilder()
+        .budget(Budget.NONE.equals(asked.budget()) ? null : asked.budget())
+        .recovery(Recovery.NONE.equals(asked.recovery()) ? null : asked.recovery())
+        .onFailure(asked.onFailure() == OnFailure.CONTINUE ? null : asked.onFailure())
+        .build();
   }
 
   /** With its defaults filled in. */
@@ -160,6 +167,14 @@ public final class Admission {
               + " bytes. Put larger ones in a project.");
     }
     Fields.checkSkills(skills.add());
+  }
+
+  static void checkCanTakeTurns(Settings session, WorkerReport.AgentOffer other) {
+    if (!session.turns() || !other.has(AgentFeature.TURNS)) {
+      throw ErrorCode.UNSUPPORTED_FEATURE.exception(
+          "Agent '%s' has no turns, so it can neither hand over nor take over a conversation."
+              .formatted(session.turns() ? other.id() : session.agent()));
+    }
   }
 
   Optional<Failure> breachOf(Session session) {
@@ -201,47 +216,6 @@ public final class Admission {
     }
   }
 
-  static InteractionResolved resolve(InteractionRequested asked, Answer answer, String by) {
-    long ways =
-        Stream.of(answer.decision() != null, answer.option() != null, !answer.answers().isEmpty())
-            .filter(given -> given)
-            .count();
-    if (ways != 1 || answer.decision() == Decision.CANCELLED) {
-      throw Problem.invalid("Give one of 'decision' (allow or deny), 'option' or 'answers'.");
-    }
-    if (Json.bytes(answer).length > MAX_ANSWER_BYTES) {
-      throw ErrorCode.TOO_LARGE.exception(
-          "An answer takes at most " + MAX_ANSWER_BYTES + " bytes.");
-    }
-    Decision decision =
-        answer.option() != null
-            ? decisionOf(asked, answer.option())
-            : requireNonNullElse(answer.decision(), Decision.ALLOW);
-    List<String> questions =
-        asked.questions().stream().map(InteractionRequested.Question::id).toList();
-    if (decision == Decision.ALLOW && !answer.answers().keySet().equals(Set.copyOf(questions))) {
-      throw Problem.invalid(
-          questions.isEmpty()
-              ? "This is a permission: give a 'decision' or an 'option'."
-              : "This is a question: give 'answers' for " + String.join(", ", questions) + ".");
-    }
-    return new InteractionResolved(
-        asked.id(), decision, answer.option(), answer.answers(), answer.message(), by);
-  }
-
-  private static Decision decisionOf(InteractionRequested asked, String option) {
-    return asked.options().stream()
-        .filter(choice -> choice.id().equals(option))
-        .map(choice -> choice.kind().startsWith("allow") ? Decision.ALLOW : Decision.DENY)
-        .findFirst()
-        .orElseThrow(
-            () ->
-                Problem.invalid(
-                    "There is no such option. This interaction has: "
-                        + asked.options().stream().map(InteractionRequested.Choice::id).toList()
-                        + "."));
-  }
-
   private static void checkApprovals(
       String approvals, @Nullable String mode, WorkerReport.AgentOffer agent) {
     boolean isPolicy = Settings.namesAPolicy(approvals);
@@ -249,7 +223,7 @@ public final class Admission {
       throw unsupported(
           agent, "never asks before it acts, so '" + approvals + "' cannot be enforced");
     }
-    if (isPolicy && mode != null && !ASKING_MODES.contains(mode)) {
+    if (isPolicy && mode != null && !Settings.asksIn(mode)) {
       throw unsupported(
           agent,
           "may act unasked in the mode '%s', so '%s' cannot be enforced"

@@ -45,8 +45,13 @@ final class ForkCheckpoint {
     this.rename = rename;
   }
 
-  static boolean hasMemory(Checkpoint checkpoint) {
-    return MEMORY.stream().anyMatch(area -> !checkpoint.entries(area).isEmpty());
+  /** The home may also hold the conversations of the session's other agents. */
+  static boolean hasMemory(Checkpoint checkpoint, @Nullable String conversation) {
+    Manifest.Rename earlier = checkpoint.manifest().rename();
+    String id = earlier != null ? earlier.from() : conversation;
+    return !checkpoint.entries(Area.STATE).isEmpty()
+        || (id != null
+            && checkpoint.entries(Area.HOME).stream().anyMatch(entry -> entry.path().contains(id)));
   }
 
   CheckpointId copyTo(SessionId fork) {

@@ -106,7 +106,7 @@ public final class Forks {
       boolean remembers =
           then.workingAgent().equals(settings.agent())
               && !then.continuity().briefingDue()
-              && ForkCheckpoint.hasMemory(saved);
+              && ForkCheckpoint.hasMemory(saved, then.conversation());
       Manifest.Rename earlier = saved.manifest().rename();
       rename =
           remembers && then.conversation() != null

@@ -9,21 +9,25 @@ import dev.drover.model.event.Event;
 import dev.drover.model.event.Payload;
 import dev.drover.model.event.Request;
 import dev.drover.model.internal.ErrorCode;
+import dev.drover.model.internal.FoldVersions;
 import dev.drover.model.session.Rejection;
 import dev.drover.model.session.Requests;
 import dev.drover.model.session.Session;
 import io.vertx.core.Future;
 import java.time.InstantSource;
 import java.util.Optional;
+import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Writes a request's event once, however often the request is repeated, and explains a refusal. */
 public final class RequestWriter {
   private final SessionLog log;
+  private final BooleanSupplier allKnowThirdFold;
   private final InstantSource clock;
 
-  public RequestWriter(SessionLog log, InstantSource clock) {
+  public RequestWriter(SessionLog log, BooleanSupplier allKnowThirdFold, InstantSource clock) {
+    this.allKnowThirdFold = allKnowThirdFold;
     this.log = log;
     this.clock = clock;
   }
@@ -43,7 +47,13 @@ public final class RequestWriter {
         .map(outcome -> seqOf(outcome, session.id(), request));
   }
 
+  /** Refuses an event at which a running gateway would stop reading the log. */
   public Future<AppendOutcome> append(Event event) {
+    if (FoldVersions.neededFor(event.data()) >= 3 && !allKnowThirdFold.getAsBoolean()) {
+      return Future.failedFuture(
+          ErrorCode.UPGRADE_REQUIRED.exception(
+              "A service of an earlier release is running, which knows neither 'recovery', 'onFailure', a prompt's own agent nor secret answers. Upgrade it first."));
+    }
     return log.halted().isComplete()
         ? Future.failedFuture(log.halted().result())
         : log.append(event);
@@ -90,6 +100,9 @@ public final class RequestWriter {
               "That prompt is not waiting: it has started or ended, or was never sent. Interrupt it, if it runs.");
       case NOT_PARKED ->
           ErrorCode.NOT_PARKED.exception("The session is not parked. Park it first.");
+      case NOT_DUE ->
+          ErrorCode.NOT_PARKED.exception(
+              "The session no longer waits, so there is nothing to resume.");
       case STALE_SETTINGS ->
           ErrorCode.SETTINGS_CHANGED.exception(
               "Others keep changing the session's settings. Try again.");

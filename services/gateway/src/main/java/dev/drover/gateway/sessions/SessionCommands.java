@@ -1,6 +1,9 @@
 package dev.drover.gateway.sessions;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.drover.gateway.api.Call;
+import dev.drover.gateway.api.Problem;
 import dev.drover.gateway.fleet.FleetDirectory;
 import dev.drover.model.PromptId;
 import dev.drover.model.SessionId;
@@ -8,16 +11,21 @@ import dev.drover.model.api.Answer;
 import dev.drover.model.api.Interruption;
 import dev.drover.model.api.NewPrompt;
 import dev.drover.model.api.Receipt;
+import dev.drover.model.event.AgentChoice;
 import dev.drover.model.event.Payload;
 import dev.drover.model.event.Payload.ControlRequested;
 import dev.drover.model.event.Payload.InteractionRequested;
+import dev.drover.model.event.Payload.InteractionResolved;
 import dev.drover.model.event.Payload.PromptSubmitted;
 import dev.drover.model.event.Request;
 import dev.drover.model.internal.ErrorCode;
 import dev.drover.model.session.Prompt;
 import dev.drover.model.session.Rejection;
 import dev.drover.model.session.Session;
+import dev.drover.platform.secrets.Keyring;
+import dev.drover.platform.secrets.SecretAnswers;
 import io.vertx.core.Future;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** The requests of a conversation. Each succeeds only once its event is stored. */
@@ -26,9 +34,18 @@ public final class SessionCommands {
   private final RequestWriter writer;
   private final FleetDirectory directory;
   private final Admission admission;
+  private final SessionCreation creation;
+  private final Keyring keys;
 
   public SessionCommands(
-      SessionLookup sessions, RequestWriter writer, FleetDirectory directory, Admission admission) {
+      SessionLookup sessions,
+      RequestWriter writer,
+      FleetDirectory directory,
+      Admission admission,
+      SessionCreation creation,
+      Keyring keys) {
+    this.creation = creation;
+    this.keys = keys;
     this.sessions = sessions;
     this.writer = writer;
     this.directory = directory;
@@ -39,7 +56,7 @@ public final class SessionCommands {
     Request request = call.request("prompt", prompt);
     PromptId promptId =
         request == null ? PromptId.random() : PromptId.derivedFrom(id + request.id());
-    Payload submitted =
+    PromptSubmitted submitted =
         new PromptSubmitted(
             promptId,
             prompt.text(),
@@ -53,38 +70,87 @@ public final class SessionCommands {
         .get(id, session -> !prompt.steer() && admission.breachOf(session).isEmpty())
         .compose(
             session ->
-                writer.submit(
-                    session,
-                    request,
-                    () -> {
-                      admission.checkPrompt(
-                          prompt, session, () -> directory.known(session.settings().agent()));
-                      return writer
-                          .event(id, submitted)
-                          .inTurn(prompt.steer() ? runningTurn(session) : null);
-                    }))
+                choiceOf(prompt, session, request)
+                    .compose(
+                        choice ->
+                            writer.submit(
+                                session,
+                                request,
+                                () -> {
+                                  admission.checkPrompt(
+                                      prompt,
+                                      session,
+                                      () ->
+                                          directory.known(
+                                              session.turn() != null
+                                                  ? session.workingAgent()
+                                                  : session.settings().agent()));
+                                  return writer
+                                      .event(id, submitted.runOn(choice.orElse(null)))
+                                      .inTurn(prompt.steer() ? runningTurn(session) : null);
+                                })))
         .map(seq -> new Receipt(promptId, seq));
   }
 
+  /**
+   * The agent or the model that the prompt names, if it may run in this session. A repeat is not
+   * checked.
+   */
+  private Future<Optional<AgentChoice>> choiceOf(
+      NewPrompt prompt, Session session, @Nullable Request request) {
+    if ((prompt.agent() == null && prompt.model() == null)
+        || writer.firstAnswer(session, request).isPresent()) {
+      return Future.succeededFuture(Optional.empty());
+    }
+    if (prompt.steer()) {
+      throw Problem.invalid(
+          "A steering prompt joins the running turn, so it names no agent or model.");
+    }
+    if (prompt.model() != null && prompt.model().isBlank()) {
+      throw Problem.invalid("'model' is empty. Leave it out for the default.");
+    }
+    AgentChoice asked =
+        new AgentChoice(
+            requireNonNullElse(prompt.agent(), session.settings().agent()), prompt.model());
+    return creation.admitGuest(session.settings(), asked).map(Optional::of);
+  }
+
   public Future<Receipt> answer(SessionId id, String interaction, Answer answer, Call call) {
-    Request request = call.request("answer", interaction, answer);
     return sessions
         .get(id, session -> session.interaction(interaction).isPresent())
         .compose(
             session ->
                 writer.submit(
                     session,
-                    request,
+                    requestOf(session, interaction, answer, call),
                     () -> {
                       InteractionRequested asked =
                           session
                               .interaction(interaction)
                               .orElseThrow(() -> RequestWriter.refusal(Rejection.NOT_OPEN));
+                      InteractionResolved resolved = Answers.resolve(asked, answer, call.user());
                       return writer
-                          .event(id, Admission.resolve(asked, answer, call.user()))
+                          .event(
+                              id,
+                              SecretAnswers.encrypt(
+                                  resolved, Answers.secretQuestionsOf(asked), id, keys))
                           .inTurn(runningTurn(session));
                     }))
         .map(seq -> new Receipt(null, seq));
+  }
+
+  /** Clients get a request's fingerprint, so that of a secret answer leaves the answer out. */
+  private static @Nullable Request requestOf(
+      Session session, String interaction, Answer answer, Call call) {
+    boolean isSecret =
+        session
+                .interaction(interaction)
+                .filter(asked -> !Answers.secretQuestionsOf(asked).isEmpty())
+                .isPresent()
+            || session.secretAnswers().stream().anyMatch(given -> given.id().equals(interaction));
+    return isSecret && !answer.answers().isEmpty()
+        ? call.request("answer", interaction)
+        : call.request("answer", interaction, answer);
   }
 
   /** The event names its turn, so that it cannot hit a later one. With no turn, it does nothing. */

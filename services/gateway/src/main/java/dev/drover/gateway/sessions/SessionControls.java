@@ -19,6 +19,7 @@ import dev.drover.model.api.Share;
 import dev.drover.model.event.Access;
 import dev.drover.model.event.Payload;
 import dev.drover.model.event.Payload.ControlRequested;
+import dev.drover.model.event.Payload.PromptRescheduled;
 import dev.drover.model.event.Payload.PromptSubmitted;
 import dev.drover.model.event.Payload.SessionParked;
 import dev.drover.model.event.Payload.SessionResumed;
@@ -26,8 +27,10 @@ import dev.drover.model.event.Payload.SessionShared;
 import dev.drover.model.event.Request;
 import dev.drover.model.internal.ErrorCode;
 import dev.drover.model.session.Rejection;
+import dev.drover.model.session.Retry;
 import dev.drover.model.session.Session;
 import io.vertx.core.Future;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** The requests by which someone steps into a session, and out again. */
@@ -64,6 +67,7 @@ public final class SessionControls {
     return write(id, call.request("park", reason, user), parked, null);
   }
 
+  /** Ends a park, or else the wait for a limit. */
   Future<Receipt> resume(SessionId id, SessionOperations.ResumeRequest asked, Call call) {
     Request request = call.request("resume", asked);
     String text = asked.note();
@@ -83,9 +87,18 @@ public final class SessionControls {
                     session,
                     request,
                     () -> {
-                      if (session.phase() == Session.Phase.OPEN) {
+                      Optional<Retry> wait = session.limitWait();
+                      if (session.phase() == Session.Phase.OPEN && wait.isEmpty()) {
                         throw ErrorCode.NOT_PARKED.exception(
                             "The session is not parked, so there is nothing to resume.");
+                      }
+                      if (wait.isPresent() && note == null) {
+                        return writer
+                            .event(
+                                id,
+                                new PromptRescheduled(
+                                    PromptRescheduled.Reason.REQUESTED, null, call.user()))
+                            .inTurn(wait.get().followUp());
                       }
                       if (note != null) {
                         admission.checkPrompt(
@@ -140,7 +153,9 @@ public final class SessionControls {
                                     prompt.id(),
                                     prompt.text(),
                                     prompt.attachments(),
-                                    prompt.full()))
+                                    prompt.full(),
+                                    prompt.agent(),
+                                    prompt.cause()))
                         .toList()));
   }
 

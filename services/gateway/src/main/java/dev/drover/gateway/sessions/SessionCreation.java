@@ -5,17 +5,22 @@ import static java.util.Objects.requireNonNull;
 import dev.drover.gateway.api.Call;
 import dev.drover.gateway.fleet.FleetDirectory;
 import dev.drover.gateway.log.SessionLog;
+import dev.drover.model.DroverException;
 import dev.drover.model.Incarnation;
 import dev.drover.model.PromptId;
 import dev.drover.model.SessionId;
+import dev.drover.model.Text;
 import dev.drover.model.api.NewSession;
 import dev.drover.model.api.SessionView;
+import dev.drover.model.event.AgentChoice;
 import dev.drover.model.event.Entry;
 import dev.drover.model.event.Event;
 import dev.drover.model.event.Payload.PromptSubmitted;
 import dev.drover.model.event.Payload.SessionCreated;
+import dev.drover.model.event.Recovery;
 import dev.drover.model.event.Request;
 import dev.drover.model.event.Settings;
+import dev.drover.model.internal.Records;
 import dev.drover.model.session.Fold;
 import dev.drover.model.session.Session;
 import dev.drover.model.session.Verdict;
@@ -130,7 +135,60 @@ public final class SessionCreation {
             vetted ->
                 admission
                     .settings(vetted, directory.admit(vetted.agent()), tether)
-                    .withDelegation(admission.delegation(vetted.delegation())));
+                    .withDelegation(admission.delegation(vetted.delegation())))
+        .compose(settings -> admitFallbacks(settings, directory::admit));
+  }
+
+  /**
+   * Fails unless that agent is ready, and can keep the session's policy, budget and skills. Gives
+   * the choice with the agent's own id.
+   */
+  Future<AgentChoice> admitGuest(Settings session, AgentChoice asked) {
+    return admitGuest(session, asked, directory::admit);
+  }
+
+  /**
+   * The settings with their fallbacks' own ids. {@code lookUp} decides whether each must be ready
+   * now.
+   */
+  Future<Settings> admitFallbacks(
+      Settings settings, Function<String, WorkerReport.AgentOffer> lookUp) {
+    Recovery recovery = settings.options().recovery();
+    if (recovery == null || recovery.fallback().isEmpty()) {
+      return Future.succeededFuture(settings);
+    }
+    List<Future<AgentChoice>> admitted =
+        recovery.fallback().stream()
+            .map(
+                asked ->
+                    Future.succeededFuture(asked)
+                        .compose(choice -> admitGuest(settings, choice, lookUp))
+                        .recover(failure -> Future.failedFuture(ofFallback(asked, failure))))
+            .toList();
+    return Future.all(admitted)
+        .map(
+            all -> {
+              Recovery checked = new Recovery(recovery.maxWait(), all.list());
+              return Records.with(
+                  settings, "options", settings.options().toBuilder().recovery(checked).build());
+            });
+  }
+
+  private Future<AgentChoice> admitGuest(
+      Settings session, AgentChoice asked, Function<String, WorkerReport.AgentOffer> lookUp) {
+    WorkerReport.AgentOffer agent = lookUp.apply(asked.agent());
+    Admission.checkCanTakeTurns(session, agent);
+    AgentChoice choice = new AgentChoice(agent.id(), asked.model());
+    return check(session.runOn(choice)).map(choice);
+  }
+
+  private static Throwable ofFallback(AgentChoice fallback, Throwable failure) {
+    return failure instanceof DroverException why
+        ? new DroverException(
+            why.code(),
+            "The fallback '%s' could not take over. %s"
+                .formatted(Text.oneLine(fallback.agent(), 64), why.getMessage()))
+        : failure;
   }
 
   /**

@@ -69,7 +69,7 @@ public final class SessionQueries {
   public int placedSessionsOf(String agent) {
     return (int)
         log.active().values().stream()
-            .filter(session -> session.lease() != null && session.settings().agent().equals(agent))
+            .filter(session -> session.lease() != null && session.workingAgent().equals(agent))
             .count();
   }
 }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.fasterxml.jackson.databind.node.TextNode;
 import dev.drover.gateway.api.Call;
 import dev.drover.gateway.api.Fields;
 import dev.drover.gateway.api.Problem;
@@ -15,17 +16,16 @@ import dev.drover.model.api.Handoff;
 import dev.drover.model.api.Receipt;
 import dev.drover.model.api.SessionChange;
 import dev.drover.model.api.SessionView;
+import dev.drover.model.event.AgentChoice;
 import dev.drover.model.event.Budget;
-import dev.drover.model.event.Payload;
 import dev.drover.model.event.Payload.SessionUpdated;
 import dev.drover.model.event.Request;
 import dev.drover.model.event.SessionOptions;
 import dev.drover.model.event.Settings;
 import dev.drover.model.event.Skills;
-import dev.drover.model.internal.AgentFeature;
 import dev.drover.model.internal.Bounds;
 import dev.drover.model.internal.ErrorCode;
-import dev.drover.model.internal.Records;
+import dev.drover.model.session.Session;
 import dev.drover.platform.members.WorkerReport;
 import io.vertx.core.Future;
 import java.time.Duration;
@@ -66,7 +66,10 @@ public final class SettingsUpdates {
     Stream.of("model", "mode", "reasoning", "approvals", "approvalTimeout", "title")
         .filter(field -> json.path(field).isNull())
         .forEach(field -> json.put(field, ""));
-    Stream.of("labels", "budget")
+    if (json.path("onFailure").isNull() || json.path("onFailure").equals(TextNode.valueOf(""))) {
+      json.put("onFailure", "continue");
+    }
+    Stream.of("labels", "budget", "recovery")
         .filter(field -> json.path(field).isNull())
         .forEach(json::putObject);
   }
@@ -112,20 +115,10 @@ public final class SettingsUpdates {
         .map(seq -> new Receipt(null, seq));
   }
 
-  /** One agent's model, mode and reasoning mean nothing to another. */
   Settings onAgent(Settings settings, String name) {
     WorkerReport.AgentOffer agent = directory.admit(name);
-    if (!settings.turns() || !agent.has(AgentFeature.TURNS)) {
-      throw ErrorCode.UNSUPPORTED_FEATURE.exception(
-          "Agent '%s' has no turns, so it can neither hand over nor take over a conversation."
-              .formatted(settings.turns() ? agent.id() : settings.agent()));
-    }
-    return agent.id().equals(settings.agent())
-        ? settings
-        : Records.with(
-            changed(settings, new SessionChange("", "", "", null, null, null, null, null, null)),
-            "agent",
-            agent.id());
+    Admission.checkCanTakeTurns(settings, agent);
+    return settings.runOn(new AgentChoice(agent.id(), null));
   }
 
   static Settings changed(Settings old, SessionChange change) {
@@ -133,7 +126,9 @@ public final class SettingsUpdates {
     Skills skills = change.skills() == null ? old.skills() : skillsAfter(old, change.skills());
     SessionOptions options =
         old.options().toBuilder()
-            .budget(Budget.NONE.equals(budget) ? null : budget)
+            .budget(budget)
+            .recovery(change.recovery() == null ? old.options().recovery() : change.recovery())
+            .onFailure(change.onFailure() == null ? old.options().onFailure() : change.onFailure())
             .approvalTimeout(
                 change.approvalTimeout() == null
                     ? old.approvalTimeout()
@@ -146,7 +141,7 @@ public final class SettingsUpdates {
         requireNonNullElse(
             text("approvals", old.approvals(), change.approvals()),
             old.task() == null ? Settings.ASK : Settings.DENY),
-        options,
+        Admission.withoutDefaults(options),
         text("model", old.model(), change.model()),
         text("mode", old.mode(), change.mode()),
         text("title", old.title(), change.title()),
@@ -181,15 +176,19 @@ public final class SettingsUpdates {
                     .orElseGet(
                         () -> {
                           Settings next = change.apply(session.settings());
-                          Payload updated =
-                              new SessionUpdated(next, session.revision() + 1, call.user());
-                          return (bearsOnTheAgent(session.settings(), next)
-                                  ? creation.check(next)
-                                  : Future.succeededFuture())
+                          return checked(session, next)
                               .compose(
                                   checked ->
                                       writer.submit(
-                                          session, request, () -> writer.event(id, updated)));
+                                          session,
+                                          request,
+                                          () ->
+                                              writer.event(
+                                                  id,
+                                                  new SessionUpdated(
+                                                      checked,
+                                                      session.revision() + 1,
+                                                      call.user()))));
                         }))
         .recover(
             failure ->
@@ -198,11 +197,34 @@ public final class SettingsUpdates {
                     : Future.failedFuture(failure));
   }
 
+  /** Every agent that may yet run must be able to keep the new settings. */
+  private Future<Settings> checked(Session session, Settings next) {
+    if (!bearsOnTheAgent(session.settings(), next)) {
+      return Future.succeededFuture(next);
+    }
+    List<Future<?>> checks =
+        Stream.concat(
+                Stream.of(next),
+                session.queue().stream()
+                    .filter(prompt -> !prompt.cancelled())
+                    .flatMap(prompt -> Stream.ofNullable(prompt.choice()))
+                    .distinct()
+                    .map(next::runOn))
+            .<Future<?>>map(creation::check)
+            .toList();
+    boolean sameRecovery =
+        Objects.equals(next.options().recovery(), session.settings().options().recovery());
+    return Future.all(checks)
+        .compose(
+            all ->
+                creation.admitFallbacks(next, sameRecovery ? directory::known : directory::admit));
+  }
+
   /** A title or a label can be changed while no worker knows the agent. */
   private static boolean bearsOnTheAgent(Settings old, Settings next) {
     return !next.startsAgentAs(old)
         || !next.approvals().equals(old.approvals())
-        || !Objects.equals(next.budget(), old.budget());
+        || !next.options().equals(old.options());
   }
 
   /** With no project, there is nothing to hide once a skill is taken out. */

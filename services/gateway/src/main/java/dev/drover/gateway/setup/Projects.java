@@ -93,6 +93,7 @@ final class Projects {
     }
     Optional.ofNullable(project.workspace()).ifPresent(Fields::checkWorkspace);
     Fields.sandbox(project.sandbox());
+    Fields.checkRecovery(project.recovery());
     Fields.labels("workerSelector", project.workerSelector());
     Fields.checkSkills(project.skills());
     project.mcpServers().forEach(Projects::check);

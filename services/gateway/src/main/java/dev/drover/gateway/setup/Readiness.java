@@ -9,7 +9,10 @@ import dev.drover.model.api.AgentView;
 import dev.drover.model.api.NewSession;
 import dev.drover.model.api.Onboarding;
 import dev.drover.model.api.Project;
+import dev.drover.model.event.SessionOptions;
+import dev.drover.model.internal.AgentFeature;
 import dev.drover.model.internal.ErrorCode;
+import dev.drover.model.internal.Records;
 import dev.drover.platform.members.WorkerReport;
 import dev.drover.platform.secrets.Keyring;
 import io.vertx.core.Future;
@@ -88,7 +91,7 @@ final class Readiness {
         .ifPresent(view -> check(asked, view));
     return project == null
         ? Future.succeededFuture(asked)
-        : store.latest().map(stored -> within(stored.project(project), asked));
+        : store.latest().map(stored -> within(stored.project(project), asked, agent));
   }
 
   /** Drover's own demonstrations need no sign-in, and do no work. */
@@ -147,7 +150,8 @@ final class Readiness {
     }
   }
 
-  private static NewSession within(Project project, NewSession asked) {
+  private static NewSession within(
+      Project project, NewSession asked, WorkerReport.AgentOffer agent) {
     String sandbox = project.sandbox();
     if (sandbox != null
         && !sandbox.equals("host")
@@ -160,6 +164,15 @@ final class Readiness {
     Map<String, String> selector = new HashMap<>(asked.workerSelector());
     selector.putAll(project.workerSelector());
     NewSession filled = asked.withWorkerSelector(selector);
+    if (agent.has(AgentFeature.TURNS)) {
+      SessionOptions own = asked.options();
+      SessionOptions options =
+          own.toBuilder()
+              .recovery(own.recovery() != null ? own.recovery() : project.recovery())
+              .onFailure(own.onFailure() != null ? own.onFailure() : project.onFailure())
+              .build();
+      filled = Records.with(filled, "options", options);
+    }
     filled = asked.sandbox() == null && sandbox != null ? filled.withSandbox(sandbox) : filled;
     return asked.workspace() == null && project.workspace() != null
         ? filled.withWorkspace(project.workspace())

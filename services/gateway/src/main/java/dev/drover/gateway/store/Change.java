@@ -31,6 +31,7 @@ public record Change(@Nullable Session before, Session after, List<PublishedEven
             || session.needsWorker()
             || !session.queue().isEmpty()
             || session.continuity().followUp() != null
+            || session.parkAfter() != null
             || session.settings().task() != null
             || session.phase() == Session.Phase.STOPPING
             || session.settings().tether() != null);

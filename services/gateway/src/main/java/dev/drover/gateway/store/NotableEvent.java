@@ -65,7 +65,7 @@ public record NotableEvent(
         Json.object()
             .put("session", after.id().value())
             .put("seq", seq)
-            .put("agent", settings.agent())
+            .put("agent", settings.runOn(after.guest()).agent())
             .put("title", settings.title())
             .put("project", settings.project())
             .put("createdBy", after.by())
@@ -108,10 +108,13 @@ public record NotableEvent(
     Optional.ofNullable(end.error())
         .ifPresent(
             error ->
-                fields
-                    .putObject("error")
-                    .put("code", error.code())
-                    .put("message", brief(error.message())));
+                fields.set(
+                    "error",
+                    Json.tree(
+                        error.withMessage(Text.abbreviate(error.message(), MAX_TEXT_CHARS)))));
+    if (end.continues()) {
+      fields.put("continues", true);
+    }
     boolean failed = end.status() != TurnStatus.SUCCEEDED && end.status() != TurnStatus.INTERRUPTED;
     return new Summary(failed ? TURN_FAILED : TURN_COMPLETED, fields);
   }

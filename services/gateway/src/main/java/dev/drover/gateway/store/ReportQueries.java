@@ -110,7 +110,10 @@ public final class ReportQueries {
             types::contains,
             event -> {
               JsonNode json = event.tree();
-              ((ObjectNode) json.path("data")).remove(List.of("input", "text", "tool", "error"));
+              // A prompt must have a text.
+              ((ObjectNode) json.path("data"))
+                  .put("text", "")
+                  .remove(List.of("input", "changes", "tool", "error"));
               events.add(EventCodec.readPublished(json));
               return events.size() < limit;
             });

@@ -1,5 +1,7 @@
 package dev.drover.gateway.tasks;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.drover.gateway.api.Problem;
 import dev.drover.gateway.control.OrphanStopper;
 import dev.drover.gateway.log.SessionLog;
@@ -21,6 +23,7 @@ import dev.drover.model.event.Failure;
 import dev.drover.model.event.Payload.AgentExited;
 import dev.drover.model.event.Payload.Output;
 import dev.drover.model.event.Payload.TurnCompleted;
+import dev.drover.model.event.Payload.TurnStarted;
 import dev.drover.model.event.Settings;
 import dev.drover.model.event.TurnStatus;
 import dev.drover.model.session.Session;
@@ -79,7 +82,7 @@ public final class TaskResults {
               state.toString(),
               false,
               view.reason(),
-              settings.agent(),
+              requireNonNullElse(view.activity().activeAgent(), settings.agent()),
               settings.approvals(),
               null,
               null,
@@ -87,7 +90,8 @@ public final class TaskResults {
               null,
               usage,
               null,
-              null));
+              null,
+              view.activity().resumeAt()));
     }
     Failure error = errorOf(task, result);
     return endingOf(task.id(), result)
@@ -101,7 +105,7 @@ public final class TaskResults {
                                 result.status().name().toLowerCase(Locale.ROOT),
                                 true,
                                 null,
-                                settings.agent(),
+                                settings.runOn(task.guest()).agent(),
                                 settings.approvals(),
                                 ending.output(),
                                 error,
@@ -109,7 +113,8 @@ public final class TaskResults {
                                 ending.stderr(),
                                 usage,
                                 changes.diff(),
-                                changes.error())));
+                                changes.error(),
+                                null)));
   }
 
   /** A turn that a park had cut was still to go on, so there too it is the cancel that ended it. */
@@ -150,7 +155,11 @@ public final class TaskResults {
     String stderr = "";
     for (PublishedEvent published : last.events()) {
       Event event = EventCodec.readPublished(published.tree()).event();
-      if (event.data() instanceof TurnCompleted) {
+      if (event.data() instanceof TurnStarted) {
+        // What came before belongs to a turn that was followed up.
+        exitCode = null;
+        stderr = "";
+      } else if (event.data() instanceof TurnCompleted) {
         output = ((TurnCompleted) blobs.wholeData(event)).text();
       } else if (event.data() instanceof AgentExited exit) {
         exitCode = exit.code();

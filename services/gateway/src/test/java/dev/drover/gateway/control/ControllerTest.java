@@ -21,6 +21,7 @@ import dev.drover.model.internal.ErrorCode;
 import dev.drover.model.json.Json;
 import dev.drover.model.session.Session;
 import dev.drover.model.usage.Prices;
+import dev.drover.platform.config.IdleTimeouts;
 import dev.drover.platform.inbox.InboxMessage;
 import dev.drover.platform.inbox.WorkerRequest;
 import dev.drover.platform.members.Fleet;
@@ -46,7 +47,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** The real controller on the real log. The test plays the workers, and moves the clock. */
 class ControllerTest {
-  private static final Duration IDLE = Duration.ofMinutes(10);
+  private static final Duration IDLE = IdleTimeouts.DEFAULT.idle();
   private static final Member GATEWAY = gateway("g1");
   private static final Member W1 = worker("w1", 1, Presence.LIVE);
 
@@ -72,7 +73,15 @@ class ControllerTest {
             },
             WorkerMessenger.PATIENCE);
     controller =
-        new Controller("g1", context, rig.log, messenger, IDLE, Prices.NONE, rig.clock, rig.faults);
+        new Controller(
+            "g1",
+            context,
+            rig.log,
+            messenger,
+            IdleTimeouts.DEFAULT,
+            Prices.NONE,
+            rig.clock,
+            rig.faults);
     rig.loop.run(() -> rig.log.listen(controller));
     fleetIs(GATEWAY, W1);
   }

@@ -29,6 +29,7 @@ import dev.drover.model.session.Order;
 import dev.drover.model.session.Session;
 import dev.drover.model.session.Verdict;
 import dev.drover.model.usage.Prices;
+import dev.drover.platform.config.IdleTimeouts;
 import dev.drover.platform.members.Fleet;
 import dev.drover.platform.members.Member;
 import dev.drover.platform.members.Member.Presence;
@@ -48,7 +49,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 /** Each test runs the decider against the real fold until it has nothing more to say. */
 class DeciderTest {
   private static final SessionId ID = new SessionId("s_1");
-  private static final Duration IDLE = Duration.ofMinutes(10);
+  private static final Duration IDLE = IdleTimeouts.DEFAULT.idle();
 
   private final List<Event> decided = new ArrayList<>();
   private Instant now = Instant.EPOCH;
@@ -134,7 +135,7 @@ class DeciderTest {
               session,
               fleet,
               SlotPlan.of(List.of(session), Map.of(), fleet, now, (id, work) -> work.run()),
-              IDLE,
+              IdleTimeouts.DEFAULT,
               Prices.NONE,
               now);
       steps.forEach(this::append);

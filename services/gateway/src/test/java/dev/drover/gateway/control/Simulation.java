@@ -30,6 +30,7 @@ import dev.drover.model.session.Order;
 import dev.drover.model.session.Session;
 import dev.drover.model.session.Verdict;
 import dev.drover.model.usage.Prices;
+import dev.drover.platform.config.IdleTimeouts;
 import dev.drover.platform.inbox.InboxMessage;
 import dev.drover.platform.inbox.OrderSequence;
 import dev.drover.platform.log.PartitionSnapshot;
@@ -64,7 +65,8 @@ import java.util.stream.Stream;
  * once.
  */
 final class Simulation {
-  private static final Duration IDLE = Duration.ofSeconds(20);
+  private static final IdleTimeouts IDLE =
+      new IdleTimeouts(Duration.ofSeconds(20), Duration.ofMinutes(1));
   private static final WorkerReport.AgentOffer BOT =
       new WorkerReport.AgentOffer(
           "bot", "bot", "x", List.of(), List.of(), null, AgentAbout.PLAIN, WorkerReport.Cli.NONE);

@@ -33,6 +33,7 @@ import dev.drover.platform.members.Fleet;
 import dev.drover.platform.members.Member;
 import dev.drover.platform.members.Role;
 import dev.drover.platform.members.WorkerReport;
+import dev.drover.platform.secrets.Keyring;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import java.nio.file.Path;
@@ -55,6 +56,8 @@ public final class SessionRig implements AutoCloseable {
   public final Map<Caller, DroverException> objections = new ConcurrentHashMap<>();
 
   public volatile boolean diskIsFull;
+  public volatile boolean isUpgraded = true;
+  public final Keyring keys = Keyring.NONE.withNewKey();
 
   private final OperationRunner runner;
 
@@ -76,7 +79,7 @@ public final class SessionRig implements AutoCloseable {
     FleetDirectory agents = new FleetDirectory(() -> fleet, worker -> 0, Map.of());
     SessionLookup sessions = new SessionLookup(log);
     SessionQueries queries = new SessionQueries(log, sessions, agents, Prices.NONE);
-    RequestWriter writer = new RequestWriter(log, gateway.clock);
+    RequestWriter writer = new RequestWriter(log, () -> isUpgraded, gateway.clock);
     Admission admission = new Admission(limits, Prices.NONE, gateway.clock);
     SessionCreation creation =
         new SessionCreation(
@@ -95,7 +98,8 @@ public final class SessionRig implements AutoCloseable {
                     (worker, key, value) -> new CompletableFuture<>(),
                     WorkerMessenger.PATIENCE),
                 Duration.ofSeconds(1)));
-    SessionCommands commands = new SessionCommands(sessions, writer, agents, admission);
+    SessionCommands commands =
+        new SessionCommands(sessions, writer, agents, admission, creation, keys);
     SettingsUpdates updates = new SettingsUpdates(sessions, writer, queries, creation, agents);
     Authenticator authenticator = new Objections();
     permits = new StreamPermits(authenticator, gateway.faults);

@@ -40,7 +40,7 @@ public record Config(
     @Nullable S3Settings s3,
     Retention retention,
     KafkaSettings kafka,
-    Duration idleTimeout,
+    IdleTimeouts idleTimeout,
     Limits limits,
     SetupSettings setup,
     Set<String> secretVariables,

@@ -77,10 +77,7 @@ public final class ConfigFile {
         StorageKeys.s3(blobs),
         StorageKeys.retention(root),
         kafka(root.section("kafka", "bootstrap", "prefix", "partitions", "replicas", "properties")),
-        root.section("sessions", "idleTimeout")
-            .get("idleTimeout")
-            .map(YamlValue::duration)
-            .orElse(Duration.ofMinutes(10)),
+        IdleTimeouts.of(root.section("sessions", "idleTimeout", "jobTimeout")),
         limits(
             root.section(
                 "limits",

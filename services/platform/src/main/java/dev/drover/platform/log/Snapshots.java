@@ -26,7 +26,10 @@ import org.apache.kafka.common.TopicPartition;
  * whole.
  */
 public final class Snapshots {
-  private static final int FORMAT = 2;
+  private static final int FORMAT = 3;
+
+  /** Of a snapshot that the second fold can go on from. */
+  private static final int SECOND_FORMAT = 2;
 
   /** Partition, offset, and for a session's record its id and the number of any further part. */
   private static final Pattern KEY =
@@ -67,9 +70,13 @@ public final class Snapshots {
 
   void write(PartitionSnapshot snapshot, Sender sender) {
     String prefix = log.partition() + "/" + snapshot.offset();
+    int format =
+        snapshot.sessions().values().stream().anyMatch(Session::needsThirdFold)
+            ? FORMAT
+            : SECOND_FORMAT;
     BulkWrite write = new BulkWrite(cluster, sender, topic);
     for (Session session : snapshot.sessions().values()) {
-      byte[] json = Json.bytes(new SessionRecord(FORMAT, session));
+      byte[] json = Json.bytes(new SessionRecord(format, session));
       for (int from = 0; from < json.length; from += Topics.MAX_RECORD_BYTES) {
         String part = from == 0 ? "" : "/%04d".formatted(from / Topics.MAX_RECORD_BYTES);
         byte[] slice =
@@ -78,7 +85,7 @@ public final class Snapshots {
       }
     }
     write.confirm();
-    write.add(prefix, Json.bytes(new EndMarker(FORMAT, partitions, snapshot.sessions().size())));
+    write.add(prefix, Json.bytes(new EndMarker(format, partitions, snapshot.sessions().size())));
     write.confirm();
   }
 

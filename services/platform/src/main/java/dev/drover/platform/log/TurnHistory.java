@@ -22,6 +22,7 @@ import dev.drover.platform.history.LogRecord;
 import dev.drover.platform.history.StretchName;
 import dev.drover.platform.kafka.Cluster;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -56,6 +57,7 @@ public final class TurnHistory {
   private final @Nullable PromptId wanted;
   private final Deque<TurnSummary> turns = new ArrayDeque<>();
   private final Map<String, String> actions = new LinkedHashMap<>();
+  private final List<String> steering = new ArrayList<>();
   private long weight;
   private @Nullable Session state;
   private @Nullable Prompt running;
@@ -165,6 +167,7 @@ public final class TurnHistory {
     if (data instanceof TurnStarted) {
       running = before.queued(event.turn()).orElseThrow();
       actions.clear();
+      steering.clear();
     } else if (data instanceof ToolStarted tool) {
       actions.put(
           tool.call(),
@@ -183,9 +186,16 @@ public final class TurnHistory {
                 before.workingAgent(),
                 end.status(),
                 answer,
-                List.copyOf(actions.values())));
+                List.copyOf(actions.values()),
+                after.span().lastSeq(),
+                List.copyOf(steering)));
       }
       mark(event.turn(), after);
+    } else if (data instanceof TurnCompleted) {
+      before
+          .queued(event.turn())
+          .filter(Prompt::steering)
+          .ifPresent(joined -> steering.add(blobs.whole(joined).text()));
     }
   }
 

@@ -1,6 +1,7 @@
 package dev.drover.platform.members;
 
 import dev.drover.model.event.Workspace;
+import dev.drover.model.session.Session;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
@@ -32,7 +33,9 @@ public enum Format {
   WORKSPACE_2("workspace/2"),
 
   /** History that is sealed in the blob store, and that Kafka may no longer have. */
-  HISTORY_1("history/1");
+  HISTORY_1("history/1"),
+  /** The third version of the fold, and the orders that it gives. */
+  FOLD_3("fold/3");
 
   private final String wireName;
 
@@ -43,6 +46,16 @@ public enum Format {
   /** What a service must know to get this workspace right. */
   public static Set<Format> neededFor(Workspace workspace) {
     return workspace.submodules() || workspace.lfs() ? Set.of(WORKSPACE_2) : Set.of();
+  }
+
+  /** What a worker must know to run this session. */
+  public static Set<Format> neededFor(Session session) {
+    Set<Format> needed = EnumSet.noneOf(Format.class);
+    needed.addAll(neededFor(session.settings().workspace()));
+    if (session.needsThirdFold()) {
+      needed.add(FOLD_3);
+    }
+    return needed;
   }
 
   /** What this release lists. */

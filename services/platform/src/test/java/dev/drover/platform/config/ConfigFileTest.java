@@ -58,7 +58,7 @@ class ConfigFileTest {
             blobs: {directory: /mnt/blobs}
             plugins: [plugins/a.jar]
             kafka: {bootstrap: "k:9092", prefix: cell1, partitions: 2, properties: {a.b: c}}
-            sessions: {idleTimeout: 1h}
+            sessions: {idleTimeout: 1h, jobTimeout: 8h}
             limits: {prompt: 2MiB, uploadsPerDay: 8GiB, queuedPrompts: 5, sessionOutput: 3GiB}
             """);
     AgentConfig reviewer = config.agents().get(0);
@@ -94,7 +94,7 @@ class ConfigFileTest {
                     20L << 30,
                     2L << 40),
                 new KafkaSettings("k:9092", "cell1", 2, null, Map.of("a.b", "c")),
-                Duration.ofHours(1),
+                new IdleTimeouts(Duration.ofHours(1), Duration.ofHours(8)),
                 new Limits(
                     2 << 20, 100 << 20, 8L << 30, 64 << 20, 5, 16 << 20, 1000, 1200, 1000,
                     256 << 20, 3, 100, 3L << 30),

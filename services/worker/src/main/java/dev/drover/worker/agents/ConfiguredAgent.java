@@ -2,10 +2,14 @@ package dev.drover.worker.agents;
 
 import dev.drover.agent.AgentDescriptor;
 import dev.drover.agent.AgentModule;
+import dev.drover.agent.LlmRule;
 import dev.drover.agent.process.Environment;
+import dev.drover.model.Ids;
+import dev.drover.model.json.Json;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -43,6 +47,29 @@ public record ConfiguredAgent(
             .flatMap(path -> Credential.read(home(), path).stream())
             .toList()
         : credentials;
+  }
+
+  /**
+   * A hash that is the same for agents of one type with the same variables, keys and sign-in. The
+   * sign-in of a worker's own user counts as that worker's alone.
+   */
+  public String account(List<Credential> signIn, String worker) {
+    Map<String, String> variables = new TreeMap<>(environment);
+    variables
+        .keySet()
+        .removeIf(
+            name ->
+                !descriptor().secrets().contains(name)
+                    && !descriptor().environment().containsKey(name)
+                    && !name.equals(LlmRule.KEY)
+                    && !name.endsWith("BASE_URL"));
+    return Ids.digest(
+        type,
+        Json.text(variables),
+        Json.text(
+            signIn.stream()
+                .map(file -> file.setAt() == null ? worker : signedInAs + file.setAt())
+                .toList()));
   }
 
   /** Leaves out all that is secret. */

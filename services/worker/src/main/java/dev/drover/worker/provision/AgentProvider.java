@@ -20,6 +20,9 @@ public interface AgentProvider {
    */
   CommandEnvironment commandEnvironmentOf(SessionId session, Settings settings, Secrets earlier);
 
+  /** Blocks. These agents share the session, so its files may hold the secrets of any of them. */
+  void share(SessionId session, List<String> agents);
+
   /** The paths in an agent's home under which it keeps its conversations. */
   List<String> statePathsOf(String agent);
 }

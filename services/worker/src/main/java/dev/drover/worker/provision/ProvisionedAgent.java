@@ -12,6 +12,7 @@ import java.util.function.UnaryOperator;
  *
  * @param warnings name the parts of its project that the agent cannot take
  * @param identity changes with anything for which a running process would have to be replaced
+ * @param account the same for agents that call one provider with one credential
  */
 public record ProvisionedAgent(
     AgentModule module,
@@ -20,10 +21,24 @@ public record ProvisionedAgent(
     Secrets secrets,
     List<String> warnings,
     int maxMessageBytes,
-    String identity) {
+    String identity,
+    String account) {
+
   /** Leaves out the variables, which hold secrets. */
   @Override
   public String toString() {
     return module.descriptor().id();
+  }
+
+  ProvisionedAgent withSecrets(Secrets more) {
+    return new ProvisionedAgent(
+        module,
+        environment,
+        sandbox,
+        more.and(secrets),
+        warnings,
+        maxMessageBytes,
+        identity,
+        account);
   }
 }

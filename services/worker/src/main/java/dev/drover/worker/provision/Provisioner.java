@@ -120,7 +120,8 @@ public final class Provisioner {
         customization.warnings,
         settings.maxMessageBytes(),
         Ids.digest(
-            configured.identity(), customization.digest(), Json.text(new TreeMap<>(environment))));
+            configured.identity(), customization.digest(), Json.text(new TreeMap<>(environment))),
+        configured.account(credentials, settings.id()));
   }
 
   /**
@@ -145,7 +146,21 @@ public final class Provisioner {
         confinement);
   }
 
-  /** For work that is for no agent. */
+  /** The keys of an agent that does not run now. */
+  Secrets secretsOf(String agent) {
+    Map<String, String> values = new HashMap<>();
+    agents
+        .configuredAgent(agent)
+        .ifPresent(
+            configured -> {
+              values.putAll(configured.secrets());
+              configured
+                  .currentCredentials()
+                  .forEach(credential -> values.putAll(credential.tokens()));
+            });
+    return Secrets.of(values);
+  }
+
   /** For git that runs before the agent has a session, with what a clone would get. */
   CommandEnvironment commandEnvironmentFor(String agent) {
     return agents
@@ -157,6 +172,7 @@ public final class Provisioner {
         .orElseGet(this::neutralCommandEnvironment);
   }
 
+  /** For work that is for no agent. */
   CommandEnvironment neutralCommandEnvironment() {
     return new CommandEnvironment(agents.neutralEnvironment(), Secrets.NONE, null);
   }

@@ -19,6 +19,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -57,7 +58,25 @@ public final class SessionProvisioner implements AgentProvider {
           "Worker %s no longer has the agent '%s' as this session knew it. Start a new session."
               .formatted(worker, settings.agent()));
     }
-    return agent;
+    return agent.withSecrets(secretsOfSharers(session));
+  }
+
+  @Override
+  public void share(SessionId session, List<String> sharers) {
+    Disk.writeAtomically(sharersFile(session), Json.bytes(sharers), false);
+  }
+
+  private Secrets secretsOfSharers(SessionId session) {
+    Path file = sharersFile(session);
+    return Files.exists(file)
+        ? Stream.of(Json.read(Disk.read(file), String[].class))
+            .map(provisioner::secretsOf)
+            .reduce(Secrets.NONE, Secrets::and)
+        : Secrets.NONE;
+  }
+
+  private Path sharersFile(SessionId session) {
+    return workspaces.sandboxOf(session).resolve("agents.json");
   }
 
   @Override
@@ -121,7 +140,7 @@ public final class SessionProvisioner implements AgentProvider {
     CommandEnvironment now = provisioner.commandEnvironmentFor(request);
     return new CommandEnvironment(
         now.environment(),
-        earlier.and(now.secrets()),
+        secretsOfSharers(session).and(earlier).and(now.secrets()),
         now.confinement() == null ? null : now.confinement().and(workspaces.scratchOf(session)));
   }
 

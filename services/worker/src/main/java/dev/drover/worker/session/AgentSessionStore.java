@@ -6,6 +6,7 @@ import dev.drover.agent.SessionStore;
 import dev.drover.model.Ids;
 import dev.drover.model.SessionId;
 import dev.drover.model.event.Blob;
+import dev.drover.model.event.Cause;
 import dev.drover.model.session.Prompt;
 import dev.drover.platform.blobs.Blobs;
 import dev.drover.platform.disk.Disk;
@@ -85,9 +86,7 @@ final class AgentSessionStore implements SessionStore {
     return turns()
         .thenApplyAsync(
             turns -> {
-              List<Exchange> latest =
-                  new History(turns.stream().map(AgentSessionStore::exchangeOf).toList())
-                      .exchanges();
+              List<Exchange> latest = new History(exchangesOf(turns)).exchanges();
               latest.forEach(exchange -> fetch(exchange.prompt()));
               return latest;
             },
@@ -111,9 +110,17 @@ final class AgentSessionStore implements SessionStore {
     return Disk.privateDirectory(workspaces.stateOf(session));
   }
 
-  private static Exchange exchangeOf(TurnSummary turn) {
-    Prompt withImages = turn.prompt().withAttachments(imagesOf(turn.prompt()));
-    return new Exchange(withImages, turn.status(), turn.answer());
+  /** The answer to the follow-up of a limit is an answer to the prompt that the limit had cut. */
+  private static List<Exchange> exchangesOf(List<TurnSummary> turns) {
+    List<Exchange> exchanges = new ArrayList<>();
+    for (TurnSummary turn : turns) {
+      Prompt asked =
+          turn.prompt().cause() == Cause.LIMIT && !exchanges.isEmpty()
+              ? exchanges.remove(exchanges.size() - 1).prompt()
+              : turn.prompt().withAttachments(imagesOf(turn.prompt()));
+      exchanges.add(new Exchange(asked, turn.status(), turn.answer()));
+    }
+    return exchanges;
   }
 
   private Path cached(Blob blob) {

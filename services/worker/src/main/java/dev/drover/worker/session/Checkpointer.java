@@ -78,7 +78,7 @@ final class Checkpointer {
 
   void pass(@Nullable PromptId turn, Payload event) {
     if (event instanceof ConversationUpdated updated) {
-      conversation = new ConversationFiles(conversation.paths(), updated.id());
+      conversation = conversation.withId(updated.id());
     }
     if (!isHolding() && !(event instanceof TurnCompleted)) {
       log.accept(turn, event);

@@ -8,16 +8,20 @@ import dev.drover.model.SessionId;
 import dev.drover.model.event.Event;
 import dev.drover.model.event.Failure;
 import dev.drover.model.event.Payload;
+import dev.drover.model.event.Payload.AgentChanged;
 import dev.drover.model.event.Payload.ControlRequested;
+import dev.drover.model.event.Payload.InteractionRequested;
 import dev.drover.model.event.Payload.Notice;
 import dev.drover.model.event.Payload.SessionConfirmed;
 import dev.drover.model.event.Payload.SessionReleased;
 import dev.drover.model.event.Payload.TurnCompleted;
+import dev.drover.model.event.Recovery;
 import dev.drover.model.event.TurnStatus;
 import dev.drover.model.session.Order;
 import dev.drover.platform.blobs.Blobs;
 import dev.drover.platform.inbox.OrderSequence;
 import dev.drover.platform.members.WorkerReport;
+import dev.drover.platform.secrets.Keyring;
 import dev.drover.worker.provision.AgentProvider;
 import dev.drover.worker.redact.Redactor;
 import dev.drover.worker.workspace.RestorePoint;
@@ -55,6 +59,8 @@ public final class HostedSession implements AgentHost.Listener {
   private final Checkpointer checkpointer;
   private final PromptRunner runner;
   private final OutputLimit outputLimit;
+  private final Grants grants;
+  private final AnswerDecrypter decrypter;
   private final CompletableFuture<Void> ended = new CompletableFuture<>();
 
   /** Completes when every message so far has been handled. Guarded by {@link HostedSessions}. */
@@ -70,6 +76,9 @@ public final class HostedSession implements AgentHost.Listener {
   /** Why the running turn is being interrupted, if the log says. */
   private @Nullable Failure cause;
 
+  /** What the running turn has left of its session's. */
+  private @Nullable Recovery recovery;
+
   /** Takes no order yet, not even {@code open}. */
   public HostedSession(
       SessionId session,
@@ -80,6 +89,7 @@ public final class HostedSession implements AgentHost.Listener {
       Blobs blobs,
       Workspaces workspaces,
       AgentProvider agents,
+      Keyring keys,
       ProcessEngine engine,
       @Nullable Long outputLimitBytes,
       InstantSource clock) {
@@ -94,6 +104,9 @@ public final class HostedSession implements AgentHost.Listener {
     EventWriter writer = new EventWriter(session, log, blobs, workspaces.threads());
     this.outbox = new Outbox(writer, loop, this::throttle);
     Redactor redactor = new Redactor(this::write);
+    this.grants = new Grants(open);
+    this.decrypter = new AnswerDecrypter(session, keys, redactor::learn);
+    open.secretAnswers().forEach(earlier -> decrypter.decrypt(earlier, unheard -> {}));
     SessionWorkspace workspace = new SessionWorkspace(session, open.settings(), workspaces, agents);
     this.checkpointer =
         new Checkpointer(
@@ -102,7 +115,14 @@ public final class HostedSession implements AgentHost.Listener {
             workspace,
             RestorePoint.of(open),
             new ConversationFiles(
-                agents.statePathsOf(open.settings().agent()), open.conversation()),
+                agents.statePathsOf(open.settings().agent()),
+                open.conversation(),
+                open.resting().stream()
+                    .map(
+                        other ->
+                            new ConversationFiles(
+                                agents.statePathsOf(other.agent()), other.conversation()))
+                    .toList()),
             loop,
             redactor::accept,
             this::applyBackPressure,
@@ -186,9 +206,29 @@ public final class HostedSession implements AgentHost.Listener {
             && (end == End.REVOKED
                 || (end == End.CLOSED && completed.status() == TurnStatus.INTERRUPTED));
     if (!abandoned) {
-      checkpointer.pass(
-          turn, event instanceof TurnCompleted completed ? explained(completed) : event);
+      checkpointer.pass(turn, enriched(turn, event));
     }
+  }
+
+  /** Adds what the agent's host cannot know. */
+  private Payload enriched(@Nullable PromptId turn, Payload event) {
+    if (event instanceof TurnCompleted completed) {
+      TurnCompleted ending = explained(completed);
+      return isFollowedUp(turn, ending) ? ending.continuing(runner.credential()) : ending;
+    }
+    if (event instanceof AgentChanged changed) {
+      runner.keep(changed);
+    }
+    return event instanceof InteractionRequested asked ? grants.offer(asked) : event;
+  }
+
+  /** A prompt that steered the turn ends with it, and has no follow-up of its own. */
+  private boolean isFollowedUp(@Nullable PromptId turn, TurnCompleted ending) {
+    return recovery != null
+        && end != End.STOPPED
+        && Objects.equals(turn, running)
+        && ending.status() == TurnStatus.FAILED
+        && recovery.covers(ending.error(), clock.instant());
   }
 
   @Override
@@ -259,15 +299,17 @@ public final class HostedSession implements AgentHost.Listener {
     } else if (task instanceof Order.Run run) {
       running = turns ? run.prompt().id() : null;
       cause = null;
+      recovery = run.recovery();
       // A line agent that has passed the limit is being stopped.
       if (turns || !outputLimit.isExceeded()) {
         outputLimit.reset();
       }
-      runner.run(run.prompt(), run.briefing());
+      runner.run(run);
     } else if (task instanceof Order.Steer steer) {
       runner.steer(steer.turn(), steer.prompt());
     } else if (task instanceof Order.Resolve resolve) {
-      runner.answer(resolve.answer());
+      runner.answer(
+          decrypter.decrypt(grants.note(resolve.answer()), notice -> onEvent(running, notice)));
     } else if (task instanceof Order.Interrupt interrupt) {
       if (interrupt.cause() != null && interrupt.turn().equals(running) && !isCutAtLimit()) {
         cause = interrupt.cause();

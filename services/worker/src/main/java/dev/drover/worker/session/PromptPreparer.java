@@ -3,7 +3,9 @@ package dev.drover.worker.session;
 import dev.drover.agent.AgentDescriptor;
 import dev.drover.agent.Feature;
 import dev.drover.model.event.Blob;
+import dev.drover.model.session.Order;
 import dev.drover.model.session.Prompt;
+import dev.drover.platform.log.TurnSummary;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 
@@ -20,11 +22,47 @@ final class PromptPreparer {
   }
 
   /**
-   * Fetches the whole text and the images that the agent takes, and puts other attachments into the
-   * workspace. With {@code briefing}, a digest of the earlier turns goes in front. The future may
-   * complete on any thread.
+   * Makes the order's prompt whole. A follow-up repeats the request that it is to finish, and with
+   * {@code briefing} a digest of the turns that the agent has not seen goes in front. The future
+   * may complete on any thread.
    */
-  CompletableFuture<Prompt> prepare(Prompt prompt, AgentDescriptor agent, boolean briefing) {
+  CompletableFuture<Prompt> prepare(Order.Run order, AgentDescriptor agent) {
+    // An agent that resumes with no process has the log for its memory.
+    boolean knowsTheLog = agent.command().isEmpty() && agent.has(Feature.RESUME);
+    boolean briefs = order.briefing() && !knowsTheLog;
+    if (!briefs && order.finishes() == null) {
+      return fetch(order.prompt(), agent);
+    }
+    long toldUpTo = agent.has(Feature.RESUME) ? order.toldUpTo() : 0;
+    return store
+        .turns()
+        .thenCompose(
+            turns ->
+                fetch(withRequest(order, turns), agent)
+                    .thenApply(
+                        whole -> briefs ? HistoryDigest.before(whole, turns, toldUpTo) : whole));
+  }
+
+  /** The model may never have seen the request, and a digest has only its start. */
+  private static Prompt withRequest(Order.Run order, List<TurnSummary> turns) {
+    Prompt followUp = order.prompt();
+    return turns.stream()
+        .map(TurnSummary::prompt)
+        .filter(first -> first.id().equals(order.finishes()))
+        .findFirst()
+        .map(
+            first ->
+                followUp
+                    .withText(followUp.text() + "\n\nThe request was:\n\n" + first.text())
+                    .withAttachments(first.attachments()))
+        .orElse(followUp);
+  }
+
+  /**
+   * Fetches the whole text and the images that the agent takes, and puts other attachments into the
+   * workspace.
+   */
+  private CompletableFuture<Prompt> fetch(Prompt prompt, AgentDescriptor agent) {
     List<Blob> images = agent.has(Feature.IMAGES) ? AgentSessionStore.imagesOf(prompt) : List.of();
     List<Blob> files =
         prompt.attachments().stream().filter(file -> !images.contains(file)).toList();
@@ -42,11 +80,7 @@ final class PromptPreparer {
       ready =
           ready.thenCombine(workspace.submit(requests -> requests.attach(files)), this::withPaths);
     }
-    // An agent that resumes with no process has the log for its memory.
-    boolean knowsTheLog = agent.command().isEmpty() && agent.has(Feature.RESUME);
-    return briefing && !knowsTheLog
-        ? ready.thenCombine(store.turns(), HistoryDigest::before)
-        : ready;
+    return ready;
   }
 
   /** Each line is an input of its own to a line agent, so there the paths go on the same line. */

@@ -1,6 +1,7 @@
 package dev.drover.worker.session;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.drover.agent.Feature;
 import dev.drover.agent.host.AgentHost;
@@ -8,16 +9,20 @@ import dev.drover.agent.host.Placement;
 import dev.drover.agent.loop.Loop;
 import dev.drover.agent.process.ProcessEngine;
 import dev.drover.model.DroverException;
+import dev.drover.model.Ids;
 import dev.drover.model.PromptId;
 import dev.drover.model.SessionId;
 import dev.drover.model.event.Payload;
+import dev.drover.model.event.Payload.AgentChanged;
 import dev.drover.model.event.Payload.ConversationUpdated;
 import dev.drover.model.event.Payload.InteractionResolved;
 import dev.drover.model.event.Payload.Notice;
 import dev.drover.model.event.Payload.PromptDropped;
 import dev.drover.model.event.Payload.TurnCompleted;
+import dev.drover.model.event.Settings;
 import dev.drover.model.session.Order;
 import dev.drover.model.session.Prompt;
+import dev.drover.model.session.Roster;
 import dev.drover.worker.provision.AgentProvider;
 import dev.drover.worker.provision.ProvisionedAgent;
 import dev.drover.worker.redact.Secrets;
@@ -36,6 +41,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -44,6 +50,9 @@ import org.jspecify.annotations.Nullable;
  */
 final class PromptRunner {
   private static final Duration LINE_PATIENCE = Duration.ofSeconds(2);
+
+  /** Enough to tell accounts apart, and too little to confirm a guess of a key. */
+  private static final int CREDENTIAL_CHARS = 10;
 
   private final SessionId session;
   private final Order.Open open;
@@ -64,6 +73,7 @@ final class PromptRunner {
   private CompletableFuture<?> delivered = CompletableFuture.completedFuture(null);
   private @Nullable AgentHost host;
   private @Nullable ProvisionedAgent hostedAgent;
+  private AgentChanged changed;
   private boolean needsDigest;
   private boolean paused;
 
@@ -82,6 +92,7 @@ final class PromptRunner {
     this.onSecrets = onSecrets;
     this.session = session;
     this.open = open;
+    this.changed = requireNonNullElse(open.changed(), AgentChanged.NOTHING);
     this.agents = agents;
     this.engine = engine;
     this.clock = clock;
@@ -108,12 +119,28 @@ final class PromptRunner {
     }
   }
 
-  /** With {@code briefing}, a digest of the earlier turns goes in front. */
-  void run(Prompt prompt, boolean briefing) {
+  void run(Order.Run order) {
     inOrder(
-        prompt.id(),
-        cancelled -> deliver(prompt, briefing, cancelled),
-        failure -> giveUpOn(prompt, failure));
+        order.prompt().id(),
+        cancelled -> deliver(order, cancelled),
+        failure -> giveUpOn(order.prompt(), failure));
+  }
+
+  /** The next agent that this epoch starts has that model and mode too. */
+  void keep(AgentChanged latest) {
+    changed = changed.then(latest);
+  }
+
+  /** An id that is the same for all turns that one of a provider's limits holds for. */
+  @Nullable String credential() {
+    return hostedAgent == null
+        ? null
+        : Ids.digest(hostedAgent.account(), String.valueOf(settings().model()))
+            .substring(0, CREDENTIAL_CHARS);
+  }
+
+  private Settings settings() {
+    return open.settings().changedBy(changed);
   }
 
   /** A prompt that cannot be read stays queued, and its own turn then says why. */
@@ -123,7 +150,7 @@ final class PromptRunner {
         cancelled ->
             host == null
                 ? CompletableFuture.completedFuture(null)
-                : prepare(prompt, false)
+                : prepare(new Order.Run(prompt))
                     .thenAccept(
                         whole -> {
                           if (host != null) {
@@ -168,8 +195,8 @@ final class PromptRunner {
         ignored -> host == null ? CompletableFuture.completedFuture(null) : host.stop());
   }
 
-  private CompletableFuture<?> deliver(
-      Prompt prompt, boolean briefing, CompletableFuture<Void> cancelled) {
+  private CompletableFuture<?> deliver(Order.Run order, CompletableFuture<Void> cancelled) {
+    Prompt prompt = order.prompt();
     boolean turns = open.settings().turns();
     if (!turns && host == null) {
       return CompletableFuture.failedFuture(new CancellationException());
@@ -178,7 +205,10 @@ final class PromptRunner {
         .thenCompose(agent -> beginTurn(prompt.id(), cancelled).thenApply(begun -> agent))
         .thenCompose(
             agent ->
-                prepare(prompt, briefing || needsDigest)
+                prepare(
+                        needsDigest
+                            ? new Order.Run(prompt, true, 0, null, order.finishes())
+                            : order)
                     .thenAccept(
                         whole -> {
                           throwIfCancelled(cancelled);
@@ -281,6 +311,14 @@ final class PromptRunner {
 
   /** Blocks. */
   private ProvisionedAgent provide() {
+    if (!open.resting().isEmpty()) {
+      agents.share(
+          session,
+          Stream.concat(
+                  open.resting().stream().map(Roster.Memory::agent),
+                  Stream.of(open.settings().agent()))
+              .toList());
+    }
     return agents.provide(session, open.settings());
   }
 
@@ -318,7 +356,7 @@ final class PromptRunner {
     Placement placement =
         new Placement(
             provisioned.module(),
-            open.settings(),
+            settings(),
             directory,
             provisioned.environment(),
             conversation.get().id(),
@@ -333,9 +371,9 @@ final class PromptRunner {
     return opened;
   }
 
-  private CompletableFuture<Prompt> prepare(Prompt prompt, boolean briefing) {
+  private CompletableFuture<Prompt> prepare(Order.Run order) {
     CompletableFuture<Prompt> ready =
-        preparer.prepare(prompt, requireNonNull(hostedAgent).module().descriptor(), briefing);
+        preparer.prepare(order, requireNonNull(hostedAgent).module().descriptor());
     return ready.isDone() ? ready : onLoop(ready);
   }
 

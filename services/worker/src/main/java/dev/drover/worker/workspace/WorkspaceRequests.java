@@ -92,12 +92,20 @@ public final class WorkspaceRequests {
       copy.write(metadata.afterSetUp());
     }
     workspaces.checkpointWriters.beginTurn(copy, metadata, commands);
+    Path home = Path.of(metadata.home());
     // Outside a sandbox, every home links to the same conversations.
+    boolean restored = Files.exists(copy.restoredFile());
+    if (restored) {
+      // An agent that rests now finds out at its next turn.
+      conversation.others().stream()
+          .filter(other -> other.isMissingIn(home))
+          .forEach(other -> Disk.writeAtomically(leftBehindFile(other), new byte[0], false));
+    }
     boolean forgotten =
-        (Files.exists(copy.restoredFile()) || (rehomed && commands.isConfined()))
-            && conversation.id() != null
-            && !conversation.paths().isEmpty()
-            && conversation.filesIn(Path.of(metadata.home())).isEmpty();
+        (restored
+                || (rehomed && commands.isConfined())
+                || Files.exists(leftBehindFile(conversation)))
+            && conversation.isMissingIn(home);
     return new Ready(Path.of(metadata.directory()), forgotten);
   }
 
@@ -245,6 +253,10 @@ public final class WorkspaceRequests {
               remove(metadata);
             });
     Disk.delete(copy.root);
+  }
+
+  private Path leftBehindFile(ConversationFiles conversation) {
+    return copy.cache().resolve("left-behind-" + Ids.digest(String.valueOf(conversation.id())));
   }
 
   private Optional<LocalCopy.Metadata> local() {

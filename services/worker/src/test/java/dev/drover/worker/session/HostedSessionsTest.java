@@ -262,7 +262,8 @@ class HostedSessionsTest {
   @Test
   void aBriefingPutsTheEarlierTurnsInFrontOfThePrompt() {
     worker.history.add(
-        new TurnSummary(Prompt.of("fix it"), "shell", TurnStatus.SUCCEEDED, "Fixed.", List.of()));
+        new TurnSummary(
+            Prompt.of("fix it"), "shell", TurnStatus.SUCCEEDED, "Fixed.", List.of(), 7, List.of()));
     open(SHELL);
     order(new Order.Run(Prompt.of("repeat the prompt"), true));
 

@@ -25,6 +25,7 @@ import dev.drover.platform.blobs.Blobs;
 import dev.drover.platform.blobs.DirectoryStore;
 import dev.drover.platform.config.WorkspaceSettings;
 import dev.drover.platform.log.TurnSummary;
+import dev.drover.platform.secrets.Keyring;
 import dev.drover.worker.provision.AgentProvider;
 import dev.drover.worker.provision.DelegationTokens;
 import dev.drover.worker.provision.ProvisionedAgent;
@@ -52,6 +53,7 @@ import org.apache.kafka.common.header.Header;
  */
 final class TestWorker implements SessionLog, AgentProvider, AutoCloseable {
   static final Instant NOW = Instant.parse("2026-01-02T03:04:05Z");
+  static final Keyring KEYS = Keyring.NONE.withNewKey();
   static final String SECRET = "sk-0123456789abcdef";
 
   final Map<String, Consumer<AgentContext>> scripts = new ConcurrentHashMap<>();
@@ -86,6 +88,7 @@ final class TestWorker implements SessionLog, AgentProvider, AutoCloseable {
                     blobs,
                     workspaces,
                     this,
+                    KEYS,
                     engine,
                     outputLimitBytes,
                     InstantSource.fixed(NOW)),
@@ -133,7 +136,8 @@ final class TestWorker implements SessionLog, AgentProvider, AutoCloseable {
         Secrets.of(Map.of("KEY", SECRET)),
         List.of(),
         1 << 20,
-        "unchanged");
+        "unchanged",
+        "account");
   }
 
   @Override
@@ -141,6 +145,9 @@ final class TestWorker implements SessionLog, AgentProvider, AutoCloseable {
       SessionId session, Settings settings, Secrets earlier) {
     return new CommandEnvironment(environment, earlier, null);
   }
+
+  @Override
+  public void share(SessionId session, List<String> agents) {}
 
   @Override
   public List<String> statePathsOf(String agent) {

@@ -13,12 +13,14 @@ import dev.drover.model.event.Event;
 import dev.drover.model.event.EventCodec;
 import dev.drover.model.event.Payload;
 import dev.drover.model.event.Payload.InteractionRequested;
+import dev.drover.model.event.Payload.McpFailed;
 import dev.drover.model.event.Payload.Media;
 import dev.drover.model.event.Payload.MessageCompleted;
 import dev.drover.model.event.Payload.Notice;
 import dev.drover.model.event.Payload.Output;
 import dev.drover.model.event.Payload.SessionStopped;
 import dev.drover.model.event.Payload.TurnCompleted;
+import dev.drover.model.event.Remarks;
 import dev.drover.platform.blobs.Blobs;
 import dev.drover.proto.remoteagent.MediaChunk;
 import dev.drover.proto.remoteagent.SessionEvent;
@@ -29,6 +31,7 @@ import java.time.Duration;
 import java.util.Iterator;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Turns one session's events into chat messages: whole lines and whole messages, never deltas. */
 final class EventRelay implements Subscriber {
@@ -89,6 +92,8 @@ final class EventRelay implements Subscriber {
       replies.event(SessionEvent.Kind.SESSION_ERROR, notice.text());
     } else if (data instanceof Notice notice) {
       replies.error(notice.text());
+    } else if (data instanceof McpFailed) {
+      Remarks.on(data).ifPresent(replies::error);
     } else if (data instanceof TurnCompleted turn) {
       flush();
       if (turn.error() != null) {
@@ -135,7 +140,14 @@ final class EventRelay implements Subscriber {
 
   private static String question(InteractionRequested asked) {
     if (asked.questions().isEmpty()) {
-      return "Allow " + asked.title() + "? Reply yes or no.";
+      return Stream.of(
+              Stream.ofNullable(asked.warning()),
+              Stream.ofNullable(asked.url()),
+              asked.changes().stream()
+                  .map(file -> file.path() + "\n" + requireNonNullElse(file.diff(), "")),
+              Stream.of("Allow " + asked.title() + "? Reply yes or no."))
+          .flatMap(parts -> parts)
+          .collect(Collectors.joining("\n"));
     }
     return asked.questions().stream()
         .map(question -> question.text() + " (" + String.join(", ", question.options()) + ")")

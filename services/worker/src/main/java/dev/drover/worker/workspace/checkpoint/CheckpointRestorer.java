@@ -116,7 +116,10 @@ public final class CheckpointRestorer {
   public List<String> conversation(Path home, String directory, Path temporary) {
     List<String> paths = new ArrayList<>();
     for (Entry entry : checkpoint.entries(Area.HOME)) {
-      if (entry.kind() != Entry.Kind.FILE) {
+      // A fork has only the conversation that it renames. Any other is still its original's.
+      Manifest.Rename rename = manifest.rename();
+      if (entry.kind() != Entry.Kind.FILE
+          || (rename != null && !entry.path().contains(rename.from()))) {
         continue;
       }
       String path =

@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,8 +26,14 @@ import org.jspecify.annotations.Nullable;
  * conversation's id in their path. So neither other conversations nor credentials are taken.
  *
  * @param paths relative to the agent's home
+ * @param others those of the session's agents that rest
  */
-public record ConversationFiles(List<String> paths, @Nullable String id) {
+public record ConversationFiles(
+    List<String> paths, @Nullable String id, List<ConversationFiles> others) {
+  public ConversationFiles(List<String> paths, @Nullable String id) {
+    this(paths, id, List.of());
+  }
+
   public static final ConversationFiles NONE = new ConversationFiles(List.of(), null);
 
   /** A shorter id would be found in the names of other conversations. */
@@ -34,8 +41,24 @@ public record ConversationFiles(List<String> paths, @Nullable String id) {
 
   private static final int MAX_DEPTH = 8;
 
-  /** Relative to the home. */
+  public ConversationFiles withId(@Nullable String latest) {
+    return new ConversationFiles(paths, latest, others);
+  }
+
+  /** Whether the conversation should have files in the home, and has none. */
+  public boolean isMissingIn(Path home) {
+    return id != null && !paths.isEmpty() && ownFilesIn(home).isEmpty();
+  }
+
+  /** Relative to the home, and with those of the others. */
   public List<String> filesIn(Path home) {
+    return Stream.concat(Stream.of(this), others.stream())
+        .flatMap(each -> each.ownFilesIn(home).stream())
+        .distinct()
+        .toList();
+  }
+
+  private List<String> ownFilesIn(Path home) {
     List<String> found = new ArrayList<>();
     if (id != null && id.length() >= SHORTEST_ID) {
       paths.stream()
