@@ -35,6 +35,7 @@ import dev.drover.model.event.Blob;
 import dev.drover.model.event.Event;
 import dev.drover.model.event.EventCodec;
 import dev.drover.model.event.Payload;
+import dev.drover.model.event.Payload.TurnCompleted;
 import dev.drover.model.event.Payload.WorkspacePublished;
 import dev.drover.model.json.Json;
 import java.net.URI;
@@ -291,6 +292,29 @@ public final class DroverClient {
    */
   public EventFeed follow(SessionId id, long after) {
     return new EventFeed(transport, id, after);
+  }
+
+  /**
+   * Waits for a prompt's result, through any follow-ups. If the session stops first, the result is
+   * {@code interrupted}.
+   *
+   * @param after a cursor from before the prompt's end, such as its receipt's {@code seq}
+   * @param listener hears each event meanwhile, and may answer what the agent asks
+   */
+  public TurnCompleted awaitResult(
+      SessionId id, PromptId prompt, long after, Consumer<Received> listener) {
+    PromptTracker tracker = new PromptTracker(prompt);
+    try (EventFeed feed = follow(id, after)) {
+      for (Optional<Received> next = feed.next(); next.isPresent(); next = feed.next()) {
+        listener.accept(next.get());
+        Event event = next.get().event();
+        Optional<TurnCompleted> result = tracker.accept(event);
+        if (result.isPresent()) {
+          return wholeData(event) instanceof TurnCompleted whole ? whole : result.get();
+        }
+      }
+    }
+    return TurnCompleted.interrupted();
   }
 
   /** The event's whole data, fetched from its blob if the event holds only a preview. */

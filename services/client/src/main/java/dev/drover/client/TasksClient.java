@@ -4,6 +4,8 @@ import dev.drover.model.SessionId;
 import dev.drover.model.api.NewTask;
 import dev.drover.model.api.TaskView;
 import java.util.Map;
+import java.util.Objects;
+import java.util.function.Consumer;
 
 /**
  * Dispatches tasks, and collects their results. A task's events are those of the session with its
@@ -12,6 +14,8 @@ import java.util.Map;
 public final class TasksClient {
   /** Less than the transport waits for an answer. */
   private static final String LONG_POLL = "20s";
+
+  private static final String SHORT_POLL = "2s";
 
   private final Transport transport;
 
@@ -35,6 +39,24 @@ public final class TasksClient {
       task = transport.get(path(id), TaskView.class, "wait", LONG_POLL);
     } while (!task.done());
     return task;
+  }
+
+  /** The listener hears, within two seconds, each new status, reason or time to resume. */
+  public TaskView await(SessionId id, Consumer<TaskView> listener) {
+    TaskView heard = null;
+    while (true) {
+      TaskView task = transport.get(path(id), TaskView.class, "wait", SHORT_POLL);
+      if (task.done()) {
+        return task;
+      }
+      if (heard == null
+          || !task.status().equals(heard.status())
+          || !Objects.equals(task.reason(), heard.reason())
+          || !Objects.equals(task.resumeAt(), heard.resumeAt())) {
+        listener.accept(task);
+        heard = task;
+      }
+    }
   }
 
   /** Returns as soon as that is stored. */

@@ -2,18 +2,33 @@ package dev.drover.model.event;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.drover.model.event.Payload.AgentChanged;
+import dev.drover.model.event.Payload.ContextCompacted;
 import dev.drover.model.event.Payload.ControlRequested;
 import dev.drover.model.event.Payload.InteractionReferred;
+import dev.drover.model.event.Payload.InteractionRequested;
 import dev.drover.model.event.Payload.InteractionResolved;
+import dev.drover.model.event.Payload.JobCompleted;
+import dev.drover.model.event.Payload.JobStarted;
+import dev.drover.model.event.Payload.McpFailed;
 import dev.drover.model.event.Payload.Media;
+import dev.drover.model.event.Payload.PromptRescheduled;
+import dev.drover.model.event.Payload.PromptSubmitted;
 import dev.drover.model.event.Payload.SessionParked;
 import dev.drover.model.event.Payload.SessionStopped;
 import dev.drover.model.event.Payload.SessionUpdated;
+import dev.drover.model.event.Payload.TurnCompleted;
+import dev.drover.model.event.Payload.TurnStarted;
 import dev.drover.model.event.Payload.WorkspaceEdited;
 import dev.drover.model.event.Payload.WorkspacePublished;
+import java.time.Instant;
+import java.time.ZoneId;
+import java.time.format.DateTimeFormatter;
 import java.util.List;
+import java.util.Locale;
 import java.util.Optional;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,11 +38,50 @@ import org.jspecify.annotations.Nullable;
  */
 @Deprecated
 public final class Remarks {
+  private static final DateTimeFormatter TIME =
+      DateTimeFormatter.ofPattern("yyyy-MM-dd HH:mm:ss z", Locale.ROOT);
+  private static final ZoneId UTC = ZoneId.of("UTC");
+
   private Remarks() {}
 
   /** Its text is not yet safe for a terminal or a page. */
   public static Optional<String> on(Payload data) {
-    return Optional.ofNullable(sentence(data));
+    return on(data, UTC);
+  }
+
+  /** With its times in that zone. */
+  public static Optional<String> on(Payload data, ZoneId zone) {
+    return Optional.ofNullable(sentence(data))
+        .or(() -> Optional.ofNullable(onRecovery(data, zone)))
+        .or(() -> Optional.ofNullable(onAgent(data)));
+  }
+
+  /** A sentence about a turn that did not succeed, with the failure's kind and its reset. */
+  public static String whyNot(TurnCompleted end, ZoneId zone) {
+    return end.error() == null ? "The turn was interrupted." : describe(end.error(), zone);
+  }
+
+  public static String describe(Failure error, ZoneId zone) {
+    if (error.kind() == null) {
+      return error.message();
+    }
+    String kind =
+        switch (error.kind()) {
+          case RATE_LIMITED -> "rate limited";
+          case QUOTA -> "plan used up";
+          case OVERLOADED -> "provider overloaded";
+          case NETWORK -> "provider unreachable";
+          case AUTH -> "sign-in refused";
+          case BILLING -> "no credit";
+          case CONTEXT_FULL -> "context full";
+          case BAD_REQUEST -> "bad request";
+        };
+    String reset = error.retryAt() == null ? "" : ", resets at " + time(error.retryAt(), zone);
+    return error.message().stripTrailing() + " (" + kind + reset + ")";
+  }
+
+  public static String time(Instant time, ZoneId zone) {
+    return TIME.format(time.atZone(zone));
   }
 
   /** A file, and the blob to fetch it by. */
@@ -82,7 +136,78 @@ public final class Remarks {
     return data instanceof SessionStopped ? "The session has stopped." : null;
   }
 
+  private static @Nullable String onRecovery(Payload data, ZoneId zone) {
+    if (data instanceof PromptSubmitted prompt && prompt.cause() != null) {
+      if (prompt.resumeAt() != null) {
+        return "Drover waits until " + time(prompt.resumeAt(), zone) + ", and then goes on.";
+      }
+      return prompt.cause() == Cause.LIMIT && prompt.agent() != null
+          ? "Drover falls back to " + prompt.choice() + "."
+          : "Drover asks the agent to go on with its work.";
+    }
+    if (data instanceof PromptRescheduled moved) {
+      if (moved.resumeAt() != null) {
+        return "Drover now waits until " + time(moved.resumeAt(), zone) + ".";
+      }
+      return switch (moved.reason()) {
+        case REQUESTED -> "The wait was ended by " + moved.by() + ".";
+        case CLEARED -> "The limit has passed: another session got an answer.";
+        case PROBE, SHARED -> "The wait is over, and Drover tries again.";
+      };
+    }
+    return null;
+  }
+
+  private static @Nullable String onAgent(Payload data) {
+    if (data instanceof TurnStarted turn && turn.agent() != null) {
+      return new AgentChoice(turn.agent(), turn.model()) + " takes this turn.";
+    }
+    if (data instanceof AgentChanged changed && !changed.equals(AgentChanged.NOTHING)) {
+      return Stream.concat(
+              Stream.ofNullable(changed.model()).map(model -> "model " + model),
+              Stream.ofNullable(changed.mode()).map(mode -> "mode " + mode))
+          .collect(Collectors.joining(" and ", "The agent switched to ", "."));
+    }
+    if (data instanceof McpFailed failed) {
+      return "MCP server '"
+          + failed.server()
+          + "' failed, so the agent lacks its tools"
+          + ending(failed.message());
+    }
+    if (data instanceof ContextCompacted compacted) {
+      return "The agent compacted its context"
+          + (Boolean.TRUE.equals(compacted.automatic()) ? ", which was full" : "")
+          + sizesOf(compacted)
+          + ".";
+    }
+    if (data instanceof JobStarted job) {
+      return "Background job " + job.id() + " started: " + job.title();
+    }
+    if (data instanceof JobCompleted job) {
+      return "Background job " + job.id() + " " + job.status() + ending(job.summary());
+    }
+    return null;
+  }
+
+  private static String sizesOf(ContextCompacted compacted) {
+    String sizes =
+        (compacted.tokensBefore() == null
+                ? ""
+                : String.format(Locale.ROOT, " from %,d", compacted.tokensBefore()))
+            + (compacted.tokensAfter() == null
+                ? ""
+                : String.format(Locale.ROOT, " to %,d", compacted.tokensAfter()));
+    return sizes.isEmpty() ? "" : "," + sizes + " tokens";
+  }
+
+  private static String ending(@Nullable String detail) {
+    return detail == null || detail.isBlank() ? "." : ": " + detail;
+  }
+
   private static String outcomeOf(InteractionResolved answer) {
+    if (InteractionRequested.ALLOW_SESSION.equals(answer.option())) {
+      return "allowed for the rest of the session";
+    }
     String chosen =
         answer.answers().values().stream().flatMap(List::stream).collect(Collectors.joining(", "));
     return switch (answer.decision()) {
