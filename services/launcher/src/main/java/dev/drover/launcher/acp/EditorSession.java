@@ -4,17 +4,20 @@ import static java.util.Objects.requireNonNull;
 
 import dev.drover.client.DroverClient;
 import dev.drover.client.Received;
+import dev.drover.launcher.chat.Addressing;
 import dev.drover.launcher.chat.OpenWork;
+import dev.drover.launcher.chat.StatusText;
 import dev.drover.model.Daemons;
 import dev.drover.model.DroverException;
 import dev.drover.model.PromptId;
 import dev.drover.model.SessionId;
+import dev.drover.model.api.NewPrompt;
 import dev.drover.model.api.SessionChange;
-import dev.drover.model.api.SessionState;
 import dev.drover.model.api.SessionView;
 import dev.drover.model.event.Payload;
 import dev.drover.model.event.Payload.AgentUpdated;
 import dev.drover.model.event.Payload.InteractionResolved;
+import dev.drover.model.event.Payload.SessionParked;
 import dev.drover.model.event.Payload.SessionUpdated;
 import dev.drover.model.internal.AgentFeature;
 import dev.drover.model.internal.ErrorCode;
@@ -22,6 +25,7 @@ import dev.drover.model.json.Json;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.LinkedBlockingQueue;
@@ -79,7 +83,7 @@ final class EditorSession implements EventFollower.Listener {
     this.translator = new EventTranslator(editor::show, client::download, paths, session.turns());
     this.interactions =
         new InteractionRelay(
-            editor, loop, (asked, answer) -> client.answer(editor.session(), asked, answer));
+            editor, paths, loop, (asked, answer) -> client.answer(editor.session(), asked, answer));
     this.pickers = SessionPickers.of(session, client);
   }
 
@@ -109,8 +113,12 @@ final class EditorSession implements EventFollower.Listener {
         () -> {
           PromptBuilder builder = new PromptBuilder(blocks, paths, client::upload);
           boolean steers = openWork.prompt().isPresent() && pickers.has(AgentFeature.STEER);
+          NewPrompt typed = builder.prompt().steering(steers);
           PromptId prompt =
-              requireNonNull(client.prompt(id, builder.prompt().steering(steers)).id());
+              requireNonNull(
+                  client
+                      .prompt(id, pickers.session().turns() ? Addressing.route(typed) : typed)
+                      .id());
           blank = false;
           openPrompts.add(prompt, call);
           follow();
@@ -182,6 +190,8 @@ final class EditorSession implements EventFollower.Listener {
     openPrompts.accept(received.event());
     if (data instanceof InteractionResolved answer) {
       interactions.resolved(answer);
+    } else if (data instanceof SessionParked && !openPrompts.isEmpty()) {
+      editor.warn("Your prompt may be held until the session goes on: drover resume " + id);
     } else if (data instanceof AgentUpdated report) {
       change(pickers.with(report));
     } else if (data instanceof SessionUpdated && received.seq() > pickers.session().lastSeq()) {
@@ -243,10 +253,9 @@ final class EditorSession implements EventFollower.Listener {
       return;
     }
     SessionView now = client.session(id);
-    if (now.hold() != null) {
-      editor.warn("The session is parked. To go on: drover resume " + id);
-    } else if (now.state() == SessionState.PENDING) {
-      editor.warn("Waiting for a worker. " + now.reason());
+    Optional<String> holdup = StatusText.holdup(now);
+    if (holdup.isPresent()) {
+      editor.warn(holdup.get());
     } else if (now.turn() != null && !now.turn().equals(prompt) && !steers) {
       editor.warn("Your prompt waits for the running turn to end.");
     }

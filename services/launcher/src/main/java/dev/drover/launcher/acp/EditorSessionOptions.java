@@ -2,6 +2,7 @@ package dev.drover.launcher.acp;
 
 import dev.drover.client.DroverClient;
 import dev.drover.launcher.commands.GatewayOptions;
+import dev.drover.launcher.commands.RecoveryOptions;
 import dev.drover.launcher.commands.StartOptions;
 import dev.drover.launcher.commands.WorkspaceOptions;
 import dev.drover.model.api.AgentView;
@@ -44,9 +45,12 @@ final class EditorSessionOptions {
       description = "ask (the default), allow, deny, or one of 'drover policies'.")
   private @Nullable String approvals;
 
+  @Mixin private RecoveryOptions recovery = new RecoveryOptions();
+
   /** Fails on a mistake in the flags, before anything is started. */
   void check(GatewayOptions gatewayOptions) {
     place.given(gatewayOptions);
+    recovery.over(null);
   }
 
   NewSession session(Path cwd, DroverClient client, GatewayOptions gatewayOptions) {
@@ -77,7 +81,10 @@ final class EditorSessionOptions {
         null,
         start.project(),
         start.sandbox(),
-        SessionOptions.NONE);
+        SessionOptions.builder()
+            .recovery(recovery.over(null))
+            .onFailure(recovery.onFailure())
+            .build());
   }
 
   private boolean namesAPath() {

@@ -2,12 +2,14 @@ package dev.drover.launcher.acp;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.drover.launcher.chat.StatusText;
 import dev.drover.launcher.chat.Transcript;
 import dev.drover.model.DroverException;
 import dev.drover.model.Ids;
 import dev.drover.model.event.Blob;
 import dev.drover.model.event.Channel;
 import dev.drover.model.event.Payload;
+import dev.drover.model.event.Payload.ContextUpdated;
 import dev.drover.model.event.Payload.InteractionReferred;
 import dev.drover.model.event.Payload.InteractionResolved;
 import dev.drover.model.event.Payload.Media;
@@ -23,6 +25,7 @@ import dev.drover.model.event.Payload.SessionCreated;
 import dev.drover.model.event.Payload.SessionResumed;
 import dev.drover.model.event.Payload.SessionUpdated;
 import dev.drover.model.event.Payload.TurnCompleted;
+import dev.drover.model.event.Payload.TurnStarted;
 import dev.drover.model.event.Remarks;
 import dev.drover.model.event.TurnStatus;
 import java.util.Base64;
@@ -62,6 +65,8 @@ final class EventTranslator {
 
   /** The message that printed lines go into, until the turn ends. */
   private String printing = Ids.random();
+
+  private boolean guestAnswered;
 
   EventTranslator(
       Consumer<SessionUpdate> out,
@@ -106,8 +111,17 @@ final class EventTranslator {
   }
 
   private void note(Payload data) {
-    if (data instanceof PromptSubmitted prompt) {
+    if (data instanceof PromptSubmitted prompt && prompt.cause() == null) {
       quote(prompt);
+    } else if (data instanceof ContextUpdated updated && updated.context().windowTokens() != null) {
+      out.accept(
+          new SessionUpdate.ContextUsed(
+              updated.context().usedTokens(), updated.context().windowTokens()));
+    } else if (data instanceof TurnStarted turn) {
+      if (turn.agent() != null || guestAnswered) {
+        aside(StatusText.remarkOn(turn).orElse("The session's own agent takes this turn."));
+      }
+      guestAnswered = turn.agent() != null;
     } else if (data instanceof SessionCreated created) {
       quote(created.prompt());
     } else if (data instanceof SessionResumed resumed) {
@@ -118,7 +132,7 @@ final class EventTranslator {
     } else if (data instanceof TurnCompleted end && end.status() != TurnStatus.SUCCEEDED) {
       aside(Transcript.whyNot(end));
     } else if (!hasItsOwnPlace(data)) {
-      Remarks.on(data).ifPresent(this::aside);
+      StatusText.remarkOn(data).ifPresent(this::aside);
     }
   }
 

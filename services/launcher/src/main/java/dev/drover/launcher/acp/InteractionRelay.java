@@ -26,7 +26,10 @@ import java.util.function.Consumer;
 final class InteractionRelay {
   private static final String PERMISSION = "session/request_permission";
 
+  private static final String FORM = "elicitation/create";
+
   private final Editor editor;
+  private final PathMapper paths;
   private final Executor loop;
   private final BiConsumer<String, Answer> gateway;
 
@@ -34,8 +37,10 @@ final class InteractionRelay {
   private final Map<String, CompletableFuture<JsonNode>> requests = new HashMap<>();
 
   /** {@code gateway} takes an interaction's id and its answer. */
-  InteractionRelay(Editor editor, Executor loop, BiConsumer<String, Answer> gateway) {
+  InteractionRelay(
+      Editor editor, PathMapper paths, Executor loop, BiConsumer<String, Answer> gateway) {
     this.editor = editor;
+    this.paths = paths;
     this.loop = loop;
     this.gateway = gateway;
   }
@@ -62,43 +67,68 @@ final class InteractionRelay {
       send(
           asked,
           PERMISSION,
-          InteractionForms.permission(asked),
-          reply -> pressed(reply).ifPresent(option -> answer(asked, Answer.choose(option))));
+          InteractionForms.permission(asked, paths, editor.features().forms()),
+          reply -> pressed(reply).ifPresent(option -> decide(asked, option)));
+    } else if (asked.questions().stream().anyMatch(Question::secret)) {
+      // ACP's forms have no hidden field, and an editor may keep what is typed into them.
+      requests.put(asked.id(), new CompletableFuture<>());
+      editor.warn(
+          "The agent asks for a secret: "
+              + asked.title()
+              + "\nGive it in the dashboard, or with: drover answer "
+              + editor.session());
     } else if (editor.features().forms()) {
+      send(asked, FORM, InteractionForms.form(asked), reply -> filledIn(asked, reply));
+    } else {
+      askInTurn(asked, 0, new LinkedHashMap<>());
+    }
+  }
+
+  private void decide(InteractionRequested asked, String option) {
+    if (option.equals(InteractionForms.DENY_WITH_REASON)) {
       send(
           asked,
-          "elicitation/create",
-          InteractionForms.form(asked),
-          reply -> filledIn(asked, reply));
+          FORM,
+          InteractionForms.reason(asked),
+          reply ->
+              answer(
+                  asked,
+                  Answer.deny(reply.path("content").path(InteractionForms.REASON).textValue())));
     } else {
-      askInTurn(asked, new LinkedHashMap<>());
+      answer(asked, Answer.choose(option));
     }
+  }
+
+  /** A form whose fields were all left out is still accepted. */
+  private void submit(InteractionRequested asked, Map<String, List<String>> answers) {
+    answer(asked, answers.isEmpty() ? Answer.allow() : Answer.of(answers));
   }
 
   private void filledIn(InteractionRequested asked, JsonNode reply) {
     String action = reply.path("action").asText();
     if (action.equals("accept")) {
-      answer(asked, Answer.of(InteractionForms.answers(asked, reply.path("content"))));
+      submit(asked, InteractionForms.answers(asked, reply.path("content")));
     } else if (action.equals("decline")) {
       answer(asked, Answer.deny(null));
     }
   }
 
-  private void askInTurn(InteractionRequested asked, Map<String, List<String>> answers) {
-    if (answers.size() == asked.questions().size()) {
-      answer(asked, Answer.of(answers));
+  private void askInTurn(
+      InteractionRequested asked, int position, Map<String, List<String>> answers) {
+    if (position == asked.questions().size()) {
+      submit(asked, answers);
       return;
     }
-    Question question = asked.questions().get(answers.size());
+    Question question = asked.questions().get(position);
     InteractionForms.Buttons buttons = InteractionForms.choice(asked, question);
     Consumer<String> onPress =
         option -> {
-          Optional<String> chosen = InteractionForms.suggestion(buttons, option);
-          if (chosen.isEmpty()) {
+          Optional<String> chosen = InteractionForms.suggestion(question, option);
+          if (chosen.isEmpty() && !question.optional()) {
             answer(asked, Answer.deny(null));
           } else {
-            answers.put(question.id(), List.of(chosen.get()));
-            askInTurn(asked, answers);
+            chosen.ifPresent(text -> answers.put(question.id(), List.of(text)));
+            askInTurn(asked, position + 1, answers);
           }
         };
     send(asked, PERMISSION, buttons, reply -> pressed(reply).ifPresent(onPress));

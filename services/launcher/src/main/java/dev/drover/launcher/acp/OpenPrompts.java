@@ -1,5 +1,6 @@
 package dev.drover.launcher.acp;
 
+import dev.drover.client.PromptTracker;
 import dev.drover.launcher.chat.Transcript;
 import dev.drover.model.DroverException;
 import dev.drover.model.PromptId;
@@ -11,15 +12,12 @@ import dev.drover.model.event.Payload.TurnCompleted;
 import dev.drover.model.event.Payload.TurnStarted;
 import dev.drover.model.event.TurnStatus;
 import java.util.ArrayList;
-import java.util.Collections;
-import java.util.HashSet;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** The editor's own prompts. Each is an open call, which the end of its turn answers. */
+/** The editor's own prompts. Each is an open call, which its result answers. */
 final class OpenPrompts {
   /** The codes of a failed turn that ACP has a stop reason for. */
   private static final Set<String> STOP_REASONS =
@@ -27,16 +25,33 @@ final class OpenPrompts {
 
   private record Stop(String stopReason) {}
 
-  private final Map<PromptId, RpcCall> waiting = new LinkedHashMap<>();
-  private final Set<PromptId> cancelled = new HashSet<>();
+  /** A call, and the prompt that has its work. */
+  private static final class Open {
+    final RpcCall call;
+    final PromptId typed;
+    final PromptTracker tracker;
+    boolean cancelled;
+
+    Open(RpcCall call, PromptId typed) {
+      this.call = call;
+      this.typed = typed;
+      this.tracker = new PromptTracker(typed);
+    }
+  }
+
+  private final List<Open> waiting = new ArrayList<>();
   private @Nullable PromptId started;
 
   void add(PromptId prompt, RpcCall call) {
-    waiting.put(prompt, call);
+    waiting.add(new Open(call, prompt));
   }
 
   boolean isQueued(PromptId prompt) {
-    return waiting.containsKey(prompt) && !prompt.equals(started);
+    return find(prompt).isPresent() && !prompt.equals(started);
+  }
+
+  boolean isEmpty() {
+    return waiting.isEmpty();
   }
 
   /**
@@ -44,49 +59,56 @@ final class OpenPrompts {
    * ending one does not start the next.
    */
   List<PromptId> cancel() {
-    cancelled.addAll(waiting.keySet());
-    List<PromptId> all = new ArrayList<>(waiting.keySet());
-    Collections.reverse(all);
+    List<PromptId> all = new ArrayList<>();
+    for (Open open : waiting) {
+      open.cancelled = true;
+      all.add(0, open.tracker.current());
+    }
     return all;
   }
 
   /** Whether the editor shows this by itself: a prompt typed there, or an end that it is told. */
   boolean isKnown(Event event) {
     if (event.data() instanceof PromptSubmitted prompt) {
-      return waiting.containsKey(prompt.id());
+      return waiting.stream().anyMatch(open -> open.typed.equals(prompt.id()));
     }
     return event.data() instanceof TurnCompleted end
-        && waiting.containsKey(event.turn())
-        && (end.status() != TurnStatus.INTERRUPTED || cancelled.contains(event.turn()));
+        && !end.continues()
+        && find(event.turn())
+            .filter(open -> end.status() != TurnStatus.INTERRUPTED || open.cancelled)
+            .isPresent();
   }
 
   /** A line agent has no turns, so its prompt is answered once it is delivered. */
   void accept(Event event) {
     if (event.data() instanceof TurnStarted) {
       started = event.turn();
-    } else if (event.data() instanceof TurnCompleted end) {
-      end(event.turn(), end);
     } else if (event.data() instanceof PromptDelivered delivered) {
-      end(delivered.id(), TurnCompleted.succeeded(""));
+      find(delivered.id()).ifPresent(open -> end(open, TurnCompleted.succeeded("")));
     } else if (event.data() instanceof PromptDropped dropped) {
       TurnCompleted lost = TurnCompleted.failed("dropped", "The input may not have arrived.");
-      dropped.ids().forEach(prompt -> end(prompt, lost));
+      dropped.ids().forEach(prompt -> find(prompt).ifPresent(open -> end(open, lost)));
+    }
+    for (Open open : List.copyOf(waiting)) {
+      open.tracker.accept(event).ifPresent(result -> end(open, result));
     }
   }
 
   /** No more events will come. */
   void abandon(DroverException why) {
     TurnCompleted end = TurnCompleted.failed(why.code(), String.valueOf(why.getMessage()));
-    List.copyOf(waiting.keySet()).forEach(prompt -> end(prompt, end));
+    List.copyOf(waiting).forEach(open -> end(open, end));
   }
 
-  private void end(@Nullable PromptId prompt, TurnCompleted end) {
-    RpcCall call = waiting.remove(prompt);
-    if (call == null) {
-      return;
-    }
+  private Optional<Open> find(@Nullable PromptId prompt) {
+    return waiting.stream().filter(open -> open.tracker.current().equals(prompt)).findFirst();
+  }
+
+  private void end(Open open, TurnCompleted end) {
+    waiting.remove(open);
+    RpcCall call = open.call;
     String code = end.error() == null ? "failed" : end.error().code();
-    if (cancelled.remove(prompt) || end.status() == TurnStatus.INTERRUPTED) {
+    if (open.cancelled || end.status() == TurnStatus.INTERRUPTED) {
       call.answer(new Stop("cancelled"));
     } else if (end.status() == TurnStatus.SUCCEEDED) {
       call.answer(new Stop("end_turn"));

@@ -49,6 +49,9 @@ sealed interface SessionUpdate {
   @JsonTypeName("session_info_update")
   record Info(@Nullable String title) implements SessionUpdate {}
 
+  @JsonTypeName("usage_update")
+  record ContextUsed(long used, long size) implements SessionUpdate {}
+
   @JsonTypeName("notice")
   record Notice(String severity, String title) implements SessionUpdate {}
 }

@@ -2,16 +2,26 @@ package dev.drover.launcher.chat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.drover.model.Text;
+import dev.drover.model.event.Payload.FileChanged;
 import dev.drover.model.event.Payload.InteractionRequested;
+import dev.drover.model.event.Payload.InteractionRequested.Choice;
 import dev.drover.model.event.ToolCall;
 import dev.drover.model.json.Json;
+import java.net.IDN;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** What a person has to see of a request, to judge it. */
 public final class ApprovalText {
   private static final int SHOWN_CHARS = 4000;
+
+  private static final Pattern AUTHORITY =
+      Pattern.compile("(?i)https?://(?:[^/\\\\?#]*@)?([^/\\\\?#]+)");
 
   private ApprovalText() {}
 
@@ -19,9 +29,12 @@ public final class ApprovalText {
     return Optional.ofNullable(asked.tool()).map(ToolCall::command);
   }
 
-  /** What the title leaves out of the input, such as a file's new text. A command is its title. */
+  /**
+   * What the title leaves out of the input, such as a file's new text. A command is its title, and
+   * a diff says it better.
+   */
   public static Optional<String> detailsOf(InteractionRequested asked) {
-    if (asked.input() == null || commandOf(asked).isPresent()) {
+    if (asked.input() == null || commandOf(asked).isPresent() || hasDiffs(asked)) {
       return Optional.empty();
     }
     String fields =
@@ -33,6 +46,47 @@ public final class ApprovalText {
             .map(field -> field.getKey() + ": " + field.getValue().replace("\n", "\n  "))
             .collect(Collectors.joining("\n"));
     return fields.isEmpty() ? Optional.empty() : Optional.of(bounded(fields));
+  }
+
+  /** The agent's warning, and the page to open. */
+  public static List<String> cautionsOf(InteractionRequested asked) {
+    return Stream.concat(
+            Stream.ofNullable(asked.warning()).map(text -> "Warning: " + bounded(text)),
+            Stream.ofNullable(asked.url()).map(ApprovalText::page))
+        .toList();
+  }
+
+  /** An option in full: the one that lasts for the session says what it covers. */
+  public static String describe(Choice option, InteractionRequested asked) {
+    String detail =
+        option.id().equals(InteractionRequested.ALLOW_SESSION) && asked.grant() != null
+            ? asked.grant()
+            : option.description();
+    return option.label() + (detail == null ? "" : ": " + bounded(detail));
+  }
+
+  static String diffOf(FileChanged file) {
+    return file.path()
+        + " would be "
+        + file.change()
+        + (file.diff() == null ? "." : ":\n" + bounded(file.diff().stripTrailing()));
+  }
+
+  /** The host comes first, and in ASCII, as an address can be made to look like another's. */
+  private static String page(String url) {
+    Matcher authority = AUTHORITY.matcher(url);
+    try {
+      return authority.lookingAt()
+          ? "Open this page on " + IDN.toASCII(authority.group(1)) + ": " + bounded(url)
+          : "It names a page that is no web address.";
+    } catch (IllegalArgumentException e) {
+      return "It names a page whose host is not valid.";
+    }
+  }
+
+  private static boolean hasDiffs(InteractionRequested asked) {
+    return !asked.changes().isEmpty()
+        && asked.changes().stream().allMatch(file -> file.diff() != null);
   }
 
   /** Says how much it leaves out. */

@@ -2,14 +2,16 @@ package dev.drover.launcher.chat;
 
 import dev.drover.client.DroverClient;
 import dev.drover.client.EventFeed;
+import dev.drover.client.PromptTracker;
 import dev.drover.client.Received;
 import dev.drover.launcher.chat.Screen.Style;
+import dev.drover.launcher.program.UsageException;
 import dev.drover.model.Daemons;
 import dev.drover.model.DroverException;
 import dev.drover.model.PromptId;
 import dev.drover.model.api.Answer;
+import dev.drover.model.api.NewPrompt;
 import dev.drover.model.api.Receipt;
-import dev.drover.model.api.SessionState;
 import dev.drover.model.api.SessionView;
 import dev.drover.model.event.Payload;
 import dev.drover.model.event.Payload.AgentExited;
@@ -28,6 +30,8 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.jline.utils.Signals;
 import org.jspecify.annotations.Nullable;
 
@@ -39,12 +43,15 @@ public final class Chat implements Keyboard.Listener {
   /** A line agent has no turn's end, so after the last input this much silence stands for one. */
   private static final Duration QUIET = Duration.ofSeconds(1);
 
+  private static final Pattern RESUME = Pattern.compile("/resume(?:\\s+(.+))?", Pattern.DOTALL);
+
   private final DroverClient client;
   private final SessionView session;
   private final EndCondition endCondition;
   private final Screen screen;
   private final Consumer<Received> printer;
   private final OpenWork openWork;
+  private final @Nullable PromptTracker awaited;
   private final Keyboard keyboard = Keyboard.open(this);
 
   /** What the other threads have for the main one. When it is full, the feed waits. */
@@ -58,6 +65,10 @@ public final class Chat implements Keyboard.Listener {
   private boolean stopping;
   private boolean inputEnded;
   private boolean waitExplained;
+
+  /** The queue waits for a limit or a resume, so a conversation takes input meanwhile. */
+  private boolean held;
+
   private boolean agentFailed = true;
 
   /** Drover has reported an error, so a line agent's exit code of 0 is no success. */
@@ -77,6 +88,8 @@ public final class Chat implements Keyboard.Listener {
     this.screen = screen;
     this.printer = printer;
     this.openWork = new OpenWork(session);
+    this.awaited =
+        endCondition instanceof EndCondition.Turn turn ? new PromptTracker(turn.id()) : null;
     this.lastWrite = session.lastSeq();
   }
 
@@ -91,6 +104,9 @@ public final class Chat implements Keyboard.Listener {
     cursor = after;
     Signals.register("INT", this::onCtrlC);
     if (endCondition instanceof EndCondition.Conversation && Terminals.isInteractive()) {
+      if (session.turns()) {
+        screen.line(Style.DIM, "To give a turn to another agent: /to AGENT[:MODEL] PROMPT");
+      }
       screen.line(Style.DIM, "Session " + session.id() + ". Ctrl-C interrupts, and Ctrl-D leaves.");
     }
     try (EventFeed feed = client.follow(session.id(), after);
@@ -167,11 +183,16 @@ public final class Chat implements Keyboard.Listener {
     if (data instanceof TurnCompleted && Objects.equals(interrupted, event.event().turn())) {
       interrupted = null;
     }
-    if (data instanceof TurnCompleted end
-        && endCondition instanceof EndCondition.Turn turn
-        && turn.id().equals(event.event().turn())) {
-      exitCode = end.status() == TurnStatus.SUCCEEDED ? 0 : 1;
-    } else if (data instanceof AgentExited exit) {
+    if (awaited != null) {
+      awaited
+          .accept(event.event())
+          .ifPresent(end -> exitCode = end.status() == TurnStatus.SUCCEEDED ? 0 : 1);
+    }
+    if (OpenWork.mayChangeTheWait(data)) {
+      waitExplained = false;
+      held = false;
+    }
+    if (data instanceof AgentExited exit) {
       agentFailed = !Objects.equals(exit.code(), 0);
     } else if (data instanceof Notice notice) {
       errorNoticed |= notice.level().equals("error");
@@ -200,7 +221,7 @@ public final class Chat implements Keyboard.Listener {
             && openWork.prompt().isEmpty();
     if (caughtUp && open.isPresent() && interrupted == null) {
       ask(open.get());
-    } else if (atRest && !inputEnded) {
+    } else if ((atRest || (caughtUp && held)) && !inputEnded) {
       screen.endLine();
       keyboard.ask("> ");
     } else if (atRest && session.turns()) {
@@ -216,12 +237,14 @@ public final class Chat implements Keyboard.Listener {
   private void ask(InteractionRequested open) {
     if (dialog == null) {
       dialog = new InteractionDialog(open);
-      screen.line(Style.WARNING, dialog.question());
+      show(dialog);
       if (!Terminals.isInteractive()) {
         screen.line(Style.DIM, "  Reply on stdin, or with: drover answer " + session.id());
       }
     }
-    if (!inputEnded) {
+    if (!inputEnded && dialog.isSecret()) {
+      keyboard.askSecret(dialog.step(), dialog.prompt());
+    } else if (!inputEnded) {
       keyboard.ask(dialog.prompt());
     } else if (denyUnattended) {
       screen.line(Style.DIM, "  Nobody is at stdin. To decide ahead, pass --approvals allow.");
@@ -229,14 +252,28 @@ public final class Chat implements Keyboard.Listener {
     }
   }
 
+  private void show(InteractionDialog asking) {
+    screen.endLine();
+    asking.question().lines().forEach(line -> screen.line(styleOf(line), line));
+  }
+
+  /** The lines of a diff stand out. */
+  private static Style styleOf(String line) {
+    return line.startsWith("  +") ? Style.GOOD : line.startsWith("  -") ? Style.BAD : Style.WARNING;
+  }
+
   private void explainWait() {
     waitExplained = true;
     try {
       SessionView now = client.session(session.id());
-      if (now.state() == SessionState.PENDING) {
-        screen.line(Style.WARNING, "! Waiting for a worker. " + now.reason());
-      } else if (now.state() == SessionState.PARKED) {
-        screen.line(Style.WARNING, "! The session is parked. To go on: drover resume " + now.id());
+      if (now.turn() == null) {
+        held =
+            endCondition instanceof EndCondition.Conversation
+                && session.turns()
+                && Terminals.isInteractive()
+                && (now.hold() != null || now.activity().resumeAt() != null);
+        (held ? StatusText.holdup(now, "/resume [NOTE]") : StatusText.holdup(now))
+            .ifPresent(why -> screen.line(Style.WARNING, "! " + why));
       }
     } catch (DroverException e) {
       screen.line(Style.WARNING, "! " + e.getMessage());
@@ -246,15 +283,24 @@ public final class Chat implements Keyboard.Listener {
   private void typed(String line) {
     InteractionDialog current = dialog;
     if (current != null) {
-      current
-          .reply(line)
-          .ifPresentOrElse(
-              answer -> answer(current.id(), answer),
-              () -> screen.line(Style.WARNING, current.question()));
+      try {
+        current
+            .reply(line)
+            .ifPresentOrElse(answer -> answer(current.id(), answer), () -> show(current));
+      } catch (UsageException e) {
+        screen.line(Style.BAD, "! " + e.getMessage());
+      }
     } else if (endCondition instanceof EndCondition.Conversation
         && (!line.isBlank() || !session.turns())) {
-      write(() -> client.prompt(session.id(), line));
+      write(() -> session.turns() ? send(line) : client.prompt(session.id(), line));
     }
+  }
+
+  private Receipt send(String line) {
+    Matcher resume = RESUME.matcher(line.strip());
+    return resume.matches()
+        ? client.resume(session.id(), resume.group(1))
+        : client.prompt(session.id(), Addressing.route(NewPrompt.of(line)));
   }
 
   private void answer(String interaction, Answer answer) {
@@ -264,8 +310,7 @@ public final class Chat implements Keyboard.Listener {
 
   /** The first interrupts the turn. Another, or one with no turn, leaves the session running. */
   private void ctrlC() {
-    PromptId target =
-        endCondition instanceof EndCondition.Turn turn ? turn.id() : openWork.prompt().orElse(null);
+    PromptId target = awaited != null ? awaited.current() : openWork.prompt().orElse(null);
     if (session.turns() && target != null && !target.equals(interrupted)) {
       interrupted = target;
       screen.line(Style.DIM, "Interrupting. Press Ctrl-C again to leave.");

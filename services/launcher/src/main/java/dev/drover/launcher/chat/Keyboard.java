@@ -19,6 +19,9 @@ public interface Keyboard extends AutoCloseable {
   /** Asks for one line, without waiting for it. Asking again before it comes does nothing. */
   void ask(String prompt);
 
+  /** Likewise, but the line is neither shown nor remembered. {@code about} names the question. */
+  void askSecret(String about, String prompt);
+
   /** Takes the prompt off the screen, so that something else can be printed. */
   void withdraw();
 

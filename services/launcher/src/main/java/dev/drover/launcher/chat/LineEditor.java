@@ -17,6 +17,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Editing, history and multi-line paste. What was being typed survives a withdrawn prompt. */
 final class LineEditor implements Keyboard {
+  private static final char NO_ECHO = 0;
+
   private final Listener listener;
   private final Map<String, String> drafts = new ConcurrentHashMap<>();
   private @Nullable LineReader reader;
@@ -29,10 +31,20 @@ final class LineEditor implements Keyboard {
 
   @Override
   public void ask(String prompt) {
+    start(prompt, prompt, null);
+  }
+
+  /** JLine keeps a masked line out of its history. */
+  @Override
+  public void askSecret(String about, String prompt) {
+    start(about, prompt, NO_ECHO);
+  }
+
+  private void start(String draft, String prompt, @Nullable Character mask) {
     if (reading == null || !reading.isAlive()) {
       LineReader editor = reader();
       withdrawn = false;
-      reading = Daemons.named("drover-keyboard").newThread(() -> read(editor, prompt));
+      reading = Daemons.named("drover-keyboard").newThread(() -> read(editor, draft, prompt, mask));
       reading.start();
     }
   }
@@ -64,14 +76,14 @@ final class LineEditor implements Keyboard {
     }
   }
 
-  private void read(LineReader editor, String prompt) {
+  private void read(LineReader editor, String draft, String prompt, @Nullable Character mask) {
     try {
-      listener.onLine(editor.readLine(prompt, null, drafts.remove(prompt)));
+      listener.onLine(editor.readLine(prompt, mask, drafts.remove(draft)));
     } catch (UserInterruptException e) {
-      drafts.put(prompt, e.getPartialLine());
+      drafts.put(draft, e.getPartialLine());
       if (!withdrawn) {
         // JLine keeps an interrupt that comes with a key, and throws it at the next prompt.
-        read(editor, prompt);
+        read(editor, draft, prompt, mask);
       }
     } catch (EndOfFileException | IOError e) {
       if (!withdrawn) {

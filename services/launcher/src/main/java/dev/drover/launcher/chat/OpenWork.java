@@ -1,16 +1,22 @@
 package dev.drover.launcher.chat;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.drover.client.Received;
 import dev.drover.model.PromptId;
 import dev.drover.model.api.SessionView;
+import dev.drover.model.event.Event;
 import dev.drover.model.event.Payload;
 import dev.drover.model.event.Payload.InteractionReferred;
 import dev.drover.model.event.Payload.InteractionRequested;
 import dev.drover.model.event.Payload.InteractionResolved;
 import dev.drover.model.event.Payload.PromptDelivered;
 import dev.drover.model.event.Payload.PromptDropped;
+import dev.drover.model.event.Payload.PromptRescheduled;
 import dev.drover.model.event.Payload.PromptSubmitted;
+import dev.drover.model.event.Payload.SessionParked;
 import dev.drover.model.event.Payload.SessionResumed;
+import dev.drover.model.event.Payload.SessionStopped;
 import dev.drover.model.event.Payload.SessionUpdated;
 import dev.drover.model.event.Payload.TurnCompleted;
 import dev.drover.model.event.Payload.TurnStarted;
@@ -30,6 +36,12 @@ public final class OpenWork {
   private String approvals;
   private @Nullable PromptId running;
 
+  /** A follow-up that has been announced, and is not in the queue yet. */
+  private @Nullable PromptId due;
+
+  /** The latest follow-up, which goes before the rest of the queue. */
+  private @Nullable PromptId followUp;
+
   public OpenWork(SessionView session) {
     session.currentTurn().ifPresent(prompts::add);
     session.queue().forEach(queued -> prompts.add(queued.id()));
@@ -46,8 +58,12 @@ public final class OpenWork {
     }
     if (data instanceof PromptSubmitted prompt) {
       prompts.add(prompt.id());
+      if (prompt.id().equals(due)) {
+        due = null;
+      }
     } else if (data instanceof SessionResumed resumed && resumed.note() != null) {
       prompts.add(resumed.note().id());
+      due = null;
     } else if (data instanceof TurnStarted) {
       running = received.event().turn();
     } else if (data instanceof SessionUpdated updated) {
@@ -56,6 +72,9 @@ public final class OpenWork {
       interactions.computeIfPresent(referred.id(), (id, open) -> open.withReferral(referred.by()));
     } else if (data instanceof TurnCompleted) {
       prompts.remove(received.event().turn());
+      expectFollowUp(received.event());
+    } else if (data instanceof SessionStopped) {
+      due = null;
     } else if (data instanceof PromptDelivered delivered) {
       prompts.remove(delivered.id());
     } else if (data instanceof PromptDropped dropped) {
@@ -67,11 +86,30 @@ public final class OpenWork {
     }
   }
 
+  /** If the event ends a turn whose work goes on, its follow-up counts as open. */
+  public void expectFollowUp(Event event) {
+    if (event.data() instanceof TurnCompleted end && end.continues()) {
+      due = requireNonNull(event.turn()).followUp();
+      followUp = due;
+    }
+  }
+
   /** The running prompt, or else the next. */
   public Optional<PromptId> prompt() {
     return Optional.ofNullable(running)
         .filter(prompts::contains)
+        .or(() -> Optional.ofNullable(due))
+        .or(() -> Optional.ofNullable(followUp).filter(prompts::contains))
         .or(() -> prompts.stream().findFirst());
+  }
+
+  /** Whether the queue may be held after this event, or held no longer. */
+  public static boolean mayChangeTheWait(Payload data) {
+    return data instanceof SessionParked
+        || data instanceof SessionResumed
+        || data instanceof PromptRescheduled
+        || data instanceof TurnStarted
+        || (data instanceof PromptSubmitted prompt && prompt.resumeAt() != null);
   }
 
   public Optional<InteractionRequested> interaction() {

@@ -20,9 +20,12 @@ final class PlainInput implements Keyboard {
 
   @Override
   public void ask(String prompt) {
-    if (reading.compareAndSet(false, true)) {
-      Daemons.named("drover-keyboard").newThread(this::read).start();
-    }
+    start(false);
+  }
+
+  @Override
+  public void askSecret(String about, String prompt) {
+    start(true);
   }
 
   @Override
@@ -31,9 +34,15 @@ final class PlainInput implements Keyboard {
   @Override
   public void close() {}
 
-  private void read() {
+  private void start(boolean secret) {
+    if (reading.compareAndSet(false, true)) {
+      Daemons.named("drover-keyboard").newThread(() -> read(secret)).start();
+    }
+  }
+
+  private void read(boolean secret) {
     try {
-      String line = stdin.readLine();
+      String line = secret ? HiddenInput.readLine(stdin, () -> {}) : stdin.readLine();
       if (line == null) {
         listener.onEnd();
       } else {

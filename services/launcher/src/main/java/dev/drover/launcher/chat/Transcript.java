@@ -6,12 +6,14 @@ import dev.drover.client.DroverClient;
 import dev.drover.client.Received;
 import dev.drover.launcher.chat.Screen.Style;
 import dev.drover.model.DroverException;
+import dev.drover.model.PromptId;
 import dev.drover.model.Text;
 import dev.drover.model.event.Channel;
 import dev.drover.model.event.Event;
 import dev.drover.model.event.Payload;
 import dev.drover.model.event.Payload.FileChanged;
 import dev.drover.model.event.Payload.InteractionResolved;
+import dev.drover.model.event.Payload.McpFailed;
 import dev.drover.model.event.Payload.MessageCompleted;
 import dev.drover.model.event.Payload.MessageDelta;
 import dev.drover.model.event.Payload.Notice;
@@ -23,6 +25,7 @@ import dev.drover.model.event.Payload.ReasoningCompleted;
 import dev.drover.model.event.Payload.ReasoningDelta;
 import dev.drover.model.event.Payload.SessionCreated;
 import dev.drover.model.event.Payload.SessionResumed;
+import dev.drover.model.event.Payload.SessionUpdated;
 import dev.drover.model.event.Payload.ToolCompleted;
 import dev.drover.model.event.Payload.ToolStarted;
 import dev.drover.model.event.Payload.TurnCompleted;
@@ -30,12 +33,14 @@ import dev.drover.model.event.Payload.TurnStarted;
 import dev.drover.model.event.Remarks;
 import dev.drover.model.event.TurnStatus;
 import dev.drover.model.event.Usage;
+import java.time.ZoneId;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** Prints events for people: streamed text, a line for each tool, and what went wrong. */
 public final class Transcript implements Consumer<Received> {
@@ -50,6 +55,11 @@ public final class Transcript implements Consumer<Received> {
   private final Map<String, String> tools = new HashMap<>();
   private List<PlanUpdated.Item> plan = List.of();
   private boolean inTurn;
+  private String ownAgent = "The session's own agent";
+  private boolean guestAnswered;
+
+  /** Drover's latest follow-up, until it starts. */
+  private @Nullable PromptId followUp;
 
   public Transcript(Screen screen, DroverClient client) {
     this.screen = screen;
@@ -91,19 +101,43 @@ public final class Transcript implements Consumer<Received> {
       complete(tool);
     } else if (data instanceof PlanUpdated updated) {
       plan(updated.items());
+    } else if (data instanceof TurnStarted turn) {
+      begin(turn);
+    } else if (data instanceof TurnCompleted
+        && followUp != null
+        && followUp.equals(received.event().turn())) {
+      screen.line(Style.WARNING, "✗ The follow-up was called off.");
     } else {
       note(data);
     }
   }
 
+  /** Says who answers, if that is another agent, or the session's own after another. */
+  private void begin(TurnStarted turn) {
+    inTurn = true;
+    followUp = null;
+    StatusText.remarkOn(turn)
+        .or(() -> Optional.of(ownAgent + " takes this turn.").filter(own -> guestAnswered))
+        .ifPresent(who -> screen.line(Style.DIM, who));
+    guestAnswered = turn.agent() != null;
+  }
+
   private void note(Payload data) {
-    if (data instanceof SessionCreated created && created.prompt() != null) {
-      note(created.prompt());
+    if (data instanceof SessionUpdated updated) {
+      ownAgent = updated.settings().agent();
+    }
+    if (data instanceof SessionCreated created) {
+      ownAgent = created.settings().agent();
+      Optional.ofNullable(created.prompt()).ifPresent(this::note);
+    } else if (data instanceof PromptSubmitted prompt && prompt.cause() != null) {
+      followUp = prompt.id();
+      screen.line(Style.WARNING, "↻ " + StatusText.remarkOn(prompt).orElseThrow());
     } else if (data instanceof PromptSubmitted prompt) {
       String mark = inTurn && !prompt.steer() ? "> (queued) " : "> ";
-      screen.line(Style.BOLD, mark + Text.abbreviate(prompt.text().stripTrailing(), 2000));
-    } else if (data instanceof TurnStarted) {
-      inTurn = true;
+      String to = prompt.agent() == null ? "" : "(to " + prompt.choice() + ") ";
+      screen.line(Style.BOLD, mark + to + Text.abbreviate(prompt.text().stripTrailing(), 2000));
+    } else if (data instanceof McpFailed) {
+      screen.line(Style.WARNING, "! " + StatusText.remarkOn(data).orElseThrow());
     } else if (data instanceof InteractionResolved answer) {
       String reason =
           answer.message() == null ? "" : ": " + Text.oneLine(answer.message(), LINE_CHARS);
@@ -121,7 +155,7 @@ public final class Transcript implements Consumer<Received> {
     } else if (data instanceof TurnCompleted turn) {
       end(turn);
     } else {
-      Remarks.on(data).ifPresent(remark -> screen.line(Style.DIM, remark));
+      StatusText.remarkOn(data).ifPresent(remark -> screen.line(Style.DIM, remark));
     }
   }
 
@@ -208,7 +242,7 @@ public final class Transcript implements Consumer<Received> {
 
   /** A sentence about a turn that did not succeed. */
   public static String whyNot(TurnCompleted turn) {
-    return turn.error() == null ? "The turn was interrupted." : turn.error().message();
+    return Remarks.whyNot(turn, ZoneId.systemDefault());
   }
 
   private static String summary(Usage usage) {

@@ -2,7 +2,9 @@ package dev.drover.launcher.commands;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.drover.launcher.chat.HiddenInput;
 import dev.drover.launcher.chat.InteractionDialog;
+import dev.drover.launcher.chat.Terminals;
 import dev.drover.launcher.program.UsageException;
 import dev.drover.model.Text;
 import dev.drover.model.api.Answer;
@@ -14,6 +16,7 @@ import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
@@ -30,16 +33,22 @@ import picocli.CommandLine.Parameters;
     name = "answer",
     description = "Answer a session's open approval or question. With no reply, it asks you.")
 public final class AnswerCommand implements Callable<Integer> {
+  private static final String FROM_STDIN = "-";
+
   @Mixin private SessionArgument session = new SessionArgument();
 
   @Parameters(
       index = "1..*",
       paramLabel = "REPLY",
-      description = "allow or deny; for questions, a number or your own words for each.")
+      description =
+          "allow, always or deny. For each question: a number, your own words, both as '1: words', '' to skip, or - to read it from stdin, as a secret should be.")
   private List<String> replies = new ArrayList<>();
 
   @Option(names = "--allow", description = "The same as the reply 'allow'.")
   private boolean allow;
+
+  @Option(names = "--always", description = "Allow it, and the like for the rest of the session.")
+  private boolean always;
 
   @Option(names = "--deny", description = "Refuse, whatever is asked.")
   private boolean deny;
@@ -58,14 +67,14 @@ public final class AnswerCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException {
-    if (Stream.of(allow, deny, !replies.isEmpty()).filter(given -> given).count() > 1) {
-      throw new UsageException("Give one of a reply, --allow and --deny.");
+    if (Stream.of(allow, always, deny, !replies.isEmpty()).filter(given -> given).count() > 1) {
+      throw new UsageException("Give one of a reply, --allow, --always and --deny.");
     }
     SessionView view = session.view();
     InteractionRequested asked =
         view.interactions().stream()
             .filter(open -> interaction == null || open.id().equals(interaction))
-            .findFirst()
+            .min(Comparator.comparing(open -> !open.needsAPerson(view.approvals())))
             .orElseThrow(
                 () ->
                     ErrorCode.INTERACTION_CLOSED.exception(
@@ -84,22 +93,60 @@ public final class AnswerCommand implements Callable<Integer> {
       return allow ? Answer.allow() : Answer.deny(message);
     }
     InteractionDialog dialog = new InteractionDialog(asked);
+    if (always) {
+      return dialog.always();
+    }
     Iterator<String> given = replies.iterator();
     BufferedReader stdin = new BufferedReader(new InputStreamReader(System.in, UTF_8));
     Optional<Answer> answer = Optional.empty();
     while (answer.isEmpty()) {
-      if (!given.hasNext()) {
-        System.err.print(Text.printable(dialog.question()) + "\n" + dialog.prompt());
-        System.err.flush();
+      String reply = given.hasNext() ? given.next() : FROM_STDIN;
+      if (reply.equals(FROM_STDIN)) {
+        answer = ask(dialog, stdin);
+      } else {
+        if (dialog.isSecret() && !reply.isEmpty()) {
+          System.err.println(
+              "A secret on the command line is in your shell's history. Next time, give - for it.");
+        }
+        answer = dialog.reply(reply);
       }
-      String reply = given.hasNext() ? given.next() : stdin.readLine();
-      if (reply == null) {
-        throw new UsageException("No reply was given. Add one, such as 'allow' or 'deny'.");
-      }
-      answer = dialog.reply(reply);
     }
     return message != null && answer.get().decision() == Decision.DENY
         ? Answer.deny(message)
         : answer.get();
+  }
+
+  /** A person at a terminal is asked again after a reply that does not fit. */
+  private static Optional<Answer> ask(InteractionDialog dialog, BufferedReader stdin)
+      throws IOException {
+    System.err.println(Text.printable(dialog.question()));
+    while (true) {
+      String reply = read(dialog, stdin);
+      if (reply == null) {
+        throw new UsageException("No reply was given. Add one, such as 'allow' or 'deny'.");
+      }
+      try {
+        return dialog.reply(reply);
+      } catch (UsageException e) {
+        if (!Terminals.isInteractive()) {
+          throw e;
+        }
+        System.err.println("! " + e.getMessage());
+      }
+    }
+  }
+
+  private static @Nullable String read(InteractionDialog dialog, BufferedReader stdin)
+      throws IOException {
+    Runnable prompt =
+        () -> {
+          System.err.print(dialog.prompt());
+          System.err.flush();
+        };
+    if (dialog.isSecret()) {
+      return HiddenInput.readLine(stdin, prompt);
+    }
+    prompt.run();
+    return stdin.readLine();
   }
 }

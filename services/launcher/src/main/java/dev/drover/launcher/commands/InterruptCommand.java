@@ -8,7 +8,10 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 
 /** Interrupts a session's turn. */
-@Command(name = "interrupt", description = "Interrupt the running turn. Queued prompts still run.")
+@Command(
+    name = "interrupt",
+    description =
+        "Interrupt the running turn, or call off a wait for a limit. Queued prompts still run.")
 public final class InterruptCommand implements Callable<Integer> {
   @Mixin private SessionArgument session = new SessionArgument();
 

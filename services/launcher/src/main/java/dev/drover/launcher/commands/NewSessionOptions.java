@@ -58,6 +58,8 @@ final class NewSessionOptions {
           "wait, or continue: send a follow-up prompt after a turn is lost with its worker.")
   private @Nullable OnLost onLost;
 
+  @Mixin private RecoveryOptions recovery = new RecoveryOptions();
+
   @Mixin private DelegationOptions delegation = new DelegationOptions();
 
   @Mixin private Attachments attachments = new Attachments();
@@ -71,6 +73,7 @@ final class NewSessionOptions {
     workspaceOptions.workspace(gatewayOptions);
     budget.over(Budget.NONE);
     delegation.limits();
+    recovery.over(null);
   }
 
   /** Uploads the attachments. */
@@ -97,6 +100,8 @@ final class NewSessionOptions {
             .budget(budget.over(Budget.NONE))
             .approvalTimeout(approvalTimeout)
             .delegation(delegation.limits())
+            .recovery(recovery.over(null))
+            .onFailure(recovery.onFailure())
             .build());
   }
 

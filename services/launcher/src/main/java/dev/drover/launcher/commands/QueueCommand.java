@@ -34,8 +34,14 @@ public final class QueueCommand implements Callable<Integer> {
       return 0;
     }
     Table table = new Table("ID", "FILES", "TEXT");
-    queue.forEach(prompt -> table.add(prompt.id(), prompt.attachments().size(), prompt.text()));
+    queue.forEach(prompt -> table.add(prompt.id(), prompt.attachments().size(), textOf(prompt)));
     table.print();
     return 0;
+  }
+
+  private static String textOf(PromptQueue.Queued prompt) {
+    return (prompt.agent() == null ? "" : "(to " + prompt.agent() + ") ")
+        + (prompt.cause() == null ? "" : "(Drover's follow-up) ")
+        + prompt.text();
   }
 }

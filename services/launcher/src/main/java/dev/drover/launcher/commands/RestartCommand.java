@@ -9,7 +9,7 @@ import picocli.CommandLine.Mixin;
 @Command(
     name = "restart",
     description =
-        "Interrupt any turn, and end the agent's process. The next prompt starts a new one.")
+        "Interrupt any turn, and end the agent's process. The next prompt starts a new one. What was allowed for the session is asked again.")
 public final class RestartCommand implements Callable<Integer> {
   @Mixin private SessionArgument session = new SessionArgument();
 

@@ -10,7 +10,7 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
 
 /** Resumes a parked session. */
-@Command(name = "resume", description = "Let a parked session go on.")
+@Command(name = "resume", description = "Let a parked session go on, or end its wait for a limit.")
 public final class ResumeCommand implements Callable<Integer> {
   @Mixin private SessionArgument session = new SessionArgument();
 

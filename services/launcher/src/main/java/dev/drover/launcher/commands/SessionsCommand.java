@@ -2,6 +2,7 @@ package dev.drover.launcher.commands;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.drover.launcher.chat.StatusText;
 import dev.drover.model.Durations;
 import dev.drover.model.api.SessionPage;
 import dev.drover.model.api.SessionState;
@@ -77,7 +78,7 @@ public final class SessionsCommand implements Callable<Integer> {
       SessionView session = row.session();
       table.add(
           row.label(),
-          session.agent(),
+          requireNonNullElse(session.activity().activeAgent(), session.agent()),
           session.state(),
           session.worker(),
           ago(session.updatedAt()),
@@ -95,7 +96,8 @@ public final class SessionsCommand implements Callable<Integer> {
       return "(no workspace) " + session.workspaceError().message();
     }
     if (session.state() == SessionState.PENDING) {
-      return session.reason();
+      Instant resumeAt = session.activity().resumeAt();
+      return resumeAt == null ? session.reason() : StatusText.limitWait(session.reason(), resumeAt);
     }
     String title = requireNonNullElse(session.title(), "");
     if (session.task() != null) {

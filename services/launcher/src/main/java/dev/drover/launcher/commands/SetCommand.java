@@ -77,6 +77,8 @@ public final class SetCommand implements Callable<Integer> {
   @Option(names = "--no-budget", description = "Lift all limits but those that are given.")
   private boolean unlimited;
 
+  @Mixin private RecoveryOptions recovery = new RecoveryOptions();
+
   @Option(names = "--json", description = "Print JSON.")
   private boolean json;
 
@@ -96,7 +98,9 @@ public final class SetCommand implements Callable<Integer> {
             title,
             labelsOver(before.labels()),
             limits == null && unlimited ? Budget.NONE : limits,
-            skills.equals(Skills.NONE) ? null : skills);
+            skills.equals(Skills.NONE) ? null : skills,
+            recovery.over(before.options().recovery()),
+            recovery.onFailure());
     if (change.equals(SessionChange.NONE)) {
       throw new UsageException("Give something to change, such as --model.");
     }

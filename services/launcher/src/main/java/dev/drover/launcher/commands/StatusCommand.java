@@ -4,19 +4,31 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.drover.model.Text;
 import dev.drover.model.api.Health;
 import dev.drover.model.api.Identity;
+import dev.drover.model.api.SessionView;
 import dev.drover.model.json.Json;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
 
-/** Says whether the gateway is well. */
+/** Says whether the gateway is well, or how a session stands. */
 @Command(
     name = "status",
-    description = "Say who you are, and what troubles the gateway. Exits with 1 if anything does.")
+    description = {
+      "Say who you are, and what troubles the gateway. Exits with 1 if anything does.",
+      "With an ID, show that session: what it waits for, its context, limits, jobs and grants."
+    })
 public final class StatusCommand implements Callable<Integer> {
+  @Parameters(
+      arity = "0..1",
+      paramLabel = "ID",
+      description = "A session's id, or a unique start of it.")
+  private @Nullable String session;
+
   @Mixin private GatewayOptions gatewayOptions = new GatewayOptions();
 
   @Option(names = "--json", description = "Print JSON.")
@@ -24,6 +36,15 @@ public final class StatusCommand implements Callable<Integer> {
 
   @Override
   public Integer call() {
+    if (session != null) {
+      SessionView view = gatewayOptions.client().session(gatewayOptions.session(session));
+      if (json) {
+        System.out.println(Json.text(view));
+      } else {
+        SessionReport.print(view);
+      }
+      return 0;
+    }
     Health health = gatewayOptions.client().status();
     Identity me = gatewayOptions.client().me();
     if (json) {

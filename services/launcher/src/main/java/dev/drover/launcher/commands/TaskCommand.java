@@ -3,10 +3,14 @@ package dev.drover.launcher.commands;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.drover.client.TasksClient;
+import dev.drover.launcher.chat.StatusText;
 import dev.drover.model.SessionId;
+import dev.drover.model.Text;
 import dev.drover.model.api.TaskView;
+import dev.drover.model.event.Remarks;
 import dev.drover.model.internal.ErrorCode;
 import dev.drover.model.json.Json;
+import java.time.ZoneId;
 import java.util.concurrent.Callable;
 import org.jline.utils.Signals;
 import picocli.CommandLine.Command;
@@ -39,7 +43,7 @@ public final class TaskCommand implements Callable<Integer> {
     SessionId id = session.id();
     if (!cancel) {
       TaskView now = tasks.get(id);
-      if (wait && !now.done() && !json) {
+      if (wait && !now.done() && !json && !isHeld(now)) {
         report(now, false);
       }
       return report(wait ? await(tasks, id) : now, json);
@@ -62,14 +66,20 @@ public final class TaskCommand implements Callable<Integer> {
           System.err.println("\nThe task goes on. To end it: drover task --cancel " + id);
           System.exit(INTERRUPTED);
         });
-    return tasks.await(id);
+    return tasks.await(
+        id,
+        task -> {
+          if (isHeld(task)) {
+            report(task, false);
+          }
+        });
   }
 
   static int report(TaskView task, boolean json) {
     if (json) {
       System.out.println(Json.text(task));
     } else if (!task.done()) {
-      System.err.println("The task is " + task.status() + "." + nextStep(task));
+      System.err.println(Text.printable("The task is " + task.status() + "." + nextStep(task)));
     } else if (task.output() != null) {
       FilePrinter.print(
           (task.output().isEmpty() || task.output().endsWith("\n")
@@ -81,12 +91,22 @@ public final class TaskCommand implements Callable<Integer> {
       throw ErrorCode.TURN_FAILED.exception(
           task.error() == null
               ? "The task has ended: " + task.status() + "."
-              : task.error().message());
+              : Remarks.describe(task.error(), ZoneId.systemDefault()));
     }
     return 0;
   }
 
+  private static boolean isHeld(TaskView task) {
+    return task.resumeAt() != null || task.status().equals("parked");
+  }
+
   private static String nextStep(TaskView task) {
+    if (task.resumeAt() != null && task.status().equals("pending")) {
+      return " "
+          + StatusText.limitWait(task.reason(), task.resumeAt())
+          + " To try now: drover resume "
+          + task.id();
+    }
     return switch (task.status()) {
       case "waiting" -> " Reply with: drover answer " + task.id();
       case "parked" -> " To go on: drover resume " + task.id();

@@ -4,9 +4,10 @@ import dev.drover.client.EventFeed;
 import dev.drover.client.History;
 import dev.drover.client.Received;
 import dev.drover.launcher.chat.OpenWork;
+import dev.drover.launcher.chat.StatusText;
 import dev.drover.launcher.chat.Transcript;
-import dev.drover.model.SessionId;
 import dev.drover.model.Text;
+import dev.drover.model.api.SessionState;
 import dev.drover.model.api.SessionView;
 import dev.drover.model.event.Payload.InteractionRequested;
 import dev.drover.model.event.Payload.TurnCompleted;
@@ -43,10 +44,18 @@ public final class WaitCommand implements Callable<Integer> {
   @Option(names = "--json", description = "Print the last turn.completed event as JSON.")
   private boolean json;
 
+  private String explained = "";
+
   @Override
   public Integer call() {
     SessionView view = session.view();
-    Received last = awaitRest(view).or(() -> lastTurnOf(view.id())).orElse(null);
+    OpenWork openWork = new OpenWork(view);
+    Optional<Received> earlier = openWork.prompt().isEmpty() ? lastTurnOf(view) : Optional.empty();
+    if (view.state() != SessionState.STOPPED) {
+      // Between a turn and its follow-up, the queue can be empty.
+      earlier.map(Received::event).ifPresent(openWork::expectFollowUp);
+    }
+    Received last = awaitRest(view, openWork).or(() -> earlier).orElse(null);
     if (last == null || !(session.client().wholeData(last.event()) instanceof TurnCompleted turn)) {
       return 0;
     }
@@ -62,12 +71,11 @@ public final class WaitCommand implements Callable<Integer> {
   }
 
   /** Returns the last turn that ended during the wait. */
-  private Optional<Received> awaitRest(SessionView view) {
-    OpenWork openWork = new OpenWork(view);
+  private Optional<Received> awaitRest(SessionView view, OpenWork openWork) {
     Optional<Received> last = Optional.empty();
     Set<String> hinted = new HashSet<>();
-    if (view.hold() != null && openWork.prompt().isPresent()) {
-      System.err.println("The session is parked. To go on: drover resume " + view.id());
+    if (openWork.prompt().isPresent()) {
+      explainWait(view);
     }
     try (EventFeed feed = session.client().follow(view.id(), view.lastSeq())) {
       if (timeout != null) {
@@ -87,10 +95,24 @@ public final class WaitCommand implements Callable<Integer> {
         openWork.accept(event);
         if (event.data() instanceof TurnCompleted) {
           last = Optional.of(event);
+        } else if (OpenWork.mayChangeTheWait(event.data()) && openWork.prompt().isPresent()) {
+          explainWait(session.client().session(view.id()));
         }
       }
     }
     return last;
+  }
+
+  private void explainWait(SessionView now) {
+    if (now.hold() != null || now.activity().resumeAt() != null) {
+      StatusText.holdup(now)
+          .filter(why -> !why.equals(explained))
+          .ifPresent(
+              why -> {
+                explained = why;
+                System.err.println(Text.printable(why));
+              });
+    }
   }
 
   private static void hint(SessionView view, InteractionRequested open) {
@@ -98,13 +120,14 @@ public final class WaitCommand implements Callable<Integer> {
         "It asks: %s. Reply with: drover answer %s%n", Text.oneLine(open.title(), 100), view.id());
   }
 
-  private Optional<Received> lastTurnOf(SessionId id) {
-    for (long before = Long.MAX_VALUE; ; ) {
+  private Optional<Received> lastTurnOf(SessionView view) {
+    for (long before = view.lastSeq() + 1; ; ) {
       History page =
           session
               .client()
               .events(
-                  id, Map.of("before", String.valueOf(before), "limit", "100", "deltas", "false"));
+                  view.id(),
+                  Map.of("before", String.valueOf(before), "limit", "100", "deltas", "false"));
       Optional<Received> last =
           page.events().stream()
               .filter(event -> event.data() instanceof TurnCompleted)

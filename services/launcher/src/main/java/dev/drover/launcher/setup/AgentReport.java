@@ -3,11 +3,13 @@ package dev.drover.launcher.setup;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.drover.launcher.chat.StatusText;
 import dev.drover.launcher.commands.Table;
 import dev.drover.model.Text;
 import dev.drover.model.api.Abilities;
 import dev.drover.model.api.AgentView;
 import dev.drover.model.internal.ErrorCode;
+import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
@@ -22,7 +24,8 @@ final class AgentReport {
 
   /** A table on stdout, and on stderr what the others need. */
   static void list(List<AgentView> agents) {
-    Table table = new Table("ID", "NAME", "READY", "VERSION", "MODELS", "WORKERS", "VERIFIED");
+    Table table =
+        new Table("ID", "NAME", "READY", "VERSION", "MODELS", "WORKERS", "VERIFIED", "PLAN USED");
     for (AgentView agent : agents) {
       List<String> workers =
           agent.workers().stream()
@@ -39,7 +42,8 @@ final class AgentReport {
               ? null
               : models + (agent.source().equals(AgentView.LIVE) ? "" : " (" + agent.source() + ")"),
           workers.isEmpty() ? null : String.join(", ", workers),
-          agent.about().verified());
+          agent.about().verified(),
+          StatusText.fullest(agent.limits(), Instant.now()).orElse(null));
     }
     table.print();
     advice(agents).forEach(System.err::println);
@@ -97,6 +101,8 @@ final class AgentReport {
                 ? ""
                 : ", probed at " + agent.probedAt().truncatedTo(ChronoUnit.SECONDS)));
     line("Probe", agent.probeError());
+    agent.limits().forEach(limit -> line("Limit", StatusText.limit(limit, Instant.now())));
+    line("As of", agent.limitsAt() == null ? null : StatusText.time(agent.limitsAt()));
     agent
         .workers()
         .forEach(

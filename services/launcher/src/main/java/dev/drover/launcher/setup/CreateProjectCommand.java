@@ -2,6 +2,7 @@ package dev.drover.launcher.setup;
 
 import dev.drover.launcher.commands.GatewayOptions;
 import dev.drover.launcher.commands.ProjectFiles;
+import dev.drover.launcher.commands.RecoveryOptions;
 import dev.drover.launcher.commands.WorkspaceOptions;
 import dev.drover.model.api.Project;
 import dev.drover.platform.config.CommandWords;
@@ -61,6 +62,8 @@ final class CreateProjectCommand implements Callable<Integer> {
       description = "A label that its workers must have.")
   private Map<String, String> selector = new HashMap<>();
 
+  @Mixin private RecoveryOptions recovery = new RecoveryOptions();
+
   @Mixin private GatewayOptions gatewayOptions = new GatewayOptions();
 
   @Override
@@ -84,7 +87,9 @@ final class CreateProjectCommand implements Callable<Integer> {
             browser,
             sandbox,
             keepSandbox,
-            selector);
+            selector,
+            recovery.over(null),
+            recovery.onFailure());
     gatewayOptions.startedClient().projects().save(project);
     System.err.println("Try it with: drover run AGENT --project " + id);
     return 0;

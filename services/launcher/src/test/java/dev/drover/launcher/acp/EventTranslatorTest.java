@@ -3,16 +3,25 @@ package dev.drover.launcher.acp;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.drover.launcher.acp.ToolCard.Status;
+import dev.drover.model.PromptId;
+import dev.drover.model.event.AgentChoice;
 import dev.drover.model.event.Blob;
+import dev.drover.model.event.Cause;
+import dev.drover.model.event.ContextUsage;
 import dev.drover.model.event.Failure;
 import dev.drover.model.event.Payload;
+import dev.drover.model.event.Payload.ContextUpdated;
 import dev.drover.model.event.Payload.FileChanged;
+import dev.drover.model.event.Payload.LimitsUpdated;
 import dev.drover.model.event.Payload.Media;
 import dev.drover.model.event.Payload.MessageCompleted;
 import dev.drover.model.event.Payload.MessageDelta;
+import dev.drover.model.event.Payload.PromptSubmitted;
 import dev.drover.model.event.Payload.ToolOutput;
 import dev.drover.model.event.Payload.ToolStarted;
 import dev.drover.model.event.Payload.TurnCompleted;
+import dev.drover.model.event.Payload.TurnStarted;
+import dev.drover.model.event.PlanLimit;
 import dev.drover.model.event.TurnStatus;
 import dev.drover.model.json.Json;
 import java.nio.file.Path;
@@ -40,6 +49,36 @@ class EventTranslatorTest {
   void aCompletedMessageAddsOnlyWhatItsDeltasLacked() {
     assertThat(texts(told(new MessageDelta("m", "one "), new MessageCompleted("m", "one two"))))
         .containsExactly("one ", "two");
+  }
+
+  @Test
+  void aFollowUpIsDroversAndEachChangeOfAgentIsSaid() {
+    List<SessionUpdate> updates =
+        told(
+            PromptSubmitted.of(new PromptId("p_1"), "Go on.", "controller")
+                .runOn(new AgentChoice("second", "big"))
+                .causedBy(Cause.LIMIT, null),
+            new TurnStarted("second", "big"),
+            new TurnStarted(),
+            new TurnStarted());
+
+    assertThat(updates).hasOnlyElementsOfType(SessionUpdate.AgentChunk.class);
+    assertThat(texts(updates))
+        .map(String::strip)
+        .containsExactly(
+            "> Drover falls back to second (big).",
+            "> second (big) takes this turn.",
+            "> The session's own agent takes this turn.");
+  }
+
+  @Test
+  void gaugesAreNoMessages() {
+    assertThat(
+            told(
+                new ContextUpdated(new ContextUsage(5, 100L)),
+                new ContextUpdated(new ContextUsage(6, null)),
+                new LimitsUpdated(List.of(new PlanLimit("week", 3.0, null)))))
+        .containsExactly(new SessionUpdate.ContextUsed(5, 100));
   }
 
   @Test
