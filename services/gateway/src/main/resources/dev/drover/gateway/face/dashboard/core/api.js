@@ -37,6 +37,11 @@ export const get = async (route, signal) => (await send("GET", route, undefined,
 export const post = async (route, body = {}) =>
   (await send("POST", route, JSON.stringify(body))).json();
 
+/** @param {string} route
+ * @param {object} body */
+export const patch = async (route, body) =>
+  (await send("PATCH", route, JSON.stringify(body))).json();
+
 /** @param {string} route */
 export const remove = (route) => send("DELETE", route);
 

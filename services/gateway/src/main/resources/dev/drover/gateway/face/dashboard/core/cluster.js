@@ -15,10 +15,21 @@ export const isDeleted = (session) => session.reason === "deleted";
 /** The interactions that no policy will answer.
  * @param {Session} session */
 export const questionsOf = ({ interactions, approvals }) =>
-  interactions.filter(
-    (open) =>
-      approvals === "ask" || open.referredBy || (open.kind === "question" && approvals !== "deny"),
-  );
+  interactions.filter((open) => needsAPerson(open, approvals));
+
+/** As `InteractionRequested.needsAPerson` has it.
+ * @param {Interaction} open
+ * @param {string} approvals */
+function needsAPerson(open, approvals) {
+  if (approvals === "ask") return !open.granted;
+  if (open.referredBy) return true;
+  if (approvals === "deny") return false;
+  return open.kind === "question" || (approvals === "allow" && !!open.personOnly);
+}
+
+/** Those that could take a turn now. */
+export const turnTakers = () =>
+  (agents.value ?? []).filter(({ ready, features }) => ready && features.includes("turns"));
 
 /** Everything that waits for this person, the longest wait first.
  * @param {Map<string, Session> | null} all */

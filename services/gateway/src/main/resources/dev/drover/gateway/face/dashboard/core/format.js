@@ -50,6 +50,18 @@ export function ago(time) {
   return age < 60_000 ? "just now" : `${duration(age)} ago`;
 }
 
+/** A time of day, with the date unless that is today.
+ * @param {string} time */
+export function when(time) {
+  const date = new Date(time);
+  return date.toDateString() === new Date().toDateString()
+    ? date.toLocaleTimeString()
+    : date.toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
+}
+
+/** @param {{agent?: string, model?: string}} choice */
+export const agentName = ({ agent, model }) => (model ? `${agent} (${model})` : `${agent}`);
+
 /** @param {Tokens} usage */
 export const tokensIn = (usage) =>
   usage.inputTokens + usage.cachedTokens + usage.cacheWriteTokens + usage.outputTokens;

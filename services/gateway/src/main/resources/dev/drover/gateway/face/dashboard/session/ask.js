@@ -1,10 +1,13 @@
 import { useRef } from "preact/hooks";
 import { path, post } from "../core/api.js";
 import { visible } from "../core/format.js";
-import { el, submitTo } from "../ui/dom.js";
+import { Diff, tally } from "../ui/diff.js";
+import { el } from "../ui/dom.js";
 import { useAction } from "../ui/hooks.js";
+import { icon } from "../ui/icons.js";
 import { problem } from "../ui/parts.js";
 import { SteadyButton } from "../ui/steady.js";
+import { Questions } from "./questions.js";
 
 /** An open approval or question, with the ways to answer it.
  * @param {{session: Session, interaction: Interaction, heading?: View}} props */
@@ -18,7 +21,12 @@ export function Ask({ session, interaction, heading }) {
     "article.card.ask",
     { "aria-label": isQuestion ? "Question" : "Approval" },
     heading ??
-      el("h2", `${session.agent} ${isQuestion ? "has a question" : "asks for permission"}`),
+      el(
+        "h2",
+        `${session.activeAgent ?? session.agent} ${isQuestion ? "has a question" : "asks for permission"}`,
+      ),
+    interaction.warning &&
+      el("p.notice", { "data-level": "warning" }, visible(interaction.warning)),
     el(
       "fieldset",
       { disabled: action.busy },
@@ -38,8 +46,18 @@ export function Ask({ session, interaction, heading }) {
 
 /** It shows the real command, whole, and not only what the agent calls it.
  * @param {Answering} props */
-function Permission({ interaction: { title, tool, input, options }, answer }) {
+function Permission({ interaction, answer }) {
+  const { title, tool, input, options, changes, url, grant } = interaction;
   const reason = useRef(/** @type {HTMLInputElement | null} */ (null));
+  const others = options.filter(
+    ({ kind, description }) =>
+      description ||
+      !/^(allow|reject)(_once)?$/.test(kind) ||
+      options.filter((other) => other.kind === kind).length > 1,
+  );
+  /** @param {Interaction["options"][number]} option */
+  const meaningOf = ({ id, description }) => (id === "allow_session" && grant) || description;
+  const message = () => reason.current?.value || undefined;
   return [
     el("pre.code.wrap", { tabIndex: 0 }, visible(tool?.command ?? title)),
     tool?.outside &&
@@ -48,24 +66,40 @@ function Permission({ interaction: { title, tool, input, options }, answer }) {
         { "data-level": "warning" },
         `This is outside the workspace: ${visible(tool.paths.join(", "))}`,
       ),
+    url && pageLink(url),
+    changes?.map((file) => el(Change, { file })),
     input !== undefined &&
       el(
         "details",
         el("summary", "Its whole input"),
         el("pre.code.wrap", { tabIndex: 0 }, visible(JSON.stringify(input, null, 2))),
       ),
-    el(
-      "div.row",
-      el(SteadyButton, { class: "primary", onClick: () => answer({ decision: "allow" }) }, "Allow"),
-      options
-        .filter(({ kind }) => kind === "allow_always")
-        .map(({ id, label }) =>
-          el(SteadyButton, { onClick: () => answer({ option: id }) }, visible(label).slice(0, 60)),
+    others
+      .filter(meaningOf)
+      .map((option) =>
+        el(
+          "p.muted.lines",
+          el("strong", `${visible(option.label)}: `),
+          visible(meaningOf(option) ?? ""),
         ),
+      ),
+    el(
+      "div.row.answers",
+      el(SteadyButton, { class: "primary", onClick: () => answer({ decision: "allow" }) }, "Allow"),
+      others.map(({ id, kind, label }) =>
+        el(
+          SteadyButton,
+          {
+            onClick: () =>
+              answer({ option: id, message: kind.startsWith("allow") ? undefined : message() }),
+          },
+          visible(label).slice(0, 60),
+        ),
+      ),
       el(
         SteadyButton,
         {
-          onClick: () => answer({ decision: "deny", message: reason.current?.value || undefined }),
+          onClick: () => answer({ decision: "deny", message: message() }),
         },
         "Deny",
       ),
@@ -78,47 +112,37 @@ function Permission({ interaction: { title, tool, input, options }, answer }) {
   ];
 }
 
-/** @param {Answering} props */
-function Questions({ interaction: { questions }, answer }) {
-  const send = submitTo((_, all) =>
-    answer({
-      answers: Object.fromEntries(
-        questions.map(({ id, multiple }) => {
-          const given = all.getAll(id).map(String).filter(Boolean);
-          // Own words come last, and take the place of a single choice.
-          return [id, multiple ? given : given.slice(-1)];
-        }),
-      ),
-    }),
-  );
+/** @param {{file: Api["FileChanged"]}} props */
+function Change({ file }) {
   return el(
-    "form.stack",
-    { onSubmit: send },
-    questions.map(({ id, text, options, multiple }) =>
-      el(
-        "fieldset",
-        el("legend", visible(text)),
-        el(
-          "div.row",
-          options.map((option) =>
-            el(
-              "label.option",
-              el("input", { type: multiple ? "checkbox" : "radio", name: id, value: option }),
-              visible(option),
-            ),
-          ),
-          el("input.grow", {
-            name: id,
-            placeholder: "Your own words",
-            "aria-label": "Your own words",
-          }),
-        ),
-      ),
-    ),
+    "details.card.tool",
+    { open: true },
     el(
-      "div.row",
-      el(SteadyButton, { class: "primary" }, "Answer"),
-      el(SteadyButton, { type: "button", onClick: () => answer({ decision: "deny" }) }, "Decline"),
+      "summary",
+      icon("edit"),
+      el("code.lines", visible(file.path)),
+      el("span.status", `to be ${file.change}`),
+      file.diff && tally(file.diff),
     ),
+    file.diff && el(Diff, { hunks: file.diff }),
+  );
+}
+
+/** The host is the browser's own reading of the address, so it is where the link leads.
+ * @param {string} address */
+function pageLink(address) {
+  const url = URL.canParse(address) ? new URL(address) : null;
+  if (!url || !["http:", "https:"].includes(url.protocol))
+    return el("p.notice", { "data-level": "warning" }, "It names a page that is no web address.");
+  return el(
+    "p.lines",
+    el(
+      "a",
+      { href: url.href, target: "_blank", rel: "noopener noreferrer" },
+      "Open the page on ",
+      el("strong", url.host),
+    ),
+    "\n",
+    el("code.muted", url.href),
   );
 }

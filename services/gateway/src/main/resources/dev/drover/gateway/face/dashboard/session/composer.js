@@ -1,12 +1,14 @@
 import { useRef, useState } from "preact/hooks";
 import { path, post, remove, upload } from "../core/api.js";
-import { agents } from "../core/cluster.js";
+import { agents, turnTakers } from "../core/cluster.js";
 import { visible } from "../core/format.js";
+import { useSignal } from "../core/signal.js";
 import { el, submitTo, valueTo } from "../ui/dom.js";
 import { useAction } from "../ui/hooks.js";
 import { icon } from "../ui/icons.js";
-import { problem } from "../ui/parts.js";
+import { problem, select } from "../ui/parts.js";
 import { SteadyButton } from "../ui/steady.js";
+import { Holdup } from "./holdup.js";
 
 /** What a prompt is made of. The text outlasts a reload, and stays until it has been stored.
  * @param {string} name */
@@ -115,15 +117,51 @@ export function PromptBox({ draft, placeholder, busy, children }) {
   );
 }
 
+/** Whom the next prompt goes to, if not to the session's own agent. Like a draft, it outlasts a reload.
+ * @param {Session} session */
+function useAddressee(session) {
+  const choice = useDraft(`${session.id}.to`);
+  const [agent, ...rest] = choice.text === session.agent ? [""] : choice.text.split(":");
+  const choices = turnTakers().flatMap(({ id, models }) => [
+    ...(id === session.agent ? [] : [{ id }]),
+    ...(id === (agent || session.agent)
+      ? models.map((model) => ({ id: `${id}:${model.id}`, label: `${id} (${model.id})` }))
+      : []),
+  ]);
+  // An agent that is no longer ready must not look like the session's own.
+  if (agent && !choices.some(({ id }) => id === choice.text)) choices.push({ id: choice.text });
+  return {
+    agent,
+    model: rest.join(":"),
+    picker:
+      choices.length > 0 &&
+      select(
+        {
+          class: "addressee",
+          "aria-label": "Who answers",
+          value: agent ? choice.text : "",
+          onChange: valueTo(choice.write),
+        },
+        choices,
+        session.agent,
+      ),
+  };
+}
+
 /** @param {{session: Session}} props */
 export function Composer({ session }) {
   const draft = useDraft(session.id);
   const sending = useAction();
   const control = useAction();
   const route = path`/v1/sessions/${session.id}`;
+  const catalog = useSignal(agents);
+  const addressee = useAddressee(session);
   const canSteer =
     session.turn &&
-    agents.value?.find(({ id }) => id === session.agent)?.features.includes("steer");
+    !addressee.agent &&
+    catalog
+      ?.find(({ id }) => id === (session.activeAgent ?? session.agent))
+      ?.features.includes("steer");
   const isBlank = draft.text.trim() === "" && draft.files.length === 0;
   /** @param {boolean} steer */
   const send = (steer) =>
@@ -133,12 +171,14 @@ export function Composer({ session }) {
         text: draft.text,
         attachments: await draft.uploads(),
         steer,
+        agent: addressee.agent || undefined,
+        model: addressee.model || undefined,
       });
       draft.clear();
     });
   const resume = () =>
     sending.run(async () => {
-      await post(`${route}/resume`, { note: draft.text });
+      await post(`${route}/resume`, draft.text.trim() ? { note: draft.text } : {});
       draft.write("");
     });
   return el(
@@ -149,11 +189,14 @@ export function Composer({ session }) {
       el(
         "ol.queue",
         { "aria-label": "Queue" },
-        session.queue.map(({ id, text }) =>
+        session.queue.map(({ id, text, agent, cause }) =>
           el(
             "li",
             { key: id },
-            el("span.muted", "Queued"),
+            el(
+              "span.muted",
+              `${cause ? "Drover's follow-up" : "Queued"}${agent ? ` for ${agent}` : ""}`,
+            ),
             el("span.subject", visible(text)),
             el(
               SteadyButton,
@@ -168,24 +211,14 @@ export function Composer({ session }) {
           ),
         ),
       ),
-    session.hold &&
-      el(
-        "div.held",
-        { role: "status" },
-        el(
-          "span.grow",
-          session.turn
-            ? "It parks at its next approval, or when this turn ends."
-            : `Parked${session.hold.user ? ` for ${visible(session.hold.user)}` : ""}. Prompts wait until it is resumed.`,
-        ),
-        el(
-          SteadyButton,
-          { class: "small", type: "button", onClick: resume },
-          draft.text.trim() ? "Resume with this note" : "Resume",
-        ),
-      ),
-    session.state === "pending" &&
-      el("p.held", { role: "status" }, `Waiting for a worker. ${session.reason ?? ""}`),
+    el(Holdup, {
+      session,
+      controls: {
+        note: draft.text.trim() !== "",
+        resume,
+        callOff: () => control.run(() => post(`${route}/interrupt`)),
+      },
+    }),
     session.workspaceError &&
       el(
         "p.problem",
@@ -195,7 +228,8 @@ export function Composer({ session }) {
     problem(sending.error ?? control.error),
     el(
       PromptBox,
-      { draft, busy: sending.busy, placeholder: `Message ${session.agent}` },
+      { draft, busy: sending.busy, placeholder: `Message ${addressee.agent || session.agent}` },
+      session.turns && addressee.picker,
       session.turn &&
         el(
           SteadyButton,
@@ -222,7 +256,7 @@ export function Composer({ session }) {
         "button.primary",
         { disabled: isBlank || sending.busy },
         icon("up"),
-        session.turn || session.hold ? "Queue" : "Send",
+        session.turn || session.hold || session.resumeAt ? "Queue" : "Send",
       ),
     ),
   );

@@ -1,11 +1,12 @@
 // The controls of a session that need a few words first.
-import { path, post, remove } from "../core/api.js";
-import { agents } from "../core/cluster.js";
+import { patch, path, post, remove } from "../core/api.js";
+import { turnTakers } from "../core/cluster.js";
 import { navigate } from "../core/router.js";
 import { owns } from "../core/user.js";
 import { el } from "../ui/dom.js";
 import { Dialog, field, select } from "../ui/parts.js";
 import { PublishDialog } from "./publish.js";
+import { recoveryFields, withRecovery } from "./recovery.js";
 
 /** @typedef {import("./publish.js").Props & {turn?: string, onClose: () => void}} Props */
 
@@ -16,10 +17,7 @@ export const control = (session, control, body) =>
   post(path`/v1/sessions/${session.id}/${control}`, body);
 
 /** @param {Session} session */
-const otherAgents = (session) =>
-  (agents.value ?? []).filter(
-    ({ id, ready, features }) => ready && id !== session.agent && features.includes("turns"),
-  );
+const otherAgents = (session) => turnTakers().filter(({ id }) => id !== session.agent);
 
 /** @type {Record<string, (props: Props) => View>} */
 export const DIALOGS = {
@@ -76,6 +74,25 @@ export const DIALOGS = {
     ),
 
   publish: PublishDialog,
+
+  recovery: ({ session, onClose }) =>
+    el(
+      Dialog,
+      {
+        title: "Limits and failures",
+        verb: "Save",
+        onClose,
+        act: (fields) => {
+          const { recovery = {}, ...rest } = withRecovery(fields);
+          return patch(path`/v1/sessions/${session.id}`, { ...rest, recovery });
+        },
+      },
+      recoveryFields(session),
+      el(
+        "p.muted",
+        "A fallback takes over when a limit would outlast the wait. With neither, a limit fails the turn.",
+      ),
+    ),
 
   share: ({ session, onClose }) =>
     el(

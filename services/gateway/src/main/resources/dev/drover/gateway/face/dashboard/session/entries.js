@@ -1,4 +1,12 @@
 // Turns a stretch of events into the things that a conversation shows. Pure.
+import { agentName, count, when } from "../core/format.js";
+
+/** Why a wait for a limit has ended. */
+const WAIT_ENDS = {
+  probe: "The wait is over, and Drover tries again",
+  shared: "The wait is over, and Drover tries again",
+  cleared: "The limit has passed: another session got an answer",
+};
 
 /** A line for each event that is mentioned in passing.
  * @type {{[T in EventType]?: (event: EventOf<T>) => string | false}} */
@@ -15,6 +23,28 @@ const REMARKS = {
   "session.stopped": () => "The session has stopped",
   "control.requested": ({ data }) => data.action === "restart" && `Restarted by ${data.by}`,
   "prompt.dropped": () => "Some input may not have arrived",
+  "prompt.submitted": ({ data }) => {
+    if (!data.cause) return false;
+    if (data.resumeAt) return `Drover waits until ${when(data.resumeAt)}, and then goes on`;
+    return data.cause === "limit" && data.agent
+      ? `Drover falls back to ${agentName(data)}`
+      : "Drover asks the agent to go on with its work";
+  },
+  "prompt.rescheduled": ({ data }) => {
+    if (data.resumeAt) return `Drover now waits until ${when(data.resumeAt)}`;
+    return data.reason === "requested"
+      ? `The wait was ended by ${data.by}`
+      : WAIT_ENDS[data.reason];
+  },
+  "agent.changed": ({ data }) =>
+    `The agent switched to ${[data.model && `model ${data.model}`, data.mode && `mode ${data.mode}`].filter(Boolean).join(" and ")}`,
+  "context.compacted": ({ data: { automatic, tokensBefore, tokensAfter } }) => {
+    const sizes = `${tokensBefore ? ` from ${count(tokensBefore)}` : ""}${tokensAfter ? ` to ${count(tokensAfter)}` : ""}`;
+    return `The agent compacted its context${automatic ? ", which was full" : ""}${sizes && `,${sizes} tokens`}`;
+  },
+  "job.started": ({ data }) => `Background job ${data.id} started: ${data.title}`,
+  "job.completed": ({ data }) =>
+    `Background job ${data.id} ${data.status}${data.summary ? `: ${data.summary}` : ""}`,
   "workspace.edited": ({ data }) =>
     `${data.path} was ${data.content ? "written" : "deleted"} by ${data.by}`,
   "workspace.published": ({ data }) =>
@@ -28,6 +58,7 @@ const SINGLE = {
   notice: "notice",
   "file.changed": "file",
   media: "media",
+  "mcp.failed": "mcpFailure",
 };
 
 /** The prompt that an event brings, if any.
@@ -54,6 +85,11 @@ export function entriesOf(events) {
   /** The turns that have a checkpoint.
    * @type {Set<string | undefined>} */
   const saved = new Set();
+  /** Drover's follow-ups that have not started.
+   * @type {Set<string | undefined>} */
+  const followUps = new Set();
+  let ownAgent = "The session's own agent";
+  let guestAnswered = false;
 
   /** Finds or makes an entry, and notes that the event has changed it.
    * @param {string} kind
@@ -82,10 +118,19 @@ export function entriesOf(events) {
     const prompt = promptOf(event);
     const remark = Object.hasOwn(REMARKS, type) && REMARKS[type]?.(/** @type {never} */ (event));
     if (remark) touch("remark", event.seq, event).text = remark;
-    if (prompt)
+    if (type === "session.created" || type === "session.updated") ownAgent = data.agent;
+    if (prompt?.cause) followUps.add(prompt.id);
+    else if (prompt)
       touch("prompt", prompt.id, { ...event, type: "prompt.submitted", data: prompt }).text =
         prompt.text;
-    else if (type === "turn.started") moveToEnd(entries, `prompt/${event.turn}`);
+    else if (type === "turn.started") {
+      followUps.delete(event.turn);
+      moveToEnd(entries, `prompt/${event.turn}`);
+      if (data.agent || guestAnswered)
+        touch("speaker", event.seq, event).text = data.agent ? agentName(data) : ownAgent;
+      guestAnswered = !!data.agent;
+    } else if (type === "turn.completed" && followUps.delete(event.turn))
+      touch("remark", event.seq, event).text = "The follow-up was called off";
     else if (type === "message.delta" || type === "reasoning.delta")
       touch(type.split(".")[0], data.message, event).text += data.text;
     else if (type === "message.completed" || type === "reasoning.completed")

@@ -1,7 +1,7 @@
 import { Component } from "preact";
 import { useState } from "preact/hooks";
 import { path } from "../core/api.js";
-import { printed, size, spending, visible } from "../core/format.js";
+import { agentName, printed, size, spending, visible, when } from "../core/format.js";
 import { Attachment } from "../ui/blobs.js";
 import { Diff, tally } from "../ui/diff.js";
 import { el } from "../ui/dom.js";
@@ -9,6 +9,17 @@ import { icon } from "../ui/icons.js";
 import { Markdown } from "../ui/markdown.js";
 
 const CLIP_CHARS = 4000;
+
+const FAILURES = {
+  rate_limited: "Rate limited",
+  quota: "Plan used up",
+  overloaded: "Provider overloaded",
+  network: "Provider unreachable",
+  auth: "Sign-in refused",
+  billing: "No credit",
+  context_full: "Context full",
+  bad_request: "Bad request",
+};
 
 /** @template {EventType} [T=EventType]
  * @typedef {{entry: Entry<T>, live: boolean, onFork?: (turn: string) => void}} Props */
@@ -18,6 +29,7 @@ const KINDS = {
   prompt: (/** @type {Props<"prompt.submitted">} */ { entry }) =>
     el(
       "div.prompt",
+      entry.event.data.agent && el("strong", `To ${visible(agentName(entry.event.data))}`),
       el(Clipped, { text: entry.text, tag: "p" }),
       entry.event.data.attachments?.map((file) => el(Attachment, { file })),
     ),
@@ -89,6 +101,18 @@ const KINDS = {
     },
   ) => el("div.notice", { "data-level": data.level }, el(Clipped, { text: data.text, tag: "p" })),
   remark: ({ entry }) => el("p.remark", visible(entry.text)),
+  speaker: ({ entry }) => el("p.speaker", `${visible(entry.text)} takes this turn`),
+  mcpFailure: (/** @type {Props<"mcp.failed">} */ { entry }) => {
+    const { server, message } = entry.event.data;
+    return el(
+      "div.notice",
+      { "data-level": "warning" },
+      el(Clipped, {
+        text: `MCP server “${server}” failed, so the agent lacks its tools${message ? `: ${message}` : "."}`,
+        tag: "p",
+      }),
+    );
+  },
   decision: Decision,
   end: End,
 };
@@ -193,13 +217,16 @@ function Tool({ entry, live }) {
  * @param {Props<"interaction.resolved">} props */
 function Decision({ entry }) {
   if (!entry.status) return null;
-  const { by, answers, message } = entry.event.data;
+  const { by, answers, message, option } = entry.event.data;
   const chosen = Object.values(answers ?? {})
     .flat()
     .join(", ");
   const verb = chosen
     ? `Answered “${chosen}”`
-    : ({ allow: "Allowed", deny: "Denied" }[entry.status] ?? "Cancelled");
+    : ({
+        allow: option === "allow_session" ? "Allowed for the rest of the session" : "Allowed",
+        deny: "Denied",
+      }[entry.status] ?? "Cancelled");
   return el(
     "p.decision",
     { title: visible(entry.text) },
@@ -213,12 +240,18 @@ function Decision({ entry }) {
 function End({ entry, onFork }) {
   const { event } = entry;
   const isSaved = entry.status === "saved";
-  const { status, error, usage } = event.data;
+  const { status, error, usage, continues } = event.data;
   return [
     status !== "succeeded" &&
       el(
         "div.notice",
-        { "data-level": status === "interrupted" ? "warning" : "error" },
+        { "data-level": status === "interrupted" || continues ? "warning" : "error" },
+        error?.kind &&
+          el(
+            "strong",
+            FAILURES[error.kind] ?? error.kind,
+            error.retryAt && `, resets at ${when(error.retryAt)}`,
+          ),
         el(Clipped, { text: error?.message ?? "The turn was interrupted.", tag: "p" }),
       ),
     el(

@@ -2,12 +2,13 @@
 import { useState } from "preact/hooks";
 import { get, path, pause, post } from "../core/api.js";
 import { agents, isReal } from "../core/cluster.js";
-import { visible } from "../core/format.js";
+import { ago, visible } from "../core/format.js";
 import { navigate } from "../core/router.js";
 import { useSignal } from "../core/signal.js";
 import { isAdmin, mayWork } from "../core/user.js";
 import { el } from "../ui/dom.js";
-import { useAction, useResource } from "../ui/hooks.js";
+import { limitGauge } from "../ui/gauges.js";
+import { useAction, useClock, useResource } from "../ui/hooks.js";
 import { badge, loading, page, problem } from "../ui/parts.js";
 import { SteadyButton } from "../ui/steady.js";
 import { AgentSignIn, canSignIn } from "./agent-sign-in.js";
@@ -78,6 +79,7 @@ function Catalog({ most }) {
 
 /** @param {{agent: Agent}} props */
 function AgentCard({ agent }) {
+  useClock();
   const action = useAction();
   const [progress, setProgress] = useState("");
   const [signingIn, setSigningIn] = useState(false);
@@ -130,6 +132,12 @@ function AgentCard({ agent }) {
                   .join(" · "),
             ),
           ),
+    agent.limits &&
+      el(
+        "div",
+        agent.limits.map(limitGauge),
+        agent.limitsAt && el("p.muted", `Last heard ${ago(agent.limitsAt)}`),
+      ),
     problem(action.error),
     el(
       "div.row",

@@ -40,7 +40,10 @@ export function InboxPage() {
           "div.row.tight",
           el("h2.subject", el("a", { href: `/sessions/${session.id}` }, titleOf(session))),
           el("span.grow"),
-          el("span.muted.nowrap", `${session.agent} · ${ago(session.updatedAt)}`),
+          el(
+            "span.muted.nowrap",
+            `${session.activeAgent ?? session.agent} · ${ago(session.updatedAt)}`,
+          ),
         ),
       }),
     ),

@@ -3,6 +3,7 @@ import { agents, isReal } from "../core/cluster.js";
 import { here, navigate, parameter } from "../core/router.js";
 import { useSignal } from "../core/signal.js";
 import { PromptBox, useDraft } from "../session/composer.js";
+import { recoveryFields, withRecovery } from "../session/recovery.js";
 import { el, submitTo, valueTo } from "../ui/dom.js";
 import { useAction, useResource } from "../ui/hooks.js";
 import { icon } from "../ui/icons.js";
@@ -54,11 +55,12 @@ function Form({ agents, projects, policies }) {
   const has = (/** @type {string} */ feature) => agent.features.includes(feature);
   const choose = (/** @type {string} */ name) =>
     valueTo((value) => navigate(here({ [name]: value }), { replace: true }));
-  const start = submitTo(({ delegate, ...fields }) =>
+  const start = submitTo(({ delegate, wait, fallback, ...fields }) =>
     action.run(async () => {
       const attachments = await draft.uploads();
       const session = await post("/v1/sessions", {
         ...withWorkspace(fields),
+        ...withRecovery({ wait, fallback }),
         agent: agent.id,
         attachments,
         delegation: delegate ? {} : undefined,
@@ -111,6 +113,7 @@ function Form({ agents, projects, policies }) {
           "Delegation",
           select({ name: "delegate" }, [{ id: "yes", label: "May dispatch tasks" }], "Works alone"),
         ),
+      has("turns") && recoveryFields(),
       projects.length > 0 &&
         field(
           "Project",

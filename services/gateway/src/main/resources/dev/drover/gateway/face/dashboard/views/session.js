@@ -4,11 +4,13 @@ import { isDeleted, latest, questionsOf, sessions } from "../core/cluster.js";
 import { several, spending, titleOf, visible } from "../core/format.js";
 import { useSignal } from "../core/signal.js";
 import { controls, owns } from "../core/user.js";
+import { Activity } from "../session/activity.js";
 import { Ask } from "../session/ask.js";
 import { Changes } from "../session/changes.js";
 import { Composer } from "../session/composer.js";
 import { Conversation } from "../session/conversation.js";
 import { control, DIALOGS } from "../session/dialogs.js";
+import { Holdup } from "../session/holdup.js";
 import { canPublish, PublishProgress } from "../session/publish.js";
 import { Publishes } from "../session/publishes.js";
 import { TraceView } from "../session/trace.js";
@@ -75,7 +77,10 @@ function OpenSession({ session, tab }) {
                 )
               : controls(session)
                 ? el(Composer, { session })
-                : el("p.held", `You can view this session of ${session.owner}.`),
+                : [
+                    el(Holdup, { session }),
+                    el("p.held", `You can view this session of ${session.owner}.`),
+                  ],
           ),
         ]
       : el("div.page", el("div.page-inner.wide", progress, panel(session, tab))),
@@ -108,6 +113,7 @@ function Heading({ session, tab, open }) {
     session.agent,
     session.model ?? usage.model,
     session.mode,
+    session.activeAgent && `now ${session.activeAgent}`,
     session.project,
     session.owner !== "admin" && `by ${session.owner}`,
     (workspace.path ?? workspace.url)?.split("/").at(-1),
@@ -141,6 +147,7 @@ function Heading({ session, tab, open }) {
           session.turns &&
           session.checkpoint &&
           button("Fork", () => open("fork")),
+        lasts && session.turns && button("Limits and failures", () => open("recovery")),
         controls(session) && canPublish(session) && button("Publish", () => open("publish")),
         button("Export", () =>
           action.run(() => download(path`/v1/sessions/${session.id}/export`, `${session.id}.md`)),
@@ -159,6 +166,7 @@ function Heading({ session, tab, open }) {
         el("span", el("a", { href: `/sessions/${forkedFrom.session}` }, "its original")),
       parent && el("span", el("a", { href: `/sessions/${parent}` }, "its parent")),
     ),
+    el(Activity, { session }),
     problem(action.error),
     el(
       "nav.tabs",

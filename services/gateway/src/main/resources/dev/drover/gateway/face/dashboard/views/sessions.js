@@ -1,7 +1,7 @@
 import { useEffect, useState } from "preact/hooks";
 import { get, path } from "../core/api.js";
 import { agents, isDeleted, latest, questionsOf, sessions } from "../core/cluster.js";
-import { ago, spending, titleOf, visible } from "../core/format.js";
+import { ago, spending, titleOf, visible, when } from "../core/format.js";
 import { here, navigate, parameter } from "../core/router.js";
 import { useSignal } from "../core/signal.js";
 import { mayWork } from "../core/user.js";
@@ -149,9 +149,13 @@ function row(session, members) {
   const detail =
     questionsOf(session)[0]?.title ??
     session.workspaceError?.message ??
-    (session.state === "pending" && session.reason);
+    (session.state === "pending" &&
+      (session.resumeAt
+        ? `Next try: ${when(session.resumeAt)}. ${session.reason}`
+        : session.reason));
   const facts = [
     session.agent,
+    session.activeAgent && `now ${session.activeAgent}`,
     session.project,
     ...Object.entries(session.labels)
       .slice(0, 3)
