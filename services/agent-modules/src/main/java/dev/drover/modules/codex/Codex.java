@@ -10,8 +10,11 @@ import dev.drover.agent.LlmRule;
 import dev.drover.agent.McpSettings;
 import dev.drover.agent.Profile;
 import dev.drover.modules.common.CodingAgents;
+import java.time.Clock;
+import java.time.ZoneId;
 import java.util.EnumSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 
 /** The module for Codex. */
@@ -53,6 +56,18 @@ public final class Codex {
         FEATURES,
         context ->
             new DrivenAgent(
-                context, port -> new CodexDriver(port, Provider.from(context.environment()))));
+                context,
+                port ->
+                    new CodexDriver(
+                        port,
+                        Provider.from(context.environment()),
+                        clockIn(context.environment()))));
+  }
+
+  /** Codex tells when a limit resets in its local time. */
+  private static Clock clockIn(Map<String, String> environment) {
+    String zone = environment.getOrDefault("TZ", "");
+    return Clock.system(
+        ZoneId.getAvailableZoneIds().contains(zone) ? ZoneId.of(zone) : ZoneId.systemDefault());
   }
 }

@@ -10,11 +10,12 @@ import dev.drover.agent.Driver;
 import dev.drover.agent.protocol.JsonRpc;
 import dev.drover.agent.protocol.Narrator;
 import dev.drover.model.event.Payload.InteractionResolved;
-import dev.drover.model.event.Payload.Notice;
+import dev.drover.model.event.Payload.JobStarted;
 import dev.drover.model.event.Payload.TurnCompleted;
 import dev.drover.model.event.TurnStatus;
 import dev.drover.model.json.Json;
 import dev.drover.model.session.Prompt;
+import java.time.Clock;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
@@ -32,6 +33,11 @@ final class CodexDriver implements Driver, JsonRpc.Handler {
   private final Items items;
   private final Approvals approvals;
   private final Meter meter;
+  private final Jobs jobs;
+  private final ContextWindow context;
+  private final PlanLimits limits;
+  private final TurnErrors errors;
+  private final Warnings warnings;
   private final Mode mode;
   private final Opening opening;
 
@@ -49,12 +55,18 @@ final class CodexDriver implements Driver, JsonRpc.Handler {
   private TurnCompleted outcome = TurnCompleted.interrupted();
   private String diff = "";
 
-  CodexDriver(Port port, Provider provider) {
+  /** The clock has the time zone of Codex's process. */
+  CodexDriver(Port port, Provider provider, Clock clock) {
     this.port = port;
     this.rpc = new JsonRpc(port, this);
     this.narrator = new Narrator(port::emit);
-    this.items = new Items(port, narrator);
-    this.approvals = new Approvals(port::emit, rpc, items);
+    this.jobs = new Jobs(port::emit);
+    this.context = new ContextWindow(port::emit);
+    this.limits = new PlanLimits(port::emit);
+    this.errors = new TurnErrors(limits, clock);
+    this.warnings = new Warnings(port::emit);
+    this.items = new Items(port, narrator, jobs, context);
+    this.approvals = new Approvals(port::emit, rpc, items, this::params);
     this.meter = new Meter();
     this.mode = Mode.named(port.settings().mode());
     this.opening =
@@ -126,17 +138,33 @@ final class CodexDriver implements Driver, JsonRpc.Handler {
   @Override
   public boolean onNotification(String method, JsonNode params) {
     // Subagents have threads of their own, with their own turns.
-    boolean ours =
-        conversation != null && params.path("threadId").asText().equals(conversation.thread());
+    String thread = params.path("threadId").asText();
+    boolean ours = conversation != null && thread.equals(conversation.thread());
     switch (method) {
       case "turn/started" -> {
         meter.onTurnStarted(params);
-        if (ours) {
-          started(params.at("/turn/id").asText());
+        String turn = params.at("/turn/id").asText();
+        if (!ours) {
+          items.subagentTurnStarted(thread, turn);
+        } else {
+          if (!running) {
+            jobs.threadStarted(thread, new JobStarted(turn, "Codex goes on by itself", null));
+          }
+          started(turn);
         }
       }
       case "turn/completed" -> {
-        if (ours && params.at("/turn/id").asText().equals(codexTurn)) {
+        if (jobs.hasOpenCommands(thread)) {
+          request(
+              "thread/backgroundTerminals/list",
+              Json.object().put("threadId", thread),
+              listed -> jobs.terminalsListed(thread, listed.path("data")),
+              refused -> jobs.terminalsListed(thread, Json.object()));
+        }
+        jobs.turnCompleted(thread, params.path("turn"));
+        if (!ours) {
+          items.subagentTurnCompleted(thread, params.path("turn"));
+        } else if (params.at("/turn/id").asText().equals(codexTurn)) {
           completed(params.path("turn"));
         }
         return ours;
@@ -145,20 +173,20 @@ final class CodexDriver implements Driver, JsonRpc.Handler {
         diff = ours ? params.path("diff").asText("") : diff;
         return ours;
       }
-      case "thread/tokenUsage/updated" ->
-          meter
-              .read(params, conversation == null ? null : conversation.model())
-              .ifPresent(narrator::spend);
-      case "serverRequest/resolved" -> approvals.withdraw(params.path("requestId"));
-      case "error" -> {
-        // One that is not retried comes again, as the turn's error.
-        if (params.path("willRetry").asBoolean() || !ours) {
-          port.emit(Notice.warning(params.at("/error/message").asText()));
+      case "thread/tokenUsage/updated" -> {
+        meter
+            .read(params, conversation == null ? null : conversation.model())
+            .ifPresent(narrator::spend);
+        if (ours) {
+          context.update(params.path("tokenUsage"));
         }
       }
-      case "warning" -> port.emit(Notice.warning(params.path("message").asText()));
+      case "account/rateLimits/updated" -> limits.update(params.path("rateLimits"));
+      case "serverRequest/resolved" -> approvals.withdraw(params.path("requestId"));
       default -> {
-        boolean understood = items.onNotification(method, params, ours);
+        boolean understood =
+            items.onNotification(method, params, ours)
+                || warnings.onNotification(method, params, ours);
         if (ours && method.equals("item/completed") && !params.at("/item/questions").isEmpty()) {
           ask(params.path("item"));
         }
@@ -195,8 +223,7 @@ final class CodexDriver implements Driver, JsonRpc.Handler {
           case "completed" -> TurnCompleted.succeeded("");
           case "interrupted" -> TurnCompleted.interrupted();
           default ->
-              TurnCompleted.failed(
-                  "api_error", turn.at("/error/message").asText("Codex gave no reason."));
+              new TurnCompleted(TurnStatus.FAILED, null, errors.read(turn.path("error")), null);
         };
     if (interrupted && openQuestions > 0) {
       outcome = TurnCompleted.interrupted();

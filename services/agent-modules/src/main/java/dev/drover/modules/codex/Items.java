@@ -8,12 +8,14 @@ import dev.drover.agent.protocol.Recent;
 import dev.drover.agent.protocol.Returned;
 import dev.drover.model.event.Payload;
 import dev.drover.model.event.Payload.FileChanged;
+import dev.drover.model.event.Payload.JobStarted;
 import dev.drover.model.event.Payload.PlanUpdated;
 import dev.drover.model.event.Payload.ToolCompleted;
 import dev.drover.model.event.Payload.ToolOutput;
 import dev.drover.model.event.Payload.ToolStarted;
 import dev.drover.modules.common.CodingAgents;
 import dev.drover.modules.common.Diffs;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
@@ -27,6 +29,8 @@ final class Items {
   private final Consumer<Payload> out;
   private final Narrator narrator;
   private final Returned returned;
+  private final Jobs jobs;
+  private final ContextWindow context;
 
   /** The call that stands for each running subagent, by its thread. */
   private final Recent<String> subagents = new Recent<>();
@@ -34,10 +38,12 @@ final class Items {
   private final Recent<ToolStarted> tools = new Recent<>();
   private final Recent<Boolean> streamed = new Recent<>();
 
-  Items(Driver.Port port, Narrator narrator) {
+  Items(Driver.Port port, Narrator narrator, Jobs jobs, ContextWindow context) {
     this.out = port::emit;
     this.returned = new Returned(port);
     this.narrator = narrator;
+    this.jobs = jobs;
+    this.context = context;
   }
 
   Optional<ToolStarted> tool(String call) {
@@ -49,7 +55,15 @@ final class Items {
     String delta = params.path("delta").asText("");
     switch (method) {
       case "item/started" -> {
-        return started(params.path("item"), parentOf(params));
+        JsonNode item = params.path("item");
+        if (ours && isCompaction(item)) {
+          context.compacting();
+          return true;
+        }
+        if (item.path("type").asText().equals("commandExecution")) {
+          jobs.commandStarted(params.path("threadId").asText(), item);
+        }
+        return started(item, parentOf(params));
       }
       case "item/completed" -> {
         return completed(params.path("item"), ours, parentOf(params));
@@ -74,6 +88,27 @@ final class Items {
       }
     }
     return true;
+  }
+
+  void subagentTurnStarted(String thread, String turn) {
+    jobs.threadStarted(
+        thread, new JobStarted(turn, "Subagent", subagents.find(thread).orElse(null)));
+  }
+
+  /** Codex reports no activity for a subagent that has failed. */
+  void subagentTurnCompleted(String thread, JsonNode turn) {
+    if (turn.path("status").asText().equals("failed")) {
+      subagents.remove(thread).ifPresent(call -> out.accept(new ToolCompleted(call, "failed")));
+    }
+  }
+
+  /** What an item, or the input of its call, does to each file. */
+  static List<FileChanged> changesIn(JsonNode item) {
+    return item.path("changes").valueStream().map(Items::change).toList();
+  }
+
+  private static boolean isCompaction(JsonNode item) {
+    return item.path("type").asText().equals("contextCompaction");
   }
 
   private @Nullable String parentOf(JsonNode params) {
@@ -153,6 +188,12 @@ final class Items {
                       .collect(Collectors.joining("\n\n")));
         }
       }
+      case "contextCompaction" -> {
+        if (ours) {
+          context.compacted();
+        }
+        return ours;
+      }
       case "subAgentActivity" -> {
         return onSubagent(item, parent);
       }
@@ -174,14 +215,12 @@ final class Items {
                   out.accept(
                       new ToolCompleted(call, kind.equals("completed") ? "succeeded" : "failed")));
     } else if (subagents.find(thread).isEmpty()) {
-      out.accept(
-          new ToolStarted(
-              subagents.put(thread, item.path("id").asText()),
-              "Agent",
-              "other",
-              item.path("agentPath").textValue(),
-              null,
-              parent));
+      String call = subagents.put(thread, item.path("id").asText());
+      String name = item.path("agentPath").textValue();
+      out.accept(new ToolStarted(call, "Agent", "other", name, null, parent));
+      if (kind.equals("started")) {
+        jobs.threadStarted(thread, new JobStarted(call, "Subagent " + name, call));
+      }
     } else {
       return false;
     }
@@ -205,7 +244,7 @@ final class Items {
     returned.takeAll(item.at("/result/content"), id);
     String status = item.path("status").asText("completed");
     if (status.equals("completed")) {
-      item.path("changes").forEach(change -> out.accept(change(change)));
+      changesIn(item).forEach(out);
     }
     out.accept(
         new ToolCompleted(
@@ -213,6 +252,7 @@ final class Items {
             status.equals("completed")
                 ? "succeeded"
                 : status.equals("declined") ? "denied" : "failed"));
+    jobs.commandCompleted(item);
     return true;
   }
 

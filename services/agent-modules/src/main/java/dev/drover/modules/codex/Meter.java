@@ -29,7 +29,11 @@ final class Meter {
             .map(total::since)
             .orElseGet(() -> usage(params.at("/tokenUsage/last"), model));
     totals.put(thread, total);
-    return turns.find(params.path("turnId").asText()).map(ours -> added);
+    // A call that a limit refuses repeats the report before it.
+    return turns
+        .find(params.path("turnId").asText())
+        .map(ours -> added)
+        .filter(usage -> usage.tokens() > 0);
   }
 
   private static Usage usage(JsonNode tokens, @Nullable String model) {

@@ -99,6 +99,8 @@ final class Opening {
         .or(() -> Optional.ofNullable(provider.model()))
         .ifPresent(model -> params.put("model", model));
     ObjectNode config = params.putObject("config");
+    // Otherwise a turn waits for ever for a provider that cannot be reached.
+    config.put("features.unbounded_connection_retries", false);
     provider.addTo(config);
     for (McpServer server : port.descriptor().mcpServers()) {
       ObjectNode entry = config.putObject("mcp_servers." + server.name());

@@ -17,34 +17,35 @@ import dev.drover.model.event.Payload.TurnCompleted;
 import dev.drover.model.event.TurnStatus;
 import dev.drover.model.session.Prompt;
 import dev.drover.modules.Wire;
+import java.time.Clock;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 
 class CodexDriverTest {
   private static final String THREAD = "'result':{'thread':{'id':'t'},'model':'m'}";
 
-  private static Wire wire(String conversation) {
+  static Wire wire(String conversation) {
     return new Wire(
         Codex.module(),
-        port -> new CodexDriver(port, Provider.from(Map.of())),
+        port -> new CodexDriver(port, Provider.from(Map.of()), Clock.systemUTC()),
         conversation,
         null,
         null);
   }
 
-  private static Wire initialized(String conversation) {
+  static Wire initialized(String conversation) {
     Wire wire = wire(conversation);
     wire.driver.prompt(Prompt.of("go"));
     return wire.reply("initialize", "'result':{}");
   }
 
-  private static Wire inTurn() {
+  static Wire inTurn() {
     return initialized(null)
         .reply("thread/start", THREAD)
         .reply("turn/start", "'result':{'turn':{'id':'1'}}");
   }
 
-  private static String completed(String thread, String turn) {
+  static String completed(String thread, String turn) {
     return "{'method':'turn/completed','params':{'threadId':'%s','turn':{'id':'%s','status':'completed'}}}"
         .formatted(thread, turn);
   }
@@ -54,6 +55,8 @@ class CodexDriverTest {
     Wire wire = wire(null).play("codex/file-write");
     assertThat(wire.only(InteractionRequested.class).title())
         .isEqualTo("Edit /workspace/hello.txt");
+    assertThat(wire.only(InteractionRequested.class).changes())
+        .isEqualTo(wire.all(FileChanged.class));
     assertThat(wire.only(FileChanged.class).diff()).isEqualTo("@@ -0,0 +1,1 @@\n+hello world\n");
     assertThat(wire.only(TurnCompleted.class).diff().blob()).startsWith("diff --git a/hello.txt");
     assertThat(wire.tokens()).containsExactly("200 40 60");
@@ -148,7 +151,7 @@ class CodexDriverTest {
     Wire wire =
         new Wire(
             Codex.module(),
-            port -> new CodexDriver(port, Provider.from(Map.of())),
+            port -> new CodexDriver(port, Provider.from(Map.of()), Clock.systemUTC()),
             null,
             null,
             "plan",
