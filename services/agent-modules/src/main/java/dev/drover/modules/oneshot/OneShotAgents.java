@@ -18,6 +18,9 @@ import java.util.function.UnaryOperator;
  * The agents whose best protocol is a process for each turn. None of them can ask before it acts.
  */
 public final class OneShotAgents {
+  /** Aider prints an error before each retry too, and exits with 0 when it gives up. */
+  private static final String NOT_RETRIED = "(?!(?s:.*)^Retrying in )";
+
   private OneShotAgents() {}
 
   public static AgentModule aider() {
@@ -29,7 +32,14 @@ public final class OneShotAgents {
         {"model": ["--model={model}"],
          "start": ["--chat-history-file={file}"],
          "resume": ["--chat-history-file={file}", "--restore-chat-history"],
-         "errorPattern": "^litellm\\\\.(Authentication|NotFound|BadRequest|PermissionDenied)Error"}""",
+         "errorPattern": "^litellm\\\\.(Authentication|NotFound|BadRequest|PermissionDenied)Error",
+         "failures": [
+          {"kind": "auth", "pattern": "^litellm\\\\.(Authentication|PermissionDenied)Error"},
+          {"kind": "bad_request", "pattern": "^litellm\\\\.(NotFound|BadRequest)Error"},
+          {"kind": "billing", "pattern": "^litellm\\\\.RateLimitError.*exceeded your current quota%1$s", "anyExitCode": true},
+          {"kind": "rate_limited", "pattern": "^litellm\\\\.RateLimitError%1$s", "anyExitCode": true},
+          {"kind": "overloaded", "pattern": "^litellm\\\\.(InternalServer|ServiceUnavailable)Error%1$s", "anyExitCode": true}]}"""
+            .formatted(NOT_RETRIED),
         agent ->
             agent
                 .withCommand(

@@ -81,6 +81,21 @@ class FailureRuleTest {
   }
 
   @Test
+  void aiderFailsOnlyWhenItHasGivenUp() {
+    AgentModule aider = OneShotAgents.aider();
+    String limit = "echo 'litellm.RateLimitError: slow down'; ";
+    String retry = limit + "echo 'Retrying in 0.2 seconds...'; ";
+    try (Harness agent =
+        new Harness(
+            aider.describedAs(aider.descriptor().withCommand("sh", "-c", "{prompt}")), directory)) {
+      assertThat(agent.turn(retry + retry + "echo Done").status()).isEqualTo(TurnStatus.SUCCEEDED);
+      assertThat(agent.turn(retry + limit).error().kind()).isEqualTo(Kind.RATE_LIMITED);
+      assertThat(agent.turn("echo litellm.AuthenticationError").error().kind())
+          .isEqualTo(Kind.AUTH);
+    }
+  }
+
+  @Test
   void aPatternThatBacktracksWithoutEndIsGivenUp() {
     try (Harness agent = shell("{'failures':[{'kind':'quota','pattern':'(.*1){20}x'}]}")) {
       assertThat(agent.turn("seq -s '' 500; exit 1").error().kind()).isNull();
