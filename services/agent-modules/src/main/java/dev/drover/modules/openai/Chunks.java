@@ -7,10 +7,14 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
 import dev.drover.agent.internal.UsageReports;
 import dev.drover.agent.protocol.Narrator;
+import dev.drover.model.event.ContextUsage;
+import dev.drover.model.event.Failure;
 import dev.drover.model.event.Payload.TurnCompleted;
+import dev.drover.model.event.TurnStatus;
 import dev.drover.model.event.Usage;
 import dev.drover.model.json.Json;
 import dev.drover.model.json.MalformedJsonException;
+import java.time.Instant;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
@@ -22,7 +26,7 @@ final class Chunks {
   private boolean done;
   private boolean shownText;
   private @Nullable String finishReason;
-  private @Nullable String error;
+  private @Nullable String errorChunk;
   private @Nullable Usage usage;
 
   Chunks(Narrator narrator, String model) {
@@ -47,7 +51,7 @@ final class Chunks {
   void accept(String data) {
     done |= data.strip().equals("[DONE]");
     JsonNode chunk = parse(data);
-    error = chunk.hasNonNull("error") ? errorIn(data) : error;
+    errorChunk = chunk.hasNonNull("error") ? data : errorChunk;
     JsonNode choice = chunk.at("/choices/0");
     JsonNode delta = choice.has("delta") ? choice.path("delta") : choice.path("message");
     String thought = delta.path("reasoning_content").asText(delta.path("reasoning").asText(""));
@@ -75,14 +79,21 @@ final class Chunks {
     }
   }
 
+  /** The API does not say how large the window is. */
+  Optional<ContextUsage> context() {
+    return Optional.ofNullable(usage).map(used -> new ContextUsage(used.bounded().tokens(), null));
+  }
+
   /** Counts the tokens, and says how the answer ended. Empty if it broke off. Call it once. */
-  Optional<TurnCompleted> outcome(UnaryOperator<String> redact) {
+  Optional<TurnCompleted> outcome(UnaryOperator<String> redact, Instant now) {
     narrator.endMessage();
     if (usage != null) {
       narrator.spend(usage);
     }
-    if (error != null) {
-      return Optional.of(TurnCompleted.failed("api_error", redact.apply(error)));
+    if (errorChunk != null) {
+      Failure why =
+          ApiErrors.of(redact.apply(errorIn(errorChunk)), 0, parse(errorChunk).path("error"), now);
+      return Optional.of(new TurnCompleted(TurnStatus.FAILED, null, why, null));
     }
     return switch (requireNonNullElse(finishReason, done ? "stop" : "")) {
       case "" -> Optional.empty();
@@ -96,7 +107,7 @@ final class Chunks {
     };
   }
 
-  private static JsonNode parse(String text) {
+  static JsonNode parse(String text) {
     try {
       return Json.parseObject(text.getBytes(UTF_8));
     } catch (MalformedJsonException e) {

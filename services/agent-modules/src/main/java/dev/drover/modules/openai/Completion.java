@@ -7,8 +7,11 @@ import dev.drover.agent.loop.Loop;
 import dev.drover.agent.protocol.Narrator;
 import dev.drover.agent.stream.EventStreamReader;
 import dev.drover.agent.stream.StreamReader;
+import dev.drover.model.event.Failure;
+import dev.drover.model.event.Payload.ContextUpdated;
 import dev.drover.model.event.Payload.Notice;
 import dev.drover.model.event.Payload.TurnCompleted;
+import dev.drover.model.event.TurnStatus;
 import java.io.ByteArrayOutputStream;
 import java.net.http.HttpResponse;
 import java.nio.ByteBuffer;
@@ -52,25 +55,30 @@ final class Completion {
     }
   }
 
-  private void retryOrFail(String why, String retryAfter) {
+  private void retryOrFail(Failure why, Instant now) {
     cancel();
-    Duration wait = Backoff.before(++retries, retryAfter, Instant.now());
-    if (retries > maxRetries) {
-      fail("api_error", why);
-    } else if (wait.compareTo(Backoff.LONGEST) > 0) {
-      fail("api_error", why + " It asks for a wait of " + wait.toMinutes() + " minutes.");
+    Duration wait = Backoff.before(++retries, why.retryAt(), now);
+    if (wait.compareTo(Backoff.LONGEST) > 0) {
+      fail(
+          why.withMessage(
+              why.message()
+                  + " It asks for a wait of "
+                  + wait.plusSeconds(30).toMinutes()
+                  + " min."));
+    } else if (retries > maxRetries) {
+      fail(why);
     } else {
       context.emit(
           Notice.warning(
               "%s Retry %d of %d in %.1f s."
-                  .formatted(why, retries, maxRetries, wait.toMillis() / 1000.0)));
+                  .formatted(why.message(), retries, maxRetries, wait.toMillis() / 1000.0)));
       retry = context.loop().after(wait, this::send);
     }
   }
 
-  private void fail(String code, String why) {
+  private void fail(Failure why) {
     cancel();
-    narrator.complete(TurnCompleted.failed(code, why));
+    narrator.complete(new TurnCompleted(TurnStatus.FAILED, null, why, null));
   }
 
   /** One try. It reads a chunk at a time, and only while the log has room. */
@@ -145,20 +153,13 @@ final class Completion {
     }
 
     private void ended(@Nullable Throwable failure) {
+      Instant now = Instant.now();
       if (!head.isDone()) {
-        retryOrFail("Cannot reach the model's API at " + endpoint + ".", "");
+        retryOrFail(ApiErrors.unreachable(endpoint, failure), now);
         return;
       }
-      int status = head.join().statusCode();
-      if (status != 200) {
-        String why =
-            "The model's API answered %d: %s"
-                .formatted(status, endpoint.redact(Chunks.errorIn(whole.toString(UTF_8))));
-        if (Backoff.mayPass(status)) {
-          retryOrFail(why, header("Retry-After"));
-        } else {
-          fail("api_error", why);
-        }
+      if (head.join().statusCode() != 200) {
+        refused(head.join(), now);
         return;
       }
       if (failure == null) {
@@ -166,15 +167,34 @@ final class Completion {
         // A server may ignore "stream", and answer all at once.
         chunks.accept(whole.toString(UTF_8));
       }
-      Optional<TurnCompleted> outcome = chunks.outcome(endpoint::redact);
-      if (outcome.isEmpty() && !chunks.hasShownText()) {
-        retryOrFail("The model's API at " + endpoint + " sent no answer.", "");
-      } else {
+      Optional<TurnCompleted> outcome = chunks.outcome(endpoint::redact, now);
+      chunks.context().map(ContextUpdated::new).ifPresent(context::emit);
+      if (outcome.isPresent()) {
         cancel();
-        narrator.complete(
-            outcome.orElse(
-                TurnCompleted.failed(
-                    "api_error", "The model's answer broke off. Ask it to go on.")));
+        narrator.complete(outcome.get());
+      } else if (chunks.hasShownText()) {
+        fail(ApiErrors.broken("The model's answer broke off. Ask it to go on."));
+      } else {
+        // A whole reply that holds no answer is no outage: the URL may be that of a web page.
+        String why = "The model's API at " + endpoint + " sent no answer.";
+        retryOrFail(failure == null ? new Failure("api_error", why) : ApiErrors.broken(why), now);
+      }
+    }
+
+    private void refused(HttpResponse.ResponseInfo reply, Instant now) {
+      String text = whole.toString(UTF_8);
+      String message =
+          "The model's API answered %d: %s"
+              .formatted(reply.statusCode(), endpoint.redact(Chunks.errorIn(text)));
+      Failure why =
+          ApiErrors.withReset(
+              ApiErrors.of(message, reply.statusCode(), Chunks.parse(text).path("error"), now),
+              reply.headers(),
+              now);
+      if (why.isTemporary()) {
+        retryOrFail(why, now);
+      } else {
+        fail(why);
       }
     }
 

@@ -8,6 +8,9 @@ import com.sun.net.httpserver.HttpServer;
 import dev.drover.agent.AgentModule;
 import dev.drover.conformance.Harness;
 import dev.drover.model.PromptId;
+import dev.drover.model.event.Failure;
+import dev.drover.model.event.Failure.Kind;
+import dev.drover.model.event.Payload.ContextUpdated;
 import dev.drover.model.event.Payload.Notice;
 import dev.drover.model.event.Payload.ReasoningCompleted;
 import dev.drover.model.event.Payload.TurnCompleted;
@@ -20,6 +23,7 @@ import java.io.OutputStream;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
@@ -115,6 +119,7 @@ class ChatAgentTest {
         .containsExactly("Be brief", "one", "Héllo", "three");
     assertThat(requests.get(2).path("authorization").asText()).isEqualTo("Bearer " + KEY);
     assertThat(agent.first(ReasoningCompleted.class).text()).isEqualTo("Hm");
+    assertThat(agent.first(ContextUpdated.class).context().usedTokens()).isEqualTo(15);
   }
 
   @Test
@@ -130,15 +135,32 @@ class ChatAgentTest {
   }
 
   @Test
-  void aLongWaitCanBeInterruptedAndAnEndlessOneIsRefused() {
-    replies.add(new Reply(429, "Retry-After", "200", ""));
+  void aLongWaitCanBeInterruptedAndALongerOneEndsTheTurnWithItsReset() {
+    replies.add(new Reply(429, "Retry-After", "55", ""));
     replies.add(new Reply(429, "Retry-After", "3600", ""));
     PromptId waiting = agent.prompt("go");
     agent.first(Notice.class);
     agent.on(host -> host.interrupt(waiting));
 
     assertThat(agent.endOf(waiting).status()).isEqualTo(TurnStatus.INTERRUPTED);
-    assertThat(agent.turn("again").error().message()).contains("wait of 60 minutes");
+    Instant before = Instant.now();
+    Failure limit = agent.turn("again").error();
+    assertThat(limit.message()).contains("wait of 60 min");
+    assertThat(limit.kind()).isEqualTo(Kind.RATE_LIMITED);
+    assertThat(limit.retryAt())
+        .isBetween(before.plusSeconds(3600), Instant.now().plusSeconds(3600));
+  }
+
+  @Test
+  void anAccountWithNoCreditIsNotAskedAgain() {
+    replies.add(
+        new Reply(
+            429, "Retry-After", "0", "{'error':{'message':'No','code':'insufficient_quota'}}"));
+
+    assertThat(agent.turn("go").error())
+        .isEqualTo(
+            new Failure("api_error", "The model's API answered 429: No", Kind.BILLING, null));
+    assertThat(requests).hasSize(1);
   }
 
   @Test
@@ -147,6 +169,7 @@ class ChatAgentTest {
     TurnCompleted end = agent.turn("go");
     assertThat(end.text()).isEqualTo("Half");
     assertThat(end.error().message()).contains("broke off");
+    assertThat(end.error().kind()).isEqualTo(Kind.NETWORK);
     assertThat(requests).hasSize(1);
   }
 
@@ -158,16 +181,18 @@ class ChatAgentTest {
             "Content-Type",
             "application/json",
             "{'choices':[{'message':{'content':'Whole'},'finish_reason':'stop'}]}"));
-    willStream("data: {'error':{'message':'overloaded'}}\n\n");
+    willStream("data: {'error':{'message':'overloaded','code':502}}\n\n");
     assertThat(agent.turn("go").text()).isEqualTo("Whole");
-    assertThat(agent.turn("go").error().message()).isEqualTo("overloaded");
+    assertThat(agent.turn("go").error())
+        .isEqualTo(new Failure("api_error", "overloaded", Kind.OVERLOADED, null));
   }
 
   @Test
   void aServerThatIsDownIsNamedAfterTheRetries() {
     server.stop(0);
-    assertThat(agent.turn("go").error().message())
-        .startsWith("Cannot reach the model's API at 127.0.0.1:");
+    Failure failure = agent.turn("go").error();
+    assertThat(failure.kind()).isEqualTo(Kind.NETWORK);
+    assertThat(failure.message()).startsWith("Cannot reach the model's API at 127.0.0.1:");
     assertThat(agent.all(Notice.class)).hasSize(2);
   }
 }

@@ -1,0 +1,96 @@
+package dev.drover.modules.openai;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.drover.model.event.Failure;
+import dev.drover.model.event.Failure.Kind;
+import dev.drover.modules.common.ProviderErrors;
+import dev.drover.modules.common.RetryTimes;
+import java.net.http.HttpHeaders;
+import java.security.cert.CertificateException;
+import java.time.Instant;
+import java.util.Comparator;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Gives a failed request its kind, and the time of its reset. Pure. */
+final class ApiErrors {
+  private static final int MAX_CAUSES = 10;
+
+  private ApiErrors() {}
+
+  /**
+   * The error's code counts first, then the status, then the message.
+   *
+   * @param status 0 for an error inside a stream, whose code may be a status
+   * @param error the body's field of that name
+   */
+  static Failure of(String message, int status, JsonNode error, Instant now) {
+    int known = status != 0 ? status : error.path("code").asInt();
+    Failure read = ProviderErrors.classify(new Failure("api_error", message), known, now);
+    Kind kind = kindOf(error.path("code").asText());
+    if (kind == null) {
+      kind = kindOf(error.path("type").asText());
+    }
+    if (kind == null) {
+      kind = read.kind() == null && known > 501 && known < 600 ? Kind.OVERLOADED : read.kind();
+    }
+    Failure failure = read.withKind(kind, null);
+    return failure.isTemporary() ? failure.withKind(kind, read.retryAt()) : failure;
+  }
+
+  /** A reply's headers know the time better than its message does. */
+  static Failure withReset(Failure failure, HttpHeaders headers, Instant now) {
+    if (!failure.isTemporary()) {
+      return failure;
+    }
+    Optional<Instant> reset =
+        headers
+            .firstValue("Retry-After-Ms")
+            .flatMap(millis -> RetryTimes.parse(millis + "ms", now))
+            .or(() -> time(headers, "Retry-After", now));
+    if (reset.isEmpty() && (failure.kind() == Kind.RATE_LIMITED || failure.kind() == Kind.QUOTA)) {
+      // Every reply has these headers, so only those of a limit that is used up say anything.
+      reset =
+          Stream.of("", "-requests", "-tokens")
+              .filter(
+                  limit ->
+                      headers.firstValue("X-RateLimit-Remaining" + limit).orElse("").equals("0"))
+              .flatMap(limit -> time(headers, "X-RateLimit-Reset" + limit, now).stream())
+              .max(Comparator.naturalOrder());
+    }
+    return failure.withKind(failure.kind(), reset.orElse(failure.retryAt()));
+  }
+
+  /** For a request that got no reply. No wait mends a certificate that is not trusted. */
+  static Failure unreachable(Endpoint endpoint, @Nullable Throwable thrown) {
+    String message = "Cannot reach the model's API at " + endpoint + ".";
+    Throwable cause = thrown;
+    for (int i = 0; cause != null && i < MAX_CAUSES; i++, cause = cause.getCause()) {
+      if (cause instanceof CertificateException) {
+        return new Failure("api_error", message + " Its certificate is not trusted.");
+      }
+    }
+    return broken(message);
+  }
+
+  static Failure broken(String message) {
+    return new Failure("api_error", message, Kind.NETWORK, null);
+  }
+
+  /** Servers put {@code server_error} and {@code invalid_request_error} on almost anything. */
+  private static @Nullable Kind kindOf(String code) {
+    return switch (code) {
+      case "insufficient_quota", "billing_hard_limit_reached", "billing_not_active" -> Kind.BILLING;
+      case "usage_limit_reached" -> Kind.QUOTA;
+      case "rate_limit_exceeded" -> Kind.RATE_LIMITED;
+      case "context_length_exceeded" -> Kind.CONTEXT_FULL;
+      case "invalid_api_key" -> Kind.AUTH;
+      default -> null;
+    };
+  }
+
+  private static Optional<Instant> time(HttpHeaders headers, String name, Instant now) {
+    return headers.firstValue(name).flatMap(value -> RetryTimes.parse(value, now));
+  }
+}
