@@ -21,6 +21,8 @@ import dev.drover.model.json.Json;
 import dev.drover.model.session.Prompt;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -89,9 +91,11 @@ public final class DrivenAgent implements Agent {
 
     Connection() {
       driver = drivers.apply(this);
+      Map<String, String> environment = new HashMap<>(driver.environment());
+      environment.putAll(context.environment());
       child =
           context.start(
-              context.launch().withArguments(driver.arguments()),
+              context.launch().withArguments(driver.arguments()).withEnvironment(environment),
               new JsonLineReader(context.loop(), context.maxMessageBytes(), this),
               this::ended);
       silence = Deadline.after(context.loop(), FIRST_WORD, this::onSilence);

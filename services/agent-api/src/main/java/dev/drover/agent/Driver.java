@@ -12,6 +12,7 @@ import dev.drover.model.event.Settings;
 import dev.drover.model.session.Prompt;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -23,6 +24,11 @@ import org.jspecify.annotations.Nullable;
 public interface Driver {
   /** What to append to the descriptor's command. */
   List<String> arguments();
+
+  /** Variables for the process. Those that the operator has set take precedence. */
+  default Map<String, String> environment() {
+    return Map.of();
+  }
 
   /** Begins a turn, which the driver ends by emitting {@link TurnCompleted}. */
   void prompt(Prompt prompt);

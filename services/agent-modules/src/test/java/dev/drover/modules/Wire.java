@@ -27,6 +27,7 @@ import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -41,8 +42,13 @@ public final class Wire implements Driver.Port, SessionStore {
   public final Driver driver;
   public DroverException failure;
   public boolean startedOver;
+  public Settings settings;
+  public Path directory = Path.of("/workspace");
+
+  /** The call that the driver has named as the cause of an event. */
+  public final Map<Payload, String> causes = new HashMap<>();
+
   private final AgentDescriptor descriptor;
-  private final Settings settings;
   private String conversation;
 
   public Wire(
@@ -170,7 +176,7 @@ public final class Wire implements Driver.Port, SessionStore {
 
   @Override
   public Path directory() {
-    return Path.of("/workspace");
+    return directory;
   }
 
   @Override
@@ -189,6 +195,12 @@ public final class Wire implements Driver.Port, SessionStore {
     if (event instanceof ConversationUpdated updated) {
       conversation = updated.id();
     }
+  }
+
+  @Override
+  public void emitFor(String call, Payload event) {
+    causes.put(event, call);
+    emit(event);
   }
 
   @Override

@@ -37,6 +37,7 @@ final class Content {
           "description",
           "plan");
 
+  private final Driver.Port port;
   private final Consumer<Payload> out;
   private final Narrator narrator;
   private final Returned returned;
@@ -44,8 +45,9 @@ final class Content {
   private final Plan plan = new Plan();
   private final Recent<ToolStarted> calls = new Recent<>();
 
-  Content(Driver.Port port, Narrator narrator, Permissions permissions) {
-    this.out = port::emit;
+  Content(Driver.Port port, Consumer<Payload> out, Narrator narrator, Permissions permissions) {
+    this.port = port;
+    this.out = out;
     this.returned = new Returned(port);
     this.narrator = narrator;
     this.permissions = permissions;
@@ -65,7 +67,7 @@ final class Content {
     return switch (tool) {
       case "Bash" -> "execute";
       case "Read" -> "read";
-      case "Write", "Edit", "NotebookEdit" -> "edit";
+      case "Write", "Edit", "MultiEdit", "NotebookEdit" -> "edit";
       case "Glob", "Grep", "WebSearch" -> "search";
       case "WebFetch" -> "fetch";
       default -> "other";
@@ -146,7 +148,7 @@ final class Content {
     }
     boolean understood = returned.takeAll(content, call);
     if (details.has("structuredPatch") && details.path("filePath").isTextual()) {
-      out.accept(change(details));
+      port.emitFor(call, change(details));
     }
     boolean failed = block.path("is_error").asBoolean();
     calls

@@ -1,9 +1,13 @@
 package dev.drover.modules.common;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
 
-import com.github.difflib.DiffUtils;
 import com.github.difflib.UnifiedDiffUtils;
+import com.github.difflib.algorithm.Change;
+import com.github.difflib.algorithm.myers.MyersDiff;
+import com.github.difflib.patch.DeltaType;
+import com.github.difflib.patch.Patch;
 import dev.drover.model.event.Payload.FileChanged;
 import java.io.IOException;
 import java.io.InputStream;
@@ -11,8 +15,10 @@ import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -27,12 +33,14 @@ public final class Diffs {
   /** Comparing takes quadratic time at worst, and happens on an agent's loop. */
   private static final int MAX_LINES = 5000;
 
+  private static final int MAX_DIFFERENCES = 1000;
+
   private static final int MAX_FILE_BYTES = 1 << 20;
 
   private Diffs() {}
 
   /**
-   * What a write would do to a file as it now is. The diff is absent if the file is not shown.
+   * What a write would do to a file as it now is.
    *
    * @param edit gives the new text for the old, which is empty for a new file
    * @see #textOf
@@ -44,7 +52,16 @@ public final class Diffs {
             () ->
                 isMissing(workspace, path)
                     ? created(path, edit.apply(""))
-                    : new FileChanged(path, "modified", null));
+                    : overwritten(path, edit.apply("")));
+  }
+
+  /** The new text of a file whose present text is not known. */
+  public static FileChanged overwritten(String path, String content) {
+    return new FileChanged(
+        path,
+        "modified",
+        requireNonNullElse(between("", content), "")
+            + "\\ The text that this replaces is not shown.\n");
   }
 
   /**
@@ -102,14 +119,49 @@ public final class Diffs {
               .map(line -> (from.isEmpty() ? "+" : "-") + line + "\n")
               .collect(Collectors.joining("", header, ""));
     }
-    if (Math.max(from.size(), to.size()) > MAX_LINES) {
-      return null;
-    }
     return UnifiedDiffUtils.generateUnifiedDiff(
-            "", "", from, DiffUtils.diff(from, to), CONTEXT_LINES)
+            "", "", from, Patch.generate(from, to, changes(from, to)), CONTEXT_LINES)
         .stream()
         .skip(2)
         .map(line -> line + "\n")
         .collect(Collectors.joining());
+  }
+
+  /** If comparing would take long, all between the first and the last difference is one change. */
+  private static List<Change> changes(List<String> from, List<String> to) {
+    int shorter = Math.min(from.size(), to.size());
+    int head = 0;
+    while (head < shorter && from.get(head).equals(to.get(head))) {
+      head++;
+    }
+    int tail = 0;
+    while (head + tail < shorter
+        && from.get(from.size() - 1 - tail).equals(to.get(to.size() - 1 - tail))) {
+      tail++;
+    }
+    int start = head;
+    List<String> removed = from.subList(start, from.size() - tail);
+    List<String> added = to.subList(start, to.size() - tail);
+    if (Math.max(removed.size(), added.size()) > MAX_LINES
+        || countMissing(removed, added) + countMissing(added, removed) > MAX_DIFFERENCES) {
+      return List.of(
+          new Change(DeltaType.CHANGE, start, start + removed.size(), start, start + added.size()));
+    }
+    return new MyersDiff<String>()
+        .computeDiff(removed, added, null).stream()
+            .map(
+                change ->
+                    new Change(
+                        change.deltaType,
+                        start + change.startOriginal,
+                        start + change.endOriginal,
+                        start + change.startRevised,
+                        start + change.endRevised))
+            .toList();
+  }
+
+  private static long countMissing(List<String> lines, List<String> others) {
+    Set<String> known = new HashSet<>(others);
+    return lines.stream().filter(line -> !known.contains(line)).count();
   }
 }

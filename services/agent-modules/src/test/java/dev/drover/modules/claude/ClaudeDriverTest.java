@@ -25,6 +25,7 @@ import dev.drover.model.event.Usage;
 import dev.drover.model.session.Prompt;
 import dev.drover.modules.Wire;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import org.junit.jupiter.api.Test;
@@ -39,7 +40,7 @@ class ClaudeDriverTest {
     assertThat(replay.events.stream().map(Payload::type).collect(Collectors.joining(" ")))
         .isEqualTo(
             "conversation.updated agent.updated message.delta message.delta message.completed tool.started"
-                + " usage.updated interaction.requested tool.output tool.completed message.delta message.delta"
+                + " usage.updated context.updated interaction.requested tool.output tool.completed message.delta message.delta"
                 + " message.completed usage.updated usage.updated turn.completed");
     assertThat(replay.only(InteractionRequested.class).title())
         .isEqualTo("Bash touch made.txt && echo made");
@@ -82,8 +83,8 @@ class ClaudeDriverTest {
   void aQuestionIsAskedAndAnswered() {
     assertThat(Replay.of("question").only(InteractionRequested.class).questions())
         .containsExactly(
-            new InteractionRequested.Question(
-                "q1", "Which colour?", List.of("Red", "Blue"), false));
+            new InteractionRequested.Question("q1", "Which colour?", List.of("Red", "Blue"), false)
+                .withDescriptions(Map.of("Red", "Red", "Blue", "Blue")));
   }
 
   @Test
@@ -117,7 +118,11 @@ class ClaudeDriverTest {
     assertThat(replay.all(Notice.class)).hasSize(2);
     assertThat(replay.only(TurnCompleted.class).error())
         .isEqualTo(
-            new Failure("api_error", "Failed to authenticate. API Error: 401 Stub failure 401"));
+            new Failure(
+                "api_error",
+                "Failed to authenticate. API Error: 401 Stub failure 401",
+                Failure.Kind.AUTH,
+                null));
     assertThat(Replay.of("logged-out").only(TurnCompleted.class).error().code())
         .isEqualTo("not_signed_in");
   }

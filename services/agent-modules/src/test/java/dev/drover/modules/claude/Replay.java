@@ -8,6 +8,7 @@ import dev.drover.model.event.Decision;
 import dev.drover.model.event.Payload.InteractionRequested;
 import dev.drover.model.event.Payload.InteractionResolved;
 import dev.drover.model.event.Payload.TurnCompleted;
+import dev.drover.model.internal.Records;
 import dev.drover.model.json.Json;
 import dev.drover.model.session.Prompt;
 import dev.drover.modules.Wire;
@@ -26,6 +27,18 @@ final class Replay {
 
   static Wire wire(String conversation) {
     return new Wire(ClaudeCode.module(), ClaudeDriver::new, conversation, null, null);
+  }
+
+  static Wire wireWith(String setting, Object value) {
+    return new Wire(
+        ClaudeCode.module(),
+        port -> {
+          ((Wire) port).settings = Records.with(port.settings(), setting, value);
+          return new ClaudeDriver(port);
+        },
+        null,
+        null,
+        null);
   }
 
   static Wire of(String recording) {
@@ -51,7 +64,8 @@ final class Replay {
       } else {
         ObjectNode written = (ObjectNode) entry.get("in");
         command(wire, written, ourIds);
-        assertThat(wire.lastSent()).isEqualTo(written);
+        // As it was read from the wire, where an int and a long are alike.
+        assertThat(Json.parseObject(Json.bytes(wire.lastSent()))).isEqualTo(written);
       }
     }
     return wire;
@@ -81,12 +95,19 @@ final class Replay {
         JsonNode verdict = written.at("/response/response");
         JsonNode colour = verdict.at("/updatedInput/answers/Which colour?");
         List<InteractionRequested> asked = wire.all(InteractionRequested.class);
+        Map<String, List<String>> answers = new HashMap<>();
+        verdict
+            .path("content")
+            .forEachEntry((id, value) -> answers.put(id, List.of(value.asText())));
+        if (!colour.isMissingNode()) {
+          answers.put("q1", List.of(colour.asText()));
+        }
         wire.driver.answer(
             new InteractionResolved(
                 asked.get(asked.size() - 1).id(),
-                Decision.valueOf(verdict.path("behavior").asText().toUpperCase(Locale.ROOT)),
+                Decision.valueOf(verdict.path("behavior").asText("allow").toUpperCase(Locale.ROOT)),
                 null,
-                colour.isMissingNode() ? Map.of() : Map.of("q1", List.of(colour.asText())),
+                answers,
                 verdict.path("message").textValue(),
                 "test"));
       }
