@@ -85,9 +85,11 @@ final class AgentTransitions {
 
   /**
    * A person's choice of a model or a mode replaces the agent's own, and so does an {@code
-   * approvals} that must be enforced.
+   * approvals} that must be enforced. Returns whether the running process may be in a mode that
+   * would evade it.
    */
-  void overrule(Settings before, Settings after) {
+  boolean overrule(Settings before, Settings after) {
+    boolean dropped = false;
     for (Roster.OwnChoice choice : session.roster.choices()) {
       String agent = choice.agent();
       AgentChanged own = choice.changed();
@@ -96,12 +98,14 @@ final class AgentTransitions {
       boolean newModel = isSet && (newAgent || !Objects.equals(before.model(), after.model()));
       boolean newMode = isSet && (newAgent || !Objects.equals(before.mode(), after.mode()));
       boolean unsafe = own.mode() != null && after.isEnforced() && !Settings.asksIn(own.mode());
+      dropped |= unsafe;
       session.roster =
           session.roster.withChanges(
               agent,
               new AgentChanged(
                   newModel ? null : own.model(), newMode || unsafe ? null : own.mode()));
     }
+    return dropped;
   }
 
   private Roster.Memory memoryOf(String leaving) {

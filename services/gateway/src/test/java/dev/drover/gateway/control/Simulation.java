@@ -7,13 +7,17 @@ import dev.drover.model.Incarnation;
 import dev.drover.model.PromptId;
 import dev.drover.model.SessionId;
 import dev.drover.model.api.AgentAbout;
+import dev.drover.model.event.AgentChoice;
 import dev.drover.model.event.Entry;
 import dev.drover.model.event.Event;
+import dev.drover.model.event.Failure;
+import dev.drover.model.event.OnFailure;
 import dev.drover.model.event.OnLost;
 import dev.drover.model.event.Payload;
 import dev.drover.model.event.Payload.CheckpointSaved;
 import dev.drover.model.event.Payload.ControlRequested;
 import dev.drover.model.event.Payload.MessageDelta;
+import dev.drover.model.event.Payload.PromptRescheduled;
 import dev.drover.model.event.Payload.PromptSubmitted;
 import dev.drover.model.event.Payload.SessionConfirmed;
 import dev.drover.model.event.Payload.SessionCreated;
@@ -22,11 +26,16 @@ import dev.drover.model.event.Payload.SessionReleased;
 import dev.drover.model.event.Payload.SessionResumed;
 import dev.drover.model.event.Payload.SessionUpdated;
 import dev.drover.model.event.Payload.TurnCompleted;
+import dev.drover.model.event.Recovery;
 import dev.drover.model.event.Request;
+import dev.drover.model.event.SessionOptions;
+import dev.drover.model.event.Settings;
+import dev.drover.model.internal.Records;
 import dev.drover.model.json.Json;
 import dev.drover.model.session.Fold;
 import dev.drover.model.session.Lease;
 import dev.drover.model.session.Order;
+import dev.drover.model.session.Retry;
 import dev.drover.model.session.Session;
 import dev.drover.model.session.Verdict;
 import dev.drover.model.usage.Prices;
@@ -45,6 +54,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -67,9 +77,20 @@ import java.util.stream.Stream;
 final class Simulation {
   private static final IdleTimeouts IDLE =
       new IdleTimeouts(Duration.ofSeconds(20), Duration.ofMinutes(1));
-  private static final WorkerReport.AgentOffer BOT =
-      new WorkerReport.AgentOffer(
-          "bot", "bot", "x", List.of(), List.of(), null, AgentAbout.PLAIN, WorkerReport.Cli.NONE);
+  private static final List<WorkerReport.AgentOffer> AGENTS =
+      Stream.of("bot", "spare")
+          .map(
+              id ->
+                  new WorkerReport.AgentOffer(
+                      id,
+                      id,
+                      "x",
+                      List.of(),
+                      List.of(),
+                      null,
+                      AgentAbout.PLAIN,
+                      WorkerReport.Cli.NONE))
+          .toList();
 
   /** An event, and the worker that wrote it, if one did. */
   record Written(Event event, Incarnation worker) {}
@@ -85,6 +106,9 @@ final class Simulation {
 
   /** Each prompt that an agent was given. */
   final List<PromptId> executed = new ArrayList<>();
+
+  /** The agent that ran each. */
+  final Map<PromptId, String> ranOn = new HashMap<>();
 
   final Gateway[] gateways = new Gateway[2];
   final Worker[] workers = new Worker[2];
@@ -111,9 +135,21 @@ final class Simulation {
       workers[i] = new Worker("w" + i);
     }
     for (int i = 0; i < 3; i++) {
-      OnLost policy = i == 0 ? OnLost.CONTINUE : null;
-      request(i, new SessionCreated(DeciderTest.settings(policy), null, "user" + i % 2));
+      request(i, new SessionCreated(settingsOf(i), null, "user" + i % 2));
     }
+  }
+
+  /** The first follows up every cause, the second waits and parks, and the third does neither. */
+  private static Settings settingsOf(int session) {
+    Duration wait = Duration.ofSeconds(30);
+    SessionOptions.Builder options = SessionOptions.builder();
+    if (session == 0) {
+      options.recovery(new Recovery(wait, List.of(new AgentChoice("spare", null))));
+    } else if (session == 1) {
+      options.recovery(new Recovery(wait, List.of())).onFailure(OnFailure.PARK);
+    }
+    return Records.with(
+        DeciderTest.settings(session == 0 ? OnLost.CONTINUE : null), "options", options.build());
   }
 
   /** Any step, in any order, with faults. */
@@ -144,6 +180,7 @@ final class Simulation {
   /** No more faults, for long enough that all work can end. */
   void heal() {
     history.blobs.away = false;
+
     IntStream.range(0, 3)
         .forEach(session -> request(session, new SessionResumed(null, "user", null)));
     for (int i = 0; i < 2; i++) {
@@ -152,7 +189,7 @@ final class Simulation {
       workers[i] = workers[i].draining ? new Worker(workers[i].self.id()) : workers[i];
     }
     for (int quiet = 0, rounds = 0; quiet < 8; rounds++) {
-      assertThat(rounds).as("rounds until the cluster is quiet").isLessThan(500);
+      assertThat(rounds).as("rounds until the cluster is quiet").isLessThan(2000);
       int before = log.size();
       for (int i = 0; i < 2; i++) {
         now = now.plusSeconds(2);
@@ -163,7 +200,15 @@ final class Simulation {
       inbox.clear();
       unsent.forEach(
           queue -> Stream.generate(queue::poll).takeWhile(Objects::nonNull).forEach(this::append));
-      quiet = log.size() == before ? quiet + 1 : 0;
+      for (Session session : gateways[0].sessions.values()) {
+        if (session.phase() == Session.Phase.PARKED && log.size() == before) {
+          request(SESSIONS.indexOf(session.id()), new SessionResumed(null, "user", null));
+        }
+      }
+      boolean waits =
+          gateways[0].sessions.values().stream()
+              .anyMatch(session -> session.limitWait().isPresent());
+      quiet = log.size() == before && !waits ? quiet + 1 : 0;
     }
   }
 
@@ -177,7 +222,10 @@ final class Simulation {
     if (roll >= 40) {
       request(session, control(roll - 40, session));
     } else if (roll < 26) {
-      request(session, PromptSubmitted.of(new PromptId("p" + requests.size()), "go", "user"));
+      request(
+          session,
+          PromptSubmitted.of(new PromptId("p" + requests.size()), "go", "user")
+              .runOn(roll < 5 ? new AgentChoice("spare", null) : null));
     } else if (roll < 34) {
       // A client that got no reply asks again.
       pick(requests).ifPresent(again -> client.add(new Written(again, null)));
@@ -209,12 +257,7 @@ final class Simulation {
       case 2 -> new ControlRequested(ControlRequested.Action.RESTART, "user", null);
       case 3 ->
           new SessionUpdated(
-              Json.with(
-                  DeciderTest.settings(session == 0 ? OnLost.CONTINUE : null),
-                  "model",
-                  "m" + revision),
-              revision,
-              "user");
+              Json.with(settingsOf(session), "model", "m" + revision), revision, "user");
       case 4 ->
           new SessionResumed(
               null,
@@ -294,7 +337,12 @@ final class Simulation {
     Service(Role role, String id) {
       this.role = role;
       this.self = new Incarnation(id, beats.size());
-      beats.add(new Heartbeat(1, role, id, null, Heartbeat.Status.LIVE, null));
+      beats.add(beat(null, Heartbeat.Status.LIVE, null));
+    }
+
+    private Heartbeat beat(Long rank, Heartbeat.Status status, WorkerReport report) {
+      return Records.with(
+          new Heartbeat(1, role, self.id(), rank, status, report), "formats", List.of("fold/3"));
     }
 
     boolean isPaused() {
@@ -305,7 +353,7 @@ final class Simulation {
       boolean due = !now.isBefore(nextBeat);
       if (due) {
         nextBeat = now.plus(Membership.INTERVAL);
-        beats.add(new Heartbeat(1, role, self.id(), self.rank(), status, report));
+        beats.add(beat(self.rank(), status, report));
       }
       return due;
     }
@@ -368,6 +416,37 @@ final class Simulation {
               .forEach(event -> producer.add(new Written(event, null)));
           dispatch(session);
         }
+        endWaits();
+      }
+    }
+
+    /** Every claim is won, as it may be by two gateways whose views are stale. */
+    private void endWaits() {
+      List<Session> recovering =
+          sessions.values().stream().filter(session -> session.retry() != null).toList();
+      SharedLimit limit =
+          new SharedLimit(
+              recovering.stream()
+                  .filter(session -> session.retry().stage() != Retry.Stage.OVER)
+                  .toList(),
+              recovering.stream()
+                  .map(Session::retry)
+                  .filter(Retry::answered)
+                  .map(Retry::resumeAt)
+                  .max(Comparator.naturalOrder())
+                  .orElse(null));
+      for (Session session : recovering) {
+        SharedLimit.Step step =
+            session.limitWait().isPresent() ? limit.stepOf(session, now) : new SharedLimit.Stay();
+        if (step instanceof SharedLimit.Claim) {
+          step = new SharedLimit.Reschedule(PromptRescheduled.Reason.PROBE, null);
+        }
+        if (step instanceof SharedLimit.Reschedule change) {
+          Payload data = new PromptRescheduled(change.reason(), change.resumeAt(), "controller");
+          producer.add(
+              new Written(
+                  Event.of(session.id(), now, data).inTurn(session.retry().followUp()), null));
+        }
       }
     }
 
@@ -408,7 +487,9 @@ final class Simulation {
   static final class RunningSession {
     int epoch;
     int taken;
+    String agent;
     PromptId running;
+    Recovery recovery;
   }
 
   final class Worker extends Service {
@@ -436,7 +517,7 @@ final class Simulation {
           new WorkerReport(
               Map.of(),
               1,
-              List.of(BOT),
+              AGENTS,
               held,
               List.of(),
               Map.of(),
@@ -447,10 +528,27 @@ final class Simulation {
             if (running.running != null) {
               write(session, running, new MessageDelta("m", "text"));
               if (random.nextInt(3) == 0) {
-                finish(session, running, TurnCompleted.succeeded("done"));
+                finish(session, running, outcome(running));
               }
             }
           });
+    }
+
+    private TurnCompleted outcome(RunningSession running) {
+      int roll = random.nextInt(10);
+      if (roll >= 4) {
+        return TurnCompleted.succeeded("done");
+      }
+      Failure error =
+          new Failure(
+              "api_error",
+              "No.",
+              roll == 0 ? Failure.Kind.AUTH : Failure.Kind.RATE_LIMITED,
+              roll < 2 ? null : now.plusSeconds(random.nextInt(45)));
+      TurnCompleted end = TurnCompleted.failed(error);
+      return running.recovery != null && running.recovery.covers(error, now)
+          ? end.continuing("key")
+          : end;
     }
 
     void receive(InboxMessage message) {
@@ -458,9 +556,10 @@ final class Simulation {
       if (!(message.body() instanceof InboxMessage.TakeOrder take)) {
         end(session, message.epoch());
       } else if (turnstile.admits(session, message.epoch(), take.order()) || !turnstiles) {
-        if (take.order().task() instanceof Order.Open) {
+        if (take.order().task() instanceof Order.Open open) {
           heldSessions.put(session, new RunningSession());
           heldSessions.get(session).epoch = message.epoch();
+          heldSessions.get(session).agent = open.settings().agent();
         }
         Optional.ofNullable(heldSessions.get(session))
             .ifPresent(running -> take(session, running, take.order()));
@@ -473,7 +572,9 @@ final class Simulation {
         write(session, running, new SessionConfirmed());
       } else if (order.task() instanceof Order.Run run) {
         running.running = run.prompt().id();
+        running.recovery = run.recovery();
         executed.add(running.running);
+        ranOn.put(running.running, running.agent);
       } else if (order.task() instanceof Order.Interrupt interrupt
           && interrupt.turn().equals(running.running)) {
         finish(session, running, TurnCompleted.interrupted());

@@ -53,7 +53,14 @@ class SimulationTest {
             "turn SUCCEEDED",
             "turn LOST",
             "turn INTERRUPTED",
-            "follow-up",
+            "follow-up LOST",
+            "follow-up LIMIT",
+            "fallback",
+            "wait PROBE",
+            "wait SHARED",
+            "parked on failure",
+            "released limit",
+            "released switched",
             "fenced",
             "rejected ALREADY_OWNED",
             "rejected DUPLICATE_REQUEST",
@@ -91,6 +98,14 @@ class SimulationTest {
     checkHistory(cluster, byOffset);
     checkOwners(accepted);
     checkPrompts(accepted.stream().map(Simulation.Written::event).toList(), cluster.executed);
+    for (SessionId session : Simulation.SESSIONS) {
+      FollowUpCheck check = new FollowUpCheck(cluster.ranOn, this::note);
+      accepted.stream()
+          .map(Simulation.Written::event)
+          .filter(event -> event.session().equals(session))
+          .forEach(check::accept);
+      check.end();
+    }
     assertThat(cluster.gateways[0].sessions).isEqualTo(cluster.gateways[1].sessions);
     assertThat(cluster.gateways[0].sessions.values())
         .as("sessions that are stuck")
@@ -158,10 +173,7 @@ class SimulationTest {
     for (Event event : accepted) {
       if (event.data() instanceof PromptSubmitted prompt) {
         submitted.add(prompt.id());
-        if (event.turn() != null) {
-          assertThat(ends).containsEntry(event.turn(), TurnStatus.LOST);
-          note("follow-up");
-        }
+
       } else if (event.data() instanceof SessionResumed resumed && resumed.note() != null) {
         submitted.add(resumed.note().id());
       } else if (event.data() instanceof TurnStarted) {

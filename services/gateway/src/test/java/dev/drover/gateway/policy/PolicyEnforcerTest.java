@@ -12,6 +12,7 @@ import dev.drover.model.event.Payload.InteractionReferred;
 import dev.drover.model.event.Payload.InteractionRequested;
 import dev.drover.model.event.Payload.InteractionResolved;
 import dev.drover.model.event.Payload.SessionAssigned;
+import dev.drover.model.event.ToolCall;
 import dev.drover.model.internal.ErrorCode;
 import dev.drover.platform.settings.SettingsLog;
 import java.nio.file.Path;
@@ -20,6 +21,8 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class PolicyEnforcerTest {
   private GatewayRig rig;
@@ -74,10 +77,24 @@ class PolicyEnforcerTest {
     assertThat(rig.faults.problem().orElseThrow()).contains("PolicyEnforcer (1 session)");
   }
 
+  @ParameterizedTest
+  @CsvSource({"read, interaction.referred", "edit, interaction.resolved"})
+  void aPolicyCanRefuseButNotAllowWhatIsForAPersonOnly(String kind, String ruling) {
+    InteractionRequested asked =
+        InteractionRequested.permission("i1", "a", null, null)
+            .withTool(new ToolCall("tool", kind, null, List.of("a"), false))
+            .personOnly(true);
+    assertThat(rulingOn(asking("s_1", "read-only", asked)).type()).isEqualTo(ruling);
+  }
+
   private SessionId asking(String name, String policy) {
+    return asking(name, policy, InteractionRequested.permission("i1", "rm", null, null));
+  }
+
+  private SessionId asking(String name, String policy, InteractionRequested asked) {
     SessionId id = rig.create(name, "\"approvals\":\"" + policy + "\"");
     rig.append(rig.event(id, new SessionAssigned("w1", 1)).inEpoch(1));
-    rig.append(rig.event(id, InteractionRequested.permission("i1", "rm", null, null)).inEpoch(1));
+    rig.append(rig.event(id, asked).inEpoch(1));
     return id;
   }
 

@@ -33,14 +33,15 @@ final class PromptPreparer {
     if (!briefs && order.finishes() == null) {
       return fetch(order.prompt(), agent);
     }
-    long toldUpTo = agent.has(Feature.RESUME) ? order.toldUpTo() : 0;
+
     return store
         .turns()
         .thenCompose(
             turns ->
                 fetch(withRequest(order, turns), agent)
                     .thenApply(
-                        whole -> briefs ? HistoryDigest.before(whole, turns, toldUpTo) : whole));
+                        whole ->
+                            briefs ? HistoryDigest.before(whole, turns, order.toldUpTo()) : whole));
   }
 
   /** The model may never have seen the request, and a digest has only its start. */

@@ -25,6 +25,7 @@ import dev.drover.model.event.Payload.SessionConfirmed;
 import dev.drover.model.event.Payload.SessionReleased;
 import dev.drover.model.event.Payload.ToolOutput;
 import dev.drover.model.event.Payload.TurnCompleted;
+import dev.drover.model.event.Recovery;
 import dev.drover.model.event.Settings;
 import dev.drover.model.event.TurnStatus;
 import dev.drover.model.event.Usage;
@@ -34,9 +35,13 @@ import dev.drover.model.session.Prompt;
 import dev.drover.platform.inbox.InboxMessage;
 import dev.drover.platform.log.TurnSummary;
 import dev.drover.platform.members.WorkerReport;
+import dev.drover.platform.secrets.Keyring;
+import dev.drover.platform.secrets.SecretAnswers;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.stream.Collectors;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -353,6 +358,82 @@ class HostedSessionsTest {
         .matches(stop -> stop.action() == ControlRequested.Action.STOP)
         .matches(stop -> stop.reason().contains("limits.sessionOutput (1000B)"));
     assertThat(worker.awaitEvent(Notice.class, 1).text()).contains("The session is stopped.");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"QUOTA, 1, true", "QUOTA, 7, false", "AUTH, 1, false"})
+  void aTurnContinuesOnlyIfItsRecoveryCoversTheFailure(
+      Failure.Kind kind, int hours, boolean continues) {
+    Failure error =
+        new Failure("api_error", "No.", kind, TestWorker.NOW.plus(Duration.ofHours(hours)));
+    worker.scripts.put("fail", agent -> agent.emit(TurnCompleted.failed(error)));
+    open(SHELL);
+    order(
+        new Order.Run(
+            Prompt.of("fail"), false, 0, new Recovery(Duration.ofHours(6), List.of()), null));
+
+    TurnCompleted end = worker.awaitEvent(TurnCompleted.class, 1);
+    assertThat(end.error()).isEqualTo(error);
+    assertThat(end.continues()).isEqualTo(continues);
+    assertThat(end.credential() != null).isEqualTo(continues);
+  }
+
+  @Test
+  void aFollowUpRepeatsTheWholeRequestAndAReturningAgentHearsOnlyOfLaterTurns() {
+    Prompt request = Prompt.of("x".repeat(10_000) + "\nrepeat the prompt");
+    worker.history.add(
+        new TurnSummary(
+            Prompt.of("remembered"), "shell", TurnStatus.SUCCEEDED, "", List.of(), 5, List.of()));
+    worker.history.add(
+        new TurnSummary(
+            request, "other", TurnStatus.FAILED, "", List.of(), 9, List.of("never touch prod")));
+    open(SHELL);
+    order(new Order.Run(Prompt.of("Go on."), true, 7, null, request.id()));
+
+    assertThat(worker.awaitEvent(TurnCompleted.class, 1).text())
+        .containsSubsequence("since your last one", "never touch prod", "Agent other (failed)")
+        .doesNotContain("remembered")
+        .endsWith("Go on.\n\nThe request was:\n\n" + request.text());
+  }
+
+  @Test
+  void aSecretAnswerReachesTheAgentAndIsKeptOutOfThisEpochsLogAndTheNext() {
+    InteractionResolved secret = secretAnswer(TestWorker.KEYS);
+    answerWith(secret);
+    assertThat(worker.awaitEvent(TurnCompleted.class, 1).text())
+        .isEqualTo("ALLOW by ann: [redacted]");
+
+    nextEpoch();
+    order(
+        new Order.Open(
+            SHELL, null, 0, null, List.of(), List.of(), null, List.of(), List.of(secret)));
+    run("echo correct horse");
+    assertThat(worker.awaitEvent(Output.class, 1).lines()).containsExactly("[redacted]");
+  }
+
+  @Test
+  void aSecretAnswerUnderAnotherKeysetIsADenialThatSaysWhy() {
+    answerWith(secretAnswer(Keyring.NONE.withNewKey()));
+    assertThat(worker.awaitEvent(TurnCompleted.class, 1).text()).isEqualTo("DENY by ann");
+    assertThat(worker.awaitEvent(Notice.class, 1).text()).contains("DROVER_KEYSET");
+  }
+
+  private static InteractionResolved secretAnswer(Keyring keys) {
+    InteractionResolved plain =
+        new InteractionResolved(
+            "i1", Decision.ALLOW, null, Map.of("q", List.of("correct horse")), null, "ann");
+    return SecretAnswers.encrypt(plain, Set.of("q"), SESSION, keys);
+  }
+
+  private void answerWith(InteractionResolved answer) {
+    List<InteractionRequested.Question> password =
+        List.of(new InteractionRequested.Question("q", "Password", List.of(), false).secret(true));
+    worker.scripts.put(
+        "ask", agent -> agent.emit(InteractionRequested.questions("i1", null, password)));
+    open(SHELL);
+    run("ask");
+    worker.awaitEvent(InteractionRequested.class, 1);
+    order(new Order.Resolve(answer));
   }
 
   private String printed() {

@@ -44,6 +44,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
 import org.apache.kafka.common.header.Header;
 
 /**
@@ -196,7 +197,14 @@ final class TestWorker implements SessionLog, AgentProvider, AutoCloseable {
 
     @Override
     public void answer(InteractionResolved answer) {
-      context.emit(TurnCompleted.succeeded(answer.decision() + " by " + answer.by()));
+      context.emit(
+          TurnCompleted.succeeded(
+              answer.decision()
+                  + " by "
+                  + answer.by()
+                  + answer.answers().values().stream()
+                      .map(given -> ": " + given.get(0))
+                      .collect(Collectors.joining())));
     }
 
     @Override
