@@ -5,19 +5,16 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.drover.agent.AgentDescriptor;
 import dev.drover.agent.Driver;
-import dev.drover.agent.protocol.Asks;
 import dev.drover.agent.protocol.JsonRpc;
 import dev.drover.agent.protocol.Narrator;
 import dev.drover.agent.protocol.Returned;
-import dev.drover.model.event.Decision;
-import dev.drover.model.event.Payload.InteractionRequested;
+import dev.drover.model.event.Failure;
 import dev.drover.model.event.Payload.InteractionResolved;
 import dev.drover.model.event.Payload.TurnCompleted;
-import dev.drover.model.json.Json;
+import dev.drover.model.event.TurnStatus;
 import dev.drover.model.session.Prompt;
 import dev.drover.modules.common.CodingAgents;
 import java.util.List;
-import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Follows the turns of one ACP agent's process. */
@@ -32,11 +29,19 @@ final class AcpDriver implements Driver, JsonRpc.Handler {
     }
   }
 
+  /** A policy may deny every try, and the model may try for ever. */
+  private static final int MAX_FOLLOW_UPS = 5;
+
+  private static final String GO_ON =
+      "Take that into account and go on with the task. End with your whole answer to it.";
+
   private final Port port;
   private final JsonRpc rpc;
   private final Narrator narrator;
-  private final Asks asks;
+  private final Jobs jobs;
   private final ToolCalls tools;
+  private final Denials denials = new Denials();
+  private final Requests requests;
   private final Opening opening;
   private @Nullable Updates updates;
 
@@ -49,9 +54,10 @@ final class AcpDriver implements Driver, JsonRpc.Handler {
     this.port = port;
     this.rpc = new JsonRpc(port, this);
     this.narrator = new Narrator(port::emit);
-    this.asks = new Asks(port::emit);
-    this.tools = new ToolCalls(port::emit, narrator, new Returned(port));
-    this.opening = new Opening(port, rpc, this::opened);
+    this.jobs = new Jobs(port::emit);
+    this.tools = new ToolCalls(port::emit, narrator, new Returned(port), jobs);
+    this.requests = new Requests(port, rpc, narrator, tools, denials);
+    this.opening = new Opening(port, rpc, this::opened, this::postponed);
   }
 
   @Override
@@ -74,7 +80,7 @@ final class AcpDriver implements Driver, JsonRpc.Handler {
 
   @Override
   public void answer(InteractionResolved answer) {
-    asks.answer(answer);
+    requests.answer(answer);
   }
 
   @Override
@@ -85,7 +91,7 @@ final class AcpDriver implements Driver, JsonRpc.Handler {
       complete(TurnCompleted.interrupted());
     } else {
       rpc.notify("session/cancel", opening.params());
-      asks.cancelAll();
+      requests.cancelAll();
     }
   }
 
@@ -97,13 +103,17 @@ final class AcpDriver implements Driver, JsonRpc.Handler {
   @Override
   public boolean onNotification(String method, JsonNode params) {
     if (method.equals("$/cancel_request")) {
-      asks.withdraw(params.path("requestId").toString());
+      requests.withdraw(params.path("requestId"));
       return true;
     }
     if (!method.equals("session/update")) {
       return false;
     }
     JsonNode update = params.path("update");
+    if (update.path("sessionUpdate").asText().equals("notice")) {
+      port.emit(Updates.notice(update));
+      return true;
+    }
     // Until the session is open, all else is history that a load replays, and the log has it.
     return opening.choices().onUpdate(update)
         || updates == null
@@ -113,18 +123,15 @@ final class AcpDriver implements Driver, JsonRpc.Handler {
 
   @Override
   public boolean onRequest(JsonNode id, String method, JsonNode params) {
-    switch (method) {
-      case "session/request_permission" -> askPermission(id, params);
-      case "cursor/create_plan" -> askAboutPlan(id, params);
-      default -> {
-        return false;
-      }
+    boolean understood = requests.accept(id, method, params, opening.quirks());
+    if (interrupted) {
+      requests.cancelAll();
     }
-    return true;
+    return understood;
   }
 
   private void opened() {
-    Updates open = new Updates(port, narrator, tools, opening.quirks(), opening.wasResumed());
+    Updates open = new Updates(port, narrator, tools, jobs, opening);
     updates = open;
     if (waiting != null) {
       send(waiting, open);
@@ -132,16 +139,24 @@ final class AcpDriver implements Driver, JsonRpc.Handler {
     }
   }
 
+  /** The session did not open, and the next prompt tries again. */
+  private void postponed(Failure why) {
+    if (waiting != null) {
+      waiting = null;
+      complete(TurnCompleted.failed(why));
+    }
+  }
+
   private void send(Prompt prompt, Updates open) {
     ObjectNode params = opening.params();
     ArrayNode blocks = params.putArray("prompt");
-    blocks.addObject().put("type", "text").put("text", prompt.text());
     if (!prompt.attachments().isEmpty() && !opening.takesImages()) {
       port.emit(
           TurnCompleted.failed(
               "unsupported_feature", "This agent takes no images. Send the prompt without."));
       return;
     }
+    blocks.addObject().put("type", "text").put("text", denials.tellBefore(prompt.text()));
     prompt
         .attachments()
         .forEach(
@@ -151,12 +166,33 @@ final class AcpDriver implements Driver, JsonRpc.Handler {
                     .put("type", "image")
                     .put("mimeType", image.contentType())
                     .put("data", port.store().base64(image)));
-    open.beginTurn(opening.choices().model());
+    narrator.beginTurn();
+    call(params, open, 0);
+  }
+
+  /** One of Drover's turns goes on with further prompts, until the model has heard each denial. */
+  private void call(ObjectNode params, Updates open, int followUps) {
+    open.beginPrompt();
     rpc.call(
         "session/prompt",
         params,
-        result -> complete(open.endTurn(result)),
-        error -> complete(TurnCompleted.failed("api_error", JsonRpc.explain(error))));
+        result -> {
+          TurnCompleted outcome = open.endPrompt(result);
+          if (outcome.status() != TurnStatus.SUCCEEDED
+              || interrupted
+              || denials.isEmpty()
+              || followUps == MAX_FOLLOW_UPS) {
+            complete(outcome);
+            return;
+          }
+          ObjectNode next = opening.params();
+          next.putArray("prompt")
+              .addObject()
+              .put("type", "text")
+              .put("text", denials.tellBefore(GO_ON));
+          call(next, open, followUps + 1);
+        },
+        error -> complete(TurnCompleted.failed(Failures.ofError(error))));
   }
 
   /** Some agents answer a cancel with an error, or as if the turn were done. */
@@ -164,87 +200,5 @@ final class AcpDriver implements Driver, JsonRpc.Handler {
     TurnCompleted end = interrupted ? TurnCompleted.interrupted() : outcome;
     interrupted = false;
     narrator.complete(end);
-  }
-
-  private void askPermission(JsonNode id, JsonNode params) {
-    ToolCalls.Call call = tools.announce(params.path("toolCall"));
-    List<InteractionRequested.Choice> options =
-        params
-            .path("options")
-            .valueStream()
-            .map(
-                option ->
-                    new InteractionRequested.Choice(
-                        option.path("optionId").asText(),
-                        option.path("kind").asText(),
-                        option.path("name").asText()))
-            .toList();
-    asks.ask(
-        id.toString(),
-        ours ->
-            new InteractionRequested(
-                    ours,
-                    InteractionRequested.Kind.PERMISSION,
-                    call.summary(),
-                    call.id,
-                    call.input,
-                    options,
-                    List.of())
-                .withTool(call.subject(opening.quirks())),
-        answer -> {
-          call.denied = answer.decision() == Decision.DENY;
-          respond(
-              id,
-              choose(answer, options)
-                  .map(option -> Json.object().put("outcome", "selected").put("optionId", option))
-                  .orElse(Json.object().put("outcome", "cancelled")));
-        });
-    if (interrupted) {
-      asks.cancelAll();
-    }
-  }
-
-  /**
-   * Ids differ from agent to agent, so a plain yes or no picks by kind, and "once" before "always".
-   */
-  private static Optional<String> choose(
-      InteractionResolved answer, List<InteractionRequested.Choice> options) {
-    List<String> kinds =
-        switch (answer.decision()) {
-          case ALLOW -> List.of("allow_once", "allow_always");
-          case DENY -> List.of("reject_once", "reject_always");
-          case CANCELLED -> List.of();
-        };
-    return Optional.ofNullable(answer.option())
-        .or(
-            () ->
-                kinds.stream()
-                    .flatMap(kind -> options.stream().filter(option -> option.kind().equals(kind)))
-                    .map(InteractionRequested.Choice::id)
-                    .findFirst());
-  }
-
-  /** Cursor's plan is only in this request, and is lost if that is refused as unknown. */
-  private void askAboutPlan(JsonNode id, JsonNode params) {
-    narrator.endMessage();
-    narrator.said(params.path("plan").asText(""));
-    asks.ask(
-        id.toString(),
-        ours -> InteractionRequested.permission(ours, "this plan", null, params),
-        answer ->
-            respond(
-                id,
-                Json.object()
-                    .put(
-                        "outcome",
-                        switch (answer.decision()) {
-                          case ALLOW -> "accepted";
-                          case DENY -> "rejected";
-                          case CANCELLED -> "cancelled";
-                        })));
-  }
-
-  private void respond(JsonNode id, ObjectNode outcome) {
-    rpc.respond(id, Json.object().set("outcome", outcome));
   }
 }

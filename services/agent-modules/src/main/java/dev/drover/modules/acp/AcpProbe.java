@@ -68,8 +68,7 @@ record AcpProbe(List<String> arguments) implements Probe {
   }
 
   private static Option unwrapped(Option model) {
-    return Answers.option(
-        model.id().replaceAll("^\\$runtime\\|[^|]*\\||\\([\\w-]+\\)$", ""), model.label());
+    return Answers.option(Choice.unwrapped(model.id()), model.label());
   }
 
   /** Where an id is a URL, people name the mode instead, and the driver takes either. */

@@ -15,6 +15,9 @@ final class Choice {
   @Nullable String current;
   @Nullable String configId;
 
+  /** What the agent last named as current. It may know Drover's choice by another id. */
+  private @Nullable String named;
+
   private Choice(String kind, String category) {
     this.kind = kind;
     this.category = category;
@@ -43,25 +46,45 @@ final class Choice {
     return this;
   }
 
-  void readOptions(JsonNode state) {
-    state
-        .path("configOptions")
-        .valueStream()
-        .filter(
-            option -> option.path("category").asText(option.path("id").asText()).equals(category))
-        .min(Comparator.comparing(option -> !option.path("id").asText().equals(kind)))
-        .ifPresent(
-            option -> {
-              configId = option.path("id").asText();
-              current = option.path("currentValue").textValue();
-              names.clear();
-              // The values may be in groups.
-              option
-                  .path("options")
-                  .findParents("value")
-                  .forEach(
-                      item -> names.put(item.path("value").asText(), item.path("name").asText()));
-            });
+  /** Returns whether the config options hold this choice. */
+  boolean readOptions(JsonNode state) {
+    Optional<JsonNode> found =
+        state
+            .path("configOptions")
+            .valueStream()
+            .filter(
+                option ->
+                    option.path("category").asText(option.path("id").asText()).equals(category))
+            .min(Comparator.comparing(option -> !option.path("id").asText().equals(kind)));
+    found.ifPresent(
+        option -> {
+          configId = option.path("id").asText();
+          current = option.path("currentValue").textValue();
+          names.clear();
+          // The values may be in groups.
+          option
+              .path("options")
+              .findParents("value")
+              .forEach(item -> names.put(item.path("value").asText(), item.path("name").asText()));
+        });
+    return found.isPresent();
+  }
+
+  /** Takes what is current as the point from which a switch counts. */
+  void settle() {
+    named = current;
+  }
+
+  /** Where the agent has switched since. A new process can be given only what is listed. */
+  @Nullable String switched() {
+    boolean differs = named != null && current != null && !current.equals(named);
+    settle();
+    return differs && names.containsKey(current) ? current : null;
+  }
+
+  /** See {@link Quirk#WRAPPED_MODELS}. */
+  static String unwrapped(String model) {
+    return model.replaceAll("^\\$runtime\\|[^|]*\\||\\([\\w-]+\\)$", "");
   }
 
   /** By id, or by the name that people see: some ids are URLs. */

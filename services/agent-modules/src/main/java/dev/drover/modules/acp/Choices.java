@@ -5,11 +5,13 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.drover.agent.Driver;
 import dev.drover.agent.protocol.JsonRpc;
 import dev.drover.model.DroverException;
+import dev.drover.model.event.Payload.AgentChanged;
 import dev.drover.model.event.Payload.AgentUpdated;
 import dev.drover.model.internal.ErrorCode;
 import dev.drover.model.json.Json;
 import dev.drover.modules.common.CodingAgents;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,6 +25,7 @@ final class Choices {
   private final Choice mode = Choice.mode();
   private final Choice reasoning = Choice.reasoning();
   private List<String> commands = List.of();
+  private boolean wrapsModels;
   private @Nullable String version;
   private @Nullable AgentUpdated told;
 
@@ -36,23 +39,34 @@ final class Choices {
   }
 
   /** Reads what a session offers, and sets what the user chose. */
-  void apply(String session, @Nullable String agentVersion, JsonNode state, Runnable then) {
+  void apply(
+      String session,
+      @Nullable String agentVersion,
+      Set<Quirk> quirks,
+      JsonNode state,
+      Runnable then) {
+    wrapsModels = quirks.contains(Quirk.WRAPPED_MODELS);
     version = agentVersion;
     model.read(state);
     mode.read(state);
     reasoning.read(state);
     String wanted = port.settings().model();
-    if (wanted != null && AcpDriver.Options.of(port.descriptor()).modelFlag() != null) {
-      model.current = wanted;
-    }
+    boolean byFlag = wanted != null && AcpDriver.Options.of(port.descriptor()).modelFlag() != null;
     Runnable done =
         () -> {
+          model.settle();
+          mode.settle();
+          model.current = byFlag ? wanted : model.current;
           tell();
           then.run();
         };
     // The level comes last, because each model has its own.
     Runnable setLevel = () -> set(session, reasoning, port.settings().reasoning(), done);
-    set(session, model, wanted, () -> set(session, mode, port.settings().mode(), setLevel));
+    set(
+        session,
+        model,
+        byFlag ? null : wanted,
+        () -> set(session, mode, port.settings().mode(), setLevel));
   }
 
   /** Returns whether the update was about these. */
@@ -65,9 +79,13 @@ final class Choices {
                   .valueStream()
                   .map(command -> command.path("name").asText())
                   .toList();
-      case "current_mode_update" -> mode.current = update.path("currentModeId").textValue();
-      case "config_option_update" ->
-          List.of(model, mode, reasoning).forEach(choice -> choice.readOptions(update));
+      case "current_mode_update" -> onMode(update.path("currentModeId").textValue());
+      case "config_option_update" -> {
+        boolean namesModel = model.readOptions(update);
+        mode.readOptions(update);
+        reasoning.readOptions(update);
+        changed(namesModel ? model.switched() : null, mode.switched());
+      }
       default -> {
         return false;
       }
@@ -76,6 +94,24 @@ final class Choices {
       tell();
     }
     return true;
+  }
+
+  void onMode(@Nullable String id) {
+    mode.current = id;
+    changed(null, mode.switched());
+  }
+
+  /** Before the session is open, a switch is Drover's own, or history. */
+  private void changed(@Nullable String toModel, @Nullable String toMode) {
+    if (told == null) {
+      return;
+    }
+    if (toModel != null || toMode != null) {
+      port.emit(
+          new AgentChanged(
+              wrapsModels && toModel != null ? Choice.unwrapped(toModel) : toModel, toMode));
+    }
+    tell();
   }
 
   private void set(String session, Choice choice, @Nullable String wanted, Runnable then) {

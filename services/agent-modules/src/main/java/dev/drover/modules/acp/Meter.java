@@ -23,7 +23,7 @@ final class Meter {
     this.cost = new RunningCost(resumed);
   }
 
-  void beginTurn(@Nullable String currentModel) {
+  void beginPrompt(@Nullable String currentModel) {
     model = currentModel;
     countedByCall = false;
   }
@@ -36,7 +36,13 @@ final class Meter {
     }
   }
 
-  void onTurn(JsonNode usage) {
+  /** Whether running totals show that the model has answered since the last prompt. */
+  boolean showsAnAnswer(JsonNode usage) {
+    return quirks.contains(Quirk.RUNNING_TOTALS)
+        && read(usage).outputTokens() > total.outputTokens();
+  }
+
+  void onPrompt(JsonNode usage) {
     if (usage.isObject() && !countedByCall) {
       Usage reported = read(usage);
       narrator.spend(quirks.contains(Quirk.RUNNING_TOTALS) ? reported.since(total) : reported);

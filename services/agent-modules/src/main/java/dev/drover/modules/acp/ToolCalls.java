@@ -32,6 +32,7 @@ final class ToolCalls {
   private final Consumer<Payload> out;
   private final Narrator narrator;
   private final Returned returned;
+  private final Jobs jobs;
   private final Recent<Call> calls = new Recent<>();
 
   /** What is known of one call. */
@@ -56,6 +57,16 @@ final class ToolCalls {
       return target() == null ? name() : name() + " " + target();
     }
 
+    /** What it would do to files, from whichever of its updates said so last. */
+    List<FileChanged> preview(Set<Quirk> quirks) {
+      return changes.isEmpty()
+              && quirks.contains(Quirk.DIFFS_IN_INPUT)
+              && title != null
+              && input != null
+          ? InputDiffs.of(title, input)
+          : changes;
+    }
+
     ToolCall subject(Set<Quirk> quirks) {
       ToolCall read = Calls.of(name(), kind, input);
       boolean titled =
@@ -69,7 +80,7 @@ final class ToolCalls {
           Stream.of(
                   read.paths().stream(),
                   locations.stream(),
-                  changes.stream().map(FileChanged::path))
+                  preview(quirks).stream().map(FileChanged::path))
               .flatMap(paths -> paths)
               .toList(),
           false);
@@ -87,7 +98,8 @@ final class ToolCalls {
     }
   }
 
-  ToolCalls(Consumer<Payload> out, Narrator narrator, Returned returned) {
+  ToolCalls(Consumer<Payload> out, Narrator narrator, Returned returned, Jobs jobs) {
+    this.jobs = jobs;
     this.returned = returned;
     this.out = out;
     this.narrator = narrator;
@@ -102,6 +114,16 @@ final class ToolCalls {
                     new PlanUpdated.Item(
                         entry.path("content").asText(), entry.path("status").asText("pending")))
             .toList());
+  }
+
+  /** A call's content, without its diffs. */
+  static List<JsonNode> blocksOf(JsonNode update) {
+    return update
+        .path("content")
+        .valueStream()
+        .filter(part -> part.has("content"))
+        .map(part -> part.path("content"))
+        .toList();
   }
 
   /** The call that a permission is asked for. */
@@ -120,13 +142,7 @@ final class ToolCalls {
     }
     start(call);
     boolean ends = status.equals("completed") || status.equals("failed");
-    List<JsonNode> blocks =
-        update
-            .path("content")
-            .valueStream()
-            .filter(part -> part.has("content"))
-            .map(part -> part.path("content"))
-            .toList();
+    List<JsonNode> blocks = blocksOf(update);
     String text = CodingAgents.textOf(Json.mapper().createArrayNode().addAll(blocks));
     String added =
         call.output.advanceTo(
@@ -138,6 +154,9 @@ final class ToolCalls {
     }
     // Every update repeats the content before it, so its files are taken from the last.
     boolean understood = !ends || returned.takeAll(blocks, call.id);
+    if (status.equals("completed") && call.input != null) {
+      jobs.onCall(call.id, call.input, text);
+    }
     if (ends) {
       finish(call, status.equals("completed") && !call.denied);
     }

@@ -3,51 +3,81 @@ package dev.drover.modules.acp;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.drover.agent.Driver;
 import dev.drover.agent.protocol.Narrator;
+import dev.drover.agent.protocol.Recent;
 import dev.drover.agent.protocol.Returned;
+import dev.drover.model.event.ContextUsage;
 import dev.drover.model.event.Payload;
+import dev.drover.model.event.Payload.ContextCompacted;
+import dev.drover.model.event.Payload.ContextUpdated;
 import dev.drover.model.event.Payload.Notice;
 import dev.drover.model.event.Payload.TurnCompleted;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Translates what an open ACP session reports. */
 final class Updates {
-  /** A whole sentence in one chunk, where a model would stream a few words. */
-  private static final Pattern STATUS =
-      Pattern.compile("(Info|Warning|Error|Ran into this error): (.{20,})", Pattern.DOTALL);
-
   private final Consumer<Payload> out;
   private final Narrator narrator;
   private final ToolCalls tools;
-  private final Set<Quirk> quirks;
+  private final Jobs jobs;
+  private final Choices choices;
+  private final Announcements announcements;
   private final Meter meter;
   private final Returned returned;
+  private final Recent<Boolean> compactions = new Recent<>();
   private String messageId = "";
-  private @Nullable String failure;
+  private @Nullable ContextUsage context;
 
-  Updates(
-      Driver.Port port, Narrator narrator, ToolCalls tools, Set<Quirk> quirks, boolean resumed) {
+  /** The latest chunk, if it reads as a failure. It is held back until that is certain. */
+  private @Nullable String suspect;
+
+  private boolean modelSpoke;
+  private boolean toolCalled;
+
+  Updates(Driver.Port port, Narrator narrator, ToolCalls tools, Jobs jobs, Opening opening) {
     this.out = port::emit;
     this.returned = new Returned(port);
     this.narrator = narrator;
     this.tools = tools;
-    this.quirks = quirks;
-    this.meter = new Meter(narrator, quirks, resumed);
+    this.jobs = jobs;
+    this.choices = opening.choices();
+    this.announcements = new Announcements(opening.quirks());
+    this.meter = new Meter(narrator, opening.quirks(), opening.wasResumed());
   }
 
-  void beginTurn(@Nullable String model) {
-    failure = null;
-    narrator.beginTurn();
-    meter.beginTurn(model);
+  static Notice notice(JsonNode update) {
+    String detail = update.path("description").asText("");
+    String text = update.path("title").asText() + (detail.isBlank() ? "" : ": " + detail);
+    return switch (update.path("severity").asText()) {
+      case "error" -> Notice.error(text);
+      case "warning" -> Notice.warning(text);
+      default -> Notice.info(text);
+    };
+  }
+
+  void beginPrompt() {
+    passOverSuspect();
+    modelSpoke = false;
+    toolCalled = false;
+    meter.beginPrompt(choices.model());
   }
 
   /** Reads the answer to a prompt. */
-  TurnCompleted endTurn(JsonNode result) {
+  TurnCompleted endPrompt(JsonNode result) {
+    JsonNode usage = result.path("usage");
+    if (suspect != null && !toolCalled && meter.showsAnAnswer(usage)) {
+      narrator.say(suspect);
+      suspect = null;
+    }
+    String failure = suspect == null ? null : announcements.failure(suspect).orElseThrow();
+    passOverSuspect();
     narrator.endMessage();
-    meter.onTurn(result.path("usage"));
+    // After a failure, goose repeats the tokens of its last call, though of an earlier turn.
+    if (failure == null || modelSpoke || toolCalled) {
+      meter.onPrompt(usage);
+    }
     String reason = result.path("stopReason").asText();
     return switch (reason) {
       case "cancelled" -> TurnCompleted.interrupted();
@@ -58,7 +88,7 @@ final class Updates {
       default ->
           failure == null
               ? TurnCompleted.succeeded("")
-              : TurnCompleted.failed("api_error", failure);
+              : TurnCompleted.failed(Failures.ofText(failure));
     };
   }
 
@@ -66,16 +96,25 @@ final class Updates {
   boolean accept(JsonNode update) {
     switch (update.path("sessionUpdate").asText()) {
       case "agent_message_chunk" -> {
-        return onChunk(update, this::say);
+        return onChunk(update, text -> say(text, update.path("_meta")));
       }
       case "agent_thought_chunk" -> {
-        return onChunk(update, narrator::think);
+        return onChunk(update, this::think);
       }
       case "tool_call", "tool_call_update" -> {
+        passOverSuspect();
+        toolCalled = true;
         return tools.onUpdate(update);
       }
       case "plan" -> out.accept(ToolCalls.plan(update.path("entries")));
-      case "usage_update" -> meter.onCost(update.path("cost"));
+      case "usage_update" -> {
+        meter.onCost(update.path("cost"));
+        onContext(update.path("used").asLong(), update.path("size").asLong());
+      }
+      case "compaction_update" -> onCompaction(update);
+      case "compaction_summary_chunk" -> {
+        // The summary is for the model.
+      }
       case "user_message_chunk" -> {
         // The log has the prompt.
       }
@@ -102,14 +141,62 @@ final class Updates {
     return true;
   }
 
-  private void say(String text) {
-    Matcher status = STATUS.matcher(text);
-    failure = null;
-    if (quirks.contains(Quirk.STATUS_AS_TEXT) && status.matches()) {
-      failure = Set.of("Info", "Warning").contains(status.group(1)) ? null : status.group(2);
-      out.accept(Notice.warning(status.group(2)));
+  private void say(String text, JsonNode meta) {
+    if (text.isEmpty() || jobs.onChunk(meta, text)) {
+      return;
+    }
+    passOverSuspect();
+    Optional<String> status = announcements.status(text);
+    Optional<String> mode = announcements.mode(text);
+    if (announcements.failure(text).isPresent()) {
+      suspect = text;
+    } else if (status.isPresent()) {
+      out.accept(Notice.warning(status.get()));
+    } else if (mode.isPresent()) {
+      choices.onMode(mode.get());
     } else {
+      announcements.compaction(text, meta).ifPresent(out);
+      modelSpoke = true;
       narrator.say(text);
+    }
+  }
+
+  private void think(String text) {
+    announcements
+        .retry(text)
+        .ifPresentOrElse(
+            why -> out.accept(Notice.warning("The model's API failed: " + why)),
+            () -> narrator.think(text));
+  }
+
+  private void passOverSuspect() {
+    if (suspect != null) {
+      announcements.failure(suspect).map(Notice::warning).ifPresent(out);
+      suspect = null;
+    }
+  }
+
+  /** Agents report 0 before their first call and after one that failed. */
+  private void onContext(long used, long size) {
+    ContextUsage now = new ContextUsage(used, size > 0 ? size : null);
+    if (used > 0 && !now.equals(context)) {
+      context = now;
+      out.accept(new ContextUpdated(now));
+    }
+  }
+
+  /** A compaction that has ended may be updated again. */
+  private void onCompaction(JsonNode update) {
+    String id = update.path("compactionId").asText();
+    String status = update.path("status").asText();
+    if (Set.of("completed", "failed").contains(status) && compactions.find(id).isEmpty()) {
+      compactions.put(id, true);
+      out.accept(
+          status.equals("completed")
+              ? new ContextCompacted(null, null, null)
+              : Notice.warning(
+                  "The agent could not compact its context: "
+                      + update.path("error").asText("no reason was given")));
     }
   }
 }

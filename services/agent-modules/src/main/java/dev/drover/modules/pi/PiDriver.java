@@ -9,8 +9,13 @@ import dev.drover.agent.protocol.Narrator;
 import dev.drover.agent.protocol.Recent;
 import dev.drover.agent.protocol.Returned;
 import dev.drover.agent.protocol.Snapshots;
+import dev.drover.model.event.ContextUsage;
+import dev.drover.model.event.Failure;
 import dev.drover.model.event.Payload.AgentUpdated;
+import dev.drover.model.event.Payload.ContextCompacted;
+import dev.drover.model.event.Payload.ContextUpdated;
 import dev.drover.model.event.Payload.ConversationUpdated;
+import dev.drover.model.event.Payload.McpFailed;
 import dev.drover.model.event.Payload.Native;
 import dev.drover.model.event.Payload.Notice;
 import dev.drover.model.event.Payload.ToolCompleted;
@@ -21,10 +26,14 @@ import dev.drover.model.event.Usage;
 import dev.drover.model.json.Json;
 import dev.drover.model.session.Prompt;
 import dev.drover.modules.common.CodingAgents;
+import dev.drover.modules.common.ProviderErrors;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.UUID;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Follows the turns of one pi process. A turn ends when pi has settled, after any retries. */
@@ -34,10 +43,18 @@ final class PiDriver implements Driver {
 
   private static final Set<String> DIALOGS = Set.of("select", "confirm", "input", "editor");
 
+  /** A line of the warning with which pi lists its MCP servers' problems. */
+  private static final Pattern MCP_PROBLEM =
+      Pattern.compile("(?m)^  (.+?): (?:failed: (.*)|(needs sign-in))$");
+
   private final Port port;
   private final Narrator narrator;
   private final Recent<Snapshots> outputs = new Recent<>();
   private final String conversation;
+  private final Recent<Boolean> failedServers = new Recent<>();
+  private @Nullable String model;
+  private @Nullable Long window;
+  private @Nullable ContextUsage context;
   private boolean begun;
   private boolean working;
   private boolean interrupted;
@@ -54,9 +71,9 @@ final class PiDriver implements Driver {
   @Override
   public List<String> arguments() {
     List<String> arguments = new ArrayList<>(List.of("--session-id", conversation));
-    String model = port.settings().model();
-    if (model != null) {
-      arguments.addAll(List.of("--model", model));
+    String chosen = port.settings().model();
+    if (chosen != null) {
+      arguments.addAll(List.of("--model", chosen));
     }
     CodingAgents.reasoning(port.settings(), LEVELS)
         .ifPresent(level -> arguments.addAll(List.of("--thinking", level)));
@@ -141,6 +158,7 @@ final class PiDriver implements Driver {
               Notice.warning(
                   "The model's API failed (%s). Retrying."
                       .formatted(message.path("errorMessage").asText())));
+      case "compaction_end" -> onCompaction(message);
       case "agent_start" -> {
         working = true;
         if (interrupted) {
@@ -153,6 +171,10 @@ final class PiDriver implements Driver {
         endIfDone();
       }
       case "extension_ui_request" -> {
+        if (message.path("method").asText().equals("notify")) {
+          onNotify(message.path("notifyType").asText(), message.path("message").asText());
+          return true;
+        }
         if (DIALOGS.contains(message.path("method").asText())) {
           // Left unanswered, an extension's dialog would hang the turn.
           port.send(
@@ -163,7 +185,12 @@ final class PiDriver implements Driver {
         }
         return false;
       }
-      case "agent_end", "turn_start", "turn_end", "message_start", "queue_update" -> {
+      case "agent_end",
+          "turn_start",
+          "turn_end",
+          "message_start",
+          "queue_update",
+          "compaction_start" -> {
         // These repeat what the others say.
       }
       default -> {
@@ -176,6 +203,8 @@ final class PiDriver implements Driver {
   private void onResponse(JsonNode response) {
     JsonNode data = response.path("data");
     if (response.path("command").asText().equals("get_state")) {
+      long size = data.at("/model/contextWindow").asLong();
+      window = size > 0 ? size : null;
       if (port.conversation().isPresent() && data.path("messageCount").asInt() == 0) {
         port.forgetConversation();
       }
@@ -214,19 +243,66 @@ final class PiDriver implements Driver {
       return;
     }
     narrator.endMessage();
-    JsonNode usage = message.path("usage");
+    model = message.path("model").textValue();
+    spend(message.path("usage"));
+    ContextUsage now =
+        new ContextUsage(UsageReports.count(message.at("/usage/totalTokens")), window);
+    if (now.usedTokens() > 0 && !now.equals(context)) {
+      context = now;
+      port.emit(new ContextUpdated(now));
+    }
+    outcome =
+        message.path("stopReason").asText().equals("error")
+            ? TurnCompleted.failed(
+                ProviderErrors.classify(
+                    new Failure("api_error", message.path("errorMessage").asText()),
+                    0,
+                    Instant.now()))
+            : TurnCompleted.succeeded("");
+  }
+
+  private void spend(JsonNode usage) {
     narrator.spend(
         new Usage(
-            message.path("model").textValue(),
+            model,
             UsageReports.count(usage.path("input")),
             UsageReports.count(usage.path("cacheRead")),
             UsageReports.count(usage.path("cacheWrite")),
             UsageReports.count(usage.path("output")),
             usage.at("/cost/total").asDouble()));
-    outcome =
-        message.path("stopReason").asText().equals("error")
-            ? TurnCompleted.failed("api_error", message.path("errorMessage").asText())
-            : TurnCompleted.succeeded("");
+  }
+
+  private void onCompaction(JsonNode end) {
+    JsonNode result = end.path("result");
+    if (result.isObject()) {
+      if (result.has("usage")) {
+        spend(result.path("usage"));
+      }
+      port.emit(
+          new ContextCompacted(
+              !end.path("reason").asText().equals("manual"),
+              tokens(result.path("tokensBefore")),
+              tokens(result.path("estimatedTokensAfter"))));
+    } else if (end.hasNonNull("errorMessage")) {
+      port.emit(Notice.warning(end.path("errorMessage").asText()));
+    }
+  }
+
+  private static @Nullable Long tokens(JsonNode count) {
+    return count.isNumber() ? UsageReports.count(count) : null;
+  }
+
+  private void onNotify(String level, String text) {
+    port.emit(new Notice(Set.of("warning", "error").contains(level) ? level : "info", text));
+    Matcher problem = MCP_PROBLEM.matcher(text);
+    while (text.startsWith("MCP servers need attention:") && problem.find()) {
+      if (failedServers.find(problem.group(1)).isEmpty()) {
+        failedServers.put(problem.group(1), true);
+        port.emit(
+            new McpFailed(
+                problem.group(1), problem.group(2) != null ? problem.group(2) : problem.group(3)));
+      }
+    }
   }
 
   private void print(String call, JsonNode content) {

@@ -155,7 +155,7 @@ class AcpDriverTest {
   void aStaleIdGetsOneFreshSessionAndIsKeptIfThatFailsToo() {
     Wire fresh =
         initialized("stale", null, null)
-            .reply("session/load", "'error':{'code':-32603}")
+            .reply("session/load", "'error':{'code':-32002}")
             .reply("session/new", "'result':{'sessionId':'s'}");
     assertThat(fresh.conversation()).contains("s");
     assertThat(fresh.only(Notice.class).text()).contains("starts a new one");
@@ -163,7 +163,7 @@ class AcpDriverTest {
 
     Wire broken =
         initialized("good", null, null)
-            .reply("session/load", "'error':{'code':-32603}")
+            .reply("session/load", "'error':{'code':-32002}")
             .reply("session/new", "'error':{'code':-32000}");
     assertThat(broken.failure.code()).isEqualTo("not_signed_in");
     assertThat(broken.conversation()).contains("good");
