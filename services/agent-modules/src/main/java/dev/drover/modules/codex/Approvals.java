@@ -31,6 +31,7 @@ final class Approvals {
   private static final Choice DENY =
       new Choice(
           "deny", "reject_once", "Deny", "Codex goes on without it, and is told your reason.");
+  private static final List<String> IDS = List.of("threadId", "turnId", "itemId", "startedAtMs");
 
   private final Consumer<Payload> out;
   private final JsonRpc rpc;
@@ -189,6 +190,9 @@ final class Approvals {
   /** {@code remembered} is what Codex asks no more about, after the option {@code always}. */
   private static Function<String, InteractionRequested> permission(
       JsonNode params, String title, ToolCall subject, String remembered) {
+    // Without the ids, the same request has the same input each time, which a grant relies on.
+    JsonNode input =
+        subject.kind().equals("other") ? params.<ObjectNode>deepCopy().remove(IDS) : params;
     Choice always =
         new Choice(
             "always",
@@ -196,7 +200,7 @@ final class Approvals {
             "Allow until Codex restarts",
             "This process of Codex does not ask again for " + remembered + ".");
     return id ->
-        InteractionRequested.permission(id, title, params.path("itemId").textValue(), params)
+        InteractionRequested.permission(id, title, params.path("itemId").textValue(), input)
             .withOptions(List.of(ALLOW, always, DENY))
             .withTool(subject)
             .withWarning(warningIn(params));

@@ -64,7 +64,7 @@ final class CodexDriver implements Driver, JsonRpc.Handler {
     this.context = new ContextWindow(port::emit);
     this.limits = new PlanLimits(port::emit);
     this.errors = new TurnErrors(limits, clock);
-    this.warnings = new Warnings(port::emit);
+    this.warnings = new Warnings();
     this.items = new Items(port, narrator, jobs, context);
     this.approvals = new Approvals(port::emit, rpc, items, this::params);
     this.meter = new Meter();
@@ -186,7 +186,7 @@ final class CodexDriver implements Driver, JsonRpc.Handler {
       default -> {
         boolean understood =
             items.onNotification(method, params, ours)
-                || warnings.onNotification(method, params, ours);
+                || warnings.onNotification(method, params, ours, items.outOf(thread));
         if (ours && method.equals("item/completed") && !params.at("/item/questions").isEmpty()) {
           ask(params.path("item"));
         }

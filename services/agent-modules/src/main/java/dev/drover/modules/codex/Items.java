@@ -26,6 +26,7 @@ import org.jspecify.annotations.Nullable;
  * Translates the items of Codex's turns. A subagent is a tool call, whose output is what it says.
  */
 final class Items {
+  private final Driver.Port port;
   private final Consumer<Payload> out;
   private final Narrator narrator;
   private final Returned returned;
@@ -39,6 +40,7 @@ final class Items {
   private final Recent<Boolean> streamed = new Recent<>();
 
   Items(Driver.Port port, Narrator narrator, Jobs jobs, ContextWindow context) {
+    this.port = port;
     this.out = port::emit;
     this.returned = new Returned(port);
     this.narrator = narrator;
@@ -88,6 +90,14 @@ final class Items {
       }
     }
     return true;
+  }
+
+  /** Takes the events of a thread. A subagent's belong to the turn that started it. */
+  Consumer<Payload> outOf(String thread) {
+    return subagents
+        .find(thread)
+        .<Consumer<Payload>>map(call -> event -> port.emitFor(call, event))
+        .orElse(out);
   }
 
   void subagentTurnStarted(String thread, String turn) {
@@ -244,7 +254,7 @@ final class Items {
     returned.takeAll(item.at("/result/content"), id);
     String status = item.path("status").asText("completed");
     if (status.equals("completed")) {
-      changesIn(item).forEach(out);
+      changesIn(item).forEach(change -> port.emitFor(id, change));
     }
     out.accept(
         new ToolCompleted(

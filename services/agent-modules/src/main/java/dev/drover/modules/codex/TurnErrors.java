@@ -54,9 +54,9 @@ final class TurnErrors {
     }
     return switch (info.asText("other")) {
       case "usageLimitExceeded" -> ofUsageLimit(failure);
-      case "rateLimitExceeded" -> withKind(failure, Kind.RATE_LIMITED);
+      case "rateLimitExceeded" -> ProviderErrors.classify(failure, 429, clock.instant());
       case "serverOverloaded", "internalServerError", "flexUnavailable" ->
-          withKind(failure, Kind.OVERLOADED);
+          ProviderErrors.classify(failure.withKind(Kind.OVERLOADED, null), 0, clock.instant());
       case "apiKeySpendLimitExceeded",
           "projectSpendLimitExceeded",
           "organizationSpendLimitExceeded" ->
@@ -83,10 +83,6 @@ final class TurnErrors {
             .anyMatch(info::has)
         ? failure.withKind(Kind.NETWORK, null)
         : failure;
-  }
-
-  private Failure withKind(Failure failure, Kind kind) {
-    return failure.withKind(kind, ProviderErrors.classify(failure, 0, clock.instant()).retryAt());
   }
 
   private Failure ofUsageLimit(Failure failure) {

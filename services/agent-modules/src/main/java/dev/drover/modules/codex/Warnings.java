@@ -9,27 +9,25 @@ import java.util.function.Consumer;
 
 /** Translates what the App Server says of troubles that end no turn. */
 final class Warnings {
-  private final Consumer<Payload> out;
   private final Recent<Boolean> failedServers = new Recent<>();
 
-  Warnings(Consumer<Payload> out) {
-    this.out = out;
-  }
-
   /** Returns whether it understood the message. {@code ours} is false for a subagent's. */
-  boolean onNotification(String method, JsonNode params, boolean ours) {
+  boolean onNotification(String method, JsonNode params, boolean ours, Consumer<Payload> out) {
     switch (method) {
       case "error" -> {
         // One that is not retried comes again, as the turn's error.
         if (params.path("willRetry").asBoolean() || !ours) {
           String details = params.at("/error/additionalDetails").asText("");
-          warn(params.at("/error/message").asText() + (details.isBlank() ? "" : ": " + details));
+          warn(
+              out,
+              params.at("/error/message").asText() + (details.isBlank() ? "" : ": " + details));
         }
       }
-      case "warning", "guardianWarning" -> warn(params.path("message").asText());
+      case "warning", "guardianWarning" -> warn(out, params.path("message").asText());
       // It holds for one turn, so the session's model has not changed.
       case "model/rerouted" ->
           warn(
+              out,
               "The provider answers this turn with %s, in place of %s."
                   .formatted(params.path("toModel").asText(), params.path("fromModel").asText()));
       case "mcpServer/startupStatus/updated" -> {
@@ -50,7 +48,7 @@ final class Warnings {
     return true;
   }
 
-  private void warn(String text) {
+  private static void warn(Consumer<Payload> out, String text) {
     out.accept(Notice.warning(text));
   }
 }

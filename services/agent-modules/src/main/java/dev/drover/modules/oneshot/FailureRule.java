@@ -49,7 +49,7 @@ record FailureRule(Failure.Kind kind, String pattern, boolean anyExitCode) {
         .last(pattern, text)
         .map(
             found -> {
-              Failure line = new Failure("agent_error", lineOf(found, text));
+              Failure line = new Failure("agent_error", lineOf(found, text), kind, null);
               Instant reset =
                   resetIn(found)
                       .flatMap(value -> RetryTimes.parse(value, now))

@@ -93,6 +93,15 @@ public final class OneShotAgent implements Agent {
     return context.store().directory().resolve("conversation");
   }
 
+  /** Begins with a whole line if it can, as a pattern would take a cut for the start of one. */
+  private static String lastLines(String text) {
+    if (text.length() <= TAIL_CHARS) {
+      return text;
+    }
+    String end = Text.tail(text, TAIL_CHARS);
+    return end.substring(end.stripTrailing().indexOf('\n') + 1);
+  }
+
   private final class Run implements JsonLineReader.Listener {
     private final Prompt prompt;
     private final boolean resuming =
@@ -136,7 +145,7 @@ public final class OneShotAgent implements Agent {
       context.emit(output);
       String text = output.text();
       if (!recipe.failures().isEmpty()) {
-        tail = Text.tail(tail + Text.tail(text, TAIL_CHARS), TAIL_CHARS);
+        tail = lastLines(tail + text);
       }
       if (printed.length() < MAX_ANSWER_CHARS) {
         printed.append(text);
@@ -218,7 +227,7 @@ public final class OneShotAgent implements Agent {
       String lastWords =
           Stream.of(tail, mapping.result, ending.stderr(), mapping.error)
               .filter(Objects::nonNull)
-              .map(text -> Text.printable(Text.tail(text, TAIL_CHARS)))
+              .map(text -> Text.printable(lastLines(text)))
               .collect(Collectors.joining("\n"));
       for (FailureRule rule : recipe.failures()) {
         Optional<Failure> found = rule.apply(patterns, lastWords, failure, now);

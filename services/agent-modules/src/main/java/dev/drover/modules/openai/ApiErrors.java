@@ -26,17 +26,11 @@ final class ApiErrors {
    * @param error the body's field of that name
    */
   static Failure of(String message, int status, JsonNode error, Instant now) {
-    int known = status != 0 ? status : error.path("code").asInt();
-    Failure read = ProviderErrors.classify(new Failure("api_error", message), known, now);
-    Kind kind = kindOf(error.path("code").asText());
-    if (kind == null) {
-      kind = kindOf(error.path("type").asText());
-    }
-    if (kind == null) {
-      kind = read.kind() == null && known > 501 && known < 600 ? Kind.OVERLOADED : read.kind();
-    }
-    Failure failure = read.withKind(kind, null);
-    return failure.isTemporary() ? failure.withKind(kind, read.retryAt()) : failure;
+    String code = error.path("code").asText();
+    Kind kind = kindOf(code) != null ? kindOf(code) : kindOf(error.path("type").asText());
+    int inStream = code.equals("rate_limit_exceeded") ? 429 : error.path("code").asInt();
+    return ProviderErrors.classify(
+        new Failure("api_error", message, kind, null), status != 0 ? status : inStream, now);
   }
 
   /** A reply's headers know the time better than its message does. */
@@ -78,12 +72,11 @@ final class ApiErrors {
     return new Failure("api_error", message, Kind.NETWORK, null);
   }
 
-  /** Servers put {@code server_error} and {@code invalid_request_error} on almost anything. */
+  /** Only codes with one meaning: {@code rate_limit_exceeded} is also a day's quota. */
   private static @Nullable Kind kindOf(String code) {
     return switch (code) {
       case "insufficient_quota", "billing_hard_limit_reached", "billing_not_active" -> Kind.BILLING;
       case "usage_limit_reached" -> Kind.QUOTA;
-      case "rate_limit_exceeded" -> Kind.RATE_LIMITED;
       case "context_length_exceeded" -> Kind.CONTEXT_FULL;
       case "invalid_api_key" -> Kind.AUTH;
       default -> null;

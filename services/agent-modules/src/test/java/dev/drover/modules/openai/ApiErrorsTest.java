@@ -32,6 +32,7 @@ class ApiErrorsTest {
       522 | {}                                 | OVERLOADED
       418 | {}                                 |
       0   | {'code':429}                       | RATE_LIMITED
+      0   | {'code':'rate_limit_exceeded'}     | RATE_LIMITED
       0   | {}                                 |
       """)
   void theCodeCountsBeforeTheStatus(int status, String error, Kind kind) {
