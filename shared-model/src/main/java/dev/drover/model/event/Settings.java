@@ -226,6 +226,8 @@ public record Settings(
         && Objects.equals(mode, other.mode)
         && Objects.equals(reasoning, other.reasoning)
         && Objects.equals(skills, other.skills)
+        // A driver leaves long retries to a recovery, if there is one.
+        && (options.recovery() == null) == (other.options.recovery() == null)
         && Objects.equals(approvalTimeout(), other.approvalTimeout());
   }
 

@@ -31,6 +31,7 @@ public record Order(int number, Task task) {
     @JsonSubTypes.Type(name = "steer", value = Steer.class),
     @JsonSubTypes.Type(name = "resolve", value = Resolve.class),
     @JsonSubTypes.Type(name = "interrupt", value = Interrupt.class),
+    @JsonSubTypes.Type(name = "recover", value = Recover.class),
     @JsonSubTypes.Type(name = "stop", value = Stop.class)
   })
   public sealed interface Task {}
@@ -132,6 +133,9 @@ public record Order(int number, Task task) {
       this(turn, null);
     }
   }
+
+  /** The running turn has this much of a recovery, in place of what its {@link Run} gave. */
+  public record Recover(@Nullable Recovery recovery) implements Task {}
 
   /** End the agent, then release the session. */
   public record Stop() implements Task {}

@@ -75,12 +75,11 @@ final class RecoveryTransitions {
       session.retry = retry.at(Stage.OVER);
       retry = null;
     }
-    Recovery allowed = session.settings.options().recovery();
     return new Order.Run(
         prompt,
         session.continuity.briefingDue(),
         session.continuity.briefingDue() ? session.roster.toldUpTo() : 0,
-        allowed == null || retry == null ? allowed : retry.tally().leftOf(allowed),
+        recoveryLeft(),
         retry == null ? null : retry.first());
   }
 
@@ -127,15 +126,20 @@ final class RecoveryTransitions {
     }
   }
 
-  /** With another agent, model or {@code recovery}, the reason to wait may be gone. */
+  /**
+   * With another agent, model or {@code recovery}, the reason to wait may be gone. A new {@code
+   * recovery} also counts for the running turn.
+   */
   void reconsider(Settings before, Settings after) {
+    boolean otherRecovery =
+        !Objects.equals(after.options().recovery(), before.options().recovery());
+    if (otherRecovery && session.turn != null) {
+      session.order(new Order.Recover(recoveryLeft()));
+    }
     Retry retry = current();
     boolean otherAgent =
         !after.agent().equals(before.agent()) || !Objects.equals(after.model(), before.model());
-    if (retry == null
-        || retry.stage() != Stage.WAITING
-        || (!otherAgent
-            && Objects.equals(after.options().recovery(), before.options().recovery()))) {
+    if (retry == null || retry.stage() != Stage.WAITING || (!otherAgent && !otherRecovery)) {
       return;
     }
     if (otherAgent) {
@@ -217,6 +221,12 @@ final class RecoveryTransitions {
         session.queue.stream()
             .map(each -> each.id().equals(prompt) ? how.apply(each) : each)
             .toList();
+  }
+
+  private @Nullable Recovery recoveryLeft() {
+    Recovery allowed = session.settings.options().recovery();
+    Retry retry = current();
+    return allowed == null || retry == null ? allowed : retry.tally().leftOf(allowed);
   }
 
   private @Nullable Retry current() {

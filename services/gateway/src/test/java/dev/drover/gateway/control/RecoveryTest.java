@@ -29,6 +29,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
@@ -182,6 +183,13 @@ class RecoveryTest {
     rig.send(id, new SessionResumed(null, "ann", GatewayRig.prompt("p2")));
     assertThat(rig.view(id).turn()).isEqualTo(NEXT);
     assertThat(rig.view(id).queue()).isEmpty();
+  }
+
+  @Test
+  void aRecoveryThatIsSetDuringATurnCountsForIt() {
+    SessionId id = rig.start("s_1", "");
+    rig.update(id, "recovery", Map.of("wait", "6h"));
+    assertThat(rig.last(id, Order.Recover.class).recovery().maxWait()).isEqualTo(ofHours(6));
   }
 
   @Test

@@ -315,6 +315,8 @@ public final class HostedSession implements AgentHost.Listener {
         cause = interrupt.cause();
       }
       runner.interrupt(interrupt.turn());
+    } else if (task instanceof Order.Recover recover) {
+      recovery = recover.recovery();
     } else if (task instanceof Order.Stop) {
       endNow(End.STOPPED);
     }
