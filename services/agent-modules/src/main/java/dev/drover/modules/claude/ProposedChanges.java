@@ -77,7 +77,7 @@ final class ProposedChanges {
     if (!edit.path("replace_all").asBoolean()) {
       return Optional.of(text.substring(0, at) + to + text.substring(at + from.length()));
     }
-    long places = (text.length() - text.replace(from, "").length()) / from.length();
+    long places = ((long) text.length() - text.replace(from, "").length()) / from.length();
     return text.length() + places * to.length() > MAX_RESULT_CHARS
         ? Optional.empty()
         : Optional.of(text.replace(from, to));
