@@ -69,13 +69,14 @@ final class Metrics {
         .register(registry)
         .increment();
     Failure error = completed.error();
-    if (error != null && error.kind() != null) {
+    // Every kind is there from the start, as a rate misses the first count of a new series.
+    for (Failure.Kind kind : Failure.Kind.values()) {
       Counter.builder("drover.provider.failures")
           .description("Turns that a model's provider has ended")
           .tags(tags)
-          .tag("kind", error.kind().toString())
+          .tag("kind", kind.toString())
           .register(registry)
-          .increment();
+          .increment(error != null && error.kind() == kind ? 1 : 0);
     }
     Usage usage = requireNonNullElse(completed.usage(), Usage.NONE).bounded();
     Map.of(
