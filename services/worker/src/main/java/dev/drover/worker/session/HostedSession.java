@@ -139,7 +139,7 @@ public final class HostedSession implements AgentHost.Listener {
                 session, open.firstSeq(), log, writer, blobs, workspaces, redactor::secrets),
             loop,
             checkpointer::conversation,
-            redactor::learn,
+            redactor,
             this);
   }
 

@@ -25,7 +25,7 @@ import dev.drover.model.session.Prompt;
 import dev.drover.model.session.Roster;
 import dev.drover.worker.provision.AgentProvider;
 import dev.drover.worker.provision.ProvisionedAgent;
-import dev.drover.worker.redact.Secrets;
+import dev.drover.worker.redact.Redactor;
 import dev.drover.worker.workspace.RestorePoint;
 import dev.drover.worker.workspace.WorkspaceRequests;
 import dev.drover.worker.workspace.copy.ConversationFiles;
@@ -64,7 +64,7 @@ final class PromptRunner {
   private final PromptPreparer preparer;
   private final Loop loop;
   private final Supplier<ConversationFiles> conversation;
-  private final Consumer<Secrets> onSecrets;
+  private final Redactor redactor;
   private final AgentHost.Listener listener;
 
   /** For each prompt that has not yet reached the agent, what completes if it is cancelled. */
@@ -87,9 +87,9 @@ final class PromptRunner {
       AgentSessionStore store,
       Loop loop,
       Supplier<ConversationFiles> conversation,
-      Consumer<Secrets> onSecrets,
+      Redactor redactor,
       AgentHost.Listener listener) {
-    this.onSecrets = onSecrets;
+    this.redactor = redactor;
     this.session = session;
     this.open = open;
     this.changed = requireNonNullElse(open.changed(), AgentChanged.NOTHING);
@@ -225,7 +225,7 @@ final class PromptRunner {
     Consumer<Payload> events = event -> loop.execute(() -> listener.onEvent(turn, event));
     return onLoop(
         workspace.submit(
-            requireNonNull(hostedAgent).secrets(),
+            redactor.secrets(),
             cancelled,
             requests -> {
               requests.beginTurn(events);
@@ -293,7 +293,7 @@ final class PromptRunner {
     return onLoop(provided)
         .thenCompose(
             provisioned -> {
-              onSecrets.accept(provisioned.secrets());
+              redactor.learn(provisioned.secrets());
               AgentHost running = host;
               if (running == null) {
                 return start(provisioned, turn, cancelled);
@@ -328,7 +328,7 @@ final class PromptRunner {
     Consumer<Payload> events = event -> loop.execute(() -> listener.onEvent(turn, event));
     return onLoop(
             workspace.submit(
-                provisioned.secrets(),
+                redactor.secrets(),
                 cancelled,
                 requests -> requests.prepare(RestorePoint.of(open), earlier, events)))
         .thenApply(

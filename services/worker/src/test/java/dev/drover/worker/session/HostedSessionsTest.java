@@ -397,17 +397,21 @@ class HostedSessionsTest {
   }
 
   @Test
-  void aSecretAnswerReachesTheAgentAndIsKeptOutOfThisEpochsLogAndTheNext() {
+  void aSecretAnswerReachesTheAgentAndIsKeptOutOfTheLogAlsoOnAnotherWorker() {
     InteractionResolved secret = secretAnswer(TestWorker.KEYS);
     answerWith(secret);
     assertThat(worker.awaitEvent(TurnCompleted.class, 1).text())
         .isEqualTo("ALLOW by ann: [redacted]");
+    run("echo correct horse >file");
+    CheckpointSaved saved = worker.awaitEvent(CheckpointSaved.class, 2);
+    worker.close();
+    worker = new TestWorker(directory, "w2");
 
     nextEpoch();
     order(
         new Order.Open(
-            SHELL, null, 0, null, List.of(), List.of(), null, List.of(), List.of(secret)));
-    run("echo correct horse");
+            SHELL, null, 0, saved.id(), List.of(), List.of(), null, List.of(), List.of(secret)));
+    run("cat file");
     assertThat(worker.awaitEvent(Output.class, 1).lines()).containsExactly("[redacted]");
   }
 

@@ -188,8 +188,12 @@ final class ChatStream {
 
   private static Answer answerTo(InteractionRequested open, String text) {
     if (!open.questions().isEmpty()) {
+      // The one text goes to every question, but a secret must not also answer one that is stored
+      // as it is.
+      boolean isSecret = open.questions().stream().anyMatch(InteractionRequested.Question::secret);
       return Answer.of(
           open.questions().stream()
+              .filter(question -> question.secret() || !isSecret)
               .collect(Collectors.toMap(InteractionRequested.Question::id, q -> List.of(text))));
     }
     return Answer.inWords(text);
