@@ -298,7 +298,8 @@ public final class DroverClient {
    * Waits for a prompt's result, through any follow-ups. If the session stops first, the result is
    * {@code interrupted}.
    *
-   * @param after a cursor from before the prompt's end, such as its receipt's {@code seq}
+   * @param after a cursor from before the prompt was sent, such as the session's {@code lastSeq}
+   *     then
    * @param listener hears each event meanwhile, and may answer what the agent asks
    */
   public TurnCompleted awaitResult(

@@ -9,6 +9,7 @@ import dev.drover.model.event.Payload.SessionStopped;
 import dev.drover.model.event.Payload.TurnCompleted;
 import dev.drover.model.event.Payload.TurnStarted;
 import dev.drover.model.event.TurnStatus;
+import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -24,6 +25,9 @@ public final class PromptTracker {
 
   private boolean submitted = true;
 
+  /** The turn that the prompt was sent to steer, unless it came too late for that. */
+  private @Nullable PromptId joined;
+
   public PromptTracker(PromptId prompt) {
     current = prompt;
   }
@@ -37,6 +41,12 @@ public final class PromptTracker {
   public Optional<TurnCompleted> accept(Event event) {
     Payload data = event.data();
     if (data instanceof TurnCompleted end && current.equals(event.turn())) {
+      if (joined != null && mayBeFollowedUp(end)) {
+        // Only the steered turn's own end, which comes next, says whether the work goes on.
+        current = joined;
+        joined = null;
+        return Optional.empty();
+      }
       if (!end.continues()) {
         return Optional.of(end);
       }
@@ -45,6 +55,9 @@ public final class PromptTracker {
       submitted = false;
     } else if (data instanceof PromptSubmitted prompt && prompt.id().equals(current)) {
       submitted = true;
+      joined = prompt.steer() ? event.turn() : null;
+    } else if (data instanceof TurnCompleted && Objects.equals(joined, event.turn())) {
+      joined = null;
     } else if (data instanceof TurnStarted && current.equals(event.turn())) {
       cut = null;
     } else if (data instanceof SessionResumed resumed
@@ -57,6 +70,10 @@ public final class PromptTracker {
       return Optional.of(TurnCompleted.interrupted());
     }
     return Optional.empty();
+  }
+
+  private static boolean mayBeFollowedUp(TurnCompleted end) {
+    return end.status() == TurnStatus.LOST || (end.error() != null && end.error().isTemporary());
   }
 
   /** The follow-up of a lost turn stays in the queue, once it is there. */

@@ -13,6 +13,7 @@ import dev.drover.model.event.Payload.SessionStopped;
 import dev.drover.model.event.Payload.TurnCompleted;
 import dev.drover.model.event.TurnStatus;
 import java.time.Instant;
+import java.util.List;
 import java.util.Optional;
 import org.junit.jupiter.api.Test;
 
@@ -76,6 +77,19 @@ class PromptTrackerTest {
     resumeWithANote();
 
     assertThat(tracker.current()).isEqualTo(FIRST.followUp());
+  }
+
+  @Test
+  void aPromptThatSteeredATurnHasThatTurnsResult() {
+    PromptId steered = new PromptId("p_steered");
+    tell(
+        steered,
+        new PromptSubmitted(
+            FIRST, "Left.", "ada", false, true, List.of(), null, null, null, null, null));
+
+    assertThat(tell(FIRST, TurnCompleted.failed(LIMITED.error()))).isEmpty();
+    assertThat(tell(steered, LIMITED)).isEmpty();
+    assertThat(tell(steered.followUp(), DONE)).contains(DONE);
   }
 
   @Test

@@ -53,6 +53,34 @@ class CommandLineIT {
   }
 
   @Test
+  void commandsThatWaitFollowALimitToTheLastTurn() {
+    Program run =
+        machine.drover("run", "--scratch", "--wait-for-limits=1h", "demo", "show limit 1");
+    assertThat(run.succeeds()).isEqualTo("The limit has reset, so I finished the job.\n");
+    assertThat(run.err()).contains("(plan used up, resets at ", "↻ Drover waits until ");
+
+    String id =
+        drover(
+                "run",
+                "--detach",
+                "--scratch",
+                "--wait-for-limits=1h",
+                "--on-failure=park",
+                "demo",
+                "show limit 900")
+            .strip();
+    Program waiting = machine.drover("wait", id);
+    waiting.awaitPrinted("Next try: .* To try now: drover resume");
+    drover("send", id, "show usage");
+    drover("interrupt", id);
+    waiting.awaitPrinted("The session is parked: A turn failed");
+    drover("resume", id);
+    assertThat(waiting.succeeds()).startsWith("That is how much");
+    assertThat(drover("status", id))
+        .contains("waits up to 1h, parks after a failure", "(25%)", "7 days: 81% used");
+  }
+
+  @Test
   void aDetachedSessionIsSteeredByAPrefixOfItsId() {
     String id = drover("run", "--detach", "--scratch", "demo", "first").strip();
     String prefix = id.substring(2, 12);

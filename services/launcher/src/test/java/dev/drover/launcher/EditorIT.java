@@ -24,10 +24,12 @@ import dev.drover.model.api.UserRole;
 import dev.drover.model.event.Payload.MessageCompleted;
 import dev.drover.model.event.Payload.PromptSubmitted;
 import dev.drover.model.event.Payload.TurnCompleted;
+import dev.drover.model.event.Recovery;
 import dev.drover.model.event.TurnStatus;
 import dev.drover.model.event.Workspace;
 import dev.drover.model.json.Json;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.stream.Collectors;
 import org.junit.jupiter.api.AfterAll;
@@ -78,8 +80,8 @@ class EditorIT {
     assertThat(listed()).contains(id.value());
     assertThat(asked.at("/params/toolCall/title").asText()).isEqualTo("Edit drover-demo.md");
     assertThat(asked.at("/params/options").findValuesAsText("kind"))
-        .containsExactly("allow_once", "reject_once");
-    assertThat(asked.at("/params/toolCall/content/0/content/text").asText()).contains("naïve café");
+        .containsExactly("allow_once", "reject_once", "allow_always");
+    assertThat(asked.at("/params/toolCall/content/0/newText").asText()).contains("naïve café");
     plain.press(asked, "allow");
 
     assertThat(plain.stopReason(prompt)).isEqualTo("end_turn");
@@ -230,6 +232,46 @@ class EditorIT {
     plain.press(plain.asked(id), "0");
     plain.result(second);
     assertThat(plain.said(id)).isEqualTo("{\"Which colour?\":\"blue\",\"Which sizes?\":\"S\"}");
+  }
+
+  @Test
+  void aPromptStaysOpenWhileDroverWaitsForALimit() {
+    SessionId id = plain.newSession();
+    server.client.update(
+        id, SessionChange.NONE.withRecovery(new Recovery(Duration.ofHours(1), List.of())));
+    assertThat(plain.stopReason(plain.prompt(id, "show limit 1"))).isEqualTo("end_turn");
+    assertThat(plain.said(id))
+        .containsSubsequence("plan used up", "> Drover waits until", "I finished the job.");
+    assertThat(plain.updates(id, "user_message_chunk")).isEmpty();
+
+    int prompt = plain.prompt(id, "show limit 900");
+    server.watch(id).until(view -> view.activity().resumeAt() != null);
+    plain.cancel(id);
+    assertThat(plain.stopReason(prompt)).isEqualTo("cancelled");
+    assertThat(plain.stopReason(plain.prompt(id, "show usage"))).isEqualTo("end_turn");
+    assertThat(plain.updates(id, "usage_update")).hasSize(1);
+  }
+
+  @Test
+  void formsTakeARemarkAndADenialsReasonButNoSecret() {
+    Watched session = server.start("demo");
+    SessionId id = session.id;
+    rich.load(id);
+    int question = rich.prompt(id, "show question");
+    rich.reply(
+        rich.asked(id), "'action':'accept','content':{'store':'SQLite','store.remark':'for now'}");
+    rich.result(question);
+    int page = rich.prompt(id, "show url");
+    rich.press(rich.asked(id), "drover.deny_with_reason");
+    rich.reply(rich.asked(id), "'action':'accept','content':{'reason':'not today'}");
+    rich.result(page);
+    assertThat(rich.said(id)).contains("You answered: SQLite, for now", "Your reason: not today");
+
+    int form = rich.prompt(id, "show form");
+    rich.awaitUpdate(id, "notice", "The agent asks for a secret");
+    server.client.answer(id, session.asked().id(), Answer.deny(null));
+    rich.result(form);
+    assertThat(rich.timesAsked(id)).isEqualTo(3);
   }
 
   @Test

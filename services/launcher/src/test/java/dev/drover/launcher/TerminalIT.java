@@ -67,6 +67,23 @@ class TerminalIT {
   }
 
   @Test
+  void aSecretIsNeverShown(@TempDir Path directory) {
+    open(directory, "run demo show form");
+    expect("your answer:$");
+    tmux("send-keys", "ada", "Enter");
+    expect("not shown.:$");
+    tmux("send-keys", "hunter2", "Enter");
+    expect("from the list:$");
+    tmux("send-keys", "Up");
+    expect("from the list: ada$");
+    tmux("send-keys", "C-u", "1", "Enter");
+    expect("Enter to skip:$");
+    tmux("send-keys", "Enter");
+    expect("with a token of 7 characters.\n.*\nexit 0$");
+    assertThat(tmux("capture-pane", "-p")).contains("[secret]").doesNotContain("hunter2");
+  }
+
+  @Test
   void ctrlCOnDispatchSaysThatTheTaskGoesOn(@TempDir Path directory) {
     open(directory, "dispatch --agent demo --approvals ask hello");
     expect("runs on demo.$");

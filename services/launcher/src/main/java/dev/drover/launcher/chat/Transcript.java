@@ -8,6 +8,7 @@ import dev.drover.launcher.chat.Screen.Style;
 import dev.drover.model.DroverException;
 import dev.drover.model.PromptId;
 import dev.drover.model.Text;
+import dev.drover.model.api.SessionView;
 import dev.drover.model.event.Channel;
 import dev.drover.model.event.Event;
 import dev.drover.model.event.Payload;
@@ -69,6 +70,14 @@ public final class Transcript implements Consumer<Received> {
   /** The transcript, or with {@code json} each event as it was served. */
   public static Consumer<Received> of(Screen screen, DroverClient client, boolean json) {
     return json ? event -> screen.json(event.json()) : new Transcript(screen, client);
+  }
+
+  /** For a reading that begins after the events that name the session's agent. */
+  public static Consumer<Received> of(
+      Screen screen, DroverClient client, boolean json, SessionView session) {
+    Transcript transcript = new Transcript(screen, client);
+    transcript.ownAgent = session.agent();
+    return json ? of(screen, client, true) : transcript;
   }
 
   /** Prints a turn's id at its start. */

@@ -65,7 +65,7 @@ public final class RunCommand implements Callable<Integer> {
       throws InterruptedException {
     Screen screen = new Screen(System.out, System.err);
     int exitCode =
-        new Chat(client, session, goal, screen, Transcript.of(screen, client, json))
+        new Chat(client, session, goal, screen, Transcript.of(screen, client, json, session))
             .denyingUnattended(!options.namesApprovals())
             .run(json ? 0 : session.firstSeq());
     if (!session.turns()) {

@@ -86,7 +86,7 @@ public final class SendCommand implements Callable<Integer> {
     }
     Screen screen = new Screen(System.out, System.err);
     EndCondition goal = new EndCondition.Turn(requireNonNull(receipt.id()));
-    return new Chat(client, before, goal, screen, Transcript.of(screen, client, json))
+    return new Chat(client, before, goal, screen, Transcript.of(screen, client, json, before))
         .run(before.lastSeq());
   }
 }
