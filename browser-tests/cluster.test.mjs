@@ -37,8 +37,8 @@ test("two tabs on two gateways see the same session, and either can answer", asy
   const tabs = await Promise.all([one, two].map((gateway) => open(browser, gateway, view)));
   await tabs[0].getByLabel("Prompt").fill("from the first");
   await tabs[0].keyboard.press("Enter");
-  await tabs[0].getByRole("button", { name: "Allow" }).waitFor();
-  await tabs[1].getByRole("button", { name: "Allow" }).click();
+  await tabs[0].getByRole("button", { name: "Allow", exact: true }).waitFor();
+  await tabs[1].getByRole("button", { name: "Allow", exact: true }).click();
   const seen = [];
   for (const tab of tabs) {
     await tab.locator(".turn-end").waitFor();

@@ -101,7 +101,7 @@ test("the demo plays a turn with an approval, by keyboard alone", async () => {
   assert.equal(await page.getByText("I have no model to ask").count(), 0, "reasoning is folded");
   await assertSound(page);
 
-  await tabTo(page.getByRole("button", { name: "Allow" }));
+  await tabTo(page.getByRole("button", { name: "Allow", exact: true }));
   await page.keyboard.press("Enter");
   await page.getByText("Done: your prompt is in").waitFor();
   await tabTo(page.getByRole("link", { name: "Changes" }));

@@ -55,8 +55,6 @@ function Permission({ interaction, answer }) {
       !/^(allow|reject)(_once)?$/.test(kind) ||
       options.filter((other) => other.kind === kind).length > 1,
   );
-  /** @param {Interaction["options"][number]} option */
-  const meaningOf = ({ id, description }) => (id === "allow_session" && grant) || description;
   const message = () => reason.current?.value || undefined;
   return [
     el("pre.code.wrap", { tabIndex: 0 }, visible(tool?.command ?? title)),
@@ -74,28 +72,9 @@ function Permission({ interaction, answer }) {
         el("summary", "Its whole input"),
         el("pre.code.wrap", { tabIndex: 0 }, visible(JSON.stringify(input, null, 2))),
       ),
-    others
-      .filter(meaningOf)
-      .map((option) =>
-        el(
-          "p.muted.lines",
-          el("strong", `${visible(option.label)}: `),
-          visible(meaningOf(option) ?? ""),
-        ),
-      ),
     el(
-      "div.row.answers",
+      "div.row",
       el(SteadyButton, { class: "primary", onClick: () => answer({ decision: "allow" }) }, "Allow"),
-      others.map(({ id, kind, label }) =>
-        el(
-          SteadyButton,
-          {
-            onClick: () =>
-              answer({ option: id, message: kind.startsWith("allow") ? undefined : message() }),
-          },
-          visible(label).slice(0, 60),
-        ),
-      ),
       el(
         SteadyButton,
         {
@@ -108,6 +87,21 @@ function Permission({ interaction, answer }) {
         placeholder: "Why not?",
         "aria-label": "A reason to deny",
       }),
+    ),
+    others.map(({ id, kind, label, description }) =>
+      el(
+        "div.row",
+        el(
+          SteadyButton,
+          {
+            class: "small",
+            onClick: () =>
+              answer({ option: id, message: kind.startsWith("allow") ? undefined : message() }),
+          },
+          visible(label).slice(0, 60),
+        ),
+        el("span.muted.lines", visible((id === "allow_session" && grant) || description || "")),
+      ),
     ),
   ];
 }

@@ -42,9 +42,7 @@ const REMARKS = {
     const sizes = `${tokensBefore ? ` from ${count(tokensBefore)}` : ""}${tokensAfter ? ` to ${count(tokensAfter)}` : ""}`;
     return `The agent compacted its context${automatic ? ", which was full" : ""}${sizes && `,${sizes} tokens`}`;
   },
-  "job.started": ({ data }) => `Background job ${data.id} started: ${data.title}`,
-  "job.completed": ({ data }) =>
-    `Background job ${data.id} ${data.status}${data.summary ? `: ${data.summary}` : ""}`,
+  "job.started": ({ data }) => `Background job “${data.title}” started`,
   "workspace.edited": ({ data }) =>
     `${data.path} was ${data.content ? "written" : "deleted"} by ${data.by}`,
   "workspace.published": ({ data }) =>
@@ -88,6 +86,9 @@ export function entriesOf(events) {
   /** Drover's follow-ups that have not started.
    * @type {Set<string | undefined>} */
   const followUps = new Set();
+  /** The titles of background jobs.
+   * @type {Map<string, string>} */
+  const jobs = new Map();
   let ownAgent = "The session's own agent";
   let guestAnswered = false;
 
@@ -152,6 +153,10 @@ export function entriesOf(events) {
       asking.delete(data.id);
       if (asked && "call" in asked.data && asked.data.call) touch("tool", asked.data.call, event);
     } else if (type === "plan.updated") touch("plan", event.turn ?? event.seq, event).event = event;
+    else if (type === "job.started") jobs.set(data.id, data.title);
+    else if (type === "job.completed")
+      touch("remark", event.seq, event).text =
+        `Background job “${jobs.get(data.id) ?? data.id}” ${data.status}${data.summary ? `: ${data.summary}` : ""}`;
     else if (type === "output") touch("output", event.seq, event);
     else if (type === "checkpoint.saved") saved.add(event.turn);
     else if (type === "turn.completed") {

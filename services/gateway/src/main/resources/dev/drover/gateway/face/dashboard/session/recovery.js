@@ -3,7 +3,7 @@ import { turnTakers } from "../core/cluster.js";
 import { el } from "../ui/dom.js";
 import { field, select } from "../ui/parts.js";
 
-const CONTINUE = { id: "continue", label: "Run the next prompt" };
+const CONTINUE = { id: "continue", label: "Go on with the queue" };
 const PARK = { id: "park", label: "Park, and hold the queue" };
 
 /** With no session, an empty field leaves it to the project.

@@ -66,7 +66,9 @@ function Catalog({ most }) {
     { version: catalog },
   );
   if (!catalog) return loading();
-  const real = catalog.filter(isReal).sort((a, b) => Number(b.ready) - Number(a.ready));
+  const real = catalog
+    .filter((agent) => isReal(agent) || agent.limits)
+    .sort((a, b) => Number(b.ready) - Number(a.ready));
   return [
     onboarding.data?.problems.map((text) => el("p.notice", { "data-level": "warning" }, text)),
     el(
