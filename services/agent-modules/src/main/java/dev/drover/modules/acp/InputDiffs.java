@@ -3,6 +3,7 @@ package dev.drover.modules.acp;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.drover.model.event.Payload.FileChanged;
 import dev.drover.modules.common.Diffs;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Matcher;
@@ -10,8 +11,8 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
 /**
- * Reads what a write would do from its tool's input, for goose and Cline, which send no diff. The
- * file is not read, so a whole file counts as new, and an edit's lines count from its own start.
+ * Reads what a write would do from its tool's input, for goose and Cline, which send no diff. An
+ * edit's lines are counted from its own start.
  */
 final class InputDiffs {
   private static final Pattern SECTION =
@@ -21,30 +22,31 @@ final class InputDiffs {
   private InputDiffs() {}
 
   /** {@code title} begins with the name of the tool. */
-  static List<FileChanged> of(String title, JsonNode input) {
+  static List<FileChanged> of(Path workspace, String title, JsonNode input) {
     return switch (title.split(": | · ", 2)[0]) {
-      case "write" -> replacement(input, "", input.path("content"));
+      case "write" -> whole(workspace, input, input.path("content"));
       case "edit" -> replacement(input, input.path("before").asText(""), input.path("after"));
       case "editor" ->
-          input.hasNonNull("insert_line") && input.path("path").isTextual()
-              ? List.of(
-                  Diffs.modified(
-                      input.path("path").asText(), "", input.path("new_text").asText("")))
-              : replacement(input, input.path("old_text").asText(""), input.path("new_text"));
+          input.hasNonNull("old_text") || input.hasNonNull("insert_line")
+              ? replacement(input, input.path("old_text").asText(""), input.path("new_text"))
+              : whole(workspace, input, input.path("new_text"));
       case "apply_patch" -> patch(input.path("input").asText(input.asText("")));
       default -> List.of();
     };
   }
 
+  private static List<FileChanged> whole(Path workspace, JsonNode input, JsonNode content) {
+    String path = input.path("path").textValue();
+    return path == null || !content.isTextual()
+        ? List.of()
+        : List.of(Diffs.proposed(workspace, path, old -> content.asText()));
+  }
+
   private static List<FileChanged> replacement(JsonNode input, String before, JsonNode after) {
     String path = input.path("path").textValue();
-    if (path == null || !after.isTextual()) {
-      return List.of();
-    }
-    return List.of(
-        before.isEmpty()
-            ? Diffs.created(path, after.asText())
-            : Diffs.modified(path, before, after.asText()));
+    return path == null || !after.isTextual()
+        ? List.of()
+        : List.of(Diffs.modified(path, before, after.asText()));
   }
 
   private static List<FileChanged> patch(String patch) {

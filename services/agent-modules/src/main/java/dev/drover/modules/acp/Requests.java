@@ -7,6 +7,7 @@ import dev.drover.agent.protocol.Asks;
 import dev.drover.agent.protocol.JsonRpc;
 import dev.drover.agent.protocol.Narrator;
 import dev.drover.model.event.Decision;
+import dev.drover.model.event.Payload.FileChanged;
 import dev.drover.model.event.Payload.InteractionRequested;
 import dev.drover.model.event.Payload.InteractionRequested.Question;
 import dev.drover.model.event.Payload.InteractionResolved;
@@ -95,6 +96,7 @@ final class Requests {
                         option.path("kind").asText(),
                         option.path("name").asText()))
             .toList();
+    List<FileChanged> preview = call.preview(port.directory(), quirks);
     List<Question> questions = questions(asked.at("/_meta/qwenQuestions"));
     asks.ask(
         id.toString(),
@@ -102,8 +104,8 @@ final class Requests {
             questions.isEmpty()
                 ? InteractionRequested.permission(ours, call.summary(), call.id, call.input)
                     .withOptions(options)
-                    .withTool(call.subject(quirks))
-                    .withChanges(call.preview(quirks))
+                    .withTool(call.subject(quirks, preview))
+                    .withChanges(preview)
                     .withWarning(warning(asked, quirks))
                 : InteractionRequested.questions(ours, call.id, questions),
         answer -> {

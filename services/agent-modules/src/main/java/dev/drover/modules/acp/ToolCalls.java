@@ -16,6 +16,7 @@ import dev.drover.model.event.ToolCall;
 import dev.drover.model.json.Json;
 import dev.drover.modules.common.CodingAgents;
 import dev.drover.modules.common.Diffs;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
@@ -58,16 +59,16 @@ final class ToolCalls {
     }
 
     /** What it would do to files, from whichever of its updates said so last. */
-    List<FileChanged> preview(Set<Quirk> quirks) {
+    List<FileChanged> preview(Path workspace, Set<Quirk> quirks) {
       return changes.isEmpty()
               && quirks.contains(Quirk.DIFFS_IN_INPUT)
               && title != null
               && input != null
-          ? InputDiffs.of(title, input)
+          ? InputDiffs.of(workspace, title, input)
           : changes;
     }
 
-    ToolCall subject(Set<Quirk> quirks) {
+    ToolCall subject(Set<Quirk> quirks, List<FileChanged> preview) {
       ToolCall read = Calls.of(name(), kind, input);
       boolean titled =
           kind.equals("execute")
@@ -80,7 +81,7 @@ final class ToolCalls {
           Stream.of(
                   read.paths().stream(),
                   locations.stream(),
-                  preview(quirks).stream().map(FileChanged::path))
+                  preview.stream().map(FileChanged::path))
               .flatMap(paths -> paths)
               .toList(),
           false);

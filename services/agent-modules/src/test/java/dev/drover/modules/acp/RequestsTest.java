@@ -17,9 +17,13 @@ import dev.drover.model.json.Json;
 import dev.drover.model.session.Prompt;
 import dev.drover.modules.Scripts;
 import dev.drover.modules.Wire;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -136,12 +140,21 @@ class RequestsTest {
         +y
         *** Delete File: gone
         *** End Patch""";
-    assertThat(InputDiffs.of("apply_patch: {", Json.object().put("input", patch)))
+    assertThat(
+            InputDiffs.of(
+                Path.of("/workspace"), "apply_patch: {", Json.object().put("input", patch)))
         .containsExactly(
             new FileChanged("new", "created", "@@ -0,0 +1,1 @@\n+hello\n"),
             new FileChanged("old", "deleted", null),
             new FileChanged("moved", "modified", "@@ -1,2 +1,2 @@\n keep\n-x\n+y\n"),
             new FileChanged("gone", "deleted", null));
+  }
+
+  @Test
+  void aWriteOverAFileShowsWhatItReplaces(@TempDir Path workspace) throws IOException {
+    Files.writeString(workspace.resolve("a"), "old\n");
+    assertThat(InputDiffs.of(workspace, "write · a", Scripts.json("{'path':'a','content':'new'}")))
+        .containsExactly(new FileChanged("a", "modified", "@@ -1,1 +1,1 @@\n-old\n+new\n"));
   }
 
   @Test
