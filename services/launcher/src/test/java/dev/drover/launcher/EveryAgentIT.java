@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.drover.client.Received;
 import dev.drover.launcher.rig.Machine;
+import dev.drover.launcher.rig.Offline;
 import dev.drover.launcher.rig.Program;
 import dev.drover.launcher.rig.RealAgents;
 import dev.drover.launcher.rig.Server;
@@ -17,8 +18,10 @@ import dev.drover.model.event.Failure;
 import dev.drover.model.event.Payload;
 import dev.drover.model.event.Payload.AgentExited;
 import dev.drover.model.event.Payload.AgentStarted;
+import dev.drover.model.event.Payload.ContextUpdated;
 import dev.drover.model.event.Payload.FileChanged;
 import dev.drover.model.event.Payload.InteractionRequested;
+import dev.drover.model.event.Payload.InteractionRequested.Question;
 import dev.drover.model.event.Payload.MessageDelta;
 import dev.drover.model.event.Payload.PlanUpdated;
 import dev.drover.model.event.Payload.PromptSubmitted;
@@ -56,6 +59,15 @@ class EveryAgentIT {
 
   /** Over ACP, these report only the last call of the model in each turn. */
   private static final Set<String> COUNT_ONE_CALL = Set.of("opencode", "goose");
+
+  /** Over ACP, these give a provider's words and drop its status, so the words must tell. */
+  private static final Set<String> DROP_THE_STATUS = Set.of("opencode", "cline");
+
+  private static final Map<Integer, String> OPENAI_WORDS =
+      Map.of(
+          401, "Incorrect API key provided.",
+          429, "Rate limit reached for requests.",
+          500, "The server had an error while processing your request.");
 
   @AutoClose private static Machine machine;
   private static Server server;
@@ -96,7 +108,11 @@ class EveryAgentIT {
           .isEqualTo(
               "message.delta message.completed tool.started interaction.requested interaction.resolved tool.output tool.completed message.delta message.completed turn.completed");
       assertCalls.accept(allowed, 2);
-      run(session, "touch denied.txt", Answer.deny(null));
+      String reason = "That file is not for " + agent;
+      run(session, "touch denied.txt", Answer.deny(reason));
+      assertThat(Offline.requestsOf(machine).contains(reason))
+          .as("The model has the denial's reason: %s", session)
+          .isTrue();
       assertThat(session.all(ToolStarted.class))
           .hasSize(2)
           .last()
@@ -106,7 +122,13 @@ class EveryAgentIT {
           .containsExactly("succeeded", "denied");
       assertThat(workspace.resolve("made.txt")).exists();
       assertThat(workspace.resolve("denied.txt")).doesNotExist();
+      assertAWriteShowsItsDiff(agent, session, workspace);
+    } else {
+      assertThat(agent).as("The one agent that never asks").isEqualTo("pi");
     }
+    assertThat(session.all(ContextUpdated.class).isEmpty())
+        .as("All but cline tell how full their context is")
+        .isEqualTo(agent.equals("cline"));
 
     PromptId slow = session.prompt("SLOW");
     session.first(
@@ -132,6 +154,11 @@ class EveryAgentIT {
     assertThat(failure).as("%s", session).isNotNull();
     assertThat(failure.code()).isEqualTo("api_error");
     assertThat(failure.message()).contains("400");
+    assertThat(failure.isTemporary()).isFalse();
+    assertKind(agent, session, 429, Failure.Kind.RATE_LIMITED);
+    // Qwen Code retries a 500 for over a minute, and no setting or header shortens that.
+    assertKind(agent, session, agent.equals("qwen") ? 503 : 500, Failure.Kind.OVERLOADED);
+    assertKind(agent, session, 401, Failure.Kind.AUTH);
     session.stop();
 
     Watched other =
@@ -199,9 +226,9 @@ class EveryAgentIT {
         session.id, asked.id(), Answer.of(Map.of("q1", List.of("Blue, and ECHO it"))));
 
     assertThat(asked.questions())
-        .containsExactly(
-            new InteractionRequested.Question(
-                "q1", "Which colour?", List.of("Red", "Blue"), false));
+        .singleElement()
+        .extracting(Question::id, Question::text, Question::options, Question::multiple)
+        .containsExactly("q1", "Which colour?", List.of("Red", "Blue"), false);
     assertThat(session.endOf(turn).text()).contains("Blue");
     session.stop();
   }
@@ -230,8 +257,54 @@ class EveryAgentIT {
         .containsOnly(TurnStatus.SUCCEEDED);
   }
 
+  private static void assertKind(String agent, Watched session, int status, Failure.Kind kind) {
+    String prompt = "Refuse " + agent + " with " + status;
+    Offline.setRules(
+        machine,
+        "[{'match':'%s','status':%d,'headers':{'x-should-retry':'false','retry-after':'0','retry-after-ms':'1'}%s}]"
+            .formatted(
+                prompt,
+                status,
+                DROP_THE_STATUS.contains(agent)
+                    ? ",'body':{'error':{'message':'%s'}}".formatted(OPENAI_WORDS.get(status))
+                    : ""));
+    TurnCompleted end = session.turn(prompt);
+
+    assertThat(end.error()).as("%s", session).isNotNull();
+    assertThat(end.error().kind()).as("%s", end).isEqualTo(kind);
+    assertThat(end.usage() == null ? 0 : end.usage().outputTokens()).as("%s", end).isZero();
+  }
+
+  private static void assertAWriteShowsItsDiff(String agent, Watched session, Path workspace) {
+    Path file = workspace.resolve("hello.txt");
+    PromptId turn =
+        session.prompt(
+            switch (agent) {
+              case "goose" -> "CALL: write {\"path\":\"%s\",\"content\":\"hello\"}".formatted(file);
+              case "cline" ->
+                  "CALL: apply_patch {\"input\":\"*** Begin Patch\\n*** Add File: hello.txt\\n+hello\\n*** End Patch\"}";
+              default -> "WRITE: '" + file + "' hello";
+            });
+    InteractionRequested asked = requestIn(session, turn);
+
+    assertThat(asked.changes())
+        .containsExactly(new FileChanged("hello.txt", "created", "@@ -0,0 +1,1 @@\n+hello\n"));
+    assertThat(file).doesNotExist();
+    server.client.answer(session.id, asked.id(), Answer.allow());
+    assertThat(session.endOf(turn).status()).as("%s", session).isEqualTo(TurnStatus.SUCCEEDED);
+    assertThat(file).content().startsWith("hello");
+  }
+
   private static PromptId run(Watched session, String command, Answer answer) {
     PromptId turn = session.prompt("RUN: " + command);
+    InteractionRequested asked = requestIn(session, turn);
+    assertThat(asked.title()).contains(command);
+    server.client.answer(session.id, asked.id(), answer);
+    assertThat(session.endOf(turn).status()).as("%s", session).isEqualTo(TurnStatus.SUCCEEDED);
+    return turn;
+  }
+
+  private static InteractionRequested requestIn(Watched session, PromptId turn) {
     Payload next =
         session
             .first(
@@ -240,16 +313,8 @@ class EveryAgentIT {
                         && (event.data() instanceof InteractionRequested
                             || event.data() instanceof TurnCompleted))
             .data();
-    assertThat(next)
-        .as("%s", session)
-        .isInstanceOfSatisfying(
-            InteractionRequested.class,
-            asked -> {
-              assertThat(asked.title()).contains(command);
-              server.client.answer(session.id, asked.id(), answer);
-            });
-    assertThat(session.endOf(turn).status()).as("%s", session).isEqualTo(TurnStatus.SUCCEEDED);
-    return turn;
+    assertThat(next).as("%s", session).isInstanceOf(InteractionRequested.class);
+    return (InteractionRequested) next;
   }
 
   /** The types of a turn's conversation, with each run of one type once. */

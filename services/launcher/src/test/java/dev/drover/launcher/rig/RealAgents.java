@@ -34,7 +34,7 @@ public final class RealAgents {
           env: {LLM_API_KEY: KEY, CLINE_PROVIDER: openai-compatible, CLINE_NO_AUTO_UPDATE: 1}
         goose:
           env: &goose {LLM_BASE_URL: "ROOT/v1", LLM_API_KEY: KEY, LLM_MODEL: gpt-5, GOOSE_PROVIDER: openai,
-                GOOSE_DISABLE_KEYRING: 1, GOOSE_TELEMETRY_ENABLED: false}
+                GOOSE_DISABLE_KEYRING: 1, GOOSE_TELEMETRY_ENABLED: false, GOOSE_PROVIDER_SKIP_BACKOFF: true}
         pi:
           env: {PI_OFFLINE: 1}
       """;
@@ -51,13 +51,15 @@ public final class RealAgents {
           tools.update_plan.enabled = true
           features.plugins = false
           """,
-          ".gemini/settings.json", quiet("gemini-api-key"),
-          ".qwen/settings.json", quiet("openai"),
+          ".gemini/settings.json", quiet("gemini-api-key", "'maxAttempts': 1, ", ""),
+          ".qwen/settings.json", quiet("openai", "", "'generationConfig': {'maxRetries': 0}"),
+          ".pi/agent/settings.json", "{'retry': {'baseDelayMs': 1}}",
           ".config/opencode/opencode.json",
               """
           {'model': 'stub/stub-model', 'enabled_providers': ['stub'], 'autoupdate': false, 'share': 'disabled',
            'provider': {'stub': {'npm': '@ai-sdk/openai-compatible', 'options': {'baseURL': 'ROOT/v1', 'apiKey': 'KEY'},
-             'models': {'stub-model': {'reasoning': true, 'modalities': {'input': ['text', 'image'], 'output': ['text']}}, 'other-model': {}}}}}""",
+             'models': {'stub-model': {'reasoning': true, 'limit': {'context': 200000, 'output': 8000},
+               'modalities': {'input': ['text', 'image'], 'output': ['text']}}, 'other-model': {}}}}}""",
           ".cline/data/settings/providers.json",
               """
           {'version': 1, 'lastUsedProvider': 'openai-compatible', 'providers': {'openai-compatible': {
@@ -100,10 +102,11 @@ public final class RealAgents {
     return text.replace("ROOT", Offline.URL).replaceAll("\\bKEY\\b", Offline.KEY);
   }
 
-  private static String quiet(String auth) {
+  /** The settings of Gemini CLI or its fork, with more of two of their sections. */
+  private static String quiet(String auth, String general, String model) {
     return """
-        {'security': {'auth': {'selectedType': '%s'}}, 'privacy': {'usageStatisticsEnabled': false},
-         'general': {'enableAutoUpdate': false, 'enableAutoUpdateNotification': false}, 'telemetry': {'enabled': false}}"""
-        .formatted(auth);
+        {'security': {'auth': {'selectedType': '%s'}}, 'privacy': {'usageStatisticsEnabled': false}, 'model': {%s},
+         'general': {%s'enableAutoUpdate': false, 'enableAutoUpdateNotification': false}, 'telemetry': {'enabled': false}}"""
+        .formatted(auth, model, general);
   }
 }
