@@ -3,6 +3,7 @@ package dev.drover.launcher;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.drover.client.DroverClient;
 import dev.drover.launcher.rig.Eventually;
 import dev.drover.launcher.rig.Frames;
@@ -25,10 +26,13 @@ import dev.drover.model.event.Payload.InteractionReferred;
 import dev.drover.model.event.Payload.InteractionResolved;
 import dev.drover.model.event.Payload.Media;
 import dev.drover.model.event.Payload.MessageDelta;
+import dev.drover.model.event.Payload.TurnCompleted;
 import dev.drover.model.event.Payload.TurnStarted;
+import dev.drover.model.event.PlanLimit;
 import dev.drover.model.event.TurnStatus;
 import dev.drover.model.event.Workspace;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -63,6 +67,50 @@ class ControlsIT {
 
   private static String drover(String... arguments) {
     return machine.drover(arguments).succeeds().strip();
+  }
+
+  @Test
+  void aTaskTakesItsProjectsRecoveryShowsWhatItWaitsForAndCanBeHurriedAndCancelled() {
+    assertThat(server.post("/v1/projects", "{'id':'patient','recovery':{'wait':'6h'}}").status())
+        .isEqualTo(200);
+    String request = "{'agent':'demo','project':'patient','payload':'show limit 3600'%s}";
+    assertThat(
+            server
+                .post("/v1/tasks", request.formatted(",'recovery':{},'wait':true"))
+                .json()
+                .at("/error/kind")
+                .asText())
+        .as("A task that turns the default off")
+        .isEqualTo("quota");
+
+    Watched task =
+        server.watch(new SessionId(server.post("/v1/tasks", request.formatted("")).text("id")));
+    Instant reset = task.until(view -> view.activity().resumeAt() != null).activity().resumeAt();
+    JsonNode waiting = server.get("/v1/tasks/" + task.id).json();
+    assertThat(waiting.path("status").asText()).isEqualTo("pending");
+    assertThat(Instant.parse(waiting.path("resumeAt").asText())).isEqualTo(reset);
+    assertThat(server.agent("demo", demo -> !demo.limits().isEmpty()).limits())
+        .containsExactly(new PlanLimit("5 hours", 100.0, reset));
+
+    client.resume(task.id, null);
+    task.until(
+        view -> view.activity().resumeAt() != null && task.all(TurnCompleted.class).size() == 2);
+    assertThat(
+            server
+                .post("/v1/tasks/" + task.id + "/cancel", "{'wait':true}")
+                .json()
+                .at("/error/code")
+                .asText())
+        .isEqualTo("cancelled");
+    assertThat(
+            server
+                .get(task.path("/trace"))
+                .json()
+                .path("spans")
+                .valueStream()
+                .filter(span -> span.path("lane").asText().equals("wait")))
+        .map(span -> span.path("outcome").asText())
+        .containsExactly("resumed", "cancelled");
   }
 
   @Test
