@@ -38,6 +38,9 @@ final class AgentTransitions {
       String agent = session.build().workingAgent();
       session.roster =
           session.roster.withChanges(agent, session.roster.changesOf(agent).then(changed));
+      if (skipsQuestions(changed)) {
+        letOffAsking();
+      }
     } else if (data instanceof JobStarted job) {
       BackgroundJob started =
           new BackgroundJob(
@@ -71,6 +74,10 @@ final class AgentTransitions {
     session.continuity = session.continuity.withFormerAgent(null);
     AgentChanged own = session.roster.changesOf(next);
     AgentChanged kept = assigned.model() == null ? own : new AgentChanged(null, own.mode());
+    session.roster = session.roster.withActsUnasked(false);
+    if (skipsQuestions(kept)) {
+      letOffAsking();
+    }
     return new Order.Open(
         session.settings.runOn(choice),
         session.conversation,
@@ -85,11 +92,9 @@ final class AgentTransitions {
 
   /**
    * A person's choice of a model or a mode replaces the agent's own, and so does an {@code
-   * approvals} that must be enforced. Returns whether the running process may be in a mode that
-   * would evade it.
+   * approvals} that must be enforced.
    */
-  boolean overrule(Settings before, Settings after) {
-    boolean dropped = false;
+  void overrule(Settings before, Settings after) {
     for (Roster.OwnChoice choice : session.roster.choices()) {
       String agent = choice.agent();
       AgentChanged own = choice.changed();
@@ -97,15 +102,25 @@ final class AgentTransitions {
       boolean newAgent = !after.agent().equals(before.agent());
       boolean newModel = isSet && (newAgent || !Objects.equals(before.model(), after.model()));
       boolean newMode = isSet && (newAgent || !Objects.equals(before.mode(), after.mode()));
-      boolean unsafe = own.mode() != null && after.isEnforced() && !Settings.asksIn(own.mode());
-      dropped |= unsafe;
+      boolean unsafe = after.isEnforced() && skipsQuestions(own);
+
       session.roster =
           session.roster.withChanges(
               agent,
               new AgentChanged(
                   newModel ? null : own.model(), newMode || unsafe ? null : own.mode()));
     }
-    return dropped;
+  }
+
+  /** What is let off under a policy was a person's answer to that policy, and stands. */
+  void letOffAsking() {
+    if (!session.settings.isEnforced()) {
+      session.roster = session.roster.withActsUnasked(true);
+    }
+  }
+
+  private static boolean skipsQuestions(AgentChanged own) {
+    return own.mode() != null && !Settings.asksIn(own.mode());
   }
 
   private Roster.Memory memoryOf(String leaving) {

@@ -114,9 +114,9 @@ final class LifecycleTransitions {
     if (!after.agent().equals(before.agent()) && session.continuity.formerAgent() == null) {
       session.continuity = session.continuity.withFormerAgent(before.agent());
     }
-    boolean evades = new AgentTransitions(session).overrule(before, after);
+    new AgentTransitions(session).overrule(before, after);
     new RecoveryTransitions(session).reconsider(before, after);
-    if (evades || !after.startsAgentAs(before)) {
+    if (!after.startsAgentAs(before)) {
       recall("updated");
     }
     if (!after.approvals().equals(before.approvals())) {

@@ -13,12 +13,19 @@ import org.jspecify.annotations.Nullable;
  *
  * @param guest who runs in the latest epoch, if that is not the session's own agent and model
  * @param toldUpTo while a briefing is due, the seq up to which that agent knows the session
+ * @param actsUnasked the latest epoch's process has a mode or a permission of its own, with which
+ *     it may not ask. No rule reads it.
  * @deprecated Internal to Drover.
  */
 @Deprecated
 public record Roster(
-    @Nullable AgentChoice guest, long toldUpTo, List<Memory> resting, List<OwnChoice> choices) {
-  public static final Roster NONE = new Roster(null, 0, List.of(), List.of());
+    @Nullable AgentChoice guest,
+    long toldUpTo,
+    List<Memory> resting,
+    List<OwnChoice> choices,
+    boolean actsUnasked) {
+
+  public static final Roster NONE = new Roster(null, 0, List.of(), List.of(), false);
 
   /** An agent's own conversation, if it has one, and the seq up to which that knows the session. */
   public record Memory(String agent, @Nullable String conversation, long toldUpTo) {}
@@ -39,17 +46,25 @@ public record Roster(
   }
 
   Roster withGuest(@Nullable AgentChoice next) {
-    return new Roster(next, toldUpTo, resting, choices);
+    return new Roster(next, toldUpTo, resting, choices, actsUnasked);
+  }
+
+  Roster withActsUnasked(boolean value) {
+    return new Roster(guest, toldUpTo, resting, choices, value);
   }
 
   Roster toldUpTo(long seq) {
-    return new Roster(guest, seq, resting, choices);
+    return new Roster(guest, seq, resting, choices, actsUnasked);
   }
 
   Roster withResting(String agent, @Nullable Memory memory) {
     Stream<Memory> others = resting.stream().filter(other -> !other.agent().equals(agent));
     return new Roster(
-        guest, toldUpTo, Stream.concat(others, Stream.ofNullable(memory)).toList(), choices);
+        guest,
+        toldUpTo,
+        Stream.concat(others, Stream.ofNullable(memory)).toList(),
+        choices,
+        actsUnasked);
   }
 
   Roster withChanges(String agent, AgentChanged changed) {
@@ -58,6 +73,6 @@ public record Roster(
         changed.equals(AgentChanged.NOTHING)
             ? Stream.empty()
             : Stream.of(new OwnChoice(agent, changed));
-    return new Roster(guest, toldUpTo, resting, Stream.concat(others, own).toList());
+    return new Roster(guest, toldUpTo, resting, Stream.concat(others, own).toList(), actsUnasked);
   }
 }

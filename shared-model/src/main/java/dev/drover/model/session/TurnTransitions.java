@@ -262,6 +262,14 @@ final class TurnTransitions {
   }
 
   private void resolve(InteractionResolved answer) {
+    if (session.interactions.stream()
+        .filter(open -> open.id().equals(answer.id()))
+        .flatMap(open -> open.options().stream())
+        .anyMatch(
+            chosen ->
+                chosen.id().equals(answer.option()) && chosen.kind().equals("allow_always"))) {
+      new AgentTransitions(session).letOffAsking();
+    }
     if (answer.encrypted() != null) {
       session.secretAnswers =
           Stream.concat(Stream.of(answer), session.secretAnswers.stream())

@@ -63,7 +63,7 @@ public final class Turn {
           drover.answer(session, asked.id(), Answer.inWords(reply));
         } else if (data instanceof InteractionRequested question) {
           drover.answer(session, question.id(), Answer.deny("Decide this yourself."));
-        } else if (data instanceof TurnCompleted end) {
+        } else if (data instanceof TurnCompleted end && !end.continues()) {
           return end;
         }
       }

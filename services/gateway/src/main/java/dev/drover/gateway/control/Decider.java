@@ -190,6 +190,11 @@ final class Decider {
     if (session.isHeldByLimit()) {
       return release("limit");
     }
+    if (session.settings().isEnforced()
+        && session.roster() != null
+        && session.roster().actsUnasked()) {
+      return release("updated");
+    }
     boolean runsAJob =
         session.jobs().stream()
             .anyMatch(job -> now.isBefore(job.startedAt().plus(idleTimeout.job())));

@@ -26,6 +26,7 @@ import dev.drover.model.event.Remarks;
 import dev.drover.model.event.Settings;
 import dev.drover.model.event.TurnStatus;
 import dev.drover.model.session.Session;
+import java.time.ZoneId;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.stream.Collectors;
@@ -144,8 +145,7 @@ final class MarkdownTranscript {
       answering = false;
     }
     if (data instanceof TurnCompleted end && end.status() != TurnStatus.SUCCEEDED) {
-      return MarkdownBlocks.line(
-          end.error() == null ? "The turn was interrupted." : end.error().message());
+      return MarkdownBlocks.line(Remarks.whyNot(end, ZoneId.of("UTC")));
     }
     if (data instanceof Notice notice) {
       return MarkdownBlocks.line(notice.text());

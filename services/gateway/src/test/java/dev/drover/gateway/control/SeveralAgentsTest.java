@@ -28,6 +28,7 @@ import dev.drover.platform.config.IdleTimeouts;
 import dev.drover.platform.members.Format;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.junit.jupiter.api.AutoClose;
@@ -35,6 +36,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Who runs each turn of a session, and what each agent keeps. */
@@ -143,6 +145,20 @@ class SeveralAgentsTest {
     rig.update(id, "model", "big");
     rig.send(id, GatewayRig.prompt("p4"));
     assertThat(rig.last(id, Order.Open.class).changed()).isNull();
+  }
+
+  @ParameterizedTest
+  @CsvSource({"once, w1", "always,"})
+  void aProcessThatWasLetOffAskingEndsOnceApprovalsMustBeEnforced(String option, String worker) {
+    SessionId id = rig.start("s_1", "");
+    rig.fromAgent(
+        id,
+        InteractionRequested.permission("i1", "make", null, null)
+            .withOptions(List.of(new InteractionRequested.Choice(option, "allow_" + option, ""))));
+    rig.send(id, new InteractionResolved("i1", Decision.ALLOW, option, Map.of(), null, "ann"));
+    rig.fromAgent(id, DONE);
+    rig.update(id, "approvals", "read-only");
+    assertThat(rig.view(id).worker()).isEqualTo(worker);
   }
 
   @Test

@@ -71,9 +71,11 @@ final class Grants {
     if (asked.kind() != InteractionRequested.Kind.PERMISSION || tool == null) {
       return null;
     }
+    // With a warning, the same command may be one that leaves the agent's own sandbox.
+    String run = asked.warning() == null ? "Run: " : "Run despite the agent's warning: ";
     String paths = Json.text(tool.paths());
     return switch (tool.kind()) {
-      case "execute" -> tool.command() == null ? null : "Run: " + tool.command();
+      case "execute" -> tool.command() == null ? null : run + tool.command();
       case "edit" ->
           tool.paths().isEmpty()
               ? null

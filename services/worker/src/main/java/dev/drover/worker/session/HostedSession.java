@@ -196,7 +196,7 @@ public final class HostedSession implements AgentHost.Listener {
     OutputLimit.Verdict verdict = outputLimit.judge(event);
     if (verdict != OutputLimit.Verdict.KEEP) {
       if (verdict == OutputLimit.Verdict.EXCEEDED) {
-        endOutput(turn);
+        endOutput(running);
       }
       return;
     }

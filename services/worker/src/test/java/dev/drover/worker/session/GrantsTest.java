@@ -44,6 +44,18 @@ class GrantsTest {
   }
 
   @Test
+  void aGrantDoesNotCoverTheSameCommandOnceTheAgentWarnsOfIt() {
+    grants.offer(permission("execute", "make"));
+    grants.note(
+        new InteractionResolved("i1", Decision.ALLOW, "allow_session", Map.of(), null, "ann"));
+    assertThat(
+            grants
+                .offer(permission("execute", "make").withWarning("It needs the network."))
+                .granted())
+        .isFalse();
+  }
+
+  @Test
   void aPlainAllowGrantsNothing() {
     grants.offer(permission("execute", "make"));
     grants.note(InteractionResolved.of("i1", Decision.ALLOW, "ann"));
