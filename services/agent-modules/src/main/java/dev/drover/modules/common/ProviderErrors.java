@@ -145,7 +145,7 @@ public final class ProviderErrors {
             : failure.withKind(
                 kindOf(status >= 400 ? status : statusIn(text), text), failure.retryAt());
     return known.isTemporary() && known.retryAt() == null
-        ? known.withKind(known.kind(), ResetTimes.find(text, now).orElse(null))
+        ? known.withKind(known.kind(), ResetPhrases.find(text, now).orElse(null))
         : known;
   }
 

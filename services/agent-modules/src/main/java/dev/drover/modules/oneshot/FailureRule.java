@@ -3,7 +3,7 @@ package dev.drover.modules.oneshot;
 import dev.drover.model.Text;
 import dev.drover.model.event.Failure;
 import dev.drover.modules.common.ProviderErrors;
-import dev.drover.modules.common.RetryTimes;
+import dev.drover.modules.common.ResetValues;
 import java.time.Instant;
 import java.util.Optional;
 import java.util.regex.Matcher;
@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Gives a failed run its kind, by what the program printed last.
  *
- * @param pattern may have a group named {@code reset}, which {@link RetryTimes} reads
+ * @param pattern may have a group named {@code reset}, which {@link ResetValues} reads
  * @param anyExitCode a match also fails a run that exits with 0
  */
 record FailureRule(Failure.Kind kind, String pattern, boolean anyExitCode) {
@@ -52,7 +52,7 @@ record FailureRule(Failure.Kind kind, String pattern, boolean anyExitCode) {
               Failure line = new Failure("agent_error", lineOf(found, text), kind, null);
               Instant reset =
                   resetIn(found)
-                      .flatMap(value -> RetryTimes.parse(value, now))
+                      .flatMap(value -> ResetValues.parse(value, now))
                       .orElse(ProviderErrors.classify(line, 0, now).retryAt());
               return (known == null ? line : withLine(known, line.message())).withKind(kind, reset);
             });

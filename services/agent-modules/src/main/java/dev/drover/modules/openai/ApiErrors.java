@@ -4,7 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.drover.model.event.Failure;
 import dev.drover.model.event.Failure.Kind;
 import dev.drover.modules.common.ProviderErrors;
-import dev.drover.modules.common.RetryTimes;
+import dev.drover.modules.common.ResetValues;
 import java.net.http.HttpHeaders;
 import java.security.cert.CertificateException;
 import java.time.Instant;
@@ -41,7 +41,7 @@ final class ApiErrors {
     Optional<Instant> reset =
         headers
             .firstValue("Retry-After-Ms")
-            .flatMap(millis -> RetryTimes.parse(millis + "ms", now))
+            .flatMap(millis -> ResetValues.parse(millis + "ms", now))
             .or(() -> time(headers, "Retry-After", now));
     if (reset.isEmpty() && (failure.kind() == Kind.RATE_LIMITED || failure.kind() == Kind.QUOTA)) {
       // Every reply has these headers, so only those of a limit that is used up say anything.
@@ -84,6 +84,6 @@ final class ApiErrors {
   }
 
   private static Optional<Instant> time(HttpHeaders headers, String name, Instant now) {
-    return headers.firstValue(name).flatMap(value -> RetryTimes.parse(value, now));
+    return headers.firstValue(name).flatMap(value -> ResetValues.parse(value, now));
   }
 }

@@ -20,7 +20,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** Finds in an error's text when a provider's limit resets. */
-final class ResetTimes {
+final class ResetPhrases {
   /** No plan's period is longer than a month, so a later time is a misreading. */
   private static final Duration FURTHEST = Duration.ofDays(32);
 
@@ -30,9 +30,7 @@ final class ResetTimes {
   private static final String LEAD = "\\b(?:try again|retry|resets?)";
   private static final String ASSIGNED = "[\\\\\"':= ]{1,6}";
   private static final String NUMBER = "(\\d{1,9}(?:\\.\\d{1,12})?)";
-  private static final String AMOUNT =
-      NUMBER
-          + " ?(ms|milliseconds?|s|secs?|seconds?|m|mins?|minutes?|h|hrs?|hours?|d|days?)(?![a-z])";
+  private static final String AMOUNT = NUMBER + ResetValues.UNIT;
 
   private static final Pattern PART = pattern(AMOUNT);
   private static final Pattern DELAY =
@@ -57,13 +55,13 @@ final class ResetTimes {
                   .formatted(String.join("|", MONTHS))
               + "(1[0-2]|0?[1-9])(?::(\\d\\d))? ?([ap])m\\b(?: \\(([\\w/+-]{1,40})\\)| (UTC|GMT)\\b)?");
 
-  private ResetTimes() {}
+  private ResetPhrases() {}
 
   /** A time that is past, or too far ahead, counts as none. */
   static Optional<Instant> find(String text, Instant now) {
     return Stream.of(
             read(EPOCH, text, found -> epoch(found.group(1))),
-            read(TIMESTAMP, text, ResetTimes::timestamp),
+            read(TIMESTAMP, text, ResetPhrases::timestamp),
             read(DELAY, text, found -> now.plusMillis(millis(found.group(1)))),
             read(SECONDS, text, found -> now.plusMillis(millis(found.group(1) + "s"))),
             read(CLOCK, text, found -> clock(found, now)))
@@ -97,17 +95,9 @@ final class ResetTimes {
         Math.ceil(
             PART.matcher(amounts.toLowerCase(Locale.ROOT))
                 .results()
-                .mapToDouble(part -> Double.parseDouble(part.group(1)) * unitMillis(part.group(2)))
+                .mapToDouble(
+                    part -> Double.parseDouble(part.group(1)) * ResetValues.millisIn(part.group(2)))
                 .sum());
-  }
-
-  private static long unitMillis(String unit) {
-    return switch (unit.charAt(0)) {
-      case 'd' -> 86_400_000;
-      case 'h' -> 3_600_000;
-      case 's' -> 1000;
-      default -> unit.equals("ms") || unit.startsWith("milli") ? 1 : 60_000;
-    };
   }
 
   /**

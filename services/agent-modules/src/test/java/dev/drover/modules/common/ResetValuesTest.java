@@ -6,7 +6,7 @@ import java.time.Instant;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-class RetryTimesTest {
+class ResetValuesTest {
   private static final Instant NOW = Instant.parse("2027-01-15T08:00:00Z");
 
   @ParameterizedTest
@@ -30,6 +30,6 @@ class RetryTimesTest {
       ''                            |
       """)
   void aTimeOrADelayIsReadAndNothingIsGuessed(String value, Instant expected) {
-    assertThat(RetryTimes.parse(value, NOW).orElse(null)).isEqualTo(expected);
+    assertThat(ResetValues.parse(value, NOW).orElse(null)).isEqualTo(expected);
   }
 }

@@ -11,19 +11,21 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** Reads a value that says when a limit resets, such as a header's. */
-public final class RetryTimes {
+public final class ResetValues {
   /** As a delay in seconds this is 31 years, and as a time it is in 2001. */
   private static final double FIRST_EPOCH_SECOND = 1e9;
 
   private static final Duration FURTHEST = Duration.ofDays(366);
   private static final String NUMBER = "\\d{1,15}(?:\\.\\d{1,9})?";
-  private static final Pattern DELAY_PART =
-      Pattern.compile(
-          "\\G(?:,| |and)*+("
-              + NUMBER
-              + ") ?(ms|milliseconds?|s|secs?|seconds?|m|mins?|minutes?|h|hrs?|hours?|d|days?)(?![a-z])");
 
-  private RetryTimes() {}
+  /** Its one group is what {@link #millisIn} takes. */
+  static final String UNIT =
+      " ?(ms|milliseconds?|s|secs?|seconds?|m|mins?|minutes?|h|hrs?|hours?|d|days?)(?![a-z])";
+
+  private static final Pattern DELAY_PART =
+      Pattern.compile("\\G(?:,| |and)*+(" + NUMBER + ")" + UNIT);
+
+  private ResetValues() {}
 
   /**
    * Takes seconds or milliseconds since 1970, an ISO time with its offset, an HTTP date, or a
@@ -70,7 +72,7 @@ public final class RetryTimes {
     return Optional.empty();
   }
 
-  private static long millisIn(String unit) {
+  static long millisIn(String unit) {
     return switch (unit.charAt(0)) {
       case 'd' -> 86_400_000;
       case 'h' -> 3_600_000;
