@@ -18,11 +18,11 @@ class RequestBinderTest {
       quoteCharacter = '"',
       textBlock =
           """
-          prompt   | 'session':'s_1','txt':'x'           | 'txt'; the nearest is 'text', and the fields are attachments, last, steer, text.
+          prompt   | 'session':'s_1','txt':'x'           | 'txt'; the nearest is 'text', and the fields are agent, attachments, last, model, steer, text.
           stop     | 'session':'s_1','force':true        | 'force'; send none.
           task     | 'task':'s_1','zzz':1                | 'zzz'; the fields are wait.
           files    | 'session':'s_1','zzz':1             | 'zzz'; the fields are path.
-          dispatch | 'payload':'x','zzz':1               | 'zzz'; the fields are agent, approvalTimeout, approvals, attachments, budget, capability, delegation, labels, mode, model, onLost, payload, project, reasoning, sandbox, timeout, title, wait, workerSelector, workspace.
+          dispatch | 'payload':'x','zzz':1               | 'zzz'; the fields are agent, approvalTimeout, approvals, attachments, budget, capability, delegation, labels, mode, model, onFailure, onLost, payload, project, reasoning, recovery, sandbox, timeout, title, wait, workerSelector, workspace.
           dispatch | 'payload':'x','workspace':{'kind':'scratch','zzz':1} | 'workspace.zzz'; the fields are credential, kind, lfs, path, ref, setup, submodules, url.
           """)
   void anUnknownFieldIsRefusedWithTheFieldsOfThatVeryRequest(

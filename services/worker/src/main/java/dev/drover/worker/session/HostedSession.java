@@ -71,6 +71,12 @@ public final class HostedSession implements AgentHost.Listener {
 
   private volatile boolean throttled;
   private volatile @Nullable PromptId running;
+
+  /**
+   * The running turn until its agent ends it. {@link #running} lasts until its checkpoint is saved.
+   */
+  private @Nullable PromptId unfinished;
+
   private @Nullable End end;
 
   /** Why the running turn is being interrupted, if the log says. */
@@ -196,9 +202,12 @@ public final class HostedSession implements AgentHost.Listener {
     OutputLimit.Verdict verdict = outputLimit.judge(event);
     if (verdict != OutputLimit.Verdict.KEEP) {
       if (verdict == OutputLimit.Verdict.EXCEEDED) {
-        endOutput(running);
+        endOutput(unfinished);
       }
       return;
+    }
+    if (event instanceof TurnCompleted && Objects.equals(turn, unfinished)) {
+      unfinished = null;
     }
     // Nobody asked to interrupt a turn that is abandoned: a controller will report it as lost.
     boolean abandoned =
@@ -298,6 +307,7 @@ public final class HostedSession implements AgentHost.Listener {
       write(null, new SessionConfirmed());
     } else if (task instanceof Order.Run run) {
       running = turns ? run.prompt().id() : null;
+      unfinished = running;
       cause = null;
       recovery = run.recovery();
       // A line agent that has passed the limit is being stopped.
