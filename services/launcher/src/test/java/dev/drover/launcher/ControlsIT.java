@@ -9,6 +9,7 @@ import dev.drover.launcher.rig.Eventually;
 import dev.drover.launcher.rig.Frames;
 import dev.drover.launcher.rig.Machine;
 import dev.drover.launcher.rig.Mock;
+import dev.drover.launcher.rig.Program;
 import dev.drover.launcher.rig.Server;
 import dev.drover.launcher.rig.Watched;
 import dev.drover.model.PromptId;
@@ -21,14 +22,17 @@ import dev.drover.model.api.NewSession;
 import dev.drover.model.api.SessionChange;
 import dev.drover.model.api.SessionView;
 import dev.drover.model.event.Blob;
+import dev.drover.model.event.OnFailure;
 import dev.drover.model.event.Payload.AgentStarted;
 import dev.drover.model.event.Payload.InteractionReferred;
 import dev.drover.model.event.Payload.InteractionResolved;
 import dev.drover.model.event.Payload.Media;
 import dev.drover.model.event.Payload.MessageDelta;
+import dev.drover.model.event.Payload.SessionParked;
 import dev.drover.model.event.Payload.TurnCompleted;
 import dev.drover.model.event.Payload.TurnStarted;
 import dev.drover.model.event.PlanLimit;
+import dev.drover.model.event.SessionOptions;
 import dev.drover.model.event.TurnStatus;
 import dev.drover.model.event.Workspace;
 import java.nio.file.Path;
@@ -71,6 +75,11 @@ class ControlsIT {
 
   @Test
   void aTaskTakesItsProjectsRecoveryShowsWhatItWaitsForAndCanBeHurriedAndCancelled() {
+    assertThat(
+            server
+                .post("/v1/projects", "{'id':'patient','recovery':{'fallback':[{'agent':'nope'}]}}")
+                .problem())
+        .isEqualTo("400 unknown_agent");
     assertThat(server.post("/v1/projects", "{'id':'patient','recovery':{'wait':'6h'}}").status())
         .isEqualTo(200);
     String request = "{'agent':'demo','project':'patient','payload':'show limit 3600'%s}";
@@ -111,6 +120,21 @@ class ControlsIT {
                 .filter(span -> span.path("lane").asText().equals("wait")))
         .map(span -> span.path("outcome").asText())
         .containsExactly("resumed", "cancelled");
+  }
+
+  @Test
+  void waitEndsWithTheFailureThatHoldsTheQueue() {
+    Watched session =
+        server.start(
+            NewSession.of("shell")
+                .withOptions(SessionOptions.builder().onFailure(OnFailure.PARK).build()));
+    session.prompt("echo broken >&2; exit 3");
+    session.prompt("echo held");
+    session.first(SessionParked.class);
+    Program wait = machine.drover("wait", session.id.value()).finish();
+    assertThat(wait.exitCode()).isEqualTo(1);
+    assertThat(wait.toString()).contains("the queue is held", "broken", "drover resume");
+    assertThat(session.view().queue()).hasSize(1);
   }
 
   @Test
@@ -334,7 +358,8 @@ class ControlsIT {
         server.start(
             NewSession.of("mock").withApprovals("lister").withLabels(Map.of("trusted", "no")));
     session.turn("RUN: ls -a");
-    assertThat(session.turn("RUN: ls; touch x").text()).isEqualTo("denied\n");
+    assertThat(session.turn("RUN: ls; touch x").text())
+        .contains("was denied", "The policy 'lister' does not allow this.");
     assertThat(session.all(InteractionResolved.class))
         .map(InteractionResolved::by)
         .containsExactly("policy:lister/2", "policy:lister/otherwise");
@@ -346,7 +371,8 @@ class ControlsIT {
     assertThat(session.first(InteractionReferred.class).message()).contains("The rule failed");
     assertThat(session.asked().referredBy()).isEqualTo("policy:lister/3");
     client.update(session.id, SessionChange.NONE.withApprovals("read-only"));
-    assertThat(session.endOf(referred).text()).isEqualTo("denied\n");
+    assertThat(session.endOf(referred).text())
+        .contains("was denied", "The policy 'read-only' does not allow this.");
     assertThat(client.file(session.id, "").entries()).isEmpty();
 
     assertThat(machine.drover("policies", "create", "bad", "--allow", "comand == 'x'").refusal(1))

@@ -72,8 +72,9 @@ class RealRecoveryIT {
     Offline.setRules(
         machine,
         """
-        [{'match':'/messages','status':429,'headers':{'retry-after':'%d'}},
-         {'match':'/responses','status':429,'body':{'error':{'type':'usage_limit_reached','resets_at':%d}}}]"""
+        [{'match':'/messages','status':429,'headers':{'retry-after':'%1$d'}},
+         {'match':'/responses','status':429,'body':{'error':{'type':'usage_limit_reached','resets_at':%2$d}},
+          'headers':{'x-codex-primary-used-percent':'100','x-codex-primary-window-minutes':'300','x-codex-primary-reset-at':'%2$d'}}]"""
             .formatted(RESET_SECONDS, Instant.now().getEpochSecond() + RESET_SECONDS));
     List<PromptId> jobs =
         sessions.stream().map(session -> session.prompt("RUN: echo once >>job.txt")).toList();

@@ -202,7 +202,7 @@ class TakeoverIT {
     assertThat(waiting.first(InteractionRequested.class).expiresAt()).isNotNull();
     restartGateway();
 
-    assertThat(waiting.endOf(overdue).text()).isEqualTo("denied\n");
+    assertThat(waiting.endOf(overdue).text()).contains("was denied", "Nobody answered in time.");
     assertThat(waiting.first(InteractionResolved.class).by()).isEqualTo("deadline");
     assertThat(session.endOf(gateway.client.resume(session.id, "RUN: cat *").id()).text())
         .isEqualTo("new\n");

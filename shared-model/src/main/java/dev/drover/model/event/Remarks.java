@@ -2,6 +2,7 @@ package dev.drover.model.event;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.drover.model.Durations;
 import dev.drover.model.event.Payload.AgentChanged;
 import dev.drover.model.event.Payload.ContextCompacted;
 import dev.drover.model.event.Payload.ControlRequested;
@@ -80,6 +81,17 @@ public final class Remarks {
     return error.message().stripTrailing() + " (" + kind + reset + ")";
   }
 
+  private static String describe(@Nullable Recovery recovery) {
+    return recovery == null
+        ? ""
+        : (recovery.maxWait() == null
+                ? ""
+                : ", waits " + Durations.format(recovery.maxWait()) + " for limits")
+            + recovery.fallback().stream()
+                .map(next -> ", falls back to " + next)
+                .collect(Collectors.joining());
+  }
+
   public static String time(Instant time, ZoneId zone) {
     return TIME.format(time.atZone(zone));
   }
@@ -107,13 +119,15 @@ public final class Remarks {
     }
     if (data instanceof SessionUpdated updated) {
       Settings now = updated.settings();
-      return "Changed by %s: agent %s%s%s, approvals %s."
+      return "Changed by %s: agent %s%s%s, approvals %s%s%s."
           .formatted(
               updated.by(),
               now.agent(),
               now.model() == null ? "" : ", model " + now.model(),
               now.mode() == null ? "" : ", mode " + now.mode(),
-              now.approvals());
+              now.approvals(),
+              describe(now.options().recovery()),
+              now.options().onFailure() == OnFailure.PARK ? ", parks on failure" : "");
     }
     if (data instanceof WorkspaceEdited edit) {
       return edit.path()

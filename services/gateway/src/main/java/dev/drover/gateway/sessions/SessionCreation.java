@@ -163,7 +163,8 @@ public final class SessionCreation {
                 asked ->
                     Future.succeededFuture(asked)
                         .compose(choice -> admitGuest(settings, choice, lookUp))
-                        .recover(failure -> Future.failedFuture(ofFallback(asked, failure))))
+                        .recover(
+                            failure -> Future.failedFuture(ofFallback(asked, settings, failure))))
             .toList();
     return Future.all(admitted)
         .map(
@@ -182,12 +183,17 @@ public final class SessionCreation {
     return check(session.runOn(choice)).map(choice);
   }
 
-  private static Throwable ofFallback(AgentChoice fallback, Throwable failure) {
+  private static Throwable ofFallback(AgentChoice fallback, Settings settings, Throwable failure) {
+    String hint =
+        settings.project() == null
+            ? ""
+            : " If it comes from the project '%s', give this session a 'recovery' of its own."
+                .formatted(settings.project());
     return failure instanceof DroverException why
         ? new DroverException(
             why.code(),
             "The fallback '%s' could not take over. %s"
-                .formatted(Text.oneLine(fallback.agent(), 64), why.getMessage()))
+                .formatted(Text.oneLine(fallback.agent(), 64), why.getMessage() + hint))
         : failure;
   }
 

@@ -49,6 +49,10 @@ final class Projects {
   Future<Project> save(Project project) {
     check(project);
     Optional.ofNullable(project.workspace()).ifPresent(directory::admit);
+    // A project may be made before any worker has joined, or before its agents are installed.
+    if (project.recovery() != null && directory.offers().findAny().isPresent()) {
+      project.recovery().fallback().forEach(fallback -> directory.known(fallback.agent()));
+    }
     return store
         .latest()
         .compose(

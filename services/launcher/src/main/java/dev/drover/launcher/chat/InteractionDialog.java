@@ -117,7 +117,7 @@ public final class InteractionDialog {
       return always();
     }
     List<Choice> others = numbered();
-    if (others.isEmpty() || !word.matches("\\d{1,3}")) {
+    if (!word.matches("\\d{1,3}")) {
       return Answer.inWords(line);
     }
     int number = Integer.parseInt(word);

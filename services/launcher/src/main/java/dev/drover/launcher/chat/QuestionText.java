@@ -3,6 +3,7 @@ package dev.drover.launcher.chat;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.drover.launcher.program.UsageException;
+import dev.drover.model.Text;
 import dev.drover.model.event.Payload.InteractionRequested.Question;
 import java.util.List;
 import java.util.regex.Matcher;
@@ -53,7 +54,13 @@ record QuestionText(Question question) {
     }
     List<String> parts = partsOf(line);
     if (parts.isEmpty() || !parts.stream().allMatch(this::fits)) {
-      throw new UsageException("The answer must be " + wanted() + ".");
+      String listed =
+          question.closed() && !question.options().isEmpty()
+              ? " It has: " + Text.oneLine(String.join(", ", question.options()), 200) + "."
+              : "";
+      throw new UsageException(
+          "The answer to '%s' must be %s.%s"
+              .formatted(Text.oneLine(question.text(), 60), wanted(), listed));
     }
     return parts;
   }

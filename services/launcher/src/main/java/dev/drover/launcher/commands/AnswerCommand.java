@@ -111,6 +111,13 @@ public final class AnswerCommand implements Callable<Integer> {
         answer = dialog.reply(reply);
       }
     }
+    if (given.hasNext()
+        && !asked.questions().isEmpty()
+        && answer.get().decision() != Decision.DENY) {
+      throw new UsageException(
+          "There are more replies than its %d question(s). Put quotes around a reply of several words."
+              .formatted(asked.questions().size()));
+    }
     return message != null && answer.get().decision() == Decision.DENY
         ? Answer.deny(message)
         : answer.get();

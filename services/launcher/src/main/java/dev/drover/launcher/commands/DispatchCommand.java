@@ -78,6 +78,10 @@ public final class DispatchCommand implements Callable<Integer> {
     if (task.approvals().equals(Settings.DENY) && !options.namesApprovals()) {
       System.err.println("Whatever it asks to do is denied. To let it work, pass --approvals.");
     }
-    return TaskCommand.report(TaskCommand.await(tasks, task.id()), json);
+    TaskView ended = TaskCommand.await(tasks, task.id());
+    if (!ended.agent().equals(task.agent())) {
+      System.err.println("It fell back to " + ended.agent() + ".");
+    }
+    return TaskCommand.report(ended, json);
   }
 }

@@ -25,7 +25,8 @@ public final class RecoveryOptions {
 
   @Option(
       names = "--no-recovery",
-      description = "Neither wait nor fall back, but as these flags say.")
+      description =
+          "Drop the wait and the fallbacks that the session has, or would get from its project.")
   private boolean cleared;
 
   @Option(

@@ -6,6 +6,7 @@ import dev.drover.launcher.chat.EndCondition;
 import dev.drover.launcher.chat.Screen;
 import dev.drover.launcher.chat.Transcript;
 import dev.drover.model.api.SessionView;
+import dev.drover.model.event.OnFailure;
 import dev.drover.model.json.Json;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -75,7 +76,9 @@ public final class RunCommand implements Callable<Integer> {
           exitCode != 0 && client.session(session.id()).workspaceError() != null
               ? "The session has no workspace. Correct the cause and run this again, or remove the session with: drover delete "
                   + session.id()
-              : "To go on: drover attach " + session.id());
+              : exitCode != 0 && session.options().onFailure() == OnFailure.PARK
+                  ? "A failure parks this session. To go on: drover resume " + session.id()
+                  : "To go on: drover attach " + session.id());
     }
     return exitCode;
   }

@@ -2,14 +2,15 @@ package dev.drover.launcher.commands;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.drover.launcher.chat.StatusText;
 import dev.drover.model.Durations;
 import dev.drover.model.api.SessionPage;
 import dev.drover.model.api.SessionState;
 import dev.drover.model.api.SessionView;
+import dev.drover.model.event.Remarks;
 import dev.drover.model.json.Json;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.ZoneId;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
@@ -95,11 +96,13 @@ public final class SessionsCommand implements Callable<Integer> {
     if (session.workspaceError() != null) {
       return "(no workspace) " + session.workspaceError().message();
     }
+    String title = requireNonNullElse(session.title(), "");
     if (session.state() == SessionState.PENDING) {
       Instant resumeAt = session.activity().resumeAt();
-      return resumeAt == null ? session.reason() : StatusText.limitWait(session.reason(), resumeAt);
+      return resumeAt == null
+          ? session.reason()
+          : "(limited until " + Remarks.time(resumeAt, ZoneId.systemDefault()) + ") " + title;
     }
-    String title = requireNonNullElse(session.title(), "");
     if (session.task() != null) {
       return "(task) " + title;
     }

@@ -10,6 +10,7 @@ import dev.drover.model.Text;
 import dev.drover.model.api.SessionState;
 import dev.drover.model.api.SessionView;
 import dev.drover.model.event.Payload.InteractionRequested;
+import dev.drover.model.event.Payload.SessionParked;
 import dev.drover.model.event.Payload.TurnCompleted;
 import dev.drover.model.event.TurnStatus;
 import dev.drover.model.internal.ErrorCode;
@@ -31,8 +32,11 @@ import picocli.CommandLine.Option;
 @Command(
     name = "wait",
     description =
-        "Wait until no prompt is running or queued. Prints the last answer, and exits with 0 only if that turn succeeded.")
+        "Wait until no prompt is running or queued, or a failure holds the queue. Prints the last answer, and exits with 0 only if that turn succeeded.")
 public final class WaitCommand implements Callable<Integer> {
+  /** Who parks a session for its {@code onFailure}. */
+  private static final String CONTROLLER = "controller";
+
   @Mixin private SessionArgument session = new SessionArgument();
 
   @Option(
@@ -50,7 +54,10 @@ public final class WaitCommand implements Callable<Integer> {
   public Integer call() {
     SessionView view = session.view();
     OpenWork openWork = new OpenWork(view);
-    Optional<Received> earlier = openWork.prompt().isEmpty() ? lastTurnOf(view) : Optional.empty();
+    Optional<Received> earlier =
+        openWork.prompt().isEmpty() || isHeldAfterFailure(view)
+            ? lastTurnOf(view)
+            : Optional.empty();
     if (view.state() != SessionState.STOPPED) {
       // Between a turn and its follow-up, the queue can be empty.
       earlier.map(Received::event).ifPresent(openWork::expectFollowUp);
@@ -77,6 +84,9 @@ public final class WaitCommand implements Callable<Integer> {
     if (openWork.prompt().isPresent()) {
       explainWait(view);
     }
+    if (isHeldAfterFailure(view)) {
+      return last;
+    }
     try (EventFeed feed = session.client().follow(view.id(), view.lastSeq())) {
       if (timeout != null) {
         CompletableFuture.delayedExecutor(timeout.toMillis(), TimeUnit.MILLISECONDS)
@@ -98,9 +108,17 @@ public final class WaitCommand implements Callable<Integer> {
         } else if (OpenWork.mayChangeTheWait(event.data()) && openWork.prompt().isPresent()) {
           explainWait(session.client().session(view.id()));
         }
+        if (event.data() instanceof SessionParked parked && CONTROLLER.equals(parked.by())) {
+          return last.or(() -> lastTurnOf(view));
+        }
       }
     }
     return last;
+  }
+
+  /** Nothing more runs until a person has seen to the failure, so that is the result. */
+  private static boolean isHeldAfterFailure(SessionView view) {
+    return view.hold() != null && CONTROLLER.equals(view.hold().by());
   }
 
   private void explainWait(SessionView now) {

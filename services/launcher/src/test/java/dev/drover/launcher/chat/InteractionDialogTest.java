@@ -124,7 +124,8 @@ class InteractionDialogTest {
             answer(new Question("q", "Sizes?", List.of("S", "M", "L"), true), "1, 3: if in stock"))
         .containsExactly("S", "L", "if in stock");
     assertThatThrownBy(() -> answer(COLOUR.closed(true), "2: but darker"))
-        .hasMessage("The answer must be a number from the list.");
+        .hasMessageContainingAll(
+            COLOUR.text(), "must be a number from the list.", COLOUR.options().get(0));
   }
 
   @Test
@@ -136,7 +137,7 @@ class InteractionDialogTest {
             field("gift").withType("boolean"),
             field("key").secret(true));
 
-    assertThatThrownBy(() -> dialog.reply("1.5")).hasMessage("The answer must be a whole number.");
+    assertThatThrownBy(() -> dialog.reply("1.5")).hasMessageEndingWith("must be a whole number.");
     assertThatThrownBy(() -> dialog.reply("")).hasMessageStartingWith("This needs an answer.");
     List.of("3", "", "y").forEach(reply -> assertThat(dialog.reply(reply)).isEmpty());
     assertThat(dialog.isSecret()).isTrue();

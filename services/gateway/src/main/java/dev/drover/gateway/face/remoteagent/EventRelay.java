@@ -141,11 +141,11 @@ final class EventRelay implements Subscriber {
   private static String question(InteractionRequested asked) {
     if (asked.questions().isEmpty()) {
       return Stream.of(
+              Stream.of("Allow " + asked.title() + "? Reply yes or no."),
               Stream.ofNullable(asked.warning()),
               Stream.ofNullable(asked.url()),
               asked.changes().stream()
-                  .map(file -> file.path() + "\n" + requireNonNullElse(file.diff(), "")),
-              Stream.of("Allow " + asked.title() + "? Reply yes or no."))
+                  .map(file -> file.path() + "\n" + requireNonNullElse(file.diff(), "")))
           .flatMap(parts -> parts)
           .collect(Collectors.joining("\n"));
     }

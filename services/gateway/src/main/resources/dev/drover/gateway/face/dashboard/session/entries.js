@@ -17,7 +17,17 @@ const REMARKS = {
     `${data.user ? `Handed to ${data.user}` : "Parked"} by ${data.by}${data.reason ? `: ${data.reason}` : ""}`,
   "session.resumed": ({ data }) => `Resumed by ${data.by}`,
   "session.updated": ({ data }) =>
-    `Changed by ${data.by}: ${[data.agent, data.model, data.mode, `approvals ${data.approvals}`].filter(Boolean).join(", ")}`,
+    `Changed by ${data.by}: ${[
+      data.agent,
+      data.model,
+      data.mode,
+      `approvals ${data.approvals}`,
+      data.recovery?.wait && `waits ${data.recovery.wait} for limits`,
+      ...(data.recovery?.fallback ?? []).map((next) => `falls back to ${next.agent}`),
+      data.onFailure === "park" && "parks on failure",
+    ]
+      .filter(Boolean)
+      .join(", ")}`,
   "session.shared": ({ data }) =>
     `${data.by} gave ${data.user === "*" ? "everyone" : data.user} ${data.access === "none" ? "no" : data.access} access`,
   "session.stopped": () => "The session has stopped",
