@@ -55,6 +55,15 @@ if "$drover" --help | grep -q "^  webhooks "; then
   api webhooks/ci/deliveries >said/deliveries
 fi
 
+if "$drover" run --help | grep -q -e --wait-for-limits; then
+  # Two agents have had a turn, and the follow-up of a third waits for a limit.
+  limited=$(run demo --approvals allow --wait-for-limits 1h --on-failure park 'fifth words')
+  sessions+=("$limited")
+  "$drover" send --wait "$limited" --to keyed 'sixth words'
+  "$drover" send "$limited" 'show limit 30'
+  until api "sessions/$limited" | grep -q resumeAt; do sleep 0.1; done
+fi
+
 for session in "${sessions[@]}"; do
   api "sessions/$session/events?limit=1000" >"said/$session.json"
 done

@@ -10,6 +10,7 @@ import dev.drover.model.api.NewSession;
 import dev.drover.model.api.SessionState;
 import dev.drover.model.api.SessionView;
 import dev.drover.model.event.Access;
+import dev.drover.model.event.Payload.TurnCompleted;
 import dev.drover.model.json.Json;
 import dev.drover.platform.disk.Disk;
 import java.io.IOException;
@@ -69,6 +70,16 @@ class StoredDataIT {
             .containsExactlyElementsOf(then)
             .isNotEmpty();
       }
+      sessions.stream()
+          .filter(session -> session.options().recovery() != null)
+          .forEach(
+              waited ->
+                  server
+                      .watch(waited.id())
+                      .first(
+                          event ->
+                              event.data() instanceof TurnCompleted end
+                                  && String.valueOf(end.text()).startsWith("The limit has reset")));
       SessionView first = sessions.get(sessions.size() - 1);
       assertThat(sessions.get(sessions.size() - 2).state()).isEqualTo(SessionState.STOPPED);
       assertThat(server.get("/v1/search?q=second").json().path("hits")).isNotEmpty();
