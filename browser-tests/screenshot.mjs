@@ -79,6 +79,8 @@ try {
     deviceScaleFactor: 1.5,
   });
   await page.getByText("Run the tests").waitFor();
+  // A new request takes no click at first.
+  await page.getByRole("button", { name: "Allow", exact: true }).click({ trial: true });
   await page.screenshot({ path: join(ROOT, "docs/dashboard.png") });
 } finally {
   await browser.close();
