@@ -115,6 +115,7 @@ final class Simulation {
 
   private final Random random;
   private final boolean turnstiles;
+  private final boolean thirdWaits;
   private final List<Heartbeat> beats = new ArrayList<>();
   private final List<InboxMessage> inbox = new ArrayList<>();
 
@@ -130,6 +131,7 @@ final class Simulation {
     this.onFault = onFault;
     history = new SimulatedHistory(random, SESSIONS, onFault);
     this.turnstiles = turnstiles;
+    this.thirdWaits = seed % 4 != 0;
     for (int i = 0; i < 2; i++) {
       gateways[i] = new Gateway("g" + i);
       workers[i] = new Worker("w" + i);
@@ -139,14 +141,19 @@ final class Simulation {
     }
   }
 
-  /** The first follows up every cause, the second waits and parks, and the third does neither. */
-  private static Settings settingsOf(int session) {
+  /**
+   * The first follows up every cause, the second waits and parks, and the third has a long wait or
+   * none.
+   */
+  private Settings settingsOf(int session) {
     Duration wait = Duration.ofSeconds(30);
     SessionOptions.Builder options = SessionOptions.builder();
     if (session == 0) {
       options.recovery(new Recovery(wait, List.of(new AgentChoice("spare", null))));
     } else if (session == 1) {
       options.recovery(new Recovery(wait, List.of())).onFailure(OnFailure.PARK);
+    } else if (thirdWaits) {
+      options.recovery(new Recovery(wait.multipliedBy(4), List.of()));
     }
     return Records.with(
         DeciderTest.settings(session == 0 ? OnLost.CONTINUE : null), "options", options.build());
