@@ -73,9 +73,10 @@ class CommandLineIT {
     waiting.awaitPrinted("Next try: .* To try now: drover resume");
     drover("send", id, "show usage");
     drover("interrupt", id);
-    waiting.awaitPrinted("The session is parked: A turn failed");
+    assertThat(waiting.finish().exitCode()).isEqualTo(1);
+    assertThat(waiting.err()).contains("The session is parked: A turn failed");
     drover("resume", id);
-    assertThat(waiting.succeeds()).startsWith("That is how much");
+    assertThat(drover("wait", id)).startsWith("That is how much");
     assertThat(drover("status", id))
         .contains("waits up to 1h, parks after a failure", "(25%)", "7 days: 81% used");
   }
