@@ -969,6 +969,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/sessions/{session}/turns": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Read the conversation, as turns and their items */
+        get: operations["turns"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/sign-in": {
         parameters: {
             query?: never;
@@ -3140,6 +3157,41 @@ export interface components {
                 [key: string]: string;
             };
         };
+        /** @description A prompt and what came of it. */
+        Turn: {
+            /** @description That of its prompt. */
+            id: string;
+            /** @description Of the event that queued, started or cancelled it, whichever was last. */
+            seq: number;
+            /**
+             * @description How far it has come. `cancelled`: It ended without having started. If no person cancelled it, it has an error.
+             * @enum {string}
+             */
+            status: "cancelled" | "failed" | "interrupted" | "lost" | "queued" | "running" | "succeeded" | "timed_out";
+            /** @description The one that had it; absent while it is queued. */
+            agent?: string;
+            /** @description Only if its prompt has named one. */
+            model?: string;
+            /** @description It went to another agent or model than the session's own. */
+            guest?: boolean;
+            /** @description Absent only if that event is no longer kept. */
+            prompt?: components["schemas"]["TurnPrompt"];
+            /** Format: date-time */
+            startedAt?: string;
+            /** Format: date-time */
+            endedAt?: string;
+            /** @description The final answer. */
+            text?: string;
+            error?: components["schemas"]["Failure"];
+            /** @description So far, while it runs. */
+            usage?: components["schemas"]["Usage"];
+            /** @description A follow-up is due, so the work is not over. */
+            continues?: boolean;
+            /** @description It has a checkpoint, so it has changes of its own and can be forked. */
+            saved?: boolean;
+            /** @description All that happened from its start to the next turn's, so some may follow its `end`. */
+            items: components["schemas"]["TurnItem"][];
+        };
         /** @description The one end of the prompt that the envelope names. `text` is the final answer, and `diff` the turn's changes if the agent reports them. */
         TurnCompleted: {
             /**
@@ -3155,6 +3207,83 @@ export interface components {
             continues?: boolean;
             /** @description Of a turn that continues after a limit: an opaque id, the same for all turns that the limit holds for. */
             credential?: string;
+        };
+        /** @description One thing that was said or done. Later releases add kinds, so pass over one that you do not know. */
+        TurnItem: {
+            /**
+             * @description A `prompt` is input that starts no turn: it steers one, or goes to a line agent. `end` marks where the turn ended.
+             * @enum {string}
+             */
+            kind: "end" | "file" | "interaction" | "media" | "message" | "notice" | "output" | "plan" | "prompt" | "reasoning" | "remark" | "tool";
+            /** @description Of a message, a reasoning, a tool's call, an interaction or a prompt. */
+            id?: string;
+            /** @description Of its first event. */
+            seq: number;
+            /** Format: date-time */
+            time: string;
+            /** @description Only if that is an earlier turn, whose work went on in the background. */
+            turn?: string;
+            /** @description Of a message, a reasoning, a prompt or a notice; what a tool or the agent printed. */
+            text?: string;
+            /** @description Of a message or a reasoning: `streaming`, `done`, or `cut` by the turn's end. Of a tool: `running`, `succeeded`, `failed`, `denied`, or `unfinished` at the turn's end. Of an interaction: `open` or `resolved`. Of a prompt: `sent`, `taken`, `missed` by the turn and so queued, or `dropped`. */
+            status?: string;
+            /** @description `text` is only the end of a longer one, which the events have whole. */
+            clipped?: boolean;
+            /** @description The data of its event, if what is here is only a preview. */
+            full?: components["schemas"]["Blob"];
+            prompt?: components["schemas"]["TurnPrompt"];
+            /** @description Absent if the call began in an earlier turn. */
+            tool?: components["schemas"]["ToolStarted"];
+            /** @description Absent if it was made in an earlier turn. */
+            request?: components["schemas"]["Interaction"];
+            answer?: components["schemas"]["InteractionResolved"];
+            file?: components["schemas"]["FileChanged"];
+            plan?: components["schemas"]["PlanUpdated"];
+            media?: components["schemas"]["Blob"];
+            /**
+             * @description Of `output`.
+             * @enum {string}
+             */
+            stream?: "stderr" | "stdout";
+            /** @description Of a `notice`. */
+            level?: string;
+            /** @description Of the event that a `remark` mentions. */
+            type?: string;
+            /** @description Of that event. */
+            data?: unknown;
+        };
+        /** @description The conversation in a stretch of a session's log, as it stood at `lastSeq`. */
+        TurnPage: {
+            /** @description Those before the first turn. A line agent has no turns, so all of its items are here. */
+            items: components["schemas"]["TurnItem"][];
+            /** @description Oldest first. One whose `seq` is below `firstSeq` has its earlier items on an earlier page. The page that ends where the log does has the queued prompts last. */
+            turns: components["schemas"]["Turn"][];
+            /** @description Whether there is more in the direction that was read. */
+            more: boolean;
+            /** @description Give it as `before`, for the page before this one. */
+            firstSeq: number;
+            /** @description Give it as `after`, for the next page or for the events that follow. */
+            lastSeq: number;
+            /** @description The session's own, at `lastSeq`. */
+            agent: string;
+            lineAgent?: boolean;
+        };
+        /** @description What a person, or Drover for them, has asked. */
+        TurnPrompt: {
+            text: string;
+            by: string;
+            /**
+             * @description Of a follow-up that Drover has sent. `lost`: The turn was lost with its worker. `limit`: A provider's limit or outage ended the turn.
+             * @enum {string}
+             */
+            cause?: "limit" | "lost";
+            attachments?: components["schemas"]["Blob"][];
+            /** @description The one that it names, in place of the session's own. */
+            agent?: string;
+            /** @description Of that agent. */
+            model?: string;
+            /** @description The data of its event, if `text` is only a preview. */
+            full?: components["schemas"]["Blob"];
         };
         /** @description The queued prompt that the envelope names begins to run. */
         TurnStarted: {
@@ -3466,7 +3595,11 @@ export type ToolStarted = components['schemas']['ToolStarted'];
 export type Totals = components['schemas']['Totals'];
 export type Trace = components['schemas']['Trace'];
 export type TryPolicyRequest = components['schemas']['TryPolicyRequest'];
+export type Turn = components['schemas']['Turn'];
 export type TurnCompleted = components['schemas']['TurnCompleted'];
+export type TurnItem = components['schemas']['TurnItem'];
+export type TurnPage = components['schemas']['TurnPage'];
+export type TurnPrompt = components['schemas']['TurnPrompt'];
 export type TurnStarted = components['schemas']['TurnStarted'];
 export type UpdateRequest = components['schemas']['UpdateRequest'];
 export type Usage = components['schemas']['Usage'];
@@ -5269,6 +5402,40 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Trace"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    turns: {
+        parameters: {
+            query?: {
+                /** @description The turns before this seq, or before the turn with this id. */
+                before?: string;
+                /** @description The turns after this seq. 0 is the start. */
+                after?: number;
+                /** @description The most turns, not counting queued prompts. A turn is never parted from the prompts that were cancelled after its start. */
+                limit?: number;
+                /** @description The most events that are read, not counting streamed pieces. A page also ends at about 2 MiB. Only a turn that fills a page by itself is split. */
+                maxEvents?: number;
+                /** @description `false` leaves out the items, which is much quicker. */
+                items?: boolean;
+            };
+            header?: never;
+            path: {
+                session: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description It has succeeded. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TurnPage"];
                 };
             };
             default: components["responses"]["Problem"];

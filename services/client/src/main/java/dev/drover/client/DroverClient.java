@@ -27,9 +27,12 @@ import dev.drover.model.api.SessionChange;
 import dev.drover.model.api.SessionPage;
 import dev.drover.model.api.SessionView;
 import dev.drover.model.api.Share;
+import dev.drover.model.api.TurnQuery;
 import dev.drover.model.api.UsageReport;
 import dev.drover.model.api.WorkerView;
 import dev.drover.model.api.WorkspaceChanges;
+import dev.drover.model.conversation.Conversation;
+import dev.drover.model.conversation.TurnPage;
 import dev.drover.model.event.Access;
 import dev.drover.model.event.Blob;
 import dev.drover.model.event.Event;
@@ -251,8 +254,8 @@ public final class DroverClient {
     return Json.read(transport.get(path(id) + "/changes", queryOf(scope)), WorkspaceChanges.class);
   }
 
-  private static List<Map.Entry<String, String>> queryOf(DiffScope scope) {
-    return Json.tree(scope)
+  private static List<Map.Entry<String, String>> queryOf(Record fields) {
+    return Json.tree(fields)
         .propertyStream()
         .map(field -> Map.entry(field.getKey(), field.getValue().asText()))
         .toList();
@@ -285,6 +288,14 @@ public final class DroverClient {
     return new History(
         page.path("events").valueStream().map(Received::of).toList(),
         page.path("more").asBoolean());
+  }
+
+  /**
+   * A page of the conversation. To go on live, give it to a {@link Conversation}, and {@link
+   * #follow} from its {@code lastSeq}.
+   */
+  public TurnPage turns(SessionId id, TurnQuery query) {
+    return Json.read(transport.get(path(id) + "/turns", queryOf(query)), TurnPage.class);
   }
 
   /**

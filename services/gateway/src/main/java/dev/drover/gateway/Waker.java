@@ -10,6 +10,7 @@ import dev.drover.gateway.reports.Reports;
 import dev.drover.gateway.sessions.EventQueries;
 import dev.drover.gateway.sessions.SessionQueries;
 import dev.drover.gateway.store.Change;
+import dev.drover.gateway.turns.TurnQueries;
 import dev.drover.gateway.workspace.RequestControls;
 import dev.drover.platform.members.Fleet;
 import dev.drover.platform.members.Member;
@@ -39,6 +40,7 @@ final class Waker implements SessionLog.Listener {
       Set.of(
           SessionQueries.class,
           EventQueries.class,
+          TurnQueries.class,
           Reports.class,
           GatewayInfo.class,
           RequestControls.class);

@@ -59,6 +59,7 @@ import dev.drover.gateway.stream.SessionWatchers;
 import dev.drover.gateway.tasks.ChildTasks;
 import dev.drover.gateway.tasks.TaskResults;
 import dev.drover.gateway.tasks.Tasks;
+import dev.drover.gateway.turns.TurnQueries;
 import dev.drover.gateway.webhook.WebhookDispatcher;
 import dev.drover.gateway.webhook.Webhooks;
 import dev.drover.gateway.workspace.Diffs;
@@ -253,6 +254,7 @@ final class Wiring {
     feature(new SessionControls(sessions, writer, directory, admission, updates));
     feature(new Forks(context, kafka.cluster(), blobs, sessions, creation, updates));
     feature(new EventQueries(replica, sessions));
+    feature(new TurnQueries(replica, sessions));
 
     LongRequests requests =
         new LongRequests(

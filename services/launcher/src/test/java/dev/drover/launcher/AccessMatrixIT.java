@@ -8,6 +8,7 @@ import com.google.protobuf.Descriptors.FieldDescriptor;
 import com.google.protobuf.Descriptors.MethodDescriptor;
 import com.google.protobuf.DynamicMessage;
 import com.google.protobuf.Empty;
+import dev.drover.gateway.api.Call;
 import dev.drover.gateway.face.ApiTable;
 import dev.drover.launcher.rig.Delegator;
 import dev.drover.launcher.rig.Frames;
@@ -49,10 +50,11 @@ class AccessMatrixIT {
   private static final Set<String> FOR_MEMBERS =
       words("create dispatch upload projects project chat");
   private static final Set<String> READING =
-      words("get events subscribe prompts requests diff patch changes files export trace task");
+      words(
+          "get events turns subscribe prompts requests diff patch changes files export trace task");
   private static final Set<String> FOR_AGENTS =
       words(
-          "me mcp socket agents dispatch list task cancelTask get events subscribe diff patch changes files blob");
+          "me mcp socket agents dispatch list task cancelTask get events turns subscribe diff patch changes files blob");
   private static final Set<String> OWNING = words("share delete");
   private static final Map<String, String> RPC_NAMES =
       Stream.concat(

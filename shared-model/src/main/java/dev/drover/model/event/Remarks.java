@@ -16,6 +16,8 @@ import dev.drover.model.event.Payload.Media;
 import dev.drover.model.event.Payload.PromptRescheduled;
 import dev.drover.model.event.Payload.PromptSubmitted;
 import dev.drover.model.event.Payload.SessionParked;
+import dev.drover.model.event.Payload.SessionResumed;
+import dev.drover.model.event.Payload.SessionShared;
 import dev.drover.model.event.Payload.SessionStopped;
 import dev.drover.model.event.Payload.SessionUpdated;
 import dev.drover.model.event.Payload.TurnCompleted;
@@ -146,6 +148,18 @@ public final class Remarks {
       return published.pushError() == null
           ? "Published to " + published.branch() + "."
           : published.pushError().message();
+    }
+    if (data instanceof SessionResumed resumed) {
+      return "Resumed by " + requireNonNullElse(resumed.by(), "Drover") + ".";
+    }
+    if (data instanceof SessionShared shared) {
+      return "%s gave %s %s access."
+          .formatted(
+              shared.by(),
+              shared.user().equals("*") ? "everyone" : shared.user(),
+              shared.access() == Access.NONE
+                  ? "no"
+                  : shared.access().name().toLowerCase(Locale.ROOT));
     }
     return data instanceof SessionStopped ? "The session has stopped." : null;
   }

@@ -10,6 +10,7 @@ import dev.drover.gateway.sessions.SessionOperations;
 import dev.drover.gateway.setup.AgentOperations;
 import dev.drover.gateway.setup.SetupOperations;
 import dev.drover.gateway.tasks.TaskOperations;
+import dev.drover.gateway.turns.TurnOperations;
 import dev.drover.gateway.webhook.WebhookOperations;
 import dev.drover.gateway.workspace.WorkspaceOperations;
 import dev.drover.model.DroverException;
@@ -26,6 +27,7 @@ public final class ApiTable {
   private static final List<Operation<?, ?>> ALL =
       Stream.of(
               SessionOperations.class,
+              TurnOperations.class,
               WorkspaceOperations.class,
               TaskOperations.class,
               ReportOperations.class,

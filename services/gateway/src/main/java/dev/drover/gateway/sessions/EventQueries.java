@@ -5,6 +5,7 @@ import dev.drover.gateway.log.SessionLog;
 import dev.drover.gateway.store.EventPage;
 import dev.drover.gateway.store.EventRange;
 import dev.drover.gateway.store.StoreReader;
+import dev.drover.model.DroverException;
 import dev.drover.model.SessionId;
 import dev.drover.model.internal.ErrorCode;
 import dev.drover.model.session.Session;
@@ -63,15 +64,19 @@ public final class EventQueries {
         .compose(after -> reached(id, after).map(session -> new Start(session, after, deltas)));
   }
 
+  public static DroverException cursorAhead(long cursor, Session session) {
+    return ErrorCode.CURSOR_AHEAD.exception(
+        "The cursor %d is past the session's last event, %d. Read again from the start."
+            .formatted(cursor, session.span().lastSeq()));
+  }
+
   private Future<Session> reached(SessionId id, long cursor) {
     return sessions
         .get(id, session -> session.span().lastSeq() >= cursor)
         .map(
             session -> {
               if (session.span().lastSeq() < cursor) {
-                throw ErrorCode.CURSOR_AHEAD.exception(
-                    "The cursor %d is past the session's last event, %d. Read again from the start."
-                        .formatted(cursor, session.span().lastSeq()));
+                throw cursorAhead(cursor, session);
               }
               return session;
             });

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.annotation.JsonValue;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.util.RawValue;
+import dev.drover.model.event.Entry;
 import dev.drover.model.event.EventCodec;
 import dev.drover.model.json.Json;
 
@@ -60,6 +61,10 @@ public final class PublishedEvent {
 
   static boolean isDelta(String type) {
     return type.endsWith(".delta");
+  }
+
+  public Entry entry() {
+    return EventCodec.readPublished(tree());
   }
 
   public JsonNode tree() {

@@ -16,7 +16,7 @@ import java.util.function.Predicate;
  * One session's events that are kept: from stretches below its partition's latest cut, and from the
  * store's runs after it. A new cut can move events from the runs to a stretch at any time.
  */
-final class SessionEvents {
+final class SessionEvents implements EventScans {
   private static final int NAMES_AT_ONCE = 32;
   private static final String NAMES =
       "SELECT json FROM stretches WHERE session = ? AND cut <= ? AND ";
@@ -36,11 +36,8 @@ final class SessionEvents {
     this.session = session;
   }
 
-  /**
-   * Shows the visitor the events of the wanted types strictly between two cursors, for as long as
-   * it wants more.
-   */
-  void forwards(
+  @Override
+  public void forwards(
       long after, long before, Predicate<String> types, Predicate<PublishedEvent> visitor) {
     long cursor = after;
     while (true) {
@@ -69,8 +66,8 @@ final class SessionEvents {
     }
   }
 
-  /** Like {@link #forwards}, with the latest first. */
-  void backwards(
+  @Override
+  public void backwards(
       long after, long before, Predicate<String> types, Predicate<PublishedEvent> visitor) {
     AtomicBoolean wantsMore = new AtomicBoolean(true);
     Predicate<PublishedEvent> noting =

@@ -115,6 +115,10 @@ public final class StoreReader implements AutoCloseable {
     return runs.oldestCursor(session);
   }
 
+  public EventScans scansOf(SessionId session) {
+    return eventsOf(session);
+  }
+
   public void checkKept(SessionId session, long cursor) {
     long oldest = oldestCursor(session);
     if (cursor < oldest) {
@@ -180,8 +184,7 @@ public final class StoreReader implements AutoCloseable {
         events.forwards(range.after(), range.before(), typesWith(range.deltas()), page::add);
       }
     } catch (DroverException e) {
-      if (page.events.isEmpty()
-          || !(ErrorCode.HISTORY_MISSING.matches(e) || ErrorCode.BLOB_STORE_ERROR.matches(e))) {
+      if (page.events.isEmpty() || !EventScans.isUnreadable(e)) {
         throw e;
       }
       page.more = true;

@@ -17,6 +17,7 @@ import dev.drover.gateway.fleet.FleetDirectory;
 import dev.drover.gateway.log.GatewayRig;
 import dev.drover.gateway.log.SessionLog;
 import dev.drover.gateway.loop.Poller;
+import dev.drover.gateway.turns.TurnQueries;
 import dev.drover.model.DroverException;
 import dev.drover.model.Incarnation;
 import dev.drover.model.SessionId;
@@ -118,6 +119,7 @@ public final class SessionRig implements AutoCloseable {
                 commands,
                 updates,
                 new EventQueries(log, sessions),
+                new TurnQueries(log, sessions),
                 new SessionControls(sessions, writer, agents, admission, updates),
                 new SessionDeletion(
                     log,

@@ -1,0 +1,65 @@
+package dev.drover.model.conversation;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import dev.drover.model.PromptId;
+import dev.drover.model.event.Failure;
+import dev.drover.model.event.Usage;
+import dev.drover.model.internal.Records;
+import java.time.Instant;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A prompt and what came of it.
+ *
+ * @param id that of its prompt
+ * @param seq of the event that queued, started or cancelled it, whichever was last
+ * @param agent the one that had it; absent while it is queued
+ * @param model only if its prompt has named one
+ * @param guest it went to another agent or model than the session's own
+ * @param prompt absent only if that event is no longer kept
+ * @param text the final answer
+ * @param usage so far, while it runs
+ * @param continues a follow-up is due, so the work is not over
+ * @param saved it has a checkpoint, so it has changes of its own and can be forked
+ * @param items all that happened from its start to the next turn's, so some may follow its {@code
+ *     end}
+ */
+public record Turn(
+    PromptId id,
+    long seq,
+    Status status,
+    @Nullable String agent,
+    @Nullable String model,
+    @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean guest,
+    @Nullable TurnPrompt prompt,
+    @Nullable Instant startedAt,
+    @Nullable Instant endedAt,
+    @Nullable String text,
+    @Nullable Failure error,
+    @Nullable Usage usage,
+    @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean continues,
+    @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean saved,
+    List<TurnItem> items) {
+
+  /** How far it has come. */
+  public enum Status {
+    QUEUED,
+    RUNNING,
+    SUCCEEDED,
+    FAILED,
+    INTERRUPTED,
+    TIMED_OUT,
+    LOST,
+    /** It ended without having started. If no person cancelled it, it has an error. */
+    CANCELLED
+  }
+
+  public boolean hasStarted() {
+    return status != Status.QUEUED && status != Status.CANCELLED;
+  }
+
+  public Turn withItems(List<TurnItem> others) {
+    return Records.with(this, "items", others);
+  }
+}

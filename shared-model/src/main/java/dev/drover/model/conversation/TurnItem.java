@@ -1,0 +1,110 @@
+package dev.drover.model.conversation;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.drover.model.PromptId;
+import dev.drover.model.event.Blob;
+import dev.drover.model.event.Channel;
+import dev.drover.model.event.EventCodec;
+import dev.drover.model.event.Payload;
+import dev.drover.model.event.Payload.FileChanged;
+import dev.drover.model.event.Payload.InteractionRequested;
+import dev.drover.model.event.Payload.InteractionResolved;
+import dev.drover.model.event.Payload.PlanUpdated;
+import dev.drover.model.event.Payload.ToolStarted;
+import dev.drover.model.internal.Schema;
+import java.time.Instant;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One thing that was said or done. Later releases add kinds, so pass over one that you do not know.
+ *
+ * @param kind a {@code prompt} is input that starts no turn: it steers one, or goes to a line
+ *     agent. {@code end} marks where the turn ended.
+ * @param id of a message, a reasoning, a tool's call, an interaction or a prompt
+ * @param seq of its first event
+ * @param turn only if that is an earlier turn, whose work went on in the background
+ * @param text of a message, a reasoning, a prompt or a notice; what a tool or the agent printed
+ * @param status of a message or a reasoning: {@code streaming}, {@code done}, or {@code cut} by the
+ *     turn's end. Of a tool: {@code running}, {@code succeeded}, {@code failed}, {@code denied}, or
+ *     {@code unfinished} at the turn's end. Of an interaction: {@code open} or {@code resolved}. Of
+ *     a prompt: {@code sent}, {@code taken}, {@code missed} by the turn and so queued, or {@code
+ *     dropped}.
+ * @param clipped {@code text} is only the end of a longer one, which the events have whole
+ * @param full the data of its event, if what is here is only a preview
+ * @param tool absent if the call began in an earlier turn
+ * @param request absent if it was made in an earlier turn
+ * @param stream of {@code output}
+ * @param level of a {@code notice}
+ * @param type of the event that a {@code remark} mentions
+ * @param data of that event
+ */
+public record TurnItem(
+    @Schema(
+            values = {
+              "message",
+              "reasoning",
+              "tool",
+              "interaction",
+              "prompt",
+              "file",
+              "plan",
+              "media",
+              "output",
+              "notice",
+              "remark",
+              "end"
+            })
+        String kind,
+    @Nullable String id,
+    long seq,
+    Instant time,
+    @Nullable PromptId turn,
+    @Nullable String text,
+    @Nullable String status,
+    @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean clipped,
+    @Nullable Blob full,
+    @Nullable TurnPrompt prompt,
+    @Nullable ToolStarted tool,
+    @Nullable InteractionRequested request,
+    @Nullable InteractionResolved answer,
+    @Nullable FileChanged file,
+    @Nullable PlanUpdated plan,
+    @Nullable Blob media,
+    @Nullable Channel stream,
+    @Nullable String level,
+    @Nullable String type,
+    @Nullable JsonNode data) {
+  public static final String MESSAGE = "message";
+  public static final String REASONING = "reasoning";
+  public static final String TOOL = "tool";
+  public static final String INTERACTION = "interaction";
+  public static final String PROMPT = "prompt";
+  public static final String FILE = "file";
+  public static final String PLAN = "plan";
+  public static final String MEDIA = "media";
+  public static final String OUTPUT = "output";
+  public static final String NOTICE = "notice";
+  public static final String REMARK = "remark";
+  public static final String END = "end";
+
+  public static final String STREAMING = "streaming";
+  public static final String DONE = "done";
+  public static final String CUT = "cut";
+  public static final String RUNNING = "running";
+  public static final String UNFINISHED = "unfinished";
+  public static final String OPEN = "open";
+  public static final String RESOLVED = "resolved";
+  public static final String SENT = "sent";
+  public static final String TAKEN = "taken";
+  public static final String MISSED = "missed";
+  public static final String DROPPED = "dropped";
+
+  /** The event that a remark mentions. */
+  public Optional<Payload> remark() {
+    return type == null || data == null
+        ? Optional.empty()
+        : Optional.of(EventCodec.payload(type, data));
+  }
+}

@@ -1,0 +1,76 @@
+package dev.drover.model.conversation;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import dev.drover.model.internal.Records;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * The conversation in a stretch of a session's log, as it stood at {@code lastSeq}.
+ *
+ * @param items those before the first turn. A line agent has no turns, so all of its items are
+ *     here.
+ * @param turns oldest first. One whose {@code seq} is below {@code firstSeq} has its earlier items
+ *     on an earlier page. The page that ends where the log does has the queued prompts last.
+ * @param more whether there is more in the direction that was read
+ * @param firstSeq give it as {@code before}, for the page before this one
+ * @param lastSeq give it as {@code after}, for the next page or for the events that follow
+ * @param agent the session's own, at {@code lastSeq}
+ */
+public record TurnPage(
+    List<TurnItem> items,
+    List<Turn> turns,
+    boolean more,
+    long firstSeq,
+    long lastSeq,
+    String agent,
+    @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean lineAgent) {
+
+  /** What a reading of the whole log starts from. */
+  public static TurnPage empty(String agent, boolean lineAgent) {
+    return new TurnPage(List.of(), List.of(), false, 0, 0, agent, lineAgent);
+  }
+
+  /** The page as changes, so that a printer tells the past as it tells what follows. */
+  public List<ConversationChange> asChanges() {
+    List<ConversationChange> changes = new ArrayList<>();
+    items.forEach(item -> tell(item, changes));
+    for (Turn turn : turns) {
+      if (turn.hasStarted()) {
+        changes.add(new ConversationChange.Started(turn));
+      } else {
+        changes.add(
+            turn.status() == Turn.Status.QUEUED
+                ? new ConversationChange.Queued(turn)
+                : new ConversationChange.Ended(turn));
+      }
+      for (TurnItem item : turn.items()) {
+        if (item.kind().equals(TurnItem.END)) {
+          changes.add(new ConversationChange.Ended(turn));
+        } else {
+          tell(item, changes);
+        }
+      }
+    }
+    return changes;
+  }
+
+  private static void tell(TurnItem item, List<ConversationChange> changes) {
+    boolean isTool = item.kind().equals(TurnItem.TOOL);
+    if (!ItemDraft.streams(item.kind()) || item.id() == null) {
+      changes.add(new ConversationChange.ItemChanged(item));
+      return;
+    }
+    if (isTool) {
+      changes.add(
+          new ConversationChange.ItemChanged(
+              Records.with(Records.with(item, "status", TurnItem.RUNNING), "text", null)));
+    }
+    if (item.text() != null) {
+      changes.add(new ConversationChange.TextAdded(item.kind(), item.id(), item.text()));
+    }
+    if (item.status() != null && !ItemDraft.isOpen(item.status())) {
+      changes.add(new ConversationChange.ItemChanged(item));
+    }
+  }
+}

@@ -1,0 +1,37 @@
+package dev.drover.model.conversation;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import dev.drover.model.event.Blob;
+import dev.drover.model.event.Cause;
+import dev.drover.model.event.Payload.PromptSubmitted;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a person, or Drover for them, has asked.
+ *
+ * @param cause of a follow-up that Drover has sent
+ * @param agent the one that it names, in place of the session's own
+ * @param model of that agent
+ * @param full the data of its event, if {@code text} is only a preview
+ */
+public record TurnPrompt(
+    String text,
+    String by,
+    @Nullable Cause cause,
+    @JsonInclude(JsonInclude.Include.NON_EMPTY) List<Blob> attachments,
+    @Nullable String agent,
+    @Nullable String model,
+    @Nullable Blob full) {
+
+  static TurnPrompt of(PromptSubmitted prompt, @Nullable Blob full) {
+    return new TurnPrompt(
+        prompt.text(),
+        prompt.by(),
+        prompt.cause(),
+        prompt.attachments(),
+        prompt.agent(),
+        prompt.model(),
+        full);
+  }
+}
