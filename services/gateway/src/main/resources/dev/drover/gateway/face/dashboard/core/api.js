@@ -1,10 +1,22 @@
+// The page's requests. `post`, `patch` and `remove` are safe to retry, and their callers need do
+// nothing for that: the same call gets the same idempotency key until the gateway has answered it.
 import { Signal, stored } from "./signal.js";
+import { beginWrite, endWrite, forgetWrites, randomId } from "./write-keys.js";
 
 const PATIENCE = 20_000;
-const PASSING = ["unreachable", "not_ready", "overloaded", "outcome_unknown", "rate_limited"];
+const IN_DOUBT = ["unreachable", "outcome_unknown"];
+const PASSING = [...IN_DOUBT, "not_ready", "overloaded", "rate_limited"];
+const OUTAGES = [
+  ...PASSING,
+  "kafka_unreachable",
+  "worker_unreachable",
+  "no_workers",
+  "blob_store_error",
+];
 const JSON_LINES = "application/x-ndjson";
 
 export const token = stored("token");
+token.listen(() => token.value || forgetWrites());
 
 /** The latest progress of each request that a worker is slow to answer. */
 export const slow = new Signal(/** @type {Map<AbortController, RunningRequest>} */ (new Map()));
@@ -19,6 +31,16 @@ export class Problem extends Error {
   }
 }
 
+/** Whether the same request may succeed later, with nobody's help.
+ * @param {unknown} error */
+export const isOutage = (error) => error instanceof Problem && OUTAGES.includes(error.code);
+
+/** Whether what was asked for is gone, or no longer this user's to see.
+ * @param {unknown} error */
+export const endsAccess = (error) =>
+  error instanceof Problem &&
+  /^(unauthorized|forbidden|access_changed|\w*not_found)$/.test(error.code);
+
 /** @param {number} millis */
 export const pause = (millis) => new Promise((resume) => setTimeout(resume, millis));
 
@@ -30,20 +52,19 @@ export const path = (parts, ...values) =>
 
 /** @param {string} route
  * @param {AbortSignal} [signal] hangs up, which also ends the worker's reading */
-export const get = async (route, signal) => (await send("GET", route, undefined, signal)).json();
+export const get = async (route, signal) => (await send("GET", route, { unwanted: signal })).json();
 
 /** @param {string} route
  * @param {object} [body] */
-export const post = async (route, body = {}) =>
-  (await send("POST", route, JSON.stringify(body))).json();
+export const post = async (route, body = {}) => (await write("POST", route, body)).json();
 
 /** @param {string} route
  * @param {object} body */
-export const patch = async (route, body) =>
-  (await send("PATCH", route, JSON.stringify(body))).json();
+export const patch = async (route, body) => (await write("PATCH", route, body)).json();
 
-/** @param {string} route */
-export const remove = (route) => send("DELETE", route);
+/** A retry that finds the thing gone has succeeded.
+ * @param {string} route */
+export const remove = (route) => write("DELETE", route);
 
 /** @param {File} file
  * @returns {Promise<BlobRef>} */
@@ -52,28 +73,50 @@ export const upload = async (file) =>
     await send(
       "POST",
       path`/v1/blobs?name=${file.name.slice(-200).replace(/^[\udc00-\udfff]/, "")}`,
-      file,
+      { body: file, key: randomId() },
     )
   ).json();
 
 /** @param {string} route
  * @param {AbortSignal} [signal] */
-export const bytes = async (route, signal) => (await send("GET", route, undefined, signal)).blob();
+export const bytes = async (route, signal) =>
+  (await send("GET", route, { unwanted: signal })).blob();
+
+/**
+ * @param {string} method
+ * @param {string} route
+ * @param {object} [body]
+ * @returns {Promise<Response>}
+ */
+async function write(method, route, body) {
+  const { key, isRetry } = beginWrite(method, route, body);
+  try {
+    const response = await send(method, route, { body: JSON.stringify(body), key, isRetry });
+    endWrite(key, true);
+    return response;
+  } catch (error) {
+    if (isOutage(error)) throw error;
+    endWrite(key, false);
+    // The earlier try took effect, and this one asks for something else.
+    if (isRetry && /** @type {Problem} */ (error).code === "key_reused")
+      return write(method, route, body);
+    throw error;
+  }
+}
 
 /**
  * Tries again while the gateway is away. Every attempt has the same key, so a write happens once.
  * @param {string} method
  * @param {string} route
- * @param {BodyInit} [body]
- * @param {AbortSignal} [unwanted]
+ * @param {{body?: BodyInit, key?: string, isRetry?: boolean, unwanted?: AbortSignal}} request
  * @returns {Promise<Response>}
  */
-async function send(method, route, body, unwanted) {
-  const key = crypto.getRandomValues(new Uint32Array(4)).join("-");
+async function send(method, route, { body, key, isRetry, unwanted }) {
+  const shown = token.value;
   const headers = {
     Accept: `*/*, ${JSON_LINES}`,
-    Authorization: `Bearer ${token.value}`,
-    ...(method === "GET" ? {} : { "Idempotency-Key": key }),
+    Authorization: `Bearer ${shown}`,
+    ...(key ? { "Idempotency-Key": key } : {}),
   };
   const connection = new AbortController();
   unwanted?.addEventListener("abort", () => connection.abort());
@@ -87,7 +130,11 @@ async function send(method, route, body, unwanted) {
     if (response?.ok) return response;
     if (connection.signal.aborted) throw new Problem("request_cancelled", "You stopped this.");
     const problem = await problemOf(response);
-    if (problem.code === "unauthorized" && route !== "/v1/sign-in") token.set("");
+    if (problem.code === "unauthorized" && route !== "/v1/sign-in" && shown === token.value)
+      token.set("");
+    if (method === "DELETE" && isRetry && problem.code.endsWith("_not_found"))
+      return Response.json({});
+    isRetry ||= IN_DOUBT.includes(problem.code);
     deadline ??= Date.now() + PATIENCE;
     if (!PASSING.includes(problem.code) || Date.now() > deadline) throw problem;
     await pause(1000);
@@ -106,7 +153,7 @@ async function outcomeOf(response, connection) {
       if (result) return Response.json(result);
       if (error) return Response.json(error, { status: error.status });
       if (download)
-        return send("GET", path`/v1/blobs/${download.blob}`, undefined, connection.signal);
+        return send("GET", path`/v1/blobs/${download.blob}`, { unwanted: connection.signal });
       if (progress) slow.set(slow.value.set(connection, progress));
     }
     return null;

@@ -1,4 +1,5 @@
 // The sessions and agents that the page knows of, kept up to date by the socket.
+import { token } from "./api.js";
 import { Signal } from "./signal.js";
 import { socket } from "./socket.js";
 import { controls } from "./user.js";
@@ -89,6 +90,10 @@ function watch() {
   ]).catch(() => setTimeout(() => socket.state.value === "online" && watch(), 2000));
 }
 
+token.listen(() => {
+  sessions.set(null);
+  agents.set(null);
+});
 socket.state.listen(() => socket.state.value === "online" && watch());
 socket.onNews = (frame) => {
   if (frame.op === "session") learn(frame.session);

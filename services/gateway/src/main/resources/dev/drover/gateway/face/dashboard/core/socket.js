@@ -45,7 +45,7 @@ class Socket {
 
   connect() {
     this.#drop();
-    if (!token.value) return;
+    if (!token.value) return this.state.set("connecting");
     const socket = new WebSocket(`${location.origin.replace(/^http/, "ws")}/v1/ws`);
     this.#socket = socket;
     this.#heardAt = Date.now();

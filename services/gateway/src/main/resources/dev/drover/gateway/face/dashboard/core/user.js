@@ -2,8 +2,9 @@
 import { path, pause, remove, token } from "./api.js";
 import { Signal } from "./signal.js";
 
-/** Known before the socket brings anything else. */
+/** Known before the socket brings anything else, and before any view is shown. */
 export const me = new Signal(/** @type {Identity | null} */ (null));
+token.listen(() => me.set(null));
 
 export const isAdmin = () => me.value?.role === "admin";
 

@@ -1,6 +1,9 @@
 import { useEffect, useRef, useState } from "preact/hooks";
+import { endsAccess, isOutage } from "../core/api.js";
 import { useSignal } from "../core/signal.js";
 import { socket } from "../core/socket.js";
+
+const RETRY_MILLIS = 3000;
 
 /**
  * @template T
@@ -8,7 +11,8 @@ import { socket } from "../core/socket.js";
  */
 
 /**
- * Loads something, and again after a lost connection.
+ * Loads something, and again after a lost connection or an outage, until that is over. After a
+ * failure the old data stays in view beside the error, unless it is gone or access to it has ended.
  * @template T
  * @param {string} key names what is loaded. With another, what was loaded before is dropped.
  * @param {(unwanted: AbortSignal) => Promise<T>} load
@@ -27,16 +31,19 @@ export function useResource(key, load, { version, every } = {}) {
     let wanted = true;
     let timer = 0;
     const loading = new AbortController();
-    load(loading.signal)
-      .then(
-        (data) => wanted && setState({ key, data }),
-        (error) =>
-          wanted &&
-          setState((old) => ({ key, error, data: old.key === key ? old.data : undefined })),
-      )
-      .then(() => {
-        if (wanted && every) timer = setTimeout(reload, every);
-      });
+    load(loading.signal).then(
+      (data) => {
+        if (!wanted) return;
+        setState({ key, data });
+        if (every) timer = setTimeout(reload, every);
+      },
+      (error) => {
+        if (!wanted) return;
+        const keeps = !endsAccess(error);
+        setState((old) => ({ key, error, data: keeps && old.key === key ? old.data : undefined }));
+        if (every || isOutage(error)) timer = setTimeout(reload, every ?? RETRY_MILLIS);
+      },
+    );
     return () => {
       wanted = false;
       loading.abort();

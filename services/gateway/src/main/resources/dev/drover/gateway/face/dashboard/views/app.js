@@ -1,6 +1,7 @@
 import { useEffect, useErrorBoundary, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { token } from "../core/api.js";
 import { inboxOf, isDeleted, questionsOf, sessions } from "../core/cluster.js";
+import "../core/drafts.js";
 import { titleOf } from "../core/format.js";
 import { navigate, place } from "../core/router.js";
 import { stored, useSignal } from "../core/signal.js";
@@ -60,7 +61,7 @@ export function App() {
 
 function Shell() {
   const { pathname } = useSignal(place);
-  useSignal(me);
+  const user = useSignal(me);
   const [, id, tab = ""] = pathname.match(/^\/sessions\/([\w-]+)(?:\/(\w+))?$/) ?? [];
   const section = SECTIONS.find(({ href }) => href === pathname) ?? SECTIONS[0];
   const main = useRef(/** @type {HTMLElement | null} */ (null));
@@ -78,11 +79,13 @@ function Shell() {
       "main",
       { ref: main, tabIndex: -1 },
       el(Offline),
-      el(
-        Guarded,
-        { key: id ?? section.href },
-        id ? el(SessionPage, { id, tab }) : el(section.view),
-      ),
+      user
+        ? el(
+            Guarded,
+            { key: `${user.user} ${user.role} ${id ?? section.href}` },
+            id ? el(SessionPage, { id, tab }) : el(section.view),
+          )
+        : el("div.page", el("div.page-inner", loading())),
     ),
   );
 }
