@@ -21,6 +21,10 @@ type Stats = Api["Stats"];
 type Tokens = Api["Usage"];
 type Totals = Api["Totals"];
 type Trace = Api["Trace"];
+type Turn = Api["Turn"];
+type TurnItem = Api["TurnItem"];
+type TurnPage = Api["TurnPage"];
+type TurnPrompt = Api["TurnPrompt"];
 type UsageReport = Api["UsageReport"];
 type Rejected = NonNullable<Trace["rejected"]>[number];
 type Span = Trace["spans"][number];
@@ -33,16 +37,12 @@ type EventOf<T extends EventType> = Extract<LogEvent, { type: T }>;
 
 type EventPage = Omit<Api["EventPage"], "events"> & { events: LogEvent[] };
 
-/** An event, or a run of pieces that were joined. `first` is the seq of the first piece. */
-type Held = LogEvent & { first: number };
-
-/** One thing in a conversation. `version` rises whenever it changes. */
-interface Entry<T extends EventType = EventType> {
+/** One row of a conversation: an item, or something of its turn. `text` is what the layout adds. */
+interface Entry {
   key: string;
   kind: string;
-  version: number;
-  event: EventOf<T>;
-  text: string;
-  status?: string;
-  children: Entry<T>[];
+  turn?: Turn;
+  item?: TurnItem;
+  text?: string;
+  children: Entry[];
 }

@@ -189,15 +189,19 @@ public final class Conversation {
   }
 
   private void start(PromptId id, TurnStarted started, Entry entry) {
+    Turn turn = running(id, started, entry, entry.event().time());
+    begin(turn);
+    changes.add(new Started(turn));
+  }
+
+  private void begin(Turn turn) {
     if (latest == null) {
       opening = items.build();
     } else {
       turns.put(latest.id(), latest.withItems(items.build()));
     }
-    items = new Items(id, List.of(), toolChars, changes::add);
-    Turn turn = running(id, started, entry, entry.event().time());
+    items = new Items(turn.id(), List.of(), toolChars, changes::add);
     update(turn);
-    changes.add(new Started(turn));
   }
 
   private Turn running(PromptId id, TurnStarted started, Entry entry, @Nullable Instant startedAt) {
@@ -230,12 +234,10 @@ public final class Conversation {
       changes.add(new Ended(cancelled));
     } else if (isRunning(id)) {
       end(end, entry, items.close());
-    } else if (latest == null) {
-      // The reading began within this turn, so its items are among those before the first.
+    } else if (latest == null || !isRunning(latest.id())) {
+      // The reading began within this turn, so its items stand before it.
       List<TurnItem> missed = items.close();
-      opening = items.build();
-      items = new Items(id, List.of(), toolChars, changes::add);
-      update(running(id, new TurnStarted(), entry, null));
+      begin(running(id, new TurnStarted(), entry, null));
       end(end, entry, missed);
     }
   }

@@ -9,7 +9,6 @@ import dev.drover.model.event.Entry;
 import dev.drover.model.event.Event;
 import dev.drover.model.event.Payload;
 import dev.drover.model.event.Payload.ControlRequested;
-import dev.drover.model.event.Payload.Fact;
 import dev.drover.model.event.Payload.FileChanged;
 import dev.drover.model.event.Payload.InteractionRequested;
 import dev.drover.model.event.Payload.InteractionResolved;
@@ -62,6 +61,9 @@ final class Items {
           "job.completed",
           "workspace.edited",
           "workspace.published");
+
+  /** The kinds that never go on from an earlier turn. */
+  private static final Set<String> NEVER_LATE = Set.of(TurnItem.PROMPT, TurnItem.REMARK);
 
   private final Map<String, ItemDraft> drafts = new LinkedHashMap<>();
   private final @Nullable PromptId turn;
@@ -204,7 +206,7 @@ final class Items {
   /** Begins the item if it is new. */
   private ItemDraft find(String kind, @Nullable String id, Entry entry) {
     Event event = entry.event();
-    boolean isLate = turn != null && event.data() instanceof Fact && !turn.equals(event.turn());
+    boolean isLate = turn != null && !turn.equals(event.turn()) && !NEVER_LATE.contains(kind);
     return drafts
         .computeIfAbsent(
             keyOf(kind, id, entry.seq()),

@@ -3,10 +3,13 @@ package dev.drover.model.conversation;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.drover.model.PromptId;
 import dev.drover.model.event.Failure;
+import dev.drover.model.event.Remarks;
 import dev.drover.model.event.Usage;
 import dev.drover.model.internal.Records;
 import java.time.Instant;
+import java.time.ZoneId;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -61,5 +64,23 @@ public record Turn(
 
   public Turn withItems(List<TurnItem> others) {
     return Records.with(this, "items", others);
+  }
+
+  /** A sentence about a turn that has ended without success, with its times in that zone. */
+  public Optional<String> outcome(ZoneId zone) {
+    Optional<String> why =
+        Optional.ofNullable(error).map(failure -> Remarks.describe(failure, zone));
+    return switch (status) {
+      case QUEUED, RUNNING, SUCCEEDED -> Optional.empty();
+      case CANCELLED ->
+          Optional.of(
+              why.map(cause -> "It never started: " + cause)
+                  .orElse(
+                      prompt != null && prompt.cause() != null
+                          ? "The follow-up was called off."
+                          : "It was cancelled before it started."));
+      case FAILED, INTERRUPTED, TIMED_OUT, LOST ->
+          Optional.of(why.orElse("The turn was interrupted."));
+    };
   }
 }

@@ -1,5 +1,7 @@
 package dev.drover.model.conversation;
 
+import static java.util.Objects.requireNonNullElse;
+
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.drover.model.PromptId;
@@ -106,5 +108,19 @@ public record TurnItem(
     return type == null || data == null
         ? Optional.empty()
         : Optional.of(EventCodec.payload(type, data));
+  }
+
+  /** A sentence for a status that a reader must not miss. */
+  public Optional<String> caveat() {
+    return Optional.ofNullable(
+        switch (requireNonNullElse(status, "")) {
+          case CUT -> "The turn ended before this text did.";
+          case UNFINISHED -> "The call had not finished when the turn ended.";
+          case "failed" -> "The call failed.";
+          case "denied" -> "The call was denied.";
+          case MISSED -> "The turn ended without taking this prompt, so it was queued.";
+          case DROPPED -> "This input may not have arrived.";
+          default -> null;
+        });
   }
 }

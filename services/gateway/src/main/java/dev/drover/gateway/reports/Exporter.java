@@ -102,27 +102,26 @@ public final class Exporter {
 
   private void write(Session session, Format format, Writer out) throws IOException {
     boolean isJson = format == Format.JSONL;
-    MarkdownTranscript markdown = new MarkdownTranscript();
+    MarkdownTranscript markdown = new MarkdownTranscript(session);
     long oldest = await(() -> log.query(store -> store.oldestCursor(session.id())));
-    out.write(isJson ? "" : markdown.heading(session, oldest > 0));
+    out.write(isJson ? "" : markdown.heading(oldest > 0));
     EventRange all =
-        new EventRange(
-            oldest, session.span().lastSeq() + 1, PAGE_EVENTS, false, isJson, PAGE_BYTES);
+        new EventRange(oldest, session.span().lastSeq() + 1, PAGE_EVENTS, false, true, PAGE_BYTES);
     long cursor = oldest;
     EventPage page;
     do {
       EventRange rest = all.from(cursor);
       page = await(() -> log.queryStored(store -> store.events(session.id(), rest)));
       for (PublishedEvent event : page.events()) {
-        JsonNode whole = wholeOf(event);
+        JsonNode served = event.tree();
+        long bytes = event.size() + served.at("/full/bytes").asLong();
+        JsonNode whole = wholeOf((ObjectNode) served);
         out.write(
-            isJson
-                ? Json.text(whole) + "\n"
-                : markdown.of(EventCodec.readPublished(whole).event()));
+            isJson ? Json.text(whole) + "\n" : markdown.of(EventCodec.readPublished(whole), bytes));
         cursor = event.seq();
       }
     } while (page.more());
-    out.write(markdown.end());
+    out.write(isJson ? "" : markdown.end());
   }
 
   /** Asks on the event loop. An export that is stopped ends here, as its thread is interrupted. */
@@ -134,8 +133,7 @@ public final class Exporter {
   }
 
   /** The event with its whole data. If that blob has expired, it stays a preview, and says so. */
-  private JsonNode wholeOf(PublishedEvent event) {
-    ObjectNode json = (ObjectNode) event.tree();
+  private JsonNode wholeOf(ObjectNode json) {
     try {
       if (json.has("full")) {
         json.set(

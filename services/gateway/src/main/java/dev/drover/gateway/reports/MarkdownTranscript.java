@@ -1,60 +1,59 @@
 package dev.drover.gateway.reports;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.drover.model.PromptId;
-import dev.drover.model.event.Event;
+import dev.drover.model.conversation.Conversation;
+import dev.drover.model.conversation.Turn;
+import dev.drover.model.conversation.TurnItem;
+import dev.drover.model.conversation.TurnPage;
+import dev.drover.model.conversation.TurnPrompt;
+import dev.drover.model.event.AgentChoice;
+import dev.drover.model.event.Entry;
 import dev.drover.model.event.Lineage;
-import dev.drover.model.event.Payload;
 import dev.drover.model.event.Payload.FileChanged;
-import dev.drover.model.event.Payload.InteractionRequested;
-import dev.drover.model.event.Payload.Media;
-import dev.drover.model.event.Payload.MessageCompleted;
-import dev.drover.model.event.Payload.Notice;
-import dev.drover.model.event.Payload.Output;
 import dev.drover.model.event.Payload.PlanUpdated;
-import dev.drover.model.event.Payload.PromptSubmitted;
-import dev.drover.model.event.Payload.ReasoningCompleted;
-import dev.drover.model.event.Payload.SessionCreated;
-import dev.drover.model.event.Payload.SessionResumed;
-import dev.drover.model.event.Payload.SessionUpdated;
-import dev.drover.model.event.Payload.ToolOutput;
 import dev.drover.model.event.Payload.ToolStarted;
-import dev.drover.model.event.Payload.TurnCompleted;
 import dev.drover.model.event.Payload.TurnStarted;
 import dev.drover.model.event.Remarks;
 import dev.drover.model.event.Settings;
-import dev.drover.model.event.TurnStatus;
 import dev.drover.model.session.Session;
 import java.time.ZoneId;
-import java.util.LinkedHashMap;
-import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** Tells a session for people, one event after another. */
+/** Writes a session's {@link Conversation} for people, a page at a time. */
 final class MarkdownTranscript {
-  private static final int MAX_HELD_CHARS = 1 << 20;
+  /** A turn is written once it is over, or once it has so much. */
+  private static final int MAX_HELD_BYTES = 4 << 20;
+
+  private static final ZoneId UTC = ZoneId.of("UTC");
+
+  private final Session session;
+  private final Conversation conversation;
+  private final StringBuilder told = new StringBuilder();
 
   /** Output comes in pieces, and those that follow each other share a block. */
   private final StringBuilder printed = new StringBuilder();
 
-  /** A prompt that has to wait is told where its turn begins. */
-  private final Map<PromptId, PromptSubmitted> queued = new LinkedHashMap<>();
+  private long heldBytes;
 
-  private String agent = "Agent";
-  private boolean turns;
-
-  /** Who has the latest turn, if its prompt has named an agent. */
-  private @Nullable String guest;
+  /** The agent whose heading is due before its next item. */
+  private @Nullable String speaker;
 
   private boolean answering;
 
-  String heading(Session session, boolean trimmed) {
+  MarkdownTranscript(Session session) {
+    this.session = session;
+    Settings settings = session.settings();
+    conversation =
+        new Conversation(TurnPage.empty(settings.agent(), !settings.turns()), Integer.MAX_VALUE);
+  }
+
+  String heading(boolean trimmed) {
     Settings settings = session.settings();
     Lineage lineage = settings.forkedFrom();
-    agent = settings.agent();
-    turns = settings.turns();
     return MarkdownBlocks.heading(1, requireNonNullElse(settings.title(), session.id().value()))
         + MarkdownBlocks.line(
             "Session %s, begun by %s at %s."
@@ -66,108 +65,145 @@ final class MarkdownTranscript {
         + (trimmed ? MarkdownBlocks.line("Its earliest events are no longer kept.") : "");
   }
 
-  String of(Event event) {
-    Payload data = event.data();
-    String piece =
-        data instanceof Output output
-            ? output.text()
-            : data instanceof ToolOutput output ? output.text() : null;
-    if (piece != null) {
-      printed.append(piece);
-      return speaker() + (printed.length() > MAX_HELD_CHARS ? output() : "");
-    }
-    String told =
-        (data instanceof TurnStarted || data instanceof TurnCompleted
-                ? prompt(queued.remove(event.turn()))
-                : "")
-            + tell(data);
-    return told.isEmpty() ? "" : output() + told;
+  /** What can be written now, if anything. */
+  String of(Entry entry, long bytes) {
+    boolean isDue = heldBytes > MAX_HELD_BYTES || entry.event().data() instanceof TurnStarted;
+    String page = isDue ? write(false) : "";
+    heldBytes += bytes;
+    conversation.apply(entry);
+    return page;
   }
 
   /** Whatever is still held back. */
   String end() {
-    return output() + queued.values().stream().map(this::prompt).collect(Collectors.joining());
+    return write(true);
   }
 
-  private String output() {
-    String block = printed.isEmpty() ? "" : MarkdownBlocks.code(printed.toString());
-    printed.setLength(0);
-    return block;
-  }
-
-  private String tell(Payload data) {
-    if (data instanceof SessionCreated created) {
-      agent = created.settings().agent();
-      return prompt(created.prompt());
-    }
-    if (data instanceof PromptSubmitted prompt) {
-      if (!turns || prompt.steer()) {
-        return prompt(prompt);
+  private String write(boolean isLast) {
+    TurnPage page = conversation.takePage();
+    heldBytes = 0;
+    speaker = page.agent();
+    page.items().forEach(item -> tell(item, page));
+    for (Turn turn : page.turns()) {
+      if (turn.status() != Turn.Status.QUEUED || isLast) {
+        tell(turn, page);
       }
-      queued.put(prompt.id(), prompt);
     }
-    if (data instanceof Media) {
-      return speaker() + MarkdownBlocks.line(Remarks.on(data).orElseThrow());
+    add("");
+    String text = told.toString();
+    told.setLength(0);
+    return text;
+  }
+
+  private void tell(Turn turn, TurnPage page) {
+    speaker = turn.agent();
+    if (turn.seq() >= page.firstSeq() || !turn.hasStarted()) {
+      prompt(
+          turn.prompt(),
+          turn.hasStarted()
+              ? ""
+              : turn.status() == Turn.Status.QUEUED ? " (queued)" : " (cancelled)");
+      if (turn.guest()) {
+        line(new AgentChoice(requireNonNull(turn.agent()), turn.model()) + " takes this turn.");
+      }
     }
-    if (data instanceof SessionResumed resumed) {
-      return MarkdownBlocks.line("Resumed by " + resumed.by() + ".") + prompt(resumed.note());
+    for (TurnItem item : turn.items()) {
+      if (item.kind().equals(TurnItem.END)) {
+        turn.outcome(UTC).ifPresent(this::line);
+      } else {
+        tell(item, page);
+      }
     }
-    if (data instanceof MessageCompleted message) {
-      return speaker() + MarkdownBlocks.quote(message.text());
+    if (turn.status() == Turn.Status.CANCELLED) {
+      turn.outcome(UTC).ifPresent(this::line);
     }
-    if (data instanceof ReasoningCompleted reasoning) {
-      return speaker() + MarkdownBlocks.line("Reasoning:") + MarkdownBlocks.quote(reasoning.text());
+  }
+
+  /** An item that began on an earlier page has been named there. */
+  private void tell(TurnItem item, TurnPage page) {
+    boolean isNew = item.seq() >= page.firstSeq();
+    String text = requireNonNullElse(item.text(), "");
+    switch (item.kind()) {
+      case TurnItem.PROMPT -> {
+        if (isNew) {
+          prompt(item.prompt(), page.lineAgent() ? "" : " (during the turn)");
+        }
+      }
+      case TurnItem.MESSAGE -> answer(MarkdownBlocks.quote(text));
+      case TurnItem.REASONING ->
+          answer((isNew ? MarkdownBlocks.line("Reasoning:") : "") + MarkdownBlocks.quote(text));
+      case TurnItem.TOOL -> {
+        if (isNew) {
+          answer(nameOf(item.tool()));
+        }
+        printed.append(text);
+      }
+      case TurnItem.OUTPUT -> {
+        if (!answering) {
+          answer("");
+        }
+        printed.append(text);
+      }
+      case TurnItem.INTERACTION -> {
+        if (isNew && item.request() != null) {
+          line("It asks: " + item.request().title());
+        }
+        Optional.ofNullable(item.answer()).flatMap(Remarks::on).ifPresent(this::line);
+      }
+      case TurnItem.FILE -> change(requireNonNull(item.file()));
+      case TurnItem.PLAN -> plan(requireNonNull(item.plan()));
+      case TurnItem.MEDIA ->
+          answer(MarkdownBlocks.line("Returned: " + Remarks.nameOf(requireNonNull(item.media()))));
+      case TurnItem.NOTICE -> line(text);
+      default -> item.remark().flatMap(Remarks::on).ifPresent(this::line);
     }
-    if (data instanceof ToolStarted tool) {
-      return speaker()
-          + MarkdownBlocks.line("Tool: " + tool.name())
-          + (tool.title() == null ? "" : MarkdownBlocks.code(tool.title()));
-    }
-    if (data instanceof FileChanged file) {
-      return MarkdownBlocks.line(file.path() + " was " + file.change() + ".")
-          + (file.diff() == null ? "" : MarkdownBlocks.code(file.diff()));
-    }
-    if (data instanceof PlanUpdated plan) {
-      return MarkdownBlocks.line("Plan:")
-          + MarkdownBlocks.code(
-              plan.items().stream()
-                  .map(item -> item.status() + ": " + item.text())
-                  .collect(Collectors.joining("\n")));
-    }
-    if (data instanceof InteractionRequested asked) {
-      return MarkdownBlocks.line("It asks: " + asked.title());
-    }
-    if (data instanceof TurnStarted started) {
-      guest = started.agent();
-    }
-    if (data instanceof SessionUpdated updated) {
-      agent = updated.settings().agent();
+    item.caveat().ifPresent(this::line);
+  }
+
+  private static String nameOf(@Nullable ToolStarted tool) {
+    return tool == null
+        ? MarkdownBlocks.line("Tool: one that began in an earlier turn")
+        : MarkdownBlocks.line("Tool: " + tool.name())
+            + (tool.title() == null ? "" : MarkdownBlocks.code(tool.title()));
+  }
+
+  private void change(FileChanged file) {
+    line(file.path() + " was " + file.change() + ".");
+    add(file.diff() == null ? "" : MarkdownBlocks.code(file.diff()));
+  }
+
+  private void plan(PlanUpdated plan) {
+    line("Plan:");
+    add(
+        MarkdownBlocks.code(
+            plan.items().stream()
+                .map(step -> step.status() + ": " + step.text())
+                .collect(Collectors.joining("\n"))));
+  }
+
+  private void prompt(@Nullable TurnPrompt prompt, String note) {
+    if (prompt != null) {
       answering = false;
+      add(
+          MarkdownBlocks.heading(2, (prompt.cause() == null ? prompt.by() : "Drover") + note)
+              + MarkdownBlocks.quote(prompt.text()));
+      prompt.attachments().forEach(file -> line("Attached: " + Remarks.nameOf(file)));
     }
-    if (data instanceof TurnCompleted end && end.status() != TurnStatus.SUCCEEDED) {
-      return MarkdownBlocks.line(Remarks.whyNot(end, ZoneId.of("UTC")));
-    }
-    if (data instanceof Notice notice) {
-      return MarkdownBlocks.line(notice.text());
-    }
-    return Remarks.on(data).map(MarkdownBlocks::line).orElse("");
   }
 
-  private String prompt(@Nullable PromptSubmitted prompt) {
-    if (prompt == null) {
-      return "";
-    }
-    answering = false;
-    return MarkdownBlocks.heading(2, prompt.cause() == null ? prompt.by() : "Drover")
-        + MarkdownBlocks.quote(prompt.text())
-        + prompt.attachments().stream()
-            .map(file -> MarkdownBlocks.line("Attached: " + Remarks.nameOf(file)))
-            .collect(Collectors.joining());
-  }
-
-  private String speaker() {
-    String heading = answering ? "" : MarkdownBlocks.heading(2, requireNonNullElse(guest, agent));
+  private void answer(String blocks) {
+    add(
+        (answering ? "" : MarkdownBlocks.heading(2, requireNonNullElse(speaker, "Agent")))
+            + blocks);
     answering = true;
-    return heading;
+  }
+
+  private void line(String text) {
+    add(MarkdownBlocks.line(text));
+  }
+
+  private void add(String blocks) {
+    told.append(printed.isEmpty() ? "" : MarkdownBlocks.code(printed.toString())).append(blocks);
+    printed.setLength(0);
   }
 }

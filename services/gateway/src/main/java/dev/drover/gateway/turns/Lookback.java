@@ -11,6 +11,7 @@ import dev.drover.model.event.Payload.InteractionRequested;
 import dev.drover.model.event.Payload.InteractionResolved;
 import dev.drover.model.event.Payload.PromptDelivered;
 import dev.drover.model.event.Payload.PromptDropped;
+import dev.drover.model.event.Payload.SessionCreated;
 import dev.drover.model.event.Payload.SessionUpdated;
 import dev.drover.model.event.Payload.ToolCompleted;
 import dev.drover.model.event.Payload.ToolOutput;
@@ -18,6 +19,7 @@ import dev.drover.model.event.Payload.ToolStarted;
 import dev.drover.model.event.Payload.TurnCompleted;
 import dev.drover.model.event.Payload.TurnStarted;
 import dev.drover.model.event.Payload.UsageUpdated;
+import dev.drover.model.internal.Records;
 import dev.drover.model.session.Session;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -126,11 +128,21 @@ final class Lookback {
     } else {
       boolean namesAgent = lacksAgent && WITH_AGENT.contains(event.type());
       lacksAgent &= !namesAgent;
-      if (note(event) || namesAgent) {
+      if (note(event)) {
         found.add(entry);
+      } else if (namesAgent) {
+        found.add(withoutPrompt(entry));
       }
     }
     return lacksAny();
+  }
+
+  /** A first prompt whose turn is on an earlier page would seem to be still queued. */
+  private static Entry withoutPrompt(Entry entry) {
+    return entry.event().data() instanceof SessionCreated created
+        ? new Entry(
+            entry.seq(), entry.event().withData(Records.with(created, "prompt", null), null))
+        : entry;
   }
 
   private boolean isOfTheTurn(String type) {

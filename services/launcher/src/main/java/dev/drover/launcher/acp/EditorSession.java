@@ -14,6 +14,9 @@ import dev.drover.model.SessionId;
 import dev.drover.model.api.NewPrompt;
 import dev.drover.model.api.SessionChange;
 import dev.drover.model.api.SessionView;
+import dev.drover.model.api.TurnQuery;
+import dev.drover.model.conversation.TurnPage;
+import dev.drover.model.event.Entry;
 import dev.drover.model.event.Payload;
 import dev.drover.model.event.Payload.AgentUpdated;
 import dev.drover.model.event.Payload.InteractionResolved;
@@ -65,10 +68,11 @@ final class EditorSession implements EventFollower.Listener {
   private final PathMapper paths;
   private final EventFollower follower;
   private final OpenWork openWork;
-  private final EventTranslator translator;
+
   private final InteractionRelay interactions;
   private final OpenPrompts openPrompts = new OpenPrompts();
   private SessionPickers pickers;
+  private EventTranslator translator;
 
   /** It was made for this editor, and nothing has been sent to it from here. */
   private volatile boolean blank;
@@ -80,7 +84,12 @@ final class EditorSession implements EventFollower.Listener {
     this.paths = paths;
     this.follower = new EventFollower(client, id, session.lastSeq(), loop);
     this.openWork = new OpenWork(session);
-    this.translator = new EventTranslator(editor::show, client::download, paths, session.turns());
+    this.translator =
+        new EventTranslator(
+            editor::show,
+            client::download,
+            paths,
+            TurnPage.empty(session.agent(), !session.turns()));
     this.interactions =
         new InteractionRelay(
             editor, paths, loop, (asked, answer) -> client.answer(editor.session(), asked, answer));
@@ -93,7 +102,10 @@ final class EditorSession implements EventFollower.Listener {
         () -> {
           blank = start == Start.NEW;
           if (start == Start.REPLAY) {
-            follower.replay(event -> translator.accept(event.data()));
+            follower.replay(entry -> translator.accept(entry, false));
+          } else if (start == Start.RESUME) {
+            TurnPage last = client.turns(id, TurnQuery.LATEST.withLimit(1));
+            translator = new EventTranslator(editor::show, client::download, paths, last);
           }
           call.answer(
               new Opened(blank ? id : null, pickers.pickers(), pickers.modes().orElse(null)));
@@ -182,11 +194,8 @@ final class EditorSession implements EventFollower.Listener {
   public void onEvent(Received received) {
     Payload data = received.data();
     openWork.accept(received);
-    if (openPrompts.isKnown(received.event())) {
-      translator.pass(data);
-    } else {
-      translator.accept(data);
-    }
+    translator.accept(
+        new Entry(received.seq(), received.event()), openPrompts.isKnown(received.event()));
     openPrompts.accept(received.event());
     if (data instanceof InteractionResolved answer) {
       interactions.resolved(answer);

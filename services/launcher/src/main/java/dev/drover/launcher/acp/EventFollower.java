@@ -8,6 +8,7 @@ import dev.drover.launcher.program.FailurePrinter;
 import dev.drover.model.Daemons;
 import dev.drover.model.DroverException;
 import dev.drover.model.SessionId;
+import dev.drover.model.event.Entry;
 import dev.drover.model.event.Event;
 import dev.drover.model.internal.ErrorCode;
 import java.util.Map;
@@ -46,7 +47,7 @@ final class EventFollower {
   }
 
   /** Every event that is kept, up to the cursor. */
-  void replay(Consumer<Event> reader) {
+  void replay(Consumer<Entry> reader) {
     Map<String, String> from = Map.of();
     History page;
     do {
@@ -55,7 +56,7 @@ final class EventFollower {
         if (event.seq() > cursor) {
           return;
         }
-        reader.accept(whole(event).event());
+        reader.accept(new Entry(event.seq(), whole(event).event()));
         from = Map.of("after", String.valueOf(event.seq()));
       }
     } while (page.more());

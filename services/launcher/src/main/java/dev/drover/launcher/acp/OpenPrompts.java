@@ -70,7 +70,10 @@ final class OpenPrompts {
   /** Whether the editor shows this by itself: a prompt typed there, or an end that it is told. */
   boolean isKnown(Event event) {
     if (event.data() instanceof PromptSubmitted prompt) {
-      return waiting.stream().anyMatch(open -> open.typed.equals(prompt.id()));
+      return isTyped(prompt.id());
+    }
+    if (event.data() instanceof TurnStarted) {
+      return isTyped(event.turn());
     }
     return event.data() instanceof TurnCompleted end
         && !end.continues()
@@ -98,6 +101,10 @@ final class OpenPrompts {
   void abandon(DroverException why) {
     TurnCompleted end = TurnCompleted.failed(why.code(), String.valueOf(why.getMessage()));
     List.copyOf(waiting).forEach(open -> end(open, end));
+  }
+
+  private boolean isTyped(@Nullable PromptId prompt) {
+    return waiting.stream().anyMatch(open -> open.typed.equals(prompt));
   }
 
   private Optional<Open> find(@Nullable PromptId prompt) {

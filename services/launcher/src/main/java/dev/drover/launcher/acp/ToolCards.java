@@ -1,20 +1,19 @@
 package dev.drover.launcher.acp;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.drover.agent.protocol.Calls;
 import dev.drover.launcher.acp.ToolCard.Location;
 import dev.drover.launcher.acp.ToolCard.Part;
 import dev.drover.launcher.acp.ToolCard.Status;
 import dev.drover.model.Ids;
 import dev.drover.model.Text;
+import dev.drover.model.conversation.TurnItem;
 import dev.drover.model.event.Decision;
-import dev.drover.model.event.Payload;
 import dev.drover.model.event.Payload.FileChanged;
 import dev.drover.model.event.Payload.InteractionRequested;
 import dev.drover.model.event.Payload.InteractionResolved;
-import dev.drover.model.event.Payload.ToolCompleted;
-import dev.drover.model.event.Payload.ToolOutput;
 import dev.drover.model.event.Payload.ToolStarted;
-import dev.drover.model.event.Payload.TurnCompleted;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -66,24 +65,23 @@ final class ToolCards {
     return KINDS.contains(kind) ? kind : "other";
   }
 
-  void accept(Payload data) {
-    if (data instanceof ToolStarted tool) {
-      start(tool);
-    } else if (data instanceof ToolOutput printed) {
-      find(printed.call()).ifPresent(call -> print(call, printed.text()));
-    } else if (data instanceof FileChanged file) {
-      change(file);
-    } else if (data instanceof InteractionRequested asked) {
-      ask(asked);
-    } else if (data instanceof InteractionResolved answer) {
-      resolve(answer);
-    } else if (data instanceof ToolCompleted tool) {
-      end(tool.call(), tool.status().equals("succeeded"));
-    } else if (data instanceof TurnCompleted) {
-      // A lost turn does not end its calls, and their cards would spin for ever.
-      open.values().forEach(call -> mark(call, Status.FAILED));
-      open.clear();
+  /** Takes a tool's call, an interaction or a file. */
+  void accept(TurnItem item) {
+    if (item.file() != null) {
+      change(item.file());
+    } else if (item.answer() != null) {
+      resolve(item.answer());
+    } else if (item.request() != null) {
+      ask(item.request());
+    } else if (TurnItem.RUNNING.equals(item.status())) {
+      start(requireNonNull(item.tool()));
+    } else {
+      end(requireNonNull(item.id()), "succeeded".equals(item.status()));
     }
+  }
+
+  void print(String call, String text) {
+    find(call).ifPresent(card -> print(card, text));
   }
 
   private void start(ToolStarted tool) {

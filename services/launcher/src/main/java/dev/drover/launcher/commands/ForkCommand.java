@@ -2,17 +2,12 @@ package dev.drover.launcher.commands;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.drover.client.Received;
 import dev.drover.model.DroverException;
 import dev.drover.model.PromptId;
 import dev.drover.model.api.NewFork;
 import dev.drover.model.api.SessionView;
-import dev.drover.model.event.Event;
-import dev.drover.model.event.Payload.TurnCompleted;
-import dev.drover.model.event.TurnStatus;
+import dev.drover.model.api.TurnQuery;
 import dev.drover.model.json.Json;
-import java.util.Map;
-import java.util.Objects;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -25,7 +20,6 @@ import picocli.CommandLine.Option;
     description =
         "Make a new session with the conversation and the files of a finished turn, and print its id.")
 public final class ForkCommand implements Callable<Integer> {
-  private static final Map<String, String> LATEST_EVENTS = Map.of("tail", "200", "deltas", "false");
 
   @Mixin private SessionArgument session = new SessionArgument();
 
@@ -64,21 +58,14 @@ public final class ForkCommand implements Callable<Integer> {
 
   private void tellOfLaterTurn(@Nullable PromptId forked) {
     try {
-      PromptId lacking = null;
-      for (Received each : session.client().events(session.id(), LATEST_EVENTS).events()) {
-        Event event = each.event();
-        if (event.data() instanceof TurnCompleted end) {
-          if (Objects.equals(event.turn(), forked)) {
-            lacking = null;
-          } else if (end.status() != TurnStatus.INTERRUPTED) {
-            // A prompt that was withdrawn also ends as interrupted.
-            lacking = event.turn();
-          }
-        }
-      }
-      if (lacking != null) {
-        System.err.println("The fork lacks turn " + lacking + ", which has no checkpoint.");
-      }
+      session.client().turns(session.id(), TurnQuery.LATEST.withoutItems()).turns().stream()
+          .filter(each -> each.hasStarted() && each.endedAt() != null)
+          .reduce((earlier, later) -> later)
+          .filter(last -> !last.saved() && !last.id().equals(forked))
+          .ifPresent(
+              last ->
+                  System.err.println(
+                      "The fork lacks turn " + last.id() + ", which has no checkpoint."));
     } catch (DroverException e) {
       // The fork is made, so the command must not fail.
     }

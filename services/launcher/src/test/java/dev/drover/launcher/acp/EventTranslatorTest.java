@@ -4,10 +4,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.drover.launcher.acp.ToolCard.Status;
 import dev.drover.model.PromptId;
+import dev.drover.model.SessionId;
+import dev.drover.model.conversation.TurnPage;
 import dev.drover.model.event.AgentChoice;
 import dev.drover.model.event.Blob;
 import dev.drover.model.event.Cause;
 import dev.drover.model.event.ContextUsage;
+import dev.drover.model.event.Entry;
+import dev.drover.model.event.Event;
 import dev.drover.model.event.Failure;
 import dev.drover.model.event.Payload;
 import dev.drover.model.event.Payload.ContextUpdated;
@@ -25,6 +29,7 @@ import dev.drover.model.event.PlanLimit;
 import dev.drover.model.event.TurnStatus;
 import dev.drover.model.json.Json;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -33,11 +38,26 @@ class EventTranslatorTest {
   private static final ToolStarted RUN = new ToolStarted("c", "Bash", "execute", "ls", null, null);
   private static final Path ROOT = Path.of("project").toAbsolutePath();
 
-  private static List<SessionUpdate> told(Payload... events) {
+  /** A string names the turn of the events after it. */
+  private static List<SessionUpdate> told(Object... steps) {
     List<SessionUpdate> updates = new ArrayList<>();
     EventTranslator narration =
-        new EventTranslator(updates::add, blob -> new byte[] {1, 2, 3}, new PathMapper(ROOT), true);
-    List.of(events).forEach(narration::accept);
+        new EventTranslator(
+            updates::add,
+            blob -> new byte[] {1, 2, 3},
+            new PathMapper(ROOT),
+            TurnPage.empty("bot", false));
+    PromptId turn = null;
+    long seq = 0;
+    for (Object step : steps) {
+      if (step instanceof Payload data) {
+        narration.accept(
+            new Entry(++seq, Event.of(new SessionId("s_1"), Instant.EPOCH, data).inTurn(turn)),
+            false);
+      } else {
+        turn = new PromptId((String) step);
+      }
+    }
     return updates;
   }
 
@@ -58,8 +78,11 @@ class EventTranslatorTest {
             PromptSubmitted.of(new PromptId("p_1"), "Go on.", "controller")
                 .runOn(new AgentChoice("second", "big"))
                 .causedBy(Cause.LIMIT, null),
+            "p_1",
             new TurnStarted("second", "big"),
+            "p_2",
             new TurnStarted(),
+            "p_3",
             new TurnStarted());
 
     assertThat(updates).hasOnlyElementsOfType(SessionUpdate.AgentChunk.class);
@@ -90,11 +113,31 @@ class EventTranslatorTest {
   @Test
   void aLostTurnEndsItsCardsAndSaysWhy() {
     Failure why = new Failure("lost", "The worker is gone.");
-    List<SessionUpdate> updates = told(RUN, new TurnCompleted(TurnStatus.LOST, null, why, null));
+    List<SessionUpdate> updates =
+        told("p_1", new TurnStarted(), RUN, new TurnCompleted(TurnStatus.LOST, null, why, null));
 
     assertThat(updates)
         .contains(new SessionUpdate.ToolChanged(ToolCard.change("c", Status.FAILED, List.of())));
     assertThat(texts(updates)).containsExactly("\n\n> The worker is gone.\n\n");
+  }
+
+  @Test
+  void aCancelledPromptIsNoMessageAndLeavesTheRunningTurnsCardsOpen() {
+    List<SessionUpdate> updates =
+        told(
+            "p_1",
+            new TurnStarted(),
+            RUN,
+            PromptSubmitted.of(new PromptId("p_2"), "Drop it", "ann"),
+            "p_2",
+            TurnCompleted.interrupted());
+
+    assertThat(updates)
+        .hasExactlyElementsOfTypes(SessionUpdate.ToolBegun.class, SessionUpdate.AgentChunk.class);
+    assertThat(texts(updates))
+        .singleElement()
+        .asString()
+        .contains("“Drop it” was queued. It was cancelled before it started.");
   }
 
   @Test

@@ -1,17 +1,20 @@
 package dev.drover.platform.log;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.drover.model.DroverException;
 import dev.drover.model.PromptId;
 import dev.drover.model.SessionId;
 import dev.drover.model.Text;
+import dev.drover.model.conversation.Conversation;
+import dev.drover.model.conversation.ConversationChange;
+import dev.drover.model.conversation.TurnItem;
+import dev.drover.model.conversation.TurnPage;
+import dev.drover.model.event.Entry;
 import dev.drover.model.event.Event;
-import dev.drover.model.event.Payload;
-import dev.drover.model.event.Payload.ToolCompleted;
 import dev.drover.model.event.Payload.ToolStarted;
 import dev.drover.model.event.Payload.TurnCompleted;
-import dev.drover.model.event.Payload.TurnStarted;
 import dev.drover.model.internal.ErrorCode;
 import dev.drover.model.json.Json;
 import dev.drover.model.session.Prompt;
@@ -22,7 +25,6 @@ import dev.drover.platform.history.LogRecord;
 import dev.drover.platform.history.StretchName;
 import dev.drover.platform.kafka.Cluster;
 import java.util.ArrayDeque;
-import java.util.ArrayList;
 import java.util.Deque;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -57,7 +59,8 @@ public final class TurnHistory {
   private final @Nullable PromptId wanted;
   private final Deque<TurnSummary> turns = new ArrayDeque<>();
   private final Map<String, String> actions = new LinkedHashMap<>();
-  private final List<String> steering = new ArrayList<>();
+  private final Map<PromptId, String> steering = new LinkedHashMap<>();
+  private final Conversation conversation = new Conversation(TurnPage.empty("", false));
   private long weight;
   private @Nullable Session state;
   private @Nullable Prompt running;
@@ -149,9 +152,11 @@ public final class TurnHistory {
       Event event = record.event();
       Session after = EventRecords.refold(before, record.seq(), event);
       state = after;
+      Entry entry = new Entry(record.seq(), event);
       if (before != null) {
-        note(before, event, after);
+        note(before, entry, after);
       } else {
+        conversation.follow(entry);
         // A fork begins at the end of a turn.
         mark(null, after);
       }
@@ -162,45 +167,55 @@ public final class TurnHistory {
     }
   }
 
-  private void note(Session before, Event event, Session after) {
-    Payload data = event.data();
-    if (data instanceof TurnStarted) {
-      running = before.queued(event.turn()).orElseThrow();
-      actions.clear();
-      steering.clear();
-    } else if (data instanceof ToolStarted tool) {
-      actions.put(
-          tool.call(),
-          Text.oneLine(tool.name() + " " + requireNonNullElse(tool.title(), ""), ACTION_CHARS));
+  /** The conversation says what belongs to a turn, and the fold has its prompt and its agent. */
+  private void note(Session before, Entry entry, Session after) {
+    for (ConversationChange change : conversation.follow(entry)) {
+      if (change instanceof ConversationChange.Started started) {
+        running = before.queued(started.turn().id()).orElseThrow();
+        actions.clear();
+        steering.clear();
+      } else if (change instanceof ConversationChange.ItemChanged changed) {
+        note(changed.item(), before);
+      } else if (change instanceof ConversationChange.Ended ended
+          && before.isRunning(ended.turn().id())) {
+        if (running != null) {
+          TurnCompleted end = (TurnCompleted) blobs.wholeData(entry.event());
+          add(
+              new TurnSummary(
+                  blobs.whole(running),
+                  before.workingAgent(),
+                  end.status(),
+                  requireNonNullElse(end.text(), ""),
+                  List.copyOf(actions.values()),
+                  entry.seq(),
+                  List.copyOf(steering.values())));
+        }
+        mark(ended.turn().id(), after);
+      }
+    }
+  }
+
+  private void note(TurnItem item, Session before) {
+    ToolStarted tool = item.tool();
+    if (tool != null) {
+      String line =
+          Text.oneLine(tool.name() + " " + requireNonNullElse(tool.title(), ""), ACTION_CHARS);
+      actions.put(tool.call(), line + " (" + item.status() + ")");
       if (actions.size() > MAX_ACTIONS) {
         actions.remove(actions.keySet().iterator().next());
       }
-    } else if (data instanceof ToolCompleted tool) {
-      actions.computeIfPresent(tool.call(), (call, line) -> line + " (" + tool.status() + ")");
-    } else if (data instanceof TurnCompleted end && before.isRunning(event.turn())) {
-      if (running != null) {
-        String answer = requireNonNullElse(((TurnCompleted) blobs.wholeData(event)).text(), "");
-        add(
-            new TurnSummary(
-                blobs.whole(running),
-                before.workingAgent(),
-                end.status(),
-                answer,
-                List.copyOf(actions.values()),
-                after.span().lastSeq(),
-                List.copyOf(steering)));
-      }
-      mark(event.turn(), after);
-    } else if (data instanceof TurnCompleted) {
+    } else if (TurnItem.TAKEN.equals(item.status())) {
       before
-          .queued(event.turn())
-          .filter(Prompt::steering)
-          .ifPresent(joined -> steering.add(blobs.whole(joined).text()));
+          .queued(new PromptId(requireNonNull(item.id())))
+          .ifPresent(joined -> steering.put(joined.id(), blobs.whole(joined).text()));
     }
   }
 
   private void mark(@Nullable PromptId turn, Session at) {
-    if (wanted != null ? wanted.equals(turn) : at.continuity().isSaved()) {
+    // A prompt that has steered a turn stands for that turn.
+    if (wanted != null
+        ? wanted.equals(turn) || steering.containsKey(wanted)
+        : at.continuity().isSaved()) {
       turnEnd = new TurnEnd(turn, at, List.of());
       turnsSinceEnd = 0;
     }

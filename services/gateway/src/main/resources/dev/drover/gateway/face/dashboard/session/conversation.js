@@ -20,8 +20,8 @@ export function Conversation({ session, onFork }) {
     return () => reel.close();
   }, [reel]);
   const { frame, onScroll } = useScrolling(reel);
-  const waiting = new Set(session.turns ? session.queue.map(({ id }) => `prompt/${id}`) : []);
-  const entries = entriesOf(reel.events).filter(({ key }) => !waiting.has(key));
+  const page = reel.page();
+  const entries = page ? entriesOf(page) : [];
   return el(
     "div.conversation",
     el(
@@ -29,19 +29,24 @@ export function Conversation({ session, onFork }) {
       { ref: frame, onScroll, tabIndex: 0, role: "region", "aria-label": "Conversation" },
       el(
         "div.entries",
-        reel.hasEarlier && el("p.remark", { key: "earlier" }, "Earlier events…"),
+        reel.hasEarlier &&
+          el(
+            "p.remark",
+            { key: "earlier" },
+            el("button.link", { onClick: () => reel.earlier() }, "Show earlier"),
+          ),
         entries.map((entry) =>
           el(EntryView, {
             key: entry.key,
             entry,
-            live: !!session.turn && entry.event.turn === session.turn,
+            session: session.id,
             onFork,
           }),
         ),
         !reel.loaded && !reel.error && loading(),
-        reel.loaded &&
+        page?.turns.length === 0 &&
           entries.length === 0 &&
-          waiting.size === 0 &&
+          !reel.hasEarlier &&
           empty(
             "Nothing has been said yet",
             el(
@@ -90,12 +95,14 @@ function useScrolling(reel) {
   /** @param {HTMLElement} box */
   function look(box) {
     lastTop.current = box.scrollTop;
-    const entries = /** @type {HTMLElement[]} */ ([...box.querySelectorAll(":scope > * > .entry")]);
+    const all = /** @type {HTMLElement[]} */ ([...box.querySelectorAll(":scope > * > .entry")]);
+    // An earlier page puts its rows into the gap, so what is above that does not hold the view.
+    const entries = all.slice(all.findIndex((each) => each.dataset.kind === "gap") + 1);
     const entry = entries.find((each) => each.offsetTop >= box.scrollTop) ?? entries.at(-1);
     anchor.current = entry ? { entry, top: entry.offsetTop } : null;
     if (reel.error) return;
     // At the end, only enough is fetched to fill the view.
-    if (box.scrollTop < (reel.pinned ? 1 : LOOK_AHEAD)) reel.earlier();
+    if (!reel.stalled && box.scrollTop < (reel.pinned ? 1 : LOOK_AHEAD)) reel.earlier();
     if (below(box) < LOOK_AHEAD) reel.later();
   }
 

@@ -21,124 +21,150 @@ const FAILURES = {
   bad_request: "Bad request",
 };
 
-/** @template {EventType} [T=EventType]
- * @typedef {{entry: Entry<T>, live: boolean, onFork?: (turn: string) => void}} Props */
+/** What a reader must not miss of an item, by its status.
+ * @type {Record<string, string | undefined>} */
+const CAVEATS = {
+  cut: "The turn ended before this text did",
+  missed: "The turn ended without taking this prompt, so it was queued",
+  dropped: "This input may not have arrived",
+};
 
-/** @type {Record<string, (props: Props<any>) => View>} */
+/** @typedef {{entry: Entry, session: string, onFork?: (turn: string) => void}} Props */
+/** @typedef {Props & {item: TurnItem, turn: Turn}} RowProps each kind reads the one that it has */
+
+/** @type {Record<string, ((props: RowProps) => View) | undefined>} */
 const KINDS = {
-  prompt: (/** @type {Props<"prompt.submitted">} */ { entry }) =>
-    el(
-      "div.prompt",
-      entry.event.data.agent && el("strong", `To ${visible(agentName(entry.event.data))}`),
-      el(Clipped, { text: entry.text, tag: "p" }),
-      entry.event.data.attachments?.map((file) => el(Attachment, { file })),
-    ),
-  message: ({ entry }) => el(Markdown, { text: entry.text }),
-  reasoning: ({ entry, live }) =>
+  prompt: ({ item, turn }) =>
+    el(Prompt, {
+      prompt: (item ?? turn).prompt,
+      note: item && turn && "During the turn",
+    }),
+  cancelled: Cancelled,
+  speaker: ({ entry }) => el("p.speaker", `${visible(entry.text ?? "")} takes this turn`),
+  gap: () => el("p.remark", "Earlier parts of this turn…"),
+  message: ({ item }) => el(Markdown, { text: item.text ?? "" }),
+  reasoning: ({ item }) =>
     el(Fold, {
       class: "reasoning",
-      summary: live && !entry.status ? "Thinking…" : "Reasoning",
-      content: () => el(Markdown, { text: entry.text }),
+      summary: item.status === "streaming" ? "Thinking…" : "Reasoning",
+      content: () => el(Markdown, { text: item.text ?? "" }),
     }),
   tool: Tool,
-  output: (
-    /** @type {Props<"output">} */ {
-      entry: {
-        event: { data },
-      },
-    },
-  ) =>
-    el(
-      "div",
-      { class: data.stream },
-      el(Clipped, { text: data.lines.join("\n") || " ", tag: "pre" }),
-    ),
-  file: (
-    /** @type {Props<"file.changed">} */ {
-      entry: {
-        event: { data },
-      },
-    },
-  ) =>
+  output: ({ item: { stream, text = "" } }) =>
+    el("div", { class: stream }, el(Clipped, { text: text.replace(/\n$/, "") || " ", tag: "pre" })),
+  file: ({ item: { file } }) =>
+    file &&
     el(Fold, {
       class: "card tool",
-      open: !!data.diff && data.diff.length < 1500,
+      open: !!file.diff && file.diff.length < 1500,
       summary: [
         icon("edit"),
-        el("strong", data.change),
-        el("code.subject", visible(data.path).split("/").slice(-3).join("/")),
-        data.diff && tally(data.diff),
+        el("strong", file.change),
+        el("code.subject", visible(file.path).split("/").slice(-3).join("/")),
+        file.diff && tally(file.diff),
       ],
       content: () =>
-        data.diff
-          ? el(Diff, { hunks: data.diff })
+        file.diff
+          ? el(Diff, { hunks: file.diff })
           : el("p.muted.pad", "The agent gave no diff. Changes has the session's own."),
     }),
-  plan: (/** @type {Props<"plan.updated">} */ { entry }) =>
+  plan: ({ item }) =>
     el(
       "ol.card.plan",
       { "aria-label": "Plan" },
-      entry.event.data.items.map((item) =>
+      item.plan?.items.map((step) =>
         el(
           "li",
-          { "data-status": item.status },
+          { "data-status": step.status },
           el(
             "span.box",
-            { role: "img", "aria-label": item.status.replace("_", " ") },
-            item.status === "completed" && icon("check"),
+            { role: "img", "aria-label": step.status.replace("_", " ") },
+            step.status === "completed" && icon("check"),
           ),
-          visible(item.text),
+          visible(step.text),
         ),
       ),
     ),
-  media: (/** @type {Props<"media">} */ { entry }) =>
-    el(Attachment, { file: entry.event.data.content }),
-  notice: (
-    /** @type {Props<"notice">} */ {
-      entry: {
-        event: { data },
-      },
-    },
-  ) => el("div.notice", { "data-level": data.level }, el(Clipped, { text: data.text, tag: "p" })),
-  remark: ({ entry }) => el("p.remark", visible(entry.text)),
-  speaker: ({ entry }) => el("p.speaker", `${visible(entry.text)} takes this turn`),
-  mcpFailure: (/** @type {Props<"mcp.failed">} */ { entry }) => {
-    const { server, message } = entry.event.data;
-    return el(
-      "div.notice",
-      { "data-level": "warning" },
-      el(Clipped, {
-        text: `MCP server “${server}” failed, so the agent lacks its tools${message ? `: ${message}` : "."}`,
-        tag: "p",
-      }),
-    );
+  media: ({ item }) => item.media && el(Attachment, { file: item.media }),
+  notice: ({ item }) => notice(item.level, item.text ?? ""),
+  remark: ({ entry }) => entry.text && el("p.remark", visible(entry.text)),
+  mcpFailure: ({ item }) => {
+    const { server, message } = /** @type {EventOf<"mcp.failed">["data"]} */ (item.data);
+    const cause = message ? `: ${message}` : ".";
+    return notice("warning", `MCP server “${server}” failed, so the agent lacks its tools${cause}`);
   },
-  decision: Decision,
+  interaction: Decision,
   end: End,
 };
 
-/** One entry, which is drawn again only when it has changed.
+/** One row, which is drawn again only when it has changed.
  * @extends {Component<Props>} */
 export class EntryView extends Component {
   /** @param {Props} next */
   shouldComponentUpdate(next) {
-    return (
-      next.entry.version !== this.props.entry.version ||
-      next.live !== this.props.live ||
-      next.onFork !== this.props.onFork
-    );
+    return !isSame(next.entry, this.props.entry) || next.onFork !== this.props.onFork;
   }
 
   render() {
     const { entry } = this.props;
-    const whole = entry.event.full;
+    const { item, turn } = entry;
+    const Row = KINDS[entry.kind];
+    const caveat = CAVEATS[item?.status ?? ""];
+    const whole = item ? item.full : entry.kind === "prompt" && turn?.prompt?.full;
     return el(
       "div.entry",
-      { "data-kind": entry.kind, "data-key": entry.key },
-      el(KINDS[entry.kind], this.props),
+      { "data-kind": entry.kind },
+      item?.turn && el("p.caveat.muted", "From an earlier turn"),
+      Row && el(Row, /** @type {RowProps} */ ({ ...this.props, item, turn })),
+      caveat && el("p.caveat", caveat),
       whole && el(Attachment, { file: whole, label: "This is cut short. Download the whole" }),
     );
   }
+}
+
+/** What a row shows of its turn is settled by the time that it appears.
+ * @param {Entry} one
+ * @param {Entry} other
+ * @returns {boolean} */
+function isSame(one, other) {
+  return (
+    one.item === other.item &&
+    one.text === other.text &&
+    one.children.length === other.children.length &&
+    one.children.every((child, at) => isSame(child, other.children[at]))
+  );
+}
+
+/** @param {string | undefined} level
+ * @param {string} text
+ * @param {View} [heading] */
+const notice = (level, text, heading) =>
+  el("div.notice", { "data-level": level }, heading, el(Clipped, { text, tag: "p" }));
+
+/** @param {{prompt?: TurnPrompt, note?: string, class?: string}} props */
+function Prompt({ prompt, note, class: classes }) {
+  return (
+    prompt &&
+    el(
+      "div.prompt",
+      { class: classes, title: `From ${visible(prompt.by)}` },
+      note && el("small", note),
+      prompt.agent && el("strong", `To ${visible(agentName(prompt))}`),
+      el(Clipped, { text: prompt.text, tag: "p" }),
+      prompt.attachments?.map((file) => el(Attachment, { file })),
+    )
+  );
+}
+
+/** @param {RowProps} props */
+function Cancelled({ turn: { prompt, error } }) {
+  const note = error ? "Never started" : "Cancelled before it started";
+  return [
+    prompt?.cause
+      ? el("p.remark", "The follow-up was called off")
+      : el(Prompt, { prompt, note, class: "cancelled" }),
+    error && notice("error", error.message),
+  ];
 }
 
 /** Its content is made only while it is open. It follows `open` until the reader has chosen.
@@ -169,17 +195,17 @@ function Clipped({ text, tag }) {
   return [more, el("pre", printed(cut ? text.slice(-CLIP_CHARS).replace(/^.*\n/, "") : text))];
 }
 
-/** A call whose start is before the events at hand has no name or kind.
- * @param {Props<"tool.started">} props
+/** A call that began in an earlier turn has no name or kind.
+ * @param {{entry: Entry}} props
  * @returns {View} */
-function Tool({ entry, live }) {
-  const { name = "Tool", kind = "other", title, input } = entry.event.data;
-  const status = entry.status ?? (live ? "running" : "");
+function Tool({ entry }) {
+  const { name = "Tool", kind = "other", title, input } = entry.item?.tool ?? {};
+  const status = entry.text;
+  const text = `${entry.item?.clipped ? "…" : ""}${entry.item?.text ?? ""}`;
   return el(Fold, {
     class: "card tool",
     open:
-      status === "failed" ||
-      (status === "running" && (entry.text !== "" || entry.children.length > 0)),
+      status === "failed" || (status === "running" && (text !== "" || entry.children.length > 0)),
     summary: [
       icon(kind),
       el("strong", visible(name)),
@@ -206,73 +232,63 @@ function Tool({ entry, live }) {
       entry.children.length > 0 &&
         el(
           "div.subagent",
-          entry.children.map((child) => el(Tool, { key: child.key, entry: child, live })),
+          entry.children.map((child) => el(Tool, { key: child.key, entry: child })),
         ),
-      entry.text && el("div.printed", el(Clipped, { text: entry.text, tag: "pre" })),
+      text && el("div.printed", el(Clipped, { text, tag: "pre" })),
     ],
   });
 }
 
 /** One that is still open is shown as a card, by the composer.
- * @param {Props<"interaction.resolved">} props */
-function Decision({ entry }) {
-  if (!entry.status) return null;
-  const { by, answers, message, option } = entry.event.data;
+ * @param {RowProps} props */
+function Decision({ item: { request, answer } }) {
+  if (!answer) return null;
+  const { by, answers, message, option, decision } = answer;
   const chosen = Object.values(answers ?? {})
     .flat()
     .join(", ");
   const verb = chosen
     ? `Answered “${chosen}”`
-    : ({
+    : {
         allow: option === "allow_session" ? "Allowed for the rest of the session" : "Allowed",
         deny: "Denied",
-      }[entry.status] ?? "Cancelled");
+        cancelled: "Cancelled",
+      }[decision];
   return el(
     "p.decision",
-    { title: visible(entry.text) },
-    icon(entry.status === "allow" ? "check" : "cross"),
+    { title: visible(request?.title ?? "") },
+    icon(decision === "allow" ? "check" : "cross"),
     visible(`${verb} by ${by}${message ? `: ${message}` : ""}`),
   );
 }
 
 /** A turn's changes and its forks both come from its checkpoint, so a turn with none offers neither.
- * @param {Props<"turn.completed">} props */
-function End({ entry, onFork }) {
-  const { event } = entry;
-  const isSaved = entry.status === "saved";
-  const { status, error, usage, continues } = event.data;
+ * @param {RowProps} props */
+function End({ turn, item, session, onFork }) {
+  const { status, error, usage, continues, saved } = turn;
   return [
     status !== "succeeded" &&
-      el(
-        "div.notice",
-        { "data-level": status === "interrupted" || continues ? "warning" : "error" },
+      notice(
+        status === "interrupted" || continues ? "warning" : "error",
+        error?.message ?? "The turn was interrupted.",
         error?.kind &&
           el(
             "strong",
             FAILURES[error.kind] ?? error.kind,
             error.retryAt && `, resets at ${when(error.retryAt)}`,
           ),
-        el(Clipped, { text: error?.message ?? "The turn was interrupted.", tag: "p" }),
       ),
     el(
       "div.turn-end",
       el(
         "time",
-        { dateTime: event.time },
-        new Date(event.time).toLocaleTimeString([], { timeStyle: "short" }),
+        { dateTime: item.time },
+        new Date(item.time).toLocaleTimeString([], { timeStyle: "short" }),
       ),
       usage && el("span", spending(usage)),
-      isSaved &&
-        el(
-          "a",
-          {
-            href: path`/sessions/${event.session}/changes?turn=${String(event.turn)}&end=${event.seq}`,
-          },
-          "What it changed",
-        ),
-      onFork &&
-        isSaved &&
-        el("button.link", { onClick: () => onFork(String(event.turn)) }, "Fork from here"),
+      saved &&
+        el("a", { href: path`/sessions/${session}/changes?turn=${turn.id}` }, "What it changed"),
+      onFork && saved && el("button.link", { onClick: () => onFork(turn.id) }, "Fork from here"),
     ),
   ];
 }

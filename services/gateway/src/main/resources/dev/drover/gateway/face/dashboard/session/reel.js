@@ -1,39 +1,49 @@
-import { get, path } from "../core/api.js";
+import { endsAccess, get, isOutage, path } from "../core/api.js";
 import { Signal } from "../core/signal.js";
 import { socket } from "../core/socket.js";
+import { join, Reading } from "./reading.js";
 
-/** The first page is short, so that the end is drawn at once. */
+/** In events. The first page is short, so that the end is drawn at once. */
 const FIRST_PAGE = 50;
 const PAGE = 150;
-const MAX_EVENTS = 600;
+const MAX_ITEMS = 500;
 const MAX_CHARS = 3_000_000;
-/** Of a tool that prints on and on, only the end is kept. */
-const TOOL_CHARS = 100_000;
+/** Neighbours that are this small together become one page, so a flood of one tool's output takes few. */
+const SMALL = { items: 100, chars: 500_000 };
+const RETRY_MILLIS = 2000;
 /**
  * With more than this in a second, the reel looks at the log's end now and then, instead of taking
  * it all. A busy page reads slowly, so these must be less than a slow one can draw.
  */
 const FLOOD = { chars: 2_000_000, events: 200 };
-/** A piece that joins the event before it costs this much of an event. */
+/** What a piece of streamed text costs, in events. */
 const PIECE = 0.1;
+const PIECES = ["message.delta", "reasoning.delta", "tool.output"];
 
 /**
- * A bounded stretch of a session's log, which winds either way. While it holds the log's end, it
- * takes new events as they come. So a session of any length costs the page the same.
+ * A bounded stretch of a session's conversation, which winds either way. While it holds the log's
+ * end, it takes new events as they come. So a session of any length costs the page the same.
  */
 export class Reel {
-  /** @type {Held[]} */
-  events = [];
   changed = new Signal(null);
   loaded = false;
   hasEarlier = false;
   hasLater = false;
   flooded = false;
-  /** The reader is at the end, so old events may go to make room for new ones. */
+  /** The reader is at the end, so old pages may go to make room for new ones. */
   pinned = true;
+  /** The last page that was fetched had only more of what was in view. */
+  stalled = false;
   /** @type {Error | undefined} */
   error;
   #session;
+  /** They follow each other with no gap.
+   * @type {TurnPage[]} */
+  #pages = [];
+  /** What has come since the last page.
+   * @type {Reading | undefined} */
+  #live;
+  #liveCost = { events: 0, chars: 0 };
   /** Rises whenever the reel starts over, which voids the answers that are still to come. */
   #round = 0;
   #winding = false;
@@ -42,6 +52,13 @@ export class Reel {
   /** @param {string} session */
   constructor(session) {
     this.#session = session;
+  }
+
+  /** All that it holds, as one page.
+   * @returns {TurnPage | undefined} */
+  page() {
+    const pages = this.#live ? [...this.#pages, this.#live.page()] : this.#pages;
+    return pages.length > 0 ? pages.reduce(join) : undefined;
   }
 
   close() {
@@ -53,112 +70,127 @@ export class Reel {
   toEnd() {
     this.close();
     this.#winding = false;
-    return this.#wind(async (isCurrent) => {
-      let page = await this.#page({ tail: FIRST_PAGE });
-      const events = page.events;
-      // A message that is still being written has only its deltas, so all of those are needed.
-      for (let pages = 0; page.more && pages < 10 && isUnfinished(events); pages++) {
-        page = await this.#page({ before: events[0].seq, limit: 2000 });
-        events.unshift(...page.events);
-      }
-      if (!isCurrent()) return;
-      Object.assign(this, {
-        events: [],
-        loaded: true,
-        hasEarlier: page.more,
-        hasLater: false,
-        pinned: true,
-      });
-      for (const event of events) this.#add(event);
-      this.#trim("start");
-      this.#follow();
+    return this.#wind({ maxEvents: FIRST_PAGE }, (page) => {
+      this.#pages = [];
+      this.loaded = this.pinned = true;
+      this.hasEarlier = page.more;
+      this.hasLater = this.stalled = false;
+      this.#follow(page);
     });
   }
 
   earlier() {
-    if (!this.hasEarlier || this.events.length === 0) return;
-    this.#wind(async (isCurrent) => {
-      const before = this.events[0].first;
-      const page = await this.#page({ before, limit: PAGE, deltas: false });
-      if (!isCurrent() || this.events[0].first !== before) return;
-      this.events.unshift(...page.events.map((event) => ({ ...event, first: event.seq })));
+    const before = this.#pages[0]?.firstSeq;
+    if (!this.hasEarlier || before === undefined) return;
+    this.#wind({ before, maxEvents: PAGE }, (page) => {
+      if (this.#pages[0]?.firstSeq !== before) return;
+      const [next, ...rest] = this.#pages;
+      this.stalled = sizeOf(join(page, next)).items === sizeOf(next).items && page.turns.length < 2;
+      this.#pages = [...packed(page, next), ...rest];
       this.hasEarlier = page.more;
       this.#trim(this.pinned ? "start" : "end");
     });
   }
 
   later() {
-    if (!this.hasLater) return;
-    this.#wind(async (isCurrent) => {
-      const page = await this.#page({ after: this.#cursor(), limit: PAGE });
-      if (!isCurrent()) return;
-      for (const event of page.events) this.#add(event);
-      this.#trim("start");
+    const after = this.#pages.at(-1)?.lastSeq;
+    if (!this.hasLater || after === undefined) return;
+    this.#wind({ after, maxEvents: PAGE }, (page) => {
       this.hasLater = page.more;
-      if (!page.more) this.#follow();
+      if (page.more) this.#push(page);
+      else this.#follow(page);
+      this.#trim("start");
     });
   }
 
-  /** @param {(isCurrent: () => boolean) => Promise<void>} step */
-  async #wind(step) {
+  /** Fetches a page, and again until an outage is over.
+   * @param {Record<string, number>} query
+   * @param {(page: TurnPage) => void} take */
+  async #wind(query, take) {
     if (this.#winding) return;
     const round = this.#round;
-    const isCurrent = () => round === this.#round;
+    const search = Object.entries(query).map((pair) => pair.join("="));
     this.#winding = true;
-    const error = await step(isCurrent).then(
-      () => undefined,
-      (failure) => failure,
-    );
-    if (!isCurrent()) return;
-    this.error = error;
+    try {
+      const page = await get(`${path`/v1/sessions/${this.#session}/turns`}?${search.join("&")}`);
+      if (round !== this.#round) return;
+      this.error = undefined;
+      take(page);
+    } catch (error) {
+      if (round !== this.#round) return;
+      this.#fail(/** @type {Error} */ (error), () => this.#wind(query, take));
+    }
     this.#winding = false;
     this.changed.set(null);
   }
 
-  /** @param {Record<string, number | boolean>} query
-   * @returns {Promise<EventPage>} */
-  #page(query) {
-    return get(
-      `${path`/v1/sessions/${this.#session}/events`}?${Object.entries(query)
-        .map((pair) => pair.join("="))
-        .join("&")}`,
-    );
+  /** @param {Error} error
+   * @param {() => void} again */
+  #fail(error, again) {
+    this.error = error;
+    if (endsAccess(error)) {
+      this.#pages = [];
+      this.#live = undefined;
+    } else if (isOutage(error)) this.#after(RETRY_MILLIS, again);
   }
 
-  #cursor() {
-    return this.events.at(-1)?.seq ?? 0;
-  }
-
-  #follow() {
+  /** Unless the reel starts over first.
+   * @param {number} millis
+   * @param {() => void} step */
+  #after(millis, step) {
     const round = this.#round;
-    const calm = setTimeout(() => {
-      if (round === this.#round) {
-        this.flooded = false;
-        this.changed.touch();
-      }
-    }, 1500);
+    return setTimeout(() => {
+      if (round !== this.#round) return;
+      step();
+      this.changed.touch();
+    }, millis);
+  }
+
+  /** @param {TurnPage} last the page that ends where the log does */
+  #follow(last) {
+    const live = new Reading(last);
+    this.#live = live;
+    this.#turnPage();
+    const calm = this.#after(1500, () => {
+      this.flooded = false;
+    });
     const follower = {
       session: this.#session,
-      // With no event kept, no cursor is known either, and none means the oldest.
-      cursor: this.#cursor() || undefined,
+      cursor: last.lastSeq,
       onEvent: (/** @type {LogEvent} */ event, /** @type {number} */ chars) => {
+        if (event.seq <= follower.cursor) return;
         follower.cursor = event.seq;
-        const held = this.events.length;
-        this.#add(event);
-        const cost = this.events.length > held ? 1 : PIECE;
-        this.#trim(this.pinned ? "start" : "end");
-        if (!this.hasLater && this.#isFlood(cost, chars)) {
+        live.apply(event);
+        const events = PIECES.includes(event.type) ? PIECE : 1;
+        this.#liveCost.events += events;
+        this.#liveCost.chars += chars;
+        if (this.#liveCost.events > PAGE || this.#liveCost.chars > SMALL.chars) {
+          this.#turnPage();
+          this.#trim(this.pinned ? "start" : "end");
+        }
+        if (!this.hasLater && this.#isFlood(events, chars)) {
           clearTimeout(calm);
           this.#pause();
         }
         this.changed.touch();
       },
       onRefusal: (/** @type {Error} */ problem) => {
-        this.error = problem;
+        this.#fail(problem, () => this.toEnd());
         this.changed.touch();
       },
     };
     socket.follow(follower);
+  }
+
+  #turnPage() {
+    if (this.#live) this.#push(this.#live.takePage());
+    this.#liveCost = { events: 0, chars: 0 };
+  }
+
+  /** @param {TurnPage} page */
+  #push(page) {
+    const last = this.#pages.pop();
+    this.#pages.push(...(last ? packed(last, page) : [page]));
   }
 
   /** @param {number} events
@@ -172,93 +204,59 @@ export class Reel {
   }
 
   #pause() {
-    const round = this.#round;
     socket.follow(null);
     this.flooded = true;
-    setTimeout(() => {
-      if (round !== this.#round) return;
-      if (this.pinned) this.toEnd();
-      else {
-        this.hasLater = true;
-        this.changed.touch();
-      }
-    }, 1000);
+    this.#after(1000, () => (this.pinned ? this.toEnd() : this.#leaveEnd()));
   }
 
-  /** Joins a piece of text to the piece before it.
-   * @param {LogEvent} event */
-  #add(event) {
-    const last = this.events.at(-1);
-    if (last && event.seq <= last.seq) return;
-    if (
-      last &&
-      isPiece(last) &&
-      isPiece(event) &&
-      streamOf(last) === streamOf(event) &&
-      !last.full
-    ) {
-      const whole = last.data.text + event.data.text;
-      const isLong = event.type === "tool.output" && whole.length > TOOL_CHARS;
-      const data = { ...event.data, text: isLong ? `…${whole.slice(-TOOL_CHARS)}` : whole };
-      this.events[this.events.length - 1] = Object.assign({ first: last.first }, event, { data });
-    } else {
-      this.events.push({ ...event, first: event.seq });
-    }
+  #leaveEnd() {
+    socket.follow(null);
+    this.#turnPage();
+    this.#live = undefined;
+    this.hasLater = true;
   }
 
-  /** @param {"start" | "end"} side where events go, if there are too many */
+  /** @param {"start" | "end"} side where pages go, if there is too much */
   #trim(side) {
-    let chars = this.events.reduce((sum, event) => sum + weightOf(event), 0);
-    const before = this.events.length;
-    while (this.events.length > 1 && (this.events.length > MAX_EVENTS || chars > MAX_CHARS)) {
-      chars -= weightOf(
-        /** @type {Held} */ (side === "start" ? this.events.shift() : this.events.pop()),
-      );
-    }
-    if (this.events.length === before) return;
-    if (side === "start") this.hasEarlier = true;
-    else {
-      this.hasLater = true;
-      socket.follow(null);
+    while (this.#pages.length > 2 && isTooMuch(this.#pages)) {
+      if (side === "start") {
+        this.#pages.shift();
+        this.hasEarlier = true;
+      } else {
+        this.#leaveEnd();
+        this.#pages.pop();
+      }
     }
   }
 }
 
-/** @typedef {EventOf<"message.delta" | "reasoning.delta" | "tool.output">} Piece */
-
-/** @param {LogEvent} event
- * @returns {event is Piece} */
-function isPiece(event) {
-  return ["message.delta", "reasoning.delta", "tool.output"].includes(event.type);
+/** @param {TurnPage} earlier
+ * @param {TurnPage} later */
+function packed(earlier, later) {
+  const both = join(earlier, later);
+  const { items, chars } = sizeOf(both);
+  return items <= SMALL.items && chars <= SMALL.chars ? [both] : [earlier, later];
 }
 
-/** Names the text that a piece belongs to.
- * @param {Piece} piece */
-function streamOf({ type, data }) {
-  return `${type}/${type === "tool.output" ? data.call : data.message}`;
-}
-
-/** @type {WeakMap<Held, number>} */
-const weights = new WeakMap();
-
-/** @param {Held} event */
-function weightOf(event) {
-  const text = "text" in event.data ? event.data.text : undefined;
-  const weight = weights.get(event) ?? text?.length ?? JSON.stringify(event.data).length;
-  weights.set(event, weight);
-  return weight;
-}
-
-/** Whether the events begin in the middle of a message, and lack its whole text too.
- * @param {LogEvent[]} events */
-function isUnfinished(events) {
-  const message = events.find(({ type }) => type !== "usage.updated" && type !== "output");
+/** @param {TurnPage[]} pages */
+function isTooMuch(pages) {
+  const sizes = pages.map(sizeOf);
   return (
-    (message?.type === "message.delta" || message?.type === "reasoning.delta") &&
-    !events.some(
-      ({ type, data }) =>
-        (type === "message.completed" || type === "reasoning.completed") &&
-        data.message === message.data.message,
-    )
+    sizes.reduce((sum, { items }) => sum + items, 0) > MAX_ITEMS ||
+    sizes.reduce((sum, { chars }) => sum + chars, 0) > MAX_CHARS
   );
+}
+
+/** @type {WeakMap<TurnPage, {items: number, chars: number}>} */
+const sizes = new WeakMap();
+
+/** A turn's prompt counts as an item.
+ * @param {TurnPage} page */
+function sizeOf(page) {
+  const size = sizes.get(page) ?? {
+    items: page.turns.reduce((sum, turn) => sum + 1 + turn.items.length, page.items.length),
+    chars: JSON.stringify(page).length,
+  };
+  sizes.set(page, size);
+  return size;
 }
