@@ -2605,6 +2605,8 @@ export interface components {
         ResumeRequest: {
             /** @description A prompt that runs before any that are queued. */
             note?: string;
+            /** @description Uploads that go with the note. */
+            attachments?: components["schemas"]["Blob"][];
         };
         /** @description Says that every secret is now encrypted with this key, and how many were not before. */
         Rotation: {
@@ -2789,6 +2791,8 @@ export interface components {
             jobs?: components["schemas"]["BackgroundJob"][];
             /** @description What a person has allowed for the rest of the session. */
             grants?: string[];
+            /** @description Why its latest turn failed, timed out or was lost, until another starts. */
+            failure?: components["schemas"]["Failure"];
         };
         /** @description A worker's incarnation becomes the owner, for the epoch in the envelope. */
         SessionAssigned: {

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.drover.model.event.BackgroundJob;
 import dev.drover.model.event.ContextUsage;
+import dev.drover.model.event.Failure;
 import dev.drover.model.event.PlanLimit;
 import dev.drover.model.session.Gauges;
 import dev.drover.model.session.Retry;
@@ -22,6 +23,7 @@ import org.jspecify.annotations.Nullable;
  * @param limits how much of its plan that agent has used
  * @param jobs what runs in the background
  * @param grants what a person has allowed for the rest of the session
+ * @param failure why its latest turn failed, timed out or was lost, until another starts
  */
 public record SessionActivity(
     @Nullable Instant resumeAt,
@@ -29,9 +31,10 @@ public record SessionActivity(
     @Nullable ContextUsage context,
     @JsonInclude(JsonInclude.Include.NON_EMPTY) List<PlanLimit> limits,
     @JsonInclude(JsonInclude.Include.NON_EMPTY) List<BackgroundJob> jobs,
-    @JsonInclude(JsonInclude.Include.NON_EMPTY) List<String> grants) {
+    @JsonInclude(JsonInclude.Include.NON_EMPTY) List<String> grants,
+    @Nullable Failure failure) {
   public static final SessionActivity NONE =
-      new SessionActivity(null, null, null, List.of(), List.of(), List.of());
+      new SessionActivity(null, null, null, List.of(), List.of(), List.of(), null);
 
   static SessionActivity of(Session session) {
     Gauges gauges = requireNonNullElse(session.gauges(), Gauges.NONE);
@@ -42,6 +45,7 @@ public record SessionActivity(
         gauges.context(),
         gauges.limits(),
         session.jobs(),
-        session.grants());
+        session.grants(),
+        session.failure());
   }
 }

@@ -195,6 +195,11 @@ public sealed interface Payload {
           resumeAt);
     }
 
+    public PromptSubmitted withAttachments(List<Blob> files) {
+      return new PromptSubmitted(
+          id, text, by, last, steer, files, traceparent, agent, model, cause, resumeAt);
+    }
+
     public PromptSubmitted causedBy(Cause why, @Nullable Instant notBefore) {
       return new PromptSubmitted(
           id, text, by, last, steer, attachments, traceparent, agent, model, why, notBefore);

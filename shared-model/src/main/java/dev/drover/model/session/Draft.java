@@ -7,6 +7,7 @@ import dev.drover.model.event.Access;
 import dev.drover.model.event.BackgroundJob;
 import dev.drover.model.event.Entry;
 import dev.drover.model.event.Event;
+import dev.drover.model.event.Failure;
 import dev.drover.model.event.Lineage;
 import dev.drover.model.event.Payload.InteractionRequested;
 import dev.drover.model.event.Payload.InteractionResolved;
@@ -54,6 +55,7 @@ final class Draft {
   List<BackgroundJob> jobs = List.of();
   List<String> grants = List.of();
   List<InteractionResolved> secretAnswers = List.of();
+  @Nullable Failure failure;
   private @Nullable Stopwatch worked;
   private @Nullable Instant waitingSince;
   Requests requests = Requests.NONE;
@@ -93,6 +95,7 @@ final class Draft {
     jobs = from.jobs();
     grants = from.grants();
     secretAnswers = from.secretAnswers();
+    failure = from.failure();
   }
 
   static Draft first(Entry entry, SessionCreated created) {
@@ -144,7 +147,8 @@ final class Draft {
         gauges.equals(Gauges.NONE) ? null : gauges,
         jobs,
         grants,
-        secretAnswers);
+        secretAnswers,
+        failure);
   }
 
   Draft apply(Entry entry) {

@@ -157,6 +157,7 @@ final class LifecycleTransitions {
     session.roster = Roster.NONE;
     session.gauges = Gauges.NONE;
     session.secretAnswers = List.of();
+    session.failure = null;
     session.grants = List.of();
   }
 }

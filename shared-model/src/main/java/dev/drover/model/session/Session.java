@@ -44,6 +44,7 @@ import org.jspecify.annotations.Nullable;
  * @param jobs what its agent runs in the background
  * @param grants what a person has allowed for the rest of the session
  * @param secretAnswers the latest, encrypted, so that a worker can keep them out of the log
+ * @param failure why its latest turn failed, until another starts. No rule reads it.
  */
 @SuppressWarnings("DeprecatedVariable") // On a component, it deprecates the accessor.
 public record Session(
@@ -76,7 +77,8 @@ public record Session(
     @Deprecated @Nullable Gauges gauges,
     @JsonInclude(JsonInclude.Include.NON_EMPTY) List<BackgroundJob> jobs,
     @JsonInclude(JsonInclude.Include.NON_EMPTY) List<String> grants,
-    @JsonInclude(JsonInclude.Include.NON_EMPTY) List<InteractionResolved> secretAnswers) {
+    @JsonInclude(JsonInclude.Include.NON_EMPTY) List<InteractionResolved> secretAnswers,
+    @Nullable Failure failure) {
   /**
    * @deprecated Use the constructor that takes every component.
    */
@@ -135,7 +137,8 @@ public record Session(
         null,
         List.of(),
         List.of(),
-        List.of());
+        List.of(),
+        null);
   }
 
   /** In place of a user's name, in {@link #sharedWith}. */

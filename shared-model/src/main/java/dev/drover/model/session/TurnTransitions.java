@@ -28,6 +28,7 @@ import dev.drover.model.event.Usage;
 import dev.drover.model.internal.ErrorCode;
 import dev.drover.model.session.Session.Turn;
 import java.util.List;
+import java.util.Locale;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -36,6 +37,7 @@ import org.jspecify.annotations.Nullable;
 /** What events do to a session's queue, its turn and its interactions. */
 final class TurnTransitions {
   private static final int RESULT_CHARS = 4000;
+  private static final int FAILURE_CHARS = 500;
   private static final int MAX_SECRET_ANSWERS = 32;
 
   /** A turn fails with one of these codes only if its worker could not get it a workspace. */
@@ -163,6 +165,7 @@ final class TurnTransitions {
             session.settings.runOn(session.roster.guest()).model(),
             false);
     session.continuity = session.continuity.working();
+    session.failure = null;
   }
 
   private void complete(PromptId prompt, TurnCompleted end) {
@@ -171,7 +174,11 @@ final class TurnTransitions {
       session.result = new Session.Result(prompt, session.span.lastSeq(), end.status(), error);
     }
     Turn running = session.turn;
-    if (running == null || !running.id().equals(prompt)) {
+    boolean wasRunning = running != null && running.id().equals(prompt);
+    if (running == null || wasRunning) {
+      noteFailure(end);
+    }
+    if (running == null || !wasRunning) {
       dequeue(List.of(prompt));
       new RecoveryTransitions(session).neverRan(prompt);
       return;
@@ -190,6 +197,17 @@ final class TurnTransitions {
       session.continuity = session.continuity.withBriefing(false);
       session.roster = session.roster.toldUpTo(0);
     }
+  }
+
+  /** An interrupt, or a prompt that was cancelled, says nothing of how the work goes. */
+  private void noteFailure(TurnCompleted end) {
+    if (end.status() == TurnStatus.SUCCEEDED || end.status() == TurnStatus.INTERRUPTED) {
+      return;
+    }
+    String status = end.status().name().toLowerCase(Locale.ROOT);
+    Failure error =
+        requireNonNullElse(end.error(), new Failure(status, "The turn did not finish."));
+    session.failure = error.withMessage(Text.abbreviate(error.message(), FAILURE_CHARS));
   }
 
   private void noteWorkspace(TurnCompleted end) {

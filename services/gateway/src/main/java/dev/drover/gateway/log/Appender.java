@@ -11,6 +11,7 @@ import dev.drover.model.event.EventCodec;
 import dev.drover.model.event.Payload;
 import dev.drover.model.event.Payload.PromptSubmitted;
 import dev.drover.model.event.Payload.SessionCreated;
+import dev.drover.model.event.Payload.SessionResumed;
 import dev.drover.model.internal.ErrorCode;
 import dev.drover.platform.blobs.Blobs;
 import dev.drover.platform.kafka.Sender;
@@ -89,8 +90,11 @@ public final class Appender {
   }
 
   private static boolean hasAttachments(@Nullable Payload data) {
-    return data instanceof SessionCreated created
-        ? hasAttachments(created.prompt())
+    if (data instanceof SessionCreated created) {
+      return hasAttachments(created.prompt());
+    }
+    return data instanceof SessionResumed resumed
+        ? hasAttachments(resumed.note())
         : data instanceof PromptSubmitted prompt && !prompt.attachments().isEmpty();
   }
 
@@ -98,20 +102,18 @@ public final class Appender {
   private Event claimAttachments(Event event) {
     UnaryOperator<PromptSubmitted> claim =
         prompt ->
-            new PromptSubmitted(
-                prompt.id(),
-                prompt.text(),
-                prompt.by(),
-                prompt.last(),
-                prompt.steer(),
+            prompt.withAttachments(
                 prompt.attachments().stream()
                     .map(upload -> blobs.claim(event.session(), upload))
-                    .toList(),
-                prompt.traceparent());
+                    .toList());
     if (event.data() instanceof SessionCreated created && created.prompt() != null) {
       return event.withData(
           new SessionCreated(created.settings(), claim.apply(created.prompt()), created.by()),
           null);
+    }
+    if (event.data() instanceof SessionResumed resumed && resumed.note() != null) {
+      return event.withData(
+          new SessionResumed(resumed.reason(), resumed.by(), claim.apply(resumed.note())), null);
     }
     return event.data() instanceof PromptSubmitted prompt
         ? event.withData(claim.apply(prompt), null)

@@ -70,15 +70,16 @@ public final class SessionControls {
   /** Ends a park, or else the wait for a limit. */
   Future<Receipt> resume(SessionId id, SessionOperations.ResumeRequest asked, Call call) {
     Request request = call.request("resume", asked);
-    String text = asked.note();
-    if (text != null && text.getBytes(UTF_8).length > MAX_NOTE_BYTES) {
+    String text = requireNonNullElse(asked.note(), "");
+    if (text.getBytes(UTF_8).length > MAX_NOTE_BYTES) {
       throw ErrorCode.TOO_LARGE.exception(
           "A note is at most " + MAX_NOTE_BYTES + " bytes of UTF-8. Send more as a prompt.");
     }
     PromptSubmitted note =
-        text == null || text.isBlank()
+        text.isBlank() && asked.attachments().isEmpty()
             ? null
-            : PromptSubmitted.of(PromptId.derivedFrom(id + call.derivedId()), text, call.user());
+            : PromptSubmitted.of(PromptId.derivedFrom(id + call.derivedId()), text, call.user())
+                .withAttachments(asked.attachments());
     return sessions
         .latest(id)
         .compose(
@@ -102,7 +103,7 @@ public final class SessionControls {
                       }
                       if (note != null) {
                         admission.checkPrompt(
-                            NewPrompt.of(note.text()),
+                            NewPrompt.of(note.text()).withAttachments(note.attachments()),
                             session,
                             () -> directory.known(session.settings().agent()));
                       }

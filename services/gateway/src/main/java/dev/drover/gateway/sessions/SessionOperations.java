@@ -5,6 +5,7 @@ import static dev.drover.gateway.api.Operation.Trait.FOR_AGENTS;
 import static dev.drover.gateway.api.Operation.Trait.IDEMPOTENT;
 import static dev.drover.gateway.api.Operation.Trait.IGNORES_UNKNOWN_FIELDS;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import dev.drover.gateway.api.AboutSession;
 import dev.drover.gateway.api.OneSession;
@@ -26,7 +27,9 @@ import dev.drover.model.api.SessionChange;
 import dev.drover.model.api.SessionPage;
 import dev.drover.model.api.SessionView;
 import dev.drover.model.api.Share;
+import dev.drover.model.event.Blob;
 import dev.drover.model.internal.Schema;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The operations on sessions. */
@@ -69,8 +72,10 @@ public final class SessionOperations {
    * Asks that turns start again.
    *
    * @param note a prompt that runs before any that are queued
+   * @param attachments uploads that go with the note
    */
-  record ResumeRequest(@Nullable String note) {}
+  record ResumeRequest(
+      @Nullable String note, @JsonInclude(JsonInclude.Include.NON_EMPTY) List<Blob> attachments) {}
 
   public static final Operation<NewSession, SessionView> CREATE =
       Operation.post("create", "/v1/sessions", NewSession.class, SessionView.class)
