@@ -278,6 +278,12 @@ class AccessIT {
       assertThat(session.first(SessionResumed.class).by()).isEqualTo("gus");
       assertThat(guest.client.fork(session.id, Json.convert(Json.object(), NewFork.class)).owner())
           .isEqualTo("gus");
+
+      owner.client.share(session.id, "*", Access.VIEW);
+      var withdrawal = machine.drover("share", session.id.value(), "gus", "none");
+      assertThat(withdrawal.succeeds()).doesNotContainPattern("gus +control");
+      assertThat(withdrawal.err()).contains("gus can still view it, as everyone can.");
+      owner.client.share(session.id, "*", Access.NONE);
     }
   }
 

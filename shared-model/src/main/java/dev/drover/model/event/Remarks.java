@@ -153,13 +153,12 @@ public final class Remarks {
       return "Resumed by " + requireNonNullElse(resumed.by(), "Drover") + ".";
     }
     if (data instanceof SessionShared shared) {
-      return "%s gave %s %s access."
-          .formatted(
-              shared.by(),
-              shared.user().equals("*") ? "everyone" : shared.user(),
-              shared.access() == Access.NONE
-                  ? "no"
-                  : shared.access().name().toLowerCase(Locale.ROOT));
+      String user = shared.user().equals("*") ? "everyone" : shared.user();
+      // Another share may still admit that user.
+      return shared.access() == Access.NONE
+          ? "%s withdrew the share with %s.".formatted(shared.by(), user)
+          : "%s gave %s %s access."
+              .formatted(shared.by(), user, shared.access().name().toLowerCase(Locale.ROOT));
     }
     return data instanceof SessionStopped ? "The session has stopped." : null;
   }

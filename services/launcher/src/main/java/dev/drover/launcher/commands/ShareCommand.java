@@ -3,6 +3,7 @@ package dev.drover.launcher.commands;
 import dev.drover.model.SessionId;
 import dev.drover.model.api.SessionView;
 import dev.drover.model.event.Access;
+import dev.drover.model.session.Session;
 import java.util.Locale;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
@@ -41,6 +42,14 @@ public final class ShareCommand implements Callable<Integer> {
     view.sharedWith()
         .forEach((name, given) -> table.add(name, given.name().toLowerCase(Locale.ROOT)));
     table.print();
+    Access everyone = view.sharedWith().get(Session.EVERYONE);
+    if (user != null
+        && everyone != null
+        && (access == Access.NONE || (access == Access.VIEW && everyone == Access.CONTROL))) {
+      System.err.printf(
+          "%s can still %s it, as everyone can. To end that: drover share %s '*' none%n",
+          user, everyone.name().toLowerCase(Locale.ROOT), id);
+    }
     return 0;
   }
 }
