@@ -34,13 +34,13 @@ async function site() {
   return `http://127.0.0.1:${http.address().port}`;
 }
 
-async function signIn(name) {
+async function signIn(name, view = "/") {
   const page = await newPage(browser);
-  await page.goto(server.url);
+  await page.goto(server.url + view);
   await page.getByRole("button", { name: "Use single sign-on" }).click();
   await page.getByLabel("Name").fill(name);
   await page.keyboard.press("Enter");
-  await page.waitForURL(`${server.url}/`);
+  await page.waitForURL(server.url + view);
   page.faults = page.faults.filter((fault) => !fault.startsWith(`requested ${provider.issuer}`));
   return page;
 }
@@ -124,7 +124,7 @@ test("a member shares a session with a viewer, takes that back, and signs out", 
     assert.equal(await vic.getByRole("button", { name }).count(), 0);
   await assertSound(vic);
   await share("None");
-  await vic.getByRole("alert").getByText("There is no session").first().waitFor();
+  await vic.getByRole("alert").getByText("not shared with you").waitFor();
 
   const { origins, cookies } = await ann.context().storageState();
   const token = origins
@@ -139,6 +139,13 @@ test("a member shares a session with a viewer, takes that back, and signs out", 
   await ann.getByRole("heading", { name: "Sign in to Drover" }).waitFor();
   assert.equal(await me(token), "unauthorized");
   assert.ok(!server.printed.includes(SECRET) && !server.printed.includes(token));
+});
+
+test("single sign-on returns to the view that was asked for, and to no other site", async () => {
+  const page = await signIn("ann", "/new?agent=demo");
+  await page.getByRole("heading", { name: "New session" }).waitFor();
+  const odd = await signIn("ann", `/${friend.replace("http:", "")}`);
+  await odd.getByRole("heading", { name: "Page not found" }).waitFor();
 });
 
 test("someone with no role, or with the server's own name, is told why not", async () => {

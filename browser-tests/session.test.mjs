@@ -403,6 +403,26 @@ for (const [device, options] of Object.entries({ desktop: {}, phone: PHONE })) {
     assert.equal(requests.length, 2, "one Allow and one Deny");
   });
 
+  test(`on a ${device}, a double tap in a session does not allow the request that follows`, async () => {
+    const ask = (command) => ({
+      ask: { toolCallId: command, kind: "execute", rawInput: { command } },
+    });
+    const play = machine.write("asks.json", JSON.stringify([ask("ls"), ask("rm -r .")]));
+    const view = await start({ agent: "player", prompt: play });
+    const { page, requests, freeze, thaw } = await openWithClock(view, options);
+    const allow = await spotOf(page, button(page, "Allow"), options.hasTouch);
+    await freeze();
+    await allow.press();
+    await page.getByRole("article").getByText("rm -r .", { exact: true }).waitFor();
+    assert.equal(await allow.label(), "Allow");
+    await allow.press();
+
+    await thaw();
+    await button(page, "Deny").click();
+    await page.getByRole("article").waitFor({ state: "detached" });
+    assert.equal(requests.length, 2, "one Allow and one Deny");
+  });
+
   test(`on a ${device}, a double tap cancels one prompt and interrupts one turn`, async () => {
     const play = machine.write("long.json", JSON.stringify([{ messages: 1e6, everyMillis: 200 }]));
     const view = await start({ agent: "player", prompt: play });

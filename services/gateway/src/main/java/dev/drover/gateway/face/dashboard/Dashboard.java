@@ -2,10 +2,13 @@ package dev.drover.gateway.face.dashboard;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.drover.model.Ids;
 import io.vertx.core.Future;
 import io.vertx.core.buffer.Buffer;
+import io.vertx.core.http.HttpMethod;
+import io.vertx.core.http.HttpServerRequest;
 import io.vertx.core.http.HttpServerResponse;
 import io.vertx.ext.web.Router;
 import io.vertx.ext.web.RoutingContext;
@@ -64,12 +67,26 @@ public final class Dashboard {
 
   private Dashboard() {}
 
-  public static void mount(Router router) {
+  public static Dashboard mount(Router router) {
     Dashboard dashboard = new Dashboard();
     router.getWithRegex(VIEWS).handler(context -> dashboard.serve(context, "index.html"));
     router
         .getWithRegex(ASSET)
         .handler(context -> dashboard.serve(context, context.pathParam("name")));
+    return dashboard;
+  }
+
+  /** Whether a person has opened this address in a browser. Some HTTP libraries accept HTML too. */
+  public static boolean isNavigation(HttpServerRequest request) {
+    return request.method().equals(HttpMethod.GET)
+        && requireNonNullElse(request.getHeader("Accept"), "").contains("text/html")
+        && request.getHeader("Authorization") == null;
+  }
+
+  /** The page itself says that it has no view at this address. */
+  public void serveNotFound(RoutingContext context) {
+    context.response().setStatusCode(404);
+    serve(context, "index.html");
   }
 
   private void serve(RoutingContext context, String name) {
@@ -94,7 +111,8 @@ public final class Dashboard {
             .putHeader("Referrer-Policy", "no-referrer")
             .putHeader("Cache-Control", "no-cache")
             .putHeader("ETag", asset.tag());
-    if (asset.tag().equals(context.request().getHeader("If-None-Match"))) {
+    if (response.getStatusCode() == 200
+        && asset.tag().equals(context.request().getHeader("If-None-Match"))) {
       response.setStatusCode(304).end();
     } else {
       response.end(asset.body());

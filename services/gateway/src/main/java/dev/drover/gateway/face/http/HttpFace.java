@@ -127,21 +127,23 @@ public final class HttpFace {
                             }));
       }
     }
-    Dashboard.mount(router);
-    refuse(router, ErrorCode.INVALID_REQUEST, "The URL is malformed. Check its percent-encoding.");
-    refuse(
-        router, ErrorCode.NOT_FOUND, "There is no such route. They are listed in /openapi.json.");
-    refuse(
-        router,
-        ErrorCode.METHOD_NOT_ALLOWED,
-        "That route takes another method. See /openapi.json.");
+    Dashboard dashboard = Dashboard.mount(router);
+    Map.of(
+            ErrorCode.INVALID_REQUEST, "The URL is malformed. Check its percent-encoding.",
+            ErrorCode.NOT_FOUND, "There is no such route. They are listed in /openapi.json.",
+            ErrorCode.METHOD_NOT_ALLOWED, "That route takes another method. See /openapi.json.")
+        .forEach(
+            (code, detail) ->
+                router.errorHandler(
+                    ErrorCode.httpStatusOf(code.toString()),
+                    context -> {
+                      if (Dashboard.isNavigation(context.request())) {
+                        dashboard.serveNotFound(context);
+                      } else {
+                        Responses.problem(context.response(), code.exception(detail));
+                      }
+                    }));
     return router;
-  }
-
-  private static void refuse(Router router, ErrorCode code, String detail) {
-    router.errorHandler(
-        ErrorCode.httpStatusOf(code.toString()),
-        context -> Responses.problem(context.response(), code.exception(detail)));
   }
 
   /**

@@ -55,8 +55,10 @@ export const path = (parts, ...values) =>
 export const get = async (route, signal) => (await send("GET", route, { unwanted: signal })).json();
 
 /** @param {string} route
- * @param {object} [body] */
-export const post = async (route, body = {}) => (await write("POST", route, body)).json();
+ * @param {object} [body]
+ * @param {string} [draft] an id of what the person wrote. The same words, written anew, are no retry. */
+export const post = async (route, body = {}, draft) =>
+  (await write("POST", route, body, draft)).json();
 
 /** @param {string} route
  * @param {object} body */
@@ -86,10 +88,11 @@ export const bytes = async (route, signal) =>
  * @param {string} method
  * @param {string} route
  * @param {object} [body]
+ * @param {string} [draft]
  * @returns {Promise<Response>}
  */
-async function write(method, route, body) {
-  const { key, isRetry } = beginWrite(method, route, body);
+async function write(method, route, body, draft) {
+  const { key, isRetry } = beginWrite(method, route, body, draft);
   try {
     const response = await send(method, route, { body: JSON.stringify(body), key, isRetry });
     endWrite(key, true);
@@ -99,7 +102,7 @@ async function write(method, route, body) {
     endWrite(key, false);
     // The earlier try took effect, and this one asks for something else.
     if (isRetry && /** @type {Problem} */ (error).code === "key_reused")
-      return write(method, route, body);
+      return write(method, route, body, draft);
     throw error;
   }
 }
@@ -135,8 +138,8 @@ async function send(method, route, { body, key, isRetry, unwanted }) {
     if (method === "DELETE" && isRetry && problem.code.endsWith("_not_found"))
       return Response.json({});
     isRetry ||= IN_DOUBT.includes(problem.code);
-    deadline ??= Date.now() + PATIENCE;
-    if (!PASSING.includes(problem.code) || Date.now() > deadline) throw problem;
+    deadline ??= performance.now() + PATIENCE;
+    if (!PASSING.includes(problem.code) || performance.now() > deadline) throw problem;
     await pause(1000);
   }
 }
@@ -175,7 +178,7 @@ async function* linesOf(response) {
 }
 
 /** @param {Response | null} response */
-async function problemOf(response) {
+export async function problemOf(response) {
   const body = await response?.json().catch(() => null);
   if (body?.code) return new Problem(body.code, body.detail);
   return response && response.status < 502

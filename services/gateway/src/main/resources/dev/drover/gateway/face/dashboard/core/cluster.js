@@ -28,6 +28,10 @@ function needsAPerson(open, approvals) {
   return open.kind === "question" || (approvals === "allow" && !!open.personOnly);
 }
 
+/** Whether it waits for an answer that this person may give.
+ * @param {Session} session */
+export const needsMe = (session) => questionsOf(session).length > 0 && controls(session);
+
 /** Those that could take a turn now. */
 export const turnTakers = () =>
   (agents.value ?? []).filter(({ ready, features }) => ready && features.includes("turns"));

@@ -15,7 +15,7 @@ const URL_WITH_PASSWORD = /:\/\/[^/\s]*@/;
  * @type {Map<string, unknown>} */
 const values = new Map();
 /** The key of the draft that changed last, or "" for many. */
-const changed = new Signal("");
+export const draftChanged = new Signal("");
 
 /** @param {string} name */
 const keyOf = (name) => `${PREFIX}${encodeURIComponent(me.value?.user ?? "")}/${name}`;
@@ -48,8 +48,13 @@ export function writeDraft(name, value) {
     const used = storedKeys().reduce((sum, other) => sum + localStorage[other].length, 0);
     if (used + text.length <= MAX_STORED_CHARS) localStorage.setItem(key, text);
   }
-  changed.set(key);
+  draftChanged.set(key);
 }
+
+/** @param {string} id */
+export const isInADraft = (id) =>
+  storedKeys().some((key) => localStorage[key].includes(id)) ||
+  JSON.stringify([...values.values()]).includes(id);
 
 /** Erases the drafts whose names begin with this.
  * @param {string} prefix */
@@ -66,12 +71,18 @@ export const forgetDrafts = (prefix) => erase((key) => key.startsWith(keyOf(pref
 export function useDraft(name, initial) {
   const [, redraw] = useReducer((/** @type {number} */ count) => count + 1, 0);
   useLayoutEffect(
-    () => changed.listen(() => ["", keyOf(name)].includes(changed.value) && redraw(undefined)),
+    () =>
+      draftChanged.listen(
+        () => ["", keyOf(name)].includes(draftChanged.value) && redraw(undefined),
+      ),
     [name],
   );
   return [
     readDraft(name, initial),
-    (next) => writeDraft(name, next instanceof Function ? next(readDraft(name, initial)) : next),
+    (next) => {
+      const value = next instanceof Function ? next(readDraft(name, initial)) : next;
+      writeDraft(name, JSON.stringify(value) === JSON.stringify(initial) ? undefined : value);
+    },
     () => writeDraft(name, undefined),
   ];
 }
@@ -146,7 +157,7 @@ function erase(isUnwanted) {
     values.delete(key);
     localStorage.removeItem(key);
   }
-  changed.set("");
+  draftChanged.set("");
 }
 
 function eraseStale() {
@@ -163,5 +174,5 @@ eraseStale();
 addEventListener("storage", ({ key }) => {
   if (!key?.startsWith(PREFIX)) return;
   values.delete(key);
-  changed.set(key);
+  draftChanged.set(key);
 });

@@ -35,7 +35,7 @@ function notifier() {
 sessions.listen(() => {
   const open = inboxOf(sessions.value);
   const fresh = open.filter(({ interaction }) => seen && !seen.has(interaction.id));
-  seen = new Set(open.map(({ interaction }) => interaction.id));
+  seen = sessions.value && new Set(open.map(({ interaction }) => interaction.id));
   if (
     !notifying.value ||
     !canNotify ||

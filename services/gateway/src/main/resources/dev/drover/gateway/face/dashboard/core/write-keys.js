@@ -21,10 +21,11 @@ export const randomId = () => crypto.getRandomValues(new Uint32Array(4)).join("-
 /** The key for this write. `isRetry` says that an earlier try may have taken effect.
  * @param {string} method
  * @param {string} route
- * @param {object} [body] */
-export function beginWrite(method, route, body) {
+ * @param {object} [body]
+ * @param {string} [draft] tells apart two writes that only happen to be alike */
+export function beginWrite(method, route, body, draft = "") {
   const plain = PLAIN_BODY.test(route) ? { ...body, secret: undefined } : {};
-  const intent = `${method} ${checksum(JSON.stringify(plain))}`;
+  const intent = `${method} ${draft} ${checksum(JSON.stringify(plain))}`;
   const open = load();
   const earlier = open.find((write) => write.route === route && write.intent === intent);
   if (earlier) return { key: earlier.key, isRetry: true };
@@ -41,10 +42,7 @@ export function beginWrite(method, route, body) {
 export const endWrite = (key, succeeded) =>
   save(load().filter((write) => write.key !== key && (!succeeded || ADDS.test(write.route))));
 
-/** Says that no later write to this route, or to any, is a retry.
- * @param {string} [route] */
-export const forgetWrites = (route) =>
-  save(load().filter((write) => route && write.route !== route));
+export const forgetWrites = () => save([]);
 
 /** @returns {OpenWrite[]} */
 const load = () =>

@@ -1,5 +1,5 @@
-import { useRef } from "preact/hooks";
 import { path, post } from "../core/api.js";
+import { useFields } from "../core/drafts.js";
 import { visible } from "../core/format.js";
 import { Diff, tally } from "../ui/diff.js";
 import { el } from "../ui/dom.js";
@@ -13,9 +13,14 @@ import { Questions } from "./questions.js";
  * @param {{session: Session, interaction: Interaction, heading?: View}} props */
 export function Ask({ session, interaction, heading }) {
   const action = useAction();
+  const fields = useFields(`${session.id}/answer/${interaction.id}`);
   /** @param {object} body */
   const answer = (body) =>
-    action.run(() => post(path`/v1/sessions/${session.id}/interactions/${interaction.id}`, body));
+    action.run(() =>
+      post(path`/v1/sessions/${session.id}/interactions/${interaction.id}`, body).then(
+        fields.clear,
+      ),
+    );
   const isQuestion = interaction.kind === "question";
   return el(
     "article.card.ask",
@@ -30,7 +35,7 @@ export function Ask({ session, interaction, heading }) {
     el(
       "fieldset",
       { disabled: action.busy },
-      el(isQuestion ? Questions : Permission, { interaction, answer }),
+      el(isQuestion ? Questions : Permission, { interaction, fields, answer }),
     ),
     interaction.referredBy && el("p.muted", `Left to you by ${interaction.referredBy}.`),
     interaction.expiresAt &&
@@ -42,20 +47,19 @@ export function Ask({ session, interaction, heading }) {
   );
 }
 
-/** @typedef {{interaction: Interaction, answer: (body: object) => void}} Answering */
+/** @typedef {{interaction: Interaction, fields: import("../core/drafts.js").Fields, answer: (body: object) => void}} Answering */
 
 /** It shows the real command, whole, and not only what the agent calls it.
  * @param {Answering} props */
-function Permission({ interaction, answer }) {
+function Permission({ interaction, fields, answer }) {
   const { title, tool, input, options, changes, url, grant } = interaction;
-  const reason = useRef(/** @type {HTMLInputElement | null} */ (null));
   const others = options.filter(
     ({ kind, description }) =>
       description ||
       !/^(allow|reject)(_once)?$/.test(kind) ||
       options.filter((other) => other.kind === kind).length > 1,
   );
-  const message = () => reason.current?.value || undefined;
+  const message = () => fields.get("reason").trim() || undefined;
   return [
     el("pre.code.wrap", { tabIndex: 0 }, visible(tool?.command ?? title)),
     tool?.outside &&
@@ -83,7 +87,7 @@ function Permission({ interaction, answer }) {
         "Deny",
       ),
       el("input.grow", {
-        ref: reason,
+        ...fields.text("reason"),
         placeholder: "Why not?",
         "aria-label": "A reason to deny",
       }),

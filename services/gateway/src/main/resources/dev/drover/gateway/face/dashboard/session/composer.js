@@ -1,8 +1,11 @@
-import { useRef, useState } from "preact/hooks";
+import { useRef } from "preact/hooks";
 import { path, post, remove, upload } from "../core/api.js";
 import { agents, turnTakers } from "../core/cluster.js";
+import { contentOf, useDraftFiles } from "../core/draft-files.js";
+import { useDraft } from "../core/drafts.js";
 import { visible } from "../core/format.js";
 import { useSignal } from "../core/signal.js";
+import { randomId } from "../core/write-keys.js";
 import { el, submitTo, valueTo } from "../ui/dom.js";
 import { useAction } from "../ui/hooks.js";
 import { icon } from "../ui/icons.js";
@@ -10,33 +13,34 @@ import { problem, select } from "../ui/parts.js";
 import { SteadyButton } from "../ui/steady.js";
 import { Holdup } from "./holdup.js";
 
-/** What a prompt is made of. The text outlasts a reload, and stays until it has been stored.
- * @param {string} name */
-export function useDraft(name) {
-  const key = `drover.draft.${name}`;
-  const [text, setText] = useState(sessionStorage.getItem(key) ?? "");
-  const [files, setFiles] = useState(/** @type {File[]} */ ([]));
-  /** @param {string} value */
-  const write = (value) => {
-    setText(value);
-    if (value && value.length < 100_000) sessionStorage.setItem(key, value);
-    else sessionStorage.removeItem(key);
-  };
+const UNWRITTEN = { id: "", text: "" };
+
+/** A prompt's text and files, which stay until the gateway has taken them.
+ * @param {string} name as for `useDraft` */
+export function usePrompt(name) {
+  const [{ id, text }, setWritten] = useDraft(`${name}/prompt`, UNWRITTEN);
+  const files = useDraftFiles(name);
   return {
     text,
-    write,
     files,
-    setFiles,
-    uploads: () => Promise.all(files.map(upload)),
-    clear: () => {
-      write("");
-      setFiles([]);
+    isBlank: text.trim() === "" && files.list.length === 0,
+    /** @param {string} value */
+    write: (value) => setWritten(value ? { id: id || randomId(), text: value } : UNWRITTEN),
+    /** Posts it, and erases what was sent. What has been added meanwhile stays.
+     * @param {string} route
+     * @param {(attachments: BlobRef[]) => object} bodyWith */
+    postTo: async (route, bodyWith) => {
+      const attachments = await Promise.all(files.list.map((file) => contentOf(file).then(upload)));
+      const answer = await post(route, bodyWith(attachments), id);
+      setWritten((now) => (now.text === text ? UNWRITTEN : now));
+      files.remove(files.list);
+      return answer;
     },
   };
 }
 
 /** A text box that takes files too: chosen, pasted or dropped. It must be in a form.
- * @param {{draft: ReturnType<typeof useDraft>, placeholder: string, busy?: boolean, children?: View}} props */
+ * @param {{draft: ReturnType<typeof usePrompt>, placeholder: string, busy?: boolean, children?: View}} props */
 export function PromptBox({ draft, placeholder, busy, children }) {
   const picker = useRef(/** @type {HTMLInputElement | null} */ (null));
   /** @param {Event} event
@@ -44,7 +48,7 @@ export function PromptBox({ draft, placeholder, busy, children }) {
   const attach = (event, more) => {
     if (!more?.length) return;
     event.preventDefault();
-    draft.setFiles([...draft.files, ...more]);
+    for (const file of more) draft.files.add(file);
   };
   /** On a touch screen, Enter is the only way to a new line. */
   const onKeyDown = (/** @type {KeyboardEvent} */ key) => {
@@ -97,15 +101,15 @@ export function PromptBox({ draft, placeholder, busy, children }) {
         },
         icon("clip"),
       ),
-      draft.files.map((file, index) =>
+      draft.files.list.map((file) =>
         el(
           SteadyButton,
           {
-            key: `${index}/${draft.files.length}`,
+            key: file.id,
             class: "chip",
             type: "button",
             "aria-label": `Remove ${file.name}`,
-            onClick: () => draft.setFiles(draft.files.filter((other) => other !== file)),
+            onClick: () => draft.files.remove([file]),
           },
           file.name,
           icon("cross"),
@@ -120,27 +124,25 @@ export function PromptBox({ draft, placeholder, busy, children }) {
 /** Whom the next prompt goes to, if not to the session's own agent. Like a draft, it outlasts a reload.
  * @param {Session} session */
 function useAddressee(session) {
-  const choice = useDraft(`${session.id}.to`);
-  const [agent, ...rest] = choice.text === session.agent ? [""] : choice.text.split(":");
+  const [choice, setChoice] = useDraft(`${session.id}/to`, "");
+  const [agent, ...rest] = choice === session.agent ? [""] : choice.split(":");
   const choices = turnTakers().flatMap(({ id, models }) => [
     ...(id === session.agent ? [] : [{ id }]),
     ...(id === (agent || session.agent)
       ? models.map((model) => ({ id: `${id}:${model.id}`, label: `${id} (${model.id})` }))
       : []),
   ]);
-  // An agent that is no longer ready must not look like the session's own.
-  if (agent && !choices.some(({ id }) => id === choice.text)) choices.push({ id: choice.text });
   return {
     agent,
     model: rest.join(":"),
     picker:
-      choices.length > 0 &&
+      (choices.length > 0 || agent) &&
       select(
         {
           class: "addressee",
           "aria-label": "Who answers",
-          value: agent ? choice.text : "",
-          onChange: valueTo(choice.write),
+          value: agent ? choice : "",
+          onChange: valueTo(setChoice),
         },
         choices,
         session.agent,
@@ -150,7 +152,7 @@ function useAddressee(session) {
 
 /** @param {{session: Session}} props */
 export function Composer({ session }) {
-  const draft = useDraft(session.id);
+  const draft = usePrompt(session.id);
   const sending = useAction();
   const control = useAction();
   const route = path`/v1/sessions/${session.id}`;
@@ -162,25 +164,27 @@ export function Composer({ session }) {
     catalog
       ?.find(({ id }) => id === (session.activeAgent ?? session.agent))
       ?.features.includes("steer");
-  const isBlank = draft.text.trim() === "" && draft.files.length === 0;
+  const { isBlank } = draft;
   /** @param {boolean} steer */
   const send = (steer) =>
     isBlank ||
-    sending.run(async () => {
-      await post(`${route}/prompts`, {
+    sending.run(() =>
+      draft.postTo(`${route}/prompts`, (attachments) => ({
         text: draft.text,
-        attachments: await draft.uploads(),
+        attachments,
         steer,
         agent: addressee.agent || undefined,
         model: addressee.model || undefined,
-      });
-      draft.clear();
-    });
+      })),
+    );
   const resume = () =>
-    sending.run(async () => {
-      await post(`${route}/resume`, draft.text.trim() ? { note: draft.text } : {});
-      draft.write("");
-    });
+    sending.run(() =>
+      draft.postTo(`${route}/resume`, (attachments) => ({
+        note: isBlank ? undefined : draft.text,
+        // A gateway of an earlier release refuses the field, even if it is empty.
+        attachments: attachments.length > 0 ? attachments : undefined,
+      })),
+    );
   return el(
     "form.composer",
     { onSubmit: submitTo(() => send(false)) },
@@ -214,7 +218,7 @@ export function Composer({ session }) {
     el(Holdup, {
       session,
       controls: {
-        note: draft.text.trim() !== "",
+        note: !isBlank,
         resume,
         callOff: () => control.run(() => post(`${route}/interrupt`)),
       },

@@ -1,6 +1,7 @@
 // The controls of a session that need a few words first.
 import { patch, path, post, remove } from "../core/api.js";
 import { turnTakers } from "../core/cluster.js";
+import { useFields } from "../core/drafts.js";
 import { navigate } from "../core/router.js";
 import { owns } from "../core/user.js";
 import { el } from "../ui/dom.js";
@@ -19,110 +20,153 @@ export const control = (session, control, body) =>
 /** @param {Session} session */
 const otherAgents = (session) => turnTakers().filter(({ id }) => id !== session.agent);
 
+/** @param {Props} props */
+function HandOffDialog({ session, onClose }) {
+  const fields = useFields(`${session.id}/handoff`);
+  return el(
+    Dialog,
+    {
+      title: "Hand off",
+      verb: "Hand off",
+      fields,
+      onClose,
+      act: (values) => control(session, "handoff", values),
+    },
+    session.turns &&
+      field("To another agent", select(fields.text("agent"), otherAgents(session), "Choose one")),
+    owns(session) &&
+      field(
+        session.turns ? "Or to a person" : "To a person",
+        el("input", { ...fields.text("user"), placeholder: "Their name", autocapitalize: "off" }),
+      ),
+    el(
+      "p.muted",
+      "An agent takes over with the next turn, and gets a digest of the conversation. For a person, the session is parked.",
+    ),
+  );
+}
+
+/** @param {Props} props */
+function ForkDialog({ session, turn, onClose }) {
+  const fields = useFields(`${session.id}/fork`);
+  return el(
+    Dialog,
+    {
+      title: "Fork",
+      verb: "Fork",
+      fields,
+      onClose,
+      act: (values) =>
+        control(session, "fork", { ...values, turn }).then((fork) =>
+          navigate(`/sessions/${fork.id}`),
+        ),
+    },
+    el(
+      "p.muted",
+      `A new session with the conversation and the files of ${turn ? "that turn" : "the last finished turn"}. This one stays as it is.`,
+    ),
+    field(
+      "Title",
+      el("input", {
+        ...fields.text("title", `Fork of ${session.title ?? session.id}`.slice(0, 200)),
+        maxLength: 200,
+      }),
+    ),
+    field(
+      "Agent",
+      select(fields.text("agent"), otherAgents(session), `${session.agent}, as before`),
+    ),
+  );
+}
+
+/** @param {Props} props */
+function RecoveryDialog({ session, onClose }) {
+  const fields = useFields(`${session.id}/recovery`);
+  return el(
+    Dialog,
+    {
+      title: "Limits and failures",
+      verb: "Save",
+      fields,
+      onClose,
+      act: (values) => {
+        const { recovery = {}, ...rest } = withRecovery(values);
+        return patch(path`/v1/sessions/${session.id}`, { ...rest, recovery });
+      },
+    },
+    recoveryFields(fields, session),
+    el(
+      "p.muted",
+      "A fallback takes over when a limit would outlast the wait. With neither, a limit fails the turn.",
+    ),
+  );
+}
+
+/** From the least to the most. */
+const ACCESS = [
+  { id: "none", label: "None" },
+  { id: "view", label: "View" },
+  { id: "control", label: "Control" },
+];
+
+/** Why a user would keep more than this share gives them, if they would.
+ * @param {Session} session
+ * @param {string} user
+ * @param {string} access */
+function whyMoreRemains({ owner, sharedWith = {} }, user, access) {
+  const rank = (/** @type {string} */ given) => ACCESS.findIndex(({ id }) => id === given);
+  const exceeds = (/** @type {string} */ name) => rank(sharedWith[name]) > rank(access);
+  if (user === "*") {
+    const named = Object.keys(sharedWith).filter((name) => name !== "*" && exceeds(name));
+    return named.length > 0 && `The shares with ${named.join(", ")} stay as they are.`;
+  }
+  if (user === owner) return `${user} owns it, and keeps every right.`;
+  return (
+    user &&
+    exceeds("*") &&
+    `${user} can still ${sharedWith["*"]} it, as everyone can. To end that, give * the access None.`
+  );
+}
+
+/** @param {Props} props */
+function ShareDialog({ session, onClose }) {
+  const fields = useFields(`${session.id}/share`);
+  const access = fields.text("access", "view");
+  const remains = whyMoreRemains(session, fields.get("user").trim(), access.value);
+  return el(
+    Dialog,
+    {
+      title: "Share",
+      verb: "Save",
+      fields,
+      onClose,
+      act: (values) => control(session, "shares", values),
+    },
+    Object.entries(session.sharedWith ?? {}).map(([user, given]) =>
+      el("p", `${user === "*" ? "Everyone" : user} can ${given} it.`),
+    ),
+    field(
+      "User",
+      el("input", {
+        ...fields.text("user"),
+        required: true,
+        placeholder: "A name, or * for everyone",
+        autocapitalize: "off",
+      }),
+    ),
+    field("Access", select(access, ACCESS)),
+    remains && el("p.notice", { role: "status", "data-level": "warning" }, remains),
+    el("p.muted", "Whoever controls a session can run commands wherever its agent can."),
+  );
+}
+
 /** @type {Record<string, (props: Props) => View>} */
 export const DIALOGS = {
-  handoff: ({ session, onClose }) =>
-    el(
-      Dialog,
-      {
-        title: "Hand off",
-        verb: "Hand off",
-        onClose,
-        act: (fields) => control(session, "handoff", fields),
-      },
-      session.turns &&
-        field("To another agent", select({ name: "agent" }, otherAgents(session), "Choose one")),
-      owns(session) &&
-        field(
-          session.turns ? "Or to a person" : "To a person",
-          el("input", { name: "user", placeholder: "Their name" }),
-        ),
-      el(
-        "p.muted",
-        "An agent takes over with the next turn, and gets a digest of the conversation. For a person, the session is parked.",
-      ),
-    ),
-
-  fork: ({ session, turn, onClose }) =>
-    el(
-      Dialog,
-      {
-        title: "Fork",
-        verb: "Fork",
-        onClose,
-        act: (fields) =>
-          control(session, "fork", { ...fields, turn }).then((fork) =>
-            navigate(`/sessions/${fork.id}`),
-          ),
-      },
-      el(
-        "p.muted",
-        `A new session with the conversation and the files of ${turn ? "that turn" : "the last finished turn"}. This one stays as it is.`,
-      ),
-      field(
-        "Title",
-        el("input", {
-          name: "title",
-          maxLength: 200,
-          defaultValue: `Fork of ${session.title ?? session.id}`.slice(0, 200),
-        }),
-      ),
-      field(
-        "Agent",
-        select({ name: "agent" }, otherAgents(session), `${session.agent}, as before`),
-      ),
-    ),
-
+  handoff: HandOffDialog,
+  fork: ForkDialog,
   publish: PublishDialog,
-
-  recovery: ({ session, onClose }) =>
-    el(
-      Dialog,
-      {
-        title: "Limits and failures",
-        verb: "Save",
-        onClose,
-        act: (fields) => {
-          const { recovery = {}, ...rest } = withRecovery(fields);
-          return patch(path`/v1/sessions/${session.id}`, { ...rest, recovery });
-        },
-      },
-      recoveryFields(session),
-      el(
-        "p.muted",
-        "A fallback takes over when a limit would outlast the wait. With neither, a limit fails the turn.",
-      ),
-    ),
-
-  share: ({ session, onClose }) =>
-    el(
-      Dialog,
-      {
-        title: "Share",
-        verb: "Save",
-        onClose,
-        act: (fields) => control(session, "shares", fields),
-      },
-      Object.entries(session.sharedWith ?? {}).map(([user, access]) =>
-        el("p", `${user === "*" ? "Everyone" : user} can ${access} it.`),
-      ),
-      field(
-        "User",
-        el("input", { name: "user", required: true, placeholder: "A name, or * for everyone" }),
-      ),
-      field(
-        "Access",
-        select(
-          { name: "access" },
-          [
-            { id: "control", label: "Control" },
-            { id: "none", label: "None" },
-          ],
-          "View",
-        ),
-      ),
-      el("p.muted", "Whoever controls a session can run commands wherever its agent can."),
-    ),
+  recovery: RecoveryDialog,
+  share: ShareDialog,
 
   stop: ({ session, onClose }) =>
     el(

@@ -1,6 +1,7 @@
 // The dialog that begins a publish, and the lines that show the running ones.
-import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { useLayoutEffect, useRef } from "preact/hooks";
 import { path, remove } from "../core/api.js";
+import { useFields } from "../core/drafts.js";
 import { visible } from "../core/format.js";
 import { useSignal } from "../core/signal.js";
 import { controls } from "../core/user.js";
@@ -17,8 +18,9 @@ export const canPublish = (session) => session.workspace.kind !== "scratch";
 /** @param {Props & {onClose: () => void}} props */
 export function PublishDialog({ session, publishes, onClose }) {
   useSignal(publishes.changed);
-  const [push, setPush] = useState(session.workspace.kind === "clone");
-  const [replace, setReplace] = useState(false);
+  const fields = useFields(`${session.id}/publish`);
+  const push = fields.check("push", session.workspace.kind === "clone");
+  const replace = fields.check("replace");
   const isOpen = useRef(true);
   useLayoutEffect(() => {
     publishes.refresh();
@@ -26,39 +28,36 @@ export function PublishDialog({ session, publishes, onClose }) {
       isOpen.current = false;
     };
   }, []);
-  /** @param {string} label
-   * @param {boolean} checked
-   * @param {(checked: boolean) => void} set */
-  const option = (label, checked, set) =>
-    el(
-      "label.option",
-      el("input", { type: "checkbox", checked, onChange: () => set(!checked) }),
-      label,
-    );
   return el(
     Dialog,
     {
       title: "Publish",
-      verb: `${replace ? "Replace" : "Commit"}${push ? " and push" : ""}`,
+      verb: `${replace.checked ? "Replace" : "Commit"}${push.checked ? " and push" : ""}`,
       underWay: publishes.sending || publishes.running.length > 0,
+      fields,
       onClose,
-      act: (fields) =>
+      act: (values) =>
         // A gateway of an earlier release refuses `replace`, even if it is false.
-        publishes.begin({ ...fields, push, replace: replace || undefined }).catch((failure) => {
-          if (!isOpen.current) publishes.report(failure);
-          throw failure;
-        }),
+        publishes
+          .begin({ ...values, push: push.checked, replace: replace.checked || undefined })
+          .catch((failure) => {
+            if (!isOpen.current) publishes.report(failure);
+            throw failure;
+          }),
     },
     field(
       "Branch",
-      el("input", { name: "branch", required: true, defaultValue: `drover/${session.id}` }),
+      el("input", { ...fields.text("branch", `drover/${session.id}`), required: true }),
     ),
     field(
       "Commit message",
-      el("input", { name: "message", placeholder: "The session's title, and the changed files" }),
+      el("input", {
+        ...fields.text("message"),
+        placeholder: "The session's title, and the changed files",
+      }),
     ),
-    option("Push it to origin", push, setPush),
-    option("Replace what this session published there before", replace, setReplace),
+    el("label.option", el("input", push), "Push it to origin"),
+    el("label.option", el("input", replace), "Replace what this session published there before"),
     el(PublishProgress, { session, publishes }),
     publishes.running.length > 0 &&
       el("p.muted", "It goes on if you close this. Another can begin once it has ended."),

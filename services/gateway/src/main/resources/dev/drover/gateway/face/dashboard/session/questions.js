@@ -1,5 +1,5 @@
-// An agent's questions, or an MCP server's form. What is typed stays in the form, and in no draft.
-import { useId, useRef, useState } from "preact/hooks";
+// An agent's questions, or an MCP server's form. A secret answer is in no draft.
+import { useId, useState } from "preact/hooks";
 import { visible } from "../core/format.js";
 import { el, submitTo } from "../ui/dom.js";
 import { problem } from "../ui/parts.js";
@@ -9,9 +9,8 @@ import { SteadyButton } from "../ui/steady.js";
 const YES_OR_NO = { true: "Yes", false: "No" };
 
 /** @param {import("./ask.js").Answering} props */
-export function Questions({ interaction: { title, questions }, answer }) {
+export function Questions({ interaction: { title, questions }, fields, answer }) {
   const formId = useId();
-  const reason = useRef(/** @type {HTMLInputElement | null} */ (null));
   const [missing, setMissing] = useState(/** @type {Question | undefined} */ (undefined));
   const send = submitTo((_, all) => {
     // A chosen option comes first, and then any remark.
@@ -35,7 +34,7 @@ export function Questions({ interaction: { title, questions }, answer }) {
       "form.stack",
       { id: formId, onSubmit: send, autocomplete: "off" },
       !questions.some(({ text }) => title.includes(text)) && el("p.lines", visible(title)),
-      questions.map((question) => el(Field, { key: question.id, question })),
+      questions.map((question) => el(Field, { key: question.id, question, fields })),
     ),
     el(
       "div.row.answers",
@@ -44,12 +43,13 @@ export function Questions({ interaction: { title, questions }, answer }) {
       el(
         SteadyButton,
         {
-          onClick: () => answer({ decision: "deny", message: reason.current?.value || undefined }),
+          onClick: () =>
+            answer({ decision: "deny", message: fields.get("reason").trim() || undefined }),
         },
         "Decline",
       ),
       el("input.grow", {
-        ref: reason,
+        ...fields.text("reason"),
         placeholder: "Why not?",
         "aria-label": "A reason to decline",
       }),
@@ -57,10 +57,13 @@ export function Questions({ interaction: { title, questions }, answer }) {
   ];
 }
 
-/** @param {{question: Question}} props */
-function Field({ question }) {
+/** @param {{question: Question, fields: import("../core/drafts.js").Fields}} props */
+function Field({ question, fields }) {
   const { id, text, multiple, descriptions = {}, type, closed, optional, secret } = question;
-  const [chosen, setChosen] = useState(/** @type {string[]} */ ([]));
+  /** @type {string[]} */
+  const chosen = JSON.parse(fields.get(`chosen.${id}`, "[]"));
+  /** @param {string[]} options */
+  const setChosen = (options) => fields.set(`chosen.${id}`, JSON.stringify(options), secret);
   const name = `answer.${id}`;
   const isBoolean = type === "boolean";
   const options = isBoolean ? Object.keys(YES_OR_NO) : question.options;
@@ -102,7 +105,7 @@ function Field({ question }) {
       ),
       takesWords &&
         el("input.grow", {
-          name,
+          ...fields.text(name),
           type: secret ? "password" : type ? "number" : "text",
           step: type === "number" ? "any" : undefined,
           placeholder: words,

@@ -7,15 +7,17 @@ const CONTINUE = { id: "continue", label: "Go on with the queue" };
 const PARK = { id: "park", label: "Park, and hold the queue" };
 
 /** With no session, an empty field leaves it to the project.
+ * @param {import("../core/drafts.js").Fields} fields
  * @param {Session} [session] */
-export function recoveryFields(session) {
-  const fallback = session?.recovery?.fallback ?? [];
+export function recoveryFields(fields, session) {
+  const fallback = (session?.recovery?.fallback ?? []).map(({ agent, model }) =>
+    model ? `${agent}:${model}` : agent,
+  );
   return [
     field(
       "Wait for limits, at most",
       el("input", {
-        name: "wait",
-        defaultValue: session?.recovery?.wait,
+        ...fields.text("wait", session?.recovery?.wait),
         placeholder: "Such as 6h",
         pattern: " *[0-9]+ ?(ms|s|m|h|d) *",
         title: "A time such as 30m, 6h or 1d",
@@ -23,11 +25,8 @@ export function recoveryFields(session) {
     ),
     field("Then fall back to", [
       el("input", {
-        name: "fallback",
+        ...fields.text("fallback", fallback.join(", ")),
         list: "fallbacks",
-        defaultValue: fallback
-          .map(({ agent, model }) => (model ? `${agent}:${model}` : agent))
-          .join(", "),
         placeholder: "agent, agent:model",
         autocomplete: "off",
       }),
@@ -40,8 +39,8 @@ export function recoveryFields(session) {
     field(
       "After a failure",
       select(
-        { name: "onFailure" },
-        session?.onFailure === "park" ? [PARK, CONTINUE] : [CONTINUE, PARK],
+        fields.text("onFailure", session && (session.onFailure ?? CONTINUE.id)),
+        [CONTINUE, PARK],
         session ? undefined : "Default",
       ),
     ),

@@ -28,15 +28,17 @@ export function el(type, first, ...rest) {
 export const valueTo = (set) => (/** @type {Event} */ change) =>
   set(/** @type {HTMLInputElement} */ (change.currentTarget).value);
 
-/** A form's handler that passes on its fields, but for the empty ones.
+/** A form's handler that passes on its fields, but for the empty ones. A line of text loses the
+ * spaces around it, which a paste or a phone's keyboard leaves.
  * @param {(fields: Record<string, string>, all: FormData) => void} act */
 export const submitTo = (act) => (/** @type {SubmitEvent} */ submit) => {
   submit.preventDefault();
-  const all = new FormData(/** @type {HTMLFormElement} */ (submit.currentTarget));
-  act(
-    Object.fromEntries(
-      [...all].map(([name, value]) => [name, String(value)]).filter(([, value]) => value !== ""),
-    ),
-    all,
-  );
+  const form = /** @type {HTMLFormElement} */ (submit.currentTarget);
+  const all = new FormData(form);
+  const fields = [...all].map(([name, value]) => {
+    const control = form.elements.namedItem(name);
+    const isLine = control instanceof HTMLInputElement && control.type !== "password";
+    return [name, isLine ? String(value).trim() : String(value)];
+  });
+  act(Object.fromEntries(fields.filter(([, value]) => value !== "")), all);
 };

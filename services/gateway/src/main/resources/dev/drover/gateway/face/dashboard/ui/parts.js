@@ -1,6 +1,7 @@
 // The small parts that every view is made of.
 import { useEffect, useRef } from "preact/hooks";
-import { questionsOf } from "../core/cluster.js";
+import { needsMe, questionsOf } from "../core/cluster.js";
+import { me } from "../core/user.js";
 import { el, submitTo } from "./dom.js";
 import { useAction } from "./hooks.js";
 import { Progress } from "./progress.js";
@@ -13,11 +14,18 @@ export const badge = (tone, text) => el("span.badge", { class: tone }, text);
 /** A session that waits only for its policy is as good as running.
  * @param {Session} session */
 export function stateBadge(session) {
-  if (questionsOf(session).length > 0) return badge("waiting", "needs you");
+  if (needsMe(session)) return badge("waiting", "needs you");
+  if (questionsOf(session).length > 0) return badge("pending", "waiting");
   if (session.workspaceError) return badge("failed", "no workspace");
+  if (session.failure && session.state === "idle") return badge("failed", "failed");
   const state = session.state === "waiting" ? "running" : session.state;
   return badge(state, state === "running" && session.hold ? "parking" : state);
 }
+
+/** Someone who works alone, as the server's own user, is not told who they are.
+ * @param {Session} session */
+export const ownerOf = ({ owner }) =>
+  owner && (owner !== "admin" || me.value?.user !== "admin") && `by ${owner}`;
 
 /** @param {Error | undefined} error
  * @param {() => void} [retry] */
@@ -59,16 +67,21 @@ export const page = (title, actions, ...content) =>
  * @param {View} control */
 export const field = (label, control) => el("label.field", el("span", label), control);
 
-/** @param {object} attributes
+/** A `value` that is not among the choices is shown all the same, and not as a blank.
+ * @param {{value?: string, [attribute: string]: unknown}} attributes
  * @param {Choice[]} choices
  * @param {string} [none] the label of choosing nothing */
-export const select = (attributes, choices, none) =>
-  el(
+export function select(attributes, choices, none) {
+  const { value } = attributes;
+  const shown =
+    value && !choices.some(({ id }) => id === value) ? [...choices, { id: value }] : choices;
+  return el(
     "select",
     attributes,
     none && el("option", { value: "" }, none),
-    choices.map(({ id, label }) => el("option", { key: id, value: id }, label ?? id)),
+    shown.map(({ id, label }) => el("option", { key: id, value: id }, label ?? id)),
   );
+}
 
 /** @param {string} name what it is a table of
  * @param {string[]} headings

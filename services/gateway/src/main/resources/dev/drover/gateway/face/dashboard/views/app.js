@@ -1,22 +1,21 @@
 import { useEffect, useErrorBoundary, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { token } from "../core/api.js";
-import { inboxOf, isDeleted, questionsOf, sessions } from "../core/cluster.js";
-import "../core/drafts.js";
+import { inboxOf, isDeleted, needsMe, sessions } from "../core/cluster.js";
 import { titleOf } from "../core/format.js";
-import { navigate, place } from "../core/router.js";
+import { place } from "../core/router.js";
 import { stored, useSignal } from "../core/signal.js";
 import { socket } from "../core/socket.js";
 import { mayWork, me, signOut } from "../core/user.js";
 import { el, valueTo } from "../ui/dom.js";
 import { icon } from "../ui/icons.js";
-import { loading, page, problem, select } from "../ui/parts.js";
+import { empty, loading, page, problem, select } from "../ui/parts.js";
 import { AgentsPage } from "./agents.js";
 import { FleetPage } from "./fleet.js";
 import { InboxPage } from "./inbox.js";
 import { NewSessionPage } from "./new-session.js";
-import { SessionPage } from "./session.js";
+import { SessionPage, TABS } from "./session.js";
 import { byNeed, SessionsPage } from "./sessions.js";
-import { redeem, SignInPage } from "./sign-in.js";
+import { redeem, returnFromSignIn, SignInPage } from "./sign-in.js";
 
 const SECTIONS = [
   { href: "/", label: "Sessions", symbol: "sessions", view: SessionsPage },
@@ -39,6 +38,7 @@ export function App() {
   const code = fragment.get("code");
   const refusal = fragment.get("error");
   const signedIn = useSignal(token) !== "";
+  const wasSignedIn = useRef(false);
   const [link, setLink] = useState(
     /** @type {{busy?: boolean, error?: Error}} */ ({
       busy: !!code,
@@ -48,7 +48,7 @@ export function App() {
   document.documentElement.dataset.theme = useSignal(theme);
   useEffect(() => socket.connect(), []);
   useEffect(() => {
-    if (code || refusal) navigate(place.value.pathname + place.value.search, { replace: true });
+    if (code || refusal) returnFromSignIn();
     if (!code) return;
     redeem(code).then(
       () => setLink({}),
@@ -56,7 +56,9 @@ export function App() {
     );
   }, [code]);
   if (link.busy) return el("main.gate", loading());
-  return signedIn ? el(Shell) : el(SignInPage, { error: link.error });
+  wasSignedIn.current ||= signedIn;
+  const ended = wasSignedIn.current;
+  return signedIn ? el(Shell) : el(SignInPage, { ended, error: ended ? undefined : link.error });
 }
 
 function Shell() {
@@ -66,6 +68,9 @@ function Shell() {
   const section = SECTIONS.find(({ href }) => href === pathname) ?? SECTIONS[0];
   const main = useRef(/** @type {HTMLElement | null} */ (null));
   const first = useRef(true);
+  const exists = id
+    ? Object.hasOwn(TABS, tab)
+    : section.href !== "/" || /^\/(sessions)?$/.test(pathname);
   // As after a real navigation, the keyboard goes on from the start of the new view.
   useLayoutEffect(() => {
     if (!first.current) main.current?.focus();
@@ -74,7 +79,7 @@ function Shell() {
   return el(
     "div.shell",
     el("button.skip", { onClick: () => main.current?.focus() }, "Skip to content"),
-    el(Navigation, { section: section.href, open: id }),
+    el(Navigation, { section: exists ? section.href : "", open: id }),
     el(
       "main",
       { ref: main, tabIndex: -1 },
@@ -83,12 +88,24 @@ function Shell() {
         ? el(
             Guarded,
             { key: `${user.user} ${user.role} ${id ?? section.href}` },
-            id ? el(SessionPage, { id, tab }) : el(section.view),
+            !exists ? notFound(pathname) : id ? el(SessionPage, { id, tab }) : el(section.view),
           )
         : el("div.page", el("div.page-inner", loading())),
     ),
   );
 }
+
+/** @param {string} pathname */
+const notFound = (pathname) =>
+  page(
+    "Page not found",
+    null,
+    empty(
+      "There is nothing at this address",
+      el("code.lines", pathname),
+      el("a.button", { href: "/" }, "All sessions"),
+    ),
+  );
 
 /** A fault in one view leaves the rest of the page working.
  * @param {{children?: View}} props */
@@ -112,7 +129,7 @@ function Navigation({ section, open }) {
   const waiting = inboxOf(all).length;
   const shown = open ? all?.get(open) : undefined;
   const name = shown ? titleOf(shown) : SECTIONS.find(({ href }) => href === section)?.label;
-  document.title = `${waiting > 0 ? `(${waiting}) ` : ""}${name} · Drover`;
+  document.title = `${waiting > 0 ? `(${waiting}) ` : ""}${name ?? "Page not found"} · Drover`;
   const recent = [...(all?.values() ?? [])]
     .filter((session) => session.state !== "stopped" && !isDeleted(session))
     .sort(byNeed)
@@ -154,7 +171,9 @@ function Navigation({ section, open }) {
               "aria-current": session.id === open ? "page" : undefined,
             },
             el("i.dot", {
-              "data-state": questionsOf(session).length > 0 ? "waiting" : session.state,
+              "data-state": needsMe(session)
+                ? "waiting"
+                : session.state.replace("waiting", "running"),
             }),
             el("span.subject", titleOf(session)),
           ),

@@ -1,13 +1,31 @@
 import { inboxOf, sessions } from "../core/cluster.js";
-import { ago, titleOf } from "../core/format.js";
+import { ago, titleOf, visible } from "../core/format.js";
 import { canNotify, notifying, startNotifying } from "../core/notify.js";
 import { useSignal } from "../core/signal.js";
 import { Ask } from "../session/ask.js";
 import { el } from "../ui/dom.js";
 import { useAction, useClock } from "../ui/hooks.js";
-import { empty, loading, page, problem } from "../ui/parts.js";
+import { empty, loading, ownerOf, page, problem } from "../ui/parts.js";
 
 const SHOWN = 50;
+
+/** @param {Session} session */
+const heading = (session) =>
+  el(
+    "header",
+    el("h2.subject", el("a", { href: `/sessions/${session.id}` }, titleOf(session))),
+    el(
+      "p.facts",
+      [
+        session.activeAgent ?? session.agent,
+        ownerOf(session),
+        session.project,
+        ago(session.updatedAt),
+      ]
+        .filter(Boolean)
+        .map((fact) => el("span", visible(String(fact)))),
+    ),
+  );
 
 export function InboxPage() {
   useClock();
@@ -36,15 +54,7 @@ export function InboxPage() {
         key: `${session.id}/${interaction.id}`,
         session,
         interaction,
-        heading: el(
-          "div.row.tight",
-          el("h2.subject", el("a", { href: `/sessions/${session.id}` }, titleOf(session))),
-          el("span.grow"),
-          el(
-            "span.muted.nowrap",
-            `${session.activeAgent ?? session.agent} · ${ago(session.updatedAt)}`,
-          ),
-        ),
+        heading: heading(session),
       }),
     ),
     open.length > SHOWN && el("p.muted", `${open.length - SHOWN} more follow as you answer these.`),

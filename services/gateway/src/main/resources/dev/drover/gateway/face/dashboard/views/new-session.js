@@ -1,14 +1,17 @@
-import { get, path, post } from "../core/api.js";
+import { useEffect } from "preact/hooks";
+import { get, path } from "../core/api.js";
 import { agents, isReal } from "../core/cluster.js";
+import { useFields } from "../core/drafts.js";
 import { here, navigate, parameter } from "../core/router.js";
 import { useSignal } from "../core/signal.js";
-import { PromptBox, useDraft } from "../session/composer.js";
+import { mayWork } from "../core/user.js";
+import { PromptBox, usePrompt } from "../session/composer.js";
 import { recoveryFields, withRecovery } from "../session/recovery.js";
 import { el, submitTo, valueTo } from "../ui/dom.js";
 import { useAction, useResource } from "../ui/hooks.js";
 import { icon } from "../ui/icons.js";
 import { empty, field, loaded, page, problem, select } from "../ui/parts.js";
-import { WorkspaceFields, withWorkspace } from "./workspace-fields.js";
+import { withWorkspace, workspaceFields } from "./workspace-fields.js";
 
 const APPROVALS = [
   { id: "ask", label: "Ask me" },
@@ -16,78 +19,102 @@ const APPROVALS = [
   { id: "deny", label: "Deny everything" },
 ];
 
-export function NewSessionPage() {
-  const project = parameter("project");
-  // An agent's models and modes can differ inside a project.
+export const NewSessionPage = () =>
+  page(
+    "New session",
+    null,
+    mayWork()
+      ? el(Offered)
+      : empty("A viewer cannot start sessions", el("p", "Ask an admin for the role of a member.")),
+  );
+
+/** The address may name the agent and the project, and then it counts before the draft.
+ * @param {Fields} fields
+ * @param {string} name */
+const linkable = (fields, name) => ({
+  value: parameter(name) || fields.get(name),
+  onChange: valueTo((value) => {
+    fields.set(name, value);
+    navigate(here({ [name]: value }), { replace: true });
+  }),
+});
+
+function Offered() {
+  const fields = useFields("new/fields");
+  const project = linkable(fields, "project").value;
   const offers = useResource(
     "offers",
     async () => {
-      const [{ agents }, { projects }, { policies }] = await Promise.all(
-        [path`/v1/agents?project=${project}`, "/v1/projects", "/v1/policies"].map((route) =>
-          get(route),
-        ),
-      );
+      const [{ projects }, { policies }] = await Promise.all([
+        get("/v1/projects"),
+        get("/v1/policies"),
+      ]);
+      // An agent's models and modes can differ inside a project.
+      const exists = projects.some((/** @type {Choice} */ { id }) => id === project);
+      const { agents } = await get(path`/v1/agents?project=${exists ? project : ""}`);
       return /** @type {Offers} */ ({ agents, projects, policies });
     },
     { version: `${project} ${JSON.stringify(useSignal(agents))}` },
   );
-  return page(
-    "New session",
-    null,
-    loaded(offers, (data) => {
-      const ready = data.agents
-        .filter((agent) => agent.ready)
-        .sort((a, b) => Number(isReal(b)) - Number(isReal(a)));
-      return ready.length > 0
-        ? el(Form, { ...data, agents: ready })
-        : empty("No agent is ready", el("a.button.primary", { href: "/agents" }, "Set one up"));
-    }),
-  );
+  return loaded(offers, (data) => {
+    const ready = data.agents
+      .filter((agent) => agent.ready)
+      .sort((a, b) => Number(isReal(b)) - Number(isReal(a)));
+    return ready.length > 0
+      ? el(Form, { ...data, agents: ready, fields })
+      : empty("No agent is ready", el("a.button.primary", { href: "/agents" }, "Set one up"));
+  });
 }
 
+/** @typedef {import("../core/drafts.js").Fields} Fields */
 /** @typedef {{agents: Agent[], projects: Choice[], policies: Choice[]}} Offers */
 
-/** @param {Offers} props */
-function Form({ agents, projects, policies }) {
-  const agent = agents.find(({ id }) => id === parameter("agent")) ?? agents[0];
-  const draft = useDraft("new");
+/** @param {Offers & {fields: Fields}} props */
+function Form({ agents, projects, policies, fields }) {
+  const chosen = linkable(fields, "agent");
+  const project = linkable(fields, "project");
+  const agent = agents.find(({ id }) => id === chosen.value) ?? agents[0];
+  const draft = usePrompt("new");
   const action = useAction();
   const has = (/** @type {string} */ feature) => agent.features.includes(feature);
-  const choose = (/** @type {string} */ name) =>
-    valueTo((value) => navigate(here({ [name]: value }), { replace: true }));
-  const start = submitTo(({ delegate, wait, fallback, ...fields }) =>
+  const start = submitTo(({ delegate, wait, fallback, ...values }) =>
     action.run(async () => {
-      const attachments = await draft.uploads();
-      const session = await post("/v1/sessions", {
-        ...withWorkspace(fields),
+      const session = await draft.postTo("/v1/sessions", (attachments) => ({
+        ...withWorkspace(values),
         ...withRecovery({ wait, fallback }),
         agent: agent.id,
         attachments,
         delegation: delegate ? {} : undefined,
-        prompt: draft.text.trim() || attachments.length > 0 ? draft.text : undefined,
-      });
-      draft.clear();
+        prompt: draft.isBlank ? undefined : draft.text,
+      }));
+      fields.clear();
       navigate(`/sessions/${session.id}`);
     }),
   );
+  /** One agent's model means nothing to another.
+   * @param {string} name */
+  const ofAgent = (name) => ({ ...fields.text(`${name}.${agent.id}`), name });
   /** @param {string} label
    * @param {string} name
    * @param {Choice[]} choices */
   const offered = (label, name, choices) =>
-    choices.length > 0 && field(label, select({ name, key: agent.id }, choices, "Default"));
+    choices.length > 0 && field(label, select(ofAgent(name), choices, "Default"));
+  // So that the draft keeps them when the form is next opened by a link that names neither.
+  useEffect(() => {
+    for (const name of ["agent", "project"]) if (parameter(name)) fields.set(name, parameter(name));
+  }, [chosen.value, project.value]);
   return el(
     "form.stack",
     { onSubmit: start },
     el(
       "div.card.fields",
-      field("Agent", select({ value: agent.id, onChange: choose("agent") }, agents)),
+      field("Agent", select({ ...chosen, value: agent.id }, agents)),
       has("models") &&
         (agent.modelsClosed
           ? offered("Model", "model", agent.models)
           : field("Model", [
               el("input", {
-                name: "model",
-                key: agent.id,
+                ...ofAgent("model"),
                 list: "models",
                 placeholder: "Default",
                 autocomplete: "off",
@@ -103,7 +130,7 @@ function Form({ agents, projects, policies }) {
       has("approvals") &&
         field(
           "Approvals",
-          select({ name: "approvals" }, [
+          select(fields.text("approvals", "ask"), [
             ...APPROVALS,
             ...policies.map(({ id }) => ({ id, label: `Policy: ${id}` })),
           ]),
@@ -111,20 +138,24 @@ function Form({ agents, projects, policies }) {
       has("mcp") &&
         field(
           "Delegation",
-          select({ name: "delegate" }, [{ id: "yes", label: "May dispatch tasks" }], "Works alone"),
-        ),
-      has("turns") && recoveryFields(),
-      projects.length > 0 &&
-        field(
-          "Project",
           select(
-            { name: "project", value: parameter("project"), onChange: choose("project") },
-            projects,
-            "None",
+            fields.text("delegate"),
+            [{ id: "yes", label: "May dispatch tasks" }],
+            "Works alone",
           ),
         ),
-      el(WorkspaceFields, { unchosen: parameter("project") ? "The project's" : "Default" }),
+      has("turns") && recoveryFields(fields),
+      (projects.length > 0 || project.value) &&
+        field("Project", select({ ...project, name: "project" }, projects, "None")),
+      workspaceFields(fields, project.value ? "The project's" : "Default"),
     ),
+    chosen.value &&
+      chosen.value !== agent.id &&
+      el(
+        "p.notice",
+        { "data-level": "warning" },
+        `${chosen.value} is not ready, so ${agent.label} is chosen in its place.`,
+      ),
     !has("approvals") &&
       isReal(agent) &&
       el("p.notice", { "data-level": "warning" }, `${agent.label} runs its tools without asking.`),

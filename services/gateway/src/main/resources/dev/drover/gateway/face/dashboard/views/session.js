@@ -1,6 +1,7 @@
-import { useCallback, useLayoutEffect, useMemo, useState } from "preact/hooks";
-import { get, path } from "../core/api.js";
+import { useCallback, useEffect, useLayoutEffect, useMemo, useState } from "preact/hooks";
+import { endsAccess, get, path } from "../core/api.js";
 import { isDeleted, latest, questionsOf, sessions } from "../core/cluster.js";
+import { forgetDrafts } from "../core/drafts.js";
 import { several, spending, titleOf, visible } from "../core/format.js";
 import { useSignal } from "../core/signal.js";
 import { controls, owns } from "../core/user.js";
@@ -18,10 +19,10 @@ import { Files, noWorkspace } from "../session/workspace.js";
 import { download } from "../ui/blobs.js";
 import { el } from "../ui/dom.js";
 import { useAction, useResource } from "../ui/hooks.js";
-import { empty, loaded, page, problem, stateBadge } from "../ui/parts.js";
+import { empty, loaded, ownerOf, page, problem, stateBadge } from "../ui/parts.js";
 import { Progress } from "../ui/progress.js";
 
-const TABS = { "": "Conversation", changes: "Changes", files: "Files", trace: "Trace" };
+export const TABS = { "": "Conversation", changes: "Changes", files: "Files", trace: "Trace" };
 
 /** @param {{id: string, tab: string}} props */
 export function SessionPage({ id, tab }) {
@@ -31,25 +32,47 @@ export function SessionPage({ id, tab }) {
     () => /** @type {Promise<Session>} */ (get(path`/v1/sessions/${id}`)),
   );
   const session = fetched.data ? latest(fetched.data) : known;
+  const deleted = known !== undefined && isDeleted(known);
+  const refused = endsAccess(fetched.error);
+  useEffect(() => {
+    if (deleted || refused) forgetDrafts(`${id}/`);
+    // The socket brings it again if it is shared again.
+    if (refused && known && !deleted) fetched.reload();
+  }, [deleted, refused, known?.lastSeq]);
+  if (deleted) return gone("This session has been deleted");
+  if (refused)
+    return gone(
+      "This session is not available",
+      "It has been deleted, or is not shared with you, or the address is wrong.",
+    );
   if (!session)
     return page(
       "Session",
       null,
       loaded(fetched, () => null),
     );
-  if (isDeleted(session))
-    return page(
-      "Session",
-      null,
-      empty("This session has been deleted", el("a.button", { href: "/" }, "All sessions")),
-    );
   return el(OpenSession, { session, tab });
 }
+
+/** @param {string} title
+ * @param {string} [why] */
+const gone = (title, why) =>
+  page(
+    "Session",
+    null,
+    el(
+      "div",
+      { role: "alert" },
+      empty(title, why && el("p", why), el("a.button", { href: "/" }, "All sessions")),
+    ),
+  );
 
 /** @param {{session: Session, tab: string}} props */
 function OpenSession({ session, tab }) {
   const [dialog, setDialog] = useState(/** @type {{name: string, turn?: string} | null} */ (null));
   const onFork = useCallback((/** @type {string} */ turn) => setDialog({ name: "fork", turn }), []);
+  const inControl = controls(session);
+  useLayoutEffect(() => setDialog(null), [inControl]);
   const publishes = useMemo(() => new Publishes(session.id), [session.id]);
   useLayoutEffect(() => (canPublish(session) ? publishes.watch() : undefined), [publishes]);
   const progress = !dialog && [el(PublishProgress, { session, publishes }), el(Progress, {})];
@@ -58,14 +81,14 @@ function OpenSession({ session, tab }) {
     el(Heading, { session, tab, open: (name) => setDialog({ name }) }),
     tab === ""
       ? [
-          el(Conversation, { session, onFork }),
+          el(Conversation, { session, onFork: inControl ? onFork : undefined }),
           el(
             "div.dock",
             progress,
             el(
               "div.asks",
               { "aria-live": "polite" },
-              controls(session) &&
+              inControl &&
                 questionsOf(session).map((interaction) =>
                   el(Ask, { key: interaction.id, session, interaction }),
                 ),
@@ -75,11 +98,15 @@ function OpenSession({ session, tab }) {
                   "p.held",
                   `This session has stopped. ${session.reason === "requested" ? "" : (session.reason ?? "")}`,
                 )
-              : controls(session)
+              : inControl
                 ? el(Composer, { session })
                 : [
                     el(Holdup, { session }),
-                    el("p.held", `You can view this session of ${session.owner}.`),
+                    el(
+                      "p.held",
+                      `You can view this session of ${session.owner}.`,
+                      questionsOf(session).length > 0 && " It waits for an answer.",
+                    ),
                   ],
           ),
         ]
@@ -115,7 +142,7 @@ function Heading({ session, tab, open }) {
     session.mode,
     session.activeAgent && `now ${session.activeAgent}`,
     session.project,
-    session.owner !== "admin" && `by ${session.owner}`,
+    ownerOf(session),
     (workspace.path ?? workspace.url)?.split("/").at(-1),
     `approvals: ${session.approvals}`,
     spending(usage),

@@ -1,6 +1,6 @@
 import { useEffect, useState } from "preact/hooks";
 import { get, path } from "../core/api.js";
-import { agents, isDeleted, latest, questionsOf, sessions } from "../core/cluster.js";
+import { agents, isDeleted, latest, needsMe, questionsOf, sessions } from "../core/cluster.js";
 import { ago, spending, titleOf, visible, when } from "../core/format.js";
 import { here, navigate, parameter } from "../core/router.js";
 import { useSignal } from "../core/signal.js";
@@ -8,19 +8,18 @@ import { mayWork } from "../core/user.js";
 import { el, valueTo } from "../ui/dom.js";
 import { useClock, useResource } from "../ui/hooks.js";
 import { icon } from "../ui/icons.js";
-import { empty, loaded, loading, page, select, stateBadge } from "../ui/parts.js";
+import { empty, loaded, loading, ownerOf, page, select, stateBadge } from "../ui/parts.js";
 import { Welcome } from "./agents.js";
 
 const PAGE = 50;
 const STATES = ["waiting", "running", "pending", "idle", "parked", "stopped"].map((id) => ({ id }));
 const TYPING_PAUSE = 250;
 
-/** Those that wait for a person first, and then the newest.
+/** Those that wait for this person first, and then the newest.
  * @param {Session} a
  * @param {Session} b */
 export const byNeed = (a, b) =>
-  Math.sign(questionsOf(b).length) - Math.sign(questionsOf(a).length) ||
-  b.createdAt.localeCompare(a.createdAt);
+  Number(needsMe(b)) - Number(needsMe(a)) || b.createdAt.localeCompare(a.createdAt);
 
 export function SessionsPage() {
   const all = useSignal(sessions);
@@ -30,10 +29,16 @@ export function SessionsPage() {
   const filterBy = (name) => (/** @type {string} */ value) =>
     navigate(here({ [name]: value, cursor: "" }), { replace: true });
   useEffect(() => {
-    const timer = setTimeout(() => typed !== parameter("q") && filterBy("q")(typed), TYPING_PAUSE);
+    const timer = setTimeout(
+      () => typed.trim() !== parameter("q") && filterBy("q")(typed.trim()),
+      TYPING_PAUSE,
+    );
     return () => clearTimeout(timer);
   }, [typed]);
-  useEffect(() => setTyped(parameter("q")), [parameter("q")]);
+  useEffect(
+    () => setTyped((old) => (old.trim() === parameter("q") ? old : parameter("q"))),
+    [parameter("q")],
+  );
   if (all && [...all.values()].every(isDeleted))
     return mayWork()
       ? el(Welcome)
@@ -74,7 +79,9 @@ export function SessionsPage() {
  * @param {{all: Map<string, Session>}} props */
 function Listing({ all }) {
   useClock();
-  const [q, state, agent, cursor] = ["q", "state", "agent", "cursor"].map(parameter);
+  const [q, state, agent, cursor] = ["q", "state", "agent", "cursor"].map((name) =>
+    parameter(name).trim(),
+  );
   const route = path`/v1/sessions?limit=${PAGE}&q=${q}&state=${state}&agent=${agent}&cursor=${cursor}`;
   const found = useResource(
     route,
@@ -87,9 +94,7 @@ function Listing({ all }) {
     const live =
       q || cursor
         ? []
-        : [...all.values()].filter(
-            (session) => session.createdAt >= oldest || questionsOf(session).length > 0,
-          );
+        : [...all.values()].filter((session) => session.createdAt >= oldest || needsMe(session));
     const shown = [
       ...new Map(
         [...listed.sessions, ...live].map((session) => [session.id, latest(session)]),
@@ -102,7 +107,7 @@ function Listing({ all }) {
           (!agent || session.agent === agent),
       )
       .sort(byNeed);
-    const needy = shown.filter((session) => questionsOf(session).length > 0);
+    const needy = shown.filter(needsMe);
     const rest = shown.slice(needy.length, needy.length + PAGE);
     const last = rest.at(-1);
     const next =
@@ -141,21 +146,29 @@ const families = (members) =>
     .filter((session) => !members.some(({ id }) => id === session.parent))
     .map((session) => row(session, members));
 
+/** What it asks, what it waits for, or why it has failed.
+ * @param {Session} session */
+function detailOf(session) {
+  const { state, reason, resumeAt } = session;
+  const [question] = questionsOf(session);
+  const failure = session.workspaceError ?? session.failure;
+  const inShort = (/** @type {string} */ text) => visible(text).slice(0, 300);
+  if (question) return el("code.subject", inShort(question.title));
+  if (state === "pending" && reason)
+    return el("p.detail", inShort(resumeAt ? `Next try: ${when(resumeAt)}. ${reason}` : reason));
+  return failure && el("p.detail.failure", inShort(failure.message));
+}
+
 /** @param {Session} session
  * @param {Session[]} members
  * @returns {import("preact").ComponentChild} */
 function row(session, members) {
   const children = members.filter(({ parent }) => parent === session.id);
-  const detail =
-    questionsOf(session)[0]?.title ??
-    session.workspaceError?.message ??
-    (session.state === "pending" &&
-      (session.resumeAt
-        ? `Next try: ${when(session.resumeAt)}. ${session.reason}`
-        : session.reason));
+  const detail = detailOf(session);
   const facts = [
     session.agent,
     session.activeAgent && `now ${session.activeAgent}`,
+    ownerOf(session),
     session.project,
     ...Object.entries(session.labels)
       .slice(0, 3)
@@ -172,7 +185,7 @@ function row(session, members) {
       el(
         "div.grow",
         el("strong.subject", titleOf(session)),
-        detail && el("code.subject", visible(detail).slice(0, 200)),
+        detail,
         el(
           "p.facts",
           facts.filter(Boolean).map((fact) => el("span", visible(String(fact)))),

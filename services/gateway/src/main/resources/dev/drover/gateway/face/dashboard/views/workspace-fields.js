@@ -1,6 +1,5 @@
 // The part of the new-session form that says where the agent works.
-import { useState } from "preact/hooks";
-import { el, valueTo } from "../ui/dom.js";
+import { el } from "../ui/dom.js";
 import { field, select } from "../ui/parts.js";
 
 const KINDS = [
@@ -10,7 +9,7 @@ const KINDS = [
   { id: "clone", label: "A clone of a URL" },
 ];
 
-/** Takes the fields of `WorkspaceFields` out of a form's, as the API's `workspace`.
+/** Takes the fields of `workspaceFields` out of a form's, as the API's `workspace`.
  * @param {Record<string, string>} fields */
 export function withWorkspace({ kind, place, ref, credential, setup, submodules, lfs, ...others }) {
   const source =
@@ -21,37 +20,36 @@ export function withWorkspace({ kind, place, ref, credential, setup, submodules,
 }
 
 /** Each kind shows only the fields that it takes.
- * @param {{unchosen: string}} props the label of choosing no kind */
-export function WorkspaceFields({ unchosen }) {
-  const [kind, setKind] = useState("");
+ * @param {import("../core/drafts.js").Fields} fields
+ * @param {string} unchosen the label of choosing no kind */
+export function workspaceFields(fields, unchosen) {
+  const kind = fields.get("kind");
   const hasSource = kind !== "" && kind !== "scratch";
   return [
-    field(
-      "Workspace",
-      select({ name: "kind", value: kind, onChange: valueTo(setKind) }, KINDS, unchosen),
-    ),
+    field("Workspace", select(fields.text("kind"), KINDS, unchosen)),
     hasSource &&
       field(
         kind === "clone" ? "Repository URL" : "Path on the worker",
         verbatim({
-          name: "place",
+          ...fields.text("place"),
           required: true,
           placeholder: kind === "clone" ? "https://…" : "~/code/app",
         }),
       ),
     (kind === "worktree" || kind === "clone") &&
-      field("Branch, tag or commit", verbatim({ name: "ref", placeholder: "HEAD" })),
+      field("Branch, tag or commit", verbatim({ ...fields.text("ref"), placeholder: "HEAD" })),
     hasSource &&
       field(
         "Git credential",
-        verbatim({ name: "credential", placeholder: "Its name on the worker" }),
+        verbatim({ ...fields.text("credential"), placeholder: "Its name on the worker" }),
       ),
-    kind && field("Set-up command", verbatim({ name: "setup", placeholder: "Such as npm ci" })),
+    kind &&
+      field("Set-up command", verbatim({ ...fields.text("setup"), placeholder: "Such as npm ci" })),
     kind === "clone" &&
       el(
         "div.row",
-        el("label.option", el("input", { type: "checkbox", name: "submodules" }), "Submodules"),
-        el("label.option", el("input", { type: "checkbox", name: "lfs" }), "LFS files"),
+        el("label.option", el("input", fields.check("submodules")), "Submodules"),
+        el("label.option", el("input", fields.check("lfs")), "LFS files"),
       ),
   ];
 }
