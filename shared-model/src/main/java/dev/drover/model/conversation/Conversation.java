@@ -107,8 +107,12 @@ public final class Conversation {
       complete(requireNonNull(event.turn()), end, entry);
     } else if (data instanceof UsageUpdated spent && isRunning(event.turn())) {
       update(Records.with(requireNonNull(latest), "usage", spent.usage().bounded()));
-    } else if (data instanceof CheckpointSaved && isRunning(event.turn())) {
-      update(Records.with(requireNonNull(latest), "saved", true));
+    } else if (data instanceof CheckpointSaved
+        && event.turn() != null
+        && latest != null
+        && isRunning(latest.id())) {
+      // That of a steered turn names the steering prompt, which ends first.
+      update(Records.with(latest, "saved", true));
     }
     promptIn(data).ifPresent(prompt -> submit(prompt, entry));
     return List.copyOf(changes);

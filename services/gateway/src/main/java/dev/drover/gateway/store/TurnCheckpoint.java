@@ -2,7 +2,6 @@ package dev.drover.gateway.store;
 
 import dev.drover.model.PromptId;
 import dev.drover.model.event.Event;
-import dev.drover.model.event.EventCodec;
 import dev.drover.model.event.Payload.CheckpointSaved;
 import dev.drover.model.event.Payload.TurnCompleted;
 import dev.drover.model.event.Payload.TurnStarted;
@@ -19,22 +18,28 @@ final class TurnCheckpoint {
   private @Nullable TurnStatus status;
   private @Nullable CheckpointSaved saved;
 
+  /** That of the turn whose start comes next. */
+  private @Nullable CheckpointSaved sinceStart;
+
   TurnCheckpoint(PromptId turn) {
     this.turn = turn;
   }
 
+  /** The checkpoint of a steered turn names the steering prompt, which ends first. */
   boolean readsOnAfter(PublishedEvent published) {
-
-    Event event = EventCodec.readPublished(published.tree()).event();
-    if (!turn.equals(event.turn())) {
-      return true;
-    }
-    if (event.data() instanceof TurnCompleted end) {
+    Event event = published.entry().event();
+    boolean isOwn = turn.equals(event.turn());
+    if (event.data() instanceof TurnCompleted end && isOwn) {
       status = end.status();
-    } else if (event.data() instanceof CheckpointSaved checkpoint) {
-      saved = checkpoint;
+    } else if (event.data() instanceof CheckpointSaved checkpoint && event.turn() != null) {
+      saved = isOwn ? checkpoint : null;
+      sinceStart = checkpoint;
+    } else if (event.data() instanceof TurnStarted) {
+      saved = isOwn ? sinceStart : null;
+      sinceStart = null;
+      return !isOwn;
     }
-    return saved == null && !(event.data() instanceof TurnStarted);
+    return saved == null;
   }
 
   CheckpointSaved found() {

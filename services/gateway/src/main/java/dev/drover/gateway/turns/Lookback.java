@@ -117,7 +117,10 @@ final class Lookback {
       note(event);
       found.add(entry);
       sinceStart.stream()
-          .filter(later -> Objects.equals(later.event().turn(), event.turn()))
+          .filter(
+              later ->
+                  !(later.event().data() instanceof TurnCompleted)
+                      || Objects.equals(later.event().turn(), event.turn()))
           .forEach(found::add);
       // A hand-off during the turn does not say who had it.
       lacksAgent |=

@@ -69,6 +69,7 @@ class ConversationPropertyTest {
         assertThat(wordsOf(turn)).isEqualTo(told.words());
         assertThat(Json.tree(turn.status()).asText()).isEqualTo(told.status);
         assertThat(turn.agent()).isEqualTo(told.agent);
+        assertThat(turn.saved()).isEqualTo(told.saved);
         assertThat(turn.items())
             .filteredOn(item -> "cut".equals(item.status()))
             .hasSize(told.cutTexts);

@@ -68,6 +68,7 @@ public final class RandomLog {
     public String status = "running";
     public final String agent;
     public int cutTexts;
+    public boolean saved;
 
     Told(String prompt, String agent) {
       this.prompt = prompt;
@@ -250,12 +251,18 @@ public final class RandomLog {
         .interactions()
         .forEach(
             open -> add(InteractionResolved.of(open.id(), Decision.CANCELLED, "controller"), turn));
+    List<PromptId> joined =
+        session().queue().stream()
+            .filter(prompt -> prompt.steering() && random.nextInt(3) > 0)
+            .map(Prompt::id)
+            .toList();
     if (saves) {
-      add(new CheckpointSaved(new CheckpointId(session().epoch(), entries.size()), 1), turn);
+      add(
+          new CheckpointSaved(new CheckpointId(session().epoch(), entries.size()), 1),
+          joined.isEmpty() ? turn : joined.get(0));
     }
-    session().queue().stream()
-        .filter(prompt -> prompt.steering() && random.nextInt(3) > 0)
-        .forEach(joined -> add(end, joined.id()));
+    joined.forEach(prompt -> add(end, prompt));
+    current.saved = saves;
     add(end, turn);
     current.status = end.status().name().toLowerCase(Locale.ROOT);
     current.cutTexts = messages.size();

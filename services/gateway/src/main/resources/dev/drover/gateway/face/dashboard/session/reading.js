@@ -36,7 +36,8 @@ export class Reading {
       this.#begin({ ...this.#dequeue(event, data), startedAt: event.time });
     } else if (type === "turn.completed") this.#complete(event, turn);
     else if (type === "usage.updated" && running) this.#update({ ...running, usage: data });
-    else if (type === "checkpoint.saved" && running) this.#update({ ...running, saved: true });
+    else if (type === "checkpoint.saved" && turn && this.#latest?.status === "running")
+      this.#update({ ...this.#latest, saved: true });
     const submitted = promptIn(event);
     if (!submitted) return;
     const { id, steer, text, by, cause, attachments, agent, model } = submitted;
