@@ -1,7 +1,8 @@
 import { useEffect, useRef, useState } from "preact/hooks";
-import { get, path, pause, post, remove } from "../core/api.js";
+import { get, isOutage, path, pause, post, remove } from "../core/api.js";
+import { useFields } from "../core/drafts.js";
 import { visible } from "../core/format.js";
-import { el, valueTo } from "../ui/dom.js";
+import { el } from "../ui/dom.js";
 import { Dialog, field, loading, problem, select } from "../ui/parts.js";
 
 /** @param {Agent} agent */
@@ -16,19 +17,21 @@ const secret = (name) =>
 
 /** @param {{agent: Agent, onClose: () => void}} props */
 export function AgentSignIn({ agent, onClose }) {
-  const [way, setWay] = useState(hasAccount(agent) ? "account" : "key");
+  const fields = useFields(`agents/${agent.id}/sign-in`);
+  const way = fields.get("way", hasAccount(agent) ? "account" : "key");
   const account = useLogin(way === "account" ? agent.id : "", onClose);
   const { login } = account;
-  /** @param {Record<string, string>} fields */
-  const act = (fields) =>
+  /** @param {Record<string, string>} values */
+  const act = ({ name, value, input }) =>
     way === "key"
-      ? post("/v1/secrets", { agent: agent.id, name: fields.name, value: fields.value.trim() })
-      : account.finish(fields.input);
+      ? post("/v1/secrets", { agent: agent.id, name, value: value.trim() })
+      : account.finish(input);
   return el(
     Dialog,
     {
       title: `Sign in to ${agent.label}`,
       verb: way === "key" ? "Store the key" : "Continue",
+      fields,
       act,
       onClose,
     },
@@ -36,7 +39,7 @@ export function AgentSignIn({ agent, onClose }) {
       agent.keys.length > 0 &&
       field(
         "With",
-        select({ value: way, onChange: valueTo(setWay) }, [
+        select(fields.text("way", way), [
           { id: "account", label: "Your account" },
           { id: "key", label: "An API key" },
         ]),
@@ -46,12 +49,15 @@ export function AgentSignIn({ agent, onClose }) {
           field(
             "Variable",
             select(
-              { name: "name" },
+              fields.text("name", agent.keys[0]),
               agent.keys.map((id) => ({ id })),
             ),
           ),
           field("Key", secret("value")),
-          el("p.muted", "It is stored encrypted, and only this agent gets it."),
+          el(
+            "p.muted",
+            "It is stored encrypted, in place of any earlier value, and only this agent gets it.",
+          ),
         ]
       : [
           problem(account.error),
@@ -90,10 +96,14 @@ function useLogin(agent, onSuccess) {
       /** @type {Login} */
       let login = await post(path`/v1/agents/${agent}/login`);
       const route = path`/v1/logins/${login.id}`;
-      for (; login.state === "waiting" || login.state === "input"; login = await get(route)) {
+      while (login.state === "waiting" || login.state === "input") {
         if (!wanted) return void remove(route).catch(() => {});
         setState({ login });
         await pause(700);
+        // The sign-in runs on a worker, and can outlast the gateway's outage.
+        login = await get(route).catch((error) =>
+          isOutage(error) ? login : Promise.reject(error),
+        );
       }
       if (login.state !== "succeeded") throw new Error(login.message);
       if (wanted) onSuccess();

@@ -1,6 +1,6 @@
 // Getting agents ready. Every form is made from what the catalog says of the agent.
-import { useState } from "preact/hooks";
-import { get, path, pause, post } from "../core/api.js";
+import { useEffect, useState } from "preact/hooks";
+import { get, path, post } from "../core/api.js";
 import { agents, isReal } from "../core/cluster.js";
 import { ago, visible } from "../core/format.js";
 import { navigate } from "../core/router.js";
@@ -14,6 +14,12 @@ import { SteadyButton } from "../ui/steady.js";
 import { AgentSignIn, canSignIn } from "./agent-sign-in.js";
 
 const FEATURED = 6;
+
+// The catalog gives an agent's state only as a sentence, with advice for the command line.
+const BEING_INSTALLED = "It is being installed.";
+const INSTALL_FAILED = "Its install failed.";
+const COMMAND =
+  /(,? or| Run| To try again now): drover agents (install|update|login|env).*| \(after a sign-in by hand.*/s;
 
 export const AgentsPage = () => page("Agents", null, el(Catalog, { most: Infinity }));
 
@@ -83,23 +89,23 @@ function Catalog({ most }) {
 function AgentCard({ agent }) {
   useClock();
   const action = useAction();
-  const [progress, setProgress] = useState("");
   const [signingIn, setSigningIn] = useState(false);
-  const needsInstall =
-    !agent.ready && !!agent.install && !!agent.reason?.includes("drover agents install");
-  const install = () =>
+  const [following, setFollowing] = useState(false);
+  const [failure, setFailure] = useState(/** @type {Error | undefined} */ (undefined));
+  const advises = (/** @type {string} */ verb) => !!agent.reason?.includes(`drover agents ${verb}`);
+  const needsInstall = !agent.ready && !!agent.install && advises("install");
+  const installing = following || !!agent.reason?.includes(BEING_INSTALLED);
+  /** @param {"install" | "update"} verb */
+  const install = (verb) =>
     action.run(async () => {
-      /** @type {Installation} */
-      let state = await post(path`/v1/agents/${agent.id}/install`);
-      for (; !state.done; state = await get(path`/v1/agents/${agent.id}/installation`)) {
-        setProgress(
-          state.workers.map(({ id, state, detail }) => `${id}: ${detail ?? state}`).join("\n"),
-        );
-        await pause(500);
-      }
-      const failed = state.workers.find((worker) => worker.state === "failed");
-      if (failed) throw new Error(`On worker ${failed.id}: ${failed.detail}`);
+      setFailure(undefined);
+      await post(path`/v1/agents/${agent.id}/${verb}`);
+      setFollowing(true);
     });
+  /** @param {string} label
+   * @param {() => unknown} onClick */
+  const button = (label, onClick) =>
+    el(SteadyButton, { class: "small", disabled: action.busy, onClick }, label);
   return el(
     "article.card.agent",
     { "aria-label": agent.label },
@@ -114,43 +120,41 @@ function AgentCard({ agent }) {
             needsInstall ? "not installed" : "needs set-up",
           ),
     ),
-    action.busy
-      ? el("p.muted.lines", { role: "status" }, visible(progress) || "Installing…")
-      : needsInstall
+    installing
+      ? el(Installing, {
+          agent: agent.id,
+          onEnd: (error) => {
+            setFollowing(false);
+            setFailure(error);
+          },
+        })
+      : needsInstall && !agent.reason?.includes(INSTALL_FAILED)
         ? el("code.muted.lines", agent.install)
-        : el(
-            "p.muted.lines",
-            visible(
-              agent.reason ??
-                [
-                  agent.version,
-                  agent.models.length > 0 && `${agent.models.length} models`,
-                  `on ${agent.workers
-                    .filter(({ ready }) => ready)
-                    .map(({ id }) => id)
-                    .join(", ")}`,
-                ]
-                  .filter(Boolean)
-                  .join(" · "),
-            ),
-          ),
+        : !failure && el("p.muted.lines", visible(summaryOf(agent))),
     agent.limits &&
       el(
         "div",
         agent.limits.map(limitGauge),
         agent.limitsAt && el("p.muted", `Last heard ${ago(agent.limitsAt)}`),
       ),
-    problem(action.error),
+    problem(action.error ?? failure),
     el(
       "div.row",
       isAdmin() &&
-        needsInstall &&
-        el(SteadyButton, { class: "small", disabled: action.busy, onClick: install }, "Install"),
+        !installing && [
+          needsInstall && button("Install", () => install("install")),
+          advises("update") && button("Update", () => install("update")),
+          advises("refresh") &&
+            button("Check again", () =>
+              action.run(() => post(path`/v1/agents/${agent.id}/refresh`)),
+            ),
+        ],
       mayWork() &&
         agent.ready &&
         el("a.button.small", { href: path`/new?agent=${agent.id}` }, "New session"),
       isAdmin() &&
         !needsInstall &&
+        !installing &&
         canSignIn(agent) &&
         el(
           "button.small",
@@ -160,4 +164,37 @@ function AgentCard({ agent }) {
     ),
     signingIn && el(AgentSignIn, { agent, onClose: () => setSigningIn(false) }),
   );
+}
+
+/** @param {Agent} agent */
+function summaryOf({ reason, version, models, workers }) {
+  if (reason) {
+    const cause = reason.replace(COMMAND, "");
+    return isAdmin() || cause === reason ? cause : `${cause} An admin can set it up.`;
+  }
+  const ready = workers.filter((worker) => worker.ready).map(({ id }) => id);
+  return [version, models.length > 0 && `${models.length} models`, `on ${ready.join(", ")}`]
+    .filter(Boolean)
+    .join(" · ");
+}
+
+/** Follows an install, whoever began it, through a reload or an outage.
+ * @param {{agent: string, onEnd: (failure?: Error) => void}} props */
+function Installing({ agent, onEnd }) {
+  const route = path`/v1/agents/${agent}/installation`;
+  const { data, error } = useResource(
+    route,
+    (unwanted) => /** @type {Promise<Installation>} */ (get(route, unwanted)),
+    { every: 1000 },
+  );
+  useEffect(() => {
+    if (!data?.done) return;
+    const failed = data.workers.find(({ state }) => state === "failed");
+    onEnd(failed && new Error(visible(`On worker ${failed.id}: ${failed.detail}`)));
+  }, [data?.done]);
+  const progress = data?.workers.map(({ id, state, detail }) => `${id}: ${detail ?? state}`);
+  return [
+    el("p.muted.lines", { role: "status" }, visible(progress?.join("\n") || "Installing…")),
+    problem(error),
+  ];
 }
