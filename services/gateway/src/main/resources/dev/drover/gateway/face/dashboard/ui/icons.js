@@ -7,6 +7,8 @@ const PATHS = {
   plus: "M12 5v14M5 12h14",
   agents: "M5 8h14v11H5zM12 4v4M9.5 12.5v1.5M14.5 12.5v1.5",
   fleet: "M4 5h16v6H4zM4 13h16v6H4zM8 8h.01M8 16h.01",
+  settings:
+    "M4 7h9M17 7h3M4 17h3M11 17h9M15 9a2 2 0 1 0 0-4 2 2 0 0 0 0 4zM9 19a2 2 0 1 0 0-4 2 2 0 0 0 0 4z",
   check: "M5 12.5l4.5 4.5L19 7.5",
   cross: "M6 6l12 12M18 6L6 18",
   clip: "M17 8v8a5 5 0 0 1-10 0V7a3.3 3.3 0 0 1 6.6 0v9a1.6 1.6 0 0 1-3.2 0V8",

@@ -6,6 +6,7 @@ import { place } from "../core/router.js";
 import { stored, useSignal } from "../core/signal.js";
 import { socket } from "../core/socket.js";
 import { mayWork, me, signOut } from "../core/user.js";
+import { SettingsPage } from "../settings/settings.js";
 import { el, valueTo } from "../ui/dom.js";
 import { icon } from "../ui/icons.js";
 import { empty, loading, page, problem, select } from "../ui/parts.js";
@@ -23,6 +24,7 @@ const SECTIONS = [
   { href: "/new", label: "New", symbol: "plus", view: NewSessionPage },
   { href: "/agents", label: "Agents", symbol: "agents", view: AgentsPage },
   { href: "/fleet", label: "Fleet", symbol: "fleet", view: FleetPage },
+  { href: "/settings", label: "Settings", symbol: "settings", view: SettingsPage },
 ];
 const THEMES = [
   { id: "light", label: "Light" },
@@ -65,7 +67,9 @@ function Shell() {
   const { pathname } = useSignal(place);
   const user = useSignal(me);
   const [, id, tab = ""] = pathname.match(/^\/sessions\/([\w-]+)(?:\/(\w+))?$/) ?? [];
-  const section = SECTIONS.find(({ href }) => href === pathname) ?? SECTIONS[0];
+  const section =
+    SECTIONS.find(({ href }) => href === pathname.replace(/^(\/settings)\/.*/, "$1")) ??
+    SECTIONS[0];
   const main = useRef(/** @type {HTMLElement | null} */ (null));
   const first = useRef(true);
   const exists = id
@@ -181,7 +185,7 @@ function Navigation({ section, open }) {
       ),
     el(
       "div.settings",
-      { class: section === "/fleet" ? "on-phone" : "" },
+      { class: section === "/fleet" || section === "/settings" ? "on-phone" : "" },
       me.value &&
         me.value.user !== "admin" &&
         el("p.muted.subject", `${me.value.user} · ${me.value.role}`),
