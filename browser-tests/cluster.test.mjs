@@ -92,7 +92,8 @@ test("a failover is plain to see in the trace, and the fleet's new worker can be
   await two.api(`/v1${view}/prompts`, { text: "next" });
   await worker.end("SIGKILL");
   await machine.start("worker", "--id=w2", "--data=other");
-  await page.getByText(/Worker w1 was lost .* Worker w2 took over .* in epoch 2/).waitFor();
+  await page.getByText("Worker w1 was lost, in epoch 1").waitFor();
+  await page.getByText(/on w2, .* after it was last heard/).waitFor();
   await page.locator(".bar[data-lane=turn][data-outcome=lost]").waitFor();
 
   // The prompt has ended, so the log turns this down.
@@ -108,11 +109,12 @@ test("a failover is plain to see in the trace, and the fleet's new worker can be
   await assertSound(page);
 
   await page.getByRole("link", { name: "Fleet" }).click();
-  await page.getByText("1 running, 0 pending").waitFor();
+  await page.getByText("1 running, 0 idle, 0 pending").waitFor();
   await page.getByText("sealed in the blob store").waitFor();
+  await page.getByRole("article", { name: "Worker w1" }).getByText("last heard").waitFor();
   const card = page.getByRole("article", { name: "Worker w2" });
   await card.getByRole("button", { name: "Drain" }).click();
-  await page.getByRole("dialog").getByRole("button", { name: "Drain" }).click();
+  await page.getByRole("dialog").getByRole("button", { name: "Drain anyway" }).click();
   await card.getByText("draining").waitFor();
   await assertSound(page);
 });

@@ -1252,11 +1252,13 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        get?: never;
+        /** Say what draining a worker would leave with no worker */
+        get: operations["previewDrain"];
         put?: never;
-        /** Move a worker's sessions away as their turns end, and give it no more until it is restarted */
+        /** Give a worker no more sessions, and take each one from it as its turn ends */
         post: operations["drainWorker"];
-        delete?: never;
+        /** Undo a drain, so that the worker takes sessions again */
+        delete: operations["undrainWorker"];
         options?: never;
         head?: never;
         patch?: never;
@@ -1620,6 +1622,17 @@ export interface components {
              * @enum {string}
              */
             onFailure?: "continue" | "park";
+        };
+        /** @description What draining a worker would do, as things stand. */
+        DrainPreview: {
+            /** @description No other worker takes sessions. */
+            last: boolean;
+            /** @description How many of its sessions no other live worker can take. */
+            stranded: number;
+            /** @description The worker can undo a drain. One of an earlier release must be restarted. */
+            reversible: boolean;
+            /** @description Those and other drawbacks, as sentences. */
+            warnings: string[];
         };
         /** @description Writes a file of a parked session's workspace, or deletes it. Give one of `text`, `content` and `delete`. */
         EditRequest: {
@@ -2152,6 +2165,12 @@ export interface components {
             /** @description For the user to enter there. */
             code?: string;
         };
+        /** @description A worker whose heartbeats have stopped. */
+        LostWorker: {
+            id: string;
+            /** Format: date-time */
+            lastHeard: string;
+        };
         /** @description An MCP server did not start or has gone, so the agent lacks its tools. */
         McpFailed: {
             server: string;
@@ -2334,6 +2353,38 @@ export interface components {
         Option: {
             id: string;
             label?: string;
+        };
+        /** @description The loss of a session's worker. */
+        Outage: {
+            worker: string;
+            /** @description The one that it ended. */
+            epoch: number;
+            /**
+             * Format: date-time
+             * @description The latest sign of the worker; absent if none was recorded.
+             */
+            lastHeard?: string;
+            /** @description If false, `lastHeard` is only the worker's last event in this session, and the worker may have lived longer. */
+            heartbeatKnown: boolean;
+            /**
+             * Format: date-time
+             * @description When a gateway released the session.
+             */
+            noticed: string;
+            /** @description The turn that was running. */
+            lostTurn?: string;
+            /**
+             * Format: date-time
+             * @description When the next prompt was sent, if nothing ran before that.
+             */
+            prompted?: string;
+            /**
+             * Format: date-time
+             * @description When the next turn started, or a line agent's process; absent until then.
+             */
+            workingAgain?: string;
+            /** @description The worker on which it did. */
+            workingOn?: string;
         };
         /** @description Lines that the agent printed, without their line ends. */
         Output: {
@@ -2805,6 +2856,15 @@ export interface components {
         };
         /** @description The owner is still there, so a turn that starts now is not lost before it runs. */
         SessionConfirmed: Record<string, never>;
+        /** @description Sessions by what they do, as their own views show it. */
+        SessionCounts: {
+            /** @description Those that are at work, or wait for an answer. */
+            running: number;
+            /** @description Those that hold a worker's slot, with nothing to do. */
+            idle: number;
+            /** @description Those that wait for a worker or for a limit. */
+            pending: number;
+        };
         /** @description The first event of every log. A first prompt rides in it, so that both are stored at once. */
         SessionCreated: {
             agent: string;
@@ -2878,6 +2938,11 @@ export interface components {
         /** @description The epoch in the envelope ends, and the session has no owner. */
         SessionReleased: {
             reason: string;
+            /**
+             * Format: date-time
+             * @description The time of a lost worker's last heartbeat, if the controller knows it.
+             */
+            lastHeard?: string;
         };
         /** @description Turns may start again. A note is a prompt, which goes first in the queue. */
         SessionResumed: {
@@ -2991,6 +3056,7 @@ export interface components {
                 waiting: number;
                 total: number;
             };
+            sessions: components["schemas"]["SessionCounts"];
         };
         /** @description Says in one word what has been done. */
         Status: {
@@ -3123,7 +3189,12 @@ export interface components {
                  * @enum {string}
                  */
                 lane: "tool" | "turn" | "wait" | "worker";
+                /** @description A worker's id, the start of a turn's prompt, or the title of a tool or a wait. */
                 label: string;
+                /** @description The id of a turn. */
+                turn?: string;
+                /** @description Of a turn that has named one. */
+                agent?: string;
                 epoch: number;
                 /** @description Of the event that began it. */
                 seq: number;
@@ -3131,12 +3202,18 @@ export interface components {
                 start: string;
                 /**
                  * Format: date-time
-                 * @description Absent while it lasts.
+                 * @description Absent while it lasts. What a lost worker left open ends when it was last heard.
                  */
                 end?: string;
                 /** @description A release's reason, a status or a decision. */
                 outcome?: string;
             }[];
+            /** @description Each loss of its worker, oldest first. */
+            outages: components["schemas"]["Outage"][];
+            /** @description The start of each turn's prompt, by the turn's id. */
+            prompts: {
+                [key: string]: string;
+            };
             /** @description There are earlier spans than these. */
             more: boolean;
             /** @description The last 200, if they were asked for. */
@@ -3404,7 +3481,15 @@ export interface components {
                 agents: string[];
                 /** @description The kinds that it offers, its default first. */
                 sandboxes: string[];
+                /** @description How many of its sessions are at work, or wait for an answer; absent from an earlier gateway. */
+                running?: number;
+                /** @description How many only hold a slot; absent from an earlier gateway. */
+                idle?: number;
+                /** @description What has failed on it, or is set up wrongly. */
+                problems: string[];
             }[];
+            /** @description The latest 20 that fell silent in the last hour, without having shut down. */
+            lost: components["schemas"]["LostWorker"][];
         };
         /** @description Where a session's agent works. */
         Workspace: {
@@ -3491,6 +3576,7 @@ export type Delegation = components['schemas']['Delegation'];
 export type Delivery = components['schemas']['Delivery'];
 export type DeliveryList = components['schemas']['DeliveryList'];
 export type DispatchRequest = components['schemas']['DispatchRequest'];
+export type DrainPreview = components['schemas']['DrainPreview'];
 export type EditRequest = components['schemas']['EditRequest'];
 export type Event = components['schemas']['Event'];
 export type EventPage = components['schemas']['EventPage'];
@@ -3518,6 +3604,7 @@ export type KnownEvent = components['schemas']['KnownEvent'];
 export type LimitsUpdated = components['schemas']['LimitsUpdated'];
 export type Lineage = components['schemas']['Lineage'];
 export type Login = components['schemas']['Login'];
+export type LostWorker = components['schemas']['LostWorker'];
 export type McpFailed = components['schemas']['McpFailed'];
 export type McpServer = components['schemas']['McpServer'];
 export type Media = components['schemas']['Media'];
@@ -3534,6 +3621,7 @@ export type NewWebhook = components['schemas']['NewWebhook'];
 export type Notice = components['schemas']['Notice'];
 export type Onboarding = components['schemas']['Onboarding'];
 export type Option = components['schemas']['Option'];
+export type Outage = components['schemas']['Outage'];
 export type Output = components['schemas']['Output'];
 export type Pairing = components['schemas']['Pairing'];
 export type ParkRequest = components['schemas']['ParkRequest'];
@@ -3573,6 +3661,7 @@ export type SecretList = components['schemas']['SecretList'];
 export type Session = components['schemas']['Session'];
 export type SessionAssigned = components['schemas']['SessionAssigned'];
 export type SessionConfirmed = components['schemas']['SessionConfirmed'];
+export type SessionCounts = components['schemas']['SessionCounts'];
 export type SessionCreated = components['schemas']['SessionCreated'];
 export type SessionDeleted = components['schemas']['SessionDeleted'];
 export type SessionPage = components['schemas']['SessionPage'];
@@ -5924,6 +6013,29 @@ export interface operations {
             default: components["responses"]["Problem"];
         };
     };
+    previewDrain: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                worker: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description It has succeeded. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["DrainPreview"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
     drainWorker: {
         parameters: {
             query?: never;
@@ -5937,6 +6049,29 @@ export interface operations {
         responses: {
             /** @description It has succeeded. */
             202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Status"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    undrainWorker: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                worker: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description It has succeeded. */
+            200: {
                 headers: {
                     [name: string]: unknown;
                 };

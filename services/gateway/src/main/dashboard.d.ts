@@ -13,6 +13,7 @@ type Identity = Api["Identity"];
 type Installation = Api["Installation"];
 type Interaction = Api["Interaction"];
 type Login = Api["Login"];
+type Outage = Api["Outage"];
 type PlanLimit = Api["PlanLimit"];
 type Question = Interaction["questions"][number];
 type RunningRequest = Api["RunningRequest"];

@@ -7,6 +7,7 @@ import dev.drover.model.SessionId;
 import dev.drover.model.api.AgentView;
 import dev.drover.model.api.Answer;
 import dev.drover.model.api.DiffScope;
+import dev.drover.model.api.DrainPreview;
 import dev.drover.model.api.FileEdit;
 import dev.drover.model.api.FileView;
 import dev.drover.model.api.Handoff;
@@ -40,6 +41,7 @@ import dev.drover.model.event.EventCodec;
 import dev.drover.model.event.Payload;
 import dev.drover.model.event.Payload.TurnCompleted;
 import dev.drover.model.event.Payload.WorkspacePublished;
+import dev.drover.model.internal.ErrorCode;
 import dev.drover.model.json.Json;
 import java.net.URI;
 import java.time.Duration;
@@ -376,9 +378,38 @@ public final class DroverClient {
     return transport.get("/v1/workers", Workers.class).workers();
   }
 
-  /** Returns once the worker takes no more sessions. Those that it has move as their turns end. */
+  /** Returns once the worker takes no more sessions. Those that it has leave as their turns end. */
   public void drain(String worker) {
-    transport.post("/v1/workers/" + Transport.encode(worker) + "/drain", Map.of());
+    transport.post(drainOf(worker), Map.of());
+  }
+
+  /** What a drain would leave with no worker. It changes nothing. */
+  public DrainPreview previewDrain(String worker) {
+    try {
+      return transport.get(drainOf(worker), DrainPreview.class);
+    } catch (DroverException e) {
+      throw ifEarlierGateway(e, "say what a drain would do. Upgrade it.");
+    }
+  }
+
+  /** Undoes a drain. Returns once the worker takes sessions again. */
+  public void undrain(String worker) {
+    try {
+      transport.delete(drainOf(worker));
+    } catch (DroverException e) {
+      throw ifEarlierGateway(e, "undo a drain. Restart the worker, and it takes sessions again.");
+    }
+  }
+
+  private static DroverException ifEarlierGateway(DroverException failure, String cannot) {
+    return ErrorCode.METHOD_NOT_ALLOWED.matches(failure) || ErrorCode.NOT_FOUND.matches(failure)
+        ? ErrorCode.UPGRADE_REQUIRED.exception(
+            "The gateway runs an earlier release, which cannot " + cannot)
+        : failure;
+  }
+
+  private static String drainOf(String worker) {
+    return "/v1/workers/" + Transport.encode(worker) + "/drain";
   }
 
   /** A link that signs one browser in to the dashboard. */

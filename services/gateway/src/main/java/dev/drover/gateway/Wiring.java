@@ -18,6 +18,7 @@ import dev.drover.gateway.face.mcp.Mcp;
 import dev.drover.gateway.face.remoteagent.RemoteAgentRpc;
 import dev.drover.gateway.face.remoteagent.TetheredSessions;
 import dev.drover.gateway.fleet.FleetDirectory;
+import dev.drover.gateway.fleet.WorkerViews;
 import dev.drover.gateway.fleet.Workers;
 import dev.drover.gateway.history.HistoryTrimmer;
 import dev.drover.gateway.history.KafkaHistoryLog;
@@ -196,7 +197,8 @@ final class Wiring {
     features.addAll(setup.features());
     TetheredSessions tethered = sessionFeatures(setup);
     reportFeatures();
-    feature(new Workers(directory, kafka.messenger(), poller));
+    feature(new Workers(directory, replica, kafka.messenger(), poller));
+    feature(new WorkerViews(controller::fleet, directory, replica, settings.keys(), clock));
     WebhookDispatcher dispatcher = dispatcher(onFatal);
     feature(new Webhooks(context, replica, kafka.settings(), settings.keys(), dispatcher, clock));
     feature(monitor(logHealth, storage, dispatcher, setup));

@@ -170,10 +170,14 @@ final class Wiring {
     Consumer<WorkerRequest.Reply> reply =
         answer -> replies.send(cluster.topics().replies(), answer.id(), Json.bytes(answer));
     RunningRequests running = runningRequests(workspaces, provider, log, reply);
+    CompletableFuture<DrainSwitch> drainSwitch =
+        joined.thenApply(self -> new DrainSwitch(self, sessions));
     // Orders may follow the first heartbeat at once, so the inbox is open before it.
     followInbox(
         sessions,
-        new RequestHandler(workspaces, provider, sessions, running, probes, logins, disk, reply));
+        new RequestHandler(workspaces, provider, sessions, running, probes, logins, disk, reply),
+        drainSwitch,
+        reply);
     Membership membership =
         resources.add(
             Membership.joinAsWorker(
@@ -185,8 +189,8 @@ final class Wiring {
     membership.start((from, fleet) -> tokens.observe(fleet), onFatal);
     resources.add(sessions);
     resources.add(running);
-    resources.add(membership::announceLeaving);
-    return new Worker(resources, sessions, running, membership);
+    resources.add(drainSwitch.join()::shutDown);
+    return new Worker(resources, sessions, running, membership, drainSwitch.join());
   }
 
   private RunningRequests runningRequests(
@@ -225,17 +229,24 @@ final class Wiring {
     return running;
   }
 
-  private void followInbox(HostedSessions sessions, RequestHandler requests) {
+  private void followInbox(
+      HostedSessions sessions,
+      RequestHandler requests,
+      CompletableFuture<DrainSwitch> drainSwitch,
+      Consumer<WorkerRequest.Reply> replies) {
     CompletableFuture<Inbox> inbox =
-        joined.thenApply(
-            self ->
+        joined.thenCombine(
+            drainSwitch,
+            (self, drain) ->
                 new Inbox(
                     self.self().rank(),
                     self::acceptsOrderFrom,
                     sessions::route,
                     request -> {
                       if (request.task() instanceof WorkerRequest.Drain) {
-                        Worker.beginDrain(self, sessions);
+                        drain.drain();
+                      } else if (request.task() instanceof WorkerRequest.Undrain) {
+                        replies.accept(drain.undrain(request.id()));
                       } else {
                         requests.run(request);
                       }

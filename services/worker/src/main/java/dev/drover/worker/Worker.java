@@ -35,16 +35,19 @@ public final class Worker implements AutoCloseable {
   private final HostedSessions sessions;
   private final RunningRequests requests;
   private final Membership membership;
+  private final DrainSwitch drainSwitch;
 
   Worker(
       Resources resources,
       HostedSessions sessions,
       RunningRequests requests,
-      Membership membership) {
+      Membership membership,
+      DrainSwitch drainSwitch) {
     this.resources = resources;
     this.sessions = sessions;
     this.requests = requests;
     this.membership = membership;
+    this.drainSwitch = drainSwitch;
   }
 
   /**
@@ -99,7 +102,8 @@ public final class Worker implements AutoCloseable {
 
   /** Takes no more sessions, and blocks until no turn or publish runs, or the time is over. */
   public void drain(Duration patience) {
-    beginDrain(membership, sessions);
+    drainSwitch.shutDown();
+    sessions.drain();
     long deadline = System.nanoTime() + patience.toNanos();
     long quietSince = System.nanoTime();
     if (isBusy()) {
@@ -120,11 +124,6 @@ public final class Worker implements AutoCloseable {
 
   private boolean isBusy() {
     return sessions.isBusy() || requests.isPublishing();
-  }
-
-  static void beginDrain(Membership self, HostedSessions sessions) {
-    self.announceLeaving();
-    sessions.drain();
   }
 
   private static String realPath(Path path) {

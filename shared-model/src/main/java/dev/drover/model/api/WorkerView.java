@@ -2,6 +2,7 @@ package dev.drover.model.api;
 
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A live worker.
@@ -10,6 +11,10 @@ import java.util.Map;
  * @param sessions how many of its slots are in use
  * @param agents the agents that it can run
  * @param sandboxes the kinds that it offers, its default first
+ * @param running how many of its sessions are at work, or wait for an answer; absent from an
+ *     earlier gateway
+ * @param idle how many only hold a slot; absent from an earlier gateway
+ * @param problems what has failed on it, or is set up wrongly
  */
 public record WorkerView(
     String id,
@@ -19,4 +24,34 @@ public record WorkerView(
     int slots,
     int sessions,
     List<String> agents,
-    List<String> sandboxes) {}
+    List<String> sandboxes,
+    @Nullable Integer running,
+    @Nullable Integer idle,
+    List<String> problems) {
+  /**
+   * @deprecated Use the constructor that takes every component.
+   */
+  @Deprecated
+  public WorkerView(
+      String id,
+      long incarnation,
+      boolean draining,
+      Map<String, String> labels,
+      int slots,
+      int sessions,
+      List<String> agents,
+      List<String> sandboxes) {
+    this(
+        id,
+        incarnation,
+        draining,
+        labels,
+        slots,
+        sessions,
+        agents,
+        sandboxes,
+        null,
+        null,
+        List.of());
+  }
+}

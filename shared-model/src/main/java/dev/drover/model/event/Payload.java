@@ -60,9 +60,17 @@ public sealed interface Payload {
   @JsonTypeName("session.confirmed")
   record SessionConfirmed() implements Fact {}
 
-  /** The epoch in the envelope ends, and the session has no owner. */
+  /**
+   * The epoch in the envelope ends, and the session has no owner.
+   *
+   * @param lastHeard the time of a lost worker's last heartbeat, if the controller knows it
+   */
   @JsonTypeName("session.released")
-  record SessionReleased(String reason) implements Payload {}
+  record SessionReleased(String reason, @Nullable Instant lastHeard) implements Payload {
+    public SessionReleased(String reason) {
+      this(reason, null);
+    }
+  }
 
   /**
    * No turn starts until the session is resumed. {@code user} is whom it is handed to. If the

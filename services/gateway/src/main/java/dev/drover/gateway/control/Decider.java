@@ -92,7 +92,7 @@ final class Decider {
     Incarnation tether = session.settings().tether();
 
     if (lease != null && (fleet.hasLost(Role.WORKER, lease.worker()) || wasDropped(lease))) {
-      return cleanUpAfter(lease.worker().id());
+      return cleanUpAfter(lease.worker());
     }
     if (!stopping && tether != null && fleet.hasLost(Role.GATEWAY, tether)) {
       String reason = "The gateway that its client was connected to is gone.";
@@ -265,7 +265,8 @@ final class Decider {
                     .inTurn(runningTurn()));
   }
 
-  private List<Event> cleanUpAfter(String worker) {
+  private List<Event> cleanUpAfter(Incarnation owner) {
+    String worker = owner.id();
     List<Event> steps = new ArrayList<>(cancelInteractions().toList());
     if (session.turn() != null) {
       Failure why =
@@ -288,7 +289,13 @@ final class Decider {
     }
     stopJobs("worker_lost").forEach(steps::add);
     dropInput("Worker " + worker + " went away").forEach(steps::add);
-    steps.add(owned(new SessionReleased("worker_lost")));
+    // A worker's clock may be wrong, and a time that cannot be stored would hold up the release.
+    Instant lastHeard =
+        fleet
+            .lastHeard(owner)
+            .filter(time -> time.isAfter(Instant.EPOCH) && !time.isAfter(now))
+            .orElse(null);
+    steps.add(owned(new SessionReleased("worker_lost", lastHeard)));
     return steps;
   }
 

@@ -4,7 +4,6 @@ import dev.drover.gateway.control.Scheduler;
 import dev.drover.model.DroverException;
 import dev.drover.model.Text;
 import dev.drover.model.api.AgentView;
-import dev.drover.model.api.WorkerView;
 import dev.drover.model.event.Workspace;
 import dev.drover.model.internal.ErrorCode;
 import dev.drover.platform.capabilities.CatalogEntry;
@@ -100,8 +99,9 @@ public final class FleetDirectory {
     return fleet.get().live(Role.WORKER).toList();
   }
 
-  public List<WorkerView> workers() {
-    return present().map(this::view).toList();
+  /** How many of the worker's slots are in use. */
+  public int loadOf(Member worker) {
+    return loadOf.applyAsInt(worker.id());
   }
 
   /** The workers that can be asked things: live or draining. */
@@ -127,8 +127,8 @@ public final class FleetDirectory {
   /** Whether a worker is live, and discovery has published what it can run. */
   public boolean isComplete() {
     List<String> ready = agents(null).stream().filter(AgentView::ready).map(AgentView::id).toList();
-    return workers().stream()
-        .anyMatch(worker -> Set.copyOf(worker.agents()).equals(Set.copyOf(ready)));
+    return present()
+        .anyMatch(worker -> Set.copyOf(worker.report().readyAgents()).equals(Set.copyOf(ready)));
   }
 
   /** Whether the catalog shows what the workers last said, or no discovery runs to change it. */
@@ -209,21 +209,5 @@ public final class FleetDirectory {
             .orElse("See 'drover agents search', or add it to drover.yaml and restart the server.");
     return ErrorCode.UNKNOWN_AGENT.exception(
         "There is no agent '" + Text.oneLine(agent, 64) + "'. " + advice);
-  }
-
-  private WorkerView view(Member worker) {
-    WorkerReport report = worker.report();
-    return new WorkerView(
-        worker.id(),
-        worker.incarnation().rank(),
-        !worker.isLive(),
-        report.labels(),
-        report.slots(),
-        loadOf.applyAsInt(worker.id()),
-        report.agents().stream()
-            .filter(o -> o.problem() == null)
-            .map(WorkerReport.AgentOffer::id)
-            .toList(),
-        report.setup().sandboxes());
   }
 }

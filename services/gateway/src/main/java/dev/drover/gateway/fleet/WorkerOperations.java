@@ -7,34 +7,55 @@ import dev.drover.gateway.api.NoFields;
 import dev.drover.gateway.api.Operation;
 import dev.drover.gateway.api.Right;
 import dev.drover.gateway.api.Status;
+import dev.drover.model.api.DrainPreview;
 import dev.drover.model.api.WorkerView;
+import java.time.Instant;
 import java.util.List;
 
 /** The operations on workers. */
 public final class WorkerOperations {
   record OneWorker(String worker) {}
 
-  /** The workers that are live or draining. */
-  public record WorkerList(List<WorkerView> workers) {}
+  /**
+   * The workers that are live or draining.
+   *
+   * @param lost the latest 20 that fell silent in the last hour, without having shut down
+   */
+  public record WorkerList(List<WorkerView> workers, List<LostWorker> lost) {}
+
+  /** A worker whose heartbeats have stopped. */
+  public record LostWorker(String id, Instant lastHeard) {}
 
   public static final Operation<NoFields, WorkerList> WORKERS =
       Operation.get("workers", "/v1/workers", NoFields.class, WorkerList.class)
           .summary("List live workers")
           .needs(Right.SIGNED_IN)
           .traits(IGNORES_UNKNOWN_FIELDS)
-          .handledBy(
-              FleetDirectory.class,
-              (directory, in, call) -> succeededFuture(new WorkerList(directory.workers())));
+          .handledBy(WorkerViews.class, (views, in, call) -> succeededFuture(views.list()));
 
   static final Operation<OneWorker, Status> DRAIN_WORKER =
       Operation.post("drainWorker", "/v1/workers/{worker}/drain", OneWorker.class, Status.class)
-          .summary(
-              "Move a worker's sessions away as their turns end, and give it no more until it is restarted")
+          .summary("Give a worker no more sessions, and take each one from it as its turn ends")
           .needs(Right.CHANGE_CLUSTER)
           .status(202)
           .traits(IGNORES_UNKNOWN_FIELDS)
           .auditing("worker")
           .handledBy(Workers.class, (workers, in, call) -> workers.drain(in.worker()));
+
+  static final Operation<OneWorker, DrainPreview> PREVIEW_DRAIN =
+      Operation.get(
+              "previewDrain", "/v1/workers/{worker}/drain", OneWorker.class, DrainPreview.class)
+          .summary("Say what draining a worker would leave with no worker")
+          .needs(Right.CHANGE_CLUSTER)
+          .handledBy(
+              Workers.class, (workers, in, call) -> succeededFuture(workers.preview(in.worker())));
+
+  static final Operation<OneWorker, Status> UNDRAIN_WORKER =
+      Operation.delete("undrainWorker", "/v1/workers/{worker}/drain", OneWorker.class, Status.class)
+          .summary("Undo a drain, so that the worker takes sessions again")
+          .needs(Right.CHANGE_CLUSTER)
+          .auditing("worker")
+          .handledBy(Workers.class, (workers, in, call) -> workers.undrain(in.worker()));
 
   private WorkerOperations() {}
 }

@@ -8,8 +8,8 @@ import dev.drover.model.DroverException;
 import dev.drover.model.SessionId;
 import dev.drover.model.api.Health;
 import dev.drover.model.api.SessionState;
-import dev.drover.model.api.WorkerView;
 import dev.drover.platform.ProcessMetrics;
+import dev.drover.platform.members.Member;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import java.time.Duration;
@@ -161,8 +161,7 @@ public final class Monitor {
 
   private void setGauges() {
     Instant now = clock.instant();
-    List<WorkerView> workers =
-        directory.workers().stream().filter(worker -> !worker.draining()).toList();
+    List<Member> workers = directory.live();
     Set<String> present = troubles().stream().map(Health.Trouble::code).collect(Collectors.toSet());
     Stream.concat(PROBLEMS.stream(), addedProblems.keySet().stream())
         .forEach(
@@ -184,11 +183,13 @@ public final class Monitor {
         "drover.disk.free.bytes", "Where this gateway keeps its store", storage.freeBytes());
     metrics.set("drover.workers", "Those that take sessions", workers.size());
     metrics.set(
-        "drover.slots", "Of those workers", workers.stream().mapToLong(WorkerView::slots).sum());
+        "drover.slots",
+        "Of those workers",
+        workers.stream().mapToLong(worker -> worker.report().slots()).sum());
     metrics.set(
         "drover.slots.used",
         "Of those workers",
-        workers.stream().mapToLong(WorkerView::sessions).sum());
+        workers.stream().mapToLong(directory::loadOf).sum());
     metrics.set(
         "drover.longest.wait.seconds",
         "Of the sessions that wait for a worker now",

@@ -1,5 +1,6 @@
 package dev.drover.gateway.reports;
 
+import dev.drover.gateway.fleet.SessionCounts;
 import dev.drover.gateway.log.Replica;
 import dev.drover.gateway.stream.Fanout;
 import dev.drover.model.session.Session;
@@ -24,7 +25,13 @@ public final class GatewayInfo {
    * @param latencyMillis the sum of their times from being sent to being read
    * @param lag records that it has yet to read
    */
-  public record Stats(String gateway, long records, long latencyMillis, long lag, Demand demand) {}
+  public record Stats(
+      String gateway,
+      long records,
+      long latencyMillis,
+      long lag,
+      Demand demand,
+      SessionCounts sessions) {}
 
   /** The whole cluster's sessions that work on a worker, that wait for one, and their sum. */
   public record Demand(long running, long waiting, long total) {}
@@ -51,7 +58,12 @@ public final class GatewayInfo {
         .map(
             lag ->
                 new Stats(
-                    id, replica.meter().records(), replica.meter().latencyMillis(), lag, demand()));
+                    id,
+                    replica.meter().records(),
+                    replica.meter().latencyMillis(),
+                    lag,
+                    demand(),
+                    SessionCounts.of(replica.active().values())));
   }
 
   /** An idle session gives up its slot, so it counts for nothing. */

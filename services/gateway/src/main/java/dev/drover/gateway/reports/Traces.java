@@ -6,8 +6,10 @@ import dev.drover.gateway.log.SessionLog;
 import dev.drover.gateway.loop.FairExecutor;
 import dev.drover.gateway.loop.Requester;
 import dev.drover.gateway.sessions.SessionLookup;
+import dev.drover.gateway.store.ReportQueries;
 import dev.drover.model.SessionId;
 import dev.drover.model.Text;
+import dev.drover.model.api.Outage;
 import dev.drover.model.event.Entry;
 import dev.drover.model.event.EventCodec;
 import dev.drover.model.session.Session;
@@ -16,6 +18,7 @@ import dev.drover.platform.history.LogRecord;
 import dev.drover.platform.history.StretchName;
 import dev.drover.platform.kafka.Cluster;
 import dev.drover.platform.kafka.Topics;
+import dev.drover.platform.log.Outages;
 import dev.drover.platform.log.SessionRecords;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
@@ -24,6 +27,8 @@ import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /** Shows what went on behind a session. */
@@ -37,6 +42,8 @@ public final class Traces {
   /**
    * A session's timeline, and its place in Kafka.
    *
+   * @param outages each loss of its worker, oldest first
+   * @param prompts the start of each turn's prompt, by the turn's id
    * @param more there are earlier spans than these
    * @param rejected the last 200, if they were asked for
    */
@@ -44,6 +51,8 @@ public final class Traces {
       String topic,
       int partition,
       List<Timeline.Span> spans,
+      List<Outage> outages,
+      Map<String, String> prompts,
       boolean more,
       @Nullable List<Rejected> rejected) {}
 
@@ -83,13 +92,31 @@ public final class Traces {
                     requester,
                     store -> {
                       List<Entry> events = store.reports().outline(id, Timeline.TYPES, MAX_EVENTS);
+                      Timeline timeline = Timeline.of(withLastSigns(events, id, store.reports()));
                       return new Trace(
                           cluster.topics().events(),
                           Topics.partitionOf(id, log.partitions()),
-                          Timeline.of(events),
+                          timeline.spans(),
+                          timeline.outages(),
+                          timeline.prompts(),
                           events.size() == MAX_EVENTS,
                           rejected);
                     }));
+  }
+
+  /** Adds the last event that each lost worker wrote, which an outline is unlikely to have. */
+  private static List<Entry> withLastSigns(
+      List<Entry> outline, SessionId id, ReportQueries queries) {
+    Map<Long, Entry> bySeq = new TreeMap<>();
+    for (Entry entry : outline) {
+      bySeq.put(entry.seq(), entry);
+      if (Outages.isLoss(entry.data())) {
+        queries
+            .lastBefore(id, Outages::isSignOfLife, entry.seq())
+            .ifPresent(sign -> bySeq.putIfAbsent(sign.seq(), sign));
+      }
+    }
+    return List.copyOf(bySeq.values());
   }
 
   /** Blocks. A gateway's store has no rejected records, so this reads the session's own. */

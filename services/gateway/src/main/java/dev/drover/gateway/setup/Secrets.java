@@ -6,6 +6,7 @@ import dev.drover.gateway.api.Fields;
 import dev.drover.gateway.api.Problem;
 import dev.drover.gateway.api.Status;
 import dev.drover.gateway.fleet.FleetDirectory;
+import dev.drover.gateway.fleet.WorkerViews;
 import dev.drover.model.api.NewSecret;
 import dev.drover.model.api.Rotation;
 import dev.drover.model.api.SecretView;
@@ -161,15 +162,9 @@ final class Secrets {
 
   /** A sentence for each live worker that could not read a new secret. */
   List<String> mismatches() {
-    return keys.keyIds().isEmpty()
-        ? List.of()
-        : directory.live().stream()
-            .filter(worker -> !worker.report().setup().keyIds().contains(keys.primaryId()))
-            .map(
-                worker ->
-                    "Worker %s lacks the key %s. Restart it with this gateway's DROVER_KEYSET."
-                        .formatted(worker.id(), keys.primaryId()))
-            .toList();
+    return directory.live().stream()
+        .flatMap(worker -> WorkerViews.keyProblem(worker, keys).stream())
+        .toList();
   }
 
   private StoredSecret reseal(StoredSecret secret) {

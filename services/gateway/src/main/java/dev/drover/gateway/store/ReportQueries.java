@@ -15,7 +15,9 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,6 +25,8 @@ import org.jspecify.annotations.Nullable;
  * ReportRunner} runs them.
  */
 public final class ReportQueries {
+  private static final int OUTLINE_CHARS = 500;
+
   /** Which sessions count. What is absent selects all. */
   public record Scope(
       @Nullable String session,
@@ -98,8 +102,8 @@ public final class ReportQueries {
   }
 
   /**
-   * A session's last events of these types, in log order, without the texts and inputs that make
-   * them large.
+   * A session's last events of these types, in log order, without the inputs that make them large,
+   * and with only the start of a text.
    */
   public List<Entry> outline(SessionId session, List<String> types, int limit) {
     List<Entry> events = new ArrayList<>();
@@ -110,15 +114,31 @@ public final class ReportQueries {
             types::contains,
             event -> {
               JsonNode json = event.tree();
-              // A prompt must have a text.
               ((ObjectNode) json.path("data"))
-                  .put("text", "")
+                  .put(
+                      "text",
+                      Text.abbreviate(json.at("/data/text").asText().strip(), OUTLINE_CHARS))
                   .remove(List.of("input", "changes", "tool", "error"));
               events.add(EventCodec.readPublished(json));
               return events.size() < limit;
             });
     Collections.reverse(events);
     return events;
+  }
+
+  /** The session's last event of those types before a cursor. */
+  public Optional<Entry> lastBefore(SessionId session, Predicate<String> types, long before) {
+    List<Entry> found = new ArrayList<>();
+    new SessionEvents(database, stretches, session)
+        .backwards(
+            -1,
+            before,
+            types,
+            event -> {
+              found.add(EventCodec.readPublished(event.tree()));
+              return false;
+            });
+    return found.stream().findAny();
   }
 
   private record Labels(Map<String, String> all) {}

@@ -33,14 +33,18 @@ class ProtoFilesTest {
           // It holds the data of an event that has no typed form.
           "record Event lacks json",
           // Five events were released with the one message Reason, which has the fields of all.
+          "record SessionDeleted lacks lastHeard",
           "record SessionDeleted lacks note",
           "record SessionDeleted lacks user",
+          "record SessionParked lacks lastHeard",
           "record SessionParked lacks note",
           "record SessionReleased lacks by",
           "record SessionReleased lacks note",
           "record SessionReleased lacks user",
+          "record SessionResumed lacks lastHeard",
           "record SessionResumed lacks user",
           "record SessionStopped lacks by",
+          "record SessionStopped lacks lastHeard",
           "record SessionStopped lacks note",
           "record SessionStopped lacks user",
           // The released Diff takes the message of Get. Patch takes the whole request.

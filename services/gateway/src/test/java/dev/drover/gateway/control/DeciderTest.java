@@ -20,6 +20,7 @@ import dev.drover.model.event.Payload.Notice;
 import dev.drover.model.event.Payload.PromptSubmitted;
 import dev.drover.model.event.Payload.SessionConfirmed;
 import dev.drover.model.event.Payload.SessionCreated;
+import dev.drover.model.event.Payload.SessionReleased;
 import dev.drover.model.event.Payload.TurnCompleted;
 import dev.drover.model.event.Settings;
 import dev.drover.model.event.TurnStatus;
@@ -31,6 +32,7 @@ import dev.drover.model.session.Verdict;
 import dev.drover.model.usage.Prices;
 import dev.drover.platform.config.IdleTimeouts;
 import dev.drover.platform.members.Fleet;
+import dev.drover.platform.members.Heartbeat;
 import dev.drover.platform.members.Member;
 import dev.drover.platform.members.Member.Presence;
 import dev.drover.platform.members.Role;
@@ -167,6 +169,29 @@ class DeciderTest {
             "session.assigned",
             "turn.started p2");
     assertThat(((TurnCompleted) decided.get(1).data()).status()).isEqualTo(TurnStatus.LOST);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"15, 15", "101,", "-1,"})
+  void aLossSaysWhenTheWorkerWasLastHeardUnlessItsClockIsWrong(long beat, Long recorded) {
+    create(Settings.of("bot", true), "p1");
+    settle();
+
+    now = Instant.ofEpochSecond(100);
+    fleet =
+        new Fleet(
+            List.of(worker("w1", 50, Presence.LIVE)),
+            100,
+            Map.of(
+                new Incarnation("w1", 1),
+                new Fleet.LastBeat(Instant.ofEpochSecond(beat), Heartbeat.Status.LIVE)));
+    settle();
+
+    assertThat(decided)
+        .extracting(Event::data)
+        .contains(
+            new SessionReleased(
+                "worker_lost", recorded == null ? null : Instant.ofEpochSecond(recorded)));
   }
 
   @Test

@@ -412,7 +412,7 @@ final class Simulation {
         }
       }
       for (int n = 0; n < records && heard < beats.size(); n++, heard++) {
-        roster.hear(heard, beats.get(heard)).ifPresent(this::audit);
+        roster.hear(heard, Instant.EPOCH, beats.get(heard)).ifPresent(this::audit);
       }
       if (heard > self.rank() && producer.isEmpty()) {
         Fleet fleet = roster.fleet();

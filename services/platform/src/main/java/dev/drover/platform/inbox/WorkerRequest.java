@@ -78,6 +78,7 @@ public record WorkerRequest(int v, long incarnation, String id, Task task, @Null
   @JsonTypeInfo(use = JsonTypeInfo.Id.NAME, property = "do")
   @JsonSubTypes({
     @JsonSubTypes.Type(name = "drain", value = Drain.class),
+    @JsonSubTypes.Type(name = "undrain", value = Undrain.class),
     @JsonSubTypes.Type(name = "look", value = CheckPath.class),
     @JsonSubTypes.Type(name = "discard", value = Discard.class),
     @JsonSubTypes.Type(name = "unlink", value = Unlink.class),
@@ -115,6 +116,9 @@ public record WorkerRequest(int v, long incarnation, String id, Task task, @Null
 
   /** A task that gets a {@link Reply}. */
   public sealed interface Request extends Task {}
+
+  /** Take sessions again, and answer true. Fail if the process is shutting down. */
+  public record Undrain() implements Request {}
 
   /** Fail if a new session of the agent could not get this workspace. Answer true otherwise. */
   public record CheckWorkspace(String agent, Workspace workspace) implements Request {

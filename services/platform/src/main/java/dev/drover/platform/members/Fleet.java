@@ -1,7 +1,9 @@
 package dev.drover.platform.members;
 
 import dev.drover.model.Incarnation;
+import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 
@@ -9,9 +11,25 @@ import java.util.stream.Stream;
  * Every member that one observer knows of.
  *
  * @param position the offset of the last heartbeat that the observer has read
+ * @param lastBeats of each worker, and of the incarnation that it has replaced
  */
-public record Fleet(List<Member> members, long position) {
+public record Fleet(List<Member> members, long position, Map<Incarnation, LastBeat> lastBeats) {
   public static final Fleet EMPTY = new Fleet(List.of(), -1);
+
+  /**
+   * The latest heartbeat of an incarnation.
+   *
+   * @param time by its sender's clock, so it is only shown, and decides nothing
+   */
+  public record LastBeat(Instant time, Heartbeat.Status status) {}
+
+  public Fleet(List<Member> members, long position) {
+    this(members, position, Map.of());
+  }
+
+  public Optional<Instant> lastHeard(Incarnation worker) {
+    return Optional.ofNullable(lastBeats.get(worker)).map(LastBeat::time);
+  }
 
   public Stream<Member> all(Role role) {
     return members.stream().filter(member -> member.role() == role);

@@ -3,9 +3,13 @@ package dev.drover.platform.members;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.drover.model.Incarnation;
+import java.time.Instant;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * Folds the members topic into a {@link Fleet}. Silence is counted in the observer's own beats read
@@ -24,11 +28,20 @@ public final class FleetTracker {
    */
   private static final int FORGOTTEN_BEATS = 43_200;
 
-  private record LastHeartbeat(Heartbeat beat, long rank, long offset, long atOwnBeat) {}
+  private record LastHeartbeat(
+      Heartbeat beat, long rank, long offset, Instant time, long atOwnBeat) {
+    Incarnation incarnation() {
+      return new Incarnation(beat.id(), rank);
+    }
+  }
 
   private final Role role;
   private final Incarnation self;
   private final Map<String, LastHeartbeat> latest = new TreeMap<>();
+
+  /** A process that starts again is heard before anyone has released what it held. */
+  private final Map<String, LastHeartbeat> replaced = new HashMap<>();
+
   private long ownBeats;
   private long position = -1;
 
@@ -38,18 +51,22 @@ public final class FleetTracker {
   }
 
   /** Returns the member that the beat is from, unless a later incarnation has replaced it. */
-  public Optional<Member> hear(long offset, Heartbeat beat) {
+  public Optional<Member> hear(long offset, Instant time, Heartbeat beat) {
     position = offset;
     long rank = requireNonNullElse(beat.incarnation(), offset);
     LastHeartbeat known = latest.get(beat.key());
     if (known != null && known.rank() > rank) {
       return Optional.empty();
     }
+    if (known != null && known.rank() < rank) {
+      replaced.put(beat.key(), known);
+    }
     if (rank == self.rank()) {
       ownBeats++;
       latest.values().removeIf(heard -> ownBeats - heard.atOwnBeat() > FORGOTTEN_BEATS);
+      replaced.keySet().retainAll(latest.keySet());
     }
-    LastHeartbeat heard = new LastHeartbeat(beat, rank, offset, ownBeats);
+    LastHeartbeat heard = new LastHeartbeat(beat, rank, offset, time, ownBeats);
     latest.put(beat.key(), heard);
     return Optional.of(member(heard));
   }
@@ -65,14 +82,22 @@ public final class FleetTracker {
   }
 
   public Fleet fleet() {
-    return new Fleet(latest.values().stream().map(this::member).toList(), position);
+    return new Fleet(
+        latest.values().stream().map(this::member).toList(),
+        position,
+        Stream.concat(replaced.values().stream(), latest.values().stream())
+            .filter(heard -> heard.beat().role() == Role.WORKER)
+            .collect(
+                Collectors.toUnmodifiableMap(
+                    LastHeartbeat::incarnation,
+                    heard -> new Fleet.LastBeat(heard.time(), heard.beat().status()))));
   }
 
   private Member member(LastHeartbeat heard) {
     Heartbeat beat = heard.beat();
     return new Member(
         beat.role(),
-        new Incarnation(beat.id(), heard.rank()),
+        heard.incarnation(),
         presence(heard),
         requireNonNullElse(beat.worker(), WorkerReport.NONE),
         beat.url(),

@@ -60,6 +60,11 @@ final class HeartbeatSchedule implements AutoCloseable {
     send();
   }
 
+  void announceStaying() {
+    status = Heartbeat.Status.LIVE;
+    send();
+  }
+
   @Override
   public void close() {
     status = Heartbeat.Status.GONE;

@@ -8,6 +8,7 @@ import dev.drover.platform.kafka.Sender;
 import dev.drover.platform.kafka.TopicReader;
 import java.net.URI;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
@@ -143,6 +144,11 @@ public final class Membership implements AutoCloseable {
     schedule.announceLeaving();
   }
 
+  /** Takes {@link #announceLeaving} back. */
+  public void announceStaying() {
+    schedule.announceStaying();
+  }
+
   /** Says goodbye, so that nobody waits out the silence. */
   @Override
   public void close() {
@@ -165,7 +171,9 @@ public final class Membership implements AutoCloseable {
       ConsumerRecord<String, byte[]> record, FleetTracker tracker, Listener listener) {
     Optional<Member> from =
         TopicReader.parse(record, Heartbeat.class)
-            .flatMap(beat -> tracker.hear(record.offset(), beat));
+            .flatMap(
+                beat ->
+                    tracker.hear(record.offset(), Instant.ofEpochMilli(record.timestamp()), beat));
     if (from.isEmpty() || !tracker.isCaughtUp()) {
       return;
     }

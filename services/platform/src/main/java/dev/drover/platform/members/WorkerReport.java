@@ -161,6 +161,11 @@ public record WorkerReport(
     return labels.entrySet().containsAll(required.entrySet());
   }
 
+  /** The ids of the agents that it can run. */
+  public List<String> readyAgents() {
+    return agents.stream().filter(offer -> offer.problem() == null).map(AgentOffer::id).toList();
+  }
+
   public Optional<AgentOffer> offer(String agent) {
     return agents.stream().filter(offer -> offer.id().equals(agent)).findFirst();
   }

@@ -7,6 +7,7 @@ import dev.drover.model.Incarnation;
 import dev.drover.model.json.Json;
 import dev.drover.platform.members.Heartbeat.Status;
 import dev.drover.platform.members.Member.Presence;
+import java.time.Instant;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
@@ -16,7 +17,8 @@ class FleetTrackerTest {
 
   private void ownBeats(int count) {
     for (int i = 0; i < count; i++) {
-      tracker.hear(++offset, new Heartbeat(1, Role.GATEWAY, "g", 10L, Status.LIVE, null));
+      tracker.hear(
+          ++offset, Instant.EPOCH, new Heartbeat(1, Role.GATEWAY, "g", 10L, Status.LIVE, null));
     }
   }
 
@@ -34,18 +36,18 @@ class FleetTrackerTest {
 
   @Test
   void aWorkerFromBeforeOurStartIsTrustedOnlyOnceItBeatsAgain() {
-    tracker.hear(3, worker(null, Status.LIVE));
+    tracker.hear(3, Instant.EPOCH, worker(null, Status.LIVE));
     ownBeats(1);
     assertThat(presence()).isEqualTo(Presence.UNCONFIRMED);
     assertThat(hasLost(3)).isFalse();
-    tracker.hear(++offset, worker(3L, Status.LIVE));
+    tracker.hear(++offset, Instant.EPOCH, worker(3L, Status.LIVE));
     assertThat(presence()).isEqualTo(Presence.LIVE);
   }
 
   @Test
   void silenceIsCountedInOurOwnBeats() {
     ownBeats(1);
-    tracker.hear(++offset, worker(3L, Status.LIVE));
+    tracker.hear(++offset, Instant.EPOCH, worker(3L, Status.LIVE));
     ownBeats(4);
     assertThat(hasLost(3)).isFalse();
     ownBeats(1);
@@ -54,12 +56,26 @@ class FleetTrackerTest {
 
   @Test
   void aNewIncarnationFreesTheOldAtOnceAndTheOldCannotComeBack() {
-    tracker.hear(3, worker(null, Status.LIVE));
+    tracker.hear(3, Instant.EPOCH, worker(null, Status.LIVE));
     ownBeats(1);
-    tracker.hear(++offset, worker(null, Status.LIVE));
-    assertThat(tracker.hear(++offset, worker(3L, Status.GONE))).isEmpty();
+    tracker.hear(++offset, Instant.EPOCH, worker(null, Status.LIVE));
+    assertThat(tracker.hear(++offset, Instant.EPOCH, worker(3L, Status.GONE))).isEmpty();
     assertThat(hasLost(3)).isTrue();
     assertThat(hasLost(11)).isFalse();
+  }
+
+  @Test
+  void theLastBeatOfAReplacedWorkerIsRemembered() {
+    tracker.hear(3, Instant.ofEpochSecond(100), worker(null, Status.LIVE));
+    tracker.hear(4, Instant.ofEpochSecond(102), worker(3L, Status.LIVE));
+    ownBeats(1);
+    tracker.hear(++offset, Instant.ofEpochSecond(187), worker(null, Status.LIVE));
+    tracker.hear(++offset, Instant.ofEpochSecond(189), worker(11L, Status.LIVE));
+    assertThat(tracker.fleet().lastHeard(new Incarnation("w", 3)))
+        .contains(Instant.ofEpochSecond(102));
+    assertThat(tracker.fleet().lastHeard(new Incarnation("w", 11)))
+        .contains(Instant.ofEpochSecond(189));
+    assertThat(tracker.fleet().lastHeard(new Incarnation("w", 1))).isEmpty();
   }
 
   @Test
@@ -72,7 +88,8 @@ class FleetTrackerTest {
   void aLaterProcessWithOurIdSupersedesUs() {
     ownBeats(1);
     assertThat(tracker.isSuperseded()).isFalse();
-    tracker.hear(++offset, new Heartbeat(1, Role.GATEWAY, "g", null, Status.LIVE, null));
+    tracker.hear(
+        ++offset, Instant.EPOCH, new Heartbeat(1, Role.GATEWAY, "g", null, Status.LIVE, null));
     assertThat(tracker.isSuperseded()).isTrue();
   }
 
@@ -82,12 +99,12 @@ class FleetTrackerTest {
     Heartbeat own =
         new Heartbeat(1, Role.GATEWAY, "g", 10L, Status.LIVE, null, null, Format.allNames(), null);
     String released = "{\"v\":1,\"role\":\"worker\",\"id\":\"w\",\"status\":\"live\"}";
-    observer.hear(3, Json.read(released.getBytes(UTF_8), Heartbeat.class));
-    observer.hear(10, own);
+    observer.hear(3, Instant.EPOCH, Json.read(released.getBytes(UTF_8), Heartbeat.class));
+    observer.hear(10, Instant.EPOCH, own);
     assertThat(observer.fleet().allKnow(Format.CHECKPOINT_2)).isFalse();
-    observer.hear(11, worker(3L, Status.LEAVING));
+    observer.hear(11, Instant.EPOCH, worker(3L, Status.LEAVING));
     assertThat(observer.fleet().allKnow(Format.CHECKPOINT_2)).isFalse();
-    observer.hear(12, worker(3L, Status.GONE));
+    observer.hear(12, Instant.EPOCH, worker(3L, Status.GONE));
     assertThat(observer.fleet().allKnow(Format.CHECKPOINT_2)).isTrue();
   }
 
@@ -104,7 +121,7 @@ class FleetTrackerTest {
             null,
             List.of("checkpoint/2", "checkpoint/9"),
             null);
-    assertThat(tracker.hear(11, later).orElseThrow().formats())
+    assertThat(tracker.hear(11, Instant.EPOCH, later).orElseThrow().formats())
         .containsExactly(Format.CHECKPOINT_2);
   }
 }

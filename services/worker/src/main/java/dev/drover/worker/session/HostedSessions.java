@@ -88,6 +88,11 @@ public final class HostedSessions implements AutoCloseable {
         .forEach(hosted -> hosted.end(HostedSession.End.DRAINED));
   }
 
+  /** Keeps the line agents that come from now on. */
+  public synchronized void undrain() {
+    draining = false;
+  }
+
   /**
    * A deleted session's id can be used again a day later. Until shortly before, a stray order for
    * it is still refused.

@@ -94,8 +94,9 @@ public final class RemoteAgentRpc {
                     .addCapabilities("agents")
                     .addCapabilities("media_upload")
                     .addAllAvailableAgents(
-                        directory.workers().stream()
-                            .flatMap(worker -> worker.agents().stream())
+                        directory
+                            .present()
+                            .flatMap(worker -> worker.report().readyAgents().stream())
                             .distinct()
                             .toList())
                     .build());

@@ -1,19 +1,20 @@
-import { duration, visible } from "../core/format.js";
+import { visible } from "../core/format.js";
 import { el } from "../ui/dom.js";
+import { exactly } from "./outage.js";
 
 const LANES = { worker: "Workers", turn: "Turns", tool: "Tools", wait: "Waits" };
 const MAX_ROWS = 6;
 
 /** @param {Span} span */
-export const endOf = (span) => (span.end ? Date.parse(span.end) : Date.now());
+const endOf = (span) => (span.end ? Date.parse(span.end) : Date.now());
 
 /** @param {Span} span */
-export const lengthOf = (span) => duration(Math.max(0, endOf(span) - Date.parse(span.start)));
+export const lengthOf = (span) => exactly(endOf(span) - Date.parse(span.start));
 
 /**
  * Where a moment lies, from 0 to 100. Long gaps are drawn shorter than they are, or else a night of
  * rest would leave no room for the turns around it.
- * @param {Span[]} spans
+ * @param {{start: string, end?: string}[]} spans
  */
 function scaleOf(spans) {
   const moments = [...new Set(spans.flatMap((span) => [span.start, span.end ?? "now"]))]
@@ -46,30 +47,31 @@ function rowsOf(spans) {
 }
 
 /** The tables below it say the same in words.
- * @param {{spans: Span[]}} props */
-export function Timeline({ spans }) {
-  const at = scaleOf(spans);
-  const losses = spans.filter(
-    ({ lane, outcome }) => lane === "worker" && outcome === "worker_lost",
-  );
+ * @param {{spans: Span[], outages: Outage[]}} props */
+export function Timeline({ spans, outages }) {
+  // What follows the notice is no part of an outage if nothing was waiting to run.
+  const gaps = outages.map(({ lastHeard, heartbeatKnown, noticed, prompted, workingAgain }) => ({
+    label: heartbeatKnown ? "outage" : "no events",
+    start: lastHeard ?? noticed,
+    end: (!prompted && workingAgain) || noticed,
+  }));
+  const at = scaleOf([...spans, ...gaps]);
+  /** @param {{start: string, end?: string}} span */
+  const place = ({ start, end = "now" }) => ({
+    left: `${at(start)}%`,
+    width: `${Math.max(0, at(end) - at(start))}%`,
+  });
   /** @param {Span} span */
   const bar = (span) => {
     const label =
-      span.lane === "worker"
-        ? `${span.label} · epoch ${span.epoch}`
-        : span.lane === "turn"
-          ? (span.outcome ?? "running")
-          : visible(span.label);
+      span.lane === "worker" ? `${span.label} · epoch ${span.epoch}` : visible(span.label);
     return el(
       "span.bar",
       {
         "data-lane": span.lane,
         "data-outcome": span.outcome,
         title: `${visible(span.label)}\n${span.outcome ?? "open"}, ${lengthOf(span)}, offset ${span.seq}`,
-        style: {
-          left: `${at(span.start)}%`,
-          width: `${Math.max(0, at(span.end ?? "now") - at(span.start))}%`,
-        },
+        style: place(span),
       },
       label,
     );
@@ -86,7 +88,14 @@ export function Timeline({ spans }) {
           rowsOf(spans.filter((span) => span.lane === lane)).map((row) =>
             el("div.track", row.map(bar)),
           ),
-          losses.map((loss) => el("i.loss", { style: { left: `${at(String(loss.end))}%` } })),
+          gaps.map((gap) =>
+            el(
+              "i.loss",
+              { style: place(gap) },
+              lane === "worker" &&
+                `${gap.label}, ${exactly(Date.parse(gap.end) - Date.parse(gap.start))}`,
+            ),
+          ),
         ),
       ]),
     ),

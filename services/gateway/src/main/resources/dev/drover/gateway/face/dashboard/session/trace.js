@@ -1,14 +1,25 @@
 import { useState } from "preact/hooks";
 import { get, path } from "../core/api.js";
-import { duration, several, visible } from "../core/format.js";
+import { several, visible, when } from "../core/format.js";
 import { here, navigate, parameter } from "../core/router.js";
 import { el } from "../ui/dom.js";
 import { useResource } from "../ui/hooks.js";
 import { Code } from "../ui/markdown.js";
 import { badge, empty, loaded, table } from "../ui/parts.js";
-import { endOf, lengthOf, Timeline } from "./timeline.js";
+import { OutageNotice } from "./outage.js";
+import { lengthOf, Timeline } from "./timeline.js";
 
 const PAGE = 100;
+const OPEN_OUTAGES = 3;
+const TURN_ROWS = 20;
+/** @type {Record<string, string>} */
+const TONES = {
+  running: "running",
+  succeeded: "idle",
+  failed: "failed",
+  lost: "failed",
+  timed_out: "failed",
+};
 
 /** @param {{session: Session}} props */
 export function TraceView({ session }) {
@@ -29,13 +40,28 @@ export function TraceView({ session }) {
     before ? {} : { version, every },
   );
   const wantsRejected = parameter("rejected") !== "";
-  return loaded(trace, ({ topic, partition, spans, more }) => [
+  /** @param {Record<string, string>} prompts */
+  const notice = (prompts) => (/** @type {Outage} */ outage) =>
+    el(OutageNotice, {
+      key: outage.epoch,
+      outage,
+      prompts,
+      waits: session.state === "pending" && !session.resumeAt,
+    });
+  return loaded(trace, ({ topic, partition, spans, more, outages = [], prompts = {} }) => [
     spans.length === 0
       ? empty("No worker has had it yet")
       : [
-          failovers(spans),
-          el(Timeline, { spans }),
+          outages.slice(-OPEN_OUTAGES).toReversed().map(notice(prompts)),
+          outages.length > OPEN_OUTAGES &&
+            el(
+              "details",
+              el("summary.muted", several(outages.length - OPEN_OUTAGES, "earlier outage")),
+              el("div.stack", outages.slice(0, -OPEN_OUTAGES).toReversed().map(notice(prompts))),
+            ),
+          el(Timeline, { spans, outages }),
           more && el("p.muted", "Only the latest part of the session is drawn."),
+          turns(spans),
           epochs(spans),
         ],
     el(
@@ -66,6 +92,7 @@ export function TraceView({ session }) {
             name: [
               el("strong", event.type),
               event.epoch && el("span.muted", `epoch ${event.epoch}`),
+              el("span.subject.muted", visible(prompts[turnOf(event) ?? ""] ?? "")),
             ],
             json: () => JSON.stringify(event, null, 2),
           }),
@@ -81,23 +108,36 @@ export function TraceView({ session }) {
 }
 
 /** @param {Span[]} spans */
-function failovers(spans) {
-  const workers = spans.filter(({ lane }) => lane === "worker");
-  return workers.map((lost, index) => {
-    const next = workers.at(index + 1);
-    const after = next
-      ? `Worker ${next.label} took over ${duration(Math.max(0, Date.parse(next.start) - endOf(lost)))} later, in epoch ${next.epoch}.`
-      : "No worker has taken over yet.";
-    return (
-      lost.outcome === "worker_lost" &&
+function turns(spans) {
+  const rows = spans
+    .filter(({ lane }) => lane === "turn")
+    .slice(-TURN_ROWS)
+    .map((turn) => [
       el(
-        "p.notice",
-        { "data-level": "error" },
-        el("strong", "Failover. "),
-        `Worker ${lost.label} was lost at ${new Date(endOf(lost)).toLocaleTimeString()}, in epoch ${lost.epoch}. ${after}`,
-      )
-    );
-  });
+        "span.turn-name",
+        { title: turn.turn },
+        visible(turn.label),
+        turn.agent && el("span.muted", ` to ${turn.agent}`),
+      ),
+      badge(
+        TONES[turn.outcome ?? "running"] ?? "stopped",
+        turn.outcome?.replace("_", " ") ?? "running",
+      ),
+      when(turn.start),
+      lengthOf(turn),
+      turn.epoch,
+    ]);
+  return (
+    rows.length > 0 && table("Latest turns", ["Turn", "Status", "Started", "Lasted", "Epoch"], rows)
+  );
+}
+
+/** The id of the turn that a record is part of, or asks for.
+ * @param {LogEvent} event */
+function turnOf(event) {
+  if (event.type === "prompt.submitted") return event.data.id;
+  if (event.type === "session.created") return event.data.prompt?.id;
+  return event.type === "session.resumed" ? event.data.note?.id : event.turn;
 }
 
 /** @param {Span[]} spans */

@@ -1,13 +1,10 @@
-import { useState } from "preact/hooks";
-import { get, path, post } from "../core/api.js";
-import { agents } from "../core/cluster.js";
+import { get } from "../core/api.js";
 import { count, duration, money, several, size, tokensIn, visible } from "../core/format.js";
-import { useSignal } from "../core/signal.js";
-import { isAdmin } from "../core/user.js";
 import { el } from "../ui/dom.js";
 import { useResource } from "../ui/hooks.js";
-import { badge, Dialog, empty, loaded, problem, table } from "../ui/parts.js";
+import { empty, loaded, problem, table } from "../ui/parts.js";
 import { Plot } from "../ui/plot.js";
+import { Workers } from "./workers.js";
 
 const EVERY = 2000;
 const KEPT_SAMPLES = 300;
@@ -26,7 +23,7 @@ export const FleetPage = () =>
       el("header.page-head", el("h1", "Fleet")),
       el(Pulse),
       el("h2", "Workers"),
-      el(Workers),
+      el(Workers, { every: EVERY }),
       el("h2", "History"),
       el(History),
       el("h2", `Cost in the last ${DAYS} days`),
@@ -38,7 +35,10 @@ function Pulse() {
   const stats = useResource(
     "stats",
     async () => {
-      samples.push({ ...(await get("/v1/stats")), time: Date.now() / 1000 });
+      const now = await get("/v1/stats");
+      // A gateway of an earlier release behind the same address has only the demand.
+      const sessions = { running: now.demand.running, idle: 0, pending: now.demand.waiting };
+      samples.push({ sessions, ...now, time: Date.now() / 1000 });
       samples.splice(0, samples.length - KEPT_SAMPLES);
       return [...samples];
     },
@@ -66,9 +66,15 @@ function Pulse() {
       "div.plots",
       el(Plot, {
         title: "Sessions",
-        now: last ? `${last.demand.running} running, ${last.demand.waiting} pending` : "–",
+        now: last
+          ? `${last.sessions.running} running, ${last.sessions.idle} idle, ${last.sessions.pending} pending`
+          : "–",
         times,
-        series: [all.map(({ demand }) => demand.running), all.map(({ demand }) => demand.waiting)],
+        series: [
+          all.map(({ sessions }) => sessions.running),
+          all.map(({ sessions }) => sessions.pending),
+          all.map(({ sessions }) => sessions.idle),
+        ],
       }),
       el(Plot, {
         title: "Events a second",
@@ -92,84 +98,11 @@ function Pulse() {
   ];
 }
 
-function Workers() {
-  const catalog = useSignal(agents) ?? [];
-  const workers = useResource(
-    "workers",
-    () => /** @type {Promise<{workers: WorkerView[]}>} */ (get("/v1/workers")),
-    { every: EVERY },
-  );
-  const [draining, setDraining] = useState("");
-  /** @param {WorkerView} worker */
-  function card(worker) {
-    const lacking = catalog.flatMap((agent) =>
-      agent.workers
-        .filter(({ id, ready }) => id === worker.id && !ready)
-        .map(({ reason }) => ({ agent, reason })),
-    );
-    return el(
-      "article.card.agent",
-      { key: worker.id, "aria-label": `Worker ${worker.id}` },
-      el(
-        "div.row.tight",
-        el("h3.subject", worker.id),
-        badge(worker.draining ? "waiting" : "running", worker.draining ? "draining" : "live"),
-        el("span.grow"),
-        isAdmin() &&
-          !worker.draining &&
-          el("button.small", { onClick: () => setDraining(worker.id) }, "Drain"),
-      ),
-      el(
-        "p.facts",
-        el("span", `${worker.sessions} of ${several(worker.slots, "slot")} in use`),
-        Object.entries(worker.labels).map((pair) => el("span", pair.join("="))),
-      ),
-      el("div.meter", el("i", { style: { width: `${(100 * worker.sessions) / worker.slots}%` } })),
-      el(
-        "div.row",
-        worker.agents.map((id) => el("span.chip", id)),
-      ),
-      lacking.length > 0 &&
-        el(
-          "details",
-          el("summary.muted", `${several(lacking.length, "agent")} not ready`),
-          el(
-            "dl",
-            lacking.map(({ agent, reason }) => [
-              el("dt", agent.id),
-              el("dd.muted.lines", visible(reason ?? "")),
-            ]),
-          ),
-        ),
-    );
-  }
-  return [
-    loaded(workers, (data) =>
-      data.workers.length > 0
-        ? el("div.cards", data.workers.map(card))
-        : empty("No worker is live", el("p", "Start one with ", el("code", "drover worker"), ".")),
-    ),
-    draining &&
-      el(
-        Dialog,
-        {
-          title: `Drain ${draining}?`,
-          verb: "Drain",
-          onClose: () => setDraining(""),
-          act: () => post(path`/v1/workers/${draining}/drain`).then(workers.reload),
-        },
-        el(
-          "p",
-          "Its sessions move away as their turns end. It takes no more until it is restarted.",
-        ),
-      ),
-  ];
-}
-
 function History() {
   const status = useResource(
     "status",
     () => /** @type {Promise<Api["Health"]>} */ (get("/v1/status")),
+    { every: 30_000 },
   );
   return loaded(
     status,
