@@ -3,9 +3,12 @@ package dev.drover.launcher;
 import dev.drover.launcher.program.FailurePrinter;
 import dev.drover.launcher.program.JsonLogs;
 import dev.drover.launcher.program.TlsTrust;
+import dev.drover.launcher.program.UsageException;
 import dev.drover.model.DroverException;
 import dev.drover.platform.config.CommandWords;
 import java.nio.file.Path;
+import java.util.List;
+import java.util.function.Supplier;
 import picocli.CommandLine;
 
 /**
@@ -16,6 +19,12 @@ final class Execution
     implements CommandLine.IExecutionStrategy,
         CommandLine.IExecutionExceptionHandler,
         CommandLine.IParameterExceptionHandler {
+  private final Supplier<CommandLine> everyCommand;
+
+  Execution(Supplier<CommandLine> everyCommand) {
+    this.everyCommand = everyCommand;
+  }
+
   @Override
   public int execute(CommandLine.ParseResult parsed) {
     String authorities = System.getenv().getOrDefault("DROVER_CA", "");
@@ -38,6 +47,7 @@ final class Execution
 
   @Override
   public int handleParseException(CommandLine.ParameterException mistake, String[] words) {
-    return FailurePrinter.reportUsage(mistake);
+    return FailurePrinter.report(
+        new UsageException(new UsageMistake(mistake, List.of(words), everyCommand).explain()));
   }
 }

@@ -1,6 +1,8 @@
 package dev.drover.launcher;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static picocli.CommandLine.Model.UsageMessageSpec.SECTION_KEY_COMMAND_LIST;
+import static picocli.CommandLine.Model.UsageMessageSpec.SECTION_KEY_COMMAND_LIST_HEADING;
 
 import dev.drover.launcher.access.TokensCommand;
 import dev.drover.launcher.acp.AcpCommand;
@@ -34,12 +36,14 @@ import dev.drover.launcher.commands.StatusCommand;
 import dev.drover.launcher.commands.StopCommand;
 import dev.drover.launcher.commands.TaskCommand;
 import dev.drover.launcher.commands.TraceCommand;
+import dev.drover.launcher.commands.TurnsCommand;
 import dev.drover.launcher.commands.UsageCommand;
 import dev.drover.launcher.commands.WaitCommand;
 import dev.drover.launcher.commands.WorkersCommand;
 import dev.drover.launcher.mcp.ConnectCommand;
 import dev.drover.launcher.mcp.McpCommand;
 import dev.drover.launcher.policy.PoliciesCommand;
+import dev.drover.launcher.program.DurationConverter;
 import dev.drover.launcher.program.Preloading;
 import dev.drover.launcher.server.AclsCommand;
 import dev.drover.launcher.server.BrokerCommand;
@@ -56,9 +60,7 @@ import dev.drover.launcher.setup.KeysetCommand;
 import dev.drover.launcher.setup.ProjectsCommand;
 import dev.drover.launcher.setup.SecretsCommand;
 import dev.drover.launcher.webhook.WebhooksCommand;
-import dev.drover.model.Durations;
 import dev.drover.model.api.SessionPage;
-import dev.drover.model.internal.Bounds;
 import java.io.BufferedOutputStream;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
@@ -103,6 +105,7 @@ import picocli.CommandLine.ScopeType;
       TaskCommand.class,
       SessionsCommand.class,
       LogsCommand.class,
+      TurnsCommand.class,
       TraceCommand.class,
       SearchCommand.class,
       ExportCommand.class,
@@ -172,12 +175,15 @@ public final class Main extends RootCommand {
         .orElseGet(Main::drover);
   }
 
-  private static CommandLine drover() {
-    return configured(new CommandLine(new Main()));
+  static CommandLine drover() {
+    CommandLine drover = configured(new CommandLine(new Main()));
+    drover.getHelpSectionMap().put(SECTION_KEY_COMMAND_LIST_HEADING, new CommandGroups());
+    drover.getHelpSectionMap().remove(SECTION_KEY_COMMAND_LIST);
+    return drover;
   }
 
   private static CommandLine configured(CommandLine root) {
-    Execution execution = new Execution();
+    Execution execution = new Execution(Main::drover);
     return root
         // A prompt such as "@README.md" or "${HOME}" is text.
         .setExpandAtFiles(false)
@@ -206,20 +212,5 @@ public final class Main extends RootCommand {
 
   private static PrintStream utf8(FileDescriptor stream) {
     return new PrintStream(new BufferedOutputStream(new FileOutputStream(stream)), true, UTF_8);
-  }
-
-  /**
-   * Not a lambda: one would keep picocli's interface, which is Java 5, out of the class archive.
-   */
-  private static final class DurationConverter implements CommandLine.ITypeConverter<Duration> {
-    @Override
-    public Duration convert(String text) {
-      return Durations.parse(text)
-          .filter(duration -> duration.compareTo(Bounds.LONGEST) <= 0)
-          .orElseThrow(
-              () ->
-                  new CommandLine.TypeConversionException(
-                      "write it as 500ms, 30s, 10m, 2h or 7d, above 0 and at most 36500d"));
-    }
   }
 }

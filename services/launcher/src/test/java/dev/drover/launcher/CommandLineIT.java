@@ -172,6 +172,26 @@ class CommandLineIT {
   }
 
   @Test
+  void aCommandGoesOnPastAnIdThatFailsAndNamesIt() {
+    String one = drover("run", "--detach", "echo").strip();
+    String two = drover("run", "--detach", "echo").strip();
+    drover("park", one, two);
+    // A second id is no note, with or without its s_.
+    Program resume = machine.drover("resume", one, two.substring(2, 10));
+    resume.succeeds();
+    assertThat(resume.err()).contains("attach " + one, "attach " + two);
+
+    Program stop = machine.drover("stop", one, "zzz", two).finish();
+    assertThat(stop.exitCode()).isEqualTo(1);
+    assertThat(stop.err().lines())
+        .containsExactly(
+            "drover: zzz: No session's id starts with 'zzz'. List them with: drover sessions",
+            "Stopped " + one + ".",
+            "Stopped " + two + ".",
+            "drover: 1 of 3 failed: zzz");
+  }
+
+  @Test
   void aMistakeGetsOneSentence() {
     assertThat(machine.drover("sessions", "--state=asleep").refusal(1)).doesNotContain("JSON");
     String id = drover("run", "--detach", "echo").strip();

@@ -136,7 +136,9 @@ class FailoverIT {
     assertThat(session.endOf(queued).text()).isEqualTo("done\n");
     first.exitCode();
 
-    machine.drover("workers", "drain", "b").succeeds();
+    Program drain = machine.drover("workers", "drain", "b");
+    assertThat(drain.succeeds()).isEmpty();
+    assertThat(drain.err()).contains("Warning: b is the last worker", "drover workers undrain b");
     assertThat(machine.drover("workers").succeeds()).containsPattern("b +draining +0/");
     assertThat(machine.drover("workers", "drain", "zz").refusal(1)).contains("No worker 'zz'");
     PromptId waiting = session.prompt("cat file");

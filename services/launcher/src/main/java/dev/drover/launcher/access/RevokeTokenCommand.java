@@ -2,9 +2,11 @@ package dev.drover.launcher.access;
 
 import dev.drover.client.TokensClient;
 import dev.drover.launcher.commands.GatewayOptions;
+import dev.drover.launcher.program.EachId;
 import dev.drover.launcher.program.UsageException;
 import dev.drover.model.api.TokenView;
 import dev.drover.model.internal.ErrorCode;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -17,8 +19,8 @@ import picocli.CommandLine.Parameters;
 /** Revokes a token, or all of a user's. */
 @Command(name = "revoke", description = "Revoke a token on every gateway, and end its streams.")
 final class RevokeTokenCommand implements Callable<Integer> {
-  @Parameters(index = "0", arity = "0..1", paramLabel = "ID", description = "The token's id.")
-  private @Nullable String id;
+  @Parameters(paramLabel = "ID", description = "A token's id.")
+  private List<String> named = new ArrayList<>();
 
   @Option(
       names = "--user",
@@ -30,14 +32,14 @@ final class RevokeTokenCommand implements Callable<Integer> {
 
   @Override
   public Integer call() {
-    if ((id == null) == (user == null)) {
+    if (named.isEmpty() == (user == null)) {
       throw new UsageException("Give a token's id, or --user. List them with: drover tokens");
     }
     TokensClient tokens = gatewayOptions.startedClient().tokens();
     // The newest first, since one that is revoked takes those with it that it has made.
     List<String> ids =
-        id != null
-            ? List.of(id)
+        user == null
+            ? named
             : tokens.list().stream()
                 .filter(token -> token.user().equals(user))
                 .sorted(Comparator.comparing(TokenView::createdAt).reversed())
@@ -47,10 +49,12 @@ final class RevokeTokenCommand implements Callable<Integer> {
       throw ErrorCode.TOKEN_NOT_FOUND.exception(
           "That user has no token. List them with: drover tokens");
     }
-    for (String each : ids) {
-      tokens.revoke(each);
-      System.err.println("Revoked " + each + ".");
-    }
+    EachId.run(
+        ids,
+        each -> {
+          tokens.revoke(each);
+          System.err.println("Revoked " + each + ".");
+        });
     return 0;
   }
 }

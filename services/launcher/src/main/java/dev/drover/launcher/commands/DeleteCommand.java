@@ -1,6 +1,5 @@
 package dev.drover.launcher.commands;
 
-import dev.drover.model.SessionId;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -10,13 +9,15 @@ import picocli.CommandLine.Mixin;
     name = "delete",
     description = "Stop a session, and erase it with its workspace. A directory of your own stays.")
 public final class DeleteCommand implements Callable<Integer> {
-  @Mixin private SessionArgument session = new SessionArgument();
+  @Mixin private SessionArguments sessions = new SessionArguments();
 
   @Override
   public Integer call() {
-    SessionId id = session.id();
-    session.client().delete(id);
-    System.err.println("Deleted " + id + ".");
+    sessions.forEach(
+        id -> {
+          sessions.client().delete(id);
+          System.err.println("Deleted " + id + ".");
+        });
     return 0;
   }
 }

@@ -93,18 +93,11 @@ public final class GatewayOptions {
 
   /** The session whose id starts with the text. The {@code s_} may be left out. */
   SessionId session(String text) {
-    String prefix = text.startsWith("s_") ? text : "s_" + text;
+    String prefix = withPrefix(text);
     if (prefix.length() >= FULL_ID_CHARS && Ids.isWellFormed(prefix)) {
       return new SessionId(prefix);
     }
-    List<SessionId> matches =
-        client()
-            .sessions(List.of(Map.entry("q", prefix), Map.entry("limit", "1000")))
-            .sessions()
-            .stream()
-            .map(SessionView::id)
-            .filter(id -> !text.isEmpty() && id.value().startsWith(prefix))
-            .toList();
+    List<SessionId> matches = sessionsStartingWith(text);
     if (matches.size() == 1) {
       return matches.get(0);
     }
@@ -112,6 +105,21 @@ public final class GatewayOptions {
         matches.isEmpty()
             ? "No session's id starts with '" + text + "'. List them with: drover sessions"
             : "Several sessions' ids start with '" + text + "'. Type more of the id.");
+  }
+
+  List<SessionId> sessionsStartingWith(String text) {
+    String prefix = withPrefix(text);
+    return client()
+        .sessions(List.of(Map.entry("q", prefix), Map.entry("limit", "1000")))
+        .sessions()
+        .stream()
+        .map(SessionView::id)
+        .filter(id -> !text.isEmpty() && id.value().startsWith(prefix))
+        .toList();
+  }
+
+  private static String withPrefix(String text) {
+    return text.startsWith("s_") ? text : "s_" + text;
   }
 
   URI address() {

@@ -13,15 +13,20 @@ import picocli.CommandLine.Mixin;
     description =
         "Interrupt the running turn, or call off a wait for a limit. Queued prompts still run.")
 public final class InterruptCommand implements Callable<Integer> {
-  @Mixin private SessionArgument session = new SessionArgument();
+  @Mixin private SessionArguments sessions = new SessionArguments();
 
   @Override
   public Integer call() {
-    SessionView view = session.view();
-    Optional<PromptId> turn = view.currentTurn().filter(prompt -> view.turns());
-    turn.ifPresent(prompt -> session.client().interrupt(view.id(), prompt));
-    System.err.println(
-        turn.map(prompt -> "Interrupting " + prompt + ".").orElse("No turn is running."));
+    sessions.forEach(
+        id -> {
+          SessionView view = sessions.client().session(id);
+          Optional<PromptId> turn = view.currentTurn().filter(prompt -> view.turns());
+          turn.ifPresent(prompt -> sessions.client().interrupt(id, prompt));
+          System.err.println(
+              (sessions.areSeveral() ? id + ": " : "")
+                  + turn.map(prompt -> "Interrupting " + prompt + ".")
+                      .orElse("No turn is running."));
+        });
     return 0;
   }
 }

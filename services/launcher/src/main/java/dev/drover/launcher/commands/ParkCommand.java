@@ -3,6 +3,7 @@ package dev.drover.launcher.commands;
 import dev.drover.client.DroverClient;
 import dev.drover.client.EventFeed;
 import dev.drover.client.Received;
+import dev.drover.launcher.program.EachId;
 import dev.drover.model.SessionId;
 import dev.drover.model.api.SessionState;
 import dev.drover.model.api.SessionView;
@@ -23,7 +24,7 @@ import picocli.CommandLine.Option;
     name = "park",
     description = "Stop a session between turns or at its next approval, and free its process.")
 public final class ParkCommand implements Callable<Integer> {
-  @Mixin private SessionArgument session = new SessionArgument();
+  @Mixin private SessionArguments sessions = new SessionArguments();
 
   @Option(names = "--reason", paramLabel = "TEXT", description = "Why, for the log.")
   private @Nullable String reason;
@@ -33,12 +34,16 @@ public final class ParkCommand implements Callable<Integer> {
 
   @Override
   public Integer call() {
-    SessionId id = session.id();
-    session.client().park(id, reason);
-    if (!detach) {
-      awaitParked(session.client(), id);
-      System.err.println("Parked. To go on: drover resume " + id);
-    }
+    sessions.together(
+        id -> {
+          sessions.client().park(id, reason);
+          return detach
+              ? EachId.Wait.NONE
+              : () -> {
+                awaitParked(sessions.client(), id);
+                System.err.println("Parked. To go on: drover resume " + id);
+              };
+        });
     return 0;
   }
 

@@ -1,5 +1,6 @@
 package dev.drover.launcher.commands;
 
+import dev.drover.launcher.program.EachId;
 import dev.drover.model.SessionId;
 import dev.drover.model.api.PromptQueue;
 import dev.drover.model.json.Json;
@@ -27,7 +28,7 @@ public final class QueueCommand implements Callable<Integer> {
   @Override
   public Integer call() {
     SessionId id = session.id();
-    cancelled.forEach(prompt -> session.client().cancel(id, PromptArgument.id(prompt)));
+    EachId.run(cancelled, prompt -> session.client().cancel(id, PromptArgument.id(prompt)));
     List<PromptQueue.Queued> queue = session.client().queue(id);
     if (json) {
       System.out.println(Json.text(new PromptQueue(queue)));

@@ -1,6 +1,7 @@
 package dev.drover.launcher.commands;
 
 import dev.drover.launcher.chat.Addressing;
+import dev.drover.launcher.program.DurationConverter;
 import dev.drover.model.event.OnFailure;
 import dev.drover.model.event.Recovery;
 import java.time.Duration;
@@ -14,6 +15,7 @@ public final class RecoveryOptions {
   @Option(
       names = "--wait-for-limits",
       paramLabel = "TIME",
+      converter = WaitConverter.class,
       description = "Wait out a provider's limit or outage, for at most this long, such as 6h.")
   private @Nullable Duration maxWait;
 
@@ -48,5 +50,12 @@ public final class RecoveryOptions {
 
   public @Nullable OnFailure onFailure() {
     return onFailure;
+  }
+
+  static final class WaitConverter extends DurationConverter {
+    @Override
+    protected String insteadOfZero() {
+      return "To not wait at all, pass --no-recovery in its place, with any --fallback that should stay.";
+    }
   }
 }

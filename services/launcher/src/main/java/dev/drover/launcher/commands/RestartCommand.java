@@ -1,6 +1,5 @@
 package dev.drover.launcher.commands;
 
-import dev.drover.model.SessionId;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -11,13 +10,15 @@ import picocli.CommandLine.Mixin;
     description =
         "Interrupt any turn, and end the agent's process. The next prompt starts a new one. What was allowed for the session is asked again.")
 public final class RestartCommand implements Callable<Integer> {
-  @Mixin private SessionArgument session = new SessionArgument();
+  @Mixin private SessionArguments sessions = new SessionArguments();
 
   @Override
   public Integer call() {
-    SessionId id = session.id();
-    session.client().restart(id);
-    System.err.println("Restarting " + id + ".");
+    sessions.forEach(
+        id -> {
+          sessions.client().restart(id);
+          System.err.println("Restarting " + id + ".");
+        });
     return 0;
   }
 }

@@ -20,6 +20,10 @@ final class SessionArgument {
     return gatewayOptions.client();
   }
 
+  String text() {
+    return text;
+  }
+
   SessionId id() {
     return gatewayOptions.session(text);
   }

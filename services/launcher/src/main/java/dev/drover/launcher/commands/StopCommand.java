@@ -1,7 +1,6 @@
 package dev.drover.launcher.commands;
 
 import dev.drover.client.EventFeed;
-import dev.drover.model.SessionId;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -11,16 +10,20 @@ import picocli.CommandLine.Mixin;
     name = "stop",
     description = "Stop a session for good, and wait until its processes have ended.")
 public final class StopCommand implements Callable<Integer> {
-  @Mixin private SessionArgument session = new SessionArgument();
+  @Mixin private SessionArguments sessions = new SessionArguments();
 
   @Override
   public Integer call() {
-    SessionId id = session.id();
-    long requested = session.client().stop(id).seq();
-    try (EventFeed feed = session.client().follow(id, requested)) {
-      feed.skipToEnd();
-    }
-    System.err.println("Stopped " + id + ".");
+    sessions.together(
+        id -> {
+          long requested = sessions.client().stop(id).seq();
+          return () -> {
+            try (EventFeed feed = sessions.client().follow(id, requested)) {
+              feed.skipToEnd();
+            }
+            System.err.println("Stopped " + id + ".");
+          };
+        });
     return 0;
   }
 }

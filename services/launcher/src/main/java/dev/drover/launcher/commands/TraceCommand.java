@@ -26,7 +26,7 @@ import picocli.CommandLine.Option;
 @Command(
     name = "trace",
     description =
-        "Print a session's raw log straight from Kafka and the blob store, with rejected records and timings.")
+        "Print a session's raw log straight from Kafka and the blob store, with rejected records, timings and outages.")
 public final class TraceCommand implements Callable<Integer> {
   @Mixin private SessionArgument session = new SessionArgument();
   @Mixin private KafkaOption kafka = new KafkaOption();

@@ -5,9 +5,14 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.node.TextNode;
+import dev.drover.model.PromptId;
 import dev.drover.model.SessionId;
 import dev.drover.model.Text;
+import dev.drover.model.api.Outage;
 import dev.drover.model.event.Event;
+import dev.drover.model.event.Payload.TurnCompleted;
+import dev.drover.model.event.Payload.TurnStarted;
+import dev.drover.model.event.TurnStatus;
 import dev.drover.model.internal.ErrorCode;
 import dev.drover.model.json.Json;
 import dev.drover.model.session.Session;
@@ -15,17 +20,30 @@ import dev.drover.platform.blobs.ObjectStore;
 import dev.drover.platform.history.LogRecord;
 import dev.drover.platform.kafka.Cluster;
 import dev.drover.platform.kafka.KafkaSettings;
+import dev.drover.platform.log.Outages;
+import dev.drover.platform.log.Prompts;
 import dev.drover.platform.log.SessionRecords;
 import java.time.Instant;
+import java.util.HashMap;
+import java.util.Map;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
-/** Prints one session's records, each with its verdict. */
+/** Prints one session's records, each with its verdict, and then its outages. */
 final class TracePrinter implements SessionRecords.Reader {
   private static final String ROW = "%8s %9s %9s %5s  %-22s %s%n";
+  private static final int NAME_CHARS = 60;
+
+  /** A line agent's prompts have no turn to end. */
+  private static final int MAX_NAMES = 10_000;
 
   private final boolean json;
   private final TopicPartition partition;
+  private final Outages outages = new Outages();
+
+  /** Of the turns that have not ended, or were lost. */
+  private final Map<PromptId, String> turnNames = new HashMap<>();
+
   private boolean isKnown;
   private long firstMillis = -1;
   private long lastMillis;
@@ -46,6 +64,7 @@ final class TracePrinter implements SessionRecords.Reader {
         throw ErrorCode.SESSION_NOT_FOUND.exception(
             "Kafka has no record of " + id + ". List sessions with: drover sessions");
       }
+      trace.printOutages();
     }
   }
 
@@ -86,7 +105,37 @@ final class TracePrinter implements SessionRecords.Reader {
           record,
           event,
           rejection,
-          event == null ? new String(value, UTF_8) : Json.text(event.data()));
+          event == null ? new String(value, UTF_8) : nameOfTurn(event) + Json.text(event.data()));
+      if (event != null && rejection == null) {
+        note(event);
+      }
+    }
+  }
+
+  private void note(Event event) {
+    outages.accept(event);
+    Prompts.in(event.data())
+        .filter(prompt -> turnNames.size() < MAX_NAMES)
+        .ifPresent(prompt -> turnNames.put(prompt.id(), '"' + Prompts.nameOf(prompt) + '"'));
+    if (event.data() instanceof TurnCompleted end && end.status() != TurnStatus.LOST) {
+      turnNames.remove(event.turn());
+    }
+  }
+
+  /** For the records that begin and end a turn. */
+  private String nameOfTurn(Event event) {
+    String name = turnNames.get(event.turn());
+    return name != null
+            && (event.data() instanceof TurnStarted || event.data() instanceof TurnCompleted)
+        ? Text.abbreviate(name, NAME_CHARS) + " "
+        : "";
+  }
+
+  private void printOutages() {
+    for (Outage outage : outages.all()) {
+      System.out.println();
+      OutageText.of(outage, turnNames.get(outage.lostTurn()))
+          .forEach(line -> System.out.println(Text.printable(line)));
     }
   }
 

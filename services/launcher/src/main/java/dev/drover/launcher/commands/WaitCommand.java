@@ -37,12 +37,12 @@ public final class WaitCommand implements Callable<Integer> {
   /** Who parks a session for its {@code onFailure}. */
   private static final String CONTROLLER = "controller";
 
-  @Mixin private SessionArgument session = new SessionArgument();
+  @Mixin private SessionArguments sessions = new SessionArguments();
 
   @Option(
       names = "--timeout",
       paramLabel = "TIME",
-      description = "Give up after this long, such as 30s.")
+      description = "Give up after this long in all, such as 30s.")
   private @Nullable Duration timeout;
 
   @Option(names = "--json", description = "Print the last turn.completed event as JSON.")
@@ -50,9 +50,20 @@ public final class WaitCommand implements Callable<Integer> {
 
   private String explained = "";
 
+  /** Completes once the timeout is over, which is one for all the sessions. */
+  private final CompletableFuture<Void> gaveUp = new CompletableFuture<>();
+
   @Override
   public Integer call() {
-    SessionView view = session.view();
+    sessions.forEach(id -> await(sessions.client().session(id)));
+    return 0;
+  }
+
+  private void await(SessionView view) {
+    explained = "";
+    if (sessions.areSeveral() && !json) {
+      System.out.println("==> " + view.id() + " <==");
+    }
     OpenWork openWork = new OpenWork(view);
     Optional<Received> earlier =
         openWork.prompt().isEmpty() || isHeldAfterFailure(view)
@@ -63,8 +74,9 @@ public final class WaitCommand implements Callable<Integer> {
       earlier.map(Received::event).ifPresent(openWork::expectFollowUp);
     }
     Received last = awaitRest(view, openWork).or(() -> earlier).orElse(null);
-    if (last == null || !(session.client().wholeData(last.event()) instanceof TurnCompleted turn)) {
-      return 0;
+    if (last == null
+        || !(sessions.client().wholeData(last.event()) instanceof TurnCompleted turn)) {
+      return;
     }
     if (json) {
       System.out.println(Json.text(last.json()));
@@ -74,7 +86,6 @@ public final class WaitCommand implements Callable<Integer> {
     if (turn.status() != TurnStatus.SUCCEEDED) {
       throw ErrorCode.TURN_FAILED.exception(Transcript.whyNot(turn));
     }
-    return 0;
   }
 
   /** Returns the last turn that ended during the wait. */
@@ -87,10 +98,11 @@ public final class WaitCommand implements Callable<Integer> {
     if (isHeldAfterFailure(view)) {
       return last;
     }
-    try (EventFeed feed = session.client().follow(view.id(), view.lastSeq())) {
+    try (EventFeed feed = sessions.client().follow(view.id(), view.lastSeq())) {
       if (timeout != null) {
-        CompletableFuture.delayedExecutor(timeout.toMillis(), TimeUnit.MILLISECONDS)
-            .execute(feed::close);
+        gaveUp
+            .completeOnTimeout(null, timeout.toMillis(), TimeUnit.MILLISECONDS)
+            .thenRun(feed::close);
       }
       while (openWork.prompt().isPresent()) {
         openWork.forAPerson().stream()
@@ -106,7 +118,7 @@ public final class WaitCommand implements Callable<Integer> {
         if (event.data() instanceof TurnCompleted) {
           last = Optional.of(event);
         } else if (OpenWork.mayChangeTheWait(event.data()) && openWork.prompt().isPresent()) {
-          explainWait(session.client().session(view.id()));
+          explainWait(sessions.client().session(view.id()));
         }
         if (event.data() instanceof SessionParked parked && CONTROLLER.equals(parked.by())) {
           return last.or(() -> lastTurnOf(view));
@@ -141,7 +153,7 @@ public final class WaitCommand implements Callable<Integer> {
   private Optional<Received> lastTurnOf(SessionView view) {
     for (long before = view.lastSeq() + 1; ; ) {
       History page =
-          session
+          sessions
               .client()
               .events(
                   view.id(),

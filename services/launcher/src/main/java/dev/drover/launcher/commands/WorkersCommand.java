@@ -1,5 +1,6 @@
 package dev.drover.launcher.commands;
 
+import dev.drover.model.Text;
 import dev.drover.model.api.WorkerView;
 import dev.drover.model.json.Json;
 import java.util.List;
@@ -12,7 +13,10 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** Lists workers. */
-@Command(name = "workers", description = "List the live workers.", subcommands = DrainCommand.class)
+@Command(
+    name = "workers",
+    description = "List the live workers, or drain some.",
+    subcommands = {DrainCommand.class, UndrainCommand.class})
 public final class WorkersCommand implements Callable<Integer> {
   @Mixin private GatewayOptions gatewayOptions = new GatewayOptions();
 
@@ -26,7 +30,7 @@ public final class WorkersCommand implements Callable<Integer> {
       System.out.println(Json.text(Map.of("workers", workers)));
       return 0;
     }
-    Table table = new Table("ID", "STATE", "SESSIONS", "LABELS", "AGENTS");
+    Table table = new Table("ID", "STATE", "SESSIONS", "RUNNING", "IDLE", "LABELS", "AGENTS");
     for (WorkerView worker : workers) {
       String labels =
           new TreeMap<>(worker.labels())
@@ -35,10 +39,15 @@ public final class WorkersCommand implements Callable<Integer> {
           worker.id(),
           worker.draining() ? "draining" : "live",
           worker.sessions() + "/" + worker.slots(),
+          worker.running(),
+          worker.idle(),
           labels.isEmpty() ? null : labels,
           String.join(", ", worker.agents()));
     }
     table.print();
+    workers.forEach(
+        worker ->
+            worker.problems().forEach(problem -> System.err.println(Text.printable(problem))));
     return 0;
   }
 }

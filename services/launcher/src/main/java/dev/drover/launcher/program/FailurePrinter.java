@@ -5,14 +5,8 @@ import static java.util.Objects.requireNonNullElse;
 import dev.drover.model.DroverException;
 import dev.drover.model.Text;
 import java.util.Objects;
-import java.util.Optional;
-import java.util.Set;
-import java.util.TreeSet;
 import java.util.concurrent.CompletionException;
 import java.util.stream.Stream;
-import picocli.CommandLine;
-import picocli.CommandLine.ParameterException;
-import picocli.CommandLine.UnmatchedArgumentException;
 
 /** Prints a failure as one sentence. Only a fault of Drover's own gets a stack trace. */
 public final class FailurePrinter {
@@ -40,32 +34,13 @@ public final class FailurePrinter {
     return cause instanceof UsageException ? USAGE : FAILURE;
   }
 
-  /** Returns the exit code. */
-  public static int reportUsage(ParameterException mistake) {
-    CommandLine command = mistake.getCommandLine();
-    Optional<String> nearest = Optional.empty();
-    if (mistake instanceof UnmatchedArgumentException unknown
-        && !unknown.getUnmatched().isEmpty()) {
-      Set<String> known = new TreeSet<>(command.getSubcommands().keySet());
-      known.addAll(command.getCommandSpec().optionsMap().keySet());
-      nearest = Text.nearest(unknown.getUnmatched().get(0), known);
-    }
-    print(
-        mistake.getMessage()
-            + ". "
-            + nearest
-                .map(name -> "Did you mean '" + name + "'?")
-                .orElse("See: " + command.getCommandSpec().qualifiedName() + " --help"));
-    return USAGE;
-  }
-
   /** By name, as most commands run without Kafka's classes. */
   private static boolean isKafkas(Throwable failure) {
     return Stream.<Class<?>>iterate(failure.getClass(), Objects::nonNull, Class::getSuperclass)
         .anyMatch(type -> type.getName().equals("org.apache.kafka.common.KafkaException"));
   }
 
-  private static void print(String sentence) {
+  static void print(String sentence) {
     System.err.println(PREFIX + Text.printable(sentence));
   }
 }

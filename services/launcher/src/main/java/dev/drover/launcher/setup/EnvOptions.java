@@ -3,6 +3,7 @@ package dev.drover.launcher.setup;
 import dev.drover.client.SecretsClient;
 import dev.drover.launcher.commands.GatewayOptions;
 import dev.drover.launcher.commands.UserInput;
+import dev.drover.launcher.program.EachId;
 import dev.drover.launcher.program.UsageException;
 import dev.drover.model.api.NewSecret;
 import dev.drover.model.internal.ErrorCode;
@@ -36,7 +37,10 @@ final class EnvOptions {
       description = "Set the variables of an env file, with NAME=VALUE on each line.")
   private @Nullable String file;
 
-  @Option(names = "--unset", paramLabel = "NAME", description = "Remove a variable.")
+  @Option(
+      names = "--unset",
+      paramLabel = "NAME",
+      description = "Remove a variable. Repeat it for more.")
   private List<String> unset = new ArrayList<>();
 
   @Option(
@@ -70,15 +74,18 @@ final class EnvOptions {
                   }
                 });
     SecretsClient secrets = gatewayOptions.startedClient().secrets();
-    for (String name : unset) {
-      secrets.remove(
-          secrets.list(agent, project).stream()
-              .filter(secret -> secret.name().equals(name))
-              .findFirst()
-              .orElseThrow(
-                  () -> ErrorCode.SECRET_NOT_FOUND.exception("No variable " + name + " is set."))
-              .id());
-    }
+    EachId.run(
+        unset,
+        name ->
+            secrets.remove(
+                secrets.list(agent, project).stream()
+                    .filter(secret -> secret.name().equals(name))
+                    .findFirst()
+                    .orElseThrow(
+                        () ->
+                            ErrorCode.SECRET_NOT_FOUND.exception(
+                                "No variable " + name + " is set."))
+                    .id()));
     fromFile.forEach(
         (name, value) -> {
           if (value.isBlank()) {

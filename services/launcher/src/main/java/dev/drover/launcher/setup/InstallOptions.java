@@ -3,6 +3,8 @@ package dev.drover.launcher.setup;
 import dev.drover.client.SetupClient;
 import dev.drover.launcher.commands.GatewayOptions;
 import dev.drover.launcher.commands.UserInput;
+import dev.drover.launcher.program.EachId;
+import dev.drover.launcher.program.UsageException;
 import dev.drover.model.DroverException;
 import dev.drover.model.Text;
 import dev.drover.model.api.InstallRequest;
@@ -35,32 +37,45 @@ final class InstallOptions {
 
   @Mixin private GatewayOptions gatewayOptions = new GatewayOptions();
 
-  int run(boolean afresh) throws InterruptedException {
+  int run(boolean afresh) {
+    if (watch.agents.size() > 1 && (version != null || leastVersion != null || approve != null)) {
+      throw new UsageException(
+          "--version, --least-version and --approve are for one agent. Run a command for each.");
+    }
     SetupClient setup = gatewayOptions.startedClient().setup();
+    EachId.runTogether(
+        watch.agents,
+        agent -> {
+          Installation begun = begin(setup, agent, afresh);
+          return () -> {
+            if (watch.follow(setup, begun)) {
+              System.err.println(
+                  "See what it offers, or still needs, with: drover agents show " + agent);
+            }
+          };
+        });
+    return 0;
+  }
+
+  private Installation begin(SetupClient setup, String agent, boolean afresh) {
     Function<@Nullable String, Installation> request =
         approval -> {
           InstallRequest asked = new InstallRequest(watch.worker, version, leastVersion, approval);
-          return afresh ? setup.update(watch.agent, asked) : setup.install(watch.agent, asked);
+          return afresh ? setup.update(agent, asked) : setup.install(agent, asked);
         };
-    Installation begun;
     try {
-      begun = request.apply(approve);
+      return request.apply(approve);
     } catch (DroverException e) {
       if (!ErrorCode.APPROVAL_REQUIRED.matches(e)) {
         throw e;
       }
-      begun = request.apply(approval(setup).orElseThrow(() -> e));
+      return request.apply(approval(setup, agent).orElseThrow(() -> e));
     }
-    if (watch.follow(setup, begun)) {
-      System.err.println(
-          "See what it offers, or still needs, with: drover agents show " + watch.agent);
-    }
-    return 0;
   }
 
-  private Optional<String> approval(SetupClient setup) {
-    return setup.search(watch.agent).agents().stream()
-        .filter(entry -> entry.id().equals(watch.agent) && entry.approval() != null)
+  private Optional<String> approval(SetupClient setup, String agent) {
+    return setup.search(agent).agents().stream()
+        .filter(entry -> entry.id().equals(agent) && entry.approval() != null)
         .findFirst()
         .map(
             entry -> {

@@ -5,18 +5,23 @@ import dev.drover.model.Text;
 import dev.drover.model.api.Installation;
 import dev.drover.model.internal.ErrorCode;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Locale;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-/** Names an agent and its workers, and follows them until they are done with it. */
+/** Names agents and their workers, and follows the workers until they are done. */
 final class InstallWatch {
   private static final Duration POLL = Duration.ofMillis(300);
 
-  @Parameters(paramLabel = "AGENT", description = "One of those in 'drover agents search'.")
-  String agent = "";
+  @Parameters(
+      arity = "1..*",
+      paramLabel = "AGENT",
+      description = "One of those in 'drover agents search'.")
+  List<String> agents = new ArrayList<>();
 
   @Option(
       names = "--worker",
@@ -35,6 +40,7 @@ final class InstallWatch {
 
   /** Returns whether it is known to be done everywhere. Throws if it has failed anywhere. */
   boolean follow(SetupClient setup, Installation begun) throws InterruptedException {
+    String prefix = agents.size() > 1 ? begun.agent() + " on " : "";
     long deadline = System.nanoTime() + timeout.toNanos();
     Set<Installation.OnWorker> shown = Set.of();
     Installation now = begun;
@@ -45,14 +51,14 @@ final class InstallWatch {
       }
       for (Installation.OnWorker state : now.workers()) {
         if (!shown.contains(state)) {
-          System.err.println(describe(state));
+          System.err.println(prefix + describe(state));
         }
       }
       shown = Set.copyOf(now.workers());
       Thread.sleep(POLL.toMillis());
       now = setup.installation(begun.agent(), worker);
     }
-    now.workers().forEach(state -> System.out.println(describe(state)));
+    now.workers().forEach(state -> System.out.println(prefix + describe(state)));
     long failed =
         now.workers().stream().filter(state -> state.state() == Installation.State.FAILED).count();
     if (failed > 0) {

@@ -1,6 +1,9 @@
 package dev.drover.launcher.setup;
 
 import dev.drover.launcher.commands.GatewayOptions;
+import dev.drover.launcher.program.EachId;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -11,15 +14,22 @@ import picocli.CommandLine.Parameters;
     name = "logout",
     description = "Delete an agent's stored keys and credential files. A worker's own stay.")
 final class LogoutCommand implements Callable<Integer> {
-  @Parameters(paramLabel = "AGENT", description = "One of those in 'drover agents'.")
-  private String agent = "";
+  @Parameters(
+      arity = "1..*",
+      paramLabel = "AGENT",
+      description = "One of those in 'drover agents'.")
+  private List<String> agents = new ArrayList<>();
 
   @Mixin private GatewayOptions gatewayOptions = new GatewayOptions();
 
   @Override
   public Integer call() {
-    gatewayOptions.startedClient().setup().logout(agent);
-    System.err.println("Drover holds no sign-in of " + agent + " any more.");
+    EachId.run(
+        agents,
+        agent -> {
+          gatewayOptions.startedClient().setup().logout(agent);
+          System.err.println("Drover holds no sign-in of " + agent + " any more.");
+        });
     return 0;
   }
 }

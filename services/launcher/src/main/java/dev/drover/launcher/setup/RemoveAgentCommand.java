@@ -1,6 +1,9 @@
 package dev.drover.launcher.setup;
 
 import dev.drover.launcher.commands.GatewayOptions;
+import dev.drover.launcher.program.EachId;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -12,15 +15,19 @@ import picocli.CommandLine.Parameters;
     description =
         "Remove an instance that 'agents create' made. Its directory and its sessions' logs stay.")
 final class RemoveAgentCommand implements Callable<Integer> {
-  @Parameters(paramLabel = "NAME", description = "The instance's id.")
-  private String name = "";
+  @Parameters(arity = "1..*", paramLabel = "NAME", description = "An instance's id.")
+  private List<String> names = new ArrayList<>();
 
   @Mixin private GatewayOptions gatewayOptions = new GatewayOptions();
 
   @Override
   public Integer call() {
-    gatewayOptions.client().removeAgent(name);
-    System.err.println("Removed " + name + ".");
+    EachId.run(
+        names,
+        name -> {
+          gatewayOptions.client().removeAgent(name);
+          System.err.println("Removed " + name + ".");
+        });
     return 0;
   }
 }

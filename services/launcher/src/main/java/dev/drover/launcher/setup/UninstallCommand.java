@@ -2,6 +2,8 @@ package dev.drover.launcher.setup;
 
 import dev.drover.client.SetupClient;
 import dev.drover.launcher.commands.GatewayOptions;
+import dev.drover.launcher.program.EachId;
+import dev.drover.model.api.Installation;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -16,9 +18,14 @@ final class UninstallCommand implements Callable<Integer> {
   @Mixin private GatewayOptions gatewayOptions = new GatewayOptions();
 
   @Override
-  public Integer call() throws InterruptedException {
+  public Integer call() {
     SetupClient setup = gatewayOptions.startedClient().setup();
-    watch.follow(setup, setup.uninstall(watch.agent, watch.worker));
+    EachId.runTogether(
+        watch.agents,
+        agent -> {
+          Installation begun = setup.uninstall(agent, watch.worker);
+          return () -> watch.follow(setup, begun);
+        });
     return 0;
   }
 }

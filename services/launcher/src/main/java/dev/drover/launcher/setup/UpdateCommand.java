@@ -12,7 +12,7 @@ final class UpdateCommand implements Callable<Integer> {
   @Mixin private InstallOptions options = new InstallOptions();
 
   @Override
-  public Integer call() throws InterruptedException {
+  public Integer call() {
     return options.run(true);
   }
 }

@@ -3,7 +3,6 @@ package dev.drover.launcher.commands;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.drover.model.Durations;
 import dev.drover.model.event.AgentChoice;
 import dev.drover.model.event.Recovery;
 import java.time.Duration;
@@ -17,9 +16,7 @@ class RecoveryOptionsTest {
 
   private static Recovery after(String... flags) {
     RecoveryOptions options = new RecoveryOptions();
-    new CommandLine(options)
-        .registerConverter(Duration.class, text -> Durations.parse(text).orElseThrow())
-        .parseArgs(flags);
+    new CommandLine(options).parseArgs(flags);
     return options.over(BEFORE);
   }
 

@@ -163,6 +163,11 @@ class ConfigFileTest {
           agents:~  a: {env: {K: '${UNSET}'}}    | line 2: The variable UNSET is not set.
           agents:~^a: {}                         | line 2: YAML is indented with spaces
           agents:~  a: {env: {K: "sk-secret}}    | line 2: This is not valid YAML at column
+          agents: {a: {command: [cat}}           | line 1: This is not valid YAML at column 27. A [ or { is not closed
+          agents: a: b                           | line 1: This is not valid YAML at column 10. Check the line's indent
+          agents: *a                             | line 1: This is not valid YAML at column 9. A value that starts with *
+          agents: @a                             | line 1: This is not valid YAML at column 9. Put quotes around
+          agents:~    a: {}~  b: {}              | line 3: This is not valid YAML at column 3. Indent each line
           blobs: {s3: {region: x}}               | line 1: 's3' must be given a 'bucket'.
           blobs: {s3: {bucket: b, secretKey: sk-secret}} | line 1: 's3' must be given both
           blobs: {s3: {bucket: b, endpoint: "http://u:sk-secret@h"}} | line 1: 'endpoint' must be an http
