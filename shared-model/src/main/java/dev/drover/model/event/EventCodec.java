@@ -33,8 +33,6 @@ public final class EventCodec {
    */
   public static final int FOLD = 3;
 
-  private static final byte[] THIRD_FOLD = "\"fold\":3}".getBytes(UTF_8);
-
   private EventCodec() {}
 
   private record Envelope(
@@ -132,11 +130,6 @@ public final class EventCodec {
    * A record's value without the ciphertext of secret answers, which only workers have a use for.
    */
   public static byte[] withoutCiphertext(byte[] stored) {
-    // Few records are of the third fold, so the others need not be parsed.
-    int tail = stored.length - THIRD_FOLD.length;
-    if (tail < 0 || !Arrays.equals(stored, tail, stored.length, THIRD_FOLD, 0, THIRD_FOLD.length)) {
-      return stored;
-    }
     try {
       JsonNode json = Json.read(stored, JsonNode.class);
       return json.path("data") instanceof ObjectNode data && data.remove("encrypted") != null
@@ -148,8 +141,7 @@ public final class EventCodec {
   }
 
   /** What clients get for a record that {@link #decode} took: one line of JSON. */
-  public static byte[] publish(long seq, byte[] record) {
-    byte[] stored = withoutCiphertext(record);
+  public static byte[] publish(long seq, byte[] stored) {
     byte[] head = ("{\"seq\":" + seq + ",").getBytes(UTF_8);
     byte[] line = Arrays.copyOf(head, head.length + stored.length - 1);
     System.arraycopy(stored, 1, line, head.length, stored.length - 1);

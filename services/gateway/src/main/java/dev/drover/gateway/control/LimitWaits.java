@@ -110,8 +110,8 @@ public final class LimitWaits implements SessionLog.Listener {
   }
 
   private void advance(String credential, List<Session> sessions) {
-    SharedLimit limit = new SharedLimit(sessions, clearedAt.get(credential));
     Instant now = clock.instant();
+    SharedLimit limit = SharedLimit.of(sessions, clearedAt.get(credential), now);
     List<Session> candidates = new ArrayList<>();
     for (Session session : sessions) {
       if (session.limitWait().isPresent() && isOwned.test(session.id())) {
@@ -119,7 +119,7 @@ public final class LimitWaits implements SessionLog.Listener {
             LimitWaits.class,
             session.id(),
             () -> {
-              SharedLimit.Step step = limit.stepOf(session, now);
+              SharedLimit.Step step = limit.stepOf(session);
               if (step instanceof SharedLimit.Reschedule change) {
                 append(session, change);
               } else if (step instanceof SharedLimit.Claim) {

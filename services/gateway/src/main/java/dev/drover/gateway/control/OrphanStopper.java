@@ -97,8 +97,7 @@ public final class OrphanStopper implements SessionLog.Listener {
 
   /** Never fails: the next tick finds a child that is still running. */
   private Future<AppendOutcome> stop(SessionId child) {
-    ControlRequested stop =
-        new ControlRequested(ControlRequested.Action.STOP, "controller", REASON);
+    ControlRequested stop = new ControlRequested(ControlRequested.Action.STOP, Decider.BY, REASON);
     return Futures.attempt(() -> log.append(Event.of(child, clock.instant(), stop)))
         .onFailure(failure -> faults.retrying(OrphanStopper.class, child, failure))
         .otherwiseEmpty();

@@ -17,10 +17,11 @@ import org.jspecify.annotations.Nullable;
  * the latest of their times. Then one probes, and the rest follow once its model has answered.
  * Pure.
  *
- * @param sessions those whose recovery is not over
+ * @param latest the latest time until which one of them waits
  * @param clearedAt when the latest probe began that got an answer
+ * @param isProbed one of them is probing, or is about to
  */
-record SharedLimit(List<Session> sessions, @Nullable Instant clearedAt) {
+record SharedLimit(Instant now, Instant latest, @Nullable Instant clearedAt, boolean isProbed) {
   /**
    * An agent that reports nothing until its turn ends counts as answered once it has run this long.
    */
@@ -38,21 +39,43 @@ record SharedLimit(List<Session> sessions, @Nullable Instant clearedAt) {
   /** It may probe, if it is the one that wins the claim. */
   record Claim() implements Step {}
 
-  Step stepOf(Session waiter, Instant now) {
+  /**
+   * How things stand now.
+   *
+   * @param sessions those whose recovery is not over
+   * @param answeredAt when the latest probe began that is known to have got an answer
+   */
+  static SharedLimit of(List<Session> sessions, @Nullable Instant answeredAt, Instant now) {
+    Instant latest =
+        sessions.stream()
+            .flatMap(session -> session.limitWait().stream())
+            .map(Retry::resumeAt)
+            .max(Comparator.naturalOrder())
+            .orElse(now);
+    Stream<Instant> overdue =
+        sessions.stream()
+            .filter(session -> session.turn() != null)
+            .map(session -> requireNonNull(session.retry()))
+            .filter(probe -> probe.stage() == Retry.Stage.PROBING && isOverdue(probe, now))
+            .map(Retry::resumeAt);
+    return new SharedLimit(
+        now,
+        latest,
+        Stream.concat(Stream.ofNullable(answeredAt), overdue)
+            .max(Comparator.naturalOrder())
+            .orElse(null),
+        sessions.stream().anyMatch(session -> isProbing(session, now)));
+  }
+
+  Step stepOf(Session waiter) {
     Retry own = waiter.limitWait().orElseThrow();
-    if (isClearedFor(own, now)) {
+    if (clearedAt != null && clearedAt.isAfter(own.failedAt())) {
       return new Reschedule(Reason.CLEARED, null);
     }
     if (now.isBefore(own.resumeAt())) {
       return new Stay();
     }
     Instant deadline = FollowUps.deadlineOf(waiter, own);
-    Instant latest =
-        sessions.stream()
-            .flatMap(other -> other.limitWait().stream())
-            .map(Retry::resumeAt)
-            .max(Comparator.naturalOrder())
-            .orElse(now);
     // A session that cannot wait for the others needs a failure of its own to fall back or end
     // with.
     if (latest.isAfter(deadline) && latest.isAfter(now)) {
@@ -61,18 +84,7 @@ record SharedLimit(List<Session> sessions, @Nullable Instant clearedAt) {
     if (latest.isAfter(now)) {
       return new Reschedule(Reason.SHARED, latest);
     }
-    return sessions.stream().anyMatch(other -> isProbing(other, now)) ? new Stay() : new Claim();
-  }
-
-  private boolean isClearedFor(Retry own, Instant now) {
-    return Stream.concat(
-            Stream.ofNullable(clearedAt),
-            sessions.stream()
-                .filter(other -> other.turn() != null)
-                .map(other -> requireNonNull(other.retry()))
-                .filter(probe -> probe.stage() == Retry.Stage.PROBING && isOverdue(probe, now))
-                .map(Retry::resumeAt))
-        .anyMatch(began -> began.isAfter(own.failedAt()));
+    return isProbed ? new Stay() : new Claim();
   }
 
   /** A probe that has just failed has yet to say how long the limit lasts. */

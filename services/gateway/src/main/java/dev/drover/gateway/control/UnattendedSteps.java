@@ -49,8 +49,7 @@ final class UnattendedSteps {
         && session.continuity().followUp() == null) {
       return List.of(
           inTurn(
-              new ControlRequested(
-                  ControlRequested.Action.STOP, "controller", "The task is done.")));
+              new ControlRequested(ControlRequested.Action.STOP, Decider.BY, "The task is done.")));
     }
     if (session.phase() != Session.Phase.OPEN) {
       return List.of();
@@ -68,7 +67,7 @@ final class UnattendedSteps {
     if (session.phase() == Session.Phase.PARKED && !session.interactions().isEmpty()) {
       return Optional.of(
           interrupt(
-              "controller",
+              Decider.BY,
               new Failure(
                   Failure.PARKED,
                   "The session was parked when its agent asked: "

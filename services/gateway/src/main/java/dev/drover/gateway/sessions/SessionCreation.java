@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.drover.gateway.api.Call;
 import dev.drover.gateway.fleet.FleetDirectory;
 import dev.drover.gateway.log.SessionLog;
+import dev.drover.gateway.loop.Futures;
 import dev.drover.model.DroverException;
 import dev.drover.model.Incarnation;
 import dev.drover.model.PromptId;
@@ -161,8 +162,7 @@ public final class SessionCreation {
         recovery.fallback().stream()
             .map(
                 asked ->
-                    Future.succeededFuture(asked)
-                        .compose(choice -> admitGuest(settings, choice, lookUp))
+                    Futures.attempt(() -> admitGuest(settings, asked, lookUp))
                         .recover(
                             failure -> Future.failedFuture(ofFallback(asked, settings, failure))))
             .toList();

@@ -41,7 +41,8 @@ public final class PublishedEvent {
 
   /** The same in UTF-8, made anew. Subscribers share it through their {@code EventRun}. */
   public byte[] bytes() {
-    return EventCodec.publish(seq, record);
+    return EventCodec.publish(
+        seq, type.equals("interaction.resolved") ? EventCodec.withoutCiphertext(record) : record);
   }
 
   /** The value of its record, which lacks the seq. */

@@ -432,7 +432,7 @@ final class Simulation {
       List<Session> recovering =
           sessions.values().stream().filter(session -> session.retry() != null).toList();
       SharedLimit limit =
-          new SharedLimit(
+          SharedLimit.of(
               recovering.stream()
                   .filter(session -> session.retry().stage() != Retry.Stage.OVER)
                   .toList(),
@@ -441,10 +441,11 @@ final class Simulation {
                   .filter(Retry::answered)
                   .map(Retry::resumeAt)
                   .max(Comparator.naturalOrder())
-                  .orElse(null));
+                  .orElse(null),
+              now);
       for (Session session : recovering) {
         SharedLimit.Step step =
-            session.limitWait().isPresent() ? limit.stepOf(session, now) : new SharedLimit.Stay();
+            session.limitWait().isPresent() ? limit.stepOf(session) : new SharedLimit.Stay();
         if (step instanceof SharedLimit.Claim) {
           step = new SharedLimit.Reschedule(PromptRescheduled.Reason.PROBE, null);
         }

@@ -148,17 +148,10 @@ public final class Provisioner {
 
   /** The keys of an agent that does not run now. */
   Secrets secretsOf(String agent) {
-    Map<String, String> values = new HashMap<>();
-    agents
+    return agents
         .configuredAgent(agent)
-        .ifPresent(
-            configured -> {
-              values.putAll(configured.secrets());
-              configured
-                  .currentCredentials()
-                  .forEach(credential -> values.putAll(credential.tokens()));
-            });
-    return Secrets.of(values);
+        .map(configured -> Secrets.of(keysOf(configured, configured.currentCredentials())))
+        .orElse(Secrets.NONE);
   }
 
   /** For git that runs before the agent has a session, with what a clone would get. */
@@ -282,8 +275,7 @@ public final class Provisioner {
 
   private Secrets secretsOf(
       ProvisionRequest request, ConfiguredAgent configured, List<Credential> credentials) {
-    Map<String, String> values = new HashMap<>(configured.secrets());
-    credentials.forEach(credential -> values.putAll(credential.tokens()));
+    Map<String, String> values = keysOf(configured, credentials);
     if (request.token() != null) {
       values.put(AgentCustomization.TOKEN, request.token().text());
     }
@@ -291,6 +283,13 @@ public final class Provisioner {
     return request.project() == null
         ? own
         : own.and(Secrets.of(agents.secretsOf(request.project())));
+  }
+
+  private static Map<String, String> keysOf(
+      ConfiguredAgent configured, List<Credential> credentials) {
+    Map<String, String> values = new HashMap<>(configured.secrets());
+    credentials.forEach(credential -> values.putAll(credential.tokens()));
+    return values;
   }
 
   /** These variables would lead out of a home that is not linked to the user's. */
