@@ -232,6 +232,8 @@ test("a secret that a project lacks is named, set, never shown, and not replaced
   await assertSoundButForRefusals();
   await confirm("Remove", "LINES of the project shop");
   assert.equal(await stored(), undefined);
+  await confirm("Re-encrypt", "all secrets and webhooks");
+  await page.getByText("0 records had to be encrypted anew.").waitFor();
 });
 
 test("a session starts from a project", async () => {
@@ -338,13 +340,25 @@ test("a webhook's secret is seen though its answer is lost, and a failure is sho
   await button("Pause").waitFor();
   await assertSoundButForRefusals();
   status = 200;
-  await button("Redeliver").press("Enter");
+  await confirm("Redeliver all", "undelivered messages of chat");
   const message = await until(() => taken[0]);
   const signature = createHmac("sha256", Buffer.from(secret.slice("whsec_".length), "base64"))
     .update(`${message["webhook-id"]}.${message["webhook-timestamp"]}.${message.body}`)
     .digest("base64");
   assert.equal(message["webhook-signature"], `v1,${signature}`);
   await row("turn.completed").getByText("HTTP 200").waitFor();
+  await button("Redeliver").press("Enter");
+  assert.equal((await until(() => taken[1]))["webhook-id"], message["webhook-id"]);
+
+  const own = `whsec_${Buffer.alloc(24, 7).toString("base64")}`;
+  await link("Edit").click();
+  await input("Your own signing secret").fill(own);
+  await page.getByLabel("A turn ends").uncheck();
+  await button("Save").click();
+  await title("chat");
+  const { url, events } = await server.api("/v1/webhooks/chat");
+  assert.deepEqual(events, ["turn.failed", "interaction.requested", "agent.failed"]);
+  assert.equal((await server.api("/v1/webhooks", { id: "chat", url })).secret, own);
   await confirm("Remove", "the webhook chat");
   await title("No webhooks yet");
 });

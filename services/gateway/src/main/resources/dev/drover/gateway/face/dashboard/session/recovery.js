@@ -3,8 +3,8 @@ import { turnTakers } from "../core/cluster.js";
 import { el } from "../ui/dom.js";
 import { field, select } from "../ui/parts.js";
 
-const CONTINUE = { id: "continue", label: "Go on with the queue" };
-const PARK = { id: "park", label: "Park, and hold the queue" };
+export const CONTINUE = { id: "continue", label: "Go on with the queue" };
+export const PARK = { id: "park", label: "Park, and hold the queue" };
 
 /** With no session, an empty field leaves it to the project.
  * @param {import("../core/drafts.js").Fields} fields

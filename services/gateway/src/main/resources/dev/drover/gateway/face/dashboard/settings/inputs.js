@@ -86,8 +86,7 @@ export function concealed(label, slot, options) {
   });
 }
 
-/** A value that is not among the choices stays one, so that saving does not change it.
- * @param {string} label
+/** @param {string} label
  * @param {Slot<string | undefined>} slot
  * @param {Choice[]} choices
  * @param {Options & {none?: string}} [options] `none` is the label of choosing nothing */
@@ -96,11 +95,7 @@ export const choice = (label, { value = "", set }, choices, { none, ...options }
     label,
     options,
     control: (attributes) =>
-      select(
-        { ...attributes, value, onChange: valueTo(set) },
-        !value || choices.some(({ id }) => id === value) ? choices : [...choices, { id: value }],
-        none,
-      ),
+      select({ ...attributes, value, onChange: valueTo(set) }, choices, none),
   });
 
 /** @param {View} label

@@ -1,6 +1,8 @@
 // A project as a form, and back.
 import { agents } from "../core/cluster.js";
+import { CONTINUE, PARK } from "../session/recovery.js";
 import { el } from "../ui/dom.js";
+import { KINDS } from "../views/workspace-fields.js";
 import { choice, DURATION, group, line, lines, pairs, repeated, tick } from "./inputs.js";
 import { at, mapOf, trimmed } from "./slot.js";
 
@@ -8,21 +10,12 @@ import { at, mapOf, trimmed } from "./slot.js";
  * @typedef {import("./slot.js").Slot<T>} Slot */
 /** @typedef {ReturnType<typeof toForm>} Form */
 
-const WORKSPACES = [
-  { id: "scratch", label: "An empty folder" },
-  { id: "directory", label: "A directory" },
-  { id: "worktree", label: "A worktree of a repository" },
-  { id: "clone", label: "A clone of a URL" },
-];
 const SANDBOXES = [
   { id: "host", label: "None: on the host" },
   { id: "bubblewrap", label: "Bubblewrap" },
   { id: "container", label: "A container" },
 ];
-export const ON_FAILURE = [
-  { id: "continue", label: "Go on with the queue" },
-  { id: "park", label: "Park, and hold the queue" },
-];
+export const ON_FAILURE = [CONTINUE, PARK];
 const TRANSPORTS = [
   { id: "command", label: "A program" },
   { id: "url", label: "A URL" },
@@ -182,7 +175,7 @@ export const projectInputs = ({ form }, name) => [
 function workspaceInputs(workspace) {
   const { kind } = workspace.value;
   return [
-    choice("Workspace", at(workspace, "kind"), WORKSPACES, { none: "Each session's own choice" }),
+    choice("Workspace", at(workspace, "kind"), KINDS, { none: "Each session's own choice" }),
     (kind === "directory" || kind === "worktree") &&
       line("Path on the worker", at(workspace, "path"), {
         required: true,

@@ -2,7 +2,7 @@
 import { el } from "../ui/dom.js";
 import { field, select } from "../ui/parts.js";
 
-const KINDS = [
+export const KINDS = [
   { id: "scratch", label: "An empty folder" },
   { id: "directory", label: "A directory" },
   { id: "worktree", label: "A worktree of a repository" },
