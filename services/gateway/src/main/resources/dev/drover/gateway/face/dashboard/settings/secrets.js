@@ -155,7 +155,7 @@ function formOf(projects, old) {
         "A change counts from each session's next turn. A variable whose name ends in BASE_URL, API_BASE or MODEL is taken for a setting.",
         !old && [
           choice("For", at(form, "owner"), owners, {
-            none: "Choose a project or an agent",
+            none: "A project or an agent",
             required: true,
           }),
           line("Variable", at(form, "name"), {
