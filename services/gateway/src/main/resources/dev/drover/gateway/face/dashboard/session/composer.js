@@ -229,38 +229,41 @@ export function Composer({ session }) {
         { role: "status" },
         `It has no workspace, and the next prompt tries again. ${visible(session.workspaceError.message)}`,
       ),
-    problem(sending.error ?? control.error),
     el(
-      PromptBox,
-      { draft, busy: sending.busy, placeholder: `Message ${addressee.agent || session.agent}` },
-      session.turns && addressee.picker,
-      session.turn &&
-        el(
-          SteadyButton,
-          {
-            key: session.turn,
-            type: "button",
-            onClick: () => control.run(() => post(`${route}/interrupt`, { turn: session.turn })),
-          },
-          icon("stop"),
-          "Interrupt",
-        ),
-      canSteer &&
-        el(
-          "button",
-          {
-            type: "button",
-            disabled: isBlank,
-            title: "Join the running turn",
-            onClick: () => send(true),
-          },
-          "Steer",
-        ),
+      "div.writing",
+      problem(sending.error ?? control.error),
       el(
-        "button.primary",
-        { disabled: isBlank || sending.busy },
-        icon("up"),
-        session.turn || session.hold || session.resumeAt ? "Queue" : "Send",
+        PromptBox,
+        { draft, busy: sending.busy, placeholder: `Message ${addressee.agent || session.agent}` },
+        session.turns && addressee.picker,
+        session.turn &&
+          el(
+            SteadyButton,
+            {
+              key: session.turn,
+              type: "button",
+              onClick: () => control.run(() => post(`${route}/interrupt`, { turn: session.turn })),
+            },
+            icon("stop"),
+            "Interrupt",
+          ),
+        canSteer &&
+          el(
+            "button",
+            {
+              type: "button",
+              disabled: isBlank,
+              title: "Join the running turn",
+              onClick: () => send(true),
+            },
+            "Steer",
+          ),
+        el(
+          "button.primary",
+          { disabled: isBlank || sending.busy },
+          icon("up"),
+          session.turn || session.hold || session.resumeAt ? "Queue" : "Send",
+        ),
       ),
     ),
   );

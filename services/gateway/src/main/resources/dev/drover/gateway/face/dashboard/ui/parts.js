@@ -11,15 +11,21 @@ import { SteadyButton } from "./steady.js";
  * @param {View} text */
 export const badge = (tone, text) => el("span.badge", { class: tone }, text);
 
-/** A session that waits only for its policy is as good as running.
+/** A session's state, in this user's terms. One that waits only for its policy is as good as running.
  * @param {Session} session */
+export function standingOf(session) {
+  if (needsMe(session)) return { tone: "waiting", text: "needs you" };
+  if (questionsOf(session).length > 0) return { tone: "pending", text: "waiting" };
+  if (session.workspaceError) return { tone: "failed", text: "no workspace" };
+  if (session.failure && session.state === "idle") return { tone: "failed", text: "failed" };
+  const tone = session.state === "waiting" ? "running" : session.state;
+  return { tone, text: tone === "running" && session.hold ? "parking" : tone };
+}
+
+/** @param {Session} session */
 export function stateBadge(session) {
-  if (needsMe(session)) return badge("waiting", "needs you");
-  if (questionsOf(session).length > 0) return badge("pending", "waiting");
-  if (session.workspaceError) return badge("failed", "no workspace");
-  if (session.failure && session.state === "idle") return badge("failed", "failed");
-  const state = session.state === "waiting" ? "running" : session.state;
-  return badge(state, state === "running" && session.hold ? "parking" : state);
+  const { tone, text } = standingOf(session);
+  return badge(tone, text);
 }
 
 /** Someone who works alone, as the server's own user, is not told who they are.

@@ -1,6 +1,6 @@
 import { useEffect, useErrorBoundary, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { token } from "../core/api.js";
-import { inboxOf, isDeleted, needsMe, sessions } from "../core/cluster.js";
+import { inboxOf, isDeleted, sessions } from "../core/cluster.js";
 import { titleOf } from "../core/format.js";
 import { place } from "../core/router.js";
 import { stored, useSignal } from "../core/signal.js";
@@ -9,7 +9,7 @@ import { mayWork, me, signOut } from "../core/user.js";
 import { SettingsPage } from "../settings/settings.js";
 import { el, valueTo } from "../ui/dom.js";
 import { icon } from "../ui/icons.js";
-import { empty, loading, page, problem, select } from "../ui/parts.js";
+import { empty, loading, page, problem, select, standingOf } from "../ui/parts.js";
 import { AgentsPage } from "./agents.js";
 import { FleetPage } from "./fleet.js";
 import { InboxPage } from "./inbox.js";
@@ -174,11 +174,7 @@ function Navigation({ section, open }) {
               href: `/sessions/${session.id}`,
               "aria-current": session.id === open ? "page" : undefined,
             },
-            el("i.dot", {
-              "data-state": needsMe(session)
-                ? "waiting"
-                : session.state.replace("waiting", "running"),
-            }),
+            el("i.dot", { "data-state": standingOf(session).tone }),
             el("span.subject", titleOf(session)),
           ),
         ),

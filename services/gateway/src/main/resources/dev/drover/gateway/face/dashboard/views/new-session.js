@@ -103,30 +103,42 @@ function Form({ agents, projects, policies, fields }) {
   useEffect(() => {
     for (const name of ["agent", "project"]) if (parameter(name)) fields.set(name, parameter(name));
   }, [chosen.value, project.value]);
+  const options = [
+    has("models") &&
+      (agent.modelsClosed
+        ? offered("Model", "model", agent.models)
+        : field("Model", [
+            el("input", {
+              ...ofAgent("model"),
+              list: "models",
+              placeholder: "Default",
+              autocomplete: "off",
+            }),
+            el(
+              "datalist",
+              { id: "models" },
+              agent.models.map(({ id, label }) => el("option", { value: id }, label)),
+            ),
+          ])),
+    has("modes") && offered("Mode", "mode", agent.modes),
+    has("reasoning") && offered("Reasoning", "reasoning", agent.reasoning),
+    has("mcp") &&
+      field(
+        "Delegation",
+        select(
+          fields.text("delegate"),
+          [{ id: "yes", label: "May dispatch tasks" }],
+          "Works alone",
+        ),
+      ),
+    has("turns") && recoveryFields(fields),
+  ].filter(Boolean);
   return el(
-    "form.stack",
+    "form.stack.new-session",
     { onSubmit: start },
     el(
       "div.card.fields",
       field("Agent", select({ ...chosen, value: agent.id }, agents)),
-      has("models") &&
-        (agent.modelsClosed
-          ? offered("Model", "model", agent.models)
-          : field("Model", [
-              el("input", {
-                ...ofAgent("model"),
-                list: "models",
-                placeholder: "Default",
-                autocomplete: "off",
-              }),
-              el(
-                "datalist",
-                { id: "models" },
-                agent.models.map(({ id, label }) => el("option", { value: id }, label)),
-              ),
-            ])),
-      has("modes") && offered("Mode", "mode", agent.modes),
-      has("reasoning") && offered("Reasoning", "reasoning", agent.reasoning),
       has("approvals") &&
         field(
           "Approvals",
@@ -135,16 +147,6 @@ function Form({ agents, projects, policies, fields }) {
             ...policies.map(({ id }) => ({ id, label: `Policy: ${id}` })),
           ]),
         ),
-      has("mcp") &&
-        field(
-          "Delegation",
-          select(
-            fields.text("delegate"),
-            [{ id: "yes", label: "May dispatch tasks" }],
-            "Works alone",
-          ),
-        ),
-      has("turns") && recoveryFields(fields),
       (projects.length > 0 || project.value) &&
         field("Project", select({ ...project, name: "project" }, projects, "None")),
       workspaceFields(fields, project.value ? "The project's" : "Default"),
@@ -165,5 +167,6 @@ function Form({ agents, projects, policies, fields }) {
       { draft, busy: action.busy, placeholder: "What should it do?" },
       el("button.primary", { disabled: action.busy }, icon("up"), "Start"),
     ),
+    options.length > 0 && el("section", el("h2.label", "Options"), el("div.card.fields", options)),
   );
 }

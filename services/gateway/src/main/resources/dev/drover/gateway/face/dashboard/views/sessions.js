@@ -184,7 +184,7 @@ function row(session, members) {
       { href: `/sessions/${session.id}` },
       el(
         "div.grow",
-        el("strong.subject", titleOf(session)),
+        el("strong", titleOf(session)),
         detail,
         el(
           "p.facts",
