@@ -104,6 +104,20 @@ test("a prompt whose answer was lost runs once however it is retried, and a repe
   assert.equal(await send(), 3, "what is erased and written anew is no retry");
 });
 
+test("a session whose answer was lost is started once", async () => {
+  const page = await open(browser, server, "/new?agent=shell");
+  const network = await unreliableNetwork(page);
+  await prompt(page).fill("true # only once");
+  network.down = true;
+  await button(page, "Start").click();
+  await page.getByRole("alert").getByText("cannot be reached").first().waitFor();
+  network.down = false;
+  await button(page, "Start").click();
+  await page.waitForURL(/sessions/);
+  const { sessions } = await server.api("/v1/sessions");
+  assert.equal(sessions.filter(({ title }) => title === "true # only once").length, 1);
+});
+
 test("views that are opened during an outage fill by themselves when it ends", async () => {
   const view = await start({ agent: "shell", title: "Before", prompt: "echo said-$((6*7))" });
   const page = await open(browser, server, "/inbox");
@@ -266,6 +280,20 @@ test("the page offers what a share gives, and empties when the share or the sess
   await share(view, "dee", "view");
   await page.getByText("You can view this session of admin.").waitFor();
   await page.getByRole("dialog").waitFor({ state: "detached" });
+
+  // A lower role, from a sign-in in another tab, counts whatever the share gives.
+  await share(view, "dee", "control");
+  await prompt(page).waitFor();
+  const { token } = await server.api("/v1/tokens", { name: "dee", role: "viewer" });
+  const pairing = await fetch(`${server.url}/v1/pairings`, {
+    method: "POST",
+    headers: { Authorization: `Bearer ${token}` },
+  });
+  await (await page.context().newPage()).goto(
+    `${server.url}/agents#code=${(await pairing.json()).code}`,
+  );
+  await page.getByText("You can view this session of admin.").waitFor();
+  await page.getByText("What it changed").waitFor();
   assert.doesNotMatch(await page.locator("body").innerText(), /needs you|Fork|Park|Answer\b/);
   await link(page, "Sessions").click();
   const row = page.locator(".session-line");
@@ -282,7 +310,7 @@ test("the page offers what a share gives, and empties when the share or the sess
   await assertEmptied("not shared with you");
   await until(async () => !/half a thought/.test(await storedText(page)));
   await share(view, "dee", "view");
-  await page.getByRole("heading", { name: "Secret plans" }).waitFor();
+  await page.getByText("admin withdrew the share with dee").waitFor();
   await server.api(`/v1${view}`, undefined, "DELETE");
   await assertEmptied("has been deleted");
 });

@@ -180,6 +180,8 @@ async function* linesOf(response) {
 /** @param {Response | null} response */
 export async function problemOf(response) {
   const body = await response?.json().catch(() => null);
+  if (body?.code === "outcome_unknown")
+    return new Problem(body.code, "The gateway could not confirm this. It is safe to try again.");
   if (body?.code) return new Problem(body.code, body.detail);
   return response && response.status < 502
     ? new Problem("unexpected", `The server answered ${response.status}, and not as Drover does.`)

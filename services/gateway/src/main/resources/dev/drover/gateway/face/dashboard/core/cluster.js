@@ -1,5 +1,6 @@
 // The sessions and agents that the page knows of, kept up to date by the socket.
 import { token } from "./api.js";
+import { forgetDrafts } from "./drafts.js";
 import { Signal } from "./signal.js";
 import { socket } from "./socket.js";
 import { controls } from "./user.js";
@@ -60,6 +61,7 @@ function learn(session) {
   const all = sessions.value;
   if (!all) return;
   const now = latest(session);
+  if (isDeleted(now)) forgetDrafts(`${now.id}/`);
   all.delete(now.id);
   all.set(now.id, now);
   for (const old of all.values()) {

@@ -28,7 +28,9 @@ const REMARKS = {
       .filter(Boolean)
       .join(", ")}`,
   "session.shared": (data) =>
-    `${data.by} gave ${data.user === "*" ? "everyone" : data.user} ${data.access === "none" ? "no" : data.access} access`,
+    data.access === "none"
+      ? `${data.by} withdrew the share with ${data.user === "*" ? "everyone" : data.user}`
+      : `${data.by} gave ${data.user === "*" ? "everyone" : data.user} ${data.access} access`,
   "session.stopped": () => "The session has stopped",
   "control.requested": (data) => `Restarted by ${data.by}`,
   "prompt.submitted": (data) => {

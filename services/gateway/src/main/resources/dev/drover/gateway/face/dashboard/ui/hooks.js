@@ -3,7 +3,7 @@ import { endsAccess, isOutage } from "../core/api.js";
 import { useSignal } from "../core/signal.js";
 import { socket } from "../core/socket.js";
 
-const RETRY_MILLIS = 3000;
+const RETRY_MILLIS = { first: 2000, longest: 15_000 };
 
 /**
  * @template T
@@ -25,6 +25,7 @@ export function useResource(key, load, { version, every } = {}) {
   );
   const [round, setRound] = useState(0);
   const offline = useSignal(socket.state) === "offline";
+  const backoff = useRef(0);
   const reload = () => setRound((count) => count + 1);
   useEffect(() => {
     if (offline) return;
@@ -35,13 +36,15 @@ export function useResource(key, load, { version, every } = {}) {
       (data) => {
         if (!wanted) return;
         setState({ key, data });
+        backoff.current = 0;
         if (every) timer = setTimeout(reload, every);
       },
       (error) => {
         if (!wanted) return;
         const keeps = !endsAccess(error);
         setState((old) => ({ key, error, data: keeps && old.key === key ? old.data : undefined }));
-        if (every || isOutage(error)) timer = setTimeout(reload, every ?? RETRY_MILLIS);
+        backoff.current = Math.min(RETRY_MILLIS.longest, 2 * backoff.current || RETRY_MILLIS.first);
+        if (every || isOutage(error)) timer = setTimeout(reload, every || backoff.current);
       },
     );
     return () => {

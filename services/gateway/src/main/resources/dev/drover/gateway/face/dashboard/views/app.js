@@ -181,7 +181,7 @@ function Navigation({ section, open }) {
       ),
     el(
       "div.settings",
-      { class: section === "/fleet" || section === "/settings" ? "on-phone" : "" },
+      { class: section === "/settings" ? "on-phone" : "" },
       me.value &&
         me.value.user !== "admin" &&
         el("p.muted.subject", `${me.value.user} · ${me.value.role}`),

@@ -35,7 +35,7 @@ export function SessionPage({ id, tab }) {
   const deleted = known !== undefined && isDeleted(known);
   const refused = endsAccess(fetched.error);
   useEffect(() => {
-    if (deleted || refused) forgetDrafts(`${id}/`);
+    if (refused) forgetDrafts(`${id}/`);
     // The socket brings it again if it is shared again.
     if (refused && known && !deleted) fetched.reload();
   }, [deleted, refused, known?.lastSeq]);

@@ -39,10 +39,7 @@ export function workspaceFields(fields, unchosen) {
     (kind === "worktree" || kind === "clone") &&
       field("Branch, tag or commit", verbatim({ ...fields.text("ref"), placeholder: "HEAD" })),
     hasSource &&
-      field(
-        "Git credential",
-        verbatim({ ...fields.text("credential"), placeholder: "Its name on the worker" }),
-      ),
+      field("Git credential", verbatim({ ...fields.text("credential"), placeholder: "Its name" })),
     kind &&
       field("Set-up command", verbatim({ ...fields.text("setup"), placeholder: "Such as npm ci" })),
     kind === "clone" &&
