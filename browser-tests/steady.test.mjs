@@ -85,7 +85,7 @@ test("a prompt whose answer was lost runs once however it is retried, and a repe
     await prompt(page).fill("echo hi");
     network.down = true;
     await page.keyboard.press("Enter");
-    await page.getByRole("alert").getByText("cannot be reached").first().waitFor();
+    await page.locator("form").getByText("cannot be reached").waitFor();
     network.down = false;
   };
   const send = async () => {
@@ -110,7 +110,7 @@ test("a session whose answer was lost is started once", async () => {
   await prompt(page).fill("true # only once");
   network.down = true;
   await button(page, "Start").click();
-  await page.getByRole("alert").getByText("cannot be reached").first().waitFor();
+  await page.locator("form").getByText("cannot be reached").waitFor();
   network.down = false;
   await button(page, "Start").click();
   await page.waitForURL(/sessions/);
