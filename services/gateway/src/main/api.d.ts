@@ -627,6 +627,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/sessions/{session}/content": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get a changed file as it is on one side of the session's or a turn's diff */
+        get: operations["content"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/sessions/{session}/diff": {
         parameters: {
             query?: never;
@@ -1481,6 +1498,12 @@ export interface components {
             binary: boolean;
             /** @description Why its content was not compared, and is in no patch. */
             omitted?: string;
+            /** @description Git's mode before the change, if the file was there and its mode was not 100644. */
+            oldMode?: string;
+            /** @description The same after the change: 100755 is executable, 120000 a link and 160000 a submodule. */
+            mode?: string;
+            /** @description Changes whenever either side of the file does; absent if it was omitted, or an earlier release made the list. */
+            fingerprint?: string;
         };
         /** @description The workspace and the agent's memory are in the blob store. `bytes` were new to it. */
         CheckpointSaved: {
@@ -4861,6 +4884,38 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["WorkspaceChanges"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    content: {
+        parameters: {
+            query: {
+                /** @description Only what this finished turn changed. */
+                turn?: string;
+                /** @description Only this file or directory, by its name before or after a rename. */
+                path?: string;
+                /** @description What the session's files are compared with; a turn needs none. `first`: The commit that the session began at. `current`: Where the work now branches from its target. A rebase or a merge moves it. */
+                base?: "current" | "first";
+                /** @description Before the change, or after it. `old`: Before the change. `new`: After it. */
+                side: "new" | "old";
+            };
+            header?: never;
+            path: {
+                session: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The file. Over a WebSocket or gRPC, a blob of it. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/octet-stream": string;
                 };
             };
             default: components["responses"]["Problem"];

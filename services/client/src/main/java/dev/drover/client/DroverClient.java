@@ -45,6 +45,7 @@ import dev.drover.model.internal.ErrorCode;
 import dev.drover.model.json.Json;
 import java.net.URI;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -254,6 +255,16 @@ public final class DroverClient {
   /** The files that the scope names. Its default base is the current one. */
   public WorkspaceChanges changes(SessionId id, DiffScope scope) {
     return Json.read(transport.get(path(id) + "/changes", queryOf(scope)), WorkspaceChanges.class);
+  }
+
+  /**
+   * The changed file that the scope's path names, as it is on one side of that diff. Its default
+   * base is the first.
+   */
+  public byte[] content(SessionId id, DiffScope scope, DiffScope.Side side) {
+    List<Map.Entry<String, String>> query = new ArrayList<>(queryOf(scope));
+    query.add(Map.entry("side", Json.tree(side).asText()));
+    return transport.get(path(id) + "/content", query);
   }
 
   private static List<Map.Entry<String, String>> queryOf(Record fields) {

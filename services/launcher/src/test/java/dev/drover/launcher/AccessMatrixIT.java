@@ -51,10 +51,10 @@ class AccessMatrixIT {
       words("create dispatch upload projects project chat");
   private static final Set<String> READING =
       words(
-          "get events turns subscribe prompts requests diff patch changes files export trace task");
+          "get events turns subscribe prompts requests diff patch changes content files export trace task");
   private static final Set<String> FOR_AGENTS =
       words(
-          "me mcp socket agents dispatch list task cancelTask get events turns subscribe diff patch changes files blob");
+          "me mcp socket agents dispatch list task cancelTask get events turns subscribe diff patch changes content files blob");
   private static final Set<String> OWNING = words("share delete");
   private static final Map<String, String> RPC_NAMES =
       Stream.concat(

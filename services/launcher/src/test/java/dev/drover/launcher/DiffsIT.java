@@ -86,9 +86,18 @@ class DiffsIT {
     assertThat(paths(session, DiffScope.ALL.withTurn(first))).containsExactly("a", "b");
     assertThat(paths(session, DiffScope.ALL.withTurn(idle))).isEmpty();
     assertThat(server.get(session.path("/changes?turn=" + second)).json().toString())
-        .isEqualTo(
-            """
-            {"files":[{"path":"c","oldPath":"a","status":"renamed","added":1,"removed":0,"binary":false}]}""");
+        .startsWith(
+            "{'files':[{'path':'c','oldPath':'a','status':'renamed','added':1,'removed':0,'binary':false,'fingerprint':"
+                .replace('\'', '"'));
+    assertThat(machine.drover("diff", id, "a", "--turn", second.value(), "--side=old").succeeds())
+        .endsWith("\n20\n");
+    assertThat(machine.drover("diff", id, "c", "--side=new").succeeds()).endsWith("\n21\n");
+    assertThat(server.get(session.path("/content?path=c&side=old")).problem())
+        .isEqualTo("404 file_not_found");
+    assertThat(server.get(session.path("/content?path=c")).problem())
+        .isEqualTo("400 invalid_request");
+    assertThat(server.get(session.path("/content?side=new")).problem())
+        .isEqualTo("400 invalid_request");
     assertThat(server.text(server.request(session.path("/diff?path=./b&turn=" + first))).body())
         .containsOnlyOnce("diff --git")
         .endsWith("+b\n");

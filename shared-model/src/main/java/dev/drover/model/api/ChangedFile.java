@@ -11,6 +11,10 @@ import org.jspecify.annotations.Nullable;
  * @param removed lines
  * @param binary it has no lines to count
  * @param omitted why its content was not compared, and is in no patch
+ * @param oldMode git's mode before the change, if the file was there and its mode was not 100644
+ * @param mode the same after the change: 100755 is executable, 120000 a link and 160000 a submodule
+ * @param fingerprint changes whenever either side of the file does; absent if it was omitted, or an
+ *     earlier release made the list
  */
 public record ChangedFile(
     String path,
@@ -19,7 +23,10 @@ public record ChangedFile(
     int added,
     int removed,
     boolean binary,
-    @Nullable String omitted) {
+    @Nullable String omitted,
+    @Nullable String oldMode,
+    @Nullable String mode,
+    @Nullable String fingerprint) {
   /** What happened to it. */
   public enum Status {
     ADDED,

@@ -22,6 +22,14 @@ public record DiffScope(@Nullable PromptId turn, @Nullable String path, @Nullabl
     CURRENT
   }
 
+  /** One of the two versions of a changed file. */
+  public enum Side {
+    /** Before the change. */
+    OLD,
+    /** After it. */
+    NEW
+  }
+
   /** Whether it is everything since the first base, which is all that earlier releases give. */
   public boolean asksForAll() {
     return turn == null && path == null && base != Base.CURRENT;

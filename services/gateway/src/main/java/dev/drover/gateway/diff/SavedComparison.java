@@ -8,7 +8,7 @@ import dev.drover.platform.checkpoint.Entry;
 import dev.drover.platform.checkpoint.Manifest.Area;
 import dev.drover.platform.diff.Comparison;
 import dev.drover.platform.diff.Difference;
-import dev.drover.platform.diff.GitRunner;
+import dev.drover.platform.diff.Selection;
 import dev.drover.platform.diff.Version;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -30,16 +30,20 @@ record SavedComparison(Comparison comparison, boolean exact) {
   private static final int COPIES = 3;
 
   /** {@code directory} is empty, and the caller deletes it once it has read the result. */
-  static SavedComparison of(Checkpoint checkpoint, Area from, Path directory, DiskReserve reserve) {
+  static SavedComparison of(
+      Checkpoint checkpoint, Area from, Selection selection, Path directory, DiskReserve reserve) {
     String base = SavedDiffs.basesOf(checkpoint.manifest()).first();
-    GitRunner git =
+    TemporaryGit git =
         TemporaryGit.init(directory, base != null && base.length() == 64 ? "sha256" : "sha1");
     if (requireNonNull(checkpoint.manifest().contents()).autoCrlf()) {
       git.line("config", "core.autocrlf", "input");
     }
-    SavedSide before = new SavedSide(checkpoint, from, git, directory);
-    SavedSide after = new SavedSide(checkpoint, Area.WORK, git, directory);
+    SavedSide before = new SavedSide(checkpoint, from, selection, git, directory);
+    SavedSide after = new SavedSide(checkpoint, Area.WORK, selection, git, directory);
     List<Checkpoint.Difference> pairs = shown(checkpoint, from, after);
+    Set<String> needed =
+        selection.neededOf(pairs.stream().map(pair -> unread(pair, null)).toList());
+    pairs.removeIf(pair -> !needed.contains(pair.path()));
 
     Map<String, Entry> older = entriesOf(pairs, Checkpoint.Difference::before);
     Map<String, Entry> newer = entriesOf(pairs, Checkpoint.Difference::after);
@@ -49,10 +53,16 @@ record SavedComparison(Comparison comparison, boolean exact) {
     newer.keySet().removeAll(omitted.keySet());
     reserve.checkRoomFor(COPIES * (bytesOf(older) + bytesOf(newer)));
 
-    Map<String, Version> committed =
-        before.isCommit() ? before.storeAsTheyAre(older) : inBase(checkpoint, pairs, before);
+    Function<Set<String>, Map<String, Version>> committed =
+        paths ->
+            committed(
+                before.isCommit()
+                    ? older::get
+                    : path -> checkpoint.entry(Area.BASE, path).orElse(null),
+                paths,
+                before);
     Map<String, Version> was =
-        before.isCommit() ? committed : before.add(older, committed, omitted);
+        before.isCommit() ? before.storeAsTheyAre(older) : before.add(older, committed, omitted);
     Map<String, Version> is = after.add(newer, committed, omitted);
 
     List<Difference> differences = new ArrayList<>();
@@ -60,8 +70,7 @@ record SavedComparison(Comparison comparison, boolean exact) {
       String path = pair.path();
       differences.add(
           omitted.containsKey(path)
-              ? new Difference(
-                  path, unknown(pair.before()), unknown(pair.after()), omitted.get(path))
+              ? unread(pair, omitted.get(path))
               : new Difference(path, was.get(path), is.get(path), null));
     }
     differences.removeIf(each -> !each.isReal());
@@ -91,10 +100,10 @@ record SavedComparison(Comparison comparison, boolean exact) {
   }
 
   /** Git keeps the line ends of a file whose committed version has carriage returns. */
-  private static Map<String, Version> inBase(
-      Checkpoint checkpoint, List<Checkpoint.Difference> pairs, SavedSide side) {
-    Map<String, Entry> entries =
-        entriesOf(pairs, pair -> checkpoint.entry(Area.BASE, pair.path()).orElse(null));
+  private static Map<String, Version> committed(
+      Function<String, @Nullable Entry> commit, Set<String> paths, SavedSide side) {
+    Map<String, Entry> entries = new HashMap<>();
+    paths.forEach(path -> entries.computeIfAbsent(path, commit));
     entries.values().removeIf(entry -> entry.kind() != Entry.Kind.FILE);
     entries.keySet().removeAll(side.unreadable(entries).keySet());
     return side.storeAsTheyAre(entries);
@@ -114,6 +123,10 @@ record SavedComparison(Comparison comparison, boolean exact) {
 
   private static long bytesOf(Map<String, Entry> entries) {
     return entries.values().stream().mapToLong(Entry::bytes).sum();
+  }
+
+  private static Difference unread(Checkpoint.Difference pair, @Nullable String why) {
+    return new Difference(pair.path(), unknown(pair.before()), unknown(pair.after()), why);
   }
 
   private static @Nullable Version unknown(@Nullable Entry entry) {

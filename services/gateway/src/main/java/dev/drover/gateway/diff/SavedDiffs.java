@@ -1,5 +1,7 @@
 package dev.drover.gateway.diff;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.drover.model.CheckpointId;
 import dev.drover.model.SessionId;
 import dev.drover.model.api.DiffScope;
@@ -15,6 +17,8 @@ import dev.drover.platform.checkpoint.Manifest;
 import dev.drover.platform.checkpoint.Manifest.Area;
 import dev.drover.platform.diff.Bases;
 import dev.drover.platform.diff.Comparison;
+import dev.drover.platform.diff.Selection;
+import dev.drover.platform.diff.Selection.Purpose;
 import dev.drover.platform.disk.Disk;
 import java.nio.file.Path;
 import java.util.List;
@@ -22,7 +26,10 @@ import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
 
-/** The patch or the list of changes that one checkpoint can give. Every method blocks. */
+/**
+ * The patch, the list of changes and the changed files that one checkpoint can give. Every method
+ * blocks.
+ */
 public final class SavedDiffs {
   /**
    * What a checkpoint says.
@@ -67,6 +74,7 @@ public final class SavedDiffs {
       return compare(
           asked,
           checkpoint,
+          Purpose.PATCH,
           comparison ->
               blobs.adopt(
                   asked.session(), comparison.patch(asked.scope().path()), Comparison.PATCH_TYPE));
@@ -80,7 +88,26 @@ public final class SavedDiffs {
       return isEmpty(asked, checkpoint)
           ? new Answer<>(bases.list(scope, List.of()), true)
           : compare(
-              asked, checkpoint, comparison -> bases.list(scope, comparison.files(scope.path())));
+              asked,
+              checkpoint,
+              Purpose.LIST,
+              comparison -> bases.list(scope, comparison.files(scope.path())));
+    }
+  }
+
+  /** The question's scope names one file. */
+  public Answer<Blob> content(Question asked, DiffScope.Side side) {
+    String path = requireNonNull(asked.scope().path());
+    try (Checkpoint checkpoint = open(asked)) {
+      if (isEmpty(asked, checkpoint)) {
+        throw Comparison.notAChangedFile(path);
+      }
+      return compare(
+          asked,
+          checkpoint,
+          Purpose.CONTENT,
+          comparison ->
+              blobs.put(asked.session(), comparison.content(path, side), Comparison.CONTENT_TYPE));
     }
   }
 
@@ -109,11 +136,16 @@ public final class SavedDiffs {
   }
 
   private <T> Answer<T> compare(
-      Question asked, Checkpoint checkpoint, Function<Comparison, T> reading) {
+      Question asked, Checkpoint checkpoint, Purpose purpose, Function<Comparison, T> reading) {
     Path directory = Disk.privateDirectory(blobs.store().newDraft().toAbsolutePath());
     try {
       SavedComparison saved =
-          SavedComparison.of(checkpoint, asked.from(), directory, blobs.reserve());
+          SavedComparison.of(
+              checkpoint,
+              asked.from(),
+              new Selection(asked.scope().path(), purpose),
+              directory,
+              blobs.reserve());
       return new Answer<>(reading.apply(saved.comparison()), saved.exact());
     } finally {
       Disk.delete(directory);

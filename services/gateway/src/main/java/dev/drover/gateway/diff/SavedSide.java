@@ -4,14 +4,15 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.nio.file.StandardOpenOption.CREATE_NEW;
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.primitives.Bytes;
 import dev.drover.model.Ids;
 import dev.drover.platform.checkpoint.Checkpoint;
 import dev.drover.platform.checkpoint.Entry;
 import dev.drover.platform.checkpoint.Manifest.Area;
+import dev.drover.platform.diff.Attributes;
 import dev.drover.platform.diff.Comparison;
-import dev.drover.platform.diff.GitRunner;
 import dev.drover.platform.diff.PrivateIndex;
-import dev.drover.platform.diff.QuotedPaths;
+import dev.drover.platform.diff.Selection;
 import dev.drover.platform.diff.SizeBudget;
 import dev.drover.platform.diff.Version;
 import dev.drover.platform.disk.Disk;
@@ -20,6 +21,7 @@ import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.io.SequenceInputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.DigestOutputStream;
@@ -28,11 +30,11 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.HexFormat;
-import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 
 /**
@@ -43,15 +45,21 @@ import java.util.stream.Collectors;
 final class SavedSide {
   private static final String LFS_POINTER = "version https://git-lfs.github.com/spec/v1\n";
 
+  /** How much of a file is looked at, to tell whether git would store it as it is. */
+  private static final int SAMPLE_BYTES = 1 << 20;
+
   private final Checkpoint checkpoint;
+  private final Selection selection;
   private final Area side;
   private final Path directory;
   private final Path tree;
-  private final GitRunner git;
+  private final TemporaryGit git;
   private final Set<String> written = new HashSet<>();
   private boolean needsAFilter;
 
-  SavedSide(Checkpoint checkpoint, Area side, GitRunner git, Path directory) {
+  SavedSide(
+      Checkpoint checkpoint, Area side, Selection selection, TemporaryGit git, Path directory) {
+    this.selection = selection;
     this.checkpoint = checkpoint;
     this.side = side;
     this.directory = directory;
@@ -60,7 +68,7 @@ final class SavedSide {
   }
 
   /** Git, with this side's rules. */
-  GitRunner git() {
+  TemporaryGit git() {
     if (!Files.exists(tree)) {
       Disk.privateDirectory(tree);
       checkpoint.rules(side).stream()
@@ -111,65 +119,76 @@ final class SavedSide {
   }
 
   Map<String, Version> storeAsTheyAre(Map<String, Entry> entries) {
-    Map<String, Entry> inOrder = new TreeMap<>(entries);
-    StringBuilder files = new StringBuilder();
-    for (Entry entry : inOrder.values()) {
-      Path file = directory.resolve(Ids.random());
-      write(file, contentOf(entry));
-      files.append(QuotedPaths.quote(FileNames.of(file))).append('\n');
-    }
-    Map<String, Version> versions = new HashMap<>();
-    if (!inOrder.isEmpty()) {
-      byte[] names = files.toString().getBytes(UTF_8);
-      Iterator<String> ids =
-          new String(git().run(names, "hash-object", "-w", "--no-filters", "--stdin-paths"), UTF_8)
-              .lines()
-              .iterator();
-      inOrder.forEach((path, entry) -> versions.put(path, new Version(modeOf(entry), ids.next())));
-    }
-    return versions;
+    List<String> large =
+        entries.keySet().stream()
+            .filter(path -> selection.takesStandIn(requireNonNull(entries.get(path)).bytes()))
+            .toList();
+    return store(entries, Attributes.of(git(), large), true);
   }
 
   /**
    * Stores the files as {@code git add} would over their committed versions. One that git refuses
    * goes into {@code omitted}.
+   *
+   * @param committed gives the committed versions of some paths
    */
   Map<String, Version> add(
-      Map<String, Entry> entries, Map<String, Version> committed, Map<String, String> omitted) {
-    Map<String, Entry> files = new TreeMap<>(entries);
-    files.values().removeIf(entry -> entry.kind() != Entry.Kind.FILE);
-    Map<String, Entry> links = new HashMap<>(entries);
-    links.keySet().removeAll(files.keySet());
-    Map<String, Version> versions = new HashMap<>(storeAsTheyAre(links));
+      Map<String, Entry> entries,
+      Function<Set<String>, Map<String, Version>> committed,
+      Map<String, String> omitted) {
+    Attributes attributes = Attributes.of(git(), entries.keySet());
+    Map<String, Version> stored = store(entries, attributes, false);
+    Map<String, Entry> converted = new TreeMap<>(entries);
+    converted.keySet().removeAll(stored.keySet());
+    converted.forEach(
+        (path, entry) -> {
+          String filter = attributes.filterOf(path);
+          needsAFilter |= filter != null && !filter.equals("lfs");
+          place(path, "lfs".equals(filter) ? pointerTo(entry) : contentOf(entry));
+        });
 
-    Map<String, String> filters = filtersOf(files.keySet());
-    needsAFilter = filters.values().stream().anyMatch(filter -> !filter.equals("lfs"));
-    files.forEach(
-        (path, entry) ->
-            place(path, "lfs".equals(filters.get(path)) ? pointerTo(entry) : contentOf(entry)));
     PrivateIndex index = newIndex();
-    Map<String, Version> earlier = new TreeMap<>(committed);
-    earlier.keySet().retainAll(files.keySet());
-    index.put(earlier);
-    index.remove(index.addWhatGitTakes(List.copyOf(files.keySet())));
+    index.put(new TreeMap<>(stored));
+    index.put(new TreeMap<>(committed.apply(converted.keySet())));
+    index.remove(index.addWhatGitTakes(List.copyOf(converted.keySet())));
+    Map<String, Version> versions = new HashMap<>();
     for (PrivateIndex.Entry added : PrivateIndex.entriesOf(index.git(), ".")) {
-      String mode = modeOf(requireNonNull(files.get(added.path())));
+      String mode = modeOf(requireNonNull(entries.get(added.path())));
       versions.put(added.path(), new Version(mode, added.version().id()));
     }
-    files.keySet().stream()
+    entries.keySet().stream()
         .filter(path -> !versions.containsKey(path))
         .forEach(path -> omitted.put(path, PrivateIndex.REFUSED));
     return versions;
   }
 
-  private Map<String, String> filtersOf(Collection<String> paths) {
-    List<String> fields = git().fields(paths, "check-attr", "-z", "--stdin", "filter");
-    Map<String, String> filters = new HashMap<>();
-    for (int i = 0; i < fields.size(); i += 3) {
-      filters.put(fields.get(i), fields.get(i + 2));
+  /** Stores each entry that git would not convert, or with {@code all} every one. */
+  private Map<String, Version> store(
+      Map<String, Entry> entries, Attributes attributes, boolean all) {
+    Path file = directory.resolve(Ids.random());
+    try (BlobImport blobs = new BlobImport(file)) {
+      for (Entry entry : entries.values()) {
+        String path = entry.path();
+        InputStream content = contentOf(entry);
+        byte[] start = content.readNBytes(SAMPLE_BYTES);
+        boolean whole = start.length < SAMPLE_BYTES;
+        boolean binary = Bytes.contains(start, (byte) 0) && attributes.leavesBinaryAlone(path);
+        boolean plain = whole && !Bytes.contains(start, (byte) '\r') && !attributes.rewrites(path);
+        if (binary && selection.takesStandIn(entry.bytes())) {
+          byte[] standIn = Selection.standInFor(String.valueOf(entry.content()));
+          blobs.add(path, modeOf(entry), standIn.length, new ByteArrayInputStream(standIn));
+        } else if (all || binary || plain || entry.kind() == Entry.Kind.LINK) {
+          blobs.add(
+              path,
+              modeOf(entry),
+              whole ? start.length : entry.bytes(),
+              new SequenceInputStream(new ByteArrayInputStream(start), content));
+        }
+      }
+      return blobs.storeIn(git());
+    } catch (IOException e) {
+      throw Disk.failure("write", file, e);
     }
-    filters.values().removeAll(Set.of("unspecified", "unset", "set"));
-    return filters;
   }
 
   /** What the LFS filter makes of a file. It leaves an empty file or a pointer as it is. */

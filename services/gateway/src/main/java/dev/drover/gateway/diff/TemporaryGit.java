@@ -19,6 +19,10 @@ import java.util.stream.Stream;
  * attribute can name a program for it to run. Interrupting the thread ends it.
  */
 final class TemporaryGit implements GitRunner {
+  /** Nothing here outlives the request, so it is neither compressed nor flushed. */
+  private static final String SETTINGS =
+      "'core.looseCompression=0' 'pack.compression=0' 'core.fsync=none' 'fastimport.unpackLimit=0'";
+
   private final Path directory;
   private final Map<String, String> variables;
 
@@ -28,41 +32,49 @@ final class TemporaryGit implements GitRunner {
   }
 
   /** {@code directory} is empty. {@code objectFormat} is {@code sha1} or {@code sha256}. */
-  static GitRunner init(Path directory, String objectFormat) {
-    GitRunner git =
+  static TemporaryGit init(Path directory, String objectFormat) {
+    TemporaryGit git =
         new TemporaryGit(
             directory,
             Map.of(
-                "PATH", requireNonNullElse(System.getenv("PATH"), ""),
-                "GIT_DIR", directory.resolve("repository").toString(),
-                "GIT_WORK_TREE", directory.toString(),
-                "GIT_CONFIG_NOSYSTEM", "1",
-                "GIT_ATTR_NOSYSTEM", "1",
-                "GIT_CONFIG_COUNT", "1",
-                "GIT_CONFIG_KEY_0", "core.looseCompression",
-                "GIT_CONFIG_VALUE_0", "0"));
+                "PATH",
+                requireNonNullElse(System.getenv("PATH"), ""),
+                "GIT_DIR",
+                directory.resolve("repository").toString(),
+                "GIT_WORK_TREE",
+                directory.toString(),
+                "GIT_CONFIG_NOSYSTEM",
+                "1",
+                "GIT_ATTR_NOSYSTEM",
+                "1",
+                "GIT_CONFIG_PARAMETERS",
+                SETTINGS));
     git.line("init", "--quiet", "--template=", "--object-format=" + objectFormat);
     return git;
   }
 
   @Override
-  public GitRunner with(String variable, Object value) {
+  public TemporaryGit with(String variable, Object value) {
     Map<String, String> more = new HashMap<>(variables);
     more.put(variable, value.toString());
     return new TemporaryGit(directory, more);
   }
 
-  /** Files stand in for pipes, so that no other thread has to drain them. */
   @Override
   public byte[] run(byte[] input, String... arguments) {
     Path in = directory.resolve("stdin");
-    Path out = directory.resolve("stdout");
-    Path errors = directory.resolve("stderr");
     try {
       Files.write(in, input);
     } catch (IOException e) {
       throw Disk.failure("write", in, e);
     }
+    return run(in, arguments);
+  }
+
+  /** Files stand in for pipes, so that no other thread has to drain them. */
+  byte[] run(Path in, String... arguments) {
+    Path out = directory.resolve("stdout");
+    Path errors = directory.resolve("stderr");
     ProcessBuilder builder =
         new ProcessBuilder(Stream.concat(Stream.of("git"), Stream.of(arguments)).toList())
             .directory(Path.of(variables.getOrDefault("GIT_WORK_TREE", "")).toFile())

@@ -28,6 +28,7 @@ import io.vertx.core.Context;
 import io.vertx.core.Future;
 import java.time.Duration;
 import java.util.List;
+import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Collectors;
@@ -42,14 +43,12 @@ public final class Diffs {
       new FairExecutor.Shares("diffs", 4, 2, Duration.ofMinutes(2));
 
   /**
-   * How a patch, or a list of changes, is had from a checkpoint and from a worker's blob.
+   * How a patch, a list of changes or a file is had from a checkpoint and from a worker.
    *
-   * @param lifetime of the blob that holds it
    * @param unclaimed cleans up after a checkpoint's answer for which nobody waits any more
    */
   private record Form<T>(
-      boolean listed,
-      Lifetime lifetime,
+      BiFunction<WorkerRequest.WorkspaceSource, DiffScope, WorkerRequest.WorkspaceRequest> question,
       Function<SavedDiffs.Question, SavedDiffs.Answer<T>> fromCheckpoint,
       Function<Blob, Future<T>> fromWorker,
       Consumer<T> unclaimed) {}
@@ -70,8 +69,7 @@ public final class Diffs {
     this.results = results;
     this.lists =
         new Form<>(
-            true,
-            Lifetime.DOWNLOAD,
+            (site, scope) -> new WorkerRequest.Compare(site, scope, true, Lifetime.DOWNLOAD),
             new SavedDiffs(blobs)::changes,
             list ->
                 context
@@ -92,6 +90,21 @@ public final class Diffs {
 
   Future<WorkspaceChanges> changes(SessionId id, DiffScope scope, Requester requester) {
     return answer(id, new Request<>(lists, checked(scope, DiffScope.Base.CURRENT), requester));
+  }
+
+  Future<Blob> content(SessionId id, DiffScope asked, DiffScope.Side side, Call call) {
+    DiffScope file = checked(asked, DiffScope.Base.FIRST);
+    if (file.path() == null) {
+      throw ErrorCode.INVALID_REQUEST.exception("Give the 'path' of a changed file.");
+    }
+    Lifetime lifetime = results.lifetimeFor(call);
+    Form<Blob> form =
+        new Form<>(
+            (site, scope) -> new WorkerRequest.Content(site, scope, side, lifetime),
+            question -> new SavedDiffs(blobs.keeping(lifetime)).content(question, side),
+            Future::succeededFuture,
+            results::release);
+    return answer(id, new Request<>(form, file, call.requester()));
   }
 
   /**
@@ -118,8 +131,10 @@ public final class Diffs {
 
   private Form<Blob> patches(Lifetime lifetime) {
     return new Form<>(
-        false,
-        lifetime,
+        (site, scope) ->
+            scope.asksForAll()
+                ? new WorkerRequest.Diff(site, lifetime)
+                : new WorkerRequest.Compare(site, scope, false, lifetime),
         new SavedDiffs(blobs.keeping(lifetime))::patch,
         Future::succeededFuture,
         results::release);
@@ -216,20 +231,23 @@ public final class Diffs {
 
     /** Every release answers the plain question. Any other goes only to a worker that knows it. */
     private Future<T> fromWorkers(Session session, List<Member> workers) {
-      WorkerRequest.WorkspaceSource site = Workspaces.siteOf(session);
-      boolean plain = scope.asksForAll() && !form.listed();
-      List<Member> able =
-          workers.stream().filter(worker -> plain || worker.knows(Format.COMPARE_1)).toList();
+      WorkerRequest.WorkspaceRequest question =
+          form.question().apply(Workspaces.siteOf(session), scope);
+      boolean plain = question instanceof WorkerRequest.Diff;
+      Format needed =
+          question instanceof WorkerRequest.Content ? Format.CONTENT_1 : Format.COMPARE_1;
+      List<Member> able = workers.stream().filter(worker -> plain || worker.knows(needed)).toList();
       if (able.isEmpty() && !workers.isEmpty()) {
+        Member worker = workers.get(0);
         return Future.failedFuture(
             ErrorCode.UPGRADE_REQUIRED.exception(
-                "Worker %s runs an earlier release, which gives only the session's whole diff. Upgrade it."
-                    .formatted(workers.get(0).id())));
+                "Worker %s runs an earlier release, which gives only %s. Upgrade it."
+                    .formatted(
+                        worker.id(),
+                        worker.knows(Format.COMPARE_1)
+                            ? "diffs, and not a changed file's content"
+                            : "the session's whole diff")));
       }
-      WorkerRequest.WorkspaceRequest question =
-          plain
-              ? new WorkerRequest.Diff(site, form.lifetime())
-              : new WorkerRequest.Compare(site, scope, form.listed(), form.lifetime());
       return workspaces.read(able, question, Blob.class, requester).compose(form.fromWorker());
     }
   }

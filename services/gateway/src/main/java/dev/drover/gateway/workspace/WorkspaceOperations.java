@@ -41,6 +41,15 @@ public final class WorkspaceOperations {
   public record Compare(SessionId session, @JsonUnwrapped DiffScope scope)
       implements AboutSession {}
 
+  /**
+   * Names one version of a changed file.
+   *
+   * @param scope its path is required, and is the file's name on that side
+   * @param side before the change, or after it
+   */
+  record OneSide(SessionId session, @JsonUnwrapped DiffScope scope, DiffScope.Side side)
+      implements AboutSession {}
+
   record EditFile(SessionId session, @JsonUnwrapped FileEdit edit) implements AboutSession {}
 
   record Publish(SessionId session, @JsonUnwrapped Publication publication)
@@ -80,6 +89,16 @@ public final class WorkspaceOperations {
           .handledBy(
               Diffs.class,
               (diffs, in, call) -> diffs.changes(in.session(), in.scope(), call.requester()));
+
+  static final Operation<OneSide, Blob> CONTENT =
+      Operation.get("content", "/v1/sessions/{session}/content", OneSide.class, Blob.class)
+          .summary("Get a changed file as it is on one side of the session's or a turn's diff")
+          .needs(Right.READ_SESSION)
+          .traits(FOR_AGENTS, REPORTS_PROGRESS)
+          .produces("application/octet-stream")
+          .handledBy(
+              Diffs.class,
+              (diffs, in, call) -> diffs.content(in.session(), in.scope(), in.side(), call));
 
   static final Operation<Browse, FileView> FILES =
       Operation.get("files", "/v1/sessions/{session}/files", Browse.class, FileView.class)

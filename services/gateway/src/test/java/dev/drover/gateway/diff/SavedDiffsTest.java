@@ -2,6 +2,7 @@ package dev.drover.gateway.diff;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
 
 import dev.drover.model.CheckpointId;
@@ -10,6 +11,7 @@ import dev.drover.model.SessionId;
 import dev.drover.model.api.ChangedFile;
 import dev.drover.model.api.ChangedFile.Status;
 import dev.drover.model.api.DiffScope;
+import dev.drover.model.api.DiffScope.Side;
 import dev.drover.platform.blobs.Blobs;
 import dev.drover.platform.blobs.DirectoryStore;
 import dev.drover.platform.checkpoint.Base;
@@ -67,7 +69,8 @@ class SavedDiffsTest {
     assertThat(paths(DiffScope.ALL.withBase(DiffScope.Base.CURRENT)))
         .containsExactly("earlier", "new");
     assertThat(files(TURN))
-        .containsExactly(new ChangedFile("new", "old", Status.RENAMED, 0, 0, false, null));
+        .extracting(ChangedFile::path, ChangedFile::oldPath, ChangedFile::status)
+        .containsExactly(tuple("new", "old", Status.RENAMED));
     assertThat(patch(DiffScope.ALL.withPath("theirs"))).endsWith("+t\n").containsOnlyOnce("diff");
     assertThat(directory.resolve("drafts")).isEmptyDirectory();
   }
@@ -141,6 +144,42 @@ class SavedDiffsTest {
         .containsOnlyOnce("diff --git")
         .contains("new file mode 120000", "+" + directory);
     assertThat(directory.toFile().list()).containsExactlyInAnyOrder("drafts", "sessions");
+  }
+
+  @Test
+  void onePathIsPairedAsInTheWholeDiffAndEitherOfItsSidesCanBeRead() throws IOException {
+    String lines = "a line that is long enough\n".repeat(10);
+    file(Area.BASE, "old", lines);
+    add(Area.WORK, Entry.absent("old"));
+    file(Area.WORK, "moved", lines + "more\n");
+    file(Area.WORK, "alike", lines + "much more than that\n");
+
+    assertThat(patch(DiffScope.ALL.withPath("moved"))).contains("rename from old");
+    assertThat(patch(DiffScope.ALL.withPath("alike"))).contains("new file mode");
+    assertThat(content("old", Side.OLD)).isEqualTo(lines);
+    assertThat(content("moved", Side.NEW)).isEqualTo(lines + "more\n");
+    assertThatThrownBy(() -> content("moved", Side.OLD)).hasMessageContaining("on the old side");
+    assertThatThrownBy(() -> content("other", Side.NEW)).hasMessageContaining("not among");
+  }
+
+  @Test
+  void aListTellsLargeFilesApartAndFollowsOneThatMoved() throws IOException {
+    String large = "\0".repeat(17 << 20);
+    file(Area.BASE, "was", large);
+    add(Area.WORK, Entry.absent("was"));
+    file(Area.WORK, "is", large);
+    file(Area.BASE, "edited", large + "1");
+    file(Area.WORK, "edited", large + "2");
+
+    assertThat(files(DiffScope.ALL))
+        .extracting(ChangedFile::path, ChangedFile::status, ChangedFile::binary)
+        .containsExactly(tuple("edited", Status.MODIFIED, true), tuple("is", Status.RENAMED, true));
+    assertThatThrownBy(() -> content("is", Side.NEW)).hasMessageContaining("up to 16 MiB");
+  }
+
+  private String content(String path, Side side) {
+    SavedDiffs.Question question = saveAndAsk(DiffScope.ALL.withPath(path));
+    return new String(blobs.read(new SavedDiffs(blobs).content(question, side).value()), UTF_8);
   }
 
   private void file(Area area, String path, String text) throws IOException {

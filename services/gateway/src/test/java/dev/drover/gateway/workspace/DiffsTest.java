@@ -78,6 +78,8 @@ class DiffsTest {
     assertThat(
             List.of(
                 outcome(() -> diffs.changes(id, DiffScope.ALL, ANN)),
+                outcome(
+                    () -> diffs.content(id, DiffScope.ALL.withPath("a"), DiffScope.Side.NEW, CALL)),
                 outcome(() -> diffs.patch(id, DiffScope.ALL.withPath("a"), CALL)),
                 outcome(
                     () -> diffs.patch(id, DiffScope.ALL.withBase(DiffScope.Base.CURRENT), CALL))))

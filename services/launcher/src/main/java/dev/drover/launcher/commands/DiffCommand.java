@@ -57,8 +57,17 @@ public final class DiffCommand implements Callable<Integer> {
   @Option(names = "--stat", description = "List the files, with their added and removed lines.")
   private boolean stat;
 
+  @Option(
+      names = "--side",
+      paramLabel = "SIDE",
+      description = "Print the changed file PATH itself. old: before the change. new: after it.")
+  private DiffScope.@Nullable Side side;
+
   @Override
   public Integer call() {
+    if (side != null && (path == null || stat)) {
+      throw new UsageException("--side prints one file. Give its PATH, and no --stat.");
+    }
     if (turn != null && !Ids.isWellFormed(turn)) {
       throw new UsageException("--turn takes a turn's id, as 'drover logs' shows it.");
     }
@@ -69,6 +78,10 @@ public final class DiffCommand implements Callable<Integer> {
             Objects.requireNonNullElse(base, DiffScope.Base.FIRST));
     DroverClient client = session.client();
     SessionId id = session.id();
+    if (side != null) {
+      FilePrinter.print(client.content(id, scope, side));
+      return 0;
+    }
     if (stat) {
       WorkspaceChanges changes = client.changes(id, scope);
       DiffStat.linesOf(changes).forEach(System.out::println);

@@ -4,9 +4,13 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 import static java.nio.file.StandardOpenOption.CREATE_NEW;
 
+import dev.drover.model.DroverException;
 import dev.drover.model.Ids;
+import dev.drover.model.Text;
 import dev.drover.model.api.ChangedFile;
 import dev.drover.model.api.ChangedFile.Status;
+import dev.drover.model.api.DiffScope;
+import dev.drover.model.internal.ErrorCode;
 import dev.drover.platform.disk.Disk;
 import java.io.IOException;
 import java.io.InputStream;
@@ -38,6 +42,11 @@ import org.jspecify.annotations.Nullable;
 public final class Comparison {
   public static final String PATCH_TYPE = "text/x-diff";
 
+  public static final String CONTENT_TYPE = "application/octet-stream";
+
+  /** A larger file counts as binary, since matching its lines could take minutes. */
+  static final long MAX_TEXT_BYTES = 16 << 20;
+
   /** Where a workspace keeps the files that came with prompts. They are not the session's work. */
   public static final String ATTACHMENTS = ".drover-attachments";
 
@@ -49,12 +58,10 @@ public final class Comparison {
   /** Past this many added and deleted files, only a rename with no edit is recognised. */
   private static final String RENAME_LIMIT = "-l1000";
 
-  /**
-   * A file above the threshold counts as binary, since matching its lines could take minutes. The
-   * compression is that of a binary patch too.
-   */
+  /** The compression is that of a binary patch too. */
   private static final String SETTINGS =
-      "'core.bigFileThreshold=16m' 'core.looseCompression=1' 'core.splitIndex=false'";
+      "'core.bigFileThreshold=%d' 'core.looseCompression=1' 'core.splitIndex=false'"
+          .formatted(MAX_TEXT_BYTES);
 
   /** One file, or the two names of a renamed one. */
   private record Pair(String oldPath, String path, ChangedFile file) {
@@ -111,6 +118,38 @@ public final class Comparison {
     return notes.isEmpty() ? patch : joined(notes, patch);
   }
 
+  /** One side of a changed file, as git stores it. */
+  public byte[] content(String path, DiffScope.Side side) {
+    Difference file =
+        differences.stream()
+            .filter(each -> path.equals(QuotedPaths.unlessUnicode(each.path())))
+            .findFirst()
+            .orElseThrow(() -> notAChangedFile(path));
+    Version version = side == DiffScope.Side.OLD ? file.from() : file.to();
+    if (version == null || version.isGitlink()) {
+      throw ErrorCode.FILE_NOT_FOUND.exception(
+          "'%s' is not a file on the %s side of the diff."
+              .formatted(Text.oneLine(path, 200), side == DiffScope.Side.OLD ? "old" : "new"));
+    }
+    if (file.omitted() != null) {
+      throw ErrorCode.CONFLICT.exception(
+          "'%s' is left out of the diff, as %s."
+              .formatted(Text.oneLine(path, 200), file.omitted()));
+    }
+    if (Long.parseLong(git.line("cat-file", "-s", version.id())) > MAX_TEXT_BYTES) {
+      throw ErrorCode.TOO_LARGE.exception(
+          "One side of a file is served only up to %d MiB. The patch holds a larger one."
+              .formatted(MAX_TEXT_BYTES >> 20));
+    }
+    return git.run(new byte[0], "cat-file", "blob", version.id());
+  }
+
+  public static DroverException notAChangedFile(String path) {
+    return ErrorCode.FILE_NOT_FOUND.exception(
+        "'%s' is not among the changed files. Name it as the list of changes does."
+            .formatted(Text.oneLine(path, 200)));
+  }
+
   private List<Difference> compared() {
     return differences.stream().filter(each -> each.omitted() == null).toList();
   }
@@ -123,6 +162,9 @@ public final class Comparison {
   }
 
   private List<Difference> selectedBy(String path) {
+    if (compared().stream().allMatch(each -> isUnder(path, each.path()))) {
+      return compared();
+    }
     Set<String> paths = new HashSet<>();
     for (Pair pair : pairs()) {
       if (pair.isIn(path)) {
@@ -153,6 +195,7 @@ public final class Comparison {
       }
       List<String> counts = List.of(field.split("\t", 3));
       boolean binary = counts.get(0).equals("-");
+      Difference sides = Difference.parse(file.header(), file.path());
       pairs.add(
           new Pair(
               file.oldPath(),
@@ -160,11 +203,14 @@ public final class Comparison {
               new ChangedFile(
                   QuotedPaths.unlessUnicode(file.path()),
                   renamed ? QuotedPaths.unlessUnicode(file.oldPath()) : null,
-                  renamed ? Status.RENAMED : statusOf(Difference.parse(file.header(), file.path())),
+                  renamed ? Status.RENAMED : statusOf(sides),
                   binary ? 0 : Integer.parseInt(counts.get(0)),
                   binary ? 0 : Integer.parseInt(counts.get(1)),
                   binary,
-                  null)));
+                  null,
+                  unusualMode(sides.from()),
+                  unusualMode(sides.to()),
+                  Ids.digest(file.header()))));
     }
     return pairs;
   }
@@ -248,7 +294,14 @@ public final class Comparison {
         0,
         0,
         true,
-        omission.omitted());
+        omission.omitted(),
+        null,
+        null,
+        null);
+  }
+
+  private static @Nullable String unusualMode(@Nullable Version version) {
+    return version == null || version.mode().equals(Version.FILE) ? null : version.mode();
   }
 
   private static Status statusOf(Difference difference) {
@@ -261,7 +314,7 @@ public final class Comparison {
     return onlyMode && !from.equals(to) ? Status.MODE : Status.MODIFIED;
   }
 
-  private static boolean isUnder(@Nullable String selected, String path) {
+  static boolean isUnder(@Nullable String selected, String path) {
     return selected == null
         || (path + "/").startsWith(selected + "/")
         || selected.equals(QuotedPaths.unlessUnicode(path));

@@ -33,9 +33,20 @@ public final class PrivateIndex {
   }
 
   private final GitRunner git;
+  private final boolean stores;
 
   public PrivateIndex(GitRunner git, Path file) {
-    this.git = git.with("GIT_INDEX_FILE", file);
+    this(git.with("GIT_INDEX_FILE", file), true);
+  }
+
+  private PrivateIndex(GitRunner git, boolean stores) {
+    this.git = git;
+    this.stores = stores;
+  }
+
+  /** The same index, in which adding a file notes its id and stores no blob. */
+  public PrivateIndex onlyHashing() {
+    return new PrivateIndex(git, false);
   }
 
   /** Git, with this index. */
@@ -71,7 +82,11 @@ public final class PrivateIndex {
 
   /** Stores the files as {@code git add} would, whatever ignores them. */
   public void add(List<String> paths) {
-    update(paths, "--add", "--remove", "--replace", "--stdin");
+    if (stores) {
+      update(paths, "--add", "--remove", "--replace", "--stdin");
+    } else {
+      update(paths, "--add", "--remove", "--replace", "--info-only", "--stdin");
+    }
   }
 
   /** Adds the files that git takes, and returns the others. */

@@ -84,6 +84,7 @@ public record WorkerRequest(int v, long incarnation, String id, Task task, @Null
     @JsonSubTypes.Type(name = "unlink", value = Unlink.class),
     @JsonSubTypes.Type(name = "diff", value = Diff.class),
     @JsonSubTypes.Type(name = "compare", value = Compare.class),
+    @JsonSubTypes.Type(name = "content", value = Content.class),
     @JsonSubTypes.Type(name = "files", value = Browse.class),
     @JsonSubTypes.Type(name = "publish", value = Publish.class),
     @JsonSubTypes.Type(name = "edit", value = CheckEditable.class),
@@ -194,6 +195,11 @@ public record WorkerRequest(int v, long incarnation, String id, Task task, @Null
       this(site, scope, listed, null);
     }
   }
+
+  /** Answer with a blob of the changed file that the scope names, as it is on that side. */
+  public record Content(
+      WorkspaceSource site, DiffScope scope, DiffScope.Side side, Lifetime lifetime)
+      implements WorkspaceRequest {}
 
   /** Answer with a file or a listing. */
   public record Browse(WorkspaceSource site, String path, @Nullable Lifetime lifetime)

@@ -19,6 +19,8 @@ public enum Format {
 
   /** The request {@code compare}, for a list of changes or a part of a diff. */
   COMPARE_1("compare/1"),
+  /** The request {@code content}, for one side of a changed file. */
+  CONTENT_1("content/1"),
 
   /** Requests to publish that may say {@code replace}. */
   PUBLISH_2("publish/2"),

@@ -213,6 +213,9 @@ public final class WorkspaceRequests {
     if (question instanceof WorkerRequest.Compare compare) {
       return compare.listed() ? diffs.changes(compare.scope()) : diffs.patch(compare.scope());
     }
+    if (question instanceof WorkerRequest.Content content) {
+      return diffs.content(content.scope(), content.side());
+    }
     return diffs.patch(DiffScope.ALL);
   }
 

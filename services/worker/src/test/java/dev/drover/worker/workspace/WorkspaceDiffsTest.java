@@ -283,6 +283,44 @@ class WorkspaceDiffsTest {
     assertThat(changes(DiffScope.ALL).files()).hasSize(20_000);
   }
 
+  @Test
+  void onePathIsPairedAsInTheWholeDiff() {
+    disk.sh(repository, "seq 50 >long; git add .; git commit -qm long");
+    begin(worktree());
+    sh("rm long; seq 51 >moved; seq 60 >alike; echo more >>a.txt");
+
+    assertThat(listed(DiffScope.ALL.withPath("long")))
+        .containsExactly("renamed long > moved +1 -0");
+    assertThat(patch(DiffScope.ALL.withPath("moved"))).contains("rename from long");
+    assertThat(patch(DiffScope.ALL.withPath("alike"))).contains("new file mode");
+    assertThat(patch(DiffScope.ALL.withPath("a.txt"))).containsOnlyOnce("diff --git");
+  }
+
+  @Test
+  void aFingerprintChangesWithItsFileThoughTheCountsDoNot() {
+    begin(worktree());
+    sh("echo 1 >one; echo 2 >two; chmod +x two");
+    List<ChangedFile> before = changes(DiffScope.ALL).files();
+    sh("echo 3 >one");
+    List<ChangedFile> after = changes(DiffScope.ALL).files();
+
+    assertThat(after.get(0).fingerprint()).isNotEqualTo(before.get(0).fingerprint());
+    assertThat(after.get(1)).isEqualTo(before.get(1));
+    assertThat(after).extracting(ChangedFile::mode).containsExactly(null, "100755");
+  }
+
+  @Test
+  void aListTellsLargeFilesApartAndFollowsOneThatMoved() {
+    disk.sh(
+        repository,
+        "truncate -s 17M was; truncate -s 18M edited; truncate -s 19M run; git add .; git commit -qm large");
+    begin(worktree());
+    sh("mv was is; echo 1 >>edited; chmod +x run");
+
+    assertThat(listed())
+        .containsExactly("modified edited binary", "renamed was > is binary", "mode run binary");
+  }
+
   private void addSubmodule() {
     disk.sh(
         repository,

@@ -1,5 +1,6 @@
 package dev.drover.worker.workspace.diff;
 
+import dev.drover.platform.diff.Selection;
 import dev.drover.platform.disk.Disk;
 import dev.drover.worker.workspace.git.Git;
 import java.io.IOException;
@@ -14,7 +15,9 @@ public final class Patches {
   /** Writes all that differs from the base, or from nothing. */
   public static void write(Git git, @Nullable String base, Path temporary, Path patch) {
     try {
-      Files.move(new LiveComparison(git, temporary).against(base).patch(null), patch);
+      Files.move(
+          new LiveComparison(git, temporary, Selection.WHOLE_PATCH).against(base).patch(null),
+          patch);
     } catch (IOException e) {
       throw Disk.failure("write", patch, e);
     }

@@ -5,6 +5,7 @@ import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 import dev.drover.model.DroverException;
 import dev.drover.model.Ids;
 import dev.drover.model.internal.ErrorCode;
+import dev.drover.platform.diff.Attributes;
 import dev.drover.platform.diff.Comparison;
 import dev.drover.platform.diff.Difference;
 import dev.drover.platform.diff.PrivateIndex;
@@ -28,6 +29,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.LongPredicate;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -61,16 +64,31 @@ public final class WorkingTree {
   private final String pathspec;
   private final Path indexFile;
   private final PrivateIndex index;
-  private final @Nullable SizeBudget budget;
+  private final @Nullable Reading reading;
   private final Set<String> submodules = new HashSet<>();
   private final Map<String, String> omitted = new TreeMap<>();
+
+  private final Set<String> onlyHashed = new HashSet<>();
+
+  /**
+   * Which files are read for a comparison.
+   *
+   * @param wanted the others are omitted
+   * @param hashIsEnough for a binary file of that size
+   */
+  record Reading(SizeBudget budget, Predicate<String> wanted, LongPredicate hashIsEnough) {
+    /** The same, for the paths of a submodule. */
+    Reading inside(String submodule) {
+      return new Reading(budget, path -> wanted.test(submodule + "/" + path), hashIsEnough);
+    }
+  }
 
   private WorkingTree(
       Git git,
       Path top,
       String pathspec,
       Path temporary,
-      @Nullable SizeBudget budget,
+      @Nullable Reading reading,
       List<String> settings) {
     this.git =
         git.with("GIT_WORK_TREE", top)
@@ -80,7 +98,7 @@ public final class WorkingTree {
     this.pathspec = pathspec;
     this.indexFile = temporary.resolve("index-" + Ids.random());
     this.index = new PrivateIndex(new WorkspaceGit(this.git), indexFile);
-    this.budget = budget;
+    this.reading = reading;
   }
 
   /**
@@ -106,14 +124,14 @@ public final class WorkingTree {
    * unreadable. If the repository has no index, the files of {@code tracked} count as tracked.
    */
   static WorkingTree toCompare(
-      Git git, Path top, String pathspec, String tracked, Path temporary, SizeBudget budget) {
+      Git git, Path top, String pathspec, String tracked, Path temporary, Reading reading) {
     List<String> settings = new ArrayList<>();
     // A filter that fails then passes the file as it is, and LFS stores no copy in the repository.
     namesOf(git, "config", "-z", "--name-only", "--get-regexp", "^filter\\..*\\.required$")
         .forEach(name -> settings.add(name + "=false"));
     settings.add("lfs.storage=" + temporary.resolve("lfs"));
     settings.add("core.looseCompression=0");
-    WorkingTree tree = new WorkingTree(git, top, pathspec, temporary, budget, settings);
+    WorkingTree tree = new WorkingTree(git, top, pathspec, temporary, reading, settings);
     tree.read(tracked);
     return tree;
   }
@@ -141,6 +159,11 @@ public final class WorkingTree {
           .forEach(entry -> commits.put(entry.path(), entry.version().id()));
     }
     return commits;
+  }
+
+  /** The files whose blobs were not stored. */
+  Set<String> onlyHashed() {
+    return onlyHashed;
   }
 
   /** What differs from a tree or a commit. A submodule is its gitlink. */
@@ -230,7 +253,7 @@ public final class WorkingTree {
     }
     index.remove(gone);
     index.add(moved);
-    omit(add(budget == null ? touched : reallyEdited(touched)));
+    omit(add(reading == null ? touched : reallyEdited(touched)));
   }
 
   /**
@@ -328,14 +351,38 @@ public final class WorkingTree {
       }
     }
     index.remove(noFiles);
-    if (budget == null) {
+    if (reading == null) {
       index.add(sizes.keySet().stream().sorted().toList());
-      return left;
+    } else {
+      left.putAll(addToCompare(sizes, reading));
     }
-    left.putAll(budget.refuse(sizes));
-    index
-        .addWhatGitTakes(
-            sizes.keySet().stream().filter(path -> !left.containsKey(path)).sorted().toList())
+    return left;
+  }
+
+  private Map<String, String> addToCompare(Map<String, Long> sizes, Reading how) {
+    Map<String, String> left = new HashMap<>();
+    Map<String, Long> wanted = new TreeMap<>();
+    sizes.forEach(
+        (path, size) -> {
+          if (how.wanted().test(path)) {
+            wanted.put(path, size);
+          } else {
+            left.put(path, "it was not asked for");
+          }
+        });
+    left.putAll(how.budget().refuse(wanted));
+    wanted.keySet().removeAll(left.keySet());
+
+    List<String> large = new ArrayList<>(wanted.keySet());
+    large.removeIf(path -> !how.hashIsEnough().test(wanted.getOrDefault(path, 0L)));
+    Attributes attributes = Attributes.of(index.git(), large);
+    large.removeIf(path -> !attributes.leavesBinaryAlone(path));
+    large.forEach(wanted::remove);
+    onlyHashed.addAll(large);
+    Stream.of(
+            index.addWhatGitTakes(List.copyOf(wanted.keySet())),
+            index.onlyHashing().addWhatGitTakes(large))
+        .flatMap(List::stream)
         .forEach(path -> left.put(path, PrivateIndex.REFUSED));
     return left;
   }

@@ -1,5 +1,7 @@
 package dev.drover.worker.workspace.diff;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.drover.model.api.DiffScope;
 import dev.drover.model.event.Blob;
 import dev.drover.model.internal.ErrorCode;
@@ -8,6 +10,8 @@ import dev.drover.platform.blobs.Blobs;
 import dev.drover.platform.checkpoint.Base;
 import dev.drover.platform.diff.Bases;
 import dev.drover.platform.diff.Comparison;
+import dev.drover.platform.diff.Selection;
+import dev.drover.platform.diff.Selection.Purpose;
 import dev.drover.platform.disk.Disk;
 import dev.drover.worker.workspace.copy.FileViewer;
 import dev.drover.worker.workspace.copy.LocalCopy;
@@ -46,7 +50,8 @@ public final class WorkspaceDiffs {
 
   public Blob patch(DiffScope scope) {
     return compare(
-        scope.base() == DiffScope.Base.CURRENT ? currentBase() : metadata.base(),
+        baseOf(scope),
+        new Selection(scope.path(), Purpose.PATCH),
         comparison ->
             FileViewer.toBlob(
                 comparison.patch(scope.path()),
@@ -62,17 +67,34 @@ public final class WorkspaceDiffs {
     byte[] json =
         compare(
             bases.of(scope),
+            new Selection(scope.path(), Purpose.LIST),
             comparison -> Json.bytes(bases.list(scope, comparison.files(scope.path()))));
     return blobs.put(copy.session, commands.secrets().mask(json), "application/json");
+  }
+
+  /** The scope names one file. */
+  public Blob content(DiffScope scope, DiffScope.Side side) {
+    String path = requireNonNull(scope.path());
+    byte[] content =
+        compare(
+            baseOf(scope),
+            new Selection(path, Purpose.CONTENT),
+            comparison -> comparison.content(path, side));
+    return blobs.put(copy.session, commands.secrets().mask(content), Comparison.CONTENT_TYPE);
+  }
+
+  private @Nullable String baseOf(DiffScope scope) {
+    return scope.base() == DiffScope.Base.CURRENT ? currentBase() : metadata.base();
   }
 
   private @Nullable String currentBase() {
     return metadata.start() == null ? null : CurrentBase.of(git, copy, metadata);
   }
 
-  private <T> T compare(@Nullable String base, Function<Comparison, T> reading) {
+  private <T> T compare(
+      @Nullable String base, Selection selection, Function<Comparison, T> reading) {
     try {
-      LiveComparison files = new LiveComparison(git, copy.emptyTemporary());
+      LiveComparison files = new LiveComparison(git, copy.emptyTemporary(), selection);
       return reading.apply(
           hasRepositoryWith(base) ? files.against(base) : files.against(base, lenders(base)));
     } finally {
