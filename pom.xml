@@ -268,11 +268,16 @@
         <artifactId>core</artifactId>
         <version>3.5.4</version>
       </dependency>
-      <!-- The dashboard's libraries. .ci/package.json has the same versions, for their types. -->
+      <!-- The dashboard's libraries. .ci/package.json has the same versions of those that have types. -->
       <dependency>
         <groupId>org.webjars</groupId>
         <artifactId>highlightjs</artifactId>
         <version>11.11.1</version>
+      </dependency>
+      <dependency>
+        <groupId>org.webjars.npm</groupId>
+        <artifactId>diff</artifactId>
+        <version>5.1.0</version>
       </dependency>
       <dependency>
         <groupId>org.webjars.npm</groupId>

@@ -1,6 +1,8 @@
 #!/usr/bin/env node
-// Times the dashboard on a session of 100,000 events, and under floods. It asserts no timing.
+// Times the dashboard on a session of 100,000 events, under floods, and on a change of 2,000 files.
+// It asserts no timing. With the argument `conversation` or `review`, it does only that part.
 import { join } from "node:path";
+import { measureReview } from "./measure-review.mjs";
 import { chromium, Machine, newPage, until } from "./rig.mjs";
 
 const EVENTS = 100_000;
@@ -54,14 +56,7 @@ function noteTheEnd() {
   });
 }
 
-const machine = new Machine(`
-agents:
-  player: {protocol: acp, command: [node, ${JSON.stringify(join(import.meta.dirname, "player.mjs"))}]}
-  shell: {protocol: oneshot, command: [sh]}
-`);
-const browser = await chromium();
-try {
-  const server = await machine.start("serve");
+async function measureConversation(machine, server, browser) {
   const start = async (agent, prompt) =>
     `/sessions/${(await server.api("/v1/sessions", { agent, prompt })).id}`;
   const play = (steps) => start("player", machine.write("play.json", JSON.stringify(steps)));
@@ -103,6 +98,19 @@ try {
     await server.api(`/v1${flood}/stop`, {});
     await until(async () => (await server.api(`/v1${flood}`)).state === "stopped");
   }
+}
+
+const PARTS = { conversation: measureConversation, review: measureReview };
+const machine = new Machine(`
+agents:
+  player: {protocol: acp, command: [node, ${JSON.stringify(join(import.meta.dirname, "player.mjs"))}]}
+  shell: {protocol: oneshot, command: [sh]}
+`);
+const browser = await chromium();
+try {
+  const server = await machine.start("serve");
+  for (const part of process.argv.length > 2 ? process.argv.slice(2) : Object.keys(PARTS))
+    await PARTS[part](machine, server, browser);
 } finally {
   await browser.close();
   await machine.close();

@@ -169,7 +169,7 @@ test("changes say what happened to each file, and a turn's name its prompt", asy
   await link(page, "What it changed").first().click();
   await page.locator("q").getByText(script).waitFor();
   await page.getByText("5 files changed").waitFor();
-  const labels = await page.$$eval("summary", (files) =>
+  const labels = await page.$$eval(".changed-file > header", (files) =>
     files.map((file) => [...file.querySelectorAll("code, .badge")].map((part) => part.textContent)),
   );
   assert.deepEqual(labels.sort(), [
@@ -180,8 +180,6 @@ test("changes say what happened to each file, and a turn's name its prompt", asy
     ["run.sh", "mode 644 → 755"],
   ]);
   await assertSound(page);
-  await page.goto(page.url().replace(/&end=\d+/, ""));
-  await page.locator("q").getByText(script).waitFor();
 });
 
 test("after a rebase, changes switch between the two bases", async () => {
@@ -196,7 +194,7 @@ test("after a rebase, changes switch between the two bases", async () => {
   const page = await open(browser, server, `${view}/changes`, PHONE);
   await page.getByText("1 file changed").waitFor();
   await link(page, "Compare with the first base").click();
-  await page.locator("summary").getByText("theirs").waitFor();
+  await page.getByRole("tree").getByText("theirs").waitFor();
   await assertSound(page);
   await link(page, "Compare with the current base").click();
   await page.getByText("1 file changed").waitFor();

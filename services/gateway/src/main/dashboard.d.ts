@@ -4,9 +4,20 @@ type View = import("preact").ComponentChildren;
 
 declare const hljs: typeof import("highlight.js").default;
 
+/** The WebJar's release of jsdiff has no types of its own. */
+declare module "diff" {
+  export type Part = { value: string[]; added?: boolean; removed?: boolean };
+  export function diffArrays(
+    before: string[],
+    after: string[],
+    options: { maxEditLength: number },
+  ): Part[] | undefined;
+}
+
 type Api = import("./api").components["schemas"];
 type Agent = Api["Agent"];
 type BlobRef = Api["Blob"];
+type ChangedFile = Api["ChangedFile"];
 type Choice = Api["Option"];
 type FileView = Api["File"];
 type Identity = Api["Identity"];

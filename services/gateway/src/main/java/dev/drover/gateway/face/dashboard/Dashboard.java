@@ -54,6 +54,7 @@ public final class Dashboard {
       Map.of(
           "lib/preact.js", Library.npm("preact", "dist/preact.module.js"),
           "lib/hooks.js", Library.npm("preact", "hooks/dist/hooks.module.js"),
+          "lib/diff.js", Library.npm("diff", "lib/index.mjs"),
           "lib/marked.js", Library.npm("marked", "lib/marked.esm.js"),
           "lib/purify.js", Library.npm("dompurify", "dist/purify.es.mjs"),
           "lib/uplot.js", Library.npm("uplot", "dist/uPlot.esm.js"),

@@ -1,31 +1,34 @@
 // A session's files.
-import { get, path } from "../core/api.js";
+import { bytes, get, path } from "../core/api.js";
 import { size, visible } from "../core/format.js";
 import { here, parameter } from "../core/router.js";
 import { Attachment } from "../ui/blobs.js";
+import { Source } from "../ui/diff.js";
 import { el } from "../ui/dom.js";
 import { useResource } from "../ui/hooks.js";
 import { icon } from "../ui/icons.js";
-import { Code } from "../ui/markdown.js";
 import { empty, loaded } from "../ui/parts.js";
+import { Picture, pictureType } from "../ui/picture.js";
+import { useWorkspace } from "./live.js";
 
 export const noWorkspace = () =>
   empty("There is no workspace yet", el("p", "It is made with the first turn."));
 
-/** Files change with each checkpoint, and by edits while it is parked.
- * @param {Session} session */
-export const versionOf = (session) => (session.turn ? session.checkpoint : session.lastSeq);
+/** Of a longer source, only the start is shown. */
+const MAX_SOURCE_BYTES = 4 << 20;
+/** A larger file is only offered for download. */
+const MAX_SHOWN_BYTES = 16 << 20;
 
 /** @param {{session: Session}} props */
 export function Files({ session }) {
   const place = parameter("path");
   const route = path`/v1/sessions/${session.id}/files?path=${place}`;
-  const file = useResource(
+  const file = useWorkspace(
+    session,
     route,
     (unwanted) => /** @type {Promise<FileView>} */ (get(route, unwanted)),
-    {
-      version: versionOf(session),
-    },
+    // Each reading of a large file leaves a copy in the blob store.
+    { isWatched: ({ content }) => !content },
   );
   const parts = place.split("/").filter(Boolean);
   return [
@@ -39,8 +42,9 @@ export function Files({ session }) {
       ]),
     ),
     loaded(file, ({ entries, more, content, text }) => {
-      if (content) return el(Attachment, { file: { ...content, name: parts.at(-1) } });
-      if (!entries) return el(Code, { text: text ?? "", language: place.split(".").at(-1) ?? "" });
+      if (content)
+        return el(LargeFile, { key: place, file: { ...content, name: parts.at(-1) }, place });
+      if (!entries) return text ? sourceOf(text, place) : empty("This file is empty");
       if (entries.length === 0) return empty("This folder is empty");
       const folders = (/** @type {FileView} */ entry) => Number(entry.type === "directory");
       return el(
@@ -63,4 +67,34 @@ export function Files({ session }) {
       );
     }),
   ];
+}
+
+/** HTML and SVG are sources too, so they never run.
+ * @param {string} text
+ * @param {string} place */
+const sourceOf = (text, place) =>
+  el("div.card.source-file", { key: place }, el(Source, { text, path: place }));
+
+/** A file that came as a blob: a picture, a long source, or neither.
+ * @param {{file: BlobRef, place: string}} props */
+function LargeFile({ file, place }) {
+  const shown = useResource(
+    place,
+    async (unwanted) => {
+      if (file.bytes > MAX_SHOWN_BYTES)
+        return el("p.muted", `Only files of up to ${size(MAX_SHOWN_BYTES)} are shown.`);
+      const content = await bytes(path`/v1/blobs/${file.blob}`, unwanted);
+      if (pictureType(place))
+        return el(Picture, { content, name: place, label: visible(file.name ?? "") });
+      const text = await content.slice(0, MAX_SOURCE_BYTES).text();
+      if (text.includes("\0")) return el("p.muted", "A binary file.");
+      return [
+        content.size > MAX_SOURCE_BYTES &&
+          el("p.notice", `Only its first ${size(MAX_SOURCE_BYTES)} are shown.`),
+        sourceOf(text, place),
+      ];
+    },
+    { version: file.blob },
+  );
+  return [el(Attachment, { file }), loaded(shown, (view) => view)];
 }
