@@ -106,12 +106,12 @@ test("the demo plays a turn with an approval, by keyboard alone", async () => {
   await page.getByText("Done: your prompt is in").waitFor();
   await tabTo(page.getByRole("link", { name: "Changes" }));
   await page.keyboard.press("Enter");
-  await page.getByText("+- Show me what a turn looks like.").waitFor();
+  await page.locator(".diff-line.added").getByText("- Show me what a turn looks like.").waitFor();
   await assertSound(page);
 
   await page.goBack();
   await page.getByRole("link", { name: "What it changed" }).click();
-  await page.getByRole("link", { name: "Show the whole session" }).waitFor();
+  await page.getByText("Only the turn").waitFor();
   await page.getByText("+- Show me what a turn looks like.").waitFor();
   await assertSound(page);
 });

@@ -106,7 +106,7 @@ test("a session is made, queued on, interrupted, parked, handed off, published a
   await page.getByRole("link", { name: "Files" }).click();
   await page.getByRole("main").getByRole("link", { name: "made.js" }).click();
   await page.reload();
-  await page.locator("pre").getByText("made").waitFor();
+  await page.locator(".source").getByText("made").waitFor();
   await assertSound(page);
 });
 
@@ -259,7 +259,7 @@ test("on a phone, the inbox is answered and every view fits", async () => {
   const views = {
     [view]: ".turn-end",
     [`${view}/changes`]: ".diff",
-    [`${view}/files?path=wide.txt`]: "pre",
+    [`${view}/files?path=wide.txt`]: ".source",
     [`${view}/trace`]: ".record",
     "/": ".session-line",
     "/new": "textarea",

@@ -122,7 +122,7 @@ function Change({ file }) {
       el("span.status", `to be ${file.change}`),
       file.diff && tally(file.diff),
     ),
-    file.diff && el(Diff, { hunks: file.diff }),
+    file.diff && el(Diff, { hunks: file.diff, path: file.path }),
   );
 }
 

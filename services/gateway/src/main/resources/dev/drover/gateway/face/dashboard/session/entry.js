@@ -65,7 +65,7 @@ const KINDS = {
       ],
       content: () =>
         file.diff
-          ? el(Diff, { hunks: file.diff })
+          ? el(Diff, { hunks: file.diff, path: file.path })
           : el("p.muted.pad", "The agent gave no diff. Changes has the session's own."),
     }),
   plan: ({ item }) =>
