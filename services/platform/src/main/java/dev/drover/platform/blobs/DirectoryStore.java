@@ -4,11 +4,14 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 import static java.util.Objects.requireNonNull;
 
+import dev.drover.model.DroverException;
 import dev.drover.model.Ids;
 import dev.drover.model.internal.ErrorCode;
 import dev.drover.platform.disk.Disk;
 import java.io.IOException;
+import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.Optional;
@@ -21,6 +24,8 @@ import org.jspecify.annotations.Nullable;
  */
 public final class DirectoryStore implements ObjectStore {
   static final String DRAFTS = "drafts/";
+
+  private static final int MAX_ATTEMPTS = 20;
 
   private final Path root;
   private final @Nullable Path note;
@@ -47,6 +52,24 @@ public final class DirectoryStore implements ObjectStore {
   public void put(String key, Path draft) {
     checkIsThere();
     Path file = root.resolve(key);
+    for (int attempt = 1; ; attempt++) {
+      try {
+        moveInto(draft, file);
+        return;
+      } catch (DroverException e) {
+        // Deleting another object, in any process, may have just removed the emptied folder.
+        boolean lostItsFolder =
+            e.getCause() instanceof NoSuchFileException
+                || e.getCause() instanceof FileAlreadyExistsException;
+        if (!lostItsFolder || !Files.exists(draft) || attempt == MAX_ATTEMPTS) {
+          throw e;
+        }
+        checkIsThere();
+      }
+    }
+  }
+
+  private static void moveInto(Path draft, Path file) {
     try {
       Disk.privateDirectory(requireNonNull(file.getParent()));
       Disk.moveDurably(draft, file);

@@ -9,6 +9,8 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -46,6 +48,26 @@ class DirectoryStoreTest {
     Files.move(away, root);
     assertThat(store.read("sessions/a/one")).hasValue(BYTES);
     assertThat(store.read("sessions/a/two")).isEmpty();
+  }
+
+  @Test
+  void anObjectIsStoredThoughDeletingAnotherRemovesTheirFolder() {
+    DirectoryStore store = new DirectoryStore(directory);
+    Stream.of("one", "two")
+        .map(name -> "sessions/a/blobs/" + name)
+        .map(
+            key ->
+                CompletableFuture.runAsync(
+                    () -> {
+                      for (int round = 0; round < 100; round++) {
+                        store.put(key, BYTES);
+                        assertThat(store.read(key)).hasValue(BYTES);
+                        store.delete(key);
+                      }
+                    },
+                    task -> new Thread(task).start()))
+        .toList()
+        .forEach(CompletableFuture::join);
   }
 
   @Test
