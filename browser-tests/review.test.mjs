@@ -7,6 +7,7 @@ import { dirname, join } from "node:path";
 import { after, before, test } from "node:test";
 import { assertSound, chromium, Machine, newPage, open, PHONE, ROOT, until } from "./rig.mjs";
 
+const DASHBOARD = "services/gateway/src/main/resources/dev/drover/gateway/face/dashboard";
 const STUB = "http://127.0.0.1:8080";
 const machine = new Machine(`
 agents:
@@ -196,7 +197,9 @@ test("a diff has numbers, colours and changed words, on two sides, with more con
   await page.reload();
   await page.getByText("1 of 2 viewed").waitFor();
   assert.equal(await app.locator(".diff").count(), 0);
+  await page.context().setOffline(true);
   await run(view, `sed -i '60s/thing/other/' app.js`);
+  await page.context().setOffline(false);
   await app.getByText("changed since viewed").waitFor();
 
   const picker = page.getByLabel("Changes of");
@@ -205,6 +208,12 @@ test("a diff has numbers, colours and changed words, on two sides, with more con
   );
   await page.getByText("1 file changed").waitFor();
   await app.locator("mark").getByText("thing").waitFor();
+
+  // As a gateway answers beside a worker of an earlier release, which DiffsTest has.
+  const json = { code: "upgrade_required", detail: "Worker w1 runs an earlier release." };
+  await page.route("**/content?*", (route) => route.fulfill({ status: 503, json }));
+  await button(app, "Previous 20").click();
+  await app.getByText(`More lines cannot be shown. ${json.detail}`).waitFor();
 });
 
 test("a running turn's writes appear, and the reader keeps their place and their comment", async () => {
@@ -292,6 +301,20 @@ test("comments are kept, follow their lines or become outdated, and go as one pr
     ...["## 4. extra, line 1, new side (after the change)", outdated, fenced("new"), "Not needed"],
   ]);
   assert.equal(await page.locator(".comment").count(), 0);
+});
+
+test("a comment moves only to the one place that is clearly its own", async () => {
+  const { anchorAt, relocate } = await import(join(ROOT, DASHBOARD, "review/anchor.js"));
+  /** Each letter is a line. Gives the line that a comment on the third is at afterwards. */
+  const moved = (before, after) =>
+    relocate(
+      anchorAt((line) => before[line - 1], 3, 3),
+      [...after],
+    )?.start;
+  assert.equal(moved("ab}cd}", "xab}cd}"), 4);
+  assert.equal(moved("ab}cd", "b}xab}cd"), 6);
+  assert.equal(moved("ab}cd}", "abcd}"), undefined);
+  assert.equal(moved("ab}cd", "ab}cdab}cd"), undefined);
 });
 
 test("a viewer cannot comment, and comments end with the sign-in", async () => {

@@ -3,6 +3,7 @@ package dev.drover.gateway.diff;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.nio.file.StandardOpenOption.CREATE_NEW;
 
+import dev.drover.platform.diff.GitRunner;
 import dev.drover.platform.diff.Version;
 import dev.drover.platform.disk.Disk;
 import java.io.BufferedOutputStream;
@@ -45,7 +46,8 @@ final class BlobImport implements AutoCloseable {
     if (!modes.isEmpty()) {
       stream.flush();
       byte[] printed =
-          git.run(file, "fast-import", "--quiet", "--depth=0", "--big-file-threshold=1m");
+          git.with(GitRunner.KEEP_MEMORY, GitRunner.KEPT_BYTES)
+              .run(file, "fast-import", "--quiet", "--depth=0", "--big-file-threshold=1m");
       Iterator<String> ids = new String(printed, UTF_8).lines().iterator();
       modes.forEach((path, mode) -> versions.put(path, new Version(mode, ids.next())));
     }

@@ -6,6 +6,14 @@ import java.util.List;
 
 /** Runs git in one repository. A command that fails throws {@code git_failed}. */
 public interface GitRunner {
+  /**
+   * The variable that has glibc keep freed memory, and its value. Git otherwise gives zlib's
+   * buffers back to the kernel after each object, which doubles the time to store many small files.
+   */
+  String KEEP_MEMORY = "MALLOC_TRIM_THRESHOLD_";
+
+  int KEPT_BYTES = 16 << 20;
+
   /** Returns stdout. */
   byte[] run(byte[] input, String... arguments);
 

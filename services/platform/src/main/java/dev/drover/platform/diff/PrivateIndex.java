@@ -36,7 +36,7 @@ public final class PrivateIndex {
   private final boolean stores;
 
   public PrivateIndex(GitRunner git, Path file) {
-    this(git.with("GIT_INDEX_FILE", file), true);
+    this(git.with("GIT_INDEX_FILE", file).with(GitRunner.KEEP_MEMORY, GitRunner.KEPT_BYTES), true);
   }
 
   private PrivateIndex(GitRunner git, boolean stores) {

@@ -103,6 +103,7 @@ final class ReadJob implements RequestJob {
     if (!readers.tryBegin(session, commands)) {
       return Optional.empty();
     }
+    Optional<Object> answer = Optional.empty();
     try {
       WorkspaceRequests requests = new WorkspaceRequests(copy, commands, workspaces);
       boolean updated = isUpdated();
@@ -115,10 +116,12 @@ final class ReadJob implements RequestJob {
         return Optional.empty();
       }
       reading = commands;
-      return current
-          .filter(metadata -> !cancelled)
-          .map(metadata -> requests.answer(question, metadata))
-          .filter(answer -> !commands.isCancelled());
+      answer =
+          current
+              .filter(metadata -> !cancelled)
+              .map(metadata -> requests.answer(question, metadata))
+              .filter(made -> !commands.isCancelled());
+      return answer;
     } catch (RuntimeException failure) {
       if (commands.isCancelled()) {
         return Optional.empty();
@@ -127,7 +130,13 @@ final class ReadJob implements RequestJob {
     } finally {
       reading = null;
       readers.end(commands);
-      Disk.delete(copy.temporary());
+      if (answer.isPresent()) {
+        // A diff leaves an object for each changed file, and its answer need not wait for them to
+        // go.
+        result.thenRunAsync(() -> Disk.delete(copy.temporary()), workspaces.threads());
+      } else {
+        Disk.delete(copy.temporary());
+      }
     }
   }
 

@@ -24,7 +24,10 @@ import java.util.List;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** Answers questions about what a session has changed, from its files as they are now. */
+/**
+ * Answers questions about what a session has changed, from its files as they are now. The caller
+ * deletes the copy's temporary directory afterwards.
+ */
 public final class WorkspaceDiffs {
   private final LocalCopy copy;
   private final LocalCopy.Metadata metadata;
@@ -93,13 +96,9 @@ public final class WorkspaceDiffs {
 
   private <T> T compare(
       @Nullable String base, Selection selection, Function<Comparison, T> reading) {
-    try {
-      LiveComparison files = new LiveComparison(git, copy.emptyTemporary(), selection);
-      return reading.apply(
-          hasRepositoryWith(base) ? files.against(base) : files.against(base, lenders(base)));
-    } finally {
-      copy.emptyTemporary();
-    }
+    LiveComparison files = new LiveComparison(git, copy.emptyTemporary(), selection);
+    return reading.apply(
+        hasRepositoryWith(base) ? files.against(base) : files.against(base, lenders(base)));
   }
 
   private boolean hasRepositoryWith(@Nullable String base) {

@@ -1,5 +1,4 @@
 // The comments that a person has not sent yet. They are drafts, so the browser keeps them.
-import { isOutage } from "../core/api.js";
 import { readDraft, useDraft, writeDraft } from "../core/drafts.js";
 import { relocate } from "./anchor.js";
 import { contentRoute, fingerprintOf, readChanges, readLines, routeOf } from "./reads.js";
@@ -18,6 +17,9 @@ import { contentRoute, fingerprintOf, readChanges, readLines, routeOf } from "./
  * @property {boolean} [editing]
  * @typedef {Remark & import("./anchor.js").Anchor} LineComment
  */
+
+/** A side of a file is gone, left out or too large, or its worker is of an earlier release. */
+const UNREADABLE = ["file_not_found", "conflict", "too_large", "upgrade_required"];
 
 /** @type {LineComment[]} */
 const NONE = [];
@@ -88,9 +90,8 @@ export async function followFile(scope, file, unwanted) {
   for (const side of /** @type {const} */ (["old", "new"])) {
     if (behind(side).length === 0) continue;
     const lines = await readLines(contentRoute(scope, file, side), unwanted).catch((error) => {
-      if (unwanted.aborted || isOutage(error) || error.code === "request_cancelled") throw error;
-      // That side is gone or too large, or its worker is of an earlier release.
-      return [];
+      if (UNREADABLE.includes(error.code)) return [];
+      throw error;
     });
     for (const comment of behind(side)) {
       const anchor = relocate(comment, lines);

@@ -10,6 +10,7 @@ import { Picture, pictureType } from "../ui/picture.js";
 import { CommentCard } from "./comment-card.js";
 import { FileDiff } from "./file-diff.js";
 import { contentRoute, fingerprintOf, nameOn, readBytes } from "./reads.js";
+import { breakable } from "./tree.js";
 
 /** @typedef {import("./file-diff.js").FileProps} FileProps */
 
@@ -51,7 +52,7 @@ export function FileSection({ open, setOpen, viewed, setViewed, jump, ...props }
         "button.file-name",
         { type: "button", "aria-expanded": open, onClick: () => toggle(!open) },
         icon("chevron"),
-        el("code", visible(file.oldPath ? `${file.oldPath} → ${file.path}` : file.path)),
+        el("code", breakable(file.oldPath ? `${file.oldPath} → ${file.path}` : file.path)),
       ),
       labelsOf(file).map((label) => badge("", label)),
       comments.length > 0 && badge("pending", several(comments.length, "comment")),

@@ -23,7 +23,7 @@ export function ReviewBar({ session, mayComment }) {
     saved > 0
       ? el(
           "div.review-bar",
-          el("span.grow", { role: "status" }, `${several(saved, "comment")}, not sent yet`),
+          el("span.grow", { role: "status" }, several(saved, "unsent comment")),
           mayComment
             ? el(
                 "button.primary.small",

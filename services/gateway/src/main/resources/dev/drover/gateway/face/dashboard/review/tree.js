@@ -10,6 +10,13 @@ import { fingerprintOf } from "./reads.js";
 /** The browser lays out only the groups of rows that are in sight. */
 const GROUP = 50;
 
+/** A path that wraps at its slashes.
+ * @param {string} path */
+export const breakable = (path) =>
+  visible(path)
+    .split(/(?<=\/)/)
+    .map((part) => [part, el("wbr")]);
+
 /** The rows of the tree: folders first, and a chain of single folders as one row.
  * @param {ChangedFile[]} files */
 export function treeOf(files) {
@@ -108,7 +115,7 @@ export function Tree({ rows, viewed, current, onOpen }) {
         "aria-selected": file && id === current,
         "data-status": file?.status,
       },
-      el("span.name", visible(name)),
+      el("span.name", file ? visible(name) : breakable(name)),
       file &&
         (file.binary
           ? el("small", file.omitted ? "left out" : "binary")

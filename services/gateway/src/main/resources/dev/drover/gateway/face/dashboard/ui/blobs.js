@@ -2,7 +2,7 @@ import { useEffect, useState } from "preact/hooks";
 import { bytes, path } from "../core/api.js";
 import { size, visible } from "../core/format.js";
 import { el } from "./dom.js";
-import { useAction } from "./hooks.js";
+import { useAction, useResource } from "./hooks.js";
 import { icon } from "./icons.js";
 import { problem } from "./parts.js";
 
@@ -28,15 +28,13 @@ export function Attachment({ file, label }) {
   const name = visible(file.name ?? `file.${file.contentType.match(/\/(\w{2,4})$/)?.[1] ?? "bin"}`);
   const action = useAction();
   const [picture, setPicture] = useState("");
+  const isPicture = PICTURE.test(file.contentType) && file.bytes <= MAX_PICTURE_BYTES;
+  const { data } = useResource(route, async (unwanted) => isPicture && bytes(route, unwanted));
   useEffect(() => {
-    if (!PICTURE.test(file.contentType) || file.bytes > MAX_PICTURE_BYTES) return;
-    const url = bytes(route).then(
-      (content) => URL.createObjectURL(new Blob([content], { type: file.contentType })),
-      () => "",
-    );
-    url.then(setPicture);
-    return () => void url.then(URL.revokeObjectURL);
-  }, [route]);
+    const url = data ? URL.createObjectURL(new Blob([data], { type: file.contentType })) : "";
+    setPicture(url);
+    return () => URL.revokeObjectURL(url);
+  }, [data]);
   return el(
     "div.attachment",
     picture && el("img", { src: picture, alt: name, onError: () => setPicture("") }),
