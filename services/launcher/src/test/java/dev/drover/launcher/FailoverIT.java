@@ -1,6 +1,7 @@
 package dev.drover.launcher;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.drover.launcher.rig.Eventually;
 import dev.drover.launcher.rig.Kafka;
@@ -131,6 +132,7 @@ class FailoverIT {
     lines.prompt("two");
     lines.awaitPrinted("one two\n");
     assertThat(session.view().worker()).isEqualTo("a");
+    assertThatThrownBy(() -> gateway.client.undrain("a")).hasMessageContaining("is shutting down");
     Machine.write(gate, "");
     assertThat(session.endOf(running).status()).isEqualTo(TurnStatus.SUCCEEDED);
     assertThat(session.endOf(queued).text()).isEqualTo("done\n");

@@ -128,12 +128,25 @@ public final class CompiledPolicy {
       CelIssue first = e.getErrors().get(0);
       throw invalid(
           rule,
-          first.getMessage().replace(" (in container '')", "")
+          inPlainWords(first.getMessage())
               + ", at column "
               + (Math.max(0, first.getSourceLocation().getColumn()) + 1));
     } catch (CelEvaluationException e) {
       throw invalid(rule, String.valueOf(e.getMessage()));
     }
+  }
+
+  /** The parser lists the tokens of its grammar that it expected. */
+  private static String inPlainWords(String issue) {
+    if (issue.matches(
+        "(?s)(mismatched input|extraneous input|missing|no viable|token recognition).*")) {
+      return issue.contains("'<EOF>'")
+          ? "it ends too early"
+          : "it has a mistake in its brackets, quotes or operators";
+    }
+    return issue
+        .replace(" (in container '')", "")
+        .replaceFirst("^expected type 'bool' but found '.*'", "it must be true or false");
   }
 
   private DroverException invalid(int rule, String problem) {

@@ -86,11 +86,24 @@ class CompiledPolicyTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"", "name", "comand == 'x'", "name ==", "paths == 1"})
+  @ValueSource(
+      strings = {
+        "",
+        "name",
+        "comand == 'x'",
+        "name ==",
+        "paths == 1",
+        "((",
+        "a b",
+        "name == 'x",
+        "#"
+      })
   void aRuleThatIsNoConditionIsRefused(String condition) {
     assertThatThrownBy(() -> allowing(condition))
         .isInstanceOf(DroverException.class)
-        .hasMessageStartingWith("Rule 1");
+        .hasMessageStartingWith("Rule 1")
+        .message()
+        .doesNotContain("EOF", "expecting", "token", "input");
   }
 
   @Test

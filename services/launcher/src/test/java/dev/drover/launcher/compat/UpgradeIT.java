@@ -2,6 +2,7 @@ package dev.drover.launcher.compat;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.drover.client.DroverClient;
@@ -129,6 +130,7 @@ class UpgradeIT {
       assertThat(new String(gateway.client.diff(onNew.id), UTF_8)).contains("+new");
     }
 
+    assertADrainCannotBeUndone("w1", one, two);
     worker.close();
     startNew("worker", "--id=w1", "--data=w1").awaitPrinted("is ready");
     user.awaitAnotherTurn();
@@ -290,6 +292,16 @@ class UpgradeIT {
           .get()
           .offset();
     }
+  }
+
+  private static void assertADrainCannotBeUndone(
+      String releasedWorker, Server releasedGateway, Server newGateway) {
+    assertThat(newGateway.client.previewDrain(releasedWorker).reversible()).isFalse();
+    newGateway.client.drain(releasedWorker);
+    assertThatThrownBy(() -> newGateway.client.undrain(releasedWorker))
+        .hasMessageStartingWith("Worker " + releasedWorker + " runs an earlier release");
+    assertThatThrownBy(() -> releasedGateway.client.undrain(releasedWorker))
+        .hasMessageStartingWith("The gateway runs an earlier release");
   }
 
   private static JsonNode historyOf(Server gateway) {

@@ -1,11 +1,12 @@
-import { duration, visible } from "../core/format.js";
+import { visible } from "../core/format.js";
 import { el } from "../ui/dom.js";
 
 /** In two units, as "1 min" would not do for 85 seconds.
  * @param {number} millis */
 export function exactly(millis) {
-  const seconds = Math.round(Math.max(0, millis) / 1000);
-  if (seconds < 60) return duration(Math.max(0, millis));
+  const seconds = Math.floor(millis / 1000);
+  if (seconds < 1) return `${Math.max(0, millis)} ms`;
+  if (seconds < 60) return `${seconds} s`;
   const minutes = Math.floor(seconds / 60);
   return minutes < 60
     ? `${minutes} min ${seconds % 60} s`

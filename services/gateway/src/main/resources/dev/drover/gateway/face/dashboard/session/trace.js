@@ -92,7 +92,7 @@ export function TraceView({ session }) {
             name: [
               el("strong", event.type),
               event.epoch && el("span.muted", `epoch ${event.epoch}`),
-              el("span.subject.muted", visible(prompts[turnOf(event) ?? ""] ?? "")),
+              el("span.subject.muted.of-turn", visible(prompts[turnOf(event) ?? ""] ?? "")),
             ],
             json: () => JSON.stringify(event, null, 2),
           }),
