@@ -61,6 +61,8 @@ export async function measureReview(machine, server, browser) {
     await time("for the turn alone", "What it changed");
     await server.api(`/v1${view}/stop`, {});
     await reaches("stopped");
+    // The last thing that a stop does is to take the worktree off the repository's list.
+    await until(() => !machine.sh("git -C large worktree list").includes(id));
     await time("once the session has stopped", "Changes");
     await page.context().close();
   }

@@ -261,7 +261,7 @@ test("comments are kept, follow their lines or become outdated, and go as one pr
   await page.reload();
   assert.equal(await editor(page).inputValue(), "These three");
   await editor(page).press("Control+Enter");
-  await button(card(page, "Never mind"), "Remove").click();
+  await button(card(page, "Never mind"), "Remove").press("Enter");
   await button(card(page, "Why remove it?"), "Edit").click();
   await page.keyboard.type(" Keep it.");
   await button(page, "Save").click();
@@ -273,10 +273,12 @@ test("comments are kept, follow their lines or become outdated, and go as one pr
   await assertSound(page);
   await button(page, "Finish the review").click();
   await page.getByLabel("Overall remark").fill("Nearly there.");
+  // So that no shell runs the review.
+  await server.api(`/v1${view}/park`, {});
+  await page.getByText("the review waits until you resume it").waitFor();
   await assertSound(page);
 
-  // The gateway takes the prompt, and its answer is lost. The session is parked, so no shell runs it.
-  await server.api(`/v1${view}/park`, {});
+  // The gateway takes the prompt, and its answer is lost.
   await page.route("**/prompts", (route) => route.fetch().then(() => route.abort()), { times: 1 });
   await sendReview(page);
   const prompts = await promptsOf(view);
@@ -369,6 +371,7 @@ test("a line comment reaches the model of the real Claude Code, with its file an
   const view = `/sessions/${id}`;
   const page = await open(browser, server, `${view}/changes`);
   await comment(file(page, "app.js"), "new", 42, "Use a constant here");
+  await page.locator(".session-head .badge").getByText("idle").waitFor();
   await button(page, "Finish the review").click();
   await sendReview(page);
   const expected = [
