@@ -82,7 +82,7 @@ class UpgradeIT {
     bootstrap = broker.bootstrap();
     releasedConfig = Machine.write(directory.resolve("old.yaml"), CONFIG.formatted(prefix, ""));
     newConfig =
-        Machine.write(directory.resolve("new.yaml"), CONFIG.formatted(prefix, ", kafkaSize: 1KiB"));
+        Machine.write(directory.resolve("new.yaml"), CONFIG.formatted(prefix, ", kafkaSize: 1B"));
     endpoint = new Endpoint();
     machine =
         new Machine(directory)
