@@ -112,7 +112,7 @@ test("the demo plays a turn with an approval, by keyboard alone", async () => {
   await page.goBack();
   await page.getByRole("link", { name: "What it changed" }).click();
   await page.getByText("Only the turn").waitFor();
-  await page.getByText("+- Show me what a turn looks like.").waitFor();
+  await page.locator(".diff-line.added").getByText("- Show me what a turn looks like.").waitFor();
   await assertSound(page);
 });
 
