@@ -114,7 +114,7 @@ test("on a phone, a prompt goes to another agent, and the gauges and events show
 test("a write shows its diff, and is asked only once if it is always allowed", async () => {
   const page = await open(browser, server, await start("show write"), PHONE);
   const card = page.getByRole("article", { name: "Approval" });
-  await card.getByText("+- show write").waitFor();
+  await card.locator(".diff-line.added").getByText("- show write").waitFor();
   await card.getByText("This changes a file that others may read.").waitFor();
   await card.getByText("Edit files in the workspace").waitFor();
   await assertSound(page);
