@@ -30,6 +30,7 @@
   <properties>
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
+    <commonmark.version>0.33.0</commonmark.version>
     <jline.version>4.6.0</jline.version>
     <kafka.version>4.4.0</kafka.version>
     <protobuf.version>4.36.2</protobuf.version>
@@ -261,7 +262,12 @@
       <dependency>
         <groupId>org.commonmark</groupId>
         <artifactId>commonmark</artifactId>
-        <version>0.33.0</version>
+        <version>${commonmark.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.commonmark</groupId>
+        <artifactId>commonmark-ext-gfm-tables</artifactId>
+        <version>${commonmark.version}</version>
       </dependency>
       <dependency>
         <groupId>com.google.zxing</groupId>

@@ -106,9 +106,10 @@ class CommandLineIT {
         .containsSubsequence(
             "> first",
             "> (queued) yes",
+            "> (cancelled) yes",
             "allowed",
             "> second",
-            "interrupted",
+            "✗ ",
             "> third",
             "denied by admin: no thanks",
             "has stopped");

@@ -4,13 +4,12 @@ import dev.drover.client.DroverClient;
 import dev.drover.client.EventFeed;
 import dev.drover.client.PromptTracker;
 import dev.drover.client.Received;
-import dev.drover.launcher.chat.Screen.Style;
-import dev.drover.launcher.program.UsageException;
+import dev.drover.launcher.chat.Keyboard.Field;
+import dev.drover.launcher.chat.text.Style;
 import dev.drover.model.Daemons;
 import dev.drover.model.DroverException;
 import dev.drover.model.PromptId;
 import dev.drover.model.api.Answer;
-import dev.drover.model.api.NewPrompt;
 import dev.drover.model.api.Receipt;
 import dev.drover.model.api.SessionView;
 import dev.drover.model.event.Payload;
@@ -22,45 +21,53 @@ import dev.drover.model.event.Payload.TurnCompleted;
 import dev.drover.model.event.TurnStatus;
 import dev.drover.model.internal.ErrorCode;
 import java.time.Duration;
+import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.concurrent.ArrayBlockingQueue;
-import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import org.jline.utils.Signals;
 import org.jspecify.annotations.Nullable;
 
-/** Follows a session, asks its approvals in place, and turns Ctrl-C into an interrupt. */
-public final class Chat implements Keyboard.Listener {
-  /** The prompt comes back once output pauses for this long, and not between every two events. */
-  private static final Duration SETTLE = Duration.ofMillis(30);
+/** Follows a session, takes prompts and answers for it, and decides when the command ends. */
+public final class Chat {
+  /** A flood is drawn this often, and a pipe is asked for a line once output pauses this long. */
+  private static final Duration FRAME = Duration.ofMillis(30);
+
+  /** How soon a pause in the typing, or a wider window, is noticed. */
+  private static final Duration TICK = Duration.ofMillis(100);
 
   /** A line agent has no turn's end, so after the last input this much silence stands for one. */
   private static final Duration QUIET = Duration.ofSeconds(1);
 
-  private static final Pattern RESUME = Pattern.compile("/resume(?:\\s+(.+))?", Pattern.DOTALL);
+  /** Keys are taken during a single turn too, but there is no prompt to send. */
+  private static final Field NO_PROMPT = new Field("", "", false);
 
   private final DroverClient client;
   private final SessionView session;
   private final EndCondition endCondition;
+  private final boolean converses;
   private final Screen screen;
+  private final Keyboard keyboard;
   private final Consumer<Received> printer;
   private final OpenWork openWork;
   private final @Nullable PromptTracker awaited;
-  private final Keyboard keyboard = Keyboard.open(this);
+  private final Inbox inbox = new Inbox();
+  private final Asking asking;
+  private final AgentOffer offer;
+  private final TypedLines typedLines;
 
-  /** What the other threads have for the main one. When it is full, the feed waits. */
-  private final BlockingQueue<Runnable> inbox = new ArrayBlockingQueue<>(64);
-
+  private List<String> history = List.of();
+  private boolean isLocal;
   private boolean denyUnattended;
   private long cursor;
   private long lastWrite;
-  private @Nullable InteractionDialog dialog;
+
+  /** The prompt of the last write, which Esc can reach before its event has come. */
+  private @Nullable PromptId lastSent;
+
   private @Nullable PromptId interrupted;
   private boolean stopping;
   private boolean inputEnded;
@@ -80,17 +87,25 @@ public final class Chat implements Keyboard.Listener {
       DroverClient client,
       SessionView session,
       EndCondition endCondition,
-      Screen screen,
+      ChatTerminal terminal,
       Consumer<Received> printer) {
     this.client = client;
     this.session = session;
     this.endCondition = endCondition;
-    this.screen = screen;
     this.printer = printer;
-    this.openWork = new OpenWork(session);
-    this.awaited =
-        endCondition instanceof EndCondition.Turn turn ? new PromptTracker(turn.id()) : null;
-    this.lastWrite = session.lastSeq();
+    converses = endCondition instanceof EndCondition.Conversation;
+    screen = terminal.screen();
+    keyboard = terminal.keyboard();
+    openWork = new OpenWork(session);
+    awaited = endCondition instanceof EndCondition.Turn turn ? new PromptTracker(turn.id()) : null;
+    lastWrite = session.lastSeq();
+    asking =
+        new Asking(
+            screen, keyboard, (id, answer) -> write(() -> client.answer(session.id(), id, answer)));
+    offer = new AgentOffer(client, session);
+    typedLines =
+        new TypedLines(
+            client, session.id(), screen, offer, openWork, inbox::post, () -> exitCode = 0);
   }
 
   /** With nobody at stdin, denies what the agent asks, where it would otherwise wait for others. */
@@ -99,80 +114,98 @@ public final class Chat implements Keyboard.Listener {
     return this;
   }
 
+  /** Says whether the server has this machine's files. */
+  public Chat onThisMachine(boolean local) {
+    isLocal = local;
+    return this;
+  }
+
+  /** The Up key recalls these earlier prompts, of which the last is the latest. */
+  public Chat recalling(List<String> prompts) {
+    history = prompts;
+    return this;
+  }
+
   /** Shows what follows the cursor until the goal is reached, and returns the exit code. */
   public int run(long after) throws InterruptedException {
     cursor = after;
-    Signals.register("INT", this::onCtrlC);
-    if (endCondition instanceof EndCondition.Conversation && Terminals.isInteractive()) {
-      if (session.turns()) {
-        screen.line(Style.DIM, "To give a turn to another agent: /to AGENT[:MODEL] PROMPT");
-      }
-      screen.line(Style.DIM, "Session " + session.id() + ". Ctrl-C interrupts, and Ctrl-D leaves.");
+    Keys keys = new Keys();
+    Signals.register("INT", keys::onCtrlC);
+    if (converses && screen.isWatched()) {
+      greet();
     }
-    try (EventFeed feed = client.follow(session.id(), after);
-        keyboard) {
-      feed.onDisconnect(
-          () -> post(() -> screen.line(Style.WARNING, "! The connection is lost. Reconnecting…")));
+    screen.draw(status());
+    keyboard.start(keys, promptField(), history);
+    try (EventFeed feed = client.follow(session.id(), after)) {
+      feed.onDisconnect(() -> postWarning("The connection is lost. Reconnecting…"));
       Daemons.named("drover-feed").newThread(() -> read(feed)).start();
-      while (exitCode == null) {
-        Runnable next = inbox.poll(SETTLE.toMillis(), TimeUnit.MILLISECONDS);
-        if (next == null) {
-          next = waitForMore();
-        }
-        if (next != null) {
-          keyboard.withdraw();
-          next.run();
-        }
-      }
-      return exitCode;
-    } finally {
-      screen.endLine();
+      return loop();
     }
   }
 
-  @Override
-  public void onLine(String line) {
-    post(() -> typed(line));
+  private void greet() {
+    if (session.turns()) {
+      offer.load(cursor);
+    }
+    screen.aside(
+        Style.DIM,
+        "\nSession "
+            + session.id()
+            + ".\n"
+            + (session.turns() ? "/help lists the commands. " : "")
+            + "Ctrl-D leaves.");
   }
 
-  @Override
-  public void onEnd() {
-    post(() -> inputEnded = true);
-  }
-
-  @Override
-  public void onCtrlC() {
-    post(this::ctrlC);
+  private int loop() throws InterruptedException {
+    long lastTask = System.nanoTime();
+    long lastFrame = lastTask;
+    Duration patience = FRAME;
+    while (exitCode == null) {
+      Runnable task = inbox.poll(patience);
+      if (task != null) {
+        task.run();
+        lastTask = System.nanoTime();
+        patience = FRAME;
+      } else {
+        offerInput();
+        onSilence(Duration.ofNanos(System.nanoTime() - lastTask));
+        patience = keyboard.isAlwaysOpen() ? TICK : QUIET;
+      }
+      if (keyboard.isAlwaysOpen()
+          && (inbox.isEmpty() || System.nanoTime() - lastFrame > FRAME.toNanos())) {
+        offerInput();
+        screen.draw(status());
+        lastFrame = System.nanoTime();
+      }
+    }
+    return exitCode;
   }
 
   private void read(EventFeed feed) {
     try {
       for (Optional<Received> next = feed.next(); next.isPresent(); next = feed.next()) {
         Received event = next.get();
-        post(() -> received(event));
+        inbox.post(() -> received(event));
       }
-      post(
+      inbox.post(
           () ->
               exitCode =
-                  endCondition instanceof EndCondition.Conversation
+                  converses
                           || (endCondition instanceof EndCondition.AgentExit
                               && !agentFailed
                               && !errorNoticed)
                       ? 0
                       : 1);
     } catch (RuntimeException e) {
-      post(
+      inbox.post(
           () -> {
             throw e;
           });
     }
   }
 
-  private void post(Runnable task) {
-    // The keyboard's thread may be interrupted just as it reports a line, which must not be lost.
-    while (!inbox.offer(task)) {
-      LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(1));
-    }
+  private void postWarning(String problem) {
+    inbox.post(() -> screen.aside(Style.WARNING, "! " + problem));
   }
 
   private void received(Received event) {
@@ -180,6 +213,7 @@ public final class Chat implements Keyboard.Listener {
     openWork.accept(event);
     printer.accept(event);
     Payload data = event.data();
+    offer.accept(data);
     if (data instanceof TurnCompleted && Objects.equals(interrupted, event.event().turn())) {
       interrupted = null;
     }
@@ -199,67 +233,74 @@ public final class Chat implements Keyboard.Listener {
     } else if (data instanceof PromptDropped && endCondition instanceof EndCondition.AgentExit) {
       stopAgent();
     }
-    if (dialog != null && openWork.forAPerson().stream().noneMatch(open -> isAsking(open.id()))) {
-      dialog = null;
+  }
+
+  private boolean isCaughtUp() {
+    return cursor >= lastWrite;
+  }
+
+  private boolean isAtRest() {
+    return converses && isCaughtUp() && openWork.prompt().isEmpty();
+  }
+
+  private Field promptField() {
+    return converses ? Field.PROMPT : NO_PROMPT;
+  }
+
+  /** Says what the next line is for. That never changes under the fingers of someone who types. */
+  private void offerInput() {
+    Optional<InteractionRequested> open = asking.next(openWork.forAPerson());
+    if (keyboard.isTyping() && !asking.isOpen()) {
+      return;
     }
-  }
-
-  private boolean isAsking(String interaction) {
-    return dialog != null && dialog.id().equals(interaction);
-  }
-
-  /** Nothing is arriving: asks for input if any is wanted, and waits. */
-  private @Nullable Runnable waitForMore() throws InterruptedException {
-    boolean caughtUp = cursor >= lastWrite;
-    Optional<InteractionRequested> open =
-        openWork.forAPerson().stream()
-            .filter(asked -> dialog == null || isAsking(asked.id()))
-            .findFirst();
-    boolean atRest =
-        caughtUp
-            && endCondition instanceof EndCondition.Conversation
-            && openWork.prompt().isEmpty();
-    if (caughtUp && open.isPresent() && interrupted == null) {
+    if (open.isPresent() && isCaughtUp() && interrupted == null) {
       ask(open.get());
-    } else if ((atRest || (caughtUp && held)) && !inputEnded) {
+    } else if (keyboard.isAlwaysOpen()) {
+      keyboard.ask(promptField());
+    } else if ((isAtRest() || (isCaughtUp() && held)) && !inputEnded) {
       screen.endLine();
-      keyboard.ask("> ");
-    } else if (atRest && session.turns()) {
-      return () -> exitCode = 0;
+      keyboard.ask(Field.PROMPT);
     }
-    Runnable next = inbox.poll(QUIET.toMillis(), TimeUnit.MILLISECONDS);
-    if (next == null && atRest && inputEnded) {
-      return () -> exitCode = 0;
-    }
-    return next == null && !waitExplained && !atRest ? this::explainWait : next;
   }
 
   private void ask(InteractionRequested open) {
-    if (dialog == null) {
-      dialog = new InteractionDialog(open);
-      show(dialog);
-      if (!Terminals.isInteractive()) {
+    if (!asking.isOpen()) {
+      asking.begin(open);
+      if (!screen.isWatched()) {
         screen.line(Style.DIM, "  Reply on stdin, or with: drover answer " + session.id());
       }
     }
-    if (!inputEnded && dialog.isSecret()) {
-      keyboard.askSecret(dialog.step(), dialog.prompt());
-    } else if (!inputEnded) {
-      keyboard.ask(dialog.prompt());
+    if (!inputEnded) {
+      asking.awaitReply();
     } else if (denyUnattended) {
       screen.line(Style.DIM, "  Nobody is at stdin. To decide ahead, pass --approvals allow.");
-      answer(open.id(), Answer.deny("Nobody was there to approve this."));
+      asking.answer(Answer.deny("Nobody was there to approve this."));
     }
   }
 
-  private void show(InteractionDialog asking) {
-    screen.endLine();
-    asking.question().lines().forEach(line -> screen.line(styleOf(line), line));
+  private void onSilence(Duration length) {
+    boolean isLong = length.compareTo(QUIET) >= 0;
+    if (isAtRest() && inputEnded && (session.turns() || isLong) && !asking.isOpen()) {
+      exitCode = 0;
+    } else if (isLong && !waitExplained && !isAtRest()) {
+      explainWait();
+    }
   }
 
-  /** The lines of a diff stand out. */
-  private static Style styleOf(String line) {
-    return line.startsWith("  +") ? Style.GOOD : line.startsWith("  -") ? Style.BAD : Style.WARNING;
+  private String status() {
+    if (!session.turns() || asking.isOpen() || openWork.prompt().isEmpty()) {
+      return "";
+    }
+    if (interrupted != null) {
+      return "Interrupting… Ctrl-C leaves.";
+    }
+    if (keyboard.isTyping() && !openWork.forAPerson().isEmpty()) {
+      return "A request waits until you stop typing.";
+    }
+    int queued = openWork.waiting().size();
+    return openWork.isRunning()
+        ? "Working… Esc interrupts." + (queued == 0 ? "" : " " + queued + " queued.")
+        : "Waiting to start. Esc cancels.";
   }
 
   private void explainWait() {
@@ -268,9 +309,9 @@ public final class Chat implements Keyboard.Listener {
       SessionView now = client.session(session.id());
       if (now.turn() == null) {
         held =
-            endCondition instanceof EndCondition.Conversation
+            converses
                 && session.turns()
-                && Terminals.isInteractive()
+                && screen.isWatched()
                 && (now.hold() != null || now.activity().resumeAt() != null);
         (held ? StatusText.holdup(now, "/resume [NOTE]") : StatusText.holdup(now))
             .ifPresent(why -> screen.line(Style.WARNING, "! " + why));
@@ -280,45 +321,77 @@ public final class Chat implements Keyboard.Listener {
     }
   }
 
-  private void typed(String line) {
-    InteractionDialog current = dialog;
-    if (current != null) {
-      try {
-        current
-            .reply(line)
-            .ifPresentOrElse(answer -> answer(current.id(), answer), () -> show(current));
-      } catch (UsageException e) {
-        screen.line(Style.BAD, "! " + e.getMessage());
+  private void typed(Field field, String line) {
+    if (!field.isPrompt()) {
+      asking.next(openWork.forAPerson());
+      asking.typed(field, line);
+    } else if (!converses) {
+      if (!line.isBlank()) {
+        screen.aside(
+            Style.DIM,
+            "This command takes no more prompts. To chat: drover attach " + session.id());
+        giveBack(line);
       }
-    } else if (endCondition instanceof EndCondition.Conversation
-        && (!line.isBlank() || !session.turns())) {
-      write(() -> session.turns() ? send(line) : client.prompt(session.id(), line));
+    } else if (!line.isBlank() || !session.turns()) {
+      try {
+        (session.turns() ? typedLines.run(line) : Optional.of(client.prompt(session.id(), line)))
+            .ifPresent(this::awaitEvent);
+      } catch (DroverException e) {
+        giveBack(line);
+        refused(e);
+      }
     }
   }
 
-  private Receipt send(String line) {
-    Matcher resume = RESUME.matcher(line.strip());
-    return resume.matches()
-        ? client.resume(session.id(), resume.group(1))
-        : client.prompt(session.id(), Addressing.route(NewPrompt.of(line)));
+  /** A line that was not sent is there to be corrected. */
+  private void giveBack(String line) {
+    keyboard.editDraft(draft -> draft.isEmpty() ? line : line + "\n" + draft);
   }
 
-  private void answer(String interaction, Answer answer) {
-    dialog = null;
-    write(() -> client.answer(session.id(), interaction, answer));
-  }
-
-  /** The first interrupts the turn. Another, or one with no turn, leaves the session running. */
-  private void ctrlC() {
-    PromptId target = awaited != null ? awaited.current() : openWork.prompt().orElse(null);
-    if (session.turns() && target != null && !target.equals(interrupted)) {
-      interrupted = target;
+  /** False if there is no turn, or it is being interrupted already. */
+  private boolean interrupt() {
+    PromptId target =
+        awaited != null
+            ? awaited.current()
+            : openWork.prompt().orElse(isCaughtUp() ? null : lastSent);
+    if (!session.turns() || target == null || target.equals(interrupted)) {
+      return false;
+    }
+    interrupted = target;
+    if (!keyboard.isAlwaysOpen()) {
       screen.line(Style.DIM, "Interrupting. Press Ctrl-C again to leave.");
-      write(() -> client.interrupt(session.id(), target));
-    } else if (endCondition instanceof EndCondition.AgentExit && !stopping) {
+    }
+    write(() -> client.interrupt(session.id(), target));
+    return true;
+  }
+
+  /** Unlike Ctrl-C it never leaves, so after a refusal the chat goes on as before. */
+  private void escape() {
+    long before = lastWrite;
+    if (interrupt() && lastWrite == before) {
+      interrupted = null;
+    }
+  }
+
+  /** The first interrupts the turn. Another, or one with nothing to clear, leaves. */
+  private void ctrlC() {
+    if (interrupt()) {
+      return;
+    }
+    if (endCondition instanceof EndCondition.AgentExit && !stopping) {
       stopAgent();
+    } else if (converses && interrupted == null && !keyboard.draft().isEmpty()) {
+      keyboard.editDraft(draft -> "");
     } else {
-      exitCode = endCondition instanceof EndCondition.Conversation ? 0 : 1;
+      exitCode = converses ? 0 : 1;
+    }
+  }
+
+  /** A person leaves at once. A script's last prompt is waited for. */
+  private void endInput() {
+    inputEnded = true;
+    if (converses && keyboard.isAlwaysOpen() && session.turns()) {
+      exitCode = 0;
     }
   }
 
@@ -327,16 +400,74 @@ public final class Chat implements Keyboard.Listener {
     write(() -> client.stop(session.id()));
   }
 
-  /** No more input is asked for until the write has come back as an event. A refusal is shown. */
   private void write(Supplier<Receipt> request) {
     try {
-      lastWrite = request.get().seq();
-      waitExplained = false;
+      awaitEvent(request.get());
     } catch (DroverException e) {
-      if (ErrorCode.UNREACHABLE.matches(e)) {
-        throw e;
+      refused(e);
+    }
+  }
+
+  /** No more input is asked for until the write has come back as an event. */
+  private void awaitEvent(Receipt receipt) {
+    lastWrite = receipt.seq();
+    lastSent = receipt.id();
+    waitExplained = false;
+  }
+
+  private void refused(DroverException e) {
+    if (ErrorCode.UNREACHABLE.matches(e)) {
+      throw e;
+    }
+    screen.aside(Style.BAD, "! " + e.getMessage());
+  }
+
+  /** Hands what the user does to the chat's thread. */
+  private final class Keys implements Keyboard.Listener {
+    private final Completions completions =
+        new Completions(
+            offer,
+            new WorkspacePaths(
+                new WorkspaceListing(client, session, isLocal, Chat.this::postWarning)));
+
+    /** After a reply, no key is read until it is known what it is for: that may be a secret. */
+    @Override
+    public void onLine(Field field, String line) {
+      CompletableFuture<Boolean> handled = new CompletableFuture<>();
+      inbox.post(
+          () -> {
+            typed(field, line);
+            keyboard.lineTaken();
+            if (keyboard.isAlwaysOpen()) {
+              offerInput();
+            }
+            handled.complete(true);
+          });
+      if (!field.isPrompt()) {
+        handled.completeOnTimeout(false, QUIET.toMillis(), TimeUnit.MILLISECONDS).join();
       }
-      screen.line(Style.BAD, "! " + e.getMessage());
+    }
+
+    @Override
+    public void onEnd() {
+      inbox.post(Chat.this::endInput);
+    }
+
+    @Override
+    public void onCtrlC() {
+      inbox.postKey(Chat.this::ctrlC);
+    }
+
+    @Override
+    public void onEscape() {
+      inbox.postKey(Chat.this::escape);
+    }
+
+    @Override
+    public CompletableFuture<List<String>> complete(String before, String word) {
+      return converses && session.turns()
+          ? completions.of(before, word)
+          : CompletableFuture.completedFuture(List.of());
     }
   }
 }

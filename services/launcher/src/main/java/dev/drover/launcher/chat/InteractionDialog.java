@@ -15,6 +15,8 @@ import java.util.regex.Pattern;
 /** Puts one interaction to the user, a question at a time. */
 public final class InteractionDialog {
   private static final Pattern DENY = Pattern.compile("/deny(?:\\s+(.+))?", Pattern.DOTALL);
+  private static final Pattern LISTED_REPLY =
+      Pattern.compile("(?i)y|yes|allow|n|no|deny|a|always|\\d{1,3}");
 
   private final InteractionRequested asked;
   private final Map<String, List<String>> answers = new LinkedHashMap<>();
@@ -53,10 +55,25 @@ public final class InteractionDialog {
     if (!asked.questions().isEmpty()) {
       return current().prompt();
     }
-    return "  y, n, "
-        + (offersAlways() ? "a, " : "")
-        + (numbered().isEmpty() ? "" : "a number, ")
-        + "or a reason to refuse: ";
+    return choices() + "or a reason to refuse: ";
+  }
+
+  /**
+   * For someone who may still be typing something else, and whose words are therefore no reason.
+   */
+  String strictPrompt() {
+    return asked.questions().isEmpty() ? choices() + "or /deny REASON: " : prompt();
+  }
+
+  /** Whether the line would refuse an approval only because it is none of the listed replies. */
+  boolean isStray(String line) {
+    return asked.questions().isEmpty()
+        && !LISTED_REPLY.matcher(line.strip()).matches()
+        && !DENY.matcher(line.strip()).matches();
+  }
+
+  private String choices() {
+    return "  y, n, " + (offersAlways() ? "a, " : "") + (numbered().isEmpty() ? "" : "a number, ");
   }
 
   /** Whether the next reply must not be shown. */

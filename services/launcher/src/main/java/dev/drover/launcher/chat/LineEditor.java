@@ -4,141 +4,202 @@ import dev.drover.model.Daemons;
 import java.io.IOError;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.TimeUnit;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.function.UnaryOperator;
+import org.jline.keymap.KeyMap;
 import org.jline.reader.EndOfFileException;
-import org.jline.reader.LineReader;
-import org.jline.reader.LineReaderBuilder;
+import org.jline.reader.History;
 import org.jline.reader.UserInterruptException;
+import org.jline.reader.impl.history.DefaultHistory;
+import org.jline.terminal.Attributes;
 import org.jline.terminal.Terminal;
-import org.jline.terminal.TerminalBuilder;
 import org.jspecify.annotations.Nullable;
 
-/** Editing, history and multi-line paste. What was being typed survives a withdrawn prompt. */
-final class LineEditor implements Keyboard {
-  private static final char NO_ECHO = 0;
+/**
+ * Keeps an input line open for as long as the chat lasts. A question puts the half-typed prompt
+ * aside, and it comes back afterwards. Only the reading thread touches what is typed.
+ */
+final class LineEditor implements Keyboard, InputLine.Watcher {
+  /** After this long without a key, someone in the middle of a line has stopped to look. */
+  private static final Duration PAUSE_IN_LINE = Duration.ofMillis(1500);
 
-  private final Listener listener;
-  private final Map<String, String> drafts = new ConcurrentHashMap<>();
-  private @Nullable LineReader reader;
+  private static final Duration PAUSE_AFTER_LINE = Duration.ofMillis(500);
+  private static final Duration CLOSING = Duration.ofSeconds(2);
+
+  /** Ends the reading of a line that has not been sent. */
+  private static final class Withdrawn extends RuntimeException {
+    private static final long serialVersionUID = 1;
+  }
+
+  private final Terminal terminal;
+  private final Attributes original;
+  private final InputLine input;
+  private final History prompts = new DefaultHistory();
+  private final History answers = new DefaultHistory();
+  private final Queue<UnaryOperator<String>> edits = new ConcurrentLinkedQueue<>();
   private @Nullable Thread reading;
-  private volatile boolean withdrawn;
+  private Field current = Field.PROMPT;
+  private boolean suspending;
+  private volatile Field wanted = Field.PROMPT;
+  private volatile String draft = "";
+  private volatile boolean inLine;
+  private volatile Instant lastKey = Instant.EPOCH;
+  private volatile boolean closed;
 
-  LineEditor(Listener listener) {
-    this.listener = listener;
+  /** From here on, the terminal echoes nothing by itself. */
+  LineEditor(Terminal terminal) throws IOException {
+    this.terminal = terminal;
+    original = terminal.enterRawMode();
+    input = new InputLine(terminal, this);
+    if (System.in.available() > 0) {
+      // It was typed ahead, and the terminal has echoed it where the chat is about to print.
+      terminal.writer().print("\r\033[K");
+      afterKey();
+    }
+  }
+
+  InputLine canvas() {
+    return input;
   }
 
   @Override
-  public void ask(String prompt) {
-    start(prompt, prompt, null);
+  public void start(Listener listener, Field first, List<String> history) {
+    wanted = first;
+    prompts.attach(input);
+    history.forEach(prompts::add);
+    terminal.handle(Terminal.Signal.INT, signal -> listener.onCtrlC());
+    input.onKey(KeyMap.ctrl('C'), listener::onCtrlC);
+    input.onKey(KeyMap.ctrl('Z'), () -> suspending = true);
+    input.onEscape(listener::onEscape);
+    input.completeFrom(
+        (before, word) ->
+            current.isPrompt()
+                ? listener.complete(before, word)
+                : CompletableFuture.completedFuture(List.of()));
+    reading = Daemons.named("drover-keyboard").newThread(() -> read(listener));
+    reading.start();
   }
 
-  /** JLine keeps a masked line out of its history. */
   @Override
-  public void askSecret(String about, String prompt) {
-    start(about, prompt, NO_ECHO);
+  public void ask(Field field) {
+    wanted = field;
   }
 
-  private void start(String draft, String prompt, @Nullable Character mask) {
-    if (reading == null || !reading.isAlive()) {
-      LineReader editor = reader();
-      withdrawn = false;
-      reading = Daemons.named("drover-keyboard").newThread(() -> read(editor, draft, prompt, mask));
-      reading.start();
+  @Override
+  public boolean isAlwaysOpen() {
+    return true;
+  }
+
+  @Override
+  public boolean isTyping() {
+    return lastKey.plus(inLine ? PAUSE_IN_LINE : PAUSE_AFTER_LINE).isAfter(Instant.now());
+  }
+
+  @Override
+  public String draft() {
+    return draft;
+  }
+
+  @Override
+  public void editDraft(UnaryOperator<String> edit) {
+    edits.add(edit);
+  }
+
+  @Override
+  public void beforeKey() {
+    inLine = input.getBuffer().length() > 0;
+    if (current.isPrompt()) {
+      draft = input.getBuffer().toString();
+    }
+    if (closed || suspending || !wanted.equals(current) || !edits.isEmpty()) {
+      throw new Withdrawn();
     }
   }
 
   @Override
-  public void withdraw() {
-    if (reading == null) {
-      return;
-    }
-    withdrawn = true;
-    reading.interrupt();
-    try {
-      reading.join(TimeUnit.SECONDS.toMillis(5));
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-    }
-    reading = null;
+  public void afterKey() {
+    lastKey = Instant.now();
   }
 
+  /** Takes the input line off the screen, and gives the terminal its settings back. */
   @Override
   public void close() {
-    withdraw();
-    try {
-      if (reader != null) {
-        reader.getTerminal().close();
+    closed = true;
+    input.retire();
+    try (terminal) {
+      if (reading != null) {
+        reading.join(CLOSING.toMillis());
       }
+      applyEdits();
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
   }
 
-  private void read(LineReader editor, String draft, String prompt, @Nullable Character mask) {
-    try {
-      listener.onLine(editor.readLine(prompt, mask, drafts.remove(draft)));
-    } catch (UserInterruptException e) {
-      drafts.put(draft, e.getPartialLine());
-      if (!withdrawn) {
-        // JLine keeps an interrupt that comes with a key, and throws it at the next prompt.
-        read(editor, draft, prompt, mask);
-      }
-    } catch (EndOfFileException | IOError e) {
-      if (!withdrawn) {
-        listener.onEnd();
-      }
-    }
-  }
-
-  /** Opened on first use: most turns never ask for anything. */
-  private LineReader reader() {
-    if (reader == null) {
+  private void read(Listener listener) {
+    while (!closed) {
       try {
-        // Otherwise one Ctrl-C comes both as a key and as a signal.
-        System.setProperty(TerminalBuilder.PROP_SOFTWARE_SIGNALS, "false");
-        Terminal terminal =
-            TerminalBuilder.builder().system(true).dumb(true).signalHandler(this::onSignal).build();
-        reader =
-            LineReaderBuilder.builder()
-                .terminal(terminal)
-                .option(LineReader.Option.DISABLE_EVENT_EXPANSION, true)
-                // The transcript prints the line when it is in the log.
-                .option(LineReader.Option.ERASE_LINE_ON_FINISH, true)
-                .build();
-        takeOverCtrlC(reader);
-      } catch (IOException e) {
-        throw new UncheckedIOException(e);
+        readLine(listener);
+      } catch (Withdrawn e) {
+        if (suspending) {
+          suspend();
+        }
+      } catch (UserInterruptException signalled) {
+        Thread.interrupted();
+        listener.onCtrlC();
+      } catch (EndOfFileException | IOError e) {
+        listener.onEnd();
+        if (!KeyMap.ctrl('D').equals(input.getLastBinding()) || e instanceof IOError) {
+          return;
+        }
       }
     }
-    return reader;
   }
 
-  /** JLine would report it by interrupting the thread, which here means only a withdrawn prompt. */
-  private void takeOverCtrlC(LineReader editor) {
-    editor
-        .getWidgets()
-        .put(
-            LineReader.CALLBACK_INIT,
-            () -> {
-              editor.getTerminal().handle(Terminal.Signal.INT, this::onSignal);
-              return true;
-            });
-    editor
-        .getWidgets()
-        .put(
-            LineReader.INTERRUPT,
-            () -> {
-              editor.getBuffer().clear();
-              listener.onCtrlC();
-              return true;
-            });
+  private void readLine(Listener listener) {
+    applyEdits();
+    Field field = wanted;
+    current = field;
+    input.setHistory(field.isPrompt() ? prompts : answers);
+    String line = input.read(field.prompt(), field.secret(), field.isPrompt() ? draft : "");
+    inLine = false;
+    if (field.isPrompt()) {
+      draft = "";
+    } else {
+      // Who has just answered is reading, and is ready for the next question.
+      lastKey = Instant.EPOCH;
+    }
+    listener.onLine(field, line);
   }
 
-  private void onSignal(Terminal.Signal signal) {
-    if (signal == Terminal.Signal.INT) {
-      listener.onCtrlC();
+  private void applyEdits() {
+    String text = draft;
+    for (UnaryOperator<String> edit = edits.poll(); edit != null; edit = edits.poll()) {
+      text = edit.apply(text);
+    }
+    draft = text;
+  }
+
+  /** Does what Ctrl-Z does outside the editor. The wait ends when the shell lets the job go on. */
+  private void suspend() {
+    suspending = false;
+    terminal.setAttributes(original);
+    try {
+      new ProcessBuilder("sh", "-c", "kill -TSTP " + ProcessHandle.current().pid())
+          .start()
+          .onExit()
+          .join();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    } finally {
+      terminal.enterRawMode();
     }
   }
 }

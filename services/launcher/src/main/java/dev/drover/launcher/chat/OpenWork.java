@@ -32,6 +32,10 @@ import org.jspecify.annotations.Nullable;
 public final class OpenWork {
   private final Set<PromptId> prompts = new LinkedHashSet<>();
   private final Map<String, InteractionRequested> interactions = new LinkedHashMap<>();
+
+  /** Those that were sent to join the latest turn. */
+  private final Set<PromptId> steering = new LinkedHashSet<>();
+
   private final long knownUpTo;
   private String approvals;
   private @Nullable PromptId running;
@@ -46,6 +50,7 @@ public final class OpenWork {
     session.currentTurn().ifPresent(prompts::add);
     session.queue().forEach(queued -> prompts.add(queued.id()));
     session.interactions().forEach(open -> interactions.put(open.id(), open));
+    running = session.turn();
     knownUpTo = session.lastSeq();
     approvals = session.approvals();
   }
@@ -58,6 +63,9 @@ public final class OpenWork {
     }
     if (data instanceof PromptSubmitted prompt) {
       prompts.add(prompt.id());
+      if (prompt.steer() && isRunning()) {
+        steering.add(prompt.id());
+      }
       if (prompt.id().equals(due)) {
         due = null;
       }
@@ -66,6 +74,7 @@ public final class OpenWork {
       due = null;
     } else if (data instanceof TurnStarted) {
       running = received.event().turn();
+      steering.clear();
     } else if (data instanceof SessionUpdated updated) {
       approvals = updated.settings().approvals();
     } else if (data instanceof InteractionReferred referred) {
@@ -101,6 +110,17 @@ public final class OpenWork {
         .or(() -> Optional.ofNullable(due))
         .or(() -> Optional.ofNullable(followUp).filter(prompts::contains))
         .or(() -> prompts.stream().findFirst());
+  }
+
+  boolean isRunning() {
+    return prompts.contains(running);
+  }
+
+  /** The prompts that have not started, oldest first. */
+  List<PromptId> waiting() {
+    return prompts.stream()
+        .filter(id -> !id.equals(running) && !(isRunning() && steering.contains(id)))
+        .toList();
   }
 
   /** Whether the queue may be held after this event, or held no longer. */

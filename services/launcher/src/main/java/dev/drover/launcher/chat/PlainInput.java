@@ -1,56 +1,58 @@
 package dev.drover.launcher.chat;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import dev.drover.model.Daemons;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
-import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Lines from stdin, each read only when it is asked for. */
 final class PlainInput implements Keyboard {
-  private final Listener listener;
   private final BufferedReader stdin = new BufferedReader(new InputStreamReader(System.in, UTF_8));
-  private final AtomicBoolean reading = new AtomicBoolean();
+  private boolean reading;
+  private @Nullable Listener listener;
+  private volatile Field asked = Field.PROMPT;
 
-  PlainInput(Listener listener) {
-    this.listener = listener;
+  @Override
+  public void start(Listener to, Field first, List<String> history) {
+    listener = to;
   }
 
   @Override
-  public void ask(String prompt) {
-    start(false);
-  }
-
-  @Override
-  public void askSecret(String about, String prompt) {
-    start(true);
-  }
-
-  @Override
-  public void withdraw() {}
-
-  @Override
-  public void close() {}
-
-  private void start(boolean secret) {
-    if (reading.compareAndSet(false, true)) {
-      Daemons.named("drover-keyboard").newThread(() -> read(secret)).start();
+  public void ask(Field field) {
+    boolean isOther = !field.equals(asked);
+    asked = field;
+    boolean begins = !reading;
+    reading = true;
+    if ((begins || isOther) && Terminals.isInteractive()) {
+      System.out.print(field.prompt());
+      System.out.flush();
+    }
+    if (begins) {
+      Listener to = requireNonNull(listener);
+      Daemons.named("drover-keyboard").newThread(() -> read(to, field.secret())).start();
     }
   }
 
-  private void read(boolean secret) {
+  @Override
+  public void lineTaken() {
+    reading = false;
+  }
+
+  private void read(Listener to, boolean secret) {
     try {
       String line = secret ? HiddenInput.readLine(stdin, () -> {}) : stdin.readLine();
       if (line == null) {
-        listener.onEnd();
+        to.onEnd();
       } else {
-        reading.set(false);
-        listener.onLine(line);
+        to.onLine(asked, line);
       }
     } catch (IOException e) {
-      listener.onEnd();
+      to.onEnd();
     }
   }
 }

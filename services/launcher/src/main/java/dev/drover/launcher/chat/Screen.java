@@ -1,91 +1,64 @@
 package dev.drover.launcher.chat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.drover.model.Text;
-import dev.drover.model.internal.ErrorCode;
-import dev.drover.model.json.Json;
-import java.io.PrintStream;
-import org.jspecify.annotations.Nullable;
+import dev.drover.launcher.chat.text.Style;
+import dev.drover.launcher.chat.text.StyledLine;
+import java.util.List;
 
 /**
- * Standard output for what the agent says, and another stream for what it is doing. All text is
- * made printable here, so nothing from an agent can act on the terminal.
+ * Where a conversation is printed. All text is made printable here, so nothing from an agent can
+ * act on the terminal. Text {@code about} another thing than the last starts a new line.
  */
-public final class Screen {
-  /** How a piece of text looks in colour. */
-  enum Style {
-    PLAIN(""),
-    DIM("\033[2m"),
-    BOLD("\033[1m"),
-    GOOD("\033[32m"),
-    BAD("\033[31m"),
-    WARNING("\033[33m");
+public interface Screen {
+  /** Adds to what the agent has printed. */
+  void say(String about, String text);
 
-    private final String escape;
-
-    Style(String escape) {
-      this.escape = escape;
-    }
+  /** Adds to a message, which is Markdown. */
+  default void message(String about, String text) {
+    say(about, text);
   }
 
-  private final PrintStream data;
-  private final PrintStream progress;
-  private final boolean colour = Terminals.isInteractive() && System.getenv("NO_COLOR") == null;
+  /** Adds to what the agent is doing. */
+  void show(String about, Style style, String text);
 
-  /** The stream with an unfinished line, and what that line is part of. */
-  private @Nullable PrintStream unfinished;
-
-  private String topic = "";
-
-  public Screen(PrintStream data, PrintStream progress) {
-    this.data = data;
-    this.progress = progress;
-  }
-
-  /** Adds to the agent's words. Text on another topic starts a new line. */
-  void say(String about, String text) {
-    write(data, about, Style.PLAIN, text);
-    if (data.checkError()) {
-      throw ErrorCode.OUTPUT_CLOSED.exception("The output was closed.");
-    }
-  }
-
-  void show(String about, Style style, String text) {
-    write(progress, about, style, text);
-  }
-
-  void line(Style style, String text) {
+  default void line(Style style, String text) {
     endLine();
     show("", style, text + "\n");
   }
 
+  /** A line that is no part of the answer, and so need not break into what is being written. */
+  default void aside(Style style, String text) {
+    line(style, text);
+  }
+
+  /** Likewise, but never broken at its spaces. */
+  default void verbatim(List<StyledLine> lines) {
+    lines.forEach(line -> line(line.style(), line.text()));
+  }
+
+  /** Whether these were among the last verbatim lines. */
+  default boolean hasJustShown(List<StyledLine> lines) {
+    return false;
+  }
+
   /** One line of JSON, which has escaped its own control characters. */
-  void json(JsonNode value) {
-    data.println(Json.text(value));
+  void json(JsonNode value);
+
+  /** Sets the next turn apart, where that helps. */
+  default void gap() {}
+
+  /** In columns. */
+  default int width() {
+    return 80;
   }
 
-  boolean isInLineOf(String about) {
-    return unfinished != null && topic.equals(about);
-  }
+  /** Whether a person reads it, and no script. */
+  boolean isWatched();
 
-  public void endLine() {
-    if (unfinished != null) {
-      unfinished.println();
-      unfinished = null;
-    }
-  }
+  boolean isInLineOf(String about);
 
-  private void write(PrintStream stream, String about, Style style, String text) {
-    if (text.isEmpty()) {
-      return;
-    }
-    if (!topic.equals(about)) {
-      endLine();
-    }
-    String safe = Text.printable(text);
-    stream.print(colour && style != Style.PLAIN ? style.escape + safe + "\033[0m" : safe);
-    stream.flush();
-    topic = about;
-    unfinished = safe.endsWith("\n") ? null : stream;
-  }
+  void endLine();
+
+  /** Shows all that was added, and under it a status that the next one replaces. */
+  default void draw(String status) {}
 }

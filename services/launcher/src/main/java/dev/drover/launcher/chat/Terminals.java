@@ -10,4 +10,13 @@ public final class Terminals {
   public static boolean isInteractive() {
     return System.console() != null;
   }
+
+  /** Whether a person is there, who has not asked for plain text. */
+  public static boolean hasColour() {
+    return isInteractive() && !isDumb() && System.getenv("NO_COLOR") == null;
+  }
+
+  static boolean isDumb() {
+    return "dumb".equals(System.getenv("TERM"));
+  }
 }

@@ -1,6 +1,6 @@
 /**
  * Shows a session as a conversation in a terminal, and takes the user's side of it. The main thread
- * decides and prints; two more wait for events and for input.
+ * decides and prints. Two more wait for events and for keys, and slow reads run beside them.
  */
 @NullMarked
 package dev.drover.launcher.chat;

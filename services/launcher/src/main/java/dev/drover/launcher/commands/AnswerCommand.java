@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.drover.launcher.chat.HiddenInput;
 import dev.drover.launcher.chat.InteractionDialog;
 import dev.drover.launcher.chat.Terminals;
+import dev.drover.launcher.chat.text.DiffColours;
 import dev.drover.launcher.program.UsageException;
 import dev.drover.model.Text;
 import dev.drover.model.api.Answer;
@@ -126,7 +127,9 @@ public final class AnswerCommand implements Callable<Integer> {
   /** A person at a terminal is asked again after a reply that does not fit. */
   private static Optional<Answer> ask(InteractionDialog dialog, BufferedReader stdin)
       throws IOException {
-    System.err.println(Text.printable(dialog.question()));
+    boolean colour = Terminals.hasColour();
+    DiffColours.ofRequest(dialog.question())
+        .forEach(line -> System.err.println(colour ? line.painted() : Text.printable(line.text())));
     while (true) {
       String reply = read(dialog, stdin);
       if (reply == null) {

@@ -3,6 +3,8 @@ package dev.drover.launcher.commands;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.drover.client.DroverClient;
+import dev.drover.launcher.chat.Terminals;
+import dev.drover.launcher.chat.text.DiffColours;
 import dev.drover.launcher.program.UsageException;
 import dev.drover.model.DroverException;
 import dev.drover.model.Ids;
@@ -89,7 +91,11 @@ public final class DiffCommand implements Callable<Integer> {
       return 0;
     }
     byte[] patch = client.diff(id, scope);
-    FilePrinter.print(patch);
+    if (Terminals.hasColour()) {
+      DiffColours.of(new String(patch, UTF_8)).forEach(line -> System.out.println(line.painted()));
+    } else {
+      FilePrinter.print(patch);
+    }
     repeatNotes(patch);
     tellOfLfs(patch);
     if (turn == null && base == null) {

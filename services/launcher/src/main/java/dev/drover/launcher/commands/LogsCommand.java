@@ -8,7 +8,9 @@ import dev.drover.client.EventFeed;
 import dev.drover.client.History;
 import dev.drover.client.Received;
 import dev.drover.launcher.chat.Screen;
+import dev.drover.launcher.chat.StreamScreen;
 import dev.drover.launcher.chat.Transcript;
+import dev.drover.launcher.chat.TurnPages;
 import dev.drover.launcher.program.UsageException;
 import dev.drover.model.api.SessionView;
 import dev.drover.model.event.Payload.SessionCreated;
@@ -73,8 +75,11 @@ public final class LogsCommand implements Callable<Integer> {
       toldOfExpiry = true;
     }
     long cursor = lines == null ? requireNonNullElse(after, 0L) : printLast(lines, view);
-    Screen screen = new Screen(System.out, System.out);
-    Consumer<Received> printer = printerOn(screen);
+    if (!follow && cursor >= view.lastSeq()) {
+      return 0;
+    }
+    Screen screen = new StreamScreen(System.out, System.out);
+    Consumer<Received> printer = printerOn(screen, view, cursor);
     try (EventFeed feed = client.follow(view.id(), cursor)) {
       while (follow || cursor < view.lastSeq()) {
         Optional<Received> next = feed.next();
@@ -105,7 +110,7 @@ public final class LogsCommand implements Callable<Integer> {
         events.addAll(0, page.events());
         before = events.isEmpty() ? before : events.get(0).seq();
         more = page.more();
-        printed = render(events);
+        printed = render(events, view);
       }
     } finally {
       // Also the lines after a stretch that cannot be read.
@@ -117,15 +122,21 @@ public final class LogsCommand implements Callable<Integer> {
   }
 
   /** Unlike a conversation, it shows the id that names each turn to diff and fork. */
-  private Consumer<Received> printerOn(Screen screen) {
-    Consumer<Received> transcript = Transcript.of(screen, session.client(), json);
-    return json ? transcript : transcript.andThen(event -> Transcript.nameTurn(event, screen));
+  private Consumer<Received> printerOn(Screen screen, SessionView view, long cursor) {
+    DroverClient client = session.client();
+    return json
+        ? Transcript.json(screen)
+        : new Transcript(screen, client::wholeData, TurnPages.upTo(client, view, cursor))
+            .namingTurns();
   }
 
-  private List<String> render(List<Received> events) {
+  private List<String> render(List<Received> events, SessionView view) {
+    if (events.isEmpty()) {
+      return List.of();
+    }
     ByteArrayOutputStream text = new ByteArrayOutputStream();
     PrintStream into = new PrintStream(text, true, UTF_8);
-    events.forEach(printerOn(new Screen(into, into)));
+    events.forEach(printerOn(new StreamScreen(into, into), view, events.get(0).seq() - 1));
     return text.toString(UTF_8).lines().toList();
   }
 }

@@ -1,10 +1,12 @@
 package dev.drover.launcher.commands;
 
 import dev.drover.client.DroverClient;
+import dev.drover.client.Received;
 import dev.drover.launcher.chat.Chat;
+import dev.drover.launcher.chat.ChatTerminal;
 import dev.drover.launcher.chat.EndCondition;
-import dev.drover.launcher.chat.Screen;
 import dev.drover.launcher.chat.Transcript;
+import dev.drover.launcher.chat.TurnPages;
 import dev.drover.model.api.SessionView;
 import dev.drover.model.event.OnFailure;
 import dev.drover.model.json.Json;
@@ -12,6 +14,7 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
+import java.util.function.Consumer;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -64,11 +67,19 @@ public final class RunCommand implements Callable<Integer> {
 
   private int chat(DroverClient client, SessionView session, EndCondition goal)
       throws InterruptedException {
-    Screen screen = new Screen(System.out, System.err);
-    int exitCode =
-        new Chat(client, session, goal, screen, Transcript.of(screen, client, json, session))
-            .denyingUnattended(!options.namesApprovals())
-            .run(json ? 0 : session.firstSeq());
+    int exitCode;
+    try (ChatTerminal terminal = ChatTerminal.open()) {
+      Consumer<Received> printer =
+          json
+              ? Transcript.json(terminal.screen())
+              : new Transcript(terminal.screen(), client::wholeData, TurnPages.start(session))
+                  .silentUpTo(session.firstSeq());
+      exitCode =
+          new Chat(client, session, goal, terminal, printer)
+              .denyingUnattended(!options.namesApprovals())
+              .onThisMachine(!gatewayOptions.isRemote())
+              .run(0);
+    }
     if (!session.turns()) {
       client.stop(session.id());
     } else if (!json) {

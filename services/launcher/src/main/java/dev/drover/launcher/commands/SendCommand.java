@@ -3,12 +3,14 @@ package dev.drover.launcher.commands;
 import static java.util.Objects.requireNonNull;
 
 import dev.drover.client.DroverClient;
+import dev.drover.client.Received;
 import dev.drover.launcher.chat.Addressing;
 import dev.drover.launcher.chat.Chat;
+import dev.drover.launcher.chat.ChatTerminal;
 import dev.drover.launcher.chat.EndCondition;
-import dev.drover.launcher.chat.Screen;
 import dev.drover.launcher.chat.StatusText;
 import dev.drover.launcher.chat.Transcript;
+import dev.drover.launcher.chat.TurnPages;
 import dev.drover.launcher.program.UsageException;
 import dev.drover.model.Text;
 import dev.drover.model.api.NewPrompt;
@@ -21,6 +23,7 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -84,9 +87,16 @@ public final class SendCommand implements Callable<Integer> {
       }
       return 0;
     }
-    Screen screen = new Screen(System.out, System.err);
     EndCondition goal = new EndCondition.Turn(requireNonNull(receipt.id()));
-    return new Chat(client, before, goal, screen, Transcript.of(screen, client, json, before))
-        .run(before.lastSeq());
+    try (ChatTerminal terminal = ChatTerminal.open()) {
+      Consumer<Received> printer =
+          json
+              ? Transcript.json(terminal.screen())
+              : new Transcript(
+                  terminal.screen(),
+                  client::wholeData,
+                  TurnPages.upTo(client, before, before.lastSeq()));
+      return new Chat(client, before, goal, terminal, printer).run(before.lastSeq());
+    }
   }
 }

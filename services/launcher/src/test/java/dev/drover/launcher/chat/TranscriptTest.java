@@ -1,0 +1,167 @@
+package dev.drover.launcher.chat;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.drover.client.Received;
+import dev.drover.launcher.chat.text.DiffColours;
+import dev.drover.model.PromptId;
+import dev.drover.model.SessionId;
+import dev.drover.model.conversation.Conversation;
+import dev.drover.model.conversation.TurnPage;
+import dev.drover.model.event.Entry;
+import dev.drover.model.event.Event;
+import dev.drover.model.event.Payload;
+import dev.drover.model.event.Payload.FileChanged;
+import dev.drover.model.event.Payload.MessageCompleted;
+import dev.drover.model.event.Payload.MessageDelta;
+import dev.drover.model.event.Payload.PromptSubmitted;
+import dev.drover.model.event.Payload.TurnCompleted;
+import dev.drover.model.event.Payload.TurnStarted;
+import dev.drover.model.json.Json;
+import java.io.ByteArrayOutputStream;
+import java.io.PrintStream;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+class TranscriptTest {
+  private static final TurnPage START = TurnPage.empty("own", false);
+
+  private final List<Received> log = new ArrayList<>();
+
+  private void add(String turn, Payload data) {
+    Event event = Event.of(new SessionId("s_1"), Instant.EPOCH, data).inTurn(new PromptId(turn));
+    log.add(new Received(log.size() + 1, event, Json.object()));
+  }
+
+  private void submit(String id) {
+    add(id, PromptSubmitted.of(new PromptId(id), id, "ada"));
+  }
+
+  private void begin(String id) {
+    submit(id);
+    add(id, new TurnStarted());
+  }
+
+  /** What is printed on a pipe by a reader who joins after so many events. */
+  private String joinedAfter(int events) {
+    Conversation served = new Conversation(START);
+    log.subList(0, events).forEach(event -> served.apply(new Entry(event.seq(), event.event())));
+    ByteArrayOutputStream text = new ByteArrayOutputStream();
+    PrintStream out = new PrintStream(text, true, UTF_8);
+    Transcript transcript = new Transcript(new StreamScreen(out, out), Event::data, served.page());
+    log.subList(events, log.size()).forEach(transcript.replay());
+    return text.toString(UTF_8);
+  }
+
+  private void assertReadsFromAnywhere(String expected) {
+    for (int events = 0; events <= log.size(); events++) {
+      assertThat(joinedAfter(events)).as("after %d events", events).isEqualTo(expected);
+    }
+  }
+
+  @Test
+  void aCancelledPromptHasNoAnswerAndAQueuedOneIsAboveItsOwn() {
+    begin("first");
+    submit("dropped");
+    submit("second");
+    add("dropped", TurnCompleted.interrupted());
+    add("first", new MessageCompleted("m1", "One."));
+    add("first", TurnCompleted.succeeded("One."));
+    add("second", new TurnStarted());
+    add("second", new MessageCompleted("m2", "Two."));
+
+    assertThat(joinedAfter(0))
+        .isEqualTo(
+            "> first\n> (queued) dropped\n> (queued) second\n> (cancelled) dropped\nOne.\n> second\nTwo.\n");
+    assertThat(joinedAfter(log.size()))
+        .isEqualTo("> first\nOne.\n> (cancelled) dropped\n> second\nTwo.\n");
+  }
+
+  @Test
+  void aSteeredTurnHasOneEndAndItsCutTextIsMarked() {
+    begin("work");
+    add(
+        "work",
+        new PromptSubmitted(
+            new PromptId("steer"),
+            "no prod",
+            "ada",
+            false,
+            true,
+            List.of(),
+            null,
+            null,
+            null,
+            null,
+            null));
+    add("work", new MessageDelta("m", "Half a "));
+    add("work", new MessageDelta("m", "sent"));
+    add("steer", TurnCompleted.failed("crash", "It crashed."));
+    add("work", TurnCompleted.failed("crash", "It crashed."));
+
+    assertReadsFromAnywhere(
+        "> work\n> (steering) no prod\nHalf a sent\n! The turn ended before this text did.\n✗ It crashed.\n");
+  }
+
+  @Test
+  void aGuestIsNamedAndSoIsTheSessionsOwnAgentAfterIt() {
+    submit("a");
+    add("a", new TurnStarted("guest", "big"));
+    add("a", TurnCompleted.succeeded(""));
+    begin("b");
+    add("b", TurnCompleted.succeeded(""));
+    begin("c");
+
+    assertReadsFromAnywhere("> a\nguest (big) takes this turn.\n> b\nown takes this turn.\n> c\n");
+  }
+
+  @Test
+  void aPipeGetsMarkdownAsWrittenAndNoDiffs() {
+    begin("a");
+    add("a", new MessageCompleted("m", "**b** \033[2J"));
+    add("a", new FileChanged("f", "modified", "@@ -1 +1 @@\n-x\n+y\n"));
+
+    assertReadsFromAnywhere("> a\n**b** ␛[2J\n  modified f\n");
+  }
+
+  @Test
+  void aTerminalGetsEachDiffOnce() {
+    RecordingCanvas canvas = new RecordingCanvas();
+    LiveScreen screen = new LiveScreen(canvas, true);
+    add("a", new FileChanged("approved", "modified", "@@ -1 +1 @@\n+x\n"));
+    add("a", new FileChanged("other", "modified", "@@ -1 +1 @@\n+y\n"));
+
+    screen.verbatim(DiffColours.ofRequest("? Allow\n  @@ -1 +1 @@\n  +x"));
+    log.forEach(new Transcript(screen, Event::data, START));
+    screen.draw("");
+
+    assertThat(canvas.printed)
+        .containsExactly(
+            "? Allow",
+            "  @@ -1 +1 @@",
+            "  +x",
+            "  modified approved",
+            "  modified other",
+            "  @@ -1 +1 @@",
+            "  +y");
+  }
+
+  @Test
+  void aPromptThatIsQueuedMeanwhileDoesNotBreakASentence() {
+    RecordingCanvas canvas = new RecordingCanvas();
+    LiveScreen screen = new LiveScreen(canvas, true);
+    begin("a");
+    add("a", new MessageDelta("m", "One **sen"));
+    submit("b");
+    add("a", new MessageDelta("m", "tence**"));
+
+    log.forEach(new Transcript(screen, Event::data, START));
+    screen.draw("Working");
+
+    assertThat(canvas.printed).containsExactly("", "> a", "> (queued) b");
+    assertThat(canvas.open).containsExactly("One sentence", "Working");
+  }
+}
