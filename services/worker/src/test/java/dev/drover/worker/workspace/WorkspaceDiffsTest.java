@@ -319,6 +319,17 @@ class WorkspaceDiffsTest {
 
     assertThat(listed())
         .containsExactly("modified edited binary", "renamed was > is binary", "mode run binary");
+
+    sh("git add -A; git commit -qm moved; mv is there; truncate -s 20M fresh");
+    assertThat(listed())
+        .containsExactly(
+            "modified edited binary",
+            "added fresh binary",
+            "mode run binary",
+            "renamed was > there binary");
+    String before = changes(DiffScope.ALL).files().get(1).fingerprint();
+    sh("echo 1 >>fresh");
+    assertThat(changes(DiffScope.ALL).files().get(1).fingerprint()).isNotEqualTo(before);
   }
 
   private void addSubmodule() {

@@ -111,9 +111,10 @@ final class LiveComparison {
       String tracked,
       Reading reading) {
     WorkingTree files =
-        WorkingTree.toCompare(repository, top, pathspec, tracked, temporary, reading);
+        WorkingTree.toCompare(
+            repository, top, pathspec, treeOf(repository, base), tracked, temporary, reading);
     Map<String, Difference> differences = new TreeMap<>();
-    files.differencesFrom(treeOf(repository, base)).forEach(d -> differences.put(d.path(), d));
+    files.differences().forEach(d -> differences.put(d.path(), d));
     files.onlyHashed().stream()
         .flatMap(path -> Stream.ofNullable(differences.get(path)))
         .filter(each -> each.omitted() == null)

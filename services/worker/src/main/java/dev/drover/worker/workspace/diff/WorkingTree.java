@@ -1,6 +1,7 @@
 package dev.drover.worker.workspace.diff;
 
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
+import static java.util.Objects.requireNonNull;
 
 import dev.drover.model.DroverException;
 import dev.drover.model.Ids;
@@ -57,6 +58,12 @@ public final class WorkingTree {
           "index.sparse=false");
 
   private static final long MAX_READ_BYTES = 2L << 30;
+
+  /**
+   * So little of the budget that it costs less to read them than to ask whether they have changed.
+   */
+  private static final long FEW_BYTES = 16 << 20;
+
   private static final String UNREADABLE = "it cannot be read";
 
   private final Git git;
@@ -65,6 +72,10 @@ public final class WorkingTree {
   private final Path indexFile;
   private final PrivateIndex index;
   private final @Nullable Reading reading;
+
+  /** The tree or the commit that it is compared with. */
+  private final @Nullable String base;
+
   private final Set<String> submodules = new HashSet<>();
   private final Map<String, String> omitted = new TreeMap<>();
 
@@ -89,6 +100,7 @@ public final class WorkingTree {
       String pathspec,
       Path temporary,
       @Nullable Reading reading,
+      @Nullable String base,
       List<String> settings) {
     this.git =
         git.with("GIT_WORK_TREE", top)
@@ -99,6 +111,7 @@ public final class WorkingTree {
     this.indexFile = temporary.resolve("index-" + Ids.random());
     this.index = new PrivateIndex(new WorkspaceGit(this.git), indexFile);
     this.reading = reading;
+    this.base = base;
   }
 
   /**
@@ -108,7 +121,7 @@ public final class WorkingTree {
   public static WorkingTree toCommit(Git git, Path temporary) {
     Path top = topOf(git);
     WorkingTree tree =
-        new WorkingTree(git.at(top), top, pathspecOf(git, top), temporary, null, List.of());
+        new WorkingTree(git.at(top), top, pathspecOf(git, top), temporary, null, null, List.of());
     tree.read("HEAD");
     tree.omitted.forEach(
         (path, reason) -> {
@@ -124,14 +137,20 @@ public final class WorkingTree {
    * unreadable. If the repository has no index, the files of {@code tracked} count as tracked.
    */
   static WorkingTree toCompare(
-      Git git, Path top, String pathspec, String tracked, Path temporary, Reading reading) {
+      Git git,
+      Path top,
+      String pathspec,
+      String base,
+      String tracked,
+      Path temporary,
+      Reading reading) {
     List<String> settings = new ArrayList<>();
     // A filter that fails then passes the file as it is, and LFS stores no copy in the repository.
     namesOf(git, "config", "-z", "--name-only", "--get-regexp", "^filter\\..*\\.required$")
         .forEach(name -> settings.add(name + "=false"));
     settings.add("lfs.storage=" + temporary.resolve("lfs"));
     settings.add("core.looseCompression=0");
-    WorkingTree tree = new WorkingTree(git, top, pathspec, temporary, reading, settings);
+    WorkingTree tree = new WorkingTree(git, top, pathspec, temporary, reading, base, settings);
     tree.read(tracked);
     return tree;
   }
@@ -166,10 +185,12 @@ public final class WorkingTree {
     return onlyHashed;
   }
 
-  /** What differs from a tree or a commit. A submodule is its gitlink. */
-  List<Difference> differencesFrom(String base) {
+  /** What differs from the base. A submodule is its gitlink. */
+  List<Difference> differences() {
     Map<String, Difference> differences = new TreeMap<>();
-    index.differencesFrom(base, pathspec).forEach(each -> differences.put(each.path(), each));
+    index
+        .differencesFrom(requireNonNull(base), pathspec)
+        .forEach(each -> differences.put(each.path(), each));
     // The index lacks what was omitted, so that looks either deleted or never there.
     omitted.forEach(
         (path, reason) ->
@@ -253,7 +274,7 @@ public final class WorkingTree {
     }
     index.remove(gone);
     index.add(moved);
-    omit(add(reading == null ? touched : reallyEdited(touched)));
+    omit(add(reading == null ? touched : reallyEdited(touched), false));
   }
 
   /**
@@ -261,7 +282,7 @@ public final class WorkingTree {
    * largest are taken for edited.
    */
   private List<String> reallyEdited(List<String> touched) {
-    if (touched.isEmpty()) {
+    if (touched.stream().mapToLong(this::sizeOf).sum() <= FEW_BYTES) {
       return touched;
     }
     List<String> vast = touched.stream().filter(path -> sizeOf(path) > MAX_READ_BYTES).toList();
@@ -291,7 +312,7 @@ public final class WorkingTree {
     if (!opened.isEmpty()) {
       addEdits();
     }
-    omit(add(untracked.stream().filter(Comparison::shows).toList()));
+    omit(add(untracked.stream().filter(Comparison::shows).toList(), true));
   }
 
   /** Enters each repository's tracked files, and a made-up one, as empty until they are read. */
@@ -329,7 +350,7 @@ public final class WorkingTree {
   }
 
   /** Returns the files that it left as they were in the index, each with the reason. */
-  private Map<String, String> add(Collection<String> paths) {
+  private Map<String, String> add(Collection<String> paths, boolean areNew) {
     Map<String, String> left = new HashMap<>();
     Map<String, Long> sizes = new HashMap<>();
     List<String> noFiles = new ArrayList<>();
@@ -354,12 +375,12 @@ public final class WorkingTree {
     if (reading == null) {
       index.add(sizes.keySet().stream().sorted().toList());
     } else {
-      left.putAll(addToCompare(sizes, reading));
+      left.putAll(addToCompare(sizes, reading, areNew));
     }
     return left;
   }
 
-  private Map<String, String> addToCompare(Map<String, Long> sizes, Reading how) {
+  private Map<String, String> addToCompare(Map<String, Long> sizes, Reading how, boolean areNew) {
     Map<String, String> left = new HashMap<>();
     Map<String, Long> wanted = new TreeMap<>();
     sizes.forEach(
@@ -378,6 +399,11 @@ public final class WorkingTree {
     Attributes attributes = Attributes.of(index.git(), large);
     large.removeIf(path -> !attributes.leavesBinaryAlone(path));
     large.forEach(wanted::remove);
+    if (areNew && !large.isEmpty()) {
+      large.removeAll(
+          UnreadFiles.enter(
+              index, top, large, index.differencesFrom(requireNonNull(base), pathspec)));
+    }
     onlyHashed.addAll(large);
     Stream.of(
             index.addWhatGitTakes(List.copyOf(wanted.keySet())),
