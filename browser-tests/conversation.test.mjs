@@ -94,10 +94,12 @@ test("text that a crash cuts stays, and a conversation that is opened in the out
 
   await server.end("SIGKILL");
   await link.click();
+  await late.getByLabel("Prompt", { exact: true }).fill("Are you there?");
+  await late.keyboard.press("Enter");
   // The page tries for 20 s before it tells of the outage.
   await until(async () => {
     await late.clock.fastForward(30_000);
-    return late.locator(".conversation").getByText("cannot be reached").isVisible();
+    return (await late.getByRole("alert").getByText("cannot be reached").count()) >= 2;
   });
   server = await machine.start("serve", `--port=${new URL(server.url).port}`);
 
@@ -108,6 +110,8 @@ test("text that a crash cuts stays, and a conversation that is opened in the out
       ["1 2 3", "The turn ended before this text did"],
     );
   }
+  await late.getByText("It is safe to try again").waitFor();
+  assert.equal(await late.getByText("cannot be reached").count(), 0);
   assert.deepEqual(await rowsOf(late), await rowsOf(watching));
   await assertSameAfterReload(watching);
   assert.match(exportOf(view), /> 1 2 3\n\nThe turn ended before this text did\./);

@@ -5,10 +5,14 @@ import dev.drover.launcher.program.JsonLogs;
 import dev.drover.launcher.program.TlsTrust;
 import dev.drover.launcher.program.UsageException;
 import dev.drover.model.DroverException;
+import dev.drover.model.internal.ErrorCode;
 import dev.drover.platform.config.CommandWords;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Locale;
 import java.util.function.Supplier;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import picocli.CommandLine;
 
 /**
@@ -19,6 +23,8 @@ final class Execution
     implements CommandLine.IExecutionStrategy,
         CommandLine.IExecutionExceptionHandler,
         CommandLine.IParameterExceptionHandler {
+  private static final String FIELD = "(?:The request is not valid: )?'([a-zA-Z]+)'";
+
   private final Supplier<CommandLine> everyCommand;
 
   Execution(Supplier<CommandLine> everyCommand) {
@@ -42,7 +48,23 @@ final class Execution
   @Override
   public int handleExecutionException(
       Exception failure, CommandLine command, CommandLine.ParseResult parsed) {
-    return FailurePrinter.report(failure);
+    return FailurePrinter.report(namingFlags(failure, command));
+  }
+
+  /** The gateway names the field of a request, and the user has given a flag. */
+  private static Exception namingFlags(Exception failure, CommandLine command) {
+    if (!(failure instanceof DroverException refusal)
+        || !ErrorCode.INVALID_REQUEST.matches(refusal)) {
+      return failure;
+    }
+    Matcher field = Pattern.compile(FIELD).matcher(String.valueOf(refusal.getMessage()));
+    if (!field.lookingAt()) {
+      return failure;
+    }
+    String flag = "--" + field.group(1).replaceAll("[A-Z]", "-$0").toLowerCase(Locale.ROOT);
+    return command.getCommandSpec().optionsMap().containsKey(flag)
+        ? ErrorCode.INVALID_REQUEST.exception(field.replaceFirst(flag))
+        : failure;
   }
 
   @Override

@@ -1,6 +1,7 @@
 package dev.drover.launcher;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
 import static picocli.CommandLine.Model.UsageMessageSpec.SECTION_KEY_COMMAND_LIST;
 import static picocli.CommandLine.Model.UsageMessageSpec.SECTION_KEY_COMMAND_LIST_HEADING;
 
@@ -196,10 +197,13 @@ public final class Main extends RootCommand {
 
   @Command(name = "help", description = "Show the help of a command.")
   int help(@Parameters(paramLabel = "COMMAND") @Nullable List<String> command) {
-    return drover()
-        .execute(
-            Stream.concat(Stream.ofNullable(command).flatMap(List::stream), Stream.of("--help"))
-                .toArray(String[]::new));
+    List<String> words = requireNonNullElse(command, List.of());
+    CommandLine drover = drover();
+    // With --help, the parser would pass over a command that it does not know.
+    boolean isKnown = words.isEmpty() || drover.getSubcommands().containsKey(words.get(0));
+    return isKnown
+        ? drover.execute(Stream.concat(words.stream(), Stream.of("--help")).toArray(String[]::new))
+        : drover.execute(words.get(0));
   }
 
   @Command(

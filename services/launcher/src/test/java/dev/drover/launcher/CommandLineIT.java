@@ -197,7 +197,8 @@ class CommandLineIT {
     assertThat(machine.drover("sessions", "--state=asleep").refusal(1)).doesNotContain("JSON");
     String id = drover("run", "--detach", "echo").strip();
     assertThat(machine.drover("export", id, "--format=pdf").refusal(1))
-        .startsWith("drover: The request is not valid: 'format'");
+        .startsWith("drover: --format ");
+    assertThat(machine.drover("help", "sesions").refusal(2)).endsWith("Did you mean 'sessions'?");
     assertThat(machine.drover("run", "deno", "hi").refusal(1)).endsWith("Did you mean 'demo'?");
     assertThat(machine.drover("run", "--dir=nowhere", "demo", "hi").refusal(1))
         .contains("nowhere does not exist");

@@ -16,6 +16,7 @@ final class TurnCheckpoint {
 
   private final PromptId turn;
   private @Nullable TurnStatus status;
+  private boolean hasStarted;
   private @Nullable CheckpointSaved saved;
 
   /** That of the turn whose start comes next. */
@@ -37,6 +38,7 @@ final class TurnCheckpoint {
     } else if (event.data() instanceof TurnStarted) {
       saved = isOwn ? sinceStart : null;
       sinceStart = null;
+      hasStarted = isOwn;
       return !isOwn;
     }
     return saved == null;
@@ -50,6 +52,10 @@ final class TurnCheckpoint {
       throw ErrorCode.TURN_NOT_FOUND.exception(
           "The session has no finished turn %s, or its events are no longer kept. Give a turn's whole id."
               .formatted(turn));
+    }
+    if (!hasStarted) {
+      throw ErrorCode.NO_CHECKPOINT.exception(
+          "Prompt %s started no turn, so it has no changes of its own.".formatted(turn));
     }
     throw ErrorCode.NO_CHECKPOINT.exception(
         "Turn %s %s, so what it changed is not known. Ask for the session's changes."

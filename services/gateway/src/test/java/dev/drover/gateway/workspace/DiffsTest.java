@@ -92,11 +92,15 @@ class DiffsTest {
     turn("p_lost", new TurnCompleted(TurnStatus.LOST, null, null, null));
     turn("p_running");
     rig.append(id, GatewayRig.prompt("p_queued"));
+    rig.append(id, GatewayRig.prompt("p_cancelled"));
+    rig.append(rig.event(id, TurnCompleted.interrupted()).inTurn(new PromptId("p_cancelled")));
 
     assertThat(ofTurn("p_unsaved")).startsWith("no_checkpoint: Turn p_unsaved ended without");
     assertThat(ofTurn("p_lost")).startsWith("no_checkpoint: Turn p_lost was lost");
     assertThat(ofTurn("p_running")).startsWith("conflict: Turn p_running has not ended");
     assertThat(ofTurn("p_queued")).startsWith("conflict: ");
+    assertThat(ofTurn("p_cancelled"))
+        .startsWith("no_checkpoint: Prompt p_cancelled started no turn");
     assertThat(ofTurn("p_unknown")).startsWith("turn_not_found: ");
   }
 

@@ -40,7 +40,7 @@ public final class Transcript implements Consumer<Received> {
   private final TurnPage page;
   private final Conversation conversation;
   private final ItemPrinter items;
-  private boolean namesTurns;
+  private boolean isLog;
   private long silentUpTo;
 
   /** The prompt that was printed when it was sent, as it had nothing to wait for. */
@@ -68,9 +68,9 @@ public final class Transcript implements Consumer<Received> {
     return Remarks.whyNot(turn, ZoneId.systemDefault());
   }
 
-  /** Prints each turn's id at its start. */
-  public Transcript namingTurns() {
-    namesTurns = true;
+  /** Also prints each turn's id, and what the agent asks, which a chat would put as a question. */
+  public Transcript asLog() {
+    isLog = true;
     return this;
   }
 
@@ -116,6 +116,10 @@ public final class Transcript implements Consumer<Received> {
       screen.message(added.id(), added.text());
     } else if (change instanceof TextAdded added && added.kind().equals(TurnItem.REASONING)) {
       screen.show(added.id(), Style.DIM, added.text());
+    } else if (change instanceof ItemChanged changed
+        && isLog
+        && TurnItem.OPEN.equals(changed.item().status())) {
+      screen.line(Style.WARNING, "? " + requireNonNull(changed.item().request()).title());
     } else if (change instanceof ItemChanged changed) {
       items.print(changed.item(), changed.item().seq() >= newFrom);
     } else if (change instanceof Queued queued) {
@@ -156,7 +160,7 @@ public final class Transcript implements Consumer<Received> {
           new AgentChoice(requireNonNull(turn.agent()), turn.model()) + " takes this turn.");
     }
     guestNamed = turn.guest();
-    if (namesTurns) {
+    if (isLog) {
       screen.line(Style.DIM, "Turn " + turn.id());
     }
   }
@@ -183,6 +187,9 @@ public final class Transcript implements Consumer<Received> {
   private void printPrompt(Turn turn) {
     screen.gap();
     screen.line(Style.BOLD, promptLine("", turn));
+    requireNonNull(turn.prompt())
+        .attachments()
+        .forEach(file -> screen.line(Style.DIM, "  Attached: " + Remarks.nameOf(file)));
   }
 
   /** A follow-up is Drover's, and a remark tells of it. */

@@ -46,7 +46,7 @@ public final class DiffCommand implements Callable<Integer> {
   @Option(
       names = "--turn",
       paramLabel = "ID",
-      description = "Only what this turn changed. 'drover logs' shows each turn's id.")
+      description = "Only what this turn changed. 'drover turns' shows each turn's id.")
   private @Nullable String turn;
 
   @Option(
@@ -71,7 +71,7 @@ public final class DiffCommand implements Callable<Integer> {
       throw new UsageException("--side prints one file. Give its PATH, and no --stat.");
     }
     if (turn != null && !Ids.isWellFormed(turn)) {
-      throw new UsageException("--turn takes a turn's id, as 'drover logs' shows it.");
+      throw new UsageException("--turn takes a turn's id, as 'drover turns' shows it.");
     }
     DiffScope scope =
         new DiffScope(
@@ -95,6 +95,9 @@ public final class DiffCommand implements Callable<Integer> {
       DiffColours.of(new String(patch, UTF_8)).forEach(line -> System.out.println(line.painted()));
     } else {
       FilePrinter.print(patch);
+    }
+    if (patch.length == 0 && path != null) {
+      System.err.println("Nothing at that path has changed. --stat lists the files that have.");
     }
     repeatNotes(patch);
     tellOfLfs(patch);

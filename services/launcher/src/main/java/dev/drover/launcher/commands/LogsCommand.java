@@ -126,8 +126,7 @@ public final class LogsCommand implements Callable<Integer> {
     DroverClient client = session.client();
     return json
         ? Transcript.json(screen)
-        : new Transcript(screen, client::wholeData, TurnPages.upTo(client, view, cursor))
-            .namingTurns();
+        : new Transcript(screen, client::wholeData, TurnPages.upTo(client, view, cursor)).asLog();
   }
 
   private List<String> render(List<Received> events, SessionView view) {

@@ -9,10 +9,12 @@ import dev.drover.model.PromptId;
 import dev.drover.model.SessionId;
 import dev.drover.model.conversation.Conversation;
 import dev.drover.model.conversation.TurnPage;
+import dev.drover.model.event.Blob;
 import dev.drover.model.event.Entry;
 import dev.drover.model.event.Event;
 import dev.drover.model.event.Payload;
 import dev.drover.model.event.Payload.FileChanged;
+import dev.drover.model.event.Payload.InteractionRequested;
 import dev.drover.model.event.Payload.MessageCompleted;
 import dev.drover.model.event.Payload.MessageDelta;
 import dev.drover.model.event.Payload.PromptSubmitted;
@@ -78,6 +80,23 @@ class TranscriptTest {
             "> first\n> (queued) dropped\n> (queued) second\n> (cancelled) dropped\nOne.\n> second\nTwo.\n");
     assertThat(joinedAfter(log.size()))
         .isEqualTo("> first\nOne.\n> (cancelled) dropped\n> second\nTwo.\n");
+  }
+
+  @Test
+  void aLogNamesAttachmentsAndWhatTheAgentAsks() {
+    add(
+        "work",
+        PromptSubmitted.of(new PromptId("work"), "Read it", "ada")
+            .withAttachments(List.of(new Blob("b_1", 3, "text/plain", "notes.txt"))));
+    add("work", new TurnStarted());
+    add("work", InteractionRequested.permission("i", "rm notes.txt", null, null));
+    ByteArrayOutputStream text = new ByteArrayOutputStream();
+    PrintStream out = new PrintStream(text, true, UTF_8);
+
+    log.forEach(new Transcript(new StreamScreen(out, out), Event::data, START).asLog());
+
+    assertThat(text.toString(UTF_8))
+        .isEqualTo("> Read it\n  Attached: notes.txt (3 bytes, b_1)\nTurn work\n? rm notes.txt\n");
   }
 
   @Test

@@ -2,6 +2,7 @@ package dev.drover.worker.workspace.copy;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
+import static java.util.Objects.requireNonNull;
 
 import dev.drover.model.DroverException;
 import dev.drover.model.SessionId;
@@ -10,7 +11,9 @@ import dev.drover.model.api.FileView;
 import dev.drover.model.event.Blob;
 import dev.drover.model.internal.ErrorCode;
 import dev.drover.platform.blobs.Blobs;
+import dev.drover.platform.diff.QuotedPaths;
 import dev.drover.platform.disk.Disk;
+import dev.drover.platform.disk.FileNames;
 import dev.drover.worker.redact.Secrets;
 import java.io.IOException;
 import java.io.InputStream;
@@ -21,6 +24,7 @@ import java.nio.file.attribute.BasicFileAttributes;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** Shows a workspace's files, and nothing outside it. */
 public final class FileViewer {
@@ -72,7 +76,7 @@ public final class FileViewer {
   /** What is outside gets the same answer whether or not it exists. */
   private Path locate(String path) {
     try {
-      Path real = root.resolve(path).toRealPath();
+      Path real = resolve(path).toRealPath();
       if (real.startsWith(root.toRealPath())) {
         return real;
       }
@@ -82,11 +86,32 @@ public final class FileViewer {
     throw notFound(path);
   }
 
+  /** Each name is as a listing gives it. */
+  private Path resolve(String path) {
+    Path file = path.startsWith("/") ? root.resolve("/") : root;
+    for (String name : Stream.of(path.split("/")).filter(each -> !each.isEmpty()).toList()) {
+      Path plain = file.resolve(name);
+      file =
+          name.startsWith("\"") && Files.isDirectory(file) && Files.isReadable(file)
+              ? Disk.children(file).stream()
+                  .filter(child -> nameOf(child).equals(name))
+                  .findFirst()
+                  .orElse(plain)
+              : plain;
+    }
+    return file;
+  }
+
+  /** One that is not UTF-8 is quoted as git quotes it. */
+  private static String nameOf(Path file) {
+    return QuotedPaths.unlessUnicode(FileNames.of(requireNonNull(file.getFileName())));
+  }
+
   private FileView list(String path, Path directory) {
     List<FileView> entries = new ArrayList<>();
     int chars = 0;
     for (Path child : Disk.children(directory)) {
-      String name = secrets.redact(String.valueOf(child.getFileName()));
+      String name = secrets.redact(nameOf(child));
       chars += name.length() + 10;
       if (chars > MAX_LISTED_CHARS) {
         break;

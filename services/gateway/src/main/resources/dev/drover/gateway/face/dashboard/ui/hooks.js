@@ -1,9 +1,16 @@
 import { useEffect, useRef, useState } from "preact/hooks";
-import { endsAccess, isOutage } from "../core/api.js";
+import { endsAccess, isOutage, Problem } from "../core/api.js";
 import { useSignal } from "../core/signal.js";
 import { socket } from "../core/socket.js";
 
 const RETRY_MILLIS = { first: 2000, longest: 15_000 };
+const UNCONFIRMED = new Problem(
+  "outcome_unknown",
+  "The gateway is back, but has not confirmed your last request. It is safe to try again.",
+);
+
+/** @param {unknown} error */
+const isUnreachable = (error) => error instanceof Problem && error.code === "unreachable";
 
 /**
  * @template T
@@ -60,6 +67,11 @@ export function useResource(key, load, { version, every } = {}) {
 export function useAction() {
   const [state, setState] = useState(/** @type {{busy?: boolean, error?: Error}} */ ({}));
   const running = useRef(new Set());
+  const connection = useSignal(socket.state);
+  useEffect(() => {
+    if (connection === "online")
+      setState((now) => (isUnreachable(now.error) ? { error: UNCONFIRMED } : now));
+  }, [connection]);
   /** @param {() => Promise<unknown>} act
    * @param {string} [name] tells it from the other things that may be under way */
   const run = async (act, name = "") => {
