@@ -43,7 +43,7 @@ final class CatalogMerge {
             new CatalogEntry(
                 CatalogEntry.FORMAT,
                 order,
-                view(agent, present, findings),
+                view(agent, present, findings, fleet),
                 project,
                 findings.keys()));
       }
@@ -76,7 +76,8 @@ final class CatalogMerge {
   private static AgentView view(
       WorkerReport.AgentOffer agent,
       Map<String, WorkerReport.AgentOffer> present,
-      ProbeFindings findings) {
+      ProbeFindings findings,
+      Fleet fleet) {
     List<AgentView.OnWorker> places =
         present.entrySet().stream()
             .map(
@@ -91,7 +92,12 @@ final class CatalogMerge {
     String reason =
         nearest.isPresent()
             ? nearest.get().problem()
-            : "No live worker has the agent '" + agent.id() + "'. Start one with: drover worker";
+            : fleet
+                .drainOf(worker -> worker.report().offer(agent.id()).isPresent())
+                .orElse(
+                    "No live worker has the agent '"
+                        + agent.id()
+                        + "'. Start one with: drover worker");
     return new AgentView(
         agent.id(),
         agent.label(),

@@ -96,11 +96,13 @@ class CatalogMergeTest {
                     worker("w0", Presence.LOST, "old", null, none),
                     worker("w1", Presence.LIVE, "bot", "Install it.", none),
                     worker("w2", Presence.LIVE, "bot", null, none),
-                    worker("w3", Presence.LIVE, "rare", "Install that.", none)),
+                    worker("w3", Presence.LIVE, "rare", "Install that.", none),
+                    worker("w4", Presence.LEAVING, "last", null, none)),
                 9),
             known);
 
-    assertThat(catalog.keySet()).containsExactly("bot", "rare", "old");
+    assertThat(catalog.keySet()).containsExactly("bot", "rare", "old", "last");
+    assertThat(catalog.get("last").agent().reason()).startsWith("Worker w4 is draining");
     assertThat(catalog.get("bot").agent().ready()).isTrue();
     assertThat(catalog.get("bot").agent().workers())
         .containsExactly(

@@ -144,7 +144,7 @@ class FailoverIT {
     assertThat(machine.drover("workers").succeeds()).containsPattern("b +draining +0/");
     assertThat(machine.drover("workers", "drain", "zz").refusal(1)).contains("No worker 'zz'");
     PromptId waiting = session.prompt("cat file");
-    assertThat(session.view().reason()).contains("No live worker");
+    assertThat(session.view().reason()).contains("Worker b is draining", "Undo the drain");
     assertThat(gateway.get("/v1/info").json().at("/demand/waiting").asInt()).isEqualTo(2);
     worker(gateway, "a");
     assertThat(session.endOf(waiting).text()).isEqualTo("done\n");

@@ -106,7 +106,9 @@ public final class Remarks {
 
   private static @Nullable String sentence(Payload data) {
     if (data instanceof InteractionResolved answer) {
-      return outcomeOf(answer) + " by " + answer.by();
+      // No person cancels a request: the agent withdraws it, or its turn or its process ends.
+      return outcomeOf(answer)
+          + (answer.decision() == Decision.CANCELLED ? "" : " by " + answer.by());
     }
     if (data instanceof InteractionReferred referred) {
       return "left to a person by "
@@ -240,7 +242,7 @@ public final class Remarks {
     return switch (answer.decision()) {
       case ALLOW -> chosen.isEmpty() ? "allowed" : "answered " + chosen;
       case DENY -> "denied";
-      case CANCELLED -> "cancelled";
+      case CANCELLED -> "cancelled before anyone answered";
     };
   }
 }

@@ -217,6 +217,7 @@ public final class Scheduler {
         .sorted(WorkerReport.AgentOffer.READINESS)
         .flatMap(offer -> Stream.ofNullable(offer.problem()))
         .findFirst()
+        .or(() -> fleet.drainOf(worker -> canRun(worker, needs.agent())))
         .orElse(
             "No live worker has the agent '" + needs.agent() + "'. Start one with: drover worker");
   }

@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Which agents and workers there are. Only the listing of agents depends on discovery. */
 public final class FleetDirectory {
-  public static final String NO_WORKERS = "No worker is live. Start one with: drover worker";
+  private static final String NO_WORKERS = "No worker is live. Start one with: drover worker";
 
   private final Supplier<Fleet> fleet;
   private final ToIntFunction<String> loadOf;
@@ -209,5 +209,10 @@ public final class FleetDirectory {
             .orElse("See 'drover agents search', or add it to drover.yaml and restart the server.");
     return ErrorCode.UNKNOWN_AGENT.exception(
         "There is no agent '" + Text.oneLine(agent, 64) + "'. " + advice);
+  }
+
+  /** What to say while no worker is live. */
+  public String whyNoWorkers() {
+    return fleet.get().drainOf(worker -> true).orElse(NO_WORKERS);
   }
 }

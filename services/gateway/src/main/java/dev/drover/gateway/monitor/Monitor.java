@@ -119,7 +119,7 @@ public final class Monitor {
         .ifPresent(
             why -> all.add(new Health.Trouble(why.code(), String.valueOf(why.getMessage()))));
     if (directory.live().isEmpty()) {
-      all.add(new Health.Trouble("no_workers", FleetDirectory.NO_WORKERS));
+      all.add(new Health.Trouble("no_workers", directory.whyNoWorkers()));
     }
     addedProblems.forEach(
         (code, detail) -> detail.get().ifPresent(text -> all.add(new Health.Trouble(code, text))));

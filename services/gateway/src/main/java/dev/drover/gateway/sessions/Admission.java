@@ -186,7 +186,9 @@ public final class Admission {
   /** {@code agent} is asked for only if the prompt needs a feature. */
   void checkPrompt(NewPrompt prompt, Session session, Supplier<WorkerReport.AgentOffer> agent) {
     if (prompt.steer() && !agent.get().has(AgentFeature.STEER)) {
-      throw unsupported(agent.get(), "cannot be steered");
+      throw ErrorCode.UNSUPPORTED_FEATURE.exception(
+          "Agent '%s' cannot be steered. Send it as an ordinary prompt, which waits for the turn's end."
+              .formatted(agent.get().id()));
     }
     // With no turn to join, a steering prompt is queued like any other.
     boolean joinsATurn = prompt.steer() && session.turn() != null;

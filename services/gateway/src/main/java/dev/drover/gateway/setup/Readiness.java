@@ -55,7 +55,7 @@ final class Readiness {
     List<String> problems =
         new ArrayList<>(secrets.ownMismatch().map(List::of).orElseGet(secrets::mismatches));
     if (directory.live().isEmpty()) {
-      problems.add(FleetDirectory.NO_WORKERS);
+      problems.add(directory.whyNoWorkers());
     }
     if (!directory.hasDiscovery()) {
       problems.add(
@@ -110,6 +110,9 @@ final class Readiness {
 
   /** About the agent that is nearest to being ready. */
   private String advice() {
+    if (directory.live().isEmpty() && directory.present().findAny().isPresent()) {
+      return directory.whyNoWorkers();
+    }
     return directory
         .offers()
         .filter(offer -> offer.about().install() != null)

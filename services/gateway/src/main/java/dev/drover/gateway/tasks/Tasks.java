@@ -154,7 +154,7 @@ public final class Tasks implements SessionLog.Listener {
                 .formatted(new TreeMap<>(asked.workerSelector())));
       }
       throw directory.live().isEmpty()
-          ? ErrorCode.NO_WORKERS.exception(FleetDirectory.NO_WORKERS)
+          ? ErrorCode.NO_WORKERS.exception(directory.whyNoWorkers())
           : ErrorCode.UNKNOWN_CAPABILITY.exception(
               "No agent of a live worker has the capability '%s'. The workers know: %s."
                   .formatted(Text.oneLine(capability, 64), String.join(", ", known)));

@@ -337,7 +337,11 @@ public final class Chat {
         (session.turns() ? typedLines.run(line) : Optional.of(client.prompt(session.id(), line)))
             .ifPresent(this::awaitEvent);
       } catch (DroverException e) {
-        giveBack(line);
+        // A command with no arguments has nothing to correct, and the next line would be typed onto
+        // it.
+        if (ChatCommand.named(line.strip()).isEmpty()) {
+          giveBack(line);
+        }
         refused(e);
       }
     }

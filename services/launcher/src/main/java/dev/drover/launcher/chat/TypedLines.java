@@ -165,7 +165,11 @@ final class TypedLines {
             () -> {
               List<StyledLine> lines;
               try {
-                lines = shown(client.diff(session, scope));
+                byte[] patch = client.diff(session, scope);
+                lines =
+                    patch.length == 0 && scope.path() != null
+                        ? List.of(new StyledLine(Style.DIM, "Nothing at that path has changed."))
+                        : shown(patch);
               } catch (DroverException e) {
                 lines = List.of(new StyledLine(Style.BAD, "! " + e.getMessage()));
               } finally {

@@ -2,6 +2,7 @@ package dev.drover.launcher.commands;
 
 import dev.drover.launcher.program.EachId;
 import dev.drover.model.SessionId;
+import dev.drover.model.Text;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -45,7 +46,11 @@ public final class ResumeCommand implements Callable<Integer> {
         text -> {
           SessionId id = session.gatewayOptions.session(text);
           session.client().resume(id, prompt);
-          System.err.println("Resumed. To watch: drover attach " + id);
+          String sent =
+              prompt == null
+                  ? ""
+                  : ", with the note '" + Text.printable(Text.oneLine(prompt, 60)) + "'";
+          System.err.println("Resumed" + sent + ". To watch: drover attach " + id);
         });
     return 0;
   }

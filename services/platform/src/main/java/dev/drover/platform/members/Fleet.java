@@ -5,6 +5,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /**
@@ -54,5 +55,16 @@ public record Fleet(List<Member> members, long position, Map<Incarnation, LastBe
   public boolean allKnow(Format format) {
     return members.stream()
         .allMatch(member -> member.presence() == Member.Presence.LOST || member.knows(format));
+  }
+
+  /** Why work waits, if a worker that could take it is draining. */
+  public Optional<String> drainOf(Predicate<Member> able) {
+    return all(Role.WORKER)
+        .filter(worker -> worker.presence() == Member.Presence.LEAVING && able.test(worker))
+        .findFirst()
+        .map(
+            worker ->
+                "Worker %s is draining, and no other can take its work. Undo the drain, or start another worker."
+                    .formatted(worker.id()));
   }
 }

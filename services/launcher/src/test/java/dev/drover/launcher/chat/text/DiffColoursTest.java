@@ -25,6 +25,15 @@ class DiffColoursTest {
   }
 
   @Test
+  void aHeaderShowsANameInUtf8AsItIs() {
+    assertThat(
+            DiffColours.of(
+                "--- \"a/caf\\351\"\n+++ \"b/caf\\303\\251\"\n@@ -1 +1 @@\n+\\303\\251\n"))
+        .extracting(StyledLine::text)
+        .containsExactly("--- \"a/caf\\351\"", "+++ \"b/café\"", "@@ -1 +1 @@", "+\\303\\251");
+  }
+
+  @Test
   void aFilesControlCharactersStayText() {
     assertThat(DiffColours.of("+a\r-b\033[2J$1\n"))
         .extracting(StyledLine::painted)

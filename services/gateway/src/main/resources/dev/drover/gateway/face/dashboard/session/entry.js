@@ -252,13 +252,15 @@ function Decision({ item: { request, answer } }) {
     : {
         allow: option === "allow_session" ? "Allowed for the rest of the session" : "Allowed",
         deny: "Denied",
-        cancelled: "Cancelled",
+        cancelled: "Cancelled before anyone answered",
       }[decision];
   return el(
     "p.decision",
     { title: visible(request?.title ?? "") },
     icon(decision === "allow" ? "check" : "cross"),
-    visible(`${verb} by ${by}${message ? `: ${message}` : ""}`),
+    visible(
+      `${verb}${decision === "cancelled" ? "" : ` by ${by}`}${message ? `: ${message}` : ""}`,
+    ),
   );
 }
 

@@ -60,9 +60,14 @@ function Offered() {
     const ready = data.agents
       .filter((agent) => agent.ready)
       .sort((a, b) => Number(isReal(b)) - Number(isReal(a)));
+    const reasons = new Set(data.agents.map(({ reason }) => reason));
     return ready.length > 0
       ? el(Form, { ...data, agents: ready, fields })
-      : empty("No agent is ready", el("a.button.primary", { href: "/agents" }, "Set one up"));
+      : empty(
+          "No agent is ready",
+          reasons.size === 1 && el("p", [...reasons]),
+          el("a.button.primary", { href: "/agents" }, "Set one up"),
+        );
   });
 }
 

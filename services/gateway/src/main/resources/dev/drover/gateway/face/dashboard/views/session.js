@@ -138,7 +138,8 @@ function Heading({ session, tab, open }) {
   const lasts = session.state !== "stopped" && controls(session);
   const facts = [
     session.agent,
-    session.model ?? usage.model,
+    // The last turn may have been another agent's.
+    session.model ?? (usage.model && `last model: ${usage.model}`),
     session.mode,
     session.activeAgent && `now ${session.activeAgent}`,
     session.project,

@@ -63,7 +63,7 @@ function WorkerCard({ worker, onChange }) {
     "article.card.agent.worker",
     { "aria-label": `Worker ${id}` },
     el(
-      "div.row.tight",
+      "div.row",
       el("h3.subject", id),
       draining ? badge("waiting", "draining") : badge("running", "live"),
       el("span.grow"),
