@@ -40,6 +40,10 @@ import dev.drover.proto.v1.SearchRequest;
 import dev.drover.proto.v1.Session;
 import dev.drover.proto.v1.Task;
 import dev.drover.proto.v1.TryPolicyRequest;
+import dev.drover.proto.v1.Turn;
+import dev.drover.proto.v1.TurnItem;
+import dev.drover.proto.v1.TurnPage;
+import dev.drover.proto.v1.TurnsRequest;
 import dev.drover.proto.v1.UpdateRequest;
 import dev.drover.proto.v1.UsageReport;
 import dev.drover.proto.v1.UsageRequest;
@@ -115,6 +119,16 @@ class GrpcControlsIT {
             List.of(
                 updated.getAgent(), updated.getHold().getReason(), updated.getBudget().getTokens()))
         .isEqualTo(List.of("understudy", "tea", 9000L));
+    Turn first =
+        grpc.unary(
+                "Turns",
+                TurnsRequest.newBuilder().setSession(id).setAfter(0),
+                TurnPage.getDefaultInstance())
+            .getTurns(0);
+    assertThat(first.getPrompt().getText()).isEqualTo("walrus");
+    assertThat(first.getItemsList())
+        .extracting(TurnItem::getType)
+        .contains("session.parked", "session.updated");
     assertThat(
             grpc.unary(
                     "Fork", ForkRequest.newBuilder().setSession(id), Session.getDefaultInstance())

@@ -93,6 +93,8 @@ class HistoryIT {
         .contains("session.created", "turn.completed");
     assertThat(machine.drover("diff", "--turn=" + firstTurn, small.id.value()).succeeds())
         .contains("+pelican");
+    assertThat(second.get(small.path("/turns")).json().at("/turns/0/id").asText())
+        .isEqualTo(firstTurn.toString());
     assertThat(second.get(small.path("/trace?rejected=true")).json().path("spans")).isNotEmpty();
     Watched fork =
         second.watch(

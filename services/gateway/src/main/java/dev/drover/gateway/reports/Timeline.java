@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.drover.model.PromptId;
 import dev.drover.model.Text;
 import dev.drover.model.api.Outage;
+import dev.drover.model.conversation.Conversation;
 import dev.drover.model.event.Entry;
 import dev.drover.model.event.Payload;
 import dev.drover.model.event.Payload.InteractionRequested;
@@ -135,7 +136,8 @@ final class Timeline {
     Payload data = entry.data();
     String turn = String.valueOf(entry.event().turn());
     outages.accept(entry.event());
-    Prompts.in(data).ifPresent(prompt -> prompts.put(prompt.id().value(), Prompts.nameOf(prompt)));
+    Conversation.promptIn(data)
+        .ifPresent(prompt -> prompts.put(prompt.id().value(), Prompts.nameOf(prompt)));
     if (data instanceof SessionAssigned assigned) {
       begin(Lane.WORKER, "", assigned.worker(), entry);
     } else if (data instanceof PromptSubmitted prompt) {

@@ -15,7 +15,6 @@ import dev.drover.model.event.Payload.InteractionResolved;
 import dev.drover.model.event.Payload.McpFailed;
 import dev.drover.model.event.Payload.PlanUpdated;
 import dev.drover.model.event.Payload.PromptSubmitted;
-import dev.drover.model.event.Payload.SessionResumed;
 import dev.drover.model.event.Payload.ToolStarted;
 import dev.drover.model.event.Remarks;
 import java.util.List;
@@ -155,9 +154,7 @@ final class ItemPrinter {
   }
 
   private void remark(Payload data) {
-    if (data instanceof SessionResumed resumed) {
-      screen.line(Style.DIM, "Resumed by " + resumed.by() + ".");
-    } else if (data instanceof PromptSubmitted) {
+    if (data instanceof PromptSubmitted) {
       StatusText.remarkOn(data).ifPresent(remark -> screen.line(Style.WARNING, "↻ " + remark));
     } else if (data instanceof McpFailed) {
       StatusText.remarkOn(data).ifPresent(remark -> screen.line(Style.WARNING, "! " + remark));

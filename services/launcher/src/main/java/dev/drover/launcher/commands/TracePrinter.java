@@ -9,6 +9,7 @@ import dev.drover.model.PromptId;
 import dev.drover.model.SessionId;
 import dev.drover.model.Text;
 import dev.drover.model.api.Outage;
+import dev.drover.model.conversation.Conversation;
 import dev.drover.model.event.Event;
 import dev.drover.model.event.Payload.TurnCompleted;
 import dev.drover.model.event.Payload.TurnStarted;
@@ -114,7 +115,7 @@ final class TracePrinter implements SessionRecords.Reader {
 
   private void note(Event event) {
     outages.accept(event);
-    Prompts.in(event.data())
+    Conversation.promptIn(event.data())
         .filter(prompt -> turnNames.size() < MAX_NAMES)
         .ifPresent(prompt -> turnNames.put(prompt.id(), '"' + Prompts.nameOf(prompt) + '"'));
     if (event.data() instanceof TurnCompleted end && end.status() != TurnStatus.LOST) {

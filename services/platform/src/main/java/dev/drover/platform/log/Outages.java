@@ -2,6 +2,7 @@ package dev.drover.platform.log;
 
 import dev.drover.model.PromptId;
 import dev.drover.model.api.Outage;
+import dev.drover.model.conversation.Conversation;
 import dev.drover.model.event.Event;
 import dev.drover.model.event.EventTypes;
 import dev.drover.model.event.Payload;
@@ -67,7 +68,7 @@ public final class Outages {
         lastSign = event.time();
       }
     } else if (!lasting.isEmpty()) {
-      Prompts.in(data)
+      Conversation.promptIn(data)
           .filter(prompt -> !prompt.by().equals(CONTROLLER))
           .ifPresent(prompt -> prompted.put(prompt.id(), event.time()));
     }

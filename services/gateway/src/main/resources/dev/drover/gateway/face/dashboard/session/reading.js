@@ -155,8 +155,9 @@ function ended(turn, { time, data: { status, text, error, usage = turn.usage, co
   return { ...turn, status, endedAt: time, text, error, usage, continues };
 }
 
-/** @param {LogEvent} event */
-function promptIn({ type, data }) {
+/** The prompt that an event brings.
+ * @param {LogEvent} event */
+export function promptIn({ type, data }) {
   if (type === "prompt.submitted") return data;
   if (type === "session.created") return data.prompt;
   return type === "session.resumed" ? data.note : undefined;

@@ -7,6 +7,7 @@ import { useResource } from "../ui/hooks.js";
 import { Code } from "../ui/markdown.js";
 import { badge, empty, loaded, table } from "../ui/parts.js";
 import { OutageNotice } from "./outage.js";
+import { promptIn } from "./reading.js";
 import { lengthOf, Timeline } from "./timeline.js";
 
 const PAGE = 100;
@@ -134,11 +135,7 @@ function turns(spans) {
 
 /** The id of the turn that a record is part of, or asks for.
  * @param {LogEvent} event */
-function turnOf(event) {
-  if (event.type === "prompt.submitted") return event.data.id;
-  if (event.type === "session.created") return event.data.prompt?.id;
-  return event.type === "session.resumed" ? event.data.note?.id : event.turn;
-}
+const turnOf = (event) => promptIn(event)?.id ?? event.turn;
 
 /** @param {Span[]} spans */
 function epochs(spans) {
