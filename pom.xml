@@ -239,6 +239,11 @@
         <version>1.5.7-17</version>
       </dependency>
       <dependency>
+        <groupId>org.bouncycastle</groupId>
+        <artifactId>bcpkix-jdk18on</artifactId>
+        <version>1.87</version>
+      </dependency>
+      <dependency>
         <!-- The one that CEL is built on. Vert.x would choose an older. -->
         <groupId>com.google.guava</groupId>
         <artifactId>guava</artifactId>

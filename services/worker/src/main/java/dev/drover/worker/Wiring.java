@@ -19,6 +19,7 @@ import dev.drover.platform.members.WorkerReport;
 import dev.drover.platform.settings.SettingsLog;
 import dev.drover.worker.agents.Agents;
 import dev.drover.worker.agents.WorkerSettings;
+import dev.drover.worker.egress.EgressProxy;
 import dev.drover.worker.install.InstallReconciler;
 import dev.drover.worker.install.InstalledPackages;
 import dev.drover.worker.install.Installer;
@@ -32,11 +33,14 @@ import dev.drover.worker.readiness.Probes;
 import dev.drover.worker.redact.Secrets;
 import dev.drover.worker.session.HostedSession;
 import dev.drover.worker.session.HostedSessions;
+import dev.drover.worker.session.Ownerships;
 import dev.drover.worker.session.SessionLog;
+import dev.drover.worker.session.SessionNetwork;
 import dev.drover.worker.workspace.Workspaces;
 import java.nio.file.Path;
 import java.time.InstantSource;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
@@ -109,10 +113,20 @@ final class Wiring {
                 Ids.digest(directory.toString()),
                 agents::descriptors,
                 this::beatNow));
+    Optional<EgressProxy> egress =
+        Optional.ofNullable(settings.setup().sandbox().egress())
+            .map(rules -> resources.add(EgressProxy.start(rules, directory.resolve("egress"))));
     DelegationTokens tokens = new DelegationTokens(settings.setup().gatewayUrl(), this::beatNow);
     Provisioner provisioner =
         new Provisioner(
-            settings, directory.resolve("homes"), agents, packages, sandboxes, settingsLog, tokens);
+            settings,
+            directory.resolve("homes"),
+            agents,
+            packages,
+            sandboxes,
+            settingsLog,
+            tokens,
+            egress.orElse(null));
     AgentAvailability availability =
         new AgentAvailability(id, agents, packages, installs, provisioner, sandboxes, probed);
     Probes probes =
@@ -146,6 +160,10 @@ final class Wiring {
 
     SessionProvisioner provider =
         new SessionProvisioner(id, workspaces, agents, provisioner, tokens);
+    Ownerships ownerships = new Ownerships(joined, cluster.pace());
+    SessionNetwork.Proxies proxies =
+        (session, epoch, listener) ->
+            egress.map(proxy -> proxy.host(session, ownerships.of(session, epoch), listener));
     HostedSessions sessions =
         new HostedSessions(
             (session, epoch, open) ->
@@ -161,8 +179,10 @@ final class Wiring {
                     settings.keys(),
                     engine,
                     settings.sessionOutputBytes(),
+                    proxies,
                     clock),
-            tokens);
+            tokens,
+            ownerships);
     DiskReport disk =
         resources.add(
             new DiskReport(

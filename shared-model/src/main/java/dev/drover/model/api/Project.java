@@ -19,6 +19,7 @@ import org.jspecify.annotations.Nullable;
  * @param keepSandbox an agent's home in the sandbox lasts from session to session
  * @param recovery of its sessions that name none
  * @param onFailure of its sessions that name none
+ * @param allowHosts that its sessions may reach through an egress proxy, besides the operator's
  */
 public record Project(
     String id,
@@ -31,7 +32,8 @@ public record Project(
     boolean keepSandbox,
     Map<String, String> workerSelector,
     @Nullable Recovery recovery,
-    @Nullable OnFailure onFailure) {
+    @Nullable OnFailure onFailure,
+    @JsonInclude(JsonInclude.Include.NON_EMPTY) List<String> allowHosts) {
   /**
    * @deprecated Use the constructor that takes every component.
    */
@@ -57,7 +59,8 @@ public record Project(
         keepSandbox,
         workerSelector,
         null,
-        null);
+        null,
+        List.of());
   }
 
   /**

@@ -781,6 +781,15 @@ public sealed interface Payload {
   record McpFailed(String server, @Nullable String message) implements Fact {}
 
   /**
+   * The egress proxy has refused a connection or a request of the session's sandbox.
+   *
+   * @param reason a code, such as {@code not_listed}
+   * @param message the sentence that the agent was given
+   */
+  @JsonTypeName("network.denied")
+  record NetworkDenied(String host, int port, String reason, String message) implements Fact {}
+
+  /**
    * A command or a subagent goes on in the background, and may outlast its turn.
    *
    * @param call the tool call that started it

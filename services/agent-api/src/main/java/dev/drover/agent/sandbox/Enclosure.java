@@ -1,7 +1,9 @@
 package dev.drover.agent.sandbox;
 
+import dev.drover.agent.internal.ProxyRoute;
 import java.nio.file.Path;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a confined process sees of the machine, besides the system's own files and its own program.
@@ -10,7 +12,13 @@ import java.util.List;
  * @param writable its home and its working directory are among these, or below them
  * @param hidden stays out of sight even if it lies below what is visible, apart from what is named
  *     below it
+ * @param proxy its only way to any network
  * @deprecated Internal to Drover. It stays only for compatibility.
  */
 @Deprecated
-public record Enclosure(List<Path> writable, List<Path> readable, List<Path> hidden) {}
+public record Enclosure(
+    List<Path> writable, List<Path> readable, List<Path> hidden, @Nullable ProxyRoute proxy) {
+  public Enclosure(List<Path> writable, List<Path> readable, List<Path> hidden) {
+    this(writable, readable, hidden, null);
+  }
+}

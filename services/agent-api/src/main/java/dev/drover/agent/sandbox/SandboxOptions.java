@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
  * @param engine the command of Docker or Podman; with none, the first that is installed
  * @param baseImage what the container's image is made from; with none, Debian with Node
  * @param packages Debian packages to add to that image
+ * @param proxied processes reach no network but through the proxy that their enclosure names
  * @deprecated Internal to Drover. It stays only for compatibility.
  */
 @Deprecated
@@ -20,7 +21,17 @@ public record SandboxOptions(
     List<Path> mounts,
     @Nullable String engine,
     @Nullable String baseImage,
-    List<String> packages) {
+    List<String> packages,
+    boolean proxied) {
   public static final SandboxOptions DEFAULT =
       new SandboxOptions(true, List.of(), null, null, List.of());
+
+  public SandboxOptions(
+      boolean network,
+      List<Path> mounts,
+      @Nullable String engine,
+      @Nullable String baseImage,
+      List<String> packages) {
+    this(network, mounts, engine, baseImage, packages, false);
+  }
 }

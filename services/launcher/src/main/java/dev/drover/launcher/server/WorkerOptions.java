@@ -55,6 +55,7 @@ final class WorkerOptions {
         Environment.scrub(System.getenv(), config.secretVariables()),
         config.limits().agentMessageBytes(),
         config.limits().sessionOutputBytes(),
+        config.limits().session(),
         config.setup(),
         keys,
         host.privatePaths());

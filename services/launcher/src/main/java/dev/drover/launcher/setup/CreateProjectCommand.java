@@ -89,7 +89,8 @@ final class CreateProjectCommand implements Callable<Integer> {
             keepSandbox,
             selector,
             recovery.over(null),
-            recovery.onFailure());
+            recovery.onFailure(),
+            List.of());
     gatewayOptions.startedClient().projects().save(project);
     System.err.println("Try it with: drover run AGENT --project " + id);
     return 0;

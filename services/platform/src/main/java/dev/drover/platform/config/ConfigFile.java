@@ -93,7 +93,10 @@ public final class ConfigFile {
                 "freeDisk",
                 "delegationDepth",
                 "children",
-                "sessionOutput")),
+                "sessionOutput",
+                "sessionMemory",
+                "sessionProcesses",
+                "sessionDisk")),
         SetupSettings.of(root, worker, source.directory()),
         source.secretVariables(),
         prices(root.entries("prices")),
@@ -145,7 +148,8 @@ public final class ConfigFile {
         limits.get("freeDisk").map(YamlValue::bytes).orElse(defaults.freeDiskBytes()),
         limits.get("delegationDepth").map(YamlValue::count).orElse(defaults.delegationDepth()),
         limits.get("children").map(YamlValue::count).orElse(defaults.children()),
-        limits.get("sessionOutput").map(YamlValue::manyBytes).orElse(null));
+        limits.get("sessionOutput").map(YamlValue::manyBytes).orElse(null),
+        SessionLimits.of(limits));
   }
 
   private static Prices prices(Map<String, YamlValue> models) {

@@ -32,12 +32,25 @@ public record Limits(
     int freeDiskBytes,
     int delegationDepth,
     int children,
-    @Nullable Long sessionOutputBytes) {
+    @Nullable Long sessionOutputBytes,
+    SessionLimits session) {
 
   public static final Limits DEFAULT =
       new Limits(
-          1 << 20, 100 << 20, 2L << 30, 64 << 20, 1000, 16 << 20, 1000, 1200, 1000, 256 << 20, 3,
-          100, null);
+          1 << 20,
+          100 << 20,
+          2L << 30,
+          64 << 20,
+          1000,
+          16 << 20,
+          1000,
+          1200,
+          1000,
+          256 << 20,
+          3,
+          100,
+          null,
+          SessionLimits.NONE);
 
   /** The most that a request may take: JSON can spell one byte of a prompt with six. */
   public int requestBytes() {

@@ -34,7 +34,8 @@ public record SetupSettings(
       List<Path> mounts,
       @Nullable String engine,
       @Nullable String baseImage,
-      List<String> packages) {}
+      List<String> packages,
+      @Nullable EgressSettings egress) {}
 
   static SetupSettings of(YamlSection root, YamlSection worker, Path directory) {
     YamlSection discovery = root.section("discovery", "automatic", "timeout");
@@ -45,7 +46,14 @@ public record SetupSettings(
         discovery.get("timeout").map(YamlValue::duration).orElse(Duration.ofSeconds(30)),
         sandbox(
             root.section(
-                "sandbox", "kind", "network", "mounts", "engine", "baseImage", "packages")),
+                "sandbox",
+                "kind",
+                "network",
+                "mounts",
+                "engine",
+                "baseImage",
+                "packages",
+                "egress")),
         CommandWords.anchor(
             root.section("browser", "command")
                 .get("command")
@@ -56,18 +64,31 @@ public record SetupSettings(
   }
 
   private static Sandbox sandbox(YamlSection sandbox) {
-    return new Sandbox(
+    String kind =
         sandbox
             .get("kind")
-            .map(kind -> kind.oneOf("host", "bubblewrap", "container"))
-            .orElse("host"),
-        sandbox.get("network").map(YamlValue::flag).orElse(true),
+            .map(name -> name.oneOf("host", "bubblewrap", "container"))
+            .orElse("host");
+    boolean network = sandbox.get("network").map(YamlValue::flag).orElse(true);
+    // With no value it still counts, or commenting out its last host would open the network.
+    YamlValue egress = sandbox.values().get("egress");
+    if (egress != null && kind.equals("host")) {
+      throw egress.mustBe(
+          "used with the kind bubblewrap or container, as nothing confines an agent on the host");
+    }
+    if (egress != null && !network) {
+      throw egress.mustBe("used without 'network: false', which cuts off every host");
+    }
+    return new Sandbox(
+        kind,
+        network,
         sandbox.list("mounts", YamlValue::path),
         sandbox.get("engine").map(YamlValue::text).orElse(null),
         sandbox
             .get("baseImage")
             .map(image -> image.matching(IMAGE, "the name of an image"))
             .orElse(null),
-        sandbox.list("packages", name -> name.matching(PACKAGE, "the name of a Debian package")));
+        sandbox.list("packages", name -> name.matching(PACKAGE, "the name of a Debian package")),
+        egress == null ? null : EgressSettings.of(egress));
   }
 }

@@ -3,6 +3,7 @@ package dev.drover.platform.settings;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.drover.model.DroverException;
 import dev.drover.model.Ids;
 import dev.drover.model.internal.ErrorCode;
@@ -11,6 +12,7 @@ import dev.drover.platform.secrets.Sealed;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.Comparator;
+import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -22,9 +24,16 @@ import org.jspecify.annotations.Nullable;
  * @param plain it may be shown, and is not redacted
  * @param setAt when a user set it, or signed in
  * @param changedAt when its CLI last refreshed it since
+ * @param hosts if there are any, it stays outside the sandbox and is sent only to these
  */
 public record StoredSecret(
-    int v, Name name, boolean plain, Instant setAt, Instant changedAt, Sealed value)
+    int v,
+    Name name,
+    boolean plain,
+    Instant setAt,
+    Instant changedAt,
+    Sealed value,
+    @JsonInclude(JsonInclude.Include.NON_EMPTY) List<String> hosts)
     implements Setting {
   public static final int MAX_BYTES = 64 * 1024;
   static final String KIND = "secret/";
@@ -64,12 +73,13 @@ public record StoredSecret(
     Instant now = Instant.now();
     Instant at =
         known.secret(name).map(old -> old.setAt().plusMillis(1)).filter(now::isBefore).orElse(now);
-    return new StoredSecret(FORMAT, name, plain, at, at, keys.seal(content, name.id()));
+    return new StoredSecret(FORMAT, name, plain, at, at, keys.seal(content, name.id()), List.of());
   }
 
   /** Other content for the same sign-in, sealed with the primary key. */
   public StoredSecret with(byte[] content, Instant changed, Keyring keys) {
-    return new StoredSecret(FORMAT, name, plain, setAt, changed, keys.seal(content, name.id()));
+    return new StoredSecret(
+        FORMAT, name, plain, setAt, changed, keys.seal(content, name.id()), hosts);
   }
 
   public Optional<byte[]> open(Keyring keys) {

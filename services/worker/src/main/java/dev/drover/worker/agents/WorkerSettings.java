@@ -1,6 +1,7 @@
 package dev.drover.worker.agents;
 
 import dev.drover.platform.config.Retention;
+import dev.drover.platform.config.SessionLimits;
 import dev.drover.platform.config.SetupSettings;
 import dev.drover.platform.config.WorkspaceSettings;
 import dev.drover.platform.secrets.Keyring;
@@ -26,6 +27,7 @@ public record WorkerSettings(
     Map<String, String> environment,
     int maxMessageBytes,
     @Nullable Long sessionOutputBytes,
+    SessionLimits sessionLimits,
     SetupSettings setup,
     Keyring keys,
     List<Path> hidden) {

@@ -10,6 +10,7 @@ import dev.drover.agent.sandbox.Enclosure;
 import dev.drover.agent.sandbox.Sandbox;
 import dev.drover.model.DroverException;
 import dev.drover.model.Ids;
+import dev.drover.model.api.AgentReach;
 import dev.drover.model.api.Project;
 import dev.drover.model.event.Skills;
 import dev.drover.model.internal.ErrorCode;
@@ -20,6 +21,7 @@ import dev.drover.worker.agents.Agents;
 import dev.drover.worker.agents.ConfiguredAgent;
 import dev.drover.worker.agents.Credential;
 import dev.drover.worker.agents.WorkerSettings;
+import dev.drover.worker.egress.EgressProxy;
 import dev.drover.worker.install.InstalledPackages;
 import dev.drover.worker.redact.Secrets;
 import dev.drover.worker.workspace.git.CommandEnvironment;
@@ -56,6 +58,7 @@ public final class Provisioner {
   private final PrivateHomes homes;
   private final BrowserServer browser;
   private final DelegationTokens delegationTokens;
+  private final @Nullable EgressProxy egress;
 
   public Provisioner(
       WorkerSettings settings,
@@ -64,7 +67,9 @@ public final class Provisioner {
       InstalledPackages packages,
       WorkerSandboxes workerSandboxes,
       SettingsLog log,
-      DelegationTokens delegationTokens) {
+      DelegationTokens delegationTokens,
+      @Nullable EgressProxy egress) {
+    this.egress = egress;
     this.delegationTokens = delegationTokens;
     this.settings = settings;
     this.agents = agents;
@@ -183,6 +188,11 @@ public final class Provisioner {
     return workerSandboxes.choose(asked);
   }
 
+  /** What each agent gets through the egress proxy. None on a worker that has no proxy. */
+  public List<AgentReach> reachOfAgents() {
+    return List.of();
+  }
+
   /** The projects in which the agent has been at home here. */
   public Stream<String> projectsOf(String agent) {
     return homes.projectsOf(agent);
@@ -261,7 +271,8 @@ public final class Provisioner {
             List.of(packages.root()),
             Stream.concat(settings.hidden().stream(), Stream.of(Environment.homeIn(outside)))
                 .toList()),
-        outside);
+        outside,
+        null);
   }
 
   /** A failure here must not cost the session its checkpoint. The next run tries again. */

@@ -59,7 +59,8 @@ public final class WorkerSandboxes implements AutoCloseable {
             chosen.mounts(),
             chosen.engine(),
             chosen.baseImage(),
-            chosen.packages());
+            chosen.packages(),
+            chosen.egress() != null);
     Sandbox.Kind confining = usual == Sandbox.Kind.HOST ? Sandbox.Kind.BUBBLEWRAP : usual;
     sandboxes.put(
         confining, Sandboxes.of(confining, options, engine, owner, settings.environment()));

@@ -60,6 +60,8 @@ public final class HostedSession implements AgentHost.Listener {
   private final PromptRunner runner;
   private final OutputLimit outputLimit;
   private final Grants grants;
+  private final SessionNetwork.Proxies proxies;
+  private final SessionNetwork network;
   private final AnswerDecrypter decrypter;
   private final CompletableFuture<Void> ended = new CompletableFuture<>();
 
@@ -98,6 +100,7 @@ public final class HostedSession implements AgentHost.Listener {
       Keyring keys,
       ProcessEngine engine,
       @Nullable Long outputLimitBytes,
+      SessionNetwork.Proxies proxies,
       InstantSource clock) {
     this.session = session;
     this.epoch = epoch;
@@ -111,6 +114,8 @@ public final class HostedSession implements AgentHost.Listener {
     this.outbox = new Outbox(writer, loop, this::throttle);
     Redactor redactor = new Redactor(this::write);
     this.grants = new Grants(open);
+    this.proxies = proxies;
+    this.network = new SessionNetwork(open.grants(), loop, event -> onEvent(unfinished, event));
     this.decrypter = new AnswerDecrypter(session, keys, redactor::learn);
     open.secretAnswers().forEach(earlier -> decrypter.decrypt(earlier, unheard -> {}));
     SessionWorkspace workspace = new SessionWorkspace(session, open.settings(), workspaces, agents);
@@ -208,6 +213,7 @@ public final class HostedSession implements AgentHost.Listener {
     }
     if (event instanceof TurnCompleted && Objects.equals(turn, unfinished)) {
       unfinished = null;
+      network.endTurn();
     }
     // Nobody asked to interrupt a turn that is abandoned: a controller will report it as lost.
     boolean abandoned =
@@ -215,7 +221,7 @@ public final class HostedSession implements AgentHost.Listener {
             && (end == End.REVOKED
                 || (end == End.CLOSED && completed.status() == TurnStatus.INTERRUPTED));
     if (!abandoned) {
-      checkpointer.pass(turn, enriched(turn, event));
+      checkpointer.pass(turn, enriched(turn, network.metered(event)));
     }
   }
 
@@ -302,6 +308,7 @@ public final class HostedSession implements AgentHost.Listener {
 
   private void carryOut(Order.Task task) {
     if (task instanceof Order.Open) {
+      network.open(proxies, session, epoch);
       runner.open();
     } else if (task instanceof Order.Confirm) {
       write(null, new SessionConfirmed());
@@ -310,6 +317,9 @@ public final class HostedSession implements AgentHost.Listener {
       unfinished = running;
       cause = null;
       recovery = run.recovery();
+      if (turns) {
+        network.beginTurn();
+      }
       // A line agent that has passed the limit is being stopped.
       if (turns || !outputLimit.isExceeded()) {
         outputLimit.reset();
@@ -318,8 +328,10 @@ public final class HostedSession implements AgentHost.Listener {
     } else if (task instanceof Order.Steer steer) {
       runner.steer(steer.turn(), steer.prompt());
     } else if (task instanceof Order.Resolve resolve) {
-      runner.answer(
-          decrypter.decrypt(grants.note(resolve.answer()), notice -> onEvent(running, notice)));
+      if (!network.take(resolve.answer())) {
+        runner.answer(
+            decrypter.decrypt(grants.note(resolve.answer()), notice -> onEvent(running, notice)));
+      }
     } else if (task instanceof Order.Interrupt interrupt) {
       if (interrupt.cause() != null && interrupt.turn().equals(running) && !isCutAtLimit()) {
         cause = interrupt.cause();
@@ -346,6 +358,7 @@ public final class HostedSession implements AgentHost.Listener {
       return;
     }
     end = why;
+    network.close();
     runner
         .stop()
         .thenCompose(stopped -> checkpointer.settled())

@@ -30,12 +30,14 @@ public final class HostedSessions implements AutoCloseable {
 
   private final Factory factory;
   private final DelegationTokens delegationTokens;
+  private final Ownerships ownerships;
   private final OrderSequence sequence = new OrderSequence();
   private final Map<SessionId, HostedSession> current = new HashMap<>();
   private boolean draining;
   private boolean closed;
 
-  public HostedSessions(Factory factory, DelegationTokens delegationTokens) {
+  public HostedSessions(Factory factory, DelegationTokens delegationTokens, Ownerships ownerships) {
+    this.ownerships = ownerships;
     this.factory = factory;
     this.delegationTokens = delegationTokens;
   }

@@ -25,6 +25,7 @@ import dev.drover.platform.blobs.Blobs;
 import dev.drover.platform.blobs.DirectoryStore;
 import dev.drover.platform.config.WorkspaceSettings;
 import dev.drover.platform.log.TurnSummary;
+import dev.drover.platform.pace.Pace;
 import dev.drover.platform.secrets.Keyring;
 import dev.drover.worker.provision.AgentProvider;
 import dev.drover.worker.provision.DelegationTokens;
@@ -92,8 +93,10 @@ final class TestWorker implements SessionLog, AgentProvider, AutoCloseable {
                     KEYS,
                     engine,
                     outputLimitBytes,
+                    SessionNetwork.Proxies.NONE,
                     InstantSource.fixed(NOW)),
-            new DelegationTokens(null, () -> {}));
+            new DelegationTokens(null, () -> {}),
+            new Ownerships(new CompletableFuture<>(), Pace.steady()));
   }
 
   List<Event> events() {

@@ -158,7 +158,8 @@ final class WorktreeRig implements AutoCloseable {
           new Confinement(
               sandbox,
               new Enclosure(writable, List.of(), List.of()),
-              user.commands().environment());
+              user.commands().environment(),
+              null);
       return new CommandRunner(
           engine,
           () -> new CommandEnvironment(variables, Secrets.NONE, confinement),

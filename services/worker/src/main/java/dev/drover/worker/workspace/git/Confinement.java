@@ -9,18 +9,27 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A sandbox, and what a session sees in it. Paths that do not exist yet are left out until they do.
  *
  * @param outside the variables for a program that need not be confined
+ * @param fetchProxy present if the sandbox has an egress proxy
  */
-public record Confinement(Sandbox sandbox, Enclosure enclosure, Map<String, String> outside) {
+public record Confinement(
+    Sandbox sandbox,
+    Enclosure enclosure,
+    Map<String, String> outside,
+    @Nullable FetchProxy fetchProxy) {
   public Launch confine(Launch launch) {
     return sandbox.confine(
         launch,
         new Enclosure(
-            existing(enclosure.writable()), existing(enclosure.readable()), enclosure.hidden()));
+            existing(enclosure.writable()),
+            existing(enclosure.readable()),
+            enclosure.hidden(),
+            enclosure.proxy()));
   }
 
   /** The same, with one more directory to write in. */
@@ -30,8 +39,10 @@ public record Confinement(Sandbox sandbox, Enclosure enclosure, Map<String, Stri
         new Enclosure(
             Stream.concat(enclosure.writable().stream(), Stream.of(directory)).distinct().toList(),
             enclosure.readable(),
-            enclosure.hidden()),
-        outside);
+            enclosure.hidden(),
+            enclosure.proxy()),
+        outside,
+        fetchProxy);
   }
 
   /** Whether the path, with its links followed, is one that the session can write to. */
