@@ -145,15 +145,32 @@ public record WorkerReport(
    * @param order the last order that it has taken
    * @param throttled its agent is paused until a gateway reads more of its output
    * @param tokenHash of the {@link SessionToken} that its agent has in this epoch, if it has one
+   * @param network absent if the worker has no egress proxy, or has stopped serving this epoch
    */
   public record HeldSession(
-      SessionId id, int epoch, int order, boolean throttled, @Nullable String tokenHash) {
+      SessionId id,
+      int epoch,
+      int order,
+      boolean throttled,
+      @Nullable String tokenHash,
+      @Nullable Network network) {
+    /** Whether the worker's egress proxy serves the session. */
+    public enum Network {
+      SERVED,
+      /** The worker was counted as lost, and waits to hear that it still owns the session. */
+      IN_DOUBT
+    }
+
     public HeldSession(SessionId id, int epoch, int order, boolean throttled) {
-      this(id, epoch, order, throttled, null);
+      this(id, epoch, order, throttled, null, null);
     }
 
     public HeldSession withToken(SessionToken token) {
-      return new HeldSession(id, epoch, order, throttled, token.hash());
+      return new HeldSession(id, epoch, order, throttled, token.hash(), network);
+    }
+
+    public HeldSession withNetwork(Network state) {
+      return new HeldSession(id, epoch, order, throttled, tokenHash, state);
     }
   }
 
