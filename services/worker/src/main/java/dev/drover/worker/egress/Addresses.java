@@ -37,6 +37,10 @@ final class Addresses {
   private static final List<IpSubnetFilterRule> COMPANY =
       ranges("10.0.0.0/8", "100.64.0.0/10", "172.16.0.0/12", "192.168.0.0/16", "fc00::/7");
 
+  /** The metadata services of Alibaba Cloud, AWS and Google Cloud that lie in those ranges. */
+  private static final List<IpSubnetFilterRule> METADATA =
+      ranges("100.100.100.200/32", "fd00:ec2::/32", "fd20:ce::/32");
+
   private Addresses() {}
 
   static boolean isPublic(InetAddress address) {
@@ -52,7 +56,7 @@ final class Addresses {
    * not.
    */
   static boolean isInternal(InetAddress address) {
-    return isIn(COMPANY, address);
+    return isIn(COMPANY, address) && !isIn(METADATA, address);
   }
 
   private static boolean isIn(List<IpSubnetFilterRule> ranges, InetAddress address) {

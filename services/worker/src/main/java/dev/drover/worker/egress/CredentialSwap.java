@@ -27,8 +27,9 @@ final class CredentialSwap {
       Pattern.compile(
           "(?i)\\$?(key|auth|authorization|password|client[-_]?secret|(api|subscription)[-_]?key|((access|auth|bearer|oauth|private|job)[-_]?)?token)");
 
-  /** Such as {@code Bearer TOKEN}, or the token alone. */
-  private static final Pattern SCHEME_AND_TOKEN = Pattern.compile("([A-Za-z]{1,12} +)?(\\S+)");
+  /** The token may come alone. */
+  private static final Pattern SCHEME_AND_TOKEN =
+      Pattern.compile("(?i)((?:bearer|basic|token|api-?key|oauth) +)?(\\S+)");
 
   /** Those that git hosts ignore when the token is given as the user. */
   private static final Set<String> NO_PASSWORD = Set.of("", "x-oauth-basic");

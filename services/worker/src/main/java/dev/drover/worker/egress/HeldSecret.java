@@ -1,6 +1,7 @@
 package dev.drover.worker.egress;
 
 import dev.drover.model.Ids;
+import dev.drover.platform.network.Destination;
 import dev.drover.platform.network.HostPattern;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -26,6 +27,12 @@ public record HeldSecret(
   /** The same on every worker, so that a file which holds it still works after a move. */
   public static String placeholderFor(String name) {
     return "drover-placeholder-" + Ids.digest(name);
+  }
+
+  /** Whether one of its hosts is this one, with a port that is named and is not that of https. */
+  boolean namesPlainPortOf(Destination destination) {
+    return destination.port() != 443
+        && hosts.stream().anyMatch(host -> host.port() != null && host.matches(destination));
   }
 
   @Override

@@ -149,7 +149,7 @@ final class ProxyServer implements Deployable {
     return parts
         .gate()
         .admit(line.destination())
-        .compose(target -> exchange(parts, request, line, target));
+        .compose(target -> forward(parts, request, line, target));
   }
 
   /**
@@ -183,7 +183,7 @@ final class ProxyServer implements Deployable {
                                 parts,
                                 request,
                                 () ->
-                                    exchange(
+                                    forward(
                                         parts,
                                         request,
                                         RequestLine.inTunnel(destination, tls, request.uri()),
@@ -203,12 +203,12 @@ final class ProxyServer implements Deployable {
                     .eventually(server::close));
   }
 
-  private Future<Void> exchange(
+  private Future<Void> forward(
       Parts parts, HttpServerRequest request, RequestLine line, Target target) {
     if (request.method().equals(HttpMethod.CONNECT)) {
       throw Refusal.Reason.HOST_MISMATCH.of(line.destination());
     }
-    return new Exchange(
+    return new ForwardedRequest(
             parts.context(), parts.gate(), parts.upstream(), listener, request, line, target)
         .run();
   }

@@ -24,7 +24,7 @@ import java.util.Map;
  * <p>It uses Vert.x's client directly: {@code vertx-http-proxy} holds a whole reply in memory for
  * an HTTP/1.0 client, and cannot pause a WebSocket while the session's owner is in doubt.
  */
-final class Exchange {
+final class ForwardedRequest {
   private static final List<String> HOP_BY_HOP =
       List.of(
           "Connection",
@@ -52,7 +52,7 @@ final class Exchange {
   private ModelCall call = ModelCall.IGNORED;
 
   /** The request is paused. */
-  Exchange(
+  ForwardedRequest(
       Context context,
       Gate gate,
       Upstream upstream,
@@ -140,15 +140,7 @@ final class Exchange {
    */
   private boolean isMeantToBePlain() {
     return target.isPrivate()
-        || secrets.stream()
-            .allMatch(
-                secret ->
-                    secret.hosts().stream()
-                        .anyMatch(
-                            host ->
-                                host.matches(line.destination())
-                                    && host.port() != null
-                                    && host.port() != 443));
+        || secrets.stream().allMatch(secret -> secret.namesPlainPortOf(line.destination()));
   }
 
   private Future<Void> send(HttpClientRequest outgoing, MultiMap headers) {
@@ -157,7 +149,8 @@ final class Exchange {
       return Future.failedFuture(new ClosedChannelException());
     }
     request.response().closeHandler(closed -> over.tryFail(new ClosedChannelException()));
-    outgoing.exceptionHandler(failure -> {}).headers().setAll(headers);
+    // It already has the login for a company's proxy, if that is needed.
+    outgoing.exceptionHandler(failure -> {}).headers().addAll(headers);
     if (isWebSocket()) {
       return outgoing
           .putHeader("Connection", "Upgrade")
