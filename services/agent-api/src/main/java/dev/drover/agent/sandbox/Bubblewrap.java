@@ -32,7 +32,6 @@ final class Bubblewrap implements Sandbox {
           "--tmpfs",
           "/var/tmp");
 
-  /** resolv.conf is often a link into /run. */
   private static final List<String> SYSTEM =
       List.of(
           "/usr",
@@ -44,8 +43,17 @@ final class Bubblewrap implements Sandbox {
           "/etc",
           "/opt",
           "/nix/store",
-          "/etc/resolv.conf",
           "/var/lib/ca-certificates");
+
+  /** Often a link into /run. */
+  private static final Path RESOLVER = Path.of("/etc/resolv.conf");
+
+  /** Where Debian, Fedora and SUSE keep the certificates that they trust. */
+  private static final List<String> SYSTEM_BUNDLES =
+      List.of(
+          "/etc/ssl/certs/ca-certificates.crt",
+          "/etc/pki/tls/certs/ca-bundle.crt",
+          "/etc/ssl/ca-bundle.pem");
 
   /** A worker that is root owns these, and so needs no capability to read them. */
   private static final List<String> SYSTEM_SECRETS =
@@ -60,14 +68,22 @@ final class Bubblewrap implements Sandbox {
 
   /**
    * The sandbox ends with its first process. That is often a wrapper, which TERM ends at once, so
-   * after TERM this script stays until the others have gone too.
+   * after TERM this script stays until the others have gone too, but for the relay.
    */
   private static final String OUTLAST =
       """
       trap 'ending=1' TERM; exec 3>&2 2>/dev/null
       (exec 2>&3 3>&-; %s)
       status=$?
-      while [ "$ending" ] && kill -s 0 -- -1; do sleep 0.05; done
+      others() {
+        for process in /proc/[0-9]*; do
+          case $process in /proc/1|/proc/$$) continue;; esac
+          read -r name <$process/comm || return 0
+          case $name in socat*) ;; *) return 0;; esac
+        done
+        return 1
+      }
+      while [ "$ending" ] && others; do sleep 0.05; done
       exit $status""";
 
   private final SandboxOptions options;
@@ -93,6 +109,13 @@ final class Bubblewrap implements Sandbox {
           "Bubblewrap cannot make a sandbox here (%s). It needs user namespaces: set the sysctls user.max_user_namespaces above 0 and kernel.unprivileged_userns_clone to 1, and on Ubuntu give bwrap an AppArmor profile. In a container, its seccomp profile must allow them."
               .formatted(trial.complaint()));
     }
+    if (options.proxied() && options.network()) {
+      RelayTrial.run(
+          tools,
+          (launch, enclosure) -> confine(bwrap, launch, enclosure),
+          findSocat(),
+          "Install the system's own socat and bubblewrap: apt install socat bubblewrap (or dnf install).");
+    }
     proven = bwrap;
   }
 
@@ -106,23 +129,40 @@ final class Bubblewrap implements Sandbox {
     List<String> inside = launch.resolve();
     View view = View.of(enclosure, options.mounts());
     SYSTEM.forEach(path -> view.showSystem(Path.of(path)));
+    if (!options.proxied()) {
+      view.showSystem(RESOLVER);
+    }
     SYSTEM_SECRETS.forEach(path -> Route.of(Path.of(path)).ifPresent(view::hide));
     Installation.showWithInterpreters(Path.of(inside.get(0)), launch, view);
-    Variables variables = Variables.of(launch.environment(), view);
+    Network network = Network.of(options, enclosure);
+    String startRelay = network.relay().map(relay -> relay.start(showSocat(view))).orElse("");
+    network.closeOtherWays(view);
+    Variables variables = Variables.of(network.variables(launch.environment()), view);
 
     List<String> command = new ArrayList<>(List.of(bwrap));
     command.addAll(ISOLATION);
-    if (options.network()) {
+    if (network.isOpen()) {
       command.add("--share-net");
     }
-    command.addAll(files(view));
+    command.addAll(
+        files(view, network.relay().map(relay -> relay.mounts(bundlesIn(view))).orElse(Map.of())));
     Collections.addAll(command, "--chdir", launch.directory().toString(), "--");
-    Collections.addAll(command, "/bin/sh", "-c", OUTLAST.formatted(variables.unpackAndRun()), "sh");
+    Collections.addAll(
+        command, "/bin/sh", "-c", OUTLAST.formatted(startRelay + variables.unpackAndRun()), "sh");
     command.addAll(inside);
     return launch.withCommand(command).withEnvironment(variables.packed()).asSupervisor();
   }
 
-  private static List<String> files(View view) {
+  private static List<Path> bundlesIn(View view) {
+    return SYSTEM_BUNDLES.stream()
+        .flatMap(path -> Route.of(Path.of(path)).stream())
+        .map(Route::real)
+        .filter(view::isVisible)
+        .toList();
+  }
+
+  /** {@code placed} holds files of the host, by another path that they have inside. */
+  private static List<String> files(View view, Map<Path, Path> placed) {
     List<String> arguments = new ArrayList<>();
     List<String> covers = new ArrayList<>();
     for (Map.Entry<Path, View.Access> mount : view.mounts().entrySet()) {
@@ -145,6 +185,9 @@ final class Bubblewrap implements Sandbox {
             link ->
                 Collections.addAll(
                     arguments, "--symlink", link.target().toString(), link.path().toString()));
+    placed.forEach(
+        (inside, real) ->
+            Collections.addAll(arguments, "--ro-bind", real.toString(), inside.toString()));
     // Last, as mount points are made in them. A write there should fail, not vanish.
     Stream.concat(covers.stream(), Stream.of("/"))
         .forEach(path -> Collections.addAll(arguments, "--remount-ro", path));
@@ -158,5 +201,20 @@ final class Bubblewrap implements Sandbox {
             () ->
                 ErrorCode.SANDBOX_UNAVAILABLE.exception(
                     "Bubblewrap is not installed, and runs only on Linux. Run: apt install bubblewrap (or dnf install bubblewrap), or choose another kind of sandbox."));
+  }
+
+  private String showSocat(View view) {
+    String socat = findSocat();
+    Installation.show(Path.of(socat), view);
+    return socat;
+  }
+
+  private String findSocat() {
+    return tools
+        .find(Relay.PROGRAM)
+        .orElseThrow(
+            () ->
+                ErrorCode.SANDBOX_UNAVAILABLE.exception(
+                    "sandbox.egress needs socat, which is not on the worker's PATH. Run: apt install socat (or dnf install socat)."));
   }
 }

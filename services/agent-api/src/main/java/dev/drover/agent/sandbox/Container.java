@@ -12,6 +12,7 @@ import java.util.Collections;
 import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
@@ -39,6 +40,14 @@ final class Container implements Sandbox {
   private static final String IMAGE_PATH = "/usr/local/bin:/usr/bin:/bin";
   private static final Set<String> IMAGE_PROGRAMS =
       Set.of("bash", "git", "node", "npm", "npx", "python3", "sh");
+
+  private static final Path IMAGE_BUNDLE = Path.of("/etc/ssl/certs/ca-certificates.crt");
+
+  /** Unless these are given, each engine fills them with its own proxy, password and all. */
+  private static final List<String> ENGINE_PROXIES =
+      Stream.of("ALL_PROXY", "FTP_PROXY", "HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY")
+          .flatMap(name -> Stream.of(name, name.toLowerCase(Locale.ROOT)))
+          .toList();
 
   private record Ready(ContainerEngine engine, String image, Set<Distribution.Manager> managers) {}
 
@@ -68,7 +77,17 @@ final class Container implements Sandbox {
       progress.accept("Building the sandbox image " + recipe.image());
       build(engine, recipe);
     }
-    ready = new Ready(engine, recipe.image(), all);
+    Ready now = new Ready(engine, recipe.image(), all);
+    if (options.proxied()
+        && options.network()
+        && (before == null || !before.image().equals(now.image()))) {
+      RelayTrial.run(
+          tools,
+          (launch, enclosure) -> confine(now, launch, enclosure),
+          Relay.PROGRAM,
+          "The engine must run on the worker's own Linux and see its /tmp, as a socket cannot be mounted into a virtual machine. Or set sandbox.kind to bubblewrap.");
+    }
+    ready = now;
   }
 
   @Override
@@ -77,10 +96,16 @@ final class Container implements Sandbox {
     if (prepared == null) {
       throw new IllegalStateException("The sandbox is not prepared");
     }
+    return confine(prepared, launch, enclosure);
+  }
+
+  private Launch confine(Ready prepared, Launch launch, Enclosure enclosure) {
     ContainerEngine engine = prepared.engine();
     View view = View.of(enclosure, options.mounts());
     String program = programInside(launch, view);
-    Map<String, String> inside = new HashMap<>(launch.environment());
+    Network network = Network.of(options, enclosure);
+    network.closeOtherWays(view);
+    Map<String, String> inside = new HashMap<>(network.variables(launch.environment()));
     inside.merge("PATH", IMAGE_PATH, (own, image) -> own + ":" + image);
     Variables variables = Variables.of(inside, view);
     String name = "drover-" + Ids.random();
@@ -89,13 +114,28 @@ final class Container implements Sandbox {
     command.addAll(RUN);
     Collections.addAll(command, "--name=" + name, "--label=" + label);
     command.addAll(engine.user());
-    if (!options.network()) {
+    if (!network.isOpen()) {
       command.add("--network=none");
     }
     command.addAll(mounts(engine, view));
+    StringBuilder script = new StringBuilder();
+    if (options.proxied()) {
+      ENGINE_PROXIES.forEach(variable -> command.add("--env=" + variable + "="));
+      script.append("unset ").append(String.join(" ", ENGINE_PROXIES)).append('\n');
+    }
+    network
+        .relay()
+        .ifPresent(
+            relay -> {
+              relay
+                  .mounts(List.of(IMAGE_BUNDLE))
+                  .forEach(
+                      (target, real) -> command.add(engine.mount(real, target, View.Access.READ)));
+              script.append(relay.start(Relay.PROGRAM));
+            });
     variables.packed().keySet().forEach(variable -> command.add("--env=" + variable));
     Collections.addAll(command, "--workdir=" + launch.directory(), prepared.image());
-    Collections.addAll(command, "/bin/sh", "-c", variables.unpackAndRun(), "sh", program);
+    Collections.addAll(command, "/bin/sh", "-c", script + variables.unpackAndRun(), "sh", program);
     launch.command().stream().skip(1).forEach(command::add);
 
     Map<String, String> outside = new HashMap<>(tools.environment());

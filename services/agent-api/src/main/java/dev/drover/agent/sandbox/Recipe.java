@@ -39,6 +39,9 @@ record Recipe(String dockerfile) {
 
     SortedSet<String> packages = new TreeSet<>(options.packages());
     packages.addAll(List.of("ca-certificates", "git", "git-lfs"));
+    if (options.proxied()) {
+      packages.add(Relay.PROGRAM);
+    }
     if (managers.contains(Distribution.Manager.PIP)) {
       packages.addAll(List.of("python3", "python3-venv"));
     }

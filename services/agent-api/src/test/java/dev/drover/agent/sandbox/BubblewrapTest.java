@@ -27,8 +27,8 @@ import org.junit.jupiter.api.Test;
 @Tag("tools")
 class BubblewrapTest extends SandboxContract {
   @Override
-  Sandbox newSandbox(boolean network, List<Path> mounts) {
-    SandboxOptions options = new SandboxOptions(network, mounts, null, null, List.of());
+  Sandbox newSandbox(boolean network, List<Path> mounts, boolean proxied) {
+    SandboxOptions options = new SandboxOptions(network, mounts, null, null, List.of(), proxied);
     return Sandboxes.of(Sandbox.Kind.BUBBLEWRAP, options, engine, owner, System.getenv());
   }
 

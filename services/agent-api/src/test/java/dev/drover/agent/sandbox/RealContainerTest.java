@@ -12,14 +12,15 @@ import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 @EnabledIfSystemProperty(named = "drover.engine", matches = ".+")
 class RealContainerTest extends SandboxContract {
   @Override
-  Sandbox newSandbox(boolean network, List<Path> mounts) {
+  Sandbox newSandbox(boolean network, List<Path> mounts, boolean proxied) {
     SandboxOptions options =
         new SandboxOptions(
             network,
             mounts,
             System.getProperty("drover.engine"),
             System.getProperty("drover.baseImage"),
-            List.of());
+            List.of(),
+            proxied);
     return Sandboxes.of(Sandbox.Kind.CONTAINER, options, engine, owner, System.getenv());
   }
 

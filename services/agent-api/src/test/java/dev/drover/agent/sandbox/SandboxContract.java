@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import dev.drover.agent.internal.ProxyRoute;
 import dev.drover.agent.process.Child;
 import dev.drover.agent.process.Launch;
 import dev.drover.agent.process.ProcessEngine;
@@ -19,6 +20,7 @@ import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -30,6 +32,10 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** What every sandbox must do, on real processes. */
 abstract class SandboxContract {
+  /** A function for bash, which sends a line to a port and prints the answer. */
+  static final String ASK = "ask() { exec 5<>/dev/tcp/127.0.0.1/$1 && echo $2 >&5 && cat <&5; }; ";
+
+  final List<EchoServer> servers = new ArrayList<>();
   final String owner = Ids.random();
   final ProcessEngine engine = ProcessEngine.create(owner);
   final Map<String, String> variables = new HashMap<>(Map.of("PATH", "/usr/bin:/bin"));
@@ -42,7 +48,7 @@ abstract class SandboxContract {
   Enclosure enclosure;
   Sandbox sandbox;
 
-  abstract Sandbox newSandbox(boolean network, List<Path> mounts);
+  abstract Sandbox newSandbox(boolean network, List<Path> mounts, boolean proxied);
 
   @BeforeEach
   void layOutAWorker() throws IOException {
@@ -61,12 +67,34 @@ abstract class SandboxContract {
   }
 
   @AfterEach
-  void closeEngine() {
+  void closeEngine() throws IOException {
     engine.close();
+    for (EchoServer server : servers) {
+      server.close();
+    }
+  }
+
+  Path listenAt(Path socket) throws IOException {
+    servers.add(new EchoServer(socket));
+    return socket;
+  }
+
+  /** The socket lies in the hidden directory, at a path too long to connect to. */
+  void useProxy(List<Path> mounts, Integer... loopbackPorts) throws IOException {
+    Path sockets = Files.createDirectories(data.resolve("egress/" + "long".repeat(30)));
+    listenAt(link(root.resolve("short"), sockets).resolve("proxy.sock"));
+    listenAt(root.resolve("short/other.sock"));
+    Path trust = file(data.resolve("trust/" + ProxyRoute.PEM_FILE), "bundle\n").getParent();
+    ProxyRoute route =
+        new ProxyRoute(sockets.resolve("proxy.sock"), trust, List.of(loopbackPorts), false);
+    enclosure =
+        new Enclosure(enclosure.writable(), enclosure.readable(), enclosure.hidden(), route);
+    sandbox = newSandbox(true, mounts, true);
+    sandbox.prepare(Set.of(), line -> {});
   }
 
   void use(boolean network, List<Path> mounts) {
-    sandbox = newSandbox(network, mounts);
+    sandbox = newSandbox(network, mounts, false);
     sandbox.prepare(Set.of(), line -> {});
   }
 
@@ -245,5 +273,82 @@ abstract class SandboxContract {
     run.child.terminate().join();
 
     assertThat(anyProcessMentions(word)).isFalse();
+  }
+
+  @Test
+  void theProxyAnswersFromTheFirstInstantAndLeavesThePipesAlone() throws IOException {
+    useProxy(List.of());
+    Run run =
+        new Run(
+            launch("bash", "-c", ASK + "ask ${HTTPS_PROXY##*:} hello; cat; exit 7")
+                .withPrompt("input"));
+
+    assertThat(run.output()).isEqualTo("hello\ninput");
+    assertThat(run.child.exit().join().code()).isEqualTo(7);
+  }
+
+  @Test
+  void aLoopbackPortIsATunnelThroughTheProxyEvenIfItIsTheProxysUsualOne() throws IOException {
+    useProxy(List.of(), 80, 8080, 23128);
+
+    assertThat(
+            output(launch("bash", "-c", ASK + "ask 8080 a; ask 23128 b; ask ${http_proxy##*:} c"))
+                .lines())
+        .containsExactly(
+            "CONNECT 127.0.0.1:8080 HTTP/1.0 a", "CONNECT 127.0.0.1:23128 HTTP/1.0 b", "c");
+  }
+
+  @Test
+  void aProxiedProcessSeesOneSocketTheCertificatesAndNoNetwork() throws IOException {
+    useProxy(List.of());
+    String script =
+        """
+        find /drover-egress "$1" -exec test -S {} ';' -print; grep : /proc/net/dev | cut -d: -f1 | tr -d ' '
+        cat "$SSL_CERT_FILE" /etc/ssl/certs/ca-certificates.crt; [ -w "$SSL_CERT_FILE" ] && echo writable
+        """;
+
+    assertThat(output(sh(script, root)).lines())
+        .containsExactly("/drover-egress/proxy.sock", "lo", "bundle", "bundle");
+    try (ServerSocket server = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+      assertThat(output(connectTo(server))).contains("refused");
+    }
+  }
+
+  @Test
+  void withoutARouteAProxiedProcessHasNoNetworkAndNoWordOfTheWorkersProxy() throws IOException {
+    variables.put("HTTPS_PROXY", "http://me:s3cret@proxy.test");
+    sandbox = newSandbox(true, List.of(), true);
+    sandbox.prepare(Set.of(), line -> {});
+
+    assertThat(output(sh("cat /proc/[0-9]*/environ"))).contains("HOME=").doesNotContain("s3cret");
+    assertThat(output(sh("grep : /proc/net/dev | cut -d: -f1"))).isEqualTo("lo");
+  }
+
+  @Test
+  void aSocketOfTheHostInAMountIsCoveredUnlessItIsNamed() throws IOException {
+    Path run = Files.createDirectories(root.resolve("run"));
+    Path resolver = listenAt(run.resolve("a resolver"));
+    Path database = listenAt(run.resolve("database"));
+    Launch sockets =
+        sh("for each; do [ -S \"$each\" ] && echo \"${each##*/}\"; done", resolver, database);
+
+    use(false, List.of(run));
+    assertThat(output(sockets)).isEqualTo("a resolver\ndatabase");
+    useProxy(List.of(run, database));
+    assertThat(output(sockets)).isEqualTo("database");
+  }
+
+  @Test
+  void theRelayServesLastWordsAndDoesNotDelayTheEnd() throws IOException {
+    useProxy(List.of(), 8080);
+    String agent = "trap 'read word; ask 8080 $word; exit 3' TERM; echo ready; sleep 600 & wait";
+    Run run = new Run(launch("bash", "-c", ASK + agent).withGrace(Duration.ofHours(1))).ready();
+
+    run.child.terminate();
+    run.child.write("goodbye\n".getBytes(UTF_8));
+
+    await().until(run.child.gone()::isDone);
+    assertThat(run.output()).endsWith("HTTP/1.0 goodbye");
+    assertThat(run.child.exit().join().code()).isEqualTo(3);
   }
 }
