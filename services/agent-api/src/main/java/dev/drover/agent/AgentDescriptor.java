@@ -31,6 +31,7 @@ public final class AgentDescriptor {
   private Authentication authentication = Authentication.NONE;
   private Profile profile = Profile.NONE;
   private List<LlmRule> llmRules = List.of();
+  private ModelAccess modelAccess = ModelAccess.NONE;
   private List<McpServer> mcpServers = List.of();
   private @Nullable McpSettings mcpSettings;
   private Origin origin = Origin.BUILT_IN;
@@ -190,6 +191,15 @@ public final class AgentDescriptor {
     return copy(descriptor -> descriptor.llmRules = List.copyOf(value));
   }
 
+  /** Where its model is, for a worker with an egress proxy. */
+  public ModelAccess modelAccess() {
+    return modelAccess;
+  }
+
+  public AgentDescriptor withModelAccess(ModelAccess value) {
+    return copy(descriptor -> descriptor.modelAccess = value);
+  }
+
   public List<McpServer> mcpServers() {
     return mcpServers;
   }
@@ -339,6 +349,7 @@ public final class AgentDescriptor {
     copy.authentication = authentication;
     copy.profile = profile;
     copy.llmRules = llmRules;
+    copy.modelAccess = modelAccess;
     copy.mcpServers = mcpServers;
     copy.mcpSettings = mcpSettings;
     copy.origin = origin;

@@ -10,6 +10,8 @@ import dev.drover.agent.DrivenAgent;
 import dev.drover.agent.Feature;
 import dev.drover.agent.LlmRule;
 import dev.drover.agent.McpSettings;
+import dev.drover.agent.ModelAccess;
+import dev.drover.agent.ModelProvider;
 import dev.drover.agent.Profile;
 import dev.drover.model.json.Json;
 import dev.drover.modules.common.CodingAgents;
@@ -77,6 +79,12 @@ public final class AcpAgents {
             .withMcpSettings(
                 McpSettings.in(".gemini/settings.json")
                     .addedBy("mcp", "add", "--scope=user", "{name}"))
+            .withModelAccess(
+                ModelAccess.of(
+                        ModelProvider.at("generativelanguage.googleapis.com")
+                            .withKeys("GEMINI_API_KEY")
+                            .withBaseUrls("GOOGLE_GEMINI_BASE_URL"))
+                    .withSignInHosts("cloudcode-pa.googleapis.com", "oauth2.googleapis.com"))
             .withMarkers("GEMINI_CLI")
             .withProbe(WITHOUT_MCP)
             .withVerified("real CLI 0.72.0"));
@@ -101,6 +109,17 @@ public final class AcpAgents {
             .withMcpSettings(
                 McpSettings.in(".config/opencode/opencode.jsonc", OPENCODE_MCP)
                     .addedBy("mcp", "add", "{name}", "--"))
+            .withModelAccess(
+                CodingAgents.anyProviderAccess("OPENAI_BASE_URL")
+                    .withSignInHosts("opencode.ai")
+                    .withEnvironment(
+                        Map.of(
+                            "OPENCODE_DISABLE_AUTOUPDATE",
+                            "1",
+                            "OPENCODE_DISABLE_MODELS_FETCH",
+                            "1",
+                            "OPENCODE_DISABLE_LSP_DOWNLOAD",
+                            "1")))
             .withMarkers("OPENCODE")
             .withVerified("real CLI 1.19.5"));
   }
@@ -134,6 +153,15 @@ public final class AcpAgents {
                 McpSettings.in(".copilot/mcp-config.json")
                     .addedBy("mcp", "add", "{name}", "--")
                     .removedBy("mcp", "remove", "{name}"))
+            .withModelAccess(
+                ModelAccess.of(
+                        ModelProvider.at("api.github.com", "*.githubcopilot.com")
+                            .withKeys("COPILOT_GITHUB_TOKEN")
+                            .withKeysInside(),
+                        ModelProvider.at()
+                            .withKeys("COPILOT_PROVIDER_API_KEY")
+                            .withBaseUrls("COPILOT_PROVIDER_BASE_URL"))
+                    .withEnvironment(Map.of("COPILOT_AUTO_UPDATE", "false")))
             .withVerified("real CLI 1.0.102"));
   }
 
@@ -153,6 +181,12 @@ public final class AcpAgents {
             .withMcpSettings(
                 McpSettings.in(".qwen/settings.json")
                     .addedBy("mcp", "add", "--scope=user", "{name}"))
+            .withModelAccess(
+                ModelAccess.of(
+                        ModelProvider.at("dashscope.aliyuncs.com")
+                            .withKeys("OPENAI_API_KEY")
+                            .withBaseUrls("OPENAI_BASE_URL"))
+                    .withSignInHosts("chat.qwen.ai", "portal.qwen.ai"))
             .withMarkers("QWEN_CODE")
             .withProbe(WITHOUT_MCP)
             .withSettings(Json.object().put("modelFlag", "--model"))
@@ -182,6 +216,13 @@ public final class AcpAgents {
             .withMcpSettings(
                 McpSettings.in(".cline/data/settings/cline_mcp_settings.json")
                     .addedBy("mcp", "add", "--yes", "{name}", "--"))
+            .withModelAccess(
+                ModelAccess.of(
+                        ModelProvider.at("api.cline.bot")
+                            .withKeys("CLINE_API_KEY")
+                            .withBaseUrls(LlmRule.BASE_URL))
+                    .withSignInHosts("api.cline.bot")
+                    .withEnvironment(Map.of("CLINE_NO_AUTO_UPDATE", "1")))
             .withVerified("real CLI 3.0.76"));
   }
 
@@ -200,6 +241,9 @@ public final class AcpAgents {
                     .withInstructions(".config/goose/AGENTS.md")
                     .withSkills(".config/goose/skills"))
             .withMcpSettings(McpSettings.in(".config/goose/config.yaml", GOOSE_MCP))
+            .withModelAccess(
+                CodingAgents.anyProviderAccess("OPENAI_BASE_URL")
+                    .withEnvironment(Map.of("GOOSE_TELEMETRY_ENABLED", "false")))
             .withMarkers("AGENT_SESSION_ID")
             .withVerified("real CLI 1.50.0"));
   }
@@ -209,6 +253,11 @@ public final class AcpAgents {
         describe("cursor", "Cursor CLI", "https://cursor.com/cli")
             .without(Feature.USAGE)
             .withCommand("cursor-agent", "acp")
+            .withModelAccess(
+                ModelAccess.of(
+                    ModelProvider.at("*.cursor.sh")
+                        .withKeys("CURSOR_API_KEY", "CURSOR_AUTH_TOKEN")
+                        .withKeysInside()))
             .withMcpSettings(McpSettings.in(".cursor/mcp.json"))
             .withInstall("curl -fsS https://cursor.com/install | bash")
             .withAuthentication(
@@ -233,6 +282,11 @@ public final class AcpAgents {
                 Profile.of(".dsh/sessions")
                     .withInstructions(".dsh/AGENTS.md")
                     .withSkills(".dsh/skills"))
+            .withModelAccess(
+                ModelAccess.of(
+                    ModelProvider.at("api.deepseek.com")
+                        .withKeys("DEEPSEEK_API_KEY")
+                        .withBaseUrls("DEEPSEEK_BASE_URL")))
             .withMarkers("DSH_SHELL", "DSH_SESSION_ID", "DSH_SESSION_JSONL")
             .withVerified(FROM_DOCS));
   }
@@ -246,6 +300,7 @@ public final class AcpAgents {
             .withAuthentication(CodingAgents.anyProvider("hermes", "model"))
             .withProfile(
                 Profile.of(".hermes/state.db", ".hermes/.env").withSkills(".hermes/skills"))
+            .withModelAccess(CodingAgents.anyProviderAccess("OPENAI_BASE_URL"))
             .withMarkers("HERMES_SESSION_ID")
             .withVerified("from its docs and source"));
   }

@@ -8,14 +8,20 @@ import dev.drover.agent.DrivenAgent;
 import dev.drover.agent.Feature;
 import dev.drover.agent.LlmRule;
 import dev.drover.agent.McpSettings;
+import dev.drover.agent.ModelAccess;
+import dev.drover.agent.ModelProvider;
 import dev.drover.agent.Profile;
 import dev.drover.modules.common.CodingAgents;
 import java.util.EnumSet;
+import java.util.Map;
 import java.util.Set;
 
 /** The module for Claude Code. */
 public final class ClaudeCode {
   private static final Set<Feature> FEATURES = EnumSet.allOf(Feature.class);
+
+  static final ModelProvider API =
+      ModelProvider.at("api.anthropic.com").withBaseUrls("ANTHROPIC_BASE_URL");
 
   private ClaudeCode() {}
 
@@ -37,6 +43,12 @@ public final class ClaudeCode {
                     "ANTHROPIC_AUTH_TOKEN",
                     "CLAUDE_CODE_OAUTH_TOKEN"))
             .withLlmRules(LlmRule.all("ANTHROPIC_API_KEY", "ANTHROPIC_BASE_URL", "ANTHROPIC_MODEL"))
+            .withModelAccess(
+                ModelAccess.of(
+                        API.withKeys(
+                            "ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_OAUTH_TOKEN"))
+                    .withSignInHosts("api.anthropic.com", "platform.claude.com")
+                    .withEnvironment(Map.of("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "1")))
             .withProfile(
                 Profile.of(".claude/projects", ".claude/.credentials.json")
                     .withInstructions(".claude/CLAUDE.md")

@@ -8,6 +8,8 @@ import dev.drover.agent.DrivenAgent;
 import dev.drover.agent.Feature;
 import dev.drover.agent.LlmRule;
 import dev.drover.agent.McpSettings;
+import dev.drover.agent.ModelAccess;
+import dev.drover.agent.ModelProvider;
 import dev.drover.agent.Profile;
 import dev.drover.modules.common.CodingAgents;
 import java.time.Clock;
@@ -20,6 +22,9 @@ import java.util.Set;
 /** The module for Codex. */
 public final class Codex {
   private static final Set<Feature> FEATURES = EnumSet.allOf(Feature.class);
+
+  static final ModelProvider API =
+      ModelProvider.at("api.openai.com").withBaseUrls(LlmRule.BASE_URL);
 
   private Codex() {}
 
@@ -40,6 +45,12 @@ public final class Codex {
                     "CODEX_API_KEY",
                     "OPENAI_API_KEY"))
             .withLlmRules(List.of(LlmRule.of(LlmRule.KEY, "CODEX_API_KEY")))
+            .withModelAccess(
+                ModelAccess.of(
+                        API.withKeys("CODEX_API_KEY"),
+                        API.withKeys("OPENAI_API_KEY")
+                            .withBaseUrls(LlmRule.BASE_URL, "OPENAI_BASE_URL"))
+                    .withSignInHosts("chatgpt.com", "auth.openai.com", "api.openai.com"))
             .withProfile(
                 Profile.of(".codex/sessions", ".codex/auth.json")
                     .withInstructions(".codex/AGENTS.md")

@@ -5,6 +5,8 @@ import dev.drover.agent.AgentDescriptor;
 import dev.drover.agent.AgentModule;
 import dev.drover.agent.Authentication;
 import dev.drover.agent.LlmRule;
+import dev.drover.agent.ModelAccess;
+import dev.drover.agent.ModelProvider;
 import dev.drover.model.DroverException;
 import dev.drover.model.Text;
 import dev.drover.model.event.Settings;
@@ -42,6 +44,19 @@ public final class CodingAgents {
   /** For an agent whose own set-up chooses among providers. */
   public static Authentication anyProvider(String... login) {
     return new Authentication(Authentication.Mode.EXTERNAL, PROVIDER_KEYS, List.of(login));
+  }
+
+  /** For such an agent, which reads OpenAI's base URL from this variable. */
+  public static ModelAccess anyProviderAccess(String openAiBaseUrl) {
+    return ModelAccess.of(
+        ModelProvider.at("api.openai.com").withKeys("OPENAI_API_KEY").withBaseUrls(openAiBaseUrl),
+        ModelProvider.at("api.anthropic.com")
+            .withKeys("ANTHROPIC_API_KEY")
+            .withBaseUrls("ANTHROPIC_BASE_URL"),
+        ModelProvider.at("generativelanguage.googleapis.com").withKeys("GEMINI_API_KEY"),
+        ModelProvider.at("openrouter.ai").withKeys("OPENROUTER_API_KEY"),
+        ModelProvider.at("api.deepseek.com").withKeys("DEEPSEEK_API_KEY"),
+        ModelProvider.at("api.moonshot.ai").withKeys("MOONSHOT_API_KEY"));
   }
 
   /**

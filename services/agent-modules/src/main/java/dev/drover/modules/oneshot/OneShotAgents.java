@@ -6,6 +6,8 @@ import dev.drover.agent.AgentDescriptor;
 import dev.drover.agent.AgentModule;
 import dev.drover.agent.Authentication;
 import dev.drover.agent.Distribution;
+import dev.drover.agent.ModelAccess;
+import dev.drover.agent.ModelProvider;
 import dev.drover.agent.Profile;
 import dev.drover.model.json.Json;
 import dev.drover.modules.common.CodingAgents;
@@ -57,6 +59,14 @@ public final class OneShotAgents {
                 .withDistribution(Distribution.pip("aider-chat"))
                 .withAuthentication(CodingAgents.anyProvider())
                 .withLlmRules(CodingAgents.providerRules("OPENAI_API_BASE", "AIDER_MODEL"))
+                .withModelAccess(
+                    CodingAgents.anyProviderAccess("OPENAI_API_BASE")
+                        .withEnvironment(
+                            Map.of(
+                                "AIDER_ANALYTICS",
+                                "false",
+                                "LITELLM_LOCAL_MODEL_COST_MAP",
+                                "True")))
                 .withProbe(new VersionProbe("aider"))
                 .withVerified("from its docs"));
   }
@@ -97,6 +107,13 @@ public final class OneShotAgents {
                     new Profile(List.of(), List.of(".local/share/amp/secrets.json"))
                         .withInstructions(".config/amp/AGENTS.md")
                         .withSkills(".config/agents/skills"))
+                .withModelAccess(
+                    ModelAccess.of(
+                            ModelProvider.at("ampcode.com")
+                                .withKeys("AMP_API_KEY")
+                                .withBaseUrls("AMP_URL"))
+                        .withSignInHosts("ampcode.com")
+                        .withEnvironment(Map.of("AMP_SKIP_UPDATE_CHECK", "1")))
                 .withProbe(new VersionProbe("amp"))
                 .withVerified("from its docs and --help"));
   }
@@ -116,6 +133,9 @@ public final class OneShotAgents {
                 .withDistribution(Distribution.pip("mini-swe-agent"))
                 .withAuthentication(CodingAgents.anyProvider())
                 .withLlmRules(CodingAgents.providerRules("OPENAI_API_BASE", "MSWEA_MODEL_NAME"))
+                .withModelAccess(
+                    CodingAgents.anyProviderAccess("OPENAI_API_BASE")
+                        .withEnvironment(Map.of("LITELLM_LOCAL_MODEL_COST_MAP", "True")))
                 .withVerified("from its source"));
   }
 

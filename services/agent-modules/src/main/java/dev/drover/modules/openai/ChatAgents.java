@@ -5,6 +5,8 @@ import dev.drover.agent.AgentModule;
 import dev.drover.agent.Authentication;
 import dev.drover.agent.Feature;
 import dev.drover.agent.LlmRule;
+import dev.drover.agent.ModelAccess;
+import dev.drover.agent.ModelProvider;
 import dev.drover.modules.common.CodingAgents;
 import java.time.Duration;
 import java.util.List;
@@ -47,6 +49,7 @@ public final class ChatAgents {
             .withHomepage("https://platform.moonshot.ai")
             .withAuthentication(Authentication.apiKey("MOONSHOT_API_KEY", "KIMI_API_KEY"))
             .withEnvironment(Map.of(BASE_URL, MOONSHOT, MODEL, "kimi-k3"))
+            .withModelAccess(accessBy("MOONSHOT_API_KEY", "KIMI_API_KEY"))
             .withVerified("from its client's source"));
   }
 
@@ -57,10 +60,15 @@ public final class ChatAgents {
         .withStallTimeout(CodingAgents.STALL_TIMEOUT)
         .withAuthentication(Authentication.apiKey(key))
         .withProbe(new ModelsProbe(Duration.ofSeconds(10)))
+        .withModelAccess(accessBy(key))
         .withLlmRules(LlmRule.all(key, BASE_URL, MODEL));
   }
 
   private static AgentModule of(AgentDescriptor descriptor) {
     return AgentModule.of(descriptor, FEATURES, ChatAgent.Options::of, ChatAgent::new);
+  }
+
+  private static ModelAccess accessBy(String... keys) {
+    return ModelAccess.of(ModelProvider.at("api.openai.com").withKeys(keys).withBaseUrls(BASE_URL));
   }
 }

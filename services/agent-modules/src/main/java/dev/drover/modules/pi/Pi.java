@@ -8,6 +8,7 @@ import dev.drover.agent.Feature;
 import dev.drover.agent.McpSettings;
 import dev.drover.agent.Profile;
 import dev.drover.modules.common.CodingAgents;
+import java.util.Map;
 import java.util.Set;
 
 /** The module for pi. It runs its tools without asking. */
@@ -44,6 +45,9 @@ public final class Pi {
                 "PI_PROVIDER",
                 "PI_MODEL",
                 "PI_REASONING_LEVEL")
+            .withModelAccess(
+                CodingAgents.anyProviderAccess("OPENAI_BASE_URL")
+                    .withEnvironment(Map.of("PI_OFFLINE", "1")))
             .withProbe(new PiProbe())
             .withMcpSettings(
                 McpSettings.in(".pi/agent/mcp.json").addedBy("mcp", "add", "{name}", "--"))

@@ -87,20 +87,36 @@ public final class Agents {
     return snapshot.catalog.environmentOf(AgentDescriptor.of("", ""), settings.environment());
   }
 
-  /** The project's values by name. Throws a {@link DroverException} if one cannot be opened. */
+  /**
+   * The project's values by name, with a placeholder for each that has hosts. Throws a {@link
+   * DroverException} if one cannot be opened, or cannot be kept outside the sandbox.
+   */
   public Map<String, String> valuesOf(Project project) {
-    List<DecryptedSecrets.Secret> secrets = snapshot.decrypted.ofProject(project.id());
+    AgentsSnapshot now = snapshot;
+    List<DecryptedSecrets.Secret> secrets = now.decrypted.ofProject(project.id());
     DecryptedSecrets.problemWith(secrets)
         .ifPresent(
             problem -> {
               throw ErrorCode.KEYSET_MISMATCH.exception(problem);
             });
-    return valuesOf(secrets, true);
+    now.problemWithHostsOf(secrets)
+        .ifPresent(
+            problem -> {
+              throw ErrorCode.SANDBOX_UNAVAILABLE.exception(
+                  "Project '%s' cannot run on worker %s. %s"
+                      .formatted(project.id(), settings.id(), problem));
+            });
+    return variablesOf(secrets);
   }
 
   /** Those of a project's values that must not leave the worker. */
   public Map<String, String> secretsOf(String project) {
-    return valuesOf(snapshot.decrypted.ofProject(project), false);
+    return secretValuesOf(snapshot.decrypted.ofProject(project));
+  }
+
+  /** Those of a project's secrets that have hosts. */
+  public List<BoundSecret> boundSecretsOf(String project) {
+    return boundAmong(snapshot.decrypted.ofProject(project));
   }
 
   private ConfiguredAgent configuredAgent(AgentModule module, AgentsSnapshot now) {
@@ -108,7 +124,7 @@ public final class Agents {
     List<DecryptedSecrets.Secret> stored = now.secretsOf(agent);
     String type = now.baseOf(agent).id();
     Map<String, String> environment =
-        environmentOf(agent.withEnvironment(valuesOf(stored, true)), type, now);
+        environmentOf(agent.withEnvironment(variablesOf(stored)), type, now);
     List<DecryptedSecrets.Secret> files =
         stored.stream()
             .filter(
@@ -119,12 +135,15 @@ public final class Agents {
             .toList();
     Map<String, String> secrets = secretsAmong(environment, agent);
     stored.forEach(secret -> secrets.remove(secret.label()));
-    secrets.putAll(valuesOf(stored, false));
+    List<BoundSecret> bound = boundAmong(stored);
+    bound.forEach(secret -> secrets.values().removeIf(secret.placeholder()::equals));
+    secrets.putAll(secretValuesOf(stored));
     return new ConfiguredAgent(
         module,
         type,
         Map.copyOf(environment),
         secrets,
+        bound,
         files.stream().map(Agents::credentialOf).toList(),
         files.stream()
             .map(file -> requireNonNull(file.stored().name().agent()))
@@ -158,15 +177,29 @@ public final class Agents {
         file.stored().changedAt());
   }
 
-  private static Map<String, String> valuesOf(
-      List<DecryptedSecrets.Secret> secrets, boolean withPlain) {
-    return secrets.stream()
-        .filter(
-            secret ->
-                !secret.isFile()
-                    && secret.content() != null
-                    && (withPlain || !secret.stored().plain()))
+  private static Map<String, String> variablesOf(List<DecryptedSecrets.Secret> secrets) {
+    return readable(secrets)
+        .collect(
+            Collectors.toMap(
+                DecryptedSecrets.Secret::label,
+                secret -> secret.isBound() ? secret.bound().placeholder() : secret.text()));
+  }
+
+  private static Map<String, String> secretValuesOf(List<DecryptedSecrets.Secret> secrets) {
+    return readable(secrets)
+        .filter(secret -> secret.isBound() || !secret.stored().plain())
         .collect(Collectors.toMap(DecryptedSecrets.Secret::label, DecryptedSecrets.Secret::text));
+  }
+
+  private static List<BoundSecret> boundAmong(List<DecryptedSecrets.Secret> secrets) {
+    return readable(secrets)
+        .filter(DecryptedSecrets.Secret::isBound)
+        .map(DecryptedSecrets.Secret::bound)
+        .toList();
+  }
+
+  private static Stream<DecryptedSecrets.Secret> readable(List<DecryptedSecrets.Secret> secrets) {
+    return secrets.stream().filter(secret -> !secret.isFile() && secret.content() != null);
   }
 
   private static Map<String, String> secretsAmong(

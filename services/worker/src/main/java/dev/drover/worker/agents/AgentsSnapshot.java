@@ -39,12 +39,14 @@ final class AgentsSnapshot {
   final Catalog catalog;
   private final Map<String, String> unsetVariables = new HashMap<>();
   private final Map<String, String> variables;
+  private final boolean proxied;
 
   /** An agent whose type this worker lacks, or whose id it uses, is left out. */
   AgentsSnapshot(WorkerSettings settings, Catalog configured, StoredSettings stored) {
     this.stored = stored;
     this.decrypted = new DecryptedSecrets(stored, settings.keys());
     this.variables = settings.environment();
+    this.proxied = settings.setup().sandbox().egress() != null;
     List<AgentModule> modules = new ArrayList<>(configured.modules());
     for (StoredInstall install : stored.installsOn(settings.id()).values()) {
       RegistryListing listing = install.listing();
@@ -112,7 +114,12 @@ final class AgentsSnapshot {
   Optional<String> problemWith(AgentDescriptor agent) {
     return Optional.ofNullable(unsetVariables.get(agent.id()))
         .map(name -> "Start the worker with the variable " + name + ".")
-        .or(() -> DecryptedSecrets.problemWith(secretsOf(agent)));
+        .or(() -> DecryptedSecrets.problemWith(secretsOf(agent)))
+        .or(() -> problemWithHostsOf(secretsOf(agent)));
+  }
+
+  Optional<String> problemWithHostsOf(List<DecryptedSecrets.Secret> secrets) {
+    return proxied ? Optional.empty() : DecryptedSecrets.problemWithoutProxy(secrets);
   }
 
   private static void add(List<AgentModule> modules, AgentModule module) {

@@ -7,6 +7,7 @@ import dev.drover.agent.process.Environment;
 import dev.drover.model.Ids;
 import dev.drover.model.json.Json;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -17,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param type the agent whose CLI it runs: itself, unless it is a named instance
  * @param secrets the values among its variables that must not leave the worker, by name
+ * @param bound its stored secrets that have hosts. Its variables hold their placeholders.
  * @param credentials the files of its stored sign-in
  * @param signedInAs the agent for which the credentials are stored
  * @param identity changes with any of its settings and keys, and with a new sign-in
@@ -27,12 +29,20 @@ public record ConfiguredAgent(
     String type,
     Map<String, String> environment,
     Map<String, String> secrets,
+    List<BoundSecret> bound,
     List<Credential> credentials,
     String signedInAs,
     String identity,
     @Nullable String problem) {
   public AgentDescriptor descriptor() {
     return module.descriptor();
+  }
+
+  /** For a program that no proxy serves, to which a placeholder would be a wrong key. */
+  public Map<String, String> environmentWithoutPlaceholders() {
+    Map<String, String> variables = new HashMap<>(environment);
+    bound.forEach(secret -> variables.values().removeIf(secret.placeholder()::equals));
+    return variables;
   }
 
   /** The home of the worker's user. */
@@ -55,6 +65,10 @@ public record ConfiguredAgent(
    */
   public String account(List<Credential> signIn, String worker) {
     Map<String, String> variables = new TreeMap<>(environment);
+    bound.forEach(
+        secret ->
+            variables.replaceAll(
+                (name, value) -> value.equals(secret.placeholder()) ? secret.value() : value));
     variables
         .keySet()
         .removeIf(

@@ -2,9 +2,11 @@ package dev.drover.worker.agents;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.drover.platform.network.HostPattern;
 import dev.drover.platform.secrets.Keyring;
 import dev.drover.platform.settings.StoredSecret;
 import dev.drover.platform.settings.StoredSettings;
+import dev.drover.worker.egress.HeldSecret;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -20,6 +22,19 @@ final class DecryptedSecrets {
 
     boolean isFile() {
       return stored.name().file();
+    }
+
+    boolean isBound() {
+      return !isFile() && !stored.hosts().isEmpty();
+    }
+
+    /** Its placeholder differs from that of an agent's key of the same name. */
+    BoundSecret bound() {
+      return new BoundSecret(
+          label(),
+          HeldSecret.placeholderFor(stored.name().id()),
+          stored.hosts().stream().flatMap(host -> HostPattern.parse(host).stream()).toList(),
+          text());
     }
 
     String text() {
@@ -58,5 +73,16 @@ final class DecryptedSecrets {
             secret ->
                 "The worker cannot decrypt %s, which is under the key %s. Give it the gateways' DROVER_KEYSET."
                     .formatted(secret.label(), secret.stored().value().keyId()));
+  }
+
+  /** The sentence for secrets of which one has hosts, on a worker that has no egress proxy. */
+  static Optional<String> problemWithoutProxy(List<Secret> secrets) {
+    return secrets.stream()
+        .filter(Secret::isBound)
+        .findFirst()
+        .map(
+            secret ->
+                "The secret %s has hosts, and only an egress proxy can keep it outside the sandbox. Set sandbox.egress on the worker, or remove the secret."
+                    .formatted(secret.label()));
   }
 }

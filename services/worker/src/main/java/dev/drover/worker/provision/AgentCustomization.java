@@ -10,7 +10,6 @@ import dev.drover.model.api.Project;
 import dev.drover.model.internal.ErrorCode;
 import dev.drover.model.json.Json;
 import dev.drover.platform.disk.Disk;
-import dev.drover.platform.members.SessionToken;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -36,6 +35,14 @@ final class AgentCustomization {
 
   /** Not the name that {@code drover connect} uses, as a CLI may merge two servers of one name. */
   private static final String DELEGATION = "delegation";
+
+  private static final String PROXY_INSTRUCTIONS =
+      """
+      Your only way to the network is a proxy, which HTTPS_PROXY names. A 403 from it, as on CONNECT, \
+      means that the host is not allowed: tell the user which host you need, and look for no other way. \
+      Keys that begin with `drover-placeholder-` are placeholders; use them as they are, and the proxy \
+      puts the real key in the request's credential header.
+      """;
 
   private static final Pattern REFERENCE = Pattern.compile("\\$\\{(\\w+)}");
 
@@ -68,6 +75,18 @@ final class AgentCustomization {
             ? new String(Disk.read(users.resolve(place)), UTF_8).stripTrailing() + "\n\n"
             : "";
     files.put(place, (own + project.instructions()).getBytes(UTF_8));
+  }
+
+  /** After any other instructions. An agent with no place for them has the proxy's own refusals. */
+  void addProxyInstructions() {
+    String place = agent.profile().instructions();
+    if (place != null) {
+      String before =
+          files.containsKey(place)
+              ? new String(files.get(place), UTF_8).stripTrailing() + "\n\n"
+              : "";
+      files.put(place, (before + PROXY_INSTRUCTIONS).getBytes(UTF_8));
+    }
   }
 
   void addSkills(List<Project.Skill> skills) {
@@ -105,18 +124,15 @@ final class AgentCustomization {
   }
 
   /** The variables serve an agent that takes no MCP servers, and the scripts of one that does. */
-  void addDelegation(URI gateway, SessionToken token) {
+  void addDelegation(URI gateway, String token) {
     String url = gateway.toString().replaceFirst("/+$", "");
     variables.put("DROVER_URL", url);
-    variables.put(TOKEN, token.text());
+    variables.put(TOKEN, token);
     if (agent.has(Feature.MCP)) {
       servers.put(
           DELEGATION,
           new McpServer(
-              DELEGATION,
-              List.of(),
-              url + "/mcp",
-              Map.of("Authorization", "Bearer " + token.text())));
+              DELEGATION, List.of(), url + "/mcp", Map.of("Authorization", "Bearer " + token)));
     } else {
       warnings.add(
           "Agent '%s' takes no MCP servers, so it can delegate only through DROVER_URL and DROVER_TOKEN."

@@ -1,7 +1,9 @@
 package dev.drover.worker.provision;
 
+import dev.drover.model.SessionId;
 import dev.drover.model.event.Skills;
 import dev.drover.platform.members.SessionToken;
+import dev.drover.worker.egress.SessionProxy;
 import java.nio.file.Path;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -14,6 +16,8 @@ import org.jspecify.annotations.Nullable;
  * @param writable what the agent may write to in a sandbox, besides its home
  * @param skills how the session's skills differ from its project's
  * @param token with which the agent dispatches tasks, if it may
+ * @param session whose egress proxy serves the sandbox
+ * @param proxy serves the sandbox of work that is no session's
  */
 public record ProvisionRequest(
     String agent,
@@ -22,7 +26,9 @@ public record ProvisionRequest(
     Path privateRoot,
     List<Path> writable,
     Skills skills,
-    @Nullable SessionToken token) {
+    @Nullable SessionToken token,
+    @Nullable SessionId session,
+    @Nullable SessionProxy proxy) {
   public ProvisionRequest(
       String agent,
       @Nullable String project,
@@ -30,7 +36,7 @@ public record ProvisionRequest(
       Path privateRoot,
       List<Path> writable,
       Skills skills) {
-    this(agent, project, sandbox, privateRoot, writable, skills, null);
+    this(agent, project, sandbox, privateRoot, writable, skills, null, null, null);
   }
 
   public ProvisionRequest(
@@ -42,7 +48,18 @@ public record ProvisionRequest(
     this(agent, project, sandbox, privateRoot, writable, Skills.NONE);
   }
 
-  ProvisionRequest withToken(SessionToken held) {
-    return new ProvisionRequest(agent, project, sandbox, privateRoot, writable, skills, held);
+  ProvisionRequest withToken(@Nullable SessionToken held) {
+    return new ProvisionRequest(
+        agent, project, sandbox, privateRoot, writable, skills, held, session, proxy);
+  }
+
+  ProvisionRequest withSession(SessionId id) {
+    return new ProvisionRequest(
+        agent, project, sandbox, privateRoot, writable, skills, token, id, proxy);
+  }
+
+  public ProvisionRequest withProxy(@Nullable SessionProxy own) {
+    return new ProvisionRequest(
+        agent, project, sandbox, privateRoot, writable, skills, token, session, own);
   }
 }

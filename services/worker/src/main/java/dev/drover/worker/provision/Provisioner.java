@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.drover.agent.Profile;
 import dev.drover.agent.Scope;
+import dev.drover.agent.internal.ProxyRoute;
 import dev.drover.agent.process.Environment;
 import dev.drover.agent.sandbox.Enclosure;
 import dev.drover.agent.sandbox.Sandbox;
@@ -18,10 +19,13 @@ import dev.drover.model.json.Json;
 import dev.drover.platform.disk.Disk;
 import dev.drover.platform.settings.SettingsLog;
 import dev.drover.worker.agents.Agents;
+import dev.drover.worker.agents.BoundSecret;
 import dev.drover.worker.agents.ConfiguredAgent;
 import dev.drover.worker.agents.Credential;
 import dev.drover.worker.agents.WorkerSettings;
 import dev.drover.worker.egress.EgressProxy;
+import dev.drover.worker.egress.HeldSecret;
+import dev.drover.worker.egress.SessionProxy;
 import dev.drover.worker.install.InstalledPackages;
 import dev.drover.worker.redact.Secrets;
 import dev.drover.worker.workspace.git.CommandEnvironment;
@@ -58,7 +62,7 @@ public final class Provisioner {
   private final PrivateHomes homes;
   private final BrowserServer browser;
   private final DelegationTokens delegationTokens;
-  private final @Nullable EgressProxy egress;
+  private final @Nullable SandboxEgress egress;
 
   public Provisioner(
       WorkerSettings settings,
@@ -69,7 +73,8 @@ public final class Provisioner {
       SettingsLog log,
       DelegationTokens delegationTokens,
       @Nullable EgressProxy egress) {
-    this.egress = egress;
+    this.egress =
+        egress == null ? null : new SandboxEgress(egress, settings, agents, delegationTokens);
     this.delegationTokens = delegationTokens;
     this.settings = settings;
     this.agents = agents;
@@ -94,7 +99,16 @@ public final class Provisioner {
           project, agents.valuesOf(project), () -> browser.provide(configured.environment(), kind));
     }
     if (request.token() != null) {
-      customization.addDelegation(delegationTokens.gateway(), request.token());
+      customization.addDelegation(
+          delegationTokens.gateway(),
+          egress == null
+              ? request.token().text()
+              : HeldSecret.placeholderFor(AgentCustomization.TOKEN));
+    }
+    AgentKeys keys = egress == null ? null : egress.keysOf(configured, request.project());
+    if (keys != null) {
+      customization.addProxyInstructions();
+      customization.servers.replaceAll((name, server) -> keys.disguise(server));
     }
     customization.addSkills(request.skills().over(project == null ? List.of() : project.skills()));
     if (!onHost) {
@@ -105,13 +119,19 @@ public final class Provisioner {
         root == null
             ? configured.currentCredentials()
             : homes.populate(root, configured, customization.files, onHost);
+    Map<String, String> variables = keys == null ? configured.environment() : keys.forModule();
     Map<String, String> environment =
         new HashMap<>(
-            root == null
-                ? configured.environment()
-                : in(new PrivateHome(root).path(), configured.environment(), onHost));
+            root == null ? variables : in(new PrivateHome(root).path(), variables, onHost));
     environment.putAll(customization.variables);
-    Confinement confinement = confinementOf(request, root, configured.environment());
+    Confinement confinement =
+        confinementOf(
+            request,
+            root,
+            configured.environmentWithoutPlaceholders(),
+            egress == null || keys == null
+                ? null
+                : egress.routeOfAgent(request, configured, keys).orElse(null));
     return new ProvisionedAgent(
         configured
             .module()
@@ -120,7 +140,9 @@ public final class Provisioner {
                     .descriptor()
                     .withMcpServers(List.copyOf(customization.servers.values()))),
         environment,
-        confinement == null ? UnaryOperator.identity() : confinement::confine,
+        confinement == null
+            ? UnaryOperator.identity()
+            : launch -> confinement.confine(keys == null ? launch : keys.disguise(launch)),
         secretsOf(request, configured, credentials),
         customization.warnings,
         settings.maxMessageBytes(),
@@ -136,11 +158,22 @@ public final class Provisioner {
   public CommandEnvironment commandEnvironmentFor(ProvisionRequest request) {
     agents.configuredAgent(request.agent()).ifPresent(configured -> collect(request, configured));
     ConfiguredAgent configured = agents.configuredAgent(request.agent()).orElse(null);
+    Map<String, String> outside =
+        configured == null
+            ? agents.neutralEnvironment()
+            : configured.environmentWithoutPlaceholders();
     Map<String, String> environment =
-        configured == null ? agents.neutralEnvironment() : configured.environment();
+        configured == null || egress == null
+            ? outside
+            : egress.keysOf(configured, request.project()).inside();
     Path root =
         configured == null ? request.privateRoot() : homeRootOf(request, configured).orElse(null);
-    Confinement confinement = confinementOf(request, root, environment);
+    Confinement confinement =
+        confinementOf(
+            request,
+            root,
+            outside,
+            egress == null ? null : egress.routeOfCommands(request, configured).orElse(null));
     return new CommandEnvironment(
         confinement == null || root == null
             ? environment
@@ -155,7 +188,7 @@ public final class Provisioner {
   Secrets secretsOf(String agent) {
     return agents
         .configuredAgent(agent)
-        .map(configured -> Secrets.of(keysOf(configured, configured.currentCredentials())))
+        .map(configured -> secretsOf(configured, configured.currentCredentials()))
         .orElse(Secrets.NONE);
   }
 
@@ -166,7 +199,9 @@ public final class Provisioner {
         .map(
             configured ->
                 new CommandEnvironment(
-                    configured.environment(), Secrets.of(configured.secrets()), null))
+                    configured.environmentWithoutPlaceholders(),
+                    Secrets.of(configured.secrets()),
+                    null))
         .orElseGet(this::neutralCommandEnvironment);
   }
 
@@ -190,7 +225,27 @@ public final class Provisioner {
 
   /** What each agent gets through the egress proxy. None on a worker that has no proxy. */
   public List<AgentReach> reachOfAgents() {
-    return List.of();
+    return agents.descriptors().stream().flatMap(agent -> reachOf(agent.id()).stream()).toList();
+  }
+
+  /** It never fails, as heartbeats depend on it. The agent's offer logs the same fault. */
+  private Optional<AgentReach> reachOf(String agent) {
+    try {
+      return egress == null ? Optional.empty() : agents.configuredAgent(agent).map(egress::reachOf);
+    } catch (RuntimeException e) {
+      LOG.debug("The reach of agent '{}' is not known", agent, e);
+      return Optional.empty();
+    }
+  }
+
+  /** Whether the egress proxy counts the agent's tokens. */
+  public boolean meters(ConfiguredAgent configured) {
+    return egress != null && egress.meters(configured);
+  }
+
+  /** For a probe, if this worker has an egress proxy. The caller closes it. */
+  public Optional<SessionProxy> openProxy() {
+    return Optional.ofNullable(egress).map(SandboxEgress::open);
   }
 
   /** The projects in which the agent has been at home here. */
@@ -256,7 +311,10 @@ public final class Provisioner {
   }
 
   private @Nullable Confinement confinementOf(
-      ProvisionRequest request, @Nullable Path homeRoot, Map<String, String> outside) {
+      ProvisionRequest request,
+      @Nullable Path homeRoot,
+      Map<String, String> outside,
+      @Nullable ProxyRoute route) {
     Sandbox.Kind kind = workerSandboxes.choose(request.sandbox());
     if (kind == Sandbox.Kind.HOST) {
       return null;
@@ -270,9 +328,10 @@ public final class Provisioner {
                 .toList(),
             List.of(packages.root()),
             Stream.concat(settings.hidden().stream(), Stream.of(Environment.homeIn(outside)))
-                .toList()),
+                .toList(),
+            route),
         outside,
-        null);
+        egress == null ? null : egress.fetchProxyOf(request).orElse(null));
   }
 
   /** A failure here must not cost the session its checkpoint. The next run tries again. */
@@ -286,21 +345,36 @@ public final class Provisioner {
 
   private Secrets secretsOf(
       ProvisionRequest request, ConfiguredAgent configured, List<Credential> credentials) {
-    Map<String, String> values = keysOf(configured, credentials);
+    Secrets secrets = secretsOf(configured, credentials);
     if (request.token() != null) {
-      values.put(AgentCustomization.TOKEN, request.token().text());
+      String token = request.token().text();
+      secrets =
+          secrets
+              .and(Secrets.of(Map.of(AgentCustomization.TOKEN, token)))
+              .withholding(egress == null ? List.of() : List.of(token));
     }
-    Secrets own = Secrets.of(values);
     return request.project() == null
-        ? own
-        : own.and(Secrets.of(agents.secretsOf(request.project())));
+        ? secrets
+        : secrets
+            .and(Secrets.of(agents.secretsOf(request.project())))
+            .withholding(valuesOf(agents.boundSecretsOf(request.project())));
   }
 
-  private static Map<String, String> keysOf(
-      ConfiguredAgent configured, List<Credential> credentials) {
+  private Secrets secretsOf(ConfiguredAgent configured, List<Credential> credentials) {
+    List<BoundSecret> withheld =
+        egress == null ? configured.bound() : egress.keysOf(configured, null).withheld();
     Map<String, String> values = new HashMap<>(configured.secrets());
-    credentials.forEach(credential -> values.putAll(credential.tokens()));
-    return values;
+    withheld.forEach(secret -> values.putIfAbsent(secret.name(), secret.value()));
+    Map<String, String> tokens = new HashMap<>();
+    credentials.forEach(credential -> tokens.putAll(credential.tokens()));
+    values.putAll(tokens);
+    return Secrets.of(values)
+        .withholding(valuesOf(withheld))
+        .withholding(egress == null ? List.of() : tokens.values());
+  }
+
+  private static List<String> valuesOf(List<BoundSecret> secrets) {
+    return secrets.stream().map(BoundSecret::value).toList();
   }
 
   /** These variables would lead out of a home that is not linked to the user's. */

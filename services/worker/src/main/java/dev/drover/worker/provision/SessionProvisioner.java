@@ -152,12 +152,13 @@ public final class SessionProvisioner implements AgentProvider {
 
   private ProvisionRequest requestOf(SessionId session, StoredRequest stored, Skills skills) {
     return new ProvisionRequest(
-        stored.agent(),
-        stored.project(),
-        stored.sandbox(),
-        workspaces.sandboxOf(session),
-        workspaces.placesOf(session, stored.workspace()),
-        skills);
+            stored.agent(),
+            stored.project(),
+            stored.sandbox(),
+            workspaces.sandboxOf(session),
+            workspaces.placesOf(session, stored.workspace()),
+            skills)
+        .withSession(session);
   }
 
   private Path fileOf(SessionId session) {

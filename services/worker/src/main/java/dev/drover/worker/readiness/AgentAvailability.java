@@ -47,6 +47,7 @@ public final class AgentAvailability {
   private final String worker;
   private final Agents agents;
   private final InstallReconciler installs;
+  private final Provisioner provisioner;
   private final ProbeTargets probeTargets;
   private final WorkerSandboxes workerSandboxes;
   private final Capabilities known;
@@ -62,6 +63,7 @@ public final class AgentAvailability {
     this.worker = worker;
     this.agents = agents;
     this.installs = installs;
+    this.provisioner = provisioner;
     this.probeTargets = new ProbeTargets(agents, packages, provisioner, workerSandboxes);
     this.workerSandboxes = workerSandboxes;
     this.known = known;
@@ -119,13 +121,20 @@ public final class AgentAvailability {
         agent.label(),
         agent.protocol(),
         Stream.concat(
-                agent.features().stream().sorted().map(Feature::toString),
+                featuresOf(configured).sorted().map(Feature::toString),
                 Stream.ofNullable(agent.profile().skills()).map(place -> "skills"))
             .toList(),
         agent.capabilities(),
         problem,
         about(agent),
         cli);
+  }
+
+  private Stream<Feature> featuresOf(ConfiguredAgent configured) {
+    AgentDescriptor agent = configured.descriptor();
+    return agent.has(Feature.TURNS) && provisioner.meters(configured)
+        ? Stream.concat(agent.features().stream(), Stream.of(Feature.METERING)).distinct()
+        : agent.features().stream();
   }
 
   private static AgentAbout about(AgentDescriptor agent) {

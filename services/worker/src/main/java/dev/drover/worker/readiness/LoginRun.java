@@ -17,7 +17,6 @@ import java.io.ByteArrayOutputStream;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -43,7 +42,7 @@ final class LoginRun {
     this.configured = configured;
     AgentDescriptor agent = configured.descriptor();
     this.pastes = agent.authentication().mode() == Authentication.Mode.PASTE_CODE;
-    Map<String, String> environment = new HashMap<>(configured.environment());
+    Map<String, String> environment = configured.environmentWithoutPlaceholders();
     // With a key it may think itself signed in, and with a display it would open a browser there.
     environment
         .keySet()

@@ -11,6 +11,7 @@ import dev.drover.model.internal.ErrorCode;
 import dev.drover.platform.capabilities.ProbeResult;
 import dev.drover.platform.disk.Disk;
 import dev.drover.platform.inbox.WorkerRequest;
+import dev.drover.worker.egress.SessionProxy;
 import dev.drover.worker.provision.ProvisionRequest;
 import dev.drover.worker.provision.ProvisionedAgent;
 import dev.drover.worker.provision.Provisioner;
@@ -114,13 +115,15 @@ public final class Probes implements AutoCloseable {
     Path root = directory.resolve(probe.key());
     // Some CLIs keep a record of each directory that they have run in.
     Path work = Disk.privateDirectory(directory.resolve("work").resolve(probe.agent()));
+    SessionProxy proxy = provisioner.openProxy().orElse(null);
     ProvisionRequest request =
         new ProvisionRequest(
-            probe.agent(),
-            probe.project(),
-            provisioner.sandboxOf(probe.project()),
-            root,
-            List.of(work));
+                probe.agent(),
+                probe.project(),
+                provisioner.sandboxOf(probe.project()),
+                root,
+                List.of(work))
+            .withProxy(proxy);
     Secrets secrets = Secrets.NONE;
     try {
       ProvisionedAgent provisioned = provisioner.provide(request);
@@ -144,6 +147,9 @@ public final class Probes implements AutoCloseable {
       return resultOf(
           probe, null, Text.oneLine(secrets.redact(String.valueOf(e.getMessage())), 500));
     } finally {
+      if (proxy != null) {
+        proxy.close();
+      }
       Disk.delete(root);
     }
   }

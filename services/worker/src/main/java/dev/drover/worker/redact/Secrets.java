@@ -9,17 +9,20 @@ import com.fasterxml.jackson.databind.node.TextNode;
 import dev.drover.model.Ids;
 import dev.drover.model.json.Json;
 import java.io.InputStream;
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
 
 /** Values that must not leave the worker. Immutable. */
 public final class Secrets {
-  public static final Secrets NONE = new Secrets(Map.of());
+  public static final Secrets NONE = new Secrets(Map.of(), Set.of());
 
   private static final String REDACTED = "[redacted]";
 
@@ -32,8 +35,12 @@ public final class Secrets {
   private final Map<String, String> forms =
       new TreeMap<>(Comparator.comparingInt(String::length).reversed().thenComparing(form -> form));
 
-  private Secrets(Map<String, String> forms) {
+  /** The forms that are masked and never unmasked. */
+  private final Set<String> withheld;
+
+  private Secrets(Map<String, String> forms, Set<String> withheld) {
     this.forms.putAll(forms);
+    this.withheld = withheld;
   }
 
   /** From values by their names. Each counts as it is, as JSON spells it, and line by line. */
@@ -53,7 +60,17 @@ public final class Secrets {
                     .forEach(i -> forms.putIfAbsent(lines.get(i), name + " line " + i));
               }
             });
-    return new Secrets(forms);
+    return new Secrets(forms, Set.of());
+  }
+
+  /**
+   * The same secrets, of which these values are never unmasked. Anyone can work out a mask, so an
+   * agent could otherwise write one to a file and find the secret there after a restore.
+   */
+  public Secrets withholding(Collection<String> values) {
+    Set<String> all = new HashSet<>(withheld);
+    values.forEach(value -> all.addAll(of(Map.of("", value)).forms.keySet()));
+    return new Secrets(forms, all);
   }
 
   /** The text without the user and password of any URL in it, which need not be a known secret. */
@@ -64,7 +81,9 @@ public final class Secrets {
   public Secrets and(Secrets more) {
     Map<String, String> both = new HashMap<>(forms);
     both.putAll(more.forms);
-    return new Secrets(both);
+    Set<String> all = new HashSet<>(withheld);
+    all.addAll(more.withheld);
+    return new Secrets(both, all);
   }
 
   public boolean isEmpty() {
@@ -111,7 +130,8 @@ public final class Secrets {
   }
 
   public InputStream unmask(InputStream bytes) {
-    return isEmpty() ? bytes : new ReplacingInputStream(bytes, replacements(false));
+    Map<String, String> replacements = replacements(false);
+    return replacements.isEmpty() ? bytes : new ReplacingInputStream(bytes, replacements);
   }
 
   /** How many chars at the end of the text may be the beginning of a secret. */
@@ -134,7 +154,11 @@ public final class Secrets {
         (form, name) -> {
           String secret = new String(form.getBytes(UTF_8), ISO_8859_1);
           String mask = maskOf(name, secret.length());
-          replacements.put(masking ? secret : mask, masking ? mask : secret);
+          if (masking) {
+            replacements.put(secret, mask);
+          } else if (!withheld.contains(form)) {
+            replacements.put(mask, secret);
+          }
         });
     return replacements;
   }
