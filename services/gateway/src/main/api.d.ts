@@ -1405,6 +1405,16 @@ export interface components {
         AgentList: {
             agents: components["schemas"]["Agent"][];
         };
+        /** @description What one agent gets on a worker with an egress proxy, besides what every agent there gets. */
+        AgentReach: {
+            agent: string;
+            /** @description Those of its model and of its secrets. */
+            hosts: string[];
+            /** @description The names of its secrets that stay outside the sandbox. */
+            heldSecrets: string[];
+            /** @description The names of its secrets, and the files of its sign-in, that it can read. */
+            visibleSecrets: string[];
+        };
         /** @description The agent is running. One that needs no process has no pid. */
         AgentStarted: {
             pid?: number;
@@ -2051,6 +2061,10 @@ export interface components {
             data: components["schemas"]["Native"];
         } | {
             /** @constant */
+            type: "network.denied";
+            data: components["schemas"]["NetworkDenied"];
+        } | {
+            /** @constant */
             type: "notice";
             data: components["schemas"]["Notice"];
         } | {
@@ -2231,6 +2245,15 @@ export interface components {
         Native: {
             message: unknown;
         };
+        /** @description The egress proxy has refused a connection or a request of the session's sandbox. */
+        NetworkDenied: {
+            host: string;
+            port: number;
+            /** @description A code, such as `not_listed`. */
+            reason: string;
+            /** @description The sentence that the agent was given. */
+            message: string;
+        };
         /** @description A named instance: one type of agent, with its own directory and variables. */
         NewAgent: {
             id: string;
@@ -2272,6 +2295,10 @@ export interface components {
             value: string;
             /** @description It is only a setting: show it, and leave it in events. */
             plain?: boolean;
+            /** @description The value stays outside the sandbox, and is sent only to these. With none, a secret keeps the hosts that it has. */
+            hosts?: string[];
+            /** @description The secret loses its hosts, so agents can read it. */
+            clearHosts?: boolean;
         };
         /** @description Asks for a session. */
         NewSession: {
@@ -2519,6 +2546,8 @@ export interface components {
              * @enum {string}
              */
             onFailure?: "continue" | "park";
+            /** @description That its sessions may reach through an egress proxy, besides the operator's. */
+            allowHosts?: string[];
         };
         ProjectList: {
             projects: components["schemas"]["Project"][];
@@ -2751,6 +2780,8 @@ export interface components {
             keyId: string;
             /** Format: date-time */
             updatedAt: string;
+            /** @description If there are any, it stays outside the sandbox and is sent only to these. */
+            hosts?: string[];
         };
         SecretList: {
             secrets: components["schemas"]["Secret"][];
@@ -3510,9 +3541,38 @@ export interface components {
                 idle?: number;
                 /** @description What has failed on it, or is set up wrongly. */
                 problems: string[];
+                /** @description What its agents can reach; absent if the worker or the gateway is of an earlier release. */
+                reach?: components["schemas"]["WorkerReach"];
+                /** @description The same in sentences, each of which starts with its topic and a colon. */
+                reachSummary: string[];
             }[];
             /** @description The latest 20 that fell silent in the last hour, without having shut down. */
             lost: components["schemas"]["LostWorker"][];
+        };
+        /** @description What the agents on one worker can reach, in the worker's default sandbox. */
+        WorkerReach: {
+            /** @enum {string} */
+            network: "none" | "open" | "proxy";
+            /** @description Those that the egress proxy lets every session reach. */
+            hosts: string[];
+            /** @description Those of them whose names may lead into a private network. */
+            internalHosts: string[];
+            /** @description A person is asked about any other host, which is otherwise refused. */
+            asks: boolean;
+            /** @description The host and port of the proxy through which the egress proxy connects. */
+            companyProxy?: string;
+            /** @description Further paths of the worker's machine that the sandbox shows. */
+            mounts: string[];
+            /** @description What each gets besides, on a worker with an egress proxy. */
+            agents: components["schemas"]["AgentReach"][];
+            /** @description The most that a session may use. Like the other limits, it is absent if there is none. */
+            memoryBytes?: number;
+            processes?: number;
+            diskBytes?: number;
+            /** @description For one prompt. */
+            outputBytes?: number;
+            /** @description The lists were too long to report, and some entries are left out. */
+            truncated: boolean;
         };
         /** @description Where a session's agent works. */
         Workspace: {
@@ -3580,6 +3640,7 @@ export type AgentChanged = components['schemas']['AgentChanged'];
 export type AgentChoice = components['schemas']['AgentChoice'];
 export type AgentExited = components['schemas']['AgentExited'];
 export type AgentList = components['schemas']['AgentList'];
+export type AgentReach = components['schemas']['AgentReach'];
 export type AgentStarted = components['schemas']['AgentStarted'];
 export type AgentUpdated = components['schemas']['AgentUpdated'];
 export type Answer = components['schemas']['Answer'];
@@ -3634,6 +3695,7 @@ export type Media = components['schemas']['Media'];
 export type MessageCompleted = components['schemas']['MessageCompleted'];
 export type MessageDelta = components['schemas']['MessageDelta'];
 export type Native = components['schemas']['Native'];
+export type NetworkDenied = components['schemas']['NetworkDenied'];
 export type NewAgent = components['schemas']['NewAgent'];
 export type NewLogin = components['schemas']['NewLogin'];
 export type NewPrompt = components['schemas']['NewPrompt'];
@@ -3725,6 +3787,7 @@ export type UsageUpdated = components['schemas']['UsageUpdated'];
 export type Webhook = components['schemas']['Webhook'];
 export type WebhookList = components['schemas']['WebhookList'];
 export type WorkerList = components['schemas']['WorkerList'];
+export type WorkerReach = components['schemas']['WorkerReach'];
 export type Workspace = components['schemas']['Workspace'];
 export type WorkspaceChanges = components['schemas']['WorkspaceChanges'];
 export type WorkspaceEdited = components['schemas']['WorkspaceEdited'];

@@ -148,7 +148,11 @@ final class Wiring {
     directory =
         feature(
             new FleetDirectory(
-                controller::fleet, controller::loadOf, kafka.capabilities().catalog()));
+                controller::fleet,
+                controller::loadOf,
+                kafka.capabilities().catalog(),
+                kafka.settings()::current));
+    controller.placeBySecretsIn(kafka.settings()::current);
     waker = new Waker(kafka.cluster().pace(), controller::fleet, directory, poller, clock);
     resultBlobs =
         new ResultBlobs(context, blobs, () -> controller.fleet().allKnow(Format.BLOB_LIFETIMES_1));

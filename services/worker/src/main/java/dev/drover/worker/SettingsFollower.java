@@ -10,6 +10,7 @@ import dev.drover.worker.install.InstallReconciler;
 import dev.drover.worker.provision.Provisioner;
 import dev.drover.worker.provision.WorkerSandboxes;
 import dev.drover.worker.workspace.Workspaces;
+import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -57,7 +58,11 @@ final class SettingsFollower {
   /** Ask for it before the offers, so that they are at least as new as it says. */
   WorkerReport.WorkerSetup workerSetup() {
     return new WorkerReport.WorkerSetup(
-        position, workerSandboxes.offered(), settings.keys().keyIds());
+        position,
+        workerSandboxes.offered(),
+        settings.keys().keyIds(),
+        Map.of(),
+        ReachReport.of(settings, provisioner.reachOfAgents()));
   }
 
   private synchronized void follow() {

@@ -1,6 +1,7 @@
 package dev.drover.model.api;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -8,19 +9,36 @@ import org.jspecify.annotations.Nullable;
  *
  * @param project in place of an agent
  * @param plain it is only a setting: show it, and leave it in events
+ * @param hosts the value stays outside the sandbox, and is sent only to these. With none, a secret
+ *     keeps the hosts that it has.
+ * @param clearHosts the secret loses its hosts, so agents can read it
  */
 public record NewSecret(
     @Nullable String agent,
     @Nullable String project,
     String name,
     String value,
-    @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean plain) {
+    @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean plain,
+    @JsonInclude(JsonInclude.Include.NON_EMPTY) List<String> hosts,
+    @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean clearHosts) {
+
+  /** One that keeps the hosts that it has. */
+  public NewSecret(
+      @Nullable String agent, @Nullable String project, String name, String value, boolean plain) {
+    this(agent, project, name, value, plain, List.of(), false);
+  }
+
   public static NewSecret ofAgent(String agent, String name, String value) {
     return new NewSecret(agent, null, name, value, false);
   }
 
   public static NewSecret ofProject(String project, String name, String value) {
     return new NewSecret(null, project, name, value, false);
+  }
+
+  /** The same secret, kept outside the sandbox and sent only to these hosts. */
+  public NewSecret withHosts(List<String> only) {
+    return new NewSecret(agent, project, name, value, plain, only, clearHosts);
   }
 
   /** Leaves out the value. */

@@ -1,6 +1,8 @@
 package dev.drover.model.api;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import java.time.Instant;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -10,6 +12,7 @@ import org.jspecify.annotations.Nullable;
  * @param value masked, unless it is plain
  * @param file a sign-in left it
  * @param keyId the key of the keyset that it is encrypted with
+ * @param hosts if there are any, it stays outside the sandbox and is sent only to these
  */
 public record SecretView(
     String id,
@@ -20,4 +23,23 @@ public record SecretView(
     boolean plain,
     boolean file,
     String keyId,
-    Instant updatedAt) {}
+    Instant updatedAt,
+    @JsonInclude(JsonInclude.Include.NON_EMPTY) List<String> hosts) {
+
+  /**
+   * @deprecated Use the constructor that takes every component.
+   */
+  @Deprecated
+  public SecretView(
+      String id,
+      @Nullable String agent,
+      @Nullable String project,
+      String name,
+      String value,
+      boolean plain,
+      boolean file,
+      String keyId,
+      Instant updatedAt) {
+    this(id, agent, project, name, value, plain, file, keyId, updatedAt, List.of());
+  }
+}

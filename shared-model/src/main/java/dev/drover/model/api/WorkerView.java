@@ -15,6 +15,9 @@ import org.jspecify.annotations.Nullable;
  *     earlier gateway
  * @param idle how many only hold a slot; absent from an earlier gateway
  * @param problems what has failed on it, or is set up wrongly
+ * @param reach what its agents can reach; absent if the worker or the gateway is of an earlier
+ *     release
+ * @param reachSummary the same in sentences, each of which starts with its topic and a colon
  */
 public record WorkerView(
     String id,
@@ -27,7 +30,9 @@ public record WorkerView(
     List<String> sandboxes,
     @Nullable Integer running,
     @Nullable Integer idle,
-    List<String> problems) {
+    List<String> problems,
+    @Nullable WorkerReach reach,
+    List<String> reachSummary) {
   /**
    * @deprecated Use the constructor that takes every component.
    */
@@ -51,6 +56,8 @@ public record WorkerView(
         agents,
         sandboxes,
         null,
+        null,
+        List.of(),
         null,
         List.of());
   }

@@ -57,6 +57,7 @@ final class Items {
           "agent.changed",
           "context.compacted",
           "mcp.failed",
+          "network.denied",
           "job.started",
           "job.completed",
           "workspace.edited",

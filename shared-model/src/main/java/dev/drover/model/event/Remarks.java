@@ -13,6 +13,7 @@ import dev.drover.model.event.Payload.JobCompleted;
 import dev.drover.model.event.Payload.JobStarted;
 import dev.drover.model.event.Payload.McpFailed;
 import dev.drover.model.event.Payload.Media;
+import dev.drover.model.event.Payload.NetworkDenied;
 import dev.drover.model.event.Payload.PromptRescheduled;
 import dev.drover.model.event.Payload.PromptSubmitted;
 import dev.drover.model.event.Payload.SessionParked;
@@ -202,6 +203,9 @@ public final class Remarks {
           + failed.server()
           + "' failed, so the agent lacks its tools"
           + ending(failed.message());
+    }
+    if (data instanceof NetworkDenied denied) {
+      return denied.message();
     }
     if (data instanceof ContextCompacted compacted) {
       return "The agent compacted its context"

@@ -31,14 +31,17 @@ public final class Audit {
     for (String field : operation.auditedFields()) {
       sources.stream()
           .map(source -> source.path(field))
-          .filter(JsonNode::isTextual)
+          .filter(value -> !value.isMissingNode() && !value.isNull())
           .findFirst()
           .ifPresent(
               value ->
                   line.append(' ')
                       .append(field)
                       .append('=')
-                      .append(Text.oneLine(value.asText(), 128)));
+                      .append(
+                          Text.oneLine(
+                              value.isTextual() ? value.asText() : value.toString(),
+                              value.isArray() ? 1024 : 128)));
     }
     return line.toString();
   }

@@ -14,6 +14,7 @@ import dev.drover.platform.inbox.WorkerRequest;
 import dev.drover.platform.members.Fleet;
 import dev.drover.platform.members.Member;
 import dev.drover.platform.members.Role;
+import dev.drover.platform.settings.StoredSettings;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import java.time.Duration;
@@ -25,6 +26,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -58,6 +60,7 @@ public final class Controller implements SessionLog.Listener {
   private final Set<String> askedPaths = new HashSet<>();
 
   private Fleet fleet = Fleet.EMPTY;
+  private Supplier<StoredSettings> settings = () -> StoredSettings.EMPTY;
   private boolean planDue;
   private volatile OwnedPartitions owned;
 
@@ -93,6 +96,11 @@ public final class Controller implements SessionLog.Listener {
    */
   public void pauseOutputWhile(BooleanSupplier condition) {
     orders.paused = condition;
+  }
+
+  /** A session with a secret that has hosts is placed only on a worker with an egress proxy. */
+  public void placeBySecretsIn(Supplier<StoredSettings> current) {
+    settings = current;
   }
 
   /** Safe on any thread. */
@@ -195,7 +203,13 @@ public final class Controller implements SessionLog.Listener {
   private void plan() {
     planDue = false;
     SlotPlan plan =
-        SlotPlan.of(log.active().values(), assigning, fleet, clock.instant(), this::isolate);
+        SlotPlan.of(
+            log.active().values(),
+            assigning,
+            fleet,
+            settings.get(),
+            clock.instant(),
+            this::isolate);
     ours(Stream.concat(plan.placements().keySet().stream(), plan.evictions().stream()))
         .forEach(session -> step(session, plan));
     ours(awaitingWorker.stream().filter(id -> !assigning.containsKey(id)))

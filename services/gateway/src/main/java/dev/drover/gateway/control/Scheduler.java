@@ -8,6 +8,7 @@ import dev.drover.platform.members.Format;
 import dev.drover.platform.members.Member;
 import dev.drover.platform.members.Role;
 import dev.drover.platform.members.WorkerReport;
+import dev.drover.platform.settings.StoredSettings;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -20,6 +21,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Chooses the worker for a session. Pure. */
 public final class Scheduler {
+  /** Why a session with a secret that has hosts has no place. */
+  static final String NO_EGRESS_PROXY =
+      "Its agent or its project has a secret with hosts, and no worker that could run it has the egress proxy that keeps such a secret from the agent. Set sandbox.egress on a worker, start one with --confine, or clear the secret's hosts.";
+
   private Scheduler() {}
 
   /** Where a session goes. */
@@ -36,6 +41,7 @@ public final class Scheduler {
    *
    * @param pinned its last worker has something that no checkpoint holds
    * @param saved it has a checkpoint
+   * @param egressProxy its agent or its project has a secret with hosts
    */
   public record Needs(
       String agent,
@@ -46,7 +52,41 @@ public final class Scheduler {
       @Nullable String lastWorker,
       boolean pinned,
       Set<Format> formats,
-      boolean saved) {
+      boolean saved,
+      boolean egressProxy) {
+
+    public Needs(
+        String agent,
+        Map<String, String> labels,
+        @Nullable String path,
+        @Nullable String credential,
+        @Nullable String sandbox,
+        @Nullable String lastWorker,
+        boolean pinned,
+        Set<Format> formats,
+        boolean saved) {
+      this(agent, labels, path, credential, sandbox, lastWorker, pinned, formats, saved, false);
+    }
+
+    /** With what the secrets of its agent and of this project need. */
+    public Needs withSecrets(StoredSettings stored, @Nullable String project) {
+      return new Needs(
+          agent,
+          labels,
+          path,
+          credential,
+          sandbox,
+          lastWorker,
+          pinned,
+          formats,
+          saved,
+          stored.hasHeldSecret(agent, project));
+    }
+
+    public static Needs of(Session session, StoredSettings stored) {
+      return of(session).withSecrets(stored, session.settings().project());
+    }
+
     public static Needs of(String agent) {
       return new Needs(agent, Map.of(), null, null, null, null, false, Set.of(), false);
     }
@@ -121,6 +161,7 @@ public final class Scheduler {
     return canRun(worker, needs.agent())
         && worker.report().hasLabels(needs.labels())
         && hasSandbox(worker, needs)
+        && keepsSecrets(worker, needs)
         && knowsFormats(worker, needs);
   }
 
@@ -146,6 +187,10 @@ public final class Scheduler {
 
   private static boolean hasSandbox(Member worker, Needs needs) {
     return worker.report().setup().offers(needs.sandbox());
+  }
+
+  private static boolean keepsSecrets(Member worker, Needs needs) {
+    return !needs.egressProxy() || worker.report().setup().hasEgressProxy();
   }
 
   private static boolean knowsFormats(Member worker, Needs needs) {
@@ -197,6 +242,11 @@ public final class Scheduler {
     if (!labelled.isEmpty() && labelled.stream().noneMatch(worker -> hasSandbox(worker, needs))) {
       return "No worker that could run it offers the sandbox '%s'. Install it on one, or set its sandbox.kind."
           .formatted(needs.sandbox());
+    }
+    if (!labelled.isEmpty()
+        && labelled.stream()
+            .noneMatch(worker -> hasSandbox(worker, needs) && keepsSecrets(worker, needs))) {
+      return NO_EGRESS_PROXY;
     }
     if (!labelled.isEmpty() && labelled.stream().noneMatch(worker -> knowsFormats(worker, needs))) {
       return needs.formats().contains(Format.WORKSPACE_2)

@@ -6,6 +6,7 @@ import dev.drover.model.SessionId;
 import dev.drover.model.session.Session;
 import dev.drover.platform.members.Fleet;
 import dev.drover.platform.members.Member;
+import dev.drover.platform.settings.StoredSettings;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -38,12 +39,12 @@ record SlotPlan(Map<SessionId, Member> placements, Set<SessionId> evictions) {
       Comparator.comparing(Waiting::since).thenComparing(waiting -> waiting.id().value());
 
   private record Waiting(SessionId id, String user, Instant since, Scheduler.Needs needs) {
-    static Waiting of(Session session) {
+    static Waiting of(Session session, StoredSettings stored) {
       return new Waiting(
           session.id(),
           session.by(),
           requireNonNull(session.waitingSince()),
-          Scheduler.Needs.of(session));
+          Scheduler.Needs.of(session, stored));
     }
   }
 
@@ -58,6 +59,7 @@ record SlotPlan(Map<SessionId, Member> placements, Set<SessionId> evictions) {
       Collection<Session> active,
       Map<SessionId, String> assigning,
       Fleet fleet,
+      StoredSettings stored,
       Instant now,
       BiConsumer<SessionId, Runnable> isolate) {
     Map<String, Integer> load = new HashMap<>();
@@ -77,7 +79,7 @@ record SlotPlan(Map<SessionId, Member> placements, Set<SessionId> evictions) {
               idle.add(session);
             }
           } else if (session.needsWorker()) {
-            Waiting entry = Waiting.of(session);
+            Waiting entry = Waiting.of(session, stored);
             waiting
                 .computeIfAbsent(entry.user(), user -> new PriorityQueue<>(LONGEST_WAIT))
                 .add(entry);

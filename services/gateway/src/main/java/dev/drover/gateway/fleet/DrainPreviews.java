@@ -7,18 +7,23 @@ import dev.drover.platform.members.Format;
 import dev.drover.platform.members.Member;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Function;
 
 /** Works out what a drain would leave with no worker. Pure. */
 final class DrainPreviews {
   private DrainPreviews() {}
 
   /** {@code held} are the worker's sessions, and {@code live} the workers that take sessions. */
-  static DrainPreview of(Member worker, List<Session> held, List<Member> live) {
+  static DrainPreview of(
+      Member worker,
+      List<Session> held,
+      List<Member> live,
+      Function<Session, Scheduler.Needs> needsOf) {
     List<Member> others = live.stream().filter(other -> !other.id().equals(worker.id())).toList();
     int stranded = 0;
     int inDoubt = 0;
     for (Session session : held) {
-      Scheduler.Needs needs = Scheduler.Needs.of(session);
+      Scheduler.Needs needs = needsOf.apply(session);
       String path = needs.path();
       // Workers say whether they have a directory only once they have been asked.
       List<Member> able =

@@ -1,17 +1,21 @@
 package dev.drover.gateway.fleet;
 
+import dev.drover.gateway.control.SandboxAdmission;
 import dev.drover.gateway.control.Scheduler;
 import dev.drover.model.DroverException;
 import dev.drover.model.Text;
 import dev.drover.model.api.AgentView;
+import dev.drover.model.event.Settings;
 import dev.drover.model.event.Workspace;
 import dev.drover.model.internal.ErrorCode;
+import dev.drover.model.session.Session;
 import dev.drover.platform.capabilities.CatalogEntry;
 import dev.drover.platform.members.Fleet;
 import dev.drover.platform.members.Format;
 import dev.drover.platform.members.Member;
 import dev.drover.platform.members.Role;
 import dev.drover.platform.members.WorkerReport;
+import dev.drover.platform.settings.StoredSettings;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -30,10 +34,20 @@ public final class FleetDirectory {
   private final Supplier<Fleet> fleet;
   private final ToIntFunction<String> loadOf;
   private final Map<String, CatalogEntry> catalog;
+  private final Supplier<StoredSettings> stored;
   private final PlanUsage planUsage = new PlanUsage();
 
   public FleetDirectory(
       Supplier<Fleet> fleet, ToIntFunction<String> loadOf, Map<String, CatalogEntry> catalog) {
+    this(fleet, loadOf, catalog, () -> StoredSettings.EMPTY);
+  }
+
+  public FleetDirectory(
+      Supplier<Fleet> fleet,
+      ToIntFunction<String> loadOf,
+      Map<String, CatalogEntry> catalog,
+      Supplier<StoredSettings> stored) {
+    this.stored = stored;
     this.fleet = fleet;
     this.loadOf = loadOf;
     this.catalog = catalog;
@@ -114,14 +128,36 @@ public final class FleetDirectory {
 
   /** Refuses a workspace of which a running gateway would drop a part from its orders. */
   public void admit(Workspace workspace) {
-    if (fleet
-        .get()
-        .all(Role.GATEWAY)
-        .filter(gateway -> gateway.presence() != Member.Presence.LOST)
-        .anyMatch(gateway -> !gateway.formats().containsAll(Format.neededFor(workspace)))) {
+    if (!allGatewaysKnow(Format.neededFor(workspace))) {
       throw ErrorCode.UPGRADE_REQUIRED.exception(
           "A gateway of an earlier release is running, and would ignore 'submodules' and 'lfs'. Upgrade it first.");
     }
+  }
+
+  /** Refuses a secret's or a project's hosts while a gateway runs that would drop them. */
+  public void admitHosts() {
+    if (!allGatewaysKnow(Set.of(Format.HOSTS_1))) {
+      throw ErrorCode.UPGRADE_REQUIRED.exception(
+          "A gateway of an earlier release is running, and would drop these hosts. Upgrade it first.");
+    }
+  }
+
+  /** Refuses a session whose sandbox, or whose secrets with hosts, no worker could provide for. */
+  public void admitSandbox(Settings settings) {
+    SandboxAdmission.check(
+        Scheduler.Needs.of(settings).withSecrets(stored.get(), settings.project()), fleet.get());
+  }
+
+  public Scheduler.Needs needsOf(Session session) {
+    return Scheduler.Needs.of(session, stored.get());
+  }
+
+  private boolean allGatewaysKnow(Set<Format> formats) {
+    return fleet
+        .get()
+        .all(Role.GATEWAY)
+        .filter(gateway -> gateway.presence() != Member.Presence.LOST)
+        .allMatch(gateway -> gateway.formats().containsAll(formats));
   }
 
   /** Whether a worker is live, and discovery has published what it can run. */
@@ -158,7 +194,7 @@ public final class FleetDirectory {
   /** Why a new session of the agent would be refused or have to wait, if it would. */
   public Optional<String> obstacleTo(String agent) {
     try {
-      return obstacleTo(Scheduler.Needs.of(admit(agent).id()));
+      return obstacleTo(Scheduler.Needs.of(admit(agent).id()).withSecrets(stored.get(), null));
     } catch (DroverException e) {
       return Optional.ofNullable(e.getMessage());
     }

@@ -88,7 +88,9 @@ public final class WorkerViews {
         report.setup().sandboxes(),
         counts.running(),
         counts.idle(),
-        problemsOf(worker));
+        problemsOf(worker),
+        report.setup().reach(),
+        ReachSummary.of(report.setup()));
   }
 
   private List<String> problemsOf(Member worker) {

@@ -35,7 +35,8 @@ public final class Workers {
 
   DrainPreview preview(String id) {
     Member worker = directory.worker(id);
-    return DrainPreviews.of(worker, sessionsOf(worker).toList(), directory.live());
+    return DrainPreviews.of(
+        worker, sessionsOf(worker).toList(), directory.live(), directory::needsOf);
   }
 
   /** Answers once the worker has said that it takes no more sessions. */

@@ -102,7 +102,7 @@ public final class SessionCreation {
         () ->
             settingsOf
                 .apply(id)
-                .map(this::knownToAllGateways)
+                .map(this::fittingTheCluster)
                 .compose(settings -> workspaces.check(settings).map(settings))
                 .compose(
                     settings ->
@@ -180,6 +180,7 @@ public final class SessionCreation {
     WorkerReport.AgentOffer agent = lookUp.apply(asked.agent());
     Admission.checkCanTakeTurns(session, agent);
     AgentChoice choice = new AgentChoice(agent.id(), asked.model());
+    directory.admitSandbox(session.runOn(choice));
     return check(session.runOn(choice)).map(choice);
   }
 
@@ -206,8 +207,9 @@ public final class SessionCreation {
     return setup.vet(requestFor(wanted)).map(vetted -> admission.settings(vetted, agent, null));
   }
 
-  private Settings knownToAllGateways(Settings settings) {
+  private Settings fittingTheCluster(Settings settings) {
     directory.admit(settings.workspace());
+    directory.admitSandbox(settings);
     return settings;
   }
 

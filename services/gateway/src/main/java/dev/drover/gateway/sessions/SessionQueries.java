@@ -1,7 +1,6 @@
 package dev.drover.gateway.sessions;
 
 import dev.drover.gateway.api.Call;
-import dev.drover.gateway.control.Scheduler;
 import dev.drover.gateway.fleet.FleetDirectory;
 import dev.drover.gateway.log.SessionLog;
 import dev.drover.gateway.store.SessionFilter;
@@ -35,7 +34,7 @@ public final class SessionQueries {
         session,
         session.needsWorker()
             ? directory
-                .obstacleTo(Scheduler.Needs.of(session))
+                .obstacleTo(directory.needsOf(session))
                 .orElse("It is being placed on a worker.")
             : null,
         prices);

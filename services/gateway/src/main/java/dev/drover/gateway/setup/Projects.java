@@ -8,6 +8,7 @@ import dev.drover.model.Ids;
 import dev.drover.model.Text;
 import dev.drover.model.api.Project;
 import dev.drover.model.internal.ErrorCode;
+import dev.drover.model.internal.Records;
 import dev.drover.model.json.Json;
 import dev.drover.platform.settings.Setting;
 import dev.drover.platform.settings.StoredProject;
@@ -46,8 +47,12 @@ final class Projects {
   }
 
   /** One with the same id is replaced, and keeps its secrets. */
-  Future<Project> save(Project project) {
-    check(project);
+  Future<Project> save(Project asked) {
+    check(asked);
+    Project project = Records.with(asked, "allowHosts", HostLists.ofProject(asked.allowHosts()));
+    if (!project.allowHosts().isEmpty()) {
+      directory.admitHosts();
+    }
     Optional.ofNullable(project.workspace()).ifPresent(directory::admit);
     // A project may be made before any worker has joined, or before its agents are installed.
     if (project.recovery() != null && directory.offers().findAny().isPresent()) {

@@ -34,6 +34,8 @@ final class Secrets {
   /** Redacting a model's name or an endpoint would garble transcripts, and protect nothing. */
   private static final Pattern PLAIN_NAME = Pattern.compile(".*(BASE_URL|API_BASE|MODEL)");
 
+  private static final Pattern HEADER_VALUE = Pattern.compile("[!-~]([ -~]{0,8190}[!-~])?");
+
   private final SettingsStore store;
   private final FleetDirectory directory;
   private final Keyring keys;
@@ -68,10 +70,10 @@ final class Secrets {
             asked.project(),
             false,
             asked.name());
-    boolean plain =
-        asked.plain()
-            || (PLAIN_NAME.matcher(asked.name()).matches()
-                && !asked.value().matches("(?s).*[@?].*"));
+    List<String> given = HostLists.ofSecret(asked.hosts());
+    if (!given.isEmpty()) {
+      directory.admitHosts();
+    }
     return store
         .latest()
         .compose(
@@ -81,8 +83,21 @@ final class Secrets {
                 throw ErrorCode.CONFLICT.exception(
                     "There are already " + MAX_SECRETS + " secrets. Remove one first.");
               }
+              List<String> hosts =
+                  given.isEmpty() && !asked.clearHosts()
+                      ? stored.secret(name).map(StoredSecret::hosts).orElse(List.of())
+                      : given;
+              if (!hosts.isEmpty()) {
+                checkCanBeHeld(asked);
+              }
               StoredSecret secret =
-                  StoredSecret.of(name, plain, asked.value().getBytes(UTF_8), keys, stored);
+                  StoredSecret.of(
+                          name,
+                          hosts.isEmpty() && isPlain(asked),
+                          asked.value().getBytes(UTF_8),
+                          keys,
+                          stored)
+                      .withHosts(hosts);
               return store.write(List.of(secret), stored.keysOutdatedBy(secret)).map(view(secret));
             });
   }
@@ -133,7 +148,10 @@ final class Secrets {
               List<Setting> resealed =
                   Stream.<Setting>concat(
                           stored.secrets().stream()
-                              .filter(secret -> !secret.value().keyId().equals(primary))
+                              .filter(
+                                  secret ->
+                                      !secret.value().keyId().equals(primary)
+                                          || !stored.holds(secret))
                               .map(this::reseal),
                           stored
                               .all(StoredWebhook.class)
@@ -194,10 +212,33 @@ final class Secrets {
         secret.plain(),
         name.file(),
         secret.value().keyId(),
-        secret.changedAt());
+        secret.changedAt(),
+        secret.hosts());
+  }
+
+  private static boolean isPlain(NewSecret asked) {
+    return asked.plain()
+        || (PLAIN_NAME.matcher(asked.name()).matches() && !asked.value().matches("(?s).*[@?].*"));
+  }
+
+  private static void checkCanBeHeld(NewSecret asked) {
+    String remedy =
+        asked.hosts().isEmpty() ? " It has hosts from before. Clear them to set this value." : "";
+    if (asked.plain()) {
+      throw Problem.invalid(
+          "A plain value is shown to everyone, so it cannot have hosts." + remedy);
+    }
+    if (!HEADER_VALUE.matcher(asked.value()).matches()) {
+      throw Problem.invalid(
+          "A secret with hosts is sent in an HTTP header, so it must be one line of at most 8,192 ASCII characters, with no space at either end."
+              + remedy);
+    }
   }
 
   private static void check(NewSecret asked) {
+    if (asked.clearHosts() && !asked.hosts().isEmpty()) {
+      throw Problem.invalid("Give 'hosts' or 'clearHosts', and not both.");
+    }
     if ((asked.agent() == null) == (asked.project() == null)) {
       throw Problem.invalid("A secret belongs to an 'agent' or to a 'project'. Give one.");
     }

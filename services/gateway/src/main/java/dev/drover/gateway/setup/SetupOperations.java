@@ -44,7 +44,7 @@ public final class SetupOperations {
       Operation.post("setSecret", "/v1/secrets", NewSecret.class, SecretView.class)
           .summary("Set a secret")
           .needs(Right.CHANGE_CLUSTER)
-          .auditing("name", "agent", "project")
+          .auditing("name", "agent", "project", "hosts", "clearHosts")
           .handledBy(Secrets.class, (secrets, in, call) -> secrets.set(in));
 
   static final Operation<NoFields, Rotation> ROTATE_SECRETS =
@@ -73,7 +73,7 @@ public final class SetupOperations {
       Operation.post("saveProject", "/v1/projects", Project.class, Project.class)
           .summary("Make or replace a project")
           .needs(Right.CHANGE_CLUSTER)
-          .auditing("id")
+          .auditing("id", "allowHosts")
           .handledBy(Projects.class, (projects, in, call) -> projects.save(in));
 
   static final Operation<OneProject, Project> PROJECT =

@@ -37,6 +37,7 @@ import dev.drover.platform.members.Member;
 import dev.drover.platform.members.Member.Presence;
 import dev.drover.platform.members.Role;
 import dev.drover.platform.members.WorkerReport;
+import dev.drover.platform.settings.StoredSettings;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -136,7 +137,13 @@ class DeciderTest {
           Decider.decide(
               session,
               fleet,
-              SlotPlan.of(List.of(session), Map.of(), fleet, now, (id, work) -> work.run()),
+              SlotPlan.of(
+                  List.of(session),
+                  Map.of(),
+                  fleet,
+                  StoredSettings.EMPTY,
+                  now,
+                  (id, work) -> work.run()),
               IdleTimeouts.DEFAULT,
               Prices.NONE,
               now);

@@ -50,6 +50,7 @@ import dev.drover.platform.members.Member;
 import dev.drover.platform.members.Membership;
 import dev.drover.platform.members.Role;
 import dev.drover.platform.members.WorkerReport;
+import dev.drover.platform.settings.StoredSettings;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayDeque;
@@ -417,7 +418,13 @@ final class Simulation {
       if (heard > self.rank() && producer.isEmpty()) {
         Fleet fleet = roster.fleet();
         SlotPlan plan =
-            SlotPlan.of(sessions.values(), Map.of(), fleet, now, (planned, work) -> work.run());
+            SlotPlan.of(
+                sessions.values(),
+                Map.of(),
+                fleet,
+                StoredSettings.EMPTY,
+                now,
+                (planned, work) -> work.run());
         for (Session session : sessions.values()) {
           Decider.decide(session, fleet, plan, IDLE, Prices.NONE, now)
               .forEach(event -> producer.add(new Written(event, null)));

@@ -23,6 +23,7 @@ import dev.drover.platform.members.Member;
 import dev.drover.platform.members.Member.Presence;
 import dev.drover.platform.members.Role;
 import dev.drover.platform.members.WorkerReport;
+import dev.drover.platform.settings.StoredSettings;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -67,7 +68,8 @@ class SlotPlanTest {
   }
 
   private SlotPlan plan() {
-    return SlotPlan.of(sessions, Map.of(), fleet, LATER, (id, work) -> work.run());
+    return SlotPlan.of(
+        sessions, Map.of(), fleet, StoredSettings.EMPTY, LATER, (id, work) -> work.run());
   }
 
   private static List<String> names(Collection<SessionId> ids) {
@@ -94,6 +96,7 @@ class SlotPlanTest {
             sessions,
             Map.of(),
             fleet,
+            StoredSettings.EMPTY,
             LATER,
             (id, work) -> faults.isolate(Controller.class, id, work));
 
@@ -119,6 +122,7 @@ class SlotPlanTest {
                     sessions,
                     Map.of(new SessionId("a2"), "w1"),
                     fleet,
+                    StoredSettings.EMPTY,
                     LATER,
                     (id, work) -> work.run())
                 .placements())

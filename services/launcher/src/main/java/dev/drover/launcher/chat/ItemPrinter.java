@@ -13,6 +13,7 @@ import dev.drover.model.event.Payload;
 import dev.drover.model.event.Payload.FileChanged;
 import dev.drover.model.event.Payload.InteractionResolved;
 import dev.drover.model.event.Payload.McpFailed;
+import dev.drover.model.event.Payload.NetworkDenied;
 import dev.drover.model.event.Payload.PlanUpdated;
 import dev.drover.model.event.Payload.PromptSubmitted;
 import dev.drover.model.event.Payload.ToolStarted;
@@ -156,7 +157,7 @@ final class ItemPrinter {
   private void remark(Payload data) {
     if (data instanceof PromptSubmitted) {
       StatusText.remarkOn(data).ifPresent(remark -> screen.line(Style.WARNING, "↻ " + remark));
-    } else if (data instanceof McpFailed) {
+    } else if (data instanceof McpFailed || data instanceof NetworkDenied) {
       StatusText.remarkOn(data).ifPresent(remark -> screen.line(Style.WARNING, "! " + remark));
     } else {
       StatusText.remarkOn(data).ifPresent(remark -> screen.aside(Style.DIM, remark));

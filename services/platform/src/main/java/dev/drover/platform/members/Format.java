@@ -38,6 +38,8 @@ public enum Format {
 
   /** History that is sealed in the blob store, and that Kafka may no longer have. */
   HISTORY_1("history/1"),
+  /** Secrets with hosts and a project's {@code allowHosts}, which an earlier gateway would drop. */
+  HOSTS_1("hosts/1"),
   /** The third version of the fold, and the orders that it gives. */
   FOLD_3("fold/3");
 

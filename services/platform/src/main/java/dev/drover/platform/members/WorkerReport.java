@@ -6,6 +6,7 @@ import dev.drover.model.SessionId;
 import dev.drover.model.api.Abilities;
 import dev.drover.model.api.AgentAbout;
 import dev.drover.model.api.Installation;
+import dev.drover.model.api.WorkerReach;
 import dev.drover.model.internal.AgentFeature;
 import java.util.Comparator;
 import java.util.List;
@@ -44,9 +45,30 @@ public record WorkerReport(
    * @param settings the position in the settings topic that its offers reflect
    * @param sandboxes the kinds that it offers, its default first
    * @param keyIds of its keyset
+   * @param brokenSandboxes why each kind that it has tried does not work
+   * @param reach absent from an earlier release
    */
-  public record WorkerSetup(long settings, List<String> sandboxes, List<String> keyIds) {
-    public static final WorkerSetup BARE = new WorkerSetup(0, List.of("host"), List.of());
+  public record WorkerSetup(
+      long settings,
+      List<String> sandboxes,
+      List<String> keyIds,
+      Map<String, String> brokenSandboxes,
+      @Nullable WorkerReach reach) {
+    public static final WorkerSetup BARE =
+        new WorkerSetup(0, List.of("host"), List.of(), Map.of(), null);
+
+    /** Whether it has an egress proxy, and so can keep a secret with hosts from its agents. */
+    public boolean hasEgressProxy() {
+      return reach != null && reach.network().equals(WorkerReach.PROXY);
+    }
+
+    /** A worker whose default is the host also offers bubblewrap, once it has seen that work. */
+    public boolean maySoonOffer(@Nullable String sandbox) {
+      return offers(sandbox)
+          || ("bubblewrap".equals(sandbox)
+              && sandboxes.contains("host")
+              && !brokenSandboxes.containsKey(sandbox));
+    }
 
     /** With none asked for, any will do. */
     public boolean offers(@Nullable String sandbox) {

@@ -24,6 +24,7 @@ public final class SettingsLog implements AutoCloseable {
           Map.entry(StoredAgent.KIND, StoredAgent.class),
           Map.entry(StoredProject.KIND, StoredProject.class),
           Map.entry(StoredSecret.KIND, StoredSecret.class),
+          Map.entry(StoredSecret.HELD_KIND, StoredSecret.class),
           Map.entry(StoredInstall.KIND, StoredInstall.class),
           Map.entry(StoredRefresh.KIND, StoredRefresh.class),
           Map.entry(StoredPolicy.KIND, StoredPolicy.class),

@@ -38,6 +38,12 @@ public record StoredSecret(
   public static final int MAX_BYTES = 64 * 1024;
   static final String KIND = "secret/";
 
+  /**
+   * Of one with hosts. An earlier release skips this kind, and so cannot hand the value to an
+   * agent.
+   */
+  static final String HELD_KIND = "held-secret/";
+
   private static final Pattern RESERVED = Pattern.compile("(?i)HOME|DROVER_.*");
   static final Comparator<StoredSecret> AGE =
       Comparator.comparing(StoredSecret::setAt).thenComparing(StoredSecret::changedAt);
@@ -82,6 +88,10 @@ public record StoredSecret(
         FORMAT, name, plain, setAt, changed, keys.seal(content, name.id()), hosts);
   }
 
+  public StoredSecret withHosts(List<String> only) {
+    return new StoredSecret(v, name, plain, setAt, changedAt, value, only);
+  }
+
   public Optional<byte[]> open(Keyring keys) {
     return keys.open(value, name.id());
   }
@@ -103,6 +113,11 @@ public record StoredSecret(
 
   @Override
   public String key() {
-    return KIND + name.id() + "/" + setAt.toEpochMilli() + "-" + changedAt.toEpochMilli();
+    return (hosts.isEmpty() ? KIND : HELD_KIND)
+        + name.id()
+        + "/"
+        + setAt.toEpochMilli()
+        + "-"
+        + changedAt.toEpochMilli();
   }
 }

@@ -11,7 +11,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.BinaryOperator;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -26,9 +25,17 @@ public final class StoredSettings {
 
   private final long position;
 
+  /** The secrets with hosts, which placement asks about for each waiting session. */
+  private final List<StoredSecret.Name> held;
+
   private StoredSettings(Map<String, Setting> records, long position) {
     this.records = records;
     this.position = position;
+    held =
+        all(StoredSecret.class)
+            .filter(secret -> !secret.hosts().isEmpty())
+            .map(StoredSecret::name)
+            .toList();
   }
 
   /** With these further writes, of which an absent value deletes its key. */
@@ -87,15 +94,28 @@ public final class StoredSettings {
 
   /** The latest version of each. */
   public List<StoredSecret> secrets() {
-    return List.copyOf(
-        all(StoredSecret.class)
-            .collect(
-                Collectors.toMap(
-                    StoredSecret::name,
-                    secret -> secret,
-                    BinaryOperator.maxBy(StoredSecret.AGE),
-                    LinkedHashMap::new))
-            .values());
+    return all(StoredSecret.class)
+        .collect(Collectors.groupingBy(StoredSecret::name, LinkedHashMap::new, Collectors.toList()))
+        .values()
+        .stream()
+        .flatMap(versions -> latestOf(versions).stream())
+        .toList();
+  }
+
+  /** Whether the agent or the project has a secret with hosts. */
+  public boolean hasHeldSecret(String agent, @Nullable String project) {
+    return held.stream()
+        .anyMatch(
+            name ->
+                agent.equals(name.agent()) || (project != null && project.equals(name.project())));
+  }
+
+  /**
+   * Whether a record has its key. A secret that has taken over an older version's hosts has none
+   * yet.
+   */
+  public boolean holds(Setting setting) {
+    return records.containsKey(setting.key());
   }
 
   /** The id of a key that a secret or a webhook is under, and that the keyring lacks. */
@@ -109,7 +129,7 @@ public final class StoredSettings {
   }
 
   public Optional<StoredSecret> secret(StoredSecret.Name name) {
-    return versionsOf(name::equals).max(StoredSecret.AGE);
+    return latestOf(versionsOf(name::equals).toList());
   }
 
   /** The keys of every version of these secrets. */
@@ -120,7 +140,8 @@ public final class StoredSettings {
   /** The keys of the versions that this one outdates. */
   public List<String> keysOutdatedBy(StoredSecret latest) {
     return versionsOf(latest.name()::equals)
-        .filter(old -> StoredSecret.AGE.compare(old, latest) < 0)
+        .filter(
+            old -> StoredSecret.AGE.compare(old, latest) <= 0 && !old.key().equals(latest.key()))
         .map(StoredSecret::key)
         .toList();
   }
@@ -151,5 +172,19 @@ public final class StoredSettings {
 
   private Stream<StoredSecret> versionsOf(Predicate<StoredSecret.Name> which) {
     return all(StoredSecret.class).filter(secret -> which.test(secret.name()));
+  }
+
+  /**
+   * Hosts last until the version that has them is deleted, which clearing them does. A writer that
+   * could not see that version, such as an earlier gateway, so does not clear them by accident.
+   */
+  private static Optional<StoredSecret> latestOf(List<StoredSecret> versions) {
+    List<String> hosts =
+        versions.stream()
+            .filter(version -> !version.hosts().isEmpty())
+            .max(StoredSecret.AGE)
+            .map(StoredSecret::hosts)
+            .orElse(List.of());
+    return versions.stream().max(StoredSecret.AGE).map(latest -> latest.withHosts(hosts));
   }
 }

@@ -16,6 +16,7 @@ import dev.drover.model.event.Payload.InteractionRequested;
 import dev.drover.model.event.Payload.McpFailed;
 import dev.drover.model.event.Payload.Media;
 import dev.drover.model.event.Payload.MessageCompleted;
+import dev.drover.model.event.Payload.NetworkDenied;
 import dev.drover.model.event.Payload.Notice;
 import dev.drover.model.event.Payload.Output;
 import dev.drover.model.event.Payload.SessionStopped;
@@ -92,7 +93,7 @@ final class EventRelay implements Subscriber {
       replies.event(SessionEvent.Kind.SESSION_ERROR, notice.text());
     } else if (data instanceof Notice notice) {
       replies.error(notice.text());
-    } else if (data instanceof McpFailed) {
+    } else if (data instanceof McpFailed || data instanceof NetworkDenied) {
       Remarks.on(data).ifPresent(replies::error);
     } else if (data instanceof TurnCompleted turn) {
       flush();

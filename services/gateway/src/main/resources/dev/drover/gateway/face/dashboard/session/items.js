@@ -19,6 +19,7 @@ const REMARKS = [
   "agent.changed",
   "context.compacted",
   "mcp.failed",
+  "network.denied",
   "job.started",
   "job.completed",
   "workspace.edited",
