@@ -382,8 +382,7 @@ public final class WorkspaceRequests {
     events.accept(new ToolStarted(call, "Set-up", "execute", command, null, null));
     boolean succeeded = false;
     try {
-      CommandRunner.Result result =
-          commands.run(List.of("sh", "-c", command), directory, commands.environment(), false);
+      CommandRunner.Result result = commands.runLimited(command, directory);
       if (!result.tail().isEmpty()) {
         events.accept(new ToolOutput(call, result.tail()));
       }

@@ -19,6 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** Runs git and the set-up command for one job on a workspace. Any thread may cancel it. */
@@ -46,6 +47,7 @@ public final class CommandRunner {
   private final Duration timeout;
   private final Control control;
   private @Nullable CommandEnvironment commandEnvironment;
+  private UnaryOperator<Launch> sessionLimits = UnaryOperator.identity();
 
   /** {@code source} may block. It is asked once, on the thread that does the work. */
   public CommandRunner(
@@ -62,6 +64,11 @@ public final class CommandRunner {
     this.source = source;
     this.timeout = timeout;
     this.control = control;
+  }
+
+  /** Call it before the job starts. {@code limits} may block. */
+  public void limitWith(UnaryOperator<Launch> limits) {
+    sessionLimits = limits;
   }
 
   /** Ends the running program, and any that the work would start later. */
@@ -153,11 +160,22 @@ public final class CommandRunner {
       Map<String, String> variables,
       boolean keepsOutput,
       byte[] input) {
+    return run(Launch.of(command).in(directory).withEnvironment(variables), keepsOutput, input);
+  }
+
+  /** Runs a user's script under the session's limits on memory, processes and disk. */
+  public Result runLimited(String script, Path directory) {
+    Launch launch = Launch.of(List.of("sh", "-c", script)).in(directory);
+    return run(sessionLimits.apply(launch.withEnvironment(environment())), false, new byte[0]);
+  }
+
+  private Result run(Launch untimed, boolean keepsOutput, byte[] input) {
     checkNotCancelled();
+    List<String> command = untimed.command();
+    Path directory = untimed.directory();
     ByteArrayOutputStream out = new ByteArrayOutputStream();
     ByteArrayOutputStream tail = new ByteArrayOutputStream();
-    Launch launch =
-        Launch.of(command).in(directory).withEnvironment(variables).withTimeout(timeout);
+    Launch launch = untimed.withTimeout(timeout);
     Confinement confinement = commandEnvironment().confinement();
     Child child =
         engine.start(
