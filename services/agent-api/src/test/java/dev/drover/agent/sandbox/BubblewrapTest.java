@@ -5,6 +5,7 @@ import static dev.drover.agent.sandbox.Machine.link;
 import static dev.drover.agent.sandbox.Machine.program;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
@@ -12,7 +13,10 @@ import dev.drover.agent.process.Launch;
 import dev.drover.model.Ids;
 import java.io.IOException;
 import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.net.ServerSocket;
+import java.nio.ByteBuffer;
+import java.nio.channels.DatagramChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -21,6 +25,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.atomic.AtomicReference;
+import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
@@ -150,5 +155,43 @@ class BubblewrapTest extends SandboxContract {
     program(root.resolve("bwrap"), "#!/bin/sh\necho 'bwrap: No permissions' >&2; exit 1");
     assertThatThrownBy(() -> lacking.prepare(Set.of(), line -> {}))
         .hasMessageContainingAll("bwrap: No permissions", "user.max_user_namespaces");
+  }
+
+  @Test
+  void prepareRefusesAProxyThatItCannotEnforce() throws IOException {
+    Path bin = root.resolve("bin");
+    Path bwrap = Launch.of(List.of("bwrap")).program().orElseThrow();
+    link(bin.resolve("sh"), "/bin/sh");
+    link(bin.resolve("bwrap"), bwrap);
+    SandboxOptions proxied = new SandboxOptions(true, List.of(), null, null, List.of(), true);
+    Sandbox lacking =
+        Sandboxes.of(
+            Sandbox.Kind.BUBBLEWRAP, proxied, engine, owner, Map.of("PATH", bin.toString()));
+    ThrowingCallable prepare = () -> lacking.prepare(Set.of(), line -> {});
+    assertThatThrownBy(prepare).hasMessageContaining("apt install socat");
+
+    program(bin.resolve("socat"), "#!/bin/sh\necho 'a library is missing' >&2");
+    assertThatThrownBy(prepare)
+        .hasMessageContainingAll("cannot be enforced", "a library is missing");
+
+    Files.delete(bin.resolve("socat"));
+    link(bin.resolve("socat"), Launch.of(List.of("socat")).program().orElseThrow());
+    assertThatCode(prepare).doesNotThrowAnyException();
+  }
+
+  @Test
+  void aResolverOnTheHostsLoopbackHearsNothing() throws IOException {
+    try (DatagramChannel resolver = DatagramChannel.open()) {
+      resolver.bind(new InetSocketAddress("127.0.0.1", 0));
+      String send = "printf $0 >/dev/udp/127.0.0.1/" + resolver.socket().getLocalPort();
+      useProxy(List.of());
+      assertThat(output(launch("bash", "-c", send + " && echo sent", "proxied"))).isEqualTo("sent");
+      use(true, List.of());
+      output(launch("bash", "-c", send, "open"));
+
+      ByteBuffer first = ByteBuffer.allocate(16);
+      resolver.receive(first);
+      assertThat(UTF_8.decode(first.flip()).toString()).isEqualTo("open");
+    }
   }
 }

@@ -169,4 +169,30 @@ class ContainerTest {
     String line = progress.get(progress.size() - 1);
     return root.resolve(line.substring(line.indexOf("drover-sandbox:")));
   }
+
+  @Test
+  void aProxiedImageHasSocatAndAnEngineThatFailsTheTrialIsRefused() throws IOException {
+    SandboxOptions options =
+        new SandboxOptions(true, List.of(), root + "/engine", null, List.of(), true);
+    Sandbox proxied =
+        Sandboxes.of(
+            Sandbox.Kind.CONTAINER,
+            options,
+            engine,
+            "w1",
+            Map.of("PATH", "/usr/bin:/bin", "HOME", root.toString()));
+
+    assertThatThrownBy(() -> proxied.prepare(Set.of(), progress::add))
+        .hasMessageContainingAll("sandbox.egress cannot be enforced", "sandbox.kind");
+    assertThatThrownBy(
+            () ->
+                proxied.confine(
+                    Launch.of(List.of("sh")), new Enclosure(List.of(), List.of(), List.of())))
+        .hasMessageContaining("not prepared");
+    assertThat(lastImage()).content().contains("git-lfs socat");
+    assertThat(root.resolve("calls"))
+        .content()
+        .contains(
+            "--network=none", "\"target=/drover-egress/proxy.sock\",readonly", "--env=ALL_PROXY= ");
+  }
 }
