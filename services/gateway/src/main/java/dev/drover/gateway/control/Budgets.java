@@ -6,6 +6,7 @@ import dev.drover.model.Durations;
 import dev.drover.model.Text;
 import dev.drover.model.event.Budget;
 import dev.drover.model.event.Failure;
+import dev.drover.model.event.Settings;
 import dev.drover.model.session.Session;
 import dev.drover.model.usage.Prices;
 import java.math.BigDecimal;
@@ -18,6 +19,12 @@ public final class Budgets {
   private static final String EXCEEDED = "budget_exceeded";
 
   private Budgets() {}
+
+  /** Whether the session may run only where its tokens are counted during a turn. */
+  static boolean needsMetering(Settings settings) {
+    Budget budget = settings.budget();
+    return budget != null && (budget.tokens() != null || budget.costUsd() != null);
+  }
 
   /** Why the session may do no more work, if it may not. */
   public static Optional<Failure> breach(Session session, Prices prices, Instant now) {

@@ -14,6 +14,7 @@ import dev.drover.platform.inbox.WorkerRequest;
 import dev.drover.platform.members.Fleet;
 import dev.drover.platform.members.Member;
 import dev.drover.platform.members.Role;
+import dev.drover.platform.members.WorkerReport;
 import dev.drover.platform.settings.StoredSettings;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
@@ -132,6 +133,14 @@ public final class Controller implements SessionLog.Listener {
       from.report().sessions().stream()
           .filter(held -> owns(held.id()))
           .forEach(held -> orders.check(from.incarnation(), held));
+      orders.confirm(
+          from.incarnation(),
+          from.report().sessions().stream()
+              .filter(
+                  held ->
+                      held.network() == WorkerReport.HeldSession.Network.IN_DOUBT
+                          && owns(held.id()))
+              .toList());
       from.report().leftovers().stream()
           .filter(copy -> owns(copy.id()))
           .forEach(copy -> orders.check(from.incarnation(), copy));

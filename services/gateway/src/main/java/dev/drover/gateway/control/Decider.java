@@ -21,7 +21,9 @@ import dev.drover.model.event.Payload.SessionReleased;
 import dev.drover.model.event.Payload.SessionStopped;
 import dev.drover.model.event.Payload.TurnCompleted;
 import dev.drover.model.event.Payload.TurnStarted;
+import dev.drover.model.event.Settings;
 import dev.drover.model.event.TurnStatus;
+import dev.drover.model.internal.AgentFeature;
 import dev.drover.model.session.Lease;
 import dev.drover.model.session.Prompt;
 import dev.drover.model.session.Session;
@@ -120,7 +122,11 @@ final class Decider {
       return session.settings().turns() ? advance(lease, idleTimeout) : recallLineAgent(lease);
     }
     Member worker = plan.placements().get(session.id());
-    return worker != null && session.needsWorker() ? placeOn(worker.incarnation()) : List.of();
+    return worker != null
+            && session.needsWorker()
+            && !fleet.isServedElsewhere(session.id(), worker.incarnation())
+        ? placeOn(worker.incarnation())
+        : List.of();
   }
 
   private Event parkAfter(Session.Result failure) {
@@ -214,12 +220,26 @@ final class Decider {
     if (!Objects.equals(guest, session.guest())) {
       return release("switched");
     }
+    if (lacksMetering(lease)) {
+      return release("updated");
+    }
     TurnStarted started =
         guest == null ? new TurnStarted() : new TurnStarted(guest.agent(), guest.model());
     // A turn started on a worker that turns out to be dead would be lost without ever having run.
     return lease.confirmed() && presence.equals(Optional.of(Member.Presence.LIVE))
         ? List.of(owned(started).inTurn(session.queue().get(0).id()))
         : List.of();
+  }
+
+  /** A budget can be set after the session was placed. */
+  private boolean lacksMetering(Lease lease) {
+    Settings next = session.nextSettings();
+    return Budgets.needsMetering(next)
+        && fleet
+            .find(Role.WORKER, lease.worker())
+            .flatMap(worker -> worker.report().offer(next.agent()))
+            .filter(offer -> !offer.has(AgentFeature.METERING))
+            .isPresent();
   }
 
   private List<Event> recallLineAgent(Lease lease) {

@@ -159,6 +159,32 @@ final class OrderSender {
         });
   }
 
+  /**
+   * Tells a worker which of the sessions that it is in doubt about are still its own. This gateway
+   * may have been cut off too, so it first reads the log to its end.
+   */
+  void confirm(Incarnation worker, List<WorkerReport.HeldSession> doubted) {
+    if (doubted.isEmpty()) {
+      return;
+    }
+    InboxMessage.StillOwned answer = new InboxMessage.StillOwned(lastHeartbeat.getAsLong());
+    log.catchUp()
+        .onFailure(failure -> faults.retrying(OrderSender.class, doubted.get(0).id(), failure))
+        .onSuccess(
+            current ->
+                doubted.stream()
+                    .filter(held -> !log.halted().isComplete() && isOwner(worker, held))
+                    .forEach(held -> messenger.send(worker, held.id(), held.epoch(), answer)));
+  }
+
+  private boolean isOwner(Incarnation worker, WorkerReport.HeldSession held) {
+    Session session = log.active().get(held.id());
+    return session != null
+        && session.epoch() == held.epoch()
+        && session.lease() != null
+        && session.lease().worker().equals(worker);
+  }
+
   /** A worker cannot tell whether the log took its checkpoint, so it deletes no copy unasked. */
   void check(Incarnation worker, WorkerReport.StoredWorkspace copy) {
     SessionId id = copy.id();

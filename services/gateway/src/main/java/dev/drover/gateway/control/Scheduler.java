@@ -2,6 +2,7 @@ package dev.drover.gateway.control;
 
 import dev.drover.model.event.Settings;
 import dev.drover.model.event.Workspace;
+import dev.drover.model.internal.AgentFeature;
 import dev.drover.model.session.Session;
 import dev.drover.platform.members.Fleet;
 import dev.drover.platform.members.Format;
@@ -42,6 +43,7 @@ public final class Scheduler {
    * @param pinned its last worker has something that no checkpoint holds
    * @param saved it has a checkpoint
    * @param egressProxy its agent or its project has a secret with hosts
+   * @param metered it has a budget of tokens or cost
    */
   public record Needs(
       String agent,
@@ -53,7 +55,8 @@ public final class Scheduler {
       boolean pinned,
       Set<Format> formats,
       boolean saved,
-      boolean egressProxy) {
+      boolean egressProxy,
+      boolean metered) {
 
     public Needs(
         String agent,
@@ -65,7 +68,18 @@ public final class Scheduler {
         boolean pinned,
         Set<Format> formats,
         boolean saved) {
-      this(agent, labels, path, credential, sandbox, lastWorker, pinned, formats, saved, false);
+      this(
+          agent,
+          labels,
+          path,
+          credential,
+          sandbox,
+          lastWorker,
+          pinned,
+          formats,
+          saved,
+          false,
+          false);
     }
 
     /** With what the secrets of its agent and of this project need. */
@@ -80,7 +94,8 @@ public final class Scheduler {
           pinned,
           formats,
           saved,
-          stored.hasHeldSecret(agent, project));
+          stored.hasHeldSecret(agent, project),
+          metered);
     }
 
     public static Needs of(Session session, StoredSettings stored) {
@@ -121,7 +136,9 @@ public final class Scheduler {
           lastWorker,
           unsaved || workspace.path() != null,
           formats,
-          saved);
+          saved,
+          false,
+          Budgets.needsMetering(settings));
     }
   }
 
@@ -162,7 +179,8 @@ public final class Scheduler {
         && worker.report().hasLabels(needs.labels())
         && hasSandbox(worker, needs)
         && keepsSecrets(worker, needs)
-        && knowsFormats(worker, needs);
+        && knowsFormats(worker, needs)
+        && canMeter(worker, needs);
   }
 
   /**
@@ -183,6 +201,15 @@ public final class Scheduler {
 
   private static boolean canRun(Member worker, String agent) {
     return worker.report().offer(agent).filter(offer -> offer.problem() == null).isPresent();
+  }
+
+  private static boolean canMeter(Member worker, Needs needs) {
+    return !needs.metered()
+        || worker
+            .report()
+            .offer(needs.agent())
+            .filter(offer -> offer.has(AgentFeature.METERING))
+            .isPresent();
   }
 
   private static boolean hasSandbox(Member worker, Needs needs) {
@@ -252,6 +279,9 @@ public final class Scheduler {
       return needs.formats().contains(Format.WORKSPACE_2)
           ? "No worker that could run it can fetch submodules or LFS files. Upgrade the workers."
           : "The workers that could run it are of an earlier release. Upgrade them.";
+    }
+    if (!labelled.isEmpty() && labelled.stream().noneMatch(worker -> canMeter(worker, needs))) {
+      return "No worker that could run it counts this agent's tokens, which its budget needs. Start one with sandbox.egress, or remove the budget.";
     }
     if (!labelled.isEmpty()) {
       return "No worker that could run it has the git credential '%s'. Add it to workspaces.credentials."

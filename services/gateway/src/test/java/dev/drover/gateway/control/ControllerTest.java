@@ -30,6 +30,7 @@ import dev.drover.platform.members.Member;
 import dev.drover.platform.members.Member.Presence;
 import dev.drover.platform.members.Role;
 import dev.drover.platform.members.WorkerReport;
+import dev.drover.platform.members.WorkerReport.HeldSession.Network;
 import io.vertx.core.Context;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -212,6 +213,43 @@ class ControllerTest {
   }
 
   @Test
+  void aWorkerInDoubtIsToldThatItOwnsASessionOnlyWhileItDoes() {
+    SessionId id = running("s_1", "");
+    inbox.clear();
+    fleetIs(GATEWAY, serving(id, Network.SERVED, Presence.LIVE));
+    assertThat(inbox).isEmpty();
+    fleetIs(GATEWAY, serving(id, Network.IN_DOUBT, Presence.LIVE));
+    assertThat(inbox)
+        .singleElement()
+        .extracting(InboxMessage::body)
+        .isInstanceOf(InboxMessage.StillOwned.class);
+
+    fleetIs(GATEWAY, worker("w1", 1, Presence.LOST));
+    inbox.clear();
+    fleetIs(GATEWAY, serving(id, Network.IN_DOUBT, Presence.LIVE));
+    assertThat(inbox).extracting(InboxMessage::body).containsOnly(new InboxMessage.Revoke());
+  }
+
+  @ParameterizedTest
+  @CsvSource({"LEAVING", "LOST"})
+  void aReleasedSessionMovesOnlyOnceItsWorkerHasStoppedServingItOrIsLost(Presence then) {
+    SessionId id = running("s_1", "");
+    Member w2 = worker("w2", 2, Presence.LIVE);
+    fleetIs(GATEWAY, w2, serving(id, Network.SERVED, Presence.LEAVING));
+    fromWorker(id, TurnCompleted.succeeded(""));
+    rig.append(id, GatewayRig.prompt("p_2"));
+    after(Controller.TICK);
+    assertThat(rig.session(id).lease()).isNull();
+
+    fleetIs(
+        GATEWAY,
+        w2,
+        then == Presence.LOST ? serving(id, Network.SERVED, then) : worker("w1", 1, then));
+    after(Controller.TICK);
+    assertThat(rig.session(id).lease().worker()).isEqualTo(w2.incarnation());
+  }
+
+  @Test
   void anotherGatewaysSessionIsLeftAloneUntilThatGatewayIsGone() {
     fleetIs(gateway("g2"), W1);
     SessionId id = prompted("s_1", "");
@@ -377,6 +415,13 @@ class ControllerTest {
     WorkerReport report =
         Json.with(W1.report(), "sessions", List.of(new WorkerReport.HeldSession(id, 1, 1, false)));
     return new Member(Role.WORKER, W1.incarnation(), Presence.LIVE, report);
+  }
+
+  private static Member serving(SessionId id, Network network, Presence presence) {
+    WorkerReport.HeldSession held =
+        new WorkerReport.HeldSession(id, 1, 3, false).withNetwork(network);
+    return new Member(
+        Role.WORKER, W1.incarnation(), presence, Json.with(W1.report(), "sessions", List.of(held)));
   }
 
   private static Member gateway(String id) {

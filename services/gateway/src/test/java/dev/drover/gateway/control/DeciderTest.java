@@ -7,6 +7,7 @@ import dev.drover.model.Incarnation;
 import dev.drover.model.PromptId;
 import dev.drover.model.SessionId;
 import dev.drover.model.api.AgentAbout;
+import dev.drover.model.event.Budget;
 import dev.drover.model.event.Decision;
 import dev.drover.model.event.Entry;
 import dev.drover.model.event.Event;
@@ -21,10 +22,12 @@ import dev.drover.model.event.Payload.PromptSubmitted;
 import dev.drover.model.event.Payload.SessionConfirmed;
 import dev.drover.model.event.Payload.SessionCreated;
 import dev.drover.model.event.Payload.SessionReleased;
+import dev.drover.model.event.Payload.SessionUpdated;
 import dev.drover.model.event.Payload.TurnCompleted;
 import dev.drover.model.event.Settings;
 import dev.drover.model.event.TurnStatus;
 import dev.drover.model.event.Workspace;
+import dev.drover.model.json.Json;
 import dev.drover.model.session.Fold;
 import dev.drover.model.session.Order;
 import dev.drover.model.session.Session;
@@ -238,6 +241,40 @@ class DeciderTest {
         .isInstanceOf(Scheduler.Wait.class);
     settle();
     assertThat(session.lastWorker()).isEqualTo("w1");
+  }
+
+  @Test
+  void aBudgetOfTokensMovesASessionToAWorkerThatCountsThem() {
+    create(Settings.of("bot", true), "p1");
+    settle();
+    append(Event.of(ID, now, TurnCompleted.succeeded("")).inEpoch(1).inTurn(new PromptId("p1")));
+    Settings limited = Json.with(session.settings(), "budget", new Budget(100L, null, null));
+    append(new SessionUpdated(limited, session.revision() + 1, "ann"));
+    append(PromptSubmitted.of(new PromptId("p2"), "text", "ann"));
+    assertThat(settle()).containsExactly("session.released");
+    assertThat(Scheduler.choose(Scheduler.Needs.of(session), fleet, worker -> 0).toString())
+        .contains("counts this agent's tokens");
+
+    WorkerReport.AgentOffer metering =
+        new WorkerReport.AgentOffer(
+            "bot",
+            "bot",
+            "x",
+            List.of("metering"),
+            List.of(),
+            null,
+            AgentAbout.PLAIN,
+            WorkerReport.Cli.NONE);
+    fleet =
+        fleet(
+            worker("w1", 1, Presence.LIVE),
+            new Member(
+                Role.WORKER,
+                new Incarnation("w2", 2),
+                Presence.LIVE,
+                WorkerReport.of(Map.of(), 2, List.of(metering))));
+    assertThat(settle()).endsWith("turn.started p2");
+    assertThat(session.lastWorker()).isEqualTo("w2");
   }
 
   @Test

@@ -18,7 +18,8 @@ public record InboxMessage(int v, long incarnation, SessionId session, int epoch
   @JsonSubTypes({
     @JsonSubTypes.Type(name = "order", value = TakeOrder.class),
     @JsonSubTypes.Type(name = "revoke", value = Revoke.class),
-    @JsonSubTypes.Type(name = "read", value = ReadUpTo.class)
+    @JsonSubTypes.Type(name = "read", value = ReadUpTo.class),
+    @JsonSubTypes.Type(name = "owned", value = StillOwned.class)
   })
   public sealed interface Body {}
 
@@ -33,4 +34,10 @@ public record InboxMessage(int v, long incarnation, SessionId session, int epoch
 
   /** A gateway has read the session's log up to {@code seq}, so that much budget is free again. */
   public record ReadUpTo(long seq) implements Body {}
+
+  /**
+   * The epoch was still running after its sender had read the heartbeats up to {@code heard}. It
+   * answers a worker whose heartbeat is in doubt, so no earlier release gets it.
+   */
+  public record StillOwned(long heard) implements Body {}
 }

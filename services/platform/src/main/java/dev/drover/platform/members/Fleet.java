@@ -1,6 +1,7 @@
 package dev.drover.platform.members;
 
 import dev.drover.model.Incarnation;
+import dev.drover.model.SessionId;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -13,8 +14,13 @@ import java.util.stream.Stream;
  *
  * @param position the offset of the last heartbeat that the observer has read
  * @param lastBeats of each worker, and of the incarnation that it has replaced
+ * @param superseded workers whose id a later process has taken, and that may not know it yet
  */
-public record Fleet(List<Member> members, long position, Map<Incarnation, LastBeat> lastBeats) {
+public record Fleet(
+    List<Member> members,
+    long position,
+    Map<Incarnation, LastBeat> lastBeats,
+    List<Member> superseded) {
   public static final Fleet EMPTY = new Fleet(List.of(), -1);
 
   /**
@@ -26,6 +32,23 @@ public record Fleet(List<Member> members, long position, Map<Incarnation, LastBe
 
   public Fleet(List<Member> members, long position) {
     this(members, position, Map.of());
+  }
+
+  public Fleet(List<Member> members, long position, Map<Incarnation, LastBeat> lastBeats) {
+    this(members, position, lastBeats, List.of());
+  }
+
+  /**
+   * Whether the egress proxy of a worker other than this one may still serve the session. A worker
+   * that is lost has stopped serving by itself: see {@link HeartbeatLease}.
+   */
+  public boolean isServedElsewhere(SessionId session, Incarnation worker) {
+    return Stream.concat(all(Role.WORKER), superseded.stream())
+        .filter(
+            other ->
+                other.presence() != Member.Presence.LOST && !other.incarnation().equals(worker))
+        .flatMap(other -> other.report().sessions().stream())
+        .anyMatch(held -> held.network() != null && held.id().equals(session));
   }
 
   public Optional<Instant> lastHeard(Incarnation worker) {

@@ -18,7 +18,7 @@ import java.util.stream.Stream;
  */
 public final class FleetTracker {
   /** Up to ten seconds, at one beat every two. */
-  private static final int SILENT_WORKER_BEATS = 5;
+  static final int SILENT_WORKER_BEATS = 5;
 
   /** Fewer, so that a dead gateway's duty has moved by the time that a dead worker is noticed. */
   private static final int SILENT_BEATS = 4;
@@ -90,7 +90,12 @@ public final class FleetTracker {
             .collect(
                 Collectors.toUnmodifiableMap(
                     LastHeartbeat::incarnation,
-                    heard -> new Fleet.LastBeat(heard.time(), heard.beat().status()))));
+                    heard -> new Fleet.LastBeat(heard.time(), heard.beat().status()))),
+        replaced.values().stream()
+            .filter(heard -> heard.beat().role() == Role.WORKER)
+            .filter(heard -> presence(heard) != Member.Presence.LOST)
+            .map(this::member)
+            .toList());
   }
 
   private Member member(LastHeartbeat heard) {

@@ -1,5 +1,7 @@
 package dev.drover.platform.members;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.drover.model.Incarnation;
 import dev.drover.model.internal.ErrorCode;
 import dev.drover.platform.blobs.BlobStoreId;
@@ -42,6 +44,9 @@ public final class Membership implements AutoCloseable {
   private final Incarnation self;
   private final LongSupplier clock;
   private final OwnLiveness liveness;
+  private final HeartbeatLease lease =
+      new HeartbeatLease(
+          () -> TimeUnit.NANOSECONDS.toMillis(System.nanoTime()), System::currentTimeMillis);
   private final HeartbeatSchedule schedule;
   private final CountDownLatch caughtUp = new CountDownLatch(1);
   private volatile Fleet fleet = Fleet.EMPTY;
@@ -89,6 +94,11 @@ public final class Membership implements AutoCloseable {
 
   public Incarnation self() {
     return self;
+  }
+
+  /** Only a worker's is ever renewed. */
+  public HeartbeatLease lease() {
+    return lease;
   }
 
   /** Whether its own beats are coming back, and it is not leaving. */
@@ -169,11 +179,13 @@ public final class Membership implements AutoCloseable {
 
   private void hear(
       ConsumerRecord<String, byte[]> record, FleetTracker tracker, Listener listener) {
+    Optional<Heartbeat> heard = TopicReader.parse(record, Heartbeat.class);
     Optional<Member> from =
-        TopicReader.parse(record, Heartbeat.class)
-            .flatMap(
-                beat ->
-                    tracker.hear(record.offset(), Instant.ofEpochMilli(record.timestamp()), beat));
+        heard.flatMap(
+            beat -> tracker.hear(record.offset(), Instant.ofEpochMilli(record.timestamp()), beat));
+    if (role == Role.WORKER) {
+      heard.ifPresent(beat -> countForLease(record, beat));
+    }
     if (from.isEmpty() || !tracker.isCaughtUp()) {
       return;
     }
@@ -199,6 +211,15 @@ public final class Membership implements AutoCloseable {
     listener.onHeartbeat(member, fleet);
   }
 
+  private void countForLease(ConsumerRecord<String, byte[]> record, Heartbeat beat) {
+    boolean isOwn = requireNonNullElse(beat.incarnation(), record.offset()) == self.rank();
+    Optional<HeartbeatLease.Stamp> sent =
+        isOwn ? SentHeader.read(record.headers()) : Optional.empty();
+    sent.ifPresentOrElse(
+        stamp -> lease.onOwnHeartbeat(record.offset(), stamp),
+        () -> lease.onOtherHeartbeat(record.offset(), beat.role(), beat.id()));
+  }
+
   private CompletableFuture<Long> send(@Nullable Long rank, Heartbeat.Status status) {
     Heartbeat beat =
         new Heartbeat(
@@ -211,6 +232,7 @@ public final class Membership implements AutoCloseable {
             url,
             historyIsDenied ? Format.allNamesBut(Format.HISTORY_1) : Format.allNames(),
             blobStore.get());
-    return sender.send(cluster.topics().members(), beat.key(), beat.encode());
+    return sender.send(
+        cluster.topics().members(), beat.key(), beat.encode(), SentHeader.of(lease.now()));
   }
 }

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.drover.model.Incarnation;
+import dev.drover.model.SessionId;
 import dev.drover.model.json.Json;
 import dev.drover.platform.members.Heartbeat.Status;
 import dev.drover.platform.members.Member.Presence;
@@ -123,5 +124,26 @@ class FleetTrackerTest {
             null);
     assertThat(tracker.hear(11, Instant.EPOCH, later).orElseThrow().formats())
         .containsExactly(Format.CHECKPOINT_2);
+  }
+
+  @Test
+  void aWorkerWhoseIdIsTakenServesItsSessionsUntilItsSilenceIsOver() {
+    SessionId session = new SessionId("s_1");
+    WorkerReport serving =
+        Json.with(
+            WorkerReport.NONE,
+            "sessions",
+            List.of(
+                new WorkerReport.HeldSession(session, 1, 1, false)
+                    .withNetwork(WorkerReport.HeldSession.Network.SERVED)));
+    ownBeats(1);
+    tracker.hear(
+        ++offset, Instant.EPOCH, new Heartbeat(1, Role.WORKER, "w", 3L, Status.LIVE, serving));
+    tracker.hear(++offset, Instant.EPOCH, worker(null, Status.LIVE));
+    Incarnation successor = new Incarnation("w", offset);
+    ownBeats(4);
+    assertThat(tracker.fleet().isServedElsewhere(session, successor)).isTrue();
+    ownBeats(1);
+    assertThat(tracker.fleet().isServedElsewhere(session, successor)).isFalse();
   }
 }

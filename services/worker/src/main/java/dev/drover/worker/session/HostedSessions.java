@@ -48,13 +48,19 @@ public final class HostedSessions implements AutoCloseable {
     Optional<HostedSession> hosted = Optional.ofNullable(current.get(session));
     if (message.body() instanceof InboxMessage.TakeOrder take) {
       if (!closed && sequence.admits(session, message.epoch(), take.order())) {
+        if (take.order().task() instanceof Order.Open) {
+          ownerships.begin(session, message.epoch(), take.heard());
+        }
         take(session, message.epoch(), take.order());
       }
     } else if (message.body() instanceof InboxMessage.ReadUpTo read) {
       hosted
           .filter(held -> held.epoch() == message.epoch())
           .ifPresent(held -> held.wasReadUpTo(read.seq()));
+    } else if (message.body() instanceof InboxMessage.StillOwned owned) {
+      ownerships.confirm(session, message.epoch(), owned.heard());
     } else {
+      ownerships.end(session, message.epoch());
       sequence.end(session, message.epoch());
       hosted
           .filter(held -> held.epoch() <= message.epoch())
@@ -65,6 +71,7 @@ public final class HostedSessions implements AutoCloseable {
   public synchronized List<WorkerReport.HeldSession> report() {
     return current.values().stream()
         .map(HostedSession::report)
+        .map(ownerships::describe)
         .map(held -> delegationTokens.tokenOf(held.id()).map(held::withToken).orElse(held))
         .toList();
   }
@@ -154,6 +161,7 @@ public final class HostedSessions implements AutoCloseable {
     if (current.remove(session, hosted)) {
       delegationTokens.withdraw(session);
     }
+    ownerships.end(session, hosted.epoch());
     sequence.end(session, hosted.epoch());
   }
 }
