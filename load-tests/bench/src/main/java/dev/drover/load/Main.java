@@ -7,6 +7,7 @@ import dev.drover.load.rig.Scale;
 import dev.drover.load.works.Checkpoints;
 import dev.drover.load.works.Clones;
 import dev.drover.load.works.Division;
+import dev.drover.load.works.Egress;
 import dev.drover.load.works.Events;
 import dev.drover.load.works.History;
 import dev.drover.load.works.IdleSessions;
@@ -57,6 +58,7 @@ public final class Main implements Callable<Integer> {
     DIVISION,
     CHECKPOINTS,
     CLONES,
+    EGRESS,
     SOAK;
 
     Work work() {
@@ -76,6 +78,7 @@ public final class Main implements Callable<Integer> {
         case DIVISION -> new Division();
         case CHECKPOINTS -> new Checkpoints();
         case CLONES -> new Clones();
+        case EGRESS -> new Egress();
         case SOAK -> new Soak();
       };
     }

@@ -7,6 +7,7 @@ import java.io.UncheckedIOException;
 import java.net.URI;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
@@ -38,6 +39,11 @@ public final class Drover {
   private final Map<String, String> variables;
 
   public Drover(Lab lab) {
+    this(lab, Map.of(), Map.of());
+  }
+
+  /** With further sections of drover.yaml, and variables for the {@link #SHELL}. */
+  public Drover(Lab lab, Map<String, Object> sections, Map<String, String> shellVariables) {
     this.lab = lab;
     String python = lab.python();
     Map<String, Object> agents =
@@ -49,14 +55,15 @@ public final class Drover {
             CAT,
             agent("lines", "cat"),
             SHELL,
-            agent("oneshot", "sh", "-e"),
+            Map.of("protocol", "oneshot", "command", List.of("sh", "-e"), "env", shellVariables),
             ECHO,
             agent("oneshot", "cat"));
-    Map<String, Object> config =
+    Map<String, Object> config = new HashMap<>(sections);
+    config.putAll(
         Map.of(
             "agents", agents,
             "blobs", Map.of("directory", lab.path("blobs").toString()),
-            "discovery", Map.of("automatic", false));
+            "discovery", Map.of("automatic", false)));
     variables =
         Map.of(
             "DROVER_CONFIG",

@@ -1,5 +1,6 @@
 package dev.drover.launcher.fuzz;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.drover.agent.loop.Loop;
@@ -15,6 +16,8 @@ import dev.drover.model.event.EventCodec;
 import dev.drover.platform.config.CommandWords;
 import dev.drover.platform.config.EnvFile;
 import dev.drover.platform.config.RemoteAgentSettings;
+import dev.drover.platform.network.HostPattern;
+import dev.drover.worker.egress.ProxyParsers;
 import dev.drover.worker.redact.Secrets;
 import io.micrometer.core.instrument.Timer;
 import java.io.IOException;
@@ -23,6 +26,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Arrays;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
@@ -49,6 +53,16 @@ record Parser(String name, String head, String unit, String tail, Consumer<Strin
           return Timer.NONE;
         }
       };
+
+  /** The least that names a server, here "a.b". */
+  private static final String CLIENT_HELLO =
+      new String(
+          HexFormat.of()
+              .parseHex(
+                  "160301003b010000370303"
+                      + "11".repeat(32)
+                      + "00000213010100000c000000080006000003612e62"),
+          ISO_8859_1);
 
   private static final Path FILE = Path.of("drover.yaml");
   private static final Secrets SECRETS = Secrets.of(Map.of("KEY", "sk-aaaaaaaaaaaaaaab"));
@@ -128,6 +142,24 @@ record Parser(String name, String head, String unit, String tail, Consumer<Strin
             "https://a.b/c ABCD-1234\n",
             text -> call("worker.readiness.LoginOutput", "read", text)),
         new Parser("secrets in text", "", "sk-aaaaaaaaaaaaaaab @ sk-aaa ", "", SECRETS::redact),
+        new Parser("listed hosts", "*.A-b.", "c@.", "example.com:8080", HostPattern::parse),
+        new Parser(
+            "URLs at the proxy", "https://A.example.:443/", "b@/", "?c#d", ProxyParsers::readUrl),
+        new Parser(
+            "credentials at the proxy",
+            "/a?",
+            "b@=%41;",
+            "c\nBearer held\nBasic bWU6aGVsZA==",
+            ProxyParsers::swapCredentials),
+        new Parser(
+            "the start of an HTTP tunnel",
+            "\r\nGET /",
+            "a",
+            " HTTP/1.1\r\n",
+            ProxyParsers::readGreeting),
+        new Parser("the start of a TLS tunnel", CLIENT_HELLO, "a", "", ProxyParsers::readGreeting),
+        new Parser(
+            "secrets in replies", "", "sk-aaaaaaaaaaaaaaab @ sk-aaa ", "", ProxyParsers::maskReply),
         new Parser("versions", "", "tool@ build ", "v1.2.3-beta", Versions::findIn));
   }
 

@@ -34,6 +34,9 @@ final class CredentialSwap {
   /** Those that git hosts ignore when the token is given as the user. */
   private static final Set<String> NO_PASSWORD = Set.of("", "x-oauth-basic");
 
+  /** Some hosts take a key as the user, and ignore the password. */
+  private static final Pattern TOKEN_AS_USER = Pattern.compile("[\\w-]{32,}");
+
   private final Destination destination;
   private final Map<String, String> secrets;
   private final Set<String> spellings = new HashSet<>();
@@ -99,6 +102,9 @@ final class CredentialSwap {
       throw foreign();
     }
     String password = login.length > 1 ? login[1] : "";
+    if (!NO_PASSWORD.contains(password) && TOKEN_AS_USER.matcher(login[0]).matches()) {
+      throw foreign();
+    }
     String real =
         NO_PASSWORD.contains(password)
             ? secretFor(login[0]) + ":" + password

@@ -88,9 +88,13 @@ final class ForwardedRequest {
         .compose(
             headers ->
                 gate.whenOwner()
-                    .compose(sure -> upstream.request(target, request.method(), line, readsReply()))
                     .compose(
-                        outgoing -> send(outgoing, headers).onFailure(failure -> outgoing.reset())))
+                        owner -> upstream.request(target, request.method(), line, readsReply()))
+                    .compose(
+                        outgoing ->
+                            gate.whenOwner()
+                                .compose(sure -> send(outgoing, headers))
+                                .onFailure(failure -> outgoing.reset())))
         .onComplete(over -> endCall());
   }
 
@@ -168,7 +172,9 @@ final class ForwardedRequest {
     outgoing.response().compose(this::reply).onComplete(done -> over.tryComplete(), over::tryFail);
     // A server may answer and close before it has read the body. The reply then tells what
     // happened.
-    Pump.copy(request, outgoing, gate, this::counted).onSuccess(sent -> outgoing.end());
+    Pump.copy(request, outgoing, gate, this::counted)
+        .compose(sent -> gate.whenOwner())
+        .compose(sure -> outgoing.end());
     return over.future();
   }
 

@@ -6,6 +6,7 @@ import io.vertx.core.Future;
 import java.net.InetAddress;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
@@ -109,13 +110,17 @@ final class Gate {
 
   /** A context runs one blocking task at a time, so a session with slow names holds one thread. */
   private Future<List<InetAddress>> resolve(Destination destination) {
+    long deadline = System.nanoTime() + RESOLVE_PATIENCE.toNanos();
+    Callable<List<InetAddress>> lookUp =
+        () ->
+            System.nanoTime() - deadline < 0 ? resolver.addressesOf(destination.host()) : List.of();
     return destination
         .address()
         .map(address -> Future.succeededFuture(List.of(address)))
         .orElseGet(
             () ->
                 context
-                    .executeBlocking(() -> resolver.addressesOf(destination.host()))
+                    .executeBlocking(lookUp)
                     .timeout(RESOLVE_PATIENCE.toMillis(), TimeUnit.MILLISECONDS));
   }
 }

@@ -28,6 +28,12 @@ final class ProxyServer implements Deployable {
   static final int MAX_PIECE_BYTES = 64 * 1024;
   private static final int IDLE_HOURS = 1;
 
+  /**
+   * A request goes on waiting after its client has left, and a tunnel counts beside the request in
+   * it.
+   */
+  private static final int MAX_UNANSWERED = 4 * MAX_CONNECTIONS;
+
   /** What all of a worker's proxies share. */
   record Shared(
       EgressSettings settings,
@@ -47,6 +53,7 @@ final class ProxyServer implements Deployable {
   private final Set<HttpConnection> connections = new HashSet<>();
   private @Nullable Gate deployedGate;
   private volatile int port;
+  private int unanswered;
 
   ProxyServer(
       Shared shared,
@@ -120,17 +127,23 @@ final class ProxyServer implements Deployable {
     }
   }
 
-  private static void answer(Parts parts, HttpServerRequest request, Supplier<Future<Void>> work) {
+  private void answer(Parts parts, HttpServerRequest request, Supplier<Future<Void>> work) {
     request.pause();
+    unanswered++;
     Future.succeededFuture()
-        .compose(now -> work.get())
+        .compose(now -> unanswered > MAX_UNANSWERED ? Future.failedFuture(tooMany()) : work.get())
+        .onComplete(over -> unanswered--)
         .onFailure(failure -> parts.gate().report(failure).answer(request));
+  }
+
+  private static Refusal tooMany() {
+    return Refusal.withStatus(
+        503, "Drover lets a session have %d connections at once.".formatted(MAX_CONNECTIONS));
   }
 
   private Future<Void> route(Parts parts, HttpServerRequest request) {
     if (connections.size() > MAX_CONNECTIONS) {
-      throw Refusal.withStatus(
-          503, "Drover lets a session have %d connections at once.".formatted(MAX_CONNECTIONS));
+      throw tooMany();
     }
     if (request.method().equals(HttpMethod.CONNECT)) {
       Tunnel.Inspector inspector =

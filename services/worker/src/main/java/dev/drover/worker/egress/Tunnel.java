@@ -54,6 +54,9 @@ final class Tunnel {
   }
 
   private Future<Void> accept(HttpServerRequest request, Function<NetSocket, Future<Void>> serve) {
+    if (request.response().closed()) {
+      return Future.failedFuture(new ClosedChannelException());
+    }
     request.resume();
     return request
         .toNetSocket()

@@ -7,6 +7,7 @@ import java.io.EOFException;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.Socket;
+import java.net.SocketException;
 import java.security.cert.X509Certificate;
 import java.util.List;
 import java.util.regex.Matcher;
@@ -96,6 +97,14 @@ final class Client implements AutoCloseable {
 
   String read(int bytes) throws IOException {
     return new String(socket.getInputStream().readNBytes(bytes), ISO_8859_1);
+  }
+
+  void firstByteOrEnd() throws IOException {
+    try {
+      read(1);
+    } catch (SocketException reset) {
+      // It is an end too.
+    }
   }
 
   /** All that comes until the proxy closes the connection. */

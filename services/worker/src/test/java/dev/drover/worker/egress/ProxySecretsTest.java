@@ -118,6 +118,7 @@ class ProxySecretsTest {
         Arguments.of("/", own + ",sk-another"),
         Arguments.of("/", "x-api-key: another " + PLACEHOLDER),
         Arguments.of("/", "Authorization: " + basic(PLACEHOLDER + ":sk-another")),
+        Arguments.of("/", "Authorization: " + basic("sk-another".repeat(4) + ":" + PLACEHOLDER)),
         Arguments.of("/?key=sk-another", own),
         Arguments.of("/?a=b;%6Bey=sk-another", own),
         Arguments.of("/?" + "a=b&".repeat(2000) + "access_token=sk-another", own),
