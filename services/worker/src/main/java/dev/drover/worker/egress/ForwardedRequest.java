@@ -192,6 +192,8 @@ final class ForwardedRequest {
   }
 
   private Future<Void> reply(HttpClientResponse incoming) {
+    // With no handler, Vert.x would log the reset of a reply that is given up.
+    incoming.exceptionHandler(reset -> {});
     String encoding = incoming.getHeader("Content-Encoding");
     if (!secrets.isEmpty()
         && encoding != null
