@@ -169,7 +169,7 @@ final class Bubblewrap implements Sandbox {
       String path = mount.getKey().toString();
       if (mount.getValue() != View.Access.HIDDEN) {
         String bind = mount.getValue() == View.Access.WRITE ? "--bind" : "--ro-bind";
-        Collections.addAll(arguments, bind, path, path);
+        Collections.addAll(arguments, bind, view.sourceOf(mount.getKey()).toString(), path);
       } else if (Files.isDirectory(mount.getKey())) {
         Collections.addAll(arguments, "--tmpfs", path);
         covers.add(path);

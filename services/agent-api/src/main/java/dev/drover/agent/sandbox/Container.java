@@ -189,11 +189,11 @@ final class Container implements Sandbox {
     view.mounts()
         .forEach(
             (real, access) -> {
-              byTarget.put(real, engine.mount(real, real, access));
+              byTarget.put(real, engine.mount(view.sourceOf(real), real, access));
               for (Route route : view.routes()) {
                 if (real.startsWith(route.real())) {
                   Path alias = route.named().resolve(route.real().relativize(real)).normalize();
-                  byTarget.putIfAbsent(alias, engine.mount(real, alias, access));
+                  byTarget.putIfAbsent(alias, engine.mount(view.sourceOf(real), alias, access));
                 }
               }
             });

@@ -3,6 +3,7 @@ package dev.drover.agent.sandbox;
 import dev.drover.agent.internal.ProxyRoute;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -13,11 +14,21 @@ import org.jspecify.annotations.Nullable;
  * @param hidden stays out of sight even if it lies below what is visible, apart from what is named
  *     below it
  * @param proxy its only way to any network
+ * @param replaced for a visible file, another that it reads in its place, and cannot write
  * @deprecated Internal to Drover. It stays only for compatibility.
  */
 @Deprecated
 public record Enclosure(
-    List<Path> writable, List<Path> readable, List<Path> hidden, @Nullable ProxyRoute proxy) {
+    List<Path> writable,
+    List<Path> readable,
+    List<Path> hidden,
+    @Nullable ProxyRoute proxy,
+    Map<Path, Path> replaced) {
+  public Enclosure(
+      List<Path> writable, List<Path> readable, List<Path> hidden, @Nullable ProxyRoute proxy) {
+    this(writable, readable, hidden, proxy, Map.of());
+  }
+
   public Enclosure(List<Path> writable, List<Path> readable, List<Path> hidden) {
     this(writable, readable, hidden, null);
   }

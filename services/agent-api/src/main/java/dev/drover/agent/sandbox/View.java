@@ -25,6 +25,7 @@ final class View {
 
   private final NavigableMap<Path, Access> rules = new TreeMap<>();
   private final List<Route> shown = new ArrayList<>();
+  private final Map<Path, Path> replacements = new TreeMap<>();
 
   private View() {}
 
@@ -47,6 +48,7 @@ final class View {
 
     hidden.forEach(view::hide);
     readable.forEach(route -> view.show(route, Access.READ));
+    enclosure.replaced().forEach(view::replace);
     return view;
   }
 
@@ -114,6 +116,18 @@ final class View {
   /** The routes to what is shown, which must lead to the same places inside. */
   Collection<Route> routes() {
     return List.copyOf(shown);
+  }
+
+  /** What is mounted at a path of {@link #mounts} that is not hidden. */
+  Path sourceOf(Path real) {
+    return replacements.getOrDefault(real, real);
+  }
+
+  private void replace(Path file, Path replacement) {
+    Route route = mountable(file);
+    requireFixed(route);
+    rules.put(route.real(), Access.READ);
+    replacements.put(route.real(), replacement);
   }
 
   private void show(Route route, Access access) {
