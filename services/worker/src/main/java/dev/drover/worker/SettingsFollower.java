@@ -10,7 +10,6 @@ import dev.drover.worker.install.InstallReconciler;
 import dev.drover.worker.provision.Provisioner;
 import dev.drover.worker.provision.WorkerSandboxes;
 import dev.drover.worker.workspace.Workspaces;
-import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -61,7 +60,7 @@ final class SettingsFollower {
         position,
         workerSandboxes.offered(),
         settings.keys().keyIds(),
-        Map.of(),
+        workerSandboxes.broken(),
         ReachReport.of(settings, provisioner.reachOfAgents()));
   }
 

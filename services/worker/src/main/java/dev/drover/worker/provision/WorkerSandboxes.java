@@ -8,12 +8,14 @@ import dev.drover.agent.sandbox.SandboxOptions;
 import dev.drover.agent.sandbox.Sandboxes;
 import dev.drover.model.Daemons;
 import dev.drover.model.DroverException;
+import dev.drover.model.Text;
 import dev.drover.model.internal.ErrorCode;
 import dev.drover.platform.RepeatingTasks;
 import dev.drover.platform.config.SetupSettings;
 import dev.drover.worker.agents.WorkerSettings;
 import java.time.Duration;
 import java.util.EnumMap;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -30,6 +32,7 @@ import org.slf4j.LoggerFactory;
 /** Which sandboxes this worker offers, and whether they work. Thread-safe. */
 public final class WorkerSandboxes implements AutoCloseable {
   private static final Duration RETRY = Duration.ofMinutes(1);
+  private static final String PREPARING = "Its sandbox is being prepared. Try again in a moment.";
 
   private final Sandbox.Kind usual;
   private final Supplier<List<AgentDescriptor>> agents;
@@ -64,7 +67,7 @@ public final class WorkerSandboxes implements AutoCloseable {
     Sandbox.Kind confining = usual == Sandbox.Kind.HOST ? Sandbox.Kind.BUBBLEWRAP : usual;
     sandboxes.put(
         confining, Sandboxes.of(confining, options, engine, owner, settings.environment()));
-    problems.put(confining, "Its sandbox is being prepared. Try again in a moment.");
+    problems.put(confining, PREPARING);
     RepeatingTasks.schedule(timer, Duration.ZERO, RETRY, () -> check(confining));
   }
 
@@ -76,6 +79,18 @@ public final class WorkerSandboxes implements AutoCloseable {
         .distinct()
         .map(Sandbox.Kind::toString)
         .toList();
+  }
+
+  /** Why each kind that has been tried does not work. */
+  public Map<String, String> broken() {
+    Map<String, String> broken = new HashMap<>();
+    problems.forEach(
+        (kind, problem) -> {
+          if (!problem.equals(PREPARING)) {
+            broken.put(kind.toString(), Text.oneLine(problem, 500));
+          }
+        });
+    return broken;
   }
 
   /** Why nothing can run here, if the worker's own sandbox does not work. */
@@ -117,7 +132,10 @@ public final class WorkerSandboxes implements AutoCloseable {
         onChange.run();
       }
     } catch (DroverException e) {
-      problems.put(kind, String.valueOf(e.getMessage()));
+      String problem = String.valueOf(e.getMessage());
+      if (!problem.equals(problems.put(kind, problem))) {
+        onChange.run();
+      }
     }
   }
 
