@@ -23,6 +23,8 @@ import dev.drover.worker.egress.EgressProxy;
 import dev.drover.worker.install.InstallReconciler;
 import dev.drover.worker.install.InstalledPackages;
 import dev.drover.worker.install.Installer;
+import dev.drover.worker.limits.LimitWatch;
+import dev.drover.worker.limits.SessionGuard;
 import dev.drover.worker.provision.DelegationTokens;
 import dev.drover.worker.provision.Provisioner;
 import dev.drover.worker.provision.SessionProvisioner;
@@ -79,7 +81,7 @@ final class Wiring {
         resources.add(
             new Workspaces(
                 id,
-                settings.workspaces(),
+                settings.workspaces().within(settings.sessionLimits()),
                 directory,
                 blobs,
                 engine,
@@ -164,6 +166,14 @@ final class Wiring {
     SessionNetwork.Proxies proxies =
         (session, epoch, listener) ->
             egress.map(proxy -> proxy.host(session, ownerships.of(session, epoch), listener));
+    SessionGuard.Factory guards =
+        resources.add(
+            LimitWatch.start(
+                settings.sessionLimits(),
+                settings.slots(),
+                id + " " + directory,
+                settings.hidden(),
+                engine));
     HostedSessions sessions =
         new HostedSessions(
             (session, epoch, open) ->
@@ -179,6 +189,7 @@ final class Wiring {
                     settings.keys(),
                     engine,
                     settings.sessionOutputBytes(),
+                    guards,
                     proxies,
                     clock),
             tokens,

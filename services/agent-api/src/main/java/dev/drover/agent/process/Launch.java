@@ -2,6 +2,7 @@ package dev.drover.agent.process;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.drover.agent.internal.Restraint;
 import dev.drover.model.DroverException;
 import dev.drover.model.internal.ErrorCode;
 import java.nio.file.InvalidPathException;
@@ -32,6 +33,7 @@ public final class Launch {
   private Duration grace = Duration.ofSeconds(3);
   private boolean supervisor;
   private @Nullable Launch cleanUp;
+  private Restraint restraint = Restraint.NONE;
 
   private Launch() {}
 
@@ -125,6 +127,22 @@ public final class Launch {
         .toList();
   }
 
+  /**
+   * @deprecated Internal to Drover, whose workers limit their sessions with it.
+   */
+  @Deprecated
+  public Launch under(Restraint limits) {
+    return copy(launch -> launch.restraint = limits);
+  }
+
+  /**
+   * @deprecated Internal to Drover.
+   */
+  @Deprecated
+  public Restraint restraint() {
+    return restraint;
+  }
+
   /** The file that would be run, if there is one. */
   public Optional<Path> program() {
     try {
@@ -192,6 +210,7 @@ public final class Launch {
     copy.grace = grace;
     copy.supervisor = supervisor;
     copy.cleanUp = cleanUp;
+    copy.restraint = restraint;
     change.accept(copy);
     return copy;
   }

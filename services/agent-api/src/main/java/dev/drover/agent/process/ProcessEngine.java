@@ -19,6 +19,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /**
  * Runs child processes. It needs no other part of Drover:
@@ -87,7 +88,8 @@ public final class ProcessEngine implements AutoCloseable {
       throw ErrorCode.DIRECTORY_NOT_FOUND.exception(
           "The directory " + launch.directory() + " does not exist. Create it, or choose another.");
     }
-    List<String> command = launch.resolve();
+    List<String> command =
+        Stream.concat(launch.restraint().wrapper().stream(), launch.resolve().stream()).toList();
     Map<String, String> environment = new HashMap<>(launch.environment());
     environment.put(Environment.MARK, mark);
 

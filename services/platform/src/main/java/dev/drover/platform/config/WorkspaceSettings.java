@@ -26,4 +26,12 @@ public record WorkspaceSettings(
       return url;
     }
   }
+
+  /** No checkpoint then holds more than a session may have on the disk. */
+  public WorkspaceSettings within(SessionLimits limits) {
+    Long disk = limits.diskBytes();
+    return disk == null || disk >= checkpointBytes
+        ? this
+        : new WorkspaceSettings(roots, credentials, timeout, disk.intValue());
+  }
 }

@@ -99,10 +99,13 @@ final class Checkpointer {
 
     // A turn can fail before a copy from an earlier epoch has been brought up to date.
     Function<WorkspaceRequests, Optional<CheckpointSaved>> work =
-        requests ->
-            requests.isBehind(restorePoint)
-                ? Optional.empty()
-                : requests.save(id, files, warnings::add);
+        requests -> {
+          // A turn can pass a limit and end between two of the watch's looks.
+          workspace.guard().check();
+          return requests.isBehind(restorePoint)
+              ? Optional.empty()
+              : requests.save(id, files, warnings::add);
+        };
     return workspace
         .submit(secrets.get(), new CompletableFuture<>(), work)
         .handleAsync(

@@ -22,6 +22,7 @@ import dev.drover.platform.blobs.Blobs;
 import dev.drover.platform.inbox.OrderSequence;
 import dev.drover.platform.members.WorkerReport;
 import dev.drover.platform.secrets.Keyring;
+import dev.drover.worker.limits.SessionGuard;
 import dev.drover.worker.provision.AgentProvider;
 import dev.drover.worker.redact.Redactor;
 import dev.drover.worker.workspace.RestorePoint;
@@ -84,6 +85,9 @@ public final class HostedSession implements AgentHost.Listener {
   /** Why the running turn is being interrupted, if the log says. */
   private @Nullable Failure cause;
 
+  /** The limit on memory, processes or disk that the running turn, or a line agent, has passed. */
+  private @Nullable Failure breach;
+
   /** What the running turn has left of its session's. */
   private @Nullable Recovery recovery;
 
@@ -100,6 +104,7 @@ public final class HostedSession implements AgentHost.Listener {
       Keyring keys,
       ProcessEngine engine,
       @Nullable Long outputLimitBytes,
+      SessionGuard.Factory guards,
       SessionNetwork.Proxies proxies,
       InstantSource clock) {
     this.session = session;
@@ -118,7 +123,14 @@ public final class HostedSession implements AgentHost.Listener {
     this.network = new SessionNetwork(open.grants(), loop, event -> onEvent(unfinished, event));
     this.decrypter = new AnswerDecrypter(session, keys, redactor::learn);
     open.secretAnswers().forEach(earlier -> decrypter.decrypt(earlier, unheard -> {}));
-    SessionWorkspace workspace = new SessionWorkspace(session, open.settings(), workspaces, agents);
+    SessionWorkspace workspace =
+        new SessionWorkspace(
+            session,
+            open.settings(),
+            workspaces,
+            agents,
+            guards,
+            passed -> loop.execute(() -> endAtLimit(passed.failure())));
     this.checkpointer =
         new Checkpointer(
             worker,
@@ -135,7 +147,7 @@ public final class HostedSession implements AgentHost.Listener {
                                 agents.statePathsOf(other.agent()), other.conversation()))
                     .toList()),
             loop,
-            redactor::accept,
+            (turn, event) -> redactor.accept(turn, failedIfBreached(event)),
             this::applyBackPressure,
             redactor::secrets);
     this.runner =
@@ -248,7 +260,44 @@ public final class HostedSession implements AgentHost.Listener {
 
   @Override
   public void onFinished(String reason) {
+    // If the kernel has killed the agent at a limit, that is the reason to give.
+    runner
+        .withGuard(SessionGuard::check)
+        .whenComplete(
+            (checked, failure) -> {
+              if (breach == null) {
+                requestStop(reason);
+              }
+            });
+  }
+
+  private void requestStop(String reason) {
     onEvent(null, new ControlRequested(ControlRequested.Action.STOP, "agent", reason));
+  }
+
+  /** The guard is killing the session's processes. */
+  private void endAtLimit(Failure why) {
+    if (end != null) {
+      return;
+    }
+    if (!turns || running != null) {
+      breach = why;
+    }
+    if (running == null) {
+      onEvent(null, Notice.error(why.message()));
+    }
+    if (!turns) {
+      requestStop(why.message());
+    }
+    runner.abort();
+  }
+
+  /** Applied after the checkpoint, as the last look at the limits comes just before that. */
+  private Payload failedIfBreached(Payload event) {
+    return breach != null && event instanceof TurnCompleted completed
+        ? new TurnCompleted(
+            TurnStatus.FAILED, completed.text(), breach, completed.usage(), completed.diff())
+        : event;
   }
 
   /** The agent has passed the limit on its output, in that turn or outside any. */
@@ -288,6 +337,7 @@ public final class HostedSession implements AgentHost.Listener {
     outbox.add(Event.of(session, clock.instant(), event).inTurn(turn).inEpoch(epoch).acking(taken));
     if (event instanceof TurnCompleted && Objects.equals(turn, running)) {
       running = null;
+      breach = null;
     }
   }
 

@@ -16,6 +16,7 @@ import dev.drover.model.event.Payload.ReasoningDelta;
 import dev.drover.model.event.Payload.ToolOutput;
 import dev.drover.model.event.Payload.ToolStarted;
 import dev.drover.model.json.Json;
+import dev.drover.worker.limits.Sizes;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -76,7 +77,7 @@ final class OutputLimit {
     return new Failure(
         Failure.RESOURCE_LIMIT,
         "The agent's output for one prompt passed limits.sessionOutput (%s). %s Have it write long output to a file, or raise the limit on the workers."
-            .formatted(describe(limitBytes == null ? 0 : limitBytes), consequence));
+            .formatted(Sizes.describe(limitBytes == null ? 0 : limitBytes), consequence));
   }
 
   private long withoutRepeats(Payload event, long size) {
@@ -118,12 +119,5 @@ final class OutputLimit {
       return message.text();
     }
     return event instanceof ReasoningCompleted reasoning ? reasoning.text() : null;
-  }
-
-  /** As {@code drover.yaml} writes a size. */
-  private static String describe(long bytes) {
-    String[] units = {"B", "KiB", "MiB", "GiB", "TiB"};
-    int unit = Math.min(units.length - 1, Long.numberOfTrailingZeros(bytes) / 10);
-    return (bytes >> (10 * unit)) + units[unit];
   }
 }

@@ -23,6 +23,7 @@ import dev.drover.model.event.Settings;
 import dev.drover.model.session.Order;
 import dev.drover.model.session.Prompt;
 import dev.drover.model.session.Roster;
+import dev.drover.worker.limits.SessionGuard;
 import dev.drover.worker.provision.AgentProvider;
 import dev.drover.worker.provision.ProvisionedAgent;
 import dev.drover.worker.redact.Redactor;
@@ -173,6 +174,18 @@ final class PromptRunner {
     }
   }
 
+  /** Lets go of an agent whose processes are being killed. The next prompt starts a new one. */
+  void abort() {
+    List.copyOf(starting.values()).forEach(cancelled -> cancelled.complete(null));
+    delivered =
+        delivered.thenCompose(
+            ignored -> {
+              AgentHost killed = host;
+              host = null;
+              return killed == null ? CompletableFuture.completedFuture(null) : killed.stop();
+            });
+  }
+
   void setPaused(boolean pause) {
     paused = pause;
     if (host != null) {
@@ -191,8 +204,20 @@ final class PromptRunner {
     } else {
       loop.after(LINE_PATIENCE, giveUp);
     }
-    return delivered.thenCompose(
-        ignored -> host == null ? CompletableFuture.completedFuture(null) : host.stop());
+    return delivered
+        .thenCompose(
+            ignored -> host == null ? CompletableFuture.completedFuture(null) : host.stop())
+        .thenCompose(stopped -> withGuard(SessionGuard::close));
+  }
+
+  /**
+   * Makes a call that blocks, and completes on the loop. With no limits, it is complete at once.
+   */
+  CompletableFuture<Void> withGuard(Consumer<SessionGuard> call) {
+    return workspace.hasLimits()
+        ? onLoop(
+            CompletableFuture.runAsync(() -> call.accept(workspace.guard()), workspace.threads()))
+        : CompletableFuture.completedFuture(null);
   }
 
   private CompletableFuture<?> deliver(Order.Run order, CompletableFuture<Void> cancelled) {
@@ -203,6 +228,11 @@ final class PromptRunner {
     }
     return provisionedHost(turns ? prompt.id() : null, cancelled)
         .thenCompose(agent -> beginTurn(prompt.id(), cancelled).thenApply(begun -> agent))
+        .thenCompose(
+            agent ->
+                turns
+                    ? withGuard(SessionGuard::begin).thenApply(begun -> agent)
+                    : CompletableFuture.completedFuture(agent))
         .thenCompose(
             agent ->
                 prepare(
@@ -330,7 +360,7 @@ final class PromptRunner {
             workspace.submit(
                 redactor.secrets(),
                 cancelled,
-                requests -> requests.prepare(RestorePoint.of(open), earlier, events)))
+                requests -> prepareWorkspace(requests, earlier, events)))
         .thenApply(
             ready -> {
               throwIfCancelled(cancelled);
@@ -338,6 +368,17 @@ final class PromptRunner {
               tellWhatIsMissing(turn, provisioned, ready);
               return openHost(provisioned, ready.directory());
             });
+  }
+
+  /** Blocks. */
+  private WorkspaceRequests.Ready prepareWorkspace(
+      WorkspaceRequests requests, ConversationFiles earlier, Consumer<Payload> events) {
+    WorkspaceRequests.Ready ready = requests.prepare(RestorePoint.of(open), earlier, events);
+    workspace.guard().check();
+    if (!open.settings().turns()) {
+      workspace.guard().begin();
+    }
+    return ready;
   }
 
   private void tellWhatIsMissing(
@@ -362,7 +403,7 @@ final class PromptRunner {
             conversation.get().id(),
             store,
             provisioned.maxMessageBytes(),
-            provisioned.sandbox());
+            launch -> provisioned.sandbox().apply(workspace.guard().restrain(launch)));
     AgentHost opened = new AgentHost(placement, engine, loop, clock, listener);
     host = opened;
     hostedAgent = provisioned;

@@ -2,14 +2,23 @@ package dev.drover.worker.session;
 
 import dev.drover.model.SessionId;
 import dev.drover.model.event.Settings;
+import dev.drover.worker.limits.Breach;
+import dev.drover.worker.limits.SessionFiles;
+import dev.drover.worker.limits.SessionGuard;
 import dev.drover.worker.provision.AgentProvider;
 import dev.drover.worker.redact.Secrets;
 import dev.drover.worker.workspace.WorkspaceRequests;
 import dev.drover.worker.workspace.Workspaces;
 import dev.drover.worker.workspace.git.CommandRunner;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
+import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /** Queues jobs on one session's workspace, each in the sandbox of its agent. Thread-safe. */
 final class SessionWorkspace {
@@ -17,13 +26,29 @@ final class SessionWorkspace {
   private final Settings settings;
   private final Workspaces workspaces;
   private final AgentProvider agents;
+  private final SessionGuard guard;
 
   SessionWorkspace(
-      SessionId session, Settings settings, Workspaces workspaces, AgentProvider agents) {
+      SessionId session,
+      Settings settings,
+      Workspaces workspaces,
+      AgentProvider agents,
+      SessionGuard.Factory guards,
+      Consumer<Breach> onBreach) {
     this.session = session;
     this.settings = settings;
     this.workspaces = workspaces;
     this.agents = agents;
+    this.guard = guards.open(session, this::files, onBreach);
+  }
+
+  /** Holds the agent and the set-up command to the worker's limits. */
+  SessionGuard guard() {
+    return guard;
+  }
+
+  boolean hasLimits() {
+    return guard != SessionGuard.NONE;
   }
 
   /** Runs the job after the session's earlier ones, on a thread that may block. */
@@ -40,11 +65,27 @@ final class SessionWorkspace {
     CommandRunner commands =
         workspaces.newCommandRunner(() -> agents.commandEnvironmentOf(session, settings, earlier));
     cancelled.thenRun(commands::cancel);
+    commands.limitWith(
+        launch -> {
+          guard.begin();
+          return guard.restrain(launch);
+        });
     return workspaces.submit(session, commands, job);
   }
 
   /** For calls that block, but need not wait for the session's jobs. */
   Executor threads() {
     return workspaces.threads();
+  }
+
+  /** Blocks. */
+  private SessionFiles files() {
+    Path home = workspaces.sandboxOf(session);
+    List<Path> places = workspaces.placesOf(session, settings.workspace());
+    Predicate<Path> isOwn = place -> Objects.equals(place.getParent(), home.getParent());
+    return new SessionFiles(
+        Stream.concat(places.stream().filter(isOwn), Stream.of(home)).toList(),
+        places.stream().filter(isOwn.negate()).findFirst().orElse(null),
+        workspaces.cacheOf(session).resolve("growth.json"));
   }
 }

@@ -23,10 +23,13 @@ import dev.drover.model.internal.ErrorCode;
 import dev.drover.model.session.Prompt;
 import dev.drover.platform.blobs.Blobs;
 import dev.drover.platform.blobs.DirectoryStore;
+import dev.drover.platform.config.SessionLimits;
 import dev.drover.platform.config.WorkspaceSettings;
 import dev.drover.platform.log.TurnSummary;
 import dev.drover.platform.pace.Pace;
 import dev.drover.platform.secrets.Keyring;
+import dev.drover.worker.limits.LimitWatch;
+import dev.drover.worker.limits.SessionGuard;
 import dev.drover.worker.provision.AgentProvider;
 import dev.drover.worker.provision.DelegationTokens;
 import dev.drover.worker.provision.ProvisionedAgent;
@@ -65,6 +68,7 @@ final class TestWorker implements SessionLog, AgentProvider, AutoCloseable {
   /** For the sessions that are opened from now on. */
   Long outputLimitBytes;
 
+  private final SessionGuard.Factory guards;
   private final List<Event> log = new CopyOnWriteArrayList<>();
   private final ProcessEngine engine = ProcessEngine.create(Ids.random());
   private final Workspaces workspaces;
@@ -72,12 +76,22 @@ final class TestWorker implements SessionLog, AgentProvider, AutoCloseable {
 
   /** Workers in the same directory share a blob store. */
   TestWorker(Path directory, String id) {
+    this(directory, id, SessionLimits.NONE);
+  }
+
+  TestWorker(Path directory, String id, SessionLimits limits) {
+    guards = LimitWatch.start(limits, 1, id + directory, List.of(directory.resolve(id)), engine);
     Blobs blobs = new Blobs(new DirectoryStore(directory.resolve("blobs")));
     environment =
         Map.of("PATH", System.getenv("PATH"), "HOME", directory.toString(), "KEY", SECRET);
     workspaces =
         new Workspaces(
-            id, WorkspaceSettings.DEFAULT, directory.resolve(id), blobs, engine, () -> true);
+            id,
+            WorkspaceSettings.DEFAULT.within(limits),
+            directory.resolve(id),
+            blobs,
+            engine,
+            () -> true);
     sessions =
         new HostedSessions(
             (session, epoch, open) ->
@@ -93,6 +107,7 @@ final class TestWorker implements SessionLog, AgentProvider, AutoCloseable {
                     KEYS,
                     engine,
                     outputLimitBytes,
+                    guards,
                     SessionNetwork.Proxies.NONE,
                     InstantSource.fixed(NOW)),
             new DelegationTokens(null, () -> {}),
@@ -131,7 +146,7 @@ final class TestWorker implements SessionLog, AgentProvider, AutoCloseable {
     if (!settings.agent().equals("shell")) {
       throw ErrorCode.UNKNOWN_AGENT.exception("There is no such agent.");
     }
-    Set<Feature> features = Set.of(Feature.TURNS, Feature.APPROVALS);
+    Set<Feature> features = settings.turns() ? Set.of(Feature.TURNS, Feature.APPROVALS) : Set.of();
     return new ProvisionedAgent(
         AgentModule.of(
             AgentDescriptor.of("shell", "test").withFeatures(features), features, ShellAgent::new),
@@ -161,6 +176,7 @@ final class TestWorker implements SessionLog, AgentProvider, AutoCloseable {
   @Override
   public void close() {
     sessions.close();
+    guards.close();
     workspaces.close();
     engine.close();
   }
