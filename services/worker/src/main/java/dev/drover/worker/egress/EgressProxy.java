@@ -17,6 +17,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+import javax.net.ssl.SSLContext;
 
 /** The proxies of all sessions on a worker that has {@code sandbox.egress}. Thread-safe. */
 public final class EgressProxy implements AutoCloseable {
@@ -94,6 +95,17 @@ public final class EgressProxy implements AutoCloseable {
             return listener.ask(destination);
           }
         });
+  }
+
+  /** For a client in this JVM that goes through a proxy's tunnel. It trusts what the proxy does. */
+  public SSLContext clientTls() {
+    try {
+      SSLContext tls = SSLContext.getInstance("TLS");
+      tls.init(null, shared.trust().getTrustManagerFactory(vertx).getTrustManagers(), null);
+      return tls;
+    } catch (Exception e) {
+      throw new IllegalStateException("Cannot use the trusted certificates", e);
+    }
   }
 
   @Override

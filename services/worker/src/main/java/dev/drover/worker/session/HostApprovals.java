@@ -6,9 +6,14 @@ import dev.drover.model.Ids;
 import dev.drover.model.event.Decision;
 import dev.drover.model.event.Payload.InteractionRequested;
 import dev.drover.model.event.Payload.InteractionResolved;
+import dev.drover.model.event.Settings;
+import dev.drover.model.internal.Bounds;
 import dev.drover.model.json.Json;
 import dev.drover.model.session.Session;
 import dev.drover.platform.network.Destination;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -26,6 +31,7 @@ final class HostApprovals {
   /** An agent must not bury a person in questions, or spell a message with them. */
   private static final int MAX_PER_TURN = 20;
 
+  private static final Duration TASK_PATIENCE = Duration.ofMinutes(1);
   private static final String ID_PREFIX = "host-";
 
   private final Consumer<InteractionRequested> ask;
@@ -38,6 +44,17 @@ final class HostApprovals {
   HostApprovals(List<String> grants, Consumer<InteractionRequested> ask) {
     this.grants = new HashSet<>(grants);
     this.ask = ask;
+  }
+
+  /** With the session's deadline. A task always has one, as nobody may be watching it. */
+  static InteractionRequested timed(InteractionRequested question, Settings settings, Instant now) {
+    Duration patience =
+        settings.approvalTimeout() == null && settings.task() != null
+            ? TASK_PATIENCE
+            : settings.approvalTimeout();
+    return patience == null
+        ? question
+        : question.withExpiry(now.plus(Collections.min(List.of(patience, Bounds.LONGEST))));
   }
 
   /** Outside a turn nobody can be asked. */

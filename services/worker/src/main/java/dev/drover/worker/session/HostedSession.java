@@ -120,7 +120,9 @@ public final class HostedSession implements AgentHost.Listener {
     Redactor redactor = new Redactor(this::write);
     this.grants = new Grants(open);
     this.proxies = proxies;
-    this.network = new SessionNetwork(open.grants(), loop, event -> onEvent(unfinished, event));
+    this.network =
+        new SessionNetwork(
+            open.grants(), open.settings(), loop, event -> onEvent(unfinished, event));
     this.decrypter = new AnswerDecrypter(session, keys, redactor::learn);
     open.secretAnswers().forEach(earlier -> decrypter.decrypt(earlier, unheard -> {}));
     SessionWorkspace workspace =

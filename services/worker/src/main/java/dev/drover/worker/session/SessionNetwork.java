@@ -6,10 +6,12 @@ import dev.drover.model.event.Payload;
 import dev.drover.model.event.Payload.InteractionResolved;
 import dev.drover.model.event.Payload.NetworkDenied;
 import dev.drover.model.event.Payload.Notice;
+import dev.drover.model.event.Settings;
 import dev.drover.platform.network.Destination;
 import dev.drover.worker.egress.ModelCall;
 import dev.drover.worker.egress.ProxyListener;
 import dev.drover.worker.egress.SessionProxy;
+import java.time.Instant;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
@@ -40,11 +42,15 @@ public final class SessionNetwork {
   private final Set<NetworkDenied> reported = new HashSet<>();
   private Optional<SessionProxy> proxy = Optional.empty();
 
-  SessionNetwork(List<String> grants, Loop loop, Consumer<Payload> events) {
+  SessionNetwork(List<String> grants, Settings settings, Loop loop, Consumer<Payload> events) {
     this.loop = loop;
     this.events = events;
-    this.approvals = new HostApprovals(grants, events::accept);
+    this.approvals =
+        new HostApprovals(
+            grants,
+            question -> events.accept(HostApprovals.timed(question, settings, Instant.now())));
     this.meter = new TurnMeter(loop, events::accept);
+    meter.nameModel(settings.model());
   }
 
   void open(Proxies proxies, SessionId session, int epoch) {
@@ -59,6 +65,7 @@ public final class SessionNetwork {
 
   void endTurn() {
     approvals.endTurn();
+    meter.endTurn();
   }
 
   /** An event of the agent's, with the tokens that the proxy has counted. */
