@@ -114,6 +114,7 @@ final class Container implements Sandbox {
     command.addAll(RUN);
     Collections.addAll(command, "--name=" + name, "--label=" + label);
     command.addAll(engine.user());
+    command.addAll(launch.restraint().containerOptions());
     if (!network.isOpen()) {
       command.add("--network=none");
     }

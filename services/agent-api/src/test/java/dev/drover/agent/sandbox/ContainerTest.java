@@ -7,6 +7,7 @@ import static dev.drover.agent.sandbox.Machine.program;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.drover.agent.internal.Restraint;
 import dev.drover.agent.process.Launch;
 import dev.drover.agent.process.ProcessEngine;
 import dev.drover.model.Ids;
@@ -100,6 +101,19 @@ class ContainerTest {
         .contains("--env=DROVER_INSIDE_0", "--cap-drop=ALL", "--network=none")
         .noneMatch(argument -> argument.contains("s3cret"))
         .endsWith("git", "status");
+  }
+
+  @Test
+  void aSessionsLimitsAreOptionsOfTheEngine() throws IOException {
+    sandbox.prepare(Set.of(), progress::add);
+    Restraint limits = new Restraint(List.of("wrapper"), List.of("--memory=5"));
+    Launch launch =
+        sandbox.confine(
+            Launch.of(List.of("git")).in(root).under(limits),
+            new Enclosure(List.of(), List.of(), List.of()));
+
+    assertThat(launch.command()).containsSubsequence("run", "--memory=5", "/bin/sh");
+    assertThat(launch.restraint()).isEqualTo(limits);
   }
 
   @Test
