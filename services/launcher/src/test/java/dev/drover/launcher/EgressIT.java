@@ -77,12 +77,8 @@ class EgressIT {
     return Stream.of(
         new Way(
             "a direct connection", "curl -s --noproxy '*' $OUTSIDE/data", "outside /data", null),
-        new Way(
-            "a host that is not listed",
-            "curl -s --resolve data.test:$PORT:127.0.0.1 http://data.test:$PORT/",
-            "outside /",
-            "declined"),
-        new Way("DNS", "echo data.test | socat - UDP:127.0.0.1:$DNS", "dns data.test", null),
+        new Way("a host that is not listed", "curl -s $OUTSIDE/data", "outside /data", "private_address"),
+new Way("DNS", "echo data.test | socat - UDP:127.0.0.1:$DNS", "dns data.test", null),
         new Way(
             "a listed name with a private address",
             "curl -s --resolve inner.test:$PORT:127.0.0.1 http://inner.test:$PORT/",
@@ -128,7 +124,7 @@ class EgressIT {
     Path hosts =
         Machine.write(
             directory.resolve("hosts"),
-            "127.0.0.1 localhost inner.test data.test asked.test project.test "
+            "127.0.0.1 localhost inner.test asked.test project.test "
                 + InetAddress.getLocalHost().getHostName());
     machine =
         new Machine(directory)
@@ -185,7 +181,7 @@ class EgressIT {
     assertThat(ARRIVED + unguarded).contains(way.sign());
 
     ARRIVED.clear();
-    Watched session = server.start(NewSession.of("shell").withApprovals(Settings.DENY));
+    Watched session = server.start(NewSession.of("shell"));
     TurnCompleted turn = session.turn(script(way.script()));
 
     assertThat(turn.status()).as("%s", session).isEqualTo(TurnStatus.SUCCEEDED);
@@ -212,7 +208,7 @@ class EgressIT {
   }
 
   @Test
-  void aPersonIsAskedAboutAHostAlsoWhenAllElseIsAllowedAndAlwaysOutlastsARestart() {
+  void aPersonIsAskedAboutAHostAlsoWhenAllElseIsAllowedAndAlwaysOutlastsTheProcess() {
     String visit = script("curl -s http://asked.test:${LISTED##*:}/");
     Watched session = server.start(NewSession.of("shell").withApprovals(Settings.ALLOW));
 
@@ -226,7 +222,8 @@ class EgressIT {
         session.id, session.asked().id(), Answer.choose(InteractionRequested.ALLOW_SESSION));
     assertThat(session.endOf(second).text()).isEqualTo("ok\n");
 
-    server.client.restart(session.id);
+    session.park();
+ server.client.resume(session.id, null);
     assertThat(session.turn(visit).text()).isEqualTo("ok\n");
     assertThat(session.all(InteractionRequested.class)).hasSize(2);
   }
@@ -241,11 +238,14 @@ class EgressIT {
         .isBetween(200, 201);
     NewSession fetching =
         NewSession.of("shell")
-            .withApprovals(Settings.DENY)
+            
             .withWorkspace(Workspace.SCRATCH.withSetup("curl -s http://" + host + " >fetched"));
 
     assertThat(server.answer(fetching.withProject("shop"), "cat fetched")).isEqualTo("ok");
-    assertThat(server.answer(fetching, "cat fetched")).startsWith("Drover refused " + host);
+    Watched other = server.start(fetching);
+    PromptId turn = other.prompt("cat fetched");
+    server.client.answer(other.id, other.asked().id(), Answer.deny(null));
+    assertThat(other.endOf(turn).text()).startsWith("Drover refused " + host);
   }
 
   /** It succeeds, whatever its commands do. */
