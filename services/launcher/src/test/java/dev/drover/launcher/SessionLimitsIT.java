@@ -28,7 +28,7 @@ class SessionLimitsIT {
         new Machine(directory)
             .configure(
                 """
-        limits: {sessionMemory: 64MiB, sessionProcesses: 30, sessionDisk: 16MiB, cgroup: never}
+        limits: {sessionMemory: 64MiB, sessionProcesses: 30, sessionDisk: 16MiB}
         agents:
           shell: {protocol: oneshot, command: [sh]}
         """)) {

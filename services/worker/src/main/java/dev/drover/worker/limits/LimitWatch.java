@@ -126,13 +126,15 @@ public final class LimitWatch implements SessionGuard.Factory {
   }
 
   private void look() {
-    if (sessions.isEmpty()) {
+    List<Consumer<Map<Long, List<ProcessStat>>>> looks =
+        sessions.stream().map(WatchedSession::nextLook).toList();
+    if (looks.isEmpty()) {
       return;
     }
     Map<Long, List<ProcessStat>> processes = census.look();
-    for (WatchedSession session : sessions) {
+    for (Consumer<Map<Long, List<ProcessStat>>> look : looks) {
       try {
-        session.look(processes);
+        look.accept(processes);
       } catch (RuntimeException e) {
         if (!timer.isShutdown()) {
           LOG.error("A look at a session's limits failed", e);

@@ -118,12 +118,21 @@ final class WatchedSession implements SessionGuard {
     }
   }
 
-  /** On the watch's thread, which no one session may hold up. */
-  void look(Map<Long, List<ProcessStat>> census) {
+  /**
+   * What to do with the census that is about to be taken. It is bound to the present run, so that
+   * no later run is blamed for this one's processes.
+   */
+  Consumer<Map<Long, List<ProcessStat>>> nextLook() {
     Run current = run;
-    if (current == null || current.hasEnded()) {
-      return;
-    }
+    return census -> {
+      if (current != null && !current.hasEnded()) {
+        look(current, census);
+      }
+    };
+  }
+
+  /** On the watch's thread, which no one session may hold up. */
+  private void look(Run current, Map<Long, List<ProcessStat>> census) {
     List<ProcessStat> processes = processesIn(census);
     Optional<Breach> breach =
         countBreach(processes).or(this::kernelBreach).or(() -> memoryBreach(processes));

@@ -193,7 +193,7 @@ class SessionLimitsTest {
         GREEDY,
         "truncate -s 1G sparse; %s; ln small link; sleep 0.3; rm sparse link"
             .formatted(write("small", 5)));
-    // This turn ends before the watch can look.
+
     assertPasses("limits.sessionDisk (8MiB), and take 17MiB", write("big", 12));
     assertThat(worker.awaitEvent(Notice.class, 1).toString()).contains("big");
     assertThat(bytesIn("blobs")).isLessThan(8 * MIB);
@@ -259,8 +259,9 @@ class SessionLimitsTest {
     return Json.convert(settings.set("workspace", Json.tree(workspace)), Settings.class);
   }
 
+  /** The file appears whole, so its size does not depend on when the watch looks. */
   private static String write(String file, int mebibytes) {
-    return "head -c %dM /dev/urandom >%s".formatted(mebibytes, file);
+    return "head -c %dM /dev/urandom >~/draft; mv ~/draft %s".formatted(mebibytes, file);
   }
 
   private long bytesIn(String name) {
