@@ -7,6 +7,7 @@ import dev.drover.model.Text;
 import dev.drover.model.api.AgentView;
 import dev.drover.model.event.Settings;
 import dev.drover.model.event.Workspace;
+import dev.drover.model.internal.AgentFeature;
 import dev.drover.model.internal.ErrorCode;
 import dev.drover.model.session.Session;
 import dev.drover.platform.capabilities.CatalogEntry;
@@ -224,7 +225,10 @@ public final class FleetDirectory {
     }
     return offers()
         .filter(offer -> offer.id().equals(agent) || agent.equals(offer.about().className()))
-        .min(WorkerReport.AgentOffer.READINESS)
+        // A budget is admitted if any worker counts the tokens, as its session goes only there.
+        .min(
+            WorkerReport.AgentOffer.READINESS.thenComparing(
+                offer -> !offer.has(AgentFeature.METERING)))
         .orElseThrow(
             () -> unknown(agent, offers().map(WorkerReport.AgentOffer::id).distinct().toList()));
   }
