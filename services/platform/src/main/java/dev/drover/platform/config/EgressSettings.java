@@ -1,13 +1,19 @@
 package dev.drover.platform.config;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
 import dev.drover.platform.network.Destination;
 import dev.drover.platform.network.HostPattern;
 import dev.drover.platform.network.HostPreset;
 import java.net.URI;
 import java.net.URISyntaxException;
+import java.net.URLDecoder;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -28,6 +34,9 @@ public record EgressSettings(
     @Nullable CompanyProxy companyProxy,
     List<HostPattern> direct,
     @Nullable Path caFile) {
+
+  private static final Pattern PROXY =
+      Pattern.compile("http://(?:([^@/?#:]*)(?::([^@/?#]*))?@)?[^@/?#]+/?");
 
   /** An HTTP proxy, and the login for it if it needs one. */
   public record CompanyProxy(
@@ -82,21 +91,27 @@ public record EgressSettings(
 
   private static CompanyProxy companyProxy(YamlValue value) {
     String form =
-        "a URL such as http://proxy.example.com:3128 or http://USER:PASSWORD@proxy.example.com:3128";
+        "a URL such as http://proxy.example.com:3128 or http://USER:PASSWORD@proxy.example.com:3128. In the login, write @ as %40, / as %2F and # as %23";
     try {
       URI url = new URI(value.secret());
+      // Otherwise the start of a password with a / or a # in it would be taken for the address.
+      Matcher parts = PROXY.matcher(url.toString());
       Destination address =
           Destination.of(url)
-              .filter(found -> "http".equals(url.getScheme()))
+              .filter(found -> parts.matches())
               .orElseThrow(() -> value.mustBe(form));
-      if (url.getUserInfo() == null) {
-        return new CompanyProxy(address, null, null);
-      }
-      String[] login = url.getUserInfo().split(":", 2);
-      return new CompanyProxy(address, login[0], login.length > 1 ? login[1] : "");
+      return parts.group(1) == null
+          ? new CompanyProxy(address, null, null)
+          : new CompanyProxy(
+              address, decoded(parts.group(1)), decoded(requireNonNullElse(parts.group(2), "")));
     } catch (URISyntaxException malformed) {
       // Its message would show the password.
       throw value.mustBe(form);
     }
+  }
+
+  /** In a URL, unlike a form, a plus stands for itself. */
+  private static String decoded(String part) {
+    return URLDecoder.decode(part.replace("+", "%2B"), UTF_8);
   }
 }
