@@ -247,7 +247,8 @@ public final class Controller implements SessionLog.Listener {
           () ->
               append(
                   session,
-                  Decider.decide(session, fleet, plan, idleTimeout, prices, clock.instant())));
+                  Decider.decide(
+                      session, fleet, plan, settings.get(), idleTimeout, prices, clock.instant())));
     }
   }
 

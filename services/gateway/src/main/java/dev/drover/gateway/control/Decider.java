@@ -33,6 +33,7 @@ import dev.drover.platform.members.Fleet;
 import dev.drover.platform.members.Format;
 import dev.drover.platform.members.Member;
 import dev.drover.platform.members.Role;
+import dev.drover.platform.settings.StoredSettings;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -59,9 +60,17 @@ final class Decider {
   private final Prices prices;
   private final Fleet fleet;
   private final SlotPlan plan;
+  private final StoredSettings stored;
   private final Instant now;
 
-  private Decider(Session session, Fleet fleet, SlotPlan plan, Prices prices, Instant now) {
+  private Decider(
+      Session session,
+      Fleet fleet,
+      SlotPlan plan,
+      StoredSettings stored,
+      Prices prices,
+      Instant now) {
+    this.stored = stored;
     this.prices = prices;
     this.session = session;
     this.fleet = fleet;
@@ -76,9 +85,20 @@ final class Decider {
       IdleTimeouts idleTimeout,
       Prices prices,
       Instant now) {
+    return decide(session, fleet, plan, StoredSettings.EMPTY, idleTimeout, prices, now);
+  }
+
+  static List<Event> decide(
+      Session session,
+      Fleet fleet,
+      SlotPlan plan,
+      StoredSettings stored,
+      IdleTimeouts idleTimeout,
+      Prices prices,
+      Instant now) {
     return session.hasStopped()
         ? List.of()
-        : new Decider(session, fleet, plan, prices, now).next(idleTimeout);
+        : new Decider(session, fleet, plan, stored, prices, now).next(idleTimeout);
   }
 
   /** Whether a placed session has had no use for its slot for that long. */
@@ -201,6 +221,9 @@ final class Decider {
         && session.roster().actsUnasked()) {
       return release("updated");
     }
+    if (cannotKeepItsSecrets(lease)) {
+      return release("updated");
+    }
     boolean runsAJob =
         session.jobs().stream()
             .anyMatch(job -> now.isBefore(job.startedAt().plus(idleTimeout.job())));
@@ -239,6 +262,15 @@ final class Decider {
             .find(Role.WORKER, lease.worker())
             .flatMap(worker -> worker.report().offer(next.agent()))
             .filter(offer -> !offer.has(AgentFeature.METERING))
+            .isPresent();
+  }
+
+  /** A secret may have been given hosts since the session was placed. */
+  private boolean cannotKeepItsSecrets(Lease lease) {
+    return stored.hasHeldSecret(session.nextSettings().agent(), session.settings().project())
+        && fleet
+            .find(Role.WORKER, lease.worker())
+            .filter(worker -> !worker.report().setup().hasEgressProxy())
             .isPresent();
   }
 

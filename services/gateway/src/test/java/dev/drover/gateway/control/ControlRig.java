@@ -14,6 +14,7 @@ import dev.drover.model.event.Payload.SessionConfirmed;
 import dev.drover.model.event.Payload.SessionUpdated;
 import dev.drover.model.event.Payload.TurnCompleted;
 import dev.drover.model.event.Recovery;
+import dev.drover.model.internal.Records;
 import dev.drover.model.json.Json;
 import dev.drover.model.session.Order;
 import dev.drover.model.session.Session;
@@ -48,6 +49,7 @@ final class ControlRig implements AutoCloseable {
 
   private final List<InboxMessage> inbox = new CopyOnWriteArrayList<>();
   private final Controller controller;
+  private WorkerReport.WorkerSetup setup = WorkerReport.WorkerSetup.BARE;
   private final List<LimitWaits> waits = new ArrayList<>();
 
   ControlRig(Path directory) {
@@ -83,9 +85,15 @@ final class ControlRig implements AutoCloseable {
     }
     gateway.loop.run(
         () -> {
+          controller.placeBySecretsIn(settings::current);
           gateway.log.listen(controller);
           waits.forEach(gateway.log::listen);
         });
+    fleetKnows(Set.of(Format.values()));
+  }
+
+  void workerHas(WorkerReport.WorkerSetup other) {
+    setup = other;
     fleetKnows(Set.of(Format.values()));
   }
 
@@ -104,7 +112,7 @@ final class ControlRig implements AutoCloseable {
                         AgentAbout.PLAIN,
                         WorkerReport.Cli.NONE))
             .toList();
-    WorkerReport report = WorkerReport.of(Map.of(), 100, agents);
+    WorkerReport report = Records.with(WorkerReport.of(Map.of(), 100, agents), "setup", setup);
     Member self =
         new Member(
             Role.GATEWAY, new Incarnation("g1", 0), Member.Presence.LIVE, report, null, formats);
