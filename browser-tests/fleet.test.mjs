@@ -1,9 +1,13 @@
-// One `serve`, which is killed and started again, and whose only worker is drained.
+// One confined `serve`, which is killed and started again, and whose only worker is drained.
 import assert from "node:assert/strict";
 import { after, before, test } from "node:test";
 import { assertSound, chromium, Machine, open, until } from "./rig.mjs";
 
-const machine = new Machine("kafka: {partitions: 1}");
+const machine = new Machine(`
+kafka: {partitions: 1}
+agents: {shell: {protocol: oneshot, command: [sh]}}
+`);
+machine.env.DROVER_CONFINE = "true";
 let browser;
 let server;
 
@@ -94,5 +98,29 @@ test("the only worker's drain is warned of and can be undone, and idle sessions 
       ({ type, data }) => type === "output" && data.lines.includes("back again"),
     ),
   );
+  await assertSound(page);
+});
+
+test("a worker says what its agents can reach, and a person refuses a host", async () => {
+  const page = await open(browser, server, "/fleet");
+  const card = page.getByRole("article", { name: "Worker local" });
+  await card.getByText("What its agents can reach: bubblewrap, listed hosts only").click();
+  assert.match(await row(card, "Network").textContent(), /pypi\.org.* A person is asked/);
+  await assertSound(page);
+
+  const id = await start({
+    agent: "shell",
+    prompt: "curl -so /dev/null http://docs.example.invalid/",
+  });
+  await page.goto(`${server.url}/sessions/${id}`);
+  const approval = page.getByRole("article", { name: "Approval" });
+  await approval.locator("pre", { hasText: "Connect to docs.example.invalid:80" }).waitFor();
+  await approval.getByRole("button", { name: "Always allow in this session" }).waitFor();
+  await assertSound(page);
+  await approval.getByRole("button", { name: "Deny" }).click();
+  const refusal = page.locator(".notice", { hasText: "Drover refused docs.example.invalid:80" });
+  await refusal.waitFor();
+  await page.reload();
+  await refusal.waitFor();
   await assertSound(page);
 });

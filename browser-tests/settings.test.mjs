@@ -125,6 +125,7 @@ test("a project's form has every field, and keeps them through a refusal, a tab 
   await page.keyboard.type("GH_TOKEN");
   await input("Value").fill("ghp_in_the_wrong_place");
   await choice("Sandbox").selectOption("host");
+  await page.getByRole("textbox", { name: "Hosts that they" }).fill("GitHub.com,\n*.example.com ");
   await input("Wait for limits, at most").fill("6h");
   await button("Add fallback").click();
   await choice("Fall back to").selectOption("understudy");
@@ -154,6 +155,7 @@ test("a project's form has every field, and keeps them through a refusal, a tab 
     workerSelector: {},
     recovery: { wait: "6h", fallback: [{ agent: "understudy" }] },
     onFailure: "park",
+    allowHosts: ["github.com", "*.example.com"],
   });
   assert.doesNotMatch(await storage(), /Be brief/);
   await assertSoundButForRefusals();
@@ -173,6 +175,7 @@ test("a new project replaces none, and an edit keeps what it did not touch", asy
     mcpServers: { docs: { url: "https://docs.example.com/mcp", headers: { "X-Team": " a " } } },
     workerSelector: { zone: "a" },
     recovery: {},
+    allowHosts: ["a.example.com"],
   });
   await visit("projects?new");
   await input("Name").fill("blog");
@@ -234,6 +237,26 @@ test("a secret that a project lacks is named, set, never shown, and not replaced
   assert.equal(await stored(), undefined);
   await confirm("Re-encrypt", "all secrets and webhooks");
   await page.getByText("0 records had to be encrypted anew.").waitFor();
+});
+
+test("a secret's hosts are shown, last through a new value, and can be cleared", async () => {
+  const hosts = async () =>
+    (await server.api("/v1/secrets")).secrets.find(({ name }) => name === "GH_TOKEN").hosts;
+  const change = async (listed) => {
+    await link("Change", row("GH_TOKEN")).click();
+    await input("Value").fill("another-secret-value");
+    if (listed !== undefined) await input("Send it only to these hosts").fill(listed);
+    await button("Replace the value").click();
+    await link("Change", row("GH_TOKEN")).waitFor();
+  };
+  await visit("secrets");
+  await change("api.github.com, *.example.com");
+  await row("GH_TOKEN").getByText("sent only to api.github.com, *.example.com").waitFor();
+  await assertSoundButForRefusals();
+  await change();
+  assert.deepEqual(await hosts(), ["api.github.com", "*.example.com"]);
+  await change("");
+  assert.equal(await hosts(), undefined);
 });
 
 test("a session starts from a project", async () => {

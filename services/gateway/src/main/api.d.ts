@@ -3543,7 +3543,7 @@ export interface components {
                 problems: string[];
                 /** @description What its agents can reach; absent if the worker or the gateway is of an earlier release. */
                 reach?: components["schemas"]["WorkerReach"];
-                /** @description The same in sentences, each of which starts with its topic and a colon. */
+                /** @description The same in sentences, each of which starts with its topic and a colon; empty without `reach`. */
                 reachSummary: string[];
             }[];
             /** @description The latest 20 that fell silent in the last hour, without having shut down. */

@@ -26,6 +26,7 @@ import dev.drover.platform.disk.Disk;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Predicate;
@@ -106,6 +107,25 @@ class SetupIT {
   private static Login await(Login login, Predicate<Login> wanted) {
     return Eventually.patiently()
         .until(() -> server.client.setup().loginStatus(login.id()), wanted);
+  }
+
+  @Test
+  void aServerThatDoesNotConfineSaysSo() {
+    assertThat(machine.drover("up", "--confine").refusal(1))
+        .contains("was started without --confine");
+
+    String held =
+        server
+            .client
+            .secrets()
+            .set(NewSecret.ofAgent("other", "HELD", "a-held-value").withHosts(List.of("a.invalid")))
+            .id();
+    try {
+      assertThatThrownBy(() -> server.start("other")).hasMessageContaining("Set sandbox.egress");
+    } finally {
+      server.client.secrets().remove(held);
+    }
+    assertThat(sh("other", "echo fine")).isEqualTo("fine");
   }
 
   @Test

@@ -17,7 +17,8 @@ import org.jspecify.annotations.Nullable;
  * @param problems what has failed on it, or is set up wrongly
  * @param reach what its agents can reach; absent if the worker or the gateway is of an earlier
  *     release
- * @param reachSummary the same in sentences, each of which starts with its topic and a colon
+ * @param reachSummary the same in sentences, each of which starts with its topic and a colon; empty
+ *     without {@code reach}
  */
 public record WorkerView(
     String id,

@@ -17,7 +17,7 @@ final class ReachSummary {
   static List<String> of(WorkerReport.WorkerSetup setup) {
     WorkerReach reach = setup.reach();
     if (reach == null) {
-      return List.of("Unknown: the worker is of an earlier release, and does not say.");
+      return List.of();
     }
     String sandbox = setup.sandboxes().stream().findFirst().orElse("host");
     List<String> lines = new ArrayList<>();

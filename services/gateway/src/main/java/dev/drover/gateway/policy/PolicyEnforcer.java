@@ -143,7 +143,10 @@ public final class PolicyEnforcer implements SessionLog.Listener {
       faults.report(PolicyEnforcer.class, session.id(), e);
       ruling = new Ruling(Effect.ASK, "policy:" + id, "The policy failed on this request.");
     }
-    if (ruling.effect() == Effect.ALLOW && asked.personOnly()) {
+    if (ruling.effect() != Effect.DENY && asked.personOnly() && asked.tool() == null) {
+      // Such as a connection to a host, which no agent has marked and no rule can read.
+      ruling = new Ruling(Effect.ASK, ruling.by(), "Only a person can allow this.");
+    } else if (ruling.effect() == Effect.ALLOW && asked.personOnly()) {
       ruling =
           new Ruling(Effect.ASK, ruling.by(), "The agent has marked this as for a person only.");
     }

@@ -87,6 +87,18 @@ class PolicyEnforcerTest {
     assertThat(rulingOn(asking("s_1", "read-only", asked)).type()).isEqualTo(ruling);
   }
 
+  @Test
+  void aHostIsLeftToAPersonWithAReasonThatFitsIt() {
+    InteractionRequested host =
+        InteractionRequested.permission("host-1", "Connect to a.io:443", null, null)
+            .personOnly(true);
+
+    assertThat(rulingOn(asking("s_1", "edits", host)))
+        .isInstanceOfSatisfying(
+            InteractionReferred.class,
+            referral -> assertThat(referral.message()).isEqualTo("Only a person can allow this."));
+  }
+
   private SessionId asking(String name, String policy) {
     return asking(name, policy, InteractionRequested.permission("i1", "rm", null, null));
   }

@@ -34,7 +34,10 @@ public final class ApprovalText {
    * a diff says it better.
    */
   public static Optional<String> detailsOf(InteractionRequested asked) {
-    if (asked.input() == null || commandOf(asked).isPresent() || hasDiffs(asked)) {
+    if (asked.input() == null
+        || isSaidByItsTitle(asked)
+        || commandOf(asked).isPresent()
+        || hasDiffs(asked)) {
       return Optional.empty();
     }
     String fields =
@@ -63,6 +66,14 @@ public final class ApprovalText {
             ? asked.grant()
             : option.description();
     return option.label() + (detail == null ? "" : ": " + bounded(detail));
+  }
+
+  /**
+   * Whether no tool is behind it and its title is all that it grants, as with a connection to a
+   * host.
+   */
+  static boolean isSaidByItsTitle(InteractionRequested asked) {
+    return asked.tool() == null && asked.title().equals(asked.grant());
   }
 
   static String diffOf(FileChanged file) {

@@ -114,7 +114,9 @@ public final class InteractionDialog {
 
   private String permission() {
     List<String> lines = new ArrayList<>();
-    lines.add((asked.url() == null ? "? Allow " : "? ") + ApprovalText.bounded(asked.title()));
+    lines.add(
+        (asked.url() == null && !ApprovalText.isSaidByItsTitle(asked) ? "? Allow " : "? ")
+            + ApprovalText.bounded(asked.title()));
     ApprovalText.detailsOf(asked).ifPresent(lines::add);
     asked.changes().forEach(file -> lines.add(ApprovalText.diffOf(file)));
     lines.addAll(ApprovalText.cautionsOf(asked));

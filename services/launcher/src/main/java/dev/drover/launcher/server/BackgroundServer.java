@@ -51,6 +51,7 @@ public final class BackgroundServer {
             options,
             file,
             List.of("--any-port"),
+            ConfineOption.isOnIn(System.getenv()),
             () ->
                 System.err.println("Starting Drover in the background. Stop it with: drover down"))
         && !file.equals(options.file(true))) {
@@ -61,15 +62,19 @@ public final class BackgroundServer {
 
   /** Returns once a server is ready, and whether this call started it. */
   static boolean start(
-      ServerOptions options, Optional<Path> file, List<String> arguments, Runnable onStarting) {
+      ServerOptions options,
+      Optional<Path> file,
+      List<String> arguments,
+      boolean confined,
+      Runnable onStarting) {
     Path data = Disk.privateDirectory(options.data());
-    if (ServerInfo.find(data).isPresent()) {
+    if (isRunning(data, confined)) {
       return false;
     }
     Path log = data.resolve("serve.log");
     // Two commands that both find no server must not both start one.
     try (FileChannel turn = Disk.lock(data.resolve("up.lock"))) {
-      if (ServerInfo.find(data).isPresent()) {
+      if (isRunning(data, confined)) {
         return false;
       }
       onStarting.run();
@@ -77,6 +82,9 @@ public final class BackgroundServer {
       command.addAll(List.of("serve", "--background", "--data=" + data));
       file.ifPresent(path -> command.add("--config=" + path));
       command.addAll(arguments);
+      if (confined) {
+        command.add(ConfineOption.FLAG);
+      }
       Process server =
           new ProcessBuilder(command)
               .directory(data.toFile())
@@ -99,6 +107,16 @@ public final class BackgroundServer {
     Optional<ServerInfo> running = ServerInfo.find(data);
     running.flatMap(server -> ProcessHandle.of(server.pid())).ifPresent(ProcessHandle::destroy);
     waitUntil(() -> ServerInfo.find(data).isEmpty(), "stop", data.resolve("serve.log"));
+    return running.isPresent();
+  }
+
+  /** Throws if a server runs whose agents should be confined, and are not. */
+  private static boolean isRunning(Path data, boolean confined) {
+    Optional<ServerInfo> running = ServerInfo.find(data);
+    if (confined && running.filter(server -> !server.confined()).isPresent()) {
+      throw ErrorCode.CONFLICT.exception(
+          "Drover is already running, and was started without --confine. To confine its agents: drover down && drover up --confine");
+    }
     return running.isPresent();
   }
 

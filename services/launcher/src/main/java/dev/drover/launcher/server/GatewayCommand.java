@@ -40,7 +40,8 @@ public final class GatewayCommand implements Callable<Integer> {
             token,
             server.givenKeys().orElse(Keyring.NONE));
     ServerInfo serverInfo =
-        ServerInfo.of(address, gateway.port(), process.config, listen.publicUrl(process.config));
+        ServerInfo.of(
+            address, gateway.port(), process.config, listen.publicUrl(process.config), false);
     process.keepUntilExit(serverInfo.publish(process.data));
     Cluster cluster = process.own(Cluster.connect(settings));
     process.own(gateway).start(cluster, directory.path(), false, process::onFatal);

@@ -104,10 +104,12 @@ public final class ServeCommand implements Callable<Integer> {
             listen.host(process.config),
             gateway.port(),
             process.config,
-            listen.publicUrl(process.config));
+            listen.publicUrl(process.config),
+            worker.confines());
     process.keepUntilExit(serverInfo.publish(process.data));
     ProcessEngine engine = Worker.prepareEngine(workerDirectory);
 
+    worker.checkSandbox(workerSettings, catalog, engine);
     Preloading.inBackground(ServeCommand::preload);
 
     KafkaSettings settings = broker.join();

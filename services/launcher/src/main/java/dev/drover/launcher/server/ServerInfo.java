@@ -24,15 +24,18 @@ import org.jspecify.annotations.Nullable;
  * and counts only while the server's process holds the lock beside it.
  *
  * @param kafka how to reach the embedded broker, once it is up
+ * @param confined it was started with {@code --confine}
  */
-public record ServerInfo(long pid, URI url, @Nullable KafkaSettings kafka, @Nullable Tls tls) {
+public record ServerInfo(
+    long pid, URI url, @Nullable KafkaSettings kafka, @Nullable Tls tls, boolean confined) {
   /** {@code certificate} is its file, and {@code publicUrl} has a name that is in it. */
   public record Tls(String certificate, @Nullable URI publicUrl) {}
 
   private static final String FILE = "server.json";
   private static final String LOCK = "server.lock";
 
-  static ServerInfo of(String host, int port, Config config, @Nullable URI publicUrl) {
+  static ServerInfo of(
+      String host, int port, Config config, @Nullable URI publicUrl, boolean confined) {
     AccessSettings.Tls files = config.access().tls();
     String reachable = Set.of("0.0.0.0", "::").contains(host) ? "127.0.0.1" : host;
     String authority = (reachable.contains(":") ? "[" + reachable + "]" : reachable) + ":" + port;
@@ -40,7 +43,8 @@ public record ServerInfo(long pid, URI url, @Nullable KafkaSettings kafka, @Null
         ProcessHandle.current().pid(),
         URI.create((files == null ? "http://" : "https://") + authority),
         null,
-        files == null ? null : new Tls(files.certificate().toString(), publicUrl));
+        files == null ? null : new Tls(files.certificate().toString(), publicUrl),
+        confined);
   }
 
   /** That of the running server, if one runs. */
@@ -84,7 +88,7 @@ public record ServerInfo(long pid, URI url, @Nullable KafkaSettings kafka, @Null
   }
 
   ServerInfo with(KafkaSettings embedded) {
-    return new ServerInfo(pid, url, embedded, tls);
+    return new ServerInfo(pid, url, embedded, tls, confined);
   }
 
   /** A browser takes a certificate only under one of its names. */

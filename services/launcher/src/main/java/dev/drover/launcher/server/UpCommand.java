@@ -15,10 +15,13 @@ public final class UpCommand implements Callable<Integer> {
   @Mixin private ServerOptions server = new ServerOptions();
   @Mixin private ListenOptions listen = new ListenOptions();
 
+  @Mixin private ConfineOption confine = new ConfineOption();
+
   @Override
   public Integer call() {
     Optional<Path> file = server.file(true);
-    boolean started = BackgroundServer.start(server, file, listen.arguments(), () -> {});
+    boolean started =
+        BackgroundServer.start(server, file, listen.arguments(), confine.isOn(), () -> {});
     ServerInfo running = ServerInfo.find(server.data()).orElseThrow();
     System.out.println(
         (started ? ServeCommand.READY : "Drover is already running at ") + running.url());

@@ -47,6 +47,7 @@ public final class WorkerCommand implements Callable<Integer> {
             server.givenKeys().orElse(Keyring.NONE));
     probes.listen();
     ProcessEngine engine = process.own(Worker.prepareEngine(directory));
+    worker.checkSandbox(settings, catalog, engine);
     Cluster cluster = process.own(Cluster.connect(kafkaSettings));
     Worker started =
         process.own(

@@ -2,7 +2,9 @@ package dev.drover.launcher.server;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.drover.agent.Catalog;
 import dev.drover.agent.process.Environment;
+import dev.drover.agent.process.ProcessEngine;
 import dev.drover.launcher.program.UsageException;
 import dev.drover.platform.config.Config;
 import dev.drover.platform.secrets.Keyring;
@@ -10,6 +12,7 @@ import dev.drover.worker.agents.WorkerSettings;
 import java.util.HashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** What a worker offers. */
@@ -34,6 +37,21 @@ final class WorkerOptions {
       description = "How many sessions it holds at once (DROVER_SLOTS; default: 500).")
   private @Nullable Integer slots;
 
+  @Mixin private ConfineOption confine = new ConfineOption();
+
+  boolean confines() {
+    return confine.isOn();
+  }
+
+  /**
+   * With {@code --confine}, blocks until the sandbox is seen to work, and throws if it does not.
+   */
+  void checkSandbox(WorkerSettings settings, Catalog catalog, ProcessEngine engine) {
+    if (confines()) {
+      ConfinedSettings.checkEnforceable(settings, catalog, engine);
+    }
+  }
+
   WorkerSettings settings(ServerProcess host, String defaultId, Keyring keys) {
     Config config = host.config;
     String name = requireNonNullElse(id, requireNonNullElse(config.workerId(), defaultId));
@@ -55,8 +73,12 @@ final class WorkerOptions {
         Environment.scrub(System.getenv(), config.secretVariables()),
         config.limits().agentMessageBytes(),
         config.limits().sessionOutputBytes(),
-        config.limits().session(),
-        config.setup(),
+        confines()
+            ? ConfinedSettings.limitsHere(config.limits().session(), host.data)
+            : config.limits().session(),
+        confines()
+            ? config.setup().withSandbox(ConfinedSettings.sandbox(config.setup().sandbox()))
+            : config.setup(),
         keys,
         host.privatePaths());
   }

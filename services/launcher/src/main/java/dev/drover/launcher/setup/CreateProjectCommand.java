@@ -62,6 +62,14 @@ final class CreateProjectCommand implements Callable<Integer> {
       description = "A label that its workers must have.")
   private Map<String, String> selector = new HashMap<>();
 
+  @Option(
+      names = "--allow-host",
+      paramLabel = "HOST",
+      split = ",",
+      description =
+          "A host that its sessions may reach through an egress proxy, besides the operator's.")
+  private List<String> allowHosts = new ArrayList<>();
+
   @Mixin private RecoveryOptions recovery = new RecoveryOptions();
 
   @Mixin private GatewayOptions gatewayOptions = new GatewayOptions();
@@ -90,7 +98,7 @@ final class CreateProjectCommand implements Callable<Integer> {
             selector,
             recovery.over(null),
             recovery.onFailure(),
-            List.of());
+            allowHosts);
     gatewayOptions.startedClient().projects().save(project);
     System.err.println("Try it with: drover run AGENT --project " + id);
     return 0;

@@ -8,6 +8,7 @@ import dev.drover.model.api.Health;
 import dev.drover.model.api.Onboarding;
 import dev.drover.model.api.WorkerView;
 import dev.drover.model.json.Json;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
@@ -52,21 +53,39 @@ public final class DoctorCommand implements Callable<Integer> {
                   "problems",
                   problems)));
     } else {
-      workers.forEach(
-          worker ->
-              say(
-                  "✓",
-                  "Worker %s is %s, with the sandboxes: %s."
-                      .formatted(
-                          worker.id(),
-                          worker.draining() ? "draining" : "live",
-                          String.join(", ", worker.sandboxes()))));
+      sayWorkers(workers);
       agents.stream().filter(AgentView::ready).forEach(DoctorCommand::sayReady);
       AgentReport.advice(agents).forEach(line -> say("-", line));
       Stream.concat(problems.stream(), Stream.ofNullable(state.advice()))
           .forEach(line -> say("✗", line));
     }
     return state.usable() && problems.isEmpty() ? 0 : 1;
+  }
+
+  /** Workers that are set up alike share one description. */
+  private static void sayWorkers(List<WorkerView> workers) {
+    Map<List<String>, String> described = new HashMap<>();
+    for (WorkerView worker : workers) {
+      say(
+          "✓",
+          "Worker %s is %s, with the sandboxes: %s."
+              .formatted(
+                  worker.id(),
+                  worker.draining() ? "draining" : "live",
+                  String.join(", ", worker.sandboxes())));
+      String alike =
+          worker.reach() == null ? null : described.putIfAbsent(worker.reachSummary(), worker.id());
+      if (worker.reach() == null) {
+        say(
+            " ",
+            "What its agents can reach is unknown, as it or the gateway is of an earlier release.");
+      } else if (alike != null) {
+        say(" ", "Its agents can reach the same as those of " + alike + ".");
+      } else {
+        say(" ", "What an agent there can reach:");
+        worker.reachSummary().forEach(line -> say("   ", line));
+      }
+    }
   }
 
   private static void sayReady(AgentView agent) {

@@ -48,6 +48,19 @@ final class EnvOptions {
       description = "These are no secrets: show them, and do not redact them.")
   private boolean plain;
 
+  @Option(
+      names = "--host",
+      paramLabel = "HOST",
+      split = ",",
+      description =
+          "Keep these values outside the sandbox, and send them only to this host. Repeat it for more. Without it, a secret keeps its hosts.")
+  private List<String> hosts = new ArrayList<>();
+
+  @Option(
+      names = "--clear-hosts",
+      description = "These secrets lose their hosts, so agents can read them.")
+  private boolean clearHosts;
+
   /** Otherwise the error would quote them, and one may be a value that has lost its name. */
   @Parameters(index = "1..*", hidden = true)
   private List<String> strays = new ArrayList<>();
@@ -62,6 +75,12 @@ final class EnvOptions {
         || !set.stream().allMatch(each -> each.matches("(?s)[A-Za-z_]\\w*(=.*)?"))) {
       throw new UsageException(
           "Write each variable as --set NAME or --set NAME=VALUE. See --help for the other options.");
+    }
+    if ((clearHosts || !hosts.isEmpty()) && set.isEmpty() && file == null) {
+      throw new UsageException("A secret's hosts change only with its value. Add --set NAME.");
+    }
+    if (clearHosts && !hosts.isEmpty()) {
+      throw new UsageException("Give --host or --clear-hosts, and not both.");
     }
     Map<String, String> fromFile =
         file == null
@@ -91,7 +110,7 @@ final class EnvOptions {
           if (value.isBlank()) {
             System.err.println(name + " is empty in the file, so it is left as it is.");
           } else {
-            secrets.set(new NewSecret(agent, project, name, value, plain));
+            secrets.set(new NewSecret(agent, project, name, value, plain, hosts, clearHosts));
           }
         });
     for (String each : set) {
@@ -102,7 +121,9 @@ final class EnvOptions {
               project,
               parts[0],
               parts.length == 2 ? parts[1] : UserInput.secret(parts[0]),
-              plain));
+              plain,
+              hosts,
+              clearHosts));
     }
     SecretsCommand.print(secrets.list(agent, project), json);
     return 0;

@@ -34,7 +34,7 @@ public final class SecretsCommand implements Callable<Integer> {
       System.out.println(Json.text(Map.of("secrets", secrets)));
       return;
     }
-    Table table = new Table("OF", "NAME", "VALUE", "KEY", "CHANGED");
+    Table table = new Table("OF", "NAME", "VALUE", "KEY", "CHANGED", "ONLY TO");
     secrets.forEach(
         secret ->
             table.add(
@@ -42,7 +42,8 @@ public final class SecretsCommand implements Callable<Integer> {
                 (secret.file() ? "~/" : "") + secret.name(),
                 secret.value(),
                 secret.keyId(),
-                secret.updatedAt().truncatedTo(ChronoUnit.SECONDS)));
+                secret.updatedAt().truncatedTo(ChronoUnit.SECONDS),
+                String.join(",", secret.hosts())));
     table.print();
   }
 }

@@ -37,6 +37,11 @@ public record SetupSettings(
       List<String> packages,
       @Nullable EgressSettings egress) {}
 
+  public SetupSettings withSandbox(Sandbox other) {
+    return new SetupSettings(
+        registry, onboardingRequired, probeUnasked, probeTimeout, other, browser, gatewayUrl);
+  }
+
   static SetupSettings of(YamlSection root, YamlSection worker, Path directory) {
     YamlSection discovery = root.section("discovery", "automatic", "timeout");
     return new SetupSettings(

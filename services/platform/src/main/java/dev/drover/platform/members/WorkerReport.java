@@ -1,5 +1,6 @@
 package dev.drover.platform.members;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.drover.model.CheckpointId;
 import dev.drover.model.SessionId;
@@ -52,7 +53,7 @@ public record WorkerReport(
       long settings,
       List<String> sandboxes,
       List<String> keyIds,
-      Map<String, String> brokenSandboxes,
+      @JsonInclude(JsonInclude.Include.NON_EMPTY) Map<String, String> brokenSandboxes,
       @Nullable WorkerReach reach) {
     public static final WorkerSetup BARE =
         new WorkerSetup(0, List.of("host"), List.of(), Map.of(), null);

@@ -4,7 +4,7 @@ import { CONTINUE, PARK } from "../session/recovery.js";
 import { el } from "../ui/dom.js";
 import { KINDS } from "../views/workspace-fields.js";
 import { choice, DURATION, group, line, lines, pairs, repeated, tick } from "./inputs.js";
-import { at, mapOf, trimmed } from "./slot.js";
+import { at, mapOf, trimmed, wordsOf } from "./slot.js";
 
 /** @template T
  * @typedef {import("./slot.js").Slot<T>} Slot */
@@ -40,6 +40,7 @@ export const toForm = ({ workspace, recovery, ...project } = { id: "" }) => ({
   browser: project.browser,
   sandbox: project.sandbox,
   keepSandbox: project.keepSandbox,
+  allowHosts: project.allowHosts?.join("\n"),
   labels: Object.entries(project.workerSelector ?? {}),
   wait: recovery?.wait,
   fallback: recovery?.fallback ?? [],
@@ -78,6 +79,7 @@ export const fromForm = (form) => ({
   browser: form.browser,
   sandbox: form.sandbox || undefined,
   keepSandbox: form.keepSandbox,
+  allowHosts: wordsOf(form.allowHosts),
   workerSelector: mapOf(form.labels, "labels"),
   recovery:
     trimmed(form.wait) || form.fallback.length > 0
@@ -114,6 +116,12 @@ export const projectInputs = ({ form }, name) => [
       wide: true,
       rows: 6,
       hint: "Markdown, which each agent reads after the user's own.",
+    }),
+    lines("Hosts that they may reach", at(form, "allowHosts"), {
+      wide: true,
+      rows: 2,
+      placeholder: "Such as github.com, *.example.com",
+      hint: "On a worker with an egress proxy, besides the operator's. An agent can send these hosts anything that it can read.",
     }),
     tick("A headless browser", at(form, "browser")),
   ),

@@ -106,6 +106,7 @@ function show(project) {
     Secrets: isAdmin() && el(Secrets, { project }),
     Sandbox: project.sandbox,
     "Sandbox home": project.keepSandbox && "Lasts from session to session",
+    "May also reach": project.allowHosts?.join("\n"),
     "Worker labels": entries(project.workerSelector, "=").join("\n"),
     "Waits for limits": recovery?.wait && `At most ${recovery.wait}`,
     "Falls back to": recovery?.fallback?.map(agentName).join(", then "),

@@ -11,7 +11,7 @@ import { Confirm, removeIfThere } from "./confirm.js";
 import { editor, Unsaved } from "./editor.js";
 import { choice, concealed, group, line, tick } from "./inputs.js";
 import { Listing, newLink } from "./list.js";
-import { at } from "./slot.js";
+import { at, wordsOf } from "./slot.js";
 
 const TAB = "/settings/secrets";
 
@@ -70,11 +70,16 @@ const listing = ({ secrets, projects }, reload) => [
       rows: secrets.map((secret) => ({
         key: secret.id,
         title: secret.name,
-        badges: secret.plain ? badge("pending", "plain") : secret.file && badge("", "sign-in file"),
+        badges: [
+          secret.plain && badge("pending", "plain"),
+          secret.file && badge("", "sign-in file"),
+          secret.hosts && badge("running", "outside the sandbox"),
+        ],
         facts: [
           ownerOf(secret),
           usersOf(secret, projects),
           secret.plain && `value: ${secret.value}`,
+          secret.hosts && `sent only to ${secret.hosts.join(", ")}`,
           `set ${ago(secret.updatedAt)}`,
         ],
         actions: [
@@ -148,6 +153,7 @@ function formOf(projects, old) {
       owner: old ? ownerOf(old) : project && ownerOf({ project }),
       name: old?.name ?? parameter("name"),
       plain: old?.plain ?? false,
+      hosts: old?.hosts?.join(", "),
     },
     inputs: ({ form, secret }) =>
       group(
@@ -172,12 +178,20 @@ function formOf(projects, old) {
           wide: true,
           hint: "The browser does not store it, so a reload empties this field.",
         }),
+        line("Send it only to these hosts", at(form, "hosts"), {
+          wide: true,
+          placeholder: "Such as api.github.com, *.example.com",
+          hint:
+            old?.hosts && !form.value.hosts?.trim()
+              ? "With no hosts, agents will be able to read the value."
+              : "With hosts, an agent gets only a placeholder, and its sessions run only on workers with an egress proxy.",
+        }),
         el(
           "div.wide",
           tick("It is only a setting: show it, and do not redact it", at(form, "plain")),
         ),
       ),
-    save: async ({ owner, name: typed, plain }, { secret, claim }) => {
+    save: async ({ owner, name: typed, plain, hosts: listed }, { secret, claim }) => {
       const [kind, id] = owner.split(" ");
       const name = typed.trim();
       if (!old)
@@ -188,7 +202,10 @@ function formOf(projects, old) {
         });
       // The spaces around a pasted key are an accident. A file's last line end is not.
       const value = secret.includes("\n") ? secret : secret.trim();
-      await post("/v1/secrets", { [kind]: id, name, value, plain });
+      const hosts = wordsOf(listed);
+      // A draft from an earlier release has no such field, and must not clear them.
+      const clearHosts = !!old?.hosts && listed !== undefined && hosts.length === 0;
+      await post("/v1/secrets", { [kind]: id, name, value, plain, hosts, clearHosts });
     },
   });
 }

@@ -55,3 +55,7 @@ export function mapOf(rows, what) {
 /** Text without the spaces around it, or nothing if that is all there is.
  * @param {string | undefined} text */
 export const trimmed = (text) => text?.trim() || undefined;
+
+/** The entries of a list that is typed with commas, spaces or line ends between them.
+ * @param {string} [text] */
+export const wordsOf = (text = "") => text.split(/[\s,]+/).filter(Boolean);

@@ -87,6 +87,7 @@ function WorkerCard({ worker, onChange }) {
       "div.row",
       worker.agents.map((agent) => el("span.chip", agent)),
     ),
+    reachOf(worker),
     lacking.length > 0 &&
       el(
         "details",
@@ -100,6 +101,30 @@ function WorkerCard({ worker, onChange }) {
         ),
       ),
     preview && el(DrainDialog, { id, preview, onChange, onClose: () => setPreview(null) }),
+  );
+}
+
+const NETWORKS = { open: "any host", none: "no network", proxy: "listed hosts only" };
+
+/** The gateway words each topic, so that this page and `drover doctor` say the same.
+ * @param {WorkerView} worker */
+function reachOf({ reach, reachSummary = [], sandboxes }) {
+  if (!reach)
+    return el("p.muted", "What its agents can reach is unknown, as it runs an earlier release.");
+  const sandbox = sandboxes[0] === "host" ? "no sandbox" : sandboxes[0];
+  return el(
+    "details",
+    el(
+      "summary.muted",
+      `What its agents can reach: ${sandbox}, ${NETWORKS[reach.network] ?? "unknown network"}`,
+    ),
+    el(
+      "dl",
+      reachSummary.map((sentence) => {
+        const [topic, ...rest] = sentence.split(": ");
+        return [el("dt", visible(topic)), el("dd.muted.lines", visible(rest.join(": ")))];
+      }),
+    ),
   );
 }
 
