@@ -55,7 +55,8 @@ final class ConfinedSettings {
     return new SessionLimits(
         requireNonNullElse(set.memoryBytes(), halfOf(memoryBytes)),
         requireNonNullElse(set.processes(), PROCESSES),
-        requireNonNullElse(set.diskBytes(), Math.min(MOST_DISK_GIB * GIB, halfOf(freeDiskBytes))));
+        requireNonNullElse(set.diskBytes(), Math.min(MOST_DISK_GIB * GIB, halfOf(freeDiskBytes))),
+        set.cgroup());
   }
 
   static SessionLimits limitsHere(SessionLimits set, Path data) {

@@ -36,7 +36,7 @@ class ConfinedSettingsTest {
 
   @Test
   void itsLimitsFitTheMachineUnlessTheyAreSet() {
-    SessionLimits set = new SessionLimits(1L, 2, 3L);
+    SessionLimits set = new SessionLimits(1L, 2, 3L, SessionLimits.CgroupUse.NEVER);
 
     assertThat(ConfinedSettings.limits(SessionLimits.NONE, 16 * GIB, 900 * GIB))
         .isEqualTo(new SessionLimits(8 * GIB, 4096, 50 * GIB));

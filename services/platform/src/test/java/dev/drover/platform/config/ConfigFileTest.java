@@ -235,4 +235,13 @@ class ConfigFileTest {
                 .of("gpt-5.1"))
         .contains(new Prices.Price(1.25, 0.125, 1.25, 10));
   }
+
+  @Test
+  void aWorkerTakesItsCgroupOnlyAsTheOperatorSays() throws IOException {
+    assertThat(read("limits: {sessionMemory: 1GiB}").limits().session())
+        .isEqualTo(new SessionLimits(1L << 30, null, null, SessionLimits.CgroupUse.AUTO));
+    assertThat(read("limits: {cgroup: own}").limits().session().cgroup())
+        .isEqualTo(SessionLimits.CgroupUse.OWN);
+    assertThatThrownBy(() -> read("limits: {cgroup: mine}")).hasMessageContaining("never");
+  }
 }
