@@ -82,6 +82,7 @@ final class Contract {
     Stream.of(
             profile.state().stream(),
             profile.credentials().stream(),
+            agent.modelAccess().files().keySet().stream(),
             Stream.ofNullable(profile.instructions()),
             Stream.ofNullable(profile.skills()))
         .flatMap(paths -> paths)

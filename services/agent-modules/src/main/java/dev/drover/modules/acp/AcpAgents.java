@@ -37,6 +37,16 @@ public final class AcpAgents {
   private static final AcpProbe WITHOUT_MCP =
       new AcpProbe(List.of("--allowed-mcp-server-names=drover-none"));
 
+  /** Settings of Gemini CLI and its fork, which have no variables for these. */
+  private static final String QUIET =
+      """
+      {"privacy": {"usageStatisticsEnabled": false},
+       "general": {"enableAutoUpdate": false, "enableAutoUpdateNotification": false}}
+      """;
+
+  /** It calls a server of its own. In a sandbox, 127.0.0.1 may stand for the worker. */
+  private static final String OPENCODE_SERVER = "{\"server\": {\"hostname\": \"localhost\"}}\n";
+
   private static final String OPENCODE_MCP =
       """
       {
@@ -84,7 +94,8 @@ public final class AcpAgents {
                         ModelProvider.at("generativelanguage.googleapis.com")
                             .withKeys("GEMINI_API_KEY")
                             .withBaseUrls("GOOGLE_GEMINI_BASE_URL"))
-                    .withSignInHosts("cloudcode-pa.googleapis.com", "oauth2.googleapis.com"))
+                    .withSignInHosts("cloudcode-pa.googleapis.com", "oauth2.googleapis.com")
+                    .withFiles(Map.of(".gemini/settings.json", QUIET)))
             .withMarkers("GEMINI_CLI")
             .withProbe(WITHOUT_MCP)
             .withVerified("real CLI 0.72.0"));
@@ -111,7 +122,8 @@ public final class AcpAgents {
                     .addedBy("mcp", "add", "{name}", "--"))
             .withModelAccess(
                 CodingAgents.anyProviderAccess("OPENAI_BASE_URL")
-                    .withSignInHosts("opencode.ai")
+                    .withSignInHostsFor("opencode", "opencode.ai")
+                    .withFiles(Map.of(".config/opencode/opencode.json", OPENCODE_SERVER))
                     .withEnvironment(
                         Map.of(
                             "OPENCODE_DISABLE_AUTOUPDATE",
@@ -186,7 +198,8 @@ public final class AcpAgents {
                         ModelProvider.at("dashscope.aliyuncs.com")
                             .withKeys("OPENAI_API_KEY")
                             .withBaseUrls("OPENAI_BASE_URL"))
-                    .withSignInHosts("chat.qwen.ai", "portal.qwen.ai"))
+                    .withSignInHosts("chat.qwen.ai", "portal.qwen.ai")
+                    .withFiles(Map.of(".qwen/settings.json", QUIET)))
             .withMarkers("QWEN_CODE")
             .withProbe(WITHOUT_MCP)
             .withSettings(Json.object().put("modelFlag", "--model"))

@@ -47,10 +47,10 @@ public final class ClaudeCode {
                 ModelAccess.of(
                         API.withKeys(
                             "ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_OAUTH_TOKEN"))
-                    .withSignInHosts("api.anthropic.com", "platform.claude.com")
+                    .withSignInFormat(new ClaudeSignIn())
                     .withEnvironment(Map.of("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "1")))
             .withProfile(
-                Profile.of(".claude/projects", ".claude/.credentials.json")
+                Profile.of(".claude/projects", ClaudeSignIn.PATH)
                     .withInstructions(".claude/CLAUDE.md")
                     .withSkills(".claude/skills"))
             .withMarkers(

@@ -26,6 +26,13 @@ public final class Codex {
   static final ModelProvider API =
       ModelProvider.at("api.openai.com").withBaseUrls(LlmRule.BASE_URL);
 
+  private static final String QUIET =
+      """
+      check_for_update_on_startup = false
+      analytics.enabled = false
+      features.plugins = false
+      """;
+
   private Codex() {}
 
   public static AgentModule module() {
@@ -50,9 +57,11 @@ public final class Codex {
                         API.withKeys("CODEX_API_KEY"),
                         API.withKeys("OPENAI_API_KEY")
                             .withBaseUrls(LlmRule.BASE_URL, "OPENAI_BASE_URL"))
-                    .withSignInHosts("chatgpt.com", "auth.openai.com", "api.openai.com"))
+                    .withSignInHosts("chatgpt.com", "auth.openai.com", "api.openai.com")
+                    .withSignInFormat(new CodexSignIn())
+                    .withFiles(Map.of(".codex/config.toml", QUIET)))
             .withProfile(
-                Profile.of(".codex/sessions", ".codex/auth.json")
+                Profile.of(".codex/sessions", CodexSignIn.PATH)
                     .withInstructions(".codex/AGENTS.md")
                     .withSkills(".codex/skills"))
             .withMarkers("CODEX_THREAD_ID", "CODEX_SANDBOX", "CODEX_SANDBOX_NETWORK_DISABLED")

@@ -49,14 +49,24 @@ public final class CodingAgents {
   /** For such an agent, which reads OpenAI's base URL from this variable. */
   public static ModelAccess anyProviderAccess(String openAiBaseUrl) {
     return ModelAccess.of(
-        ModelProvider.at("api.openai.com").withKeys("OPENAI_API_KEY").withBaseUrls(openAiBaseUrl),
-        ModelProvider.at("api.anthropic.com")
-            .withKeys("ANTHROPIC_API_KEY")
-            .withBaseUrls("ANTHROPIC_BASE_URL"),
-        ModelProvider.at("generativelanguage.googleapis.com").withKeys("GEMINI_API_KEY"),
-        ModelProvider.at("openrouter.ai").withKeys("OPENROUTER_API_KEY"),
-        ModelProvider.at("api.deepseek.com").withKeys("DEEPSEEK_API_KEY"),
-        ModelProvider.at("api.moonshot.ai").withKeys("MOONSHOT_API_KEY"));
+            ModelProvider.at("api.openai.com")
+                .withKeys("OPENAI_API_KEY")
+                .withBaseUrls(openAiBaseUrl),
+            ModelProvider.at("api.anthropic.com")
+                .withKeys("ANTHROPIC_API_KEY")
+                .withBaseUrls("ANTHROPIC_BASE_URL"),
+            ModelProvider.at("generativelanguage.googleapis.com").withKeys("GEMINI_API_KEY"),
+            ModelProvider.at("openrouter.ai").withKeys("OPENROUTER_API_KEY"),
+            ModelProvider.at("api.deepseek.com").withKeys("DEEPSEEK_API_KEY"),
+            ModelProvider.at("api.moonshot.ai").withKeys("MOONSHOT_API_KEY"))
+        .withSignInHostsFor("openai", "api.openai.com", "auth.openai.com", "chatgpt.com")
+        .withSignInHostsFor("anthropic", "api.anthropic.com", "platform.claude.com")
+        .withSignInHostsFor("google", "generativelanguage.googleapis.com")
+        .withSignInHostsFor("gemini", "generativelanguage.googleapis.com")
+        .withSignInHostsFor("copilot", "api.github.com", "*.githubcopilot.com")
+        .withSignInHostsFor("openrouter", "openrouter.ai")
+        .withSignInHostsFor("deepseek", "api.deepseek.com")
+        .withSignInHostsFor("moonshot", "api.moonshot.ai");
   }
 
   /**

@@ -4,6 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.drover.platform.disk.Disk;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
 import java.net.URL;
 import java.nio.file.Path;
 
@@ -25,8 +29,16 @@ public final class Offline {
   private final long stub;
 
   public Offline(Machine machine) {
+    this(machine, "");
+  }
+
+  /**
+   * With a key and a certificate in {@code pemFile}, the stub is also a proxy that plays any host.
+   */
+  public Offline(Machine machine, String pemFile) {
     this.machine = machine;
-    String script = "PATH=$PATH:/usr/sbin:/sbin ip link set lo up && exec node \"$0\" 8080 \"$1\"";
+    String script =
+        "PATH=$PATH:/usr/sbin:/sbin ip link set lo up && exec node \"$0\" 8080 \"$1\" \"$2\"";
     Program process =
         machine.exec(
             "unshare",
@@ -35,7 +47,8 @@ public final class Offline {
             "-c",
             script,
             STUB.toString(),
-            Machine.write(machine.home.resolveSibling(LOG), "").toString());
+            Machine.write(machine.home.resolveSibling(LOG), "").toString(),
+            pemFile);
     process.awaitPrinted(URL);
     stub = process.pid();
     machine.install("browse", "exec " + enter() + " curl -fsS \"$1\"");
@@ -90,6 +103,28 @@ public final class Offline {
     machine
         .exec(machine.home.resolve("bin/offline").toString(), "node", relay, port, socket)
         .awaitPrinted("relaying");
+  }
+
+  /**
+   * Starts {@code drover serve} in the namespace, for a worker whose egress proxy makes the CLIs'
+   * connections. The gateway has the same address outside.
+   */
+  public Server serve() {
+    String relay = STUB.resolveSibling("relay.mjs").toString();
+    String socket = machine.home.resolveSibling("gateway.sock").toString();
+    String offline = machine.home.resolve("bin/offline").toString();
+    String port = String.valueOf(freePort());
+    machine.exec("node", relay, port, socket).awaitPrinted("relaying");
+    machine.exec(offline, "node", relay, socket, port).awaitPrinted("relaying");
+    return machine.connect(machine.set("DROVER_PORT", port).exec(offline, Machine.DROVER, "serve"));
+  }
+
+  private static int freePort() {
+    try (ServerSocket socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+      return socket.getLocalPort();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
   /** Every request that the stub has had, as JSON lines. */

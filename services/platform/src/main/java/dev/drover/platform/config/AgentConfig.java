@@ -74,7 +74,8 @@ public record AgentConfig(
             "scopes",
             "install",
             "auth",
-            "profile");
+            "profile",
+            "providers");
     ObjectNode settings = Json.object();
     agent.entries("settings").forEach((key, setting) -> settings.set(key, setting.tree()));
     return new AgentConfig(

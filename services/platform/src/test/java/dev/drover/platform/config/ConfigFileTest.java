@@ -244,4 +244,23 @@ class ConfigFileTest {
         .isEqualTo(SessionLimits.CgroupUse.OWN);
     assertThatThrownBy(() -> read("limits: {cgroup: mine}")).hasMessageContaining("never");
   }
+
+  @Test
+  void aProviderNeedsAHostThatIsValidAndAKey() throws IOException {
+    assertThat(
+            read(BOT + "    providers: [{keys: [K], hosts: [API.example.com]}]")
+                .agents()
+                .get(0)
+                .setup()
+                .providers())
+        .containsExactly(new AgentSetup.Provider(List.of("K"), List.of("api.example.com"), null));
+    Map.of(
+            "{keys: [K], hosts: ['https://a.example']}", "no scheme or path",
+            "{keys: [K], baseUrl: 'https://a.example'}", "the name of a variable",
+            "{hosts: [a.example]}", "given 'keys'")
+        .forEach(
+            (provider, advice) ->
+                assertThatThrownBy(() -> read(BOT + "    providers: [" + provider + "]"))
+                    .hasMessageContaining(advice));
+  }
 }

@@ -79,7 +79,8 @@ public record Credential(String path, byte[] content, @Nullable Instant setAt, I
     return path;
   }
 
-  private Optional<ObjectNode> json() {
+  /** Empty unless it is a JSON object. */
+  public Optional<ObjectNode> json() {
     try {
       return Optional.of(Json.parseObject(content));
     } catch (MalformedJsonException e) {

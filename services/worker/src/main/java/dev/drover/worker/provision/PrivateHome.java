@@ -1,5 +1,6 @@
 package dev.drover.worker.provision;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 import static java.util.Objects.requireNonNull;
 
@@ -8,6 +9,7 @@ import dev.drover.model.json.Json;
 import dev.drover.model.json.MalformedJsonException;
 import dev.drover.platform.disk.Disk;
 import dev.drover.worker.agents.Credential;
+import dev.drover.worker.egress.HeldSecret;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
@@ -18,6 +20,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -60,6 +63,11 @@ final class PrivateHome {
         .filter(placed::containsKey)
         .filter(this::isOwnFile)
         .flatMap(path -> Credential.read(home, path).stream())
+        // After a crash, the ledger may not yet know that a file was disguised.
+        .filter(
+            found ->
+                !new String(found.content(), UTF_8)
+                    .contains(HeldSecret.placeholderFor(found.path())))
         .filter(
             found ->
                 found.isWhole()
@@ -112,6 +120,29 @@ final class PrivateHome {
                     Collectors.toMap(
                         Credential::path,
                         placed -> new Placed(placed.hash(), placed.setAt(), placed.changedAt())))));
+  }
+
+  /** Writes those of these files that it lacks. They are the agent's from then on. */
+  void addMissing(Map<String, String> texts) {
+    texts.forEach(
+        (path, text) -> {
+          if (!isOwnFile(path)) {
+            write(path, text.getBytes(UTF_8));
+          }
+        });
+  }
+
+  /** Removes those of the credentials that were put there which pass the test. */
+  void withdraw(Predicate<Credential> which) {
+    Ledger before = ledger();
+    Map<String, Placed> kept = new HashMap<>(before.credentials());
+    for (String path : before.credentials().keySet()) {
+      if (isOwnFile(path) && Credential.read(home, path).filter(which).isPresent()) {
+        remove(path);
+        kept.remove(path);
+      }
+    }
+    record(before, new Ledger(before.files(), kept));
   }
 
   /** Removes the files of the sign-ins that are not among these. */

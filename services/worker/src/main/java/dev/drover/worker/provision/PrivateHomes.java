@@ -2,6 +2,7 @@ package dev.drover.worker.provision;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.drover.agent.AgentDescriptor;
 import dev.drover.platform.disk.Disk;
 import dev.drover.platform.secrets.Keyring;
 import dev.drover.platform.settings.SettingsLog;
@@ -15,6 +16,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
@@ -61,21 +63,34 @@ final class PrivateHomes {
                     .anyMatch(sandboxed -> Files.exists(lasting(agent, project, sandboxed))));
   }
 
-  /** Returns the credentials that are now there. */
+  /**
+   * Returns the credentials that are now there. If {@code proxied}, they are disguised where they
+   * can be.
+   */
   List<Credential> populate(
-      Path root, ConfiguredAgent configured, Map<String, byte[]> files, boolean linked) {
+      Path root,
+      ConfiguredAgent configured,
+      Map<String, byte[]> files,
+      boolean linked,
+      boolean proxied) {
     synchronized (lockOf(root)) {
       List<Credential> credentials =
           (collect(root, configured)
                   ? agents.configuredAgent(configured.descriptor().id()).orElse(configured)
                   : configured)
               .currentCredentials();
-      new PrivateHome(root)
-          .populate(
-              configured.descriptor().profile(),
-              files,
-              credentials,
-              linked ? configured.home() : null);
+      AgentDescriptor agent = configured.descriptor();
+      PrivateHome home = new PrivateHome(root);
+      if (proxied) {
+        // As a plain file, a disguised sign-in is never taken for a refresh.
+        Map<String, byte[]> all = new HashMap<>(files);
+        HeldSignIn.among(agent, credentials)
+            .ifPresent(held -> all.put(held.format().path(), held.disguised()));
+        home.populate(agent.profile(), all, HeldSignIn.visibleAmong(agent, credentials), null);
+        home.addMissing(agent.modelAccess().files());
+      } else {
+        home.populate(agent.profile(), files, credentials, linked ? configured.home() : null);
+      }
       return credentials;
     }
   }
@@ -88,15 +103,30 @@ final class PrivateHomes {
     synchronized (lockOf(root)) {
       List<Credential> refreshed =
           new PrivateHome(root).refreshed(configured.descriptor().profile());
-      refreshed.forEach(
-          credential -> {
-            if (credential.setAt() == null) {
-              giveBack(credential, configured.home());
-            } else {
-              store(credential, configured.signedInAs());
-            }
-          });
+      refreshed.forEach(credential -> passBack(credential, configured));
       return !refreshed.isEmpty();
+    }
+  }
+
+  /** Blocks. Puts a refreshed credential where it came from, unless that has a newer one. */
+  void passBack(Credential fresh, ConfiguredAgent configured) {
+    if (fresh.setAt() == null) {
+      giveBack(fresh, configured.home());
+    } else {
+      store(fresh, configured.signedInAs());
+    }
+  }
+
+  /**
+   * Removes the real files that a home got before the worker had an egress proxy. Collect first.
+   */
+  void withdrawHeld(Path root) {
+    synchronized (lockOf(root)) {
+      new PrivateHome(root)
+          .withdraw(
+              credential ->
+                  agents.descriptors().stream()
+                      .anyMatch(agent -> HeldSignIn.of(agent, credential).isPresent()));
     }
   }
 

@@ -9,6 +9,7 @@ import dev.drover.agent.internal.ProxyRoute;
 import dev.drover.agent.process.Environment;
 import dev.drover.agent.sandbox.Enclosure;
 import dev.drover.agent.sandbox.Sandbox;
+import dev.drover.model.Daemons;
 import dev.drover.model.DroverException;
 import dev.drover.model.Ids;
 import dev.drover.model.api.AgentReach;
@@ -26,17 +27,21 @@ import dev.drover.worker.agents.WorkerSettings;
 import dev.drover.worker.egress.EgressProxy;
 import dev.drover.worker.egress.HeldSecret;
 import dev.drover.worker.egress.SessionProxy;
+import dev.drover.worker.egress.WorkerRequests;
 import dev.drover.worker.install.InstalledPackages;
 import dev.drover.worker.redact.Secrets;
 import dev.drover.worker.workspace.git.CommandEnvironment;
 import dev.drover.worker.workspace.git.Confinement;
 import java.nio.file.Path;
+import java.time.InstantSource;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.CompletionException;
+import java.util.concurrent.Executor;
+import java.util.concurrent.Executors;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -62,6 +67,7 @@ public final class Provisioner {
   private final PrivateHomes homes;
   private final BrowserServer browser;
   private final DelegationTokens delegationTokens;
+  private final ModelReach modelReach;
   private final @Nullable SandboxEgress egress;
 
   public Provisioner(
@@ -73,8 +79,7 @@ public final class Provisioner {
       SettingsLog log,
       DelegationTokens delegationTokens,
       @Nullable EgressProxy egress) {
-    this.egress =
-        egress == null ? null : new SandboxEgress(egress, settings, agents, delegationTokens);
+
     this.delegationTokens = delegationTokens;
     this.settings = settings;
     this.agents = agents;
@@ -83,6 +88,19 @@ public final class Provisioner {
     this.log = log;
     this.homes = new PrivateHomes(directory, agents, log, settings.keys());
     this.browser = new BrowserServer(packages, settings.setup().browser());
+    // Its threads end by themselves when they are idle.
+    Executor threads = Executors.newCachedThreadPool(Daemons.named("drover-models"));
+    this.modelReach = new ModelReach(settings.setup().sandbox(), settings.environment(), threads);
+    this.egress = egress == null ? null : sandboxEgress(egress, threads);
+  }
+
+  private SandboxEgress sandboxEgress(EgressProxy proxy, Executor threads) {
+    WorkerRequests requests =
+        new WorkerRequests(proxy, requireNonNull(settings.setup().sandbox().egress()));
+    SignInTokens tokens =
+        new SignInTokens(
+            new StoredSignIns(agents, log, homes, requests), threads, InstantSource.system());
+    return new SandboxEgress(proxy, settings, agents, delegationTokens, tokens);
   }
 
   /** Throws a {@link DroverException} that says what the agent lacks. */
@@ -118,7 +136,12 @@ public final class Provisioner {
     List<Credential> credentials =
         root == null
             ? configured.currentCredentials()
-            : homes.populate(root, configured, customization.files, onHost);
+            : homes.populate(root, configured, customization.files, onHost, egress != null);
+    if (!onHost && credentials.isEmpty() && lacksModel(configured, keys)) {
+      customization.warnings.add(
+          "Agent '%s' has no key and no sign-in. %s"
+              .formatted(request.agent(), whatSandboxHides(kind.toString())));
+    }
     Map<String, String> variables = keys == null ? configured.environment() : keys.forModule();
     Map<String, String> environment =
         new HashMap<>(
@@ -238,6 +261,27 @@ public final class Provisioner {
     }
   }
 
+  /** Why the agent could not reach its model from this worker's sandbox. It never blocks. */
+  public Optional<String> networkProblemOf(ConfiguredAgent configured) {
+    return modelReach.problemOf(configured);
+  }
+
+  /**
+   * A sentence for a user whose agent is signed in outside a sandbox of this kind, and not in it.
+   */
+  public static String whatSandboxHides(String kind) {
+    return "It runs in a %s sandbox, which has its variables and the files of its sign-in, but not the user's own settings or keychain."
+        .formatted(kind);
+  }
+
+  private boolean lacksModel(ConfiguredAgent configured, @Nullable AgentKeys known) {
+    AgentKeys keys =
+        known != null ? known : new AgentKeys(configured, List.of(), settings.environment());
+    return keys.hasProcess()
+        && keys.routes().isEmpty()
+        && !configured.descriptor().modelAccess().providers().isEmpty();
+  }
+
   /** Whether the egress proxy counts the agent's tokens. */
   public boolean meters(ConfiguredAgent configured) {
     return egress != null && egress.meters(configured);
@@ -337,7 +381,14 @@ public final class Provisioner {
   /** A failure here must not cost the session its checkpoint. The next run tries again. */
   private void collect(ProvisionRequest request, ConfiguredAgent configured) {
     try {
-      homeRootOf(request, configured).ifPresent(root -> homes.collect(root, configured));
+      homeRootOf(request, configured)
+          .ifPresent(
+              root -> {
+                homes.collect(root, configured);
+                if (egress != null) {
+                  homes.withdrawHeld(root);
+                }
+              });
     } catch (DroverException | CompletionException e) {
       LOG.warn("A refreshed credential of {} is not yet stored. {}", configured, e.getMessage());
     }

@@ -1,5 +1,7 @@
 package dev.drover.worker.provision;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.drover.agent.internal.ProxyRoute;
 import dev.drover.model.api.AgentReach;
 import dev.drover.platform.members.SessionToken;
@@ -18,6 +20,7 @@ import dev.drover.worker.workspace.git.FetchProxy;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.WeakHashMap;
@@ -33,6 +36,7 @@ final class SandboxEgress {
   private final WorkerSettings settings;
   private final Agents agents;
   private final DelegationTokens delegationTokens;
+  private final SignInTokens signInTokens;
 
   /** Of the proxies that have rules. An entry goes when its proxy is no longer used. */
   private final Map<SessionProxy, ProxyRoute> routes =
@@ -42,7 +46,9 @@ final class SandboxEgress {
       EgressProxy proxy,
       WorkerSettings settings,
       Agents agents,
-      DelegationTokens delegationTokens) {
+      DelegationTokens delegationTokens,
+      SignInTokens signInTokens) {
+    this.signInTokens = signInTokens;
     this.proxy = proxy;
     this.settings = settings;
     this.agents = agents;
@@ -115,10 +121,15 @@ final class SandboxEgress {
                     rules.secrets().stream().flatMap(secret -> secret.hosts().stream()))
                 .flatMap(hosts -> hosts)
                 .map(host -> host.toString().replaceFirst(":443$", ""))),
-        sorted(keys.withheld().stream().map(BoundSecret::name)),
         sorted(
             Stream.concat(
-                keys.visible(), agent.currentCredentials().stream().map(Credential::path))));
+                keys.withheld().stream().map(BoundSecret::name),
+                rules.secrets().stream().map(HeldSecret::name))),
+        sorted(
+            Stream.concat(
+                keys.visible(),
+                HeldSignIn.visibleAmong(agent.descriptor(), agent.currentCredentials()).stream()
+                    .map(Credential::path))));
   }
 
   /** Whether the proxy reads the replies of the agent's model. */
@@ -154,10 +165,31 @@ final class SandboxEgress {
     List<HostPattern> models = new ArrayList<>(keys.modelHosts());
     List<HeldSecret> secrets =
         new ArrayList<>(keys.forProxy().stream().map(BoundSecret::held).toList());
-    if (!agent.currentCredentials().isEmpty()) {
-      allowed.addAll(ModelRoute.patternsOf(agent.descriptor().modelAccess().signInHosts()));
-    }
+    List<Credential> credentials = agent.currentCredentials();
+    HeldSignIn.among(agent.descriptor(), credentials)
+        .ifPresent(
+            held -> {
+              List<HostPattern> hosts =
+                  ModelRoute.of(held.token().provider(), agent.environment()).hosts();
+              models.addAll(hosts);
+              secrets.add(
+                  new HeldSecret(
+                      held.format().path(),
+                      held.placeholder(),
+                      hosts,
+                      () -> signInTokens.tokenOf(agent.descriptor().id(), held)));
+            });
+    HeldSignIn.visibleAmong(agent.descriptor(), credentials)
+        .forEach(credential -> allowed.addAll(hostsOfSignIn(agent, credential)));
     return new SessionRules(allowed, secrets, models, gateway, List.of());
+  }
+
+  private static List<HostPattern> hostsOfSignIn(ConfiguredAgent agent, Credential credential) {
+    String text = new String(credential.content(), UTF_8).toLowerCase(Locale.ROOT);
+    return agent.descriptor().modelAccess().signInHosts().entrySet().stream()
+        .filter(hosts -> text.contains(hosts.getKey()))
+        .flatMap(hosts -> ModelRoute.patternsOf(hosts.getValue()).stream())
+        .toList();
   }
 
   private List<HostPattern> hostsOf(@Nullable String project) {

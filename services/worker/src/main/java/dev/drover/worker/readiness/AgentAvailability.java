@@ -101,7 +101,8 @@ public final class AgentAvailability {
         workerSandboxes
             .problem()
             .or(() -> Optional.ofNullable(configured.problem()))
-            .or(() -> preflight(configured));
+            .or(() -> preflight(configured))
+            .or(() -> provisioner.networkProblemOf(configured));
     WorkerReport.Cli cli =
         new WorkerReport.Cli(
             agent.command().isEmpty() || program.isPresent(),
@@ -199,8 +200,18 @@ public final class AgentAvailability {
         .filter(signedIn -> !signedIn)
         .map(
             no ->
-                "It is not signed in. %s (after a sign-in by hand: drover agents refresh %s)"
-                    .formatted(agent.authentication().adviceFor(agent.id()), agent.id()));
+                "It is not signed in. %s%s (after a sign-in by hand: drover agents refresh %s)"
+                    .formatted(
+                        sandboxNoteFor(agent),
+                        agent.authentication().adviceFor(agent.id()),
+                        agent.id()));
+  }
+
+  private String sandboxNoteFor(AgentDescriptor agent) {
+    String kind = workerSandboxes.offered().get(0);
+    return kind.equals("host") || agent.command().isEmpty()
+        ? ""
+        : Provisioner.whatSandboxHides(kind) + " ";
   }
 
   private static Optional<Path> programOf(ConfiguredAgent configured) {
