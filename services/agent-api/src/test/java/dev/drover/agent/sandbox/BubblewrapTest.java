@@ -182,7 +182,7 @@ class BubblewrapTest extends SandboxContract {
   @Test
   void aResolverOnTheHostsLoopbackHearsNothing() throws IOException {
     try (DatagramChannel resolver = DatagramChannel.open()) {
-      resolver.bind(new InetSocketAddress("127.0.0.1", 0));
+      resolver.bind(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0));
       String send = "printf $0 >/dev/udp/127.0.0.1/" + resolver.socket().getLocalPort();
       useProxy(List.of());
       assertThat(output(launch("bash", "-c", send + " && echo sent", "proxied"))).isEqualTo("sent");

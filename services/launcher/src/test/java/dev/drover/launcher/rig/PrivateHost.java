@@ -56,7 +56,7 @@ public final class PrivateHost implements AutoCloseable {
             .getKeyManagerFactory(null);
     SSLContext tls = SSLContext.getInstance("TLS");
     tls.init(keys.getKeyManagers(), null, null);
-    server = HttpsServer.create(new InetSocketAddress(ADDRESS, 0), 0);
+    server = HttpsServer.create(new InetSocketAddress(InetAddress.getAllByName(ADDRESS)[0], 0), 0);
     server.setHttpsConfigurator(new HttpsConfigurator(tls));
     server.start();
   }
