@@ -32,6 +32,7 @@ import dev.drover.worker.workspace.copy.FileViewer;
 import dev.drover.worker.workspace.copy.LocalCopy;
 import dev.drover.worker.workspace.diff.WorkspaceDiffs;
 import dev.drover.worker.workspace.git.CommandRunner;
+import dev.drover.worker.workspace.guard.DirectoryGuard;
 import dev.drover.worker.workspace.publish.BranchPublisher;
 import dev.drover.worker.workspace.worktree.WorktreeUpkeep;
 import java.nio.file.Files;
@@ -220,10 +221,14 @@ public final class WorkspaceRequests {
   }
 
   /**
-   * Takes the worktree of a session that has stopped off the user's list, and keeps its work.
-   * Returns whether there was one.
+   * Takes what a session that has stopped has put in the user's repository out of it: its worktree,
+   * whose work it keeps, or its sandbox's placeholders. Returns whether there was any.
    */
   public boolean unlinkWorktree() {
+    if (DirectoryGuard.hasPlaceholders(copy)) {
+      workspaces.readers.without(copy.session, () -> DirectoryGuard.release(copy));
+      return true;
+    }
     if (!WorktreeUpkeep.mayBeLinked(copy)) {
       return false;
     }
@@ -255,6 +260,7 @@ public final class WorkspaceRequests {
               worktree.forget(metadata, copy.root);
               remove(metadata);
             });
+    DirectoryGuard.release(copy);
     Disk.delete(copy.root);
   }
 

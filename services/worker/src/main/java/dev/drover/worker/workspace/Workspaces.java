@@ -14,13 +14,17 @@ import dev.drover.platform.config.WorkspaceSettings;
 import dev.drover.platform.disk.Disk;
 import dev.drover.platform.inbox.WorkerRequest;
 import dev.drover.platform.members.WorkerReport;
+import dev.drover.worker.redact.Secrets;
 import dev.drover.worker.workspace.checkpoint.CheckpointWriters;
 import dev.drover.worker.workspace.clone.CloneCache;
 import dev.drover.worker.workspace.copy.LocalCopy;
 import dev.drover.worker.workspace.git.AllowedDirectories;
 import dev.drover.worker.workspace.git.CommandEnvironment;
 import dev.drover.worker.workspace.git.CommandRunner;
+import dev.drover.worker.workspace.git.Confinement;
+import dev.drover.worker.workspace.git.ProtectedPaths;
 import dev.drover.worker.workspace.git.Remotes;
+import dev.drover.worker.workspace.guard.DirectoryGuard;
 import dev.drover.worker.workspace.worktree.WorktreeUpkeep;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -72,7 +76,7 @@ public final class Workspaces implements AutoCloseable {
     this.engine = engine;
     this.settings = settings;
     this.roots = new AllowedDirectories(worker, settings.roots());
-    this.remotes = new Remotes(worker, roots, settings.credentials());
+    this.remotes = new Remotes(worker, workerDirectory, roots, settings.credentials());
     this.blobs = blobs;
     this.bases = new StoredBases(blobs.store());
     this.directory = workerDirectory.toAbsolutePath().normalize().resolve("sessions");
@@ -142,12 +146,36 @@ public final class Workspaces implements AutoCloseable {
   /** Blocks. What an agent in a sandbox may write to. Only a directory session gets a user's. */
   public List<Path> placesOf(SessionId session, Workspace workspace) {
     LocalCopy copy = copyOf(session);
-    Stream<Path> users =
-        Stream.ofNullable(workspace.path())
-            .filter(path -> workspace.kind() == Workspace.Kind.DIRECTORY && roots.has(path))
-            .map(roots::resolve);
+    Stream<Path> users = usersDirectoryOf(workspace).stream();
     return Stream.concat(Stream.of(copy.work(), Disk.privateDirectory(copy.state())), users)
         .toList();
+  }
+
+  /**
+   * Also keeps the sandbox from the hooks and settings of the repositories in a user's directory.
+   */
+  public Confinement guarded(SessionId session, Workspace workspace, Confinement confinement) {
+    if (workspace.kind() != Workspace.Kind.DIRECTORY) {
+      return confinement;
+    }
+    CommandEnvironment outside = new CommandEnvironment(confinement.outside(), Secrets.NONE, null);
+    return confinement.protecting(
+        () ->
+            usersDirectoryOf(workspace)
+                .map(
+                    shared ->
+                        DirectoryGuard.protect(
+                            copyOf(session),
+                            shared,
+                            confinement.enclosure().hidden(),
+                            newCommandRunner(() -> outside)))
+                .orElse(ProtectedPaths.NONE));
+  }
+
+  private Optional<Path> usersDirectoryOf(Workspace workspace) {
+    return Optional.ofNullable(workspace.path())
+        .filter(path -> workspace.kind() == Workspace.Kind.DIRECTORY && roots.has(path))
+        .map(roots::resolve);
   }
 
   /** Where a job keeps files for a moment. */
@@ -168,7 +196,7 @@ public final class Workspaces implements AutoCloseable {
                 new WorkerReport.StoredWorkspace(
                     copy.session,
                     expiredCheckpointOf(copy, unusedSince).orElse(null),
-                    WorktreeUpkeep.mayBeLinked(copy)))
+                    WorktreeUpkeep.mayBeLinked(copy) || DirectoryGuard.hasPlaceholders(copy)))
         .toList();
   }
 

@@ -14,7 +14,7 @@ import java.util.regex.Pattern;
  * Rewrites a repository's settings for a checkpoint. Settings can run programs and hold tokens, so
  * only listed ones are kept.
  */
-final class GitSettings {
+public final class GitSettings {
   private static final Pattern HARMLESS =
       Pattern.compile(
           """
@@ -85,7 +85,8 @@ final class GitSettings {
     return text.toString();
   }
 
-  private static Optional<String> harmlessValue(String key, String value) {
+  /** The value without any login. Empty unless the setting is listed. */
+  public static Optional<String> harmlessValue(String key, String value) {
     if (!HARMLESS.matcher(key).matches()
         && !HARMLESS_WITH_VALUE.matcher(key + "=" + value).matches()) {
       return Optional.empty();

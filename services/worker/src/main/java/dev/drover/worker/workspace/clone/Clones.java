@@ -14,6 +14,7 @@ import dev.drover.platform.disk.FileNames;
 import dev.drover.worker.workspace.copy.LocalCopy;
 import dev.drover.worker.workspace.copy.RepositorySource;
 import dev.drover.worker.workspace.git.CommandRunner;
+import dev.drover.worker.workspace.git.FetchRoute;
 import dev.drover.worker.workspace.git.Git;
 import dev.drover.worker.workspace.git.LfsPointer;
 import dev.drover.worker.workspace.git.Remote;
@@ -108,7 +109,9 @@ public final class Clones implements RepositorySource {
   private Base complete(
       ClonedRepository repository, @Nullable String commit, @Nullable String branch) {
     String target = targetIn(repository);
-    gather(repository, "", commit);
+    try (FetchRoute route = commands.routeFrom(repository.remote.address())) {
+      gather(route, repository, "", commit);
+    }
     copy.emptyTemporary();
     String stored = store(repository.remote);
     copy.writeBaseFiles(
@@ -134,7 +137,8 @@ public final class Clones implements RepositorySource {
   /**
    * Fetches what else the commit needs, and notes the base's files. {@code prefix} is its place.
    */
-  private void gather(ClonedRepository repository, String prefix, @Nullable String commit) {
+  private void gather(
+      FetchRoute route, ClonedRepository repository, String prefix, @Nullable String commit) {
     packsByRemote.put(repository.remote.key(), repository.packs());
     repository
         .packs()
@@ -144,30 +148,33 @@ public final class Clones implements RepositorySource {
       LfsFetcher.enableFilter(repository);
     }
     if (commit != null && workspace.lfs()) {
-      explaining("the LFS files", () -> lfs().fetch(repository, commit))
+      explaining(route, "the LFS files", () -> lfs().fetch(route, repository, commit))
           .forEach(object -> note(repository, LfsPointer.pathOf(object), object));
     }
     if (commit != null && workspace.submodules()) {
       for (Submodule submodule : Submodule.allIn(repository, commit)) {
         explaining(
+            route,
             "the submodule '" + Text.oneLine(submodule.path(), 200) + "'",
-            () -> addSubmodule(repository, submodule, prefix + submodule.path()));
+            () -> addSubmodule(route, repository, submodule, prefix + submodule.path()));
       }
     }
   }
 
-  private ClonedRepository addSubmodule(ClonedRepository parent, Submodule submodule, String path) {
+  private ClonedRepository addSubmodule(
+      FetchRoute route, ClonedRepository parent, Submodule submodule, String path) {
     if (submodules.size() == MAX_SUBMODULES) {
       throw ErrorCode.TOO_LARGE.exception(
           "A clone takes %d submodules at most. Fetch those that you need in 'setup'."
               .formatted(MAX_SUBMODULES));
     }
     Remote remote =
-        remotes.follow(
-            plainGit(),
-            parent.remote,
-            parent.remote.resolve(submodule.url()),
-            workspace.credential());
+        route.to(
+            remotes.follow(
+                plainGit(),
+                parent.remote,
+                parent.remote.resolve(submodule.url()),
+                workspace.credential()));
     Path directory = FileNames.resolve(parent.directory, "modules/" + submodule.name());
     ClonedRepository repository =
         remotes.fetching(
@@ -178,7 +185,7 @@ public final class Clones implements RepositorySource {
     parent.git.run("config", "submodule." + submodule.name() + ".active", "true");
     parent.git.run("config", "submodule." + submodule.name() + ".url", remote.address());
     submodules.add(new Base.Checkout(path, commit, pathOf(directory)));
-    gather(repository, path + "/", commit);
+    gather(route, repository, path + "/", commit);
     return repository;
   }
 
@@ -257,9 +264,9 @@ public final class Clones implements RepositorySource {
     return FileNames.of(copy.work().relativize(file));
   }
 
-  private static <T> T explaining(String what, Supplier<T> work) {
+  private static <T> T explaining(FetchRoute route, String what, Supplier<T> work) {
     try {
-      return work.get();
+      return route.explaining(work);
     } catch (DroverException e) {
       throw new DroverException(e.code(), "Cannot fetch " + what + ". " + e.getMessage(), e);
     }

@@ -7,7 +7,9 @@ import dev.drover.model.internal.ErrorCode;
 import dev.drover.platform.bases.ImmutableFiles;
 import dev.drover.platform.disk.Disk;
 import dev.drover.worker.workspace.git.CommandRunner;
+import dev.drover.worker.workspace.git.FetchRoute;
 import dev.drover.worker.workspace.git.Git;
+import dev.drover.worker.workspace.git.LfsClient;
 import dev.drover.worker.workspace.git.LfsPointer;
 import dev.drover.worker.workspace.git.Remote;
 import dev.drover.worker.workspace.git.RemoteRefs;
@@ -19,6 +21,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,6 +36,10 @@ final class LfsFetcher {
           "process", "git-lfs filter-process",
           "required", "true");
   private static final List<String> PATH_SETTINGS = List.of("lfs.fetchinclude", "lfs.fetchexclude");
+
+  /** A file's size and hash, in the output of {@code git lfs ls-files --debug}. */
+  private static final Pattern DESCRIPTION =
+      Pattern.compile("(?m)^ *size: (\\d{1,18})\\n(?:.*\\n){2} *oid: sha256 ([0-9a-f]{64})$");
 
   private final Remotes remotes;
   private final CloneCache cache;
@@ -67,14 +74,15 @@ final class LfsFetcher {
   }
 
   /** Returns the SHA-256 of each object that it has put there. */
-  List<String> fetch(ClonedRepository repository, String commit) {
+  List<String> fetch(FetchRoute route, ClonedRepository repository, String commit) {
     Map<String, String> settings = repository.settingsIn(commit, ".lfsconfig");
     String ownServer =
         settings.get(settings.containsKey("lfs.url") ? "lfs.url" : "remote.origin.lfsurl");
     Remote origin = repository.remote;
     Remote server =
-        remotes.followForLfs(
-            plain, origin, ownServer == null ? origin.address() : ownServer, credential);
+        route.to(
+            remotes.followForLfs(
+                plain, origin, ownServer == null ? origin.address() : ownServer, credential));
     Git git = borrower(server.git(), repository, commit);
     git.run("config", "remote.origin.url", origin.address());
     if (Remote.isLocal(server.address())) {
@@ -103,7 +111,16 @@ final class LfsFetcher {
             smallestOf(cached).ifPresent(Disk::delete);
           }
           if (!cached.stream().allMatch(Files::exists)) {
-            remotes.fetching(server, credential, () -> git.run("lfs", "fetch", "origin", commit));
+            Optional<LfsClient> client = route.lfsClientFor(server, ownServer == null);
+            remotes.fetching(
+                server,
+                credential,
+                () -> {
+                  client.ifPresentOrElse(
+                      own -> own.download(lacking(git, commit, settings, storage), storage),
+                      () -> git.run("lfs", "fetch", "origin", commit));
+                  return storage;
+                });
           }
           // The repository's own settings may have left some out.
           List<String> fetched =
@@ -135,6 +152,26 @@ final class LfsFetcher {
         .map(line -> line.substring(0, line.indexOf(' ')))
         .distinct()
         .sorted()
+        .toList();
+  }
+
+  /** What {@code git lfs fetch} would download. */
+  private static List<LfsPointer> lacking(
+      Git git, String commit, Map<String, String> settings, Path storage) {
+    String described =
+        git.run(
+            "lfs",
+            "ls-files",
+            "--debug",
+            "--include=" + settings.getOrDefault("lfs.fetchinclude", ""),
+            "--exclude=" + settings.getOrDefault("lfs.fetchexclude", ""),
+            commit);
+    return DESCRIPTION
+        .matcher(described)
+        .results()
+        .map(file -> new LfsPointer(file.group(2), Long.parseLong(file.group(1))))
+        .filter(object -> object.bytes() > 0 && !Files.exists(fileOf(storage, object.sha256())))
+        .distinct()
         .toList();
   }
 

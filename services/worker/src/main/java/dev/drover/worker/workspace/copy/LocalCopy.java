@@ -148,6 +148,11 @@ public final class LocalCopy {
     return root.resolve("worktree");
   }
 
+  /** What protects the repositories in a user's directory from the session's sandbox. */
+  public Path guardState() {
+    return root.resolve("guard");
+  }
+
   /** The line that ends the message of each commit that Drover makes for the session. */
   public String commitTrailer() {
     return "Drover-Session: " + session;

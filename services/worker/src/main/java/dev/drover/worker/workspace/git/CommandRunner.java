@@ -18,6 +18,9 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
@@ -118,6 +121,32 @@ public final class CommandRunner {
     return commandEnvironment().confinement() != null;
   }
 
+  /** For the URLs that the repository at {@code usersUrl} chooses. The caller closes it. */
+  public FetchRoute routeFrom(String usersUrl) {
+    Confinement confinement = commandEnvironment().confinement();
+    return new FetchRoute(confinement == null ? null : confinement.fetchProxy(), usersUrl, this);
+  }
+
+  /** Waits for work that is no program, as long as for one. The caller ends that work. */
+  void await(CompletableFuture<?> work, String name) {
+    try {
+      CompletableFuture.anyOf(work, control.cancelled)
+          .orTimeout(timeout.toMillis(), TimeUnit.MILLISECONDS)
+          .join();
+    } catch (CompletionException e) {
+      if (e.getCause() instanceof TimeoutException) {
+        throw ranPastTimeout(name);
+      }
+      throw e.getCause() instanceof DroverException failure ? failure : e;
+    }
+    checkNotCancelled();
+  }
+
+  private DroverException ranPastTimeout(String name) {
+    return ErrorCode.TIMEOUT.exception(
+        "%s ran past %s. Raise workspaces.timeout.".formatted(name, Durations.format(timeout)));
+  }
+
   /** For programs that read nothing that an agent can write. */
   public CommandRunner unconfined() {
     Confinement confinement = commandEnvironment().confinement();
@@ -197,9 +226,7 @@ public final class CommandRunner {
     control.program = null;
     checkNotCancelled();
     if (exit.timedOut()) {
-      throw ErrorCode.TIMEOUT.exception(
-          "%s ran past %s. Raise workspaces.timeout."
-              .formatted(command.get(0), Durations.format(timeout)));
+      throw ranPastTimeout(command.get(0));
     }
     if (out.size() > MAX_OUTPUT_BYTES) {
       throw ErrorCode.TOO_LARGE.exception(

@@ -1,5 +1,6 @@
 package dev.drover.worker.workspace.git;
 
+import com.google.common.base.Suppliers;
 import dev.drover.agent.process.Launch;
 import dev.drover.agent.sandbox.Enclosure;
 import dev.drover.agent.sandbox.Sandbox;
@@ -8,6 +9,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -16,20 +18,32 @@ import org.jspecify.annotations.Nullable;
  *
  * @param outside the variables for a program that need not be confined
  * @param fetchProxy present if the sandbox has an egress proxy
+ * @param protectedPaths may block and throw, so it is asked only when something is to run
  */
 public record Confinement(
     Sandbox sandbox,
     Enclosure enclosure,
     Map<String, String> outside,
-    @Nullable FetchProxy fetchProxy) {
+    @Nullable FetchProxy fetchProxy,
+    Supplier<ProtectedPaths> protectedPaths) {
+  public Confinement(
+      Sandbox sandbox,
+      Enclosure enclosure,
+      Map<String, String> outside,
+      @Nullable FetchProxy fetchProxy) {
+    this(sandbox, enclosure, outside, fetchProxy, () -> ProtectedPaths.NONE);
+  }
+
   public Launch confine(Launch launch) {
+    ProtectedPaths guarded = protectedPaths.get();
     return sandbox.confine(
         launch,
         new Enclosure(
             existing(enclosure.writable()),
-            existing(enclosure.readable()),
-            enclosure.hidden(),
-            enclosure.proxy()));
+            existing(joined(enclosure.readable(), guarded.readable())),
+            joined(enclosure.hidden(), guarded.hidden()),
+            enclosure.proxy(),
+            guarded.replaced()));
   }
 
   /** The same, with one more directory to write in. */
@@ -37,12 +51,23 @@ public record Confinement(
     return new Confinement(
         sandbox,
         new Enclosure(
-            Stream.concat(enclosure.writable().stream(), Stream.of(directory)).distinct().toList(),
+            joined(enclosure.writable(), List.of(directory)),
             enclosure.readable(),
             enclosure.hidden(),
             enclosure.proxy()),
         outside,
-        fetchProxy);
+        fetchProxy,
+        protectedPaths);
+  }
+
+  /** The same, with these paths protected. They are found once. */
+  public Confinement protecting(Supplier<ProtectedPaths> paths) {
+    return new Confinement(sandbox, enclosure, outside, fetchProxy, Suppliers.memoize(paths::get));
+  }
+
+  /** Blocks. When it changes, a process that is still running has lost some of its confinement. */
+  public String identity() {
+    return protectedPaths.get().identity();
   }
 
   /** Whether the path, with its links followed, is one that the session can write to. */
@@ -69,5 +94,9 @@ public record Confinement(
 
   private static List<Path> existing(List<Path> paths) {
     return paths.stream().filter(Files::exists).toList();
+  }
+
+  private static List<Path> joined(List<Path> some, List<Path> more) {
+    return Stream.concat(some.stream(), more.stream()).distinct().toList();
   }
 }

@@ -1,9 +1,14 @@
 package dev.drover.worker.workspace.git;
 
 import dev.drover.model.SessionId;
+import dev.drover.model.event.Payload.NetworkDenied;
+import dev.drover.platform.network.Destination;
 import dev.drover.platform.network.HostPattern;
 import dev.drover.worker.egress.EgressProxy;
+import dev.drover.worker.egress.SessionProxy;
 import java.util.List;
+import java.util.function.Consumer;
+import javax.net.ssl.SSLContext;
 
 /**
  * Applies a session's egress rules to git outside its sandbox, which fetches from URLs that a
@@ -11,4 +16,13 @@ import java.util.List;
  *
  * @param allowed the hosts that the session adds to the operator's
  */
-public record FetchProxy(EgressProxy proxy, SessionId session, List<HostPattern> allowed) {}
+public record FetchProxy(EgressProxy proxy, SessionId session, List<HostPattern> allowed) {
+  /** A proxy on 127.0.0.1, which listens until it is closed. */
+  record Listening(SessionProxy server, int port, SSLContext tls) {}
+
+  /** Blocks. {@code trusted} pass whatever their address. */
+  Listening listen(List<Destination> trusted, Consumer<NetworkDenied> refusals) {
+    SessionProxy server = proxy.openBeside(session, refusals);
+    return new Listening(server, server.serveOnLoopback(allowed, trusted), proxy.clientTls());
+  }
+}

@@ -48,6 +48,14 @@ public final class Git {
     return new Git(commands, directory, more, input);
   }
 
+  /** With a setting that wins over every file's, and that is on no command line. */
+  public Git withSetting(String key, String value) {
+    int count = Integer.parseInt(variables.getOrDefault("GIT_CONFIG_COUNT", "0"));
+    return with("GIT_CONFIG_KEY_" + count, key)
+        .with("GIT_CONFIG_VALUE_" + count, value)
+        .with("GIT_CONFIG_COUNT", count + 1);
+  }
+
   public Git at(Path elsewhere) {
     return new Git(commands, elsewhere, variables, input);
   }
@@ -79,6 +87,11 @@ public final class Git {
     return commands.checked(path);
   }
 
+  /** Whether the path, with its links followed, is one that this git can write to. */
+  public boolean mayTouch(Path path) {
+    return commands.mayTouch(path);
+  }
+
   public Path directory() {
     return directory;
   }
@@ -97,6 +110,12 @@ public final class Git {
   public void runInto(Path file, String... arguments) {
     checked(
         call(List.of("sh", "-c", "exec \"$@\" >\"$0\"", file.toString()), arguments), arguments);
+  }
+
+  /** Reads stdin from a file. */
+  public void runFrom(Path file, String... arguments) {
+    checked(
+        call(List.of("sh", "-c", "exec \"$@\" <\"$0\"", file.toString()), arguments), arguments);
   }
 
   private static CommandRunner.Result checked(CommandRunner.Result result, String... arguments) {

@@ -6,6 +6,7 @@ import dev.drover.model.DroverException;
 import dev.drover.model.internal.ErrorCode;
 import dev.drover.model.internal.GitUrls;
 import dev.drover.platform.config.WorkspaceSettings;
+import java.nio.file.Path;
 import java.util.Base64;
 import java.util.Map;
 import java.util.function.Supplier;
@@ -21,14 +22,17 @@ public final class Remotes {
       "!f() { printf 'username=%s\\npassword=%s\\n' \"$DROVER_GIT_USER\" \"$DROVER_GIT_PASSWORD\"; }; f";
 
   private final String worker;
+  private final Path workerDirectory;
   private final AllowedDirectories roots;
   private final Map<String, WorkspaceSettings.Credential> credentials;
 
   public Remotes(
       String worker,
+      Path workerDirectory,
       AllowedDirectories roots,
       Map<String, WorkspaceSettings.Credential> credentials) {
     this.worker = worker;
+    this.workerDirectory = workerDirectory.toAbsolutePath();
     this.roots = roots;
     this.credentials = credentials;
   }
@@ -136,7 +140,7 @@ public final class Remotes {
   }
 
   /** The gateway has checked the form of a user's URL, but nobody that of a repository's. */
-  private String checkedAddressOf(Remote parent, String url) {
+  public String checkedAddressOf(Remote parent, String url) {
     if (GitUrls.hasLogin(url)) {
       throw ErrorCode.URL_NOT_ALLOWED.exception(
           "Its URL holds a login. Remove that, and give the session a credential.");
@@ -149,7 +153,18 @@ public final class Remotes {
           "A repository from elsewhere may name a path on worker %s only under workspaces.roots, which is not set."
               .formatted(worker));
     }
-    return addressOf(url);
+    String address = addressOf(url);
+    if (isWorkersOwn(address) && !isWorkersOwn(parent.address())) {
+      throw ErrorCode.DIRECTORY_NOT_ALLOWED.exception(
+          "A repository may not name a path among the sessions' files on worker %s."
+              .formatted(worker));
+    }
+    return address;
+  }
+
+  private boolean isWorkersOwn(String address) {
+    return Remote.isLocal(address)
+        && Path.of(address).startsWith(Confinement.real(workerDirectory));
   }
 
   private WorkspaceSettings.Credential credentialFor(String url, String name) {
@@ -179,16 +194,11 @@ public final class Remotes {
     Git isolated =
         git.with("GIT_CONFIG_GLOBAL", "/dev/null")
             .with("GIT_ASKPASS", "")
-            .with("GIT_CONFIG_KEY_0", "credential.helper")
-            .with("GIT_CONFIG_VALUE_0", "");
-    int count = 1;
+            .with("GIT_CONFIG_COUNT", 0)
+            .withSetting("credential.helper", "");
     for (Map.Entry<String, String> setting : settings.entrySet()) {
-      isolated =
-          isolated
-              .with("GIT_CONFIG_KEY_" + count, setting.getKey())
-              .with("GIT_CONFIG_VALUE_" + count, setting.getValue());
-      count++;
+      isolated = isolated.withSetting(setting.getKey(), setting.getValue());
     }
-    return isolated.with("GIT_CONFIG_COUNT", count);
+    return isolated;
   }
 }

@@ -33,6 +33,7 @@ import org.jspecify.annotations.Nullable;
 public final class BranchPublisher {
   private final LocalCopy copy;
   private final LocalCopy.Metadata metadata;
+  private final CommandRunner commands;
   private final Git workspace;
   private final AllowedDirectories roots;
   private final Remotes remotes;
@@ -52,6 +53,7 @@ public final class BranchPublisher {
     this.copy = copy;
     this.metadata = metadata;
     this.workspace = copy.git(metadata, commands);
+    this.commands = commands;
     this.roots = roots;
     this.remotes = remotes;
     this.published = new PublishedCommits(store, copy.session);
@@ -167,7 +169,7 @@ public final class BranchPublisher {
 
   private WorkspacePublished moveBranch(
       Git repository, boolean checkedOut, SessionHistory history, String tree) {
-    OriginRemote origin = new OriginRemote(repository, metadata.workspace(), remotes, copy);
+    OriginRemote origin = new OriginRemote(repository, metadata, remotes, copy, commands);
 
     BranchRules rules =
         new BranchRules(repository, asked.branch(), history, published.on(asked.branch()));

@@ -129,12 +129,15 @@ final class LfsContent {
   }
 
   /**
-   * Copies the content that one directory has and another lacks. Each file must have its pointer's
-   * hash, so a link or a setting of the agent's gets it nothing that it does not already know.
+   * Copies the content that this repository has and another directory lacks. Each file must be in
+   * the sandbox, if there is one, and have its pointer's hash.
    */
-  static void copy(List<File> files, Path from, Path to) {
+  void copy(List<File> files, Path to) {
+    Path from = storage();
     for (File file : files) {
-      if (Files.isRegularFile(file.in(from)) && !Files.exists(file.in(to), NOFOLLOW_LINKS)) {
+      if (Files.isRegularFile(file.in(from))
+          && git.mayTouch(file.in(from))
+          && !Files.exists(file.in(to), NOFOLLOW_LINKS)) {
         copy(file, file.in(from), file.in(to));
       }
     }

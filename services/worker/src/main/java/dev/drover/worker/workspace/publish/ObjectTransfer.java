@@ -3,6 +3,7 @@ package dev.drover.worker.workspace.publish;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 
+import com.google.common.collect.ObjectArrays;
 import dev.drover.model.DroverException;
 import dev.drover.model.Ids;
 import dev.drover.platform.disk.Disk;
@@ -42,14 +43,14 @@ final class ObjectTransfer {
     List<LfsContent.File> files =
         lfs.filesIn(revisions.get(0), revisions.subList(1, revisions.size()));
     if (!files.isEmpty()) {
-      LfsContent.copy(files, lfs.storage(), new LfsContent(user).storage());
+      lfs.copy(files, new LfsContent(user).storage());
     }
     if (!tips.stream().allMatch(this::userHas)) {
       Path pack = temporary.resolve("pack");
       workspace
           .withInput((String.join("\n", revisions) + "\n").getBytes(UTF_8))
           .runInto(pack, "pack-objects", "--quiet", "--revs", "--stdout");
-      takeIn(pack);
+      takeIn(user, pack, "--strict");
     }
   }
 
@@ -58,11 +59,13 @@ final class ObjectTransfer {
   }
 
   /** Git does not see a pack until its index exists, and writes none for a malformed pack. */
-  private void takeIn(Path pack) {
-    Path target = user.pathOf("objects/pack").resolve("pack-" + Ids.random() + ".pack");
+  static void takeIn(Git receiver, Path pack, String... options) {
+    Path target = receiver.pathOf("objects/pack").resolve("pack-" + Ids.random() + ".pack");
     try (InputStream in = Files.newInputStream(pack, NOFOLLOW_LINKS)) {
       Files.copy(in, target);
-      user.run("index-pack", "--strict", target.toString());
+      receiver.run(
+          ObjectArrays.concat(
+              new String[] {"index-pack", target.toString()}, options, String.class));
     } catch (IOException e) {
       Disk.delete(target);
       throw Disk.failure("write", target, e);

@@ -1,26 +1,29 @@
 package dev.drover.worker.workspace.publish;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.drover.model.DroverException;
 import dev.drover.model.event.Workspace;
 import dev.drover.model.internal.ErrorCode;
-import dev.drover.platform.disk.Disk;
+import dev.drover.worker.redact.Secrets;
 import dev.drover.worker.workspace.copy.LocalCopy;
+import dev.drover.worker.workspace.git.CommandRunner;
+import dev.drover.worker.workspace.git.FetchRoute;
 import dev.drover.worker.workspace.git.Git;
+import dev.drover.worker.workspace.git.LfsPointer;
+import dev.drover.worker.workspace.git.Remote;
 import dev.drover.worker.workspace.git.Remotes;
-import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The remote that a session's branches are pushed to. With no credential, the repository talks to
- * it as its own settings say. With one, a stand-in does: an empty repository outside the sandbox
- * that borrows the objects, so that no hook or setting of the agent's is read.
+ * The remote that a session's branches are pushed to. A {@link StandIn} talks to it if the session
+ * has a credential, or the repository is in a sandbox. Otherwise the repository does, as its own
+ * settings say.
  */
 final class OriginRemote {
   private static final List<String> LFS_URL_SETTINGS =
@@ -28,19 +31,33 @@ final class OriginRemote {
 
   /** The push will meet these again, and report them as its own. */
   private static final Set<ErrorCode> UNREADABLE =
-      Set.of(ErrorCode.GIT_FAILED, ErrorCode.CONFLICT, ErrorCode.CREDENTIAL_NOT_ALLOWED);
+      Set.of(
+          ErrorCode.GIT_FAILED,
+          ErrorCode.CONFLICT,
+          ErrorCode.CREDENTIAL_NOT_ALLOWED,
+          ErrorCode.DIRECTORY_NOT_FOUND,
+          ErrorCode.DIRECTORY_NOT_ALLOWED);
 
   private final Git repository;
   private final Workspace workspace;
+  private final @Nullable String base;
   private final Remotes remotes;
   private final LocalCopy copy;
+  private final CommandRunner commands;
 
-  /** {@code repository} is the one that has the branch. */
-  OriginRemote(Git repository, Workspace workspace, Remotes remotes, LocalCopy copy) {
+  /** {@code repository} is the one that has the branch, and {@code commands} are the session's. */
+  OriginRemote(
+      Git repository,
+      LocalCopy.Metadata metadata,
+      Remotes remotes,
+      LocalCopy copy,
+      CommandRunner commands) {
     this.repository = repository;
-    this.workspace = workspace;
+    this.workspace = metadata.workspace();
+    this.base = metadata.base();
     this.remotes = remotes;
     this.copy = copy;
+    this.commands = commands;
   }
 
   /**
@@ -49,27 +66,29 @@ final class OriginRemote {
    */
   Optional<String> fetch(String ref) {
     try {
-      Git sender = remotes.signedIn(sender(), url(), workspace.credential());
-      // A remote may be fetched from one place and pushed to another.
-      String address = sender.run("remote", "get-url", "--push", "origin");
-      Optional<String> tip =
-          sender
-              .run("ls-remote", "--", address, ref)
-              .lines()
-              .filter(line -> line.endsWith("\t" + ref))
-              .map(line -> line.split("\t", 2)[0])
-              .findFirst();
-      if (tip.isPresent() && repository.commitOf(tip.get()).isEmpty()) {
-        download(sender, address, ref);
+      String url = url();
+      if (!needsStandIn()) {
+        // A remote may be fetched from one place and pushed to another.
+        String address = repository.run("remote", "get-url", "--push", "origin");
+        return tipOf(repository, address, ref, () -> download(repository, address, ref));
       }
-      return tip.flatMap(repository::commitOf);
+      try (StandIn standIn = StandIn.of(repository, url, copy)) {
+        Git sender = signedIn(standIn.git, url);
+        return tipOf(
+            sender,
+            "origin",
+            ref,
+            () -> {
+              standIn.fill(List.of());
+              download(sender, "origin", ref + ":" + ref);
+              standIn.handBack(ref);
+            });
+      }
     } catch (DroverException e) {
       if (UNREADABLE.stream().anyMatch(code -> code.matches(e))) {
         return Optional.empty();
       }
       throw e;
-    } finally {
-      Disk.delete(copy.standIn());
     }
   }
 
@@ -79,81 +98,105 @@ final class OriginRemote {
    */
   void push(String commit, String branch, @Nullable String lease) {
     String ref = "refs/heads/" + branch;
-    try {
-      Git sender = sender();
-      sendLfsContent(sender, commit);
-      remotes
-          .signedIn(sender, url(), workspace.credential())
-          .run(
-              "push",
-              "--quiet",
-              lease == null ? "--no-force" : "--force-with-lease=" + ref + ":" + lease,
-              "origin",
-              commit + ":" + ref);
-    } finally {
-      Disk.delete(copy.standIn());
+    String url = url();
+    String[] push = {
+      "push",
+      "--quiet",
+      lease == null ? "--no-force" : "--force-with-lease=" + ref + ":" + lease,
+      "origin",
+      commit + ":" + ref
+    };
+    if (!needsStandIn()) {
+      sendLfsContent(repository, commit, files -> pushLfs(repository, commit));
+      repository.run(push);
+      return;
     }
-    if (workspace.credential() != null) {
-      // The push has succeeded, whether or not this does.
-      repository.ask("update-ref", "refs/remotes/origin/" + branch, commit);
+    try (StandIn standIn = StandIn.of(repository, url, copy)) {
+      Stream<String> start =
+          Stream.ofNullable(base).filter(id -> repository.commitOf(id).isPresent());
+      standIn.fill(Stream.concat(Stream.of(commit), start).toList());
+      sendLfsContent(standIn.git, commit, files -> upload(standIn.git, url, files, commit, ref));
+      signedIn(standIn.git, url).run(push);
     }
+    // The push has succeeded, whether or not this does.
+    repository.ask("update-ref", "refs/remotes/origin/" + branch, commit);
+  }
+
+  private boolean needsStandIn() {
+    return workspace.credential() != null || repository.isConfined();
   }
 
   private String url() {
-    return Optional.ofNullable(workspace.url())
-        .or(() -> repository.ask("config", "remote.origin.url"))
-        .orElseThrow(
-            () ->
-                ErrorCode.CONFLICT.exception(
-                    "The repository has no remote 'origin' to push to. Add one, or publish without a push."));
+    String url =
+        Optional.ofNullable(workspace.url())
+            .or(this::urlInSettings)
+            .orElseThrow(
+                () ->
+                    ErrorCode.CONFLICT.exception(
+                        "The repository has no remote 'origin' to push to. Add one, or publish without a push."));
+    return repository.isConfined() && Remote.isLocal(url) ? checkedPath(url) : url;
   }
 
-  private Git sender() {
-    String url = url();
-    if (workspace.credential() == null) {
-      return repository;
+  private Optional<String> urlInSettings() {
+    if (!repository.isConfined()) {
+      return repository.ask("config", "remote.origin.url");
     }
-    Path directory = Disk.emptyDirectory(copy.standIn());
-    Git standIn = repository.unconfinedAt(directory);
-    String format = repository.run("rev-parse", "--show-object-format");
-    standIn.run("init", "--quiet", "--bare", "--template=", "--object-format=" + format);
-    standIn.run("config", "remote.origin.url", url);
-    // To list the lender's refs, a fetch would otherwise start a git in the agent's repository.
-    standIn.run("config", "core.alternateRefsCommand", "true");
-    Disk.writeAtomically(
-        directory.resolve("objects/info/alternates"),
-        (repository.pathOf("objects") + "\n").getBytes(UTF_8),
-        false);
-    Path shallow = repository.pathOf("shallow");
-    if (Files.isRegularFile(shallow)) {
-      Disk.writeAtomically(directory.resolve("shallow"), Disk.read(shallow), false);
-    }
-    // These tell git and git-lfs what origin already has.
-    standIn
-        .withInput(
-            repository.bytes(
-                "for-each-ref", "--format=create %(refname) %(objectname)", "refs/remotes/origin"))
-        .run("update-ref", "--stdin");
-    return standIn;
+    return usersRepository()
+        .flatMap(user -> user.ask("remote", "get-url", "--push", "origin"))
+        .map(url -> url.matches("[^/]*:.*") ? url : repository.directory().resolve(url).toString());
   }
 
-  private void download(Git sender, String address, String ref) {
-    if (workspace.credential() == null) {
-      fetch(repository, address, ref);
-      return;
+  /** A push runs the hooks of a local repository, and does so outside the sandbox. */
+  private String checkedPath(String url) {
+    String path = remotes.reach(repository, url, null).address();
+    if (repository.mayTouch(Path.of(path))) {
+      throw ErrorCode.CONFLICT.exception(
+          "The remote 'origin' is %s, inside the session's own workspace. Publish without a push, and push the branch yourself."
+              .formatted(path));
     }
-    fetch(sender, address, ref + ":" + ref);
-    // The repository's git may be in a sandbox. The stand-in is not used again once that sees it.
-    Path visible = copy.emptyTemporary().resolve("origin");
-    try {
-      Files.move(copy.standIn(), visible);
-    } catch (IOException e) {
-      throw Disk.failure("move", copy.standIn(), e);
-    }
-    fetch(repository, visible.toString(), ref);
+    return path;
   }
 
-  private static void fetch(Git git, String address, String refspec) {
+  /** For its settings, which no sandbox can write. A clone's are its agent's. */
+  private Optional<Git> usersRepository() {
+    Path top = repository.directory();
+    return switch (workspace.kind()) {
+      case WORKTREE -> Optional.of(repository);
+      case DIRECTORY ->
+          Optional.of(repository.unconfinedAt(top).with("GIT_DIR", top.resolve(".git")));
+      case CLONE, SCRATCH -> Optional.empty();
+    };
+  }
+
+  private Git signedIn(Git standIn, String url) {
+    return remotes.signedIn(withUsersHeader(standIn, url), url, workspace.credential());
+  }
+
+  /** A login that a user's repository keeps as a header, as the checkouts of CI systems do. */
+  private Git withUsersHeader(Git standIn, String url) {
+    String plain = Secrets.withoutLogins(url);
+    return usersRepository()
+        .filter(user -> workspace.credential() == null && url.matches("https?://.*"))
+        .flatMap(user -> user.ask("config", "--local", "--get-urlmatch", "http.extraHeader", plain))
+        .map(header -> standIn.withSetting("http." + plain + ".extraHeader", header))
+        .orElse(standIn);
+  }
+
+  private Optional<String> tipOf(Git sender, String address, String ref, Runnable download) {
+    Optional<String> tip =
+        sender
+            .run("ls-remote", "--", address, ref)
+            .lines()
+            .filter(line -> line.endsWith("\t" + ref))
+            .map(line -> line.split("\t", 2)[0])
+            .findFirst();
+    if (tip.isPresent() && repository.commitOf(tip.get()).isEmpty()) {
+      download.run();
+    }
+    return tip.flatMap(repository::commitOf);
+  }
+
+  private static void download(Git git, String address, String refspec) {
     git.run(
         "fetch",
         "--quiet",
@@ -167,7 +210,7 @@ final class OriginRemote {
   }
 
   /** Git-lfs does this in a hook, and no hook runs here. */
-  private void sendLfsContent(Git sender, String commit) {
+  private void sendLfsContent(Git sender, String commit, Consumer<List<LfsContent.File>> upload) {
     LfsContent lfs = new LfsContent(repository);
     List<LfsContent.File> files = lfs.filesIn(commit, List.of("--not", "--remotes=origin"));
     if (files.isEmpty()) {
@@ -178,20 +221,38 @@ final class OriginRemote {
           "Without git-lfs, the LFS content of %s cannot be sent. Install git-lfs on the worker."
               .formatted(PathList.of(files.stream().map(LfsContent.File::path).toList())));
     }
-    Git uploader = sender;
-    if (workspace.credential() != null) {
-      Optional<String> server = lfsUrlOf(commit);
-      uploader = signedInForLfs(sender, server);
-      server.ifPresent(url -> sender.run("config", "lfs.url", url));
-      LfsContent.copy(files, lfs.storage(), copy.standIn().resolve("lfs"));
-    }
     try {
-      uploader
-          .with("GIT_CONFIG_PARAMETERS", "'lfs.allowIncompletePush=false'")
-          .run("lfs", "push", "origin", commit);
+      upload.accept(files);
     } catch (DroverException e) {
       throw ErrorCode.GIT_FAILED.matches(e) ? withMissingContent(e, files, lfs.storage()) : e;
     }
+  }
+
+  private void upload(
+      Git standIn, String url, List<LfsContent.File> files, String commit, String ref) {
+    Optional<String> named = commands.isConfined() ? lfsUrlOfBase(standIn, url) : lfsUrlOf(commit);
+    Git uploader = signedInForLfs(withUsersHeader(standIn, url), url, named);
+    named.ifPresent(server -> standIn.run("config", "--", "lfs.url", server));
+    new LfsContent(repository).copy(files, standIn.directory().resolve("lfs"));
+    try (FetchRoute route = commands.routeFrom(url)) {
+      Remote server = route.to(new Remote(named.orElse(url), workspace.credential(), uploader));
+      List<LfsPointer> objects = files.stream().map(LfsContent.File::pointer).distinct().toList();
+      route.explaining(
+          () -> {
+            route
+                .lfsClientFor(server, named.isEmpty())
+                .ifPresentOrElse(
+                    client -> client.upload(objects, standIn.directory(), ref),
+                    () -> pushLfs(server.git(), commit));
+            return server;
+          });
+    }
+  }
+
+  private static void pushLfs(Git sender, String commit) {
+    sender
+        .with("GIT_CONFIG_PARAMETERS", "'lfs.allowIncompletePush=false'")
+        .run("lfs", "push", "origin", commit);
   }
 
   /** Git-lfs names these on stdout, which no error quotes. */
@@ -209,20 +270,35 @@ final class OriginRemote {
 
   /** The stand-in has no files, so it would not find a {@code .lfsconfig} by itself. */
   private Optional<String> lfsUrlOf(String commit) {
-    String committed = "--blob=" + commit + ":.lfsconfig";
-    return LFS_URL_SETTINGS.stream()
-        .flatMap(
-            name ->
-                repository
-                    .ask("config", name)
-                    .or(() -> repository.ask("config", committed, name))
-                    .stream())
-        .findFirst();
+    return firstLfsUrl(
+        name -> repository.ask("config", name).or(() -> committed(repository, commit, name)));
   }
 
-  private Git signedInForLfs(Git standIn, Optional<String> server) {
+  /** An agent in a sandbox does not choose the server, by a setting or by a commit. */
+  private Optional<String> lfsUrlOfBase(Git standIn, String url) {
+    Remote origin = new Remote(url, null, standIn);
+    return firstLfsUrl(
+        name ->
+            usersRepository()
+                .flatMap(user -> user.ask("config", name))
+                .or(
+                    () ->
+                        Optional.ofNullable(base)
+                            .flatMap(commit -> committed(standIn, commit, name))
+                            .map(server -> remotes.checkedAddressOf(origin, server))));
+  }
+
+  private static Optional<String> firstLfsUrl(Function<String, Optional<String>> settings) {
+    return LFS_URL_SETTINGS.stream().flatMap(name -> settings.apply(name).stream()).findFirst();
+  }
+
+  private static Optional<String> committed(Git git, String commit, String name) {
+    return git.ask("config", "--no-includes", "--blob=" + commit + ":.lfsconfig", name);
+  }
+
+  private Git signedInForLfs(Git standIn, String url, Optional<String> server) {
     try {
-      return remotes.signedInForLfs(standIn, server.orElseGet(this::url), workspace.credential());
+      return remotes.signedInForLfs(standIn, server.orElse(url), workspace.credential());
     } catch (DroverException e) {
       if (server.isEmpty() || !ErrorCode.CREDENTIAL_NOT_ALLOWED.matches(e)) {
         throw e;

@@ -22,7 +22,7 @@ import java.util.function.Predicate;
  * Reads and writes the files of a git directory. Their text has a character for each byte, since
  * git's names and messages need not be UTF-8.
  */
-final class GitFiles {
+public final class GitFiles {
   private static final int MAX_POINTER_BYTES = 8192;
 
   private GitFiles() {}
@@ -38,7 +38,7 @@ final class GitFiles {
   }
 
   /** Where a {@code .git}, {@code gitdir} or {@code commondir} file points. */
-  static Optional<Path> pointerIn(Path file) {
+  public static Optional<Path> pointerIn(Path file) {
     return Disk.attributes(file)
         .filter(found -> found.isRegularFile() && found.size() < MAX_POINTER_BYTES)
         .map(found -> read(file))
@@ -47,7 +47,7 @@ final class GitFiles {
         .map(path -> FileNames.resolve(requireNonNull(file.getParent()), asName(path)).normalize());
   }
 
-  static List<String> filesUnder(Path directory) {
+  public static List<String> filesUnder(Path directory) {
     return filesUnder(directory, path -> true);
   }
 

@@ -8,6 +8,7 @@ import dev.drover.platform.disk.Disk;
 import dev.drover.worker.workspace.copy.LocalCopy;
 import dev.drover.worker.workspace.git.Git;
 import dev.drover.worker.workspace.git.LfsPointer;
+import dev.drover.worker.workspace.git.Placeholders;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -148,7 +149,9 @@ final class ObjectCopier {
    * all of the user's object files instead, which takes no time or space and outlasts a {@code gc}.
    */
   List<String> linkOrCopyBase(String commit, Path gitDirectory) {
-    if (user.feedsSandbox || Files.exists(user.common.resolve("objects/info/alternates"))) {
+    if (user.feedsSandbox
+        || new Placeholders(user.common).isSharedWithSandbox()
+        || Files.exists(user.common.resolve("objects/info/alternates"))) {
       return copyBase(commit, gitDirectory);
     }
     Disk.emptyDirectory(gathered);

@@ -106,7 +106,7 @@ public final class UserSettings {
   }
 
   /** One setting, as a config file has it. */
-  static String line(String key, String value) {
+  public static String line(String key, String value) {
     int first = key.indexOf('.');
     int last = key.lastIndexOf('.');
     String section =

@@ -12,6 +12,7 @@ import dev.drover.worker.workspace.copy.RepositorySource;
 import dev.drover.worker.workspace.git.AllowedDirectories;
 import dev.drover.worker.workspace.git.CommandRunner;
 import dev.drover.worker.workspace.git.Git;
+import dev.drover.worker.workspace.git.Placeholders;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -54,7 +55,10 @@ public final class Worktrees implements RepositorySource {
     String commit = user.commitOf(requireNonNullElse(workspace.ref(), "HEAD"));
     String target = user.targetFor(workspace.ref()).orElse(null);
     // What a linked worktree has done is read from git's files, and a reftable keeps it elsewhere.
-    if (commands.isConfined() || Files.exists(user.common.resolve("reftable"))) {
+    // A sandbox in the user's directory could read and change a linked worktree's commits.
+    if (commands.isConfined()
+        || Files.exists(user.common.resolve("reftable"))
+        || new Placeholders(user.common).isSharedWithSandbox()) {
       makeRepository(user, commit, target);
     } else {
       LinkedWorktree.add(copy, user, commit, target);
