@@ -1,6 +1,7 @@
 package dev.drover.worker.egress;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.google.common.net.InetAddresses;
 import dev.drover.model.json.Json;
 import dev.drover.model.json.MalformedJsonException;
 import dev.drover.platform.config.EgressSettings;
@@ -95,7 +96,8 @@ public final class WorkerRequests {
       tls.init(null, trusted(), null);
       return HttpClient.newBuilder()
           .version(HttpClient.Version.HTTP_1_1)
-          .proxy(ProxySelector.of(new InetSocketAddress("127.0.0.1", port)))
+          .proxy(
+              ProxySelector.of(new InetSocketAddress(InetAddresses.forString("127.0.0.1"), port)))
           .sslContext(tls)
           .build();
     } catch (GeneralSecurityException e) {
