@@ -92,7 +92,7 @@ final class Format1Files {
     bytes += item.bytes();
     if (bytes > maxBytes) {
       throw ErrorCode.TOO_LARGE.exception(
-          "It would hold more than %d bytes. Delete or ignore large files, or raise workspaces.checkpointLimit."
+          "It would hold more than %d bytes. Delete or ignore large files, or raise workspaces.checkpointLimit (and limits.sessionDisk, if that is less)."
               .formatted(maxBytes));
     }
     if (found.size() > MAX_ITEMS) {

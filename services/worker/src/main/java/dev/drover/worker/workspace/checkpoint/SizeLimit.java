@@ -30,7 +30,7 @@ final class SizeLimit {
     long excess = kept.stream().mapToLong(SizeLimit::bytesOf).sum() - maxBytes;
     if (excess > 0) {
       String tooLarge =
-          "it would take the checkpoint past %d bytes. Delete or ignore it, or raise workspaces.checkpointLimit"
+          "it would take the checkpoint past %d bytes. Delete or ignore it, or raise workspaces.checkpointLimit (and limits.sessionDisk, if that is less)"
               .formatted(maxBytes);
       Iterator<FileNode> largest =
           kept.stream().sorted(Comparator.comparingLong(SizeLimit::bytesOf).reversed()).iterator();
