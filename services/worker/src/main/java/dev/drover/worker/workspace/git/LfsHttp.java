@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.google.common.base.Suppliers;
 import com.google.common.base.Throwables;
 import com.google.common.collect.Iterables;
+import com.google.common.net.InetAddresses;
 import dev.drover.model.DroverException;
 import dev.drover.model.Text;
 import dev.drover.model.internal.ErrorCode;
@@ -55,7 +56,9 @@ final class LfsHttp {
     this.client =
         HttpClient.newBuilder()
             .version(HttpClient.Version.HTTP_1_1)
-            .proxy(ProxySelector.of(new InetSocketAddress("127.0.0.1", proxy.port())))
+            .proxy(
+                ProxySelector.of(
+                    new InetSocketAddress(InetAddresses.forString("127.0.0.1"), proxy.port())))
             .sslContext(proxy.tls())
             .build();
     this.git = git;
