@@ -4,8 +4,10 @@ import dev.drover.model.SessionId;
 import dev.drover.model.event.Skills;
 import dev.drover.platform.members.SessionToken;
 import dev.drover.worker.egress.SessionProxy;
+import dev.drover.worker.workspace.git.Confinement;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,6 +20,7 @@ import org.jspecify.annotations.Nullable;
  * @param token with which the agent dispatches tasks, if it may
  * @param session whose egress proxy serves the sandbox
  * @param proxy serves the sandbox of work that is no session's
+ * @param guard adds what the workspace needs protected in the sandbox
  */
 public record ProvisionRequest(
     String agent,
@@ -28,7 +31,8 @@ public record ProvisionRequest(
     Skills skills,
     @Nullable SessionToken token,
     @Nullable SessionId session,
-    @Nullable SessionProxy proxy) {
+    @Nullable SessionProxy proxy,
+    UnaryOperator<Confinement> guard) {
   public ProvisionRequest(
       String agent,
       @Nullable String project,
@@ -36,7 +40,17 @@ public record ProvisionRequest(
       Path privateRoot,
       List<Path> writable,
       Skills skills) {
-    this(agent, project, sandbox, privateRoot, writable, skills, null, null, null);
+    this(
+        agent,
+        project,
+        sandbox,
+        privateRoot,
+        writable,
+        skills,
+        null,
+        null,
+        null,
+        UnaryOperator.identity());
   }
 
   public ProvisionRequest(
@@ -50,16 +64,16 @@ public record ProvisionRequest(
 
   ProvisionRequest withToken(@Nullable SessionToken held) {
     return new ProvisionRequest(
-        agent, project, sandbox, privateRoot, writable, skills, held, session, proxy);
+        agent, project, sandbox, privateRoot, writable, skills, held, session, proxy, guard);
   }
 
-  ProvisionRequest withSession(SessionId id) {
+  ProvisionRequest withSession(SessionId id, UnaryOperator<Confinement> ofWorkspace) {
     return new ProvisionRequest(
-        agent, project, sandbox, privateRoot, writable, skills, token, id, proxy);
+        agent, project, sandbox, privateRoot, writable, skills, token, id, proxy, ofWorkspace);
   }
 
   public ProvisionRequest withProxy(@Nullable SessionProxy own) {
     return new ProvisionRequest(
-        agent, project, sandbox, privateRoot, writable, skills, token, session, own);
+        agent, project, sandbox, privateRoot, writable, skills, token, session, own, guard);
   }
 }

@@ -170,7 +170,10 @@ public final class Provisioner {
         customization.warnings,
         settings.maxMessageBytes(),
         Ids.digest(
-            configured.identity(), customization.digest(), Json.text(new TreeMap<>(environment))),
+            configured.identity(),
+            customization.digest(),
+            Json.text(new TreeMap<>(environment)),
+            confinement == null ? "" : confinement.identity()),
         configured.account(credentials, settings.id()));
   }
 
@@ -363,19 +366,21 @@ public final class Provisioner {
     if (kind == Sandbox.Kind.HOST) {
       return null;
     }
-    return new Confinement(
-        workerSandboxes.prepared(kind),
-        new Enclosure(
-            Stream.concat(
-                    Stream.of(new PrivateHome(requireNonNull(homeRoot)).path()),
-                    request.writable().stream())
-                .toList(),
-            List.of(packages.root()),
-            Stream.concat(settings.hidden().stream(), Stream.of(Environment.homeIn(outside)))
-                .toList(),
-            route),
-        outside,
-        egress == null ? null : egress.fetchProxyOf(request).orElse(null));
+    Confinement confinement =
+        new Confinement(
+            workerSandboxes.prepared(kind),
+            new Enclosure(
+                Stream.concat(
+                        Stream.of(new PrivateHome(requireNonNull(homeRoot)).path()),
+                        request.writable().stream())
+                    .toList(),
+                List.of(packages.root()),
+                Stream.concat(settings.hidden().stream(), Stream.of(Environment.homeIn(outside)))
+                    .toList(),
+                route),
+            outside,
+            egress == null ? null : egress.fetchProxyOf(request).orElse(null));
+    return request.guard().apply(confinement);
   }
 
   /** A failure here must not cost the session its checkpoint. The next run tries again. */

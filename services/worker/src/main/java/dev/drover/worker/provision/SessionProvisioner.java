@@ -158,7 +158,8 @@ public final class SessionProvisioner implements AgentProvider {
             workspaces.sandboxOf(session),
             workspaces.placesOf(session, stored.workspace()),
             skills)
-        .withSession(session);
+        .withSession(
+            session, confinement -> workspaces.guarded(session, stored.workspace(), confinement));
   }
 
   private Path fileOf(SessionId session) {
