@@ -1,4 +1,7 @@
 package dev.drover.launcher;
+import dev.drover.model.event.Payload.SessionCreated;
+import dev.drover.model.api.SessionView;
+import dev.drover.model.event.Delegation;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -283,5 +286,20 @@ new Way("DNS", "echo data.test | socat - UDP:127.0.0.1:$DNS", "dns data.test", n
     } catch (IOException closed) {
       // The tests are over.
     }
+  }
+
+
+  @Test
+  void aDelegatingAgentIsOnlyItsSessionAtTheGatewayAndItsChildStaysBehindAProxy() {
+    String replies = server.answer(NewSession.of("shell").withDelegation(Delegation.USUAL), """
+        curl -s -o /dev/null -w '%%{http_code} ' -H 'Authorization: Bearer %s' $DROVER_URL/v1/secrets
+        curl -s -o /dev/null -w '%%{http_code}' -H "Authorization: Bearer $DROVER_TOKEN" -H 'Content-Type: application/json' \\
+          -d '{"agent": "shell", "prompt": "echo done"}' $DROVER_URL/v1/tasks""".formatted(server.token));
+
+    assertThat(replies).matches("403 20[012]");
+    SessionView child = server.client.sessions(Map.<String, String>of().entrySet()).sessions().stream().filter(view -> view.parent() != null).findFirst().orElseThrow();
+    Watched watched = server.watch(child.id());
+    assertThat(watched.first(SessionCreated.class).settings().workerSelector()).containsEntry("drover.egress", "true");
+    assertThat(watched.first(TurnCompleted.class).text()).isEqualTo("done\n");
   }
 }

@@ -1,4 +1,5 @@
 package dev.drover.gateway.tasks;
+import dev.drover.platform.members.WorkerReport;
 
 import static java.util.Objects.requireNonNull;
 
@@ -85,9 +86,8 @@ public final class ChildTasks {
   }
 
   private Inheritance inheritanceFrom(Session parent) {
-    List<String> sandboxes =
-        directory.worker(requireNonNull(parent.lastWorker())).report().setup().sandboxes();
-    return new Inheritance(parent.settings(), sandboxes.get(0));
+    WorkerReport.WorkerSetup setup = directory.worker(requireNonNull(parent.lastWorker())).report().setup();
+    return new Inheritance(parent.settings(), setup.sandboxes().get(0), setup.hasEgressProxy());
   }
 
   private Future<Void> checkNumber(Session parent, List<SessionId> unstored) {

@@ -1,4 +1,5 @@
 package dev.drover.gateway.tasks;
+import dev.drover.platform.config.EgressSettings;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
@@ -26,9 +27,15 @@ final class Inheritance {
 
   private final Settings parent;
   private final String sandbox;
+ private final Map<String, String> selector;
 
-  /** {@code usualSandbox} is that of the parent's worker. */
-  Inheritance(Settings parent, String usualSandbox) {
+  /** {@code usualSandbox} is that of the parent's worker, and {@code proxied} whether it has an egress proxy. */
+  Inheritance(Settings parent, String usualSandbox, boolean proxied) {
+    this.selector = new HashMap<>(parent.workerSelector());
+    if (proxied) {
+      // A child on a worker with an open network would be a way out.
+      selector.put(EgressSettings.LABEL, "true");
+    }
     this.parent = parent;
     this.sandbox = requireNonNullElse(parent.sandbox(), usualSandbox);
   }
@@ -48,7 +55,7 @@ final class Inheritance {
         approvals(asked.approvals()),
         asked.title(),
         including("labels", ParentLabel.remove(parent.labels()), asked.labels()),
-        including("workerSelector", parent.workerSelector(), asked.workerSelector()),
+        including("workerSelector", selector, asked.workerSelector()),
         asked.onLost(),
         asked.reasoning(),
         same("project", parent.project(), asked.project()),

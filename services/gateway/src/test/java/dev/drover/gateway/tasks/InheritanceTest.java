@@ -18,7 +18,7 @@ class InheritanceTest {
       Settings.of("boss", true).withDelegation(new Delegation(3, 5));
 
   private static Inheritance from(String field, Object value) {
-    return new Inheritance(Json.with(PARENT, field, value), "host");
+    return new Inheritance(Json.with(PARENT, field, value), "host", false);
   }
 
   private static void assertRefused(Inheritance inheritance, NewSession asked, String why) {
@@ -27,7 +27,7 @@ class InheritanceTest {
 
   @Test
   void aChildStaysInTheSandboxThatItsParentGotFromItsWorker() {
-    Inheritance confined = new Inheritance(PARENT, "bubblewrap");
+    Inheritance confined = new Inheritance(PARENT, "bubblewrap", false);
 
     assertThat(confined.confine(CHILD).sandbox()).isEqualTo("bubblewrap");
     assertRefused(confined, CHILD.withSandbox("host"), "'sandbox'");
@@ -104,7 +104,7 @@ class InheritanceTest {
 
   @Test
   void eachGenerationHasLessDepthAndNoMoreChildren() {
-    Inheritance inheritance = new Inheritance(PARENT, "host");
+    Inheritance inheritance = new Inheritance(PARENT, "host", false);
 
     assertThat(inheritance.confine(CHILD).delegation()).isNull();
     assertThat(inheritance.confine(CHILD.withDelegation(Delegation.USUAL)).delegation())

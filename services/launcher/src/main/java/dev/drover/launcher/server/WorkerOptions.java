@@ -1,4 +1,6 @@
 package dev.drover.launcher.server;
+import dev.drover.platform.config.EgressSettings;
+import dev.drover.platform.config.SetupSettings;
 
 import static java.util.Objects.requireNonNullElse;
 
@@ -64,6 +66,8 @@ final class WorkerOptions {
     }
     Map<String, String> allLabels = new HashMap<>(config.labels());
     allLabels.putAll(labels);
+    SetupSettings setup = confines() ? config.setup().withSandbox(ConfinedSettings.sandbox(config.setup().sandbox())) : config.setup();
+    allLabels.compute(EgressSettings.LABEL, (label, given) -> setup.sandbox().egress() == null ? null : "true");
     return new WorkerSettings(
         name,
         allLabels,
@@ -76,10 +80,7 @@ final class WorkerOptions {
         confines()
             ? ConfinedSettings.limitsHere(config.limits().session(), host.data)
             : config.limits().session(),
-        confines()
-            ? config.setup().withSandbox(ConfinedSettings.sandbox(config.setup().sandbox()))
-            : config.setup(),
-        keys,
+        setup, keys,
         host.privatePaths());
   }
 }

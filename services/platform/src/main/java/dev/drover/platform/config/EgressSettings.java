@@ -38,6 +38,9 @@ public record EgressSettings(
   private static final Pattern PROXY =
       Pattern.compile("http://(?:([^@/?#:]*)(?::([^@/?#]*))?@)?[^@/?#]+/?");
 
+  /** Every worker with an egress proxy has this label, with the value {@code true}. */
+  public static final String LABEL = "drover.egress";
+
   /** An HTTP proxy, and the login for it if it needs one. */
   public record CompanyProxy(
       Destination address, @Nullable String user, @Nullable String password) {

@@ -122,7 +122,7 @@ public final class HostedSession implements AgentHost.Listener {
     this.proxies = proxies;
     this.network =
         new SessionNetwork(
-            open.grants(), open.settings(), loop, event -> onEvent(unfinished, event));
+            open.grants(), open.settings(), clock, loop, event -> onEvent(unfinished, event));
     this.decrypter = new AnswerDecrypter(session, keys, redactor::learn);
     open.secretAnswers().forEach(earlier -> decrypter.decrypt(earlier, unheard -> {}));
     SessionWorkspace workspace =

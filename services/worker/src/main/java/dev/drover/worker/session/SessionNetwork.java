@@ -1,4 +1,5 @@
 package dev.drover.worker.session;
+import java.time.InstantSource;
 
 import dev.drover.agent.loop.Loop;
 import dev.drover.model.SessionId;
@@ -42,13 +43,13 @@ public final class SessionNetwork {
   private final Set<NetworkDenied> reported = new HashSet<>();
   private Optional<SessionProxy> proxy = Optional.empty();
 
-  SessionNetwork(List<String> grants, Settings settings, Loop loop, Consumer<Payload> events) {
+  SessionNetwork(List<String> grants, Settings settings, InstantSource clock, Loop loop, Consumer<Payload> events) {
     this.loop = loop;
     this.events = events;
     this.approvals =
         new HostApprovals(
             grants,
-            question -> events.accept(HostApprovals.timed(question, settings, Instant.now())));
+            question -> events.accept(HostApprovals.timed(question, settings, clock.instant())));
     this.meter = new TurnMeter(loop, events::accept);
     meter.nameModel(settings.model());
   }
