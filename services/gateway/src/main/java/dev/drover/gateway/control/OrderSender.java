@@ -7,7 +7,6 @@ import dev.drover.gateway.store.PublishedEvent;
 import dev.drover.model.CheckpointId;
 import dev.drover.model.Incarnation;
 import dev.drover.model.SessionId;
-import dev.drover.model.event.Workspace;
 import dev.drover.model.session.Lease;
 import dev.drover.model.session.Order;
 import dev.drover.model.session.Session;
@@ -98,13 +97,16 @@ final class OrderSender {
     }
   }
 
-  /** Any worker may have a copy. One that misses this lists its copy as a leftover later. */
+  /**
+   * A worktree, and a sandbox in a directory, leave files in the repository of a user. Any worker
+   * may have a copy. One that misses this lists its copy as a leftover later.
+   */
   void unlinkIfStopped(Change change, Fleet fleet) {
     Session session = change.after();
     Session before = change.before();
     if (session.phase() == Session.Phase.STOPPED
         && (before == null || !before.hasStopped())
-        && session.settings().workspace().kind() == Workspace.Kind.WORKTREE) {
+        && session.settings().workspace().path() != null) {
       fleet
           .live(Role.WORKER)
           .filter(worker -> worker.knows(Format.UNLINK_1))

@@ -8,6 +8,7 @@ import dev.drover.agent.Authentication;
 import dev.drover.agent.Catalog;
 import dev.drover.agent.Feature;
 import dev.drover.agent.McpServer;
+import dev.drover.agent.ModelProvider;
 import dev.drover.agent.Origin;
 import dev.drover.agent.Profile;
 import dev.drover.agent.Scope;
@@ -162,6 +163,23 @@ public final class CatalogBuilder {
     if (setup.install() != null) {
       agent = agent.withDistribution(Agents.distributionOf(setup.install()));
     }
+    for (AgentSetup.Provider provider : setup.providers()) {
+      agent = agent.withSecrets(provider.keys().toArray(String[]::new));
+    }
+    agent =
+        agent.withModelAccess(
+            agent
+                .modelAccess()
+                .withProviders(
+                    setup.providers().stream()
+                        .map(
+                            provider ->
+                                new ModelProvider(
+                                    provider.keys(),
+                                    provider.hosts(),
+                                    Stream.ofNullable(provider.baseUrl()).toList(),
+                                    true))
+                        .toList()));
     AgentSetup.Auth auth = setup.auth();
     if (auth != null) {
       agent =
