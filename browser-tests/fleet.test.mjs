@@ -122,5 +122,6 @@ test("a worker says what its agents can reach, and a person refuses a host", asy
   await refusal.waitFor();
   await page.reload();
   await refusal.waitFor();
+  await page.getByText("Denied by admin (Connect to docs.example.invalid:80)").waitFor();
   await assertSound(page);
 });

@@ -37,9 +37,11 @@ final class ReachSummary {
     if (sandbox.equals("host")) {
       return "all that the worker's user can read and write, other sessions' workspaces included.";
     }
-    return "its own workspace and home, and %s, read-only."
+    return "its own workspace and home. It can read %s, and not change them."
             .formatted(
-                sandbox.equals("container") ? "the container's image" : "the machine's programs")
+                sandbox.equals("container")
+                    ? "the files of the container's image"
+                    : "the machine's programs")
         + (reach.mounts().isEmpty() ? "" : " It can also read " + list(reach.mounts()) + ".");
   }
 

@@ -2,6 +2,7 @@ package dev.drover.launcher.server;
 
 import static java.util.Objects.requireNonNullElse;
 
+import com.sun.jna.Platform;
 import com.sun.management.OperatingSystemMXBean;
 import dev.drover.agent.Catalog;
 import dev.drover.agent.Distribution;
@@ -60,6 +61,11 @@ final class ConfinedSettings {
   }
 
   static SessionLimits limitsHere(SessionLimits set, Path data) {
+    if (!Platform.isLinux()) {
+      System.err.println(
+          "Limits need Linux, so --confine sets none here. Give the container engine's virtual machine limits of its own.");
+      return set;
+    }
     return limits(
         set,
         ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class).getTotalMemorySize(),

@@ -256,12 +256,14 @@ function Decision({ item: { request, answer } }) {
         deny: "Denied",
         cancelled: "Cancelled before anyone answered",
       }[decision];
+  // No tool call above says what a request for a host was about.
+  const subject = request?.grant && !request.tool ? ` (${request.title})` : "";
   return el(
     "p.decision",
     { title: visible(request?.title ?? "") },
     icon(decision === "allow" ? "check" : "cross"),
     visible(
-      `${verb}${decision === "cancelled" ? "" : ` by ${by}`}${message ? `: ${message}` : ""}`,
+      `${verb}${decision === "cancelled" ? "" : ` by ${by}`}${subject}${message ? `: ${message}` : ""}`,
     ),
   );
 }
