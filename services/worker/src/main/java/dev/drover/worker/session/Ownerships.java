@@ -150,6 +150,7 @@ public final class Ownerships {
     }
 
     @Override
+    @SuppressWarnings("CollectionUndefinedEquality") // Each future is removed by its identity.
     public CompletableFuture<Void> whenSure() {
       CompletableFuture<Void> sure = new CompletableFuture<>();
       waiting.add(sure);

@@ -17,6 +17,8 @@ import static dev.drover.worker.usage.ReplyField.WRITTEN_APART;
 import static dev.drover.worker.usage.ReplyField.WRITTEN_WITHIN;
 
 import dev.drover.model.event.Usage;
+import java.util.EnumMap;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** What one reply has said so far. Every API gives running totals, so the highest counts. */
@@ -24,7 +26,7 @@ final class ReplyFigures {
   /** Far above any real count, and low enough that sums cannot overflow. */
   private static final double MOST_TOKENS = 1e15;
 
-  private final long[] counts = new long[ReplyField.values().length];
+  private final Map<ReplyField, Long> counts = new EnumMap<>(ReplyField.class);
   private @Nullable String model;
   private long textBytes;
   private long openTextBytes;
@@ -32,7 +34,7 @@ final class ReplyFigures {
   private boolean failed;
 
   void onNumber(ReplyField field, double value) {
-    counts[field.ordinal()] = Math.max(count(field), (long) Math.min(value, MOST_TOKENS));
+    counts.put(field, Math.max(count(field), (long) Math.min(value, MOST_TOKENS)));
   }
 
   /** {@code start} is the string's beginning, and {@code bytes} its whole length. */
@@ -83,6 +85,6 @@ final class ReplyFigures {
   }
 
   private long count(ReplyField field) {
-    return counts[field.ordinal()];
+    return counts.getOrDefault(field, 0L);
   }
 }
