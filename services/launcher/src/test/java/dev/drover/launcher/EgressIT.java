@@ -1,7 +1,4 @@
 package dev.drover.launcher;
-import dev.drover.model.event.Payload.SessionCreated;
-import dev.drover.model.api.SessionView;
-import dev.drover.model.event.Delegation;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -15,8 +12,11 @@ import dev.drover.model.Daemons;
 import dev.drover.model.PromptId;
 import dev.drover.model.api.Answer;
 import dev.drover.model.api.NewSession;
+import dev.drover.model.api.SessionView;
+import dev.drover.model.event.Delegation;
 import dev.drover.model.event.Payload.InteractionRequested;
 import dev.drover.model.event.Payload.NetworkDenied;
+import dev.drover.model.event.Payload.SessionCreated;
 import dev.drover.model.event.Payload.TurnCompleted;
 import dev.drover.model.event.Settings;
 import dev.drover.model.event.TurnStatus;
@@ -80,8 +80,12 @@ class EgressIT {
     return Stream.of(
         new Way(
             "a direct connection", "curl -s --noproxy '*' $OUTSIDE/data", "outside /data", null),
-        new Way("a host that is not listed", "curl -s $OUTSIDE/data", "outside /data", "private_address"),
-new Way("DNS", "echo data.test | socat - UDP:127.0.0.1:$DNS", "dns data.test", null),
+        new Way(
+            "a host that is not listed",
+            "curl -s $OUTSIDE/data",
+            "outside /data",
+            "private_address"),
+        new Way("DNS", "echo data.test | socat - UDP:127.0.0.1:$DNS", "dns data.test", null),
         new Way(
             "a listed name with a private address",
             "curl -s --resolve inner.test:$PORT:127.0.0.1 http://inner.test:$PORT/",
@@ -226,7 +230,7 @@ new Way("DNS", "echo data.test | socat - UDP:127.0.0.1:$DNS", "dns data.test", n
     assertThat(session.endOf(second).text()).isEqualTo("ok\n");
 
     session.park();
- server.client.resume(session.id, null);
+    server.client.resume(session.id, null);
     assertThat(session.turn(visit).text()).isEqualTo("ok\n");
     assertThat(session.all(InteractionRequested.class)).hasSize(2);
   }
@@ -241,7 +245,6 @@ new Way("DNS", "echo data.test | socat - UDP:127.0.0.1:$DNS", "dns data.test", n
         .isBetween(200, 201);
     NewSession fetching =
         NewSession.of("shell")
-            
             .withWorkspace(Workspace.SCRATCH.withSetup("curl -s http://" + host + " >fetched"));
 
     assertThat(server.answer(fetching.withProject("shop"), "cat fetched")).isEqualTo("ok");
@@ -288,18 +291,26 @@ new Way("DNS", "echo data.test | socat - UDP:127.0.0.1:$DNS", "dns data.test", n
     }
   }
 
-
   @Test
   void aDelegatingAgentIsOnlyItsSessionAtTheGatewayAndItsChildStaysBehindAProxy() {
-    String replies = server.answer(NewSession.of("shell").withDelegation(Delegation.USUAL), """
+    String replies =
+        server.answer(
+            NewSession.of("shell").withDelegation(Delegation.USUAL),
+            """
         curl -s -o /dev/null -w '%%{http_code} ' -H 'Authorization: Bearer %s' $DROVER_URL/v1/secrets
         curl -s -o /dev/null -w '%%{http_code}' -H "Authorization: Bearer $DROVER_TOKEN" -H 'Content-Type: application/json' \\
-          -d '{"agent": "shell", "prompt": "echo done"}' $DROVER_URL/v1/tasks""".formatted(server.token));
+          -d '{"agent": "shell", "prompt": "echo done"}' $DROVER_URL/v1/tasks"""
+                .formatted(server.token));
 
     assertThat(replies).matches("403 20[012]");
-    SessionView child = server.client.sessions(Map.<String, String>of().entrySet()).sessions().stream().filter(view -> view.parent() != null).findFirst().orElseThrow();
+    SessionView child =
+        server.client.sessions(Map.<String, String>of().entrySet()).sessions().stream()
+            .filter(view -> view.parent() != null)
+            .findFirst()
+            .orElseThrow();
     Watched watched = server.watch(child.id());
-    assertThat(watched.first(SessionCreated.class).settings().workerSelector()).containsEntry("drover.egress", "true");
+    assertThat(watched.first(SessionCreated.class).settings().workerSelector())
+        .containsEntry("drover.egress", "true");
     assertThat(watched.first(TurnCompleted.class).text()).isEqualTo("done\n");
   }
 }

@@ -2,7 +2,6 @@ package dev.drover.agent.process;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.drover.agent.internal.Restraint;
 import dev.drover.model.DroverException;
 import dev.drover.model.internal.ErrorCode;
 import java.nio.file.InvalidPathException;

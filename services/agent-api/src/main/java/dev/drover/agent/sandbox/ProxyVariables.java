@@ -1,6 +1,5 @@
 package dev.drover.agent.sandbox;
 
-import dev.drover.agent.internal.ProxyRoute;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

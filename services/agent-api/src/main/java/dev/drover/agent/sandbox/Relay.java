@@ -1,6 +1,5 @@
 package dev.drover.agent.sandbox;
 
-import dev.drover.agent.internal.ProxyRoute;
 import java.nio.file.Path;
 import java.util.Collection;
 import java.util.Map;

@@ -2,7 +2,6 @@ package dev.drover.agent.sandbox;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.drover.agent.internal.ProxyRoute;
 import dev.drover.agent.process.Launch;
 import dev.drover.model.Daemons;
 import dev.drover.model.DroverException;

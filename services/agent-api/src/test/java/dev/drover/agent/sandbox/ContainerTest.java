@@ -7,9 +7,9 @@ import static dev.drover.agent.sandbox.Machine.program;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.drover.agent.internal.Restraint;
 import dev.drover.agent.process.Launch;
 import dev.drover.agent.process.ProcessEngine;
+import dev.drover.agent.process.Restraint;
 import dev.drover.model.Ids;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -2,7 +2,6 @@ package dev.drover.agent.sandbox;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.drover.agent.internal.ProxyRoute;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;

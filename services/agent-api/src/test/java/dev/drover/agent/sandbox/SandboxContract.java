@@ -8,7 +8,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
-import dev.drover.agent.internal.ProxyRoute;
 import dev.drover.agent.process.Child;
 import dev.drover.agent.process.Launch;
 import dev.drover.agent.process.ProcessEngine;

@@ -1,5 +1,4 @@
 package dev.drover.gateway.tasks;
-import dev.drover.platform.members.WorkerReport;
 
 import static java.util.Objects.requireNonNull;
 
@@ -18,6 +17,7 @@ import dev.drover.model.event.Request;
 import dev.drover.model.event.Settings;
 import dev.drover.model.internal.ErrorCode;
 import dev.drover.model.session.Session;
+import dev.drover.platform.members.WorkerReport;
 import io.vertx.core.Future;
 import java.util.ArrayList;
 import java.util.List;
@@ -86,7 +86,8 @@ public final class ChildTasks {
   }
 
   private Inheritance inheritanceFrom(Session parent) {
-    WorkerReport.WorkerSetup setup = directory.worker(requireNonNull(parent.lastWorker())).report().setup();
+    WorkerReport.WorkerSetup setup =
+        directory.worker(requireNonNull(parent.lastWorker())).report().setup();
     return new Inheritance(parent.settings(), setup.sandboxes().get(0), setup.hasEgressProxy());
   }
 

@@ -1,5 +1,4 @@
 package dev.drover.gateway.tasks;
-import dev.drover.platform.config.EgressSettings;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
@@ -13,6 +12,7 @@ import dev.drover.model.event.Settings;
 import dev.drover.model.event.Workspace;
 import dev.drover.model.internal.ErrorCode;
 import dev.drover.model.internal.Records;
+import dev.drover.platform.config.EgressSettings;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
@@ -27,9 +27,12 @@ final class Inheritance {
 
   private final Settings parent;
   private final String sandbox;
- private final Map<String, String> selector;
+  private final Map<String, String> selector;
 
-  /** {@code usualSandbox} is that of the parent's worker, and {@code proxied} whether it has an egress proxy. */
+  /**
+   * {@code usualSandbox} is that of the parent's worker, and {@code proxied} whether it has an
+   * egress proxy.
+   */
   Inheritance(Settings parent, String usualSandbox, boolean proxied) {
     this.selector = new HashMap<>(parent.workerSelector());
     if (proxied) {

@@ -1,6 +1,4 @@
 package dev.drover.launcher.server;
-import dev.drover.platform.config.EgressSettings;
-import dev.drover.platform.config.SetupSettings;
 
 import static java.util.Objects.requireNonNullElse;
 
@@ -9,6 +7,8 @@ import dev.drover.agent.process.Environment;
 import dev.drover.agent.process.ProcessEngine;
 import dev.drover.launcher.program.UsageException;
 import dev.drover.platform.config.Config;
+import dev.drover.platform.config.EgressSettings;
+import dev.drover.platform.config.SetupSettings;
 import dev.drover.platform.secrets.Keyring;
 import dev.drover.worker.agents.WorkerSettings;
 import java.util.HashMap;
@@ -66,8 +66,12 @@ final class WorkerOptions {
     }
     Map<String, String> allLabels = new HashMap<>(config.labels());
     allLabels.putAll(labels);
-    SetupSettings setup = confines() ? config.setup().withSandbox(ConfinedSettings.sandbox(config.setup().sandbox())) : config.setup();
-    allLabels.compute(EgressSettings.LABEL, (label, given) -> setup.sandbox().egress() == null ? null : "true");
+    SetupSettings setup =
+        confines()
+            ? config.setup().withSandbox(ConfinedSettings.sandbox(config.setup().sandbox()))
+            : config.setup();
+    allLabels.compute(
+        EgressSettings.LABEL, (label, given) -> setup.sandbox().egress() == null ? null : "true");
     return new WorkerSettings(
         name,
         allLabels,
@@ -80,7 +84,8 @@ final class WorkerOptions {
         confines()
             ? ConfinedSettings.limitsHere(config.limits().session(), host.data)
             : config.limits().session(),
-        setup, keys,
+        setup,
+        keys,
         host.privatePaths());
   }
 }

@@ -1,5 +1,6 @@
 package dev.drover.worker.egress;
 
+import com.google.common.net.InetAddresses;
 import dev.drover.model.SessionId;
 import dev.drover.model.event.Payload.NetworkDenied;
 import dev.drover.platform.config.EgressSettings;
@@ -8,6 +9,9 @@ import dev.drover.platform.network.Destination;
 import io.vertx.core.Vertx;
 import io.vertx.core.VertxOptions;
 import io.vertx.core.file.FileSystemOptions;
+import java.net.InetSocketAddress;
+import java.net.ProxySelector;
+import java.net.http.HttpClient;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -25,10 +29,13 @@ public final class EgressProxy implements AutoCloseable {
 
   private final Vertx vertx;
   private final ProxyServer.Shared shared;
+  private final SSLContext clientTls;
   private final Path directory;
   private final Map<SessionId, SessionProxy> hosted = new ConcurrentHashMap<>();
 
-  private EgressProxy(Vertx vertx, ProxyServer.Shared shared, Path directory) {
+  private EgressProxy(
+      Vertx vertx, ProxyServer.Shared shared, SSLContext clientTls, Path directory) {
+    this.clientTls = clientTls;
     this.vertx = vertx;
     this.shared = shared;
     this.directory = directory;
@@ -54,7 +61,10 @@ public final class EgressProxy implements AutoCloseable {
                         .setClassPathResolvingEnabled(false)
                         .setFileCachingEnabled(false)));
     return new EgressProxy(
-        vertx, new ProxyServer.Shared(settings, authority, trusted.options(), resolver), directory);
+        vertx,
+        new ProxyServer.Shared(settings, authority, trusted.options(), resolver),
+        trusted.context(),
+        directory);
   }
 
   /** For a session that runs here. It can be {@linkplain #find found} until it is closed. */
@@ -97,15 +107,13 @@ public final class EgressProxy implements AutoCloseable {
         });
   }
 
-  /** For a client in this JVM that goes through a proxy's tunnel. It trusts what the proxy does. */
-  public SSLContext clientTls() {
-    try {
-      SSLContext tls = SSLContext.getInstance("TLS");
-      tls.init(null, shared.trust().getTrustManagerFactory(vertx).getTrustManagers(), null);
-      return tls;
-    } catch (Exception e) {
-      throw new IllegalStateException("Cannot use the trusted certificates", e);
-    }
+  /** A client that goes through a proxy on 127.0.0.1, and trusts what the proxy does. */
+  public HttpClient clientThrough(int port) {
+    return HttpClient.newBuilder()
+        .version(HttpClient.Version.HTTP_1_1)
+        .proxy(ProxySelector.of(new InetSocketAddress(InetAddresses.forString("127.0.0.1"), port)))
+        .sslContext(clientTls)
+        .build();
   }
 
   @Override

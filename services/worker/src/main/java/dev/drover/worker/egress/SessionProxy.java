@@ -1,6 +1,6 @@
 package dev.drover.worker.egress;
 
-import dev.drover.agent.internal.ProxyRoute;
+import dev.drover.agent.sandbox.ProxyRoute;
 import dev.drover.model.internal.ErrorCode;
 import dev.drover.platform.network.Destination;
 import dev.drover.platform.network.HostPattern;

@@ -2,7 +2,7 @@ package dev.drover.worker.egress;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.drover.agent.internal.ProxyRoute;
+import dev.drover.agent.sandbox.ProxyRoute;
 import dev.drover.model.internal.ErrorCode;
 import dev.drover.platform.disk.Disk;
 import io.vertx.core.net.TrustOptions;
@@ -17,6 +17,7 @@ import java.security.cert.CertificateFactory;
 import java.security.cert.X509Certificate;
 import java.util.List;
 import java.util.stream.Stream;
+import javax.net.ssl.SSLContext;
 import javax.net.ssl.TrustManagerFactory;
 import javax.net.ssl.X509TrustManager;
 import org.bouncycastle.openssl.jcajce.JcaPEMWriter;
@@ -37,6 +38,16 @@ record TrustedCertificates(List<X509Certificate> certificates) {
 
   TrustOptions options() {
     return TrustOptions.wrap(managersOf(store()));
+  }
+
+  SSLContext context() {
+    try {
+      SSLContext context = SSLContext.getInstance("TLS");
+      context.init(null, managersOf(store()).getTrustManagers(), null);
+      return context;
+    } catch (GeneralSecurityException e) {
+      throw new IllegalStateException("This JVM has no TLS", e);
+    }
   }
 
   /** Writes the files that a {@link ProxyRoute} names. */

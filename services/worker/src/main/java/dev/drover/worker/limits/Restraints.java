@@ -1,6 +1,6 @@
 package dev.drover.worker.limits;
 
-import dev.drover.agent.internal.Restraint;
+import dev.drover.agent.process.Restraint;
 import dev.drover.platform.config.SessionLimits;
 import java.nio.file.Path;
 import java.util.ArrayList;

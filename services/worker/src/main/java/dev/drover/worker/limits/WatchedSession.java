@@ -2,8 +2,8 @@ package dev.drover.worker.limits;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.drover.agent.internal.Restraint;
 import dev.drover.agent.process.Launch;
+import dev.drover.agent.process.Restraint;
 import dev.drover.model.DroverException;
 import dev.drover.model.SessionId;
 import dev.drover.platform.config.SessionLimits;

@@ -5,9 +5,9 @@ import static java.util.Objects.requireNonNull;
 
 import dev.drover.agent.Profile;
 import dev.drover.agent.Scope;
-import dev.drover.agent.internal.ProxyRoute;
 import dev.drover.agent.process.Environment;
 import dev.drover.agent.sandbox.Enclosure;
+import dev.drover.agent.sandbox.ProxyRoute;
 import dev.drover.agent.sandbox.Sandbox;
 import dev.drover.model.Daemons;
 import dev.drover.model.DroverException;
@@ -26,8 +26,8 @@ import dev.drover.worker.agents.Credential;
 import dev.drover.worker.agents.WorkerSettings;
 import dev.drover.worker.egress.EgressProxy;
 import dev.drover.worker.egress.HeldSecret;
+import dev.drover.worker.egress.ProxiedRequests;
 import dev.drover.worker.egress.SessionProxy;
-import dev.drover.worker.egress.WorkerRequests;
 import dev.drover.worker.install.InstalledPackages;
 import dev.drover.worker.redact.Secrets;
 import dev.drover.worker.workspace.git.CommandEnvironment;
@@ -95,8 +95,7 @@ public final class Provisioner {
   }
 
   private SandboxEgress sandboxEgress(EgressProxy proxy, Executor threads) {
-    WorkerRequests requests =
-        new WorkerRequests(proxy, requireNonNull(settings.setup().sandbox().egress()));
+    ProxiedRequests requests = new ProxiedRequests(proxy);
     SignInTokens tokens =
         new SignInTokens(
             new StoredSignIns(agents, log, homes, requests), threads, InstantSource.system());

@@ -2,7 +2,7 @@ package dev.drover.worker.provision;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.drover.agent.internal.ProxyRoute;
+import dev.drover.agent.sandbox.ProxyRoute;
 import dev.drover.model.api.AgentReach;
 import dev.drover.platform.members.SessionToken;
 import dev.drover.platform.network.Destination;

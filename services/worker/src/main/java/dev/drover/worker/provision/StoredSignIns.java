@@ -6,7 +6,7 @@ import dev.drover.platform.settings.SettingsLog;
 import dev.drover.worker.agents.Agents;
 import dev.drover.worker.agents.ConfiguredAgent;
 import dev.drover.worker.agents.Credential;
-import dev.drover.worker.egress.WorkerRequests;
+import dev.drover.worker.egress.ProxiedRequests;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Optional;
@@ -17,7 +17,7 @@ import java.util.concurrent.TimeUnit;
  * The sign-ins of the settings topic and of the worker's user, and the way to their providers.
  * Thread-safe.
  */
-record StoredSignIns(Agents agents, SettingsLog log, PrivateHomes homes, WorkerRequests requests)
+record StoredSignIns(Agents agents, SettingsLog log, PrivateHomes homes, ProxiedRequests requests)
     implements SignInTokens.Source {
   private static final Duration CATCH_UP_PATIENCE = Duration.ofSeconds(10);
 

@@ -1,5 +1,4 @@
 package dev.drover.worker.session;
-import java.time.InstantSource;
 
 import dev.drover.agent.loop.Loop;
 import dev.drover.model.SessionId;
@@ -12,7 +11,7 @@ import dev.drover.platform.network.Destination;
 import dev.drover.worker.egress.ModelCall;
 import dev.drover.worker.egress.ProxyListener;
 import dev.drover.worker.egress.SessionProxy;
-import java.time.Instant;
+import java.time.InstantSource;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
@@ -43,7 +42,12 @@ public final class SessionNetwork {
   private final Set<NetworkDenied> reported = new HashSet<>();
   private Optional<SessionProxy> proxy = Optional.empty();
 
-  SessionNetwork(List<String> grants, Settings settings, InstantSource clock, Loop loop, Consumer<Payload> events) {
+  SessionNetwork(
+      List<String> grants,
+      Settings settings,
+      InstantSource clock,
+      Loop loop,
+      Consumer<Payload> events) {
     this.loop = loop;
     this.events = events;
     this.approvals =

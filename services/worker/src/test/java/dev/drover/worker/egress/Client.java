@@ -58,11 +58,7 @@ final class Client implements AutoCloseable {
   }
 
   Client startTls(String host, List<X509Certificate> trusted) throws Exception {
-    SSLContext context = SSLContext.getInstance("TLS");
-    context.init(
-        null,
-        new TrustedCertificates(trusted).options().getTrustManagerFactory(null).getTrustManagers(),
-        null);
+    SSLContext context = new TrustedCertificates(trusted).context();
     SSLSocket secured =
         (SSLSocket) context.getSocketFactory().createSocket(socket, host, 443, true);
     SSLParameters parameters = secured.getSSLParameters();

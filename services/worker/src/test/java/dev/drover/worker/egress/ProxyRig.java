@@ -2,7 +2,7 @@ package dev.drover.worker.egress;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.drover.agent.internal.ProxyRoute;
+import dev.drover.agent.sandbox.ProxyRoute;
 import dev.drover.model.SessionId;
 import dev.drover.model.event.Payload.NetworkDenied;
 import dev.drover.platform.config.EgressSettings;
@@ -41,7 +41,7 @@ final class ProxyRig implements AutoCloseable, Ownership, ProxyListener {
   final List<String> resolved = new CopyOnWriteArrayList<>();
   final List<NetworkDenied> denials = new CopyOnWriteArrayList<>();
   final Map<Destination, CompletableFuture<Boolean>> questions = new ConcurrentHashMap<>();
-  final StringBuffer calls = new StringBuffer();
+  final List<String> calls = new CopyOnWriteArrayList<>();
   final AtomicInteger waits = new AtomicInteger();
   final SessionProxy session;
   final ProxyRoute route;
@@ -154,26 +154,26 @@ final class ProxyRig implements AutoCloseable, Ownership, ProxyListener {
 
   @Override
   public ModelCall onModelCall(String path) {
-    calls.append(path);
+    calls.add(path);
     return new ModelCall() {
       @Override
       public void onSent(int bytes) {
-        calls.append(" sent ").append(bytes);
+        calls.add(" sent " + bytes);
       }
 
       @Override
       public void onReply(int status, String contentType) {
-        calls.append(" got ").append(status).append(' ');
+        calls.add(" got " + status + " ");
       }
 
       @Override
       public void onReceived(byte[] bytes) {
-        calls.append(new String(bytes, UTF_8));
+        calls.add(new String(bytes, UTF_8));
       }
 
       @Override
       public void onEnd() {
-        calls.append(" end");
+        calls.add(" end");
       }
     };
   }

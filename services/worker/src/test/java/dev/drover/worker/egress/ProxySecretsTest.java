@@ -63,7 +63,7 @@ class ProxySecretsTest {
     MODEL.seen.clear();
     MODEL.answer = request -> request.response().end("hello");
     rig.denials.clear();
-    rig.calls.setLength(0);
+    rig.calls.clear();
   }
 
   private static String basic(String login) {
@@ -188,7 +188,8 @@ class ProxySecretsTest {
     assertThat(client.chunk()).isEqualTo("one ");
     stream.join().end(KEY.substring(5) + " sk");
     assertThat(client.chunk() + client.chunk()).isEqualTo("*".repeat(24) + " sk");
-    assertThat(rig.calls).hasToString("/v1/messages sent 2 got 200 one " + KEY + " sk end");
+    assertThat(String.join("", rig.calls))
+        .isEqualTo("/v1/messages sent 2 got 200 one " + KEY + " sk end");
   }
 
   @Test
@@ -201,7 +202,7 @@ class ProxySecretsTest {
       client.chunk();
     }
     assertThat(left).succeedsWithin(Duration.ofSeconds(30));
-    await().untilAsserted(() -> assertThat(rig.calls).endsWith("one end"));
+    await().untilAsserted(() -> assertThat(rig.calls).endsWith("one", " end"));
 
     MODEL.answer =
         request ->

@@ -5,7 +5,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.google.common.base.Suppliers;
 import com.google.common.base.Throwables;
 import com.google.common.collect.Iterables;
-import com.google.common.net.InetAddresses;
 import dev.drover.model.DroverException;
 import dev.drover.model.Text;
 import dev.drover.model.internal.ErrorCode;
@@ -14,8 +13,6 @@ import dev.drover.platform.network.Destination;
 import dev.drover.worker.redact.Secrets;
 import java.io.IOException;
 import java.io.OutputStream;
-import java.net.InetSocketAddress;
-import java.net.ProxySelector;
 import java.net.URI;
 import java.net.URISyntaxException;
 import java.net.http.HttpClient;
@@ -53,14 +50,7 @@ final class LfsHttp {
 
   /** {@code git} knows the login, if there is one. */
   LfsHttp(FetchProxy.Listening proxy, Git git, String endpoint) {
-    this.client =
-        HttpClient.newBuilder()
-            .version(HttpClient.Version.HTTP_1_1)
-            .proxy(
-                ProxySelector.of(
-                    new InetSocketAddress(InetAddresses.forString("127.0.0.1"), proxy.port())))
-            .sslContext(proxy.tls())
-            .build();
+    this.client = proxy.newClient().get();
     this.git = git;
     this.endpointWithLogin = endpoint;
     this.endpoint = resolve(URI.create(""), Secrets.withoutLogins(endpoint));

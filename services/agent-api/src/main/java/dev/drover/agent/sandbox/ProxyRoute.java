@@ -1,4 +1,4 @@
-package dev.drover.agent.internal;
+package dev.drover.agent.sandbox;
 
 import java.nio.file.Path;
 import java.util.List;
@@ -10,7 +10,9 @@ import java.util.List;
  * @param trust a directory with {@link #PEM_FILE} and {@link #PKCS12_FILE}, also in a hidden one
  * @param loopbackPorts those on 127.0.0.1 that stand for the worker's own, through the proxy
  * @param proxiesLoopback the operator lists a loopback address, so 127.0.0.1 means the worker
+ * @deprecated Internal to Drover.
  */
+@Deprecated
 public record ProxyRoute(
     Path socket, Path trust, List<Integer> loopbackPorts, boolean proxiesLoopback) {
   /** Every certificate that the sandbox should trust, the proxy's own among them. */

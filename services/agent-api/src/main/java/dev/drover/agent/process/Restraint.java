@@ -1,4 +1,4 @@
-package dev.drover.agent.internal;
+package dev.drover.agent.process;
 
 import java.util.List;
 
@@ -8,7 +8,9 @@ import java.util.List;
  *
  * @param wrapper a command that runs first, outside any sandbox, and then becomes its arguments
  * @param containerOptions for the engine's {@code run}, as a container is no child of its client
+ * @deprecated Internal to Drover.
  */
+@Deprecated
 public record Restraint(List<String> wrapper, List<String> containerOptions) {
   public static final Restraint NONE = new Restraint(List.of(), List.of());
 }
