@@ -19,6 +19,7 @@ import dev.drover.platform.config.RemoteAgentSettings;
 import dev.drover.platform.network.HostPattern;
 import dev.drover.worker.egress.ProxyParsers;
 import dev.drover.worker.redact.Secrets;
+import dev.drover.worker.usage.CallUsage;
 import io.micrometer.core.instrument.Timer;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -160,6 +161,12 @@ record Parser(String name, String head, String unit, String tail, Consumer<Strin
         new Parser("the start of a TLS tunnel", CLIENT_HELLO, "a", "", ProxyParsers::readGreeting),
         new Parser(
             "secrets in replies", "", "sk-aaaaaaaaaaaaaaab @ sk-aaa ", "", ProxyParsers::maskReply),
+        new Parser(
+            "usage in a model's replies",
+            "event: a\n",
+            "data: {\"delta\":{\"text\":\"\\u00e9 @\"},\"a\":[1.5e3,null]}\r\n\n",
+            "data: {\"usage\":{\"output_tokens\":7}}\n\n",
+            Parser::countTokens),
         new Parser("versions", "", "tool@ build ", "v1.2.3-beta", Versions::findIn));
   }
 
@@ -188,6 +195,12 @@ record Parser(String name, String head, String unit, String tail, Consumer<Strin
       reader.accept(Arrays.copyOfRange(bytes, at, Math.min(bytes.length, at + size)));
     }
     reader.end();
+  }
+
+  private static void countTokens(String reply) {
+    CallUsage call = new CallUsage("/v1/messages");
+    call.onReceived(reply.getBytes(UTF_8));
+    call.total();
   }
 
   /** These are private to their packages, which are in several modules. */
