@@ -113,6 +113,29 @@ class SandboxIT {
   }
 
   @Test
+  void anAgentInTheUsersRepositoryCommitsButGetsAtNoHookOrSettingAndLeavesNothingBehind() {
+    machine
+        .exec(
+            "sh",
+            "-ec",
+            "git init -q ../mine; git -C ../mine remote add origin https://me:sesame@example.com/a")
+        .succeeds();
+    Path repository = machine.home.resolve("mine");
+    Workspace place = Workspace.directory(repository.toString());
+    String script =
+        """
+        git commit -qm one --allow-empty && echo committed; git remote get-url origin
+        touch .git/hooks/pre-push 2>/dev/null || echo refused""";
+    Watched session = server.start(SANDBOXED.withWorkspace(place));
+    assertThat(session.turn(script).text())
+        .isEqualTo("committed\nhttps://example.com/a\nrefused\n");
+    assertThat(repository.resolve(".git/commondir")).exists();
+
+    machine.drover("stop", session.id.value()).succeeds();
+    Eventually.patiently().until(() -> Files.notExists(repository.resolve(".git/commondir")));
+  }
+
+  @Test
   void theGitThatSavesAWorkspaceRunsInTheSandboxToo() {
     Path repository = machine.home.resolve("repository");
     machine

@@ -143,7 +143,7 @@ class SandboxedPushIT {
   }
 
   @Test
-  void lfsContentGoesToTheBasesServerAndNotToOneThatTheAgentNames() {
+  void lfsContentGoesToNoServerThatTheAgentNames() {
     forge.admitOnly(null);
     String script =
         "git config lfs.url %1$s; git config -f .lfsconfig lfs.url %1$s\n"
@@ -152,6 +152,8 @@ class SandboxedPushIT {
             + "sha256sum big.bin | cut -c-64";
     Session sandboxed = worker.start(Mode.SANDBOX, Workspace.cloneOf(url));
     String object = sandboxed.sh(script);
+    assertThat(sandboxed.push()).contains("changed the LFS server in .lfsconfig");
+    sandboxed.sh("git rm -q .lfsconfig; git commit -qm undone");
     assertThat(sandboxed.push()).isNull();
     assertThat(forge.lfsObject("repo.git", object)).exists();
     assertThat(elsewhere.requests).isEmpty();

@@ -230,7 +230,8 @@ final class OriginRemote {
 
   private void upload(
       Git standIn, String url, List<LfsContent.File> files, String commit, String ref) {
-    Optional<String> named = commands.isConfined() ? lfsUrlOfBase(standIn, url) : lfsUrlOf(commit);
+    Optional<String> named =
+        commands.isConfined() ? lfsUrlOfSandbox(standIn, url, commit) : lfsUrlOf(commit);
     Git uploader = signedInForLfs(withUsersHeader(standIn, url), url, named);
     named.ifPresent(server -> standIn.run("config", "--", "lfs.url", server));
     new LfsContent(repository).copy(files, standIn.directory().resolve("lfs"));
@@ -274,18 +275,26 @@ final class OriginRemote {
         name -> repository.ask("config", name).or(() -> committed(repository, commit, name)));
   }
 
-  /** An agent in a sandbox does not choose the server, by a setting or by a commit. */
-  private Optional<String> lfsUrlOfBase(Git standIn, String url) {
-    Remote origin = new Remote(url, null, standIn);
-    return firstLfsUrl(
-        name ->
-            usersRepository()
-                .flatMap(user -> user.ask("config", name))
-                .or(
-                    () ->
-                        Optional.ofNullable(base)
-                            .flatMap(commit -> committed(standIn, commit, name))
-                            .map(server -> remotes.checkedAddressOf(origin, server))));
+  /**
+   * No setting of the agent's counts. Its commit can name another server only under the URL of the
+   * session's credential, which the operator has chosen.
+   */
+  private Optional<String> lfsUrlOfSandbox(Git standIn, String url, String commit) {
+    Optional<String> users =
+        usersRepository().flatMap(user -> firstLfsUrl(name -> user.ask("config", name)));
+    if (users.isPresent()) {
+      return users;
+    }
+    Optional<String> named = firstLfsUrl(name -> committed(standIn, commit, name));
+    if (named.isPresent()
+        && workspace.credential() == null
+        && !named.equals(
+            Optional.ofNullable(base)
+                .flatMap(start -> firstLfsUrl(name -> committed(standIn, start, name))))) {
+      throw ErrorCode.URL_NOT_ALLOWED.exception(
+          "The session has changed the LFS server in .lfsconfig, and an agent in a sandbox does not choose where a push goes. Have that undone, or give the session a credential that covers the server.");
+    }
+    return named.map(server -> remotes.checkedAddressOf(new Remote(url, null, standIn), server));
   }
 
   private static Optional<String> firstLfsUrl(Function<String, Optional<String>> settings) {
