@@ -54,6 +54,8 @@ public final class DirectoryGuard {
   }
 
   /**
+   * Makes the placeholders that are missing, and returns what the sandbox must cover.
+   *
    * @param directory a real path
    * @param hidden what the sandbox hides anyway
    * @param commands unconfined, with the user's own variables
