@@ -14,6 +14,7 @@ import dev.drover.model.event.Workspace;
 import dev.drover.platform.config.WorkspaceSettings;
 import dev.drover.platform.disk.Disk;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.URI;
 import java.nio.file.Path;
@@ -40,7 +41,7 @@ class RepositoryUrlsIT {
   void serve(@TempDir Path directory) throws IOException {
     forge = new GitServer(directory.resolve("code"), null);
     elsewhere = new GitServer(directory.resolve("code"), null);
-    redirector = HttpServer.create(new InetSocketAddress("127.0.0.1", 0), 0);
+    redirector = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
     redirector.createContext(
         "/",
         exchange -> {
