@@ -14,11 +14,13 @@ import java.net.ProxySelector;
 import java.net.http.HttpClient;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import javax.net.ssl.SSLContext;
@@ -31,6 +33,7 @@ public final class EgressProxy implements AutoCloseable {
   private final ProxyServer.Shared shared;
   private final SSLContext clientTls;
   private final Path directory;
+  private final Collection<CompletableFuture<?>> closing = new ConcurrentLinkedQueue<>();
   private final Map<SessionId, SessionProxy> hosted = new ConcurrentHashMap<>();
 
   private EgressProxy(
@@ -118,23 +121,32 @@ public final class EgressProxy implements AutoCloseable {
 
   @Override
   public void close() {
-    vertx
-        .close()
-        .toCompletionStage()
-        .toCompletableFuture()
+    // Vert.x logs an error if it is closed while a session's proxy is still closing.
+    CompletableFuture.allOf(closing.toArray(CompletableFuture<?>[]::new))
+        .thenCompose(closed -> vertx.close().toCompletionStage())
         .completeOnTimeout(null, CLOSE_PATIENCE.toMillis(), TimeUnit.MILLISECONDS)
         .join();
     deleteSocketsIn(directory);
   }
 
   private SessionProxy open(Ownership ownership, ProxyListener listener) {
-    return new SessionProxy(
-        vertx,
-        shared,
-        trustIn(directory),
-        SocketDirectory.newIn(socketsIn(directory)),
-        ownership,
-        listener);
+    SessionProxy proxy =
+        new SessionProxy(
+            vertx,
+            shared,
+            trustIn(directory),
+            SocketDirectory.newIn(socketsIn(directory)),
+            ownership,
+            listener);
+    proxy
+        .closed()
+        .thenRun(
+            () -> {
+              CompletableFuture<?> gone = proxy.undeploy();
+              closing.add(gone);
+              gone.thenRun(() -> closing.remove(gone));
+            });
+    return proxy;
   }
 
   private static void deleteSocketsIn(Path directory) {

@@ -25,6 +25,8 @@ public final class SessionProxy implements AutoCloseable {
   private final ProxyListener listener;
   private final CompletableFuture<Void> closed = new CompletableFuture<>();
 
+  private final CompletableFuture<String> deployment = new CompletableFuture<>();
+
   private volatile SessionRules rules = SessionRules.NONE;
 
   /** Guarded by this. */
@@ -95,19 +97,30 @@ public final class SessionProxy implements AutoCloseable {
     return closed;
   }
 
+  /**
+   * For one that is closed. If it is just beginning to listen, it stops once it has begun. Never
+   * fails.
+   */
+  CompletableFuture<?> undeploy() {
+    CompletableFuture<?> gone =
+        deployment.thenCompose(
+            id ->
+                vertx
+                    .undeploy(id)
+                    .eventually(
+                        () -> vertx.executeBlocking(Executors.callable(sockets::delete), false))
+                    .otherwiseEmpty()
+                    .toCompletionStage());
+    return deployment.isDone() ? gone : CompletableFuture.completedFuture(null);
+  }
+
   private synchronized ProxyServer listen(SessionRules now, SocketAddress address) {
     rules = now;
     if (server == null) {
       ProxyServer made =
           new ProxyServer(shared, () -> rules, ownership, listener, address, sockets);
       sockets.create();
-      String deployment = deploy(made);
-      closed.thenRun(
-          () ->
-              vertx
-                  .undeploy(deployment)
-                  .eventually(
-                      () -> vertx.executeBlocking(Executors.callable(sockets::delete), false)));
+      deployment.complete(deploy(made));
       server = made;
     }
     return server;
