@@ -32,6 +32,7 @@ public final class AgentDescriptor {
   private Profile profile = Profile.NONE;
   private List<LlmRule> llmRules = List.of();
   private ModelAccess modelAccess = ModelAccess.NONE;
+ private boolean ownSandbox;
   private List<McpServer> mcpServers = List.of();
   private @Nullable McpSettings mcpSettings;
   private Origin origin = Origin.BUILT_IN;
@@ -200,6 +201,15 @@ public final class AgentDescriptor {
     return copy(descriptor -> descriptor.modelAccess = value);
   }
 
+  /** Whether its CLI runs commands in a sandbox of its own, for which it needs user namespaces inside Drover's. */
+  public boolean hasOwnSandbox() {
+    return ownSandbox;
+  }
+
+  public AgentDescriptor withOwnSandbox() {
+    return copy(descriptor -> descriptor.ownSandbox = true);
+  }
+
   public List<McpServer> mcpServers() {
     return mcpServers;
   }
@@ -350,6 +360,7 @@ public final class AgentDescriptor {
     copy.profile = profile;
     copy.llmRules = llmRules;
     copy.modelAccess = modelAccess;
+ copy.ownSandbox = ownSandbox;
     copy.mcpServers = mcpServers;
     copy.mcpSettings = mcpSettings;
     copy.origin = origin;

@@ -45,6 +45,9 @@ final class Bubblewrap implements Sandbox {
           "/nix/store",
           "/var/lib/ca-certificates");
 
+  /** From a namespace of its own, a process can rename a path that is covered in the sandbox's. */
+  private static final List<String> NO_NESTING = List.of("--unshare-user", "--disable-userns");
+
   /** Often a link into /run. */
   private static final Path RESOLVER = Path.of("/etc/resolv.conf");
 
@@ -89,6 +92,7 @@ final class Bubblewrap implements Sandbox {
   private final SandboxOptions options;
   private final Tools tools;
   private volatile @Nullable String proven;
+ private volatile boolean canForbidNesting;
 
   Bubblewrap(SandboxOptions options, Tools tools) {
     this.options = options;
@@ -102,13 +106,16 @@ final class Bubblewrap implements Sandbox {
     }
     String bwrap = find();
     Launch nothing = tools.launch(List.of("/bin/sh", "-c", ":"));
-    Tools.Result trial =
-        tools.run(confine(bwrap, nothing, new Enclosure(List.of(), List.of(), List.of())));
+    Launch confined = confine(bwrap, nothing, new Enclosure(List.of(), List.of(), List.of()));
+ Tools.Result trial = tools.run(confined);
     if (!trial.exit().succeeded()) {
       throw ErrorCode.SANDBOX_UNAVAILABLE.exception(
           "Bubblewrap cannot make a sandbox here (%s). It needs user namespaces: set the sysctls user.max_user_namespaces above 0 and kernel.unprivileged_userns_clone to 1, and on Ubuntu give bwrap an AppArmor profile. In a container, its seccomp profile must allow them."
               .formatted(trial.complaint()));
     }
+    
+    canForbidNesting =
+        tools.run(confined.mapArguments(rest -> Stream.concat(NO_NESTING.stream(), rest.stream()).toList())).exit().succeeded();
     if (options.proxied() && options.network()) {
       RelayTrial.run(
           tools,
@@ -141,6 +148,9 @@ final class Bubblewrap implements Sandbox {
 
     List<String> command = new ArrayList<>(List.of(bwrap));
     command.addAll(ISOLATION);
+    if (!enclosure.mayNest() && view.hasCoverInWritable()) {
+      command.addAll(noNesting(bwrap));
+    }
     if (network.isOpen()) {
       command.add("--share-net");
     }
@@ -151,6 +161,19 @@ final class Bubblewrap implements Sandbox {
         command, "/bin/sh", "-c", OUTLAST.formatted(startRelay + variables.unpackAndRun()), "sh");
     command.addAll(inside);
     return launch.withCommand(command).withEnvironment(variables.packed()).asSupervisor();
+  }
+
+  /** Without the egress proxy, an older bubblewrap is used as far as it goes. */
+  private List<String> noNesting(String bwrap) {
+    if (canForbidNesting) {
+      return NO_NESTING;
+    }
+    if (options.proxied()) {
+      throw ErrorCode.SANDBOX_UNAVAILABLE.exception(
+          "%s cannot protect the git settings in this directory, as it lacks --disable-userns. Install bubblewrap 0.8 or later, not setuid, or use a worktree."
+              .formatted(bwrap));
+    }
+    return List.of();
   }
 
   private static List<Path> bundlesIn(View view) {

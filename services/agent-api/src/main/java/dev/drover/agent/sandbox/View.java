@@ -96,6 +96,12 @@ final class View {
     return accessTo(real) != Access.HIDDEN;
   }
 
+  /** Whether a path is hidden or read-only in a directory that the process can write to. */
+  boolean hasCoverInWritable() {
+    return rules.entrySet().stream()
+        .anyMatch(rule -> rule.getValue() != Access.WRITE && above(rule.getKey()).limit(1).anyMatch(this::canWrite));
+  }
+
   /** What to mount, parents first. A hidden path is here only if it needs covering. */
   Map<Path, Access> mounts() {
     Map<Path, Access> mounts = new TreeMap<>();

@@ -194,4 +194,20 @@ class BubblewrapTest extends SandboxContract {
       assertThat(UTF_8.decode(first.flip()).toString()).isEqualTo("open");
     }
   }
+
+
+  /** From a namespace of its own, it could rename another file over the one that is covered. */
+  @Test
+  void aProcessMakesNoUserNamespaceWhereAPathThatItCanWriteToHoldsACover() throws IOException {
+    String nest = "unshare --user true 2>/dev/null && echo nested; true";
+    List<Path> writable = enclosure.writable();
+    List<Path> settings = List.of(file(work.resolve(".git/config"), ""));
+    assertThat(output(sh(nest))).isEqualTo("nested");
+
+    enclosure = new Enclosure(writable, settings, List.of());
+    assertThat(output(sh(nest))).isEmpty();
+
+    enclosure = new Enclosure(writable, settings, List.of(), null, Map.of(), true);
+    assertThat(output(sh(nest))).isEqualTo("nested");
+  }
 }

@@ -164,7 +164,7 @@ public final class Provisioner {
         environment,
         confinement == null
             ? UnaryOperator.identity()
-            : launch -> confinement.confine(keys == null ? launch : keys.disguise(launch)),
+            : launch -> confinement.confine(keys == null ? launch : keys.disguise(launch), configured.descriptor().hasOwnSandbox()),
         secretsOf(request, configured, credentials),
         customization.warnings,
         settings.maxMessageBytes(),

@@ -35,6 +35,11 @@ public record Confinement(
   }
 
   public Launch confine(Launch launch) {
+    return confine(launch, false);
+  }
+
+  /** {@code mayNest}: the program makes a sandbox of its own, and fails if it cannot. */
+  public Launch confine(Launch launch, boolean mayNest) {
     ProtectedPaths guarded = protectedPaths.get();
     return sandbox.confine(
         launch,
@@ -43,7 +48,7 @@ public record Confinement(
             existing(joined(enclosure.readable(), guarded.readable())),
             joined(enclosure.hidden(), guarded.hidden()),
             enclosure.proxy(),
-            guarded.replaced()));
+            guarded.replaced(), mayNest));
   }
 
   /** The same, with one more directory to write in. */
