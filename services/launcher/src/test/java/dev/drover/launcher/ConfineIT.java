@@ -38,6 +38,9 @@ class ConfineIT {
     machine =
         new Machine(directory)
             .set("DROVER_JAVA_OPTS", "-XX:TieredStopAtLevel=1 -Djdk.net.hosts.file=" + hosts)
+            .set("DEPLOY_TOKEN", "exported-for-another-program")
+            .set("DATABASE_URL", "postgres://me:hunter2@db.example.invalid/shop")
+            .set("COLOUR", "green")
             .configure("agents: {shell: {protocol: oneshot, command: [sh]}}");
     server = machine.connect(machine.drover("up", "--confine").finish());
     server.agent("shell", AgentView::ready);
@@ -117,5 +120,13 @@ class ConfineIT {
                   .refusal(1))
           .contains("Agents cannot be confined here", "No namespaces.");
     }
+  }
+
+  @Test
+  void anAgentInheritsNoneOfTheWorkersOwnSecrets() {
+    assertThat(
+            server.answer(
+                NewSession.of("shell"), "echo ${DEPLOY_TOKEN-none} ${DATABASE_URL-none} $COLOUR"))
+        .isEqualTo("none none green");
   }
 }

@@ -73,7 +73,7 @@ final class ReachSummary {
 
   private static String keys(String sandbox, WorkerReach reach) {
     if (reach.network().equals(WorkerReach.PROXY)) {
-      return "it can read its project's secrets that have no hosts, and those of its own that are named as readable.";
+      return "it can read its own secrets that are named below as readable, and those without hosts that its project's MCP servers use. It inherits the worker's variables, but for those that look secret.";
     }
     return "it can read its own API keys and sign-in, and its project's secrets."
         + (sandbox.equals("host")

@@ -241,7 +241,7 @@ public final class Admission {
         && !agent.has(AgentFeature.METERING)) {
       throw unsupported(
           agent,
-          "does not count its tokens during a turn, so only a budget of time can be enforced");
+          "does not count its tokens during a turn, and no egress proxy knows its model's host (from LLM_BASE_URL or 'providers'), so only a budget of time can be enforced");
     }
     if (budget.costUsd() != null && prices.of(model).isEmpty()) {
       throw ErrorCode.UNSUPPORTED_FEATURE.exception(

@@ -17,7 +17,15 @@ final class HostLists {
   private HostLists() {}
 
   static List<String> ofSecret(List<String> hosts) {
-    return spelled(parse("hosts", hosts, MAX_OF_SECRET));
+    List<HostPattern> patterns = parse("hosts", hosts, MAX_OF_SECRET);
+    for (HostPattern pattern : patterns) {
+      if (pattern.isOpenToAnyone()) {
+        throw Problem.invalid(
+            "A secret cannot have the hosts %s, as anyone can get a name there."
+                .formatted(pattern));
+      }
+    }
+    return spelled(patterns);
   }
 
   /** The worker checks every address. This only tells early of an entry that could never count. */

@@ -13,6 +13,7 @@ import dev.drover.model.event.SessionOptions;
 import dev.drover.model.internal.AgentFeature;
 import dev.drover.model.internal.ErrorCode;
 import dev.drover.model.internal.Records;
+import dev.drover.platform.members.Member;
 import dev.drover.platform.members.WorkerReport;
 import dev.drover.platform.secrets.Keyring;
 import io.vertx.core.Future;
@@ -20,6 +21,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -57,6 +59,7 @@ final class Readiness {
     if (directory.live().isEmpty()) {
       problems.add(directory.whyNoWorkers());
     }
+    directory.live().forEach(worker -> sandboxProblemOf(worker).ifPresent(problems::add));
     if (!directory.hasDiscovery()) {
       problems.add(
           "No discovery service is running, so the list of agents is not kept up to date. Start one with: drover discovery");
@@ -94,6 +97,17 @@ final class Readiness {
         : store.latest().map(stored -> within(stored.project(project), asked, agent));
   }
 
+  private static Optional<String> sandboxProblemOf(Member worker) {
+    WorkerReport.WorkerSetup setup = worker.report().setup();
+    return setup.sandboxes().stream()
+        .findFirst()
+        .map(setup.brokenSandboxes()::get)
+        .map(
+            cause ->
+                "Worker %s runs no agent, as its sandbox does not work. %s"
+                    .formatted(worker.id(), cause));
+  }
+
   /** Drover's own demonstrations need no sign-in, and do no work. */
   private List<String> usable() {
     return directory.live().stream()
@@ -112,6 +126,10 @@ final class Readiness {
   private String advice() {
     if (directory.live().isEmpty() && directory.present().findAny().isPresent()) {
       return directory.whyNoWorkers();
+    }
+    if (!directory.live().isEmpty()
+        && directory.live().stream().allMatch(worker -> sandboxProblemOf(worker).isPresent())) {
+      return "No agent can run until a worker's sandbox works.";
     }
     return directory
         .offers()

@@ -273,7 +273,11 @@ public final class Chat {
     if (!inputEnded) {
       asking.awaitReply();
     } else if (denyUnattended) {
-      screen.line(Style.DIM, "  Nobody is at stdin. To decide ahead, pass --approvals allow.");
+      String advice =
+          ApprovalText.isSaidByItsTitle(open)
+              ? "To allow a host ahead, list it in sandbox.egress.allow, or in a project's --allow-host."
+              : "To decide ahead, pass --approvals allow.";
+      screen.line(Style.DIM, "  Nobody is at stdin. " + advice);
       asking.answer(Answer.deny("Nobody was there to approve this."));
     }
   }

@@ -11,8 +11,10 @@ import dev.drover.platform.config.EgressSettings;
 import dev.drover.platform.config.SetupSettings;
 import dev.drover.platform.secrets.Keyring;
 import dev.drover.worker.agents.WorkerSettings;
+import dev.drover.worker.egress.EgressProxy;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -70,6 +72,7 @@ final class WorkerOptions {
         confines()
             ? config.setup().withSandbox(ConfinedSettings.sandbox(config.setup().sandbox()))
             : config.setup();
+    Optional.ofNullable(setup.sandbox().egress()).ifPresent(EgressProxy::check);
     allLabels.compute(
         EgressSettings.LABEL, (label, given) -> setup.sandbox().egress() == null ? null : "true");
     return new WorkerSettings(

@@ -55,7 +55,9 @@ public final class DoctorCommand implements Callable<Integer> {
     } else {
       sayWorkers(workers);
       agents.stream().filter(AgentView::ready).forEach(DoctorCommand::sayReady);
-      AgentReport.advice(agents).forEach(line -> say("-", line));
+      AgentReport.advice(agents).stream()
+          .filter(line -> problems.stream().noneMatch(problem -> hasSameCause(line, problem)))
+          .forEach(line -> say("-", line));
       Stream.concat(problems.stream(), Stream.ofNullable(state.advice()))
           .forEach(line -> say("✗", line));
     }
@@ -86,6 +88,15 @@ public final class DoctorCommand implements Callable<Integer> {
         worker.reachSummary().forEach(line -> say("   ", line));
       }
     }
+  }
+
+  /**
+   * A fault of the worker stops each of its agents, and is said once. The cause follows the first
+   * sentence.
+   */
+  private static boolean hasSameCause(String advice, String problem) {
+    int cause = problem.indexOf(". ");
+    return cause > 0 && advice.endsWith(problem.substring(cause));
   }
 
   private static void sayReady(AgentView agent) {

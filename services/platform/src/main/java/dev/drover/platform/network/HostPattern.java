@@ -1,5 +1,6 @@
 package dev.drover.platform.network;
 
+import com.google.common.net.InternetDomainName;
 import dev.drover.model.Text;
 import dev.drover.model.internal.ErrorCode;
 import java.util.List;
@@ -42,6 +43,15 @@ public record HostPattern(String host, boolean subdomains, @Nullable Integer por
 
   public static boolean anyMatches(List<HostPattern> patterns, Destination destination) {
     return patterns.stream().anyMatch(pattern -> pattern.matches(destination));
+  }
+
+  /**
+   * Whether it is a wildcard over a public suffix, such as {@code *.com} or {@code *.github.io}.
+   */
+  public boolean isOpenToAnyone() {
+    return subdomains
+        && InternetDomainName.isValid(host)
+        && InternetDomainName.from(host).isPublicSuffix();
   }
 
   public List<Integer> ports() {

@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.net.URI;
 import java.util.Optional;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -89,5 +91,13 @@ class HostPatternTest {
   void aUrlLeadsToItsHostAndNotToItsLogin(URI url, String destination) {
     assertThat(Destination.of(url).map(Destination::toString))
         .isEqualTo(Optional.ofNullable(destination));
+  }
+
+  @Test
+  void aWildcardOverAPublicSuffixIsOpenToAnyone() {
+    assertThat(
+            Stream.of("*.com", "*.co.uk", "*.github.io", "*.github.com", "github.io", "*.corp")
+                .filter(text -> HostPattern.of(text).isOpenToAnyone()))
+        .containsExactly("*.com", "*.co.uk", "*.github.io");
   }
 }

@@ -20,11 +20,14 @@ import dev.drover.platform.settings.StoredSettings;
 import java.io.File;
 import java.nio.file.Path;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Function;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -35,6 +38,8 @@ import java.util.stream.Stream;
 public final class Agents {
   /** A variable that only looks like a secret by its name counts from this length on. */
   private static final int SHORTEST_GUESS = 16;
+
+  private static final Pattern URL_LOGIN = Pattern.compile("://[^/@\\s:]*:[^/@\\s]+@");
 
   private final WorkerSettings settings;
   private final Catalog baseCatalog;
@@ -144,6 +149,7 @@ public final class Agents {
         Map.copyOf(environment),
         secrets,
         bound,
+        strayAmong(environment, agent, stored),
         files.stream().map(Agents::credentialOf).toList(),
         files.stream()
             .map(file -> requireNonNull(file.stored().name().agent()))
@@ -220,6 +226,28 @@ public final class Agents {
                     && !variable.getKey().equals(LlmRule.KEY)
                     && !looksSecret(variable.getKey(), variable.getValue()));
     return secrets;
+  }
+
+  /** The worker's own variables that look secret, and that nobody has given to this agent. */
+  private Set<String> strayAmong(
+      Map<String, String> environment,
+      AgentDescriptor agent,
+      List<DecryptedSecrets.Secret> stored) {
+    Set<String> stray = new HashSet<>(settings.environment().keySet());
+    stray.retainAll(environment.keySet());
+    stray.removeAll(agent.environment().keySet());
+    stray.removeAll(agent.secrets());
+    stored.forEach(secret -> stray.remove(secret.label()));
+    agent.modelAccess().providers().forEach(provider -> provider.keys().forEach(stray::remove));
+    agent.llmRules().forEach(rule -> stray.remove(rule.target()));
+    stray.removeIf(
+        name -> {
+          String value = requireNonNull(environment.get(name));
+          return name.equals(LlmRule.KEY)
+              || name.endsWith("BASE_URL")
+              || !(looksSecret(name, value) || URL_LOGIN.matcher(value).find());
+        });
+    return stray;
   }
 
   private static boolean looksSecret(String name, String value) {

@@ -10,6 +10,7 @@ import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
@@ -19,6 +20,8 @@ import org.jspecify.annotations.Nullable;
  * @param type the agent whose CLI it runs: itself, unless it is a named instance
  * @param secrets the values among its variables that must not leave the worker, by name
  * @param bound its stored secrets that have hosts. Its variables hold their placeholders.
+ * @param stray the names of those among its variables that look secret, and that it only inherits
+ *     from the worker
  * @param credentials the files of its stored sign-in
  * @param signedInAs the agent for which the credentials are stored
  * @param identity changes with any of its settings and keys, and with a new sign-in
@@ -30,6 +33,7 @@ public record ConfiguredAgent(
     Map<String, String> environment,
     Map<String, String> secrets,
     List<BoundSecret> bound,
+    Set<String> stray,
     List<Credential> credentials,
     String signedInAs,
     String identity,

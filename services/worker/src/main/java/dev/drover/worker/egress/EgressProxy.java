@@ -14,13 +14,11 @@ import java.net.ProxySelector;
 import java.net.http.HttpClient;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import javax.net.ssl.SSLContext;
@@ -33,7 +31,7 @@ public final class EgressProxy implements AutoCloseable {
   private final ProxyServer.Shared shared;
   private final SSLContext clientTls;
   private final Path directory;
-  private final Collection<CompletableFuture<?>> closing = new ConcurrentLinkedQueue<>();
+  private final Map<SessionProxy, CompletableFuture<?>> closing = new ConcurrentHashMap<>();
   private final Map<SessionId, SessionProxy> hosted = new ConcurrentHashMap<>();
 
   private EgressProxy(
@@ -47,6 +45,11 @@ public final class EgressProxy implements AutoCloseable {
   /** Blocks. {@code directory} is its own, and no sandbox may show it. */
   public static EgressProxy start(EgressSettings settings, Path directory) {
     return start(settings, directory, Resolver.SYSTEM);
+  }
+
+  /** Blocks. Throws a {@link DroverException} if it could not start with these settings. */
+  public static void check(EgressSettings settings) {
+    TrustedCertificates.load(settings.caFile());
   }
 
   static EgressProxy start(EgressSettings settings, Path directory, Resolver resolver) {
@@ -104,7 +107,7 @@ public final class EgressProxy implements AutoCloseable {
           }
 
           @Override
-          public CompletableFuture<Boolean> ask(Destination destination) {
+          public CompletableFuture<HostAnswer> ask(Destination destination) {
             return listener.ask(destination);
           }
         });
@@ -122,7 +125,7 @@ public final class EgressProxy implements AutoCloseable {
   @Override
   public void close() {
     // Vert.x logs an error if it is closed while a session's proxy is still closing.
-    CompletableFuture.allOf(closing.toArray(CompletableFuture<?>[]::new))
+    CompletableFuture.allOf(closing.values().toArray(CompletableFuture<?>[]::new))
         .thenCompose(closed -> vertx.close().toCompletionStage())
         .completeOnTimeout(null, CLOSE_PATIENCE.toMillis(), TimeUnit.MILLISECONDS)
         .join();
@@ -143,8 +146,8 @@ public final class EgressProxy implements AutoCloseable {
         .thenRun(
             () -> {
               CompletableFuture<?> gone = proxy.undeploy();
-              closing.add(gone);
-              gone.thenRun(() -> closing.remove(gone));
+              closing.put(proxy, gone);
+              gone.thenRun(() -> closing.remove(proxy));
             });
     return proxy;
   }

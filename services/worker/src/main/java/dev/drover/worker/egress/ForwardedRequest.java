@@ -239,7 +239,7 @@ final class ForwardedRequest {
   }
 
   private Buffer inspected(Buffer piece) {
-    if (toModel) {
+    if (call != ModelCall.IGNORED) {
       call.onReceived(piece.getBytes());
     }
     return mask.next(piece);

@@ -102,10 +102,11 @@ final class Gate {
     }
     return Future.fromCompletionStage(listener.ask(destination), context)
         .compose(
-            allowed ->
-                allowed
+            answer ->
+                answer.allowed()
                     ? Future.succeededFuture()
-                    : Future.failedFuture(Refusal.Reason.DECLINED.of(destination)));
+                    : Future.failedFuture(
+                        Refusal.Reason.DECLINED.of(destination, answer.reason())));
   }
 
   /** A context runs one blocking task at a time, so a session with slow names holds one thread. */

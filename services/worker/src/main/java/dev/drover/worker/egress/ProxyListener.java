@@ -12,8 +12,8 @@ public interface ProxyListener {
   default void onDenied(NetworkDenied denial) {}
 
   /** Whether a person allows a host that is not listed. */
-  default CompletableFuture<Boolean> ask(Destination destination) {
-    return CompletableFuture.completedFuture(false);
+  default CompletableFuture<HostAnswer> ask(Destination destination) {
+    return CompletableFuture.completedFuture(HostAnswer.REFUSED);
   }
 
   /** A request with a body is about to go to a model's host. {@code path} has no query. */

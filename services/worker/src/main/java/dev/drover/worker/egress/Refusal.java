@@ -20,7 +20,7 @@ final class Refusal extends RuntimeException {
   /** The {@code reason} of a {@code network.denied} event. */
   enum Reason {
     NOT_LISTED(
-        "It is not among the hosts that this session may reach. Its operator or its project can add it."),
+        "It is not among the hosts that this session may reach. It can be added to the worker's sandbox.egress.allow, or to the project's allowHosts."),
     DECLINED(
         "It is not among the hosts that this session may reach, and no person has allowed it."),
     PRIVATE_ADDRESS(
@@ -38,7 +38,15 @@ final class Refusal extends RuntimeException {
     }
 
     Refusal of(Destination destination) {
-      String message = "Drover refused %s. %s".formatted(destination, explanation);
+      return of(destination, null);
+    }
+
+    Refusal of(Destination destination, @Nullable String personsWords) {
+      String message =
+          "Drover refused %s. %s".formatted(destination, explanation)
+              + (personsWords == null || personsWords.isBlank()
+                  ? ""
+                  : " The answer was: " + Text.oneLine(personsWords, 500));
       return new Refusal(
           403,
           message,

@@ -50,7 +50,13 @@ final class SecretMask {
     if (secrets.isEmpty()) {
       return piece;
     }
-    String text = mask(held + piece.toString(ISO_8859_1));
+    String read = piece.toString(ISO_8859_1);
+    if (held.isEmpty()
+        && secrets.stream().noneMatch(read::contains)
+        && startOfUnfinished(read) == read.length()) {
+      return piece;
+    }
+    String text = mask(held + read);
     int settled = startOfUnfinished(text);
     held = text.substring(settled);
     return Buffer.buffer(text.substring(0, settled).getBytes(ISO_8859_1));

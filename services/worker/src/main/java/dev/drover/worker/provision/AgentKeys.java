@@ -38,6 +38,10 @@ final class AgentKeys {
   AgentKeys(ConfiguredAgent agent, List<BoundSecret> ofProject, Map<String, String> workers) {
     this.agent = agent;
     this.environment = new HashMap<>(agent.environment());
+    if (!agent.descriptor().command().isEmpty()) {
+      // A laptop's shell is full of keys that were exported for other programs.
+      environment.keySet().removeAll(agent.stray());
+    }
     ofProject.forEach(secret -> environment.put(secret.name(), secret.placeholder()));
     this.routes = ModelRoute.allOf(agent.descriptor(), environment, workers);
     List<BoundSecret> stored = Stream.concat(agent.bound().stream(), ofProject.stream()).toList();
@@ -106,7 +110,7 @@ final class AgentKeys {
   /** The names of the secrets that a process in the sandbox can read. */
   Stream<String> visible() {
     return agent.secrets().entrySet().stream()
-        .filter(secret -> !secret.getValue().isBlank())
+        .filter(secret -> !secret.getValue().isBlank() && !agent.stray().contains(secret.getKey()))
         .filter(secret -> disguise(secret.getKey(), secret.getValue()).equals(secret.getValue()))
         .map(Map.Entry::getKey)
         .filter(name -> secrets.stream().noneMatch(secret -> secret.name().equals(name)));

@@ -11,6 +11,7 @@ import dev.drover.model.internal.Bounds;
 import dev.drover.model.json.Json;
 import dev.drover.model.session.Session;
 import dev.drover.platform.network.Destination;
+import dev.drover.worker.egress.HostAnswer;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;
@@ -36,7 +37,7 @@ final class HostApprovals {
 
   private final Consumer<InteractionRequested> ask;
   private final Set<String> grants;
-  private final Map<Destination, CompletableFuture<Boolean>> thisTurn = new HashMap<>();
+  private final Map<Destination, CompletableFuture<HostAnswer>> thisTurn = new HashMap<>();
   private final Map<String, Destination> open = new HashMap<>();
   private boolean inTurn;
 
@@ -58,10 +59,10 @@ final class HostApprovals {
   }
 
   /** Outside a turn nobody can be asked. */
-  CompletableFuture<Boolean> allows(Destination destination) {
+  CompletableFuture<HostAnswer> allows(Destination destination) {
     boolean granted = grants.contains(grantFor(destination));
     if (granted || !inTurn) {
-      return CompletableFuture.completedFuture(granted);
+      return CompletableFuture.completedFuture(new HostAnswer(granted, null));
     }
     if (!thisTurn.containsKey(destination) && thisTurn.size() < MAX_PER_TURN) {
       InteractionRequested question = questionAbout(destination);
@@ -69,7 +70,8 @@ final class HostApprovals {
       open.put(question.id(), destination);
       ask.accept(question);
     }
-    return thisTurn.getOrDefault(destination, CompletableFuture.completedFuture(false));
+    return thisTurn.getOrDefault(
+        destination, CompletableFuture.completedFuture(HostAnswer.REFUSED));
   }
 
   /** Returns whether the answer is to one of its questions. */
@@ -82,7 +84,7 @@ final class HostApprovals {
     if (allowed && InteractionRequested.ALLOW_SESSION.equals(answer.option())) {
       grants.add(grantFor(destination));
     }
-    requireNonNull(thisTurn.get(destination)).complete(allowed);
+    requireNonNull(thisTurn.get(destination)).complete(new HostAnswer(allowed, answer.message()));
     return true;
   }
 
@@ -93,7 +95,7 @@ final class HostApprovals {
   /** What nobody has answered is refused. */
   void endTurn() {
     inTurn = false;
-    thisTurn.values().forEach(answer -> answer.complete(false));
+    thisTurn.values().forEach(answer -> answer.complete(HostAnswer.REFUSED));
     thisTurn.clear();
     open.clear();
   }

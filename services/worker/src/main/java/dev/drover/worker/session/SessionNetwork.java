@@ -8,6 +8,7 @@ import dev.drover.model.event.Payload.NetworkDenied;
 import dev.drover.model.event.Payload.Notice;
 import dev.drover.model.event.Settings;
 import dev.drover.platform.network.Destination;
+import dev.drover.worker.egress.HostAnswer;
 import dev.drover.worker.egress.ModelCall;
 import dev.drover.worker.egress.ProxyListener;
 import dev.drover.worker.egress.SessionProxy;
@@ -108,7 +109,7 @@ public final class SessionNetwork {
     }
 
     @Override
-    public CompletableFuture<Boolean> ask(Destination destination) {
+    public CompletableFuture<HostAnswer> ask(Destination destination) {
       return CompletableFuture.completedFuture(destination)
           .thenComposeAsync(approvals::allows, loop);
     }

@@ -174,10 +174,12 @@ class ProxyHostsTest {
     assertThat(rig.resolved).isEmpty();
 
     rig.questions.forEach(
-        (destination, answer) -> answer.complete(destination.port() == site.port));
+        (destination, answer) ->
+            answer.complete(new HostAnswer(destination.port() == site.port, "Use\r\nthe mirror.")));
 
     assertThat(allowed.reply().body()).isEqualTo("hello");
-    assertThat(declined.reply().body()).contains("no person has allowed it");
+    assertThat(declined.reply().body())
+        .contains("no person has allowed it. The answer was: Use", "the mirror.");
     assertThat(rig.reasons()).containsExactly("private_address", "declined");
   }
 

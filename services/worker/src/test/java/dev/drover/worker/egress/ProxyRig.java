@@ -40,7 +40,7 @@ final class ProxyRig implements AutoCloseable, Ownership, ProxyListener {
 
   final List<String> resolved = new CopyOnWriteArrayList<>();
   final List<NetworkDenied> denials = new CopyOnWriteArrayList<>();
-  final Map<Destination, CompletableFuture<Boolean>> questions = new ConcurrentHashMap<>();
+  final Map<Destination, CompletableFuture<HostAnswer>> questions = new ConcurrentHashMap<>();
   final List<String> calls = new CopyOnWriteArrayList<>();
   final AtomicInteger waits = new AtomicInteger();
   final SessionProxy session;
@@ -148,7 +148,7 @@ final class ProxyRig implements AutoCloseable, Ownership, ProxyListener {
   }
 
   @Override
-  public CompletableFuture<Boolean> ask(Destination destination) {
+  public CompletableFuture<HostAnswer> ask(Destination destination) {
     return questions.computeIfAbsent(destination, asked -> new CompletableFuture<>());
   }
 

@@ -6,6 +6,7 @@ import dev.drover.model.event.Decision;
 import dev.drover.model.event.Payload.InteractionRequested;
 import dev.drover.model.event.Payload.InteractionResolved;
 import dev.drover.platform.network.Destination;
+import dev.drover.worker.egress.HostAnswer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -33,41 +34,41 @@ class HostApprovalsTest {
   @Test
   void requestsShareOneQuestionWhoseAnswerHoldsForTheTurnOrForTheSession() {
     nextTurn();
-    List<CompletableFuture<Boolean>> waiting =
+    List<CompletableFuture<HostAnswer>> waiting =
         List.of(approvals.allows(HOST), approvals.allows(HOST));
     assertThat(asked).singleElement().matches(InteractionRequested::personOnly);
     answer(Decision.DENY, null);
-    assertThat(waiting).allMatch(request -> !request.getNow(true));
-    assertThat(approvals.allows(HOST)).isCompletedWithValue(false);
+    assertThat(waiting).allMatch(request -> HostAnswer.REFUSED.equals(request.getNow(null)));
+    assertThat(approvals.allows(HOST)).isCompletedWithValue(HostAnswer.REFUSED);
 
     nextTurn();
     assertThat(approvals.allows(HOST)).isNotDone();
     answer(Decision.ALLOW, "allow");
-    assertThat(approvals.allows(HOST)).isCompletedWithValue(true);
+    assertThat(approvals.allows(HOST)).isCompletedWithValue(HostAnswer.ALLOWED);
 
     nextTurn();
     assertThat(approvals.allows(HOST)).isNotDone();
     answer(Decision.ALLOW, InteractionRequested.ALLOW_SESSION);
     approvals.endTurn();
-    assertThat(approvals.allows(HOST)).isCompletedWithValue(true);
+    assertThat(approvals.allows(HOST)).isCompletedWithValue(HostAnswer.ALLOWED);
     assertThat(asked).hasSize(3);
   }
 
   @Test
   void whatNobodyAnswersOrCanBeAskedIsRefused() {
-    assertThat(approvals.allows(HOST)).isCompletedWithValue(false);
+    assertThat(approvals.allows(HOST)).isCompletedWithValue(HostAnswer.REFUSED);
     assertThat(approvals.allows(new Destination("earlier.example", 443)))
-        .isCompletedWithValue(true);
+        .isCompletedWithValue(HostAnswer.ALLOWED);
 
     nextTurn();
-    List<CompletableFuture<Boolean>> many =
+    List<CompletableFuture<HostAnswer>> many =
         IntStream.rangeClosed(1, 21)
             .mapToObj(port -> approvals.allows(new Destination("a.example", port)))
             .toList();
     assertThat(asked).hasSize(20);
-    assertThat(many.get(20)).isCompletedWithValue(false);
+    assertThat(many.get(20)).isCompletedWithValue(HostAnswer.REFUSED);
     approvals.endTurn();
-    assertThat(many).allMatch(request -> !request.getNow(true));
+    assertThat(many).allMatch(request -> HostAnswer.REFUSED.equals(request.getNow(null)));
     assertThat(approvals.take(InteractionResolved.of(asked.get(0).id(), Decision.ALLOW, "ada")))
         .isFalse();
   }
