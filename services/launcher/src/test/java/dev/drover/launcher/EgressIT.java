@@ -299,7 +299,7 @@ class EgressIT {
             """
         curl -s -o /dev/null -w '%%{http_code} ' -H 'Authorization: Bearer %s' $DROVER_URL/v1/secrets
         curl -s -o /dev/null -w '%%{http_code}' -H "Authorization: Bearer $DROVER_TOKEN" -H 'Content-Type: application/json' \\
-          -d '{"agent": "shell", "prompt": "echo done"}' $DROVER_URL/v1/tasks"""
+          -d '{"agent": "shell", "payload": {"prompt": "echo done"}}' $DROVER_URL/v1/tasks"""
                 .formatted(server.token));
 
     assertThat(replies).matches("403 20[012]");

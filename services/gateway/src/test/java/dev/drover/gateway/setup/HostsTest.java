@@ -9,6 +9,7 @@ import dev.drover.gateway.log.MemoryTopic;
 import dev.drover.gateway.log.TestLoop;
 import dev.drover.model.Incarnation;
 import dev.drover.model.api.NewSecret;
+import dev.drover.model.api.Onboarding;
 import dev.drover.model.api.Project;
 import dev.drover.model.api.SecretView;
 import dev.drover.model.json.Json;
@@ -149,6 +150,8 @@ class HostsTest {
     assertThatThrownBy(() -> set(TOKEN.withHosts(many))).hasMessageContaining("at most 20 ");
     assertThatThrownBy(() -> set(new NewSecret(null, "shop", "A", "b", false, API, true)))
         .hasMessageContaining("not both");
+    assertThatThrownBy(() -> set(TOKEN.withHosts(List.of("*.com"))))
+        .hasMessageContaining("anyone can get a name");
     assertThatThrownBy(() -> save(many)).hasMessageContaining("at most 200 ");
     assertThatThrownBy(() -> save(List.of("*"))).hasMessageContaining("'allowHosts'");
   }
@@ -177,6 +180,25 @@ class HostsTest {
     assertThatThrownBy(() -> save(API)).hasMessageContaining("Upgrade");
     assertThatThrownBy(() -> set(TOKEN.withHosts(API))).hasMessageContaining("Upgrade");
     assertThat(set(TOKEN).hosts()).isEmpty();
+  }
+
+  @Test
+  void aWorkerThatCannotEnforceItsSandboxIsAProblemOfTheCluster() {
+    WorkerReport.WorkerSetup setup =
+        new WorkerReport.WorkerSetup(
+            0, List.of("bubblewrap"), keys.keyIds(), Map.of("bubblewrap", "It needs socat."), null);
+    WorkerReport report =
+        new WorkerReport(Map.of(), 1, List.of(), List.of(), List.of(), Map.of(), List.of(), setup);
+    fleet =
+        new Fleet(
+            List.of(new Member(Role.WORKER, new Incarnation("w", 1), Member.Presence.LIVE, report)),
+            1);
+
+    Onboarding state = new Readiness(store, directory, secrets, keys, false).onboarding();
+
+    assertThat(state.problems())
+        .contains("Worker w runs no agent, as its sandbox does not work. It needs socat.");
+    assertThat(state.advice()).doesNotContain("install");
   }
 
   private SecretView set(NewSecret secret) {
