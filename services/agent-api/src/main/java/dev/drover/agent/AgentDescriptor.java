@@ -32,7 +32,7 @@ public final class AgentDescriptor {
   private Profile profile = Profile.NONE;
   private List<LlmRule> llmRules = List.of();
   private ModelAccess modelAccess = ModelAccess.NONE;
- private boolean ownSandbox;
+  private boolean ownSandbox;
   private List<McpServer> mcpServers = List.of();
   private @Nullable McpSettings mcpSettings;
   private Origin origin = Origin.BUILT_IN;
@@ -201,7 +201,10 @@ public final class AgentDescriptor {
     return copy(descriptor -> descriptor.modelAccess = value);
   }
 
-  /** Whether its CLI runs commands in a sandbox of its own, for which it needs user namespaces inside Drover's. */
+  /**
+   * Whether its CLI runs commands in a sandbox of its own, for which it needs user namespaces
+   * inside Drover's.
+   */
   public boolean hasOwnSandbox() {
     return ownSandbox;
   }
@@ -360,7 +363,7 @@ public final class AgentDescriptor {
     copy.profile = profile;
     copy.llmRules = llmRules;
     copy.modelAccess = modelAccess;
- copy.ownSandbox = ownSandbox;
+    copy.ownSandbox = ownSandbox;
     copy.mcpServers = mcpServers;
     copy.mcpSettings = mcpSettings;
     copy.origin = origin;

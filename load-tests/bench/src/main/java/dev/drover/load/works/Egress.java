@@ -74,7 +74,7 @@ public final class Egress implements Work {
       String download = "curl -fsS -o /dev/null -w '%%{speed_download}\\n' '%s'";
       reportDownload(
           report,
-          "A download of %s MiB from a listed host".formatted(format(mebibytes)),
+          "A download of %s GiB from a listed host".formatted(format(mebibytes / 1024.0)),
           compare(
               scale, confined, direct, download.formatted(registry.downloadUrl(mebibytes)), 1e-6));
       reportDownload(

@@ -92,7 +92,7 @@ final class Bubblewrap implements Sandbox {
   private final SandboxOptions options;
   private final Tools tools;
   private volatile @Nullable String proven;
- private volatile boolean canForbidNesting;
+  private volatile boolean canForbidNesting;
 
   Bubblewrap(SandboxOptions options, Tools tools) {
     this.options = options;
@@ -107,15 +107,20 @@ final class Bubblewrap implements Sandbox {
     String bwrap = find();
     Launch nothing = tools.launch(List.of("/bin/sh", "-c", ":"));
     Launch confined = confine(bwrap, nothing, new Enclosure(List.of(), List.of(), List.of()));
- Tools.Result trial = tools.run(confined);
+    Tools.Result trial = tools.run(confined);
     if (!trial.exit().succeeded()) {
       throw ErrorCode.SANDBOX_UNAVAILABLE.exception(
           "Bubblewrap cannot make a sandbox here (%s). It needs user namespaces: set the sysctls user.max_user_namespaces above 0 and kernel.unprivileged_userns_clone to 1, and on Ubuntu give bwrap an AppArmor profile. In a container, its seccomp profile must allow them."
               .formatted(trial.complaint()));
     }
-    
+
     canForbidNesting =
-        tools.run(confined.mapArguments(rest -> Stream.concat(NO_NESTING.stream(), rest.stream()).toList())).exit().succeeded();
+        tools
+            .run(
+                confined.mapArguments(
+                    rest -> Stream.concat(NO_NESTING.stream(), rest.stream()).toList()))
+            .exit()
+            .succeeded();
     if (options.proxied() && options.network()) {
       RelayTrial.run(
           tools,

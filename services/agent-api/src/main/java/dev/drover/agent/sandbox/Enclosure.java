@@ -14,7 +14,8 @@ import org.jspecify.annotations.Nullable;
  *     below it
  * @param proxy its only way to any network
  * @param replaced for a visible file, another that it reads in its place, and cannot write
- * @param mayNest it may make user namespaces also where that lets it replace a path that is covered below a writable one
+ * @param mayNest it may make user namespaces also where that lets it replace a path that is covered
+ *     below a writable one
  * @deprecated Internal to Drover. It stays only for compatibility.
  */
 @Deprecated
@@ -23,7 +24,8 @@ public record Enclosure(
     List<Path> readable,
     List<Path> hidden,
     @Nullable ProxyRoute proxy,
-    Map<Path, Path> replaced, boolean mayNest) {
+    Map<Path, Path> replaced,
+    boolean mayNest) {
   public Enclosure(
       List<Path> writable, List<Path> readable, List<Path> hidden, @Nullable ProxyRoute proxy) {
     this(writable, readable, hidden, proxy, Map.of(), false);

@@ -99,7 +99,10 @@ final class View {
   /** Whether a path is hidden or read-only in a directory that the process can write to. */
   boolean hasCoverInWritable() {
     return rules.entrySet().stream()
-        .anyMatch(rule -> rule.getValue() != Access.WRITE && above(rule.getKey()).limit(1).anyMatch(this::canWrite));
+        .anyMatch(
+            rule ->
+                rule.getValue() != Access.WRITE
+                    && above(rule.getKey()).limit(1).anyMatch(this::canWrite));
   }
 
   /** What to mount, parents first. A hidden path is here only if it needs covering. */

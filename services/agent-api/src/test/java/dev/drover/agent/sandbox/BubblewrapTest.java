@@ -195,7 +195,6 @@ class BubblewrapTest extends SandboxContract {
     }
   }
 
-
   /** From a namespace of its own, it could rename another file over the one that is covered. */
   @Test
   void aProcessMakesNoUserNamespaceWhereAPathThatItCanWriteToHoldsACover() throws IOException {

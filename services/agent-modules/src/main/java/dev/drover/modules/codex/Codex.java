@@ -52,7 +52,8 @@ public final class Codex {
                     "CODEX_API_KEY",
                     "OPENAI_API_KEY"))
             .withLlmRules(List.of(LlmRule.of(LlmRule.KEY, "CODEX_API_KEY")))
-            .withOwnSandbox().withModelAccess(
+            .withOwnSandbox()
+            .withModelAccess(
                 ModelAccess.of(
                         API.withKeys("CODEX_API_KEY"),
                         API.withKeys("OPENAI_API_KEY")

@@ -164,7 +164,10 @@ public final class Provisioner {
         environment,
         confinement == null
             ? UnaryOperator.identity()
-            : launch -> confinement.confine(keys == null ? launch : keys.disguise(launch), configured.descriptor().hasOwnSandbox()),
+            : launch ->
+                confinement.confine(
+                    keys == null ? launch : keys.disguise(launch),
+                    configured.descriptor().hasOwnSandbox()),
         secretsOf(request, configured, credentials),
         customization.warnings,
         settings.maxMessageBytes(),

@@ -48,7 +48,8 @@ public record Confinement(
             existing(joined(enclosure.readable(), guarded.readable())),
             joined(enclosure.hidden(), guarded.hidden()),
             enclosure.proxy(),
-            guarded.replaced(), mayNest));
+            guarded.replaced(),
+            mayNest));
   }
 
   /** The same, with one more directory to write in. */
