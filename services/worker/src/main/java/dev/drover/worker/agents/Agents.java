@@ -8,6 +8,7 @@ import dev.drover.agent.Catalog;
 import dev.drover.agent.Distribution;
 import dev.drover.agent.LlmRule;
 import dev.drover.agent.McpServer;
+import dev.drover.agent.ModelProvider;
 import dev.drover.agent.process.Environment;
 import dev.drover.model.DroverException;
 import dev.drover.model.Ids;
@@ -238,14 +239,16 @@ public final class Agents {
     stray.removeAll(agent.environment().keySet());
     stray.removeAll(agent.secrets());
     stored.forEach(secret -> stray.remove(secret.label()));
-    agent.modelAccess().providers().forEach(provider -> provider.keys().forEach(stray::remove));
+    stray.removeAll(Set.of(LlmRule.KEY, LlmRule.BASE_URL));
+    for (ModelProvider provider : agent.modelAccess().providers()) {
+      provider.keys().forEach(stray::remove);
+      provider.baseUrls().forEach(stray::remove);
+    }
     agent.llmRules().forEach(rule -> stray.remove(rule.target()));
     stray.removeIf(
         name -> {
           String value = requireNonNull(environment.get(name));
-          return name.equals(LlmRule.KEY)
-              || name.endsWith("BASE_URL")
-              || !(looksSecret(name, value) || URL_LOGIN.matcher(value).find());
+          return !looksSecret(name, value) && !URL_LOGIN.matcher(value).find();
         });
     return stray;
   }
