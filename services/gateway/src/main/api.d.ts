@@ -1655,6 +1655,8 @@ export interface components {
              * @enum {string}
              */
             onFailure?: "continue" | "park";
+            /** @description The team that pays for it, fixed when it is made; by default its owner's. */
+            team?: string;
         };
         /** @description What draining a worker would do, as things stand. */
         DrainPreview: {
@@ -2352,6 +2354,8 @@ export interface components {
              * @enum {string}
              */
             onFailure?: "continue" | "park";
+            /** @description The team that pays for it, fixed when it is made; by default its owner's. */
+            team?: string;
         };
         /** @description A request for a named token. */
         NewToken: {
@@ -2879,6 +2883,8 @@ export interface components {
              * @enum {string}
              */
             onFailure?: "continue" | "park";
+            /** @description The team that pays for it, fixed when it is made; by default its owner's. */
+            team?: string;
             /** @description Why it has no workspace, until a later prompt makes one. */
             workspaceError?: components["schemas"]["Failure"];
             /**
@@ -2942,6 +2948,8 @@ export interface components {
              * @enum {string}
              */
             onFailure?: "continue" | "park";
+            /** @description The team that pays for it, fixed when it is made; by default its owner's. */
+            team?: string;
             model?: string;
             mode?: string;
             title?: string;
@@ -3041,6 +3049,8 @@ export interface components {
              * @enum {string}
              */
             onFailure?: "continue" | "park";
+            /** @description The team that pays for it, fixed when it is made; by default its owner's. */
+            team?: string;
             model?: string;
             mode?: string;
             title?: string;

@@ -238,7 +238,10 @@ final class Wiring {
                     question,
                     () ->
                         provider.commandEnvironmentOf(
-                            question.site().session(), question.site().settings(), Secrets.NONE)),
+                            question.site().session(),
+                            question.site().owner(),
+                            question.site().settings(),
+                            Secrets.NONE)),
             log,
             replies,
             settings.workspaces().timeout(),

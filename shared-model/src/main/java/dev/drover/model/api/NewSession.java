@@ -242,6 +242,10 @@ public record NewSession(
     return Records.with(this, "options", all);
   }
 
+  public NewSession withTeam(@Nullable String id) {
+    return withOptions(options.toBuilder().team(id).build());
+  }
+
   public NewSession withBudget(Budget limits) {
     return withOptions(options.toBuilder().budget(limits).build());
   }

@@ -444,6 +444,10 @@ public record SessionView(
     return Optional.ofNullable(turn).or(() -> queue.stream().findFirst().map(Queued::id));
   }
 
+  public @Nullable String team() {
+    return options.team();
+  }
+
   public @Nullable Budget budget() {
     return options.budget();
   }

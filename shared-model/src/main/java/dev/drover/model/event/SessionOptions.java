@@ -18,13 +18,15 @@ import org.jspecify.annotations.Nullable;
  * @param delegation lets the session's agent dispatch tasks
  * @param recovery waits out a provider's limit or outage, or gives the work to another agent
  * @param onFailure {@code park} holds the queue after a turn that has failed for good
+ * @param team the team that pays for it, fixed when it is made; by default its owner's
  */
 public record SessionOptions(
     @SinceFold(2) @Nullable Budget budget,
     @SinceFold(2) @Nullable Duration approvalTimeout,
     @Nullable Delegation delegation,
     @SinceFold(3) @Nullable Recovery recovery,
-    @SinceFold(3) @Nullable OnFailure onFailure) {
+    @SinceFold(3) @Nullable OnFailure onFailure,
+    @SinceFold(3) @Nullable String team) {
 
   public static final SessionOptions NONE = builder().build();
 
@@ -62,6 +64,10 @@ public record SessionOptions(
 
     public Builder onFailure(@Nullable OnFailure step) {
       return set("onFailure", step);
+    }
+
+    public Builder team(@Nullable String id) {
+      return set("team", id);
     }
 
     public SessionOptions build() {

@@ -312,6 +312,10 @@ public record Settings(
         null);
   }
 
+  public @Nullable String team() {
+    return options.team();
+  }
+
   public @Nullable Budget budget() {
     return options.budget();
   }

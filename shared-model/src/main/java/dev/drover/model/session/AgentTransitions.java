@@ -87,7 +87,8 @@ final class AgentTransitions {
         session.roster.resting(),
         kept.equals(AgentChanged.NOTHING) ? null : kept,
         session.grants,
-        session.secretAnswers);
+        session.secretAnswers,
+        session.build().by());
   }
 
   /**

@@ -44,6 +44,7 @@ public record Order(int number, Task task) {
    * @param changed what the agent has chosen for itself
    * @param grants what a person has allowed for the rest of the session
    * @param secretAnswers those of earlier epochs, which its agents may still repeat
+   * @param owner whose credentials the session uses. A gateway of an earlier release names nobody.
    */
   public record Open(
       Settings settings,
@@ -54,7 +55,8 @@ public record Order(int number, Task task) {
       @JsonInclude(JsonInclude.Include.NON_EMPTY) List<Roster.Memory> resting,
       @Nullable AgentChanged changed,
       @JsonInclude(JsonInclude.Include.NON_EMPTY) List<String> grants,
-      @JsonInclude(JsonInclude.Include.NON_EMPTY) List<InteractionResolved> secretAnswers)
+      @JsonInclude(JsonInclude.Include.NON_EMPTY) List<InteractionResolved> secretAnswers,
+      @Nullable String owner)
       implements Task {
     /**
      * @deprecated Use the constructor that takes every component.
@@ -75,7 +77,8 @@ public record Order(int number, Task task) {
           List.of(),
           null,
           List.of(),
-          List.of());
+          List.of(),
+          null);
     }
 
     public Open(

@@ -36,6 +36,7 @@ import dev.drover.model.event.Request;
 import dev.drover.model.event.Settings;
 import dev.drover.model.event.TurnStatus;
 import dev.drover.model.event.Usage;
+import dev.drover.model.internal.Records;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -175,7 +176,12 @@ class FoldTest {
     Log log = aSession().assignedTo("w1").then(event(new ConversationUpdated("c9")).inEpoch(1));
     assertThat(log.released().assignedTo("w2").session().lease().orders())
         .containsExactly(
-            new Order(1, new Order.Open(Settings.of("bot", true), "c9", 1, null)),
+            new Order(
+                1,
+                Records.with(
+                    new Order.Open(Settings.of("bot", true), "c9", 1, null),
+                    "owner",
+                    log.session().by())),
             new Order(2, new Order.Confirm()));
   }
 }

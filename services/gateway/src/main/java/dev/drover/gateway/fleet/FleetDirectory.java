@@ -16,6 +16,7 @@ import dev.drover.platform.members.Format;
 import dev.drover.platform.members.Member;
 import dev.drover.platform.members.Role;
 import dev.drover.platform.members.WorkerReport;
+import dev.drover.platform.settings.SessionOwner;
 import dev.drover.platform.settings.StoredSettings;
 import java.util.Comparator;
 import java.util.List;
@@ -143,8 +144,16 @@ public final class FleetDirectory {
     }
   }
 
+  /** Refuses a team or a personal credential while a gateway runs that would ignore it. */
+  public void admitTeams() {
+    if (!allGatewaysKnow(Set.of(Format.TEAMS_1))) {
+      throw ErrorCode.UPGRADE_REQUIRED.exception(
+          "A gateway of an earlier release is running, which knows neither teams nor personal credentials. Upgrade it first.");
+    }
+  }
+
   /** Refuses a session whose sandbox, or whose secrets with hosts, no worker could provide for. */
-  public void admitSandbox(Settings settings) {
+  public void admitSandbox(Settings settings, String owner) {
     SandboxAdmission.check(
         Scheduler.Needs.of(settings).withSecrets(stored.get(), settings.project()), fleet.get());
   }
@@ -216,6 +225,11 @@ public final class FleetDirectory {
       throw ErrorCode.AGENT_NOT_READY.exception(offer.problem());
     }
     return offer;
+  }
+
+  /** As {@link #admit(String)}, with the credentials that a session of this owner would have. */
+  public WorkerReport.AgentOffer admit(String agent, SessionOwner owner, @Nullable String project) {
+    return admit(agent);
   }
 
   /** By its id, or the name of a plugin's class. A worker that can run it speaks for it. */

@@ -80,14 +80,16 @@ public final class Forks {
       SessionId fork, Session original, NewFork asked, Requester requester) {
     Settings onAgent =
         updates.onAgent(
-            original.settings(), requireNonNullElse(asked.agent(), original.settings().agent()));
+            original.settings(),
+            requester.user(),
+            requireNonNullElse(asked.agent(), original.settings().agent()));
     Settings settings =
         SettingsUpdates.changed(
             onAgent,
             new SessionChange(
                 asked.model(), null, null, null, null, asked.title(), null, null, null));
     return creation
-        .check(settings)
+        .check(settings, requester.user())
         .compose(
             checked -> copies.run(requester, () -> copy(original, asked.turn(), fork, settings)));
   }

@@ -112,7 +112,7 @@ public final class SessionCommands {
     AgentChoice asked =
         new AgentChoice(
             requireNonNullElse(prompt.agent(), session.settings().agent()), prompt.model());
-    return creation.admitGuest(session.settings(), asked).map(Optional::of);
+    return creation.admitGuest(session.settings(), session.by(), asked).map(Optional::of);
   }
 
   public Future<Receipt> answer(SessionId id, String interaction, Answer answer, Call call) {

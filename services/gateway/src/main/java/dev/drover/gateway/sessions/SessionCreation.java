@@ -26,6 +26,7 @@ import dev.drover.model.session.Fold;
 import dev.drover.model.session.Session;
 import dev.drover.model.session.Verdict;
 import dev.drover.platform.members.WorkerReport;
+import dev.drover.platform.settings.SessionOwner;
 import io.vertx.core.Future;
 import java.util.List;
 import java.util.Optional;
@@ -71,7 +72,8 @@ public final class SessionCreation {
 
   /** With a {@code tether}, the session stops if that gateway dies. */
   public Future<SessionView> create(NewSession asked, @Nullable Incarnation tether, Call call) {
-    return create(asked, call.request("create", asked), call, id -> admit(asked, tether));
+    return create(
+        asked, call.request("create", asked), call, id -> admit(asked, call.user(), tether));
   }
 
   /**
@@ -102,8 +104,8 @@ public final class SessionCreation {
         () ->
             settingsOf
                 .apply(id)
-                .map(this::fittingTheCluster)
-                .compose(settings -> workspaces.check(settings).map(settings))
+                .map(settings -> fittingTheCluster(settings, call.user()))
+                .compose(settings -> workspaces.check(settings, call.user()).map(settings))
                 .compose(
                     settings ->
                         writer.append(
@@ -129,23 +131,35 @@ public final class SessionCreation {
   }
 
   /** The settings of a new session, if it may be made. */
-  public Future<Settings> admit(NewSession asked, @Nullable Incarnation tether) {
+  public Future<Settings> admit(NewSession asked, String owner, @Nullable Incarnation tether) {
     return setup
         .vet(asked)
         .map(
             vetted ->
                 admission
-                    .settings(vetted, directory.admit(vetted.agent()), tether)
+                    .settings(
+                        vetted,
+                        directory.admit(
+                            vetted.agent(),
+                            new SessionOwner(owner, vetted.options().team()),
+                            vetted.project()),
+                        tether)
                     .withDelegation(admission.delegation(vetted.delegation())))
-        .compose(settings -> admitFallbacks(settings, directory::admit));
+        .compose(settings -> admitFallbacks(settings, owner, readyAgentsOf(settings, owner)));
   }
 
   /**
    * Fails unless that agent is ready, and can keep the session's policy, budget and skills. Gives
    * the choice with the agent's own id.
    */
-  Future<AgentChoice> admitGuest(Settings session, AgentChoice asked) {
-    return admitGuest(session, asked, directory::admit);
+  Future<AgentChoice> admitGuest(Settings session, String owner, AgentChoice asked) {
+    return admitGuest(session, owner, asked, readyAgentsOf(session, owner));
+  }
+
+  /** Looks an agent up by its name, and throws unless it is ready for this session. */
+  Function<String, WorkerReport.AgentOffer> readyAgentsOf(Settings session, String owner) {
+    return agent ->
+        directory.admit(agent, new SessionOwner(owner, session.team()), session.project());
   }
 
   /**
@@ -153,7 +167,7 @@ public final class SessionCreation {
    * now.
    */
   Future<Settings> admitFallbacks(
-      Settings settings, Function<String, WorkerReport.AgentOffer> lookUp) {
+      Settings settings, String owner, Function<String, WorkerReport.AgentOffer> lookUp) {
     Recovery recovery = settings.options().recovery();
     if (recovery == null || recovery.fallback().isEmpty()) {
       return Future.succeededFuture(settings);
@@ -162,7 +176,7 @@ public final class SessionCreation {
         recovery.fallback().stream()
             .map(
                 asked ->
-                    Futures.attempt(() -> admitGuest(settings, asked, lookUp))
+                    Futures.attempt(() -> admitGuest(settings, owner, asked, lookUp))
                         .recover(
                             failure -> Future.failedFuture(ofFallback(asked, settings, failure))))
             .toList();
@@ -176,12 +190,15 @@ public final class SessionCreation {
   }
 
   private Future<AgentChoice> admitGuest(
-      Settings session, AgentChoice asked, Function<String, WorkerReport.AgentOffer> lookUp) {
+      Settings session,
+      String owner,
+      AgentChoice asked,
+      Function<String, WorkerReport.AgentOffer> lookUp) {
     WorkerReport.AgentOffer agent = lookUp.apply(asked.agent());
     Admission.checkCanTakeTurns(session, agent);
     AgentChoice choice = new AgentChoice(agent.id(), asked.model());
-    directory.admitSandbox(session.runOn(choice));
-    return check(session.runOn(choice)).map(choice);
+    directory.admitSandbox(session.runOn(choice), owner);
+    return check(session.runOn(choice), owner).map(choice);
   }
 
   private static Throwable ofFallback(AgentChoice fallback, Settings settings, Throwable failure) {
@@ -201,15 +218,15 @@ public final class SessionCreation {
   /**
    * Fails unless an existing session may go on with these settings. Its agent need not be ready.
    */
-  Future<?> check(Settings wanted) {
+  Future<?> check(Settings wanted, String owner) {
     WorkerReport.AgentOffer agent = directory.known(wanted.agent());
     admission.checkSkills(wanted.skills(), agent);
     return setup.vet(requestFor(wanted)).map(vetted -> admission.settings(vetted, agent, null));
   }
 
-  private Settings fittingTheCluster(Settings settings) {
+  private Settings fittingTheCluster(Settings settings, String owner) {
     directory.admit(settings.workspace());
-    directory.admitSandbox(settings);
+    directory.admitSandbox(settings, owner);
     return settings;
   }
 

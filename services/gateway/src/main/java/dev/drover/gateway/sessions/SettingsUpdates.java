@@ -31,7 +31,7 @@ import io.vertx.core.Future;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
-import java.util.function.UnaryOperator;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -79,7 +79,7 @@ public final class SettingsUpdates {
             id,
             call.request("update", change),
             call,
-            settings -> changed(settings, change),
+            session -> changed(session.settings(), change),
             ATTEMPTS)
         .compose(seq -> sessions.get(id))
         .map(queries::view);
@@ -90,8 +90,9 @@ public final class SettingsUpdates {
             id,
             call.request("handoff", asked),
             call,
-            settings -> {
-              Settings next = onAgent(settings, requireNonNull(asked.agent()));
+            session -> {
+              Settings settings = session.settings();
+              Settings next = onAgent(settings, session.by(), requireNonNull(asked.agent()));
               if (next.agent().equals(settings.agent())) {
                 throw ErrorCode.CONFLICT.exception(
                     "The session already has the agent '"
@@ -115,8 +116,8 @@ public final class SettingsUpdates {
         .map(seq -> new Receipt(null, seq));
   }
 
-  Settings onAgent(Settings settings, String name) {
-    WorkerReport.AgentOffer agent = directory.admit(name);
+  Settings onAgent(Settings settings, String owner, String name) {
+    WorkerReport.AgentOffer agent = creation.readyAgentsOf(settings, owner).apply(name);
     Admission.checkCanTakeTurns(settings, agent);
     return settings.runOn(new AgentChoice(agent.id(), null));
   }
@@ -164,7 +165,7 @@ public final class SettingsUpdates {
       SessionId id,
       @Nullable Request request,
       Call call,
-      UnaryOperator<Settings> change,
+      Function<Session, Settings> change,
       int attempts) {
     return sessions
         .latest(id)
@@ -175,7 +176,7 @@ public final class SettingsUpdates {
                     .map(Future::succeededFuture)
                     .orElseGet(
                         () -> {
-                          Settings next = change.apply(session.settings());
+                          Settings next = change.apply(session);
                           return checked(session, next)
                               .compose(
                                   checked ->
@@ -210,14 +211,17 @@ public final class SettingsUpdates {
                     .flatMap(prompt -> Stream.ofNullable(prompt.choice()))
                     .distinct()
                     .map(next::runOn))
-            .<Future<?>>map(creation::check)
+            .<Future<?>>map(settings -> creation.check(settings, session.by()))
             .toList();
     boolean sameRecovery =
         Objects.equals(next.options().recovery(), session.settings().options().recovery());
     return Future.all(checks)
         .compose(
             all ->
-                creation.admitFallbacks(next, sameRecovery ? directory::known : directory::admit));
+                creation.admitFallbacks(
+                    next,
+                    session.by(),
+                    sameRecovery ? directory::known : creation.readyAgentsOf(next, session.by())));
   }
 
   /** A title or a label can be changed while no worker knows the agent. */

@@ -55,7 +55,7 @@ public final class WorkspaceAdmission {
   }
 
   /** Fails with one worker's reason, if all give one in time. */
-  public Future<Void> check(Settings settings) {
+  public Future<Void> check(Settings settings, String owner) {
     Workspace workspace = settings.workspace();
     // A fork is made from a checkpoint, and a tethered session's client names no workspace.
     if (workspace.kind() == Workspace.Kind.SCRATCH

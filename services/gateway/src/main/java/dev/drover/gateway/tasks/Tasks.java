@@ -27,6 +27,7 @@ import dev.drover.model.internal.AgentFeature;
 import dev.drover.model.internal.ErrorCode;
 import dev.drover.model.session.Session;
 import dev.drover.platform.members.WorkerReport;
+import dev.drover.platform.settings.SessionOwner;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
@@ -91,7 +92,7 @@ public final class Tasks implements SessionLog.Listener {
             requireNonNullElse(task.timeout(), DEFAULT_TIMEOUT));
     Function<NewSession, Future<Settings>> admit =
         wanted ->
-            admitFirst(candidatesFor(task.capability(), wanted), wanted)
+            admitFirst(candidatesFor(task.capability(), wanted, call.user()), wanted, call.user())
                 .map(settings -> settings.asTask(assignment));
     Request request = call.request("dispatch", task);
     Caller.Agent agent = call.caller().agent();
@@ -127,9 +128,11 @@ public final class Tasks implements SessionLog.Listener {
    * denied.
    */
   private List<WorkerReport.AgentOffer> candidatesFor(
-      @Nullable String capability, NewSession asked) {
+      @Nullable String capability, NewSession asked, String owner) {
     if (capability == null) {
-      return List.of(directory.admit(asked.agent()));
+      return List.of(
+          directory.admit(
+              asked.agent(), new SessionOwner(owner, asked.options().team()), asked.project()));
     }
     List<WorkerReport.AgentOffer> able =
         directory.live().stream()
@@ -172,17 +175,19 @@ public final class Tasks implements SessionLog.Listener {
    * The first that can keep the task's model, policy and budget. If none can, the first one's
    * reason is given.
    */
-  private Future<Settings> admitFirst(List<WorkerReport.AgentOffer> agents, NewSession asked) {
-    Future<Settings> first = Futures.attempt(() -> admit(agents.get(0), asked));
+  private Future<Settings> admitFirst(
+      List<WorkerReport.AgentOffer> agents, NewSession asked, String owner) {
+    Future<Settings> first = Futures.attempt(() -> admit(agents.get(0), asked, owner));
     return agents.size() == 1
         ? first
         : first.recover(
             refusal ->
-                admitFirst(agents.subList(1, agents.size()), asked).recover(another -> first));
+                admitFirst(agents.subList(1, agents.size()), asked, owner)
+                    .recover(another -> first));
   }
 
   /** An agent that never asks cannot be denied anything, and its task says so. */
-  private Future<Settings> admit(WorkerReport.AgentOffer agent, NewSession asked) {
+  private Future<Settings> admit(WorkerReport.AgentOffer agent, NewSession asked, String owner) {
     if (!agent.has(AgentFeature.TURNS)) {
       throw ErrorCode.UNSUPPORTED_FEATURE.exception(
           "Agent '"
@@ -192,6 +197,7 @@ public final class Tasks implements SessionLog.Listener {
     String usual = agent.has(AgentFeature.APPROVALS) ? Settings.DENY : Settings.ALLOW;
     return creation.admit(
         asked.withAgent(agent.id()).withApprovals(requireNonNullElse(asked.approvals(), usual)),
+        owner,
         null);
   }
 

@@ -19,6 +19,7 @@ import dev.drover.model.session.Session;
 import dev.drover.platform.blobs.Blobs;
 import dev.drover.platform.inbox.WorkerRequest;
 import dev.drover.platform.members.Member;
+import dev.drover.platform.settings.SessionOwner;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import java.util.List;
@@ -186,6 +187,7 @@ public final class Workspaces {
         session.id(),
         session.settings(),
         session.continuity().checkpoint(),
-        session.continuity().edits());
+        session.continuity().edits(),
+        SessionOwner.of(session));
   }
 }

@@ -104,7 +104,7 @@ class SandboxPlacementTest {
     FleetDirectory directory =
         new FleetDirectory(() -> new Fleet(List.of(workers), 1), id -> 0, Map.of(), () -> stored);
     try {
-      directory.admitSandbox(GatewayRig.settings(members.replace('\'', '"')));
+      directory.admitSandbox(GatewayRig.settings(members.replace('\'', '"')), "ann");
       return "accepted";
     } catch (DroverException e) {
       return e.code() + ": " + e.getMessage();

@@ -87,7 +87,9 @@ class WorkspaceAdmissionTest {
     loop.await(
         () ->
             Future.all(
-                Stream.generate(() -> admission.check(settingsOf(DIRECTORY))).limit(100).toList()));
+                Stream.generate(() -> admission.check(settingsOf(DIRECTORY), "ann"))
+                    .limit(100)
+                    .toList()));
     assertThat(asked).containsExactly("yes");
   }
 
@@ -95,7 +97,7 @@ class WorkspaceAdmissionTest {
     return loop.await(
         () ->
             admissionOf(workers)
-                .check(settingsOf(workspace))
+                .check(settingsOf(workspace), "ann")
                 .map("ok")
                 .otherwise(refusal -> Problem.of(refusal).code()));
   }

@@ -30,6 +30,8 @@ public final class KafkaAcls {
               grant(topics.snapshots(), "Create", "Read", "Write"),
               grant(topics.history(), "Create", "Read", "Write", "DescribeConfigs"),
               grant(topics.deliveries(), "Create", "Read", "Write"),
+              grant(topics.ledger(), "Create", "Read", "Write"),
+              grant(topics.audit(), "Create", "Read", "Write"),
               grant(topics.settings(), "Create", "Read", "Write"),
               grant(topics.capabilities(), "Create", "Read"),
               grant(topics.replies(), "Create", "Read"));

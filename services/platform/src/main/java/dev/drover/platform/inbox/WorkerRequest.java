@@ -21,6 +21,7 @@ import dev.drover.model.session.Edit;
 import dev.drover.platform.blobs.Lifetime;
 import dev.drover.platform.capabilities.ProbeResult;
 import dev.drover.platform.secrets.Sealed;
+import dev.drover.platform.settings.SessionOwner;
 import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -228,10 +229,14 @@ public record WorkerRequest(int v, long incarnation, String id, Task task, @Null
 
   /** All that a worker needs to find or rebuild a session's workspace. */
   public record WorkspaceSource(
-      SessionId session, Settings settings, @Nullable CheckpointId checkpoint, List<Edit> edits) {
+      SessionId session,
+      Settings settings,
+      @Nullable CheckpointId checkpoint,
+      List<Edit> edits,
+      @Nullable SessionOwner owner) {
     public WorkspaceSource(
         SessionId session, Settings settings, @Nullable CheckpointId checkpoint) {
-      this(session, settings, checkpoint, List.of());
+      this(session, settings, checkpoint, List.of(), null);
     }
   }
 

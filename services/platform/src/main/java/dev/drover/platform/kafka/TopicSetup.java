@@ -97,7 +97,7 @@ final class TopicSetup {
       // Whoever reads up to the end that it saw must not lose a record to a tombstone past that
       // end.
       config.put("min.compaction.lag.ms", TEN_MINUTES);
-    } else if (name.equals(topics.snapshots()) || name.equals(topics.settings())) {
+    } else if (List.of(topics.snapshots(), topics.settings(), topics.ledger()).contains(name)) {
       config.put("cleanup.policy", "compact");
       config.put("max.compaction.lag.ms", ONE_DAY);
     } else if (name.equals(topics.capabilities())) {
@@ -121,7 +121,9 @@ final class TopicSetup {
                 topics.history(),
                 topics.members(),
                 topics.settings(),
-                topics.deliveries())
+                topics.deliveries(),
+                topics.ledger(),
+                topics.audit())
             .contains(name)) {
       // With no second copy, a power cut would lose acknowledged records and reuse their offsets,
       // which are the cursors of events and the ranks of incarnations.

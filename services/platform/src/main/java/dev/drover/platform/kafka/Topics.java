@@ -44,6 +44,14 @@ public record Topics(String prefix) {
     return prefix + ".deliveries";
   }
 
+  public String ledger() {
+    return prefix + ".ledger";
+  }
+
+  public String audit() {
+    return prefix + ".audit";
+  }
+
   public String inbox(String worker) {
     return prefix + ".inbox." + worker;
   }

@@ -40,6 +40,9 @@ public enum Format {
   HISTORY_1("history/1"),
   /** Secrets with hosts and a project's {@code allowHosts}, which an earlier gateway would drop. */
   HOSTS_1("hosts/1"),
+  /** Teams and personal credentials, which an earlier release would not honour. */
+  TEAMS_1("teams/1"),
+
   /** The third version of the fold, and the orders that it gives. */
   FOLD_3("fold/3");
 

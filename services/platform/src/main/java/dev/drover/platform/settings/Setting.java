@@ -10,7 +10,10 @@ public sealed interface Setting
         StoredPolicy,
         StoredClaim,
         StoredToken,
-        StoredWebhook {
+        StoredWebhook,
+        StoredTeam,
+        StoredIdentity,
+        StoredProfile {
   int FORMAT = 1;
 
   /** The version of its format. */

@@ -25,12 +25,16 @@ public final class SettingsLog implements AutoCloseable {
           Map.entry(StoredProject.KIND, StoredProject.class),
           Map.entry(StoredSecret.KIND, StoredSecret.class),
           Map.entry(StoredSecret.HELD_KIND, StoredSecret.class),
+          Map.entry(StoredSecret.SCOPED_KIND, StoredSecret.class),
           Map.entry(StoredInstall.KIND, StoredInstall.class),
           Map.entry(StoredRefresh.KIND, StoredRefresh.class),
           Map.entry(StoredPolicy.KIND, StoredPolicy.class),
           Map.entry(StoredClaim.KIND, StoredClaim.class),
           Map.entry(StoredToken.KIND, StoredToken.class),
-          Map.entry(StoredWebhook.KIND, StoredWebhook.class));
+          Map.entry(StoredWebhook.KIND, StoredWebhook.class),
+          Map.entry(StoredTeam.KIND, StoredTeam.class),
+          Map.entry(StoredIdentity.KIND, StoredIdentity.class),
+          Map.entry(StoredProfile.KIND, StoredProfile.class));
 
   private final List<Runnable> listeners = new CopyOnWriteArrayList<>();
   private final CompactedLog topic;

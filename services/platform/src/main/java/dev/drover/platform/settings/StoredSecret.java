@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.drover.model.DroverException;
 import dev.drover.model.Ids;
+import dev.drover.model.api.GitLogin;
 import dev.drover.model.internal.ErrorCode;
 import dev.drover.platform.secrets.Keyring;
 import dev.drover.platform.secrets.Sealed;
@@ -25,6 +26,7 @@ import org.jspecify.annotations.Nullable;
  * @param setAt when a user set it, or signed in
  * @param changedAt when its CLI last refreshed it since
  * @param hosts if there are any, it stays outside the sandbox and is sent only to these
+ * @param git present if it is a git credential
  */
 public record StoredSecret(
     int v,
@@ -33,7 +35,8 @@ public record StoredSecret(
     Instant setAt,
     Instant changedAt,
     Sealed value,
-    @JsonInclude(JsonInclude.Include.NON_EMPTY) List<String> hosts)
+    @JsonInclude(JsonInclude.Include.NON_EMPTY) List<String> hosts,
+    @Nullable GitLogin git)
     implements Setting {
   public static final int MAX_BYTES = 64 * 1024;
   static final String KIND = "secret/";
@@ -44,6 +47,12 @@ public record StoredSecret(
    */
   static final String HELD_KIND = "held-secret/";
 
+  /**
+   * Of a personal one, a project's key for an agent, and a git credential. An earlier release skips
+   * this kind, and so cannot hand the value to everyone's sessions.
+   */
+  static final String SCOPED_KIND = "scoped-secret/";
+
   private static final Pattern RESERVED = Pattern.compile("(?i)HOME|DROVER_.*");
   static final Comparator<StoredSecret> AGE =
       Comparator.comparing(StoredSecret::setAt).thenComparing(StoredSecret::changedAt);
@@ -51,20 +60,43 @@ public record StoredSecret(
   /**
    * Whose secret it is, and which.
    *
-   * @param label a variable's name, or a file's path in the agent's home
+   * @param label a variable's name, a file's path in the agent's home, or a git credential's name
+   * @param owner the user whose sessions alone get it
+   * @param git it is a git credential, and belongs to no agent
    */
-  public record Name(@Nullable String agent, @Nullable String project, boolean file, String label) {
+  public record Name(
+      @Nullable String agent,
+      @Nullable String project,
+      boolean file,
+      String label,
+      @Nullable String owner,
+      @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean git) {
+    /** Of an agent for the whole cluster, or of a project. */
+    public Name(@Nullable String agent, @Nullable String project, boolean file, String label) {
+      this(agent, project, file, label, null, false);
+    }
+
+    /** With neither an owner nor a project, it is the cluster's. */
+    public static Name ofGitCredential(
+        String name, @Nullable String owner, @Nullable String project) {
+      return new Name(null, project, false, name, owner, true);
+    }
+
     public static Name ofFile(String agent, String path) {
       return new Name(agent, null, true, path);
     }
 
     public String id() {
+      String kind =
+          owner == null && !git
+              ? String.valueOf(file)
+              : file + " " + git + " " + requireNonNullElse(owner, "");
       return "k_"
-          + Ids.digest(
-              requireNonNullElse(agent, ""),
-              requireNonNullElse(project, ""),
-              String.valueOf(file),
-              label);
+          + Ids.digest(requireNonNullElse(agent, ""), requireNonNullElse(project, ""), kind, label);
+    }
+
+    private boolean needsScopedKind() {
+      return owner != null || git || (agent != null && project != null);
     }
   }
 
@@ -79,17 +111,22 @@ public record StoredSecret(
     Instant now = Instant.now();
     Instant at =
         known.secret(name).map(old -> old.setAt().plusMillis(1)).filter(now::isBefore).orElse(now);
-    return new StoredSecret(FORMAT, name, plain, at, at, keys.seal(content, name.id()), List.of());
+    return new StoredSecret(
+        FORMAT, name, plain, at, at, keys.seal(content, name.id()), List.of(), null);
   }
 
   /** Other content for the same sign-in, sealed with the primary key. */
   public StoredSecret with(byte[] content, Instant changed, Keyring keys) {
     return new StoredSecret(
-        FORMAT, name, plain, setAt, changed, keys.seal(content, name.id()), hosts);
+        FORMAT, name, plain, setAt, changed, keys.seal(content, name.id()), hosts, git);
   }
 
   public StoredSecret withHosts(List<String> only) {
-    return new StoredSecret(v, name, plain, setAt, changedAt, value, only);
+    return new StoredSecret(v, name, plain, setAt, changedAt, value, only, git);
+  }
+
+  public StoredSecret withGit(@Nullable GitLogin login) {
+    return new StoredSecret(v, name, plain, setAt, changedAt, value, hosts, login);
   }
 
   public Optional<byte[]> open(Keyring keys) {
@@ -113,7 +150,7 @@ public record StoredSecret(
 
   @Override
   public String key() {
-    return (hosts.isEmpty() ? KIND : HELD_KIND)
+    return (name.needsScopedKind() ? SCOPED_KIND : hosts.isEmpty() ? KIND : HELD_KIND)
         + name.id()
         + "/"
         + setAt.toEpochMilli()

@@ -28,9 +28,15 @@ public final class StoredSettings {
   /** The secrets with hosts, which placement asks about for each waiting session. */
   private final List<StoredSecret.Name> held;
 
+  private final Memberships teams;
+
   private StoredSettings(Map<String, Setting> records, long position) {
     this.records = records;
     this.position = position;
+    teams =
+        new Memberships(
+            all(StoredTeam.class).map(StoredTeam::team),
+            user -> identity(user).map(StoredIdentity::groups).orElse(List.of()));
     held =
         all(StoredSecret.class)
             .filter(secret -> !secret.hosts().isEmpty())
@@ -54,6 +60,20 @@ public final class StoredSettings {
   /** The offset of the first record that it does not hold. */
   public long position() {
     return position;
+  }
+
+  public Memberships teams() {
+    return teams;
+  }
+
+  public Optional<StoredIdentity> identity(String user) {
+    return Optional.ofNullable(records.get(StoredIdentity.keyOf(user)))
+        .map(StoredIdentity.class::cast);
+  }
+
+  public Optional<StoredProfile> profile(String user) {
+    return Optional.ofNullable(records.get(StoredProfile.keyOf(user)))
+        .map(StoredProfile.class::cast);
   }
 
   public List<NewAgent> instances() {

@@ -3,6 +3,7 @@ package dev.drover.worker.provision;
 import dev.drover.model.SessionId;
 import dev.drover.model.event.Skills;
 import dev.drover.platform.members.SessionToken;
+import dev.drover.platform.settings.SessionOwner;
 import dev.drover.worker.egress.SessionProxy;
 import dev.drover.worker.workspace.git.Confinement;
 import java.nio.file.Path;
@@ -21,6 +22,7 @@ import org.jspecify.annotations.Nullable;
  * @param session whose egress proxy serves the sandbox
  * @param proxy serves the sandbox of work that is no session's
  * @param guard adds what the workspace needs protected in the sandbox
+ * @param owner absent for work that is nobody's, which gets the cluster's credentials
  */
 public record ProvisionRequest(
     String agent,
@@ -32,7 +34,8 @@ public record ProvisionRequest(
     @Nullable SessionToken token,
     @Nullable SessionId session,
     @Nullable SessionProxy proxy,
-    UnaryOperator<Confinement> guard) {
+    UnaryOperator<Confinement> guard,
+    @Nullable SessionOwner owner) {
   public ProvisionRequest(
       String agent,
       @Nullable String project,
@@ -50,7 +53,8 @@ public record ProvisionRequest(
         null,
         null,
         null,
-        UnaryOperator.identity());
+        UnaryOperator.identity(),
+        null);
   }
 
   public ProvisionRequest(
@@ -64,16 +68,41 @@ public record ProvisionRequest(
 
   ProvisionRequest withToken(@Nullable SessionToken held) {
     return new ProvisionRequest(
-        agent, project, sandbox, privateRoot, writable, skills, held, session, proxy, guard);
+        agent, project, sandbox, privateRoot, writable, skills, held, session, proxy, guard, owner);
   }
 
   ProvisionRequest withSession(SessionId id, UnaryOperator<Confinement> ofWorkspace) {
     return new ProvisionRequest(
-        agent, project, sandbox, privateRoot, writable, skills, token, id, proxy, ofWorkspace);
+        agent,
+        project,
+        sandbox,
+        privateRoot,
+        writable,
+        skills,
+        token,
+        id,
+        proxy,
+        ofWorkspace,
+        owner);
   }
 
   public ProvisionRequest withProxy(@Nullable SessionProxy own) {
     return new ProvisionRequest(
-        agent, project, sandbox, privateRoot, writable, skills, token, session, own, guard);
+        agent, project, sandbox, privateRoot, writable, skills, token, session, own, guard, owner);
+  }
+
+  public ProvisionRequest withOwner(@Nullable SessionOwner whose) {
+    return new ProvisionRequest(
+        agent,
+        project,
+        sandbox,
+        privateRoot,
+        writable,
+        skills,
+        token,
+        session,
+        proxy,
+        guard,
+        whose);
   }
 }

@@ -11,6 +11,7 @@ import dev.drover.model.event.Workspace;
 import dev.drover.model.internal.ErrorCode;
 import dev.drover.model.json.Json;
 import dev.drover.platform.disk.Disk;
+import dev.drover.platform.settings.SessionOwner;
 import dev.drover.worker.agents.Agents;
 import dev.drover.worker.redact.Secrets;
 import dev.drover.worker.workspace.Workspaces;
@@ -29,7 +30,11 @@ import org.jspecify.annotations.Nullable;
 public final class SessionProvisioner implements AgentProvider {
   /** The content of {@code booking.json}. */
   private record StoredRequest(
-      String agent, @Nullable String project, String sandbox, Workspace workspace) {}
+      String agent,
+      @Nullable String project,
+      String sandbox,
+      Workspace workspace,
+      @Nullable SessionOwner owner) {}
 
   private final String worker;
   private final Workspaces workspaces;
@@ -51,8 +56,9 @@ public final class SessionProvisioner implements AgentProvider {
   }
 
   @Override
-  public ProvisionedAgent provide(SessionId session, Settings settings) {
-    ProvisionedAgent agent = provisioner.provide(requestOf(session, settings));
+  public ProvisionedAgent provide(
+      SessionId session, @Nullable SessionOwner owner, Settings settings) {
+    ProvisionedAgent agent = provisioner.provide(requestOf(session, owner, settings));
     if (agent.module().descriptor().has(Feature.TURNS) != settings.turns()) {
       throw ErrorCode.UNKNOWN_AGENT.exception(
           "Worker %s no longer has the agent '%s' as this session knew it. Start a new session."
@@ -84,30 +90,34 @@ public final class SessionProvisioner implements AgentProvider {
     return agents.descriptorOf(agent).map(known -> known.profile().state()).orElse(List.of());
   }
 
-  private ProvisionRequest requestOf(SessionId session, Settings settings) {
-    ProvisionRequest request = requestWithoutToken(session, settings);
+  private ProvisionRequest requestOf(
+      SessionId session, @Nullable SessionOwner owner, Settings settings) {
+    ProvisionRequest request = requestWithoutToken(session, owner, settings);
     return delegationTokens.tokenOf(session).map(request::withToken).orElse(request);
   }
 
-  private ProvisionRequest requestWithoutToken(SessionId session, Settings settings) {
+  private ProvisionRequest requestWithoutToken(
+      SessionId session, @Nullable SessionOwner owner, Settings settings) {
     Optional<StoredRequest> before = stored(session);
     Skills skills = requireNonNullElse(settings.skills(), Skills.NONE);
     Sandbox.Kind kind = before.isPresent() ? null : provisioner.sandboxFor(settings.sandbox());
     if (kind == Sandbox.Kind.HOST) {
       return new ProvisionRequest(
-          settings.agent(),
-          settings.project(),
-          null,
-          workspaces.sandboxOf(session),
-          List.of(),
-          skills);
+              settings.agent(),
+              settings.project(),
+              null,
+              workspaces.sandboxOf(session),
+              List.of(),
+              skills)
+          .withOwner(owner);
     }
     StoredRequest now =
         new StoredRequest(
             settings.agent(),
             settings.project(),
             before.map(StoredRequest::sandbox).orElse(String.valueOf(kind)),
-            settings.workspace());
+            settings.workspace(),
+            owner);
     if (!before.equals(Optional.of(now))) {
       Disk.writeAtomically(fileOf(session), Json.bytes(now), false);
     }
@@ -116,8 +126,8 @@ public final class SessionProvisioner implements AgentProvider {
 
   @Override
   public CommandEnvironment commandEnvironmentOf(
-      SessionId session, Settings settings, Secrets earlier) {
-    return commandEnvironmentOf(session, requestOf(session, settings), earlier);
+      SessionId session, @Nullable SessionOwner owner, Settings settings, Secrets earlier) {
+    return commandEnvironmentOf(session, requestOf(session, owner, settings), earlier);
   }
 
   /** For the check of a workspace, whose session does not exist yet. */
@@ -158,6 +168,7 @@ public final class SessionProvisioner implements AgentProvider {
             workspaces.sandboxOf(session),
             workspaces.placesOf(session, stored.workspace()),
             skills)
+        .withOwner(stored.owner())
         .withSession(
             session, confinement -> workspaces.guarded(session, stored.workspace(), confinement));
   }

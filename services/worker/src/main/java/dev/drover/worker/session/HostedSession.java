@@ -22,6 +22,7 @@ import dev.drover.platform.blobs.Blobs;
 import dev.drover.platform.inbox.OrderSequence;
 import dev.drover.platform.members.WorkerReport;
 import dev.drover.platform.secrets.Keyring;
+import dev.drover.platform.settings.SessionOwner;
 import dev.drover.worker.limits.SessionGuard;
 import dev.drover.worker.provision.AgentProvider;
 import dev.drover.worker.redact.Redactor;
@@ -128,6 +129,7 @@ public final class HostedSession implements AgentHost.Listener {
     SessionWorkspace workspace =
         new SessionWorkspace(
             session,
+            SessionOwner.of(open.owner(), open.settings()),
             open.settings(),
             workspaces,
             agents,

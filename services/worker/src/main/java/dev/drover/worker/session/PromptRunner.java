@@ -23,6 +23,7 @@ import dev.drover.model.event.Settings;
 import dev.drover.model.session.Order;
 import dev.drover.model.session.Prompt;
 import dev.drover.model.session.Roster;
+import dev.drover.platform.settings.SessionOwner;
 import dev.drover.worker.limits.SessionGuard;
 import dev.drover.worker.provision.AgentProvider;
 import dev.drover.worker.provision.ProvisionedAgent;
@@ -349,7 +350,7 @@ final class PromptRunner {
                   Stream.of(open.settings().agent()))
               .toList());
     }
-    return agents.provide(session, open.settings());
+    return agents.provide(session, SessionOwner.of(open.owner(), open.settings()), open.settings());
   }
 
   private CompletableFuture<AgentHost> start(

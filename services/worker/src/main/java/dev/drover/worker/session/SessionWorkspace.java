@@ -2,6 +2,7 @@ package dev.drover.worker.session;
 
 import dev.drover.model.SessionId;
 import dev.drover.model.event.Settings;
+import dev.drover.platform.settings.SessionOwner;
 import dev.drover.worker.limits.Breach;
 import dev.drover.worker.limits.SessionFiles;
 import dev.drover.worker.limits.SessionGuard;
@@ -19,10 +20,12 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Queues jobs on one session's workspace, each in the sandbox of its agent. Thread-safe. */
 final class SessionWorkspace {
   private final SessionId session;
+  private final @Nullable SessionOwner owner;
   private final Settings settings;
   private final Workspaces workspaces;
   private final AgentProvider agents;
@@ -30,12 +33,14 @@ final class SessionWorkspace {
 
   SessionWorkspace(
       SessionId session,
+      @Nullable SessionOwner owner,
       Settings settings,
       Workspaces workspaces,
       AgentProvider agents,
       SessionGuard.Factory guards,
       Consumer<Breach> onBreach) {
     this.session = session;
+    this.owner = owner;
     this.settings = settings;
     this.workspaces = workspaces;
     this.agents = agents;
@@ -63,7 +68,8 @@ final class SessionWorkspace {
   <T> CompletableFuture<T> submit(
       Secrets earlier, CompletableFuture<Void> cancelled, Function<WorkspaceRequests, T> job) {
     CommandRunner commands =
-        workspaces.newCommandRunner(() -> agents.commandEnvironmentOf(session, settings, earlier));
+        workspaces.newCommandRunner(
+            () -> agents.commandEnvironmentOf(session, owner, settings, earlier));
     cancelled.thenRun(commands::cancel);
     commands.limitWith(
         launch -> {

@@ -410,7 +410,16 @@ class HostedSessionsTest {
     nextEpoch();
     order(
         new Order.Open(
-            SHELL, null, 0, saved.id(), List.of(), List.of(), null, List.of(), List.of(secret)));
+            SHELL,
+            null,
+            0,
+            saved.id(),
+            List.of(),
+            List.of(),
+            null,
+            List.of(),
+            List.of(secret),
+            null));
     run("cat file");
     assertThat(worker.awaitEvent(Output.class, 1).lines()).containsExactly("[redacted]");
   }

@@ -28,6 +28,7 @@ import dev.drover.platform.config.WorkspaceSettings;
 import dev.drover.platform.log.TurnSummary;
 import dev.drover.platform.pace.Pace;
 import dev.drover.platform.secrets.Keyring;
+import dev.drover.platform.settings.SessionOwner;
 import dev.drover.worker.limits.LimitWatch;
 import dev.drover.worker.limits.SessionGuard;
 import dev.drover.worker.provision.AgentProvider;
@@ -142,7 +143,7 @@ final class TestWorker implements SessionLog, AgentProvider, AutoCloseable {
   }
 
   @Override
-  public ProvisionedAgent provide(SessionId session, Settings settings) {
+  public ProvisionedAgent provide(SessionId session, SessionOwner owner, Settings settings) {
     if (!settings.agent().equals("shell")) {
       throw ErrorCode.UNKNOWN_AGENT.exception("There is no such agent.");
     }
@@ -161,7 +162,7 @@ final class TestWorker implements SessionLog, AgentProvider, AutoCloseable {
 
   @Override
   public CommandEnvironment commandEnvironmentOf(
-      SessionId session, Settings settings, Secrets earlier) {
+      SessionId session, SessionOwner owner, Settings settings, Secrets earlier) {
     return new CommandEnvironment(environment, earlier, null);
   }
 

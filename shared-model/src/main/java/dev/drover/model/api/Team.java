@@ -1,0 +1,45 @@
+package dev.drover.model.api;
+
+import dev.drover.model.internal.Records;
+import dev.drover.model.internal.Schema;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * People who share a budget, and what an admin requires of their sessions.
+ *
+ * @param members each is a user's name, {@code group:NAME} for a group of the identity provider, or
+ *     {@code *} for everyone
+ * @param budget for all the team's sessions together
+ * @param memberBudget for the team's sessions of any one member
+ */
+public record Team(
+    String id,
+    @Schema(required = true) List<String> members,
+    @Nullable PeriodBudget budget,
+    @Nullable PeriodBudget memberBudget,
+    @Nullable Requirements require) {
+  public static final String EVERYONE = "*";
+  public static final String GROUP_PREFIX = "group:";
+
+  /** A team with no budget and no requirement. */
+  public static Team of(String id, String... members) {
+    return new Team(id, List.of(members), null, null, null);
+  }
+
+  public Team withBudget(@Nullable PeriodBudget limit) {
+    return Records.with(this, "budget", limit);
+  }
+
+  public Team withMemberBudget(@Nullable PeriodBudget limit) {
+    return Records.with(this, "memberBudget", limit);
+  }
+
+  public Team requiring(@Nullable Requirements required) {
+    return Records.with(this, "require", required);
+  }
+
+  public boolean hasBudget() {
+    return budget != null || memberBudget != null;
+  }
+}

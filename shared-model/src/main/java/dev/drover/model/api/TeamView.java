@@ -1,0 +1,14 @@
+package dev.drover.model.api;
+
+import com.fasterxml.jackson.annotation.JsonUnwrapped;
+import java.util.List;
+
+/**
+ * A team, and what it has spent.
+ *
+ * @param spending of its budget, and then of the member budget for each member who has spent
+ *     anything. A member sees only their own among those.
+ * @param callersDefault it pays for the caller's sessions that name no team
+ */
+public record TeamView(
+    @JsonUnwrapped Team team, List<BudgetUse> spending, boolean callersDefault) {}
