@@ -2,9 +2,9 @@
 import assert from "node:assert/strict";
 import { once } from "node:events";
 import { createServer } from "node:http";
-import { after, before, test } from "node:test";
+import { after, afterEach, before, test } from "node:test";
 import { identityProvider, SECRET } from "./identity-provider.mjs";
-import { assertSound, chromium, Machine, newPage, until } from "./rig.mjs";
+import { assertSound, chromium, closePages, Machine, newPage, until } from "./rig.mjs";
 
 const AUDIENCE = "urn:drover";
 const provider = await identityProvider();
@@ -26,6 +26,7 @@ before(async () => {
   [browser, server] = await Promise.all([chromium(), machine.start("serve")]);
 });
 
+afterEach(() => closePages(browser));
 after(() => Promise.all([browser.close(), machine.close()]));
 
 async function site() {

@@ -1,8 +1,8 @@
 // Two gateways and two workers, as separate processes that get killed.
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { after, before, test } from "node:test";
-import { assertSound, chromium, Machine, open, until } from "./rig.mjs";
+import { after, afterEach, before, test } from "node:test";
+import { assertSound, chromium, closePages, Machine, open, until } from "./rig.mjs";
 
 const machine = new Machine(`
 kafka: {partitions: 2}
@@ -28,6 +28,7 @@ before(async () => {
     await until(async () => (await gateway.api("/v1/workers")).workers.length === 1);
 });
 
+afterEach(() => closePages(browser));
 after(() => Promise.all([browser.close(), machine.close()]));
 
 const start = async (fields) => `/sessions/${(await two.api("/v1/sessions", fields)).id}`;

@@ -1,8 +1,8 @@
 // What the conversation says of cancels, steers and crashes: live, after a reload and in the export.
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { after, before, test } from "node:test";
-import { assertSound, chromium, Machine, open, PHONE, ROOT, until } from "./rig.mjs";
+import { after, afterEach, before, test } from "node:test";
+import { assertSound, chromium, closePages, Machine, open, PHONE, ROOT, until } from "./rig.mjs";
 
 const script = (file) => `[node, ${JSON.stringify(join(ROOT, file))}]`;
 const machine = new Machine(`
@@ -18,6 +18,7 @@ before(async () => {
   [browser, server] = await Promise.all([chromium(), machine.start("serve")]);
 });
 
+afterEach(() => closePages(browser));
 after(() => Promise.all([browser.close(), machine.close()]));
 
 const start = async (fields) => `/sessions/${(await server.api("/v1/sessions", fields)).id}`;

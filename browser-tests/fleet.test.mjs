@@ -1,7 +1,7 @@
 // One confined `serve`, which is killed and started again, and whose only worker is drained.
 import assert from "node:assert/strict";
-import { after, before, test } from "node:test";
-import { assertSound, chromium, Machine, open, until } from "./rig.mjs";
+import { after, afterEach, before, test } from "node:test";
+import { assertSound, chromium, closePages, Machine, open, until } from "./rig.mjs";
 
 const machine = new Machine(`
 kafka: {partitions: 1}
@@ -15,6 +15,7 @@ before(async () => {
   [browser, server] = await Promise.all([chromium(), machine.start("serve")]);
 });
 
+afterEach(() => closePages(browser));
 after(() => Promise.all([browser.close(), machine.close()]));
 
 const start = async (fields) => (await server.api("/v1/sessions", fields)).id;

@@ -1,7 +1,7 @@
 // Limits, several agents in one session, and what an approval shows. The demo agent plays each.
 import assert from "node:assert/strict";
-import { after, before, test } from "node:test";
-import { assertSound, chromium, Machine, newPage, open, PHONE } from "./rig.mjs";
+import { after, afterEach, before, test } from "node:test";
+import { assertSound, chromium, closePages, Machine, newPage, open, PHONE } from "./rig.mjs";
 
 const machine = new Machine(`
 agents:
@@ -15,6 +15,7 @@ before(async () => {
   [browser, server] = await Promise.all([chromium(), machine.start("serve")]);
 });
 
+afterEach(() => closePages(browser));
 after(() => Promise.all([browser.close(), machine.close()]));
 
 const start = async (prompt, fields) =>

@@ -4,8 +4,18 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { after, before, test } from "node:test";
-import { assertSound, chromium, Machine, newPage, open, PHONE, ROOT, until } from "./rig.mjs";
+import { after, afterEach, before, test } from "node:test";
+import {
+  assertSound,
+  chromium,
+  closePages,
+  Machine,
+  newPage,
+  open,
+  PHONE,
+  ROOT,
+  until,
+} from "./rig.mjs";
 
 const DASHBOARD = "services/gateway/src/main/resources/dev/drover/gateway/face/dashboard";
 const STUB = "http://127.0.0.1:8080";
@@ -47,6 +57,7 @@ before(async () => {
   server = await machine.start("serve");
 });
 
+afterEach(() => closePages(browser));
 after(async () => {
   await Promise.all([browser.close(), machine.close()]);
   stub.kill();

@@ -17,6 +17,28 @@ const PATIENCE = 60_000;
 const TOKEN = "browser-tests";
 const AXE = readFileSync(require.resolve("axe-core/axe.min.js"), "utf8");
 
+/** Chromium obeys only the last such list, so this one takes the place of Playwright's. */
+const DISABLED_FEATURES = [
+  // Each window would start two more renderers for its address bar, which no test sees.
+  "WebUIOmniboxPopup",
+  "WebUIOmniboxAimPopup",
+  // These ask the network.
+  "AimEnabled",
+  "DialMediaRouteProvider",
+  "HttpsUpgrades",
+  "MediaRouter",
+  "NetworkTimeServiceQuerying",
+  "OptimizationHints",
+  "Translate",
+  // Playwright relies on their absence.
+  "AvoidCorsURLLoaderRestartOnRedirect",
+  "AvoidUnnecessaryBeforeUnloadCheckSync",
+  "BlockOriginHeaderModificationOnRedirect",
+  "DestroyProfileOnBrowserClose",
+  "PaintHolding",
+  "ThirdPartyStoragePartitioning",
+];
+
 /** Waits until the check gives something, and returns that. */
 export async function until(check) {
   for (const end = Date.now() + PATIENCE; ; await sleep(25)) {
@@ -119,8 +141,20 @@ export function chromium() {
   const executablePath = execFileSync("sh", ["-c", "command -v chromium"], {
     encoding: "utf8",
   }).trim();
-  return require("playwright-core").chromium.launch({ executablePath });
+  return require("playwright-core").chromium.launch({
+    executablePath,
+    args: [`--disable-features=${DISABLED_FEATURES}`],
+  });
 }
+
+/** A page that stayed open would go on drawing what later tests do, and slow them. */
+export const closePages = (browser, ...kept) =>
+  Promise.all(
+    browser
+      .contexts()
+      .filter((context) => !kept.some((page) => page.context() === context))
+      .map((context) => context.close()),
+  );
 
 /** A page in a browser of its own, which notes every error and every request that leaves the gateway. */
 export async function newPage(browser, options = {}) {
@@ -149,8 +183,11 @@ export async function open(browser, gateway, view, options) {
 
 /** Nothing has gone wrong, nothing is too wide, and axe finds nothing serious. */
 export async function assertSound(page) {
-  await page.evaluate(AXE);
-  const { violations } = await page.evaluate("axe.run({ preload: false })");
+  if (!(await page.evaluate("'axe' in window"))) await page.evaluate(AXE);
+  // Describing each element that passes would take longer than the rules do.
+  const violations = await page.evaluate(
+    "axe.run({ preload: false, resultTypes: ['violations'] }).then((all) => all.violations)",
+  );
   const serious = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
   assert.deepEqual(
     serious.flatMap(({ id, nodes }) =>

@@ -2,8 +2,17 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { after, before, test } from "node:test";
-import { assertSound, chromium, Machine, open, PHONE, until, withMock } from "./rig.mjs";
+import { after, afterEach, before, test } from "node:test";
+import {
+  assertSound,
+  chromium,
+  closePages,
+  Machine,
+  open,
+  PHONE,
+  until,
+  withMock,
+} from "./rig.mjs";
 
 const machine = new Machine(
   withMock(`
@@ -40,6 +49,7 @@ before(async () => {
   [browser, server] = await Promise.all([chromium(), machine.start("serve")]);
 });
 
+afterEach(() => closePages(browser));
 after(() => Promise.all([browser.close(), machine.close()]));
 
 const start = async (fields) => `/sessions/${(await server.api("/v1/sessions", fields)).id}`;

@@ -1,7 +1,7 @@
 // What the page keeps and what it drops, through errors, outages, reloads and changes of access.
 import assert from "node:assert/strict";
-import { after, before, test } from "node:test";
-import { assertSound, chromium, Machine, newPage, open, PHONE, until } from "./rig.mjs";
+import { after, afterEach, before, test } from "node:test";
+import { assertSound, chromium, closePages, Machine, newPage, open, PHONE, until } from "./rig.mjs";
 
 const machine = new Machine(`
 agents:
@@ -16,6 +16,7 @@ before(async () => {
   [browser, server] = await Promise.all([chromium(), machine.start("serve")]);
 });
 
+afterEach(() => closePages(browser));
 after(() => Promise.all([browser.close(), machine.close()]));
 
 const start = async (fields) =>

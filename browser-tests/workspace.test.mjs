@@ -1,8 +1,18 @@
 // Choosing a workspace, reading its changes, and publishing them.
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { after, before, test } from "node:test";
-import { assertSound, chromium, Machine, newPage, open, PHONE, until, withMock } from "./rig.mjs";
+import { after, afterEach, before, test } from "node:test";
+import {
+  assertSound,
+  chromium,
+  closePages,
+  Machine,
+  newPage,
+  open,
+  PHONE,
+  until,
+  withMock,
+} from "./rig.mjs";
 
 const machine = new Machine(
   withMock(
@@ -21,6 +31,7 @@ before(async () => {
   [browser, server] = await Promise.all([chromium(), machine.start("serve")]);
 });
 
+afterEach(() => closePages(browser));
 after(() => Promise.all([browser.close(), machine.close()]));
 
 const button = (page, name) => page.getByRole("button", { name, exact: true });
