@@ -250,6 +250,7 @@ final class Wiring {
                 new WorkspaceAdmission(
                     context.owner(),
                     controller::fleet,
+                    kafka.settings()::current,
                     kafka.messenger(),
                     WorkerRequest.CheckWorkspace.PATIENCE)));
     SessionCommands commands =

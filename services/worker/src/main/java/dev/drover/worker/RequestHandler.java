@@ -95,8 +95,7 @@ final class RequestHandler {
       return CompletableFuture.runAsync(
               () ->
                   workspaces.check(
-                      check.workspace(),
-                      () -> provisioner.commandEnvironmentOfAgent(check.agent())),
+                      check.workspace(), () -> provisioner.commandEnvironmentOf(check)),
               workspaces.threads())
           .thenApply(passed -> true);
     }

@@ -161,7 +161,7 @@ final class Wiring {
     follower.start();
 
     SessionProvisioner provider =
-        new SessionProvisioner(id, workspaces, agents, provisioner, tokens);
+        new SessionProvisioner(id, workspaces, agents, provisioner, tokens, settings.keys());
     Ownerships ownerships = new Ownerships(joined, cluster.pace());
     SessionNetwork.Proxies proxies =
         (session, epoch, listener) ->

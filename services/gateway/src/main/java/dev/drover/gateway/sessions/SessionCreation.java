@@ -105,6 +105,7 @@ public final class SessionCreation {
             settingsOf
                 .apply(id)
                 .map(settings -> fittingTheCluster(settings, call.user()))
+                .map(settings -> workspaces.withOwnCredential(settings, call.user()))
                 .compose(settings -> workspaces.check(settings, call.user()).map(settings))
                 .compose(
                     settings ->

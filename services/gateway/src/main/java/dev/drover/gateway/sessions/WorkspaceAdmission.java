@@ -1,17 +1,24 @@
 package dev.drover.gateway.sessions;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.drover.gateway.control.Scheduler;
 import dev.drover.gateway.control.WorkerMessenger;
+import dev.drover.model.DroverException;
 import dev.drover.model.Incarnation;
 import dev.drover.model.event.Settings;
 import dev.drover.model.event.Workspace;
 import dev.drover.model.internal.ErrorCode;
 import dev.drover.model.internal.GitUrls;
+import dev.drover.model.internal.Records;
 import dev.drover.platform.inbox.WorkerRequest.CheckWorkspace;
 import dev.drover.platform.members.Fleet;
 import dev.drover.platform.members.Format;
 import dev.drover.platform.members.Member;
 import dev.drover.platform.members.Role;
+import dev.drover.platform.settings.GitCredentials;
+import dev.drover.platform.settings.SessionOwner;
+import dev.drover.platform.settings.StoredSettings;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import io.vertx.core.Vertx;
@@ -21,6 +28,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Refuses a new session whose workspace none of the workers that could run it can make. When in
@@ -40,14 +49,20 @@ public final class WorkspaceAdmission {
 
   private final Vertx vertx;
   private final Supplier<Fleet> fleet;
+  private final Supplier<StoredSettings> stored;
   private final WorkerMessenger messenger;
   private final Duration patience;
 
-  /** A batch of like sessions shares each answer that is on its way. */
+  /** A batch of one owner's like sessions shares each answer that is on its way. */
   private final Map<Question, Future<?>> asked = new HashMap<>();
 
   public WorkspaceAdmission(
-      Vertx vertx, Supplier<Fleet> fleet, WorkerMessenger messenger, Duration patience) {
+      Vertx vertx,
+      Supplier<Fleet> fleet,
+      Supplier<StoredSettings> stored,
+      WorkerMessenger messenger,
+      Duration patience) {
+    this.stored = stored;
     this.vertx = vertx;
     this.fleet = fleet;
     this.messenger = messenger;
@@ -63,17 +78,25 @@ public final class WorkspaceAdmission {
         || settings.tether() != null) {
       return Future.succeededFuture();
     }
-    Scheduler.Needs needs = Scheduler.Needs.of(settings);
-    List<Member> suitable =
-        fleet.get().all(Role.WORKER).filter(worker -> Scheduler.suits(worker, needs)).toList();
-    List<Member> able =
-        suitable.stream().filter(worker -> Scheduler.hasCredential(worker, needs)).toList();
-    if (able.isEmpty() && suitable.stream().anyMatch(Member::isLive)) {
+    SessionOwner whose = new SessionOwner(owner, settings.team());
+    GitCredentials credentials = GitCredentials.of(stored.get(), whose, settings.project());
+    try {
+      credentials.checkAllowed(workspace.credential());
+    } catch (DroverException forbidden) {
+      return Future.failedFuture(forbidden);
+    }
+    if (isUnknown(settings, credentials)) {
+      String name = requireNonNull(workspace.credential());
       return Future.failedFuture(
           ErrorCode.UNKNOWN_CREDENTIAL.exception(
-              "No worker that could run the session has the git credential '%s'. Correct the name, or add it to workspaces.credentials."
-                  .formatted(workspace.credential())));
+              "No git credential '%s' is stored for you, the project or the cluster, and no worker that could run the session has it in workspaces.credentials. Check the name. %s"
+                  .formatted(name, GitCredentials.howToStore(name, "URL"))));
     }
+    List<Member> able =
+        suitable(settings)
+            .filter(worker -> has(worker, credentials.neededFromWorker(workspace)))
+            .filter(worker -> worker.knows(Format.TEAMS_1) || !credentials.bearOn(workspace))
+            .toList();
     // Only a worker's own disk can have what the others lack. A remote is the same for all.
     boolean isRemote = workspace.url() != null && !GitUrls.isLocal(workspace.url());
     List<Member> judges = able.stream().filter(worker -> worker.isLive() || !isRemote).toList();
@@ -81,7 +104,8 @@ public final class WorkspaceAdmission {
         || !judges.stream().allMatch(one -> one.isLive() && one.knows(Format.REQUESTS_2))) {
       return Future.succeededFuture();
     }
-    CheckWorkspace check = new CheckWorkspace(settings.agent(), workspace);
+    CheckWorkspace check =
+        new CheckWorkspace(settings.agent(), workspace, whose, settings.project());
     // One worker's yes spares the remote a connection from each of the others.
     Future<?> verdict =
         isRemote && judges.size() > 1
@@ -92,6 +116,42 @@ public final class WorkspaceAdmission {
     long timer = vertx.setTimer(patience.toMillis(), id -> inTime.tryComplete());
     verdict.onComplete(passed -> inTime.tryComplete(), inTime::tryFail);
     return inTime.future().andThen(done -> vertx.cancelTimer(timer));
+  }
+
+  /**
+   * A fork names the credential that its original did. If whoever forks has none of that name, the
+   * fork names none, and so gets theirs by its URL.
+   */
+  Settings withOwnCredential(Settings settings, String owner) {
+    String name = settings.workspace().credential();
+    if (settings.forkedFrom() == null || name == null) {
+      return settings;
+    }
+    GitCredentials credentials =
+        GitCredentials.of(
+            stored.get(), new SessionOwner(owner, settings.team()), settings.project());
+    boolean isForbidden = credentials.forbiddingTeam() != null && !credentials.has(name);
+    return isForbidden || isUnknown(settings, credentials)
+        ? Records.with(settings, "workspace", settings.workspace().withCredential(null))
+        : settings;
+  }
+
+  /**
+   * Whether only a worker could have the credential, a live one lacks it, and no known one has it.
+   */
+  private boolean isUnknown(Settings settings, GitCredentials credentials) {
+    String needed = credentials.neededFromWorker(settings.workspace());
+    return suitable(settings).anyMatch(Member::isLive)
+        && suitable(settings).noneMatch(worker -> has(worker, needed));
+  }
+
+  private Stream<Member> suitable(Settings settings) {
+    Scheduler.Needs needs = Scheduler.Needs.of(settings);
+    return fleet.get().all(Role.WORKER).filter(worker -> Scheduler.suits(worker, needs));
+  }
+
+  private static boolean has(Member worker, @Nullable String credential) {
+    return credential == null || worker.report().credentials().contains(credential);
   }
 
   private Future<Void> askAll(List<Member> workers, CheckWorkspace check) {

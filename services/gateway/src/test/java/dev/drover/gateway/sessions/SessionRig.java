@@ -35,6 +35,7 @@ import dev.drover.platform.members.Member;
 import dev.drover.platform.members.Role;
 import dev.drover.platform.members.WorkerReport;
 import dev.drover.platform.secrets.Keyring;
+import dev.drover.platform.settings.StoredSettings;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import java.nio.file.Path;
@@ -94,6 +95,7 @@ public final class SessionRig implements AutoCloseable {
             new WorkspaceAdmission(
                 gateway.loop.context().owner(),
                 () -> fleet,
+                () -> StoredSettings.EMPTY,
                 new WorkerMessenger(
                     gateway.loop.context(),
                     (worker, key, value) -> new CompletableFuture<>(),

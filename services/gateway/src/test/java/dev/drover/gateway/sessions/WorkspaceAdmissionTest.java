@@ -18,6 +18,7 @@ import dev.drover.platform.members.Member;
 import dev.drover.platform.members.Member.Presence;
 import dev.drover.platform.members.Role;
 import dev.drover.platform.members.WorkerReport;
+import dev.drover.platform.settings.StoredSettings;
 import io.vertx.core.Future;
 import java.time.Duration;
 import java.util.List;
@@ -39,6 +40,7 @@ class WorkspaceAdmissionTest {
   private final List<String> asked = new CopyOnWriteArrayList<>();
   private final WorkerMessenger messenger =
       new WorkerMessenger(loop.context(), this::answer, Duration.ofHours(1));
+  private StoredSettings stored = StoredSettings.EMPTY;
   private Duration patience = Duration.ofHours(1);
 
   @Test
@@ -104,7 +106,11 @@ class WorkspaceAdmissionTest {
 
   private WorkspaceAdmission admissionOf(Member... workers) {
     return new WorkspaceAdmission(
-        loop.context().owner(), () -> new Fleet(List.of(workers), 1), messenger, patience);
+        loop.context().owner(),
+        () -> new Fleet(List.of(workers), 1),
+        () -> stored,
+        messenger,
+        patience);
   }
 
   private CompletableFuture<?> answer(String worker, String id, byte[] request) {

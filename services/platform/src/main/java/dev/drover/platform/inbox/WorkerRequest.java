@@ -122,8 +122,13 @@ public record WorkerRequest(int v, long incarnation, String id, Task task, @Null
   /** Take sessions again, and answer true. Fail if the process is shutting down. */
   public record Undrain() implements Request {}
 
-  /** Fail if a new session of the agent could not get this workspace. Answer true otherwise. */
-  public record CheckWorkspace(String agent, Workspace workspace) implements Request {
+  /**
+   * Fail if a new session of the agent could not get this workspace. Answer true otherwise. The
+   * owner and the project decide its git credentials.
+   */
+  public record CheckWorkspace(
+      String agent, Workspace workspace, @Nullable SessionOwner owner, @Nullable String project)
+      implements Request {
     /** How long a session's creation waits for the answer. */
     public static final Duration PATIENCE = Duration.ofSeconds(4);
   }

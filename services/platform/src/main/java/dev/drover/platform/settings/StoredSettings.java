@@ -30,9 +30,13 @@ public final class StoredSettings {
 
   private final Memberships teams;
 
+  /** Placement asks about these too. */
+  private final List<StoredSecret> gitCredentials;
+
   private StoredSettings(Map<String, Setting> records, long position) {
     this.records = records;
     this.position = position;
+    gitCredentials = secrets().stream().filter(secret -> secret.git() != null).toList();
     teams =
         new Memberships(
             all(StoredTeam.class).map(StoredTeam::team),
@@ -64,6 +68,11 @@ public final class StoredSettings {
 
   public Memberships teams() {
     return teams;
+  }
+
+  /** Everyone's. {@link GitCredentials} has those of one session. */
+  List<StoredSecret> gitCredentials() {
+    return gitCredentials;
   }
 
   public Optional<StoredIdentity> identity(String user) {

@@ -2,7 +2,9 @@ package dev.drover.worker.provision;
 
 import dev.drover.agent.AgentModule;
 import dev.drover.agent.process.Launch;
+import dev.drover.model.Ids;
 import dev.drover.worker.redact.Secrets;
+import dev.drover.worker.workspace.git.GitIdentity;
 import java.util.List;
 import java.util.Map;
 import java.util.function.UnaryOperator;
@@ -39,6 +41,19 @@ public record ProvisionedAgent(
         warnings,
         maxMessageBytes,
         identity,
+        account);
+  }
+
+  /** A process that was started for another author is replaced. */
+  ProvisionedAgent committingAs(GitIdentity git) {
+    return new ProvisionedAgent(
+        module,
+        git.addTo(environment),
+        sandbox,
+        secrets,
+        warnings,
+        maxMessageBytes,
+        Ids.digest(identity, String.valueOf(git.author())),
         account);
   }
 }

@@ -11,11 +11,14 @@ import dev.drover.model.event.Workspace;
 import dev.drover.model.internal.ErrorCode;
 import dev.drover.model.json.Json;
 import dev.drover.platform.disk.Disk;
+import dev.drover.platform.inbox.WorkerRequest;
+import dev.drover.platform.secrets.Keyring;
 import dev.drover.platform.settings.SessionOwner;
 import dev.drover.worker.agents.Agents;
 import dev.drover.worker.redact.Secrets;
 import dev.drover.worker.workspace.Workspaces;
 import dev.drover.worker.workspace.git.CommandEnvironment;
+import dev.drover.worker.workspace.git.GitIdentity;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -41,13 +44,16 @@ public final class SessionProvisioner implements AgentProvider {
   private final Agents agents;
   private final Provisioner provisioner;
   private final DelegationTokens delegationTokens;
+  private final Keyring keys;
 
   public SessionProvisioner(
       String worker,
       Workspaces workspaces,
       Agents agents,
       Provisioner provisioner,
-      DelegationTokens delegationTokens) {
+      DelegationTokens delegationTokens,
+      Keyring keys) {
+    this.keys = keys;
     this.worker = worker;
     this.workspaces = workspaces;
     this.agents = agents;
@@ -64,7 +70,9 @@ public final class SessionProvisioner implements AgentProvider {
           "Worker %s no longer has the agent '%s' as this session knew it. Start a new session."
               .formatted(worker, settings.agent()));
     }
-    return agent.withSecrets(secretsOfSharers(session));
+    return agent
+        .withSecrets(secretsOfSharers(session))
+        .committingAs(gitIdentityOf(owner, settings.project(), settings.agent()));
   }
 
   @Override
@@ -127,12 +135,21 @@ public final class SessionProvisioner implements AgentProvider {
   @Override
   public CommandEnvironment commandEnvironmentOf(
       SessionId session, @Nullable SessionOwner owner, Settings settings, Secrets earlier) {
-    return commandEnvironmentOf(session, requestOf(session, owner, settings), earlier);
+    return commandEnvironmentOf(session, requestOf(session, owner, settings), earlier)
+        .as(gitIdentityOf(owner, settings.project(), settings.agent()));
   }
 
   /** For the check of a workspace, whose session does not exist yet. */
-  public CommandEnvironment commandEnvironmentOfAgent(String agent) {
-    return provisioner.commandEnvironmentFor(agent);
+  public CommandEnvironment commandEnvironmentOf(WorkerRequest.CheckWorkspace check) {
+    return provisioner
+        .commandEnvironmentFor(check.agent())
+        .as(gitIdentityOf(check.owner(), check.project(), check.agent()));
+  }
+
+  private GitIdentity gitIdentityOf(
+      @Nullable SessionOwner owner, @Nullable String project, String agent) {
+    return GitIdentity.of(
+        agents.stored(), keys, owner, project, agents.descriptorOf(agent).orElse(null));
   }
 
   /** For a job that clears a session's files away, whose settings are not to be had. */

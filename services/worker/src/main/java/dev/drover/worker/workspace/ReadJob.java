@@ -146,7 +146,10 @@ final class ReadJob implements RequestJob {
     return confinement == null
         ? usual
         : new CommandEnvironment(
-            usual.environment(), usual.secrets(), confinement.and(copy.temporary()));
+            usual.environment(),
+            usual.secrets(),
+            confinement.and(copy.temporary()),
+            usual.identity());
   }
 
   /** Throws what the update failed with. */

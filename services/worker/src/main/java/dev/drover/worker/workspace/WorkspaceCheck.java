@@ -45,8 +45,7 @@ final class WorkspaceCheck {
       case WORKTREE ->
           checkWorktree(
               requireNonNull(workspace.path()), requireNonNullElse(workspace.ref(), "HEAD"));
-      case CLONE ->
-          checkClone(requireNonNull(workspace.url()), workspace.ref(), workspace.credential());
+      case CLONE -> checkClone(requireNonNull(workspace.url()), workspace.ref());
       case SCRATCH -> {}
     }
   }
@@ -56,11 +55,11 @@ final class WorkspaceCheck {
     new UserRepository(offline(roots.resolve(path)), common, false).commitOf(ref);
   }
 
-  private void checkClone(String url, @Nullable String ref, @Nullable String credential) {
-    Remote remote = remotes.reach(Git.in(Path.of("/"), commands), url, credential);
+  private void checkClone(String url, @Nullable String ref) {
+    Remote remote = remotes.reach(Git.in(Path.of("/"), commands), url);
     RemoteRefs refs;
     try {
-      refs = remote.refs();
+      refs = remote.explaining(remote::refs);
     } catch (DroverException e) {
       if (PASSING.matcher(String.valueOf(e.getMessage())).find()) {
         return;

@@ -203,7 +203,12 @@ final class WorkspaceFactory {
   RepositorySource source() {
     return workspace.kind() == Workspace.Kind.CLONE
         ? new Clones(
-            copy, workspace, commands, workspaces.remotes, workspaces.cloneCache, workspaces.bases)
+            copy,
+            workspace,
+            commands,
+            workspaces.remotesOf(workspace, commands),
+            workspaces.cloneCache,
+            workspaces.bases)
         : new Worktrees(copy, workspace, commands, workspaces.roots);
   }
 

@@ -198,7 +198,7 @@ public final class WorkspaceRequests {
               metadata,
               commands,
               workspaces.roots,
-              workspaces.remotes,
+              workspaces.remotesOf(metadata.workspace(), commands),
               blobs.store(),
               publish)
           .publish();

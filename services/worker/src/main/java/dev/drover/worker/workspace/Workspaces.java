@@ -22,6 +22,7 @@ import dev.drover.worker.workspace.git.AllowedDirectories;
 import dev.drover.worker.workspace.git.CommandEnvironment;
 import dev.drover.worker.workspace.git.CommandRunner;
 import dev.drover.worker.workspace.git.Confinement;
+import dev.drover.worker.workspace.git.LoginChooser;
 import dev.drover.worker.workspace.git.ProtectedPaths;
 import dev.drover.worker.workspace.git.Remotes;
 import dev.drover.worker.workspace.guard.DirectoryGuard;
@@ -47,12 +48,14 @@ import java.util.stream.Stream;
 public final class Workspaces implements AutoCloseable {
   final WorkspaceSettings settings;
   final AllowedDirectories roots;
-  final Remotes remotes;
+
   final Blobs blobs;
   final CheckpointWriters checkpointWriters;
   final StoredBases bases;
   final CloneCache cloneCache;
   private final ProcessEngine engine;
+  private final String worker;
+  private final Path workerDirectory;
   private final Path directory;
 
   /**
@@ -76,7 +79,8 @@ public final class Workspaces implements AutoCloseable {
     this.engine = engine;
     this.settings = settings;
     this.roots = new AllowedDirectories(worker, settings.roots());
-    this.remotes = new Remotes(worker, workerDirectory, roots, settings.credentials());
+    this.worker = worker;
+    this.workerDirectory = workerDirectory;
     this.blobs = blobs;
     this.bases = new StoredBases(blobs.store());
     this.directory = workerDirectory.toAbsolutePath().normalize().resolve("sessions");
@@ -107,11 +111,19 @@ public final class Workspaces implements AutoCloseable {
 
   /** Blocks, but briefly. Throws if a new session plainly could not get this workspace. */
   public void check(Workspace workspace, Supplier<CommandEnvironment> environment) {
-    new WorkspaceCheck(
-            roots,
-            remotes,
-            new CommandRunner(engine, environment, WorkerRequest.CheckWorkspace.PATIENCE))
-        .check(workspace);
+    CommandRunner commands =
+        new CommandRunner(engine, environment, WorkerRequest.CheckWorkspace.PATIENCE);
+    new WorkspaceCheck(roots, remotesOf(workspace, commands), commands).check(workspace);
+  }
+
+  /** Blocks. The remotes as the session that runs these commands may reach them. */
+  Remotes remotesOf(Workspace workspace, CommandRunner commands) {
+    return new Remotes(
+        worker,
+        workerDirectory,
+        roots,
+        new LoginChooser(
+            worker, commands.identity(), settings.credentials(), workspace.credential()));
   }
 
   /** Blocks. Deletes what the reads of an earlier run have left. */

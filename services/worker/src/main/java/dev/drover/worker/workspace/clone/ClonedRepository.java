@@ -49,7 +49,11 @@ final class ClonedRepository {
       Remote remote, Path directory, CloneCache cache, CommandRunner commands) {
     ClonedRepository repository =
         new ClonedRepository(
-            remote, directory, cache, commands, cache.copyPacks(remote, null, directory, commands));
+            remote,
+            directory,
+            cache,
+            commands,
+            remote.explaining(() -> cache.copyPacks(remote, null, directory, commands)));
     repository.writeRefs();
     return repository;
   }

@@ -101,8 +101,7 @@ public final class Clones implements RepositorySource {
     if (workspace.lfs()) {
       lfs().checkInstalled();
     }
-    Remote origin =
-        remotes.reach(plainGit(), requireNonNull(workspace.url()), workspace.credential());
+    Remote origin = remotes.reach(plainGit(), requireNonNull(workspace.url()));
     return ClonedRepository.make(origin, copy.work().resolve(".git"), cache, commands);
   }
 
@@ -169,18 +168,9 @@ public final class Clones implements RepositorySource {
               .formatted(MAX_SUBMODULES));
     }
     Remote remote =
-        route.to(
-            remotes.follow(
-                plainGit(),
-                parent.remote,
-                parent.remote.resolve(submodule.url()),
-                workspace.credential()));
+        route.to(remotes.follow(plainGit(), parent.remote, parent.remote.resolve(submodule.url())));
     Path directory = FileNames.resolve(parent.directory, "modules/" + submodule.name());
-    ClonedRepository repository =
-        remotes.fetching(
-            remote,
-            workspace.credential(),
-            () -> ClonedRepository.make(remote, directory, cache, commands));
+    ClonedRepository repository = ClonedRepository.make(remote, directory, cache, commands);
     String commit = repository.commitOf(submodule.commit());
     parent.git.run("config", "submodule." + submodule.name() + ".active", "true");
     parent.git.run("config", "submodule." + submodule.name() + ".url", remote.address());
@@ -253,7 +243,7 @@ public final class Clones implements RepositorySource {
   }
 
   private LfsFetcher lfs() {
-    return new LfsFetcher(remotes, cache, commands, workspace.credential(), plainGit());
+    return new LfsFetcher(remotes, cache, commands, plainGit());
   }
 
   private Git plainGit() {

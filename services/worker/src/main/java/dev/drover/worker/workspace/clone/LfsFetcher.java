@@ -22,7 +22,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Puts the LFS objects of a commit into a new git directory, through the cache. Git-lfs runs in an
@@ -44,20 +43,16 @@ final class LfsFetcher {
   private final Remotes remotes;
   private final CloneCache cache;
   private final CommandRunner commands;
-  private final @Nullable String credential;
+
   private final Git plain;
 
   /** {@code plain} is unconfined, in a directory that this may write to. */
-  LfsFetcher(
-      Remotes remotes,
-      CloneCache cache,
-      CommandRunner commands,
-      @Nullable String credential,
-      Git plain) {
+  LfsFetcher(Remotes remotes, CloneCache cache, CommandRunner commands, Git plain) {
+
     this.remotes = remotes;
     this.cache = cache;
     this.commands = commands;
-    this.credential = credential;
+
     this.plain = plain;
   }
 
@@ -81,8 +76,7 @@ final class LfsFetcher {
     Remote origin = repository.remote;
     Remote server =
         route.to(
-            remotes.followForLfs(
-                plain, origin, ownServer == null ? origin.address() : ownServer, credential));
+            remotes.followForLfs(plain, origin, ownServer == null ? origin.address() : ownServer));
     Git git = borrower(server.git(), repository, commit);
     git.run("config", "remote.origin.url", origin.address());
     if (Remote.isLocal(server.address())) {
@@ -112,9 +106,7 @@ final class LfsFetcher {
           }
           if (!cached.stream().allMatch(Files::exists)) {
             Optional<LfsClient> client = route.lfsClientFor(server, ownServer == null);
-            remotes.fetching(
-                server,
-                credential,
+            server.explaining(
                 () -> {
                   client.ifPresentOrElse(
                       own -> own.download(lacking(git, commit, settings, storage), storage),

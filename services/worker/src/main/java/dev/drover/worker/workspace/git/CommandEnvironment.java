@@ -11,7 +11,20 @@ import org.jspecify.annotations.Nullable;
  * @param environment its HOME is where the agent's conversations are kept
  */
 public record CommandEnvironment(
-    Map<String, String> environment, Secrets secrets, @Nullable Confinement confinement) {
+    Map<String, String> environment,
+    Secrets secrets,
+    @Nullable Confinement confinement,
+    GitIdentity identity) {
+  /** For work that is nobody's. */
+  public CommandEnvironment(
+      Map<String, String> environment, Secrets secrets, @Nullable Confinement confinement) {
+    this(environment, secrets, confinement, GitIdentity.NONE);
+  }
+
+  public CommandEnvironment as(GitIdentity whose) {
+    return new CommandEnvironment(whose.addTo(environment), secrets, confinement, whose);
+  }
+
   /** Leaves out the variables, which hold secrets. */
   @Override
   public String toString() {

@@ -117,6 +117,10 @@ public final class CommandRunner {
     return commandEnvironment().secrets();
   }
 
+  public GitIdentity identity() {
+    return commandEnvironment().identity();
+  }
+
   public boolean isConfined() {
     return commandEnvironment().confinement() != null;
   }
@@ -154,7 +158,7 @@ public final class CommandRunner {
         ? this
         : new CommandRunner(
             engine,
-            () -> new CommandEnvironment(confinement.outside(), secrets(), null),
+            () -> new CommandEnvironment(confinement.outside(), secrets(), null).as(identity()),
             timeout,
             control);
   }

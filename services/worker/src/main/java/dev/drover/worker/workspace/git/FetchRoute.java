@@ -51,7 +51,7 @@ public final class FetchRoute implements AutoCloseable {
     for (String key : (particular + "\nhttp.proxy").strip().lines().toList()) {
       git = git.withSetting(key, address);
     }
-    return new Remote(remote.address(), remote.credential(), git);
+    return remote.with(git);
   }
 
   /**

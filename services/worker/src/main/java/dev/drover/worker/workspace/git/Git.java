@@ -25,7 +25,16 @@ public final class Git {
   private final Map<String, String> variables;
   private final byte[] input;
 
-  private Git(CommandRunner commands, Path directory, Map<String, String> variables, byte[] input) {
+  /** What a remote could quote back, and so put into an error. */
+  private final Secrets logins;
+
+  private Git(
+      CommandRunner commands,
+      Path directory,
+      Map<String, String> variables,
+      byte[] input,
+      Secrets logins) {
+    this.logins = logins;
     this.input = input;
     this.commands = commands;
     this.directory = directory;
@@ -39,13 +48,28 @@ public final class Git {
     variables.put("GIT_OPTIONAL_LOCKS", "0");
     // Others, such as ext::, run a command that the URL names.
     variables.put("GIT_ALLOW_PROTOCOL", "file:git:http:https:ssh");
-    return new Git(commands, directory, variables, new byte[0]);
+    return new Git(commands, directory, variables, new byte[0], Secrets.NONE);
   }
 
   public Git with(String variable, Object value) {
     Map<String, String> more = new HashMap<>(variables);
     more.put(variable, value.toString());
-    return new Git(commands, directory, more, input);
+    return new Git(commands, directory, more, input, logins);
+  }
+
+  Git without(List<String> names) {
+    Map<String, String> fewer = new HashMap<>(variables);
+    names.forEach(fewer::remove);
+    return new Git(commands, directory, fewer, input, logins);
+  }
+
+  /** No error then quotes these. */
+  Git hiding(Secrets secrets) {
+    return new Git(commands, directory, variables, input, secrets);
+  }
+
+  String redact(String text) {
+    return logins.redact(Secrets.withoutLogins(text));
   }
 
   /** With a setting that wins over every file's, and that is on no command line. */
@@ -57,12 +81,12 @@ public final class Git {
   }
 
   public Git at(Path elsewhere) {
-    return new Git(commands, elsewhere, variables, input);
+    return new Git(commands, elsewhere, variables, input, logins);
   }
 
   /** With these bytes on stdin. */
   public Git withInput(byte[] bytes) {
-    return new Git(commands, directory, variables, bytes);
+    return new Git(commands, directory, variables, bytes, logins);
   }
 
   /** For a directory that no agent has written to. */
@@ -118,11 +142,10 @@ public final class Git {
         call(List.of("sh", "-c", "exec \"$@\" <\"$0\"", file.toString()), arguments), arguments);
   }
 
-  private static CommandRunner.Result checked(CommandRunner.Result result, String... arguments) {
+  private CommandRunner.Result checked(CommandRunner.Result result, String... arguments) {
     if (!result.exit().succeeded()) {
       throw ErrorCode.GIT_FAILED.exception(
-          "git %s failed: %s"
-              .formatted(arguments[0], Text.oneLine(Secrets.withoutLogins(result.tail()), 500)));
+          "git %s failed: %s".formatted(arguments[0], Text.oneLine(redact(result.tail()), 500)));
     }
     return result;
   }

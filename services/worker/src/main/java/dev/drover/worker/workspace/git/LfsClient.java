@@ -134,7 +134,7 @@ public final class LfsClient {
     }
   }
 
-  private static Map<String, Action> actionsFor(LfsPointer object, Reply reply) {
+  private Map<String, Action> actionsFor(LfsPointer object, Reply reply) {
     Offer offer =
         reply.objects().stream()
             .filter(each -> each.oid().equals(object.sha256()))
@@ -142,7 +142,8 @@ public final class LfsClient {
             .orElseThrow(() -> failure(object, "has left it out of its answer"));
     Problem problem = offer.error();
     if (problem != null) {
-      throw failure(object, "says: " + Text.oneLine(String.valueOf(problem.message()), 200));
+      throw failure(
+          object, "says: " + Text.oneLine(http.git.redact(String.valueOf(problem.message())), 200));
     }
     return offer.actions();
   }

@@ -43,7 +43,7 @@ final class LfsHttp {
 
   final URI endpoint;
   private final HttpClient client;
-  private final Git git;
+  final Git git;
   private final String endpointWithLogin;
   private final Supplier<Optional<String>> login = Suppliers.memoize(this::findLogin);
   private volatile boolean wantsLogin;

@@ -12,6 +12,7 @@ import dev.drover.model.event.Workspace;
 import dev.drover.model.internal.ErrorCode;
 import dev.drover.platform.blobs.ObjectStore;
 import dev.drover.platform.inbox.WorkerRequest;
+import dev.drover.platform.settings.GitAuthor;
 import dev.drover.worker.workspace.copy.LocalCopy;
 import dev.drover.worker.workspace.diff.CurrentBase;
 import dev.drover.worker.workspace.diff.WorkingTree;
@@ -241,7 +242,11 @@ public final class BranchPublisher {
         asked.message() == null || asked.message().isBlank()
             ? CommitMessage.describing(repository, start, tree, request.site().settings().title())
             : asked.message().stripTrailing();
-    String message = text + "\n\n" + trailer;
+    GitAuthor agent = commands.identity().agent();
+    String message =
+        text + "\n\n" + (agent == null ? "" : "Co-authored-by: " + agent + "\n") + trailer;
+    Git committer = withAnAuthor(repository);
+    String author = committer.run("var", "GIT_AUTHOR_IDENT").replaceFirst("[^>]*$", "");
     StringBuilder headers = new StringBuilder("tree " + tree + "\n");
     List<String> command = new ArrayList<>(List.of("commit-tree", tree));
     for (String parent : parents) {
@@ -250,11 +255,11 @@ public final class BranchPublisher {
     }
     for (String tip : earlier) {
       String stored = repository.run("cat-file", "commit", tip);
-      if (stored.startsWith(headers + "author ") && stored.endsWith("\n\n" + message)) {
+      if (stored.startsWith(headers + "author " + author) && stored.endsWith("\n\n" + message)) {
         return tip;
       }
     }
-    return withAnAuthor(repository)
+    return committer
         .withInput((message + "\n").getBytes(UTF_8))
         .run(command.toArray(String[]::new));
   }
@@ -280,6 +285,7 @@ public final class BranchPublisher {
     return commits.isEmpty() ? git.run("mktree") : commits.get(0);
   }
 
+  /** The variables that name the session's owner win over these settings. */
   private static Git withAnAuthor(Git git) {
     return git.ask("config", "user.email").isPresent()
         ? git

@@ -3,6 +3,7 @@ package dev.drover.worker.workspace.publish;
 import dev.drover.model.DroverException;
 import dev.drover.model.event.Workspace;
 import dev.drover.model.internal.ErrorCode;
+import dev.drover.model.internal.GitUrls;
 import dev.drover.worker.redact.Secrets;
 import dev.drover.worker.workspace.copy.LocalCopy;
 import dev.drover.worker.workspace.git.CommandRunner;
@@ -10,6 +11,7 @@ import dev.drover.worker.workspace.git.FetchRoute;
 import dev.drover.worker.workspace.git.Git;
 import dev.drover.worker.workspace.git.LfsPointer;
 import dev.drover.worker.workspace.git.Remote;
+import dev.drover.worker.workspace.git.RemoteLogin;
 import dev.drover.worker.workspace.git.Remotes;
 import java.nio.file.Path;
 import java.util.List;
@@ -17,13 +19,14 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The remote that a session's branches are pushed to. A {@link StandIn} talks to it if the session
- * has a credential, or the repository is in a sandbox. Otherwise the repository does, as its own
- * settings say.
+ * has a credential for it, may not use the machine's logins, or has the repository in a sandbox.
+ * Otherwise the repository does, as its own settings say.
  */
 final class OriginRemote {
   private static final List<String> LFS_URL_SETTINGS =
@@ -67,13 +70,13 @@ final class OriginRemote {
   Optional<String> fetch(String ref) {
     try {
       String url = url();
-      if (!needsStandIn()) {
+      if (!needsStandIn(url)) {
         // A remote may be fetched from one place and pushed to another.
         String address = repository.run("remote", "get-url", "--push", "origin");
         return tipOf(repository, address, ref, () -> download(repository, address, ref));
       }
       try (StandIn standIn = StandIn.of(repository, url, copy)) {
-        Git sender = signedIn(standIn.git, url);
+        Git sender = signedIn(standIn.git, url).git();
         return tipOf(
             sender,
             "origin",
@@ -106,9 +109,13 @@ final class OriginRemote {
       "origin",
       commit + ":" + ref
     };
-    if (!needsStandIn()) {
-      sendLfsContent(repository, commit, files -> pushLfs(repository, commit));
-      repository.run(push);
+    if (!needsStandIn(url)) {
+      Remote origin = new Remote(url, RemoteLogin.MACHINE, repository);
+      origin.explaining(
+          () -> {
+            sendLfsContent(repository, commit, files -> pushLfs(repository, commit));
+            return repository.run(push);
+          });
       return;
     }
     try (StandIn standIn = StandIn.of(repository, url, copy)) {
@@ -116,14 +123,19 @@ final class OriginRemote {
           Stream.ofNullable(base).filter(id -> repository.commitOf(id).isPresent());
       standIn.fill(Stream.concat(Stream.of(commit), start).toList());
       sendLfsContent(standIn.git, commit, files -> upload(standIn.git, url, files, commit, ref));
-      signedIn(standIn.git, url).run(push);
+      Remote origin = signedIn(standIn.git, url);
+      origin.explaining(() -> origin.git().run(push));
     }
     // The push has succeeded, whether or not this does.
     repository.ask("update-ref", "refs/remotes/origin/" + branch, commit);
   }
 
-  private boolean needsStandIn() {
-    return workspace.credential() != null || repository.isConfined();
+  private boolean needsStandIn(String url) {
+    return !usesMachineLogin(url) || remotes.forbidsMachine() || repository.isConfined();
+  }
+
+  private boolean usesMachineLogin(String url) {
+    return remotes.loginForPush(url) instanceof RemoteLogin.Machine;
   }
 
   private String url() {
@@ -134,12 +146,21 @@ final class OriginRemote {
                 () ->
                     ErrorCode.CONFLICT.exception(
                         "The repository has no remote 'origin' to push to. Add one, or publish without a push."));
-    return repository.isConfined() && Remote.isLocal(url) ? checkedPath(url) : url;
+    if (Remote.isLocal(url)) {
+      return repository.isConfined() ? checkedPath(url) : url;
+    }
+    // A login in the URL is that of whoever made the checkout.
+    return usesMachineLogin(url) ? url : Secrets.withoutLogins(url);
   }
 
   private Optional<String> urlInSettings() {
     if (!repository.isConfined()) {
-      return repository.ask("config", "remote.origin.url");
+      // A credential that was found by its URL must not take the push away from where git would
+      // send it.
+      return repository
+          .ask("config", "remote.origin.pushurl")
+          .filter(url -> workspace.credential() == null)
+          .or(() -> repository.ask("config", "remote.origin.url"));
     }
     return usersRepository()
         .flatMap(user -> user.ask("remote", "get-url", "--push", "origin"))
@@ -148,7 +169,7 @@ final class OriginRemote {
 
   /** A push runs the hooks of a local repository, and does so outside the sandbox. */
   private String checkedPath(String url) {
-    String path = remotes.reach(repository, url, null).address();
+    String path = remotes.addressOf(url);
     if (repository.mayTouch(Path.of(path))) {
       throw ErrorCode.CONFLICT.exception(
           "The remote 'origin' is %s, inside the session's own workspace. Publish without a push, and push the branch yourself."
@@ -168,15 +189,15 @@ final class OriginRemote {
     };
   }
 
-  private Git signedIn(Git standIn, String url) {
-    return remotes.signedIn(withUsersHeader(standIn, url), url, workspace.credential());
+  private Remote signedIn(Git standIn, String url) {
+    return remotes.signedIn(withUsersHeader(standIn, url), url, remotes.loginForPush(url));
   }
 
   /** A login that a user's repository keeps as a header, as the checkouts of CI systems do. */
   private Git withUsersHeader(Git standIn, String url) {
     String plain = Secrets.withoutLogins(url);
     return usersRepository()
-        .filter(user -> workspace.credential() == null && url.matches("https?://.*"))
+        .filter(user -> usesMachineLogin(url) && url.matches("https?://.*"))
         .flatMap(user -> user.ask("config", "--local", "--get-urlmatch", "http.extraHeader", plain))
         .map(header -> standIn.withSetting("http." + plain + ".extraHeader", header))
         .orElse(standIn);
@@ -232,13 +253,15 @@ final class OriginRemote {
       Git standIn, String url, List<LfsContent.File> files, String commit, String ref) {
     Optional<String> named =
         commands.isConfined() ? lfsUrlOfSandbox(standIn, url, commit) : lfsUrlOf(commit);
-    Git uploader = signedInForLfs(withUsersHeader(standIn, url), url, named);
-    named.ifPresent(server -> standIn.run("config", "--", "lfs.url", server));
+    Remote uploader = signedInForLfs(withUsersHeader(standIn, url), url, named);
+    if (named.isPresent()) {
+      standIn.run("config", "--", "lfs.url", uploader.address());
+    }
     new LfsContent(repository).copy(files, standIn.directory().resolve("lfs"));
     try (FetchRoute route = commands.routeFrom(url)) {
-      Remote server = route.to(new Remote(named.orElse(url), workspace.credential(), uploader));
+      Remote server = route.to(uploader);
       List<LfsPointer> objects = files.stream().map(LfsContent.File::pointer).distinct().toList();
-      route.explaining(
+      Supplier<Remote> send =
           () -> {
             route
                 .lfsClientFor(server, named.isEmpty())
@@ -246,7 +269,8 @@ final class OriginRemote {
                     client -> client.upload(objects, standIn.directory(), ref),
                     () -> pushLfs(server.git(), commit));
             return server;
-          });
+          };
+      route.explaining(() -> server.explaining(send));
     }
   }
 
@@ -277,7 +301,7 @@ final class OriginRemote {
 
   /**
    * No setting of the agent's counts. Its commit can name another server only under the URL of the
-   * session's credential, which the operator has chosen.
+   * credential that the push uses, which a person has chosen.
    */
   private Optional<String> lfsUrlOfSandbox(Git standIn, String url, String commit) {
     Optional<String> users =
@@ -288,13 +312,15 @@ final class OriginRemote {
     Optional<String> named = firstLfsUrl(name -> committed(standIn, commit, name));
     if (named.isPresent()
         && workspace.credential() == null
+        && !(remotes.loginForPush(url) instanceof RemoteLogin.Credential credential
+            && GitUrls.covers(credential.url(), named.get()))
         && !named.equals(
             Optional.ofNullable(base)
                 .flatMap(start -> firstLfsUrl(name -> committed(standIn, start, name))))) {
       throw ErrorCode.URL_NOT_ALLOWED.exception(
           "The session has changed the LFS server in .lfsconfig, and an agent in a sandbox does not choose where a push goes. Have that undone, or give the session a credential that covers the server.");
     }
-    return named.map(server -> remotes.checkedAddressOf(new Remote(url, null, standIn), server));
+    return named.map(server -> remotes.checkedAddressOf(url, server));
   }
 
   private static Optional<String> firstLfsUrl(Function<String, Optional<String>> settings) {
@@ -305,11 +331,17 @@ final class OriginRemote {
     return git.ask("config", "--no-includes", "--blob=" + commit + ":.lfsconfig", name);
   }
 
-  private Git signedInForLfs(Git standIn, String url, Optional<String> server) {
+  private Remote signedInForLfs(Git standIn, String url, Optional<String> server) {
+    String address = server.orElse(url);
     try {
-      return remotes.signedInForLfs(standIn, server.orElse(url), workspace.credential());
+      return remotes.signedInForLfs(
+          standIn,
+          usesMachineLogin(address) ? address : Secrets.withoutLogins(address),
+          remotes.loginForPush(address));
     } catch (DroverException e) {
-      if (server.isEmpty() || !ErrorCode.CREDENTIAL_NOT_ALLOWED.matches(e)) {
+      if (server.isEmpty()
+          || workspace.credential() == null
+          || !ErrorCode.CREDENTIAL_NOT_ALLOWED.matches(e)) {
         throw e;
       }
       throw ErrorCode.CREDENTIAL_NOT_ALLOWED.exception(
