@@ -566,7 +566,7 @@ export interface paths {
         get?: never;
         put?: never;
         post?: never;
-        /** Remove a secret */
+        /** Remove a secret. A member may remove only their own */
         delete: operations["removeSecret"];
         options?: never;
         head?: never;
@@ -1384,6 +1384,11 @@ export interface components {
              * @description When that was.
              */
             limitsAt?: string;
+            /**
+             * @description Whose key or sign-in a session of the caller would use. `personal`: Its owner's. `cluster`: What an admin has stored for the agent, or what the worker has. `none`: It has none of its own, and a team forbids it the cluster's.
+             * @enum {string}
+             */
+            credentials?: "cluster" | "none" | "personal" | "project";
         };
         /** @description The agent has switched to another model or mode by itself, or at a command in a prompt. Its next process starts with these, until a person changes them. What is absent has not changed. */
         AgentChanged: {
@@ -1755,6 +1760,13 @@ export interface components {
             agent?: string;
             model?: string;
             title?: string;
+        };
+        /** @description Makes a secret a git credential. The secret's value is the password or the token. */
+        GitLogin: {
+            /** @description The credential is sent only to repositories under it. */
+            url: string;
+            /** @description By default `x-access-token`. */
+            username?: string;
         };
         /** @description Gives a session to another agent, or to a person. Give one of `agent` and `user`. */
         HandoffRequest: {
@@ -2204,6 +2216,11 @@ export interface components {
             /** @description For the user to enter there. */
             code?: string;
         };
+        /** @description Names an agent to sign out. */
+        Logout: {
+            /** @description The caller's own keys and sign-in go, and not the cluster's. */
+            personal?: boolean;
+        };
         /** @description A worker whose heartbeats have stopped. */
         LostWorker: {
             id: string;
@@ -2273,6 +2290,8 @@ export interface components {
             mode?: string;
             /** @description Where the CLI's sign-in runs; by default any that has the CLI. */
             worker?: string;
+            /** @description It is the caller's own, and only their sessions get it. */
+            personal?: boolean;
         };
         /** @description Input for a session. */
         NewPrompt: {
@@ -2288,10 +2307,10 @@ export interface components {
             /** @description For this one turn. */
             model?: string;
         };
-        /** @description Sets a variable of one agent, or a value that one project's MCP servers refer to. */
+        /** @description Sets a variable of one agent, a value that one project's MCP servers refer to, or a git credential. */
         NewSecret: {
             agent?: string;
-            /** @description In place of an agent. */
+            /** @description Alone, it is for the project's MCP servers; with an agent, it is the key of the project's sessions. */
             project?: string;
             name: string;
             value: string;
@@ -2301,6 +2320,10 @@ export interface components {
             hosts?: string[];
             /** @description The secret loses its hosts, so agents can read it. */
             clearHosts?: boolean;
+            /** @description It is the caller's own, and only their sessions get it. */
+            personal?: boolean;
+            /** @description It is a git credential, whose value is the password or the token. */
+            git?: components["schemas"]["GitLogin"];
         };
         /** @description Asks for a session. */
         NewSession: {
@@ -2661,6 +2684,8 @@ export interface components {
             id?: string;
             /** @description The place of the request's event in the log. */
             seq: number;
+            /** @description What the caller should know, such as that a share lends their credentials. */
+            warning?: string;
         };
         /** @description What follows a turn that a provider's limit or outage has ended. */
         Recovery: {
@@ -2786,6 +2811,10 @@ export interface components {
             updatedAt: string;
             /** @description If there are any, it stays outside the sandbox and is sent only to these. */
             hosts?: string[];
+            /** @description Present if it is personal. */
+            owner?: string;
+            /** @description Present if it is a git credential. */
+            git?: components["schemas"]["GitLogin"];
         };
         SecretList: {
             secrets: components["schemas"]["Secret"][];
@@ -3678,6 +3707,7 @@ export type Failure = components['schemas']['Failure'];
 export type File = components['schemas']['File'];
 export type FileChanged = components['schemas']['FileChanged'];
 export type ForkRequest = components['schemas']['ForkRequest'];
+export type GitLogin = components['schemas']['GitLogin'];
 export type HandoffRequest = components['schemas']['HandoffRequest'];
 export type Health = components['schemas']['Health'];
 export type HealthHistory = components['schemas']['HealthHistory'];
@@ -3698,6 +3728,7 @@ export type KnownEvent = components['schemas']['KnownEvent'];
 export type LimitsUpdated = components['schemas']['LimitsUpdated'];
 export type Lineage = components['schemas']['Lineage'];
 export type Login = components['schemas']['Login'];
+export type Logout = components['schemas']['Logout'];
 export type LostWorker = components['schemas']['LostWorker'];
 export type McpFailed = components['schemas']['McpFailed'];
 export type McpServer = components['schemas']['McpServer'];
@@ -4085,7 +4116,11 @@ export interface operations {
             };
             cookie?: never;
         };
-        requestBody?: never;
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["Logout"];
+            };
+        };
         responses: {
             /** @description It has succeeded. */
             200: {
@@ -4704,6 +4739,8 @@ export interface operations {
             query?: {
                 agent?: string;
                 project?: string;
+                /** @description The caller's own. */
+                personal?: boolean;
             };
             header?: never;
             path?: never;

@@ -24,6 +24,11 @@ public final class SecretsClient {
     return transport.get(PATH, Secrets.class, "agent", agent, "project", project).secrets();
   }
 
+  /** The caller's own, for one agent or for all. */
+  public List<SecretView> listPersonal(@Nullable String agent) {
+    return transport.get(PATH, Secrets.class, "agent", agent, "personal", "true").secrets();
+  }
+
   public SecretView set(NewSecret secret) {
     return transport.post(PATH, secret, SecretView.class);
   }

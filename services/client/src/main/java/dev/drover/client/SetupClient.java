@@ -77,6 +77,11 @@ public final class SetupClient {
     transport.post(path(agent, "logout"), Map.of());
   }
 
+  /** Deletes the caller's own keys and credential files for the agent. */
+  public void logoutPersonal(String agent) {
+    transport.post(path(agent, "logout"), Map.of("personal", true));
+  }
+
   public Onboarding onboarding() {
     return transport.get("/v1/onboarding", Onboarding.class);
   }

@@ -111,7 +111,10 @@ final class CatalogMerge {
         findings.time(),
         findings.error(),
         findings.abilities(),
-        agent.about());
+        agent.about(),
+        List.of(),
+        null,
+        null);
   }
 
   /** An unconfirmed worker counts, or each start of discovery would blank the catalog briefly. */

@@ -48,7 +48,8 @@ class AccessMatrixIT {
       words(
           "me tokens createToken revokeToken ticket pair info status stats metrics openapi socketSchema socket agents watchAgents installation onboarding workers policies policy tryPolicy list watch search usage blob mcp");
   private static final Set<String> FOR_MEMBERS =
-      words("create dispatch upload projects project chat");
+      words(
+          "create dispatch upload setSecret removeSecret login logout loginStatus loginInput cancelLogin projects project chat");
   private static final Set<String> READING =
       words(
           "get events turns subscribe prompts requests diff patch changes content files export trace task");
@@ -277,10 +278,12 @@ class AccessMatrixIT {
   private static HttpRequest.Builder request(Route route) {
     String path =
         route.path().replaceAll("\\{(session|task)}", session).replaceAll("\\{\\w+}", "x");
+    // A member signs in and out only for themselves, which CredentialsIT shows.
+    String body = words("login logout").contains(route.id()) ? "{\"personal\":true}" : "{}";
     return HttpRequest.newBuilder(root.url.resolve(path))
         .method(
             route.method(),
-            HttpRequest.BodyPublishers.ofString(route.method().equals("GET") ? "" : "{}"));
+            HttpRequest.BodyPublishers.ofString(route.method().equals("GET") ? "" : body));
   }
 
   private static String codeOf(HttpResponse<String> response) {

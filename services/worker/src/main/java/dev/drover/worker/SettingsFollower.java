@@ -61,7 +61,8 @@ final class SettingsFollower {
         workerSandboxes.offered(),
         settings.keys().keyIds(),
         workerSandboxes.broken(),
-        ReachReport.of(settings, provisioner.reachOfAgents()));
+        ReachReport.of(settings, provisioner.reachOfAgents()),
+        settings.takesPersonalCredentials());
   }
 
   private synchronized void follow() {

@@ -39,7 +39,8 @@ class ReachReportTest {
             config.limits().session(),
             config.setup(),
             Keyring.NONE,
-            List.of()),
+            List.of(),
+            false),
         agents);
   }
 

@@ -19,6 +19,7 @@ import org.jspecify.annotations.Nullable;
  * @param probeError why its CLI could not be asked
  * @param limits how much of its plan is used, as one of its sessions last heard
  * @param limitsAt when that was
+ * @param credentials whose key or sign-in a session of the caller would use
  */
 public record AgentView(
     String id,
@@ -35,7 +36,8 @@ public record AgentView(
     @JsonUnwrapped Abilities abilities,
     @JsonUnwrapped AgentAbout about,
     @JsonInclude(JsonInclude.Include.NON_EMPTY) List<PlanLimit> limits,
-    @Nullable Instant limitsAt) {
+    @Nullable Instant limitsAt,
+    @Nullable CredentialSource credentials) {
   /**
    * @deprecated Use the constructor that takes every component.
    */
@@ -69,6 +71,7 @@ public record AgentView(
         abilities,
         about,
         List.of(),
+        null,
         null);
   }
 
@@ -101,7 +104,8 @@ public record AgentView(
         abilities,
         about,
         limits,
-        limitsAt);
+        limitsAt,
+        credentials);
   }
 
   public AgentView withLimits(List<PlanLimit> latest, Instant heardAt) {

@@ -1,5 +1,6 @@
 package dev.drover.model.api;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -7,5 +8,14 @@ import org.jspecify.annotations.Nullable;
  *
  * @param mode by default the agent's own; {@code api-key} for any agent that takes a key
  * @param worker where the CLI's sign-in runs; by default any that has the CLI
+ * @param personal it is the caller's own, and only their sessions get it
  */
-public record NewLogin(@Nullable String mode, @Nullable String worker) {}
+public record NewLogin(
+    @Nullable String mode,
+    @Nullable String worker,
+    @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean personal) {
+  /** One for the whole cluster. */
+  public NewLogin(@Nullable String mode, @Nullable String worker) {
+    this(mode, worker, false);
+  }
+}

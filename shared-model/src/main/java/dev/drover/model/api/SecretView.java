@@ -13,6 +13,8 @@ import org.jspecify.annotations.Nullable;
  * @param file a sign-in left it
  * @param keyId the key of the keyset that it is encrypted with
  * @param hosts if there are any, it stays outside the sandbox and is sent only to these
+ * @param owner present if it is personal
+ * @param git present if it is a git credential
  */
 public record SecretView(
     String id,
@@ -24,7 +26,9 @@ public record SecretView(
     boolean file,
     String keyId,
     Instant updatedAt,
-    @JsonInclude(JsonInclude.Include.NON_EMPTY) List<String> hosts) {
+    @JsonInclude(JsonInclude.Include.NON_EMPTY) List<String> hosts,
+    @Nullable String owner,
+    @Nullable GitLogin git) {
 
   /**
    * @deprecated Use the constructor that takes every component.
@@ -40,6 +44,6 @@ public record SecretView(
       boolean file,
       String keyId,
       Instant updatedAt) {
-    this(id, agent, project, name, value, plain, file, keyId, updatedAt, List.of());
+    this(id, agent, project, name, value, plain, file, keyId, updatedAt, List.of(), null, null);
   }
 }

@@ -13,6 +13,7 @@ public enum Right {
    */
   SIGNED_IN(UserRole.VIEWER),
   MANAGE_OWN_TOKENS(UserRole.VIEWER),
+  MANAGE_OWN_CREDENTIALS(UserRole.MEMBER),
   WORK(UserRole.MEMBER),
   READ_SESSION(UserRole.VIEWER),
   CONTROL_SESSION(UserRole.MEMBER),
@@ -37,7 +38,7 @@ public enum Right {
 
   /** Changes to sessions are not audited, because each session's own log records them. */
   public boolean isAudited() {
-    return this == MANAGE_OWN_TOKENS || this == CHANGE_CLUSTER;
+    return this == MANAGE_OWN_TOKENS || this == MANAGE_OWN_CREDENTIALS || this == CHANGE_CLUSTER;
   }
 
   /** For a caller who is no admin. */

@@ -55,6 +55,13 @@ public final class AgentOperations {
 
   record BeginLogin(String agent, @JsonUnwrapped NewLogin login) {}
 
+  /**
+   * Names an agent to sign out.
+   *
+   * @param personal the caller's own keys and sign-in go, and not the cluster's
+   */
+  record Logout(String agent, boolean personal) {}
+
   record OneLogin(String login) {}
 
   /** What the user typed, which is a secret. */
@@ -170,41 +177,51 @@ public final class AgentOperations {
   static final Operation<BeginLogin, Login> LOGIN =
       Operation.post("login", "/v1/agents/{agent}/login", BeginLogin.class, Login.class)
           .summary("Begin a sign-in")
-          .needs(Right.CHANGE_CLUSTER)
+          .needs(Right.MANAGE_OWN_CREDENTIALS)
+          .needsWhen(in -> !in.login().personal(), Right.CHANGE_CLUSTER)
           .status(201)
-          .auditing("agent", "worker")
+          .auditing("agent", "worker", "personal")
           .rpc("BeginLogin")
           .handledBy(
               Logins.class, (logins, in, call) -> logins.begin(in.agent(), in.login(), call));
 
-  static final Operation<OneAgent, Status> LOGOUT =
-      Operation.post("logout", "/v1/agents/{agent}/logout", OneAgent.class, Status.class)
+  static final Operation<Logout, Status> LOGOUT =
+      Operation.post("logout", "/v1/agents/{agent}/logout", Logout.class, Status.class)
           .summary("Delete an agent's stored keys and credential files")
-          .needs(Right.CHANGE_CLUSTER)
+          .needs(Right.MANAGE_OWN_CREDENTIALS)
+          .needsWhen(in -> !in.personal(), Right.CHANGE_CLUSTER)
           .traits(IGNORES_UNKNOWN_FIELDS)
-          .auditing("agent")
-          .handledBy(Secrets.class, (secrets, in, call) -> secrets.signOut(in.agent()));
+          .auditing("agent", "personal")
+          .handledBy(
+              Secrets.class,
+              (secrets, in, call) ->
+                  secrets.signOut(in.agent(), in.personal() ? call.user() : null));
 
   static final Operation<OneLogin, Login> LOGIN_STATUS =
       Operation.get("loginStatus", "/v1/logins/{login}", OneLogin.class, Login.class)
           .summary("Get a sign-in's current step")
-          .needs(Right.INSPECT_CLUSTER)
+          .needs(Right.WORK)
+          .needsWhen(in -> Logins.isForCluster(in.login()), Right.INSPECT_CLUSTER)
           .traits(IGNORES_UNKNOWN_FIELDS)
-          .handledBy(Logins.class, (logins, in, call) -> logins.state(in.login()));
+          .handledBy(Logins.class, (logins, in, call) -> logins.state(in.login(), call.user()));
 
   static final Operation<LoginInput, Login> LOGIN_INPUT =
       Operation.post("loginInput", "/v1/logins/{login}", LoginInput.class, Login.class)
           .summary("Send a key or a pasted code")
-          .needs(Right.CHANGE_CLUSTER)
+          .needs(Right.MANAGE_OWN_CREDENTIALS)
+          .needsWhen(in -> Logins.isForCluster(in.login()), Right.CHANGE_CLUSTER)
           .auditing("agent")
-          .handledBy(Logins.class, (logins, in, call) -> logins.input(in.login(), in.input()));
+          .handledBy(
+              Logins.class,
+              (logins, in, call) -> logins.input(in.login(), in.input(), call.user()));
 
   static final Operation<OneLogin, Status> CANCEL_LOGIN =
       Operation.delete("cancelLogin", "/v1/logins/{login}", OneLogin.class, Status.class)
           .summary("Cancel a sign-in")
-          .needs(Right.CHANGE_CLUSTER)
+          .needs(Right.MANAGE_OWN_CREDENTIALS)
+          .needsWhen(in -> Logins.isForCluster(in.login()), Right.CHANGE_CLUSTER)
           .traits(IGNORES_UNKNOWN_FIELDS)
-          .handledBy(Logins.class, (logins, in, call) -> logins.cancel(in.login()));
+          .handledBy(Logins.class, (logins, in, call) -> logins.cancel(in.login(), call.user()));
 
   static final Operation<RegistryQuery, RegistryPage> REGISTRY =
       Operation.get("registry", "/v1/registry", RegistryQuery.class, RegistryPage.class)

@@ -43,21 +43,29 @@ final class Logins {
    * What an id holds.
    *
    * @param mark random on a worker; for an API key, the version that was stored at the start
+   * @param owner the caller, if the sign-in is personal. The id says only that it is.
    */
-  private record Ticket(String agent, String mode, String mark, String worker) {
+  private record Ticket(
+      String agent, String mode, String mark, String worker, @Nullable String owner) {
+    private static final String PERSONAL = "~";
     private static final Pattern FORM =
-        Pattern.compile("([\\w-]{1,64})\\.([a-z-]+)\\.([0-9a-f]{1,24})\\.([\\w.-]{1,100})");
+        Pattern.compile("([\\w-]{1,64})\\.([a-z-]+)\\.([0-9a-f]{1,24})\\.([\\w.-]{1,100})(~)?");
 
-    static Ticket parse(String id) {
+    static Ticket parse(String id, String caller) {
       Matcher parts = FORM.matcher(id);
       if (!parts.matches()) {
         throw notFound();
       }
-      return new Ticket(parts.group(1), parts.group(2), parts.group(3), parts.group(4));
+      return new Ticket(
+          parts.group(1),
+          parts.group(2),
+          parts.group(3),
+          parts.group(4),
+          parts.group(5) == null ? null : caller);
     }
 
     String id() {
-      return String.join(".", agent, mode, mark, worker);
+      return String.join(".", agent, mode, mark, worker) + (owner == null ? "" : PERSONAL);
     }
 
     Login step(Login.State state, String message) {
@@ -84,7 +92,16 @@ final class Logins {
     this.keys = keys;
   }
 
+  /** Whether the id is that of a sign-in for the whole cluster. */
+  static boolean isForCluster(String id) {
+    return Ticket.FORM.matcher(id).matches() && !id.endsWith(Ticket.PERSONAL);
+  }
+
   Future<Login> begin(String id, NewLogin asked, Call call) {
+    String owner = asked.personal() ? call.user() : null;
+    if (owner != null) {
+      directory.admitTeams();
+    }
     WorkerReport.AgentOffer agent = directory.known(id);
     AgentAbout about = agent.about();
     List<String> modes =
@@ -102,18 +119,23 @@ final class Logins {
     }
     return ON_A_WORKER.contains(mode)
         ? ask(
-            new Ticket(agent.id(), mode, call.derivedId(), workerFor(agent, asked.worker())),
+            new Ticket(agent.id(), mode, call.derivedId(), workerFor(agent, asked), owner),
             WorkerRequest.SignIn.Step.BEGIN,
             null)
         : store
             .latest()
             .compose(
                 stored ->
-                    state(new Ticket(agent.id(), mode, keyVersionOf(agent, stored), "-").id()));
+                    state(
+                        new Ticket(
+                            agent.id(), mode, keyVersionOf(agent, owner, stored), "-", owner)));
   }
 
-  Future<Login> state(String id) {
-    Ticket ticket = Ticket.parse(id);
+  Future<Login> state(String id, String caller) {
+    return state(Ticket.parse(id, caller));
+  }
+
+  private Future<Login> state(Ticket ticket) {
     if (ON_A_WORKER.contains(ticket.mode())) {
       return ask(ticket, WorkerRequest.SignIn.Step.LOOK, null);
     }
@@ -124,7 +146,7 @@ final class Logins {
               .latest()
               .map(
                   stored ->
-                      keyVersionOf(agent, stored).equals(ticket.mark())
+                      keyVersionOf(agent, ticket.owner(), stored).equals(ticket.mark())
                           ? ticket.step(
                               Login.State.INPUT,
                               "Enter the API key, which is stored as " + keyOf(agent) + ".")
@@ -132,12 +154,14 @@ final class Logins {
       case "none" ->
           Future.succeededFuture(
               ticket.step(Login.State.SUCCEEDED, "This agent needs no sign-in."));
-      default -> Future.succeededFuture(ticket.step(Login.State.EXTERNAL, adviceFor(agent)));
+      default ->
+          Future.succeededFuture(
+              ticket.step(Login.State.EXTERNAL, adviceFor(agent, ticket.owner() != null)));
     };
   }
 
-  Future<Login> input(String id, String typed) {
-    Ticket ticket = Ticket.parse(id);
+  Future<Login> input(String id, String typed, String caller) {
+    Ticket ticket = Ticket.parse(id, caller);
     String text = typed.strip();
     if (text.isEmpty()
         || text.length() > MAX_INPUT_CHARS
@@ -151,13 +175,14 @@ final class Logins {
     if (!ticket.mode().equals(API_KEY)) {
       throw ErrorCode.CONFLICT.exception("This sign-in is not waiting for input.");
     }
+    NewSecret key = NewSecret.ofAgent(ticket.agent(), keyOf(directory.known(ticket.agent())), text);
     return secrets
-        .set(NewSecret.ofAgent(ticket.agent(), keyOf(directory.known(ticket.agent())), text))
-        .compose(stored -> state(id));
+        .set(ticket.owner() == null ? key : key.asPersonal(), caller)
+        .compose(stored -> state(ticket));
   }
 
-  Future<Status> cancel(String id) {
-    Ticket ticket = Ticket.parse(id);
+  Future<Status> cancel(String id, String caller) {
+    Ticket ticket = Ticket.parse(id, caller);
     return (ON_A_WORKER.contains(ticket.mode())
             ? ask(ticket, WorkerRequest.SignIn.Step.CANCEL, null)
             : Future.succeededFuture())
@@ -168,12 +193,13 @@ final class Logins {
     Member worker =
         directory.live().stream()
             .filter(live -> live.id().equals(ticket.worker()))
+            .filter(live -> ticket.owner() == null || live.takesPersonalCredentials())
             .findFirst()
             .orElseThrow(Logins::notFound);
     return messenger
         .ask(
             worker.incarnation(),
-            new WorkerRequest.SignIn(ticket.id(), ticket.agent(), step, input))
+            new WorkerRequest.SignIn(ticket.id(), ticket.agent(), step, input, ticket.owner()))
         .map(answer -> Json.convert(answer, Login.class))
         .compose(
             login ->
@@ -182,8 +208,9 @@ final class Logins {
                     : Future.succeededFuture(login));
   }
 
-  private String workerFor(WorkerReport.AgentOffer agent, @Nullable String wanted) {
-    List<Member> able =
+  private String workerFor(WorkerReport.AgentOffer agent, NewLogin asked) {
+    String wanted = asked.worker();
+    List<Member> withCli =
         (wanted == null ? directory.live() : List.of(directory.worker(wanted)))
             .stream()
                 .filter(
@@ -194,10 +221,18 @@ final class Logins {
                             .filter(offer -> offer.cli().found())
                             .isPresent())
                 .toList();
-    if (able.isEmpty()) {
+    if (withCli.isEmpty()) {
       throw ErrorCode.AGENT_NOT_READY.exception(
           "A sign-in runs the agent's CLI, which no such worker has. Run: drover agents install "
               + agent.id());
+    }
+    List<Member> able =
+        withCli.stream()
+            .filter(worker -> !asked.personal() || worker.takesPersonalCredentials())
+            .toList();
+    if (able.isEmpty()) {
+      throw ErrorCode.SANDBOX_UNAVAILABLE.exception(
+          "A personal sign-in runs only on a worker of this release that has a sandbox, and none has this agent. Ask an admin to set a worker's sandbox.kind.");
     }
     return able.stream()
         .filter(worker -> worker.report().setup().keyIds().contains(keys.primaryId()))
@@ -211,12 +246,16 @@ final class Logins {
   }
 
   /** Changes when a key is stored. */
-  private static String keyVersionOf(WorkerReport.AgentOffer agent, StoredSettings stored) {
+  private static String keyVersionOf(
+      WorkerReport.AgentOffer agent, @Nullable String owner, StoredSettings stored) {
     return Long.toHexString(
         agent.about().keys().stream()
             .limit(1)
             .flatMap(
-                key -> stored.secret(new StoredSecret.Name(agent.id(), null, false, key)).stream())
+                key ->
+                    stored
+                        .secret(new StoredSecret.Name(agent.id(), null, false, key, owner, false))
+                        .stream())
             .mapToLong(secret -> secret.setAt().toEpochMilli())
             .sum());
   }
@@ -225,9 +264,11 @@ final class Logins {
     return agent.about().keys().stream().findFirst().orElseThrow(Logins::notFound);
   }
 
-  private static String adviceFor(WorkerReport.AgentOffer agent) {
+  private static String adviceFor(WorkerReport.AgentOffer agent, boolean personal) {
     List<String> variables = agent.about().keys();
-    return "This agent has a set-up of its own. Run that as the worker's user, or give it a key: drover agents env %s --set %s"
+    return (personal
+                ? "This agent has a set-up of its own, which Drover cannot run for you. Give it your key: drover agents env %s --personal --set %s"
+                : "This agent has a set-up of its own. Run that as the worker's user, or give it a key: drover agents env %s --set %s")
             .formatted(agent.id(), variables.isEmpty() ? "NAME" : variables.get(0))
         + (variables.size() > 1
             ? " (it also reads " + String.join(", ", variables.subList(1, variables.size())) + ")"

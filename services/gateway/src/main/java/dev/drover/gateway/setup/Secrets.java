@@ -2,8 +2,7 @@ package dev.drover.gateway.setup;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.drover.gateway.api.Fields;
-import dev.drover.gateway.api.Problem;
+import dev.drover.gateway.api.Caller;
 import dev.drover.gateway.api.Status;
 import dev.drover.gateway.fleet.FleetDirectory;
 import dev.drover.gateway.fleet.WorkerViews;
@@ -15,13 +14,15 @@ import dev.drover.platform.members.WorkerReport;
 import dev.drover.platform.secrets.Keyring;
 import dev.drover.platform.settings.Setting;
 import dev.drover.platform.settings.StoredSecret;
+import dev.drover.platform.settings.StoredSettings;
 import dev.drover.platform.settings.StoredWebhook;
 import io.vertx.core.Future;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Sets, lists and removes secrets. A value is encrypted before it leaves the gateway, and is never
@@ -29,12 +30,8 @@ import java.util.stream.Stream;
  */
 final class Secrets {
   private static final int MAX_SECRETS = 2000;
+  private static final int MAX_PERSONAL = 50;
   private static final String MASK = "********";
-
-  /** Redacting a model's name or an endpoint would garble transcripts, and protect nothing. */
-  private static final Pattern PLAIN_NAME = Pattern.compile(".*(BASE_URL|API_BASE|MODEL)");
-
-  private static final Pattern HEADER_VALUE = Pattern.compile("[!-~]([ -~]{0,8190}[!-~])?");
 
   private final SettingsStore store;
   private final FleetDirectory directory;
@@ -46,30 +43,35 @@ final class Secrets {
     this.keys = keys;
   }
 
-  Future<List<SecretView>> list(SetupOperations.SecretQuery owner) {
+  Future<List<SecretView>> list(SetupOperations.SecretQuery query, String caller) {
     return store
         .latest()
         .map(
             stored ->
                 stored.secrets().stream()
-                    .filter(
-                        secret ->
-                            (owner.agent() == null || owner.agent().equals(secret.name().agent()))
-                                && (owner.project() == null
-                                    || owner.project().equals(secret.name().project())))
+                    .filter(secret -> matches(query, caller, secret.name()))
                     .map(this::view)
                     .sorted(Comparator.comparing(SecretView::name))
                     .toList());
   }
 
-  Future<SecretView> set(NewSecret asked) {
-    check(asked);
+  Future<SecretView> set(NewSecret asked, String caller) {
+    SecretRules.check(asked);
+    WorkerReport.AgentOffer agent = asked.agent() == null ? null : directory.known(asked.agent());
     StoredSecret.Name name =
         new StoredSecret.Name(
-            asked.agent() == null ? null : directory.known(asked.agent()).id(),
+            agent == null ? null : agent.id(),
             asked.project(),
             false,
-            asked.name());
+            asked.name(),
+            asked.personal() ? caller : null,
+            asked.git() != null);
+    if (name.scoped()) {
+      if (agent != null) {
+        SecretRules.checkIsKey(asked, agent);
+      }
+      directory.admitTeams();
+    }
     List<String> given = HostLists.ofSecret(asked.hosts());
     if (!given.isEmpty()) {
       directory.admitHosts();
@@ -79,45 +81,53 @@ final class Secrets {
         .compose(
             stored -> {
               Optional.ofNullable(asked.project()).ifPresent(stored::project);
-              if (stored.secret(name).isEmpty() && stored.secrets().size() >= MAX_SECRETS) {
-                throw ErrorCode.CONFLICT.exception(
-                    "There are already " + MAX_SECRETS + " secrets. Remove one first.");
-              }
+              checkRoomFor(name, stored);
               List<String> hosts =
                   given.isEmpty() && !asked.clearHosts()
                       ? stored.secret(name).map(StoredSecret::hosts).orElse(List.of())
                       : given;
               if (!hosts.isEmpty()) {
-                checkCanBeHeld(asked);
+                SecretRules.checkCanBeHeld(asked);
               }
               StoredSecret secret =
                   StoredSecret.of(
                           name,
-                          hosts.isEmpty() && isPlain(asked),
+                          hosts.isEmpty() && !name.scoped() && SecretRules.isPlain(asked),
                           asked.value().getBytes(UTF_8),
                           keys,
                           stored)
-                      .withHosts(hosts);
+                      .withHosts(hosts)
+                      .withGit(asked.git());
               return store.write(List.of(secret), stored.keysOutdatedBy(secret)).map(view(secret));
             });
   }
 
-  Future<Status> remove(String id) {
+  /** To a member, only their own exist. */
+  Future<Status> remove(String id, Caller caller) {
     return store
         .latest()
         .compose(
             stored -> {
-              List<String> versions = stored.keysOfSecrets(name -> name.id().equals(id));
+              List<String> versions =
+                  stored.keysOfSecrets(
+                      name ->
+                          name.id().equals(id)
+                              && (caller.isAdmin() || caller.name().equals(name.owner())));
               if (versions.isEmpty()) {
                 throw ErrorCode.SECRET_NOT_FOUND.exception(
-                    "There is no such secret. List them with: drover secrets");
+                    caller.isAdmin()
+                        ? "There is no such secret. List them with: drover secrets"
+                        : "You have no such secret. List yours with: drover secrets --personal");
               }
               return store.delete(versions);
             });
   }
 
-  /** Removes what a sign-in of any mode has stored for the agent. */
-  Future<Status> signOut(String id) {
+  /**
+   * Removes what a sign-in of any mode has stored for the agent: the owner's, or else the
+   * cluster's.
+   */
+  Future<Status> signOut(String id, @Nullable String owner) {
     WorkerReport.AgentOffer agent = directory.known(id);
     return store
         .latest()
@@ -126,7 +136,7 @@ final class Secrets {
                 store.delete(
                     stored.keysOfSecrets(
                         name ->
-                            agent.id().equals(name.agent())
+                            name.belongsTo(agent.id(), owner)
                                 && (name.file()
                                     || name.label().equals("LLM_API_KEY")
                                     || agent.about().keys().contains(name.label())))));
@@ -213,36 +223,32 @@ final class Secrets {
         name.file(),
         secret.value().keyId(),
         secret.changedAt(),
-        secret.hosts());
+        secret.hosts(),
+        name.owner(),
+        secret.git());
   }
 
-  private static boolean isPlain(NewSecret asked) {
-    return asked.plain()
-        || (PLAIN_NAME.matcher(asked.name()).matches() && !asked.value().matches("(?s).*[@?].*"));
+  private static boolean matches(
+      SetupOperations.SecretQuery query, String caller, StoredSecret.Name name) {
+    boolean listsAll = query.agent() == null && query.project() == null;
+    return (query.personal() ? caller.equals(name.owner()) : listsAll || name.owner() == null)
+        && (query.agent() == null || query.agent().equals(name.agent()))
+        && (query.project() == null || query.project().equals(name.project()));
   }
 
-  private static void checkCanBeHeld(NewSecret asked) {
-    String remedy =
-        asked.hosts().isEmpty() ? " It has hosts from before. Clear them to set this value." : "";
-    if (asked.plain()) {
-      throw Problem.invalid(
-          "A plain value is shown to everyone, so it cannot have hosts." + remedy);
+  /** Each person has a limit to themselves, so that nobody can use up the cluster's. */
+  private static void checkRoomFor(StoredSecret.Name name, StoredSettings stored) {
+    int most = name.owner() == null ? MAX_SECRETS : MAX_PERSONAL;
+    if (stored.secrets().stream()
+            .map(StoredSecret::name)
+            .filter(other -> Objects.equals(other.owner(), name.owner()) && !other.equals(name))
+            .count()
+        >= most) {
+      throw ErrorCode.CONFLICT.exception(
+          (name.owner() == null
+                  ? "There are already %d secrets. Remove one first."
+                  : "You already have %d personal secrets. Remove one first.")
+              .formatted(most));
     }
-    if (!HEADER_VALUE.matcher(asked.value()).matches()) {
-      throw Problem.invalid(
-          "A secret with hosts is sent in an HTTP header, so it must be one line of at most 8,192 ASCII characters, with no space at either end."
-              + remedy);
-    }
-  }
-
-  private static void check(NewSecret asked) {
-    if (asked.clearHosts() && !asked.hosts().isEmpty()) {
-      throw Problem.invalid("Give 'hosts' or 'clearHosts', and not both.");
-    }
-    if ((asked.agent() == null) == (asked.project() == null)) {
-      throw Problem.invalid("A secret belongs to an 'agent' or to a 'project'. Give one.");
-    }
-    Fields.checkVariable(asked.name(), asked.value());
-    StoredSecret.checkVariable(asked.name(), asked.value());
   }
 }

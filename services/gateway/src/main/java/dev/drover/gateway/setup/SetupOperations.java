@@ -17,8 +17,12 @@ import org.jspecify.annotations.Nullable;
 
 /** The operations on secrets, projects and policies. */
 public final class SetupOperations {
-  /** Whose secrets to list. With neither, everyone's. */
-  record SecretQuery(@Nullable String agent, @Nullable String project) {}
+  /**
+   * Whose secrets to list. With no field, everyone's, the names of personal ones too.
+   *
+   * @param personal the caller's own
+   */
+  record SecretQuery(@Nullable String agent, @Nullable String project, boolean personal) {}
 
   record OneSecret(String secret) {}
 
@@ -37,15 +41,19 @@ public final class SetupOperations {
   static final Operation<SecretQuery, SecretList> SECRETS =
       Operation.get("secrets", "/v1/secrets", SecretQuery.class, SecretList.class)
           .summary("List secrets, masked")
-          .needs(Right.INSPECT_CLUSTER)
-          .handledBy(Secrets.class, (secrets, in, call) -> secrets.list(in).map(SecretList::new));
+          .needs(Right.WORK)
+          .needsWhen(in -> !in.personal(), Right.INSPECT_CLUSTER)
+          .handledBy(
+              Secrets.class,
+              (secrets, in, call) -> secrets.list(in, call.user()).map(SecretList::new));
 
   static final Operation<NewSecret, SecretView> SET_SECRET =
       Operation.post("setSecret", "/v1/secrets", NewSecret.class, SecretView.class)
           .summary("Set a secret")
-          .needs(Right.CHANGE_CLUSTER)
-          .auditing("name", "agent", "project", "hosts", "clearHosts")
-          .handledBy(Secrets.class, (secrets, in, call) -> secrets.set(in));
+          .needs(Right.MANAGE_OWN_CREDENTIALS)
+          .needsWhen(in -> !in.personal(), Right.CHANGE_CLUSTER)
+          .auditing("name", "agent", "project", "owner", "git", "hosts", "clearHosts")
+          .handledBy(Secrets.class, (secrets, in, call) -> secrets.set(in, call.user()));
 
   static final Operation<NoFields, Rotation> ROTATE_SECRETS =
       Operation.post("rotateSecrets", "/v1/secrets/rotate", NoFields.class, Rotation.class)
@@ -56,11 +64,12 @@ public final class SetupOperations {
 
   static final Operation<OneSecret, Status> REMOVE_SECRET =
       Operation.delete("removeSecret", "/v1/secrets/{secret}", OneSecret.class, Status.class)
-          .summary("Remove a secret")
-          .needs(Right.CHANGE_CLUSTER)
+          .summary("Remove a secret. A member may remove only their own")
+          .needs(Right.MANAGE_OWN_CREDENTIALS)
           .traits(IGNORES_UNKNOWN_FIELDS)
           .auditing("secret")
-          .handledBy(Secrets.class, (secrets, in, call) -> secrets.remove(in.secret()));
+          .handledBy(
+              Secrets.class, (secrets, in, call) -> secrets.remove(in.secret(), call.caller()));
 
   static final Operation<NoFields, ProjectList> PROJECTS =
       Operation.get("projects", "/v1/projects", NoFields.class, ProjectList.class)

@@ -120,7 +120,8 @@ class SandboxPlacementTest {
         broken,
         new WorkerReach(
             network, List.of(), List.of(), false, null, List.of(), List.of(), null, null, null,
-            null, false));
+            null, false),
+        true);
   }
 
   private static Member live(WorkerSetup setup) {

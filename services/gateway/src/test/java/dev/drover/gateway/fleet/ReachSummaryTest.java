@@ -28,7 +28,7 @@ class ReachSummaryTest {
 
   private static List<String> of(String sandbox, WorkerReach reach) {
     return ReachSummary.of(
-        new WorkerReport.WorkerSetup(0, List.of(sandbox), List.of(), Map.of(), reach));
+        new WorkerReport.WorkerSetup(0, List.of(sandbox), List.of(), Map.of(), reach, true));
   }
 
   @Test

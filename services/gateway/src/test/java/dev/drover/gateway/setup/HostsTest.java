@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.drover.gateway.api.Caller;
 import dev.drover.gateway.fleet.FleetDirectory;
 import dev.drover.gateway.log.MemoryTopic;
 import dev.drover.gateway.log.TestLoop;
@@ -71,7 +72,7 @@ class HostsTest {
     assertThat(set(TOKEN).hosts()).isEqualTo(API);
     assertThat(kinds()).containsExactly("held-secret");
 
-    set(new NewSecret(null, "shop", "TOKEN", "another", false, List.of(), true));
+    set(new NewSecret(null, "shop", "TOKEN", "another", false, List.of(), true, false, null));
 
     assertThat(stored().hosts()).isEmpty();
     assertThat(kinds()).containsExactly("secret");
@@ -109,7 +110,7 @@ class HostsTest {
   @Test
   void itIsRemovedByItselfOrWithItsProject() {
     String id = set(TOKEN.withHosts(API)).id();
-    loop.await(() -> secrets.remove(id));
+    loop.await(() -> secrets.remove(id, Caller.ROOT));
     assertThat(kinds()).isEmpty();
 
     set(TOKEN.withHosts(API));
@@ -148,7 +149,8 @@ class HostsTest {
         .hasMessageContaining("Entry 1")
         .hasMessageNotContaining("hunter2");
     assertThatThrownBy(() -> set(TOKEN.withHosts(many))).hasMessageContaining("at most 20 ");
-    assertThatThrownBy(() -> set(new NewSecret(null, "shop", "A", "b", false, API, true)))
+    assertThatThrownBy(
+            () -> set(new NewSecret(null, "shop", "A", "b", false, API, true, false, null)))
         .hasMessageContaining("not both");
     assertThatThrownBy(() -> set(TOKEN.withHosts(List.of("*.com"))))
         .hasMessageContaining("anyone can get a name");
@@ -186,7 +188,12 @@ class HostsTest {
   void aWorkerThatCannotEnforceItsSandboxIsAProblemOfTheCluster() {
     WorkerReport.WorkerSetup setup =
         new WorkerReport.WorkerSetup(
-            0, List.of("bubblewrap"), keys.keyIds(), Map.of("bubblewrap", "It needs socat."), null);
+            0,
+            List.of("bubblewrap"),
+            keys.keyIds(),
+            Map.of("bubblewrap", "It needs socat."),
+            null,
+            true);
     WorkerReport report =
         new WorkerReport(Map.of(), 1, List.of(), List.of(), List.of(), Map.of(), List.of(), setup);
     fleet =
@@ -202,7 +209,7 @@ class HostsTest {
   }
 
   private SecretView set(NewSecret secret) {
-    return loop.await(() -> secrets.set(secret));
+    return loop.await(() -> secrets.set(secret, "admin"));
   }
 
   private Project save(List<String> hosts) {

@@ -97,7 +97,7 @@ public final class ServeCommand implements Callable<Integer> {
             .orElseGet(
                 () -> Disk.readOrCreate(server.tokenFile(), () -> Ids.random() + Ids.random()));
     Keyring keys = server.givenKeys().orElseGet(server::ownKeys);
-    WorkerSettings workerSettings = worker.settings(process, LOCAL, keys);
+    WorkerSettings workerSettings = worker.settings(process, LOCAL, keys, true);
     Gateway gateway = listen(process, gatewayDirectory, token, keys);
     ServerInfo serverInfo =
         ServerInfo.of(

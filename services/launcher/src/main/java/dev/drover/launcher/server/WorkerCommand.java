@@ -44,7 +44,8 @@ public final class WorkerCommand implements Callable<Integer> {
         worker.settings(
             process,
             ServerProcess.nameOf("worker", directory),
-            server.givenKeys().orElse(Keyring.NONE));
+            server.givenKeys().orElse(Keyring.NONE),
+            false);
     probes.listen();
     ProcessEngine engine = process.own(Worker.prepareEngine(directory));
     worker.checkSandbox(settings, catalog, engine);

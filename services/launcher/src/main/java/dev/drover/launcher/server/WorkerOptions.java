@@ -56,7 +56,7 @@ final class WorkerOptions {
     }
   }
 
-  WorkerSettings settings(ServerProcess host, String defaultId, Keyring keys) {
+  WorkerSettings settings(ServerProcess host, String defaultId, Keyring keys, boolean standalone) {
     Config config = host.config;
     String name = requireNonNullElse(id, requireNonNullElse(config.workerId(), defaultId));
     if (!name.matches("[A-Za-z0-9._-]{1,100}")) {
@@ -89,6 +89,7 @@ final class WorkerOptions {
             : config.limits().session(),
         setup,
         keys,
-        host.privatePaths());
+        host.privatePaths(),
+        standalone);
   }
 }

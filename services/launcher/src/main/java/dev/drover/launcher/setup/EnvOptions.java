@@ -110,7 +110,8 @@ final class EnvOptions {
           if (value.isBlank()) {
             System.err.println(name + " is empty in the file, so it is left as it is.");
           } else {
-            secrets.set(new NewSecret(agent, project, name, value, plain, hosts, clearHosts));
+            secrets.set(
+                new NewSecret(agent, project, name, value, plain, hosts, clearHosts, false, null));
           }
         });
     for (String each : set) {
@@ -123,7 +124,9 @@ final class EnvOptions {
               parts.length == 2 ? parts[1] : UserInput.secret(parts[0]),
               plain,
               hosts,
-              clearHosts));
+              clearHosts,
+              false,
+              null));
     }
     SecretsCommand.print(secrets.list(agent, project), json);
     return 0;

@@ -140,8 +140,10 @@ public record WorkerRequest(int v, long incarnation, String id, Task task, @Null
    * Answer with the state of a sign-in.
    *
    * @param input what the user typed, sealed with the sign-in's id as its context
+   * @param owner present if the sign-in is personal
    */
-  public record SignIn(String login, String agent, Step step, @Nullable Sealed input)
+  public record SignIn(
+      String login, String agent, Step step, @Nullable Sealed input, @Nullable String owner)
       implements Request {
     /** What to do first. */
     public enum Step {

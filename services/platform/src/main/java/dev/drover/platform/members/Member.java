@@ -54,4 +54,9 @@ public record Member(
   public boolean knows(Format format) {
     return formats.contains(format);
   }
+
+  /** Whether it is a worker of a release that knows them, and one that keeps its sessions apart. */
+  public boolean takesPersonalCredentials() {
+    return knows(Format.TEAMS_1) && report().setup().takesPersonal();
+  }
 }

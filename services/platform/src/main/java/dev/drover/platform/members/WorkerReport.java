@@ -48,15 +48,17 @@ public record WorkerReport(
    * @param keyIds of its keyset
    * @param brokenSandboxes why each kind that it has tried does not work
    * @param reach absent from an earlier release
+   * @param takesPersonal it may be given personal credentials
    */
   public record WorkerSetup(
       long settings,
       List<String> sandboxes,
       List<String> keyIds,
       @JsonInclude(JsonInclude.Include.NON_EMPTY) Map<String, String> brokenSandboxes,
-      @Nullable WorkerReach reach) {
+      @Nullable WorkerReach reach,
+      boolean takesPersonal) {
     public static final WorkerSetup BARE =
-        new WorkerSetup(0, List.of("host"), List.of(), Map.of(), null);
+        new WorkerSetup(0, List.of("host"), List.of(), Map.of(), null, false);
 
     /** Whether it has an egress proxy, and so can keep a secret with hosts from its agents. */
     public boolean hasEgressProxy() {

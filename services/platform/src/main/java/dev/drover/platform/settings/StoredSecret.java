@@ -14,6 +14,7 @@ import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -82,8 +83,14 @@ public record StoredSecret(
       return new Name(null, project, false, name, owner, true);
     }
 
-    public static Name ofFile(String agent, String path) {
-      return new Name(agent, null, true, path);
+    /** A file of a sign-in. With no owner, it is the cluster's. */
+    public static Name ofFile(String agent, String path, @Nullable String owner) {
+      return new Name(agent, null, true, path, owner, false);
+    }
+
+    /** Whether it is this owner's for the agent or, with no owner, the cluster's. */
+    public boolean belongsTo(String agentId, @Nullable String user) {
+      return agentId.equals(agent) && project == null && Objects.equals(user, owner);
     }
 
     public String id() {
@@ -95,7 +102,8 @@ public record StoredSecret(
           + Ids.digest(requireNonNullElse(agent, ""), requireNonNullElse(project, ""), kind, label);
     }
 
-    private boolean needsScopedKind() {
+    /** Whether it is personal, a project's key for an agent, or a git credential. */
+    public boolean scoped() {
       return owner != null || git || (agent != null && project != null);
     }
   }
@@ -150,7 +158,7 @@ public record StoredSecret(
 
   @Override
   public String key() {
-    return (name.needsScopedKind() ? SCOPED_KIND : hosts.isEmpty() ? KIND : HELD_KIND)
+    return (name.scoped() ? SCOPED_KIND : hosts.isEmpty() ? KIND : HELD_KIND)
         + name.id()
         + "/"
         + setAt.toEpochMilli()

@@ -43,7 +43,7 @@ public final class StoredSettings {
             user -> identity(user).map(StoredIdentity::groups).orElse(List.of()));
     held =
         all(StoredSecret.class)
-            .filter(secret -> !secret.hosts().isEmpty())
+            .filter(secret -> !secret.hosts().isEmpty() && !secret.name().scoped())
             .map(StoredSecret::name)
             .toList();
   }
@@ -121,7 +121,7 @@ public final class StoredSettings {
         : "";
   }
 
-  /** The latest version of each. */
+  /** The latest version of each, whoever it belongs to. */
   public List<StoredSecret> secrets() {
     return all(StoredSecret.class)
         .collect(Collectors.groupingBy(StoredSecret::name, LinkedHashMap::new, Collectors.toList()))
@@ -131,7 +131,7 @@ public final class StoredSettings {
         .toList();
   }
 
-  /** Whether the agent or the project has a secret with hosts. */
+  /** Whether the cluster's secrets for the agent, or the project's own, include one with hosts. */
   public boolean hasHeldSecret(String agent, @Nullable String project) {
     return held.stream()
         .anyMatch(

@@ -27,7 +27,7 @@ class StoredSettingsTest {
   void anOlderCredentialThatIsWrittenLaterReplacesNothing() {
     StoredSecret login =
         StoredSecret.of(
-            StoredSecret.Name.ofFile("bot", "auth.json"),
+            StoredSecret.Name.ofFile("bot", "auth.json", null),
             false,
             new byte[] {0},
             keys,

@@ -11,7 +11,10 @@ import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** The secrets of the settings topic, decrypted with this worker's keyset. Immutable. */
+/**
+ * The cluster's secrets for agents and the projects' own, decrypted with this worker's keyset.
+ * Immutable.
+ */
 final class DecryptedSecrets {
   /** {@code content} is absent if this worker's keyset cannot open it. */
   @SuppressWarnings("ArrayRecordComponent") // Never compared.
@@ -52,6 +55,7 @@ final class DecryptedSecrets {
   DecryptedSecrets(StoredSettings stored, Keyring keys) {
     secrets =
         stored.secrets().stream()
+            .filter(secret -> !secret.name().scoped())
             .map(secret -> new Secret(secret, secret.open(keys).orElse(null)))
             .toList();
   }

@@ -17,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  * @param environment what its agents' environments are made from
  * @param sessionOutputBytes what an agent may put out for one prompt; absent for no limit
  * @param hidden what no sandbox shows, such as the data directory
+ * @param standalone it is part of {@code drover serve}
  */
 public record WorkerSettings(
     String id,
@@ -30,7 +31,13 @@ public record WorkerSettings(
     SessionLimits sessionLimits,
     SetupSettings setup,
     Keyring keys,
-    List<Path> hidden) {
+    List<Path> hidden,
+    boolean standalone) {
+  /** Without a sandbox, any session could read them. A standalone server is trusted with that. */
+  public boolean takesPersonalCredentials() {
+    return standalone || !setup.sandbox().kind().equals("host");
+  }
+
   /** Leaves out the environment, which holds secrets. */
   @Override
   public String toString() {

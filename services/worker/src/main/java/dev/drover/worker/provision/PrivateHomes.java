@@ -153,7 +153,7 @@ final class PrivateHomes {
   /** A sign-in that was ended or replaced meanwhile is not brought back. */
   private void store(Credential fresh, String agent) {
     log.current()
-        .secret(StoredSecret.Name.ofFile(agent, fresh.path()))
+        .secret(StoredSecret.Name.ofFile(agent, fresh.path(), null))
         .filter(
             old -> old.setAt().equals(fresh.setAt()) && old.changedAt().isBefore(fresh.changedAt()))
         .filter(old -> !Arrays.equals(old.open(keys).orElse(null), fresh.content()))

@@ -30,6 +30,7 @@ final class LoginRun {
   private static final int MAX_OUTPUT_BYTES = 64 * 1024;
 
   private final String id;
+  private final @Nullable String owner;
   private final ConfiguredAgent configured;
   private final boolean pastes;
   private final ByteArrayOutputStream output = new ByteArrayOutputStream();
@@ -37,8 +38,15 @@ final class LoginRun {
   private @Nullable String input;
   private @Nullable Login outcome;
 
-  LoginRun(String id, ConfiguredAgent configured, Path home, ProcessEngine engine, Duration limit) {
+  LoginRun(
+      String id,
+      @Nullable String owner,
+      ConfiguredAgent configured,
+      Path home,
+      ProcessEngine engine,
+      Duration limit) {
     this.id = id;
+    this.owner = owner;
     this.configured = configured;
     AgentDescriptor agent = configured.descriptor();
     this.pastes = agent.authentication().mode() == Authentication.Mode.PASTE_CODE;
@@ -54,6 +62,11 @@ final class LoginRun {
         engine.start(
             Launch.of(commandOf(agent)).in(home).withEnvironment(environment).withTimeout(limit),
             (channel, bytes) -> heard(bytes));
+  }
+
+  /** Present if the sign-in is personal. */
+  @Nullable String owner() {
+    return owner;
   }
 
   /** Completes when the command has ended. */

@@ -24,11 +24,13 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 
 /** Runs sign-ins, and stores the credentials that they leave for all workers. Thread-safe. */
 public final class Logins {
@@ -61,10 +63,10 @@ public final class Logins {
   /** Blocks, but not for the CLI. */
   public synchronized Login answer(WorkerRequest.SignIn asked) {
     if (asked.step() == WorkerRequest.SignIn.Step.BEGIN && !runs.containsKey(asked.login())) {
-      begin(asked.login(), asked.agent());
+      begin(asked.login(), asked.agent(), asked.owner());
     }
     LoginRun run = runs.get(asked.login());
-    if (run == null) {
+    if (run == null || !Objects.equals(run.owner(), asked.owner())) {
       throw ErrorCode.LOGIN_NOT_FOUND.exception(
           "That sign-in is over, or its worker was restarted. Begin another.");
     }
@@ -85,19 +87,25 @@ public final class Logins {
                     "The worker cannot decrypt the code. Give it the gateways' DROVER_KEYSET."));
   }
 
-  private void begin(String id, String agent) {
+  private void begin(String id, String agent, @Nullable String owner) {
     ConfiguredAgent configured =
         agents
             .configuredAgent(agent)
             .orElseThrow(
                 () ->
                     ErrorCode.UNKNOWN_AGENT.exception("The worker has no agent '" + agent + "'."));
+    // One person's abandoned sign-ins must not use up the worker's.
+    if (owner != null) {
+      runs.values().stream()
+          .filter(run -> owner.equals(run.owner()))
+          .forEach(run -> run.end(Login.State.FAILED, "You began another sign-in."));
+    }
     if (runs.values().stream().filter(run -> !run.isOver()).count() >= MAX_RUNNING) {
       throw ErrorCode.CONFLICT.exception(
           "The worker has " + MAX_RUNNING + " sign-ins open. Finish or cancel one.");
     }
     Path home = Disk.privateDirectory(directory.resolve(Ids.random()));
-    LoginRun run = new LoginRun(id, configured, home, engine, LIMIT);
+    LoginRun run = new LoginRun(id, owner, configured, home, engine, LIMIT);
     runs.put(id, run);
     run.exit()
         .thenAcceptAsync(exit -> finish(run, exit, configured, home), threads)
@@ -123,7 +131,7 @@ public final class Logins {
             Login.State.FAILED,
             "The sign-in left no credential file that Drover could give to workers. Use an API key.");
       } else if (!run.isOver()) {
-        store(configured.descriptor().id(), left);
+        store(configured.descriptor().id(), run.owner(), left);
         run.end(Login.State.SUCCEEDED, "Signed in.");
       }
     } catch (DroverException | CompletionException e) {
@@ -138,21 +146,21 @@ public final class Logins {
   }
 
   /** In place of all files of any earlier sign-in. */
-  private void store(String agent, List<Credential> files) {
+  private void store(String agent, @Nullable String owner, List<Credential> files) {
     StoredSettings known = log.catchUp().join();
     List<StoredSecret> secrets =
         files.stream()
             .map(
                 file ->
                     StoredSecret.of(
-                        StoredSecret.Name.ofFile(agent, file.path()),
+                        StoredSecret.Name.ofFile(agent, file.path(), owner),
                         false,
                         file.content(),
                         keys,
                         known))
             .toList();
     agents.adopt(
-        log.write(secrets, known.keysOfSecrets(name -> name.file() && agent.equals(name.agent())))
+        log.write(secrets, known.keysOfSecrets(name -> name.file() && name.belongsTo(agent, owner)))
             .join());
   }
 }

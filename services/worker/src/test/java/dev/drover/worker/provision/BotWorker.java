@@ -132,7 +132,8 @@ final class BotWorker {
             config.limits().session(),
             config.setup(),
             Keyring.NONE.withNewKey(),
-            List.of());
+            List.of(),
+            false);
     AgentModule module =
         AgentModule.of(
             agent,

@@ -26,7 +26,8 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class HeldSignInTest implements SignInTokens.Source {
-  private static final StoredSecret.Name NAME = StoredSecret.Name.ofFile("bot", BotWorker.SIGN_IN);
+  private static final StoredSecret.Name NAME =
+      StoredSecret.Name.ofFile("bot", BotWorker.SIGN_IN, null);
   private static final String EXPIRED =
       "{\"access\":\"old-access\",\"refresh\":\"old-refresh\",\"expires\":1}";
 
