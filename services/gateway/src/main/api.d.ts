@@ -243,6 +243,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/audit": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Read who did what, newest first */
+        get: operations["audit"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/blobs": {
         parameters: {
             query?: never;
@@ -327,7 +344,8 @@ export interface paths {
         delete?: never;
         options?: never;
         head?: never;
-        patch?: never;
+        /** Set the name and the address on the caller's commits */
+        patch: operations["updateProfile"];
         trace?: never;
     };
     "/v1/oidc/callback": {
@@ -1021,6 +1039,40 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/sign-in/grants": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Let a command line sign in as the caller */
+        post: operations["grantSignIn"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/sign-in/tokens": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Trade a grant's code, once, for a command line's token */
+        post: operations["redeemGrant"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/stats": {
         parameters: {
             query?: never;
@@ -1170,6 +1222,40 @@ export interface paths {
         put?: never;
         post?: never;
         delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/users": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List everyone whom the cluster knows */
+        get: operations["users"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/users/{user}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** Revoke a user's tokens, delete their credentials, and stop their sessions */
+        delete: operations["removeUser"];
         options?: never;
         head?: never;
         patch?: never;
@@ -1459,6 +1545,35 @@ export interface components {
              * @example 30m
              */
             timeout: string;
+        };
+        /** @description One thing that a user did, or was refused. */
+        AuditEntry: {
+            /** Format: date-time */
+            at: string;
+            user: string;
+            /** @description The id of the named token that they showed. */
+            token?: string;
+            /** @description Present if it was not the user, but the agent of this session of theirs. */
+            agentOf?: string;
+            /** @description The operation's name. */
+            action: string;
+            /**
+             * @description Whether it happened.
+             * @enum {string}
+             */
+            outcome: "done" | "refused";
+            /** @description A refusal's error code. */
+            reason?: string;
+            /** @description The fields that the operation declares for the audit trail, and never a secret. */
+            details: {
+                [key: string]: string;
+            };
+        };
+        /** @description Entries of the audit trail, newest first. */
+        AuditPage: {
+            entries: components["schemas"]["AuditEntry"][];
+            /** @description The cursor of the following page. A page may be short or empty, and still have one. */
+            next?: string;
         };
         /** @description A command or a subagent that goes on beside the agent's turns. */
         BackgroundJob: {
@@ -1768,6 +1883,19 @@ export interface components {
             /** @description By default `x-access-token`. */
             username?: string;
         };
+        /** @description What the command line trades, once and with its secret, for a token. */
+        Grant: {
+            /** @description It is of no use without that secret. */
+            code: string;
+            /** Format: date-time */
+            expiresAt: string;
+        };
+        /** @description Trades what a browser has granted for a command line's token. */
+        GrantRedemption: {
+            code: string;
+            /** @description The secret whose SHA-256 was the grant's challenge, as in RFC 7636. */
+            verifier: string;
+        };
         /** @description Gives a session to another agent, or to a person. Give one of `agent` and `user`. */
         HandoffRequest: {
             agent?: string;
@@ -1818,6 +1946,14 @@ export interface components {
             token?: string;
             /** Format: date-time */
             expiresAt?: string;
+            /** @description The name on their commits: from their profile, or else from the identity provider. */
+            gitName?: string;
+            /** @description The address on their commits, likewise. */
+            gitEmail?: string;
+            /** @description As the identity provider last gave them. */
+            groups: string[];
+            /** @description The ids of the teams that they are in. */
+            teams: string[];
         };
         /** @description One run of a service process. */
         Incarnation: {
@@ -2284,6 +2420,13 @@ export interface components {
                 [key: string]: string;
             };
         };
+        /** @description Lets a command line sign in as the caller. */
+        NewGrant: {
+            /** @description The SHA-256 of a secret that only the command line has, as RFC 7636 encodes it. */
+            challenge: string;
+            /** @description Where the command line runs, for the list of tokens. */
+            name?: string;
+        };
         /** @description Begins a sign-in. */
         NewLogin: {
             /** @description By default the agent's own; `api-key` for any agent that takes a key. */
@@ -2542,6 +2685,11 @@ export interface components {
             code: string;
             /** @description The cause and the fix. */
             detail: string;
+        };
+        /** @description Changes what a user's commits carry. An absent field stays as it is, and an empty one is cleared. */
+        ProfileChange: {
+            gitName?: string;
+            gitEmail?: string;
         };
         /** @description What many sessions share. */
         Project: {
@@ -3539,6 +3687,46 @@ export interface components {
             /** @description Absent when the agent does not report it. */
             costUsd?: number;
         };
+        UserList: {
+            users: components["schemas"]["UserView"][];
+        };
+        /** @description What removing a user did. */
+        UserRemoval: {
+            user: string;
+            /** @description How many tokens and sign-ins were revoked. */
+            tokens: number;
+            /** @description How many personal secrets were deleted. */
+            credentials: number;
+            /** @description Those that were told to stop. */
+            sessions: string[];
+            /** @description What they made for other users as an admin. These still work. */
+            tokensMadeForOthers: components["schemas"]["Token"][];
+        };
+        /** @description Someone whom the cluster knows. */
+        UserView: {
+            user: string;
+            /**
+             * @description The highest that the identity provider or one of their tokens gives them. `viewer`: Reads what is shared with them, and the state of the fleet. `member`: Also runs sessions. `admin`: Also sets the cluster up, and controls every session.
+             * @enum {string}
+             */
+            role?: "admin" | "member" | "viewer";
+            /** @description Their full name, from their profile or the identity provider. */
+            name?: string;
+            email?: string;
+            /** @description The ids of the teams that they are in. */
+            teams: string[];
+            /** @description How many of their own sessions have not stopped. */
+            openSessions: number;
+            /** @description How many tokens and sign-ins they have. */
+            tokens: number;
+            /** @description How many personal secrets they have. */
+            credentials: number;
+            /**
+             * Format: date-time
+             * @description When an admin removed them, unless they have been let in since.
+             */
+            removedAt?: string;
+        };
         /** @description A webhook, and how many of its listed deliveries are pending or have failed. */
         Webhook: {
             id: string;
@@ -3684,6 +3872,8 @@ export type AgentStarted = components['schemas']['AgentStarted'];
 export type AgentUpdated = components['schemas']['AgentUpdated'];
 export type Answer = components['schemas']['Answer'];
 export type Assignment = components['schemas']['Assignment'];
+export type AuditEntry = components['schemas']['AuditEntry'];
+export type AuditPage = components['schemas']['AuditPage'];
 export type BackgroundJob = components['schemas']['BackgroundJob'];
 export type Blob = components['schemas']['Blob'];
 export type BrowserToken = components['schemas']['BrowserToken'];
@@ -3708,6 +3898,8 @@ export type File = components['schemas']['File'];
 export type FileChanged = components['schemas']['FileChanged'];
 export type ForkRequest = components['schemas']['ForkRequest'];
 export type GitLogin = components['schemas']['GitLogin'];
+export type Grant = components['schemas']['Grant'];
+export type GrantRedemption = components['schemas']['GrantRedemption'];
 export type HandoffRequest = components['schemas']['HandoffRequest'];
 export type Health = components['schemas']['Health'];
 export type HealthHistory = components['schemas']['HealthHistory'];
@@ -3738,6 +3930,7 @@ export type MessageDelta = components['schemas']['MessageDelta'];
 export type Native = components['schemas']['Native'];
 export type NetworkDenied = components['schemas']['NetworkDenied'];
 export type NewAgent = components['schemas']['NewAgent'];
+export type NewGrant = components['schemas']['NewGrant'];
 export type NewLogin = components['schemas']['NewLogin'];
 export type NewPrompt = components['schemas']['NewPrompt'];
 export type NewSecret = components['schemas']['NewSecret'];
@@ -3758,6 +3951,7 @@ export type Policy = components['schemas']['Policy'];
 export type PolicyList = components['schemas']['PolicyList'];
 export type PolicyRule = components['schemas']['PolicyRule'];
 export type Problem = components['schemas']['Problem'];
+export type ProfileChange = components['schemas']['ProfileChange'];
 export type Project = components['schemas']['Project'];
 export type ProjectList = components['schemas']['ProjectList'];
 export type PromptDelivered = components['schemas']['PromptDelivered'];
@@ -3825,6 +4019,9 @@ export type Usage = components['schemas']['Usage'];
 export type UsageGroup = components['schemas']['UsageGroup'];
 export type UsageReport = components['schemas']['UsageReport'];
 export type UsageUpdated = components['schemas']['UsageUpdated'];
+export type UserList = components['schemas']['UserList'];
+export type UserRemoval = components['schemas']['UserRemoval'];
+export type UserView = components['schemas']['UserView'];
 export type Webhook = components['schemas']['Webhook'];
 export type WebhookList = components['schemas']['WebhookList'];
 export type WorkerList = components['schemas']['WorkerList'];
@@ -4221,6 +4418,37 @@ export interface operations {
             default: components["responses"]["Problem"];
         };
     };
+    audit: {
+        parameters: {
+            query?: {
+                /** @description Only what this user, or an agent of theirs, did. */
+                user?: string;
+                /** @description Only from this time on. */
+                from?: string;
+                /** @description Only before this time. */
+                to?: string;
+                limit?: number;
+                /** @description The `next` of the page before. */
+                cursor?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description It has succeeded. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AuditPage"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
     upload: {
         parameters: {
             query?: {
@@ -4376,6 +4604,31 @@ export interface operations {
             cookie?: never;
         };
         requestBody?: never;
+        responses: {
+            /** @description It has succeeded. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Identity"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    updateProfile: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["ProfileChange"];
+            };
+        };
         responses: {
             /** @description It has succeeded. */
             200: {
@@ -5749,6 +6002,56 @@ export interface operations {
             default: components["responses"]["Problem"];
         };
     };
+    grantSignIn: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewGrant"];
+            };
+        };
+        responses: {
+            /** @description It has succeeded. */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Grant"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    redeemGrant: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["GrantRedemption"];
+            };
+        };
+        responses: {
+            /** @description It has succeeded. */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Token"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
     stats: {
         parameters: {
             query?: never;
@@ -6003,6 +6306,50 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["UsageReport"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    users: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description It has succeeded. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["UserList"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    removeUser: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                user: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description It has succeeded. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["UserRemoval"];
                 };
             };
             default: components["responses"]["Problem"];

@@ -2,6 +2,7 @@ package dev.drover.gateway;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.drover.gateway.audit.AuditTopic;
 import dev.drover.gateway.control.Controller;
 import dev.drover.gateway.control.WorkerMessenger;
 import dev.drover.gateway.face.remoteagent.LogFiles;
@@ -180,6 +181,8 @@ public final class Gateway implements AutoCloseable {
             WorkerMessenger.PATIENCE);
     resources.add(messenger.listen(cluster, onFatal));
     SettingsLog settingsLog = resources.add(new SettingsLog(cluster, sender, onFatal));
+    AuditTopic audit =
+        resources.add(AuditTopic.open(context, cluster, settings.retention(), clock));
     // It joins only now, so that it is given no partitions while it is still catching up.
     Membership membership =
         resources.add(
@@ -193,6 +196,7 @@ public final class Gateway implements AutoCloseable {
         sender,
         messenger,
         settingsLog,
+        audit,
         membership);
   }
 

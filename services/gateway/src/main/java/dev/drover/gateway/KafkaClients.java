@@ -1,5 +1,6 @@
 package dev.drover.gateway;
 
+import dev.drover.gateway.audit.AuditTopic;
 import dev.drover.gateway.control.WorkerMessenger;
 import dev.drover.gateway.history.KafkaHistoryLog;
 import dev.drover.gateway.log.Replica;
@@ -24,4 +25,5 @@ record KafkaClients(
     Sender sender,
     WorkerMessenger messenger,
     SettingsLog settings,
+    AuditTopic audit,
     Membership membership) {}

@@ -42,6 +42,9 @@ import org.jspecify.annotations.Nullable;
 final class PortListener {
   private static final int MISSED_HEARTBEATS = 3;
 
+  /** A provider's token with 200 groups is past the usual 8 KiB. */
+  private static final int MAX_HEADER_BYTES = 64 * 1024;
+
   private final Vertx vertx;
   private final GatewaySettings settings;
   private final Router http;
@@ -117,6 +120,7 @@ final class PortListener {
     HttpServerOptions options =
         new HttpServerOptions()
             .setHandle100ContinueAutomatically(true)
+            .setMaxHeaderSize(MAX_HEADER_BYTES)
             .setMaxWebSocketFrameSize(messageBytes)
             .setMaxWebSocketMessageSize(messageBytes)
             // Each would compress the same event again for every subscriber.
@@ -129,6 +133,7 @@ final class PortListener {
                     Math.min(
                         Integer.MAX_VALUE,
                         settings.heartbeat().multipliedBy(MISSED_HEARTBEATS + 1).toMillis()));
+    options.getInitialSettings().setMaxHeaderListSize(MAX_HEADER_BYTES);
     if (certificates != null) {
       options.setSsl(true).setUseAlpn(true).setKeyCertOptions(certificates.current());
     }
@@ -140,6 +145,7 @@ final class PortListener {
               watchOver(connection);
             })
         .exceptionHandler(broken -> {})
+        .invalidRequestHandler(request -> HttpFace.refuseMalformed(request, MAX_HEADER_BYTES))
         .requestHandler(
             request -> {
               if (!origins.admit(request)) {

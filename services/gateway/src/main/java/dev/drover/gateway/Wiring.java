@@ -7,6 +7,8 @@ import dev.drover.gateway.access.RateLimiter;
 import dev.drover.gateway.access.SessionTokens;
 import dev.drover.gateway.access.StreamPermits;
 import dev.drover.gateway.api.ResultBlobs;
+import dev.drover.gateway.audit.Audit;
+import dev.drover.gateway.audit.AuditTopic;
 import dev.drover.gateway.control.Controller;
 import dev.drover.gateway.control.LimitWaits;
 import dev.drover.gateway.control.LongRequests;
@@ -61,6 +63,9 @@ import dev.drover.gateway.tasks.ChildTasks;
 import dev.drover.gateway.tasks.TaskResults;
 import dev.drover.gateway.tasks.Tasks;
 import dev.drover.gateway.turns.TurnQueries;
+import dev.drover.gateway.users.Profiles;
+import dev.drover.gateway.users.Removals;
+import dev.drover.gateway.users.UserDirectory;
 import dev.drover.gateway.webhook.WebhookDispatcher;
 import dev.drover.gateway.webhook.Webhooks;
 import dev.drover.gateway.workspace.Diffs;
@@ -106,6 +111,7 @@ final class Wiring {
   private final Faults faults;
   private final Poller poller;
   private final Waker waker;
+  private final Audit audit;
 
   private final Fanout fanout;
   private final KafkaHistoryLog historyLog;
@@ -135,6 +141,7 @@ final class Wiring {
     this.clock = clock;
     this.faults = faults;
     poller = new Poller(context.owner());
+    audit = new Audit(feature(kafka.audit())::append, clock);
     controller =
         new Controller(
             settings.id(),
@@ -208,7 +215,8 @@ final class Wiring {
     feature(monitor(logHealth, storage, dispatcher, setup));
 
     OperationRunner runner =
-        new OperationRunner(guard(authenticator, storage), permits, features, waker::readyFor);
+        new OperationRunner(
+            guard(authenticator, storage), permits, audit, features, waker::readyFor);
     runner.checkHandlers(ApiTable.all());
     Streams streams =
         new Streams(
@@ -260,6 +268,7 @@ final class Wiring {
         feature(new SettingsUpdates(sessions, writer, queries, creation, directory));
     feature(new SessionControls(sessions, writer, directory, admission, updates));
     feature(new Forks(context, kafka.cluster(), blobs, sessions, creation, updates));
+    userFeatures(commands);
     feature(new EventQueries(replica, sessions));
     feature(new TurnQueries(replica, sessions));
 
@@ -292,6 +301,12 @@ final class Wiring {
     return new TetheredSessions(kafka.membership().self(), creation, sessions, commands);
   }
 
+  private void userFeatures(SessionCommands commands) {
+    feature(new Profiles(context, kafka.settings()));
+    UserDirectory users = feature(new UserDirectory(context, kafka.settings(), replica, clock));
+    feature(new Removals(context, kafka.settings(), replica, commands, users, clock));
+  }
+
   private void reportFeatures() {
     feature(new Reports(replica, settings.prices()));
     feature(new Exporter(context, replica, sessions, blobs, resultBlobs));
@@ -312,13 +327,14 @@ final class Wiring {
         settings.publicUrl(),
         settings.access().oidc(),
         logHealth::isInTouch,
+        audit,
         clock);
   }
 
   private AccessGuard guard(Authenticator authenticator, StorageHealth storage) {
     RateLimiter rateLimiter = new RateLimiter(settings.limits().requestsPerMinute());
     repeat(rateLimiter::forgetTheIdle);
-    return new AccessGuard(sessions, authenticator, rateLimiter, storage::checkRoom);
+    return new AccessGuard(sessions, authenticator, rateLimiter, audit, storage::checkRoom);
   }
 
   private Setup setup(Path data) {
@@ -396,6 +412,7 @@ final class Wiring {
     monitor.problem(SealingSchedule.MISMATCH, sealing::mismatch);
     monitor.problem(ErrorCode.HISTORY_MISSING.toString(), replica::missingHistory);
     monitor.problem("keyset_mismatch", setup::keysetProblem);
+    monitor.problem(AuditTopic.PROBLEM, kafka.audit()::problem);
     monitor.problem(Faults.PROBLEM, faults::problem);
     return monitor;
   }

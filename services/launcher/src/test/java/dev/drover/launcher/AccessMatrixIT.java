@@ -43,10 +43,10 @@ import org.junit.jupiter.api.io.TempDir;
  */
 class AccessMatrixIT {
   private static final Set<String> OPEN =
-      words("health ready signIn signInMethods oidcLogin oidcCallback");
+      words("health ready signIn redeemGrant signInMethods oidcLogin oidcCallback");
   private static final Set<String> FOR_VIEWERS =
       words(
-          "me tokens createToken revokeToken ticket pair info status stats metrics openapi socketSchema socket agents watchAgents installation onboarding workers policies policy tryPolicy list watch search usage blob mcp");
+          "me updateProfile grantSignIn tokens createToken revokeToken ticket pair info status stats metrics openapi socketSchema socket agents watchAgents installation onboarding workers policies policy tryPolicy list watch search usage blob mcp");
   private static final Set<String> FOR_MEMBERS =
       words(
           "create dispatch upload setSecret removeSecret login logout loginStatus loginInput cancelLogin projects project chat");

@@ -7,6 +7,7 @@ import dev.drover.gateway.api.OneBlob;
 import dev.drover.gateway.api.Operation;
 import dev.drover.gateway.api.Problem;
 import dev.drover.gateway.api.Right;
+import dev.drover.gateway.audit.Audit;
 import dev.drover.gateway.sessions.SessionLookup;
 import dev.drover.model.DroverException;
 import dev.drover.model.SessionId;
@@ -37,6 +38,7 @@ public final class AccessGuard {
   private final SessionLookup sessions;
   private final Authenticator authenticator;
   private final RateLimiter rateLimiter;
+  private final Audit audit;
   private final Runnable checkRoom;
 
   /** {@code checkRoom} throws if the gateway can take no more work. */
@@ -44,7 +46,9 @@ public final class AccessGuard {
       SessionLookup sessions,
       Authenticator authenticator,
       RateLimiter rateLimiter,
+      Audit audit,
       Runnable checkRoom) {
+    this.audit = audit;
     this.sessions = sessions;
     this.authenticator = authenticator;
     this.rateLimiter = rateLimiter;
@@ -75,8 +79,10 @@ public final class AccessGuard {
     }
     rateLimiter.take(caller.account());
     if (caller.agent() != null && !operation.is(Operation.Trait.FOR_AGENTS)) {
-      Audit.refused(caller, operation.name());
-      throw Problem.forbidden(
+      throw refuse(
+          caller,
+          operation,
+          null,
           "A session's token may only list agents, dispatch tasks, and read or cancel those tasks.");
     }
     checkRole(operation, operation.right(), caller);
@@ -113,8 +119,10 @@ public final class AccessGuard {
         .map(
             session -> {
               if (!right.isHeld(caller, session)) {
-                Audit.refused(caller, operation.name() + " session=" + id);
-                throw Problem.forbidden(
+                throw refuse(
+                    caller,
+                    operation,
+                    id,
                     (right == Right.OWN_SESSION
                             ? "Only the session's owner, %s, or an admin may do this."
                             : "You may only view this session. Ask its owner, %s, for control.")
@@ -124,10 +132,19 @@ public final class AccessGuard {
             });
   }
 
-  private static void checkRole(Operation<?, ?> operation, Right right, Caller caller) {
+  private DroverException refuse(
+      Caller caller, Operation<?, ?> operation, @Nullable SessionId session, String why) {
+    DroverException refusal = Problem.forbidden(why);
+    audit.failed(caller, operation, session, refusal);
+    return refusal;
+  }
+
+  private void checkRole(Operation<?, ?> operation, Right right, Caller caller) {
     if (!caller.role().includes(right.role())) {
-      Audit.refused(caller, operation.name());
-      throw Problem.forbidden(
+      throw refuse(
+          caller,
+          operation,
+          null,
           "This needs the role %s, and you are a %s. Ask an admin."
               .formatted(right.role(), caller.role()));
     }

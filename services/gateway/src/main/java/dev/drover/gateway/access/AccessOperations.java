@@ -1,7 +1,5 @@
 package dev.drover.gateway.access;
 
-import static dev.drover.gateway.api.Operation.Trait.DIAGNOSES;
-import static dev.drover.gateway.api.Operation.Trait.FOR_AGENTS;
 import static dev.drover.gateway.api.Operation.Trait.IDEMPOTENT;
 import static dev.drover.gateway.api.Operation.Trait.IGNORES_UNKNOWN_FIELDS;
 import static io.vertx.core.Future.succeededFuture;
@@ -9,14 +7,15 @@ import static io.vertx.core.Future.succeededFuture;
 import dev.drover.gateway.api.NoFields;
 import dev.drover.gateway.api.Operation;
 import dev.drover.gateway.api.Right;
-import dev.drover.model.api.Identity;
+import dev.drover.model.api.GrantRedemption;
 import dev.drover.model.api.NewToken;
 import dev.drover.model.api.Pairing;
 import dev.drover.model.api.TokenView;
 import java.time.Instant;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
-/** The operations that say who a caller is, and hand out tokens. */
+/** The operations that hand out tokens, and sign browsers and command lines in. */
 public final class AccessOperations {
   record OneToken(String token) {}
 
@@ -47,14 +46,20 @@ public final class AccessOperations {
 
   record SignInMethods(boolean oidc) {}
 
-  static final Operation<NoFields, Identity> ME =
-      Operation.get("me", "/v1/me", NoFields.class, Identity.class)
-          .summary("See whom the gateway takes the caller for")
-          .needs(Right.SIGNED_IN)
-          .traits(FOR_AGENTS, DIAGNOSES, IGNORES_UNKNOWN_FIELDS)
-          .handledBy(
-              Credentials.class,
-              (credentials, in, call) -> succeededFuture(call.caller().identity()));
+  /**
+   * Lets a command line sign in as the caller.
+   *
+   * @param challenge the SHA-256 of a secret that only the command line has, as RFC 7636 encodes it
+   * @param name where the command line runs, for the list of tokens
+   */
+  record NewGrant(String challenge, @Nullable String name) {}
+
+  /**
+   * What the command line trades, once and with its secret, for a token.
+   *
+   * @param code it is of no use without that secret
+   */
+  record Grant(String code, Instant expiresAt) {}
 
   static final Operation<NoFields, TokenList> TOKENS =
       Operation.get("tokens", "/v1/tokens", NoFields.class, TokenList.class)
@@ -108,6 +113,25 @@ public final class AccessOperations {
           .traits(IGNORES_UNKNOWN_FIELDS)
           .withoutRpc()
           .handledBy(SignIns.class, (signIns, in, call) -> signIns.redeem(in.code()));
+
+  static final Operation<NewGrant, Grant> GRANT_SIGN_IN =
+      Operation.post("grantSignIn", "/v1/sign-in/grants", NewGrant.class, Grant.class)
+          .summary("Let a command line sign in as the caller")
+          .needs(Right.MANAGE_OWN_TOKENS)
+          .status(201)
+          .auditing("name")
+          .withoutRpc()
+          .handledBy(
+              SignIns.class,
+              (signIns, in, call) -> succeededFuture(signIns.grant(in, call.caller())));
+
+  static final Operation<GrantRedemption, TokenView> REDEEM_GRANT =
+      Operation.post("redeemGrant", "/v1/sign-in/tokens", GrantRedemption.class, TokenView.class)
+          .summary("Trade a grant's code, once, for a command line's token")
+          .needs(Right.NONE)
+          .status(201)
+          .withoutRpc()
+          .handledBy(SignIns.class, (signIns, in, call) -> signIns.redeemGrant(in));
 
   static final Operation<NoFields, SignInMethods> SIGN_IN_METHODS =
       Operation.get("signInMethods", "/v1/sign-in", NoFields.class, SignInMethods.class)

@@ -2,7 +2,11 @@ package dev.drover.gateway.access;
 
 import dev.drover.gateway.api.Caller;
 import dev.drover.gateway.api.Problem;
+import dev.drover.gateway.audit.Audit;
 import dev.drover.gateway.loop.Futures;
+import dev.drover.gateway.users.Identities;
+import dev.drover.gateway.users.ProviderStatement;
+import dev.drover.gateway.users.Removals;
 import dev.drover.model.DroverException;
 import dev.drover.model.api.Pairing;
 import dev.drover.model.internal.ErrorCode;
@@ -19,6 +23,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Every way to show who one is, and the operations that hand those out. */
 public final class Credentials implements Authenticator {
+  private final SettingsLog log;
+  private final Identities identities;
   private final SignedPasses passes;
   private final NamedTokens tokens;
   private final SignIns signIns;
@@ -34,14 +40,20 @@ public final class Credentials implements Authenticator {
       @Nullable URI publicUrl,
       @Nullable OidcSettings provider,
       BooleanSupplier inTouch,
+      Audit audit,
       InstantSource clock) {
+    this.log = log;
+    this.identities = new Identities(context, log);
     this.clock = clock;
     Signer signer = new Signer(adminToken);
     this.passes = new SignedPasses(adminToken);
     this.tokens = new NamedTokens(context, log, signer, clock);
-    this.signIns = new SignIns(context, log, passes, tokens, publicUrl, clock);
+    this.signIns = new SignIns(context, log, passes, tokens, audit, publicUrl, clock);
     this.oidc =
-        provider == null ? null : new Oidc(context, provider, OidcProvider::fetchMetadata, signer);
+        provider == null
+            ? null
+            : new Oidc(
+                context, provider, OidcProvider::fetchMetadata, signer, identities::teamsUseGroups);
     this.inTouch = inTouch;
   }
 
@@ -54,19 +66,31 @@ public final class Credentials implements Authenticator {
     return ErrorCode.UNAUTHORIZED.exception("The token has been revoked. Get a new one.");
   }
 
+  static DroverException removed() {
+    return ErrorCode.UNAUTHORIZED.exception(
+        "An admin has removed you since this token was issued.");
+  }
+
   @Override
   public Future<Caller> identify(String token) {
     Future<Caller> shown =
         NamedTokens.isOne(token)
             ? tokens.identify(token)
             : oidc != null && token.chars().filter(c -> c == '.').count() == 2
-                ? oidc.identify(token)
+                ? oidc.identify(token).compose(this::remember)
                 : Future.failedFuture(BearerTokens.refusal());
-    return shown.compose(
-        caller ->
-            whyEnded(caller)
-                .map(Future::<Caller>failedFuture)
-                .orElseGet(() -> Future.succeededFuture(caller)));
+    return shown.compose(this::unlessEnded);
+  }
+
+  /** A team may bind them by a group, so their request waits until that is stored. */
+  private Future<Caller> remember(ProviderStatement said) {
+    return unlessEnded(said.caller()).compose(caller -> identities.record(said).map(caller));
+  }
+
+  private Future<Caller> unlessEnded(Caller caller) {
+    return whyEnded(caller)
+        .map(Future::<Caller>failedFuture)
+        .orElseGet(() -> Future.succeededFuture(caller));
   }
 
   @Override
@@ -83,6 +107,9 @@ public final class Credentials implements Authenticator {
   private Optional<DroverException> whyEnded(Caller caller) {
     if (caller.expiresAt() != null && !caller.expiresAt().isAfter(clock.instant())) {
       return Optional.of(ErrorCode.UNAUTHORIZED.exception("The token has expired. Get a new one."));
+    }
+    if (Removals.voids(log.current(), caller)) {
+      return Optional.of(removed());
     }
     return caller.token() == null || tokens.exists(caller.token())
         ? Optional.empty()
@@ -124,7 +151,7 @@ public final class Credentials implements Authenticator {
 
   /** Gives the link that signs the browser in. */
   public Future<Pairing> finishSingleSignOn(Oidc.Return back) {
-    return Futures.attempt(() -> oidc().finish(back)).map(signIns::pair);
+    return Futures.attempt(() -> oidc().finish(back)).compose(this::remember).map(signIns::pair);
   }
 
   private Oidc oidc() {

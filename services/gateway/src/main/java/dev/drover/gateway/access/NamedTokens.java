@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.drover.gateway.api.Call;
 import dev.drover.gateway.api.Caller;
 import dev.drover.gateway.api.Problem;
+import dev.drover.gateway.users.Removals;
 import dev.drover.model.Durations;
 import dev.drover.model.Ids;
 import dev.drover.model.api.NewToken;
@@ -64,7 +65,10 @@ final class NamedTokens {
                 .token(id)
                 .filter(found -> Signer.areEqual(found.hash(), hashOf(text, found.browser())))
                 .map(StoredToken::token)
-                .map(token -> new Caller(token.user(), token.role(), id, token.expiresAt()))
+                .map(
+                    token ->
+                        new Caller(token.user(), token.role(), id, token.expiresAt())
+                            .issued(token.createdAt()))
                 .orElseThrow(
                     () ->
                         ErrorCode.UNAUTHORIZED.exception(
@@ -110,9 +114,9 @@ final class NamedTokens {
   }
 
   /** It ends with whatever the caller showed, and with the admin token. */
-  Future<TokenView> createForBrowser(Caller caller, Duration life) {
+  Future<TokenView> createForSignIn(Caller caller, String name, Duration life) {
     return store(
-        viewOf(Ids.random(), "browser", caller.name(), caller.role(), caller, life, true),
+        viewOf(Ids.random(), name, caller.name(), caller.role(), caller, life, true),
         caller,
         true,
         true,
@@ -188,8 +192,18 @@ final class NamedTokens {
                       .filter(old -> !old.equals(record.key()))
                       .limit(100)
                       .toList();
-              return write(List.of(record), ended).map(revealed(token, text));
+              return write(List.of(record), ended)
+                  .compose(after -> withdrawIfRemoved(record, maker, after))
+                  .map(revealed(token, text));
             });
+  }
+
+  /** A removal deletes the tokens that were stored before it, and this those that come after. */
+  private Future<Void> withdrawIfRemoved(StoredToken made, Caller maker, StoredSettings stored) {
+    return Removals.voids(stored, maker)
+        ? write(List.of(), List.of(made.key()))
+            .compose(deleted -> Future.failedFuture(Credentials.removed()))
+        : Future.succeededFuture();
   }
 
   private TokenView viewOf(

@@ -2,8 +2,8 @@ package dev.drover.gateway.access;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.drover.gateway.api.Caller;
 import dev.drover.gateway.loop.Bulkhead;
+import dev.drover.gateway.users.ProviderStatement;
 import dev.drover.model.Ids;
 import dev.drover.model.Text;
 import dev.drover.model.internal.ErrorCode;
@@ -14,6 +14,7 @@ import io.vertx.core.WorkerExecutor;
 import java.net.URI;
 import java.time.Instant;
 import java.util.concurrent.Callable;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -55,16 +56,20 @@ public final class Oidc {
       new Bulkhead(MAX_WAITING, "sign-ins are waiting for the identity provider");
 
   Oidc(
-      Context context, OidcSettings settings, OidcProvider.MetadataSource metadata, Signer signer) {
+      Context context,
+      OidcSettings settings,
+      OidcProvider.MetadataSource metadata,
+      Signer signer,
+      BooleanSupplier teamsUseGroups) {
     this.settings = settings;
     this.signer = signer;
     this.provider = new OidcProvider(settings, metadata);
-    this.admission = new OidcAdmission(settings);
-    admission.warning().ifPresent(LOG::warn);
+    this.admission = new OidcAdmission(settings, teamsUseGroups);
+    admission.warnings().forEach(LOG::warn);
     this.threads = context.owner().createSharedWorkerExecutor("drover-oidc", THREADS);
   }
 
-  Future<Caller> identify(String jwt) {
+  Future<ProviderStatement> identify(String jwt) {
     return ask(() -> provider.verify(jwt))
         .map(claims -> admission.admit(claims, Instant.ofEpochSecond(claims.path("exp").asLong())));
   }
@@ -74,7 +79,7 @@ public final class Oidc {
     return ask(() -> new Departure(provider.authorization(attempt(callback, secret)), secret));
   }
 
-  Future<Caller> finish(Return back) {
+  Future<ProviderStatement> finish(Return back) {
     OidcProvider.Attempt attempt =
         attempt(URI.create(back.callback()), requireNonNullElse(back.secret(), Ids.random()));
     if (!Signer.areEqual(attempt.state(), requireNonNullElse(back.state(), ""))) {

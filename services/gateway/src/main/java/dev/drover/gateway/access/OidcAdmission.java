@@ -3,14 +3,19 @@ package dev.drover.gateway.access;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.drover.gateway.api.Caller;
 import dev.drover.gateway.api.Problem;
+import dev.drover.gateway.users.ProviderStatement;
 import dev.drover.model.api.UserRole;
 import dev.drover.platform.config.OidcSettings;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -20,15 +25,33 @@ import org.jspecify.annotations.Nullable;
  */
 final class OidcAdmission {
   private static final String EVERYONE = "*";
+  private static final String EMAIL = "email";
   private static final String USER_PREFIX = "user:";
 
+  /** Claims that people can often change, or that pass to someone else when they leave. */
+  private static final Set<String> CHANGEABLE_NAMES =
+      Set.of("name", "nickname", "preferred_username", "unique_name", "upn");
+
   private final OidcSettings settings;
+  private final BooleanSupplier teamsUseGroups;
+
+  /** Whether an address counts only if the provider says that it is verified. */
+  private final boolean needsVerifiedEmail;
 
   /** Why {@code *} gives no role, if it would give one to strangers. */
   private final @Nullable String wildcardRefusal;
 
-  OidcAdmission(OidcSettings settings) {
+  OidcAdmission(OidcSettings settings, BooleanSupplier teamsUseGroups) {
     this.settings = settings;
+    this.teamsUseGroups = teamsUseGroups;
+    // Where strangers can get a token, they can also give their account anyone's address.
+    Map<String, List<String>> besidesEmail = new HashMap<>(settings.requiredClaims());
+    besidesEmail.remove(EMAIL);
+    this.needsVerifiedEmail =
+        settings.requireVerifiedEmail()
+            || PublicIssuer.find(settings.issuer())
+                .filter(issuer -> !issuer.isRestrictedBy(besidesEmail))
+                .isPresent();
     this.wildcardRefusal =
         PublicIssuer.find(settings.issuer())
             .filter(issuer -> usesWildcard() && !issuer.isRestrictedBy(settings.requiredClaims()))
@@ -40,33 +63,93 @@ final class OidcAdmission {
   }
 
   /** What the operator should know about these settings. */
-  Optional<String> warning() {
-    if (wildcardRefusal == null && usesWildcard() && settings.requiredClaims().isEmpty()) {
-      return Optional.of(
+  List<String> warnings() {
+    List<String> warnings = new ArrayList<>();
+    if (wildcardRefusal != null) {
+      warnings.add(wildcardRefusal);
+    } else if (usesWildcard() && settings.requiredClaims().isEmpty()) {
+      warnings.add(
           "'*' under 'oidc' admits everyone who can get a token from %s. If strangers can, set oidc.requiredClaims."
               .formatted(settings.issuer()));
     }
-    return Optional.ofNullable(wildcardRefusal);
+    if (!needsVerifiedEmail
+        && (settings.userClaim().equals(EMAIL) || settings.requiredClaims().containsKey(EMAIL))) {
+      warnings.add(
+          "'oidc' decides access by 'email', and trusts an address that comes with no 'email_verified'. Whoever can change their address at the provider can then pass for someone else. Set oidc.requireVerifiedEmail to true, or use a claim that never changes, such as 'sub', or 'oid' with Entra ID.");
+    }
+    if (CHANGEABLE_NAMES.contains(settings.userClaim())) {
+      warnings.add(
+          "oidc.userClaim is '%s'. Whoever can get that value at the provider gets its user's sessions and credentials. Unless the provider rules that out, use 'sub', or 'oid' with Entra ID."
+              .formatted(settings.userClaim()));
+    }
+    return warnings;
   }
 
   /** A service has none of a person's claims, so it goes by its subject. */
-  Caller admit(JsonNode claims, Instant expiresAt) {
+  ProviderStatement admit(JsonNode claims, Instant expiresAt) {
     settings.requiredClaims().forEach((name, allowed) -> require(claims, name, allowed));
     JsonNode named = claim(claims, settings.userClaim());
     String user = (named.isTextual() ? named : claims.path("sub")).asText();
     boolean reliesOnEmail =
-        (settings.userClaim().equals("email") && named.isTextual())
-            || settings.requiredClaims().containsKey("email");
-    if (reliesOnEmail && !claims.path("email_verified").asBoolean(true)) {
-      throw Problem.forbidden("The identity provider has not verified your email address.");
+        (settings.userClaim().equals(EMAIL) && named.isTextual())
+            || settings.requiredClaims().containsKey(EMAIL);
+    Optional<Boolean> verified = emailVerified(claims);
+    if (reliesOnEmail && !verified.orElse(!needsVerifiedEmail)) {
+      throw Problem.forbidden(
+          "The identity provider has not verified your email address"
+              + (verified.isPresent()
+                  ? "."
+                  : ", or does not say so. Ask an admin to have it send 'email_verified'."));
     }
     Caller.checkName(user);
     if (user.equals(Caller.ROOT.name())) {
       throw Problem.forbidden(
           "The name 'admin' belongs to the server's own token. Sign in as another user.");
     }
-    return new Caller(
-        user, highestRole(user, values(claims, settings.rolesClaim())), null, expiresAt);
+    Optional<List<String>> groups = groupsIn(claims);
+    Caller caller = new Caller(user, highestRole(user, groups.orElse(List.of())), null, expiresAt);
+    JsonNode issuedAt = claims.path("iat");
+    return new ProviderStatement(
+        issuedAt.isNumber() ? caller.issued(Instant.ofEpochSecond(issuedAt.asLong())) : caller,
+        claims.path("name").textValue(),
+        verified.orElse(true) ? claims.path(EMAIL).textValue() : null,
+        groups.orElse(null));
+  }
+
+  /**
+   * Empty if the provider does not say. Entra ID says it in a claim of its own, and some use text.
+   */
+  private static Optional<Boolean> emailVerified(JsonNode claims) {
+    return Stream.of("email_verified", "xms_edov")
+        .filter(claims::hasNonNull)
+        .map(name -> claims.path(name).asBoolean(false))
+        .reduce(Boolean::logicalAnd);
+  }
+
+  /**
+   * Empty if there is no such claim. Past 200 groups, Entra ID sends only a sign that it has left
+   * them out.
+   */
+  private Optional<List<String>> groupsIn(JsonNode claims) {
+    String name = settings.rolesClaim();
+    JsonNode listed = claim(claims, name);
+    if (!listed.isMissingNode() && !listed.isNull()) {
+      return Optional.of(values(claims, name));
+    }
+    boolean leftOut =
+        claims.path("_claim_names").has(name)
+            || (name.equals("groups") && claims.path("hasgroups").asBoolean());
+    if (leftOut && (rolesUseGroups() || teamsUseGroups.getAsBoolean())) {
+      throw Problem.forbidden(
+          "The identity provider left your groups out of its token, as Entra ID does past 200 groups, so your role and your teams are unknown. Ask an admin to have it send only the groups that are assigned to Drover, or to use app roles as oidc.rolesClaim.");
+    }
+    return Optional.empty();
+  }
+
+  private boolean rolesUseGroups() {
+    return settings.roles().values().stream()
+        .flatMap(List::stream)
+        .anyMatch(who -> !who.equals(EVERYONE) && !who.startsWith(USER_PREFIX));
   }
 
   private static void require(JsonNode claims, String name, List<String> allowed) {

@@ -20,12 +20,16 @@ import org.jspecify.annotations.Nullable;
 public final class SignedPasses {
   private static final String LINK = "link";
   private static final Duration LINK_LIFE = Duration.ofMinutes(15);
+  private static final Duration GRANT_LIFE = Duration.ofMinutes(5);
   private static final Duration TICKET_LIFE = Duration.ofMinutes(5);
   private static final int SIGNATURE_CHARS = 32;
   private static final Pattern FORM = Pattern.compile("([\\w-]{1,2000})-([0-9a-f]{32})");
 
-  /** {@code text} is the secret, and {@code id} is not. */
-  public record Pass(String id, Caller caller, Instant expiresAt, String text) {
+  /**
+   * {@code text} is the secret, and {@code id} is not. A grant has the {@code name} of its token.
+   */
+  public record Pass(
+      String id, Caller caller, Instant expiresAt, @Nullable String name, String text) {
     @Override
     public String toString() {
       return id;
@@ -33,7 +37,7 @@ public final class SignedPasses {
   }
 
   /** The server's own caller is left out, which keeps its link short enough to scan. */
-  private record Claims(String id, long until, @Nullable Caller as) {}
+  private record Claims(String id, long until, @Nullable Caller as, @Nullable String name) {}
 
   private final Signer signer;
 
@@ -43,12 +47,21 @@ public final class SignedPasses {
 
   /** To be traded, once, for a browser's token. */
   public Pass link(Caller caller, Instant now) {
-    return issue(LINK, caller, now.plus(LINK_LIFE));
+    return issue(LINK, caller, null, now.plus(LINK_LIFE));
+  }
+
+  /** To be traded, once, for a command line's token, by whoever can meet the challenge. */
+  Pass grant(String challenge, String name, Caller caller, Instant now) {
+    return issue("grant " + challenge, caller, name, now.plus(GRANT_LIFE));
+  }
+
+  Optional<Pass> checkGrant(String challenge, String text, Instant now) {
+    return check("grant " + challenge, text, now);
   }
 
   /** Good for a GET of that path. */
   Pass ticket(String path, Caller caller, Instant now) {
-    return issue("GET " + path, caller, now.plus(TICKET_LIFE));
+    return issue("GET " + path, caller, null, now.plus(TICKET_LIFE));
   }
 
   Optional<Pass> checkLink(String text, Instant now) {
@@ -60,10 +73,10 @@ public final class SignedPasses {
     return check("GET " + path, text, now);
   }
 
-  private Pass issue(String purpose, Caller caller, Instant until) {
+  private Pass issue(String purpose, Caller caller, @Nullable String name, Instant until) {
     Claims claims =
         new Claims(
-            Ids.random(), until.getEpochSecond(), caller.equals(Caller.ROOT) ? null : caller);
+            Ids.random(), until.getEpochSecond(), caller.equals(Caller.ROOT) ? null : caller, name);
     String body = Base64.getUrlEncoder().withoutPadding().encodeToString(Json.bytes(claims));
     return passOf(claims, body + "-" + signature(purpose, body));
   }
@@ -88,6 +101,7 @@ public final class SignedPasses {
         claims.id(),
         requireNonNullElse(claims.as(), Caller.ROOT),
         Instant.ofEpochSecond(claims.until()),
+        claims.name(),
         text);
   }
 }

@@ -3,7 +3,6 @@ package dev.drover.gateway.api;
 import com.fasterxml.jackson.annotation.JsonIgnore;
 import dev.drover.model.DroverException;
 import dev.drover.model.SessionId;
-import dev.drover.model.api.Identity;
 import dev.drover.model.api.SessionView;
 import dev.drover.model.api.UserRole;
 import dev.drover.model.event.Access;
@@ -18,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param token the id of the named token that they showed
  * @param expiresAt when what they showed stops being good
+ * @param issuedAt when what they showed was issued, if that is known
  * @param agent present if it is no person, but the agent of one of that user's sessions
  */
 public record Caller(
@@ -25,6 +25,7 @@ public record Caller(
     UserRole role,
     @Nullable String token,
     @Nullable Instant expiresAt,
+    @Nullable Instant issuedAt,
     @Nullable Agent agent) {
   /** Whoever has the server's own token. */
   public static final Caller ROOT = new Caller("admin", UserRole.ADMIN, null, null);
@@ -38,7 +39,7 @@ public record Caller(
       Pattern.compile("deadline|budget|drover|retention|policy(:.*)?");
 
   public Caller(String name, UserRole role, @Nullable String token, @Nullable Instant expiresAt) {
-    this(name, role, token, expiresAt, null);
+    this(name, role, token, expiresAt, null, null);
   }
 
   /** The agent of a session, in one epoch. It reaches only that session's children. */
@@ -47,7 +48,7 @@ public record Caller(
   /** What it dispatches belongs to the session's owner, whose role it does not get. */
   public static Caller agentOf(Session session) {
     return new Caller(
-        session.by(), UserRole.MEMBER, null, null, new Agent(session.id(), session.epoch()));
+        session.by(), UserRole.MEMBER, null, null, null, new Agent(session.id(), session.epoch()));
   }
 
   /** Throws a {@link DroverException} unless a user can have this name. */
@@ -67,8 +68,8 @@ public record Caller(
     return role == UserRole.ADMIN;
   }
 
-  public Identity identity() {
-    return new Identity(name, role, token, expiresAt);
+  public Caller issued(Instant time) {
+    return new Caller(name, role, token, expiresAt, time, agent);
   }
 
   /** Whose idempotency keys and whose rate it uses. No user's name has a space. */

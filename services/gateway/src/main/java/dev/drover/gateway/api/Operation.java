@@ -123,6 +123,11 @@ public record Operation<Q extends Record, R>(
     return traits.contains(trait);
   }
 
+  /** Whether the audit trail records that this request was carried out. */
+  public boolean isAudited(Q asked) {
+    return rightFor.apply(asked).isAudited() || !auditedFields.isEmpty();
+  }
+
   public List<String> pathParameters() {
     return route == null ? List.of() : route.parameters();
   }
@@ -184,7 +189,9 @@ public record Operation<Q extends Record, R>(
       return this;
     }
 
-    /** Fields of the request, or else of the reply. None may hold a secret. */
+    /**
+     * Puts it in the audit trail, with these fields of the request or reply. None may be secret.
+     */
     public Builder<Q, R> auditing(String... fields) {
       auditedFields = List.of(fields);
       return this;

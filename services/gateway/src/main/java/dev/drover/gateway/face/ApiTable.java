@@ -3,6 +3,7 @@ package dev.drover.gateway.face;
 import dev.drover.gateway.access.AccessOperations;
 import dev.drover.gateway.api.Operation;
 import dev.drover.gateway.api.Problem;
+import dev.drover.gateway.audit.AuditOperations;
 import dev.drover.gateway.fleet.WorkerOperations;
 import dev.drover.gateway.monitor.MonitorOperations;
 import dev.drover.gateway.reports.ReportOperations;
@@ -11,6 +12,7 @@ import dev.drover.gateway.setup.AgentOperations;
 import dev.drover.gateway.setup.SetupOperations;
 import dev.drover.gateway.tasks.TaskOperations;
 import dev.drover.gateway.turns.TurnOperations;
+import dev.drover.gateway.users.UserOperations;
 import dev.drover.gateway.webhook.WebhookOperations;
 import dev.drover.gateway.workspace.WorkspaceOperations;
 import dev.drover.model.DroverException;
@@ -36,6 +38,8 @@ public final class ApiTable {
               WorkerOperations.class,
               WebhookOperations.class,
               AccessOperations.class,
+              UserOperations.class,
+              AuditOperations.class,
               MonitorOperations.class,
               FaceOperations.class)
           .flatMap(feature -> Stream.of(feature.getDeclaredFields()))

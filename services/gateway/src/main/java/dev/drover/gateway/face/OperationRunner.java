@@ -4,18 +4,18 @@ import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.drover.gateway.access.AccessGuard;
-import dev.drover.gateway.access.Audit;
 import dev.drover.gateway.access.StreamPermits;
 import dev.drover.gateway.api.AboutSession;
 import dev.drover.gateway.api.Call;
 import dev.drover.gateway.api.Caller;
 import dev.drover.gateway.api.Operation;
 import dev.drover.gateway.api.RequestBinder;
+import dev.drover.gateway.audit.Audit;
 import dev.drover.gateway.loop.Futures;
 import dev.drover.model.DroverException;
+import dev.drover.model.SessionId;
 import dev.drover.model.api.RunningRequest;
 import dev.drover.model.internal.Bounds;
-import dev.drover.model.internal.ErrorCode;
 import io.vertx.core.Future;
 import java.util.List;
 import java.util.Map;
@@ -28,6 +28,7 @@ import java.util.stream.Collectors;
 public final class OperationRunner {
   private final AccessGuard guard;
   private final StreamPermits permits;
+  private final Audit audit;
   private final Map<Class<?>, Object> features;
   private final Function<Operation<?, ?>, Future<Void>> readyFor;
 
@@ -38,11 +39,13 @@ public final class OperationRunner {
   public OperationRunner(
       AccessGuard guard,
       StreamPermits permits,
+      Audit audit,
       List<?> features,
       Function<Operation<?, ?>, Future<Void>> readyFor) {
     this.readyFor = readyFor;
     this.guard = guard;
     this.permits = permits;
+    this.audit = audit;
     this.features =
         features.stream().collect(Collectors.toMap(Object::getClass, feature -> feature));
   }
@@ -162,10 +165,11 @@ public final class OperationRunner {
             () -> handler.run(requireNonNull(features.get(handler.feature())), request, call))
         .andThen(
             done -> {
-              if (done.succeeded() && operation.right().isAudited()) {
-                Audit.done(call.caller(), operation, request, done.result());
-              } else if (ErrorCode.FORBIDDEN.matches(done.cause())) {
-                Audit.refused(call.caller(), operation.name());
+              if (done.failed()) {
+                SessionId session = request instanceof AboutSession about ? about.session() : null;
+                audit.failed(call.caller(), operation, session, done.cause());
+              } else if (operation.isAudited(request)) {
+                audit.done(call.caller(), operation, request, done.result());
               }
             });
   }

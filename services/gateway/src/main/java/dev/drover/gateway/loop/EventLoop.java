@@ -14,8 +14,8 @@ import io.vertx.core.file.FileSystemOptions;
  * then delays no write to Kafka, and a producer that waits for Kafka delays nothing else.
  */
 public final class EventLoop {
-  /** One for each producer (events, orders and heartbeats), and one to spare. */
-  private static final int PRODUCER_THREADS = 4;
+  /** One for each producer (events, orders, heartbeats and the audit trail), and one to spare. */
+  private static final int PRODUCER_THREADS = 5;
 
   private EventLoop() {}
 

@@ -76,6 +76,26 @@ public final class StoreReader implements AutoCloseable {
         .get(0);
   }
 
+  /** Everyone who owns a session, with how many of theirs have not stopped. */
+  public Map<String, Integer> openSessionsByOwner() {
+    return database
+        .list(
+            row -> Map.entry(row.getString(1), row.getInt(2)),
+            "SELECT creator, sum(state <> ?) FROM sessions WHERE state IS NOT NULL AND creator IS NOT NULL GROUP BY creator",
+            SessionState.STOPPED.toString())
+        .stream()
+        .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
+  }
+
+  /** The user's own sessions that have not stopped. */
+  public List<SessionId> openSessionIdsOf(String user) {
+    return database.list(
+        row -> new SessionId(row.getString(1)),
+        "SELECT id FROM sessions WHERE creator = ? AND state <> ?",
+        user,
+        SessionState.STOPPED.toString());
+  }
+
   /** A state that no session is in is absent. */
   public Map<String, Long> sessionsByState() {
     return database

@@ -2,6 +2,7 @@ package dev.drover.gateway.access;
 
 import static dev.drover.gateway.sessions.SessionRig.ANN;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
 
 import dev.drover.gateway.api.Caller;
 import dev.drover.gateway.api.Operation;
@@ -9,14 +10,13 @@ import dev.drover.gateway.api.Right;
 import dev.drover.gateway.face.ApiTable;
 import dev.drover.gateway.sessions.SessionRig;
 import dev.drover.model.SessionId;
-import dev.drover.model.api.NewSecret;
-import dev.drover.model.api.NewToken;
-import dev.drover.model.api.TokenView;
+import dev.drover.model.api.AuditEntry;
 import dev.drover.model.api.UserRole;
 import dev.drover.model.internal.ErrorCode;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
@@ -96,6 +96,7 @@ class AccessTest {
             "unsubscribe",
             "signIn",
             "signInMethods",
+            "redeemGrant",
             "oidcLogin",
             "oidcCallback");
   }
@@ -193,25 +194,17 @@ class AccessTest {
   }
 
   @Test
-  void theAuditLogQuotesOnlyTheDeclaredFields() {
-    NewSecret secret = NewSecret.ofAgent("full", "API_KEY", "hunter2");
-    TokenView token =
-        new TokenView(
-            "t1",
-            "ci",
-            "bob",
-            UserRole.MEMBER,
-            "admin",
-            Instant.EPOCH,
-            Instant.EPOCH,
-            "drv_secret");
+  void aRefusalIsAuditedOnceAndAMistakeIsNot() {
+    share("view");
+    rig.outcome(BOB, "prompt", "{'session':'%s','text':'hunter2'}", session);
+    rig.outcome(BOB, "users", "{}");
+    rig.outcome(ANN, "prompt", "{'session':'%s'}", session);
 
-    assertThat(Audit.describe(ApiTable.named("setSecret"), secret, secret))
-        .isEqualTo("setSecret name=API_KEY agent=full");
-    assertThat(
-            Audit.describe(
-                ApiTable.named("createToken"), new NewToken("ci", null, null, null), token))
-        .isEqualTo("createToken id=t1 name=ci user=bob role=member");
+    assertThat(rig.audited)
+        .extracting(AuditEntry::user, AuditEntry::action, AuditEntry::reason, AuditEntry::details)
+        .containsExactly(
+            tuple("bob", "prompt", "forbidden", Map.of("session", session.value())),
+            tuple("bob", "users", "forbidden", Map.of()));
   }
 
   private void share(String access) {

@@ -3,6 +3,7 @@ package dev.drover.gateway.access;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.nimbusds.jose.JWSAlgorithm;
 import com.nimbusds.jose.JWSHeader;
 import com.nimbusds.jose.crypto.RSASSASigner;
@@ -16,7 +17,9 @@ import com.nimbusds.openid.connect.sdk.AuthenticationRequest;
 import com.nimbusds.openid.connect.sdk.SubjectType;
 import com.nimbusds.openid.connect.sdk.op.OIDCProviderMetadata;
 import dev.drover.gateway.api.Caller;
+import dev.drover.gateway.users.ProviderStatement;
 import dev.drover.model.api.UserRole;
+import dev.drover.model.json.Json;
 import dev.drover.platform.config.OidcSettings;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
@@ -130,8 +133,8 @@ class OidcTest {
   })
   void onlyAClaimThatStrangersCannotHaveOpensTheWildcard(
       String issuer, String claim, String value, String expected) throws Exception {
-    assertThat(outcome(issuer, Map.of(claim, List.of(value)), JsonObject.of(claim, value).encode()))
-        .contains(expected);
+    String claims = JsonObject.of("email_verified", true).put(claim, value).encode();
+    assertThat(outcome(issuer, Map.of(claim, List.of(value)), claims)).contains(expected);
   }
 
   @ParameterizedTest
@@ -171,25 +174,96 @@ class OidcTest {
         .contains("not verified");
   }
 
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '`',
+      textBlock =
+          """
+          login.example.com                | false | "x": 1                    | member
+          login.example.com                | false | "email_verified": false   | not verified
+          login.example.com                | false | "email_verified": "false" | not verified
+          login.example.com                | false | "email_verified": "maybe" | not verified
+          login.example.com                | false | "xms_edov": false         | not verified
+          login.example.com                | true  | "x": 1                    | does not say so
+          login.example.com                | true  | "email_verified": null    | does not say so
+          login.example.com                | true  | "email_verified": "true"  | member
+          login.microsoftonline.com/common | false | "x": 1                    | does not say so
+          login.microsoftonline.com/common | false | "xms_edov": true          | member
+          """)
+  void anAddressNamesAUserOnlyIfItCanBeTrusted(
+      String issuer, boolean strict, String claim, String expected) throws Exception {
+    OidcSettings byEmail =
+        settings(
+            "https://" + issuer,
+            "email",
+            strict,
+            Map.of(),
+            Map.of(UserRole.MEMBER, List.of("user:ann@example.com")));
+
+    assertThat(outcome(byEmail, false, "{\"email\": \"ann@example.com\", " + claim + "}"))
+        .contains(expected);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"{\"_claim_names\": {\"groups\": \"src1\"}}", "{\"hasgroups\": true}"})
+  void groupsThatWereLeftOutAreRefusedWhereverGroupsCount(String overage) throws Exception {
+    OidcSettings noGroups =
+        settings(OWN, "sub", false, Map.of(), Map.of(UserRole.MEMBER, List.of("*")));
+
+    assertThat(outcome(OWN, Map.of(), overage)).contains("left your groups out", "200 groups");
+    assertThat(outcome(noGroups, true, overage)).contains("left your groups out");
+    assertThat(outcome(noGroups, false, overage)).isEqualTo("member");
+  }
+
   @Test
-  void theOperatorIsWarnedOfAWildcardThatNothingRestricts() {
-    assertThat(new OidcAdmission(settings(GOOGLE, Map.of())).warning().orElseThrow())
-        .contains("gives no role", "hd");
-    assertThat(new OidcAdmission(settings(OWN, Map.of())).warning().orElseThrow())
-        .contains("admits everyone");
-    assertThat(new OidcAdmission(settings(GOOGLE, Map.of("hd", List.of("a.com")))).warning())
-        .isEmpty();
+  void aTokenWithNoGroupsClaimSaysNothingOfGroupsNorOfAnUnverifiedAddress() {
+    OidcAdmission admission = new OidcAdmission(settings(OWN, Map.of()), () -> false);
+    ObjectNode claims =
+        Json.object().put("sub", "bob").put("iat", 7).put("name", "Bob B").put("email", "b@c.d");
+    Caller bob =
+        new Caller("bob", UserRole.MEMBER, null, Instant.MAX).issued(Instant.ofEpochSecond(7));
+
+    assertThat(admission.admit(claims, Instant.MAX))
+        .isEqualTo(new ProviderStatement(bob, "Bob B", "b@c.d", null));
+    claims.put("email_verified", false).putArray("groups");
+    assertThat(admission.admit(claims, Instant.MAX))
+        .isEqualTo(new ProviderStatement(bob, "Bob B", null, List.of()));
+  }
+
+  @Test
+  void theOperatorIsWarnedOfSettingsThatAreUnsafe() {
+    Map<UserRole, List<String>> named = Map.of(UserRole.MEMBER, List.of("engineers"));
+
+    assertThat(warnings(settings(GOOGLE, Map.of()))).contains("gives no role", "hd");
+    assertThat(warnings(settings(OWN, Map.of()))).contains("admits everyone");
+    assertThat(warnings(settings(GOOGLE, Map.of("hd", List.of("a.com"))))).isEmpty();
+    assertThat(warnings(settings(OWN, "email", false, Map.of(), named)))
+        .contains("oidc.requireVerifiedEmail");
+    assertThat(warnings(settings(OWN, "email", true, Map.of(), named))).isEmpty();
+    assertThat(warnings(settings(OWN, "upn", false, Map.of(), named))).contains("'upn'");
+  }
+
+  private static String warnings(OidcSettings settings) {
+    return String.join(" ", new OidcAdmission(settings, () -> false).warnings());
+  }
+
+  private static String outcome(String issuer, Map<String, List<String>> required, String claims)
+      throws Exception {
+    return outcome(settings(issuer, required), false, claims);
   }
 
   /** The role or the refusal, which must be the same for a bearer token and for a browser. */
-  private static String outcome(String issuer, Map<String, List<String>> required, String claims)
+  private static String outcome(OidcSettings settings, boolean teamsUseGroups, String claims)
       throws Exception {
+    String issuer = settings.issuer();
     Oidc oidc =
         new Oidc(
             VERTX.getOrCreateContext(),
-            settings(issuer, required),
+            settings,
             OidcTest::metadata,
-            new Signer("secret"));
+            new Signer("secret"),
+            () -> teamsUseGroups);
     Oidc.Departure departure = oidc.begin(CALLBACK).await(30, SECONDS);
     AuthenticationRequest request = AuthenticationRequest.parse(departure.location());
     long now = Instant.now().getEpochSecond();
@@ -207,24 +281,39 @@ class OidcTest {
     return asBearer;
   }
 
-  private static String describe(Future<Caller> caller) throws Exception {
-    return caller
-        .map(who -> who.role().toString())
+  private static String describe(Future<ProviderStatement> admitted) throws Exception {
+    return admitted
+        .map(said -> said.caller().role().toString())
         .otherwise(Throwable::getMessage)
         .await(30, SECONDS);
   }
 
   private static OidcSettings settings(String issuer, Map<String, List<String>> required) {
+    return settings(
+        issuer,
+        "sub",
+        false,
+        required,
+        Map.of(UserRole.MEMBER, List.of("*"), UserRole.ADMIN, List.of("user:ann", "ops")));
+  }
+
+  private static OidcSettings settings(
+      String issuer,
+      String userClaim,
+      boolean requireVerifiedEmail,
+      Map<String, List<String>> required,
+      Map<UserRole, List<String>> roles) {
     return new OidcSettings(
         issuer,
         "drover",
         null,
         "drover",
         List.of(),
-        "sub",
+        userClaim,
+        requireVerifiedEmail,
         "groups",
         required,
-        Map.of(UserRole.MEMBER, List.of("*"), UserRole.ADMIN, List.of("user:ann", "ops")),
+        roles,
         Duration.ofDays(1));
   }
 

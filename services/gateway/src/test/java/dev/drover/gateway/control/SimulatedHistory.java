@@ -116,7 +116,7 @@ final class SimulatedHistory extends MemoryHistoryLog {
             .map(record -> new SealedHistory.SegmentSize(0, record.asCut(), 0))
             .toList();
     Retention bySize =
-        new Retention(null, null, null, Duration.ZERO, (long) random.nextInt(20_000), null);
+        new Retention(null, null, null, Duration.ZERO, (long) random.nextInt(20_000), null, null);
     TrimPlan.of(segments, Map.of(0, start(0)), bySize, true, Instant.EPOCH.plus(Duration.ofDays(1)))
         .trimBelow()
         .forEach(

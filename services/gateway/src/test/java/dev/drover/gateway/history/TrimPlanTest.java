@@ -50,7 +50,7 @@ class TrimPlanTest {
   void oldEventsThatWereSealedJustNowStayInKafkaForAnInterval() {
     List<SegmentSize> late =
         List.of(new SegmentSize(0, new Cut(1, 10, 0, 0, 0, 0, 1000, NOW), 100));
-    Retention small = new Retention(null, null, null, Duration.ofHours(1), 1L, null);
+    Retention small = new Retention(null, null, null, Duration.ofHours(1), 1L, null, null);
 
     assertThat(TrimPlan.of(late, Map.of(), small, true, NOW).trimBelow()).isEmpty();
     assertThat(TrimPlan.of(late, Map.of(), small, true, NOW.plus(Duration.ofHours(2))).trimBelow())
@@ -67,7 +67,7 @@ class TrimPlanTest {
     return TrimPlan.of(
         SEGMENTS,
         Map.of(),
-        new Retention(age, null, null, Duration.ofHours(1), kafkaBytes, eventsBytes),
+        new Retention(age, null, null, Duration.ofHours(1), kafkaBytes, eventsBytes, null),
         bySize,
         NOW);
   }

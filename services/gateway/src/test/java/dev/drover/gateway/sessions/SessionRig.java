@@ -10,6 +10,7 @@ import dev.drover.gateway.access.RateLimiter;
 import dev.drover.gateway.access.StreamPermits;
 import dev.drover.gateway.api.Caller;
 import dev.drover.gateway.api.Problem;
+import dev.drover.gateway.audit.Audit;
 import dev.drover.gateway.control.WorkerMessenger;
 import dev.drover.gateway.face.ApiTable;
 import dev.drover.gateway.face.OperationRunner;
@@ -22,6 +23,7 @@ import dev.drover.model.DroverException;
 import dev.drover.model.Incarnation;
 import dev.drover.model.SessionId;
 import dev.drover.model.api.AgentAbout;
+import dev.drover.model.api.AuditEntry;
 import dev.drover.model.api.UserRole;
 import dev.drover.model.internal.AgentFeature;
 import dev.drover.model.internal.ErrorCode;
@@ -45,6 +47,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.Stream;
 
 /** The operations on sessions behind the real access check, on a log with no broker. */
@@ -56,6 +59,8 @@ public final class SessionRig implements AutoCloseable {
 
   /** Why the authenticator would now turn a caller down. */
   public final Map<Caller, DroverException> objections = new ConcurrentHashMap<>();
+
+  public final List<AuditEntry> audited = new CopyOnWriteArrayList<>();
 
   public volatile boolean diskIsFull;
   public volatile boolean isUpgraded = true;
@@ -104,6 +109,7 @@ public final class SessionRig implements AutoCloseable {
     SessionCommands commands =
         new SessionCommands(sessions, writer, agents, admission, creation, keys);
     SettingsUpdates updates = new SettingsUpdates(sessions, writer, queries, creation, agents);
+    Audit audit = new Audit(audited::add, gateway.clock);
     Authenticator authenticator = new Objections();
     permits = new StreamPermits(authenticator, gateway.faults);
     gateway.loop.run(() -> log.listen(permits));
@@ -113,8 +119,10 @@ public final class SessionRig implements AutoCloseable {
                 sessions,
                 authenticator,
                 new RateLimiter(limits.requestsPerMinute()),
+                audit,
                 this::checkRoom),
             permits,
+            audit,
             List.of(
                 queries,
                 creation,

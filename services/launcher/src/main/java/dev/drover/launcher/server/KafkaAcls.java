@@ -31,7 +31,7 @@ public final class KafkaAcls {
               grant(topics.history(), "Create", "Read", "Write", "DescribeConfigs"),
               grant(topics.deliveries(), "Create", "Read", "Write"),
               grant(topics.ledger(), "Create", "Read", "Write"),
-              grant(topics.audit(), "Create", "Read", "Write"),
+              grant(topics.audit(), "Create", "Read", "Write", "Delete"),
               grant(topics.settings(), "Create", "Read", "Write"),
               grant(topics.capabilities(), "Create", "Read"),
               grant(topics.replies(), "Create", "Read"));

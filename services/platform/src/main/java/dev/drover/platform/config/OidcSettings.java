@@ -14,6 +14,8 @@ import org.jspecify.annotations.Nullable;
  * The OpenID Connect provider whose people and services may use Drover.
  *
  * @param audience what a bearer token must have been issued for
+ * @param requireVerifiedEmail an address that decides access must come with the provider's word
+ *     that it is verified
  * @param requiredClaims the claims that every caller must have, each with its allowed values
  * @param roles for each role, the values of {@code rolesClaim} that give it, or {@code user:NAME},
  *     or {@code *}
@@ -26,6 +28,7 @@ public record OidcSettings(
     String audience,
     List<String> scopes,
     String userClaim,
+    boolean requireVerifiedEmail,
     String rolesClaim,
     Map<String, List<String>> requiredClaims,
     Map<UserRole, List<String>> roles,
@@ -48,6 +51,7 @@ public record OidcSettings(
             "audience",
             "scopes",
             "userClaim",
+            "requireVerifiedEmail",
             "rolesClaim",
             "requiredClaims",
             "admins",
@@ -79,6 +83,7 @@ public record OidcSettings(
         oidc.get("audience").map(YamlValue::filled).orElse(clientId),
         oidc.get("scopes").map(YamlValue::words).orElse(List.of("profile", "email")),
         oidc.get("userClaim").map(YamlValue::filled).orElse("sub"),
+        oidc.get("requireVerifiedEmail").map(YamlValue::flag).orElse(false),
         oidc.get("rolesClaim").map(YamlValue::filled).orElse("groups"),
         oidc.entries("requiredClaims").entrySet().stream()
             .collect(

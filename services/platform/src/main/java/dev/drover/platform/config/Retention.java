@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  *     are trimmed once they are sealed in the blob store, and stay readable. Absent for no limit.
  * @param eventsBytes the oldest events expire once the sealed history takes more than this in the
  *     blob store. Absent for no limit.
+ * @param audit the age at which entries of the audit trail are erased
  */
 public record Retention(
     @Nullable Duration events,
@@ -23,7 +24,8 @@ public record Retention(
     @Nullable Duration workspaces,
     Duration interval,
     @Nullable Long kafkaBytes,
-    @Nullable Long eventsBytes) {
+    @Nullable Long eventsBytes,
+    @Nullable Duration audit) {
   private static final Duration FIRST_ROUND = Duration.ofMinutes(1);
 
   public static final Retention DEFAULT =
@@ -35,7 +37,7 @@ public record Retention(
       @Nullable Duration sessions,
       @Nullable Duration workspaces,
       Duration interval) {
-    this(events, sessions, workspaces, interval, null, null);
+    this(events, sessions, workspaces, interval, null, null, Duration.ofDays(365));
   }
 
   /**

@@ -54,14 +54,22 @@ final class StorageKeys {
     Retention defaults = Retention.DEFAULT;
     YamlSection section =
         root.section(
-            "retention", "events", "sessions", "workspaces", "interval", "kafkaSize", "eventsSize");
+            "retention",
+            "events",
+            "sessions",
+            "workspaces",
+            "interval",
+            "kafkaSize",
+            "eventsSize",
+            "audit");
     return new Retention(
         time(section, "events", defaults.events()),
         time(section, "sessions", defaults.sessions()),
         time(section, "workspaces", defaults.workspaces()),
         section.get("interval").map(YamlValue::duration).orElse(defaults.interval()),
         section.get("kafkaSize").map(YamlValue::manyBytesWithUnit).orElse(null),
-        section.get("eventsSize").map(YamlValue::manyBytesWithUnit).orElse(null));
+        section.get("eventsSize").map(YamlValue::manyBytesWithUnit).orElse(null),
+        time(section, "audit", defaults.audit()));
   }
 
   private static WorkspaceSettings.Credential credential(YamlValue value) {

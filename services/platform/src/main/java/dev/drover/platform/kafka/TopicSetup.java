@@ -100,6 +100,10 @@ final class TopicSetup {
     } else if (List.of(topics.snapshots(), topics.settings(), topics.ledger()).contains(name)) {
       config.put("cleanup.policy", "compact");
       config.put("max.compaction.lag.ms", ONE_DAY);
+    } else if (name.equals(topics.audit())) {
+      // Gateways trim it, so a change of retention.audit needs no right to alter the topic.
+      config.putAll(KEPT_FOREVER);
+      config.put("segment.ms", ONE_DAY);
     } else if (name.equals(topics.capabilities())) {
       config.put("cleanup.policy", "compact");
     } else if (name.equals(topics.deliveries())) {

@@ -13,6 +13,7 @@ public sealed interface Setting
         StoredWebhook,
         StoredTeam,
         StoredIdentity,
+        StoredRemoval,
         StoredProfile {
   int FORMAT = 1;
 

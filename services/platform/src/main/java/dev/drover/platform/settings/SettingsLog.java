@@ -34,6 +34,7 @@ public final class SettingsLog implements AutoCloseable {
           Map.entry(StoredWebhook.KIND, StoredWebhook.class),
           Map.entry(StoredTeam.KIND, StoredTeam.class),
           Map.entry(StoredIdentity.KIND, StoredIdentity.class),
+          Map.entry(StoredRemoval.KIND, StoredRemoval.class),
           Map.entry(StoredProfile.KIND, StoredProfile.class));
 
   private final List<Runnable> listeners = new CopyOnWriteArrayList<>();

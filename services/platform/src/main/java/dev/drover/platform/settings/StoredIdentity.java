@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param issuedAt of the token that said it
  * @param name their full name
+ * @param groupsAt when the token that gave the groups was issued. Absent if none had that claim.
  */
 public record StoredIdentity(
     int v,
@@ -18,9 +19,22 @@ public record StoredIdentity(
     Instant issuedAt,
     @Nullable String name,
     @Nullable String email,
-    List<String> groups)
+    List<String> groups,
+    @Nullable Instant groupsAt)
     implements Setting {
   static final String KIND = "identity/";
+
+  /** All of it from one token. */
+  public StoredIdentity(
+      int v,
+      String user,
+      UserRole role,
+      Instant issuedAt,
+      @Nullable String name,
+      @Nullable String email,
+      List<String> groups) {
+    this(v, user, role, issuedAt, name, email, groups, issuedAt);
+  }
 
   public static String keyOf(String user) {
     return KIND + user;

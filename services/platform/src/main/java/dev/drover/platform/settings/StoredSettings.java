@@ -85,6 +85,11 @@ public final class StoredSettings {
         .map(StoredProfile.class::cast);
   }
 
+  public Optional<StoredRemoval> removal(String user) {
+    return Optional.ofNullable(records.get(StoredRemoval.keyOf(user)))
+        .map(StoredRemoval.class::cast);
+  }
+
   public List<NewAgent> instances() {
     return all(StoredAgent.class).map(StoredAgent::agent).toList();
   }

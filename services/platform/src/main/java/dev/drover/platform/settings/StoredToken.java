@@ -8,7 +8,8 @@ import java.util.List;
  *
  * @param hash of the whole token
  * @param salt what the secret was derived with, so that a repeated request gets the same
- * @param browser it signs a browser in, and its hash is keyed with the admin token
+ * @param browser it signs a browser or a command line in, and its hash is keyed with the admin
+ *     token
  * @param parents the ids of the tokens that it ends with
  */
 public record StoredToken(

@@ -92,7 +92,8 @@ class ConfigFileTest {
                     Duration.ofDays(7),
                     Duration.ofHours(1),
                     20L << 30,
-                    2L << 40),
+                    2L << 40,
+                    Duration.ofDays(365)),
                 new KafkaSettings("k:9092", "cell1", 2, null, Map.of("a.b", "c")),
                 new IdleTimeouts(Duration.ofHours(1), Duration.ofHours(8)),
                 new Limits(

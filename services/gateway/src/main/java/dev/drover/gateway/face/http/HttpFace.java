@@ -8,6 +8,7 @@ import dev.drover.gateway.api.Caller;
 import dev.drover.gateway.api.NoFields;
 import dev.drover.gateway.api.OneBlob;
 import dev.drover.gateway.api.Operation;
+import dev.drover.gateway.api.Problem;
 import dev.drover.gateway.api.Right;
 import dev.drover.gateway.api.Status;
 import dev.drover.gateway.face.ApiTable;
@@ -21,6 +22,7 @@ import dev.drover.gateway.sessions.SessionOperations;
 import dev.drover.model.event.Blob;
 import dev.drover.model.internal.ErrorCode;
 import dev.drover.platform.ProcessMetrics;
+import io.netty.handler.codec.http.TooLongHttpHeaderException;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import io.vertx.core.buffer.Buffer;
@@ -41,7 +43,7 @@ import java.util.function.Supplier;
 /** Gives each operation that has a route its place in the router. */
 public final class HttpFace {
   /** The most that is read from someone who has shown no token. */
-  private static final int ANONYMOUS_BYTES = 1024;
+  private static final int ANONYMOUS_BYTES = 2048;
 
   /** Answers a request whose caller is known. */
   @FunctionalInterface
@@ -103,6 +105,22 @@ public final class HttpFace {
         operation,
         (context, caller) ->
             runner.get().admit(operation, caller).compose(allowed -> route.serve(context, caller)));
+  }
+
+  /** Answers a request that could not be decoded, and closes its connection. */
+  public static void refuseMalformed(HttpServerRequest request, int maxHeaderBytes) {
+    if (!(request.decoderResult().cause() instanceof TooLongHttpHeaderException)) {
+      HttpServerRequest.DEFAULT_INVALID_REQUEST_HANDLER.handle(request);
+      return;
+    }
+    Problem problem =
+        new Problem(
+            431,
+            ErrorCode.TOO_LARGE.toString(),
+            "The headers take at most %d bytes. If the token is that long, have the identity provider put fewer groups in it."
+                .formatted(maxHeaderBytes));
+    Responses.problem(request.response().putHeader("Connection", "close"), problem);
+    request.connection().close();
   }
 
   public Router router(Vertx vertx) {

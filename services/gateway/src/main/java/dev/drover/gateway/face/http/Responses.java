@@ -67,10 +67,12 @@ final class Responses {
   }
 
   static void problem(HttpServerResponse response, Throwable failure) {
-    if (response.headWritten() || response.closed()) {
-      return;
+    if (!response.headWritten() && !response.closed()) {
+      problem(response, Problem.of(failure));
     }
-    Problem problem = Problem.of(failure);
+  }
+
+  static void problem(HttpServerResponse response, Problem problem) {
     if (problem.status() == 401) {
       response.putHeader("WWW-Authenticate", "Bearer");
     } else if (problem.retryAfter() > 0) {

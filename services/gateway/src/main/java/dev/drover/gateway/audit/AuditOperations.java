@@ -1,0 +1,18 @@
+package dev.drover.gateway.audit;
+
+import dev.drover.gateway.api.Operation;
+import dev.drover.gateway.api.Right;
+import dev.drover.model.api.AuditPage;
+import dev.drover.model.api.AuditQuery;
+
+/** The operation that reads the audit trail. */
+public final class AuditOperations {
+  static final Operation<AuditQuery, AuditPage> AUDIT =
+      Operation.get("audit", "/v1/audit", AuditQuery.class, AuditPage.class)
+          .summary("Read who did what, newest first")
+          .needs(Right.INSPECT_CLUSTER)
+          .rpc("ReadAudit")
+          .handledBy(AuditTopic.class, AuditTopic::read);
+
+  private AuditOperations() {}
+}
