@@ -57,6 +57,7 @@ class CatalogMergeTest {
                             true,
                             FALLBACK,
                             List.of(new WorkerReport.ProbeTarget(null, keys[i], false)),
+                            null,
                             null)))
             .toList(),
         9);

@@ -164,6 +164,7 @@ final class Wiring {
     resultBlobs =
         new ResultBlobs(context, blobs, () -> controller.fleet().allKnow(Format.BLOB_LIFETIMES_1));
     catalogWatchers = new CatalogWatchers(directory, faults);
+    kafka.settings().onChange(() -> context.runOnContext(changed -> catalogWatchers.look()));
     fanout = new Fanout(this::history, faults);
     historyLog = kafka.historyLog();
     sealing =

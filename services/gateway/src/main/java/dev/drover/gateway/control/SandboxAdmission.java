@@ -2,6 +2,7 @@ package dev.drover.gateway.control;
 
 import dev.drover.model.internal.ErrorCode;
 import dev.drover.platform.members.Fleet;
+import dev.drover.platform.members.Format;
 import dev.drover.platform.members.Member;
 import dev.drover.platform.members.Role;
 import dev.drover.platform.members.WorkerReport;
@@ -36,6 +37,13 @@ public final class SandboxAdmission {
       throw ErrorCode.SANDBOX_UNAVAILABLE.exception(
           "No worker that could run the session offers the sandbox '%s'. %s"
               .formatted(needs.sandbox(), causeOn(workers.get(0), needs)));
+    }
+    if ((needs.personalGit() || !needs.credentials().personal().isEmpty())
+        && offering.stream()
+            .allMatch(
+                worker -> worker.knows(Format.TEAMS_1) && !worker.takesPersonalCredentials())) {
+      throw ErrorCode.SANDBOX_UNAVAILABLE.exception(
+          "The session cannot start. " + SessionOffers.refusalOfPersonal(offering.get(0)));
     }
     if (needs.egressProxy()
         && offering.stream().noneMatch(worker -> worker.report().setup().hasEgressProxy())) {

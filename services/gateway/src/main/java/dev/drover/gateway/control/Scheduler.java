@@ -1,5 +1,6 @@
 package dev.drover.gateway.control;
 
+import com.google.common.collect.Sets;
 import dev.drover.model.event.Settings;
 import dev.drover.model.event.Workspace;
 import dev.drover.model.internal.AgentFeature;
@@ -9,10 +10,14 @@ import dev.drover.platform.members.Format;
 import dev.drover.platform.members.Member;
 import dev.drover.platform.members.Role;
 import dev.drover.platform.members.WorkerReport;
+import dev.drover.platform.settings.AgentCredentials;
+import dev.drover.platform.settings.GitCredentials;
+import dev.drover.platform.settings.SessionOwner;
 import dev.drover.platform.settings.StoredSettings;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Predicate;
@@ -44,6 +49,8 @@ public final class Scheduler {
    * @param saved it has a checkpoint
    * @param egressProxy its agent or its project has a secret with hosts
    * @param metered it has a budget of tokens or cost
+   * @param credentials what its owner and its project have for its agent
+   * @param personalGit its workspace may need a personal git credential
    */
   public record Needs(
       String agent,
@@ -56,7 +63,9 @@ public final class Scheduler {
       Set<Format> formats,
       boolean saved,
       boolean egressProxy,
-      boolean metered) {
+      boolean metered,
+      AgentCredentials credentials,
+      boolean personalGit) {
 
     public Needs(
         String agent,
@@ -79,27 +88,50 @@ public final class Scheduler {
           formats,
           saved,
           false,
+          false,
+          AgentCredentials.CLUSTER,
           false);
     }
 
-    /** With what the secrets of its agent and of this project need. */
-    public Needs withSecrets(StoredSettings stored, @Nullable String project) {
+    /** With what the credentials need that a session of this owner has. */
+    public Needs withCredentials(
+        StoredSettings stored, SessionOwner owner, @Nullable String project, Workspace workspace) {
+      GitCredentials git = GitCredentials.of(stored, owner, project);
       return new Needs(
           agent,
           labels,
           path,
-          credential,
+          git.neededFromWorker(workspace),
           sandbox,
           lastWorker,
           pinned,
-          formats,
+          git.bearOn(workspace)
+              ? Sets.union(formats, Set.of(Format.TEAMS_1)).immutableCopy()
+              : formats,
           saved,
           stored.hasHeldSecret(agent, project),
-          metered);
+          metered,
+          AgentCredentials.of(stored, agent, owner, project),
+          git.personal().bearOn(workspace));
     }
 
     public static Needs of(Session session, StoredSettings stored) {
-      return of(session).withSecrets(stored, session.settings().project());
+      return of(session)
+          .withCredentials(
+              stored,
+              SessionOwner.of(session),
+              session.settings().project(),
+              session.settings().workspace());
+    }
+
+    /** Those of a session that this user is about to make. */
+    public static Needs of(Settings settings, String owner, StoredSettings stored) {
+      return of(settings)
+          .withCredentials(
+              stored,
+              new SessionOwner(owner, settings.team()),
+              settings.project(),
+              settings.workspace());
     }
 
     public static Needs of(String agent) {
@@ -138,7 +170,9 @@ public final class Scheduler {
           formats,
           saved,
           false,
-          Budgets.needsMetering(settings));
+          Budgets.needsMetering(settings),
+          AgentCredentials.CLUSTER,
+          false);
     }
   }
 
@@ -175,7 +209,7 @@ public final class Scheduler {
 
   /** Whether it could run the session, apart from the session's directory and git credential. */
   public static boolean suits(Member worker, Needs needs) {
-    return canRun(worker, needs.agent())
+    return canRun(worker, needs)
         && worker.report().hasLabels(needs.labels())
         && hasSandbox(worker, needs)
         && keepsSecrets(worker, needs)
@@ -199,17 +233,22 @@ public final class Scheduler {
     return !needs.saved() || isOfFormat1 || upgraded.isEmpty() ? workers : upgraded;
   }
 
-  private static boolean canRun(Member worker, String agent) {
-    return worker.report().offer(agent).filter(offer -> offer.problem() == null).isPresent();
+  private static boolean canRun(Member worker, Needs needs) {
+    return offerOf(worker, needs).filter(offer -> offer.problem() == null).isPresent();
+  }
+
+  static Optional<WorkerReport.AgentOffer> offerOf(Member worker, Needs needs) {
+    boolean refusesGit =
+        needs.personalGit() && worker.knows(Format.TEAMS_1) && !worker.takesPersonalCredentials();
+    return SessionOffers.of(worker, needs.agent(), needs.credentials())
+        .map(
+            offer ->
+                refusesGit ? offer.withProblem(SessionOffers.refusalOfPersonal(worker)) : offer);
   }
 
   private static boolean canMeter(Member worker, Needs needs) {
     return !needs.metered()
-        || worker
-            .report()
-            .offer(needs.agent())
-            .filter(offer -> offer.has(AgentFeature.METERING))
-            .isPresent();
+        || offerOf(worker, needs).filter(offer -> offer.has(AgentFeature.METERING)).isPresent();
   }
 
   private static boolean hasSandbox(Member worker, Needs needs) {
@@ -262,8 +301,7 @@ public final class Scheduler {
               .formatted(needs.path(), needs.lastWorker())
           : "The workers are looking for its directory.";
     }
-    List<Member> running =
-        fleet.live(Role.WORKER).filter(worker -> canRun(worker, needs.agent())).toList();
+    List<Member> running = fleet.live(Role.WORKER).filter(worker -> canRun(worker, needs)).toList();
     List<Member> labelled =
         running.stream().filter(worker -> worker.report().hasLabels(needs.labels())).toList();
     if (!labelled.isEmpty() && labelled.stream().noneMatch(worker -> hasSandbox(worker, needs))) {
@@ -293,11 +331,11 @@ public final class Scheduler {
     }
     return fleet
         .live(Role.WORKER)
-        .flatMap(worker -> worker.report().offer(needs.agent()).stream())
+        .flatMap(worker -> offerOf(worker, needs).stream())
         .sorted(WorkerReport.AgentOffer.READINESS)
         .flatMap(offer -> Stream.ofNullable(offer.problem()))
         .findFirst()
-        .or(() -> fleet.drainOf(worker -> canRun(worker, needs.agent())))
+        .or(() -> fleet.drainOf(worker -> canRun(worker, needs)))
         .orElse(
             "No live worker has the agent '" + needs.agent() + "'. Start one with: drover worker");
   }

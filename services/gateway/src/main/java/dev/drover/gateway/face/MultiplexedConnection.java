@@ -164,7 +164,7 @@ public final class MultiplexedConnection<R> {
             result -> {
               if (operation.equals(AgentOperations.WATCH_AGENTS) && !closed) {
                 watchingAnything = true;
-                catalogWatchers.watch(sendAgents);
+                catalogWatchers.watch(caller.name(), sendAgents);
               }
               peer.ok(ref, result);
               return null;
@@ -233,7 +233,7 @@ public final class MultiplexedConnection<R> {
     if (outlet.isFull()) {
       outlet.whenDrained(sendAgents);
     } else if (!closed) {
-      peer.agents(catalogWatchers.current());
+      peer.agents(catalogWatchers.current(caller.name()));
     }
   }
 

@@ -5,6 +5,7 @@ import dev.drover.gateway.control.Scheduler;
 import dev.drover.model.DroverException;
 import dev.drover.model.Text;
 import dev.drover.model.api.AgentView;
+import dev.drover.model.api.CredentialSource;
 import dev.drover.model.event.Settings;
 import dev.drover.model.event.Workspace;
 import dev.drover.model.internal.AgentFeature;
@@ -16,6 +17,7 @@ import dev.drover.platform.members.Format;
 import dev.drover.platform.members.Member;
 import dev.drover.platform.members.Role;
 import dev.drover.platform.members.WorkerReport;
+import dev.drover.platform.settings.AgentCredentials;
 import dev.drover.platform.settings.SessionOwner;
 import dev.drover.platform.settings.StoredSettings;
 import java.util.Comparator;
@@ -33,11 +35,15 @@ import org.jspecify.annotations.Nullable;
 public final class FleetDirectory {
   private static final String NO_WORKERS = "No worker is live. Start one with: drover worker";
 
+  /** A budget is admitted if any worker counts the tokens, as its session goes only there. */
+  private static final Comparator<WorkerReport.AgentOffer> BEST_OFFER =
+      WorkerReport.AgentOffer.READINESS.thenComparing(offer -> !offer.has(AgentFeature.METERING));
+
   private final Supplier<Fleet> fleet;
   private final ToIntFunction<String> loadOf;
   private final Map<String, CatalogEntry> catalog;
   private final Supplier<StoredSettings> stored;
-  private final PlanUsage planUsage = new PlanUsage();
+  private final PlanUsage planUsage = new PlanUsage(this::accountOf);
 
   public FleetDirectory(
       Supplier<Fleet> fleet, ToIntFunction<String> loadOf, Map<String, CatalogEntry> catalog) {
@@ -59,8 +65,24 @@ public final class FleetDirectory {
     return planUsage;
   }
 
-  /** With a project, as they were probed in it, where they were. */
-  public List<AgentView> agents(@Nullable String project) {
+  /** The agents as a session of this user would find them. */
+  public List<AgentView> agentsFor(String user, @Nullable String project) {
+    SessionOwner owner = new SessionOwner(user, null);
+    List<Member> workers = fleet.get().all(Role.WORKER).toList();
+    return agents(project).stream()
+        .map(
+            agent -> {
+              AgentCredentials credentials =
+                  AgentCredentials.of(stored.get(), agent.id(), owner, project);
+              return planUsage.addTo(
+                  OwnerViews.viewOf(agent, workers, owner, credentials),
+                  accountOf(agent.id(), owner, project));
+            })
+        .toList();
+  }
+
+  /** With the cluster's credentials. With a project, as they were probed in it, where they were. */
+  private List<AgentView> agents(@Nullable String project) {
     return catalog.values().stream()
         .filter(entry -> entry.project() == null)
         .sorted(Comparator.comparingInt(CatalogEntry::order))
@@ -72,7 +94,6 @@ public final class FleetDirectory {
     return entry(id, project)
         .or(() -> entry(id, null))
         .map(CatalogEntry::agent)
-        .map(planUsage::addTo)
         .map(agent -> hasDiscovery() ? agent : agent.asCached());
   }
 
@@ -154,8 +175,7 @@ public final class FleetDirectory {
 
   /** Refuses a session whose sandbox, or whose secrets with hosts, no worker could provide for. */
   public void admitSandbox(Settings settings, String owner) {
-    SandboxAdmission.check(
-        Scheduler.Needs.of(settings).withSecrets(stored.get(), settings.project()), fleet.get());
+    SandboxAdmission.check(Scheduler.Needs.of(settings, owner, stored.get()), fleet.get());
   }
 
   public Scheduler.Needs needsOf(Session session) {
@@ -202,9 +222,12 @@ public final class FleetDirectory {
   }
 
   /** Why a new session of the agent would be refused or have to wait, if it would. */
-  public Optional<String> obstacleTo(String agent) {
+  public Optional<String> obstacleTo(String agent, String user) {
+    SessionOwner owner = new SessionOwner(user, null);
     try {
-      return obstacleTo(Scheduler.Needs.of(admit(agent).id()).withSecrets(stored.get(), null));
+      return obstacleTo(
+          Scheduler.Needs.of(admit(agent, owner, null).id())
+              .withCredentials(stored.get(), owner, null, Workspace.SCRATCH));
     } catch (DroverException e) {
       return Optional.ofNullable(e.getMessage());
     }
@@ -217,19 +240,64 @@ public final class FleetDirectory {
   }
 
   /**
-   * The agent, if any worker can run it or is installing it. A session may wait for that worker.
+   * The agent, if any worker can run it with the credentials that a session of this owner would
+   * have, or is installing it. A session may wait for that worker.
    */
-  public WorkerReport.AgentOffer admit(String agent) {
-    WorkerReport.AgentOffer offer = known(agent);
+  public WorkerReport.AgentOffer admit(String agent, SessionOwner owner, @Nullable String project) {
+    WorkerReport.AgentOffer offer = known(agent, owner, project);
     if (offer.problem() != null && !offer.isBeingInstalled()) {
       throw ErrorCode.AGENT_NOT_READY.exception(offer.problem());
     }
     return offer;
   }
 
-  /** As {@link #admit(String)}, with the credentials that a session of this owner would have. */
-  public WorkerReport.AgentOffer admit(String agent, SessionOwner owner, @Nullable String project) {
-    return admit(agent);
+  /** As {@link #known(String)}, with the credentials that a session of this owner would have. */
+  public WorkerReport.AgentOffer known(String agent, SessionOwner owner, @Nullable String project) {
+    WorkerReport.AgentOffer ofCluster = known(agent);
+    return workersLiveFirst()
+        .flatMap(
+            worker ->
+                worker
+                    .report()
+                    .offer(ofCluster.id())
+                    .map(offer -> offerFor(worker, offer, owner, project))
+                    .stream())
+        .min(BEST_OFFER)
+        .orElse(ofCluster);
+  }
+
+  /** The worker's agents as a session of this owner would find them. */
+  public Stream<WorkerReport.AgentOffer> offersFor(
+      Member worker, SessionOwner owner, @Nullable String project) {
+    return worker.report().agents().stream().map(offer -> offerFor(worker, offer, owner, project));
+  }
+
+  /** What the session's owner should know before they let this user control it. */
+  public Optional<String> warningOnSharing(Session session, String user) {
+    return LentCredentials.warningOf(session.by(), user, stored.get(), live());
+  }
+
+  private WorkerReport.AgentOffer offerFor(
+      Member worker, WorkerReport.AgentOffer offer, SessionOwner owner, @Nullable String project) {
+    return OwnerViews.offerOf(
+        worker, offer, owner, AgentCredentials.of(stored.get(), offer.id(), owner, project));
+  }
+
+  /** Whose plan the agent uses for this owner. */
+  private PlanUsage.Account accountOf(String agent, SessionOwner owner, @Nullable String project) {
+    List<String> keys =
+        offers()
+            .filter(offer -> offer.id().equals(agent))
+            .findFirst()
+            .map(WorkerReport.AgentOffer::keyVariables)
+            .orElse(List.of());
+    CredentialSource source = AgentCredentials.of(stored.get(), agent, owner, project).source(keys);
+    return new PlanUsage.Account(
+        agent,
+        source,
+        source == CredentialSource.PERSONAL
+            ? owner.user()
+            : source == CredentialSource.PROJECT ? project : null);
   }
 
   /** By its id, or the name of a plugin's class. A worker that can run it speaks for it. */
@@ -239,21 +307,18 @@ public final class FleetDirectory {
     }
     return offers()
         .filter(offer -> offer.id().equals(agent) || agent.equals(offer.about().className()))
-        // A budget is admitted if any worker counts the tokens, as its session goes only there.
-        .min(
-            WorkerReport.AgentOffer.READINESS.thenComparing(
-                offer -> !offer.has(AgentFeature.METERING)))
+        .min(BEST_OFFER)
         .orElseThrow(
             () -> unknown(agent, offers().map(WorkerReport.AgentOffer::id).distinct().toList()));
   }
 
   /** Those of live workers first. */
   public Stream<WorkerReport.AgentOffer> offers() {
-    return fleet
-        .get()
-        .all(Role.WORKER)
-        .sorted(Comparator.comparing(worker -> !worker.isLive()))
-        .flatMap(worker -> worker.report().agents().stream());
+    return workersLiveFirst().flatMap(worker -> worker.report().agents().stream());
+  }
+
+  private Stream<Member> workersLiveFirst() {
+    return fleet.get().all(Role.WORKER).sorted(Comparator.comparing(worker -> !worker.isLive()));
   }
 
   private static DroverException unknown(String agent, List<String> known) {

@@ -114,7 +114,7 @@ public final class SessionControls {
 
   Future<Receipt> handOff(SessionId id, Handoff asked, Call call) {
     return asked.user() != null
-        ? park(id, null, asked.user(), call)
+        ? lendingTo(asked.user(), id, park(id, null, asked.user(), call))
         : updates.handOff(id, asked, call);
   }
 
@@ -125,11 +125,26 @@ public final class SessionControls {
       Caller.checkName(user);
     }
     Fields.shortText("user", user);
-    return write(
-        id,
-        call.request("share", user, access),
-        new SessionShared(user, access, call.user()),
-        null);
+    Future<Receipt> shared =
+        write(
+            id,
+            call.request("share", user, access),
+            new SessionShared(user, access, call.user()),
+            null);
+    return access == Access.CONTROL ? lendingTo(user, id, shared) : shared;
+  }
+
+  private Future<Receipt> lendingTo(String user, SessionId id, Future<Receipt> shared) {
+    return shared.compose(
+        receipt ->
+            sessions
+                .get(id)
+                .map(
+                    session ->
+                        new Receipt(
+                            receipt.id(),
+                            receipt.seq(),
+                            directory.warningOnSharing(session, user).orElse(null))));
   }
 
   Future<Receipt> restart(SessionId id, Call call) {

@@ -86,7 +86,8 @@ public final class AgentOperations {
           .traits(FOR_AGENTS)
           .handledBy(
               Instances.class,
-              (instances, in, call) -> instances.list(in.project()).map(AgentList::new));
+              (instances, in, call) ->
+                  instances.list(in.project(), call.user()).map(AgentList::new));
 
   public static final Operation<NoFields, AgentList> WATCH_AGENTS =
       Operation.stream("watchAgents", NoFields.class, AgentList.class)
@@ -94,7 +95,8 @@ public final class AgentOperations {
           .needs(Right.SIGNED_IN)
           .handledBy(
               FleetDirectory.class,
-              (directory, in, call) -> succeededFuture(new AgentList(directory.agents(null))));
+              (directory, in, call) ->
+                  succeededFuture(new AgentList(directory.agentsFor(call.user(), null))));
 
   static final Operation<NewAgent, NewAgent> CREATE_AGENT =
       Operation.post("createAgent", "/v1/agents", NewAgent.class, NewAgent.class)
@@ -238,7 +240,8 @@ public final class AgentOperations {
           .traits(IGNORES_UNKNOWN_FIELDS)
           .rpc("GetOnboarding")
           .handledBy(
-              Readiness.class, (readiness, in, call) -> succeededFuture(readiness.onboarding()));
+              Readiness.class,
+              (readiness, in, call) -> succeededFuture(readiness.onboarding(call.user())));
 
   private AgentOperations() {}
 }

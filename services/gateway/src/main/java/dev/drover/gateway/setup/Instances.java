@@ -38,12 +38,12 @@ final class Instances {
   }
 
   /** Every agent of the catalog. A project must exist. */
-  Future<List<AgentView>> list(@Nullable String project) {
+  Future<List<AgentView>> list(@Nullable String project, String user) {
     Future<?> known =
         project == null
             ? Future.succeededFuture()
             : store.latest().map(stored -> stored.project(project));
-    return known.map(checked -> directory.agents(project));
+    return known.map(checked -> directory.agentsFor(user, project));
   }
 
   /** An instance with the same id is replaced. */

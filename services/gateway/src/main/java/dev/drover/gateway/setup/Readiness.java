@@ -1,5 +1,6 @@
 package dev.drover.gateway.setup;
 
+import dev.drover.gateway.api.Caller;
 import dev.drover.gateway.api.Problem;
 import dev.drover.gateway.fleet.FleetDirectory;
 import dev.drover.model.DroverException;
@@ -16,6 +17,7 @@ import dev.drover.model.internal.Records;
 import dev.drover.platform.members.Member;
 import dev.drover.platform.members.WorkerReport;
 import dev.drover.platform.secrets.Keyring;
+import dev.drover.platform.settings.SessionOwner;
 import io.vertx.core.Future;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -31,6 +33,8 @@ import org.jspecify.annotations.Nullable;
 final class Readiness {
   private static final String ADVICE =
       "No agent is ready yet. Install one and sign it in, for example: drover agents install %1$s && drover agents login %1$s";
+
+  private static final SessionOwner ROOT = new SessionOwner(Caller.ROOT.name(), null);
 
   private final SettingsStore store;
   private final FleetDirectory directory;
@@ -51,8 +55,9 @@ final class Readiness {
     this.required = required;
   }
 
-  Onboarding onboarding() {
-    List<String> usable = usable();
+  Onboarding onboarding(String user) {
+    SessionOwner owner = new SessionOwner(user, null);
+    List<String> usable = usableBy(owner);
     // Workers are measured against this gateway's keyset only if that is the right one.
     List<String> problems =
         new ArrayList<>(secrets.ownMismatch().map(List::of).orElseGet(secrets::mismatches));
@@ -68,13 +73,13 @@ final class Readiness {
       problems.add(Keyring.MISSING);
     }
     return new Onboarding(
-        !usable.isEmpty(), usable, required, usable.isEmpty() ? advice() : null, problems);
+        !usable.isEmpty(), usable, required, usable.isEmpty() ? advice(owner) : null, problems);
   }
 
   /** Returns the request with its project's defaults. */
   Future<NewSession> vet(NewSession asked) {
-    if (required && usable().isEmpty()) {
-      throw ErrorCode.ONBOARDING_REQUIRED.exception(advice());
+    if (required && isNobodyOnboarded()) {
+      throw ErrorCode.ONBOARDING_REQUIRED.exception(advice(ROOT));
     }
     WorkerReport.AgentOffer agent = directory.known(asked.agent());
     String project = asked.project();
@@ -108,10 +113,18 @@ final class Readiness {
                     .formatted(worker.id(), cause));
   }
 
+  /** If anyone has a key of their own, admission tells the others what they lack. */
+  private boolean isNobodyOnboarded() {
+    return usableBy(ROOT).isEmpty()
+        && directory
+            .offers()
+            .allMatch(offer -> store.current().scopedSecretsOf(offer.id()).isEmpty());
+  }
+
   /** Drover's own demonstrations need no sign-in, and do no work. */
-  private List<String> usable() {
+  private List<String> usableBy(SessionOwner owner) {
     return directory.live().stream()
-        .flatMap(worker -> worker.report().agents().stream())
+        .flatMap(worker -> directory.offersFor(worker, owner, null))
         .filter(
             offer ->
                 offer.problem() == null
@@ -123,7 +136,7 @@ final class Readiness {
   }
 
   /** About the agent that is nearest to being ready. */
-  private String advice() {
+  private String advice(SessionOwner owner) {
     if (directory.live().isEmpty() && directory.present().findAny().isPresent()) {
       return directory.whyNoWorkers();
     }
@@ -134,6 +147,9 @@ final class Readiness {
     return directory
         .offers()
         .filter(offer -> offer.about().install() != null)
+        .map(WorkerReport.AgentOffer::id)
+        .distinct()
+        .map(agent -> directory.known(agent, owner, null))
         .min(WorkerReport.AgentOffer.READINESS)
         .map(
             offer ->

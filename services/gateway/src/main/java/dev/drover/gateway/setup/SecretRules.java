@@ -4,10 +4,9 @@ import dev.drover.gateway.api.Fields;
 import dev.drover.gateway.api.Problem;
 import dev.drover.model.api.GitLogin;
 import dev.drover.model.api.NewSecret;
+import dev.drover.model.internal.GitUrls;
 import dev.drover.platform.members.WorkerReport;
 import dev.drover.platform.settings.StoredSecret;
-import java.net.URI;
-import java.net.URISyntaxException;
 import java.util.List;
 import java.util.regex.Pattern;
 
@@ -19,9 +18,6 @@ final class SecretRules {
   private static final Pattern PLAIN_NAME = Pattern.compile(".*(BASE_URL|API_BASE|MODEL)");
 
   private static final Pattern HEADER_VALUE = Pattern.compile("[!-~]([ -~]{0,8190}[!-~])?");
-
-  /** No such name can redirect a CLI, as a base URL would, or load code, as LD_PRELOAD would. */
-  private static final Pattern KEY_NAME = Pattern.compile("[A-Z0-9_]*(KEY|TOKEN|SECRET|PASSWORD)");
 
   private static final Pattern GIT_NAME = Pattern.compile("\\w[\\w.-]{0,63}");
   private static final Pattern GIT_URL =
@@ -77,7 +73,7 @@ final class SecretRules {
   static void checkIsKey(NewSecret asked, WorkerReport.AgentOffer agent) {
     String whose = asked.personal() ? "A personal secret" : "A project's secret for an agent";
     List<String> keys = agent.about().keys();
-    if (!keys.contains(asked.name()) && !KEY_NAME.matcher(asked.name()).matches()) {
+    if (!keys.contains(asked.name()) && !StoredSecret.namesAKey(asked.name())) {
       throw Problem.invalid(
           "%s is a key, with a name in capitals that ends in KEY, TOKEN, SECRET or PASSWORD%s. %s is a setting, which an admin sets for the whole agent."
               .formatted(whose, keys.isEmpty() ? "" : ", such as " + keys.get(0), asked.name()));
@@ -96,7 +92,7 @@ final class SecretRules {
       throw Problem.invalid(
           "A git credential's name is up to 64 letters, digits, '.', '-' and '_'.");
     }
-    if (!GIT_URL.matcher(git.url()).matches() || !hasHost(git.url())) {
+    if (!GIT_URL.matcher(git.url()).matches() || !GitUrls.covers(git.url(), git.url())) {
       throw Problem.invalid(
           "A git credential's 'url' is http or https, with no login, query or space in it, such as https://github.com/acme.");
     }
@@ -110,14 +106,6 @@ final class SecretRules {
       throw Problem.invalid(
           "A git password or token is one line of 1 to %d characters, with no line ending or byte order mark."
               .formatted(MAX_TOKEN_CHARS));
-    }
-  }
-
-  private static boolean hasHost(String url) {
-    try {
-      return new URI(url).getHost() != null;
-    } catch (URISyntaxException malformed) {
-      return false;
     }
   }
 }

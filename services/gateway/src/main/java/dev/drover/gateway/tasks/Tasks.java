@@ -137,7 +137,10 @@ public final class Tasks implements SessionLog.Listener {
     List<WorkerReport.AgentOffer> able =
         directory.live().stream()
             .filter(worker -> worker.report().hasLabels(asked.workerSelector()))
-            .flatMap(worker -> worker.report().agents().stream())
+            .flatMap(
+                worker ->
+                    directory.offersFor(
+                        worker, new SessionOwner(owner, asked.options().team()), asked.project()))
             .filter(offer -> offer.capabilities().contains(capability))
             .sorted(
                 WorkerReport.AgentOffer.READINESS.thenComparing(

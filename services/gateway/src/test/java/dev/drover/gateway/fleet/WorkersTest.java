@@ -163,7 +163,10 @@ class WorkersTest {
     fleet =
         fleet(
             worker(
-                "w1", Presence.LIVE, "mock", new WorkerReport.Cli(false, null, List.of(), failed)));
+                "w1",
+                Presence.LIVE,
+                "mock",
+                new WorkerReport.Cli(false, null, List.of(), failed, null)));
 
     assertThat(String.join(" ", list(Keyring.NONE.withNewKey()).workers().get(0).problems()))
         .contains(

@@ -201,7 +201,7 @@ class HostsTest {
             List.of(new Member(Role.WORKER, new Incarnation("w", 1), Member.Presence.LIVE, report)),
             1);
 
-    Onboarding state = new Readiness(store, directory, secrets, keys, false).onboarding();
+    Onboarding state = new Readiness(store, directory, secrets, keys, false).onboarding("admin");
 
     assertThat(state.problems())
         .contains("Worker w runs no agent, as its sandbox does not work. It needs socat.");

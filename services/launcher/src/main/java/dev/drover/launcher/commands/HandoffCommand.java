@@ -2,7 +2,9 @@ package dev.drover.launcher.commands;
 
 import dev.drover.launcher.program.UsageException;
 import dev.drover.model.SessionId;
+import dev.drover.model.Text;
 import dev.drover.model.api.Handoff;
+import java.util.Optional;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -46,7 +48,9 @@ public final class HandoffCommand implements Callable<Integer> {
       throw new UsageException("Give an agent, or --user alone.");
     }
     SessionId id = session.id();
-    session.client().handOff(id, to);
+    Optional.ofNullable(session.client().handOff(id, to).warning())
+        .map(Text::printable)
+        .ifPresent(System.err::println);
     if (user != null) {
       ParkCommand.awaitParked(session.client(), id);
     }

@@ -1,10 +1,12 @@
 package dev.drover.launcher.commands;
 
 import dev.drover.model.SessionId;
+import dev.drover.model.Text;
 import dev.drover.model.api.SessionView;
 import dev.drover.model.event.Access;
 import dev.drover.model.session.Session;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -34,7 +36,9 @@ public final class ShareCommand implements Callable<Integer> {
   public Integer call() {
     SessionId id = session.id();
     if (user != null) {
-      session.client().share(id, user, access);
+      Optional.ofNullable(session.client().share(id, user, access).warning())
+          .map(Text::printable)
+          .ifPresent(System.err::println);
     }
     SessionView view = session.client().session(id);
     Table table = new Table("USER", "ACCESS");

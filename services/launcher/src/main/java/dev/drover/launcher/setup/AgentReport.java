@@ -8,6 +8,7 @@ import dev.drover.launcher.commands.Table;
 import dev.drover.model.Text;
 import dev.drover.model.api.Abilities;
 import dev.drover.model.api.AgentView;
+import dev.drover.model.api.CredentialSource;
 import dev.drover.model.internal.ErrorCode;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -36,7 +37,7 @@ final class AgentReport {
       table.add(
           agent.id(),
           agent.label(),
-          agent.ready() ? "yes" : "no",
+          agent.ready() ? "yes" + sourceOf(agent) : "no",
           agent.abilities().version(),
           models == 0
               ? null
@@ -86,7 +87,8 @@ final class AgentReport {
     line(
         "Sign-in",
         agent.about().auth()
-            + (can.signedIn() == null ? "" : can.signedIn() ? ", signed in" : ", signed out"));
+            + (can.signedIn() == null ? "" : can.signedIn() ? ", signed in" : ", signed out")
+            + sourceOf(agent));
     line(
         "Models",
         idsOf(can.models())
@@ -124,6 +126,13 @@ final class AgentReport {
                         + Text.nearest(id, agents.stream().map(AgentView::id).toList())
                             .map(near -> "Did you mean '" + near + "'?")
                             .orElse("List them with: drover agents")));
+  }
+
+  /** The cluster's credentials go without saying. */
+  static String sourceOf(AgentView agent) {
+    return agent.credentials() == CredentialSource.PERSONAL
+        ? " (your credentials)"
+        : agent.credentials() == CredentialSource.PROJECT ? " (the project's key)" : "";
   }
 
   private static String idsOf(List<Abilities.Option> options) {

@@ -104,7 +104,9 @@ public final class DoctorCommand implements Callable<Integer> {
       String version = agent.abilities().version();
       say(
           "✓",
-          "Agent '%s'%s is ready.".formatted(agent.id(), version == null ? "" : " " + version));
+          "Agent '%s'%s is ready%s."
+              .formatted(
+                  agent.id(), version == null ? "" : " " + version, AgentReport.sourceOf(agent)));
     }
     agent.workers().stream()
         .flatMap(worker -> Stream.ofNullable(worker.reason()))

@@ -6,6 +6,7 @@ import dev.drover.launcher.commands.UserInput;
 import dev.drover.launcher.program.EachId;
 import dev.drover.launcher.program.UsageException;
 import dev.drover.model.api.NewSecret;
+import dev.drover.model.api.SecretView;
 import dev.drover.model.internal.ErrorCode;
 import dev.drover.platform.config.CommandWords;
 import dev.drover.platform.config.EnvFile;
@@ -14,6 +15,8 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -70,7 +73,7 @@ final class EnvOptions {
 
   @Mixin private GatewayOptions gatewayOptions = new GatewayOptions();
 
-  int run(@Nullable String agent, @Nullable String project) {
+  int run(@Nullable String agent, @Nullable String project, boolean personal) {
     if (!strays.isEmpty()
         || !set.stream().allMatch(each -> each.matches("(?s)[A-Za-z_]\\w*(=.*)?"))) {
       throw new UsageException(
@@ -93,11 +96,21 @@ final class EnvOptions {
                   }
                 });
     SecretsClient secrets = gatewayOptions.startedClient().secrets();
+    Supplier<List<SecretView>> listed =
+        () ->
+            (personal ? secrets.listPersonal(agent) : secrets.list(agent, project))
+                .stream()
+                    .filter(
+                        secret ->
+                            secret.git() == null
+                                && (agent == null) == (secret.agent() == null)
+                                && Objects.equals(project, secret.project()))
+                    .toList();
     EachId.run(
         unset,
         name ->
             secrets.remove(
-                secrets.list(agent, project).stream()
+                listed.get().stream()
                     .filter(secret -> secret.name().equals(name))
                     .findFirst()
                     .orElseThrow(
@@ -111,7 +124,8 @@ final class EnvOptions {
             System.err.println(name + " is empty in the file, so it is left as it is.");
           } else {
             secrets.set(
-                new NewSecret(agent, project, name, value, plain, hosts, clearHosts, false, null));
+                new NewSecret(
+                    agent, project, name, value, plain, hosts, clearHosts, personal, null));
           }
         });
     for (String each : set) {
@@ -125,10 +139,10 @@ final class EnvOptions {
               plain,
               hosts,
               clearHosts,
-              false,
+              personal,
               null));
     }
-    SecretsCommand.print(secrets.list(agent, project), json);
+    SecretsCommand.print(listed.get(), json);
     return 0;
   }
 }

@@ -41,6 +41,9 @@ final class LoginCommand implements Callable<Integer> {
       description = "Where its CLI runs for the sign-in.")
   private @Nullable String worker;
 
+  @Option(names = "--personal", description = "Sign in for your own sessions only.")
+  private boolean personal;
+
   @Mixin private GatewayOptions gatewayOptions = new GatewayOptions();
 
   private final AtomicBoolean over = new AtomicBoolean();
@@ -48,7 +51,7 @@ final class LoginCommand implements Callable<Integer> {
   @Override
   public Integer call() throws InterruptedException {
     SetupClient setup = gatewayOptions.startedClient().setup();
-    Login first = setup.login(agent, new NewLogin(mode, worker));
+    Login first = setup.login(agent, new NewLogin(mode, worker, personal));
     Runtime.getRuntime().addShutdownHook(new Thread(() -> abandon(setup, first.id())));
     Login last;
     try {

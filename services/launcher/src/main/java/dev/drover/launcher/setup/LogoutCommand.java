@@ -1,5 +1,6 @@
 package dev.drover.launcher.setup;
 
+import dev.drover.client.SetupClient;
 import dev.drover.launcher.commands.GatewayOptions;
 import dev.drover.launcher.program.EachId;
 import java.util.ArrayList;
@@ -7,6 +8,7 @@ import java.util.List;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 /** Signs an agent out. */
@@ -20,6 +22,9 @@ final class LogoutCommand implements Callable<Integer> {
       description = "One of those in 'drover agents'.")
   private List<String> agents = new ArrayList<>();
 
+  @Option(names = "--personal", description = "Delete your own, and not the cluster's.")
+  private boolean personal;
+
   @Mixin private GatewayOptions gatewayOptions = new GatewayOptions();
 
   @Override
@@ -27,8 +32,15 @@ final class LogoutCommand implements Callable<Integer> {
     EachId.run(
         agents,
         agent -> {
-          gatewayOptions.startedClient().setup().logout(agent);
-          System.err.println("Drover holds no sign-in of " + agent + " any more.");
+          SetupClient setup = gatewayOptions.startedClient().setup();
+          if (personal) {
+            setup.logoutPersonal(agent);
+          } else {
+            setup.logout(agent);
+          }
+          System.err.println(
+              "Drover holds no %ssign-in of %s any more."
+                  .formatted(personal ? "personal " : "", agent));
         });
     return 0;
   }

@@ -12,6 +12,6 @@ final class ProjectEnvCommand implements Callable<Integer> {
 
   @Override
   public Integer call() {
-    return options.run(null, options.owner);
+    return options.run(null, options.owner, false);
   }
 }

@@ -1,5 +1,6 @@
 package dev.drover.launcher.setup;
 
+import dev.drover.client.SecretsClient;
 import dev.drover.launcher.commands.GatewayOptions;
 import dev.drover.launcher.commands.Table;
 import dev.drover.model.api.SecretView;
@@ -7,7 +8,10 @@ import dev.drover.model.json.Json;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.Callable;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -23,9 +27,13 @@ public final class SecretsCommand implements Callable<Integer> {
   @Option(names = "--json", description = "Print JSON.")
   private boolean json;
 
+  @Option(names = "--personal", description = "Only your own, which needs no admin.")
+  private boolean personal;
+
   @Override
   public Integer call() {
-    print(gatewayOptions.startedClient().secrets().list(null, null), json);
+    SecretsClient secrets = gatewayOptions.startedClient().secrets();
+    print(personal ? secrets.listPersonal(null) : secrets.list(null, null), json);
     return 0;
   }
 
@@ -38,12 +46,21 @@ public final class SecretsCommand implements Callable<Integer> {
     secrets.forEach(
         secret ->
             table.add(
-                secret.agent() != null ? secret.agent() : "project " + secret.project(),
+                holderOf(secret),
                 (secret.file() ? "~/" : "") + secret.name(),
                 secret.value(),
                 secret.keyId(),
                 secret.updatedAt().truncatedTo(ChronoUnit.SECONDS),
-                String.join(",", secret.hosts())));
+                secret.git() == null ? String.join(",", secret.hosts()) : secret.git().url()));
     table.print();
+  }
+
+  private static String holderOf(SecretView secret) {
+    return Stream.of(
+            secret.git() == null ? secret.agent() : "git",
+            secret.project() == null ? null : "project " + secret.project(),
+            secret.owner() == null ? null : "user " + secret.owner())
+        .filter(Objects::nonNull)
+        .collect(Collectors.joining(", "));
   }
 }

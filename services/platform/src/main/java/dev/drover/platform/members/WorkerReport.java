@@ -85,13 +85,15 @@ public record WorkerReport(
    * @param fallback the descriptor's abilities; absent if there is nothing to probe
    * @param probes those that the worker could run now
    * @param install absent if none was asked for
+   * @param ownKeys absent from an earlier release
    */
   public record Cli(
       boolean found,
       @Nullable Abilities fallback,
       List<ProbeTarget> probes,
-      @Nullable InstallProgress install) {
-    public static final Cli NONE = new Cli(true, null, List.of(), null);
+      @Nullable InstallProgress install,
+      @Nullable OwnKeys ownKeys) {
+    public static final Cli NONE = new Cli(true, null, List.of(), null, null);
 
     public Optional<String> probeKey(@Nullable String project) {
       return probes.stream()
@@ -100,6 +102,15 @@ public record WorkerReport(
           .findFirst();
     }
   }
+
+  /**
+   * How the agent would run with a key or a sign-in of a session's owner or project.
+   *
+   * @param ready it lacks nothing else
+   * @param keys the variables that may hold its key
+   * @param held the variables and files whose content the egress proxy would keep from it
+   */
+  public record OwnKeys(boolean ready, List<String> keys, List<String> held) {}
 
   /**
    * Something to probe. Workers that give the same key would give the same answer.
@@ -150,6 +161,15 @@ public record WorkerReport(
           .flatMap(offer -> offer.cli().probeKey(project).stream())
           .distinct()
           .toList();
+    }
+
+    public AgentOffer withProblem(@Nullable String why) {
+      return new AgentOffer(id, label, protocol, features, capabilities, why, about, cli);
+    }
+
+    /** The variables that may hold its key, with those of each of its providers. */
+    public List<String> keyVariables() {
+      return cli.ownKeys() == null ? about.keys() : cli.ownKeys().keys();
     }
 
     public boolean has(AgentFeature feature) {

@@ -50,6 +50,12 @@ public record GitCredentials(List<StoredSecret> usable, @Nullable String forbidd
         team);
   }
 
+  /** Only the owner's. */
+  public GitCredentials personal() {
+    return new GitCredentials(
+        usable.stream().filter(secret -> secret.name().owner() != null).toList(), null);
+  }
+
   public boolean has(@Nullable String name) {
     return usable.stream().anyMatch(secret -> secret.name().label().equals(name));
   }

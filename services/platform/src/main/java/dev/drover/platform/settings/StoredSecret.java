@@ -55,6 +55,8 @@ public record StoredSecret(
   static final String SCOPED_KIND = "scoped-secret/";
 
   private static final Pattern RESERVED = Pattern.compile("(?i)HOME|DROVER_.*");
+  private static final Pattern KEY_NAME = Pattern.compile("[A-Z0-9_]*(KEY|TOKEN|SECRET|PASSWORD)");
+
   static final Comparator<StoredSecret> AGE =
       Comparator.comparing(StoredSecret::setAt).thenComparing(StoredSecret::changedAt);
 
@@ -139,6 +141,11 @@ public record StoredSecret(
 
   public Optional<byte[]> open(Keyring keys) {
     return keys.open(value, name.id());
+  }
+
+  /** No variable of such a name can redirect a CLI, as a base URL would, or load code into it. */
+  public static boolean namesAKey(String variable) {
+    return KEY_NAME.matcher(variable).matches();
   }
 
   /** Throws a {@link DroverException} unless a user may set this variable. */

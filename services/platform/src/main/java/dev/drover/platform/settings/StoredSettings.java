@@ -1,5 +1,7 @@
 package dev.drover.platform.settings;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.drover.model.DroverException;
 import dev.drover.model.Text;
 import dev.drover.model.api.NewAgent;
@@ -28,6 +30,9 @@ public final class StoredSettings {
   /** The secrets with hosts, which placement asks about for each waiting session. */
   private final List<StoredSecret.Name> held;
 
+  /** By agent, the secrets of people and of projects, which placement asks about too. */
+  private final Map<String, List<StoredSecret>> scoped;
+
   private final Memberships teams;
 
   /** Placement asks about these too. */
@@ -36,6 +41,10 @@ public final class StoredSettings {
   private StoredSettings(Map<String, Setting> records, long position) {
     this.records = records;
     this.position = position;
+    scoped =
+        secrets().stream()
+            .filter(secret -> secret.name().scoped() && secret.name().agent() != null)
+            .collect(Collectors.groupingBy(secret -> requireNonNull(secret.name().agent())));
     gitCredentials = secrets().stream().filter(secret -> secret.git() != null).toList();
     teams =
         new Memberships(
@@ -134,6 +143,11 @@ public final class StoredSettings {
         .stream()
         .flatMap(versions -> latestOf(versions).stream())
         .toList();
+  }
+
+  /** What people and projects have stored for the agent. */
+  public List<StoredSecret> scopedSecretsOf(String agent) {
+    return scoped.getOrDefault(agent, List.of());
   }
 
   /** Whether the cluster's secrets for the agent, or the project's own, include one with hosts. */

@@ -12,10 +12,11 @@ import dev.drover.agent.ModelProvider;
 import dev.drover.agent.process.Environment;
 import dev.drover.model.DroverException;
 import dev.drover.model.Ids;
-import dev.drover.model.Text;
+import dev.drover.model.api.CredentialSource;
 import dev.drover.model.api.Project;
 import dev.drover.model.internal.ErrorCode;
 import dev.drover.model.json.Json;
+import dev.drover.platform.settings.AgentCredentials;
 import dev.drover.platform.settings.RegistryListing;
 import dev.drover.platform.settings.StoredSettings;
 import java.io.File;
@@ -37,8 +38,6 @@ import java.util.stream.Stream;
  * Thread-safe.
  */
 public final class Agents {
-  /** A variable that only looks like a secret by its name counts from this length on. */
-  private static final int SHORTEST_GUESS = 16;
 
   private static final Pattern URL_LOGIN = Pattern.compile("://[^/@\\s:]*:[^/@\\s]+@");
 
@@ -82,10 +81,29 @@ public final class Agents {
     return snapshot.catalog.find(agent).map(AgentModule::descriptor);
   }
 
-  /** Looks at the disk. */
+  /** Looks at the disk. With the cluster's credentials. */
   public Optional<ConfiguredAgent> configuredAgent(String agent) {
+    return configuredAgent(AgentUse.of(agent));
+  }
+
+  /** Looks at the disk. */
+  public Optional<ConfiguredAgent> configuredAgent(AgentUse use) {
     AgentsSnapshot now = snapshot;
-    return now.catalog.find(agent).map(module -> configuredAgent(module, now));
+    return now.catalog
+        .find(use.agent())
+        .map(
+            module ->
+                configuredAgent(
+                    module,
+                    use,
+                    AgentCredentials.of(
+                        now.stored, module.descriptor().id(), use.owner(), use.project()),
+                    now));
+  }
+
+  /** Looks at the disk. With nobody's credentials, to see whether it lacks anything else. */
+  public ConfiguredAgent withoutCredentials(ConfiguredAgent agent) {
+    return configuredAgent(agent.module(), agent.use(), AgentCredentials.NONE, snapshot);
   }
 
   /** Looks at the disk. The worker's own variables, without any agent's secrets. */
@@ -125,12 +143,38 @@ public final class Agents {
     return boundAmong(snapshot.decrypted.ofProject(project));
   }
 
-  private ConfiguredAgent configuredAgent(AgentModule module, AgentsSnapshot now) {
+  private ConfiguredAgent configuredAgent(
+      AgentModule module, AgentUse use, AgentCredentials credentials, AgentsSnapshot now) {
     AgentDescriptor agent = module.descriptor();
-    List<DecryptedSecrets.Secret> stored = now.secretsOf(agent);
     String type = now.baseOf(agent).id();
-    Map<String, String> environment =
-        environmentOf(agent.withEnvironment(variablesOf(stored)), type, now);
+    List<String> keys = KeyVariables.of(agent);
+    CredentialSource source = credentials.source(keys);
+    List<DecryptedSecrets.Secret> ofCluster = now.secretsOf(agent);
+    Set<String> withheld =
+        source == CredentialSource.CLUSTER ? Set.of() : credentialsOfCluster(agent, ofCluster, now);
+    List<DecryptedSecrets.Secret> own =
+        credentials.secrets(keys).stream()
+            .filter(secret -> secret.name().owner() == null || settings.takesPersonalCredentials())
+            .map(secret -> DecryptedSecrets.open(secret, settings.keys()))
+            .toList();
+    Set<String> replaced =
+        own.stream().map(DecryptedSecrets.Secret::label).collect(Collectors.toSet());
+    List<DecryptedSecrets.Secret> stored =
+        Stream.concat(
+                ofCluster.stream()
+                    .filter(
+                        secret ->
+                            !withheld.contains(secret.label())
+                                && !replaced.contains(secret.label())),
+                own.stream())
+            .toList();
+
+    // Blanked first, so that no rule derives another variable from a withheld one.
+    Map<String, String> variables = new HashMap<>();
+    withheld.forEach(name -> variables.put(name, ""));
+    variables.putAll(variablesOf(stored));
+    Map<String, String> environment = environmentOf(agent.withEnvironment(variables), type, now);
+    withheld.forEach(name -> environment.remove(name, ""));
     List<DecryptedSecrets.Secret> files =
         stored.stream()
             .filter(
@@ -157,7 +201,37 @@ public final class Agents {
             .findFirst()
             .orElse(agent.id()),
         identityOf(agent, stored),
-        now.problemWith(agent).orElse(null));
+        problemWith(credentials).or(() -> now.problemWith(agent, stored)).orElse(null),
+        use,
+        source,
+        own.stream()
+            .filter(secret -> secret.stored().name().owner() != null)
+            .map(DecryptedSecrets.Secret::label)
+            .collect(Collectors.toUnmodifiableSet()));
+  }
+
+  /**
+   * The names of all that signs the agent in for the cluster, whether stored, configured or
+   * inherited.
+   */
+  private Set<String> credentialsOfCluster(
+      AgentDescriptor agent, List<DecryptedSecrets.Secret> stored, AgentsSnapshot now) {
+    Map<String, String> variables =
+        new HashMap<>(now.catalog.environmentOf(agent, settings.environment()));
+    stored.forEach(secret -> variables.put(secret.label(), secret.isFile() ? "" : secret.text()));
+    Set<String> names = new HashSet<>(KeyVariables.credentialsAmong(variables, agent));
+    stored.stream()
+        .filter(secret -> secret.isFile() || secret.isBound())
+        .forEach(secret -> names.add(secret.label()));
+    return names;
+  }
+
+  private Optional<String> problemWith(AgentCredentials credentials) {
+    return credentials.personal().isEmpty() || settings.takesPersonalCredentials()
+        ? Optional.empty()
+        : Optional.of(
+            "Worker %s has no sandbox, so it takes no personal credentials. Restart the session to move it, or ask an admin to set the worker's sandbox.kind."
+                .formatted(settings.id()));
   }
 
   /** Drover's own install comes first on the PATH. */
@@ -225,7 +299,7 @@ public final class Agents {
             variable ->
                 !agent.secrets().contains(variable.getKey())
                     && !variable.getKey().equals(LlmRule.KEY)
-                    && !looksSecret(variable.getKey(), variable.getValue()));
+                    && !KeyVariables.looksSecret(variable.getKey(), variable.getValue()));
     return secrets;
   }
 
@@ -248,15 +322,9 @@ public final class Agents {
     stray.removeIf(
         name -> {
           String value = requireNonNull(environment.get(name));
-          return !looksSecret(name, value) && !URL_LOGIN.matcher(value).find();
+          return !KeyVariables.looksSecret(name, value) && !URL_LOGIN.matcher(value).find();
         });
     return stray;
-  }
-
-  private static boolean looksSecret(String name, String value) {
-    return Text.namesASecret(name)
-        && value.length() >= SHORTEST_GUESS
-        && !value.matches("([/~]|[A-Za-z]:\\\\|https?://[^@]*$).*");
   }
 
   /** It goes to Kafka, so a stored secret counts by its version, and not by its value. */

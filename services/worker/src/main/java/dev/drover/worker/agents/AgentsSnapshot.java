@@ -111,11 +111,11 @@ final class AgentsSnapshot {
         .toList();
   }
 
-  Optional<String> problemWith(AgentDescriptor agent) {
+  Optional<String> problemWith(AgentDescriptor agent, List<DecryptedSecrets.Secret> secrets) {
     return Optional.ofNullable(unsetVariables.get(agent.id()))
         .map(name -> "Start the worker with the variable " + name + ".")
-        .or(() -> DecryptedSecrets.problemWith(secretsOf(agent)))
-        .or(() -> problemWithHostsOf(secretsOf(agent)));
+        .or(() -> DecryptedSecrets.problemWith(secrets))
+        .or(() -> problemWithHostsOf(secrets));
   }
 
   Optional<String> problemWithHostsOf(List<DecryptedSecrets.Secret> secrets) {

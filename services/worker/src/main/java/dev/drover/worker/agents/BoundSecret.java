@@ -7,10 +7,14 @@ import java.util.concurrent.CompletableFuture;
 
 /**
  * A secret that is bound to hosts: it is sent only to these, and a process gets the placeholder.
+ *
+ * @param personal a member chose its hosts
  */
-public record BoundSecret(String name, String placeholder, List<HostPattern> hosts, String value) {
+public record BoundSecret(
+    String name, String placeholder, List<HostPattern> hosts, String value, boolean personal) {
   public HeldSecret held() {
-    return new HeldSecret(name, placeholder, hosts, () -> CompletableFuture.completedFuture(value));
+    return new HeldSecret(
+        name, placeholder, hosts, () -> CompletableFuture.completedFuture(value), personal);
   }
 
   /** Leaves out the value. */

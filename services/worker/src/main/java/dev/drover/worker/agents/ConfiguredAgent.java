@@ -5,6 +5,7 @@ import dev.drover.agent.AgentModule;
 import dev.drover.agent.LlmRule;
 import dev.drover.agent.process.Environment;
 import dev.drover.model.Ids;
+import dev.drover.model.api.CredentialSource;
 import dev.drover.model.json.Json;
 import java.nio.file.Path;
 import java.util.HashMap;
@@ -26,6 +27,8 @@ import org.jspecify.annotations.Nullable;
  * @param signedInAs the agent for which the credentials are stored
  * @param identity changes with any of its settings and keys, and with a new sign-in
  * @param problem why it cannot be set up, and the fix
+ * @param source whose key or sign-in it has
+ * @param personal the names of its owner's variables and files
  */
 public record ConfiguredAgent(
     AgentModule module,
@@ -37,7 +40,10 @@ public record ConfiguredAgent(
     List<Credential> credentials,
     String signedInAs,
     String identity,
-    @Nullable String problem) {
+    @Nullable String problem,
+    AgentUse use,
+    CredentialSource source,
+    Set<String> personal) {
   public AgentDescriptor descriptor() {
     return module.descriptor();
   }
@@ -49,14 +55,28 @@ public record ConfiguredAgent(
     return variables;
   }
 
+  /**
+   * Whether a project's own secret of this name would be a second key, or replace a personal one.
+   */
+  public boolean outranks(String variable) {
+    return personal.contains(variable)
+        || (source == CredentialSource.PERSONAL
+            && (variable.equals(LlmRule.KEY) || KeyVariables.of(descriptor()).contains(variable)));
+  }
+
+  /** The user whose own key or sign-in it has. */
+  public @Nullable String keyOwner() {
+    return source == CredentialSource.PERSONAL ? use.user() : null;
+  }
+
   /** The home of the worker's user. */
   public Path home() {
     return Environment.homeIn(environment);
   }
 
-  /** Blocks. The stored sign-in, or else the user's own. */
+  /** Blocks. The stored sign-in, or else that of the worker's user, which is the cluster's. */
   public List<Credential> currentCredentials() {
-    return credentials.isEmpty()
+    return credentials.isEmpty() && source == CredentialSource.CLUSTER
         ? descriptor().profile().credentials().stream()
             .flatMap(path -> Credential.read(home(), path).stream())
             .toList()
@@ -65,7 +85,8 @@ public record ConfiguredAgent(
 
   /**
    * A hash that is the same for agents of one type with the same variables, keys and sign-in. The
-   * sign-in of a worker's own user counts as that worker's alone.
+   * sign-in of a worker's own user counts as that worker's alone, and a person's or a project's as
+   * theirs.
    */
   public String account(List<Credential> signIn, String worker) {
     Map<String, String> variables = new TreeMap<>(environment);
@@ -81,8 +102,14 @@ public record ConfiguredAgent(
                     && !descriptor().environment().containsKey(name)
                     && !name.equals(LlmRule.KEY)
                     && !name.endsWith("BASE_URL"));
+    String holder =
+        switch (source) {
+          case PERSONAL -> " of user " + use.user();
+          case PROJECT -> " of project " + use.project();
+          case CLUSTER, NONE -> "";
+        };
     return Ids.digest(
-        type,
+        type + holder,
         Json.text(variables),
         Json.text(
             signIn.stream()

@@ -37,7 +37,8 @@ final class DecryptedSecrets {
           label(),
           HeldSecret.placeholderFor(stored.name().id()),
           stored.hosts().stream().flatMap(host -> HostPattern.parse(host).stream()).toList(),
-          text());
+          text(),
+          stored.name().owner() != null);
     }
 
     String text() {
@@ -56,8 +57,12 @@ final class DecryptedSecrets {
     secrets =
         stored.secrets().stream()
             .filter(secret -> !secret.name().scoped())
-            .map(secret -> new Secret(secret, secret.open(keys).orElse(null)))
+            .map(secret -> open(secret, keys))
             .toList();
+  }
+
+  static Secret open(StoredSecret secret, Keyring keys) {
+    return new Secret(secret, secret.open(keys).orElse(null));
   }
 
   List<Secret> ofAgent(String id) {

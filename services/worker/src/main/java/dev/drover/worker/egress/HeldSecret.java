@@ -13,12 +13,22 @@ import java.util.function.Supplier;
  * @param hosts the only ones to which it is sent
  * @param value asked on an event loop for each request, so it must not block. It may fail with a
  *     {@link DroverException}.
+ * @param personal a member chose its hosts, so they are not allowed for being named here
  */
 public record HeldSecret(
     String name,
     String placeholder,
     List<HostPattern> hosts,
-    Supplier<CompletableFuture<String>> value) {
+    Supplier<CompletableFuture<String>> value,
+    boolean personal) {
+  public HeldSecret(
+      String name,
+      String placeholder,
+      List<HostPattern> hosts,
+      Supplier<CompletableFuture<String>> value) {
+    this(name, placeholder, hosts, value, false);
+  }
+
   public static HeldSecret of(String name, List<HostPattern> hosts, String value) {
     return new HeldSecret(
         name, placeholderFor(name), hosts, () -> CompletableFuture.completedFuture(value));

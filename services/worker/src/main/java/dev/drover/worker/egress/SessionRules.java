@@ -7,7 +7,8 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What one session adds to the operator's list. Every host that is named here is allowed.
+ * What one session adds to the operator's list. Every host that is named here is allowed, but for
+ * those of a personal secret.
  *
  * @param allowed such as its project's hosts
  * @param models the hosts whose replies are counted
@@ -34,7 +35,8 @@ public record SessionRules(
   boolean allows(Destination destination) {
     return HostPattern.anyMatches(allowed, destination)
         || trusts(destination)
-        || isInspected(destination);
+        || isModel(destination)
+        || secretsFor(destination).stream().anyMatch(secret -> !secret.personal());
   }
 
   boolean trusts(Destination destination) {

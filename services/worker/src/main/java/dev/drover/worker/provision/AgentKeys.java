@@ -203,7 +203,7 @@ final class AgentKeys {
                     byValue.merge(
                         value,
                         new BoundSecret(
-                            name, HeldSecret.placeholderFor(name), route.hosts(), value),
+                            name, HeldSecret.placeholderFor(name), route.hosts(), value, false),
                         (first, next) ->
                             new BoundSecret(
                                 first.name(),
@@ -211,7 +211,8 @@ final class AgentKeys {
                                 Stream.concat(first.hosts().stream(), next.hosts().stream())
                                     .distinct()
                                     .toList(),
-                                value)));
+                                value,
+                                false)));
       }
     }
     for (BoundSecret secret : stored) {

@@ -19,14 +19,36 @@ import java.util.stream.Stream;
  * writes to are real, so nothing that it writes reaches the user's files.
  */
 final class HomeOverlay {
+  /**
+   * The user's home.
+   *
+   * @param withSignIn whether the agent may use the user's sign-in. If not, it does not see the
+   *     settings beside that either, as they can hold a key which its CLI would prefer.
+   */
+  record Base(Path home, boolean withSignIn) {}
+
   private final Path home;
   private final Path users;
   private final Profile profile;
   private final Set<String> real = new HashSet<>();
 
-  HomeOverlay(Path home, Path users, Profile profile) {
+  /** What is not linked, with all that is directly in it. */
+  private final Set<Path> left = new HashSet<>();
+
+  HomeOverlay(Path home, Base base, Profile profile) {
     this.home = home;
-    this.users = users;
+    this.users = base.home();
+    if (!base.withSignIn()) {
+      for (String credential : profile.credentials()) {
+        left.add(users.resolve(credential));
+        parentsOf(credential).stream()
+            .reduce((outer, inner) -> inner)
+            .ifPresent(
+                directory ->
+                    left.addAll(
+                        List.of(users.resolve(directory), users.resolve(directory + ".json"))));
+      }
+    }
     this.profile = profile;
     Stream.of(
             profile.credentials().stream(),
@@ -70,6 +92,7 @@ final class HomeOverlay {
 
       Disk.children(users.resolve(directory)).stream()
           .filter(child -> !child.toString().matches(".*\\.(sqlite|db)(-\\w+)?"))
+          .filter(child -> !left.contains(child) && !left.contains(child.getParent()))
           .forEach(child -> link(own.resolve(child.getFileName()), child));
     }
   }

@@ -1,5 +1,6 @@
 package dev.drover.worker.provision;
 
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 import static java.util.Objects.requireNonNull;
@@ -85,7 +86,7 @@ final class PrivateHome {
       Profile profile,
       Map<String, byte[]> files,
       List<Credential> credentials,
-      @Nullable Path users) {
+      HomeOverlay.@Nullable Base users) {
     Disk.privateDirectory(home);
     Ledger before = ledger();
     Map<String, byte[]> requirement = new HashMap<>(files);

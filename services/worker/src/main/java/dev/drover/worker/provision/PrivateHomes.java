@@ -3,6 +3,8 @@ package dev.drover.worker.provision;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.drover.agent.AgentDescriptor;
+import dev.drover.model.Ids;
+import dev.drover.model.api.CredentialSource;
 import dev.drover.platform.disk.Disk;
 import dev.drover.platform.secrets.Keyring;
 import dev.drover.platform.settings.SettingsLog;
@@ -45,10 +47,11 @@ final class PrivateHomes {
     this.keys = keys;
   }
 
-  /** The root of a home that lasts from session to session. */
-  Path lasting(String agent, @Nullable String project, boolean sandboxed) {
+  /** The root of a home that lasts from session to session. With an owner, it is theirs alone. */
+  Path lasting(String agent, @Nullable String project, boolean sandboxed, @Nullable String owner) {
     return (project == null ? directory.resolve("agents") : projects().resolve(project))
-        .resolve(sandboxed ? agent + ".sandbox" : agent);
+        .resolve(
+            agent + (sandboxed ? ".sandbox" : "") + (owner == null ? "" : "." + Ids.digest(owner)));
   }
 
   /**
@@ -59,8 +62,10 @@ final class PrivateHomes {
         .sorted()
         .filter(
             project ->
-                Stream.of(true, false)
-                    .anyMatch(sandboxed -> Files.exists(lasting(agent, project, sandboxed))));
+                Stream.of(
+                        requireNonNullElse(
+                            projects().resolve(project).toFile().list(), new String[0]))
+                    .anyMatch(home -> home.equals(agent) || home.startsWith(agent + ".")));
   }
 
   /**
@@ -76,7 +81,7 @@ final class PrivateHomes {
     synchronized (lockOf(root)) {
       List<Credential> credentials =
           (collect(root, configured)
-                  ? agents.configuredAgent(configured.descriptor().id()).orElse(configured)
+                  ? agents.configuredAgent(configured.use()).orElse(configured)
                   : configured)
               .currentCredentials();
       AgentDescriptor agent = configured.descriptor();
@@ -89,7 +94,14 @@ final class PrivateHomes {
         home.populate(agent.profile(), all, HeldSignIn.visibleAmong(agent, credentials), null);
         home.addMissing(agent.modelAccess().files());
       } else {
-        home.populate(agent.profile(), files, credentials, linked ? configured.home() : null);
+        home.populate(
+            agent.profile(),
+            files,
+            credentials,
+            linked
+                ? new HomeOverlay.Base(
+                    configured.home(), configured.source() == CredentialSource.CLUSTER)
+                : null);
       }
       return credentials;
     }
@@ -113,7 +125,7 @@ final class PrivateHomes {
     if (fresh.setAt() == null) {
       giveBack(fresh, configured.home());
     } else {
-      store(fresh, configured.signedInAs());
+      store(fresh, configured);
     }
   }
 
@@ -150,12 +162,20 @@ final class PrivateHomes {
     }
   }
 
-  /** A sign-in that was ended or replaced meanwhile is not brought back. */
-  private void store(Credential fresh, String agent) {
-    log.current()
-        .secret(StoredSecret.Name.ofFile(agent, fresh.path(), null))
-        .filter(
-            old -> old.setAt().equals(fresh.setAt()) && old.changedAt().isBefore(fresh.changedAt()))
+  /**
+   * It goes to the sign-in that it was made from, which its {@code setAt} identifies. One that was
+   * ended or replaced meanwhile is not brought back.
+   */
+  private void store(Credential fresh, ConfiguredAgent agent) {
+    String id = agent.descriptor().id();
+    String ofCluster = agents.configuredAgent(id).map(ConfiguredAgent::signedInAs).orElse(id);
+    Stream.of(
+            StoredSecret.Name.ofFile(id, fresh.path(), agent.use().user()),
+            StoredSecret.Name.ofFile(ofCluster, fresh.path(), null))
+        .flatMap(name -> log.current().secret(name).stream())
+        .filter(old -> old.setAt().equals(fresh.setAt()))
+        .findFirst()
+        .filter(old -> old.changedAt().isBefore(fresh.changedAt()))
         .filter(old -> !Arrays.equals(old.open(keys).orElse(null), fresh.content()))
         .ifPresent(
             old ->

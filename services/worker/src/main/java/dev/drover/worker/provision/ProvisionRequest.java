@@ -4,6 +4,7 @@ import dev.drover.model.SessionId;
 import dev.drover.model.event.Skills;
 import dev.drover.platform.members.SessionToken;
 import dev.drover.platform.settings.SessionOwner;
+import dev.drover.worker.agents.AgentUse;
 import dev.drover.worker.egress.SessionProxy;
 import dev.drover.worker.workspace.git.Confinement;
 import java.nio.file.Path;
@@ -64,6 +65,10 @@ public record ProvisionRequest(
       Path privateRoot,
       List<Path> writable) {
     this(agent, project, sandbox, privateRoot, writable, Skills.NONE);
+  }
+
+  AgentUse use() {
+    return new AgentUse(agent, owner, project);
   }
 
   ProvisionRequest withToken(@Nullable SessionToken held) {

@@ -3,6 +3,7 @@ package dev.drover.worker.provision;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import dev.drover.agent.Authentication;
 import dev.drover.agent.Profile;
 import dev.drover.agent.Scope;
 import dev.drover.agent.process.Environment;
@@ -13,12 +14,15 @@ import dev.drover.model.Daemons;
 import dev.drover.model.DroverException;
 import dev.drover.model.Ids;
 import dev.drover.model.api.AgentReach;
+import dev.drover.model.api.CredentialSource;
 import dev.drover.model.api.Project;
 import dev.drover.model.event.Skills;
 import dev.drover.model.internal.ErrorCode;
 import dev.drover.model.json.Json;
 import dev.drover.platform.disk.Disk;
+import dev.drover.platform.settings.AgentCredentials;
 import dev.drover.platform.settings.SettingsLog;
+import dev.drover.worker.agents.AgentUse;
 import dev.drover.worker.agents.Agents;
 import dev.drover.worker.agents.BoundSecret;
 import dev.drover.worker.agents.ConfiguredAgent;
@@ -37,6 +41,7 @@ import java.time.InstantSource;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.CompletionException;
@@ -58,6 +63,9 @@ public final class Provisioner {
   /** In a sandbox, git would otherwise refuse to commit. */
   private static final byte[] GIT_IDENTITY =
       "[user]\n\tname = Drover\n\temail = drover@localhost\n".getBytes(UTF_8);
+
+  /** The root token's user. A kept sandbox's home from before homes had owners is theirs. */
+  private static final String ROOT_USER = "admin";
 
   private final WorkerSettings settings;
   private final Agents agents;
@@ -150,7 +158,7 @@ public final class Provisioner {
         confinementOf(
             request,
             root,
-            configured.environmentWithoutPlaceholders(),
+            impersonal(configured).environmentWithoutPlaceholders(),
             egress == null || keys == null
                 ? null
                 : egress.routeOfAgent(request, configured, keys).orElse(null));
@@ -184,16 +192,13 @@ public final class Provisioner {
    * agent has refreshed.
    */
   public CommandEnvironment commandEnvironmentFor(ProvisionRequest request) {
-    agents.configuredAgent(request.agent()).ifPresent(configured -> collect(request, configured));
-    ConfiguredAgent configured = agents.configuredAgent(request.agent()).orElse(null);
+    agents.configuredAgent(request.use()).ifPresent(configured -> collect(request, configured));
+    ConfiguredAgent configured = agents.configuredAgent(request.use()).orElse(null);
+    ConfiguredAgent impersonal = configured == null ? null : impersonal(configured);
     Map<String, String> outside =
-        configured == null
+        impersonal == null
             ? agents.neutralEnvironment()
-            : configured.environmentWithoutPlaceholders();
-    Map<String, String> environment =
-        configured == null || egress == null
-            ? outside
-            : egress.keysOf(configured, request.project()).inside();
+            : impersonal.environmentWithoutPlaceholders();
     Path root =
         configured == null ? request.privateRoot() : homeRootOf(request, configured).orElse(null);
     Confinement confinement =
@@ -202,20 +207,59 @@ public final class Provisioner {
             root,
             outside,
             egress == null ? null : egress.routeOfCommands(request, configured).orElse(null));
+    Map<String, String> environment = outside;
+    if (confinement != null && root != null) {
+      if (configured != null) {
+        environment =
+            egress == null
+                ? configured.environmentWithoutPlaceholders()
+                : egress.keysOf(configured, request.project()).inside();
+      }
+      environment = in(Disk.privateDirectory(new PrivateHome(root).path()), environment, false);
+    }
     return new CommandEnvironment(
-        confinement == null || root == null
-            ? environment
-            : in(Disk.privateDirectory(new PrivateHome(root).path()), environment, false),
-        configured == null
+        environment,
+        configured == null || impersonal == null
             ? Secrets.NONE
-            : secretsOf(request, configured, configured.currentCredentials()),
+            : secretsOf(request, configured, configured.currentCredentials())
+                .and(maskedOnly(impersonal, configured)),
         confinement);
   }
 
+  /**
+   * As the worker's own commands get it, outside any sandbox: with the cluster's credentials,
+   * unless they are forbidden.
+   */
+  private ConfiguredAgent impersonal(ConfiguredAgent configured) {
+    return credentialsOf(configured).forbiddingTeam() != null
+        ? agents.withoutCredentials(configured)
+        : agents
+            .configuredAgent(configured.descriptor().id())
+            .orElseGet(() -> agents.withoutCredentials(configured));
+  }
+
+  private AgentCredentials credentialsOf(ConfiguredAgent configured) {
+    return AgentCredentials.of(
+        agents.stored(),
+        configured.descriptor().id(),
+        configured.use().owner(),
+        configured.use().project());
+  }
+
+  /**
+   * Keys that the session's agent does not get, and that a restore must therefore not put into its
+   * files.
+   */
+  private static Secrets maskedOnly(ConfiguredAgent impersonal, ConfiguredAgent configured) {
+    Map<String, String> others = new HashMap<>(impersonal.secrets());
+    others.values().removeAll(configured.secrets().values());
+    return Secrets.of(others).withholding(others.values());
+  }
+
   /** The keys of an agent that does not run now. */
-  Secrets secretsOf(String agent) {
+  Secrets secretsOf(AgentUse use) {
     return agents
-        .configuredAgent(agent)
+        .configuredAgent(use)
         .map(configured -> secretsOf(configured, configured.currentCredentials()))
         .orElse(Secrets.NONE);
   }
@@ -292,6 +336,11 @@ public final class Provisioner {
     return egress != null && egress.meters(configured);
   }
 
+  /** Whether this worker has an egress proxy. */
+  public boolean hasProxy() {
+    return egress != null;
+  }
+
   /** For a probe, if this worker has an egress proxy. The caller closes it. */
   public Optional<SessionProxy> openProxy() {
     return Optional.ofNullable(egress).map(SandboxEgress::open);
@@ -318,7 +367,7 @@ public final class Provisioner {
   private ConfiguredAgent configuredAgentFor(ProvisionRequest request) {
     ConfiguredAgent configured =
         agents
-            .configuredAgent(request.agent())
+            .configuredAgent(request.use())
             .orElseThrow(
                 () ->
                     ErrorCode.UNKNOWN_AGENT.exception(
@@ -326,6 +375,11 @@ public final class Provisioner {
                             .formatted(settings.id(), request.agent())));
     if (configured.problem() != null) {
       throw ErrorCode.AGENT_NOT_READY.exception(configured.problem());
+    }
+    if (configured.source() == CredentialSource.NONE
+        && configured.descriptor().authentication().mode() != Authentication.Mode.NONE) {
+      throw ErrorCode.AGENT_NOT_READY.exception(
+          credentialsOf(configured).refusalOf(request.agent()));
     }
     Scope scope = request.project() == null ? Scope.HOST : Scope.PROJECT;
     if (!configured.descriptor().scopes().contains(scope)) {
@@ -345,18 +399,27 @@ public final class Provisioner {
       return Optional.of(request.privateRoot());
     }
     if (workerSandboxes.choose(request.sandbox()) == Sandbox.Kind.HOST) {
+      // With the cluster's credentials, a home here is only a view of that of the worker's user.
+      boolean ofCluster = configured.source() == CredentialSource.CLUSTER;
       boolean needsOne =
-          (project != null || !configured.credentials().isEmpty())
+          (project != null || !ofCluster || !configured.credentials().isEmpty())
               && !configured.descriptor().profile().equals(Profile.NONE);
       return needsOne
-          ? Optional.of(homes.lasting(request.agent(), project, false))
+          ? Optional.of(
+              homes.lasting(
+                  request.agent(),
+                  project,
+                  false,
+                  ofCluster ? null : Objects.toString(request.use().user(), "")))
           : Optional.empty();
     }
     boolean kept =
         project != null
+            && request.session() != null
             && agents.stored().findProject(project).filter(Project::keepSandbox).isPresent();
+    String owner = ROOT_USER.equals(request.use().user()) ? null : request.use().user();
     return Optional.of(
-        kept ? homes.lasting(request.agent(), project, true) : request.privateRoot());
+        kept ? homes.lasting(request.agent(), project, true, owner) : request.privateRoot());
   }
 
   private @Nullable Confinement confinementOf(

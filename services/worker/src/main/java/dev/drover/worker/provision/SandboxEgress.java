@@ -63,7 +63,11 @@ final class SandboxEgress {
   AgentKeys keysOf(ConfiguredAgent agent, @Nullable String project) {
     return new AgentKeys(
         agent,
-        project == null ? List.of() : agents.boundSecretsOf(project),
+        project == null
+            ? List.of()
+            : agents.boundSecretsOf(project).stream()
+                .filter(secret -> !agent.outranks(secret.name()))
+                .toList(),
         settings.environment());
   }
 
@@ -177,7 +181,7 @@ final class SandboxEgress {
                       held.format().path(),
                       held.placeholder(),
                       hosts,
-                      () -> signInTokens.tokenOf(agent.descriptor().id(), held)));
+                      () -> signInTokens.tokenOf(agent, held)));
             });
     HeldSignIn.visibleAmong(agent.descriptor(), credentials)
         .forEach(credential -> allowed.addAll(hostsOfSignIn(agent, credential)));

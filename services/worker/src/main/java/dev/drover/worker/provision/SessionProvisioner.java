@@ -14,6 +14,7 @@ import dev.drover.platform.disk.Disk;
 import dev.drover.platform.inbox.WorkerRequest;
 import dev.drover.platform.secrets.Keyring;
 import dev.drover.platform.settings.SessionOwner;
+import dev.drover.worker.agents.AgentUse;
 import dev.drover.worker.agents.Agents;
 import dev.drover.worker.redact.Secrets;
 import dev.drover.worker.workspace.Workspaces;
@@ -71,7 +72,7 @@ public final class SessionProvisioner implements AgentProvider {
               .formatted(worker, settings.agent()));
     }
     return agent
-        .withSecrets(secretsOfSharers(session))
+        .withSecrets(secretsOfSharers(session, owner, settings.project()))
         .committingAs(gitIdentityOf(owner, settings.project(), settings.agent()));
   }
 
@@ -80,11 +81,12 @@ public final class SessionProvisioner implements AgentProvider {
     Disk.writeAtomically(sharersFile(session), Json.bytes(sharers), false);
   }
 
-  private Secrets secretsOfSharers(SessionId session) {
+  private Secrets secretsOfSharers(
+      SessionId session, @Nullable SessionOwner owner, @Nullable String project) {
     Path file = sharersFile(session);
     return Files.exists(file)
         ? Stream.of(Json.read(Disk.read(file), String[].class))
-            .map(provisioner::secretsOf)
+            .map(agent -> provisioner.secretsOf(new AgentUse(agent, owner, project)))
             .reduce(Secrets.NONE, Secrets::and)
         : Secrets.NONE;
   }
@@ -167,7 +169,9 @@ public final class SessionProvisioner implements AgentProvider {
     CommandEnvironment now = provisioner.commandEnvironmentFor(request);
     return new CommandEnvironment(
         now.environment(),
-        secretsOfSharers(session).and(earlier).and(now.secrets()),
+        secretsOfSharers(session, request.owner(), request.project())
+            .and(earlier)
+            .and(now.secrets()),
         now.confinement() == null ? null : now.confinement().and(workspaces.scratchOf(session)));
   }
 

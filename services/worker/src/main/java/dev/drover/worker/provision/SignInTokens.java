@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.drover.agent.SignInFormat;
 import dev.drover.model.DroverException;
 import dev.drover.model.json.Json;
+import dev.drover.worker.agents.AgentUse;
 import dev.drover.worker.agents.ConfiguredAgent;
 import dev.drover.worker.agents.Credential;
 import java.io.IOException;
@@ -40,7 +41,7 @@ final class SignInTokens {
   /** Where sign-ins are kept, and renewed. Each method blocks. */
   interface Source {
     /** With all that other workers have stored by now, if {@code caughtUp}. */
-    Optional<ConfiguredAgent> agent(String id, boolean caughtUp);
+    Optional<ConfiguredAgent> agent(AgentUse use, boolean caughtUp);
 
     ObjectNode post(SignInFormat.Refresh refresh) throws IOException;
 
@@ -65,7 +66,7 @@ final class SignInTokens {
   /** It differs from worker to worker, so that two seldom use the same refresh token at once. */
   private final Duration margin = Duration.ofSeconds(ThreadLocalRandom.current().nextInt(300, 900));
 
-  private final Map<String, Lookup> lookups = new ConcurrentHashMap<>();
+  private final Map<AgentUse, Lookup> lookups = new ConcurrentHashMap<>();
   private final Map<List<String>, Renewal> renewals = new ConcurrentHashMap<>();
 
   SignInTokens(Source source, Executor threads, InstantSource clock) {
@@ -79,17 +80,18 @@ final class SignInTokens {
    * placeholder, and one that cannot be refreshed its old token. The provider then refuses the
    * request in words that the CLI knows.
    */
-  CompletableFuture<String> tokenOf(String agent, HeldSignIn asProvisioned) {
+  CompletableFuture<String> tokenOf(ConfiguredAgent agent, HeldSignIn asProvisioned) {
+    AgentUse holder = agent.keyOwner() == null ? AgentUse.of(agent.descriptor().id()) : agent.use();
     Instant now = clock.instant();
     return lookups
         .compute(
-            agent,
-            (id, last) ->
+            holder,
+            (use, last) ->
                 last != null
                         && (!last.found().isDone()
                             || (now.isBefore(last.at().plus(KEPT)) && !last.at().isAfter(now)))
                     ? last
-                    : new Lookup(CompletableFuture.supplyAsync(() -> current(id), threads), now))
+                    : new Lookup(CompletableFuture.supplyAsync(() -> current(use), threads), now))
         .found()
         .thenApply(
             found ->
@@ -100,17 +102,18 @@ final class SignInTokens {
                     .orElseGet(asProvisioned::placeholder));
   }
 
-  private Optional<HeldSignIn> current(String id) {
-    return source
-        .agent(id, false)
+  private Optional<HeldSignIn> current(AgentUse use) {
+    return agentOf(use, false)
         .flatMap(agent -> signInOf(agent).flatMap(found -> renewed(agent, found)));
   }
 
   private Optional<HeldSignIn> renewed(ConfiguredAgent agent, HeldSignIn found) {
-    String owner =
+    String place =
         found.credential().setAt() == null ? agent.home().toString() : agent.signedInAs();
+    String owner = Objects.toString(agent.keyOwner(), "");
     Renewal renewal =
-        renewals.computeIfAbsent(List.of(owner, found.format().path()), key -> new Renewal());
+        renewals.computeIfAbsent(
+            List.of(place, owner, found.format().path()), key -> new Renewal());
     synchronized (renewal) {
       if ((renewal.unstored == null && !isDue(found))
           || clock.instant().isBefore(renewal.nextTry)) {
@@ -156,7 +159,16 @@ final class SignInTokens {
   }
 
   private Optional<HeldSignIn> latestOf(ConfiguredAgent agent) {
-    return source.agent(agent.descriptor().id(), true).flatMap(SignInTokens::signInOf);
+    return agentOf(agent.use(), true).flatMap(SignInTokens::signInOf);
+  }
+
+  /**
+   * A personal sign-in that has ended does not give way to the cluster's in the middle of a turn.
+   */
+  private Optional<ConfiguredAgent> agentOf(AgentUse use, boolean caughtUp) {
+    return source
+        .agent(use, caughtUp)
+        .filter(agent -> Objects.equals(agent.keyOwner(), use.user()));
   }
 
   private static Optional<HeldSignIn> signInOf(ConfiguredAgent agent) {

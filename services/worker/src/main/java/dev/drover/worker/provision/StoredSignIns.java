@@ -3,6 +3,7 @@ package dev.drover.worker.provision;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.drover.agent.SignInFormat;
 import dev.drover.platform.settings.SettingsLog;
+import dev.drover.worker.agents.AgentUse;
 import dev.drover.worker.agents.Agents;
 import dev.drover.worker.agents.ConfiguredAgent;
 import dev.drover.worker.agents.Credential;
@@ -22,14 +23,14 @@ record StoredSignIns(Agents agents, SettingsLog log, PrivateHomes homes, Proxied
   private static final Duration CATCH_UP_PATIENCE = Duration.ofSeconds(10);
 
   @Override
-  public Optional<ConfiguredAgent> agent(String id, boolean caughtUp) {
+  public Optional<ConfiguredAgent> agent(AgentUse use, boolean caughtUp) {
     if (caughtUp) {
       // Kafka's own futures take no time limit.
       CompletableFuture<Void> over = new CompletableFuture<>();
       log.catchUp().thenAccept(agents::adopt).whenComplete((done, failure) -> over.complete(null));
       over.completeOnTimeout(null, CATCH_UP_PATIENCE.toMillis(), TimeUnit.MILLISECONDS).join();
     }
-    return agents.configuredAgent(id);
+    return agents.configuredAgent(use);
   }
 
   @Override

@@ -18,6 +18,7 @@ import dev.drover.platform.capabilities.ProbeResult;
 import dev.drover.platform.members.WorkerReport;
 import dev.drover.worker.agents.Agents;
 import dev.drover.worker.agents.ConfiguredAgent;
+import dev.drover.worker.agents.KeyVariables;
 import dev.drover.worker.install.InstallReconciler;
 import dev.drover.worker.install.InstalledPackages;
 import dev.drover.worker.install.Installer;
@@ -110,11 +111,13 @@ public final class AgentAvailability {
             obstacle.isEmpty() && agent.probe().isPresent()
                 ? probeTargets.of(configured, program)
                 : List.of(),
-            installs.progressOf(configured.type()).orElse(null));
+            installs.progressOf(configured.type()).orElse(null),
+            null);
     String problem =
         installProblem(configured, cli)
             .or(() -> obstacle)
-            .or(() -> verdict(configured, cli))
+            .or(() -> versionProblem(configured, cli))
+            .or(() -> signInProblem(agent, cli))
             .map(why -> "Agent '%s' cannot run on worker %s. %s".formatted(agent.id(), worker, why))
             .orElse(null);
     return new WorkerReport.AgentOffer(
@@ -128,7 +131,25 @@ public final class AgentAvailability {
         agent.capabilities(),
         problem,
         about(agent),
-        cli);
+        new WorkerReport.Cli(
+            cli.found(),
+            cli.fallback(),
+            cli.probes(),
+            cli.install(),
+            new WorkerReport.OwnKeys(
+                problem == null || lacksOnlyCredentials(configured, cli),
+                KeyVariables.of(agent),
+                provisioner.hasProxy() ? KeyVariables.heldByProxy(agent) : List.of())));
+  }
+
+  private boolean lacksOnlyCredentials(ConfiguredAgent configured, WorkerReport.Cli cli) {
+    if (!cli.found() || workerSandboxes.problem().isPresent()) {
+      return false;
+    }
+    ConfiguredAgent bare = agents.withoutCredentials(configured);
+    return bare.problem() == null
+        && provisioner.networkProblemOf(bare).isEmpty()
+        && versionProblem(configured, cli).isEmpty();
   }
 
   private Stream<Feature> featuresOf(ConfiguredAgent configured) {
@@ -183,20 +204,27 @@ public final class AgentAvailability {
   }
 
   /** Only an answer of the CLI as it is now counts against it. */
-  private Optional<String> verdict(ConfiguredAgent configured, WorkerReport.Cli cli) {
+  private Abilities answerOf(WorkerReport.Cli cli) {
+    return cli.probeKey(null)
+        .flatMap(known::latest)
+        .map(ProbeResult::abilities)
+        .orElse(Abilities.NONE);
+  }
+
+  private Optional<String> versionProblem(ConfiguredAgent configured, WorkerReport.Cli cli) {
     AgentDescriptor agent = configured.descriptor();
-    Abilities said =
-        cli.probeKey(null)
-            .flatMap(known::latest)
-            .map(ProbeResult::abilities)
-            .orElse(Abilities.NONE);
+    Abilities said = answerOf(cli);
     String least = agent.distribution().map(Distribution::leastVersion).orElse(null);
     if (least != null && said.version() != null && Versions.isOlder(said.version(), least)) {
       return Optional.of(
           "Its version is %s, and it needs %s. Run: drover agents update %s"
               .formatted(said.version(), least, configured.type()));
     }
-    return Optional.ofNullable(said.signedIn())
+    return Optional.empty();
+  }
+
+  private Optional<String> signInProblem(AgentDescriptor agent, WorkerReport.Cli cli) {
+    return Optional.ofNullable(answerOf(cli).signedIn())
         .filter(signedIn -> !signedIn)
         .map(
             no ->

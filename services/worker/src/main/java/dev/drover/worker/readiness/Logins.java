@@ -105,7 +105,14 @@ public final class Logins {
           "The worker has " + MAX_RUNNING + " sign-ins open. Finish or cancel one.");
     }
     Path home = Disk.privateDirectory(directory.resolve(Ids.random()));
-    LoginRun run = new LoginRun(id, owner, configured, home, engine, LIMIT);
+    LoginRun run =
+        new LoginRun(
+            id,
+            owner,
+            owner == null ? configured : agents.withoutCredentials(configured),
+            home,
+            engine,
+            LIMIT);
     runs.put(id, run);
     run.exit()
         .thenAcceptAsync(exit -> finish(run, exit, configured, home), threads)

@@ -8,6 +8,7 @@ import dev.drover.agent.SignInFormat;
 import dev.drover.model.json.Json;
 import dev.drover.platform.disk.Disk;
 import dev.drover.platform.settings.StoredSecret;
+import dev.drover.worker.agents.AgentUse;
 import dev.drover.worker.agents.ConfiguredAgent;
 import dev.drover.worker.agents.Credential;
 import java.io.IOException;
@@ -54,11 +55,11 @@ class HeldSignInTest implements SignInTokens.Source {
   }
 
   @Override
-  public Optional<ConfiguredAgent> agent(String id, boolean caughtUp) {
+  public Optional<ConfiguredAgent> agent(AgentUse use, boolean caughtUp) {
     if (caughtUp) {
       onCatchUp.run();
     }
-    return worker.agents.configuredAgent(id);
+    return worker.agents.configuredAgent(use);
   }
 
   @Override
@@ -83,7 +84,7 @@ class HeldSignInTest implements SignInTokens.Source {
 
   private String tokenAfter(long seconds) {
     now = now.plusSeconds(seconds);
-    CompletableFuture<String> token = tokens.tokenOf("bot", provisioned);
+    CompletableFuture<String> token = tokens.tokenOf(worker.bot(), provisioned);
     Optional.ofNullable(tasks.poll()).ifPresent(Runnable::run);
     return token.getNow("none yet");
   }
@@ -94,7 +95,7 @@ class HeldSignInTest implements SignInTokens.Source {
 
   @Test
   void requestsShareOneRefreshAndTheNextUsesWhatWasStored() {
-    CompletableFuture<String> first = tokens.tokenOf("bot", provisioned);
+    CompletableFuture<String> first = tokens.tokenOf(worker.bot(), provisioned);
 
     assertThat(tokenAfter(5)).isEqualTo("access-1");
     assertThat(first).isCompletedWithValue("access-1");

@@ -64,8 +64,8 @@ class PrivateHomeTest {
             ".bot/skills/review/SKILL.md",
             ".bot/skills/mine/SKILL.md");
     theirs.forEach(path -> write(users.resolve(path), "theirs"));
-    home.populate(PROFILE, Map.of(), List.of(), users);
-    home.populate(PROFILE, FILES, STORED, users);
+    home.populate(PROFILE, Map.of(), List.of(), new HomeOverlay.Base(users, true));
+    home.populate(PROFILE, FILES, STORED, new HomeOverlay.Base(users, true));
 
     assertThat(own(".bot/BOT.md")).hasContent("ours");
     assertThat(own(".bot/auth.json")).hasContent("{}");
@@ -75,7 +75,7 @@ class PrivateHomeTest {
     write(own(".bot/sessions/one"), "said");
     assertThat(users.resolve(".bot/sessions/one")).hasContent("said");
 
-    home.populate(PROFILE, Map.of(), List.of(), users);
+    home.populate(PROFILE, Map.of(), List.of(), new HomeOverlay.Base(users, true));
     theirs.forEach(
         path ->
             assertThat(List.of(own(path), users.resolve(path)))
@@ -121,11 +121,14 @@ class PrivateHomeTest {
 
   @Test
   void aFileThatTheAgentMadeEarlierIsNoRefreshOfTheUsersLaterSignIn() {
-    home.populate(PROFILE, Map.of(), List.of(), users);
+    home.populate(PROFILE, Map.of(), List.of(), new HomeOverlay.Base(users, true));
     write(own(".bot/auth.json"), "{\"stale\": 1}");
     write(users.resolve(".bot/auth.json"), "{}");
     home.populate(
-        PROFILE, Map.of(), Credential.read(users, ".bot/auth.json").stream().toList(), users);
+        PROFILE,
+        Map.of(),
+        Credential.read(users, ".bot/auth.json").stream().toList(),
+        new HomeOverlay.Base(users, true));
     assertThat(home.refreshed(PROFILE)).isEmpty();
     assertThat(own(".bot/auth.json")).hasContent("{}");
   }

@@ -13,6 +13,8 @@ import dev.drover.gateway.reports.ReportOperations;
 import dev.drover.model.api.WorkerView;
 import dev.drover.platform.blobs.Blobs;
 import dev.drover.platform.blobs.UploadLedger;
+import dev.drover.platform.members.WorkerReport;
+import dev.drover.platform.settings.SessionOwner;
 import dev.drover.proto.remoteagent.CheckSessionCapacityRequest;
 import dev.drover.proto.remoteagent.CheckSessionCapacityResponse;
 import dev.drover.proto.remoteagent.ClientMessage;
@@ -96,7 +98,12 @@ public final class RemoteAgentRpc {
                     .addAllAvailableAgents(
                         directory
                             .present()
-                            .flatMap(worker -> worker.report().readyAgents().stream())
+                            .flatMap(
+                                worker ->
+                                    directory.offersFor(
+                                        worker, new SessionOwner(call.user(), null), null))
+                            .filter(offer -> offer.problem() == null)
+                            .map(WorkerReport.AgentOffer::id)
                             .distinct()
                             .toList())
                     .build());
@@ -105,12 +112,13 @@ public final class RemoteAgentRpc {
   private Future<CheckSessionCapacityResponse> capacity(String requested, Call call) {
     return runner
         .run(WorkerOperations.WORKERS, new NoFields(), call)
-        .map(list -> capacity(agentFor.apply(requested), list.workers()));
+        .map(list -> capacity(agentFor.apply(requested), list.workers(), call.user()));
   }
 
   /** An agent has no limits of its own, so its figures are those of the workers that have it. */
-  private CheckSessionCapacityResponse capacity(String agent, List<WorkerView> workers) {
-    Optional<String> obstacle = directory.obstacleTo(agent);
+  private CheckSessionCapacityResponse capacity(
+      String agent, List<WorkerView> workers, String user) {
+    Optional<String> obstacle = directory.obstacleTo(agent, user);
     List<WorkerView> all = workers.stream().filter(worker -> !worker.draining()).toList();
     List<WorkerView> able = all.stream().filter(worker -> worker.agents().contains(agent)).toList();
     ToIntFunction<WorkerView> free = worker -> Math.max(0, worker.slots() - worker.sessions());
