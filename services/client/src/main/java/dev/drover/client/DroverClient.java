@@ -19,6 +19,7 @@ import dev.drover.model.api.NewFork;
 import dev.drover.model.api.NewPrompt;
 import dev.drover.model.api.NewSession;
 import dev.drover.model.api.Pairing;
+import dev.drover.model.api.ProfileChange;
 import dev.drover.model.api.PromptQueue;
 import dev.drover.model.api.Publication;
 import dev.drover.model.api.Receipt;
@@ -216,6 +217,16 @@ public final class DroverClient {
   /** Whom the gateway takes this client for. */
   public Identity me() {
     return transport.get("/v1/me", Identity.class);
+  }
+
+  /** Sets the name and the address on the caller's commits. */
+  public Identity updateProfile(ProfileChange change) {
+    return Json.read(
+        transport.write("PATCH", "/v1/me", Json.bytes(change), "application/json"), Identity.class);
+  }
+
+  public UsersClient users() {
+    return new UsersClient(transport);
   }
 
   /** What keeps the gateway from working well. */

@@ -55,7 +55,7 @@ final class Transport {
           "store_damaged");
 
   private final String base;
-  private final String authorization;
+  private final @Nullable String authorization;
   private final Duration patience;
   private final HttpClient http;
 
@@ -67,19 +67,19 @@ final class Transport {
   private volatile Consumer<DroverException> onDelay = cause -> {};
   private volatile Consumer<RunningRequest> onProgress = request -> {};
 
-  Transport(URI gateway, String token, Duration patience) {
+  Transport(URI gateway, @Nullable String token, Duration patience) {
     if (gateway.getHost() == null
         || !Set.of("http", "https").contains(String.valueOf(gateway.getScheme()))) {
       throw new DroverException(
           "invalid_url", "The gateway's URL must look like http://HOST:PORT.");
     }
-    if (!token.matches("[ -~]+")) {
+    if (token != null && !token.matches("[ -~]+")) {
       throw new DroverException(
           "unauthorized", "The token must be one line of ASCII. Copy it again.");
     }
     // Without any user and password, as it appears in messages.
     this.base = gateway.toString().replaceFirst("//[^/]*@", "//").replaceFirst("/+$", "");
-    this.authorization = "Bearer " + token;
+    this.authorization = token == null ? null : "Bearer " + token;
     this.patience = patience;
     HttpClient.Builder client =
         HttpClient.newBuilder()
@@ -144,6 +144,10 @@ final class Transport {
     persist(() -> send(request(path).DELETE().build()));
   }
 
+  <T> T delete(String path, Class<T> type) {
+    return Json.read(persist(() -> send(request(path).DELETE().build())), type);
+  }
+
   boolean isReady() {
     try {
       send(request("/readyz").build());
@@ -158,7 +162,7 @@ final class Transport {
     try {
       WebSocket socket =
           http.newWebSocketBuilder()
-              .header("Authorization", authorization)
+              .header("Authorization", requireNonNull(authorization))
               .connectTimeout(ANSWER_PATIENCE)
               .buildAsync(URI.create(base.replaceFirst("^http", "ws") + "/v1/ws"), listener)
               .join();
@@ -242,10 +246,11 @@ final class Transport {
   }
 
   private HttpRequest.Builder request(String path) {
-    return HttpRequest.newBuilder(URI.create(base + path))
-        .timeout(ANSWER_PATIENCE)
-        .header("Accept", "*/*, " + ProgressLines.TYPE)
-        .header("Authorization", authorization);
+    HttpRequest.Builder request =
+        HttpRequest.newBuilder(URI.create(base + path))
+            .timeout(ANSWER_PATIENCE)
+            .header("Accept", "*/*, " + ProgressLines.TYPE);
+    return authorization == null ? request : request.header("Authorization", authorization);
   }
 
   private byte[] send(HttpRequest request) {

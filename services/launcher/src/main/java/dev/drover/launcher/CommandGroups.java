@@ -27,6 +27,7 @@ final class CommandGroups implements IHelpSectionRenderer {
           new Group("Review and publish its work", "diff files put publish requests"),
           new Group("See what happened", "sessions turns logs search export download usage trace"),
           new Group("Set up agents and projects", "doctor agents projects secrets policies"),
+          new Group("Sign in, and manage people", "login logout servers profile users audit"),
           new Group("Connect people and tools", "pair tokens webhooks acp mcp connect"),
           new Group("Run Drover", "up down serve status"),
           new Group("Run a cluster", "workers gateway worker discovery broker acls keyset"),

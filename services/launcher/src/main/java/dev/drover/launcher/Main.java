@@ -5,7 +5,10 @@ import static java.util.Objects.requireNonNullElse;
 import static picocli.CommandLine.Model.UsageMessageSpec.SECTION_KEY_COMMAND_LIST;
 import static picocli.CommandLine.Model.UsageMessageSpec.SECTION_KEY_COMMAND_LIST_HEADING;
 
+import dev.drover.launcher.access.AuditCommand;
+import dev.drover.launcher.access.ProfileCommand;
 import dev.drover.launcher.access.TokensCommand;
+import dev.drover.launcher.access.UsersCommand;
 import dev.drover.launcher.acp.AcpCommand;
 import dev.drover.launcher.commands.AnswerCommand;
 import dev.drover.launcher.commands.AttachCommand;
@@ -41,6 +44,9 @@ import dev.drover.launcher.commands.TurnsCommand;
 import dev.drover.launcher.commands.UsageCommand;
 import dev.drover.launcher.commands.WaitCommand;
 import dev.drover.launcher.commands.WorkersCommand;
+import dev.drover.launcher.login.ServerLoginCommand;
+import dev.drover.launcher.login.ServerLogoutCommand;
+import dev.drover.launcher.login.ServersCommand;
 import dev.drover.launcher.mcp.ConnectCommand;
 import dev.drover.launcher.mcp.McpCommand;
 import dev.drover.launcher.policy.PoliciesCommand;
@@ -123,6 +129,12 @@ import picocli.CommandLine.ScopeType;
       StatusCommand.class,
       PairCommand.class,
       TokensCommand.class,
+      ServerLoginCommand.class,
+      ServerLogoutCommand.class,
+      ServersCommand.class,
+      ProfileCommand.class,
+      UsersCommand.class,
+      AuditCommand.class,
       AcpCommand.class,
       McpCommand.class,
       ConnectCommand.class,

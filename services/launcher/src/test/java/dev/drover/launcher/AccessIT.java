@@ -8,22 +8,32 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
 
 import com.google.protobuf.ByteString;
+import com.google.protobuf.Empty;
+import com.google.protobuf.Timestamp;
 import dev.drover.launcher.rig.Eventually;
 import dev.drover.launcher.rig.Frames;
 import dev.drover.launcher.rig.Grpc;
 import dev.drover.launcher.rig.Kafka;
 import dev.drover.launcher.rig.Machine;
+import dev.drover.launcher.rig.Program;
 import dev.drover.launcher.rig.Server;
+import dev.drover.launcher.rig.TokenIssuer;
 import dev.drover.launcher.rig.Watched;
+import dev.drover.launcher.server.KnownServers;
 import dev.drover.model.DroverException;
 import dev.drover.model.Ids;
+import dev.drover.model.api.AuditQuery;
 import dev.drover.model.api.NewFork;
 import dev.drover.model.api.NewPrompt;
+import dev.drover.model.api.NewSecret;
 import dev.drover.model.api.NewSession;
 import dev.drover.model.api.NewToken;
 import dev.drover.model.api.SecretView;
+import dev.drover.model.api.SessionState;
 import dev.drover.model.api.SessionView;
 import dev.drover.model.api.TokenView;
+import dev.drover.model.api.UserRemoval;
+import dev.drover.model.api.UserView;
 import dev.drover.model.event.Access;
 import dev.drover.model.event.Blob;
 import dev.drover.model.event.Payload.PromptSubmitted;
@@ -38,11 +48,15 @@ import dev.drover.proto.v1.SubscribeRequest;
 import io.vertx.grpc.common.GrpcStatus;
 import java.io.IOException;
 import java.net.Socket;
+import java.net.URI;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
+import java.util.Map;
+import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
@@ -60,12 +74,14 @@ import org.junit.jupiter.params.provider.CsvSource;
 @ExtendWith(Kafka.class)
 class AccessIT {
   @TempDir private static Path directory;
+  @AutoClose private static TokenIssuer issuer;
   @AutoClose private static Machine machine;
   private static Server one;
   private static Server two;
 
   @BeforeAll
-  static void start(Kafka.Broker broker) {
+  static void start(Kafka.Broker broker) throws Exception {
+    issuer = new TokenIssuer();
     machine =
         new Machine(directory)
             .set("DROVER_TOKEN", "root-token")
@@ -74,9 +90,10 @@ class AccessIT {
       kafka: {bootstrap: '%s', prefix: access-%s}
       gateway: {allowedHosts: drover.test, allowedOrigins: ['https://Tools.example.com:443/'], publicUrl: 'https://drover.example.com'}
       blobs: {directory: ../blobs}
+      oidc: {issuer: '%s', clientId: drover, members: [engineers, 'user:ida']}
       limits: {sessionsPerUser: 3, requestsPerMinute: 600, uploadsPerDay: 4MiB}
       """
-                    .formatted(broker.bootstrap(), Ids.random()));
+                    .formatted(broker.bootstrap(), Ids.random(), issuer.url));
     one = machine.serve();
     two =
         machine.serve(
@@ -284,6 +301,206 @@ class AccessIT {
       assertThat(withdrawal.succeeds()).doesNotContainPattern("gus +control");
       assertThat(withdrawal.err()).contains("gus can still view it, as everyone can.");
       owner.client.share(session.id, "*", Access.NONE);
+    }
+  }
+
+  @Test
+  void aTokenWithHundredsOfGroupsWorksOnEveryFaceAndNoOtherTokenErasesThem() {
+    List<String> groups =
+        Stream.generate(() -> UUID.randomUUID().toString()).limit(400).sorted().toList();
+    Instant now = Instant.now();
+    Server ida =
+        one.with(
+            issuer.token(
+                "ida",
+                now,
+                Map.of("groups", groups, "name", "Ida Ito", "email", "ida@example.com")));
+    assertThat(ida.token.length()).isGreaterThan(16 * 1024);
+
+    assertThat(ida.client.me().groups()).isEqualTo(groups);
+    assertThat(ida.get("/v1/me").text("gitName")).isEqualTo("Ida Ito");
+    try (Frames byHeader = ida.socket();
+        Frames byFrame = ida.anonymousSocket();
+        Grpc grpc = new Grpc(ida)) {
+      byFrame.ask("auth", "'token':'%s'", ida.token);
+      assertThat(List.of(byHeader, byFrame))
+          .allSatisfy(
+              socket ->
+                  assertThat(socket.ask("me", "").at("/result/user").asText()).isEqualTo("ida"));
+      assertThat(
+              grpc.unary(
+                      "Me", Empty.newBuilder(), dev.drover.proto.v1.Identity.getDefaultInstance())
+                  .getGroupsList())
+          .isEqualTo(groups);
+    }
+    assertThatThrownBy(() -> one.with("x".repeat(66_000)).client.me())
+        .hasMessageContaining("fewer groups");
+
+    assertThat(
+            two.with(issuer.token("ida", now.minusSeconds(60), Map.of("groups", List.of())))
+                .client
+                .me()
+                .groups())
+        .isEqualTo(groups);
+    assertThat(two.with(issuer.token("ida", now.plusSeconds(1), Map.of())).client.me().groups())
+        .isEqualTo(groups);
+    assertThat(
+            two.with(issuer.token("ida", now, Map.of("_claim_names", Map.of("groups", "src1"))))
+                .get("/v1/me")
+                .text("detail"))
+        .contains("left your groups out");
+  }
+
+  @Test
+  void aProfileComesBeforeTheProviderUntilItIsCleared() {
+    Server pia =
+        one.with(
+            issuer.token(
+                "pia",
+                Instant.now(),
+                Map.of("groups", "engineers", "name", "Pia P", "email", "pia@example.com")));
+
+    assertThat(
+            pia.patch("/v1/me", "{'gitName':' Pía ','gitEmail':'p@example.org'}").text("gitName"))
+        .isEqualTo("Pía");
+    assertThat(pia.patch("/v1/me", "{'gitName':'Eve','gitEmail':'a@b>\\nx'}").problem())
+        .isEqualTo("400 invalid_request");
+    Server.Reply cleared = two.with(pia.token).patch("/v1/me", "{'gitEmail':null}");
+    assertThat(List.of(cleared.text("gitName"), cleared.text("gitEmail")))
+        .containsExactly("Pía", "pia@example.com");
+    try (Grpc grpc = new Grpc(pia)) {
+      var change = dev.drover.proto.v1.ProfileChange.newBuilder().setGitName("");
+      assertThat(
+              grpc.unary("UpdateProfile", change, dev.drover.proto.v1.Identity.getDefaultInstance())
+                  .getGitName())
+          .isEqualTo("Pia P");
+    }
+  }
+
+  @Test
+  void removingALeaverEndsAllThatTheyHaveOnEveryGatewayAndKeepsTheHistory() {
+    String name = "org/lea@example.com";
+    Map<String, ?> engineer = Map.of("groups", List.of("engineers"));
+    Instant before = Instant.now().minusSeconds(30);
+    Server lea = two.with(issuer.token(name, before, engineer));
+    Server script =
+        two.with(lea.client.tokens().create(new NewToken("script", null, null, null)).token());
+    Server other = one.as("otto", MEMBER);
+    for (Server user : List.of(one.with(lea.token), other)) {
+      user.client
+          .secrets()
+          .set(
+              NewSecret.ofAgent("demo", "MY_KEY", "hunter2-of-" + user.client.me().user())
+                  .asPersonal());
+    }
+    Watched session = lea.start("demo");
+    Watched others = other.start("demo");
+    String link = lea.client.pair().code();
+    lea.get("/v1/users");
+    assertThat(one.client.users().list())
+        .contains(new UserView(name, MEMBER, null, null, List.of(), 1, 1, 1, null));
+
+    try (Frames socket = lea.socket()) {
+      socket.ask("watch", "");
+      assertThat(machine.drover("users", "remove", name).succeeds())
+          .contains("Tokens revoked: 1. Credentials deleted: 1. Sessions stopped: 1.");
+      assertThat(socket.closed.join()).isEqualTo(1008);
+    }
+
+    assertThat(List.of(lea, script, one.with(lea.token)))
+        .allSatisfy(
+            server -> assertThat(server.get("/v1/me").problem()).isEqualTo("401 unauthorized"));
+    assertThat(two.post("/v1/sign-in", "{'code':'%s'}".formatted(link)).status()).isEqualTo(401);
+    assertThat(one.watch(session.id).until(view -> view.state() == SessionState.STOPPED).owner())
+        .isEqualTo(name);
+    assertThat(others.view().state()).isNotEqualTo(SessionState.STOPPED);
+    assertThat(machine.drover("users").succeeds())
+        .containsPattern("lea@example.com +removed +- +- +0 +0 +0")
+        .containsPattern("otto +member +- +- +1 +1 +1");
+    assertThat(two.client.users().remove(name))
+        .isEqualTo(new UserRemoval(name, 0, 0, List.of(), List.of()));
+    assertThatThrownBy(() -> one.client.users().remove("admin"))
+        .hasMessageContaining("cannot be removed");
+    assertThatThrownBy(() -> one.client.users().remove("Otto"))
+        .hasMessageContaining("no user 'Otto'");
+    assertThat(
+            lea.with(issuer.token(name, Instant.now().plusSeconds(1), engineer)).client.me().user())
+        .isEqualTo(name);
+
+    assertThat(two.client.users().audit(new AuditQuery(name, before, null, null, null)).entries())
+        .extracting(entry -> entry.action() + " " + entry.outcome())
+        .containsExactly("users refused", "pair done", "setSecret done", "createToken done");
+    assertThat(machine.drover("audit", "--user=admin", "--from=1h", "--limit=2").succeeds())
+        .containsPattern("admin +removeUser +done +user=org/lea@example.com tokens=1 credentials=1")
+        .hasLineCount(3);
+    assertThat(two.get("/v1/audit?limit=1000").json().toString())
+        .contains("MY_KEY")
+        .doesNotContain("hunter2", script.token, link);
+    assertThat(two.get("/v1/audit?from=yesterday").text("detail")).contains("'from'");
+    try (Grpc grpc = new Grpc(two)) {
+      var query =
+          dev.drover.proto.v1.AuditQuery.newBuilder()
+              .setUser(name)
+              .setLimit(1)
+              .setFrom(Timestamp.newBuilder().setSeconds(before.getEpochSecond()));
+      assertThat(
+              grpc.unary("ReadAudit", query, dev.drover.proto.v1.AuditPage.getDefaultInstance())
+                  .getEntries(0)
+                  .getReason())
+          .isEqualTo("forbidden");
+    }
+  }
+
+  @Test
+  void theCommandLineSignsInOnAnyGatewayAndRemembersEachServer(@TempDir Path elsewhere) {
+    Server browser = two.with(issuer.token("cli", Instant.now(), Map.of("groups", "engineers")));
+    UnaryOperator<String> grant =
+        challenge ->
+            browser
+                .post(
+                    "/v1/sign-in/grants", "{'challenge':'%s','name':'laptop'}".formatted(challenge))
+                .text("code");
+    try (Machine laptop =
+        new Machine(elsewhere)
+            .install("browser", "echo \"$1\" > \"$HOME/opened\"")
+            .set("BROWSER", "browser")) {
+      Program login = laptop.drover("login", one.url + "/#/sessions");
+      String callback =
+          "http://127.0.0.1:%s/callback?code=%s&state="
+              .formatted(
+                  login.awaitPrinted("&port=(\\d+)&"),
+                  grant.apply(login.awaitPrinted("challenge=([\\w-]+)&")));
+      String state = login.awaitPrinted("&state=(\\w+)\n");
+      assertThat(one.text(HttpRequest.newBuilder(URI.create(callback + "guess"))).statusCode())
+          .isEqualTo(400);
+      assertThat(one.text(HttpRequest.newBuilder(URI.create(callback + state))).body())
+          .contains("signed in as cli");
+      login.succeeds();
+      assertThat(laptop.home.resolve("opened"))
+          .content()
+          .startsWith(one.url + "/#/authorize?")
+          .contains(state);
+      assertThat(laptop.drover("profile", "--git-name=C. Li").succeeds())
+          .containsPattern("User +cli\n(?s).*Git name +C. Li\n");
+
+      Program pasted = laptop.drover("login", two.url.toString(), "--no-browser");
+      pasted.type(grant.apply(pasted.awaitPrinted("challenge=([\\w-]+)&")) + "\r\n").succeeds();
+      laptop.drover("login", two.url.toString(), "--with-token").type(two.token + "\n").succeeds();
+      assertThat(laptop.data.resolve("servers.json")).content().doesNotContain(two.token);
+      assertThat(laptop.drover("status").succeeds()).contains("You are admin", two.url.toString());
+      assertThat(laptop.drover("status", "--url=" + one.url).succeeds()).contains("You are cli");
+      laptop.drover("servers", "use", one.url.getAuthority()).succeeds();
+      assertThat(laptop.drover("servers").succeeds())
+          .containsPattern("\\* +" + one.url + " +cli +member");
+
+      laptop.set("DROVER_TOKEN", "for-a-local-server");
+      assertThat(laptop.drover("status").refusal(1)).contains("No Drover is running");
+      String token = KnownServers.read(laptop.data).inUse().orElseThrow().token();
+      laptop.drover("logout").succeeds();
+      assertThat(one.with(token).get("/v1/me").status()).isEqualTo(401);
+      assertThat(KnownServers.read(laptop.data).servers())
+          .extracting(KnownServers.SignIn::url)
+          .containsExactly(two.url);
     }
   }
 

@@ -83,12 +83,17 @@ public final class Removals {
               }
               return write(List.of(removalOf(user)), List.of());
             })
-        // Only now is the list of their tokens complete: a later one is refused by its maker.
+        // Sessions stop first, or they would run on with the cluster's keys, and outside their
+        // team.
+        .compose(shutOut -> stopSessions(user, call, new LinkedHashSet<>(), MAX_ROUNDS))
+        .compose(stopped -> erase(user, stopped));
+  }
+
+  private Future<UserRemoval> erase(String user, Set<SessionId> stopped) {
+    return Future.fromCompletionStage(settings.catchUp(), context)
         .compose(
-            shutOut ->
-                write(List.of(), keysOf(user, shutOut))
-                    .compose(erased -> stopSessions(user, call, new LinkedHashSet<>(), MAX_ROUNDS))
-                    .map(stopped -> report(user, shutOut, stopped)));
+            before ->
+                write(List.of(), keysOf(user, before)).map(after -> report(user, before, stopped)));
   }
 
   /** The provider's clock, or another gateway's, may be ahead of this one. */

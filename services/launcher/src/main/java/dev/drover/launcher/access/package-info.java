@@ -1,4 +1,4 @@
-/** The commands about users and their tokens. They run on the main thread. */
+/** The commands about users, their tokens, and what they did. They run on the main thread. */
 @NullMarked
 package dev.drover.launcher.access;
 

@@ -4,6 +4,7 @@ import dev.drover.client.DroverClient;
 import dev.drover.launcher.program.TlsTrust;
 import dev.drover.launcher.program.UsageException;
 import dev.drover.launcher.server.BackgroundServer;
+import dev.drover.launcher.server.KnownServers;
 import dev.drover.launcher.server.ServerInfo;
 import dev.drover.launcher.server.ServerOptions;
 import dev.drover.model.Ids;
@@ -18,11 +19,15 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
-/** Finds the server: from flags and variables, or else from the data directory. */
+/**
+ * Finds the server: from flags and variables, or else the one that {@code drover login} made
+ * current, or else the one that runs in the data directory.
+ */
 public final class GatewayOptions {
   /** {@code s_} and 24 hex digits. */
   private static final int FULL_ID_CHARS = 26;
@@ -33,10 +38,11 @@ public final class GatewayOptions {
       names = "--url",
       paramLabel = "URL",
       defaultValue = "${env:DROVER_URL}",
-      description = "The gateway (DROVER_URL; default: the one that runs in the data directory).")
+      description = "The gateway (DROVER_URL; default: the current one of 'drover servers').")
   private @Nullable String url;
 
   private @Nullable DroverClient client;
+  private @Nullable KnownServers known;
 
   /** The flags with which a later command finds the same server from anywhere. None is secret. */
   public List<String> flags() {
@@ -46,9 +52,14 @@ public final class GatewayOptions {
         : List.of(data);
   }
 
-  /** Whether it was named by a URL, and so may not share this machine's files. */
+  /** Whether it is known by a URL, and so may not share this machine's files. */
   public boolean isRemote() {
-    return url != null && !url.isEmpty();
+    return (url != null && !url.isEmpty()) || signIn().isPresent();
+  }
+
+  /** For a command about the data directory's own server, whichever is the current one. */
+  public void passOverCurrentServer() {
+    known = known().using(null);
   }
 
   /** Starts a server on this machine for the agent, unless one runs or another is named. */
@@ -123,6 +134,10 @@ public final class GatewayOptions {
   }
 
   URI address() {
+    Optional<KnownServers.SignIn> signIn = signIn();
+    if (signIn.isPresent()) {
+      return signIn.get().url();
+    }
     if (url == null || url.isEmpty()) {
       ServerInfo running =
           ServerInfo.find(server.data())
@@ -143,8 +158,36 @@ public final class GatewayOptions {
     }
   }
 
+  /**
+   * A token in a variable is for the server that a variable or a flag names, or else the local one.
+   */
+  private Optional<KnownServers.SignIn> signIn() {
+    if (server.givenToken().isPresent()) {
+      return Optional.empty();
+    }
+    return url == null || url.isEmpty() ? known().inUse() : known().find(url);
+  }
+
+  private KnownServers known() {
+    if (known == null) {
+      known = KnownServers.read(server.data());
+    }
+    return known;
+  }
+
   private String token() {
-    return server.givenToken().orElseGet(this::storedToken);
+    return signIn()
+        .map(GatewayOptions::tokenOf)
+        .or(server::givenToken)
+        .orElseGet(this::storedToken);
+  }
+
+  private static String tokenOf(KnownServers.SignIn signIn) {
+    if (signIn.hasExpired()) {
+      throw ErrorCode.UNAUTHORIZED.exception(
+          "Your sign-in has expired. Sign in again with: drover login " + signIn.url());
+    }
+    return signIn.token();
   }
 
   private String storedToken() {
@@ -152,7 +195,7 @@ public final class GatewayOptions {
       return Files.readString(server.tokenFile()).strip();
     } catch (IOException e) {
       throw ErrorCode.UNAUTHORIZED.exception(
-          "There is no token in %s. Set DROVER_TOKEN to yours. An admin makes one with 'drover tokens create'."
+          "There is no token in %s. Set DROVER_TOKEN to yours, or sign in with 'drover login URL'. An admin makes a token with 'drover tokens create'."
               .formatted(server.tokenFile()),
           e);
     }

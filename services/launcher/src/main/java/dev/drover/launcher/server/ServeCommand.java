@@ -163,6 +163,7 @@ public final class ServeCommand implements Callable<Integer> {
     }
     // In the background, this would go into a log.
     if (!background) {
+      KnownServers.switchToLocal(process.data);
       printLink(serverInfo.urlForBrowsers(), token);
     }
     return process.ready(READY + serverInfo.url());

@@ -25,6 +25,7 @@ public final class UpCommand implements Callable<Integer> {
     ServerInfo running = ServerInfo.find(server.data()).orElseThrow();
     System.out.println(
         (started ? ServeCommand.READY : "Drover is already running at ") + running.url());
+    KnownServers.switchToLocal(server.data());
     if (started) {
       file.ifPresent(path -> System.err.println("Configuration: " + path));
       ServeCommand.printLink(

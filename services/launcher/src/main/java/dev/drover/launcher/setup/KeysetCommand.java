@@ -52,6 +52,10 @@ public final class KeysetCommand implements Callable<Integer> {
       throw ErrorCode.NO_KEYSET.exception(
           "There is no keyset in " + server.data() + ". Set DROVER_KEYSET to the one to change.");
     }
+    if (given.isEmpty()) {
+      // Another server's secrets say nothing of which keys this directory's still need.
+      gatewayOptions.passOverCurrentServer();
+    }
     Keyring keys = given.orElseGet(server::ownKeys);
     Keyring changed = action == Action.ADD ? keys.withNewKey() : pruned(keys);
     if (given.isPresent()) {
