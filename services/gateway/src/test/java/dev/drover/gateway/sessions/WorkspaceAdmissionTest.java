@@ -5,9 +5,16 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.drover.gateway.api.Problem;
 import dev.drover.gateway.control.WorkerMessenger;
 import dev.drover.gateway.log.TestLoop;
+import dev.drover.model.CheckpointId;
 import dev.drover.model.DroverException;
 import dev.drover.model.Incarnation;
+import dev.drover.model.PromptId;
+import dev.drover.model.SessionId;
 import dev.drover.model.api.AgentAbout;
+import dev.drover.model.api.GitLogin;
+import dev.drover.model.api.Requirements;
+import dev.drover.model.api.Team;
+import dev.drover.model.event.Lineage;
 import dev.drover.model.event.Settings;
 import dev.drover.model.event.Workspace;
 import dev.drover.model.json.Json;
@@ -18,7 +25,11 @@ import dev.drover.platform.members.Member;
 import dev.drover.platform.members.Member.Presence;
 import dev.drover.platform.members.Role;
 import dev.drover.platform.members.WorkerReport;
+import dev.drover.platform.secrets.Keyring;
+import dev.drover.platform.settings.Setting;
+import dev.drover.platform.settings.StoredSecret;
 import dev.drover.platform.settings.StoredSettings;
+import dev.drover.platform.settings.StoredTeam;
 import io.vertx.core.Future;
 import java.time.Duration;
 import java.util.List;
@@ -26,6 +37,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.BiFunction;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -83,6 +95,54 @@ class WorkspaceAdmissionTest {
   }
 
   @Test
+  void aStoredCredentialServesItsOwnerOnAWorkerThatKnowsOfSuch() {
+    storeCredentialOf("bob");
+    assertThat(verdict(CLONE.withCredential("mine"), live("yes"))).isEqualTo("unknown_credential");
+    storeCredentialOf("ann");
+    assertThat(verdict(CLONE.withCredential("mine"), live("git_failed"))).isEqualTo("git_failed");
+    assertThat(verdict(CLONE, worker("earlier", Presence.LIVE, "bot", false), live("git_failed")))
+        .isEqualTo("git_failed");
+  }
+
+  @Test
+  void aTeamThatForbidsTheClustersCredentialsForbidsAWorkersToo() {
+    put(
+        new StoredTeam(
+            Setting.FORMAT,
+            Team.of("strict", "ann").requiring(Requirements.NONE.withOwnCredentials(true))));
+    assertThat(
+            verdict(CLONE.withCredential("hub"), worker("yes", Presence.LIVE, "bot", true, "hub")))
+        .isEqualTo("credential_not_allowed");
+  }
+
+  @Test
+  void aForkKeepsTheNameOfACredentialOnlyIfWhoeverForksHasOne() {
+    storeCredentialOf("ann");
+    WorkspaceAdmission admission = admissionOf(worker("yes", Presence.LIVE, "bot", true, "hub"));
+    BiFunction<String, String, String> kept =
+        (name, user) -> {
+          Lineage original =
+              new Lineage(SessionId.random(), PromptId.random(), new CheckpointId(1, 1), null);
+          Settings fork = settingsOf(CLONE).asFork(original, CLONE.withCredential(name));
+          return admission.withOwnCredential(fork, user).workspace().credential();
+        };
+    assertThat(kept.apply("mine", "ann")).isEqualTo("mine");
+    assertThat(kept.apply("mine", "bob")).isNull();
+    assertThat(kept.apply("hub", "bob")).isEqualTo("hub");
+  }
+
+  @Test
+  void twoOwnersShareNoAnswer() {
+    WorkspaceAdmission admission = admissionOf(live("yes"));
+    loop.await(
+        () ->
+            Future.all(
+                admission.check(settingsOf(CLONE), "ann"),
+                admission.check(settingsOf(CLONE), "bob")));
+    assertThat(asked).hasSize(2);
+  }
+
+  @Test
   void scratchAsksNobodyAndABatchAsksOnce() {
     assertThat(verdict(Workspace.SCRATCH, live(MISSING))).isEqualTo("ok");
     WorkspaceAdmission admission = admissionOf(live("yes"));
@@ -93,6 +153,17 @@ class WorkspaceAdmissionTest {
                     .limit(100)
                     .toList()));
     assertThat(asked).containsExactly("yes");
+  }
+
+  private void storeCredentialOf(String owner) {
+    StoredSecret.Name name = StoredSecret.Name.ofGitCredential("mine", owner, null);
+    put(
+        StoredSecret.of(name, false, new byte[1], Keyring.NONE.withNewKey(), stored)
+            .withGit(new GitLogin("https://example.com", null)));
+  }
+
+  private void put(Setting setting) {
+    stored = stored.with(Map.of(setting.key(), setting), stored.position() + 1);
   }
 
   private String verdict(Workspace workspace, Member... workers) {
@@ -161,6 +232,6 @@ class WorkspaceAdmissionTest {
         presence,
         report,
         null,
-        upgraded ? Set.of(Format.REQUESTS_2) : Set.of());
+        upgraded ? Set.of(Format.REQUESTS_2, Format.TEAMS_1) : Set.of());
   }
 }

@@ -31,6 +31,7 @@ import dev.drover.worker.workspace.git.CommandEnvironment;
 import dev.drover.worker.workspace.git.CommandRunner;
 import dev.drover.worker.workspace.git.Confinement;
 import dev.drover.worker.workspace.git.FetchProxy;
+import dev.drover.worker.workspace.git.GitIdentity;
 import java.net.URI;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -40,6 +41,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletionException;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -106,7 +108,12 @@ final class GitWorker implements AutoCloseable {
   }
 
   Session start(Mode mode, Workspace workspace) {
-    return new Session(mode, workspace);
+    return start(mode, workspace, () -> GitIdentity.NONE);
+  }
+
+  /** {@code identity} is asked for each job, as a worker does. */
+  Session start(Mode mode, Workspace workspace, Supplier<GitIdentity> identity) {
+    return new Session(mode, workspace, identity);
   }
 
   CommandEnvironment onHost() {
@@ -120,7 +127,10 @@ final class GitWorker implements AutoCloseable {
     private final Mode mode;
     private final Workspace workspace;
 
-    private Session(Mode mode, Workspace workspace) {
+    private final Supplier<GitIdentity> identity;
+
+    private Session(Mode mode, Workspace workspace, Supplier<GitIdentity> identity) {
+      this.identity = identity;
       this.mode = mode;
       this.workspace = workspace;
       RestorePoint point = new RestorePoint(workspace, null, List.of());
@@ -161,7 +171,7 @@ final class GitWorker implements AutoCloseable {
 
     CommandEnvironment commandEnvironment() {
       if (mode == Mode.HOST) {
-        return onHost();
+        return onHost().as(identity.get());
       }
       Path own = Disk.privateDirectory(workspaces.sandboxOf(id).resolve("home"));
       List<Path> writable = new ArrayList<>(workspaces.placesOf(id, workspace));
@@ -173,9 +183,10 @@ final class GitWorker implements AutoCloseable {
               Map.copyOf(environment),
               mode == Mode.EGRESS ? new FetchProxy(proxy, id, List.of()) : null);
       return new CommandEnvironment(
-          Map.of("PATH", System.getenv("PATH"), "HOME", own.toString()),
-          Secrets.NONE,
-          mode == Mode.UNGUARDED ? confinement : workspaces.guarded(id, workspace, confinement));
+              Map.of("PATH", System.getenv("PATH"), "HOME", own.toString()),
+              Secrets.NONE,
+              mode == Mode.UNGUARDED ? confinement : workspaces.guarded(id, workspace, confinement))
+          .as(identity.get());
     }
 
     private <T> T job(Function<WorkspaceRequests, T> job) {

@@ -190,6 +190,27 @@ class RepositoryUrlsIT {
   }
 
   @Test
+  void aSandboxedWorkspaceCannotBeMadeFromAnotherSessionsFiles() {
+    String theirs =
+        worker.start(Mode.SANDBOX, Workspace.cloneOf(worker.code + "/lib.git")).work.toString();
+    worker.user("pointer", "echo 'gitdir: %s/.git' >.git".formatted(theirs));
+    for (Workspace place :
+        List.of(
+            Workspace.cloneOf(theirs),
+            Workspace.worktree(theirs),
+            Workspace.directory(theirs),
+            Workspace.directory(worker.data + "/clones"),
+            Workspace.cloneOf(worker.code + "/pointer"),
+            Workspace.worktree(worker.code + "/pointer"))) {
+      assertThatThrownBy(() -> worker.start(Mode.SANDBOX, place), "%s", place)
+          .hasMessageContaining("among the sessions' files");
+    }
+    assertThat(worker.start(Mode.HOST, Workspace.cloneOf(theirs)).work.resolve("lib"))
+        .as("with no sandbox")
+        .exists();
+  }
+
+  @Test
   void aSubmoduleCannotBeAnotherSessionsRepository() {
     Session other = worker.start(Mode.SANDBOX, Workspace.cloneOf(worker.code + "/lib.git"));
     workspace = Workspace.cloneOf(worker.code + "/app.git").withSubmodules(true);

@@ -20,25 +20,36 @@ import java.nio.file.Path;
 import java.util.Base64;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * Serves the repositories in a directory through the real {@code git http-backend}, to one login.
- * It also speaks LFS's batch API, and keeps those objects in each repository's {@code lfs/objects}.
+ * Serves the repositories in a directory through the real {@code git http-backend}, to the logins
+ * that it admits. It also speaks LFS's batch API, and keeps those objects in each repository's
+ * {@code lfs/objects}.
  */
 public final class GitServer implements AutoCloseable {
   private static final Pattern LFS = Pattern.compile("/(.+)/info/lfs/(.+)");
 
   /** {@code authorization} is null if the request had none. */
-  public record Request(String method, String path, String authorization) {}
+  public record Request(String method, String path, String authorization) {
+    /** As {@code user:password}, or null. */
+    public String login() {
+      return authorization == null
+          ? null
+          : new String(
+              Base64.getDecoder().decode(authorization.substring("Basic ".length())), UTF_8);
+    }
+  }
 
   public final String url;
   public final List<Request> requests = new CopyOnWriteArrayList<>();
   private final HttpServer server;
   private final Path root;
-  private volatile String authorization;
+  private final Set<String> admitted = ConcurrentHashMap.newKeySet();
   private volatile String lfsStorage;
 
   /** {@code login} is {@code user:password}, or null to serve anyone. */
@@ -53,8 +64,14 @@ public final class GitServer implements AutoCloseable {
   }
 
   public void admitOnly(String login) {
-    authorization =
-        login == null ? null : "Basic " + Base64.getEncoder().encodeToString(login.getBytes(UTF_8));
+    admitted.clear();
+    if (login != null) {
+      alsoAdmit(login);
+    }
+  }
+
+  public void alsoAdmit(String login) {
+    admitted.add("Basic " + Base64.getEncoder().encodeToString(login.getBytes(UTF_8)));
   }
 
   /** Sends clients to another server for LFS's objects, as a forge does to its storage. */
@@ -77,7 +94,7 @@ public final class GitServer implements AutoCloseable {
               exchange.getRequestHeaders().getFirst("Authorization"));
       requests.add(request);
       Matcher lfs = LFS.matcher(request.path());
-      if (authorization != null && !authorization.equals(request.authorization())) {
+      if (!admitted.isEmpty() && !admitted.contains(String.valueOf(request.authorization()))) {
         exchange.getResponseHeaders().add("WWW-Authenticate", "Basic realm=git");
         exchange.sendResponseHeaders(401, -1);
       } else if (lfs.matches()) {

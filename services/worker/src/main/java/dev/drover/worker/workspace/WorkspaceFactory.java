@@ -165,7 +165,7 @@ final class WorkspaceFactory {
     }
     String head = manifest.contents() == null ? saved.head() : saved.base();
     if (workspace.kind() == Workspace.Kind.WORKTREE) {
-      new Worktrees(copy, workspace, commands, workspaces.roots)
+      new Worktrees(copy, workspace, commands, workspaces.roots.of(commands))
           .checkOut(requireNonNullElse(head, "HEAD"));
     } else {
       checkOut(git, new Manifest.Git(saved.base(), head, saved.branch()));
@@ -177,7 +177,7 @@ final class WorkspaceFactory {
 
   private Path directory() {
     return workspace.kind() == Workspace.Kind.DIRECTORY
-        ? workspaces.roots.resolve(requireNonNull(workspace.path()))
+        ? workspaces.roots.of(commands).resolve(requireNonNull(workspace.path()))
         : Disk.emptyDirectory(copy.work());
   }
 
@@ -209,7 +209,7 @@ final class WorkspaceFactory {
             workspaces.remotesOf(workspace, commands),
             workspaces.cloneCache,
             workspaces.bases)
-        : new Worktrees(copy, workspace, commands, workspaces.roots);
+        : new Worktrees(copy, workspace, commands, workspaces.roots.of(commands));
   }
 
   private static Base baseOf(Git git) {

@@ -65,7 +65,7 @@ public final class WorkspaceRequests {
     this.commands = commands;
     this.workspaces = workspaces;
     this.blobs = workspaces.blobs;
-    this.worktree = new WorktreeUpkeep(copy, commands, workspaces.roots);
+    this.worktree = new WorktreeUpkeep(copy, commands, workspaces.roots.of(commands));
   }
 
   /**
@@ -197,7 +197,7 @@ public final class WorkspaceRequests {
               copy,
               metadata,
               commands,
-              workspaces.roots,
+              workspaces.roots.of(commands),
               workspaces.remotesOf(metadata.workspace(), commands),
               blobs.store(),
               publish)
@@ -305,7 +305,7 @@ public final class WorkspaceRequests {
       RestorePoint restorePoint, Supplier<Optional<LocalCopy.Metadata>> found) {
     Workspace workspace = restorePoint.workspace();
     if (workspace.kind() == Workspace.Kind.DIRECTORY) {
-      workspaces.roots.resolve(requireNonNull(workspace.path()));
+      workspaces.roots.of(commands).resolve(requireNonNull(workspace.path()));
     }
     return found
         .get()

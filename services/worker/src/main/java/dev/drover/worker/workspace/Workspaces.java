@@ -121,7 +121,7 @@ public final class Workspaces implements AutoCloseable {
     return new Remotes(
         worker,
         workerDirectory,
-        roots,
+        roots.of(commands),
         new LoginChooser(
             worker, commands.identity(), settings.credentials(), workspace.credential()));
   }
@@ -187,7 +187,9 @@ public final class Workspaces implements AutoCloseable {
   private Optional<Path> usersDirectoryOf(Workspace workspace) {
     return Optional.ofNullable(workspace.path())
         .filter(path -> workspace.kind() == Workspace.Kind.DIRECTORY && roots.has(path))
-        .map(roots::resolve);
+        .map(roots::resolve)
+        // A link may have been turned there since the workspace was checked.
+        .filter(shared -> !shared.startsWith(Confinement.real(workerDirectory)));
   }
 
   /** Where a job keeps files for a moment. */

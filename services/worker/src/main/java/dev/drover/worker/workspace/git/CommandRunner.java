@@ -172,6 +172,12 @@ public final class CommandRunner {
     return confinement == null || confinement.holds(path);
   }
 
+  /** Whether the session has a sandbox, and the path is among Drover's own files. */
+  boolean isPrivate(Path path) {
+    Confinement confinement = commandEnvironment().confinement();
+    return confinement != null && confinement.isPrivate(path);
+  }
+
   public Path checked(Path path) {
     if (!mayTouch(path)) {
       throw ErrorCode.OUTSIDE_SANDBOX.exception(

@@ -1,6 +1,7 @@
 package dev.drover.worker.workspace.git;
 
 import com.google.common.base.Suppliers;
+import dev.drover.agent.process.Environment;
 import dev.drover.agent.process.Launch;
 import dev.drover.agent.sandbox.Enclosure;
 import dev.drover.agent.sandbox.Sandbox;
@@ -80,6 +81,19 @@ public record Confinement(
   boolean holds(Path path) {
     Path real = real(path);
     return enclosure.writable().stream().map(Confinement::real).anyMatch(real::startsWith);
+  }
+
+  /**
+   * Whether the path lies in Drover's data or configuration. The user's home is hidden too, but
+   * holds workspaces.
+   */
+  boolean isPrivate(Path path) {
+    Path home = real(Environment.homeIn(outside));
+    Path real = real(path);
+    return enclosure.hidden().stream()
+        .map(Confinement::real)
+        .filter(hidden -> !hidden.equals(home))
+        .anyMatch(real::startsWith);
   }
 
   /** Leaves out the variables, which hold secrets. */

@@ -40,7 +40,7 @@ public final class Remotes {
    * A repository that a user has named. {@code git} is unconfined, and reads no agent's settings.
    */
   public Remote reach(Git git, String url) {
-    return signedIn(git, addressOf(url), logins.forOrigin(url));
+    return signedIn(git, checkedSource(git, addressOf(url)), logins.forOrigin(url));
   }
 
   /**
@@ -48,7 +48,8 @@ public final class Remotes {
    * that covers it.
    */
   public Remote follow(Git git, Remote parent, String url) {
-    return signedIn(git, checkedAddressOf(parent.address(), url), logins.forUrl(url));
+    return signedIn(
+        git, checkedSource(git, checkedAddressOf(parent.address(), url)), logins.forUrl(url));
   }
 
   /** Likewise, for the LFS server that {@code parent} names, and a git that runs git-lfs. */
@@ -141,6 +142,17 @@ public final class Remotes {
       throw ErrorCode.DIRECTORY_NOT_ALLOWED.exception(
           "A repository may not name a path among the sessions' files on worker %s."
               .formatted(worker));
+    }
+    return address;
+  }
+
+  /** A local repository's {@code .git} can be a file or a link that names another. */
+  private String checkedSource(Git git, String address) {
+    if (Remote.isLocal(address)) {
+      git.at(Path.of(address))
+          .ask("rev-parse", "--path-format=absolute", "--git-common-dir")
+          .map(Path::of)
+          .ifPresent(roots::checkNotPrivate);
     }
     return address;
   }
