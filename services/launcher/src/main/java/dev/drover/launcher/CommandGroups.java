@@ -8,7 +8,7 @@ import picocli.CommandLine.IHelpSectionRenderer;
 
 /** Lists the commands in {@code drover --help}, by job. */
 final class CommandGroups implements IHelpSectionRenderer {
-  private static final int NAME_COLUMN = 14;
+  private static final int NAME_COLUMN = 19;
 
   /** Commands under one heading, in the order in which people meet them. */
   record Group(String heading, List<String> commands) {
@@ -26,7 +26,9 @@ final class CommandGroups implements IHelpSectionRenderer {
               "interrupt queue set park resume handoff restart fork share stop delete"),
           new Group("Review and publish its work", "diff files put publish requests"),
           new Group("See what happened", "sessions turns logs search export download usage trace"),
-          new Group("Set up agents and projects", "doctor agents projects secrets policies"),
+          new Group(
+              "Set up agents and projects",
+              "doctor agents projects secrets git-credentials policies"),
           new Group("Sign in, and manage people", "login logout servers profile users audit"),
           new Group("Connect people and tools", "pair tokens webhooks acp mcp connect"),
           new Group("Run Drover", "up down serve status"),

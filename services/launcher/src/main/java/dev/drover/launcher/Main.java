@@ -63,6 +63,7 @@ import dev.drover.launcher.server.UpCommand;
 import dev.drover.launcher.server.WorkerCommand;
 import dev.drover.launcher.setup.AgentsCommand;
 import dev.drover.launcher.setup.DoctorCommand;
+import dev.drover.launcher.setup.GitCredentialsCommand;
 import dev.drover.launcher.setup.KeysetCommand;
 import dev.drover.launcher.setup.ProjectsCommand;
 import dev.drover.launcher.setup.SecretsCommand;
@@ -123,6 +124,7 @@ import picocli.CommandLine.ScopeType;
       AgentsCommand.class,
       ProjectsCommand.class,
       SecretsCommand.class,
+      GitCredentialsCommand.class,
       KeysetCommand.class,
       DoctorCommand.class,
       WorkersCommand.class,

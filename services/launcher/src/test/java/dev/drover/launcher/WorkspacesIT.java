@@ -2,6 +2,7 @@ package dev.drover.launcher;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -13,7 +14,11 @@ import dev.drover.launcher.rig.Server;
 import dev.drover.launcher.rig.Watched;
 import dev.drover.model.DroverException;
 import dev.drover.model.Ids;
+import dev.drover.model.api.GitLogin;
+import dev.drover.model.api.NewFork;
+import dev.drover.model.api.NewSecret;
 import dev.drover.model.api.NewSession;
+import dev.drover.model.api.UserRole;
 import dev.drover.model.event.Payload.WorkspacePublished;
 import dev.drover.model.event.Workspace;
 import java.io.IOException;
@@ -21,6 +26,7 @@ import java.nio.file.Path;
 import java.util.Base64;
 import java.util.List;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -83,8 +89,9 @@ class WorkspacesIT {
     Eventually.patiently().until(() -> !sh("git worktree list").contains(id));
     assertThat(machine.drover("diff", id).succeeds()).contains(" one\n+two\n", "+ready\n");
     assertThat(machine.drover("files", id, "a.txt").succeeds()).isEqualTo("one\ntwo\n");
+    sh("git config user.name Laptop; git config user.email me@example.com");
     String commit = machine.drover("publish", id, "--branch=fix", "-m", "Add two").succeeds();
-    assertThat(sh("git log -1 --format='%H%n%s' fix")).isEqualTo(commit + "Add two\n");
+    assertThat(sh("git log -1 --format='%H%n%s%n%an' fix")).isEqualTo(commit + "Add two\nLaptop\n");
 
     machine.drover("delete", id).succeeds();
     assertThat(server.get("/v1/sessions/" + id).problem()).isEqualTo("404 session_not_found");
@@ -142,6 +149,84 @@ class WorkspacesIT {
     String header = Base64.getEncoder().encodeToString(("bot:" + PASSWORD).getBytes(UTF_8));
     assertThat(sh("grep -rlF -e " + PASSWORD + " -e " + header + " ~ || true")).isEmpty();
     assertThat(server.process.err()).doesNotContain(PASSWORD, header);
+  }
+
+  @Test
+  void twoPeopleCloneCommitAndPushEachAsThemselves() {
+    remote.alsoAdmit("ann:anns-own-token");
+    remote.alsoAdmit("x-access-token:bobs-own-token");
+    sh("git clone -q --bare . ~/served/people/app.git");
+    Server ann = server.as("ann", UserRole.MEMBER);
+    Server bob = server.as("bob", UserRole.ADMIN);
+    NewSession app =
+        NewSession.of("shell")
+            .withWorkspace(
+                Workspace.cloneOf(remote.url + "/people/app.git").withCredential("mine"));
+    String set = "drover git-credentials set mine --personal --for " + remote.url + "/people";
+
+    assertThat(as(ann, set + " anns-own-token").refusal(2))
+        .contains("stdin")
+        .doesNotContain("anns-own-token");
+    as(ann, "printf '\\357\\273\\277anns-own-token\\r\\n' | " + set + " --username ann").succeeds();
+    assertThat(as(ann, "drover git-credentials").succeeds())
+        .containsPattern("mine +user ann +http\\S+/people +ann ");
+    assertThatThrownBy(() -> bob.start(app))
+        .hasMessageContaining("drover git-credentials set mine --personal");
+    bob.client
+        .secrets()
+        .set(
+            NewSecret.ofGit(null, "other", new GitLogin(remote.url, null), "bobs-own-token")
+                .asPersonal());
+
+    String commit = "echo one >>b.txt; git add .; git commit -qm agent; env; echo more >>b.txt";
+    Watched hers = ann.start(app);
+    assertThat(hers.turn(commit).text()).doesNotContain("own-token");
+    assertThat(ann.patch("/v1/me", "{'gitName':'Ann Lee','gitEmail':'ann@example.com'}").status())
+        .isEqualTo(200);
+    hers.turn(commit);
+    assertThat(pushedBy(ann, hers, "hers"))
+        .containsExactly(
+            "ann:anns-own-token",
+            "Ann Lee <ann@example.com> shell <shell@agents.drover.invalid>",
+            "Ann Lee <ann@example.com>",
+            "ann <ann@drover.invalid>");
+
+    Watched his = bob.fork(hers, NewFork.at(null));
+    his.turn(commit);
+    assertThat(pushedBy(bob, his, "his"))
+        .startsWith(
+            "x-access-token:bobs-own-token",
+            "bob <bob@drover.invalid> shell <shell@agents.drover.invalid>",
+            "bob <bob@drover.invalid>");
+
+    as(ann, "drover git-credentials remove mine --personal").succeeds();
+    assertThatThrownBy(() -> ann.start(app)).hasMessageContaining("No git credential 'mine'");
+    assertThat(sh("grep -rlF own-token ~ || true")).isEmpty();
+    assertThat(server.process.err()).doesNotContain("own-token");
+  }
+
+  private static Program as(Server user, String script) {
+    return machine.exec(
+        "env",
+        "DROVER_URL=" + user.url,
+        "DROVER_TOKEN=" + user.token,
+        "sh",
+        "-ec",
+        "drover() { '%s' \"$@\"; }; %s".formatted(Machine.DROVER, script));
+  }
+
+  /** The logins that the remote sees, and then each new commit's author and co-author. */
+  private static List<String> pushedBy(Server user, Watched session, String branch) {
+    remote.requests.clear();
+    Server.Reply reply =
+        user.post(session.path("/publish"), "{'branch':'%s','push':true}".formatted(branch));
+    assertThat(reply.status()).as("%s", reply).isEqualTo(200);
+    String log =
+        "git -C ~/served/people/app.git log --format='%an <%ae> %(trailers:key=Co-authored-by,valueonly,separator=)' main..";
+    return Stream.concat(
+            remote.requests.stream().map(GitServer.Request::login).distinct(),
+            sh(log + branch).lines().map(String::strip))
+        .toList();
   }
 
   @Test

@@ -8,4 +8,7 @@ import org.jspecify.annotations.Nullable;
  * @param url the credential is sent only to repositories under it
  * @param username by default {@code x-access-token}
  */
-public record GitLogin(String url, @Nullable String username) {}
+public record GitLogin(String url, @Nullable String username) {
+  /** For a credential that names no user. */
+  public static final String USUAL_USERNAME = "x-access-token";
+}

@@ -61,6 +61,16 @@ public final class Publications {
     return able;
   }
 
+  static List<Member> knowingTeams(List<Member> workers) {
+    List<Member> able = workers.stream().filter(worker -> worker.knows(Format.TEAMS_1)).toList();
+    if (able.isEmpty() && !workers.isEmpty()) {
+      throw ErrorCode.UPGRADE_REQUIRED.exception(
+          "Worker %s runs an earlier release, which would not push with the session's own git credential. Upgrade it."
+              .formatted(workers.get(0).id()));
+    }
+    return able;
+  }
+
   private Future<WorkspacePublished> commit(
       Session session, Publication asked, @Nullable Request request, Call call) {
     return workspaces

@@ -42,6 +42,14 @@ class PublicationsTest {
         .hasMessageContaining("Worker old runs an earlier release");
   }
 
+  @Test
+  void aWorkerThatWouldPushAsItselfIsNotAsked() {
+    Member current = worker("new", Format.TEAMS_1);
+    assertThat(Publications.knowingTeams(List.of(worker("old"), current))).containsExactly(current);
+    assertThatThrownBy(() -> Publications.knowingTeams(List.of(worker("old"))))
+        .hasMessageContaining("Worker old runs an earlier release");
+  }
+
   /** The JSON is what an idempotency key is checked against, and what a strict gateway binds. */
   @Test
   void aRequestWithoutReplaceIsWrittenAsItWasReleased() {

@@ -45,7 +45,8 @@ public final class WorkspaceOptions {
   @Option(
       names = "--credential",
       paramLabel = "NAME",
-      description = "The worker's git credential to clone and push with.")
+      description =
+          "The git credential to clone and push with. By default, a stored one is chosen by its URL.")
   private @Nullable String credential;
 
   @Option(

@@ -96,7 +96,7 @@ class GitIdentityIT {
     assertThatThrownBy(() -> start("bob", app))
         .hasMessageContainingAll(
             "tried with the worker's own git login",
-            "drover git-credentials set NAME --personal --url " + forge.url);
+            "drover git-credentials set NAME --personal --for " + forge.url);
     store("hub", "bob", null, forge.url, "bob:revoked-token");
     assertThatThrownBy(() -> start("bob", app))
         .hasMessageContaining("tried with bob's personal credential 'hub'")

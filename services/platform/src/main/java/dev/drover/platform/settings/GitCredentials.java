@@ -95,7 +95,7 @@ public record GitCredentials(List<StoredSecret> usable, @Nullable String forbidd
 
   /** The sentence that ends a refusal. */
   public static String howToStore(String name, String url) {
-    return "Store your own with: drover git-credentials set %s --personal --url %s"
+    return "Store your own with: drover git-credentials set %s --personal --for %s"
         .formatted(name, url);
   }
 

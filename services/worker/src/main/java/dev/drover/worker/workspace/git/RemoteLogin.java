@@ -64,7 +64,6 @@ public sealed interface RemoteLogin {
       String username,
       Supplier<String> password)
       implements RemoteLogin {
-    private static final String USUAL_USERNAME = "x-access-token";
 
     static Credential configured(String name, WorkspaceSettings.Credential login) {
       return new Credential(
@@ -85,7 +84,7 @@ public sealed interface RemoteLogin {
           name.label(),
           description,
           login.url(),
-          requireNonNullElse(login.username(), USUAL_USERNAME),
+          requireNonNullElse(login.username(), GitLogin.USUAL_USERNAME),
           () ->
               secret
                   .open(keys)
