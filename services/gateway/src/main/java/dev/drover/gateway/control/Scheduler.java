@@ -322,7 +322,7 @@ public final class Scheduler {
       return "No worker that could run it counts this agent's tokens, which its budget needs. Start one with sandbox.egress, or remove the budget.";
     }
     if (!labelled.isEmpty()) {
-      return "No worker that could run it has the git credential '%s'. Add it to workspaces.credentials."
+      return "No worker that could run it has the git credential '%s', and none of that name is stored. Store it with 'drover git-credentials set', or add it to workspaces.credentials."
           .formatted(needs.credential());
     }
     if (!running.isEmpty()) {

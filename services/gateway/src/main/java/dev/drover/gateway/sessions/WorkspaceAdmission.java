@@ -29,7 +29,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Refuses a new session whose workspace none of the workers that could run it can make. When in
@@ -85,7 +84,8 @@ public final class WorkspaceAdmission {
     } catch (DroverException forbidden) {
       return Future.failedFuture(forbidden);
     }
-    if (isUnknown(settings, credentials)) {
+    Scheduler.Needs needs = Scheduler.Needs.of(settings, owner, stored.get());
+    if (hasUnknownCredential(needs)) {
       String name = requireNonNull(workspace.credential());
       return Future.failedFuture(
           ErrorCode.UNKNOWN_CREDENTIAL.exception(
@@ -93,10 +93,7 @@ public final class WorkspaceAdmission {
                   .formatted(name, GitCredentials.howToStore(name, "URL"))));
     }
     List<Member> able =
-        suitable(settings)
-            .filter(worker -> has(worker, credentials.neededFromWorker(workspace)))
-            .filter(worker -> worker.knows(Format.TEAMS_1) || !credentials.bearOn(workspace))
-            .toList();
+        suiting(needs).filter(worker -> Scheduler.hasCredential(worker, needs)).toList();
     // Only a worker's own disk can have what the others lack. A remote is the same for all.
     boolean isRemote = workspace.url() != null && !GitUrls.isLocal(workspace.url());
     List<Member> judges = able.stream().filter(worker -> worker.isLive() || !isRemote).toList();
@@ -131,7 +128,7 @@ public final class WorkspaceAdmission {
         GitCredentials.of(
             stored.get(), new SessionOwner(owner, settings.team()), settings.project());
     boolean isForbidden = credentials.forbiddingTeam() != null && !credentials.has(name);
-    return isForbidden || isUnknown(settings, credentials)
+    return isForbidden || hasUnknownCredential(Scheduler.Needs.of(settings, owner, stored.get()))
         ? Records.with(settings, "workspace", settings.workspace().withCredential(null))
         : settings;
   }
@@ -139,19 +136,13 @@ public final class WorkspaceAdmission {
   /**
    * Whether only a worker could have the credential, a live one lacks it, and no known one has it.
    */
-  private boolean isUnknown(Settings settings, GitCredentials credentials) {
-    String needed = credentials.neededFromWorker(settings.workspace());
-    return suitable(settings).anyMatch(Member::isLive)
-        && suitable(settings).noneMatch(worker -> has(worker, needed));
+  private boolean hasUnknownCredential(Scheduler.Needs needs) {
+    return suiting(needs).anyMatch(Member::isLive)
+        && suiting(needs).noneMatch(worker -> Scheduler.hasCredential(worker, needs));
   }
 
-  private Stream<Member> suitable(Settings settings) {
-    Scheduler.Needs needs = Scheduler.Needs.of(settings);
+  private Stream<Member> suiting(Scheduler.Needs needs) {
     return fleet.get().all(Role.WORKER).filter(worker -> Scheduler.suits(worker, needs));
-  }
-
-  private static boolean has(Member worker, @Nullable String credential) {
-    return credential == null || worker.report().credentials().contains(credential);
   }
 
   private Future<Void> askAll(List<Member> workers, CheckWorkspace check) {

@@ -2,6 +2,7 @@ package dev.drover.gateway.workspace;
 
 import dev.drover.gateway.api.Call;
 import dev.drover.gateway.api.Fields;
+import dev.drover.gateway.control.Scheduler;
 import dev.drover.gateway.log.SessionLog;
 import dev.drover.gateway.sessions.RequestWriter;
 import dev.drover.gateway.store.EventRange;
@@ -61,14 +62,28 @@ public final class Publications {
     return able;
   }
 
-  static List<Member> knowingTeams(List<Member> workers) {
-    List<Member> able = workers.stream().filter(worker -> worker.knows(Format.TEAMS_1)).toList();
-    if (able.isEmpty() && !workers.isEmpty()) {
-      throw ErrorCode.UPGRADE_REQUIRED.exception(
-          "Worker %s runs an earlier release, which would not push with the session's own git credential. Upgrade it."
-              .formatted(workers.get(0).id()));
+  /**
+   * A credential may have been stored since the session was placed, and any worker may be asked to
+   * restore it.
+   */
+  static List<Member> ableToSignIn(Scheduler.Needs needs, List<Member> workers) {
+    List<Member> able =
+        workers.stream()
+            .filter(
+                worker -> worker.knows(Format.TEAMS_1) || !needs.formats().contains(Format.TEAMS_1))
+            .filter(worker -> worker.takesPersonalCredentials() || !needs.personalGit())
+            .toList();
+    if (!able.isEmpty() || workers.isEmpty()) {
+      return able;
     }
-    return able;
+    Member first = workers.get(0);
+    throw first.knows(Format.TEAMS_1)
+        ? ErrorCode.CREDENTIAL_NOT_ALLOWED.exception(
+            "Worker %s has no sandbox, so it may not push with a personal git credential. Ask an admin to set its sandbox.kind, or remove the credential."
+                .formatted(first.id()))
+        : ErrorCode.UPGRADE_REQUIRED.exception(
+            "Worker %s runs an earlier release, which would not push with the session's own git credential. Upgrade it."
+                .formatted(first.id()));
   }
 
   private Future<WorkspacePublished> commit(

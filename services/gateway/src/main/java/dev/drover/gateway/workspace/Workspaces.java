@@ -18,7 +18,6 @@ import dev.drover.model.json.Json;
 import dev.drover.model.session.Session;
 import dev.drover.platform.blobs.Blobs;
 import dev.drover.platform.inbox.WorkerRequest;
-import dev.drover.platform.members.Format;
 import dev.drover.platform.members.Member;
 import dev.drover.platform.settings.SessionOwner;
 import io.vertx.core.Context;
@@ -98,7 +97,11 @@ public final class Workspaces {
   Future<WorkspacePublished> publish(
       Session session, Publication asked, @Nullable Request key, Requester requester) {
     return askInTurn(
-        Publications.ableWorkers(asked, asked.push() ? signingIn(session) : workersFor(session)),
+        Publications.ableWorkers(
+            asked,
+            asked.push()
+                ? Publications.ableToSignIn(directory.needsOf(session), workersFor(session))
+                : workersFor(session)),
         new WorkerRequest.Publish(siteOf(session), asked, true),
         new WorkerRequest.Watch(requester.user(), key, !session.hasStopped()),
         WorkspacePublished.class,
@@ -139,17 +142,6 @@ public final class Workspaces {
 
   private List<Member> workersFor(Session session) {
     return homeOf(session).map(List::of).orElseGet(() -> strangers(session));
-  }
-
-  /**
-   * A worker of an earlier release would push as itself, where the session has or must have a login
-   * of its own.
-   */
-  private List<Member> signingIn(Session session) {
-    List<Member> workers = workersFor(session);
-    return directory.needsOf(session).formats().contains(Format.TEAMS_1)
-        ? Publications.knowingTeams(workers)
-        : workers;
   }
 
   private <T> Future<T> askInTurn(

@@ -225,7 +225,7 @@ class WorkspaceAdmissionTest {
             List.of(credentials),
             Map.of(),
             List.of(),
-            WorkerReport.WorkerSetup.BARE);
+            Json.with(WorkerReport.WorkerSetup.BARE, "takesPersonal", upgraded));
     return new Member(
         Role.WORKER,
         new Incarnation(id, 1),

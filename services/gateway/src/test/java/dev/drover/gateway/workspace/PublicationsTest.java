@@ -3,8 +3,10 @@ package dev.drover.gateway.workspace;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.drover.gateway.control.Scheduler;
 import dev.drover.model.Incarnation;
 import dev.drover.model.api.Publication;
+import dev.drover.model.internal.Records;
 import dev.drover.model.json.Json;
 import dev.drover.platform.members.Format;
 import dev.drover.platform.members.Member;
@@ -43,11 +45,21 @@ class PublicationsTest {
   }
 
   @Test
-  void aWorkerThatWouldPushAsItselfIsNotAsked() {
-    Member current = worker("new", Format.TEAMS_1);
-    assertThat(Publications.knowingTeams(List.of(worker("old"), current))).containsExactly(current);
-    assertThatThrownBy(() -> Publications.knowingTeams(List.of(worker("old"))))
+  void aWorkerThatWouldPushAsItselfOrExposeACredentialIsNotAsked() {
+    Member old = worker("old");
+    Member unsandboxed = worker("new", Format.TEAMS_1);
+    Scheduler.Needs none = Scheduler.Needs.of("bot");
+    Scheduler.Needs stored = Records.with(none, "formats", Set.of(Format.TEAMS_1));
+    assertThat(Publications.ableToSignIn(none, List.of(old))).containsExactly(old);
+    assertThat(Publications.ableToSignIn(stored, List.of(old, unsandboxed)))
+        .containsExactly(unsandboxed);
+    assertThatThrownBy(() -> Publications.ableToSignIn(stored, List.of(old)))
         .hasMessageContaining("Worker old runs an earlier release");
+    assertThatThrownBy(
+            () ->
+                Publications.ableToSignIn(
+                    Records.with(stored, "personalGit", true), List.of(unsandboxed)))
+        .hasMessageContaining("Worker new has no sandbox");
   }
 
   /** The JSON is what an idempotency key is checked against, and what a strict gateway binds. */

@@ -21,6 +21,7 @@ import dev.drover.model.internal.ErrorCode;
 import dev.drover.model.json.Json;
 import dev.drover.platform.disk.Disk;
 import dev.drover.platform.settings.AgentCredentials;
+import dev.drover.platform.settings.GitAuthor;
 import dev.drover.platform.settings.SettingsLog;
 import dev.drover.worker.agents.AgentUse;
 import dev.drover.worker.agents.Agents;
@@ -36,6 +37,7 @@ import dev.drover.worker.install.InstalledPackages;
 import dev.drover.worker.redact.Secrets;
 import dev.drover.worker.workspace.git.CommandEnvironment;
 import dev.drover.worker.workspace.git.Confinement;
+import dev.drover.worker.workspace.worktree.UserSettings;
 import java.nio.file.Path;
 import java.time.InstantSource;
 import java.util.HashMap;
@@ -61,8 +63,7 @@ public final class Provisioner {
   private static final Logger LOG = LoggerFactory.getLogger(Provisioner.class);
 
   /** In a sandbox, git would otherwise refuse to commit. */
-  private static final byte[] GIT_IDENTITY =
-      "[user]\n\tname = Drover\n\temail = drover@localhost\n".getBytes(UTF_8);
+  private static final GitAuthor NOBODY = new GitAuthor("Drover", "drover@localhost");
 
   /** The root token's user. A kept sandbox's home from before homes had owners is theirs. */
   private static final String ROOT_USER = "admin";
@@ -137,7 +138,7 @@ public final class Provisioner {
     }
     customization.addSkills(request.skills().over(project == null ? List.of() : project.skills()));
     if (!onHost) {
-      customization.files.put(".config/git/config", GIT_IDENTITY);
+      customization.files.put(".config/git/config", gitSettingsOf(request));
     }
     Path root = homeRootOf(request, configured).orElse(null);
     List<Credential> credentials =
@@ -254,6 +255,17 @@ public final class Provisioner {
     Map<String, String> others = new HashMap<>(impersonal.secrets());
     others.values().removeAll(configured.secrets().values());
     return Secrets.of(others).withholding(others.values());
+  }
+
+  /** For an agent that gives its tools only some of its variables. */
+  private byte[] gitSettingsOf(ProvisionRequest request) {
+    GitAuthor author =
+        Optional.ofNullable(request.owner())
+            .flatMap(owner -> GitAuthor.ofCommitsBy(owner.user(), agents.stored()))
+            .orElse(NOBODY);
+    return (UserSettings.line("user.name", author.name())
+            + UserSettings.line("user.email", author.email()))
+        .getBytes(UTF_8);
   }
 
   /** The keys of an agent that does not run now. */
