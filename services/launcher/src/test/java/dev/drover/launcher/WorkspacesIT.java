@@ -192,7 +192,9 @@ class WorkspacesIT {
             "ann <ann@drover.invalid>");
 
     Watched his = bob.fork(hers, NewFork.at(null));
-    his.turn(commit);
+    // The first prompt begins with a digest of the original, which is no script.
+    his.turn("true");
+    assertThat(his.turn(commit).text()).contains("GIT_AUTHOR_NAME=bob");
     assertThat(pushedBy(bob, his, "his"))
         .startsWith(
             "x-access-token:bobs-own-token",
