@@ -54,7 +54,9 @@ class WorkspacesIT {
         machine
             .configure(
                 """
-        agents: {shell: {protocol: oneshot, command: [sh]}}
+        agents:
+          shell: {protocol: oneshot, command: [sh]}
+          committer: {protocol: oneshot, command: [sh, -c, "git commit -qam fork; cat >>b.txt"]}
         workspaces: {credentials: {hub: {url: "%s/team", username: bot, password: "${HUB_LOGIN}"}}}
         """
                     .formatted(remote.url))
@@ -191,14 +193,13 @@ class WorkspacesIT {
             "Ann Lee <ann@example.com>",
             "ann <ann@drover.invalid>");
 
-    Watched his = bob.fork(hers, NewFork.at(null));
-    // The first prompt begins with a digest of the original, which is no script.
-    his.turn("true");
-    assertThat(his.turn(commit).text()).contains("GIT_AUTHOR_NAME=bob");
+    // A fork's prompt begins with a digest, which a shell cannot run.
+    Watched his = bob.fork(hers, NewFork.at(null).withAgent("committer"));
+    his.turn("Go on");
     assertThat(pushedBy(bob, his, "his"))
         .startsWith(
             "x-access-token:bobs-own-token",
-            "bob <bob@drover.invalid> shell <shell@agents.drover.invalid>",
+            "bob <bob@drover.invalid> committer <committer@agents.drover.invalid>",
             "bob <bob@drover.invalid>");
 
     as(ann, "drover git-credentials remove mine --personal").succeeds();
