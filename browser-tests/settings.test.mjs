@@ -380,7 +380,7 @@ test("a webhook's secret is seen though its answer is lost, and a failure is sho
   await button("Save").click();
   await title("chat");
   const { url, events } = await server.api("/v1/webhooks/chat");
-  assert.deepEqual(events, ["turn.failed", "interaction.requested", "agent.failed"]);
+  assert.deepEqual(events, ["turn.failed", "interaction.requested", "agent.failed", "budget.warning"]);
   assert.equal((await server.api("/v1/webhooks", { id: "chat", url })).secret, own);
   await confirm("Remove", "the webhook chat");
   await title("No webhooks yet");

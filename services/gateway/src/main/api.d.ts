@@ -1158,6 +1158,42 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/teams": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List your teams and what they have spent. An admin gets every team */
+        get: operations["teams"];
+        put?: never;
+        /** Make or replace a team */
+        post: operations["saveTeam"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/teams/{team}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get a team */
+        get: operations["team"];
+        put?: never;
+        post?: never;
+        /** Remove a team. What it has spent stays in the ledger */
+        delete: operations["removeTeam"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/tickets": {
         parameters: {
             query?: never;
@@ -1609,6 +1645,28 @@ export interface components {
              */
             time?: string;
         };
+        /** @description What has been spent of one budget in its present day or month. */
+        BudgetUse: {
+            team: string;
+            /** @description Whose member budget it is; absent for the team's own. */
+            user?: string;
+            budget: components["schemas"]["PeriodBudget"];
+            costUsd: number;
+            tokens: number;
+            /** @description Of the limit that is nearest, rounded down. From 100 on, new work is refused. */
+            percent: number;
+            /**
+             * Format: date-time
+             * @description When the next day or month begins.
+             */
+            resetsAt: string;
+        };
+        /** @description The session's spending has taken a team's or a member's budget past 80%. It comes once in each period. */
+        BudgetWarning: {
+            use: components["schemas"]["BudgetUse"];
+            /** @description The same as a sentence. */
+            message: string;
+        };
         /** @description One file of a diff. */
         ChangedFile: {
             /** @description From the top of the repository; a name that is not UTF-8 is quoted as git quotes it. */
@@ -1777,6 +1835,8 @@ export interface components {
             onFailure?: "continue" | "park";
             /** @description The team that pays for it, fixed when it is made; by default its owner's. */
             team?: string;
+            /** @description The `budget` that an admin last set, beyond which only an admin can raise it. Drover fills it in. */
+            adminBudget?: components["schemas"]["Budget"];
         };
         /** @description What draining a worker would do, as things stand. */
         DrainPreview: {
@@ -2141,6 +2201,10 @@ export interface components {
             /** @constant */
             type: "agent.updated";
             data: components["schemas"]["AgentUpdated"];
+        } | {
+            /** @constant */
+            type: "budget.warning";
+            data: components["schemas"]["BudgetWarning"];
         } | {
             /** @constant */
             type: "checkpoint.saved";
@@ -2522,6 +2586,8 @@ export interface components {
             onFailure?: "continue" | "park";
             /** @description The team that pays for it, fixed when it is made; by default its owner's. */
             team?: string;
+            /** @description The `budget` that an admin last set, beyond which only an admin can raise it. Drover fills it in. */
+            adminBudget?: components["schemas"]["Budget"];
         };
         /** @description A request for a named token. */
         NewToken: {
@@ -2545,7 +2611,7 @@ export interface components {
             id?: string;
             url: string;
             /** @description None means all. */
-            events?: ("agent.failed" | "interaction.requested" | "turn.completed" | "turn.failed")[];
+            events?: ("agent.failed" | "budget.warning" | "interaction.requested" | "turn.completed" | "turn.failed")[];
             /** @description `whsec_` and 24 to 64 bytes in base64. If absent, one is made, or the present one is kept. */
             secret?: string;
             /** @description Nothing is sent until it is saved again, and nothing is dropped. */
@@ -2629,6 +2695,19 @@ export interface components {
         /** @description Asks that no further turn starts. */
         ParkRequest: {
             reason?: string;
+        };
+        /** @description The most that may be spent in each day or month. It has a cost, tokens or both. */
+        PeriodBudget: {
+            costUsd?: number;
+            /** @description Of every kind, cached ones too. */
+            tokens?: number;
+            /**
+             * @description How often the count begins again.
+             * @enum {string}
+             */
+            per: "day" | "month";
+            /** @description Where the day or the month begins, such as `Europe/Berlin`; by default UTC. */
+            timezone?: string;
         };
         /** @description How much of one of its plan's limits an agent has used. */
         PlanLimit: {
@@ -2881,6 +2960,17 @@ export interface components {
             /** @description Why the remote registry, or some of it, was not used. */
             warning?: string;
         };
+        /** @description What a team's sessions must have. No member can loosen it. */
+        Requirements: {
+            /** @description The id of a policy that judges every permission, and a workspace's `setup`. */
+            policy?: string;
+            /** @enum {string} */
+            sandbox?: "bubblewrap" | "container";
+            /** @description The only ones that may run; with none, any may. */
+            agents?: string[];
+            /** @description A session uses its owner's or its project's keys, sign-ins and git credentials, and never the cluster's. */
+            ownCredentials?: boolean;
+        };
         /** @description Asks that turns start again. */
         ResumeRequest: {
             /** @description A prompt that runs before any that are queued. */
@@ -3062,6 +3152,8 @@ export interface components {
             onFailure?: "continue" | "park";
             /** @description The team that pays for it, fixed when it is made; by default its owner's. */
             team?: string;
+            /** @description The `budget` that an admin last set, beyond which only an admin can raise it. Drover fills it in. */
+            adminBudget?: components["schemas"]["Budget"];
             /** @description Why it has no workspace, until a later prompt makes one. */
             workspaceError?: components["schemas"]["Failure"];
             /**
@@ -3127,6 +3219,8 @@ export interface components {
             onFailure?: "continue" | "park";
             /** @description The team that pays for it, fixed when it is made; by default its owner's. */
             team?: string;
+            /** @description The `budget` that an admin last set, beyond which only an admin can raise it. Drover fills it in. */
+            adminBudget?: components["schemas"]["Budget"];
             model?: string;
             mode?: string;
             title?: string;
@@ -3228,6 +3322,8 @@ export interface components {
             onFailure?: "continue" | "park";
             /** @description The team that pays for it, fixed when it is made; by default its owner's. */
             team?: string;
+            /** @description The `budget` that an admin last set, beyond which only an admin can raise it. Drover fills it in. */
+            adminBudget?: components["schemas"]["Budget"];
             model?: string;
             mode?: string;
             title?: string;
@@ -3341,6 +3437,35 @@ export interface components {
              * @example 30m
              */
             wait?: boolean | string;
+        };
+        /** @description People who share a budget, and what an admin requires of their sessions. */
+        Team: {
+            id: string;
+            /** @description Each is a user's name, `group:NAME` for a group of the identity provider, or `*` for everyone. */
+            members: string[];
+            /** @description For all the team's sessions together. */
+            budget?: components["schemas"]["PeriodBudget"];
+            /** @description For the team's sessions of any one member. */
+            memberBudget?: components["schemas"]["PeriodBudget"];
+            require?: components["schemas"]["Requirements"];
+        };
+        TeamList: {
+            teams: components["schemas"]["TeamView"][];
+        };
+        /** @description A team, and what it has spent. */
+        TeamView: {
+            id: string;
+            /** @description Each is a user's name, `group:NAME` for a group of the identity provider, or `*` for everyone. */
+            members: string[];
+            /** @description For all the team's sessions together. */
+            budget?: components["schemas"]["PeriodBudget"];
+            /** @description For the team's sessions of any one member. */
+            memberBudget?: components["schemas"]["PeriodBudget"];
+            require?: components["schemas"]["Requirements"];
+            /** @description Of its budget, and then of the member budget for each member who has spent anything. A member sees only their own among those. */
+            spending: components["schemas"]["BudgetUse"][];
+            /** @description It pays for the caller's sessions that name no team. */
+            callersDefault: boolean;
         };
         /** @description Stands for its caller on one path. */
         Ticket: {
@@ -3878,6 +4003,8 @@ export type BackgroundJob = components['schemas']['BackgroundJob'];
 export type Blob = components['schemas']['Blob'];
 export type BrowserToken = components['schemas']['BrowserToken'];
 export type Budget = components['schemas']['Budget'];
+export type BudgetUse = components['schemas']['BudgetUse'];
+export type BudgetWarning = components['schemas']['BudgetWarning'];
 export type ChangedFile = components['schemas']['ChangedFile'];
 export type CheckpointSaved = components['schemas']['CheckpointSaved'];
 export type ContextCompacted = components['schemas']['ContextCompacted'];
@@ -3944,6 +4071,7 @@ export type Outage = components['schemas']['Outage'];
 export type Output = components['schemas']['Output'];
 export type Pairing = components['schemas']['Pairing'];
 export type ParkRequest = components['schemas']['ParkRequest'];
+export type PeriodBudget = components['schemas']['PeriodBudget'];
 export type PlanLimit = components['schemas']['PlanLimit'];
 export type PlanUpdated = components['schemas']['PlanUpdated'];
 export type PlanUpdatedItem = components['schemas']['PlanUpdatedItem'];
@@ -3969,6 +4097,7 @@ export type Recovery = components['schemas']['Recovery'];
 export type RedeliverRequest = components['schemas']['RedeliverRequest'];
 export type RegistryEntry = components['schemas']['RegistryEntry'];
 export type RegistryPage = components['schemas']['RegistryPage'];
+export type Requirements = components['schemas']['Requirements'];
 export type ResumeRequest = components['schemas']['ResumeRequest'];
 export type Rotation = components['schemas']['Rotation'];
 export type Ruling = components['schemas']['Ruling'];
@@ -3998,6 +4127,9 @@ export type Stats = components['schemas']['Stats'];
 export type Status = components['schemas']['Status'];
 export type Task = components['schemas']['Task'];
 export type TaskRequest = components['schemas']['TaskRequest'];
+export type Team = components['schemas']['Team'];
+export type TeamList = components['schemas']['TeamList'];
+export type TeamView = components['schemas']['TeamView'];
 export type Ticket = components['schemas']['Ticket'];
 export type Token = components['schemas']['Token'];
 export type TokenList = components['schemas']['TokenList'];
@@ -6175,6 +6307,98 @@ export interface operations {
             default: components["responses"]["Problem"];
         };
     };
+    teams: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description It has succeeded. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TeamList"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    saveTeam: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Team"];
+            };
+        };
+        responses: {
+            /** @description It has succeeded. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TeamView"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    team: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                team: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description It has succeeded. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TeamView"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    removeTeam: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                team: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description It has succeeded. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Status"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
     ticket: {
         parameters: {
             query?: never;
@@ -6278,7 +6502,7 @@ export interface operations {
     usage: {
         parameters: {
             query?: {
-                /** @description Any of `session`, `agent`, `model`, `user`, `project`, `day`, `label` and `label:KEY`; several to an item if commas part them. */
+                /** @description Any of `session`, `agent`, `model`, `user`, `team`, `project`, `day`, `label` and `label:KEY`; several to an item if commas part them. */
                 groupBy?: string[];
                 /** @description Each is `key=value`. */
                 label?: string[];

@@ -243,6 +243,10 @@ public final class DroverClient {
     return new PoliciesClient(transport);
   }
 
+  public TeamsClient teams() {
+    return new TeamsClient(transport);
+  }
+
   public WebhooksClient webhooks() {
     return new WebhooksClient(transport);
   }

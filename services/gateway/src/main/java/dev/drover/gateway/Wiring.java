@@ -9,6 +9,7 @@ import dev.drover.gateway.access.StreamPermits;
 import dev.drover.gateway.api.ResultBlobs;
 import dev.drover.gateway.audit.Audit;
 import dev.drover.gateway.audit.AuditTopic;
+import dev.drover.gateway.control.ClusterRules;
 import dev.drover.gateway.control.Controller;
 import dev.drover.gateway.control.LimitWaits;
 import dev.drover.gateway.control.LongRequests;
@@ -25,6 +26,8 @@ import dev.drover.gateway.fleet.Workers;
 import dev.drover.gateway.history.HistoryTrimmer;
 import dev.drover.gateway.history.KafkaHistoryLog;
 import dev.drover.gateway.history.SealingSchedule;
+import dev.drover.gateway.ledger.Ledger;
+import dev.drover.gateway.ledger.LedgerKeeper;
 import dev.drover.gateway.log.Replica;
 import dev.drover.gateway.log.SessionLog;
 import dev.drover.gateway.loop.Faults;
@@ -34,6 +37,7 @@ import dev.drover.gateway.monitor.Monitor;
 import dev.drover.gateway.monitor.StorageHealth;
 import dev.drover.gateway.monitor.TurnSpans;
 import dev.drover.gateway.policy.PolicyEnforcer;
+import dev.drover.gateway.policy.Rulings;
 import dev.drover.gateway.reports.Exporter;
 import dev.drover.gateway.reports.GatewayInfo;
 import dev.drover.gateway.reports.Reports;
@@ -51,6 +55,7 @@ import dev.drover.gateway.sessions.SessionLookup;
 import dev.drover.gateway.sessions.SessionQueries;
 import dev.drover.gateway.sessions.SessionQuota;
 import dev.drover.gateway.sessions.SettingsUpdates;
+import dev.drover.gateway.sessions.TeamAdmission;
 import dev.drover.gateway.sessions.WorkspaceAdmission;
 import dev.drover.gateway.setup.RemoteRegistry;
 import dev.drover.gateway.setup.Setup;
@@ -62,6 +67,7 @@ import dev.drover.gateway.stream.SessionWatchers;
 import dev.drover.gateway.tasks.ChildTasks;
 import dev.drover.gateway.tasks.TaskResults;
 import dev.drover.gateway.tasks.Tasks;
+import dev.drover.gateway.teams.Teams;
 import dev.drover.gateway.turns.TurnQueries;
 import dev.drover.gateway.users.Profiles;
 import dev.drover.gateway.users.Removals;
@@ -80,6 +86,7 @@ import dev.drover.platform.blobs.Blobs;
 import dev.drover.platform.blobs.UploadLedger;
 import dev.drover.platform.config.TracingSettings;
 import dev.drover.platform.inbox.WorkerRequest;
+import dev.drover.platform.kafka.CompactedLog;
 import dev.drover.platform.kafka.CompactedTopic;
 import dev.drover.platform.members.Format;
 import io.vertx.core.Context;
@@ -116,6 +123,7 @@ final class Wiring {
   private final Fanout fanout;
   private final KafkaHistoryLog historyLog;
   private final SealingSchedule sealing;
+  private final Ledger ledger;
   private final SessionLookup sessions;
   private final SessionQueries queries;
   private final ResultBlobs resultBlobs;
@@ -142,14 +150,16 @@ final class Wiring {
     this.faults = faults;
     poller = new Poller(context.owner());
     audit = new Audit(feature(kafka.audit())::append, clock);
+    ledger = new Ledger(settings.prices());
     controller =
         new Controller(
             settings.id(),
             context,
             replica,
             kafka.messenger(),
-            settings.idleTimeout(),
-            settings.prices(),
+            () ->
+                new ClusterRules(
+                    settings.idleTimeout(), settings.prices(), kafka.settings().current(), ledger),
             clock,
             faults);
     directory =
@@ -159,7 +169,7 @@ final class Wiring {
                 controller::loadOf,
                 kafka.capabilities().catalog(),
                 kafka.settings()::current));
-    controller.placeBySecretsIn(kafka.settings()::current);
+
     waker = new Waker(kafka.cluster().pace(), controller::fleet, directory, poller, clock);
     resultBlobs =
         new ResultBlobs(context, blobs, () -> controller.fleet().allKnow(Format.BLOB_LIFETIMES_1));
@@ -196,6 +206,8 @@ final class Wiring {
     SessionWatchers watchers = new SessionWatchers(queries::view, faults);
     controller.pauseOutputWhile(storage::isDiskFull);
     run(permits, permits::tick);
+    // Before the controller, which decides on what it counts.
+    LedgerKeeper ledgerKeeper = ledgerKeeper(onFatal);
     run(controller, controller::tick);
     run(waker, waker::tick);
     waker.watch(controller::hasWorkBefore);
@@ -207,7 +219,10 @@ final class Wiring {
 
     Setup setup = setup(data);
     features.addAll(setup.features());
-    TetheredSessions tethered = sessionFeatures(setup);
+    TetheredSessions tethered =
+        sessionFeatures(
+            setup, new TeamAdmission(context, kafka.settings(), ledgerKeeper, new Rulings(faults)));
+    feature(new Teams(context, kafka.settings(), ledgerKeeper, directory));
     reportFeatures();
     feature(new Workers(directory, replica, kafka.messenger(), poller));
     feature(new WorkerViews(controller::fleet, directory, replica, settings.keys(), clock));
@@ -241,7 +256,7 @@ final class Wiring {
   }
 
   /** Makes all that writes to sessions. */
-  private TetheredSessions sessionFeatures(Setup setup) {
+  private TetheredSessions sessionFeatures(Setup setup, TeamAdmission teams) {
     RequestWriter writer =
         new RequestWriter(replica, () -> controller.fleet().allKnow(Format.FOLD_3), clock);
     Admission admission = new Admission(settings.limits(), settings.prices(), clock);
@@ -261,14 +276,17 @@ final class Wiring {
                     controller::fleet,
                     kafka.settings()::current,
                     kafka.messenger(),
-                    WorkerRequest.CheckWorkspace.PATIENCE)));
+                    WorkerRequest.CheckWorkspace.PATIENCE),
+                teams));
     SessionCommands commands =
         feature(
-            new SessionCommands(sessions, writer, directory, admission, creation, settings.keys()));
+            new SessionCommands(
+                sessions, writer, directory, admission, creation, teams, settings.keys()));
     SettingsUpdates updates =
-        feature(new SettingsUpdates(sessions, writer, queries, creation, directory));
-    feature(new SessionControls(sessions, writer, directory, admission, updates));
-    feature(new Forks(context, kafka.cluster(), blobs, sessions, creation, updates));
+        feature(new SettingsUpdates(sessions, writer, queries, creation, directory, teams));
+    feature(new SessionControls(sessions, writer, directory, admission, teams, updates));
+    feature(
+        new Forks(context, kafka.cluster(), blobs, sessions, creation, updates, admission, teams));
     userFeatures(commands);
     feature(new EventQueries(replica, sessions));
     feature(new TurnQueries(replica, sessions));
@@ -354,11 +372,7 @@ final class Wiring {
     WebhookDispatcher dispatcher =
         new WebhookDispatcher(
             context,
-            handler -> {
-              String topic = kafka.cluster().topics().deliveries();
-              kafka.cluster().ensure(topic);
-              return new CompactedTopic(kafka.cluster(), kafka.sender(), topic, handler, onFatal);
-            },
+            opener(kafka.cluster().topics().deliveries(), onFatal),
             replica,
             kafka.settings(),
             settings.keys(),
@@ -368,6 +382,30 @@ final class Wiring {
     run(dispatcher, dispatcher::tick);
     waker.watch(dispatcher::hasWorkBefore);
     return resources.add(dispatcher);
+  }
+
+  private LedgerKeeper ledgerKeeper(Consumer<Throwable> onFatal) {
+    LedgerKeeper keeper =
+        new LedgerKeeper(
+            context,
+            opener(kafka.cluster().topics().ledger(), onFatal),
+            ledger,
+            replica,
+            kafka.settings(),
+            controller::owns,
+            clock,
+            faults);
+    run(keeper, keeper::tick);
+    waker.watch(time -> keeper.hasUnstored());
+    return resources.add(keeper);
+  }
+
+  /** For a topic that is made only once it is needed. */
+  private CompactedLog.Opener opener(String topic, Consumer<Throwable> onFatal) {
+    return handler -> {
+      kafka.cluster().ensure(topic);
+      return new CompactedTopic(kafka.cluster(), kafka.sender(), topic, handler, onFatal);
+    };
   }
 
   private Monitor monitor(

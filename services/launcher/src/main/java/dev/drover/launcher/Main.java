@@ -67,6 +67,7 @@ import dev.drover.launcher.setup.GitCredentialsCommand;
 import dev.drover.launcher.setup.KeysetCommand;
 import dev.drover.launcher.setup.ProjectsCommand;
 import dev.drover.launcher.setup.SecretsCommand;
+import dev.drover.launcher.team.TeamsCommand;
 import dev.drover.launcher.webhook.WebhooksCommand;
 import dev.drover.model.api.SessionPage;
 import java.io.BufferedOutputStream;
@@ -120,6 +121,7 @@ import picocli.CommandLine.ScopeType;
       DownloadCommand.class,
       UsageCommand.class,
       PoliciesCommand.class,
+      TeamsCommand.class,
       WebhooksCommand.class,
       AgentsCommand.class,
       ProjectsCommand.class,

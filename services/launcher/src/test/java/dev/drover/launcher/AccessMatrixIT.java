@@ -46,7 +46,7 @@ class AccessMatrixIT {
       words("health ready signIn redeemGrant signInMethods oidcLogin oidcCallback");
   private static final Set<String> FOR_VIEWERS =
       words(
-          "me updateProfile grantSignIn tokens createToken revokeToken ticket pair info status stats metrics openapi socketSchema socket agents watchAgents installation onboarding workers policies policy tryPolicy list watch search usage blob mcp");
+          "me updateProfile grantSignIn tokens createToken revokeToken ticket pair info status stats metrics openapi socketSchema socket agents watchAgents installation onboarding workers policies policy tryPolicy teams team list watch search usage blob mcp");
   private static final Set<String> FOR_MEMBERS =
       words(
           "create dispatch upload setSecret removeSecret login logout loginStatus loginInput cancelLogin projects project chat");

@@ -16,7 +16,14 @@ import org.jspecify.annotations.Nullable;
 public record NewWebhook(
     @Nullable String id,
     String url,
-    @Schema(values = {"turn.completed", "turn.failed", "interaction.requested", "agent.failed"})
+    @Schema(
+            values = {
+              "turn.completed",
+              "turn.failed",
+              "interaction.requested",
+              "agent.failed",
+              "budget.warning"
+            })
         List<String> events,
     @Nullable String secret,
     boolean paused) {

@@ -1,5 +1,6 @@
 package dev.drover.model.api;
 
+import dev.drover.model.event.PeriodBudget;
 import dev.drover.model.internal.Records;
 import dev.drover.model.internal.Schema;
 import java.util.List;

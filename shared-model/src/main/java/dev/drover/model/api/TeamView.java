@@ -1,6 +1,7 @@
 package dev.drover.model.api;
 
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
+import dev.drover.model.event.BudgetUse;
 import java.util.List;
 
 /**

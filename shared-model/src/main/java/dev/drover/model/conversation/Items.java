@@ -58,6 +58,7 @@ final class Items {
           "context.compacted",
           "mcp.failed",
           "network.denied",
+          "budget.warning",
           "job.started",
           "job.completed",
           "workspace.edited",

@@ -839,6 +839,15 @@ public sealed interface Payload {
     }
   }
 
+  /**
+   * The session's spending has taken a team's or a member's budget past 80%. It comes once in each
+   * period.
+   *
+   * @param message the same as a sentence
+   */
+  @JsonTypeName("budget.warning")
+  record BudgetWarning(BudgetUse use, String message) implements Payload {}
+
   /** A message of the agent's own protocol that has no neutral form. */
   @JsonTypeName("native")
   record Native(JsonNode message) implements Fact {}

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.drover.model.Durations;
 import dev.drover.model.event.Payload.AgentChanged;
+import dev.drover.model.event.Payload.BudgetWarning;
 import dev.drover.model.event.Payload.ContextCompacted;
 import dev.drover.model.event.Payload.ControlRequested;
 import dev.drover.model.event.Payload.InteractionReferred;
@@ -203,6 +204,9 @@ public final class Remarks {
           + failed.server()
           + "' failed, so the agent lacks its tools"
           + ending(failed.message());
+    }
+    if (data instanceof BudgetWarning warning) {
+      return warning.message();
     }
     if (data instanceof NetworkDenied denied) {
       return denied.message();

@@ -19,6 +19,8 @@ import org.jspecify.annotations.Nullable;
  * @param recovery waits out a provider's limit or outage, or gives the work to another agent
  * @param onFailure {@code park} holds the queue after a turn that has failed for good
  * @param team the team that pays for it, fixed when it is made; by default its owner's
+ * @param adminBudget the {@code budget} that an admin last set, beyond which only an admin can
+ *     raise it. Drover fills it in.
  */
 public record SessionOptions(
     @SinceFold(2) @Nullable Budget budget,
@@ -26,7 +28,8 @@ public record SessionOptions(
     @Nullable Delegation delegation,
     @SinceFold(3) @Nullable Recovery recovery,
     @SinceFold(3) @Nullable OnFailure onFailure,
-    @SinceFold(3) @Nullable String team) {
+    @SinceFold(3) @Nullable String team,
+    @Nullable Budget adminBudget) {
 
   public static final SessionOptions NONE = builder().build();
 
@@ -68,6 +71,10 @@ public record SessionOptions(
 
     public Builder team(@Nullable String id) {
       return set("team", id);
+    }
+
+    public Builder adminBudget(@Nullable Budget limits) {
+      return set("adminBudget", limits);
     }
 
     public SessionOptions build() {

@@ -32,6 +32,7 @@ public enum ErrorCode {
   FORBIDDEN(403),
   HOST_NOT_ALLOWED(403),
   ORIGIN_NOT_ALLOWED(403),
+  REQUIREMENT_UNMET(403),
   TOO_MANY_CHILDREN(403),
 
   // What the request names does not exist.
@@ -46,6 +47,7 @@ public enum ErrorCode {
   SECRET_NOT_FOUND(404),
   SESSION_NOT_FOUND(404),
   TASK_NOT_FOUND(404),
+  TEAM_NOT_FOUND(404),
   TOKEN_NOT_FOUND(404),
   TURN_NOT_FOUND(404),
   USER_NOT_FOUND(404),

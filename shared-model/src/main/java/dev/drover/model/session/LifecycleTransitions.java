@@ -17,7 +17,9 @@ import dev.drover.model.event.Payload.SessionShared;
 import dev.drover.model.event.Payload.SessionStopped;
 import dev.drover.model.event.Payload.SessionUpdated;
 import dev.drover.model.event.Payload.WorkspaceEdited;
+import dev.drover.model.event.SessionOptions;
 import dev.drover.model.event.Settings;
+import dev.drover.model.internal.Records;
 import dev.drover.model.session.Session.Phase;
 import java.util.Collections;
 import java.util.List;
@@ -143,10 +145,14 @@ final class LifecycleTransitions {
     }
   }
 
-  /** Keeps nothing that a user or an agent wrote. */
+  /** Keeps nothing that a user or an agent wrote. The team stays, as it has paid. */
   private void erase() {
     session.phase = Phase.DELETED;
-    session.settings = Settings.of(session.settings.agent(), session.settings.turns());
+    session.settings =
+        Records.with(
+            Settings.of(session.settings.agent(), session.settings.turns()),
+            "options",
+            SessionOptions.builder().team(session.settings.team()).build());
     session.stopReason = null;
     session.conversation = null;
     session.continuity = Continuity.NONE;

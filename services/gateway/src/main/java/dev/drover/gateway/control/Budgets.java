@@ -2,15 +2,15 @@ package dev.drover.gateway.control;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.drover.gateway.api.Caller;
 import dev.drover.model.Durations;
 import dev.drover.model.Text;
 import dev.drover.model.event.Budget;
 import dev.drover.model.event.Failure;
 import dev.drover.model.event.Settings;
+import dev.drover.model.internal.Dollars;
 import dev.drover.model.session.Session;
 import dev.drover.model.usage.Prices;
-import java.math.BigDecimal;
-import java.math.MathContext;
 import java.time.Instant;
 import java.util.Optional;
 
@@ -28,16 +28,19 @@ public final class Budgets {
 
   /** Why the session may do no more work, if it may not. */
   public static Optional<Failure> breach(Session session, Prices prices, Instant now) {
-    Budget budget = session.settings().budget();
-    if (budget == null) {
-      return Optional.empty();
-    }
+    return Optional.ofNullable(session.settings().budget())
+        .flatMap(budget -> breach(session, budget, prices, now));
+  }
+
+  /** As if the session had that budget. */
+  public static Optional<Failure> breach(
+      Session session, Budget budget, Prices prices, Instant now) {
     long tokens = session.usage().tokens();
     if (budget.tokens() != null && tokens >= budget.tokens()) {
-      return spent(tokens + " tokens", budget.tokens());
+      return spent(session, tokens + " tokens", budget.tokens());
     }
     if (budget.time() != null && session.workedAt(now).compareTo(budget.time()) >= 0) {
-      return spent("all of the time", Durations.format(budget.time()));
+      return spent(session, "all of the time", Durations.format(budget.time()));
     }
     return budget.costUsd() == null
         ? Optional.empty()
@@ -47,7 +50,7 @@ public final class Budgets {
   private static Optional<Failure> breachOfCost(Session session, double limit, Prices prices) {
     double cost = requireNonNullElse(prices.total(session.spending()).costUsd(), 0.0);
     if (cost >= limit) {
-      return spent(dollars(cost), dollars(limit));
+      return spent(session, Dollars.format(cost), Dollars.format(limit));
     }
     return session
         .runningSpend()
@@ -60,16 +63,19 @@ public final class Budgets {
                         .formatted(Text.oneLine(String.valueOf(line.usage().model()), 100))));
   }
 
-  private static Optional<Failure> spent(String used, Object limit) {
+  private static Optional<Failure> spent(Session session, String used, Object limit) {
+    boolean bindsOwner =
+        session.settings().options().adminBudget() != null
+            && !session.by().equals(Caller.ROOT.name());
     return Optional.of(
         new Failure(
             EXCEEDED,
-            "The session has used %s of its budget of %s. To go on, raise it with 'drover set', or fork the session."
-                .formatted(used, limit)));
-  }
-
-  private static String dollars(double amount) {
-    return "$"
-        + BigDecimal.valueOf(amount).round(new MathContext(6)).stripTrailingZeros().toPlainString();
+            "The session has used %s of its budget of %s. %s"
+                .formatted(
+                    used,
+                    limit,
+                    bindsOwner
+                        ? "Only an admin can raise it past what an admin set."
+                        : "To go on, raise it with 'drover set', or fork the session.")));
   }
 }

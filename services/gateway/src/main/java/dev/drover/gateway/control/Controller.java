@@ -8,14 +8,11 @@ import dev.drover.model.SessionId;
 import dev.drover.model.event.Event;
 import dev.drover.model.event.Payload.SessionAssigned;
 import dev.drover.model.session.Session;
-import dev.drover.model.usage.Prices;
-import dev.drover.platform.config.IdleTimeouts;
 import dev.drover.platform.inbox.WorkerRequest;
 import dev.drover.platform.members.Fleet;
 import dev.drover.platform.members.Member;
 import dev.drover.platform.members.Role;
 import dev.drover.platform.members.WorkerReport;
-import dev.drover.platform.settings.StoredSettings;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import java.time.Duration;
@@ -43,8 +40,7 @@ public final class Controller implements SessionLog.Listener {
   private final SessionLog log;
   private final OrderSender orders;
   private final WorkerMessenger messenger;
-  private final IdleTimeouts idleTimeout;
-  private final Prices prices;
+  private final Supplier<ClusterRules> rules;
   private final InstantSource clock;
   private final Faults faults;
 
@@ -61,7 +57,7 @@ public final class Controller implements SessionLog.Listener {
   private final Set<String> askedPaths = new HashSet<>();
 
   private Fleet fleet = Fleet.EMPTY;
-  private Supplier<StoredSettings> settings = () -> StoredSettings.EMPTY;
+
   private boolean planDue;
   private volatile OwnedPartitions owned;
 
@@ -70,16 +66,14 @@ public final class Controller implements SessionLog.Listener {
       Context context,
       SessionLog log,
       WorkerMessenger messenger,
-      IdleTimeouts idleTimeout,
-      Prices prices,
+      Supplier<ClusterRules> rules,
       InstantSource clock,
       Faults faults) {
     this.gateway = gateway;
     this.context = context;
     this.log = log;
     this.messenger = messenger;
-    this.idleTimeout = idleTimeout;
-    this.prices = prices;
+    this.rules = rules;
     this.clock = clock;
     this.faults = faults;
     orders = new OrderSender(log, messenger, () -> fleet.position(), clock, faults);
@@ -97,11 +91,6 @@ public final class Controller implements SessionLog.Listener {
    */
   public void pauseOutputWhile(BooleanSupplier condition) {
     orders.paused = condition;
-  }
-
-  /** A session with a secret that has hosts is placed only on a worker with an egress proxy. */
-  public void placeBySecretsIn(Supplier<StoredSettings> current) {
-    settings = current;
   }
 
   /** Safe on any thread. */
@@ -192,8 +181,7 @@ public final class Controller implements SessionLog.Listener {
                     || session.turn() != null
                     || (session.lease() != null && !session.queue().isEmpty())
                     || session.phase() == Session.Phase.STOPPING
-                    || !Decider.decide(session, fleet, SlotPlan.NONE, idleTimeout, prices, time)
-                        .isEmpty());
+                    || !Decider.decide(session, fleet, SlotPlan.NONE, rules.get(), time).isEmpty());
   }
 
   /** A replica that has stopped reading would decide on stale state for ever. */
@@ -216,7 +204,7 @@ public final class Controller implements SessionLog.Listener {
             log.active().values(),
             assigning,
             fleet,
-            settings.get(),
+            rules.get().stored(),
             clock.instant(),
             this::isolate);
     ours(Stream.concat(plan.placements().keySet().stream(), plan.evictions().stream()))
@@ -245,10 +233,7 @@ public final class Controller implements SessionLog.Listener {
       isolate(
           session.id(),
           () ->
-              append(
-                  session,
-                  Decider.decide(
-                      session, fleet, plan, settings.get(), idleTimeout, prices, clock.instant())));
+              append(session, Decider.decide(session, fleet, plan, rules.get(), clock.instant())));
     }
   }
 

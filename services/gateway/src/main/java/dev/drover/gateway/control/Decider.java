@@ -27,13 +27,11 @@ import dev.drover.model.internal.AgentFeature;
 import dev.drover.model.session.Lease;
 import dev.drover.model.session.Prompt;
 import dev.drover.model.session.Session;
-import dev.drover.model.usage.Prices;
-import dev.drover.platform.config.IdleTimeouts;
 import dev.drover.platform.members.Fleet;
 import dev.drover.platform.members.Format;
 import dev.drover.platform.members.Member;
 import dev.drover.platform.members.Role;
-import dev.drover.platform.settings.StoredSettings;
+import dev.drover.platform.settings.SessionOwner;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -57,48 +55,22 @@ final class Decider {
   private static final Duration LINE_PATIENCE = Duration.ofSeconds(5);
 
   private final Session session;
-  private final Prices prices;
   private final Fleet fleet;
   private final SlotPlan plan;
-  private final StoredSettings stored;
+  private final ClusterRules rules;
   private final Instant now;
 
-  private Decider(
-      Session session,
-      Fleet fleet,
-      SlotPlan plan,
-      StoredSettings stored,
-      Prices prices,
-      Instant now) {
-    this.stored = stored;
-    this.prices = prices;
+  private Decider(Session session, Fleet fleet, SlotPlan plan, ClusterRules rules, Instant now) {
     this.session = session;
     this.fleet = fleet;
     this.plan = plan;
+    this.rules = rules;
     this.now = now;
   }
 
   static List<Event> decide(
-      Session session,
-      Fleet fleet,
-      SlotPlan plan,
-      IdleTimeouts idleTimeout,
-      Prices prices,
-      Instant now) {
-    return decide(session, fleet, plan, StoredSettings.EMPTY, idleTimeout, prices, now);
-  }
-
-  static List<Event> decide(
-      Session session,
-      Fleet fleet,
-      SlotPlan plan,
-      StoredSettings stored,
-      IdleTimeouts idleTimeout,
-      Prices prices,
-      Instant now) {
-    return session.hasStopped()
-        ? List.of()
-        : new Decider(session, fleet, plan, stored, prices, now).next(idleTimeout);
+      Session session, Fleet fleet, SlotPlan plan, ClusterRules rules, Instant now) {
+    return session.hasStopped() ? List.of() : new Decider(session, fleet, plan, rules, now).next();
   }
 
   /** Whether a placed session has had no use for its slot for that long. */
@@ -108,7 +80,7 @@ final class Decider {
         && now.isAfter(session.span().updatedAt().plus(time));
   }
 
-  private List<Event> next(IdleTimeouts idleTimeout) {
+  private List<Event> next() {
     Lease lease = session.lease();
     boolean stopping = session.phase() == Session.Phase.STOPPING;
     Incarnation tether = session.settings().tether();
@@ -134,12 +106,16 @@ final class Decider {
     if (session.parkAfter() != null) {
       return List.of(parkAfter(session.parkAfter()));
     }
-    List<Event> unattended = new UnattendedSteps(session, prices, now).steps();
+    List<Event> forTeams = new TeamSteps(session, fleet, rules, now).steps();
+    if (!forTeams.isEmpty()) {
+      return forTeams;
+    }
+    List<Event> unattended = new UnattendedSteps(session, rules.prices(), now).steps();
     if (!unattended.isEmpty()) {
       return unattended;
     }
     if (lease != null) {
-      return session.settings().turns() ? advance(lease, idleTimeout) : recallLineAgent(lease);
+      return session.settings().turns() ? advance(lease) : recallLineAgent(lease);
     }
     Member worker = plan.placements().get(session.id());
     return worker != null
@@ -201,7 +177,7 @@ final class Decider {
     return new SessionAssigned(worker.id(), worker.rank(), switches ? own : null, null);
   }
 
-  private List<Event> advance(Lease lease, IdleTimeouts idleTimeout) {
+  private List<Event> advance(Lease lease) {
     if (session.turn() != null) {
       return List.of();
     }
@@ -226,7 +202,7 @@ final class Decider {
     }
     boolean runsAJob =
         session.jobs().stream()
-            .anyMatch(job -> now.isBefore(job.startedAt().plus(idleTimeout.job())));
+            .anyMatch(job -> now.isBefore(job.startedAt().plus(rules.idleTimeouts().job())));
     if (lease.recall() != null) {
       // New settings count from the next turn, so until then a job may go on.
       boolean canWait =
@@ -235,7 +211,7 @@ final class Decider {
     }
     if (session.queue().isEmpty()) {
       boolean idle =
-          hasBeenIdleFor(idleTimeout.idle(), session, now)
+          hasBeenIdleFor(rules.idleTimeouts().idle(), session, now)
               || plan.evictions().contains(session.id());
       return idle && !runsAJob ? release("idle") : List.of();
     }
@@ -245,6 +221,9 @@ final class Decider {
     }
     if (lacksMetering(lease)) {
       return release("updated");
+    }
+    if (rules.budgetsAt(now).awaitsLedger(SessionOwner.of(session))) {
+      return List.of();
     }
     TurnStarted started =
         guest == null ? new TurnStarted() : new TurnStarted(guest.agent(), guest.model());
@@ -267,7 +246,9 @@ final class Decider {
 
   /** A secret may have been given hosts since the session was placed. */
   private boolean cannotKeepItsSecrets(Lease lease) {
-    return stored.hasHeldSecret(session.nextSettings().agent(), session.settings().project())
+    return rules
+            .stored()
+            .hasHeldSecret(session.nextSettings().agent(), session.settings().project())
         && fleet
             .find(Role.WORKER, lease.worker())
             .filter(worker -> !worker.report().setup().hasEgressProxy())

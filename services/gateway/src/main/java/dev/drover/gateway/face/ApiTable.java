@@ -11,6 +11,7 @@ import dev.drover.gateway.sessions.SessionOperations;
 import dev.drover.gateway.setup.AgentOperations;
 import dev.drover.gateway.setup.SetupOperations;
 import dev.drover.gateway.tasks.TaskOperations;
+import dev.drover.gateway.teams.TeamOperations;
 import dev.drover.gateway.turns.TurnOperations;
 import dev.drover.gateway.users.UserOperations;
 import dev.drover.gateway.webhook.WebhookOperations;
@@ -37,6 +38,7 @@ public final class ApiTable {
               SetupOperations.class,
               WorkerOperations.class,
               WebhookOperations.class,
+              TeamOperations.class,
               AccessOperations.class,
               UserOperations.class,
               AuditOperations.class,

@@ -1,13 +1,9 @@
 package dev.drover.gateway.policy;
 
-import static java.util.Objects.requireNonNullElse;
-
 import dev.drover.gateway.log.SessionLog;
 import dev.drover.gateway.loop.Faults;
 import dev.drover.gateway.store.Change;
-import dev.drover.model.DroverException;
 import dev.drover.model.SessionId;
-import dev.drover.model.api.Policy;
 import dev.drover.model.api.Policy.Effect;
 import dev.drover.model.api.Policy.Ruling;
 import dev.drover.model.event.Decision;
@@ -17,6 +13,7 @@ import dev.drover.model.event.Payload.InteractionReferred;
 import dev.drover.model.event.Payload.InteractionRequested;
 import dev.drover.model.event.Payload.InteractionResolved;
 import dev.drover.model.session.Session;
+import dev.drover.platform.settings.SessionOwner;
 import dev.drover.platform.settings.SettingsLog;
 import dev.drover.platform.settings.StoredSettings;
 import io.vertx.core.Context;
@@ -26,15 +23,15 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /**
- * Puts each open permission to its session's policy, and logs the ruling. Like the controller, it
- * looks only at how things stand, so a ruling that a crash has lost is made again.
+ * Puts each open permission to its session's policy and to those that teams require, and logs the
+ * strictest ruling. Like the controller, it looks only at how things stand, so a ruling that a
+ * crash has lost is made again.
  */
 public final class PolicyEnforcer implements SessionLog.Listener {
-  private static final int MAX_COMPILED = 500;
 
   private final Context context;
   private final SessionLog log;
@@ -43,7 +40,7 @@ public final class PolicyEnforcer implements SessionLog.Listener {
   private final InstantSource clock;
   private final Faults faults;
   private final Set<SessionId> inFlight = new HashSet<>();
-  private final Map<Policy, CompiledPolicy> compiled = new ConcurrentHashMap<>();
+  private final Rulings rulings;
 
   public PolicyEnforcer(
       Context context,
@@ -58,6 +55,7 @@ public final class PolicyEnforcer implements SessionLog.Listener {
     this.isOwned = isOwned;
     this.clock = clock;
     this.faults = faults;
+    rulings = new Rulings(faults);
   }
 
   @Override
@@ -125,24 +123,20 @@ public final class PolicyEnforcer implements SessionLog.Listener {
   }
 
   private Event decide(Session session, InteractionRequested asked, StoredSettings stored) {
-    String id = session.settings().approvals();
-    Ruling ruling;
-    try {
-      ruling =
-          PolicyCatalog.find(stored, id)
-              .map(this::compile)
-              .map(
-                  policy ->
-                      policy.rule(
-                          asked.tool(), session.workingAgent(), session.settings().labels()))
-              .orElse(new Ruling(Effect.ASK, "policy:" + id, "The policy has been removed."));
-    } catch (DroverException doesNotCompile) {
-      ruling = new Ruling(Effect.ASK, "policy:" + id, doesNotCompile.getMessage());
-    } catch (RuntimeException | StackOverflowError e) {
-      // Trying again would fail again, and the agent would wait for ever.
-      faults.report(PolicyEnforcer.class, session.id(), e);
-      ruling = new Ruling(Effect.ASK, "policy:" + id, "The policy failed on this request.");
-    }
+    List<String> policies =
+        Stream.concat(
+                Stream.of(session.settings().approvals()),
+                new TeamRequirements(stored.teams(), SessionOwner.of(session)).policies().stream())
+            .distinct()
+            .toList();
+    Ruling ruling =
+        rulings.strictest(
+            policies,
+            stored,
+            session.id(),
+            asked.tool(),
+            session.workingAgent(),
+            session.settings().labels());
     if (ruling.effect() != Effect.DENY && asked.personOnly() && asked.tool() == null) {
       // Such as a connection to a host, which no agent has marked and no rule can read.
       ruling = new Ruling(Effect.ASK, ruling.by(), "Only a person can allow this.");
@@ -156,22 +150,9 @@ public final class PolicyEnforcer implements SessionLog.Listener {
           case ASK -> new InteractionReferred(asked.id(), ruling.by(), ruling.message());
           case DENY ->
               new InteractionResolved(
-                  asked.id(),
-                  Decision.DENY,
-                  null,
-                  Map.of(),
-                  requireNonNullElse(
-                      ruling.message(), "The policy '" + id + "' does not allow this."),
-                  ruling.by());
+                  asked.id(), Decision.DENY, null, Map.of(), ruling.message(), ruling.by());
         };
     return Event.of(session.id(), clock.instant(), data)
         .inTurn(session.turn() == null ? null : session.turn().id());
-  }
-
-  private CompiledPolicy compile(Policy policy) {
-    if (compiled.size() >= MAX_COMPILED) {
-      compiled.clear();
-    }
-    return compiled.computeIfAbsent(policy, CompiledPolicy::new);
   }
 }

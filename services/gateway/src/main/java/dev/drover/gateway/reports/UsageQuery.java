@@ -35,9 +35,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * The parameters of a report of usage.
  *
- * @param groupBy any of {@code session}, {@code agent}, {@code model}, {@code user}, {@code
- *     project}, {@code day}, {@code label} and {@code label:KEY}; several to an item if commas part
- *     them
+ * @param groupBy any of {@code session}, {@code agent}, {@code model}, {@code user}, {@code team},
+ *     {@code project}, {@code day}, {@code label} and {@code label:KEY}; several to an item if
+ *     commas part them
  * @param label each is {@code key=value}
  * @param from the first day, in UTC, such as 2026-01-31
  * @param to the last day
@@ -55,7 +55,7 @@ public record UsageQuery(
     @Schema(min = 1, max = 10_000, byDefault = "1000") @Nullable Integer limit) {
   private static final String LABEL = "label:";
   private static final Pattern DIMENSION =
-      Pattern.compile("session|agent|model|user|project|day|label(:.+)?");
+      Pattern.compile("session|agent|model|user|team|project|day|label(:.+)?");
   private static final DateTimeFormatter DAY =
       new DateTimeFormatterBuilder()
           .appendValue(ChronoField.YEAR, 4)
@@ -70,7 +70,7 @@ public record UsageQuery(
         groupBy.stream().flatMap(Pattern.compile("\\s*,\\s*")::splitAsStream).distinct().toList();
     if (dimensions.size() > 8 || !dimensions.stream().allMatch(DIMENSION.asMatchPredicate())) {
       throw Problem.invalid(
-          "'groupBy' takes session, agent, model, user, project, day, label and label:KEY.");
+          "'groupBy' takes session, agent, model, user, team, project, day, label and label:KEY.");
     }
     int most = Fields.within("limit", requireNonNullElse(limit, 1000), 1, 10_000);
     ReportQueries.Scope scope =
@@ -145,6 +145,7 @@ public record UsageQuery(
       case "agent" -> line.spend().agent();
       case "model" -> line.spend().usage().model();
       case "user" -> line.user();
+      case "team" -> line.team();
       case "project" -> line.project();
       case "day" -> line.spend().day();
       case "label" -> null;

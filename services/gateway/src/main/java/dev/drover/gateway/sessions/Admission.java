@@ -3,6 +3,7 @@ package dev.drover.gateway.sessions;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.drover.gateway.api.Caller;
 import dev.drover.gateway.api.Fields;
 import dev.drover.gateway.api.Problem;
 import dev.drover.gateway.control.Budgets;
@@ -175,6 +176,10 @@ public final class Admission {
           "Agent '%s' has no turns, so it can neither hand over nor take over a conversation."
               .formatted(session.turns() ? other.id() : session.agent()));
     }
+  }
+
+  void checkFork(Caller caller, Session original) {
+    AdminBudgets.checkFork(caller, original, prices, clock.instant());
   }
 
   Optional<Failure> breachOf(Session session) {

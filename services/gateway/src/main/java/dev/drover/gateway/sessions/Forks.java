@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.drover.gateway.api.Call;
+import dev.drover.gateway.api.Caller;
 import dev.drover.gateway.loop.FairExecutor;
 import dev.drover.gateway.loop.Requester;
 import dev.drover.model.CheckpointId;
@@ -42,6 +43,8 @@ public final class Forks {
   private final SessionLookup sessions;
   private final SessionCreation creation;
   private final SettingsUpdates updates;
+  private final Admission admission;
+  private final TeamAdmission teams;
   private final FairExecutor copies;
 
   public Forks(
@@ -50,18 +53,21 @@ public final class Forks {
       Blobs blobs,
       SessionLookup sessions,
       SessionCreation creation,
-      SettingsUpdates updates) {
+      SettingsUpdates updates,
+      Admission admission,
+      TeamAdmission teams) {
     this.copies = new FairExecutor(context, SHARES);
     this.cluster = cluster;
     this.blobs = blobs;
     this.sessions = sessions;
     this.creation = creation;
     this.updates = updates;
+    this.admission = admission;
+    this.teams = teams;
   }
 
   Future<SessionView> fork(SessionId original, NewFork asked, Call call) {
-    // A caller who hangs up may repeat the request with its key, and then gets this fork.
-    Requester requester = Requester.patient(call.user());
+
     return creation.create(
         NewSession.of(""),
         call.request("fork", original, asked),
@@ -69,7 +75,7 @@ public final class Forks {
         id ->
             sessions
                 .latest(original)
-                .compose(session -> settingsOf(id, session, asked, requester))
+                .compose(session -> settingsOf(id, session, asked, call.caller()))
                 // A deletion takes the checkpoint away, and is then the cause to report.
                 .recover(
                     failure ->
@@ -77,10 +83,13 @@ public final class Forks {
   }
 
   private Future<Settings> settingsOf(
-      SessionId fork, Session original, NewFork asked, Requester requester) {
+      SessionId fork, Session original, NewFork asked, Caller caller) {
+    admission.checkFork(caller, original);
+    // A caller who hangs up may repeat the request with its key, and then gets this fork.
+    Requester requester = Requester.patient(caller.name());
     Settings onAgent =
         updates.onAgent(
-            original.settings(),
+            teams.forFork(original.settings(), caller.name()),
             requester.user(),
             requireNonNullElse(asked.agent(), original.settings().agent()));
     Settings settings =
@@ -88,8 +97,10 @@ public final class Forks {
             onAgent,
             new SessionChange(
                 asked.model(), null, null, null, null, asked.title(), null, null, null));
+    // Before the copy, which a refusal would leave behind.
     return creation
-        .check(settings, requester.user())
+        .check(settings, caller.name())
+        .compose(checked -> teams.checkNew(fork, settings, caller))
         .compose(
             checked -> copies.run(requester, () -> copy(original, asked.turn(), fork, settings)));
   }

@@ -35,6 +35,7 @@ public final class SessionCommands {
   private final FleetDirectory directory;
   private final Admission admission;
   private final SessionCreation creation;
+  private final TeamAdmission teams;
   private final Keyring keys;
 
   public SessionCommands(
@@ -43,8 +44,10 @@ public final class SessionCommands {
       FleetDirectory directory,
       Admission admission,
       SessionCreation creation,
+      TeamAdmission teams,
       Keyring keys) {
     this.creation = creation;
+    this.teams = teams;
     this.keys = keys;
     this.sessions = sessions;
     this.writer = writer;
@@ -66,8 +69,12 @@ public final class SessionCommands {
             prompt.attachments(),
             call.traceparent());
     // Only the end of the log says which turn there is to steer, or whether a budget was raised.
-    return sessions
-        .get(id, session -> !prompt.steer() && admission.breachOf(session).isEmpty())
+    return teams
+        .catchUp()
+        .compose(
+            ready ->
+                sessions.get(
+                    id, session -> !prompt.steer() && admission.breachOf(session).isEmpty()))
         .compose(
             session ->
                 choiceOf(prompt, session, request)
@@ -85,6 +92,8 @@ public final class SessionCommands {
                                               session.turn() != null
                                                   ? session.workingAgent()
                                                   : session.settings().agent()));
+                                  teams.checkWork(
+                                      session, session.settings().runOn(choice.orElse(null)));
                                   return writer
                                       .event(id, submitted.runOn(choice.orElse(null)))
                                       .inTurn(prompt.steer() ? runningTurn(session) : null);
@@ -116,8 +125,9 @@ public final class SessionCommands {
   }
 
   public Future<Receipt> answer(SessionId id, String interaction, Answer answer, Call call) {
-    return sessions
-        .get(id, session -> session.interaction(interaction).isPresent())
+    return teams
+        .catchUp()
+        .compose(ready -> sessions.get(id, session -> session.interaction(interaction).isPresent()))
         .compose(
             session ->
                 writer.submit(
@@ -129,6 +139,7 @@ public final class SessionCommands {
                               .interaction(interaction)
                               .orElseThrow(() -> RequestWriter.refusal(Rejection.NOT_OPEN));
                       InteractionResolved resolved = Answers.resolve(asked, answer, call.user());
+                      teams.checkAnswer(session, asked, resolved, call.caller());
                       return writer
                           .event(
                               id,

@@ -42,17 +42,20 @@ public final class SessionControls {
   private final FleetDirectory directory;
   private final Admission admission;
   private final SettingsUpdates updates;
+  private final TeamAdmission teams;
 
   public SessionControls(
       SessionLookup sessions,
       RequestWriter writer,
       FleetDirectory directory,
       Admission admission,
+      TeamAdmission teams,
       SettingsUpdates updates) {
     this.sessions = sessions;
     this.writer = writer;
     this.directory = directory;
     this.admission = admission;
+    this.teams = teams;
     this.updates = updates;
   }
 
@@ -80,14 +83,18 @@ public final class SessionControls {
             ? null
             : PromptSubmitted.of(PromptId.derivedFrom(id + call.derivedId()), text, call.user())
                 .withAttachments(asked.attachments());
-    return sessions
-        .latest(id)
+    return teams
+        .catchUp()
+        .compose(ready -> sessions.latest(id))
         .compose(
             session ->
                 writer.submit(
                     session,
                     request,
                     () -> {
+                      if (note != null || session.hasWork()) {
+                        teams.checkWork(session, session.nextSettings());
+                      }
                       Optional<Retry> wait = session.limitWait();
                       if (session.phase() == Session.Phase.OPEN && wait.isEmpty()) {
                         throw ErrorCode.NOT_PARKED.exception(

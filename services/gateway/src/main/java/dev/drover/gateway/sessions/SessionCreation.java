@@ -50,6 +50,7 @@ public final class SessionCreation {
   private final SessionQuota quota;
   private final SetupCheck setup;
   private final WorkspaceAdmission workspaces;
+  private final TeamAdmission teams;
 
   public SessionCreation(
       SessionLog log,
@@ -59,7 +60,8 @@ public final class SessionCreation {
       Admission admission,
       SessionQuota quota,
       SetupCheck setup,
-      WorkspaceAdmission workspaces) {
+      WorkspaceAdmission workspaces,
+      TeamAdmission teams) {
     this.log = log;
     this.writer = writer;
     this.queries = queries;
@@ -68,6 +70,7 @@ public final class SessionCreation {
     this.quota = quota;
     this.setup = setup;
     this.workspaces = workspaces;
+    this.teams = teams;
   }
 
   /** With a {@code tether}, the session stops if that gateway dies. */
@@ -102,8 +105,15 @@ public final class SessionCreation {
         settings -> new SessionCreated(settings, first, call.user());
     Supplier<Future<Session>> write =
         () ->
-            settingsOf
-                .apply(id)
+            teams
+                .checkRequest(asked.options(), call.caller())
+                .compose(checked -> settingsOf.apply(id))
+                .map(
+                    settings ->
+                        asked.budget() == null
+                            ? settings
+                            : AdminBudgets.setBy(call.caller(), settings))
+                .compose(settings -> teams.checkNew(id, settings, call.caller()).map(settings))
                 .map(settings -> fittingTheCluster(settings, call.user()))
                 .map(settings -> workspaces.withOwnCredential(settings, call.user()))
                 .compose(settings -> workspaces.check(settings, call.user()).map(settings))
@@ -135,17 +145,7 @@ public final class SessionCreation {
   public Future<Settings> admit(NewSession asked, String owner, @Nullable Incarnation tether) {
     return setup
         .vet(asked)
-        .map(
-            vetted ->
-                admission
-                    .settings(
-                        vetted,
-                        directory.admit(
-                            vetted.agent(),
-                            new SessionOwner(owner, vetted.options().team()),
-                            vetted.project()),
-                        tether)
-                    .withDelegation(admission.delegation(vetted.delegation())))
+        .map(vetted -> settingsOf(teams.fillIn(asked, vetted, owner), owner, tether))
         .compose(settings -> admitFallbacks(settings, owner, readyAgentsOf(settings, owner)));
   }
 
@@ -221,8 +221,23 @@ public final class SessionCreation {
    */
   Future<?> check(Settings wanted, String owner) {
     WorkerReport.AgentOffer agent = directory.known(wanted.agent());
+    teams.check(wanted, owner, agent);
     admission.checkSkills(wanted.skills(), agent);
     return setup.vet(requestFor(wanted)).map(vetted -> admission.settings(vetted, agent, null));
+  }
+
+  private Settings settingsOf(NewSession filled, String owner, @Nullable Incarnation tether) {
+    WorkerReport.AgentOffer agent =
+        directory.admit(
+            filled.agent(), new SessionOwner(owner, filled.options().team()), filled.project());
+    Settings given =
+        admission
+            .settings(filled, agent, tether)
+            .withDelegation(admission.delegation(filled.delegation()));
+    Settings settings =
+        filled.approvals() == null ? teams.withRequiredApprovals(given, owner) : given;
+    teams.check(settings, owner, agent);
+    return settings;
   }
 
   private Settings fittingTheCluster(Settings settings, String owner) {

@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.node.TextNode;
 import dev.drover.gateway.api.Call;
+import dev.drover.gateway.api.Caller;
 import dev.drover.gateway.api.Fields;
 import dev.drover.gateway.api.Problem;
 import dev.drover.gateway.fleet.FleetDirectory;
@@ -47,18 +48,21 @@ public final class SettingsUpdates {
   private final SessionQueries queries;
   private final SessionCreation creation;
   private final FleetDirectory directory;
+  private final TeamAdmission teams;
 
   public SettingsUpdates(
       SessionLookup sessions,
       RequestWriter writer,
       SessionQueries queries,
       SessionCreation creation,
-      FleetDirectory directory) {
+      FleetDirectory directory,
+      TeamAdmission teams) {
     this.sessions = sessions;
     this.writer = writer;
     this.queries = queries;
     this.creation = creation;
     this.directory = directory;
+    this.teams = teams;
   }
 
   /** In JSON, null puts a default back, as the empty value does. */
@@ -79,7 +83,7 @@ public final class SettingsUpdates {
             id,
             call.request("update", change),
             call,
-            session -> changed(session.settings(), change),
+            session -> changedBy(call.caller(), session, change),
             ATTEMPTS)
         .compose(seq -> sessions.get(id))
         .map(queries::view);
@@ -161,14 +165,23 @@ public final class SettingsUpdates {
         old.parent());
   }
 
+  private Settings changedBy(Caller caller, Session session, SessionChange change) {
+    Settings next = changed(session.settings(), change);
+    if ("".equals(change.approvals())) {
+      next = teams.withRequiredApprovals(next, session.by());
+    }
+    return change.budget() == null ? next : AdminBudgets.setBy(caller, next);
+  }
+
   private Future<Long> revise(
       SessionId id,
       @Nullable Request request,
       Call call,
       Function<Session, Settings> change,
       int attempts) {
-    return sessions
-        .latest(id)
+    return teams
+        .catchUp()
+        .compose(ready -> sessions.latest(id))
         .compose(
             session ->
                 writer

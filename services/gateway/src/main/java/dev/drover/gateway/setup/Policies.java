@@ -9,6 +9,7 @@ import dev.drover.gateway.policy.CompiledPolicy;
 import dev.drover.gateway.policy.PolicyCatalog;
 import dev.drover.model.Text;
 import dev.drover.model.api.Policy;
+import dev.drover.model.api.Team;
 import dev.drover.model.event.Settings;
 import dev.drover.model.event.ToolCall;
 import dev.drover.model.internal.ErrorCode;
@@ -92,7 +93,18 @@ final class Policies {
 
   Future<Status> remove(String id) {
     checkOwn(id);
-    return get(id).compose(known -> store.delete(List.of(StoredPolicy.keyOf(id))));
+    return get(id)
+        .compose(
+            known -> {
+              for (Team team : store.current().teams().all()) {
+                if (team.require() != null && id.equals(team.require().policy())) {
+                  throw ErrorCode.CONFLICT.exception(
+                      "Team '%s' requires this policy. Change the team first."
+                          .formatted(team.id()));
+                }
+              }
+              return store.delete(List.of(StoredPolicy.keyOf(id)));
+            });
   }
 
   /** With no workspace at hand, a path is outside if it is absolute or leads upwards. */

@@ -6,6 +6,7 @@ import dev.drover.model.Text;
 import dev.drover.model.event.Event;
 import dev.drover.model.event.Payload;
 import dev.drover.model.event.Payload.AgentExited;
+import dev.drover.model.event.Payload.BudgetWarning;
 import dev.drover.model.event.Payload.InteractionReferred;
 import dev.drover.model.event.Payload.InteractionRequested;
 import dev.drover.model.event.Payload.TurnCompleted;
@@ -32,8 +33,9 @@ public record NotableEvent(
   public static final String TURN_FAILED = "turn.failed";
   public static final String INTERACTION_REQUESTED = "interaction.requested";
   public static final String AGENT_FAILED = "agent.failed";
+  public static final String BUDGET_WARNING = "budget.warning";
   public static final List<String> TYPES =
-      List.of(TURN_COMPLETED, TURN_FAILED, INTERACTION_REQUESTED, AGENT_FAILED);
+      List.of(TURN_COMPLETED, TURN_FAILED, INTERACTION_REQUESTED, AGENT_FAILED, BUDGET_WARNING);
 
   private static final int MAX_TEXT_CHARS = 2000;
 
@@ -88,6 +90,9 @@ public record NotableEvent(
     }
     if (data instanceof InteractionReferred referred) {
       return session.interaction(referred.id()).map(NotableEvent::summarise).orElse(null);
+    }
+    if (data instanceof BudgetWarning warning) {
+      return new Summary(BUDGET_WARNING, (ObjectNode) Json.tree(warning));
     }
     // An agent with turns fails by failing one.
     if (data instanceof AgentExited exit

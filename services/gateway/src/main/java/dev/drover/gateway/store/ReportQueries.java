@@ -41,6 +41,7 @@ public final class ReportQueries {
       String session,
       String user,
       @Nullable String project,
+      @Nullable String team,
       Map<String, String> labels,
       Spend spend) {}
 
@@ -69,11 +70,12 @@ public final class ReportQueries {
                   row.getString(1),
                   row.getString(2),
                   row.getString(3),
-                  Json.read(row.getBytes(4), Labels.class).all(),
-                  Json.read(row.getBytes(5), Spend.class)));
+                  row.getString(4),
+                  Json.read(row.getBytes(5), Labels.class).all(),
+                  Json.read(row.getBytes(6), Spend.class)));
           return true;
         },
-        "SELECT session, creator, project, json_object('all', json(labels)), line FROM spend JOIN sessions ON sessions.id = session"
+        "SELECT session, creator, project, team, json_object('all', json(labels)), line FROM spend JOIN sessions ON sessions.id = session"
             + where.sql(),
         where.arguments());
   }

@@ -60,6 +60,17 @@ public final class StoreReader implements AutoCloseable {
         .toList();
   }
 
+  /**
+   * The sessions that have spent anything and have had an event since that time, without their
+   * idempotency keys.
+   */
+  public List<Session> spendersSince(Instant time) {
+    return database.list(
+        StoreReader::sessionOf,
+        SESSIONS + " WHERE updated_at >= ? AND id IN (SELECT session FROM spend)",
+        time.toEpochMilli());
+  }
+
   /** They lack their idempotency keys. */
   public List<Session> sessions(SessionFilter filter) {
     return new SessionListQuery(database, filter).read();

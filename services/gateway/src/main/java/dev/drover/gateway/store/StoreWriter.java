@@ -37,7 +37,7 @@ import org.slf4j.LoggerFactory;
  */
 public final class StoreWriter implements AutoCloseable {
   /** Raise it with any change to the tables, or to the JSON of a {@link Session}. */
-  public static final int SCHEMA = 8;
+  public static final int SCHEMA = 9;
 
   private static final Logger LOG = LoggerFactory.getLogger(StoreWriter.class);
 
@@ -64,7 +64,7 @@ public final class StoreWriter implements AutoCloseable {
             written INTEGER DEFAULT 0) WITHOUT ROWID
           """,
           "CREATE INDEX spans_unindexed ON spans (updated_at) WHERE text_seq > indexed_seq",
-          "CREATE TABLE spend (session TEXT, day TEXT, agent TEXT, line BLOB)",
+          "CREATE TABLE spend (session TEXT, day TEXT, agent TEXT, team TEXT, line BLOB)",
           "CREATE INDEX spend_by_session ON spend (session)");
 
   /** What a write has left to be done in the background. */
@@ -431,10 +431,11 @@ public final class StoreWriter implements AutoCloseable {
       lines.forEach(
           line ->
               database.execute(
-                  "INSERT INTO spend VALUES (?, ?, ?, ?)",
+                  "INSERT INTO spend VALUES (?, ?, ?, ?, ?)",
                   id,
                   line.day(),
                   line.agent(),
+                  change.after().settings().team(),
                   Json.bytes(line)));
     }
   }

@@ -18,7 +18,6 @@ import dev.drover.model.internal.Records;
 import dev.drover.model.json.Json;
 import dev.drover.model.session.Order;
 import dev.drover.model.session.Session;
-import dev.drover.model.usage.Prices;
 import dev.drover.platform.config.IdleTimeouts;
 import dev.drover.platform.inbox.InboxMessage;
 import dev.drover.platform.members.Fleet;
@@ -69,8 +68,7 @@ final class ControlRig implements AutoCloseable {
             context,
             gateway.log,
             messenger,
-            IdleTimeouts.DEFAULT,
-            Prices.NONE,
+            () -> TestRules.of(IdleTimeouts.DEFAULT, settings.current()),
             gateway.clock,
             gateway.faults);
     for (int half : List.of(0, 1)) {
@@ -85,7 +83,6 @@ final class ControlRig implements AutoCloseable {
     }
     gateway.loop.run(
         () -> {
-          controller.placeBySecretsIn(settings::current);
           gateway.log.listen(controller);
           waits.forEach(gateway.log::listen);
         });

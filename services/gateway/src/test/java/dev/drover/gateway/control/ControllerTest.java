@@ -20,7 +20,6 @@ import dev.drover.model.event.TurnStatus;
 import dev.drover.model.internal.ErrorCode;
 import dev.drover.model.json.Json;
 import dev.drover.model.session.Session;
-import dev.drover.model.usage.Prices;
 import dev.drover.platform.config.IdleTimeouts;
 import dev.drover.platform.inbox.InboxMessage;
 import dev.drover.platform.inbox.WorkerRequest;
@@ -75,14 +74,7 @@ class ControllerTest {
             WorkerMessenger.PATIENCE);
     controller =
         new Controller(
-            "g1",
-            context,
-            rig.log,
-            messenger,
-            IdleTimeouts.DEFAULT,
-            Prices.NONE,
-            rig.clock,
-            rig.faults);
+            "g1", context, rig.log, messenger, () -> TestRules.DEFAULT, rig.clock, rig.faults);
     rig.loop.run(() -> rig.log.listen(controller));
     fleetIs(GATEWAY, W1);
   }

@@ -32,7 +32,6 @@ import dev.drover.model.session.Fold;
 import dev.drover.model.session.Order;
 import dev.drover.model.session.Session;
 import dev.drover.model.session.Verdict;
-import dev.drover.model.usage.Prices;
 import dev.drover.platform.config.IdleTimeouts;
 import dev.drover.platform.members.Fleet;
 import dev.drover.platform.members.Heartbeat;
@@ -147,8 +146,7 @@ class DeciderTest {
                   StoredSettings.EMPTY,
                   now,
                   (id, work) -> work.run()),
-              IdleTimeouts.DEFAULT,
-              Prices.NONE,
+              TestRules.DEFAULT,
               now);
       steps.forEach(this::append);
       decided.addAll(steps);

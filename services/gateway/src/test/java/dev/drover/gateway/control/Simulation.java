@@ -38,7 +38,6 @@ import dev.drover.model.session.Order;
 import dev.drover.model.session.Retry;
 import dev.drover.model.session.Session;
 import dev.drover.model.session.Verdict;
-import dev.drover.model.usage.Prices;
 import dev.drover.platform.config.IdleTimeouts;
 import dev.drover.platform.inbox.InboxMessage;
 import dev.drover.platform.inbox.OrderSequence;
@@ -426,7 +425,7 @@ final class Simulation {
                 now,
                 (planned, work) -> work.run());
         for (Session session : sessions.values()) {
-          Decider.decide(session, fleet, plan, IDLE, Prices.NONE, now)
+          Decider.decide(session, fleet, plan, TestRules.of(IDLE, StoredSettings.EMPTY), now)
               .forEach(event -> producer.add(new Written(event, null)));
           dispatch(session);
         }

@@ -13,18 +13,19 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A compacted topic with no broker, as in {@code new SettingsLog(new MemoryTopic())}. Opening it
- * again replays its records, as a restart would.
+ * again replays its records, as for a restart or a second gateway.
  */
 public final class MemoryTopic implements CompactedLog, CompactedLog.Opener {
   private final List<ConsumerRecord<String, byte[]>> records = new ArrayList<>();
-  private ObjLongConsumer<List<ConsumerRecord<String, byte[]>>> handler = (read, next) -> {};
+  private final List<ObjLongConsumer<List<ConsumerRecord<String, byte[]>>>> handlers =
+      new ArrayList<>();
   private @Nullable RuntimeException writeFailure;
 
   @Override
   public synchronized CompactedLog open(
       ObjLongConsumer<List<ConsumerRecord<String, byte[]>>> reader) {
-    handler = reader;
-    handler.accept(List.copyOf(records), records.size());
+    handlers.add(reader);
+    reader.accept(List.copyOf(records), records.size());
     return this;
   }
 
@@ -47,7 +48,8 @@ public final class MemoryTopic implements CompactedLog, CompactedLog.Opener {
     int from = records.size();
     written.forEach((key, value) -> add(key, Json.bytes(value)));
     deleted.forEach(key -> add(key, null));
-    handler.accept(List.copyOf(records.subList(from, records.size())), records.size());
+    List<ConsumerRecord<String, byte[]>> added = List.copyOf(records.subList(from, records.size()));
+    handlers.forEach(handler -> handler.accept(added, records.size()));
     return catchUp();
   }
 

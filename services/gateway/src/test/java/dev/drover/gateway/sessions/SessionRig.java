@@ -15,9 +15,13 @@ import dev.drover.gateway.control.WorkerMessenger;
 import dev.drover.gateway.face.ApiTable;
 import dev.drover.gateway.face.OperationRunner;
 import dev.drover.gateway.fleet.FleetDirectory;
+import dev.drover.gateway.ledger.Ledger;
+import dev.drover.gateway.ledger.LedgerKeeper;
 import dev.drover.gateway.log.GatewayRig;
+import dev.drover.gateway.log.MemoryTopic;
 import dev.drover.gateway.log.SessionLog;
 import dev.drover.gateway.loop.Poller;
+import dev.drover.gateway.policy.Rulings;
 import dev.drover.gateway.turns.TurnQueries;
 import dev.drover.model.DroverException;
 import dev.drover.model.Incarnation;
@@ -37,7 +41,9 @@ import dev.drover.platform.members.Member;
 import dev.drover.platform.members.Role;
 import dev.drover.platform.members.WorkerReport;
 import dev.drover.platform.secrets.Keyring;
+import dev.drover.platform.settings.SettingsLog;
 import dev.drover.platform.settings.StoredSettings;
+import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import java.nio.file.Path;
@@ -88,6 +94,22 @@ public final class SessionRig implements AutoCloseable {
     SessionQueries queries = new SessionQueries(log, sessions, agents, Prices.NONE);
     RequestWriter writer = new RequestWriter(log, () -> isUpgraded, gateway.clock);
     Admission admission = new Admission(limits, Prices.NONE, gateway.clock);
+    SettingsLog settings = new SettingsLog(new MemoryTopic());
+    Context context = gateway.loop.context();
+    TeamAdmission teams =
+        new TeamAdmission(
+            context,
+            settings,
+            new LedgerKeeper(
+                context,
+                new MemoryTopic(),
+                new Ledger(Prices.NONE),
+                log,
+                settings,
+                id -> true,
+                gateway.clock,
+                gateway.faults),
+            new Rulings(gateway.faults));
     SessionCreation creation =
         new SessionCreation(
             log,
@@ -105,10 +127,12 @@ public final class SessionRig implements AutoCloseable {
                     gateway.loop.context(),
                     (worker, key, value) -> new CompletableFuture<>(),
                     WorkerMessenger.PATIENCE),
-                Duration.ofSeconds(1)));
+                Duration.ofSeconds(1)),
+            teams);
     SessionCommands commands =
-        new SessionCommands(sessions, writer, agents, admission, creation, keys);
-    SettingsUpdates updates = new SettingsUpdates(sessions, writer, queries, creation, agents);
+        new SessionCommands(sessions, writer, agents, admission, creation, teams, keys);
+    SettingsUpdates updates =
+        new SettingsUpdates(sessions, writer, queries, creation, agents, teams);
     Audit audit = new Audit(audited::add, gateway.clock);
     Authenticator authenticator = new Objections();
     permits = new StreamPermits(authenticator, gateway.faults);
@@ -130,7 +154,7 @@ public final class SessionRig implements AutoCloseable {
                 updates,
                 new EventQueries(log, sessions),
                 new TurnQueries(log, sessions),
-                new SessionControls(sessions, writer, agents, admission, updates),
+                new SessionControls(sessions, writer, agents, admission, teams, updates),
                 new SessionDeletion(
                     log,
                     sessions,

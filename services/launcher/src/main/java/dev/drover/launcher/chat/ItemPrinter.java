@@ -10,6 +10,7 @@ import dev.drover.model.Text;
 import dev.drover.model.conversation.TurnItem;
 import dev.drover.model.event.Channel;
 import dev.drover.model.event.Payload;
+import dev.drover.model.event.Payload.BudgetWarning;
 import dev.drover.model.event.Payload.FileChanged;
 import dev.drover.model.event.Payload.InteractionResolved;
 import dev.drover.model.event.Payload.McpFailed;
@@ -157,7 +158,9 @@ final class ItemPrinter {
   private void remark(Payload data) {
     if (data instanceof PromptSubmitted) {
       StatusText.remarkOn(data).ifPresent(remark -> screen.line(Style.WARNING, "↻ " + remark));
-    } else if (data instanceof McpFailed || data instanceof NetworkDenied) {
+    } else if (data instanceof McpFailed
+        || data instanceof NetworkDenied
+        || data instanceof BudgetWarning) {
       StatusText.remarkOn(data).ifPresent(remark -> screen.line(Style.WARNING, "! " + remark));
     } else {
       StatusText.remarkOn(data).ifPresent(remark -> screen.aside(Style.DIM, remark));

@@ -36,6 +36,12 @@ final class NewSessionOptions {
 
   @Mixin private BudgetOptions budget = new BudgetOptions();
 
+  @Option(
+      names = "--team",
+      paramLabel = "ID",
+      description = "Which of your teams pays, if you are in several.")
+  private @Nullable String team;
+
   @Option(names = "--mode", paramLabel = "NAME", description = "The agent's mode.")
   private @Nullable String mode;
 
@@ -98,6 +104,7 @@ final class NewSessionOptions {
         start.sandbox(),
         SessionOptions.builder()
             .budget(budget.over(Budget.NONE))
+            .team(team)
             .approvalTimeout(approvalTimeout)
             .delegation(delegation.limits())
             .recovery(recovery.over(null))

@@ -27,6 +27,7 @@ final class SessionReport {
     line("State", session.state().toString());
     line("Reason", StatusText.holdup(session).orElse(session.reason()));
     line("Agent", new AgentChoice(session.agent(), session.model()).toString());
+    line("Team", session.team());
     line("Active", activity.activeAgent());
     line("Queued", session.queue().isEmpty() ? null : String.valueOf(session.queue().size()));
     new OpenWork(session).forAPerson().forEach(asked -> line("Asks", asked.title()));

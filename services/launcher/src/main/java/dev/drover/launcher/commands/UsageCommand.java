@@ -21,7 +21,8 @@ public final class UsageCommand implements Callable<Integer> {
       names = {"--by", "--group-by"},
       split = ",",
       paramLabel = "WHAT",
-      description = "session, agent (the default), model, user, project, day, label or label:KEY.")
+      description =
+          "session, agent (the default), model, user, team, project, day, label or label:KEY.")
   private List<String> given = new ArrayList<>();
 
   @Option(

@@ -12,6 +12,7 @@ import dev.drover.model.event.Channel;
 import dev.drover.model.event.Event;
 import dev.drover.model.event.EventCodec;
 import dev.drover.model.event.Payload;
+import dev.drover.model.event.Payload.BudgetWarning;
 import dev.drover.model.event.Payload.InteractionRequested;
 import dev.drover.model.event.Payload.McpFailed;
 import dev.drover.model.event.Payload.Media;
@@ -93,7 +94,9 @@ final class EventRelay implements Subscriber {
       replies.event(SessionEvent.Kind.SESSION_ERROR, notice.text());
     } else if (data instanceof Notice notice) {
       replies.error(notice.text());
-    } else if (data instanceof McpFailed || data instanceof NetworkDenied) {
+    } else if (data instanceof McpFailed
+        || data instanceof NetworkDenied
+        || data instanceof BudgetWarning) {
       Remarks.on(data).ifPresent(replies::error);
     } else if (data instanceof TurnCompleted turn) {
       flush();

@@ -49,7 +49,8 @@ function rowsOf(items, turn, jobs) {
       owners.set(item.id, owner ?? entry);
       entry.text = item.status === "running" && asking.includes(item.id) ? "waiting" : item.status;
     } else if (item.type === "mcp.failed") entry.kind = "mcpFailure";
-    else if (item.type === "network.denied") entry.kind = "refusedHost";
+    else if (item.type === "network.denied" || item.type === "budget.warning")
+      entry.kind = "warning";
     else if (item.kind === "remark") entry.text = sentenceOf(item, jobs);
     if (item.type === "job.started") {
       const { id, title } = /** @type {EventOf<"job.started">["data"]} */ (item.data);

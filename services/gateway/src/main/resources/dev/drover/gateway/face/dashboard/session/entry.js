@@ -93,8 +93,7 @@ const KINDS = {
     const cause = message ? `: ${message}` : ".";
     return notice("warning", `MCP server “${server}” failed, so the agent lacks its tools${cause}`);
   },
-  refusedHost: ({ item }) =>
-    notice("warning", /** @type {EventOf<"network.denied">["data"]} */ (item.data).message),
+  warning: ({ item }) => notice("warning", /** @type {{message: string}} */ (item.data).message),
   interaction: Decision,
   end: End,
 };

@@ -20,6 +20,7 @@ const REMARKS = [
   "context.compacted",
   "mcp.failed",
   "network.denied",
+  "budget.warning",
   "job.started",
   "job.completed",
   "workspace.edited",

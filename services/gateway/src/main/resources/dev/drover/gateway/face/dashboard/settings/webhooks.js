@@ -15,6 +15,7 @@ const EVENTS = [
   { id: "turn.failed", label: "A turn fails, times out or is lost" },
   { id: "interaction.requested", label: "An approval or a question waits for a person" },
   { id: "agent.failed", label: "An agent that has no turns exits with an error" },
+  { id: "budget.warning", label: "A team or a member has used 80% of a budget" },
 ];
 
 /** @typedef {Pick<Api["Webhook"], "id" | "url" | "events" | "paused">} Form */

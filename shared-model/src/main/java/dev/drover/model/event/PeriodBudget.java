@@ -1,4 +1,4 @@
-package dev.drover.model.api;
+package dev.drover.model.event;
 
 import org.jspecify.annotations.Nullable;
 
@@ -24,7 +24,7 @@ public record PeriodBudget(
     return new PeriodBudget(null, tokens, per, null);
   }
 
-  public PeriodBudget in(String zone) {
+  public PeriodBudget in(@Nullable String zone) {
     return new PeriodBudget(costUsd, tokens, per, zone);
   }
 }

@@ -1,4 +1,4 @@
-package dev.drover.model.api;
+package dev.drover.model.event;
 
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;

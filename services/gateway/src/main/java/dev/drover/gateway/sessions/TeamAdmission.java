@@ -1,0 +1,230 @@
+package dev.drover.gateway.sessions;
+
+import dev.drover.gateway.api.Caller;
+import dev.drover.gateway.api.Problem;
+import dev.drover.gateway.ledger.LedgerKeeper;
+import dev.drover.gateway.policy.Rulings;
+import dev.drover.gateway.policy.TeamRequirements;
+import dev.drover.model.DroverException;
+import dev.drover.model.SessionId;
+import dev.drover.model.Text;
+import dev.drover.model.api.NewSession;
+import dev.drover.model.api.Policy;
+import dev.drover.model.api.Team;
+import dev.drover.model.event.Decision;
+import dev.drover.model.event.Failure;
+import dev.drover.model.event.Payload.InteractionRequested;
+import dev.drover.model.event.Payload.InteractionResolved;
+import dev.drover.model.event.SessionOptions;
+import dev.drover.model.event.Settings;
+import dev.drover.model.event.ToolCall;
+import dev.drover.model.event.Workspace;
+import dev.drover.model.internal.ErrorCode;
+import dev.drover.model.internal.Records;
+import dev.drover.model.session.Session;
+import dev.drover.platform.members.WorkerReport;
+import dev.drover.platform.settings.Memberships;
+import dev.drover.platform.settings.SessionOwner;
+import dev.drover.platform.settings.SettingsLog;
+import dev.drover.platform.settings.StoredSettings;
+import io.vertx.core.Context;
+import io.vertx.core.Future;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Holds requests to the teams' requirements and budgets, so that a caller hears at once what the
+ * controller would end anyway. They bind a session by its owner and its team, whoever asks.
+ */
+public final class TeamAdmission {
+  private final Context context;
+  private final SettingsLog settings;
+  private final LedgerKeeper ledger;
+  private final Rulings rulings;
+
+  public TeamAdmission(
+      Context context, SettingsLog settings, LedgerKeeper ledger, Rulings rulings) {
+    this.context = context;
+    this.settings = settings;
+    this.ledger = ledger;
+    this.rulings = rulings;
+  }
+
+  /** Comes before the other checks. A cluster with no team is spared the trip to Kafka. */
+  Future<Void> catchUp() {
+    return teams().all().isEmpty() ? Future.succeededFuture() : ledger.catchUp();
+  }
+
+  /** Catches up, and checks the options that the request itself names. */
+  Future<Void> checkRequest(SessionOptions asked, Caller caller) {
+    if (asked.adminBudget() != null) {
+      throw Problem.invalid(
+          "'adminBudget' is Drover's to fill in. An admin sets it by giving a 'budget'.");
+    }
+    String team = asked.team();
+    return team == null
+        ? catchUp()
+        : ledger
+            .catchUp()
+            .map(
+                ready -> {
+                  List<String> open =
+                      (caller.isAdmin() ? teams().all() : teams().payersFor(caller.name()))
+                          .stream().map(Team::id).toList();
+                  if (!open.contains(team)) {
+                    throw ErrorCode.TEAM_NOT_FOUND.exception(
+                        "No team '%s' can pay for your sessions. %s"
+                            .formatted(
+                                Text.oneLine(team, 64),
+                                open.isEmpty()
+                                    ? "Leave 'team' out."
+                                    : "These can: "
+                                        + Text.abbreviate(String.join(", ", open), 500)
+                                        + "."));
+                  }
+                  return null;
+                });
+  }
+
+  /**
+   * Fills in the team, and a required sandbox if the request names none.
+   *
+   * @param vetted {@code asked} with its project's defaults
+   */
+  NewSession fillIn(NewSession asked, NewSession vetted, String user) {
+    SessionOwner owner = new SessionOwner(user, vetted.options().team());
+    TeamRequirements required = new TeamRequirements(teams(), owner);
+    NewSession filled = vetted.withTeam(teams().payerOf(owner).map(Team::id).orElse(owner.team()));
+    String sandbox = required.sandboxFor(vetted.sandbox());
+    return asked.sandbox() == null && sandbox != null ? filled.withSandbox(sandbox) : filled;
+  }
+
+  /** For a request that names no {@code approvals}: a required policy takes the default's place. */
+  Settings withRequiredApprovals(Settings usual, String user) {
+    return Records.with(
+        usual,
+        "approvals",
+        new TeamRequirements(teams(), new SessionOwner(user, usual.team()))
+            .enforcing(usual)
+            .approvals());
+  }
+
+  /**
+   * The original's team goes on paying, unless the user has others. The fork meets what is required
+   * of that user.
+   */
+  Settings forFork(Settings original, String user) {
+    List<String> payers = teams().payersFor(user).stream().map(Team::id).toList();
+    String team = original.team();
+    if (!payers.isEmpty() && (team == null || !payers.contains(team))) {
+      team = payers.get(0);
+    }
+    TeamRequirements required = new TeamRequirements(teams(), new SessionOwner(user, team));
+    Settings paid =
+        Records.with(original, "options", original.options().toBuilder().team(team).build());
+    return Records.with(
+        required.enforcing(paid), "sandbox", required.sandboxFor(original.sandbox()));
+  }
+
+  /** Throws unless a session of that user may have these settings. */
+  void check(Settings wanted, String user, WorkerReport.AgentOffer agent) {
+    SessionOwner owner = new SessionOwner(user, wanted.team());
+    refuse(
+        new TeamRequirements(teams(), owner)
+            .objectionTo(wanted, agent)
+            .or(() -> ledger.budgets().uncounted(owner, wanted, agent)));
+  }
+
+  /** Fails unless the session may be made now. */
+  Future<Void> checkNew(SessionId id, Settings wanted, Caller caller) {
+    SessionOwner owner = new SessionOwner(caller.name(), wanted.team());
+    refuse(ledger.budgets().objectionTo(owner, wanted, null));
+    String setup = wanted.workspace().setup();
+    // A child's command is its parent's, and a project's is an admin's.
+    return setup == null
+            || caller.isAdmin()
+            || wanted.parent() != null
+            || setup.equals(projectSetupOf(wanted))
+        ? Future.succeededFuture()
+        : checkCommand(id, owner, wanted, "setup", setup);
+  }
+
+  /** Throws unless the session may take more work now, with these settings. */
+  void checkWork(Session session, Settings next) {
+    SessionOwner owner = SessionOwner.of(session);
+    TeamRequirements required = new TeamRequirements(teams(), owner);
+    refuse(
+        required
+            .objectionTo(required.enforcing(next), null)
+            .or(() -> ledger.budgets().objectionTo(owner, next, null)));
+  }
+
+  /**
+   * Throws if a member would allow what a required policy has not left to a person, or more than
+   * this one call.
+   */
+  void checkAnswer(
+      Session session, InteractionRequested asked, InteractionResolved answer, Caller caller) {
+    if (caller.isAdmin()
+        || answer.decision() != Decision.ALLOW
+        || asked.kind() != InteractionRequested.Kind.PERMISSION) {
+      return;
+    }
+    TeamRequirements required = new TeamRequirements(teams(), SessionOwner.of(session));
+    if (asked.referredBy() == null) {
+      refuse(
+          required.objection("which has not left this request to a person. Wait for its ruling."));
+    }
+    if (asked.options().stream()
+        .anyMatch(
+            option ->
+                option.id().equals(answer.option()) && option.kind().equals("allow_always"))) {
+      refuse(
+          required.objection(
+              "and with this option the agent would stop asking. Allow this one call."));
+    }
+  }
+
+  /** Nobody is asked about a command that Drover runs, so every required policy must allow it. */
+  private Future<Void> checkCommand(
+      SessionId id, SessionOwner owner, Settings session, String field, String command) {
+    StoredSettings stored = settings.current();
+    List<String> policies = new TeamRequirements(stored.teams(), owner).policies();
+    if (policies.isEmpty()) {
+      return Future.succeededFuture();
+    }
+    ToolCall call = new ToolCall(field, "execute", command, List.of(), false);
+    return context
+        .executeBlocking(
+            () -> rulings.strictest(policies, stored, id, call, session.agent(), session.labels()),
+            false)
+        .map(
+            ruling -> {
+              if (ruling.effect() != Policy.Effect.ALLOW) {
+                throw ErrorCode.REQUIREMENT_UNMET.exception(
+                    "A policy that your team requires does not allow this '%s' command (%s). Leave it out, or have an admin allow it or put it in a project."
+                        .formatted(field, ruling.by()));
+              }
+              return null;
+            });
+  }
+
+  private @Nullable String projectSetupOf(Settings session) {
+    return Optional.ofNullable(session.project())
+        .map(id -> settings.current().project(id).workspace())
+        .map(Workspace::setup)
+        .orElse(null);
+  }
+
+  private Memberships teams() {
+    return settings.current().teams();
+  }
+
+  private static void refuse(Optional<Failure> objection) {
+    objection.ifPresent(
+        why -> {
+          throw new DroverException(why.code(), why.message());
+        });
+  }
+}
