@@ -48,6 +48,10 @@ groups:
         expr: drover_problem{code="keyset_mismatch"} == 1
         labels: { severity: critical }
         annotations: { summary: "A gateway cannot open the stored secrets or webhooks." }
+      - alert: DroverAuditIncomplete
+        expr: drover_problem{code="audit_incomplete"} == 1
+        labels: { severity: warning }
+        annotations: { summary: "Entries of the audit trail are only in a gateway's log." }
       - alert: DroverInternalError
         expr: drover_problem{code="internal_error"} == 1
         labels: { severity: warning }

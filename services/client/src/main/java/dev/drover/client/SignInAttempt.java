@@ -49,6 +49,13 @@ public final class SignInAttempt {
                 + ". Check the URL. With an earlier release, set DROVER_URL and DROVER_TOKEN.",
             e);
       }
+      if (ErrorCode.UNREACHABLE.matches(e)) {
+        throw ErrorCode.UNREACHABLE.exception(
+            "Cannot reach Drover at "
+                + gateway
+                + ". Check the URL, and whether it needs http:// or https://.",
+            e);
+      }
       if (!ErrorCode.UNAUTHORIZED.matches(e)) {
         throw e;
       }

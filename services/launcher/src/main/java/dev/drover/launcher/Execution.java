@@ -1,5 +1,6 @@
 package dev.drover.launcher;
 
+import dev.drover.launcher.commands.GatewayOptions;
 import dev.drover.launcher.program.FailurePrinter;
 import dev.drover.launcher.program.JsonLogs;
 import dev.drover.launcher.program.TlsTrust;
@@ -13,6 +14,7 @@ import java.util.Locale;
 import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import picocli.CommandLine;
 
 /**
@@ -48,7 +50,28 @@ final class Execution
   @Override
   public int handleExecutionException(
       Exception failure, CommandLine command, CommandLine.ParseResult parsed) {
-    return FailurePrinter.report(namingFlags(failure, command));
+    return FailurePrinter.report(
+        ErrorCode.UNAUTHORIZED.matches(failure)
+            ? advisingLogin(failure, command)
+            : namingFlags(failure, command));
+  }
+
+  /** The gateway speaks of a token, and the user of {@code drover login} has never seen one. */
+  private static Exception advisingLogin(Exception refusal, CommandLine command) {
+    return gatewayOptionsOf(command.getCommandSpec())
+        .flatMap(options -> options.signedInTo().stream())
+        .<Exception>map(
+            url ->
+                ErrorCode.UNAUTHORIZED.exception(
+                    "Your sign-in has ended. Sign in again with: drover login " + url))
+        .findFirst()
+        .orElse(refusal);
+  }
+
+  private static Stream<GatewayOptions> gatewayOptionsOf(CommandLine.Model.CommandSpec spec) {
+    return spec.userObject() instanceof GatewayOptions options
+        ? Stream.of(options)
+        : spec.mixins().values().stream().flatMap(Execution::gatewayOptionsOf);
   }
 
   /** The gateway names the field of a request, and the user has given a flag. */

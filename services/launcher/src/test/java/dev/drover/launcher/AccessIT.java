@@ -10,6 +10,8 @@ import static org.assertj.core.api.Assertions.tuple;
 import com.google.protobuf.ByteString;
 import com.google.protobuf.Empty;
 import com.google.protobuf.Timestamp;
+import dev.drover.gateway.audit.AuditTopic;
+import dev.drover.gateway.loop.EventLoop;
 import dev.drover.launcher.rig.Eventually;
 import dev.drover.launcher.rig.Frames;
 import dev.drover.launcher.rig.Grpc;
@@ -22,6 +24,7 @@ import dev.drover.launcher.rig.Watched;
 import dev.drover.launcher.server.KnownServers;
 import dev.drover.model.DroverException;
 import dev.drover.model.Ids;
+import dev.drover.model.api.AuditEntry;
 import dev.drover.model.api.AuditQuery;
 import dev.drover.model.api.NewFork;
 import dev.drover.model.api.NewPrompt;
@@ -40,11 +43,16 @@ import dev.drover.model.event.Payload.PromptSubmitted;
 import dev.drover.model.event.Payload.SessionResumed;
 import dev.drover.model.event.Payload.SessionShared;
 import dev.drover.model.json.Json;
+import dev.drover.platform.config.Retention;
+import dev.drover.platform.kafka.Cluster;
+import dev.drover.platform.kafka.KafkaSettings;
+import dev.drover.platform.kafka.PartitionScan;
 import dev.drover.proto.remoteagent.ClientMessage;
 import dev.drover.proto.remoteagent.MediaUpload;
 import dev.drover.proto.remoteagent.ServerMessage;
 import dev.drover.proto.remoteagent.SessionControl;
 import dev.drover.proto.v1.SubscribeRequest;
+import io.vertx.core.Context;
 import io.vertx.grpc.common.GrpcStatus;
 import java.io.IOException;
 import java.net.Socket;
@@ -54,6 +62,7 @@ import java.net.http.HttpResponse;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.InstantSource;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
@@ -62,6 +71,7 @@ import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.kafka.common.TopicPartition;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -487,8 +497,11 @@ class AccessIT {
       pasted.type(grant.apply(pasted.awaitPrinted("challenge=([\\w-]+)&")) + "\r\n").succeeds();
       laptop.drover("login", two.url.toString(), "--with-token").type(two.token + "\n").succeeds();
       assertThat(laptop.data.resolve("servers.json")).content().doesNotContain(two.token);
-      assertThat(laptop.drover("status").succeeds()).contains("You are admin", two.url.toString());
-      assertThat(laptop.drover("status", "--url=" + one.url).succeeds()).contains("You are cli");
+      assertThat(laptop.drover("profile").succeeds()).containsPattern("User +admin");
+      assertThat(laptop.drover("profile", "--url=" + one.url).succeeds())
+          .containsPattern("User +cli");
+      two.client.tokens().revoke(KnownServers.read(laptop.data).inUse().orElseThrow().id());
+      assertThat(laptop.drover("sessions").refusal(1)).contains("drover login " + two.url);
       laptop.drover("servers", "use", one.url.getAuthority()).succeeds();
       assertThat(laptop.drover("servers").succeeds())
           .containsPattern("\\* +" + one.url + " +cli +member");
@@ -501,6 +514,35 @@ class AccessIT {
       assertThat(KnownServers.read(laptop.data).servers())
           .extracting(KnownServers.SignIn::url)
           .containsExactly(two.url);
+    }
+  }
+
+  @Test
+  void onlyExpiredEntriesLeaveTheAuditTopic(Kafka.Broker broker) {
+    Context loop = EventLoop.start();
+    Retention oneDay =
+        new Retention(null, null, null, Duration.ofMillis(100), null, null, Duration.ofDays(1));
+    try (Cluster cluster =
+            Cluster.connect(
+                new KafkaSettings(broker.bootstrap(), "audit-" + Ids.random(), 1, null, Map.of()));
+        AuditTopic topic = AuditTopic.open(loop, cluster, oneDay, InstantSource.system())) {
+      for (int hours : List.of(26, 25, 23)) {
+        Instant at = Instant.now().minus(Duration.ofHours(hours));
+        loop.runOnContext(
+            ignored ->
+                topic.append(
+                    new AuditEntry(
+                        at, "ann", null, null, "pair", AuditEntry.Outcome.DONE, null, Map.of())));
+      }
+      TopicPartition partition = new TopicPartition(cluster.topics().audit(), 0);
+
+      Eventually.holds(
+          () -> "a trim of the first two",
+          () ->
+              PartitionScan.endOf(cluster, partition) == 3
+                  && PartitionScan.startOf(cluster, partition) == 2);
+    } finally {
+      loop.owner().close().await();
     }
   }
 

@@ -85,6 +85,11 @@ public final class GatewayOptions {
     return client();
   }
 
+  /** The server whose remembered sign-in this command has used, if it has used one. */
+  public Optional<URI> signedInTo() {
+    return client == null ? Optional.empty() : signIn().map(KnownServers.SignIn::url);
+  }
+
   public ServerOptions server() {
     return server;
   }
