@@ -278,7 +278,7 @@ class AccessMatrixIT {
   private static HttpRequest.Builder request(Route route) {
     String path =
         route.path().replaceAll("\\{(session|task)}", session).replaceAll("\\{\\w+}", "x");
-    // A member signs in and out only for themselves, which CredentialsIT shows.
+    // A member signs in and out only for themselves, which PersonalCredentialsIT shows.
     String body = words("login logout").contains(route.id()) ? "{\"personal\":true}" : "{}";
     return HttpRequest.newBuilder(root.url.resolve(path))
         .method(

@@ -126,7 +126,7 @@ public final class Scheduler {
 
     /** Those of a session that this user is about to make. */
     public static Needs of(Settings settings, String owner, StoredSettings stored) {
-      return of(settings)
+      return of(settings, Format.neededFor(settings.workspace()), null, false, false)
           .withCredentials(
               stored,
               new SessionOwner(owner, settings.team()),
@@ -145,11 +145,6 @@ public final class Scheduler {
           session.lastWorker(),
           session.continuity().unsaved(),
           session.continuity().checkpoint() != null);
-    }
-
-    /** Those of a session that is yet to be made. */
-    public static Needs of(Settings settings) {
-      return of(settings, Format.neededFor(settings.workspace()), null, false, false);
     }
 
     private static Needs of(

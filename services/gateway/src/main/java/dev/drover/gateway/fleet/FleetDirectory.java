@@ -274,7 +274,18 @@ public final class FleetDirectory {
 
   /** What the session's owner should know before they let this user control it. */
   public Optional<String> warningOnSharing(Session session, String user) {
-    return LentCredentials.warningOf(session.by(), user, stored.get(), live());
+    return Stream.of(
+            ShareRecipient.warningOnControl(user, stored.get()),
+            LentCredentials.warningOf(session.by(), user, stored.get(), live()))
+        .flatMap(Optional::stream)
+        .reduce((first, second) -> first + " " + second);
+  }
+
+  /**
+   * Refuses a word such as {@code viewer} in the place of the user that a session is shared with.
+   */
+  public void admitRecipient(String user) {
+    ShareRecipient.check(user, stored.get());
   }
 
   private WorkerReport.AgentOffer offerFor(

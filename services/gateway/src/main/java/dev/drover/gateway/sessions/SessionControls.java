@@ -130,6 +130,7 @@ public final class SessionControls {
     Access access = requireNonNullElse(asked.access(), Access.VIEW);
     if (access != Access.NONE && !user.equals(Session.EVERYONE)) {
       Caller.checkName(user);
+      directory.admitRecipient(user);
     }
     Fields.shortText("user", user);
     Future<Receipt> shared =

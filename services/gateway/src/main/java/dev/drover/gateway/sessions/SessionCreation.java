@@ -220,7 +220,8 @@ public final class SessionCreation {
    * Fails unless an existing session may go on with these settings. Its agent need not be ready.
    */
   Future<?> check(Settings wanted, String owner) {
-    WorkerReport.AgentOffer agent = directory.known(wanted.agent());
+    WorkerReport.AgentOffer agent =
+        directory.known(wanted.agent(), new SessionOwner(owner, wanted.team()), wanted.project());
     teams.check(wanted, owner, agent);
     admission.checkSkills(wanted.skills(), agent);
     return setup.vet(requestFor(wanted)).map(vetted -> admission.settings(vetted, agent, null));

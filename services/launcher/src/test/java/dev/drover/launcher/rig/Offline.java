@@ -8,6 +8,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
+import java.net.URI;
 import java.net.URL;
 import java.nio.file.Path;
 
@@ -96,9 +97,14 @@ public final class Offline {
 
   /** Lets the CLIs reach this one gateway, at the address that it has outside. */
   public static void admit(Machine machine, Server gateway) {
+    admit(machine, gateway.url);
+  }
+
+  /** Lets the namespace reach this one server on loopback, at the address that it has outside. */
+  public static void admit(Machine machine, URI server) {
     String relay = STUB.resolveSibling("relay.mjs").toString();
-    String socket = machine.home.resolveSibling("gateway.sock").toString();
-    String port = String.valueOf(gateway.url.getPort());
+    String port = String.valueOf(server.getPort());
+    String socket = machine.home.resolveSibling(port + ".sock").toString();
     machine.exec("node", relay, socket, port).awaitPrinted("relaying");
     machine
         .exec(machine.home.resolve("bin/offline").toString(), "node", relay, port, socket)
