@@ -7,8 +7,6 @@ import java.util.regex.Pattern;
  * The name and the address that a user's commits carry. Neither can end a line or an address early.
  */
 public record GitAuthor(String name, String email) {
-  /** The holder of the root token, who stands for no one person. */
-  private static final String ROOT_USER = "admin";
 
   private static final Pattern SYNTAX = Pattern.compile("[\\p{Cc}\\p{Zl}\\p{Zp}<> ]+");
 
@@ -26,7 +24,11 @@ public record GitAuthor(String name, String email) {
   /** Empty for the root user with no profile, whose commits keep the machine's git identity. */
   public static Optional<GitAuthor> ofCommitsBy(String user, StoredSettings stored) {
     return of(user, stored)
-        .or(() -> user.equals(ROOT_USER) ? Optional.empty() : Optional.of(byNameOnly(user)));
+        .or(
+            () ->
+                user.equals(SessionOwner.ROOT_USER)
+                    ? Optional.empty()
+                    : Optional.of(byNameOnly(user)));
   }
 
   /**

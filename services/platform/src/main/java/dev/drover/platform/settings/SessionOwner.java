@@ -10,6 +10,9 @@ import org.jspecify.annotations.Nullable;
  * @param team the one that the session was made in
  */
 public record SessionOwner(String user, @Nullable String team) {
+  /** The holder of the root token, who stands for no one person. */
+  public static final String ROOT_USER = "admin";
+
   public static SessionOwner of(Session session) {
     return new SessionOwner(session.by(), session.settings().team());
   }

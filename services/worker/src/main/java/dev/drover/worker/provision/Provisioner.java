@@ -22,6 +22,7 @@ import dev.drover.model.json.Json;
 import dev.drover.platform.disk.Disk;
 import dev.drover.platform.settings.AgentCredentials;
 import dev.drover.platform.settings.GitAuthor;
+import dev.drover.platform.settings.SessionOwner;
 import dev.drover.platform.settings.SettingsLog;
 import dev.drover.worker.agents.AgentUse;
 import dev.drover.worker.agents.Agents;
@@ -64,9 +65,6 @@ public final class Provisioner {
 
   /** In a sandbox, git would otherwise refuse to commit. */
   private static final GitAuthor NOBODY = new GitAuthor("Drover", "drover@localhost");
-
-  /** The root token's user. A kept sandbox's home from before homes had owners is theirs. */
-  private static final String ROOT_USER = "admin";
 
   private final WorkerSettings settings;
   private final Agents agents;
@@ -429,7 +427,9 @@ public final class Provisioner {
         project != null
             && request.session() != null
             && agents.stored().findProject(project).filter(Project::keepSandbox).isPresent();
-    String owner = ROOT_USER.equals(request.use().user()) ? null : request.use().user();
+    // A kept sandbox's home from before homes had owners is the root user's.
+    String owner =
+        SessionOwner.ROOT_USER.equals(request.use().user()) ? null : request.use().user();
     return Optional.of(
         kept ? homes.lasting(request.agent(), project, true, owner) : request.privateRoot());
   }
