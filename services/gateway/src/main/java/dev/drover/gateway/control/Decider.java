@@ -244,15 +244,12 @@ final class Decider {
             .isPresent();
   }
 
-  /** A secret may have been given hosts since the session was placed. */
+  /** A secret may have been given hosts, or a personal one stored, since the session was placed. */
   private boolean cannotKeepItsSecrets(Lease lease) {
-    return rules
-            .stored()
-            .hasHeldSecret(session.nextSettings().agent(), session.settings().project())
-        && fleet
-            .find(Role.WORKER, lease.worker())
-            .filter(worker -> !worker.report().setup().hasEgressProxy())
-            .isPresent();
+    return fleet
+        .find(Role.WORKER, lease.worker())
+        .filter(worker -> Scheduler.cannotKeepSecrets(worker, session, rules.stored()))
+        .isPresent();
   }
 
   private List<Event> recallLineAgent(Lease lease) {

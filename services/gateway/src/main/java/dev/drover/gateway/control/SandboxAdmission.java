@@ -38,7 +38,7 @@ public final class SandboxAdmission {
           "No worker that could run the session offers the sandbox '%s'. %s"
               .formatted(needs.sandbox(), causeOn(workers.get(0), needs)));
     }
-    if ((needs.personalGit() || !needs.credentials().personal().isEmpty())
+    if (needs.isPersonal()
         && offering.stream()
             .allMatch(
                 worker -> worker.knows(Format.TEAMS_1) && !worker.takesPersonalCredentials())) {

@@ -93,6 +93,11 @@ public final class Scheduler {
           false);
     }
 
+    /** Whether it has a personal credential. */
+    boolean isPersonal() {
+      return personalGit || !credentials.personal().isEmpty();
+    }
+
     /** With what the credentials need that a session of this owner has. */
     public Needs withCredentials(
         StoredSettings stored, SessionOwner owner, @Nullable String project, Workspace workspace) {
@@ -210,6 +215,18 @@ public final class Scheduler {
         && keepsSecrets(worker, needs)
         && knowsFormats(worker, needs)
         && canMeter(worker, needs);
+  }
+
+  /** Whether the session has come to need credentials that its worker would expose or ignore. */
+  static boolean cannotKeepSecrets(Member worker, Session session, StoredSettings stored) {
+    Needs needs = Needs.of(session, stored);
+    if (!keepsSecrets(worker, needs)) {
+      return true;
+    }
+    return worker.knows(Format.TEAMS_1)
+        ? needs.isPersonal() && !worker.takesPersonalCredentials()
+        : needs.formats().contains(Format.TEAMS_1)
+            || !needs.credentials().equals(AgentCredentials.CLUSTER);
   }
 
   /**

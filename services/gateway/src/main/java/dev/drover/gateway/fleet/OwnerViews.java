@@ -1,5 +1,7 @@
 package dev.drover.gateway.fleet;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.drover.gateway.api.Caller;
 import dev.drover.gateway.control.SessionOffers;
 import dev.drover.model.api.AgentView;
@@ -33,7 +35,10 @@ final class OwnerViews {
             && worker.takesPersonalCredentials()
             && !owner.user().equals(Caller.ROOT.name());
     return ownWouldDo
-        ? judged.withProblem(offer.problem() + ". " + AgentCredentials.howToStore(offer.id()))
+        ? judged.withProblem(
+            requireNonNull(offer.problem()).replaceFirst("\\.$", "")
+                + ". "
+                + AgentCredentials.howToStore(offer.id()))
         : judged;
   }
 

@@ -99,6 +99,25 @@ class SandboxPlacementTest {
     }
   }
 
+  @Test
+  void aSessionWhoseOwnerStoresAKeyLeavesAWorkerWithNoSandbox(@TempDir Path directory) {
+    try (ControlRig rig = new ControlRig(directory)) {
+      SessionId id = rig.start("s_own", "'project':'blog'");
+      StoredSecret.Name own =
+          new StoredSecret.Name("mock", null, false, "A_KEY", rig.session(id).by(), false);
+      rig.settings
+          .write(
+              StoredSecret.of(
+                  own, false, new byte[] {1}, Keyring.NONE.withNewKey(), StoredSettings.EMPTY))
+          .join();
+      rig.fromAgent(id, TurnCompleted.interrupted());
+      rig.send(id, GatewayRig.prompt("p2"));
+      rig.after(Duration.ofSeconds(1));
+
+      assertThat(rig.session(id).lease()).isNull();
+    }
+  }
+
   private static String verdict(String members, Member... workers) {
     StoredSettings stored = StoredSettings.EMPTY.with(Map.of(OF_SHOP.key(), OF_SHOP), 1);
     FleetDirectory directory =

@@ -230,7 +230,7 @@ public final class Agents {
     return credentials.personal().isEmpty() || settings.takesPersonalCredentials()
         ? Optional.empty()
         : Optional.of(
-            "Worker %s has no sandbox, so it takes no personal credentials. Restart the session to move it, or ask an admin to set the worker's sandbox.kind."
+            "Worker %s has no sandbox, so it takes no personal credentials. Ask an admin to set its sandbox.kind."
                 .formatted(settings.id()));
   }
 
