@@ -12,6 +12,7 @@ import dev.drover.model.Ids;
 import dev.drover.model.api.TokenView;
 import dev.drover.model.internal.ErrorCode;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.URLDecoder;
 import java.security.MessageDigest;
@@ -40,7 +41,9 @@ final class LoopbackCallback implements AutoCloseable {
   LoopbackCallback(Function<String, TokenView> redeem) {
     this.redeem = redeem;
     try {
-      server = HttpServer.create(new InetSocketAddress("127.0.0.1", 0), 0);
+      server =
+          HttpServer.create(
+              new InetSocketAddress(InetAddress.getByAddress(new byte[] {127, 0, 0, 1}), 0), 0);
     } catch (IOException e) {
       throw ErrorCode.CANNOT_LISTEN.exception(
           "Cannot listen on 127.0.0.1 for the browser. Pass --no-browser.", e);

@@ -14,6 +14,7 @@ import com.nimbusds.jwt.SignedJWT;
 import com.sun.net.httpserver.HttpServer;
 import dev.drover.model.json.Json;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.text.ParseException;
 import java.time.Instant;
@@ -31,7 +32,9 @@ public final class TokenIssuer implements AutoCloseable {
 
   public TokenIssuer() throws IOException, JOSEException {
     key = new RSAKeyGenerator(2048).generate();
-    server = HttpServer.create(new InetSocketAddress("127.0.0.1", 0), 0);
+    server =
+        HttpServer.create(
+            new InetSocketAddress(InetAddress.getByAddress(new byte[] {127, 0, 0, 1}), 0), 0);
     url = "http://127.0.0.1:" + server.getAddress().getPort();
     serve("/keys", new JWKSet(key).toString());
     serve(
