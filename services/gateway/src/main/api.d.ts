@@ -3442,7 +3442,7 @@ export interface components {
         Team: {
             id: string;
             /** @description Each is a user's name, `group:NAME` for a group of the identity provider, or `*` for everyone. */
-            members: string[];
+            members?: string[];
             /** @description For all the team's sessions together. */
             budget?: components["schemas"]["PeriodBudget"];
             /** @description For the team's sessions of any one member. */

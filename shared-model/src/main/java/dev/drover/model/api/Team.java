@@ -2,7 +2,6 @@ package dev.drover.model.api;
 
 import dev.drover.model.event.PeriodBudget;
 import dev.drover.model.internal.Records;
-import dev.drover.model.internal.Schema;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -16,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record Team(
     String id,
-    @Schema(required = true) List<String> members,
+    List<String> members,
     @Nullable PeriodBudget budget,
     @Nullable PeriodBudget memberBudget,
     @Nullable Requirements require) {

@@ -66,7 +66,7 @@ public final class LedgerKeeper implements SessionLog.Listener, AutoCloseable {
     this.isOwned = isOwned;
     this.clock = clock;
     this.faults = faults;
-    warnings = new BudgetWarnings(log, ledger, clock, faults);
+    warnings = new BudgetWarnings(log, ledger, this::write, clock, faults);
   }
 
   /** The teams' budgets, as far as this gateway has read. */
@@ -85,6 +85,11 @@ public final class LedgerKeeper implements SessionLog.Listener, AutoCloseable {
                 stored.teams().all().isEmpty()
                     ? Future.succeededFuture()
                     : load().compose(topic -> log.catchUp()));
+  }
+
+  /** Fails if the ledger's topic cannot be made or read. */
+  public Future<Void> open() {
+    return load().mapEmpty();
   }
 
   @Override
@@ -114,16 +119,11 @@ public final class LedgerKeeper implements SessionLog.Listener, AutoCloseable {
   }
 
   public void tick() {
-    if (writing
-        || log.halted().isComplete()
-        || (loaded == null && settings.current().teams().all().isEmpty() && !hasUnstored())) {
-      return;
+    write();
+    if (ledger.isLoaded()) {
+      warnings.giveOverdue(
+          log.active().values().stream().filter(session -> isOwned.test(session.id())), budgets());
     }
-    writing = true;
-    load()
-        .compose(topic -> topic.write(isOwned, clock.instant()))
-        .onFailure(failure -> faults.retrying(LedgerKeeper.class, null, failure))
-        .onComplete(done -> writing = false);
   }
 
   /** Whether this gateway has counted something that it has yet to store. */
@@ -135,6 +135,19 @@ public final class LedgerKeeper implements SessionLog.Listener, AutoCloseable {
   @Override
   public void close() {
     resources.close();
+  }
+
+  private void write() {
+    if (writing
+        || log.halted().isComplete()
+        || (loaded == null && settings.current().teams().all().isEmpty() && !hasUnstored())) {
+      return;
+    }
+    writing = true;
+    load()
+        .compose(topic -> topic.write(isOwned, clock.instant()))
+        .onFailure(failure -> faults.retrying(LedgerKeeper.class, null, failure))
+        .onComplete(done -> writing = false);
   }
 
   /** A gateway may meet a team's first session before it has read the team. */

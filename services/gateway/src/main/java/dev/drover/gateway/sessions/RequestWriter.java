@@ -52,7 +52,7 @@ public final class RequestWriter {
     if (FoldVersions.neededFor(event.data()) >= 3 && !allKnowThirdFold.getAsBoolean()) {
       return Future.failedFuture(
           ErrorCode.UPGRADE_REQUIRED.exception(
-              "A service of an earlier release is running, which knows neither 'recovery', 'onFailure', a prompt's own agent nor secret answers. Upgrade it first."));
+              "A service of an earlier release is running, which knows neither 'recovery', 'onFailure', teams, a prompt's own agent nor secret answers. Upgrade it first."));
     }
     return log.halted().isComplete()
         ? Future.failedFuture(log.halted().result())

@@ -57,7 +57,10 @@ public final class Teams {
   Future<TeamView> save(Team asked, Caller caller) {
     TeamFields.check(asked);
     directory.admitTeams();
-    return Future.fromCompletionStage(settings.catchUp(), context)
+    // With a team and no ledger, no session could be admitted.
+    return ledger
+        .open()
+        .compose(opened -> Future.fromCompletionStage(settings.catchUp(), context))
         .compose(
             stored ->
                 write(List.of(new StoredTeam(Setting.FORMAT, fitted(asked, stored))), List.of()))

@@ -22,6 +22,11 @@ import dev.drover.gateway.log.MemoryTopic;
 import dev.drover.gateway.log.SessionLog;
 import dev.drover.gateway.loop.Poller;
 import dev.drover.gateway.policy.Rulings;
+import dev.drover.gateway.reports.Reports;
+import dev.drover.gateway.tasks.ChildTasks;
+import dev.drover.gateway.tasks.TaskResults;
+import dev.drover.gateway.tasks.Tasks;
+import dev.drover.gateway.teams.Teams;
 import dev.drover.gateway.turns.TurnQueries;
 import dev.drover.model.DroverException;
 import dev.drover.model.Incarnation;
@@ -76,40 +81,54 @@ public final class SessionRig implements AutoCloseable {
 
   /** Its one worker has {@code full}, with every feature, and {@code bare}, with turns alone. */
   public SessionRig(Path directory, String limitsYaml) {
-    Limits limits = limitsOf(directory, limitsYaml);
-    gateway = new GatewayRig(directory);
-    SessionLog log = gateway.log;
-    WorkerReport report =
-        WorkerReport.of(
-            Map.of(),
-            4,
-            List.of(agent("full", AgentFeature.values()), agent("bare", AgentFeature.TURNS)));
-    Fleet fleet =
+    this(
+        new GatewayRig(directory),
+        limitsOf(directory, limitsYaml),
+        new SettingsLog(new MemoryTopic()));
+  }
+
+  private SessionRig(GatewayRig gateway, Limits limits, SettingsLog settings) {
+    this(
+        gateway,
+        limits,
         new Fleet(
             List.of(
-                new Member(Role.WORKER, new Incarnation("w1", 1), Member.Presence.LIVE, report)),
-            1);
+                new Member(
+                    Role.WORKER,
+                    new Incarnation("w1", 1),
+                    Member.Presence.LIVE,
+                    WorkerReport.of(
+                        Map.of(),
+                        4,
+                        List.of(
+                            agent("full", AgentFeature.values()),
+                            agent("bare", AgentFeature.TURNS))))),
+            1),
+        settings,
+        new LedgerKeeper(
+            gateway.loop.context(),
+            new MemoryTopic(),
+            new Ledger(Prices.NONE),
+            gateway.log,
+            settings,
+            id -> true,
+            gateway.clock,
+            gateway.faults));
+  }
+
+  /** One of the gateways on that log. */
+  public SessionRig(
+      GatewayRig gateway, Limits limits, Fleet fleet, SettingsLog settings, LedgerKeeper ledger) {
+    this.gateway = gateway;
+    SessionLog log = gateway.log;
     FleetDirectory agents = new FleetDirectory(() -> fleet, worker -> 0, Map.of());
     SessionLookup sessions = new SessionLookup(log);
     SessionQueries queries = new SessionQueries(log, sessions, agents, Prices.NONE);
     RequestWriter writer = new RequestWriter(log, () -> isUpgraded, gateway.clock);
     Admission admission = new Admission(limits, Prices.NONE, gateway.clock);
-    SettingsLog settings = new SettingsLog(new MemoryTopic());
+
     Context context = gateway.loop.context();
-    TeamAdmission teams =
-        new TeamAdmission(
-            context,
-            settings,
-            new LedgerKeeper(
-                context,
-                new MemoryTopic(),
-                new Ledger(Prices.NONE),
-                log,
-                settings,
-                id -> true,
-                gateway.clock,
-                gateway.faults),
-            new Rulings(gateway.faults));
+    TeamAdmission teams = new TeamAdmission(context, settings, ledger, new Rulings(gateway.faults));
     SessionCreation creation =
         new SessionCreation(
             log,
@@ -152,6 +171,18 @@ public final class SessionRig implements AutoCloseable {
                 creation,
                 commands,
                 updates,
+                // With no blobs or broker, a fork can only be refused, and a task gives no result.
+                new Forks(context, null, null, sessions, creation, updates, admission, teams),
+                new Tasks(
+                    context,
+                    sessions,
+                    creation,
+                    commands,
+                    agents,
+                    new TaskResults(context, log, queries, null, null, Prices.NONE),
+                    new ChildTasks(log, sessions, creation, agents)),
+                new Teams(context, settings, ledger, agents),
+                new Reports(log, Prices.NONE),
                 new EventQueries(log, sessions),
                 new TurnQueries(log, sessions),
                 new SessionControls(sessions, writer, agents, admission, teams, updates),
@@ -200,13 +231,13 @@ public final class SessionRig implements AutoCloseable {
     gateway.close();
   }
 
-  private static Limits limitsOf(Path directory, String yaml) {
+  public static Limits limitsOf(Path directory, String yaml) {
     Path file = directory.resolve("drover.yaml");
     Disk.writeAtomically(file, ("limits: " + yaml).getBytes(UTF_8), false);
     return ConfigFile.read(file, Map.of()).limits();
   }
 
-  private static WorkerReport.AgentOffer agent(String id, AgentFeature... features) {
+  public static WorkerReport.AgentOffer agent(String id, AgentFeature... features) {
     return new WorkerReport.AgentOffer(
         id,
         id,

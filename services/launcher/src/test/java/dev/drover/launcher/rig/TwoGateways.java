@@ -1,6 +1,7 @@
 package dev.drover.launcher.rig;
 
 import dev.drover.model.Ids;
+import dev.drover.platform.secrets.Keyring;
 import java.nio.file.Path;
 
 /**
@@ -35,6 +36,7 @@ public final class TwoGateways implements AutoCloseable {
     machine =
         new Machine(directory)
             .set("DROVER_TOKEN", Ids.random())
+            .set("DROVER_KEYSET", Keyring.NONE.withNewKey().export())
             .set("DROVER_KAFKA", broker.bootstrap())
             .set("DROVER_CONFIG", config.toString());
     Program gateway = machine.drover("gateway", "--data=" + machine.home.resolve("edge"));
