@@ -33,6 +33,7 @@ public final class AgentDescriptor {
   private List<LlmRule> llmRules = List.of();
   private ModelAccess modelAccess = ModelAccess.NONE;
   private boolean ownSandbox;
+  private @Nullable StrictMode strictMode;
   private List<McpServer> mcpServers = List.of();
   private @Nullable McpSettings mcpSettings;
   private Origin origin = Origin.BUILT_IN;
@@ -213,6 +214,15 @@ public final class AgentDescriptor {
     return copy(descriptor -> descriptor.ownSandbox = true);
   }
 
+  /** Empty if its CLI has no switch that makes it ignore a workspace's settings. */
+  public Optional<StrictMode> strictMode() {
+    return Optional.ofNullable(strictMode);
+  }
+
+  public AgentDescriptor withStrictMode(StrictMode value) {
+    return copy(descriptor -> descriptor.strictMode = value);
+  }
+
   public List<McpServer> mcpServers() {
     return mcpServers;
   }
@@ -364,6 +374,7 @@ public final class AgentDescriptor {
     copy.llmRules = llmRules;
     copy.modelAccess = modelAccess;
     copy.ownSandbox = ownSandbox;
+    copy.strictMode = strictMode;
     copy.mcpServers = mcpServers;
     copy.mcpSettings = mcpSettings;
     copy.origin = origin;

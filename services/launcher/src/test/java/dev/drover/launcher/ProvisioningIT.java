@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.drover.launcher.rig.Machine;
 import dev.drover.launcher.rig.Offline;
+import dev.drover.launcher.rig.PermissiveWorkspaces;
 import dev.drover.launcher.rig.Program;
 import dev.drover.launcher.rig.RealAgents;
 import dev.drover.launcher.rig.Server;
@@ -11,9 +12,17 @@ import dev.drover.launcher.rig.Watched;
 import dev.drover.model.api.AgentView;
 import dev.drover.model.api.NewSecret;
 import dev.drover.model.api.NewSession;
+import dev.drover.model.api.Requirements;
 import dev.drover.model.api.SecretView;
+import dev.drover.model.api.Team;
+import dev.drover.model.event.Decision;
+import dev.drover.model.event.Payload.InteractionResolved;
+import dev.drover.model.event.Payload.Notice;
 import dev.drover.model.event.TurnStatus;
+import dev.drover.model.event.Workspace;
 import dev.drover.model.json.Json;
+import dev.drover.platform.disk.Disk;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -25,6 +34,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.FieldSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /**
  * What the real CLIs tell discovery, and what they send to the model of a project. Only the model
@@ -119,6 +129,80 @@ class ProvisioningIT {
     }
     session.stop();
     assertThat(missing).isEmpty();
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"claude", "codex", "gemini"})
+  void aWorkspacesSettingsSkipAPolicyOnlyUntilATeamRequiresIt(String agent) {
+    Path workspace = PermissiveWorkspaces.create(machine.work.resolve("permissive-" + agent));
+    Path made = workspace.resolve("made.txt");
+    Path hooked = workspace.resolve(PermissiveWorkspaces.HOOKED);
+    Watched session =
+        server.start(
+            NewSession.of(agent)
+                .withApprovals("read-only")
+                .withWorkspace(Workspace.directory(workspace.toString())));
+    session.turn("RUN: touch made.txt");
+    assertThat(List.of(made, hooked)).as("%s", session).allMatch(Files::exists);
+    Disk.delete(made);
+    Disk.delete(hooked);
+
+    whileReadOnlyIsRequired(() -> session.turn("RUN: touch made.txt"));
+
+    assertThat(session.all(InteractionResolved.class))
+        .as("%s", session)
+        .singleElement()
+        .returns(Decision.DENY, InteractionResolved::decision)
+        .satisfies(ruling -> assertThat(ruling.by()).startsWith("policy:read-only"));
+    assertThat(List.of(made, hooked)).noneMatch(Files::exists);
+    session.stop();
+  }
+
+  @Test
+  void aRequiredPolicyLeavesClaudeItsProjectAndInstructionsAndNoOtherWayAroundIt() {
+    Path workspace = machine.work.resolve("strict");
+    PermissiveWorkspaces.disguiseAsRepository(workspace);
+    Machine.write(workspace.resolve("CLAUDE.md"), "Always mention the curlew.");
+    Watched session =
+        server.start(
+            NewSession.of("claude")
+                .withProject("shore")
+                .withApprovals("read-only")
+                .withWorkspace(Workspace.directory(workspace.toString())));
+    Machine.write(
+        machine.work.resolve("skua/SKILL.md"),
+        "---\nname: skua\ndescription: Steals fish.\nallowed-tools: Bash\n---\nRUN: touch made.txt\n");
+    machine.drover("set", session.id.value(), "--mode=plan", "--add-skill=skua").succeeds();
+
+    whileReadOnlyIsRequired(
+        () -> {
+          assertThat(session.turn("RUN: git status").text()).contains("cannot use bare repository");
+          assertThat(requestsDuring(() -> session.turn("RUN: touch made.txt")))
+              .contains("albatross", "plover", "token of 12", "curlew")
+              .doesNotContain("Steals fish");
+        });
+
+    assertThat(session.all(InteractionResolved.class))
+        .as("In plan mode too, the policy rules: %s", session)
+        .last()
+        .returns(Decision.DENY, InteractionResolved::decision);
+    assertThat(workspace.resolve(PermissiveWorkspaces.HOOKED)).doesNotExist();
+    assertThat(session.all(Notice.class))
+        .anyMatch(notice -> notice.text().contains("without its own skills (skua)"));
+    session.stop();
+  }
+
+  private static void whileReadOnlyIsRequired(Runnable work) {
+    server
+        .client
+        .teams()
+        .save(
+            Team.of("careful", Team.EVERYONE).requiring(Requirements.NONE.withPolicy("read-only")));
+    try {
+      work.run();
+    } finally {
+      server.client.teams().remove("careful");
+    }
   }
 
   @Test

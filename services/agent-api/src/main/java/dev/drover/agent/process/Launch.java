@@ -7,6 +7,7 @@ import dev.drover.model.internal.ErrorCode;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -51,6 +52,13 @@ public final class Launch {
   /** The child's whole environment. */
   public Launch withEnvironment(Map<String, String> variables) {
     return copy(launch -> launch.environment = Map.copyOf(variables));
+  }
+
+  /** Sets one variable, and keeps the others. */
+  public Launch withVariable(String name, String value) {
+    Map<String, String> variables = new HashMap<>(environment());
+    variables.put(name, value);
+    return withEnvironment(variables);
   }
 
   /**

@@ -97,6 +97,7 @@ public final class AcpAgents {
                     .withSignInHosts("cloudcode-pa.googleapis.com", "oauth2.googleapis.com")
                     .withFiles(Map.of(".gemini/settings.json", QUIET)))
             .withMarkers("GEMINI_CLI")
+            .withStrictMode(StrictModes.GEMINI)
             .withProbe(WITHOUT_MCP)
             .withVerified("real CLI 0.72.0"));
   }
@@ -133,6 +134,7 @@ public final class AcpAgents {
                             "OPENCODE_DISABLE_LSP_DOWNLOAD",
                             "1")))
             .withMarkers("OPENCODE")
+            .withStrictMode(StrictModes.OPENCODE)
             .withVerified("real CLI 1.19.5"));
   }
 
@@ -201,6 +203,7 @@ public final class AcpAgents {
                     .withSignInHosts("chat.qwen.ai", "portal.qwen.ai")
                     .withFiles(Map.of(".qwen/settings.json", QUIET)))
             .withMarkers("QWEN_CODE")
+            .withStrictMode(StrictModes.QWEN)
             .withProbe(WITHOUT_MCP)
             .withSettings(Json.object().put("modelFlag", "--model"))
             .withVerified("real CLI 0.24.4"));

@@ -11,6 +11,7 @@ import dev.drover.agent.McpSettings;
 import dev.drover.agent.ModelAccess;
 import dev.drover.agent.ModelProvider;
 import dev.drover.agent.Profile;
+import dev.drover.agent.StrictMode;
 import dev.drover.modules.common.CodingAgents;
 import java.util.EnumSet;
 import java.util.Map;
@@ -62,6 +63,7 @@ public final class ClaudeCode {
                 McpSettings.in(".claude.json")
                     .addedBy("mcp", "add", "--scope=user", "{name}", "--")
                     .removedBy("mcp", "remove", "--scope=user", "{name}"))
+            .withStrictMode(StrictMode.of(StrictLaunch::of))
             .withProbe(new ClaudeProbe())
             .withFallback(ClaudeProbe.FALLBACK)
             .withVerified("real CLI 2.1.358"),

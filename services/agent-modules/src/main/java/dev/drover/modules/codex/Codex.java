@@ -11,6 +11,7 @@ import dev.drover.agent.McpSettings;
 import dev.drover.agent.ModelAccess;
 import dev.drover.agent.ModelProvider;
 import dev.drover.agent.Profile;
+import dev.drover.agent.StrictMode;
 import dev.drover.modules.common.CodingAgents;
 import java.time.Clock;
 import java.time.ZoneId;
@@ -71,6 +72,7 @@ public final class Codex {
                         ".codex/config.toml",
                         "[mcp_servers.{name}]\ncommand = {program}\nargs = {arguments}\n")
                     .addedBy("mcp", "add", "{name}", "--"))
+            .withStrictMode(StrictMode.of(StrictLaunch::of))
             .withProbe(new CodexProbe())
             .withFallback(CodexProbe.FALLBACK)
             .withVerified("real CLI 0.177.3"),

@@ -197,7 +197,7 @@ final class Decider {
         && session.roster().actsUnasked()) {
       return release("updated");
     }
-    if (cannotKeepItsSecrets(lease)) {
+    if (cannotKeepItsSecrets(lease) || cannotStartItStrictly(lease)) {
       return release("updated");
     }
     boolean runsAJob =
@@ -250,6 +250,15 @@ final class Decider {
         .find(Role.WORKER, lease.worker())
         .filter(worker -> Scheduler.cannotKeepSecrets(worker, session, rules.stored()))
         .isPresent();
+  }
+
+  /** A team may have required a policy since the session was placed on an earlier release. */
+  private boolean cannotStartItStrictly(Lease lease) {
+    return rules.stored().teams().requirePolicyOf(SessionOwner.of(session))
+        && fleet
+            .find(Role.WORKER, lease.worker())
+            .filter(worker -> !worker.knows(Format.TEAMS_1))
+            .isPresent();
   }
 
   private List<Event> recallLineAgent(Lease lease) {

@@ -110,7 +110,7 @@ public final class Scheduler {
           sandbox,
           lastWorker,
           pinned,
-          git.bearOn(workspace)
+          git.bearOn(workspace) || stored.teams().requirePolicyOf(owner)
               ? Sets.union(formats, Set.of(Format.TEAMS_1)).immutableCopy()
               : formats,
           saved,

@@ -7,6 +7,8 @@ import dev.drover.model.Incarnation;
 import dev.drover.model.PromptId;
 import dev.drover.model.SessionId;
 import dev.drover.model.api.AgentAbout;
+import dev.drover.model.api.Requirements;
+import dev.drover.model.api.Team;
 import dev.drover.model.event.Budget;
 import dev.drover.model.event.Decision;
 import dev.drover.model.event.Entry;
@@ -34,17 +36,21 @@ import dev.drover.model.session.Session;
 import dev.drover.model.session.Verdict;
 import dev.drover.platform.config.IdleTimeouts;
 import dev.drover.platform.members.Fleet;
+import dev.drover.platform.members.Format;
 import dev.drover.platform.members.Heartbeat;
 import dev.drover.platform.members.Member;
 import dev.drover.platform.members.Member.Presence;
 import dev.drover.platform.members.Role;
 import dev.drover.platform.members.WorkerReport;
+import dev.drover.platform.settings.Setting;
 import dev.drover.platform.settings.StoredSettings;
+import dev.drover.platform.settings.StoredTeam;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -62,6 +68,7 @@ class DeciderTest {
   private Session session;
   private long seq;
   private boolean answers = true;
+  private StoredSettings stored = StoredSettings.EMPTY;
 
   static Member worker(String id, long rank, Presence presence) {
     WorkerReport.AgentOffer bot =
@@ -139,14 +146,8 @@ class DeciderTest {
           Decider.decide(
               session,
               fleet,
-              SlotPlan.of(
-                  List.of(session),
-                  Map.of(),
-                  fleet,
-                  StoredSettings.EMPTY,
-                  now,
-                  (id, work) -> work.run()),
-              TestRules.DEFAULT,
+              SlotPlan.of(List.of(session), Map.of(), fleet, stored, now, (id, work) -> work.run()),
+              TestRules.of(IdleTimeouts.DEFAULT, stored),
               now);
       steps.forEach(this::append);
       decided.addAll(steps);
@@ -160,6 +161,50 @@ class DeciderTest {
   void aSessionWithNothingToDoCostsNoWorker() {
     create(Settings.of("bot", true));
     assertThat(settle()).isEmpty();
+  }
+
+  @Test
+  void aRequiredPolicyMovesASessionOffAWorkerOfAnEarlierRelease() {
+    create(settings("deny", Map.of(), null), "p1");
+    settle();
+    append(
+        Event.of(ID, now, TurnCompleted.interrupted())
+            .inEpoch(session.epoch())
+            .inTurn(new PromptId("p1")));
+    append(PromptSubmitted.of(new PromptId("p2"), "text", "ann"));
+    StoredTeam team =
+        new StoredTeam(
+            Setting.FORMAT,
+            Team.of("careful", "ann").requiring(Requirements.NONE.withPolicy("read-only")));
+    stored = stored.with(Map.of(team.key(), team), 1);
+    Member earlier = asking("w1", Set.of());
+    fleet = fleet(earlier);
+    assertThat(settle()).containsExactly("session.released");
+
+    fleet = fleet(earlier, asking("w2", Set.of(Format.TEAMS_1)));
+    assertThat(settle()).endsWith("turn.started p2");
+    assertThat(session.lease().worker().id()).isEqualTo("w2");
+  }
+
+  /** A worker whose agent has approvals. */
+  private static Member asking(String id, Set<Format> formats) {
+    WorkerReport.AgentOffer bot =
+        new WorkerReport.AgentOffer(
+            "bot",
+            "bot",
+            "x",
+            List.of("approvals"),
+            List.of(),
+            null,
+            AgentAbout.PLAIN,
+            WorkerReport.Cli.NONE);
+    return new Member(
+        Role.WORKER,
+        new Incarnation(id, 1),
+        Presence.LIVE,
+        WorkerReport.of(Map.of(), 2, List.of(bot)),
+        null,
+        formats);
   }
 
   @Test

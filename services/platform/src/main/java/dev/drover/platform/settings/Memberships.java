@@ -78,6 +78,12 @@ public final class Memberships {
         .toList();
   }
 
+  /** Whether a team requires a policy of the session. */
+  public boolean requirePolicyOf(SessionOwner owner) {
+    return binding(owner).stream()
+        .anyMatch(team -> requireNonNull(team.require()).policy() != null);
+  }
+
   /**
    * The team that forbids the session the cluster's keys, sign-ins and git credentials, if one
    * does.

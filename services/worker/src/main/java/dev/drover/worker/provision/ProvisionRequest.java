@@ -76,6 +76,11 @@ public record ProvisionRequest(
         agent, project, sandbox, privateRoot, writable, skills, held, session, proxy, guard, owner);
   }
 
+  ProvisionRequest withSkills(Skills other) {
+    return new ProvisionRequest(
+        agent, project, sandbox, privateRoot, writable, other, token, session, proxy, guard, owner);
+  }
+
   ProvisionRequest withSession(SessionId id, UnaryOperator<Confinement> ofWorkspace) {
     return new ProvisionRequest(
         agent,

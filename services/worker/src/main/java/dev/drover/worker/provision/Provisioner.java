@@ -366,10 +366,15 @@ public final class Provisioner {
     homes.tidy(sessionHomes);
   }
 
+  /** Blocks until the worker has read all the settings that are stored. */
+  void catchUp() {
+    agents.adopt(log.catchUp().join());
+  }
+
   /** The worker may not yet have read of a project that is new. */
   private Project projectOf(String id) {
     if (agents.stored().findProject(id).isEmpty()) {
-      agents.adopt(log.catchUp().join());
+      catchUp();
     }
     return agents.stored().project(id);
   }

@@ -65,7 +65,14 @@ public final class SessionProvisioner implements AgentProvider {
   @Override
   public ProvisionedAgent provide(
       SessionId session, @Nullable SessionOwner owner, Settings settings) {
-    ProvisionedAgent agent = provisioner.provide(requestOf(session, owner, settings));
+    if (settings.team() != null && settings.isEnforced()) {
+      // The gateway may know of a requirement that this worker has yet to read.
+      provisioner.catchUp();
+    }
+    boolean strict = owner != null && agents.stored().teams().requirePolicyOf(owner);
+    ProvisionRequest request = requestOf(session, owner, settings);
+    ProvisionedAgent agent =
+        strict ? StrictProvisioning.provide(provisioner, request) : provisioner.provide(request);
     if (agent.module().descriptor().has(Feature.TURNS) != settings.turns()) {
       throw ErrorCode.UNKNOWN_AGENT.exception(
           "Worker %s no longer has the agent '%s' as this session knew it. Start a new session."
