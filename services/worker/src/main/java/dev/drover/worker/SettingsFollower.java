@@ -61,7 +61,7 @@ final class SettingsFollower {
         workerSandboxes.offered(),
         settings.keys().keyIds(),
         workerSandboxes.broken(),
-        ReachReport.of(settings, provisioner.reachOfAgents()),
+        ReachReport.of(settings, provisioner.network().reachOfAgents()),
         settings.takesPersonalCredentials());
   }
 

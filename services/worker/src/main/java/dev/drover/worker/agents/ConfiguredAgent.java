@@ -7,6 +7,8 @@ import dev.drover.agent.process.Environment;
 import dev.drover.model.Ids;
 import dev.drover.model.api.CredentialSource;
 import dev.drover.model.json.Json;
+import dev.drover.platform.settings.AgentCredentials;
+import dev.drover.platform.settings.StoredSettings;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
@@ -115,6 +117,11 @@ public record ConfiguredAgent(
             signIn.stream()
                 .map(file -> file.setAt() == null ? worker : signedInAs + file.setAt())
                 .toList()));
+  }
+
+  /** What is stored for this agent's owner and project. */
+  public AgentCredentials credentialsIn(StoredSettings stored) {
+    return AgentCredentials.of(stored, descriptor().id(), use().owner(), use().project());
   }
 
   /** Leaves out all that is secret. */

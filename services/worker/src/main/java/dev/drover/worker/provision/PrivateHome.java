@@ -1,6 +1,5 @@
 package dev.drover.worker.provision;
 
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 import static java.util.Objects.requireNonNull;
@@ -47,6 +46,17 @@ final class PrivateHome {
 
   Path path() {
     return home;
+  }
+
+  /**
+   * The variables with this as their HOME. Unless it is {@code linked} to the user's home, those
+   * that would lead out of it are dropped.
+   */
+  Map<String, String> variables(Map<String, String> variables, boolean linked) {
+    Map<String, String> moved = new HashMap<>(variables);
+    moved.keySet().removeIf(name -> !linked && name.matches("XDG_.*|TMPDIR|SSH_AUTH_SOCK"));
+    moved.put("HOME", home.toString());
+    return moved;
   }
 
   /** Replaces a link or a file that is in the way. */

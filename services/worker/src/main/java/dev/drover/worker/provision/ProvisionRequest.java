@@ -2,6 +2,7 @@ package dev.drover.worker.provision;
 
 import dev.drover.model.SessionId;
 import dev.drover.model.event.Skills;
+import dev.drover.model.internal.Records;
 import dev.drover.platform.members.SessionToken;
 import dev.drover.platform.settings.SessionOwner;
 import dev.drover.worker.agents.AgentUse;
@@ -72,47 +73,22 @@ public record ProvisionRequest(
   }
 
   ProvisionRequest withToken(@Nullable SessionToken held) {
-    return new ProvisionRequest(
-        agent, project, sandbox, privateRoot, writable, skills, held, session, proxy, guard, owner);
+    return Records.with(this, "token", held);
   }
 
   ProvisionRequest withSkills(Skills other) {
-    return new ProvisionRequest(
-        agent, project, sandbox, privateRoot, writable, other, token, session, proxy, guard, owner);
+    return Records.with(this, "skills", other);
   }
 
   ProvisionRequest withSession(SessionId id, UnaryOperator<Confinement> ofWorkspace) {
-    return new ProvisionRequest(
-        agent,
-        project,
-        sandbox,
-        privateRoot,
-        writable,
-        skills,
-        token,
-        id,
-        proxy,
-        ofWorkspace,
-        owner);
+    return Records.with(Records.with(this, "session", id), "guard", ofWorkspace);
   }
 
   public ProvisionRequest withProxy(@Nullable SessionProxy own) {
-    return new ProvisionRequest(
-        agent, project, sandbox, privateRoot, writable, skills, token, session, own, guard, owner);
+    return Records.with(this, "proxy", own);
   }
 
   public ProvisionRequest withOwner(@Nullable SessionOwner whose) {
-    return new ProvisionRequest(
-        agent,
-        project,
-        sandbox,
-        privateRoot,
-        writable,
-        skills,
-        token,
-        session,
-        proxy,
-        guard,
-        whose);
+    return Records.with(this, "owner", whose);
   }
 }

@@ -93,7 +93,7 @@ public final class SessionProvisioner implements AgentProvider {
     Path file = sharersFile(session);
     return Files.exists(file)
         ? Stream.of(Json.read(Disk.read(file), String[].class))
-            .map(agent -> provisioner.secretsOf(new AgentUse(agent, owner, project)))
+            .map(agent -> provisioner.secrets().of(new AgentUse(agent, owner, project)))
             .reduce(Secrets.NONE, Secrets::and)
         : Secrets.NONE;
   }
@@ -151,7 +151,8 @@ public final class SessionProvisioner implements AgentProvider {
   /** For the check of a workspace, whose session does not exist yet. */
   public CommandEnvironment commandEnvironmentOf(WorkerRequest.CheckWorkspace check) {
     return provisioner
-        .commandEnvironmentFor(check.agent())
+        .commands()
+        .ofAgent(check.agent())
         .as(gitIdentityOf(check.owner(), check.project(), check.agent()));
   }
 
@@ -168,12 +169,12 @@ public final class SessionProvisioner implements AgentProvider {
             stored ->
                 commandEnvironmentOf(
                     session, requestOf(session, stored, Skills.NONE), Secrets.NONE))
-        .orElseGet(provisioner::neutralCommandEnvironment);
+        .orElseGet(provisioner.commands()::neutral);
   }
 
   private CommandEnvironment commandEnvironmentOf(
       SessionId session, ProvisionRequest request, Secrets earlier) {
-    CommandEnvironment now = provisioner.commandEnvironmentFor(request);
+    CommandEnvironment now = provisioner.commands().of(request);
     return new CommandEnvironment(
         now.environment(),
         secretsOfSharers(session, request.owner(), request.project())

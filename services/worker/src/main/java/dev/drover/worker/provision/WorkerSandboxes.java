@@ -30,7 +30,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
 /** Which sandboxes this worker offers, and whether they work. Thread-safe. */
-public final class WorkerSandboxes implements AutoCloseable {
+public final class WorkerSandboxes implements SandboxSource, AutoCloseable {
   private static final Duration RETRY = Duration.ofMinutes(1);
   private static final String PREPARING = "Its sandbox is being prepared. Try again in a moment.";
 
@@ -103,13 +103,13 @@ public final class WorkerSandboxes implements AutoCloseable {
     timer.shutdownNow();
   }
 
-  /** A session can ask for more than the host, and never for less than the worker's own. */
-  Sandbox.Kind choose(@Nullable String asked) {
+  @Override
+  public Sandbox.Kind choose(@Nullable String asked) {
     return asked == null || usual != Sandbox.Kind.HOST ? usual : kindOf(asked);
   }
 
-  /** Blocks until it is ready. */
-  Sandbox prepared(Sandbox.Kind kind) {
+  @Override
+  public Sandbox prepared(Sandbox.Kind kind) {
     Sandbox sandbox = sandboxes.get(kind);
     if (sandbox == null) {
       throw ErrorCode.SANDBOX_UNAVAILABLE.exception(

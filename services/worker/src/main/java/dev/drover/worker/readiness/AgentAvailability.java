@@ -103,7 +103,7 @@ public final class AgentAvailability {
             .problem()
             .or(() -> Optional.ofNullable(configured.problem()))
             .or(() -> preflight(configured))
-            .or(() -> provisioner.networkProblemOf(configured));
+            .or(() -> provisioner.network().problemOf(configured));
     WorkerReport.Cli cli =
         new WorkerReport.Cli(
             agent.command().isEmpty() || program.isPresent(),
@@ -139,7 +139,7 @@ public final class AgentAvailability {
             new WorkerReport.OwnKeys(
                 problem == null || lacksOnlyCredentials(configured, cli),
                 KeyVariables.of(agent),
-                provisioner.hasProxy() ? KeyVariables.heldByProxy(agent) : List.of())));
+                provisioner.network().hasProxy() ? KeyVariables.heldByProxy(agent) : List.of())));
   }
 
   private boolean lacksOnlyCredentials(ConfiguredAgent configured, WorkerReport.Cli cli) {
@@ -148,13 +148,13 @@ public final class AgentAvailability {
     }
     ConfiguredAgent bare = agents.withoutCredentials(configured);
     return bare.problem() == null
-        && provisioner.networkProblemOf(bare).isEmpty()
+        && provisioner.network().problemOf(bare).isEmpty()
         && versionProblem(configured, cli).isEmpty();
   }
 
   private Stream<Feature> featuresOf(ConfiguredAgent configured) {
     AgentDescriptor agent = configured.descriptor();
-    return agent.has(Feature.TURNS) && provisioner.meters(configured)
+    return agent.has(Feature.TURNS) && provisioner.network().meters(configured)
         ? Stream.concat(agent.features().stream(), Stream.of(Feature.METERING)).distinct()
         : agent.features().stream();
   }

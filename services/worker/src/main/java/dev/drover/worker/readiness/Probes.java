@@ -115,7 +115,7 @@ public final class Probes implements AutoCloseable {
     Path root = directory.resolve(probe.key());
     // Some CLIs keep a record of each directory that they have run in.
     Path work = Disk.privateDirectory(directory.resolve("work").resolve(probe.agent()));
-    SessionProxy proxy = provisioner.openProxy().orElse(null);
+    SessionProxy proxy = provisioner.network().openProxy().orElse(null);
     ProvisionRequest request =
         new ProvisionRequest(
                 probe.agent(),
@@ -141,7 +141,7 @@ public final class Probes implements AutoCloseable {
                 .by(agent.probe().orElseThrow());
         return resultOf(probe, bounded(said, secrets), null);
       } finally {
-        provisioner.commandEnvironmentFor(request);
+        provisioner.commands().of(request);
       }
     } catch (DroverException e) {
       return resultOf(
