@@ -132,7 +132,7 @@ public final class Gateway implements AutoCloseable {
           return heartbeatsShow(
                   () ->
                       !parts.controller.fleet().members().isEmpty()
-                          && (!awaitWorker || parts.directory.isComplete()))
+                          && (!awaitWorker || parts.directory.catalog().isComplete()))
               .onSuccess(shown -> backends.complete(started));
         });
   }

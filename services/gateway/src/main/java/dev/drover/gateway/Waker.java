@@ -105,7 +105,7 @@ final class Waker implements SessionLog.Listener {
                   .count();
       freshReports =
           waiter.until(
-              () -> fleet.get().position() >= allHeard && directory.isCatalogCurrent(),
+              () -> fleet.get().position() >= allHeard && directory.catalog().isCurrent(),
               REPORTS_PATIENCE);
     }
     return freshReports;

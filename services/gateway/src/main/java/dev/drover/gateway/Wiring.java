@@ -215,7 +215,7 @@ final class Wiring {
     // Before the fan-out, which ends a subscription, and its watch, with the session's last event.
     replica.listen(watchers);
     replica.listen(fanout);
-    directory.planUsage().follow(replica, catalogWatchers::look, faults);
+    directory.catalog().planUsage().follow(replica, catalogWatchers::look, faults);
 
     Setup setup = setup(data);
     features.addAll(setup.features());

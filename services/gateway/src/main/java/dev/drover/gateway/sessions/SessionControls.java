@@ -130,7 +130,7 @@ public final class SessionControls {
     Access access = requireNonNullElse(asked.access(), Access.VIEW);
     if (access != Access.NONE && !user.equals(Session.EVERYONE)) {
       Caller.checkName(user);
-      directory.admitRecipient(user);
+      directory.shareChecks().admitRecipient(user);
     }
     Fields.shortText("user", user);
     Future<Receipt> shared =
@@ -152,7 +152,7 @@ public final class SessionControls {
                         new Receipt(
                             receipt.id(),
                             receipt.seq(),
-                            directory.warningOnSharing(session, user).orElse(null))));
+                            directory.shareChecks().warningOnControl(session, user).orElse(null))));
   }
 
   Future<Receipt> restart(SessionId id, Call call) {

@@ -242,7 +242,7 @@ public final class SessionCreation {
   }
 
   private Settings fittingTheCluster(Settings settings, String owner) {
-    directory.admit(settings.workspace());
+    directory.upgradeGate().admit(settings.workspace());
     directory.admitSandbox(settings, owner);
     return settings;
   }

@@ -96,7 +96,7 @@ public final class AgentOperations {
           .handledBy(
               FleetDirectory.class,
               (directory, in, call) ->
-                  succeededFuture(new AgentList(directory.agentsFor(call.user(), null))));
+                  succeededFuture(new AgentList(directory.catalog().agentsFor(call.user(), null))));
 
   static final Operation<NewAgent, NewAgent> CREATE_AGENT =
       Operation.post("createAgent", "/v1/agents", NewAgent.class, NewAgent.class)

@@ -43,7 +43,7 @@ final class Instances {
         project == null
             ? Future.succeededFuture()
             : store.latest().map(stored -> stored.project(project));
-    return known.map(checked -> directory.agentsFor(user, project));
+    return known.map(checked -> directory.catalog().agentsFor(user, project));
   }
 
   /** An instance with the same id is replaced. */

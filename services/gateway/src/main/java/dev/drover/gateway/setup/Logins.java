@@ -100,7 +100,7 @@ final class Logins {
   Future<Login> begin(String id, NewLogin asked, Call call) {
     String owner = asked.personal() ? call.user() : null;
     if (owner != null) {
-      directory.admitTeams();
+      directory.upgradeGate().admitTeams();
     }
     WorkerReport.AgentOffer agent = directory.known(id);
     AgentAbout about = agent.about();

@@ -51,9 +51,9 @@ final class Projects {
     check(asked);
     Project project = Records.with(asked, "allowHosts", HostLists.ofProject(asked.allowHosts()));
     if (!project.allowHosts().isEmpty()) {
-      directory.admitHosts();
+      directory.upgradeGate().admitHosts();
     }
-    Optional.ofNullable(project.workspace()).ifPresent(directory::admit);
+    Optional.ofNullable(project.workspace()).ifPresent(directory.upgradeGate()::admit);
     // A project may be made before any worker has joined, or before its agents are installed.
     if (project.recovery() != null && directory.offers().findAny().isPresent()) {
       project.recovery().fallback().forEach(fallback -> directory.known(fallback.agent()));

@@ -65,7 +65,7 @@ final class Readiness {
       problems.add(directory.whyNoWorkers());
     }
     directory.live().forEach(worker -> sandboxProblemOf(worker).ifPresent(problems::add));
-    if (!directory.hasDiscovery()) {
+    if (!directory.catalog().hasDiscovery()) {
       problems.add(
           "No discovery service is running, so the list of agents is not kept up to date. Start one with: drover discovery");
     }
@@ -92,8 +92,10 @@ final class Readiness {
     }
     // A setting may have changed a moment ago, and the catalog not yet show it.
     boolean current =
-        directory.isProbed(agent.id(), project) && directory.isProbed(agent.id(), null);
+        directory.catalog().isProbed(agent.id(), project)
+            && directory.catalog().isProbed(agent.id(), null);
     directory
+        .catalog()
         .agent(agent.id(), project)
         .filter(view -> current && view.source().equals(AgentView.LIVE))
         .ifPresent(view -> check(asked, view));

@@ -42,17 +42,20 @@ final class Refreshes {
         .compose(
             stored ->
                 waiter.until(
-                    () -> !directory.hasDiscovery() || directory.isProbed(agent, project),
+                    () ->
+                        !directory.catalog().hasDiscovery()
+                            || directory.catalog().isProbed(agent, project),
                     PATIENCE))
         .map(
             waited -> {
-              if (!directory.hasDiscovery()) {
+              if (!directory.catalog().hasDiscovery()) {
                 throw ErrorCode.NO_DISCOVERY.exception(
                     "No discovery service is running. The agent is probed once one is: drover discovery");
               }
               return directory
+                  .catalog()
                   .agent(agent, project)
-                  .filter(view -> directory.isProbed(agent, project))
+                  .filter(view -> directory.catalog().isProbed(agent, project))
                   .orElseThrow(
                       () ->
                           ErrorCode.PROBE_PENDING.exception(

@@ -70,11 +70,11 @@ final class Secrets {
       if (agent != null) {
         SecretRules.checkIsKey(asked, agent);
       }
-      directory.admitTeams();
+      directory.upgradeGate().admitTeams();
     }
     List<String> given = HostLists.ofSecret(asked.hosts());
     if (!given.isEmpty()) {
-      directory.admitHosts();
+      directory.upgradeGate().admitHosts();
     }
     return store
         .latest()

@@ -56,7 +56,7 @@ final class SettingsStore {
             () ->
                 directory.live().stream()
                         .allMatch(worker -> worker.report().setup().settings() >= stored.position())
-                    && directory.isCatalogCurrent(),
+                    && directory.catalog().isCurrent(),
             TAKING_UP)
         .map(stored);
   }

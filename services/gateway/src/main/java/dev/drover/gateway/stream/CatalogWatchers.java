@@ -45,7 +45,7 @@ public final class CatalogWatchers {
   }
 
   public List<AgentView> current(String user) {
-    return directory.agentsFor(user, null);
+    return directory.catalog().agentsFor(user, null);
   }
 
   public void watch(String user, Runnable watcher) {

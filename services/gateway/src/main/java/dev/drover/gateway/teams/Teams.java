@@ -56,7 +56,7 @@ public final class Teams {
   /** It holds at once, also for the sessions that exist. */
   Future<TeamView> save(Team asked, Caller caller) {
     TeamFields.check(asked);
-    directory.admitTeams();
+    directory.upgradeGate().admitTeams();
     // With a team and no ledger, no session could be admitted.
     return ledger
         .open()

@@ -14,6 +14,7 @@ import dev.drover.platform.members.Member;
 import dev.drover.platform.members.Member.Presence;
 import dev.drover.platform.members.Role;
 import dev.drover.platform.members.WorkerReport;
+import dev.drover.platform.settings.StoredSettings;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -34,9 +35,11 @@ class EarlierReleasesTest {
             member(Role.GATEWAY, Presence.LOST),
             member(Role.GATEWAY, Presence.LIVE, Format.WORKSPACE_2));
 
-    assertThatThrownBy(() -> mixed.admit(CLONE.withLfs(true))).hasMessageContaining("Upgrade");
-    assertThatCode(() -> mixed.admit(CLONE)).doesNotThrowAnyException();
-    assertThatCode(() -> upgraded.admit(CLONE.withLfs(true))).doesNotThrowAnyException();
+    assertThatThrownBy(() -> mixed.upgradeGate().admit(CLONE.withLfs(true)))
+        .hasMessageContaining("Upgrade");
+    assertThatCode(() -> mixed.upgradeGate().admit(CLONE)).doesNotThrowAnyException();
+    assertThatCode(() -> upgraded.upgradeGate().admit(CLONE.withLfs(true)))
+        .doesNotThrowAnyException();
   }
 
   @Test
@@ -72,7 +75,8 @@ class EarlierReleasesTest {
   }
 
   private static FleetDirectory directoryOf(Member... members) {
-    return new FleetDirectory(() -> new Fleet(List.of(members), 1), worker -> 0, Map.of());
+    return new FleetDirectory(
+        () -> new Fleet(List.of(members), 1), worker -> 0, Map.of(), () -> StoredSettings.EMPTY);
   }
 
   private static Member member(Role role, Presence presence, Format... formats) {

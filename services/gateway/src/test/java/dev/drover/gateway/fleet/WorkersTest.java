@@ -24,6 +24,7 @@ import dev.drover.platform.members.Member.Presence;
 import dev.drover.platform.members.Role;
 import dev.drover.platform.members.WorkerReport;
 import dev.drover.platform.secrets.Keyring;
+import dev.drover.platform.settings.StoredSettings;
 import io.vertx.core.Future;
 import java.nio.file.Path;
 import java.time.Instant;
@@ -43,7 +44,8 @@ class WorkersTest {
   private Workers workers;
   private WorkerMessenger messenger;
   private volatile Fleet fleet = fleet(worker("w1", Presence.LIVE, "mock"));
-  private final FleetDirectory directory = new FleetDirectory(() -> fleet, id -> 0, Map.of());
+  private final FleetDirectory directory =
+      new FleetDirectory(() -> fleet, id -> 0, Map.of(), () -> StoredSettings.EMPTY);
   private Function<String, WorkerRequest.Reply> answer;
 
   @BeforeEach

@@ -14,6 +14,7 @@ import dev.drover.platform.blobs.Blobs;
 import dev.drover.platform.blobs.DirectoryStore;
 import dev.drover.platform.members.Fleet;
 import dev.drover.platform.pace.Pace;
+import dev.drover.platform.settings.StoredSettings;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import java.nio.file.Path;
@@ -51,7 +52,8 @@ class MonitorTest {
             () -> Future.succeededFuture(0L),
             Optional::empty,
             new Fanout((session, cursor) -> Future.failedFuture("Nobody subscribes"), rig.faults),
-            new FleetDirectory(() -> Fleet.EMPTY, worker -> 0, Map.of()),
+            new FleetDirectory(
+                () -> Fleet.EMPTY, worker -> 0, Map.of(), () -> StoredSettings.EMPTY),
             storage,
             rig.clock);
     monitor.problem(Faults.PROBLEM, rig.faults::problem);

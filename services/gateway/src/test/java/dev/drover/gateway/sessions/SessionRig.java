@@ -121,7 +121,8 @@ public final class SessionRig implements AutoCloseable {
       GatewayRig gateway, Limits limits, Fleet fleet, SettingsLog settings, LedgerKeeper ledger) {
     this.gateway = gateway;
     SessionLog log = gateway.log;
-    FleetDirectory agents = new FleetDirectory(() -> fleet, worker -> 0, Map.of());
+    FleetDirectory agents =
+        new FleetDirectory(() -> fleet, worker -> 0, Map.of(), settings::current);
     SessionLookup sessions = new SessionLookup(log);
     SessionQueries queries = new SessionQueries(log, sessions, agents, Prices.NONE);
     RequestWriter writer = new RequestWriter(log, () -> isUpgraded, gateway.clock);

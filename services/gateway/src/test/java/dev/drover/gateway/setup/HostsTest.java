@@ -21,6 +21,7 @@ import dev.drover.platform.members.WorkerReport;
 import dev.drover.platform.secrets.Keyring;
 import dev.drover.platform.settings.SettingsLog;
 import dev.drover.platform.settings.StoredSecret;
+import dev.drover.platform.settings.StoredSettings;
 import io.vertx.core.Future;
 import java.util.List;
 import java.util.Map;
@@ -40,7 +41,8 @@ class HostsTest {
   private final MemoryTopic topic = new MemoryTopic();
   private final SettingsLog log = new SettingsLog(topic);
   private volatile Fleet fleet = Fleet.EMPTY;
-  private final FleetDirectory directory = new FleetDirectory(() -> fleet, id -> 0, Map.of());
+  private final FleetDirectory directory =
+      new FleetDirectory(() -> fleet, id -> 0, Map.of(), () -> StoredSettings.EMPTY);
   private final SettingsStore store =
       new SettingsStore(
           loop.context(), log, directory, (condition, limit) -> Future.succeededFuture());

@@ -29,6 +29,7 @@ import dev.drover.platform.members.Fleet;
 import dev.drover.platform.members.Member;
 import dev.drover.platform.members.Role;
 import dev.drover.platform.members.WorkerReport;
+import dev.drover.platform.settings.StoredSettings;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import java.nio.file.Path;
@@ -63,7 +64,11 @@ class DiffsTest {
             Member.Presence.LIVE,
             WorkerReport.of(Map.of(), 1, List.of()));
     FleetDirectory fleet =
-        new FleetDirectory(() -> new Fleet(List.of(released), 1), worker -> 0, Map.of());
+        new FleetDirectory(
+            () -> new Fleet(List.of(released), 1),
+            worker -> 0,
+            Map.of(),
+            () -> StoredSettings.EMPTY);
     ResultBlobs results = new ResultBlobs(rig.loop.context(), blobs, () -> false);
     Workspaces workspaces =
         new Workspaces(

@@ -201,7 +201,7 @@ final class Tools {
     }
     return Future.succeededFuture(
         Optional.ofNullable(agent)
-            .flatMap(id -> fleet.agent(id, null))
+            .flatMap(id -> fleet.catalog().agent(id, null))
             .map(known -> known.about().path())
             .or(() -> Optional.ofNullable(directory))
             .map(Workspace::directory));
