@@ -7,8 +7,10 @@ import dev.drover.worker.agents.ConfiguredAgent;
 import dev.drover.worker.redact.Secrets;
 import dev.drover.worker.workspace.git.CommandEnvironment;
 import dev.drover.worker.workspace.git.Confinement;
+import dev.drover.worker.workspace.git.GitIdentity;
 import java.nio.file.Path;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletionException;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -55,10 +57,11 @@ public final class CommandEnvironments {
         impersonal == null
             ? agents.neutralEnvironment()
             : impersonal.environmentWithoutPlaceholders();
-    Path root =
+    Optional<HomeChooser.Choice> choice =
         configured == null
-            ? request.privateRoot()
-            : homeChooser.rootOf(request, configured).orElse(null);
+            ? Optional.of(new HomeChooser.Choice(request.privateRoot(), null))
+            : homeChooser.choose(request, configured);
+    Path root = choice.map(HomeChooser.Choice::root).orElse(null);
     Confinement confinement =
         confinements.of(
             request,
@@ -84,7 +87,12 @@ public final class CommandEnvironments {
             : secrets
                 .of(request, configured, configured.currentCredentials())
                 .and(RedactedSecrets.maskedOnly(impersonal, configured)),
-        confinement);
+        confinement,
+        GitIdentity.NONE,
+        choice
+            .map(HomeChooser.Choice::former)
+            .map(former -> new PrivateHome(former).path())
+            .orElse(null));
   }
 
   /** For git that runs before the agent has a session, with what a clone would get. */
@@ -109,7 +117,8 @@ public final class CommandEnvironments {
   private void collect(ProvisionRequest request, ConfiguredAgent configured) {
     try {
       homeChooser
-          .rootOf(request, configured)
+          .choose(request, configured)
+          .map(HomeChooser.Choice::root)
           .ifPresent(
               root -> {
                 homes.collect(root, configured);

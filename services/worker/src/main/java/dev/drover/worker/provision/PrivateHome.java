@@ -59,6 +59,17 @@ final class PrivateHome {
     return moved;
   }
 
+  /** Whether its owner's sessions no longer enter the home that their project once shared. */
+  boolean replacesShared() {
+    return Files.exists(replacesSharedFile());
+  }
+
+  void replaceShared() {
+    if (!replacesShared()) {
+      Disk.writeAtomically(replacesSharedFile(), new byte[0], false);
+    }
+  }
+
   /** Replaces a link or a file that is in the way. */
   static void makeReal(Path directory) {
     if (!Files.isDirectory(directory, NOFOLLOW_LINKS)) {
@@ -236,5 +247,9 @@ final class PrivateHome {
 
   private Path ledgerFile() {
     return root.resolve("placed.json");
+  }
+
+  private Path replacesSharedFile() {
+    return root.resolve("replaces-shared");
   }
 }

@@ -25,6 +25,7 @@ import org.jspecify.annotations.Nullable;
  * @param proxy serves the sandbox of work that is no session's
  * @param guard adds what the workspace needs protected in the sandbox
  * @param owner absent for work that is nobody's, which gets the cluster's credentials
+ * @param predatesOwnedHomes the session began on this worker while a project's kept home was shared
  */
 public record ProvisionRequest(
     String agent,
@@ -37,7 +38,8 @@ public record ProvisionRequest(
     @Nullable SessionId session,
     @Nullable SessionProxy proxy,
     UnaryOperator<Confinement> guard,
-    @Nullable SessionOwner owner) {
+    @Nullable SessionOwner owner,
+    boolean predatesOwnedHomes) {
   public ProvisionRequest(
       String agent,
       @Nullable String project,
@@ -56,7 +58,8 @@ public record ProvisionRequest(
         null,
         null,
         UnaryOperator.identity(),
-        null);
+        null,
+        false);
   }
 
   public ProvisionRequest(
@@ -90,5 +93,9 @@ public record ProvisionRequest(
 
   public ProvisionRequest withOwner(@Nullable SessionOwner whose) {
     return Records.with(this, "owner", whose);
+  }
+
+  ProvisionRequest predatingOwnedHomes(boolean predates) {
+    return Records.with(this, "predatesOwnedHomes", predates);
   }
 }

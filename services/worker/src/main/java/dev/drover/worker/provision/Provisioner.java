@@ -140,7 +140,7 @@ public final class Provisioner {
     if (!onHost) {
       customization.files.put(".config/git/config", gitSettingsOf(request));
     }
-    Path root = homeChooser.rootOf(request, configured).orElse(null);
+    Path root = homeChooser.choose(request, configured).map(HomeChooser.Choice::root).orElse(null);
     List<Credential> credentials =
         root == null
             ? configured.currentCredentials()

@@ -32,13 +32,19 @@ import org.jspecify.annotations.Nullable;
  * kept on the disk, so that no later work on its files runs outside the sandbox.
  */
 public final class SessionProvisioner implements AgentProvider {
-  /** The content of {@code booking.json}. */
+  /**
+   * The content of {@code booking.json}.
+   *
+   * @param ownedHome the session began with a home of its owner's. Earlier releases do not write
+   *     it.
+   */
   private record StoredRequest(
       String agent,
       @Nullable String project,
       String sandbox,
       Workspace workspace,
-      @Nullable SessionOwner owner) {}
+      @Nullable SessionOwner owner,
+      boolean ownedHome) {}
 
   private final String worker;
   private final Workspaces workspaces;
@@ -134,7 +140,8 @@ public final class SessionProvisioner implements AgentProvider {
             settings.project(),
             before.map(StoredRequest::sandbox).orElse(String.valueOf(kind)),
             settings.workspace(),
-            owner);
+            owner,
+            before.map(StoredRequest::ownedHome).orElse(owner != null));
     if (!before.equals(Optional.of(now))) {
       Disk.writeAtomically(fileOf(session), Json.bytes(now), false);
     }
@@ -180,7 +187,9 @@ public final class SessionProvisioner implements AgentProvider {
         secretsOfSharers(session, request.owner(), request.project())
             .and(earlier)
             .and(now.secrets()),
-        now.confinement() == null ? null : now.confinement().and(workspaces.scratchOf(session)));
+        now.confinement() == null ? null : now.confinement().and(workspaces.scratchOf(session)),
+        now.identity(),
+        now.formerHome());
   }
 
   private Optional<StoredRequest> stored(SessionId session) {
@@ -198,6 +207,7 @@ public final class SessionProvisioner implements AgentProvider {
             workspaces.placesOf(session, stored.workspace()),
             skills)
         .withOwner(stored.owner())
+        .predatingOwnedHomes(!stored.ownedHome())
         .withSession(
             session, confinement -> workspaces.guarded(session, stored.workspace(), confinement));
   }

@@ -149,7 +149,8 @@ final class ReadJob implements RequestJob {
             usual.environment(),
             usual.secrets(),
             confinement.and(copy.temporary()),
-            usual.identity());
+            usual.identity(),
+            usual.formerHome());
   }
 
   /** Throws what the update failed with. */

@@ -29,6 +29,7 @@ import dev.drover.platform.inbox.WorkerRequest;
 import dev.drover.worker.workspace.copy.ConversationFiles;
 import dev.drover.worker.workspace.copy.FileEditor;
 import dev.drover.worker.workspace.copy.FileViewer;
+import dev.drover.worker.workspace.copy.FormerHome;
 import dev.drover.worker.workspace.copy.LocalCopy;
 import dev.drover.worker.workspace.diff.WorkspaceDiffs;
 import dev.drover.worker.workspace.git.CommandRunner;
@@ -39,6 +40,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -84,6 +86,7 @@ public final class WorkspaceRequests {
     Workspace workspace = restorePoint.workspace();
     LocalCopy.Metadata metadata =
         workspaces.checkpointWriters.withoutLostBase(copy, upToDate(restorePoint, events), events);
+    metadata = outOfFormerHome(metadata, conversation, FormerHome::move);
     boolean rehomed = !Path.of(metadata.home()).equals(commands.home());
     if (rehomed) {
       metadata = copy.write(metadata.withHome(commands.home()));
@@ -142,7 +145,9 @@ public final class WorkspaceRequests {
   public Optional<CheckpointSaved> save(
       CheckpointId id, ConversationFiles conversation, Consumer<Payload> events) {
     commands.begin("saving a checkpoint");
-    Optional<LocalCopy.Metadata> local = local();
+    // The owner may have stored a key during the turn, whose agent still runs in the former home.
+    Optional<LocalCopy.Metadata> local =
+        local().map(metadata -> outOfFormerHome(metadata, conversation, FormerHome::copy));
     local.ifPresent(worktree::turnEnded);
     Optional<CheckpointSaved> saved =
         local.map(
@@ -264,6 +269,25 @@ public final class WorkspaceRequests {
     Disk.delete(copy.root);
   }
 
+  /** Brings the conversation along from a shared home that the session has had to leave. */
+  private LocalCopy.Metadata outOfFormerHome(
+      LocalCopy.Metadata metadata,
+      ConversationFiles conversation,
+      BiFunction<FormerHome, ConversationFiles, List<String>> bring) {
+    FormerHome former = FormerHome.of(commands).orElse(null);
+    if (former == null) {
+      return metadata;
+    }
+    List<String> files = bring.apply(former, conversation);
+    if (!former.isHomeOf(metadata)) {
+      return metadata;
+    }
+    if (conversation.isMissingIn(commands.home())) {
+      Disk.writeAtomically(leftBehindFile(conversation), new byte[0], false);
+    }
+    return copy.write(metadata.inNewHome(commands.home()).remembering(files));
+  }
+
   private Path leftBehindFile(ConversationFiles conversation) {
     return copy.cache().resolve("left-behind-" + Ids.digest(String.valueOf(conversation.id())));
   }
@@ -356,6 +380,7 @@ public final class WorkspaceRequests {
   }
 
   private void deleteConversation(LocalCopy.Metadata metadata) {
+    FormerHome.of(commands).ifPresent(former -> former.delete(metadata.memory()));
     metadata.memory().stream()
         .map(path -> Path.of(metadata.home(), path))
         .filter(commands::mayTouch)

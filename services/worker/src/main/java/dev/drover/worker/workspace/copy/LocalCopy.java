@@ -61,6 +61,18 @@ public final class LocalCopy {
           v, workspace, directory, start, setUp, saved, other.toString(), Set.of(), edited, origin);
     }
 
+    /** For a home that has nothing of the last, so the set-up command must run again. */
+    public Metadata inNewHome(Path other) {
+      return new Metadata(
+          v, workspace, directory, start, false, saved, other.toString(), Set.of(), edited, origin);
+    }
+
+    public Metadata remembering(List<String> conversation) {
+      Set<String> all = new TreeSet<>(memory);
+      all.addAll(conversation);
+      return new Metadata(v, workspace, directory, start, setUp, saved, home, all, edited, origin);
+    }
+
     public Metadata from(Base base) {
       return new Metadata(v, workspace, directory, start, setUp, saved, home, memory, edited, base);
     }
@@ -71,10 +83,9 @@ public final class LocalCopy {
     }
 
     public Metadata savedAs(Manifest manifest, List<String> conversation) {
-      Set<String> all = new TreeSet<>(memory);
-      all.addAll(conversation);
       return new Metadata(
-          v, workspace, directory, start, setUp, manifest, home, all, edited, origin);
+              v, workspace, directory, start, setUp, manifest, home, memory, edited, origin)
+          .remembering(conversation);
     }
 
     public Metadata after(Edit edit) {

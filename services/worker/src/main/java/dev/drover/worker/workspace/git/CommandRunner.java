@@ -17,6 +17,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.TimeUnit;
@@ -111,6 +112,12 @@ public final class CommandRunner {
 
   public Path home() {
     return Environment.homeIn(environment()).toAbsolutePath().normalize();
+  }
+
+  /** See {@link CommandEnvironment#formerHome}. */
+  public Optional<Path> formerHome() {
+    return Optional.ofNullable(commandEnvironment().formerHome())
+        .map(home -> home.toAbsolutePath().normalize());
   }
 
   public Secrets secrets() {
