@@ -275,6 +275,26 @@ class PersonalCredentialsIT {
     assertThat(session.first(NetworkDenied.class).host()).isEqualTo("platform.claude.com");
   }
 
+  @Test
+  void aMemberWhoForgetsTheFlagIsToldOfIt() {
+    Server hal = root.as("hal", UserRole.MEMBER);
+    List<Program> commands =
+        List.of(
+            drover(hal, "agents", "login", "claude"),
+            drover(hal, "agents", "logout", "claude"),
+            drover(hal, "agents", "env", "shell", "--set", "BOT_KEY=key-of-hal"),
+            drover(hal, "git-credentials", "set", "forge", "--for", "https://git.example")
+                .type("token\n"),
+            drover(hal, "git-credentials", "remove", "forge"));
+    commands.forEach(Program::closeInput);
+
+    assertThat(commands)
+        .allSatisfy(
+            command ->
+                assertThat(command.finish().err())
+                    .contains("needs the role admin", "(--personal)"));
+  }
+
   private static List<String> credentialsSentWith(String words) {
     return Offline.requestsOf(machine)
         .lines()

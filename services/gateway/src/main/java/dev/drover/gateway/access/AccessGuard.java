@@ -141,12 +141,19 @@ public final class AccessGuard {
 
   private void checkRole(Operation<?, ?> operation, Right right, Caller caller) {
     if (!caller.role().includes(right.role())) {
+      boolean ownWouldDo =
+          operation.is(Operation.Trait.HAS_PERSONAL_FORM)
+              && caller.role().includes(operation.right().role());
+      String advice =
+          ownWouldDo
+              ? "Your own credentials are stored, listed and removed with 'personal' (--personal). For any others, ask an admin."
+              : "Ask an admin.";
       throw refuse(
           caller,
           operation,
           null,
-          "This needs the role %s, and you are a %s. Ask an admin."
-              .formatted(right.role(), caller.role()));
+          "This needs the role %s, and you are a %s. %s"
+              .formatted(right.role(), caller.role(), advice));
     }
   }
 

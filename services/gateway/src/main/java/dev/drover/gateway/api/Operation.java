@@ -67,6 +67,11 @@ public record Operation<Q extends Record, R>(
     FOR_AGENTS,
     /** It helps in an outage of Kafka, so it takes a token that was good when that began. */
     DIAGNOSES,
+    /**
+     * The cluster's credentials need an admin, and with {@code personal} it is about the caller's
+     * own.
+     */
+    HAS_PERSONAL_FORM,
     /** It was released ignoring fields that it does not know. New operations refuse them. */
     IGNORES_UNKNOWN_FIELDS
   }

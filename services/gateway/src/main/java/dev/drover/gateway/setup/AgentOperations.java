@@ -1,6 +1,7 @@
 package dev.drover.gateway.setup;
 
 import static dev.drover.gateway.api.Operation.Trait.FOR_AGENTS;
+import static dev.drover.gateway.api.Operation.Trait.HAS_PERSONAL_FORM;
 import static dev.drover.gateway.api.Operation.Trait.IGNORES_UNKNOWN_FIELDS;
 import static io.vertx.core.Future.succeededFuture;
 import static java.util.Objects.requireNonNullElse;
@@ -181,6 +182,7 @@ public final class AgentOperations {
           .summary("Begin a sign-in")
           .needs(Right.MANAGE_OWN_CREDENTIALS)
           .needsWhen(in -> !in.login().personal(), Right.CHANGE_CLUSTER)
+          .traits(HAS_PERSONAL_FORM)
           .status(201)
           .auditing("agent", "worker", "personal")
           .rpc("BeginLogin")
@@ -192,7 +194,7 @@ public final class AgentOperations {
           .summary("Delete an agent's stored keys and credential files")
           .needs(Right.MANAGE_OWN_CREDENTIALS)
           .needsWhen(in -> !in.personal(), Right.CHANGE_CLUSTER)
-          .traits(IGNORES_UNKNOWN_FIELDS)
+          .traits(HAS_PERSONAL_FORM, IGNORES_UNKNOWN_FIELDS)
           .auditing("agent", "personal")
           .handledBy(
               Secrets.class,

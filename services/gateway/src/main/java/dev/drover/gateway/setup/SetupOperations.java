@@ -1,5 +1,6 @@
 package dev.drover.gateway.setup;
 
+import static dev.drover.gateway.api.Operation.Trait.HAS_PERSONAL_FORM;
 import static dev.drover.gateway.api.Operation.Trait.IGNORES_UNKNOWN_FIELDS;
 
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
@@ -43,6 +44,7 @@ public final class SetupOperations {
           .summary("List secrets, masked")
           .needs(Right.WORK)
           .needsWhen(in -> !in.personal(), Right.INSPECT_CLUSTER)
+          .traits(HAS_PERSONAL_FORM)
           .handledBy(
               Secrets.class,
               (secrets, in, call) -> secrets.list(in, call.user()).map(SecretList::new));
@@ -52,6 +54,7 @@ public final class SetupOperations {
           .summary("Set a secret")
           .needs(Right.MANAGE_OWN_CREDENTIALS)
           .needsWhen(in -> !in.personal(), Right.CHANGE_CLUSTER)
+          .traits(HAS_PERSONAL_FORM)
           .auditing("name", "agent", "project", "owner", "git", "hosts", "clearHosts")
           .handledBy(Secrets.class, (secrets, in, call) -> secrets.set(in, call.user()));
 

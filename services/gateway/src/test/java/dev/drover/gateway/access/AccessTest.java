@@ -75,6 +75,34 @@ class AccessTest {
         .startsWith(expected);
   }
 
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '"',
+      textBlock =
+          """
+          login     | {'agent':'full'}
+          logout    | {'agent':'full'}
+          secrets   | {'agent':'full'}
+          setSecret | {'agent':'full','name':'BOT_KEY','value':'x'}
+          setSecret | {'name':'forge','value':'x','git':{'url':'https://git.example'}}
+          """)
+  void aMemberWhoForgetsPersonalIsToldOfItAndAViewerIsNot(String op, String json) {
+    Caller viewer = new Caller("vic", UserRole.VIEWER, null, null);
+
+    assertThat(rig.outcome(BOB, op, json))
+        .startsWith("forbidden: This needs the role admin")
+        .contains("'personal' (--personal)");
+    assertThat(rig.outcome(viewer, op, json))
+        .isEqualTo("forbidden: This needs the role member, and you are a viewer. Ask an admin.");
+  }
+
+  @Test
+  void aRefusalOfWhatHasNoPersonalFormDoesNotMentionOne() {
+    assertThat(rig.outcome(BOB, "rotateSecrets", "{}"))
+        .isEqualTo("forbidden: This needs the role admin, and you are a member. Ask an admin.");
+  }
+
   @Test
   void everyOperationButTheOpenOnesRefusesACallerWithNoToken() {
     List<String> admitted =
