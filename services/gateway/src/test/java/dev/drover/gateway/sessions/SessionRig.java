@@ -84,13 +84,6 @@ public final class SessionRig implements AutoCloseable {
     this(
         new GatewayRig(directory),
         limitsOf(directory, limitsYaml),
-        new SettingsLog(new MemoryTopic()));
-  }
-
-  private SessionRig(GatewayRig gateway, Limits limits, SettingsLog settings) {
-    this(
-        gateway,
-        limits,
         new Fleet(
             List.of(
                 new Member(
@@ -104,6 +97,14 @@ public final class SessionRig implements AutoCloseable {
                             agent("full", AgentFeature.values()),
                             agent("bare", AgentFeature.TURNS))))),
             1),
+        new SettingsLog(new MemoryTopic()));
+  }
+
+  public SessionRig(GatewayRig gateway, Limits limits, Fleet fleet, SettingsLog settings) {
+    this(
+        gateway,
+        limits,
+        fleet,
         settings,
         new LedgerKeeper(
             gateway.loop.context(),
