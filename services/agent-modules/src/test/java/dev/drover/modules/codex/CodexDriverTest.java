@@ -18,16 +18,24 @@ import dev.drover.model.event.TurnStatus;
 import dev.drover.model.session.Prompt;
 import dev.drover.modules.Wire;
 import java.time.Clock;
+import java.time.Instant;
+import java.time.ZoneOffset;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 
 class CodexDriverTest {
   private static final String THREAD = "'result':{'thread':{'id':'t'},'model':'m'}";
 
+  /**
+   * Codex gives a reset on the same day as a bare time, so a recording reads right only on its day.
+   */
+  private static final Clock RECORDED =
+      Clock.fixed(Instant.parse("2026-12-31T12:00:00Z"), ZoneOffset.UTC);
+
   static Wire wire(String conversation) {
     return new Wire(
         Codex.module(),
-        port -> new CodexDriver(port, Provider.from(Map.of()), Clock.systemUTC()),
+        port -> new CodexDriver(port, Provider.from(Map.of()), RECORDED),
         conversation,
         null,
         null);
@@ -151,7 +159,7 @@ class CodexDriverTest {
     Wire wire =
         new Wire(
             Codex.module(),
-            port -> new CodexDriver(port, Provider.from(Map.of()), Clock.systemUTC()),
+            port -> new CodexDriver(port, Provider.from(Map.of()), RECORDED),
             null,
             null,
             "plan",

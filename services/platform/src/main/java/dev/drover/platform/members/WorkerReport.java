@@ -56,7 +56,7 @@ public record WorkerReport(
       List<String> keyIds,
       @JsonInclude(JsonInclude.Include.NON_EMPTY) Map<String, String> brokenSandboxes,
       @Nullable WorkerReach reach,
-      boolean takesPersonal) {
+      @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean takesPersonal) {
     public static final WorkerSetup BARE =
         new WorkerSetup(0, List.of("host"), List.of(), Map.of(), null, false);
 
