@@ -1,5 +1,6 @@
 // The page's requests. `post`, `patch` and `remove` are safe to retry, and their callers need do
 // nothing for that: the same call gets the same idempotency key until the gateway has answered it.
+import { reworded } from "./advice.js";
 import { Signal, stored } from "./signal.js";
 import { beginWrite, endWrite, forgetWrites, randomId } from "./write-keys.js";
 
@@ -182,7 +183,7 @@ export async function problemOf(response) {
   const body = await response?.json().catch(() => null);
   if (body?.code === "outcome_unknown")
     return new Problem(body.code, "The gateway could not confirm this. It is safe to try again.");
-  if (body?.code) return new Problem(body.code, body.detail);
+  if (body?.code) return new Problem(body.code, reworded(body.detail));
   return response && response.status < 502
     ? new Problem("unexpected", `The server answered ${response.status}, and not as Drover does.`)
     : new Problem("unreachable", "The gateway cannot be reached.");

@@ -3,6 +3,7 @@ import { token } from "./api.js";
 import { forgetDrafts } from "./drafts.js";
 import { Signal } from "./signal.js";
 import { socket } from "./socket.js";
+import { mayRun } from "./teams.js";
 import { controls } from "./user.js";
 
 const MAX_SESSIONS = 3000;
@@ -33,9 +34,12 @@ function needsAPerson(open, approvals) {
  * @param {Session} session */
 export const needsMe = (session) => questionsOf(session).length > 0 && controls(session);
 
-/** Those that could take a turn now. */
-export const turnTakers = () =>
-  (agents.value ?? []).filter(({ ready, features }) => ready && features.includes("turns"));
+/** Those that could take a turn now, in that session or else in a new one.
+ * @param {Session} [session] */
+export const turnTakers = (session) =>
+  (agents.value ?? []).filter(
+    (agent) => agent.ready && agent.features.includes("turns") && mayRun(agent, session),
+  );
 
 /** Everything that waits for this person, the longest wait first.
  * @param {Map<string, Session> | null} all */
@@ -55,6 +59,15 @@ export function latest(session) {
 /** Those that need a model. Drover's own demonstrations do not.
  * @param {Agent} agent */
 export const isReal = (agent) => agent.origin !== "built-in" || agent.auth !== "none";
+
+/** The catalog gives an agent's state only as a sentence, with advice for the command line.
+ * @param {Agent} agent
+ * @param {string} verb of `drover agents` */
+export const advises = ({ reason }, verb) => !!reason?.includes(`drover agents ${verb}`);
+
+/** Whether a key or a sign-in is all that it lacks.
+ * @param {Agent} agent */
+export const lacksAKey = (agent) => advises(agent, "login") || advises(agent, "env");
 
 /** @param {Session} session */
 function learn(session) {

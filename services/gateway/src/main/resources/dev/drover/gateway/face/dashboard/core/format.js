@@ -77,5 +77,11 @@ export const spending = (usage) =>
     .filter(Boolean)
     .join(" · ");
 
+/** @param {Api["Budget"]} budget */
+export const limitsOf = ({ costUsd, tokens, time }) =>
+  [costUsd && money(costUsd), tokens && `${count(tokens)} tokens`, time]
+    .filter(Boolean)
+    .join(" or ");
+
 /** @param {Session} session */
 export const titleOf = (session) => visible(session.title || `Untitled ${session.agent} session`);

@@ -1,6 +1,8 @@
 import { path, post } from "../core/api.js";
 import { useFields } from "../core/drafts.js";
 import { visible } from "../core/format.js";
+import { requiredPolicies, teamsBinding } from "../core/teams.js";
+import { isAdmin } from "../core/user.js";
 import { Diff, tally } from "../ui/diff.js";
 import { el } from "../ui/dom.js";
 import { useAction } from "../ui/hooks.js";
@@ -22,6 +24,7 @@ export function Ask({ session, interaction, heading }) {
       ),
     );
   const isQuestion = interaction.kind === "question";
+  const isBound = !isAdmin() && requiredPolicies(teamsBinding(session)).length > 0;
   return el(
     "article.card.ask",
     { "aria-label": isQuestion ? "Question" : "Approval" },
@@ -35,7 +38,9 @@ export function Ask({ session, interaction, heading }) {
     el(
       "fieldset",
       { disabled: action.busy },
-      el(isQuestion ? Questions : Permission, { interaction, fields, answer }),
+      isQuestion
+        ? el(Questions, { interaction, fields, answer })
+        : el(Permission, { interaction, fields, answer, isBound }),
     ),
     interaction.referredBy && el("p.muted", `Left to you by ${interaction.referredBy}.`),
     interaction.expiresAt &&
@@ -50,9 +55,14 @@ export function Ask({ session, interaction, heading }) {
 /** @typedef {{interaction: Interaction, fields: import("../core/drafts.js").Fields, answer: (body: object) => void}} Answering */
 
 /** It shows the real command, whole, and not only what the agent calls it.
- * @param {Answering} props */
-function Permission({ interaction, fields, answer }) {
-  const { title, tool, input, options, changes, url, grant } = interaction;
+ * Someone who `isBound` by a required policy may allow only what it has left to them, and only once.
+ * @param {Answering & {isBound: boolean}} props */
+function Permission({ interaction, fields, answer, isBound }) {
+  const { title, tool, input, changes, url, grant, referredBy } = interaction;
+  const mayAllow = !isBound || !!referredBy;
+  const options = interaction.options.filter(
+    ({ kind }) => !kind.startsWith("allow") || (mayAllow && !(isBound && kind === "allow_always")),
+  );
   const others = options.filter(
     ({ kind, description }) =>
       description ||
@@ -78,7 +88,11 @@ function Permission({ interaction, fields, answer }) {
       ),
     el(
       "div.row",
-      el(SteadyButton, { class: "primary", onClick: () => answer({ decision: "allow" }) }, "Allow"),
+      el(
+        SteadyButton,
+        { class: "primary", disabled: !mayAllow, onClick: () => answer({ decision: "allow" }) },
+        "Allow",
+      ),
       el(
         SteadyButton,
         {
@@ -92,6 +106,7 @@ function Permission({ interaction, fields, answer }) {
         "aria-label": "A reason to deny",
       }),
     ),
+    !mayAllow && el("p.muted", "The policy that your team requires has yet to rule on this."),
     others.map(({ id, kind, label, description }) =>
       el(
         "div.row",

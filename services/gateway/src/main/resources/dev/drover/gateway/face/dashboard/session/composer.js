@@ -1,4 +1,5 @@
 import { useRef } from "preact/hooks";
+import { reworded } from "../core/advice.js";
 import { path, post, remove, upload } from "../core/api.js";
 import { agents, turnTakers } from "../core/cluster.js";
 import { contentOf, useDraftFiles } from "../core/draft-files.js";
@@ -126,7 +127,7 @@ export function PromptBox({ draft, placeholder, busy, children }) {
 function useAddressee(session) {
   const [choice, setChoice] = useDraft(`${session.id}/to`, "");
   const [agent, ...rest] = choice === session.agent ? [""] : choice.split(":");
-  const choices = turnTakers().flatMap(({ id, models }) => [
+  const choices = turnTakers(session).flatMap(({ id, models }) => [
     ...(id === session.agent ? [] : [{ id }]),
     ...(id === (agent || session.agent)
       ? models.map((model) => ({ id: `${id}:${model.id}`, label: `${id} (${model.id})` }))
@@ -227,7 +228,7 @@ export function Composer({ session }) {
       el(
         "p.problem",
         { role: "status" },
-        `It has no workspace, and the next prompt tries again. ${visible(session.workspaceError.message)}`,
+        `It has no workspace, and the next prompt tries again. ${visible(reworded(session.workspaceError.message))}`,
       ),
     el(
       "div.writing",

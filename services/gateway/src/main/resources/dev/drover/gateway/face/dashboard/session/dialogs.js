@@ -3,13 +3,14 @@ import { patch, path, post, remove } from "../core/api.js";
 import { turnTakers } from "../core/cluster.js";
 import { useFields } from "../core/drafts.js";
 import { navigate } from "../core/router.js";
-import { owns } from "../core/user.js";
+import { me, owns } from "../core/user.js";
 import { el } from "../ui/dom.js";
 import { Dialog, field, select } from "../ui/parts.js";
+import { BudgetDialog } from "./budget.js";
 import { PublishDialog } from "./publish.js";
 import { recoveryFields, withRecovery } from "./recovery.js";
 
-/** @typedef {import("./publish.js").Props & {turn?: string, onClose: () => void}} Props */
+/** @typedef {import("./publish.js").Props & {turn?: string, onWarning: (warning?: string) => void, onClose: () => void}} Props */
 
 /** @param {Session} session
  * @param {string} control
@@ -18,10 +19,19 @@ export const control = (session, control, body) =>
   post(path`/v1/sessions/${session.id}/${control}`, body);
 
 /** @param {Session} session */
-const otherAgents = (session) => turnTakers().filter(({ id }) => id !== session.agent);
+const otherAgents = (session) => turnTakers(session).filter(({ id }) => id !== session.agent);
+
+/** What it means to give someone control, before that is done.
+ * @param {Session} session */
+const lendingNotice = ({ owner }) =>
+  el(
+    "p.notice",
+    { "data-level": "warning" },
+    `Whoever controls this session can run commands wherever its agent can. They use ${owner === me.value?.user ? "your" : `${owner}'s`} keys, git logins and budget, and can read any key that the egress proxy does not hold.`,
+  );
 
 /** @param {Props} props */
-function HandOffDialog({ session, onClose }) {
+function HandOffDialog({ session, onWarning, onClose }) {
   const fields = useFields(`${session.id}/handoff`);
   return el(
     Dialog,
@@ -30,7 +40,8 @@ function HandOffDialog({ session, onClose }) {
       verb: "Hand off",
       fields,
       onClose,
-      act: (values) => control(session, "handoff", values),
+      act: (values) =>
+        control(session, "handoff", values).then(({ warning }) => onWarning(warning)),
     },
     session.turns &&
       field("To another agent", select(fields.text("agent"), otherAgents(session), "Choose one")),
@@ -43,6 +54,7 @@ function HandOffDialog({ session, onClose }) {
       "p.muted",
       "An agent takes over with the next turn, and gets a digest of the conversation. For a person, the session is parked.",
     ),
+    fields.get("user").trim() && lendingNotice(session),
   );
 }
 
@@ -129,7 +141,7 @@ function whyMoreRemains({ owner, sharedWith = {} }, user, access) {
 }
 
 /** @param {Props} props */
-function ShareDialog({ session, onClose }) {
+function ShareDialog({ session, onWarning, onClose }) {
   const fields = useFields(`${session.id}/share`);
   const access = fields.text("access", "view");
   const remains = whyMoreRemains(session, fields.get("user").trim(), access.value);
@@ -140,7 +152,7 @@ function ShareDialog({ session, onClose }) {
       verb: "Save",
       fields,
       onClose,
-      act: (values) => control(session, "shares", values),
+      act: (values) => control(session, "shares", values).then(({ warning }) => onWarning(warning)),
     },
     Object.entries(session.sharedWith ?? {}).map(([user, given]) =>
       el("p", `${user === "*" ? "Everyone" : user} can ${given} it.`),
@@ -156,12 +168,13 @@ function ShareDialog({ session, onClose }) {
     ),
     field("Access", select(access, ACCESS)),
     remains && el("p.notice", { role: "status", "data-level": "warning" }, remains),
-    el("p.muted", "Whoever controls a session can run commands wherever its agent can."),
+    access.value === "control" && lendingNotice(session),
   );
 }
 
 /** @type {Record<string, (props: Props) => View>} */
 export const DIALOGS = {
+  budget: BudgetDialog,
   handoff: HandOffDialog,
   fork: ForkDialog,
   publish: PublishDialog,

@@ -1,5 +1,6 @@
 import { Component } from "preact";
 import { useState } from "preact/hooks";
+import { reworded } from "../core/advice.js";
 import { path } from "../core/api.js";
 import { agentName, printed, size, spending, visible, when } from "../core/format.js";
 import { Attachment } from "../ui/blobs.js";
@@ -164,7 +165,7 @@ function Cancelled({ turn: { prompt, error } }) {
     prompt?.cause
       ? el("p.remark", "The follow-up was called off")
       : el(Prompt, { prompt, note, class: "cancelled" }),
-    error && notice("error", error.message),
+    error && notice("error", reworded(error.message)),
   ];
 }
 
@@ -275,7 +276,7 @@ function End({ turn, item, session, onFork }) {
     status !== "succeeded" &&
       notice(
         status === "interrupted" || continues ? "warning" : "error",
-        error?.message ?? "The turn was interrupted.",
+        error ? reworded(error.message) : "The turn was interrupted.",
         error?.kind &&
           el(
             "strong",

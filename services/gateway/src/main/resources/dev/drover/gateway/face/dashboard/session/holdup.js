@@ -1,3 +1,4 @@
+import { reworded } from "../core/advice.js";
 import { visible, when } from "../core/format.js";
 import { el } from "../ui/dom.js";
 import { SteadyButton } from "../ui/steady.js";
@@ -15,7 +16,7 @@ export function Holdup({ session, controls }) {
   /** @param {string} text
    * @param {View} [buttons] */
   const banner = (text, buttons) =>
-    el("div.held.wraps", { role: "status" }, el("span.grow", visible(text)), buttons);
+    el("div.held.wraps", { role: "status" }, el("span.grow", visible(reworded(text))), buttons);
   if (hold) {
     const why = hold.reason ? `: ${hold.reason.replace(/\.$/, "")}` : "";
     return banner(

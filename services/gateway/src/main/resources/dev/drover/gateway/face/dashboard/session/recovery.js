@@ -33,7 +33,7 @@ export function recoveryFields(fields, session) {
       el(
         "datalist",
         { id: "fallbacks" },
-        turnTakers().map(({ id }) => el("option", { value: id })),
+        turnTakers(session).map(({ id }) => el("option", { value: id })),
       ),
     ]),
     field(

@@ -29,14 +29,6 @@ import { changesOf } from "./slot.js";
 /** As `Text.namesASecret` has it, and the header. */
 const SECRET_NAME = /KEY|TOKEN|SECRET|PASS|CREDENTIAL|JAAS|^\s*Authorization\s*$/i;
 
-/** The API's advice for the command line, and what to say here instead.
- * @type {[RegExp, string][]} */
-const ADVICE = [
-  [/ (List them with|To remove a variable|See 'drover).*/, ""],
-  [/ with 'drover projects env'/, " under Secrets"],
-  [/: drover tokens$/, "."],
-];
-
 /**
  * A form's value. Only the fields that differ from `initial` are kept, so the others follow it.
  * @template {object} F
@@ -130,10 +122,9 @@ function Editor({ title, verb, back, initial, inputs, locate, save }) {
     } catch (caught) {
       if (!isOutage(caught)) writeDraft(unanswered, undefined);
       const error = /** @type {Error} */ (caught);
-      const message = ADVICE.reduce((text, [old, now]) => text.replace(old, now), error.message);
       const where = locate?.(error, form.value);
-      if (where === undefined) throw new Error(message);
-      setLocated({ where, message });
+      if (where === undefined) throw error;
+      setLocated({ where, message: error.message });
     }
   }
 

@@ -11,7 +11,7 @@ import { at } from "./slot.js";
 /** What to say below an input. The rest are its attributes.
  * @typedef {{hint?: View, error?: string, wide?: boolean, [attribute: string]: unknown}} Options */
 
-const VERBATIM = { autocomplete: "off", autocapitalize: "off", spellcheck: false };
+export const VERBATIM = { autocomplete: "off", autocapitalize: "off", spellcheck: false };
 
 export const ID = {
   pattern: " *[a-z0-9][a-z0-9_\\-]{0,63} *",

@@ -21,12 +21,17 @@ const PAGE = 50;
  * @property {View} [actions]
  */
 
-/** A tab's list, under what its things are for and the button that makes one.
- * @param {{name: string, purpose: string, action?: View, rows: Row[], children?: View}} props */
-export const Listing = ({ name, purpose, action, rows, children }) =>
-  rows.length === 0
+/** A tab's list, under what its things are for and the button that makes one. An `inline` one shares
+ * its page, and so takes no room to say that it is empty.
+ * @param {{name: string, purpose: string, action?: View, rows: Row[], inline?: boolean, children?: View}} props */
+export const Listing = ({ name, purpose, action, rows, inline, children }) =>
+  rows.length === 0 && !inline
     ? [children, empty(`No ${name} yet`, el("p", purpose), action)]
-    : [el("div.settings-head", el("p.muted", purpose), action), children, el(List, { name, rows })];
+    : [
+        el("div.settings-head", el("p.muted", purpose), action),
+        children,
+        rows.length > 0 && el(List, { name, rows }),
+      ];
 
 /** @param {{name: string, rows: Row[]}} props */
 export function List({ name, rows }) {

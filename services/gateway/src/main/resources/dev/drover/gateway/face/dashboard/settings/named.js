@@ -1,4 +1,4 @@
-// Projects, policies and webhooks are each kept under a name, which a save makes or replaces.
+// Projects, policies, teams and webhooks are each kept under a name, which a save makes or replaces.
 // So they share their addresses: TAB, TAB?new, TAB/NAME and TAB/NAME?edit.
 import { get, post } from "../core/api.js";
 import { navigate, parameter, place } from "../core/router.js";
@@ -14,7 +14,7 @@ import { putAway } from "./shown-once.js";
 import { at, changesOf } from "./slot.js";
 
 /**
- * What tells one of the three from the others. `T` is the API's record, and `F` its form.
+ * What tells one kind from the others. `T` is the API's record, and `F` its form.
  * @template T, F
  * @typedef {object} Kind
  * @property {string} name in the plural, as the routes have it

@@ -10,7 +10,7 @@ import { at, mapOf, trimmed, wordsOf } from "./slot.js";
  * @typedef {import("./slot.js").Slot<T>} Slot */
 /** @typedef {ReturnType<typeof toForm>} Form */
 
-const SANDBOXES = [
+export const SANDBOXES = [
   { id: "host", label: "None: on the host" },
   { id: "bubblewrap", label: "Bubblewrap" },
   { id: "container", label: "A container" },

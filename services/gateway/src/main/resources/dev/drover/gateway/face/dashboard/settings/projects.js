@@ -68,7 +68,11 @@ function placeOf(workspace) {
  * @param {Api["Secret"][]} secrets */
 const missingSecrets = ({ id, mcpServers = {} }, secrets) =>
   [...new Set(Object.values(mcpServers).flatMap(secretsNamedBy))].filter(
-    (name) => !secrets.some((secret) => secret.project === id && secret.name === name),
+    (name) =>
+      !secrets.some(
+        ({ project, agent, git, ...secret }) =>
+          project === id && !agent && !git && secret.name === name,
+      ),
   );
 
 /** @param {Record<string, string> | undefined} map
@@ -121,7 +125,13 @@ function Secrets({ project }) {
   return loaded(
     useResource(route, (unwanted) => get(route, unwanted)),
     (/** @type {Api["SecretList"]} */ { secrets }) => [
-      secrets.length > 0 && el("p", secrets.map(({ name }) => name).join(", ")),
+      secrets.map(({ name, agent, git }) =>
+        el(
+          "p",
+          visible(name),
+          el("span.muted", git ? ` for git at ${visible(git.url)}` : agent && ` for ${agent}`),
+        ),
+      ),
       missingSecrets(project, secrets).map((name) =>
         el(
           "p.failure",
@@ -129,7 +139,7 @@ function Secrets({ project }) {
           el("a", { href: `${form}&name=${name}` }, `Set ${name}`),
         ),
       ),
-      el("p", el("a", { href: form }, "Add a secret")),
+      el("p", el("a", { href: form }, "Add a secret, or a key for an agent")),
     ],
   );
 }

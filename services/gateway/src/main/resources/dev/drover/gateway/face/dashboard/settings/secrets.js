@@ -22,7 +22,9 @@ export function SecretsTab({ id }) {
   useSignal(agents);
   const stored = useResource("secrets", async (unwanted) => {
     const lists = await Promise.all([get("/v1/secrets", unwanted), get("/v1/projects", unwanted)]);
-    return /** @type {Stored} */ (Object.assign({}, ...lists));
+    /** @type {Stored} */
+    const { secrets, projects } = Object.assign({}, ...lists);
+    return { projects, secrets: secrets.filter(isShared) };
   });
   return loaded(stored, (all) => {
     const secret = all.secrets.find((each) => each.id === id && !each.file);
@@ -34,6 +36,10 @@ export function SecretsTab({ id }) {
   });
 }
 
+/** Git credentials have a tab of their own, and a person's secrets are on their account page.
+ * @param {Api["Secret"]} secret */
+const isShared = ({ git, owner }) => !git && !owner;
+
 /** The secrets of its project that a server's variables or headers stand for.
  * @param {Api["McpServer"]} server */
 export const secretsNamedBy = ({ env, headers }) =>
@@ -42,7 +48,8 @@ export const secretsNamedBy = ({ env, headers }) =>
   );
 
 /** @param {{agent?: string, project?: string}} secret */
-const ownerOf = ({ agent, project }) => (agent ? `agent ${agent}` : `project ${project}`);
+const ownerOf = ({ agent, project }) =>
+  [agent && `agent ${agent}`, project && `project ${project}`].filter(Boolean).join(" in the ");
 
 /** @param {Api["Secret"]} secret
  * @param {Api["Project"][]} projects */
@@ -65,7 +72,7 @@ const listing = ({ secrets, projects }, reload) => [
     {
       name: "secrets",
       purpose:
-        "A secret is a variable for one agent, or for a project's MCP servers. It is stored encrypted, and only a plain one is shown again.",
+        "A secret is a variable for one agent, everywhere or in one project, or for a project's MCP servers. It is stored encrypted, and only a plain one is shown again.",
       action: newLink(`${TAB}?new`, "secret"),
       rows: secrets.map((secret) => ({
         key: secret.id,
@@ -134,6 +141,13 @@ function Rotation({ secrets, reload }) {
   );
 }
 
+/** @param {{owner: string, agent: string}} form
+ * @returns {{agent?: string, project?: string}} */
+function holderIn({ owner, agent }) {
+  const [kind, id] = owner.split(" ");
+  return kind === "project" ? { project: id, agent: agent || undefined } : { agent: id };
+}
+
 /** @param {Api["Project"][]} projects
  * @param {Api["Secret"]} [old] */
 function formOf(projects, old) {
@@ -150,7 +164,8 @@ function formOf(projects, old) {
     verb: old ? "Replace the value" : "Create",
     back: project ? path`/settings/projects/${project}` : TAB,
     initial: {
-      owner: old ? ownerOf(old) : project && ownerOf({ project }),
+      owner: project && ownerOf({ project }),
+      agent: "",
       name: old?.name ?? parameter("name"),
       plain: old?.plain ?? false,
       hosts: old?.hosts?.join(", "),
@@ -164,13 +179,18 @@ function formOf(projects, old) {
             none: "A project or an agent",
             required: true,
           }),
+          holderIn(form.value).project &&
+            choice("Given to", at(form, "agent"), agents.value ?? [], {
+              none: "Its MCP servers",
+              hint: "An agent uses the project's key in place of the cluster's.",
+            }),
           line("Variable", at(form, "name"), {
             required: true,
             pattern: " *[A-Za-z_]\\w* *",
             title: "Letters, digits and _",
             placeholder: "GITHUB_TOKEN",
             suggestions:
-              agents.value?.find(({ id }) => form.value.owner === `agent ${id}`)?.keys ?? [],
+              agents.value?.find(({ id }) => id === holderIn(form.value).agent)?.keys ?? [],
           }),
         ],
         concealed("Value", secret, {
@@ -191,21 +211,23 @@ function formOf(projects, old) {
           tick("It is only a setting: show it, and do not redact it", at(form, "plain")),
         ),
       ),
-    save: async ({ owner, name: typed, plain, hosts: listed }, { secret, claim }) => {
-      const [kind, id] = owner.split(" ");
+    save: async ({ name: typed, plain, hosts: listed, ...chosen }, { secret, claim }) => {
+      const { agent, project } = old ?? holderIn(chosen);
       const name = typed.trim();
       if (!old)
-        await claim(`a secret named ${name} for the ${owner}`, async () => {
+        await claim(`a secret named ${name} for the ${ownerOf({ agent, project })}`, async () => {
           /** @type {Api["SecretList"]} */
-          const { secrets } = await get(path`/v1/secrets?${kind}=${id}`);
-          return secrets.some((each) => each.name === name);
+          const { secrets } = await get("/v1/secrets");
+          return secrets
+            .filter(isShared)
+            .some((each) => each.name === name && each.agent === agent && each.project === project);
         });
       // The spaces around a pasted key are an accident. A file's last line end is not.
       const value = secret.includes("\n") ? secret : secret.trim();
       const hosts = wordsOf(listed);
       // A draft from an earlier release has no such field, and must not clear them.
       const clearHosts = !!old?.hosts && listed !== undefined && hosts.length === 0;
-      await post("/v1/secrets", { [kind]: id, name, value, plain, hosts, clearHosts });
+      await post("/v1/secrets", { agent, project, name, value, plain, hosts, clearHosts });
     },
   });
 }

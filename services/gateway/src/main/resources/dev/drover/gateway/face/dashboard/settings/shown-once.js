@@ -1,8 +1,8 @@
 // A new token, or a webhook's secret. It is held in memory alone, until the user puts it away.
-import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { token } from "../core/api.js";
 import { visible } from "../core/format.js";
 import { Signal, useSignal } from "../core/signal.js";
+import { Copyable } from "../ui/copyable.js";
 import { el } from "../ui/dom.js";
 
 /** `id` is that of the token or the webhook.
@@ -28,32 +28,11 @@ export const ShownOnce = ({ tab }) =>
     .map((secret) => el(Card, { key: secret.value, ...secret }));
 
 /** @param {Revealed} props */
-function Card({ tab, id, title, value, use }) {
-  const text = useRef(/** @type {HTMLElement | null} */ (null));
-  const button = useRef(/** @type {HTMLElement | null} */ (null));
-  const [said, say] = useState("");
-  useLayoutEffect(() => button.current?.focus(), []);
-  async function copy() {
-    try {
-      await navigator.clipboard.writeText(value);
-      say("Copied.");
-    } catch {
-      // A page that is served over plain HTTP has no clipboard, unless it is on localhost.
-      if (text.current) getSelection()?.selectAllChildren(text.current);
-      say("The browser does not let this page copy. The text is selected for you to copy.");
-    }
-  }
-  return el(
+const Card = ({ tab, id, title, value, use }) =>
+  el(
     "section.card.stack.shown-once",
     { "aria-label": visible(title) },
     el("h2", visible(title)),
     el("p", `Copy it now: this page does not show it again. ${use}`),
-    el("code.code", { ref: text }, value),
-    el(
-      "div.row",
-      el("button.primary", { ref: button, onClick: copy }, "Copy"),
-      el("button", { onClick: () => putAway(tab, id) }, "Done"),
-      el("span.muted", { role: "status" }, said),
-    ),
+    el(Copyable, { value }, el("button", { onClick: () => putAway(tab, id) }, "Done")),
   );
-}

@@ -1,14 +1,15 @@
 // What a report of usage is asked for, as the parameters of the address and as inputs.
-import { useEffect, useState } from "preact/hooks";
+import { useState } from "preact/hooks";
 import { here, navigate, parameter, place } from "../core/router.js";
-import { el, valueTo } from "../ui/dom.js";
-import { field } from "../ui/parts.js";
+import { el } from "../ui/dom.js";
 import { choice, ticks } from "./inputs.js";
+import { Settled } from "./settled.js";
 
 const DIMENSIONS = [
   { id: "agent", label: "Agent" },
   { id: "model", label: "Model" },
   { id: "user", label: "User" },
+  { id: "team", label: "Team" },
   { id: "project", label: "Project" },
   { id: "session", label: "Session" },
   { id: "day", label: "Day" },
@@ -19,7 +20,7 @@ const FILTERS = [
   { id: "user", label: "Only the user", example: "Any" },
   { id: "project", label: "Only the project", example: "Any" },
   { id: "session", label: "Only the session", example: "Its id" },
-  { id: "label", label: "Only the labels", example: "team=web, tier=1" },
+  { id: "label", label: "Only the labels", example: "app=web, tier=1" },
 ];
 const BY_KEY = "label:";
 const NOTHING = "nothing";
@@ -67,23 +68,6 @@ function periods() {
     { id: `${day(month, 1)}/${day(month + 1, 0)}`, label: "This month" },
     { id: `${day(month - 1, 1)}/${day(month, 0)}`, label: "Last month" },
   ];
-}
-
-/** An input that counts once it is left, so that half a word asks for no report.
- * @param {{label: string, value: string, set: (value: string) => void, attributes: object}} props */
-function Settled({ label, value, set, attributes }) {
-  const [typed, setTyped] = useState(value);
-  useEffect(() => setTyped(value), [value]);
-  return field(
-    label,
-    el("input", {
-      ...attributes,
-      autocapitalize: "off",
-      value: typed,
-      onInput: valueTo(setTyped),
-      onChange: valueTo((text) => set(text.trim())),
-    }),
-  );
 }
 
 export function UsageQuery() {
@@ -147,7 +131,7 @@ export function UsageQuery() {
               ...dimensions.filter((each) => !keys.includes(each)),
               ...listOf(text).map((key) => BY_KEY + key),
             ]),
-          attributes: { placeholder: "team" },
+          attributes: { placeholder: "app" },
         }),
       ),
     ),

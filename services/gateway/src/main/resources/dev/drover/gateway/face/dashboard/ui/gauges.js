@@ -1,4 +1,4 @@
-import { count, visible, when } from "../core/format.js";
+import { count, money, visible, when } from "../core/format.js";
 import { el } from "./dom.js";
 
 /** @param {string} name
@@ -49,3 +49,18 @@ export const contextGauge = (context) =>
     contextPercent(context),
     `${count(context.usedTokens)}${context.windowTokens ? ` of ${count(context.windowTokens)}` : ""} tokens`,
   );
+
+/** @param {string} name
+ * @param {Api["BudgetUse"]} use */
+export function budgetGauge(name, { budget, costUsd, tokens, percent, resetsAt }) {
+  const used = [
+    budget.costUsd !== undefined && `${money(costUsd)} of ${money(budget.costUsd)}`,
+    budget.tokens !== undefined && `${count(tokens)} of ${count(budget.tokens)} tokens`,
+  ].filter(Boolean);
+  const period = budget.per === "day" ? "today" : "this month";
+  return gauge(
+    name,
+    percent,
+    `${used.join(", ")} ${period} · ${percent >= 100 ? "used up until" : "resets"} ${when(resetsAt)}`,
+  );
+}

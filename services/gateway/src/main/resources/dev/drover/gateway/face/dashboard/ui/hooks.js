@@ -2,6 +2,7 @@ import { useEffect, useRef, useState } from "preact/hooks";
 import { endsAccess, isOutage, Problem } from "../core/api.js";
 import { useSignal } from "../core/signal.js";
 import { socket } from "../core/socket.js";
+import { loadMembership } from "../core/teams.js";
 
 const RETRY_MILLIS = { first: 2000, longest: 15_000 };
 const UNCONFIRMED = new Problem(
@@ -62,6 +63,10 @@ export function useResource(key, load, { version, every } = {}) {
   }, [key, version, round, offline, every]);
   return { ...(state.key === key ? state : {}), reload };
 }
+
+/** Loads this person's teams anew for a view, and redraws it with them. No news tells of their changes.
+ * @param {number} [every] */
+export const useMembership = (every) => useResource("membership", loadMembership, { every });
 
 /** Runs what a user has asked for, once however often they click, and keeps its failure to show. */
 export function useAction() {

@@ -1,7 +1,8 @@
 // The small parts that every view is made of.
 import { useEffect, useRef } from "preact/hooks";
+import { Problem } from "../core/api.js";
 import { needsMe, questionsOf } from "../core/cluster.js";
-import { me } from "../core/user.js";
+import { isAdmin, me } from "../core/user.js";
 import { el, submitTo } from "./dom.js";
 import { useAction } from "./hooks.js";
 import { Progress } from "./progress.js";
@@ -33,6 +34,13 @@ export function stateBadge(session) {
 export const ownerOf = ({ owner }) =>
   owner && (owner !== "admin" || me.value?.user !== "admin") && `by ${owner}`;
 
+/** A session's own budget has the same codes.
+ * @param {Error} error */
+const isAboutATeam = (error) =>
+  error instanceof Problem &&
+  ["budget_exceeded", "budget_unenforceable", "requirement_unmet"].includes(error.code) &&
+  /\bteam\b/i.test(error.message);
+
 /** @param {Error | undefined} error
  * @param {() => void} [retry] */
 export const problem = (error, retry) =>
@@ -41,6 +49,8 @@ export const problem = (error, retry) =>
     "div.problem",
     { role: "alert" },
     el("span", error.message),
+    isAboutATeam(error) &&
+      el("a.button.small", { href: isAdmin() ? "/settings/teams" : "/account" }, "See the teams"),
     retry && el("button.small", { type: "button", onClick: retry }, "Try again"),
   );
 

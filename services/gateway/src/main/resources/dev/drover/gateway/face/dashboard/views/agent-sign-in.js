@@ -1,7 +1,9 @@
 import { useEffect, useRef, useState } from "preact/hooks";
 import { get, isOutage, path, pause, post, remove } from "../core/api.js";
+import { lacksAKey } from "../core/cluster.js";
 import { useFields } from "../core/drafts.js";
 import { visible } from "../core/format.js";
+import { mayRun } from "../core/teams.js";
 import { el } from "../ui/dom.js";
 import { Dialog, field, loading, problem, select } from "../ui/parts.js";
 
@@ -11,20 +13,26 @@ const hasAccount = (agent) => agent.auth === "device-code" || agent.auth === "pa
 /** @param {Agent} agent */
 export const canSignIn = (agent) => hasAccount(agent) || agent.keys.length > 0;
 
+/** Whether a key or a sign-in of this person's own would be of use.
+ * @param {Agent} agent */
+export const takesOwnKey = (agent) =>
+  canSignIn(agent) && (agent.ready || lacksAKey(agent)) && mayRun(agent);
+
 /** @param {string} name */
 const secret = (name) =>
   el("input", { name, type: "password", required: true, autocomplete: "off" });
 
-/** @param {{agent: Agent, onClose: () => void}} props */
-export function AgentSignIn({ agent, onClose }) {
+/** Signs the whole cluster in, or with `personal` only this person.
+ * @param {{agent: Agent, personal?: boolean, onClose: () => void}} props */
+export function AgentSignIn({ agent, personal, onClose }) {
   const fields = useFields(`agents/${agent.id}/sign-in`);
   const way = fields.get("way", hasAccount(agent) ? "account" : "key");
-  const account = useLogin(way === "account" ? agent.id : "", onClose);
+  const account = useLogin(way === "account" ? agent.id : "", personal, onClose);
   const { login } = account;
   /** @param {Record<string, string>} values */
   const act = ({ name, value, input }) =>
     way === "key"
-      ? post("/v1/secrets", { agent: agent.id, name, value: value.trim() })
+      ? post("/v1/secrets", { agent: agent.id, name, value: value.trim(), personal })
       : account.finish(input);
   return el(
     Dialog,
@@ -35,6 +43,12 @@ export function AgentSignIn({ agent, onClose }) {
       act,
       onClose,
     },
+    el(
+      "p",
+      personal
+        ? "Only your own sessions will use this."
+        : "Everyone who has none of their own will use this.",
+    ),
     hasAccount(agent) &&
       agent.keys.length > 0 &&
       field(
@@ -83,9 +97,10 @@ export function AgentSignIn({ agent, onClose }) {
 /**
  * Runs an agent's own sign-in for as long as the caller is shown.
  * @param {string} agent none runs if it is empty
+ * @param {boolean | undefined} personal
  * @param {() => void} onSuccess
  */
-function useLogin(agent, onSuccess) {
+function useLogin(agent, personal, onSuccess) {
   const [state, setState] = useState(/** @type {{login?: Login, error?: Error}} */ ({}));
   const outcome = useRef(Promise.resolve());
   useEffect(() => {
@@ -94,7 +109,7 @@ function useLogin(agent, onSuccess) {
     setState({});
     outcome.current = (async () => {
       /** @type {Login} */
-      let login = await post(path`/v1/agents/${agent}/login`);
+      let login = await post(path`/v1/agents/${agent}/login`, { personal });
       const route = path`/v1/logins/${login.id}`;
       while (login.state === "waiting" || login.state === "input") {
         if (!wanted) return void remove(route).catch(() => {});

@@ -1,31 +1,37 @@
 // Getting agents ready. Every form is made from what the catalog says of the agent.
 import { useEffect, useState } from "preact/hooks";
+import { causeOf } from "../core/advice.js";
 import { get, path, post } from "../core/api.js";
-import { agents, isReal } from "../core/cluster.js";
+import { advises, agents, isReal, lacksAKey } from "../core/cluster.js";
 import { ago, visible } from "../core/format.js";
 import { navigate } from "../core/router.js";
 import { useSignal } from "../core/signal.js";
+import { mayRun } from "../core/teams.js";
 import { isAdmin, mayWork } from "../core/user.js";
 import { el } from "../ui/dom.js";
 import { limitGauge } from "../ui/gauges.js";
-import { useAction, useClock, useResource } from "../ui/hooks.js";
+import { useAction, useClock, useMembership, useResource } from "../ui/hooks.js";
 import { badge, loading, page, problem } from "../ui/parts.js";
 import { SteadyButton } from "../ui/steady.js";
-import { AgentSignIn, canSignIn } from "./agent-sign-in.js";
+import { AgentSignIn, canSignIn, takesOwnKey } from "./agent-sign-in.js";
 
 const FEATURED = 6;
 
-// The catalog gives an agent's state only as a sentence, with advice for the command line.
+// The catalog gives an agent's state only as a sentence.
 const BEING_INSTALLED = "It is being installed.";
 const INSTALL_FAILED = "Its install failed.";
-const COMMAND =
-  /(,? or| Run| To try again now): drover agents (install|update|login|env).*| \(after a sign-in by hand.*/s;
 
-export const AgentsPage = () => page("Agents", null, el(Catalog, { most: Infinity }));
+export function AgentsPage() {
+  useMembership();
+  return page("Agents", null, el(Catalog, { most: Infinity }));
+}
 
 /** What a cluster with no session shows. */
 export function Welcome() {
-  const ready = useSignal(agents)?.filter((agent) => agent.ready && isReal(agent)) ?? [];
+  useMembership();
+  const catalog = useSignal(agents) ?? [];
+  const ready = catalog.filter((agent) => agent.ready && isReal(agent) && mayRun(agent));
+  const demoIsBarred = catalog.some((agent) => agent.id === "demo" && !mayRun(agent));
   const action = useAction();
   const demo = () =>
     action.run(async () =>
@@ -47,21 +53,37 @@ export function Welcome() {
         el(
           "div.row",
           ready.length > 0 && el("a.button.primary", { href: "/new" }, "Start a session"),
-          el(
-            "button",
-            { class: ready.length > 0 ? "" : "primary", disabled: action.busy, onClick: demo },
-            "Try the demo",
-          ),
-          el("span.muted", "The demo needs no key, and takes ten seconds."),
+          !demoIsBarred && [
+            el(
+              "button",
+              { class: ready.length > 0 ? "" : "primary", disabled: action.busy, onClick: demo },
+              "Try the demo",
+            ),
+            el("span.muted", "The demo needs no key, and takes ten seconds."),
+          ],
         ),
         problem(action.error),
       ),
       el("h2", ready.length > 0 || !isAdmin() ? "Your agents" : "Then get an agent ready"),
-      el("p.muted", "Drover installs an agent on every worker, and keeps its sign-in encrypted."),
+      el(
+        "p.muted",
+        isAdmin()
+          ? "Drover installs an agent on every worker, and keeps its sign-in encrypted."
+          : [
+              "Your own keys, git logins and budgets are on ",
+              el("a", { href: "/account" }, "your account page"),
+              ".",
+            ],
+      ),
       el(Catalog, { most: FEATURED }),
     ),
   );
 }
+
+/** The nearest to being ready first. Someone has gone to the trouble of adding one that is not built in.
+ * @param {Agent} agent */
+const rankOf = (agent) =>
+  agent.ready ? 0 : !lacksAKey(agent) ? 3 : agent.origin === "built-in" ? 2 : 1;
 
 /** @param {{most: number}} props */
 function Catalog({ most }) {
@@ -74,7 +96,7 @@ function Catalog({ most }) {
   if (!catalog) return loading();
   const real = catalog
     .filter((agent) => isReal(agent) || agent.limits)
-    .sort((a, b) => Number(b.ready) - Number(a.ready));
+    .sort((a, b) => rankOf(a) - rankOf(b));
   return [
     onboarding.data?.problems.map((text) => el("p.notice", { "data-level": "warning" }, text)),
     el(
@@ -92,9 +114,10 @@ function AgentCard({ agent }) {
   const [signingIn, setSigningIn] = useState(false);
   const [following, setFollowing] = useState(false);
   const [failure, setFailure] = useState(/** @type {Error | undefined} */ (undefined));
-  const advises = (/** @type {string} */ verb) => !!agent.reason?.includes(`drover agents ${verb}`);
-  const needsInstall = !agent.ready && !!agent.install && advises("install");
+  const needsInstall = !agent.ready && !!agent.install && advises(agent, "install");
   const installing = following || !!agent.reason?.includes(BEING_INSTALLED);
+  // An admin can sign the whole cluster in, unless a team of theirs forbids them its keys.
+  const needsOwnKey = !agent.ready && (!isAdmin() || agent.credentials === "none");
   /** @param {"install" | "update"} verb */
   const install = (verb) =>
     action.run(async () => {
@@ -131,6 +154,10 @@ function AgentCard({ agent }) {
       : needsInstall && !agent.reason?.includes(INSTALL_FAILED)
         ? el("code.muted.lines", agent.install)
         : !failure && el("p.muted.lines", visible(summaryOf(agent))),
+    !needsInstall &&
+      mayWork() &&
+      !mayRun(agent) &&
+      el("p.muted", "Your team's requirements or budget rule it out."),
     agent.limits &&
       el(
         "div",
@@ -143,14 +170,15 @@ function AgentCard({ agent }) {
       isAdmin() &&
         !installing && [
           needsInstall && button("Install", () => install("install")),
-          advises("update") && button("Update", () => install("update")),
-          advises("refresh") &&
+          advises(agent, "update") && button("Update", () => install("update")),
+          advises(agent, "refresh") &&
             button("Check again", () =>
               action.run(() => post(path`/v1/agents/${agent.id}/refresh`)),
             ),
         ],
       mayWork() &&
         agent.ready &&
+        mayRun(agent) &&
         el("a.button.small", { href: path`/new?agent=${agent.id}` }, "New session"),
       isAdmin() &&
         !needsInstall &&
@@ -158,8 +186,16 @@ function AgentCard({ agent }) {
         canSignIn(agent) &&
         el(
           "button.small",
-          { class: agent.ready ? "" : "primary", onClick: () => setSigningIn(true) },
+          { class: agent.ready || needsOwnKey ? "" : "primary", onClick: () => setSigningIn(true) },
           "Sign in",
+        ),
+      mayWork() &&
+        takesOwnKey(agent) &&
+        agent.credentials !== "personal" &&
+        el(
+          "a.button.small",
+          { class: needsOwnKey ? "primary" : "", href: path`/account?agent=${agent.id}` },
+          "Use your own key",
         ),
     ),
     signingIn && el(AgentSignIn, { agent, onClose: () => setSigningIn(false) }),
@@ -167,13 +203,19 @@ function AgentCard({ agent }) {
 }
 
 /** @param {Agent} agent */
-function summaryOf({ reason, version, models, workers }) {
+function summaryOf(agent) {
+  const { reason, version, models, workers, credentials } = agent;
   if (reason) {
-    const cause = reason.replace(COMMAND, "");
-    return isAdmin() || cause === reason ? cause : `${cause} An admin can set it up.`;
+    const needsAdmin = ["install", "update"].some((verb) => advises(agent, verb));
+    return `${causeOf(reason)}${needsAdmin && !isAdmin() ? " An admin can set it up." : ""}`;
   }
   const ready = workers.filter((worker) => worker.ready).map(({ id }) => id);
-  return [version, models.length > 0 && `${models.length} models`, `on ${ready.join(", ")}`]
+  return [
+    version,
+    models.length > 0 && `${models.length} models`,
+    `on ${ready.join(", ")}`,
+    credentials === "personal" && "with your own key",
+  ]
     .filter(Boolean)
     .join(" · ");
 }

@@ -1,4 +1,5 @@
 import { useEffect, useErrorBoundary, useLayoutEffect, useRef, useState } from "preact/hooks";
+import { AccountPage } from "../account/account.js";
 import { token } from "../core/api.js";
 import { inboxOf, isDeleted, sessions } from "../core/cluster.js";
 import { titleOf } from "../core/format.js";
@@ -11,6 +12,7 @@ import { el, valueTo } from "../ui/dom.js";
 import { icon } from "../ui/icons.js";
 import { empty, loading, page, problem, select, standingOf } from "../ui/parts.js";
 import { AgentsPage } from "./agents.js";
+import { AuthorizePage, asksToAuthorize } from "./authorize.js";
 import { FleetPage } from "./fleet.js";
 import { InboxPage } from "./inbox.js";
 import { NewSessionPage } from "./new-session.js";
@@ -26,6 +28,9 @@ const SECTIONS = [
   { href: "/fleet", label: "Fleet", symbol: "fleet", view: FleetPage },
   { href: "/settings", label: "Settings", symbol: "settings", view: SettingsPage },
 ];
+/** A phone's bar has no room for it, so its link stands beside Sign out. */
+const ACCOUNT = { href: "/account", label: "Account", symbol: "account", view: AccountPage };
+const PAGES = [...SECTIONS, ACCOUNT];
 const THEMES = [
   { id: "light", label: "Light" },
   { id: "dark", label: "Dark" },
@@ -36,7 +41,8 @@ const theme = stored("theme");
 
 /** Signs in by the link that the page was opened with, if there is one. */
 export function App() {
-  const fragment = new URLSearchParams(useSignal(place).hash.slice(1));
+  const { hash } = useSignal(place);
+  const fragment = new URLSearchParams(asksToAuthorize(hash) ? "" : hash.slice(1));
   const code = fragment.get("code");
   const refusal = fragment.get("error");
   const signedIn = useSignal(token) !== "";
@@ -60,7 +66,8 @@ export function App() {
   if (link.busy) return el("main.gate", loading());
   wasSignedIn.current ||= signedIn;
   const ended = wasSignedIn.current;
-  return signedIn ? el(Shell) : el(SignInPage, { ended, error: ended ? undefined : link.error });
+  if (!signedIn) return el(SignInPage, { ended, error: ended ? undefined : link.error });
+  return asksToAuthorize(hash) ? el(AuthorizePage, { hash }) : el(Shell);
 }
 
 function Shell() {
@@ -68,8 +75,7 @@ function Shell() {
   const user = useSignal(me);
   const [, id, tab = ""] = pathname.match(/^\/sessions\/([\w-]+)(?:\/(\w+))?$/) ?? [];
   const section =
-    SECTIONS.find(({ href }) => href === pathname.replace(/^(\/settings)\/.*/, "$1")) ??
-    SECTIONS[0];
+    PAGES.find(({ href }) => href === pathname.replace(/^(\/settings)\/.*/, "$1")) ?? SECTIONS[0];
   const main = useRef(/** @type {HTMLElement | null} */ (null));
   const first = useRef(true);
   const exists = id
@@ -132,7 +138,7 @@ function Navigation({ section, open }) {
   const all = useSignal(sessions);
   const waiting = inboxOf(all).length;
   const shown = open ? all?.get(open) : undefined;
-  const name = shown ? titleOf(shown) : SECTIONS.find(({ href }) => href === section)?.label;
+  const name = shown ? titleOf(shown) : PAGES.find(({ href }) => href === section)?.label;
   document.title = `${waiting > 0 ? `(${waiting}) ` : ""}${name ?? "Page not found"} · Drover`;
   const recent = [...(all?.values() ?? [])]
     .filter((session) => session.state !== "stopped" && !isDeleted(session))
@@ -181,10 +187,16 @@ function Navigation({ section, open }) {
       ),
     el(
       "div.settings",
-      { class: section === "/settings" ? "on-phone" : "" },
-      me.value &&
-        me.value.user !== "admin" &&
-        el("p.muted.subject", `${me.value.user} · ${me.value.role}`),
+      { class: ["/settings", ACCOUNT.href].includes(section) ? "on-phone" : "" },
+      el(
+        "a",
+        { href: ACCOUNT.href, "aria-current": section === ACCOUNT.href ? "page" : undefined },
+        icon(ACCOUNT.symbol),
+        el("span.nowrap", ACCOUNT.label),
+        me.value &&
+          me.value.user !== "admin" &&
+          el("span.muted.subject", `${me.value.user} · ${me.value.role}`),
+      ),
       select(
         {
           "aria-label": "Theme",

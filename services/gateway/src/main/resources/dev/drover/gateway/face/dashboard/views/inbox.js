@@ -4,7 +4,7 @@ import { canNotify, notifying, startNotifying } from "../core/notify.js";
 import { useSignal } from "../core/signal.js";
 import { Ask } from "../session/ask.js";
 import { el } from "../ui/dom.js";
-import { useAction, useClock } from "../ui/hooks.js";
+import { useAction, useClock, useMembership } from "../ui/hooks.js";
 import { empty, loading, ownerOf, page, problem } from "../ui/parts.js";
 
 const SHOWN = 50;
@@ -29,6 +29,7 @@ const heading = (session) =>
 
 export function InboxPage() {
   useClock();
+  useMembership();
   const all = useSignal(sessions);
   const notifies = useSignal(notifying) !== "";
   const action = useAction();

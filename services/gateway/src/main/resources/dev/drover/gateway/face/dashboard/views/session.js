@@ -1,4 +1,5 @@
 import { useCallback, useEffect, useLayoutEffect, useMemo, useState } from "preact/hooks";
+import { reworded } from "../core/advice.js";
 import { endsAccess, get, path } from "../core/api.js";
 import { isDeleted, latest, questionsOf, sessions } from "../core/cluster.js";
 import { forgetDrafts } from "../core/drafts.js";
@@ -7,6 +8,7 @@ import { useSignal } from "../core/signal.js";
 import { controls, owns } from "../core/user.js";
 import { Activity } from "../session/activity.js";
 import { Ask } from "../session/ask.js";
+import { budgetsOf } from "../session/budget.js";
 import { Changes } from "../session/changes.js";
 import { Composer } from "../session/composer.js";
 import { Conversation } from "../session/conversation.js";
@@ -18,7 +20,7 @@ import { TraceView } from "../session/trace.js";
 import { Files, noWorkspace } from "../session/workspace.js";
 import { download } from "../ui/blobs.js";
 import { el } from "../ui/dom.js";
-import { useAction, useResource } from "../ui/hooks.js";
+import { useAction, useMembership, useResource } from "../ui/hooks.js";
 import { empty, loaded, ownerOf, page, problem, stateBadge } from "../ui/parts.js";
 import { Progress } from "../ui/progress.js";
 
@@ -26,6 +28,7 @@ export const TABS = { "": "Conversation", changes: "Changes", files: "Files", tr
 
 /** @param {{id: string, tab: string}} props */
 export function SessionPage({ id, tab }) {
+  useMembership();
   const known = useSignal(sessions)?.get(id);
   const fetched = useResource(
     id,
@@ -71,6 +74,7 @@ const gone = (title, why) =>
 function OpenSession({ session, tab }) {
   const [dialog, setDialog] = useState(/** @type {{name: string, turn?: string} | null} */ (null));
   const onFork = useCallback((/** @type {string} */ turn) => setDialog({ name: "fork", turn }), []);
+  const [warning, setWarning] = useState(/** @type {string | undefined} */ (undefined));
   const inControl = controls(session);
   useLayoutEffect(() => setDialog(null), [inControl]);
   const publishes = useMemo(() => new Publishes(session.id), [session.id]);
@@ -78,7 +82,17 @@ function OpenSession({ session, tab }) {
   const progress = !dialog && [el(PublishProgress, { session, publishes }), el(Progress, {})];
   return el(
     "div.session",
-    el(Heading, { session, tab, open: (name) => setDialog({ name }) }),
+    el(
+      Heading,
+      { session, tab, open: (name) => setDialog({ name }) },
+      warning &&
+        el(
+          "div.notice.row",
+          { role: "status", "data-level": "warning" },
+          el("span.grow", visible(warning)),
+          el("button.small", { onClick: () => setWarning(undefined) }, "Dismiss"),
+        ),
+    ),
     tab === ""
       ? [
           el(Conversation, { session, onFork: inControl ? onFork : undefined }),
@@ -116,6 +130,7 @@ function OpenSession({ session, tab }) {
         session,
         publishes,
         turn: dialog.turn,
+        onWarning: setWarning,
         onClose: () => setDialog(null),
       }),
   );
@@ -126,13 +141,13 @@ function OpenSession({ session, tab }) {
 function panel(session, tab) {
   if (tab === "trace") return el(TraceView, { session });
   if (session.workspaceError)
-    return empty("It has no workspace", el("p", visible(session.workspaceError.message)));
+    return empty("It has no workspace", el("p", visible(reworded(session.workspaceError.message))));
   if (session.epoch === 0 && !session.checkpoint) return noWorkspace();
   return el(tab === "files" ? Files : Changes, { session });
 }
 
-/** @param {{session: Session, tab: string, open: (dialog: string) => void}} props */
-function Heading({ session, tab, open }) {
+/** @param {{session: Session, tab: string, open: (dialog: string) => void, children?: View}} props */
+function Heading({ session, tab, open, children }) {
   const action = useAction();
   const { workspace, usage, hold, forkedFrom, parent } = session;
   const lasts = session.state !== "stopped" && controls(session);
@@ -144,12 +159,14 @@ function Heading({ session, tab, open }) {
     session.activeAgent && `now ${session.activeAgent}`,
     session.project,
     ownerOf(session),
+    session.team && `team: ${session.team}`,
     (workspace.path ?? workspace.url)?.split("/").at(-1),
     `approvals: ${session.approvals}`,
     spending(usage),
     usage.costUsd &&
       session.unpricedTurns > 0 &&
       `${several(session.unpricedTurns, "turn")} unpriced`,
+    ...budgetsOf(session),
   ];
   /** @param {string} label
    * @param {() => unknown} onClick */
@@ -176,6 +193,7 @@ function Heading({ session, tab, open }) {
           session.checkpoint &&
           button("Fork", () => open("fork")),
         lasts && session.turns && button("Limits and failures", () => open("recovery")),
+        lasts && session.turns && button("Budget", () => open("budget")),
         controls(session) && canPublish(session) && button("Publish", () => open("publish")),
         button("Export", () =>
           action.run(() => download(path`/v1/sessions/${session.id}/export`, `${session.id}.md`)),
@@ -196,6 +214,7 @@ function Heading({ session, tab, open }) {
     ),
     el(Activity, { session }),
     problem(action.error),
+    children,
     el(
       "nav.tabs",
       { "aria-label": "Views of the session" },

@@ -1,4 +1,5 @@
 import { useEffect, useState } from "preact/hooks";
+import { reworded } from "../core/advice.js";
 import { get, path } from "../core/api.js";
 import { agents, isDeleted, latest, needsMe, questionsOf, sessions } from "../core/cluster.js";
 import { ago, spending, titleOf, visible, when } from "../core/format.js";
@@ -155,8 +156,11 @@ function detailOf(session) {
   const inShort = (/** @type {string} */ text) => visible(text).slice(0, 300);
   if (question) return el("code.subject", inShort(question.title));
   if (state === "pending" && reason)
-    return el("p.detail", inShort(resumeAt ? `Next try: ${when(resumeAt)}. ${reason}` : reason));
-  return failure && el("p.detail.failure", inShort(failure.message));
+    return el(
+      "p.detail",
+      inShort(resumeAt ? `Next try: ${when(resumeAt)}. ${reason}` : reworded(reason)),
+    );
+  return failure && el("p.detail.failure", inShort(reworded(failure.message)));
 }
 
 /** @param {Session} session
@@ -169,6 +173,7 @@ function row(session, members) {
     session.agent,
     session.activeAgent && `now ${session.activeAgent}`,
     ownerOf(session),
+    session.team && `team: ${session.team}`,
     session.project,
     ...Object.entries(session.labels)
       .slice(0, 3)
