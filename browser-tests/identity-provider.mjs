@@ -7,7 +7,7 @@ import { require } from "./rig.mjs";
 const { default: Provider } = await import(require.resolve("oidc-provider"));
 
 export const SECRET = "the-client's-secret";
-const GROUPS = { ann: ["engineers"], vic: ["auditors"], admin: ["engineers"] };
+const GROUPS = { ann: ["engineers"], bob: ["engineers"], vic: ["auditors"], admin: ["engineers"] };
 
 /** Listens at once, so that a gateway can be told its URL, and answers 503 until it is opened. */
 export async function identityProvider() {

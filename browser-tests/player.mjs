@@ -1,6 +1,6 @@
 // An ACP agent that plays the steps in a JSON file, which PLAY or else the prompt names.
-// A step is {update}, {ask: toolCall}, {run: command}, {messages: how many, everyMillis}, or
-// {count: [from, to], everyMillis}.
+// A step is {update}, {ask: toolCall, options: further ones}, {run: command},
+// {messages: how many, everyMillis}, or {count: [from, to], everyMillis}.
 import { execSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { createInterface } from "node:readline";
@@ -26,7 +26,11 @@ async function play(steps) {
       send({
         id: "ask",
         method: "session/request_permission",
-        params: { sessionId: "s", toolCall: step.ask, options: OPTIONS },
+        params: {
+          sessionId: "s",
+          toolCall: step.ask,
+          options: [...OPTIONS, ...(step.options ?? [])],
+        },
       });
       await new Promise((resolve) => {
         answered = resolve;

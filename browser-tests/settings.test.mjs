@@ -380,7 +380,12 @@ test("a webhook's secret is seen though its answer is lost, and a failure is sho
   await button("Save").click();
   await title("chat");
   const { url, events } = await server.api("/v1/webhooks/chat");
-  assert.deepEqual(events, ["turn.failed", "interaction.requested", "agent.failed", "budget.warning"]);
+  assert.deepEqual(events, [
+    "turn.failed",
+    "interaction.requested",
+    "agent.failed",
+    "budget.warning",
+  ]);
   assert.equal((await server.api("/v1/webhooks", { id: "chat", url })).secret, own);
   await confirm("Remove", "the webhook chat");
   await title("No webhooks yet");
@@ -434,6 +439,8 @@ test("a member and a viewer are offered only what they may do, and a draft ends 
   await title("Only admins can change projects", ann);
   await visit("secrets", ann);
   await title("Only admins can see secrets", ann);
+  await visit("audit", ann);
+  await title("Only admins can see the audit trail", ann);
   await link("Usage", ann).click();
   await title("No usage yet", ann);
 
