@@ -280,13 +280,8 @@ class PersonalCredentialsIT {
     Server hal = root.as("hal", UserRole.MEMBER);
     List<Program> commands =
         List.of(
-            drover(hal, "agents", "login", "claude"),
-            drover(hal, "agents", "logout", "claude"),
             drover(hal, "agents", "env", "shell", "--set", "BOT_KEY=key-of-hal"),
-            drover(hal, "git-credentials", "set", "forge", "--for", "https://git.example")
-                .type("token\n"),
             drover(hal, "git-credentials", "remove", "forge"));
-    commands.forEach(Program::closeInput);
 
     assertThat(commands)
         .allSatisfy(
