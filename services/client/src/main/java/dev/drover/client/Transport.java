@@ -75,7 +75,8 @@ final class Transport {
     }
     if (token != null && !token.matches("[ -~]+")) {
       throw new DroverException(
-          "unauthorized", "The token must be one line of ASCII. Copy it again.");
+          "unauthorized",
+          "The token must be one line of ASCII. Copy it again, or save its file as UTF-8.");
     }
     // Without any user and password, as it appears in messages.
     this.base = gateway.toString().replaceFirst("//[^/]*@", "//").replaceFirst("/+$", "");
@@ -230,7 +231,7 @@ final class Transport {
         comesFrom(cause, ConnectException.class) || comesFrom(cause, HttpTimeoutException.class);
     String advice =
         reached || nobodyThere
-            ? "Start it with 'drover up', or correct DROVER_URL."
+            ? "Start it with 'drover up', or correct DROVER_URL or the choice in 'drover servers'."
             : "Something answers there, so check whether DROVER_URL needs http:// or https://.";
     return new DroverException(
         UNREACHABLE, "Cannot reach Drover at " + base + ". " + advice, cause);

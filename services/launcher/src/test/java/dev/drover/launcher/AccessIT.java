@@ -495,7 +495,9 @@ class AccessIT {
 
       Program pasted = laptop.drover("login", two.url.toString(), "--no-browser");
       pasted.type(grant.apply(pasted.awaitPrinted("challenge=([\\w-]+)&")) + "\r\n").succeeds();
+      String replaced = KnownServers.read(laptop.data).inUse().orElseThrow().token();
       laptop.drover("login", two.url.toString(), "--with-token").type(two.token + "\n").succeeds();
+      assertThat(two.with(replaced).get("/v1/me").status()).isEqualTo(401);
       assertThat(laptop.data.resolve("servers.json")).content().doesNotContain(two.token);
       assertThat(laptop.drover("profile").succeeds()).containsPattern("User +admin");
       assertThat(laptop.drover("profile", "--url=" + one.url).succeeds())

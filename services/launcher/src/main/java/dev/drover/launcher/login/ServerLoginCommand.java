@@ -52,14 +52,19 @@ public final class ServerLoginCommand implements Callable<Integer> {
     if (noBrowser && withToken) {
       throw new UsageException("Pass --no-browser or --with-token, and not both.");
     }
-    URI url = urlAmong(KnownServers.read(local.data()));
+    KnownServers before = KnownServers.read(local.data());
+    URI url = urlAmong(before);
     if (KnownServers.isExposed(url)) {
       System.err.println("This URL has no TLS, so anyone on the network can read your token.");
     }
     SignInAttempt attempt = SignInAttempt.begin(url, machineName());
+    String given = withToken ? UserInput.secret("Token") : null;
+    if ("".equals(given)) {
+      throw new UsageException("The first line of the input is empty. Put the token there.");
+    }
     TokenView made =
-        withToken
-            ? attempt.redeem(attempt.grantWith(UserInput.secret("Token")))
+        given != null
+            ? attempt.redeem(attempt.grantWith(given))
             : noBrowser ? byPastedCode(attempt) : byBrowser(attempt);
     KnownServers.SignIn signIn =
         new KnownServers.SignIn(
@@ -70,6 +75,11 @@ public final class ServerLoginCommand implements Callable<Integer> {
             made.id(),
             requireNonNull(made.token()));
     KnownServers.update(local.data(), known -> known.with(signIn));
+    // The new token ends with the one that granted it.
+    before
+        .find(url.toString())
+        .filter(old -> !old.token().equals(given))
+        .ifPresent(old -> ServerLogoutCommand.revoke(old, true));
     System.err.println(
         Text.printable(
             "Signed in to %s as %s, with the role %s, until %s."

@@ -45,9 +45,7 @@ public final class ServerLogoutCommand implements Callable<Integer> {
                     () ->
                         new UsageException(
                             "No server that you signed in to is the current one. Name one of those in: drover servers"));
-    if (!signIn.hasExpired()) {
-      revoke(signIn);
-    }
+    revoke(signIn, force);
     KnownServers.update(local.data(), latest -> latest.without(signIn.url()));
     System.err.println(
         "Signed out of "
@@ -59,7 +57,11 @@ public final class ServerLogoutCommand implements Callable<Integer> {
     return 0;
   }
 
-  private void revoke(KnownServers.SignIn signIn) {
+  /** With {@code force}, a failure is only printed. */
+  static void revoke(KnownServers.SignIn signIn, boolean force) {
+    if (signIn.hasExpired()) {
+      return;
+    }
     try {
       DroverClient.connect(signIn.url(), signIn.token(), PATIENCE).tokens().revoke(signIn.id());
     } catch (DroverException e) {

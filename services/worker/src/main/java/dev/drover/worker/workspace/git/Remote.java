@@ -87,8 +87,9 @@ public record Remote(String address, RemoteLogin login, Git git) {
         throw e;
       }
       String explained =
-          "%s It was tried with %s. %s"
-              .formatted(message, login.description(), howToSignIn(address));
+          "%s. The remote did not admit it. It was tried with %s. %s"
+              .formatted(
+                  message.replaceFirst("\\.$", ""), login.description(), howToSignIn(address));
       throw login instanceof RemoteLogin.Anonymous none
           ? ErrorCode.CREDENTIAL_NOT_ALLOWED.exception(none.reason() + " " + explained, e)
           : ErrorCode.GIT_FAILED.exception(explained, e);
