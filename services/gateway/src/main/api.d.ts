@@ -3466,6 +3466,8 @@ export interface components {
             spending: components["schemas"]["BudgetUse"][];
             /** @description It pays for the caller's sessions that name no team. */
             callersDefault: boolean;
+            /** @description For admins: a limit that a member can avoid, or requirements that no agent meets. */
+            warnings?: string[];
         };
         /** @description Stands for its caller on one path. */
         Ticket: {

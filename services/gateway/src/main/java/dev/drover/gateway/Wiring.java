@@ -221,7 +221,9 @@ final class Wiring {
     features.addAll(setup.features());
     TetheredSessions tethered =
         sessionFeatures(
-            setup, new TeamAdmission(context, kafka.settings(), ledgerKeeper, new Rulings(faults)));
+            setup,
+            new TeamAdmission(
+                context, kafka.settings(), ledgerKeeper, directory, new Rulings(faults)));
     feature(new Teams(context, kafka.settings(), ledgerKeeper, directory));
     reportFeatures();
     feature(new Workers(directory, replica, kafka.messenger(), poller));

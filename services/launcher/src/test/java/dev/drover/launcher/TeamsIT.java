@@ -75,6 +75,7 @@ class TeamsIT {
       Watched last = bob.start("scripted");
       assertThat(bob.patch(last.path(""), "{'approvals':'allow'}").problem())
           .isEqualTo("403 requirement_unmet");
+      assertThat(bob.post("/v1/sessions", "{'agent':'demo'}").status()).isEqualTo(201);
       last.turn("three");
 
       assertThat(endpoint.await(1, last.id).get(0).verified(secret).text("/data/message"))

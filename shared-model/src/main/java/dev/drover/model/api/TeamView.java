@@ -1,5 +1,6 @@
 package dev.drover.model.api;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import dev.drover.model.event.BudgetUse;
 import java.util.List;
@@ -10,6 +11,10 @@ import java.util.List;
  * @param spending of its budget, and then of the member budget for each member who has spent
  *     anything. A member sees only their own among those.
  * @param callersDefault it pays for the caller's sessions that name no team
+ * @param warnings for admins: a limit that a member can avoid, or requirements that no agent meets
  */
 public record TeamView(
-    @JsonUnwrapped Team team, List<BudgetUse> spending, boolean callersDefault) {}
+    @JsonUnwrapped Team team,
+    List<BudgetUse> spending,
+    boolean callersDefault,
+    @JsonInclude(JsonInclude.Include.NON_EMPTY) List<String> warnings) {}

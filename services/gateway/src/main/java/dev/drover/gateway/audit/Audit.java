@@ -8,6 +8,7 @@ import dev.drover.model.SessionId;
 import dev.drover.model.Text;
 import dev.drover.model.api.AuditEntry;
 import dev.drover.model.api.TokenView;
+import dev.drover.model.internal.ErrorCode;
 import dev.drover.model.json.Json;
 import java.time.InstantSource;
 import java.time.temporal.ChronoUnit;
@@ -46,11 +47,14 @@ public final class Audit {
   public void failed(
       Caller caller, Operation<?, ?> operation, @Nullable SessionId session, Throwable failure) {
     if (failure instanceof DroverException known && REFUSALS.contains(known.code())) {
-      record(
-          caller,
-          operation.name(),
-          known.code(),
-          session == null ? Map.of() : Map.of("session", session.value()));
+      Map<String, String> details = new LinkedHashMap<>();
+      if (session != null) {
+        details.put("session", session.value());
+      }
+      if (ErrorCode.REQUIREMENT_UNMET.matches(known)) {
+        details.put("why", Text.oneLine(String.valueOf(known.getMessage()), 300));
+      }
+      record(caller, operation.name(), known.code(), details);
     }
   }
 

@@ -51,7 +51,7 @@ final class AuditSearch {
    */
   AuditSearch(AuditQuery query, Instant oldest, Instant now) {
     if (query.from() != null && query.to() != null && query.from().isAfter(query.to())) {
-      throw Problem.invalid("'from' is after 'to'.");
+      throw Problem.invalid("'from' is after the end of the range.");
     }
     if (query.cursor() != null && !query.cursor().matches("\\d{1,18}")) {
       throw Problem.invalid("'cursor' must be the 'next' of an earlier page.");

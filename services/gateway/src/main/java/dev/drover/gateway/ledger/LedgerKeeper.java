@@ -13,6 +13,7 @@ import dev.drover.model.session.Session;
 import dev.drover.model.usage.Spend;
 import dev.drover.platform.Resources;
 import dev.drover.platform.kafka.CompactedLog;
+import dev.drover.platform.settings.Memberships;
 import dev.drover.platform.settings.SessionOwner;
 import dev.drover.platform.settings.SettingsLog;
 import io.vertx.core.Context;
@@ -152,10 +153,11 @@ public final class LedgerKeeper implements SessionLog.Listener, AutoCloseable {
 
   /** A gateway may meet a team's first session before it has read the team. */
   private @Nullable String payerOf(Session session) {
-    return settings
-        .current()
-        .teams()
-        .payerOf(SessionOwner.of(session))
+    Memberships teams = settings.current().teams();
+    SessionOwner owner = SessionOwner.of(session);
+    return teams
+        .budgetedTeamOf(owner)
+        .or(() -> teams.payerOf(owner))
         .map(Team::id)
         .orElse(session.settings().team());
   }

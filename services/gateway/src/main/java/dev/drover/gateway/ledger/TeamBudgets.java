@@ -45,12 +45,13 @@ public final class TeamBudgets {
 
   /** Whether the session has a team's budget that cannot be judged yet. */
   public boolean awaitsLedger(SessionOwner owner) {
-    return !ledger.isLoaded() && budgetedPayerOf(owner).isPresent();
+    return !ledger.isLoaded() && teams.budgetedTeamOf(owner).isPresent();
   }
 
   /** Of the budgets that bind a session. */
   public List<BudgetUse> usesOf(SessionOwner owner) {
-    return budgetedPayerOf(owner)
+    return teams
+        .budgetedTeamOf(owner)
         .map(team -> usesOf(team, List.of(owner.user())))
         .orElse(List.of());
   }
@@ -111,8 +112,12 @@ public final class TeamBudgets {
       SessionOwner owner, Settings settings, WorkerReport.@Nullable AgentOffer offer) {
     boolean counts =
         settings.turns()
-            && (offer == null || offer.has(AgentFeature.USAGE) || offer.has(AgentFeature.METERING));
-    return budgetedPayerOf(owner)
+            && (offer == null
+                || offer.isDemonstration()
+                || offer.has(AgentFeature.USAGE)
+                || offer.has(AgentFeature.METERING));
+    return teams
+        .budgetedTeamOf(owner)
         .filter(team -> !counts)
         .map(
             team ->
@@ -138,10 +143,6 @@ public final class TeamBudgets {
                 .formatted(budget.per() == PeriodBudget.Per.DAY ? "daily" : "monthly"),
             figures,
             TIME.format(use.resetsAt().atZone(zoneOf(budget))));
-  }
-
-  private Optional<Team> budgetedPayerOf(SessionOwner owner) {
-    return teams.payerOf(owner).filter(Team::hasBudget);
   }
 
   private BudgetUse use(Account account, PeriodBudget budget) {

@@ -89,6 +89,12 @@ public final class TeamRequirements {
                     "requires the policy '%s', %s".formatted(demand.required().policy(), because)));
   }
 
+  /** Whether any session of that agent can meet them. */
+  public boolean allows(WorkerReport.AgentOffer agent) {
+    return objectionToAgent(agent.id()).isEmpty()
+        && (policies().isEmpty() || agent.has(AgentFeature.APPROVALS));
+  }
+
   public static boolean skipsQuestions(@Nullable String mode) {
     return mode != null && !Settings.asksIn(mode);
   }

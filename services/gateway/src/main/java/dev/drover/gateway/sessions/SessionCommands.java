@@ -121,7 +121,9 @@ public final class SessionCommands {
     AgentChoice asked =
         new AgentChoice(
             requireNonNullElse(prompt.agent(), session.settings().agent()), prompt.model());
-    return creation.admitGuest(session.settings(), session.by(), asked).map(Optional::of);
+    return creation
+        .admitGuest(teams.enforcing(session.settings(), session.by()), session.by(), asked)
+        .map(Optional::of);
   }
 
   public Future<Receipt> answer(SessionId id, String interaction, Answer answer, Call call) {

@@ -96,7 +96,11 @@ public final class SettingsUpdates {
             call,
             session -> {
               Settings settings = session.settings();
-              Settings next = onAgent(settings, session.by(), requireNonNull(asked.agent()));
+              Settings next =
+                  onAgent(
+                      teams.enforcing(settings, session.by()),
+                      session.by(),
+                      requireNonNull(asked.agent()));
               if (next.agent().equals(settings.agent())) {
                 throw ErrorCode.CONFLICT.exception(
                     "The session already has the agent '"
@@ -167,6 +171,9 @@ public final class SettingsUpdates {
 
   private Settings changedBy(Caller caller, Session session, SessionChange change) {
     Settings next = changed(session.settings(), change);
+    if (bearsOnTheAgent(session.settings(), next)) {
+      next = changed(teams.enforcing(session.settings(), session.by()), change);
+    }
     if ("".equals(change.approvals())) {
       next = teams.withRequiredApprovals(next, session.by());
     }

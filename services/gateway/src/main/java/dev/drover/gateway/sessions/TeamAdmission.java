@@ -2,6 +2,7 @@ package dev.drover.gateway.sessions;
 
 import dev.drover.gateway.api.Caller;
 import dev.drover.gateway.api.Problem;
+import dev.drover.gateway.fleet.FleetDirectory;
 import dev.drover.gateway.ledger.LedgerKeeper;
 import dev.drover.gateway.policy.Rulings;
 import dev.drover.gateway.policy.TeamRequirements;
@@ -41,13 +42,19 @@ public final class TeamAdmission {
   private final Context context;
   private final SettingsLog settings;
   private final LedgerKeeper ledger;
+  private final FleetDirectory directory;
   private final Rulings rulings;
 
   public TeamAdmission(
-      Context context, SettingsLog settings, LedgerKeeper ledger, Rulings rulings) {
+      Context context,
+      SettingsLog settings,
+      LedgerKeeper ledger,
+      FleetDirectory directory,
+      Rulings rulings) {
     this.context = context;
     this.settings = settings;
     this.ledger = ledger;
+    this.directory = directory;
     this.rulings = rulings;
   }
 
@@ -102,12 +109,12 @@ public final class TeamAdmission {
 
   /** For a request that names no {@code approvals}: a required policy takes the default's place. */
   Settings withRequiredApprovals(Settings usual, String user) {
-    return Records.with(
-        usual,
-        "approvals",
-        new TeamRequirements(teams(), new SessionOwner(user, usual.team()))
-            .enforcing(usual)
-            .approvals());
+    return Records.with(usual, "approvals", enforcing(usual, user).approvals());
+  }
+
+  /** The settings as the controller would have them before the next turn. */
+  Settings enforcing(Settings stored, String user) {
+    return new TeamRequirements(teams(), new SessionOwner(user, stored.team())).enforcing(stored);
   }
 
   /**
@@ -152,12 +159,20 @@ public final class TeamAdmission {
 
   /** Throws unless the session may take more work now, with these settings. */
   void checkWork(Session session, Settings next) {
+    if (teams().all().isEmpty()) {
+      return;
+    }
     SessionOwner owner = SessionOwner.of(session);
+    // A prompt can wait for a worker that has the agent.
+    WorkerReport.AgentOffer agent =
+        directory.offers().anyMatch(offer -> offer.id().equals(next.agent()))
+            ? directory.known(next.agent(), owner, next.project())
+            : null;
     TeamRequirements required = new TeamRequirements(teams(), owner);
     refuse(
         required
-            .objectionTo(required.enforcing(next), null)
-            .or(() -> ledger.budgets().objectionTo(owner, next, null)));
+            .objectionTo(required.enforcing(next), agent)
+            .or(() -> ledger.budgets().objectionTo(owner, next, agent)));
   }
 
   /**

@@ -123,15 +123,10 @@ final class Readiness {
             .allMatch(offer -> store.current().scopedSecretsOf(offer.id()).isEmpty());
   }
 
-  /** Drover's own demonstrations need no sign-in, and do no work. */
   private List<String> usableBy(SessionOwner owner) {
     return directory.live().stream()
         .flatMap(worker -> directory.offersFor(worker, owner, null))
-        .filter(
-            offer ->
-                offer.problem() == null
-                    && !(offer.about().origin().equals("built-in")
-                        && offer.about().auth().equals("none")))
+        .filter(offer -> offer.problem() == null && !offer.isDemonstration())
         .map(WorkerReport.AgentOffer::id)
         .distinct()
         .toList();

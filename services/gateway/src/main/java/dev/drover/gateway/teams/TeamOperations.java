@@ -25,7 +25,7 @@ public final class TeamOperations {
       Operation.post("saveTeam", "/v1/teams", Team.class, TeamView.class)
           .summary("Make or replace a team")
           .needs(Right.CHANGE_CLUSTER)
-          .auditing("id")
+          .auditing("id", "members", "budget", "memberBudget", "require")
           .handledBy(Teams.class, (teams, in, call) -> teams.save(in, call.caller()));
 
   static final Operation<OneTeam, TeamView> TEAM =

@@ -134,7 +134,10 @@ public final class Teams {
             .teams()
             .payerOf(new SessionOwner(caller.name(), null))
             .filter(payer -> payer.id().equals(team.id()))
-            .isPresent());
+            .isPresent(),
+        caller.isAdmin()
+            ? TeamWarnings.of(team, budgets.teams(), directory.offers().toList())
+            : List.of());
   }
 
   private Future<StoredSettings> write(List<StoredTeam> written, List<String> deleted) {

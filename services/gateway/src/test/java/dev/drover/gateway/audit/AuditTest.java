@@ -12,10 +12,10 @@ import dev.drover.model.api.NewSecret;
 import dev.drover.model.api.NewToken;
 import dev.drover.model.api.TokenView;
 import dev.drover.model.api.UserRole;
-import dev.drover.model.json.Json;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 
 class AuditTest {
@@ -51,10 +51,10 @@ class AuditTest {
   }
 
   @Test
-  void anUnmetRequirementIsARefusalAndItsSentenceIsNotQuoted() {
+  void onlyAnUnmetRequirementIsRecordedWithItsSentence() {
     for (String code : List.of("requirement_unmet", "invalid_request", "forbidden")) {
       audit.failed(
-          ANN, ApiTable.named("create"), null, new DroverException(code, "setup: echo hunter2"));
+          ANN, ApiTable.named("create"), null, new DroverException(code, "Because of " + code));
     }
 
     assertThat(trail)
@@ -62,6 +62,8 @@ class AuditTest {
         .containsExactly(
             tuple(AuditEntry.Outcome.REFUSED, "requirement_unmet"),
             tuple(AuditEntry.Outcome.REFUSED, "forbidden"));
-    assertThat(Json.text(trail)).doesNotContain("hunter2");
+    assertThat(trail)
+        .extracting(AuditEntry::details)
+        .containsExactly(Map.of("why", "Because of requirement_unmet"), Map.of());
   }
 }

@@ -130,7 +130,8 @@ public final class SessionRig implements AutoCloseable {
     Admission admission = new Admission(limits, Prices.NONE, gateway.clock);
 
     Context context = gateway.loop.context();
-    TeamAdmission teams = new TeamAdmission(context, settings, ledger, new Rulings(gateway.faults));
+    TeamAdmission teams =
+        new TeamAdmission(context, settings, ledger, agents, new Rulings(gateway.faults));
     SessionCreation creation =
         new SessionCreation(
             log,

@@ -176,6 +176,9 @@ class NoWayAroundTest {
         .extracting(Settings::team, Settings::approvals, Settings::sandbox)
         .containsExactly("web", "edits", "bubblewrap");
     assertThat(cluster.session(id).settings()).isEqualTo(before);
+    assertThat(Json.text(cluster.gateway(0).audited))
+        .contains("'setup' command")
+        .doesNotContain("curl");
     assertThat(cluster.gateway(1).run(ADMIN, "list", "{}").path("sessions")).hasSize(1);
   }
 

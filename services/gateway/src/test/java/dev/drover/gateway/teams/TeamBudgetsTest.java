@@ -5,6 +5,7 @@ import static dev.drover.gateway.teams.TeamCluster.ANN;
 import static dev.drover.gateway.teams.TeamCluster.BOB;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.drover.gateway.api.Caller;
 import dev.drover.gateway.sessions.SessionRig;
 import dev.drover.model.SessionId;
@@ -171,6 +172,25 @@ class TeamBudgetsTest {
 
     assertThat(cluster.spent("app").tokens()).isEqualTo(100);
     assertThat(cluster.endings(id)).containsExactly("budget_exceeded");
+  }
+
+  @Test
+  void joiningATeamWithNoBudgetLiftsNoLimitUnasked() {
+    cluster.finish(cluster.start(ANN), TurnStatus.SUCCEEDED, usage(null, 100, 10.0));
+    SessionRig gateway = cluster.gateway(1);
+
+    JsonNode added = gateway.run(ADMIN, "saveTeam", "{'id':'app','members':['ann']}");
+
+    assertThat(gateway.outcome(ANN, "create", "{'agent':'first'}")).startsWith("budget_exceeded");
+    assertThat(added.at("/warnings/0").asText())
+        .isEqualTo(
+            "ann has a budget in team 'web', but can spend without limit by naming team 'app', which has none.");
+
+    cluster.saveTeam("{'id':'all','members':['*'],'memberBudget':{'tokens':50,'per':'day'}}");
+    cluster.finish(cluster.create(ANN, "{'agent':'first','team':'app','prompt':'Go.'}"), 50);
+    assertThat(gateway.outcome(ANN, "create", "{'agent':'first','team':'app'}"))
+        .startsWith("budget_exceeded: ann has used 100% of their daily budget in team 'all'");
+    assertThat(gateway.run(ADMIN, "team", "{'team':'app'}").has("warnings")).isFalse();
   }
 
   @Test

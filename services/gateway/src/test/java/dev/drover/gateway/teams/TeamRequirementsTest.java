@@ -125,6 +125,41 @@ class TeamRequirementsTest {
     assertThat(cluster.session(id).queue()).isEmpty();
   }
 
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '"',
+      value = {"handoff|'agent':'first'", "prompt|'agent':'first','text':'Go.'"})
+  void aSessionWhoseAgentNeverAsksGoesOnWithOneThatDoes(String op, String fields) {
+    SessionId id = cluster.create(ANN, "{'agent':'unasking'}");
+    require("'policy':'edits'");
+    SessionRig gateway = cluster.gateway(1);
+
+    assertThat(gateway.outcome(ANN, "prompt", "{'session':'%s','text':'Go.'}", id))
+        .startsWith(UNMET)
+        .contains("never asks");
+    assertThat(gateway.outcome(ANN, "update", "{'session':'%s','title':'Kept'}", id))
+        .isEqualTo("ok");
+    assertThat(gateway.outcome(ANN, op, "{'session':'%s',%s}", id, fields)).isEqualTo("ok");
+
+    cluster.settle();
+    assertThat(cluster.session(id).settings().approvals()).isEqualTo("edits");
+    assertThat(cluster.endings(id)).isEmpty();
+  }
+
+  @Test
+  void anAdminHearsOfRequirementsThatNoAgentMeets() {
+    require("'policy':'edits','agents':['unasking']");
+
+    assertThat(
+            cluster
+                .gateway(0)
+                .run(TeamCluster.ADMIN, "team", "{'team':'web'}")
+                .at("/warnings/0")
+                .asText())
+        .startsWith("ann can run no agent");
+  }
+
   @Test
   void aLineAgentIsParkedAndCannotBeResumed() {
     SessionId id = cluster.create(ANN, "{'agent':'lines'}");

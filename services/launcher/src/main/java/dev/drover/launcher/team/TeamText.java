@@ -70,6 +70,7 @@ final class TeamText {
                       Remarks.time(use.resetsAt(), ZoneId.systemDefault())));
       table.print();
     }
+    view.warnings().forEach(warning -> System.err.println(Text.printable("Warning: " + warning)));
   }
 
   private static void line(String name, String value) {

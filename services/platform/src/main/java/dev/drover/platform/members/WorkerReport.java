@@ -1,5 +1,6 @@
 package dev.drover.platform.members;
 
+import com.fasterxml.jackson.annotation.JsonIgnore;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.drover.model.CheckpointId;
@@ -181,6 +182,12 @@ public record WorkerReport(
       return !cli.found()
           && cli.install() != null
           && cli.install().state() == Installation.State.INSTALLING;
+    }
+
+    /** One of Drover's own, which need no sign-in, call no model and do no work. */
+    @JsonIgnore
+    public boolean isDemonstration() {
+      return about.origin().equals("built-in") && about.auth().equals("none");
     }
   }
 

@@ -54,18 +54,29 @@ public final class Memberships {
   }
 
   /**
-   * The teams that may pay for the user's sessions, the default first. A team of everyone pays only
-   * for those who have no other, or it would be a way around their own team's budget.
+   * The teams that may pay for the user's sessions, the default first. One with a budget comes
+   * before one without, so joining a team lifts no limit unasked. A team of everyone pays only for
+   * those who have no other, or it would be a way around their own team's budget.
    */
   public List<Team> payersFor(String user) {
     List<Team> own =
         of(user).stream().filter(team -> listing(team, user) != Listing.AS_EVERYONE).toList();
-    return own.isEmpty() ? of(user) : own;
+    return (own.isEmpty() ? of(user) : own)
+        .stream().sorted(Comparator.comparing(team -> !team.hasBudget())).toList();
   }
 
   /** The session's own team. If it has none, or that has been removed, its owner's default pays. */
   public Optional<Team> payerOf(SessionOwner owner) {
     return find(owner.team()).or(() -> payersFor(owner.user()).stream().findFirst());
+  }
+
+  /** The team whose budgets the session is held to: its payer, or else a team of everyone. */
+  public Optional<Team> budgetedTeamOf(SessionOwner owner) {
+    return Stream.concat(
+            payerOf(owner).stream(),
+            teams.stream().filter(team -> team.members().contains(Team.EVERYONE)))
+        .filter(Team::hasBudget)
+        .findFirst();
   }
 
   /**

@@ -66,8 +66,9 @@ export const allowsAgent = (teams, { id, features }) =>
 /** As `TeamBudgets.uncounted` has it. A budget cannot hold an agent that counts nothing.
  * @param {Team | undefined} payer
  * @param {Agent} agent */
-export const canPayFor = (payer, { features }) =>
+export const canPayFor = (payer, { features, origin, auth }) =>
   !(payer?.budget ?? payer?.memberBudget) ||
+  (origin === "built-in" && auth === "none" && features.includes("turns")) ||
   (features.includes("turns") && (features.includes("usage") || features.includes("metering")));
 
 /** Whether the agent may work in that session, or else in a new one that any of this person's teams pays for.

@@ -61,7 +61,7 @@ function Permission({ interaction, fields, answer, isBound }) {
   const { title, tool, input, changes, url, grant, referredBy } = interaction;
   const mayAllow = !isBound || !!referredBy;
   const options = interaction.options.filter(
-    ({ kind }) => !kind.startsWith("allow") || (mayAllow && !(isBound && kind === "allow_always")),
+    ({ kind }) => !kind.startsWith("allow") || (mayAllow && !(isBound && kind !== "allow_once")),
   );
   const others = options.filter(
     ({ kind, description }) =>

@@ -81,6 +81,7 @@ function show(team) {
   const use = useOf(team);
   const members = spending.filter(({ user }) => user).sort((a, b) => b.percent - a.percent);
   return properties({
+    Warnings: team.warnings?.join("\n"),
     Members: membersOf(team),
     Requires: requirementsInWords(require).join("\n"),
     "Team's budget": budget ? [el("p", inWords(budget)), use && budgetGauge("Team", use)] : "None",
