@@ -344,12 +344,13 @@ test("drover login goes through single sign-on, asks, and returns only to a loop
   await page.goto(cancelled.address);
   await button(page, "Cancel").tap();
   assert.match(await cancelled.outcome(), /cancelled in the browser/);
+  await page.waitForURL(/\/callback\?/);
 
   await page.goto(pasted.address);
-  // The browser asks for an icon of the commands, which have ended.
-  page.faults = page.faults.filter((fault) => !fault.includes("ERR_CONNECTION_REFUSED"));
   await button(page, "Authorize").press("Enter");
   pasted.type(await page.locator(".copyable").textContent());
+  // The browser asks for an icon of the commands, which have ended.
+  page.faults = page.faults.filter((fault) => !fault.includes("ERR_CONNECTION_REFUSED"));
   await assertSoundButForRefusals(page);
   assert.match(await pasted.outcome(), /Signed in to \S+ as bob/);
 

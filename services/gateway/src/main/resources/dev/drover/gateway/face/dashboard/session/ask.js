@@ -54,6 +54,9 @@ export function Ask({ session, interaction, heading }) {
 
 /** @typedef {{interaction: Interaction, fields: import("../core/drafts.js").Fields, answer: (body: object) => void}} Answering */
 
+/** The kinds of option that allow more than one call. */
+const LASTING = ["allow_always", "allow_session"];
+
 /** It shows the real command, whole, and not only what the agent calls it.
  * Someone who `isBound` by a required policy may allow only what it has left to them, and only once.
  * @param {Answering & {isBound: boolean}} props */
@@ -61,7 +64,7 @@ function Permission({ interaction, fields, answer, isBound }) {
   const { title, tool, input, changes, url, grant, referredBy } = interaction;
   const mayAllow = !isBound || !!referredBy;
   const options = interaction.options.filter(
-    ({ kind }) => !kind.startsWith("allow") || (mayAllow && !(isBound && kind !== "allow_once")),
+    ({ kind }) => !kind.startsWith("allow") || (mayAllow && !(isBound && LASTING.includes(kind))),
   );
   const others = options.filter(
     ({ kind, description }) =>

@@ -93,13 +93,13 @@ function Offered() {
 function Form({ agents, projects, policies, membership: { teams, payers }, fields }) {
   const chosen = linkable(fields, "agent");
   const project = linkable(fields, "project");
+  const named = agents.find(({ id }) => id === chosen.value);
+  const able = payers.filter((team) => !named || canPayFor(team, named));
   const payer =
     payers.find(({ id }) => id === fields.get("team")) ??
-    payers.find((team) => team.callersDefault);
-  const agent =
-    agents.find(({ id }) => id === chosen.value) ??
-    agents.find((each) => canPayFor(payer, each)) ??
-    agents[0];
+    able.find((team) => team.callersDefault) ??
+    able[0];
+  const agent = named ?? agents.find((each) => canPayFor(payer, each)) ?? agents[0];
   const required = requiredPolicies(teams);
   const modes = agent.modes.filter(({ id }) => required.length === 0 || ASKING_MODES.includes(id));
   const draft = usePrompt("new");
