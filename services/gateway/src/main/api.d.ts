@@ -1581,6 +1581,12 @@ export interface components {
              * @example 30m
              */
             timeout: string;
+            /** @description The JSON Schema that its answer must fit. */
+            outputSchema?: unknown;
+            /** @description It fails if anything that its agent asked to do was denied. */
+            failOnDenied?: boolean;
+            /** @description Present if a batch has started it. */
+            batch?: components["schemas"]["BatchRun"];
         };
         /** @description One thing that a user did, or was refused. */
         AuditEntry: {
@@ -1619,6 +1625,15 @@ export interface components {
             startedAt: string;
             /** @description The one that started it. */
             turn?: string;
+        };
+        /** @description One run of one item of a batch. */
+        BatchRun: {
+            /** @description The batch's. */
+            id: string;
+            /** @description Its index, from 0. */
+            item: number;
+            /** @description From 1, and one more at each retry. */
+            run: number;
         };
         /** @description A reference to bytes in the blob store. */
         Blob: {
@@ -1692,6 +1707,18 @@ export interface components {
             mode?: string;
             /** @description Changes whenever either side of the file does; absent if it was omitted, or an earlier release made the list. */
             fingerprint?: string;
+        };
+        /** @description What a session's `Verify` found after a turn. */
+        Check: {
+            /**
+             * @description The verdict.
+             * @enum {string}
+             */
+            status: "failed" | "passed";
+            /** @description Absent if the command did not run to its end. */
+            exitCode?: number;
+            /** @description The end of what the command printed. */
+            output: string;
         };
         /** @description The workspace and the agent's memory are in the blob store. `bytes` were new to it. */
         CheckpointSaved: {
@@ -1782,6 +1809,12 @@ export interface components {
              * @example 30m
              */
             timeout?: string;
+            /** @description The JSON Schema that the answer must fit. */
+            outputSchema?: unknown;
+            /** @description Fails the task if anything that its agent asked to do was denied. */
+            failOnDenied?: boolean;
+            /** @description Gives the agent the payload's other fields, as a file. */
+            attachPayload?: boolean;
             /**
              * @description How long the answer waits for the task's end: true, which is 1h, or a shorter duration.
              * @example 30m
@@ -1837,6 +1870,8 @@ export interface components {
             team?: string;
             /** @description The `budget` that an admin last set, beyond which only an admin can raise it. Drover fills it in. */
             adminBudget?: components["schemas"]["Budget"];
+            /** @description The check that follows each turn. */
+            verify?: components["schemas"]["Verify"];
         };
         /** @description What draining a worker would do, as things stand. */
         DrainPreview: {
@@ -2588,6 +2623,8 @@ export interface components {
             team?: string;
             /** @description The `budget` that an admin last set, beyond which only an admin can raise it. Drover fills it in. */
             adminBudget?: components["schemas"]["Budget"];
+            /** @description The check that follows each turn. */
+            verify?: components["schemas"]["Verify"];
         };
         /** @description A request for a named token. */
         NewToken: {
@@ -2849,10 +2886,10 @@ export interface components {
             /** @description Of that agent. */
             model?: string;
             /**
-             * @description Of a follow-up that Drover has sent. `lost`: The turn was lost with its worker. `limit`: A provider's limit or outage ended the turn.
+             * @description Of a follow-up that Drover has sent. `lost`: The turn was lost with its worker. `limit`: A provider's limit or outage ended the turn. `check`: The session's check failed. `schema`: The task's answer did not fit its schema.
              * @enum {string}
              */
-            cause?: "limit" | "lost";
+            cause?: "check" | "limit" | "lost" | "schema";
             /**
              * Format: date-time
              * @description Until when a follow-up waits for a limit.
@@ -2890,10 +2927,10 @@ export interface components {
             /** @description If it names one. */
             agent?: string;
             /**
-             * @description Of a follow-up. `lost`: The turn was lost with its worker. `limit`: A provider's limit or outage ended the turn.
+             * @description Of a follow-up. `lost`: The turn was lost with its worker. `limit`: A provider's limit or outage ended the turn. `check`: The session's check failed. `schema`: The task's answer did not fit its schema.
              * @enum {string}
              */
-            cause?: "limit" | "lost";
+            cause?: "check" | "limit" | "lost" | "schema";
         };
         /** @description The whole text of a piece of reasoning. */
         ReasoningCompleted: {
@@ -3103,10 +3140,10 @@ export interface components {
                 /** @description If it names one. */
                 agent?: string;
                 /**
-                 * @description Of a follow-up. `lost`: The turn was lost with its worker. `limit`: A provider's limit or outage ended the turn.
+                 * @description Of a follow-up. `lost`: The turn was lost with its worker. `limit`: A provider's limit or outage ended the turn. `check`: The session's check failed. `schema`: The task's answer did not fit its schema.
                  * @enum {string}
                  */
-                cause?: "limit" | "lost";
+                cause?: "check" | "limit" | "lost" | "schema";
             }[];
             interactions: components["schemas"]["Interaction"][];
             /** @description Its cost leaves out the `unpricedTurns`. */
@@ -3154,6 +3191,8 @@ export interface components {
             team?: string;
             /** @description The `budget` that an admin last set, beyond which only an admin can raise it. Drover fills it in. */
             adminBudget?: components["schemas"]["Budget"];
+            /** @description The check that follows each turn. */
+            verify?: components["schemas"]["Verify"];
             /** @description Why it has no workspace, until a later prompt makes one. */
             workspaceError?: components["schemas"]["Failure"];
             /**
@@ -3221,6 +3260,8 @@ export interface components {
             team?: string;
             /** @description The `budget` that an admin last set, beyond which only an admin can raise it. Drover fills it in. */
             adminBudget?: components["schemas"]["Budget"];
+            /** @description The check that follows each turn. */
+            verify?: components["schemas"]["Verify"];
             model?: string;
             mode?: string;
             title?: string;
@@ -3324,6 +3365,8 @@ export interface components {
             team?: string;
             /** @description The `budget` that an admin last set, beyond which only an admin can raise it. Drover fills it in. */
             adminBudget?: components["schemas"]["Budget"];
+            /** @description The check that follows each turn. */
+            verify?: components["schemas"]["Verify"];
             model?: string;
             mode?: string;
             title?: string;
@@ -3429,6 +3472,14 @@ export interface components {
              * @description Until when it waits for a limit.
              */
             resumeAt?: string;
+            /** @description The latest. */
+            check?: components["schemas"]["Check"];
+            /** @description Its answer as JSON, if that fits its `outputSchema`. */
+            result?: unknown;
+            /** @description How many turns were checked; 1 if it has run and has nothing to check. */
+            attempts: number;
+            /** @description How many of its agent's requests were denied. */
+            denied: number;
         };
         /** @description Names a task, and how long to wait for its end. */
         TaskRequest: {
@@ -3656,6 +3707,8 @@ export interface components {
             continues?: boolean;
             /** @description Of a turn that continues after a limit: an opaque id, the same for all turns that the limit holds for. */
             credential?: string;
+            /** @description Present if the session has a `verify`, and the turn came as far. */
+            check?: components["schemas"]["Check"];
         };
         /** @description One thing that was said or done. Later releases add kinds, so pass over one that you do not know. */
         TurnItem: {
@@ -3722,10 +3775,10 @@ export interface components {
             text: string;
             by: string;
             /**
-             * @description Of a follow-up that Drover has sent. `lost`: The turn was lost with its worker. `limit`: A provider's limit or outage ended the turn.
+             * @description Of a follow-up that Drover has sent. `lost`: The turn was lost with its worker. `limit`: A provider's limit or outage ended the turn. `check`: The session's check failed. `schema`: The task's answer did not fit its schema.
              * @enum {string}
              */
-            cause?: "limit" | "lost";
+            cause?: "check" | "limit" | "lost" | "schema";
             attachments?: components["schemas"]["Blob"][];
             /** @description The one that it names, in place of the session's own. */
             agent?: string;
@@ -3853,6 +3906,23 @@ export interface components {
              * @description When an admin removed them, unless they have been let in since.
              */
             removedAt?: string;
+        };
+        /** @description The check that follows each turn. If it fails, the end of its output goes back to the agent. */
+        Verify: {
+            /** @description For `sh`, run in the session's workspace and sandbox. */
+            command: string;
+            /**
+             * @description How many checked turns one prompt may take.
+             * @default 3
+             */
+            attempts?: number;
+            /**
+             * @description For one run of the command.
+             * @example 30m
+             */
+            timeout?: string;
+            /** @description Globs of the paths that must stay as they were at the session's start. */
+            protect?: string[];
         };
         /** @description A webhook, and how many of its listed deliveries are pending or have failed. */
         Webhook: {
@@ -4002,12 +4072,14 @@ export type Assignment = components['schemas']['Assignment'];
 export type AuditEntry = components['schemas']['AuditEntry'];
 export type AuditPage = components['schemas']['AuditPage'];
 export type BackgroundJob = components['schemas']['BackgroundJob'];
+export type BatchRun = components['schemas']['BatchRun'];
 export type Blob = components['schemas']['Blob'];
 export type BrowserToken = components['schemas']['BrowserToken'];
 export type Budget = components['schemas']['Budget'];
 export type BudgetUse = components['schemas']['BudgetUse'];
 export type BudgetWarning = components['schemas']['BudgetWarning'];
 export type ChangedFile = components['schemas']['ChangedFile'];
+export type Check = components['schemas']['Check'];
 export type CheckpointSaved = components['schemas']['CheckpointSaved'];
 export type ContextCompacted = components['schemas']['ContextCompacted'];
 export type ContextUpdated = components['schemas']['ContextUpdated'];
@@ -4156,6 +4228,7 @@ export type UsageUpdated = components['schemas']['UsageUpdated'];
 export type UserList = components['schemas']['UserList'];
 export type UserRemoval = components['schemas']['UserRemoval'];
 export type UserView = components['schemas']['UserView'];
+export type Verify = components['schemas']['Verify'];
 export type Webhook = components['schemas']['Webhook'];
 export type WebhookList = components['schemas']['WebhookList'];
 export type WorkerList = components['schemas']['WorkerList'];

@@ -65,6 +65,7 @@ import dev.drover.gateway.stream.CatalogWatchers;
 import dev.drover.gateway.stream.Fanout;
 import dev.drover.gateway.stream.SessionWatchers;
 import dev.drover.gateway.tasks.ChildTasks;
+import dev.drover.gateway.tasks.TaskCreation;
 import dev.drover.gateway.tasks.TaskResults;
 import dev.drover.gateway.tasks.Tasks;
 import dev.drover.gateway.teams.Teams;
@@ -312,9 +313,10 @@ final class Wiring {
 
     TaskResults results =
         new TaskResults(context, replica, queries, diffs, blobs, settings.prices());
-    ChildTasks children = new ChildTasks(replica, sessions, creation, directory);
-    replica.listen(
-        feature(new Tasks(context, sessions, creation, commands, directory, results, children)));
+    TaskCreation tasks =
+        new TaskCreation(
+            creation, directory, new ChildTasks(replica, sessions, creation, directory));
+    replica.listen(feature(new Tasks(context, sessions, tasks, commands, results)));
 
     startUpkeep(
         feature(

@@ -1,12 +1,13 @@
 package dev.drover.model.api;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonValue;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.drover.model.internal.Records;
 import dev.drover.model.json.Json;
 import dev.drover.model.json.MalformedJsonException;
 import java.time.Duration;
-import java.util.List;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -16,10 +17,33 @@ import org.jspecify.annotations.Nullable;
  *
  * @param capability chooses the agent, where the session's is the empty string
  * @param timeout from the start of its turn; by default an hour
+ * @param outputSchema the JSON Schema that the answer must fit
+ * @param failOnDenied fails the task if anything that its agent asked to do was denied
+ * @param attachPayload gives the agent the payload's other fields, as a file
  */
 public record NewTask(
-    @Nullable String capability, JsonNode payload, @Nullable Duration timeout, NewSession session) {
-  private record Own(@Nullable String capability, @Nullable Duration timeout) {}
+    @Nullable String capability,
+    JsonNode payload,
+    @Nullable Duration timeout,
+    NewSession session,
+    @Nullable JsonNode outputSchema,
+    boolean failOnDenied,
+    boolean attachPayload) {
+  private record Own(
+      @Nullable String capability,
+      @Nullable Duration timeout,
+      @Nullable JsonNode outputSchema,
+      @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean failOnDenied,
+      @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean attachPayload) {}
+
+  /** With no schema, and nothing but the prompt for the agent. */
+  public NewTask(
+      @Nullable String capability,
+      JsonNode payload,
+      @Nullable Duration timeout,
+      NewSession session) {
+    this(capability, payload, timeout, session, null, false, false);
+  }
 
   public NewTask {
     if ((capability == null) == session.agent().isEmpty()) {
@@ -41,21 +65,24 @@ public record NewTask(
   /** Reads a request, and refuses a field that it does not know. */
   public static NewTask from(ObjectNode json) {
     Own own = Json.convert(json, Own.class);
-    ObjectNode session = json.deepCopy().remove(List.of("capability", "payload", "timeout"));
+    ObjectNode session = json.deepCopy().remove(Records.jsonNames(Own.class)).without("payload");
     return new NewTask(
         own.capability(),
         json.path("payload"),
         own.timeout(),
         Json.convertStrictly(
-            session.hasNonNull("agent") ? session : session.put("agent", ""), NewSession.class));
+            session.hasNonNull("agent") ? session : session.put("agent", ""), NewSession.class),
+        own.outputSchema(),
+        own.failOnDenied(),
+        own.attachPayload());
   }
 
   public NewTask withTimeout(Duration limit) {
-    return new NewTask(capability, payload, limit, session);
+    return Records.with(this, "timeout", limit);
   }
 
   public NewTask withSession(UnaryOperator<NewSession> change) {
-    return new NewTask(capability, payload, timeout, change.apply(session));
+    return Records.with(this, "session", change.apply(session));
   }
 
   /** The payload's {@code prompt}, else its {@code text}, else the payload itself. */
@@ -70,7 +97,9 @@ public record NewTask(
   @JsonValue
   ObjectNode json() {
     ObjectNode json = (ObjectNode) Json.tree(session);
-    json.setAll((ObjectNode) Json.tree(new Own(capability, timeout)));
+    json.setAll(
+        (ObjectNode)
+            Json.tree(new Own(capability, timeout, outputSchema, failOnDenied, attachPayload)));
     return json.set("payload", payload);
   }
 }

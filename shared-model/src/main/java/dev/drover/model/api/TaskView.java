@@ -1,7 +1,9 @@
 package dev.drover.model.api;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.drover.model.SessionId;
 import dev.drover.model.event.Blob;
+import dev.drover.model.event.Check;
 import dev.drover.model.event.Failure;
 import dev.drover.model.usage.Totals;
 import java.time.Instant;
@@ -21,6 +23,10 @@ import org.jspecify.annotations.Nullable;
  * @param diff a patch of its changes, if it made any
  * @param diffError why that cannot be had now
  * @param resumeAt until when it waits for a limit
+ * @param check the latest
+ * @param result its answer as JSON, if that fits its {@code outputSchema}
+ * @param attempts how many turns were checked; 1 if it has run and has nothing to check
+ * @param denied how many of its agent's requests were denied
  */
 public record TaskView(
     SessionId id,
@@ -36,7 +42,11 @@ public record TaskView(
     Totals usage,
     @Nullable Blob diff,
     @Nullable String diffError,
-    @Nullable Instant resumeAt) {
+    @Nullable Instant resumeAt,
+    @Nullable Check check,
+    @Nullable JsonNode result,
+    int attempts,
+    int denied) {
   /**
    * @deprecated Use the constructor that takes every component.
    */
@@ -57,7 +67,7 @@ public record TaskView(
       @Nullable String diffError) {
     this(
         id, status, done, reason, agent, approvals, output, error, exitCode, stderr, usage, diff,
-        diffError, null);
+        diffError, null, null, null, 0, 0);
   }
 
   public boolean succeeded() {

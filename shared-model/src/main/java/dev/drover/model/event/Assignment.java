@@ -1,5 +1,8 @@
 package dev.drover.model.event;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.drover.model.internal.SinceFold;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
@@ -8,5 +11,18 @@ import org.jspecify.annotations.Nullable;
  *
  * @param capability what its agent was chosen by
  * @param timeout for a turn, from its start
+ * @param outputSchema the JSON Schema that its answer must fit
+ * @param failOnDenied it fails if anything that its agent asked to do was denied
+ * @param batch present if a batch has started it
  */
-public record Assignment(@Nullable String capability, Duration timeout) {}
+public record Assignment(
+    @Nullable String capability,
+    Duration timeout,
+    @SinceFold(3) @Nullable JsonNode outputSchema,
+    @SinceFold(3) @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean failOnDenied,
+    @Nullable BatchRun batch) {
+  /** With no schema and no batch. */
+  public Assignment(@Nullable String capability, Duration timeout) {
+    this(capability, timeout, null, false, null);
+  }
+}

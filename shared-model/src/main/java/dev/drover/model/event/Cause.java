@@ -8,5 +8,11 @@ public enum Cause {
   LOST,
   /** A provider's limit or outage ended the turn. */
   @SinceFold(3)
-  LIMIT
+  LIMIT,
+  /** The session's check failed. */
+  @SinceFold(3)
+  CHECK,
+  /** The task's answer did not fit its schema. */
+  @SinceFold(3)
+  SCHEMA
 }

@@ -24,6 +24,12 @@ public record Failure(String code, String message, @Nullable Kind kind, @Nullabl
   /** The code of a turn that passed one of the limits on a session. */
   public static final String RESOURCE_LIMIT = "resource_limit";
 
+  /** The code of a turn whose check failed. */
+  public static final String CHECK_FAILED = "check_failed";
+
+  /** The code of a turn whose answer does not fit its task's schema. */
+  public static final String INVALID_OUTPUT = "invalid_output";
+
   /** Why a call of the model failed, in terms that are the same for every agent. */
   public enum Kind {
     /** Too many requests or tokens in a short time. */

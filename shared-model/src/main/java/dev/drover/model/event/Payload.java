@@ -340,6 +340,7 @@ public sealed interface Payload {
    * @param continues a follow-up is due, so the work is not over
    * @param credential of a turn that continues after a limit: an opaque id, the same for all turns
    *     that the limit holds for
+   * @param check present if the session has a {@code verify}, and the turn came as far
    */
   @JsonTypeName("turn.completed")
   record TurnCompleted(
@@ -349,7 +350,8 @@ public sealed interface Payload {
       @Nullable Usage usage,
       @Nullable Blob diff,
       @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean continues,
-      @Nullable String credential)
+      @Nullable String credential,
+      @Nullable Check check)
       implements Payload {
     public TurnCompleted(
         TurnStatus status,
@@ -357,7 +359,7 @@ public sealed interface Payload {
         @Nullable Failure error,
         @Nullable Usage usage,
         @Nullable Blob diff) {
-      this(status, text, error, usage, diff, false, null);
+      this(status, text, error, usage, diff, false, null, null);
     }
 
     public TurnCompleted(
@@ -382,15 +384,15 @@ public sealed interface Payload {
     }
 
     public TurnCompleted withUsage(Usage spent) {
-      return new TurnCompleted(status, text, error, spent, diff, continues, credential);
+      return new TurnCompleted(status, text, error, spent, diff, continues, credential, check);
     }
 
     public TurnCompleted withDiff(Blob changes) {
-      return new TurnCompleted(status, text, error, usage, changes, continues, credential);
+      return new TurnCompleted(status, text, error, usage, changes, continues, credential, check);
     }
 
     public TurnCompleted continuing(@Nullable String limitedCredential) {
-      return new TurnCompleted(status, text, error, usage, diff, true, limitedCredential);
+      return new TurnCompleted(status, text, error, usage, diff, true, limitedCredential, check);
     }
 
     /** Whether a limit or an outage has ended the turn, and a follow-up is due. */

@@ -21,6 +21,7 @@ import org.jspecify.annotations.Nullable;
  * @param team the team that pays for it, fixed when it is made; by default its owner's
  * @param adminBudget the {@code budget} that an admin last set, beyond which only an admin can
  *     raise it. Drover fills it in.
+ * @param verify the check that follows each turn
  */
 public record SessionOptions(
     @SinceFold(2) @Nullable Budget budget,
@@ -29,7 +30,8 @@ public record SessionOptions(
     @SinceFold(3) @Nullable Recovery recovery,
     @SinceFold(3) @Nullable OnFailure onFailure,
     @SinceFold(3) @Nullable String team,
-    @Nullable Budget adminBudget) {
+    @Nullable Budget adminBudget,
+    @SinceFold(3) @Nullable Verify verify) {
 
   public static final SessionOptions NONE = builder().build();
 
@@ -75,6 +77,10 @@ public record SessionOptions(
 
     public Builder adminBudget(@Nullable Budget limits) {
       return set("adminBudget", limits);
+    }
+
+    public Builder verify(@Nullable Verify check) {
+      return set("verify", check);
     }
 
     public SessionOptions build() {

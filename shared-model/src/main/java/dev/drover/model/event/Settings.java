@@ -312,6 +312,11 @@ public record Settings(
         null);
   }
 
+  /** Present if it is a task that a batch has started. */
+  public @Nullable BatchRun batch() {
+    return task == null ? null : task.batch();
+  }
+
   public @Nullable String team() {
     return options.team();
   }

@@ -88,6 +88,24 @@ public final class SessionCreation {
       @Nullable Request request,
       Call call,
       Function<SessionId, Future<Settings>> settingsOf) {
+    return create(asked, request, call, settingsOf, SessionQuota.Pool.OWN);
+  }
+
+  /** Like {@link #create}, but the session does not count against its owner's own. */
+  public Future<SessionView> createInBatch(
+      NewSession asked,
+      Request request,
+      Call call,
+      Function<SessionId, Future<Settings>> settingsOf) {
+    return create(asked, request, call, settingsOf, SessionQuota.Pool.BATCHES);
+  }
+
+  private Future<SessionView> create(
+      NewSession asked,
+      @Nullable Request request,
+      Call call,
+      Function<SessionId, Future<Settings>> settingsOf,
+      SessionQuota.Pool pool) {
     ParentLabel.checkAbsent(asked.labels());
     SessionId id = request == null ? SessionId.random() : SessionId.derivedFrom(request.id());
     PromptSubmitted first =
@@ -129,7 +147,7 @@ public final class SessionCreation {
             found ->
                 found
                     .map(Future::succeededFuture)
-                    .orElseGet(() -> quota.within(call.caller(), write)))
+                    .orElseGet(() -> quota.within(call.caller(), pool, write)))
         .map(
             session -> {
               if (request != null

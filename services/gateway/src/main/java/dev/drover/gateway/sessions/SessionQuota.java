@@ -13,24 +13,34 @@ import java.util.function.Supplier;
  * through at the same moment.
  */
 public final class SessionQuota {
+  /** Each has the whole limit, so a user's batches never use up that user's own sessions. */
+  enum Pool {
+    OWN,
+    BATCHES
+  }
+
+  private record Account(String user, Pool pool) {}
+
   private final SessionLog log;
   private final int most;
 
   /** Those that the store may not have yet. */
-  private final Map<String, Integer> underWay = new HashMap<>();
+  private final Map<Account, Integer> underWay = new HashMap<>();
 
   public SessionQuota(SessionLog log, int most) {
     this.log = log;
     this.most = most;
   }
 
-  <T> Future<T> within(Caller caller, Supplier<Future<T>> creation) {
+  <T> Future<T> within(Caller caller, Pool pool, Supplier<Future<T>> creation) {
     if (caller.isAdmin()) {
       return creation.get();
     }
     String user = caller.name();
-    int mine = underWay.merge(user, 1, Integer::sum);
+    Account account = new Account(user, pool);
+    int mine = underWay.merge(account, 1, Integer::sum);
     return log.query(store -> store.openSessionsOf(user))
+        .map(all -> pool == Pool.OWN ? all - batchTasksOf(user) : batchTasksOf(user))
         .compose(
             open -> {
               if (open + mine > most) {
@@ -42,6 +52,13 @@ public final class SessionQuota {
             })
         .andThen(
             done ->
-                underWay.computeIfPresent(user, (name, count) -> count == 1 ? null : count - 1));
+                underWay.computeIfPresent(account, (name, count) -> count == 1 ? null : count - 1));
+  }
+
+  /** A task is active until it has stopped. */
+  private long batchTasksOf(String user) {
+    return log.active().values().stream()
+        .filter(session -> session.settings().batch() != null && session.by().equals(user))
+        .count();
   }
 }

@@ -15,6 +15,7 @@ import dev.drover.gateway.api.Right;
 import dev.drover.gateway.api.Unlisted;
 import dev.drover.model.SessionId;
 import dev.drover.model.api.NewSession;
+import dev.drover.model.api.NewTask;
 import dev.drover.model.api.TaskView;
 import dev.drover.model.internal.Schema;
 import java.time.Duration;
@@ -28,14 +29,24 @@ public final class TaskOperations {
    * @param capability chooses the agent; give this or {@code agent}
    * @param payload the prompt is its {@code prompt}, else its {@code text}, else the payload itself
    * @param timeout from the start of the turn; by default 1h
+   * @param outputSchema the JSON Schema that the answer must fit
+   * @param failOnDenied fails the task if anything that its agent asked to do was denied
+   * @param attachPayload gives the agent the payload's other fields, as a file
    */
   public record DispatchRequest(
       @Nullable String capability,
       JsonNode payload,
       @Nullable Duration timeout,
+      @Nullable JsonNode outputSchema,
+      boolean failOnDenied,
+      boolean attachPayload,
       @JsonProperty("wait") @Nullable Wait waitFor,
-      @Schema(optional = "agent") @JsonUnwrapped @Unlisted({"prompt", "last"})
-          NewSession session) {}
+      @Schema(optional = "agent") @JsonUnwrapped @Unlisted({"prompt", "last"}) NewSession session) {
+    NewTask task() {
+      return new NewTask(
+          capability, payload, timeout, session, outputSchema, failOnDenied, attachPayload);
+    }
+  }
 
   /** Names a task, and how long to wait for its end. */
   public record TaskRequest(SessionId task, @JsonProperty("wait") @Nullable Wait waitFor)

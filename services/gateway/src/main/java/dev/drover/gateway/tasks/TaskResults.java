@@ -26,6 +26,7 @@ import dev.drover.model.event.Payload.TurnCompleted;
 import dev.drover.model.event.Payload.TurnStarted;
 import dev.drover.model.event.Settings;
 import dev.drover.model.event.TurnStatus;
+import dev.drover.model.internal.ErrorCode;
 import dev.drover.model.session.Session;
 import dev.drover.model.usage.Prices;
 import dev.drover.model.usage.Totals;
@@ -33,6 +34,7 @@ import dev.drover.platform.blobs.Blobs;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import java.util.Locale;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Puts a task's result together from its log and its workspace. */
@@ -70,6 +72,15 @@ public final class TaskResults {
   }
 
   Future<TaskView> of(Session task) {
+    return of(task, this::changesOf);
+  }
+
+  /** Spares the work of making a patch. */
+  public Future<TaskView> withoutDiff(Session task) {
+    return of(task, any -> Future.succeededFuture(new Changes(null, null)));
+  }
+
+  private Future<TaskView> of(Session task, Function<Session, Future<Changes>> changesOf) {
     Settings settings = task.settings();
     Totals usage = prices.total(task.spending());
     Session.Result result = task.result();
@@ -91,13 +102,18 @@ public final class TaskResults {
               usage,
               null,
               null,
-              view.activity().resumeAt()));
+              view.activity().resumeAt(),
+              null,
+              null,
+              0,
+              0));
     }
     Failure error = errorOf(task, result);
     return endingOf(task.id(), result)
         .compose(
             ending ->
-                changesOf(task)
+                changesOf
+                    .apply(task)
                     .map(
                         changes ->
                             new TaskView(
@@ -114,7 +130,11 @@ public final class TaskResults {
                                 usage,
                                 changes.diff(),
                                 changes.error(),
-                                null)));
+                                null,
+                                null,
+                                null,
+                                0,
+                                0)));
   }
 
   /** A turn that a park had cut was still to go on, so there too it is the cancel that ended it. */
@@ -126,6 +146,9 @@ public final class TaskResults {
     }
     if (OrphanStopper.REASON.equals(task.stopReason())) {
       return new Failure("parent_stopped", OrphanStopper.REASON);
+    }
+    if (Tasks.OVER_BUDGET.equals(task.stopReason())) {
+      return new Failure(ErrorCode.BUDGET_EXCEEDED.toString(), Tasks.OVER_BUDGET);
     }
     return Tasks.CANCELLED.equals(task.stopReason())
         ? new Failure("cancelled", Tasks.CANCELLED)

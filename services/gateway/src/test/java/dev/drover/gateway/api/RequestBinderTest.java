@@ -22,7 +22,7 @@ class RequestBinderTest {
           stop     | 'session':'s_1','force':true        | 'force'; send none.
           task     | 'task':'s_1','zzz':1                | 'zzz'; the fields are wait.
           files    | 'session':'s_1','zzz':1             | 'zzz'; the fields are path.
-          dispatch | 'payload':'x','zzz':1               | 'zzz'; the fields are adminBudget, agent, approvalTimeout, approvals, attachments, budget, capability, delegation, labels, mode, model, onFailure, onLost, payload, project, reasoning, recovery, sandbox, team, timeout, title, wait, workerSelector, workspace.
+          dispatch | 'payload':'x','zzz':1               | 'zzz'; the fields are adminBudget, agent, approvalTimeout, approvals, attachPayload, attachments, budget, capability, delegation, failOnDenied, labels, mode, model, onFailure, onLost, outputSchema, payload, project, reasoning, recovery, sandbox, team, timeout, title, verify, wait, workerSelector, workspace.
           dispatch | 'payload':'x','workspace':{'kind':'scratch','zzz':1} | 'workspace.zzz'; the fields are credential, kind, lfs, path, ref, setup, submodules, url.
           """)
   void anUnknownFieldIsRefusedWithTheFieldsOfThatVeryRequest(

@@ -24,6 +24,7 @@ import dev.drover.gateway.loop.Poller;
 import dev.drover.gateway.policy.Rulings;
 import dev.drover.gateway.reports.Reports;
 import dev.drover.gateway.tasks.ChildTasks;
+import dev.drover.gateway.tasks.TaskCreation;
 import dev.drover.gateway.tasks.TaskResults;
 import dev.drover.gateway.tasks.Tasks;
 import dev.drover.gateway.teams.Teams;
@@ -179,11 +180,10 @@ public final class SessionRig implements AutoCloseable {
                 new Tasks(
                     context,
                     sessions,
-                    creation,
+                    new TaskCreation(
+                        creation, agents, new ChildTasks(log, sessions, creation, agents)),
                     commands,
-                    agents,
-                    new TaskResults(context, log, queries, null, null, Prices.NONE),
-                    new ChildTasks(log, sessions, creation, agents)),
+                    new TaskResults(context, log, queries, null, null, Prices.NONE)),
                 new Teams(context, settings, ledger, agents),
                 new Reports(log, Prices.NONE),
                 new EventQueries(log, sessions),

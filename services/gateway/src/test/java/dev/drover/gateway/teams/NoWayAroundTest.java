@@ -101,7 +101,7 @@ class NoWayAroundTest {
    */
   private static final Set<String> HARMLESS_FIELDS =
       words(
-          "session prompt text note payload attachments last steer title labels model reasoning turn user wait timeout workerSelector onLost onFailure approvalTimeout budget delegation skills capability project");
+          "session prompt text note payload attachments last steer title labels model reasoning turn user wait timeout workerSelector onLost onFailure approvalTimeout budget delegation skills capability project outputSchema failOnDenied attachPayload");
 
   /**
    * They start no turn and change no setting. {@code answer} has tests of its own. {@code chat}

@@ -1,5 +1,6 @@
 package dev.drover.gateway.face.mcp;
 
+
 import static java.util.Objects.requireNonNullElse;
 
 import dev.drover.gateway.api.Problem;
@@ -58,6 +59,9 @@ record Dispatch(
         agent == null && capability == null ? "code" : capability,
         Json.object().put("prompt", prompt),
         timeout,
+        null,
+        false,
+        false,
         wait,
         session);
   }

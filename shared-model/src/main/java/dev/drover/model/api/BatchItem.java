@@ -1,0 +1,81 @@
+package dev.drover.model.api;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.drover.model.SessionId;
+import dev.drover.model.event.Check;
+import dev.drover.model.event.Failure;
+import dev.drover.model.event.Payload.WorkspacePublished;
+import dev.drover.model.usage.Totals;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One combination of a batch, as of its latest run.
+ *
+ * @param index its place in the batch, from 0
+ * @param work the same for the items that differ only in their agent
+ * @param key its entry's in {@code items}, else its repository, else its agent
+ * @param agent absent until a capability has chosen one
+ * @param task absent until it has started
+ * @param reason why it is pending
+ * @param error why it failed or was cancelled. The code {@code publish_failed} means that its task
+ *     succeeded.
+ * @param check the latest, with only the end of its output. The task has more.
+ * @param result the task's, unless that takes more than 4 KiB
+ * @param attempts the task's
+ * @param denied the task's
+ * @param runs 1, and one more for each retry
+ * @param usage of all its runs
+ * @param workedMillis in the turns of its latest run
+ * @param changes absent if its task has no repository or no workspace to compare
+ * @param rank from 1, once all agents have ended the same work: by success, then cost, then changed
+ *     lines
+ */
+public record BatchItem(
+    int index,
+    int work,
+    String key,
+    @Nullable String agent,
+    @Nullable String model,
+    @Nullable String repo,
+    @Nullable SessionId task,
+    Status status,
+    @Nullable String reason,
+    @Nullable Failure error,
+    @Nullable Check check,
+    @Nullable JsonNode result,
+    int attempts,
+    int denied,
+    int runs,
+    Totals usage,
+    long workedMillis,
+    @Nullable ChangeSize changes,
+    @Nullable WorkspacePublished published,
+    @Nullable Integer rank) {
+  /** How far an item has come. */
+  public enum Status {
+    /** It has no task yet. */
+    QUEUED,
+    /** It is not part of the trial, and waits for a resume. */
+    HELD,
+    /** Its task waits for a worker, or for a provider's limit to pass. */
+    PENDING,
+    RUNNING,
+    /** Its task waits for a person, to answer it or to resume it. */
+    WAITING,
+    PUBLISHING,
+    SUCCEEDED,
+    FAILED,
+    CANCELLED;
+
+    public boolean isFinal() {
+      return this == SUCCEEDED || this == FAILED || this == CANCELLED;
+    }
+
+    /** The name in JSON. */
+    @Override
+    public String toString() {
+      return name().toLowerCase(Locale.ROOT);
+    }
+  }
+}

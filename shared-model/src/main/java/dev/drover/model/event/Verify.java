@@ -1,0 +1,27 @@
+package dev.drover.model.event;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import dev.drover.model.internal.Schema;
+import java.time.Duration;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The check that follows each turn. If it fails, the end of its output goes back to the agent.
+ *
+ * @param command for {@code sh}, run in the session's workspace and sandbox
+ * @param attempts how many checked turns one prompt may take
+ * @param timeout for one run of the command
+ * @param protect globs of the paths that must stay as they were at the session's start
+ */
+public record Verify(
+    String command,
+    @Schema(min = 1, max = Verify.MAX_ATTEMPTS, byDefault = "3") @Nullable Integer attempts,
+    @Nullable Duration timeout,
+    @JsonInclude(JsonInclude.Include.NON_EMPTY) List<String> protect) {
+  public static final int MAX_ATTEMPTS = 20;
+
+  public static Verify of(String command) {
+    return new Verify(command, null, null, List.of());
+  }
+}
