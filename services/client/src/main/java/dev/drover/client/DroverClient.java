@@ -210,6 +210,10 @@ public final class DroverClient {
     return new TasksClient(transport);
   }
 
+  public BatchesClient batches() {
+    return new BatchesClient(transport);
+  }
+
   public TokensClient tokens() {
     return new TokensClient(transport);
   }

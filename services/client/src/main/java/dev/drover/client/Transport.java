@@ -116,10 +116,19 @@ final class Transport {
 
   /** With a key, so that it happens once however often it is repeated. */
   byte[] write(String method, String path, byte[] body, String contentType) {
+    return write(method, path, body, contentType, Ids.random());
+  }
+
+  /** A later call with the same key, from any process, is a repeat of this one. */
+  <T> T postOnce(String key, String path, Object body, Class<T> type) {
+    return Json.read(write("POST", path, Json.bytes(body), "application/json", key), type);
+  }
+
+  private byte[] write(String method, String path, byte[] body, String contentType, String key) {
     HttpRequest request =
         request(path)
             .header("Content-Type", contentType)
-            .header("Idempotency-Key", Ids.random())
+            .header("Idempotency-Key", key)
             .method(method, HttpRequest.BodyPublishers.ofByteArray(body))
             .build();
     return persist(() -> send(request));
