@@ -99,6 +99,13 @@ final class RequestHandler {
               workspaces.threads())
           .thenApply(passed -> true);
     }
+    if (task instanceof WorkerRequest.FindStart find) {
+      return CompletableFuture.supplyAsync(
+          () ->
+              workspaces.startCommitOf(
+                  find.check().workspace(), () -> provisioner.commandEnvironmentOf(find.check())),
+          workspaces.threads());
+    }
     if (task instanceof WorkerRequest.Probe probe) {
       return probes.run(probe);
     }

@@ -2,8 +2,10 @@ package dev.drover.gateway.sessions;
 
 import static java.util.Objects.requireNonNull;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.drover.gateway.control.Scheduler;
 import dev.drover.gateway.control.WorkerMessenger;
+import dev.drover.gateway.loop.Futures;
 import dev.drover.model.DroverException;
 import dev.drover.model.Incarnation;
 import dev.drover.model.event.Settings;
@@ -12,6 +14,7 @@ import dev.drover.model.internal.ErrorCode;
 import dev.drover.model.internal.GitUrls;
 import dev.drover.model.internal.Records;
 import dev.drover.platform.inbox.WorkerRequest.CheckWorkspace;
+import dev.drover.platform.inbox.WorkerRequest.FindStart;
 import dev.drover.platform.members.Fleet;
 import dev.drover.platform.members.Format;
 import dev.drover.platform.members.Member;
@@ -26,13 +29,16 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Refuses a new session whose workspace none of the workers that could run it can make. When in
- * doubt it accepts: a worker may be away, slow, or of an earlier release.
+ * doubt it accepts: a worker may be away, slow, or of an earlier release. The same workers find the
+ * commit at which a workspace would start.
  */
 public final class WorkspaceAdmission {
   /** What a worker says of a wrong workspace. Any other failure is no verdict. */
@@ -77,35 +83,20 @@ public final class WorkspaceAdmission {
         || settings.tether() != null) {
       return Future.succeededFuture();
     }
-    SessionOwner whose = new SessionOwner(owner, settings.team());
-    GitCredentials credentials = GitCredentials.of(stored.get(), whose, settings.project());
+    List<Member> judges;
     try {
-      credentials.checkAllowed(workspace.credential());
-    } catch (DroverException forbidden) {
-      return Future.failedFuture(forbidden);
+      judges = judgesOf(settings, owner);
+    } catch (DroverException refusal) {
+      return Future.failedFuture(refusal);
     }
-    Scheduler.Needs needs = Scheduler.Needs.of(settings, owner, stored.get());
-    if (hasUnknownCredential(needs)) {
-      String name = requireNonNull(workspace.credential());
-      return Future.failedFuture(
-          ErrorCode.UNKNOWN_CREDENTIAL.exception(
-              "No git credential '%s' is stored for you, the project or the cluster, and no worker that could run the session has it in workspaces.credentials. Check the name. %s"
-                  .formatted(name, GitCredentials.howToStore(name, "URL"))));
-    }
-    List<Member> able =
-        suiting(needs).filter(worker -> Scheduler.hasCredential(worker, needs)).toList();
-    // Only a worker's own disk can have what the others lack. A remote is the same for all.
-    boolean isRemote = workspace.url() != null && !GitUrls.isLocal(workspace.url());
-    List<Member> judges = able.stream().filter(worker -> worker.isLive() || !isRemote).toList();
     if (judges.isEmpty()
         || !judges.stream().allMatch(one -> one.isLive() && one.knows(Format.REQUESTS_2))) {
       return Future.succeededFuture();
     }
-    CheckWorkspace check =
-        new CheckWorkspace(settings.agent(), workspace, whose, settings.project());
+    CheckWorkspace check = checkOf(settings, owner);
     // One worker's yes spares the remote a connection from each of the others.
     Future<?> verdict =
-        isRemote && judges.size() > 1
+        isRemote(workspace) && judges.size() > 1
             ? ask(judges.get(0), check)
                 .recover(refusal -> askAll(judges.subList(1, judges.size()), check))
             : askAll(judges, check);
@@ -113,6 +104,100 @@ public final class WorkspaceAdmission {
     long timer = vertx.setTimer(patience.toMillis(), id -> inTime.tryComplete());
     verdict.onComplete(passed -> inTime.tryComplete(), inTime::tryFail);
     return inTime.future().andThen(done -> vertx.cancelTimer(timer));
+  }
+
+  /**
+   * The full id of the commit at which the session's clone or worktree would start now, so that
+   * several sessions can start at one. Empty for any other workspace, and for an empty repository.
+   * Fails as {@link #check} does if every worker refuses, and with a code of 503 while that is
+   * open.
+   */
+  public Future<Optional<String>> startCommitOf(Settings settings, String owner) {
+    Workspace.Kind kind = settings.workspace().kind();
+    if ((kind != Workspace.Kind.CLONE && kind != Workspace.Kind.WORKTREE)
+        || settings.forkedFrom() != null) {
+      return Future.succeededFuture(Optional.empty());
+    }
+    return Futures.attempt(
+        () -> findStart(judgesOf(settings, owner), new FindStart(checkOf(settings, owner))));
+  }
+
+  /** Asks one worker after another, until one has found the commit. */
+  private Future<Optional<String>> findStart(List<Member> workers, FindStart question) {
+    if (workers.isEmpty()) {
+      return Future.failedFuture(
+          ErrorCode.NO_WORKERS.exception(
+              "No live worker could run the session, so its start commit is not known yet."));
+    }
+    Future<Optional<String>> first = findStart(workers.get(0), question);
+    return workers.size() == 1
+        ? first
+        : first.recover(
+            failure ->
+                findStart(workers.subList(1, workers.size()), question)
+                    .recover(other -> Future.failedFuture(isRefusal(other) ? failure : other)));
+  }
+
+  private Future<Optional<String>> findStart(Member worker, FindStart question) {
+    if (!worker.isLive()) {
+      return Future.failedFuture(
+          ErrorCode.WORKER_UNREACHABLE.exception(
+              "Worker %s may have the repository, but is away.".formatted(worker.id())));
+    }
+    if (!worker.knows(Format.FIND_START_1)) {
+      return Future.failedFuture(
+          ErrorCode.UPGRADE_REQUIRED.exception(
+              "Worker %s runs an earlier release, which cannot find a start commit. Upgrade it."
+                  .formatted(worker.id())));
+    }
+    return messenger
+        .ask(worker.incarnation(), question)
+        .map(commit -> Optional.ofNullable(commit).map(JsonNode::textValue))
+        .recover(
+            failure ->
+                Future.failedFuture(
+                    isRefusal(failure)
+                        ? failure
+                        : ErrorCode.WORKER_UNREACHABLE.exception(
+                            "The start commit is not known yet. " + failure.getMessage())));
+  }
+
+  /**
+   * The workers whose word on the workspace counts. Throws if the session may not use its
+   * credential, or if nobody has that.
+   */
+  private List<Member> judgesOf(Settings settings, String owner) {
+    Workspace workspace = settings.workspace();
+    GitCredentials.of(stored.get(), new SessionOwner(owner, settings.team()), settings.project())
+        .checkAllowed(workspace.credential());
+    Scheduler.Needs needs = Scheduler.Needs.of(settings, owner, stored.get());
+    if (hasUnknownCredential(needs)) {
+      String name = requireNonNull(workspace.credential());
+      throw ErrorCode.UNKNOWN_CREDENTIAL.exception(
+          "No git credential '%s' is stored for you, the project or the cluster, and no worker that could run the session has it in workspaces.credentials. Check the name. %s"
+              .formatted(name, GitCredentials.howToStore(name, "URL")));
+    }
+    // Only a worker's own disk can have what the others lack. A remote is the same for all.
+    return suiting(needs)
+        .filter(worker -> Scheduler.hasCredential(worker, needs))
+        .filter(worker -> worker.isLive() || !isRemote(workspace))
+        .toList();
+  }
+
+  private static boolean isRemote(Workspace workspace) {
+    return workspace.url() != null && !GitUrls.isLocal(workspace.url());
+  }
+
+  private static CheckWorkspace checkOf(Settings settings, String owner) {
+    return new CheckWorkspace(
+        settings.agent(),
+        settings.workspace(),
+        new SessionOwner(owner, settings.team()),
+        settings.project());
+  }
+
+  private static boolean isRefusal(@Nullable Throwable failure) {
+    return REFUSALS.stream().anyMatch(code -> code.matches(failure));
   }
 
   /**
@@ -157,7 +242,7 @@ public final class WorkspaceAdmission {
         .transform(
             answer -> {
               asked.remove(question);
-              return REFUSALS.stream().anyMatch(code -> code.matches(answer.cause()))
+              return isRefusal(answer.cause())
                   ? Future.failedFuture(answer.cause())
                   : Future.succeededFuture();
             });

@@ -42,10 +42,14 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 
-/** Each worker's id is its answer: {@code yes}, {@code silent}, or the code that it fails with. */
+/**
+ * Each worker's id is its answer: {@code yes}, {@code empty}, {@code silent}, or the code that it
+ * fails with.
+ */
 class WorkspaceAdmissionTest {
   private static final Workspace DIRECTORY = Workspace.directory("/code");
   private static final Workspace CLONE = Workspace.cloneOf("https://example.com/app.git");
+  private static final String COMMIT = "a".repeat(40);
   private static final String MISSING = "directory_not_found";
 
   @AutoClose private final TestLoop loop = new TestLoop();
@@ -155,6 +159,37 @@ class WorkspaceAdmissionTest {
     assertThat(asked).containsExactly("yes");
   }
 
+  @Test
+  void theStartCommitComesFromTheFirstWorkerThatFindsIt() {
+    assertThat(start(CLONE, live("git_failed"), live("yes"), live("overloaded"))).isEqualTo(COMMIT);
+    assertThat(asked).containsExactly("git_failed", "yes");
+    assertThat(start(CLONE, live("empty"))).isEqualTo("none");
+    assertThat(start(DIRECTORY, live("yes"))).isEqualTo("none");
+    assertThat(start(Workspace.SCRATCH)).isEqualTo("none");
+  }
+
+  @Test
+  void aStartIsRefusedOnlyIfNoWorkerMayYetFindIt() {
+    Workspace worktree = Workspace.worktree("/code");
+    Member away = worker("away", Presence.LOST, "bot", true);
+    assertThat(start(CLONE, live("ref_not_found"), away)).isEqualTo("ref_not_found");
+    assertThat(start(CLONE.withCredential("hob"), live("yes"))).isEqualTo("unknown_credential");
+    assertThat(start(CLONE, away)).isEqualTo("no_workers");
+    assertThat(start(CLONE, live("timeout"), live("git_failed"))).isEqualTo("worker_unreachable");
+    assertThat(start(worktree, live(MISSING), away)).isEqualTo("worker_unreachable");
+    assertThat(start(worktree, worker("earlier", Presence.LIVE, "bot", false)))
+        .isEqualTo("upgrade_required");
+  }
+
+  private String start(Workspace workspace, Member... workers) {
+    return loop.await(
+        () ->
+            admissionOf(workers)
+                .startCommitOf(settingsOf(workspace), "ann")
+                .map(commit -> commit.orElse("none"))
+                .otherwise(refusal -> Problem.of(refusal).code()));
+  }
+
   private void storeCredentialOf(String owner) {
     StoredSecret.Name name = StoredSecret.Name.ofGitCredential("mine", owner, null);
     put(
@@ -187,9 +222,11 @@ class WorkspaceAdmissionTest {
   private CompletableFuture<?> answer(String worker, String id, byte[] request) {
     asked.add(worker);
     Reply reply =
-        worker.equals("yes")
-            ? Reply.of(id, true)
-            : Reply.failed(id, new DroverException(worker, "No."));
+        switch (worker) {
+          case "yes" -> Reply.of(id, COMMIT);
+          case "empty" -> Reply.of(id, null);
+          default -> Reply.failed(id, new DroverException(worker, "No."));
+        };
     if (!worker.equals("silent")) {
       loop.context().runOnContext(later -> messenger.onReply(reply));
     }
@@ -232,6 +269,6 @@ class WorkspaceAdmissionTest {
         presence,
         report,
         null,
-        upgraded ? Set.of(Format.REQUESTS_2, Format.TEAMS_1) : Set.of());
+        upgraded ? Set.of(Format.REQUESTS_2, Format.TEAMS_1, Format.FIND_START_1) : Set.of());
   }
 }

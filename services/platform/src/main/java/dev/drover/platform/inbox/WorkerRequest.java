@@ -91,6 +91,7 @@ public record WorkerRequest(int v, long incarnation, String id, Task task, @Null
     @JsonSubTypes.Type(name = "edit", value = CheckEditable.class),
     @JsonSubTypes.Type(name = "cancel", value = Cancel.class),
     @JsonSubTypes.Type(name = "checkWorkspace", value = CheckWorkspace.class),
+    @JsonSubTypes.Type(name = "findStart", value = FindStart.class),
     @JsonSubTypes.Type(name = "probe", value = Probe.class),
     @JsonSubTypes.Type(name = "signIn", value = SignIn.class)
   })
@@ -132,6 +133,12 @@ public record WorkerRequest(int v, long incarnation, String id, Task task, @Null
     /** How long a session's creation waits for the answer. */
     public static final Duration PATIENCE = Duration.ofSeconds(4);
   }
+
+  /**
+   * Answer with the id of the commit at which that clone or worktree would start now, or with
+   * nothing for an empty repository. Fail as the check would.
+   */
+  public record FindStart(CheckWorkspace check) implements Request {}
 
   /** Answer with a {@link ProbeResult}, if this is still the key of the agent in the project. */
   public record Probe(String agent, @Nullable String project, String key) implements Request {}

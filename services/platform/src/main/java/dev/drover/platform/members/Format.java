@@ -28,6 +28,8 @@ public enum Format {
   /** The request {@code unlink}, for the worktree of a session that has stopped. */
   UNLINK_1("unlink/1"),
 
+  /** The request {@code findStart}, for the commit at which a race starts. */
+  FIND_START_1("find-start/1"),
   /** The request {@code undrain}. */
   UNDRAIN_1("undrain/1"),
   /** Blobs whose names mark them as short-lived, which an earlier gateway would not rename. */

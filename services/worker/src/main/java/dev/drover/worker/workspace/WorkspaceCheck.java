@@ -6,6 +6,8 @@ import static java.util.Objects.requireNonNullElse;
 import dev.drover.model.DroverException;
 import dev.drover.model.event.Workspace;
 import dev.drover.model.internal.ErrorCode;
+import dev.drover.worker.workspace.clone.CloneCache;
+import dev.drover.worker.workspace.clone.ClonedRepository;
 import dev.drover.worker.workspace.git.AllowedDirectories;
 import dev.drover.worker.workspace.git.CommandRunner;
 import dev.drover.worker.workspace.git.Git;
@@ -18,8 +20,8 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Looks for what is plainly wrong with a workspace that is yet to be made. It writes nothing, and
- * passes whatever only a whole clone could tell.
+ * Looks at a workspace that is yet to be made: for what is plainly wrong with it, and for the
+ * commit at which it would start. Every method blocks.
  */
 final class WorkspaceCheck {
   /** A commit's id or the start of one, also as the end of what {@code git describe} prints. */
@@ -38,21 +40,46 @@ final class WorkspaceCheck {
     this.commands = commands;
   }
 
-  /** Blocks. Throws what making the workspace would fail with. */
+  /**
+   * Throws what making the workspace would fail with. It writes nothing, and passes whatever only a
+   * whole clone could tell.
+   */
   void check(Workspace workspace) {
     switch (workspace.kind()) {
       case DIRECTORY -> roots.resolve(requireNonNull(workspace.path()));
-      case WORKTREE ->
-          checkWorktree(
-              requireNonNull(workspace.path()), requireNonNullElse(workspace.ref(), "HEAD"));
+      case WORKTREE -> startOfWorktree(workspace);
       case CLONE -> checkClone(requireNonNull(workspace.url()), workspace.ref());
       case SCRATCH -> {}
     }
   }
 
-  private void checkWorktree(String path, String ref) {
+  String startOfWorktree(Workspace workspace) {
+    String path = requireNonNull(workspace.path());
     Path common = UserRepository.open(path, roots, commands).common;
-    new UserRepository(offline(roots.resolve(path)), common, false).commitOf(ref);
+    return new UserRepository(offline(roots.resolve(path)), common, false)
+        .commitOf(requireNonNullElse(workspace.ref(), "HEAD"));
+  }
+
+  /**
+   * The remote's list of refs gives the commit of a branch. Any other ref is read in a clone, which
+   * is made in {@code temporary} and fills the cache.
+   */
+  @Nullable String startOfClone(Workspace workspace, CloneCache cache, Path temporary) {
+    Remote remote = remotes.reach(Git.in(temporary, commands), requireNonNull(workspace.url()));
+    String ref = workspace.ref();
+    try {
+      RemoteRefs refs = remote.explaining(remote::refs);
+      return ref == null || ref.equals("HEAD")
+          ? refs.head()
+          : refs.branchNamed(ref)
+              .map(refs.branches()::get)
+              .orElseGet(
+                  () ->
+                      ClonedRepository.make(remote, temporary.resolve(".git"), cache, commands)
+                          .commitOf(ref));
+    } catch (DroverException e) {
+      throw isPassing(e) ? ErrorCode.OVERLOADED.exception(String.valueOf(e.getMessage()), e) : e;
+    }
   }
 
   private void checkClone(String url, @Nullable String ref) {
@@ -61,7 +88,7 @@ final class WorkspaceCheck {
     try {
       refs = remote.explaining(remote::refs);
     } catch (DroverException e) {
-      if (PASSING.matcher(String.valueOf(e.getMessage())).find()) {
+      if (isPassing(e)) {
         return;
       }
       throw e;
@@ -71,6 +98,10 @@ final class WorkspaceCheck {
           "The repository at %s has no branch, tag or commit '%s'. Push it, or give another ref."
               .formatted(url, ref));
     }
+  }
+
+  private static boolean isPassing(DroverException failure) {
+    return PASSING.matcher(String.valueOf(failure.getMessage())).find();
   }
 
   /** Of a revision such as {@code origin/main~2}, only the name is looked for. */

@@ -40,6 +40,7 @@ import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The sessions' directories on this worker's disk, with a queue of jobs for each. Thread-safe. No
@@ -114,6 +115,23 @@ public final class Workspaces implements AutoCloseable {
     CommandRunner commands =
         new CommandRunner(engine, environment, WorkerRequest.CheckWorkspace.PATIENCE);
     new WorkspaceCheck(roots, remotesOf(workspace, commands), commands).check(workspace);
+  }
+
+  /** Blocks. The commit at which a new clone or worktree would start, if its repository has one. */
+  public @Nullable String startCommitOf(
+      Workspace workspace, Supplier<CommandEnvironment> environment) {
+    CommandRunner commands = newCommandRunner(environment);
+    Remotes remotes = remotesOf(workspace, commands);
+    WorkspaceCheck check = new WorkspaceCheck(roots, remotes, commands);
+    if (workspace.kind() == Workspace.Kind.WORKTREE) {
+      return check.startOfWorktree(workspace);
+    }
+    Path temporary = Disk.privateDirectory(reads().resolve(Ids.random()));
+    try {
+      return check.startOfClone(workspace, cloneCache, temporary);
+    } finally {
+      Disk.delete(temporary);
+    }
   }
 
   /** Blocks. The remotes as the session that runs these commands may reach them. */

@@ -20,11 +20,13 @@ import org.junit.jupiter.params.provider.ValueSource;
 class WorkspaceCheckTest {
   @TempDir private static Path directory;
   @AutoClose private static WorkerDisk disk;
+  @AutoClose private static WorkerDisk finder;
   private static String repository;
 
   @BeforeAll
   static void start() {
     disk = new WorkerDisk(directory, "w", 1 << 20);
+    finder = new WorkerDisk(directory, "finder", 1 << 20);
     repository = disk.repository(directory).toString();
     disk.sh(
         Path.of(repository),
@@ -77,6 +79,13 @@ class WorkspaceCheckTest {
   void noRefThatACloneTakesIsRefused(String word) {
     String ref = disk.sh(Path.of(repository), "echo \"" + word + "\"").strip();
     assertThat(verdict(Workspace.cloneOf(repository).withRef(ref))).isEqualTo("ok");
+    assertThat(start(Workspace.cloneOf(repository).withRef(ref)))
+        .isEqualTo(
+            disk.sh(
+                    directory.resolve("outside"),
+                    "git rev-parse -q --verify '%1$s^{commit}' || git -C '%2$s' rev-parse '%1$s'"
+                        .formatted(ref, repository))
+                .strip());
   }
 
   @ParameterizedTest
@@ -84,6 +93,16 @@ class WorkspaceCheckTest {
   void aRefThatIsNotThereIsRefused(String ref) {
     assertThat(verdict(Workspace.cloneOf(repository).withRef(ref))).isEqualTo("ref_not_found");
     assertThat(verdict(Workspace.worktree(repository).withRef(ref))).isEqualTo("ref_not_found");
+    assertThat(start(Workspace.cloneOf(repository).withRef(ref))).isEqualTo("ref_not_found");
+  }
+
+  @Test
+  void aWorkspaceWithNoRefStartsAtHeadIfThatHasACommit() {
+    String head = disk.sh(Path.of(repository), "git rev-parse HEAD").strip();
+    assertThat(start(Workspace.cloneOf(repository))).isEqualTo(head);
+    assertThat(start(Workspace.worktree(repository))).isEqualTo(head);
+    assertThat(start(Workspace.cloneOf(directory + "/code/empty"))).isNull();
+    assertThat(start(Workspace.cloneOf(directory + "/outside"))).isEqualTo("directory_not_allowed");
   }
 
   @Test
@@ -103,8 +122,21 @@ class WorkspaceCheckTest {
       String url = "http://127.0.0.1:" + host.getAddress().getPort();
       assertThat(verdict(Workspace.cloneOf(url + "/404.git"))).isEqualTo("git_failed");
       assertThat(verdict(Workspace.cloneOf(url + "/503.git"))).isEqualTo("ok");
+      assertThat(start(Workspace.cloneOf(url + "/404.git"))).isEqualTo("git_failed");
+      assertThat(start(Workspace.cloneOf(url + "/503.git"))).isEqualTo("overloaded");
     } finally {
       host.stop(0);
+    }
+  }
+
+  /** On a worker of its own, as this may fill the cache of clones. */
+  private static String start(Workspace workspace) {
+    try {
+      return finder.workspaces.startCommitOf(workspace, finder::environment);
+    } catch (DroverException refusal) {
+      return refusal.code();
+    } finally {
+      assertThat(Disk.children(directory.resolve("finder/reads"))).isEmpty();
     }
   }
 

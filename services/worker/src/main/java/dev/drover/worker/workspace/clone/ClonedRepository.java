@@ -22,7 +22,7 @@ import java.util.Optional;
  * file is checked out, nothing but the worker has written to it, so its git runs outside the
  * sandbox.
  */
-final class ClonedRepository {
+public final class ClonedRepository {
   final Remote remote;
   final Path directory;
   final Git git;
@@ -45,7 +45,7 @@ final class ClonedRepository {
   }
 
   /** The remote's git runs in an empty directory, which this may write to. */
-  static ClonedRepository make(
+  public static ClonedRepository make(
       Remote remote, Path directory, CloneCache cache, CommandRunner commands) {
     ClonedRepository repository =
         new ClonedRepository(
@@ -67,7 +67,7 @@ final class ClonedRepository {
   }
 
   /** The commit that a branch of the remote, a tag or any other revision names. */
-  String commitOf(String ref) {
+  public String commitOf(String ref) {
     return refs()
         .branchNamed(ref)
         .map(refs().branches()::get)
