@@ -110,7 +110,8 @@ final class TurnMeter {
             spent.total(model),
             end.diff(),
             end.continues(),
-            end.credential())
+            end.credential(),
+            end.check())
         : end;
   }
 
