@@ -7,6 +7,7 @@ import dev.drover.model.event.Budget;
 import dev.drover.model.event.Delegation;
 import dev.drover.model.event.OnLost;
 import dev.drover.model.event.SessionOptions;
+import dev.drover.model.event.Verify;
 import dev.drover.model.event.Workspace;
 import dev.drover.model.internal.Records;
 import dev.drover.model.internal.Schema;
@@ -252,6 +253,10 @@ public record NewSession(
 
   public NewSession withApprovalTimeout(Duration limit) {
     return withOptions(options.toBuilder().approvalTimeout(limit).build());
+  }
+
+  public NewSession withVerify(Verify check) {
+    return withOptions(options.toBuilder().verify(check).build());
   }
 
   public NewSession withDelegation(Delegation limits) {

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonValue;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.drover.model.event.Verify;
 import dev.drover.model.internal.Records;
 import dev.drover.model.json.Json;
 import dev.drover.model.json.MalformedJsonException;
@@ -79,6 +80,22 @@ public record NewTask(
 
   public NewTask withTimeout(Duration limit) {
     return Records.with(this, "timeout", limit);
+  }
+
+  public NewTask withOutputSchema(JsonNode schema) {
+    return Records.with(this, "outputSchema", schema);
+  }
+
+  public NewTask withFailOnDenied(boolean fail) {
+    return Records.with(this, "failOnDenied", fail);
+  }
+
+  public NewTask withAttachPayload(boolean attach) {
+    return Records.with(this, "attachPayload", attach);
+  }
+
+  public NewTask withVerify(Verify check) {
+    return withSession(asked -> asked.withVerify(check));
   }
 
   public NewTask withSession(UnaryOperator<NewSession> change) {

@@ -2,15 +2,12 @@ package dev.drover.launcher.commands;
 
 import static java.util.Objects.requireNonNullElse;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import dev.drover.client.TasksClient;
 import dev.drover.launcher.program.UsageException;
-import dev.drover.model.api.NewTask;
 import dev.drover.model.api.TaskView;
 import dev.drover.model.event.Settings;
 import dev.drover.model.json.Json;
 import java.io.IOException;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -26,7 +23,7 @@ import picocli.CommandLine.Parameters;
     description =
         "Run one turn that nobody watches, and print its output. Exits with 0 only if it succeeded.")
 public final class DispatchCommand implements Callable<Integer> {
-  @Parameters(arity = "1..*", paramLabel = "PROMPT", description = PromptArgument.HELP)
+  @Parameters(arity = "0..*", paramLabel = "PROMPT", description = PromptArgument.HELP)
   private List<String> words = new ArrayList<>();
 
   @Option(
@@ -38,11 +35,7 @@ public final class DispatchCommand implements Callable<Integer> {
   @Option(names = "--agent", paramLabel = "ID", description = "This agent instead.")
   private String agent = "";
 
-  @Option(
-      names = "--timeout",
-      paramLabel = "TIME",
-      description = "From the start of its turn (default: 1h).")
-  private @Nullable Duration timeout;
+  @Mixin private TaskOptions taskOptions = new TaskOptions();
 
   @Mixin private NewSessionOptions options = new NewSessionOptions();
 
@@ -60,15 +53,18 @@ public final class DispatchCommand implements Callable<Integer> {
       throw new UsageException("Pass only one of --capability and --agent.");
     }
     options.check(gatewayOptions);
-    JsonNode payload = Json.object().put("prompt", PromptArgument.read(words));
+    taskOptions.read();
+    if (words.isEmpty() && !taskOptions.hasPrompt()) {
+      throw new UsageException("Give a PROMPT, or a --payload that has a 'prompt'.");
+    }
+    String prompt = words.isEmpty() ? null : PromptArgument.read(words);
     gatewayOptions.startFor(agent.isEmpty() ? "echo" : agent);
     TasksClient tasks = gatewayOptions.client().tasks();
     TaskView task =
         tasks.dispatch(
-            new NewTask(
+            taskOptions.task(
                 agent.isEmpty() ? requireNonNullElse(capability, "code") : null,
-                payload,
-                timeout,
+                prompt,
                 options.session(agent, null, false, gatewayOptions)));
     if (detach) {
       System.out.println(json ? Json.text(task) : task.id());

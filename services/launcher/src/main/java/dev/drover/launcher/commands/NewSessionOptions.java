@@ -16,7 +16,7 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** The fields of a new session, as flags. */
-final class NewSessionOptions {
+public final class NewSessionOptions {
   @Mixin private WorkspaceOptions workspaceOptions = new WorkspaceOptions();
 
   @Mixin private StartOptions start = new StartOptions();
@@ -64,26 +64,29 @@ final class NewSessionOptions {
           "wait, or continue: send a follow-up prompt after a turn is lost with its worker.")
   private @Nullable OnLost onLost;
 
+  @Mixin private CheckOptions verify = new CheckOptions();
+
   @Mixin private RecoveryOptions recovery = new RecoveryOptions();
 
   @Mixin private DelegationOptions delegation = new DelegationOptions();
 
   @Mixin private Attachments attachments = new Attachments();
 
-  boolean namesApprovals() {
+  public boolean namesApprovals() {
     return approvals != null;
   }
 
   /** Fails on a mistake in the flags, before anything is started. */
-  void check(GatewayOptions gatewayOptions) {
+  public void check(GatewayOptions gatewayOptions) {
     workspaceOptions.workspace(gatewayOptions);
     budget.over(Budget.NONE);
     delegation.limits();
     recovery.over(null);
+    verify.over(null);
   }
 
   /** Uploads the attachments. */
-  NewSession session(
+  public NewSession session(
       String agent, @Nullable String prompt, boolean last, GatewayOptions gatewayOptions) {
     DroverClient client = gatewayOptions.client();
     return new NewSession(
@@ -109,6 +112,7 @@ final class NewSessionOptions {
             .delegation(delegation.limits())
             .recovery(recovery.over(null))
             .onFailure(recovery.onFailure())
+            .verify(verify.over(null))
             .build());
   }
 

@@ -1,0 +1,57 @@
+package dev.drover.launcher.commands;
+
+import dev.drover.launcher.program.UsageException;
+import dev.drover.model.event.Verify;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** The check that follows each turn, as flags. */
+public final class CheckOptions {
+  @Option(
+      names = "--verify",
+      paramLabel = "COMMAND",
+      description =
+          "A shell command that checks each turn. If it fails, the agent gets its output.")
+  private @Nullable String command;
+
+  @Option(
+      names = "--attempts",
+      paramLabel = "N",
+      description = "How many checked turns a prompt may take (default: 3).")
+  private @Nullable Integer attempts;
+
+  @Option(
+      names = "--verify-timeout",
+      paramLabel = "TIME",
+      description = "How long one run of the check may take.")
+  private @Nullable Duration timeout;
+
+  @Option(
+      names = "--protect",
+      paramLabel = "GLOB",
+      description = "Fail the check if such a path has changed. Repeat it for more.")
+  private List<String> protect = new ArrayList<>();
+
+  /** That check with the parts that are given, or null if none is. */
+  public @Nullable Verify over(@Nullable Verify before) {
+    if (command == null && attempts == null && timeout == null && protect.isEmpty()) {
+      return null;
+    }
+    if (attempts != null && (attempts < 1 || attempts > Verify.MAX_ATTEMPTS)) {
+      throw new UsageException("--attempts must be from 1 to " + Verify.MAX_ATTEMPTS + ".");
+    }
+    Verify kept = before == null ? Verify.of("") : before;
+    String run = command != null ? command : kept.command();
+    if (run.isBlank()) {
+      throw new UsageException("Give the check's command, such as --verify 'npm test'.");
+    }
+    return new Verify(
+        run,
+        attempts != null ? attempts : kept.attempts(),
+        timeout != null ? timeout : kept.timeout(),
+        protect.isEmpty() ? kept.protect() : List.copyOf(protect));
+  }
+}
