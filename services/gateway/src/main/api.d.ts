@@ -260,6 +260,110 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/batches": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List your batches. An admin gets everyone's */
+        get: operations["batches"];
+        put?: never;
+        /** Run a task for every combination of repositories, items and agents */
+        post: operations["createBatch"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/batches/{batch}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get a batch's progress and report */
+        get: operations["batch"];
+        put?: never;
+        post?: never;
+        /** Forget a batch that is done. Its tasks stay */
+        delete: operations["removeBatch"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/batches/{batch}/cancel": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Stop a batch's tasks, and start no more */
+        post: operations["cancelBatch"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/batches/{batch}/csv": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get a batch's report for a spreadsheet */
+        get: operations["batchCsv"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/batches/{batch}/resume": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Run the items that a batch's trial has held */
+        post: operations["resumeBatch"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/batches/{batch}/retry": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Run a batch's failed and cancelled items again */
+        post: operations["retryBatch"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/blobs": {
         parameters: {
             query?: never;
@@ -1626,6 +1730,86 @@ export interface components {
             /** @description The one that started it. */
             turn?: string;
         };
+        /** @description How many items of a batch have each status. */
+        BatchCounts: {
+            total: number;
+            queued: number;
+            held: number;
+            /** @description Those that have a task which is not over, or are being published. */
+            running: number;
+            succeeded: number;
+            failed: number;
+            cancelled: number;
+        };
+        /** @description One combination of a batch, as of its latest run. */
+        BatchItem: {
+            /** @description Its place in the batch, from 0. */
+            index: number;
+            /** @description The same for the items that differ only in their agent. */
+            work: number;
+            /** @description Its entry's in `items`, else its repository, else its agent. */
+            key: string;
+            /** @description Absent until a capability has chosen one. */
+            agent?: string;
+            model?: string;
+            repo?: string;
+            /** @description Absent until it has started. */
+            task?: string;
+            /**
+             * @description How far an item has come. `queued`: It has no task yet. `held`: It is not part of the trial, and waits for a resume. `pending`: Its task waits for a worker, or for a provider's limit to pass. `waiting`: Its task waits for a person, to answer it or to resume it.
+             * @enum {string}
+             */
+            status: "cancelled" | "failed" | "held" | "pending" | "publishing" | "queued" | "running" | "succeeded" | "waiting";
+            /** @description Why it is pending. */
+            reason?: string;
+            /** @description Why it failed or was cancelled. The code `publish_failed` means that its task succeeded. */
+            error?: components["schemas"]["Failure"];
+            /** @description The latest, with only the end of its output. The task has more. */
+            check?: components["schemas"]["Check"];
+            /** @description The task's, unless that takes more than 4 KiB. */
+            result?: unknown;
+            /** @description The task's. */
+            attempts: number;
+            /** @description The task's. */
+            denied: number;
+            /** @description 1, and one more for each retry. */
+            runs: number;
+            /** @description Of all its runs. */
+            usage: components["schemas"]["Totals"];
+            /** @description In the turns of its latest run. */
+            workedMillis: number;
+            /** @description Absent if its task has no repository or no workspace to compare. */
+            changes?: components["schemas"]["ChangeSize"];
+            published?: components["schemas"]["Published"];
+            /** @description From 1, once all agents have ended the same work: by success, then cost, then changed lines. */
+            rank?: number;
+        };
+        /** @description The turn of a session from which a batch's tasks start. The session is left as it is. */
+        BatchOrigin: {
+            session: string;
+            /** @description By default the last one that has a checkpoint when the batch is made. */
+            turn?: string;
+        };
+        /** @description Batches without their items, newest first. */
+        BatchPage: {
+            batches: components["schemas"]["BatchView"][];
+            /** @description Older ones follow this page. */
+            more: boolean;
+        };
+        /** @description How a batch publishes each task that has succeeded and changed something. */
+        BatchPublication: {
+            /** @description Gets the item's key if there are items, and its agent if there are several. */
+            branch: string;
+            /** @description By default the task's title and a list of the changed files. */
+            message?: string;
+            /** @description By default a clone's branch is pushed, and any other stays in its repository. */
+            push?: boolean;
+        };
+        /** @description Asks for another run of the items that have failed or were cancelled. */
+        BatchRetry: {
+            /** @description Takes the place of the batch's, and counts what has been spent so far. */
+            budget?: components["schemas"]["Budget"];
+        };
         /** @description One run of one item of a batch. */
         BatchRun: {
             /** @description The batch's. */
@@ -1634,6 +1818,37 @@ export interface components {
             item: number;
             /** @description From 1, and one more at each retry. */
             run: number;
+        };
+        /** @description A batch, its progress and its report. */
+        BatchView: {
+            id: string;
+            title: string;
+            owner: string;
+            /** Format: date-time */
+            createdAt: string;
+            /**
+             * @description How far a batch has come. `held`: Its trial is over, and the other items wait for a resume. `finished`: Every item has run, whatever came of it. `cancelled`: A person or its budget has cut it short.
+             * @enum {string}
+             */
+            status: "cancelled" | "finished" | "held" | "running";
+            /** @description Nothing runs, and nothing will unless someone resumes or retries it. */
+            done: boolean;
+            /** @description Why it starts nothing more just now, or why it was cut short. */
+            reason?: string;
+            /** @description As the request named them. */
+            agents: string[];
+            from?: components["schemas"]["BatchOrigin"];
+            concurrency: number;
+            budget?: components["schemas"]["Budget"];
+            publish?: components["schemas"]["BatchPublication"];
+            /** @description Of all its items. */
+            counts: components["schemas"]["BatchCounts"];
+            /** @description Of all its tasks, those that run and those that were retried included. */
+            usage: components["schemas"]["Totals"];
+            /** @description In the order in which they were given; none in a list of batches. */
+            items: components["schemas"]["BatchItem"][];
+            /** @description Further items follow this page. */
+            more: boolean;
         };
         /** @description A reference to bytes in the blob store. */
         Blob: {
@@ -1681,6 +1896,14 @@ export interface components {
             use: components["schemas"]["BudgetUse"];
             /** @description The same as a sentence. */
             message: string;
+        };
+        /** @description How much a task has changed. */
+        ChangeSize: {
+            files: number;
+            /** @description Lines. */
+            added: number;
+            /** @description Lines. */
+            removed: number;
         };
         /** @description One file of a diff. */
         ChangedFile: {
@@ -2518,6 +2741,29 @@ export interface components {
             env?: {
                 [key: string]: string;
             };
+        };
+        /** @description Asks for a task for every combination of a repository, an item and an agent. */
+        NewBatch: {
+            /** @description The fields of `POST /v1/tasks` that all share. Beside `repos`, its `workspace` needs no `kind` or `url`. */
+            task: Record<string, never>;
+            /** @description Each is cloned. A full path names a repository on the worker. */
+            repos?: string[];
+            /** @description Each is an id, or `ID:MODEL`. Those that did the same work are ranked. */
+            agents?: string[];
+            /** @description Each has a `key`, and the fields in which it differs from `task`. */
+            items?: Record<string, never>[];
+            /** @description Every task starts as a fork of this turn, in place of a workspace. */
+            from?: components["schemas"]["BatchOrigin"];
+            /** @description How many tasks may exist at once; by default 4, or one for each agent. */
+            concurrency?: number;
+            /** @description Runs only the first so many pieces of work, and holds the rest until a resume. */
+            trial?: number;
+            /** @description For all tasks together. */
+            budget?: components["schemas"]["Budget"];
+            /** @description Commits the work of each task that succeeds. */
+            publish?: components["schemas"]["BatchPublication"];
+            /** @description By default the start of the prompt. */
+            title?: string;
         };
         /** @description Lets a command line sign in as the caller. */
         NewGrant: {
@@ -4072,12 +4318,20 @@ export type Assignment = components['schemas']['Assignment'];
 export type AuditEntry = components['schemas']['AuditEntry'];
 export type AuditPage = components['schemas']['AuditPage'];
 export type BackgroundJob = components['schemas']['BackgroundJob'];
+export type BatchCounts = components['schemas']['BatchCounts'];
+export type BatchItem = components['schemas']['BatchItem'];
+export type BatchOrigin = components['schemas']['BatchOrigin'];
+export type BatchPage = components['schemas']['BatchPage'];
+export type BatchPublication = components['schemas']['BatchPublication'];
+export type BatchRetry = components['schemas']['BatchRetry'];
 export type BatchRun = components['schemas']['BatchRun'];
+export type BatchView = components['schemas']['BatchView'];
 export type Blob = components['schemas']['Blob'];
 export type BrowserToken = components['schemas']['BrowserToken'];
 export type Budget = components['schemas']['Budget'];
 export type BudgetUse = components['schemas']['BudgetUse'];
 export type BudgetWarning = components['schemas']['BudgetWarning'];
+export type ChangeSize = components['schemas']['ChangeSize'];
 export type ChangedFile = components['schemas']['ChangedFile'];
 export type Check = components['schemas']['Check'];
 export type CheckpointSaved = components['schemas']['CheckpointSaved'];
@@ -4131,6 +4385,7 @@ export type MessageDelta = components['schemas']['MessageDelta'];
 export type Native = components['schemas']['Native'];
 export type NetworkDenied = components['schemas']['NetworkDenied'];
 export type NewAgent = components['schemas']['NewAgent'];
+export type NewBatch = components['schemas']['NewBatch'];
 export type NewGrant = components['schemas']['NewGrant'];
 export type NewLogin = components['schemas']['NewLogin'];
 export type NewPrompt = components['schemas']['NewPrompt'];
@@ -4651,6 +4906,216 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["AuditPage"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    batches: {
+        parameters: {
+            query?: {
+                /** @description How many of the newest to leave out. */
+                offset?: number;
+                limit?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description It has succeeded. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["BatchPage"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    createBatch: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description For 24 hours, a repeat gets the first answer on any gateway. The same key with another body gets 422. */
+                "Idempotency-Key"?: components["parameters"]["key"];
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewBatch"];
+            };
+        };
+        responses: {
+            /** @description It has succeeded. */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["BatchView"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    batch: {
+        parameters: {
+            query?: {
+                /** @description How long the answer waits for the task's end: true, which is 1h, or a shorter duration. */
+                wait?: string;
+                /** @description Only the items that have it. `queued`: It has no task yet. `held`: It is not part of the trial, and waits for a resume. `pending`: Its task waits for a worker, or for a provider's limit to pass. `waiting`: Its task waits for a person, to answer it or to resume it. */
+                status?: "cancelled" | "failed" | "held" | "pending" | "publishing" | "queued" | "running" | "succeeded" | "waiting";
+                /** @description How many of those to leave out. */
+                offset?: number;
+                /** @description By default every item; 0 for none. */
+                limit?: number;
+            };
+            header?: never;
+            path: {
+                batch: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description It has succeeded. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["BatchView"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    removeBatch: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                batch: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description It has succeeded. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Status"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    cancelBatch: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                batch: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description It has succeeded. */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["BatchView"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    batchCsv: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                batch: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description It has succeeded. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "text/csv": string;
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    resumeBatch: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description For 24 hours, a repeat gets the first answer on any gateway. The same key with another body gets 422. */
+                "Idempotency-Key"?: components["parameters"]["key"];
+            };
+            path: {
+                batch: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description It has succeeded. */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["BatchView"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    retryBatch: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description For 24 hours, a repeat gets the first answer on any gateway. The same key with another body gets 422. */
+                "Idempotency-Key"?: components["parameters"]["key"];
+            };
+            path: {
+                batch: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["BatchRetry"];
+            };
+        };
+        responses: {
+            /** @description It has succeeded. */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["BatchView"];
                 };
             };
             default: components["responses"]["Problem"];
@@ -5306,6 +5771,8 @@ export interface operations {
                 cursor?: string;
                 /** @description Only the children of this session. */
                 parent?: string;
+                /** @description Only the tasks of batches, or if false only the other sessions. */
+                inBatch?: boolean;
             };
             header?: never;
             path?: never;

@@ -1,6 +1,7 @@
 package dev.drover.gateway;
 
 import dev.drover.gateway.api.Operation;
+import dev.drover.gateway.batches.BatchQueries;
 import dev.drover.gateway.fleet.FleetDirectory;
 import dev.drover.gateway.log.SessionLog;
 import dev.drover.gateway.loop.Waiter;
@@ -41,6 +42,7 @@ final class Waker implements SessionLog.Listener {
           SessionQueries.class,
           EventQueries.class,
           TurnQueries.class,
+          BatchQueries.class,
           Reports.class,
           GatewayInfo.class,
           RequestControls.class);

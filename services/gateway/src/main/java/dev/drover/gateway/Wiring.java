@@ -9,6 +9,7 @@ import dev.drover.gateway.access.StreamPermits;
 import dev.drover.gateway.api.ResultBlobs;
 import dev.drover.gateway.audit.Audit;
 import dev.drover.gateway.audit.AuditTopic;
+import dev.drover.gateway.batches.BatchWiring;
 import dev.drover.gateway.control.ClusterRules;
 import dev.drover.gateway.control.Controller;
 import dev.drover.gateway.control.LimitWaits;
@@ -220,8 +221,11 @@ final class Wiring {
 
     Setup setup = setup(data);
     features.addAll(setup.features());
+    AccessGuard guard = guard(authenticator, storage);
     TetheredSessions tethered =
         sessionFeatures(
+            guard,
+            onFatal,
             setup,
             new TeamAdmission(
                 context, kafka.settings(), ledgerKeeper, directory, new Rulings(faults)));
@@ -233,9 +237,7 @@ final class Wiring {
     feature(new Webhooks(context, replica, kafka.settings(), settings.keys(), dispatcher, clock));
     feature(monitor(logHealth, storage, dispatcher, setup));
 
-    OperationRunner runner =
-        new OperationRunner(
-            guard(authenticator, storage), permits, audit, features, waker::readyFor);
+    OperationRunner runner = new OperationRunner(guard, permits, audit, features, waker::readyFor);
     runner.checkHandlers(ApiTable.all());
     Streams streams =
         new Streams(
@@ -259,28 +261,23 @@ final class Wiring {
   }
 
   /** Makes all that writes to sessions. */
-  private TetheredSessions sessionFeatures(Setup setup, TeamAdmission teams) {
+  private TetheredSessions sessionFeatures(
+      AccessGuard guard, Consumer<Throwable> onFatal, Setup setup, TeamAdmission teams) {
     RequestWriter writer =
         new RequestWriter(replica, () -> controller.fleet().allKnow(Format.FOLD_3), clock);
     Admission admission = new Admission(settings.limits(), settings.prices(), clock);
     SessionQuota quota = new SessionQuota(replica, settings.limits().sessionsPerUser());
+    WorkspaceAdmission places =
+        new WorkspaceAdmission(
+            context.owner(),
+            controller::fleet,
+            kafka.settings()::current,
+            kafka.messenger(),
+            WorkerRequest.CheckWorkspace.PATIENCE);
     SessionCreation creation =
         feature(
             new SessionCreation(
-                replica,
-                writer,
-                queries,
-                directory,
-                admission,
-                quota,
-                setup::vet,
-                new WorkspaceAdmission(
-                    context.owner(),
-                    controller::fleet,
-                    kafka.settings()::current,
-                    kafka.messenger(),
-                    WorkerRequest.CheckWorkspace.PATIENCE),
-                teams));
+                replica, writer, queries, directory, admission, quota, setup::vet, places, teams));
     SessionCommands commands =
         feature(
             new SessionCommands(
@@ -288,8 +285,10 @@ final class Wiring {
     SettingsUpdates updates =
         feature(new SettingsUpdates(sessions, writer, queries, creation, directory, teams));
     feature(new SessionControls(sessions, writer, directory, admission, teams, updates));
-    feature(
-        new Forks(context, kafka.cluster(), blobs, sessions, creation, updates, admission, teams));
+    Forks forks =
+        feature(
+            new Forks(
+                context, kafka.cluster(), blobs, sessions, creation, updates, admission, teams));
     userFeatures(commands);
     feature(new EventQueries(replica, sessions));
     feature(new TurnQueries(replica, sessions));
@@ -309,7 +308,7 @@ final class Wiring {
                 context, sessions, directory, kafka.messenger(), requests, blobs, resultBlobs));
     feature(new FileEdits(context, replica, sessions, writer, workspaces, blobs, poller));
     Diffs diffs = feature(new Diffs(context, replica, workspaces, blobs, resultBlobs));
-    feature(new Publications(replica, writer, workspaces));
+    Publications publications = feature(new Publications(replica, writer, workspaces));
 
     TaskResults results =
         new TaskResults(context, replica, queries, diffs, blobs, settings.prices());
@@ -318,10 +317,50 @@ final class Wiring {
             creation, directory, new ChildTasks(replica, sessions, creation, directory));
     replica.listen(feature(new Tasks(context, sessions, tasks, commands, results)));
 
+    BatchWiring batches =
+        batches(
+            new BatchWiring.Parts(
+                sessions,
+                creation,
+                tasks,
+                results,
+                forks,
+                places,
+                diffs,
+                publications,
+                directory.upgradeGate(),
+                guard::checkBlobs),
+            onFatal);
     startUpkeep(
         feature(
-            new SessionDeletion(replica, sessions, commands, writer, poller, workspaces::erase)));
+            new SessionDeletion(
+                replica,
+                sessions,
+                commands,
+                writer,
+                poller,
+                batches::beforeDeletion,
+                workspaces::erase)));
     return new TetheredSessions(kafka.membership().self(), creation, sessions, commands);
+  }
+
+  private BatchWiring batches(BatchWiring.Parts parts, Consumer<Throwable> onFatal) {
+    BatchWiring batches =
+        new BatchWiring(
+            context,
+            opener(kafka.cluster().topics().batches(), onFatal),
+            replica,
+            kafka.settings(),
+            parts,
+            controller::owns,
+            settings.prices(),
+            settings.retention().events(),
+            clock,
+            faults);
+    features.addAll(batches.features());
+    run(batches, batches::tick);
+    waker.watch(time -> batches.hasWork());
+    return resources.add(batches);
   }
 
   private void userFeatures(SessionCommands commands) {

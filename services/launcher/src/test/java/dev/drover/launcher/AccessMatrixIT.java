@@ -46,10 +46,10 @@ class AccessMatrixIT {
       words("health ready signIn redeemGrant signInMethods oidcLogin oidcCallback");
   private static final Set<String> FOR_VIEWERS =
       words(
-          "me updateProfile grantSignIn tokens createToken revokeToken ticket pair info status stats metrics openapi socketSchema socket agents watchAgents installation onboarding workers policies policy tryPolicy teams team list watch search usage blob mcp");
+          "me updateProfile grantSignIn tokens createToken revokeToken ticket pair info status stats metrics openapi socketSchema socket agents watchAgents installation onboarding workers policies policy tryPolicy teams team list watch search usage blob mcp batches batch batchCsv");
   private static final Set<String> FOR_MEMBERS =
       words(
-          "create dispatch upload setSecret removeSecret login logout loginStatus loginInput cancelLogin projects project chat");
+          "create dispatch upload setSecret removeSecret login logout loginStatus loginInput cancelLogin projects project chat createBatch cancelBatch resumeBatch retryBatch removeBatch");
   private static final Set<String> READING =
       words(
           "get events turns subscribe prompts requests diff patch changes content files export trace task");

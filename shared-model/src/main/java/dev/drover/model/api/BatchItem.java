@@ -52,6 +52,9 @@ public record BatchItem(
     @Nullable ChangeSize changes,
     @Nullable WorkspacePublished published,
     @Nullable Integer rank) {
+  /** The code of an item whose task has succeeded, and whose work is on no branch. */
+  public static final String PUBLISH_FAILED = "publish_failed";
+
   /** How far an item has come. */
   public enum Status {
     /** It has no task yet. */

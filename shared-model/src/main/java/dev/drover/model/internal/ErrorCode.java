@@ -36,6 +36,7 @@ public enum ErrorCode {
   TOO_MANY_CHILDREN(403),
 
   // What the request names does not exist.
+  BATCH_NOT_FOUND(404),
   BLOB_NOT_FOUND(404),
   DELIVERY_NOT_FOUND(404),
   FILE_NOT_FOUND(404),

@@ -101,6 +101,18 @@ public final class AccessGuard {
         request instanceof AboutSession about
             ? checkSession(operation, right, about.session(), caller)
             : Future.succeededFuture();
+    return allowed.compose(passed -> checkOwners(owners, caller));
+  }
+
+  /** For a request whose blobs are found only once its handler has read it. */
+  public Future<Void> checkBlobs(Record request, Caller caller) {
+    return caller.isAdmin()
+        ? Future.succeededFuture()
+        : checkOwners(ownersOfBlobsIn(request, caller), caller);
+  }
+
+  private Future<Void> checkOwners(Set<SessionId> owners, Caller caller) {
+    Future<Void> allowed = Future.succeededFuture();
     for (SessionId owner : owners) {
       allowed =
           allowed.compose(

@@ -4,6 +4,7 @@ import dev.drover.gateway.access.AccessOperations;
 import dev.drover.gateway.api.Operation;
 import dev.drover.gateway.api.Problem;
 import dev.drover.gateway.audit.AuditOperations;
+import dev.drover.gateway.batches.BatchOperations;
 import dev.drover.gateway.fleet.WorkerOperations;
 import dev.drover.gateway.monitor.MonitorOperations;
 import dev.drover.gateway.reports.ReportOperations;
@@ -33,6 +34,7 @@ public final class ApiTable {
               TurnOperations.class,
               WorkspaceOperations.class,
               TaskOperations.class,
+              BatchOperations.class,
               ReportOperations.class,
               AgentOperations.class,
               SetupOperations.class,

@@ -50,7 +50,8 @@ public final class PlanUsage implements SessionLog.Listener {
     log.query(
             store ->
                 store.sessions(
-                    new SessionFilter(null, null, Map.of(), null, null, RECALLED_SESSIONS, null)))
+                    new SessionFilter(
+                        null, null, Map.of(), null, null, RECALLED_SESSIONS, null, null)))
         .onSuccess(newest -> newest.forEach(this::note))
         .onFailure(failure -> faults.retrying(PlanUsage.class, null, failure));
   }

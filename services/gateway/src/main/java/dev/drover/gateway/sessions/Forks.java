@@ -16,6 +16,7 @@ import dev.drover.model.api.NewSession;
 import dev.drover.model.api.SessionChange;
 import dev.drover.model.api.SessionView;
 import dev.drover.model.event.Lineage;
+import dev.drover.model.event.SessionOptions;
 import dev.drover.model.event.Settings;
 import dev.drover.model.event.Workspace;
 import dev.drover.model.internal.ErrorCode;
@@ -30,6 +31,7 @@ import dev.drover.platform.log.TurnHistory;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import java.time.Duration;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Makes a new session from a finished turn. The fork gets its own copy of all that it needs. */
@@ -82,14 +84,45 @@ public final class Forks {
                         sessions.latest(original).compose(exists -> Future.failedFuture(failure))));
   }
 
+  /**
+   * The settings that this caller's fork of the session begins with. Throws if the caller may have
+   * none.
+   */
+  public Settings settingsFor(Session original, Caller caller) {
+    admission.checkFork(caller, original);
+    Settings settings = teams.forFork(original.settings(), caller.name());
+    return Records.with(settings, "labels", OwnLabel.removeAll(settings.labels()));
+  }
+
+  /**
+   * Fails unless that turn, or with none the last, can be forked. Empty if the log no longer names
+   * it.
+   */
+  public Future<Optional<PromptId>> turnOf(
+      Session original, @Nullable PromptId turn, Caller caller) {
+    return copies.run(
+        Requester.patient(caller.name()),
+        () -> Optional.ofNullable(turnEndOf(original, turn).turn()));
+  }
+
+  /** Copies a turn for a session that has settings of its own, and gives those as a fork's. */
+  public Future<Settings> copyFor(
+      SessionId fork, Session original, @Nullable PromptId turn, Settings own, Caller caller) {
+    Settings kept = original.settings();
+    SessionOptions options =
+        own.options().toBuilder().adminBudget(kept.options().adminBudget()).build();
+    Settings settings =
+        Records.with(Records.with(own, "skills", kept.skills()), "options", options);
+    return copies.run(Requester.patient(caller.name()), () -> copy(original, turn, fork, settings));
+  }
+
   private Future<Settings> settingsOf(
       SessionId fork, Session original, NewFork asked, Caller caller) {
-    admission.checkFork(caller, original);
     // A caller who hangs up may repeat the request with its key, and then gets this fork.
     Requester requester = Requester.patient(caller.name());
     Settings onAgent =
         updates.onAgent(
-            teams.forFork(original.settings(), caller.name()),
+            settingsFor(original, caller),
             requester.user(),
             requireNonNullElse(asked.agent(), original.settings().agent()));
     Settings settings =
@@ -130,7 +163,7 @@ public final class Forks {
       first = new ForkCheckpoint(blobs, source, saved, isUsers, rename).copyTo(fork);
     }
     TurnHistory.storeForFork(blobs, fork, turnEnd.turns());
-    return Records.with(settings, "labels", ParentLabel.remove(settings.labels()))
+    return Records.with(settings, "labels", OwnLabel.removeAll(settings.labels()))
         .asFork(
             new Lineage(original.id(), turnEnd.turn(), first, rename == null ? null : rename.to()),
             isUsers

@@ -27,6 +27,7 @@ import org.jspecify.annotations.Nullable;
  * @param limit the size of a page
  * @param cursor the {@code next} of the page before
  * @param parent only the children of this session
+ * @param inBatch only the tasks of batches, or if false only the other sessions
  */
 public record ListQuery(
     @Nullable SessionState state,
@@ -35,7 +36,8 @@ public record ListQuery(
     @Nullable String q,
     @Schema(min = 1, max = 1000, byDefault = "100") @Nullable Integer limit,
     @Nullable String cursor,
-    @Nullable SessionId parent) {
+    @Nullable SessionId parent,
+    @Nullable Boolean inBatch) {
   private static final Pattern CURSOR = Pattern.compile("(-?\\d{1,18})\\.(.+)");
 
   static String cursorAt(Session session) {
@@ -56,11 +58,12 @@ public record ListQuery(
     return new SessionFilter(
         state,
         agent,
-        above == null ? labels : ParentLabel.set(labels, above),
+        above == null ? labels : OwnLabel.PARENT.set(labels, above),
         q,
         place(),
         pageSize() + 1,
-        caller.reader());
+        caller.reader(),
+        inBatch);
   }
 
   private SessionFilter.@Nullable Place place() {

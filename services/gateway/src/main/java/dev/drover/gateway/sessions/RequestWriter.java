@@ -83,7 +83,7 @@ public final class RequestWriter {
     return firstAnswer(session, request).orElseThrow(() -> refusal(rejection));
   }
 
-  static DroverException keyReused() {
+  public static DroverException keyReused() {
     return ErrorCode.KEY_REUSED.exception(
         "This idempotency key was used for another request. Use a new key.");
   }

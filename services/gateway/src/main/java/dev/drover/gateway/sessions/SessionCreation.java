@@ -3,6 +3,7 @@ package dev.drover.gateway.sessions;
 import static java.util.Objects.requireNonNull;
 
 import dev.drover.gateway.api.Call;
+import dev.drover.gateway.api.Caller;
 import dev.drover.gateway.fleet.FleetDirectory;
 import dev.drover.gateway.log.SessionLog;
 import dev.drover.gateway.loop.Futures;
@@ -106,7 +107,6 @@ public final class SessionCreation {
       Call call,
       Function<SessionId, Future<Settings>> settingsOf,
       SessionQuota.Pool pool) {
-    ParentLabel.checkAbsent(asked.labels());
     SessionId id = request == null ? SessionId.random() : SessionId.derivedFrom(request.id());
     PromptSubmitted first =
         asked.prompt() == null
@@ -123,17 +123,7 @@ public final class SessionCreation {
         settings -> new SessionCreated(settings, first, call.user());
     Supplier<Future<Session>> write =
         () ->
-            teams
-                .checkRequest(asked.options(), call.caller())
-                .compose(checked -> settingsOf.apply(id))
-                .map(
-                    settings ->
-                        asked.budget() == null
-                            ? settings
-                            : AdminBudgets.setBy(call.caller(), settings))
-                .compose(settings -> teams.checkNew(id, settings, call.caller()).map(settings))
-                .map(settings -> fittingTheCluster(settings, call.user()))
-                .map(settings -> workspaces.withOwnCredential(settings, call.user()))
+            admitWhole(id, asked, call.caller(), settingsOf)
                 .compose(settings -> workspaces.check(settings, call.user()).map(settings))
                 .compose(
                     settings ->
@@ -157,6 +147,25 @@ public final class SessionCreation {
               }
               return queries.view(asCreated(session, creation.apply(session.settings())));
             });
+  }
+
+  /**
+   * Every check of a creation, but for the quota and a worker's look at the workspace. It stores
+   * nothing.
+   */
+  public Future<Settings> admitWhole(
+      SessionId id,
+      NewSession asked,
+      Caller caller,
+      Function<SessionId, Future<Settings>> settingsOf) {
+    OwnLabel.checkAbsent(asked.labels());
+    return teams
+        .checkRequest(asked.options(), caller)
+        .compose(checked -> settingsOf.apply(id))
+        .map(settings -> asked.budget() == null ? settings : AdminBudgets.setBy(caller, settings))
+        .compose(settings -> teams.checkNew(id, settings, caller).map(settings))
+        .map(settings -> fittingTheCluster(settings, caller.name()))
+        .map(settings -> workspaces.withOwnCredential(settings, caller.name()));
   }
 
   /** The settings of a new session, if it may be made. */

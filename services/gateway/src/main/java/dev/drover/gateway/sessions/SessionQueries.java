@@ -35,7 +35,10 @@ public final class SessionQueries {
         session.needsWorker()
             ? directory
                 .obstacleTo(directory.needsOf(session))
-                .orElse("It is being placed on a worker.")
+                .orElse(
+                    session.settings().batch() == null
+                        ? "It is being placed on a worker."
+                        : "It waits for a slot. Batches leave a quarter of each worker's slots to other sessions.")
             : null,
         prices);
   }

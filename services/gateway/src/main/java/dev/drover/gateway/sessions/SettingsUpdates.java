@@ -155,8 +155,7 @@ public final class SettingsUpdates {
         text("mode", old.mode(), change.mode()),
         text("title", old.title(), change.title()),
         Fields.labels(
-            "labels",
-            ParentLabel.set(requireNonNullElse(change.labels(), old.labels()), old.parent())),
+            "labels", OwnLabel.keep(requireNonNullElse(change.labels(), old.labels()), old)),
         old.workerSelector(),
         old.tether(),
         old.onLost(),

@@ -1,5 +1,6 @@
 package dev.drover.gateway.store;
 
+import dev.drover.model.event.BatchRun;
 import dev.drover.model.json.Json;
 import dev.drover.model.session.Session;
 import java.util.List;
@@ -113,6 +114,10 @@ final class SessionListQuery {
             .and("state = ?", Objects.toString(filter.state(), null))
             .and("agent = ?", filter.agent())
             .labelled(filter.labels())
+            .and(
+                "(json_extract(labels, ?) IS NOT NULL) = ?",
+                "$.\"" + BatchRun.LABEL + "\"",
+                filter.inBatch())
             .visibleTo(filter.reader());
     SessionFilter.Place below = filter.below();
     return below == null

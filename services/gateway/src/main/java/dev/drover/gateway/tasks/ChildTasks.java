@@ -6,7 +6,7 @@ import dev.drover.gateway.api.Call;
 import dev.drover.gateway.fleet.FleetDirectory;
 import dev.drover.gateway.log.SessionLog;
 import dev.drover.gateway.loop.Requester;
-import dev.drover.gateway.sessions.ParentLabel;
+import dev.drover.gateway.sessions.OwnLabel;
 import dev.drover.gateway.sessions.SessionCreation;
 import dev.drover.gateway.sessions.SessionLookup;
 import dev.drover.gateway.store.SessionFilter;
@@ -81,7 +81,7 @@ public final class ChildTasks {
             parent -> {
               NewSession confined = inheritanceFrom(parent).confine(asked);
               return checkNumber(parent, unstored)
-                  .map(confined.withLabels(ParentLabel.set(confined.labels(), id)));
+                  .map(confined.withLabels(OwnLabel.PARENT.set(confined.labels(), id)));
             });
   }
 
@@ -95,7 +95,14 @@ public final class ChildTasks {
     int most = requireNonNull(requireNonNull(parent.settings().delegation()).children());
     SessionFilter children =
         new SessionFilter(
-            null, null, ParentLabel.set(Map.of(), parent.id()), null, null, most, parent.by());
+            null,
+            null,
+            OwnLabel.PARENT.set(Map.of(), parent.id()),
+            null,
+            null,
+            most,
+            parent.by(),
+            null);
     // A turn of its own, so that it never waits behind the owner's searches. No user has this name.
     return log.report(
             Requester.patient("session " + parent.id()), store -> store.sessions(children))

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.drover.gateway.api.Problem;
-import dev.drover.gateway.sessions.ParentLabel;
+import dev.drover.gateway.sessions.OwnLabel;
 import dev.drover.model.api.NewSession;
 import dev.drover.model.event.Delegation;
 import dev.drover.model.event.SessionOptions;
@@ -57,7 +57,7 @@ final class Inheritance {
             : same("mode", parent.mode(), asked.mode()),
         approvals(asked.approvals()),
         asked.title(),
-        including("labels", ParentLabel.remove(parent.labels()), asked.labels()),
+        including("labels", OwnLabel.removeAll(parent.labels()), asked.labels()),
         including("workerSelector", selector, asked.workerSelector()),
         asked.onLost(),
         asked.reasoning(),

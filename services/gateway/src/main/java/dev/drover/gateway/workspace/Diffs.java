@@ -112,8 +112,18 @@ public final class Diffs {
    * The blob lasts, as a task's result names it.
    */
   public Future<Blob> finalDiff(Session session) {
-    Request<Blob> request =
-        new Request<>(patches(Lifetime.LASTING), DiffScope.ALL, Requester.patient(session.by()));
+    return ofStopped(
+        session,
+        new Request<>(patches(Lifetime.LASTING), DiffScope.ALL, Requester.patient(session.by())));
+  }
+
+  /** The files of {@link #finalDiff}. */
+  public Future<WorkspaceChanges> finalChanges(Session session, Requester requester) {
+    return ofStopped(
+        session, new Request<>(lists, checked(DiffScope.ALL, DiffScope.Base.FIRST), requester));
+  }
+
+  private <T> Future<T> ofStopped(Session session, Request<T> request) {
     if (!session.continuity().isSaved()) {
       return request.ofSession(session);
     }

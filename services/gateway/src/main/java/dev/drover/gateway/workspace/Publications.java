@@ -34,7 +34,7 @@ public final class Publications {
   }
 
   /** A repeat of the request gets the first one's result. */
-  Future<WorkspacePublished> publish(SessionId id, Publication asked, Call call) {
+  public Future<WorkspacePublished> publish(SessionId id, Publication asked, Call call) {
     Fields.checkRef("branch", asked.branch());
     Fields.checkArgument("message", asked.message());
     Request request = call.request("publish", asked);

@@ -2,6 +2,7 @@ package dev.drover.gateway.contract;
 
 import com.fasterxml.jackson.databind.JavaType;
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.protobuf.Descriptors.Descriptor;
 import com.google.protobuf.Descriptors.FieldDescriptor;
 import dev.drover.model.event.EventTypes;
@@ -35,6 +36,7 @@ final class ProtoComparison {
           Map.entry(Double.class, "double"),
           Map.entry(Duration.class, "string"),
           Map.entry(Instant.class, "google.protobuf.Timestamp"),
+          Map.entry(ObjectNode.class, "google.protobuf.Struct"),
           Map.entry(JsonNode.class, "google.protobuf.Value"));
 
   private final SortedSet<String> differences = new TreeSet<>();

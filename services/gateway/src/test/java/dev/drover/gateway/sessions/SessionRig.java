@@ -195,6 +195,7 @@ public final class SessionRig implements AutoCloseable {
                     commands,
                     writer,
                     new Poller(gateway.loop.context().owner()),
+                    session -> Future.succeededFuture(),
                     id -> Future.succeededFuture())),
             operation -> Future.succeededFuture());
   }

@@ -385,7 +385,9 @@ class StoreTest {
   }
 
   private List<SessionId> list(String text) {
-    return reader.sessions(new SessionFilter(null, null, Map.of(), text, null, 3, null)).stream()
+    return reader
+        .sessions(new SessionFilter(null, null, Map.of(), text, null, 3, null, null))
+        .stream()
         .map(Session::id)
         .toList();
   }

@@ -31,6 +31,7 @@ public final class KafkaAcls {
               grant(topics.history(), "Create", "Read", "Write", "DescribeConfigs"),
               grant(topics.deliveries(), "Create", "Read", "Write"),
               grant(topics.ledger(), "Create", "Read", "Write"),
+              grant(topics.batches(), "Create", "Read", "Write"),
               grant(topics.audit(), "Create", "Read", "Write", "Delete"),
               grant(topics.settings(), "Create", "Read", "Write"),
               grant(topics.capabilities(), "Create", "Read"),

@@ -48,6 +48,10 @@ public record Topics(String prefix) {
     return prefix + ".ledger";
   }
 
+  public String batches() {
+    return prefix + ".batches";
+  }
+
   public String audit() {
     return prefix + ".audit";
   }

@@ -45,6 +45,8 @@ public enum Format {
   /** Teams and personal credentials, which an earlier release would not honour. */
   TEAMS_1("teams/1"),
 
+  /** Batches, whose tasks an earlier gateway would delete before their results are recorded. */
+  BATCHES_1("batches/1"),
   /** The third version of the fold, and the orders that it gives. */
   FOLD_3("fold/3");
 

@@ -14,7 +14,8 @@ public sealed interface Setting
         StoredTeam,
         StoredIdentity,
         StoredRemoval,
-        StoredProfile {
+        StoredProfile,
+        StoredTopic {
   int FORMAT = 1;
 
   /** The version of its format. */

@@ -35,7 +35,8 @@ public final class SettingsLog implements AutoCloseable {
           Map.entry(StoredTeam.KIND, StoredTeam.class),
           Map.entry(StoredIdentity.KIND, StoredIdentity.class),
           Map.entry(StoredRemoval.KIND, StoredRemoval.class),
-          Map.entry(StoredProfile.KIND, StoredProfile.class));
+          Map.entry(StoredProfile.KIND, StoredProfile.class),
+          Map.entry(StoredTopic.KIND, StoredTopic.class));
 
   private final List<Runnable> listeners = new CopyOnWriteArrayList<>();
   private final CompactedLog topic;

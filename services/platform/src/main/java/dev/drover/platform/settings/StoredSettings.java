@@ -94,6 +94,10 @@ public final class StoredSettings {
         .map(StoredProfile.class::cast);
   }
 
+  public boolean has(StoredTopic topic) {
+    return records.containsKey(topic.key());
+  }
+
   public Optional<StoredRemoval> removal(String user) {
     return Optional.ofNullable(records.get(StoredRemoval.keyOf(user)))
         .map(StoredRemoval.class::cast);

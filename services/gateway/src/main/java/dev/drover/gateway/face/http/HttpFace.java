@@ -11,6 +11,7 @@ import dev.drover.gateway.api.Operation;
 import dev.drover.gateway.api.Problem;
 import dev.drover.gateway.api.Right;
 import dev.drover.gateway.api.Status;
+import dev.drover.gateway.api.TextFile;
 import dev.drover.gateway.face.ApiTable;
 import dev.drover.gateway.face.FaceOperations;
 import dev.drover.gateway.face.OperationRunner;
@@ -241,6 +242,12 @@ public final class HttpFace {
                     file.blob(),
                     types.size() == 1 ? types.get(0) : file.contentType() + "; charset=utf-8")
                 .andThen(over -> blobs.release(file.blob()));
+          }
+          if (value instanceof TextFile file) {
+            response.putHeader(
+                "Content-Disposition", "attachment; filename=\"" + file.name() + "\"");
+            return Responses.send(
+                response, status, types.get(0) + "; charset=utf-8", Buffer.buffer(file.text()));
           }
           return value instanceof MonitorOperations.Scrape scrape
               ? Responses.send(

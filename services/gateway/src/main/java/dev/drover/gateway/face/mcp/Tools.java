@@ -170,7 +170,7 @@ final class Tools {
     return runner
         .run(
             SessionOperations.LIST,
-            new ListQuery(null, null, List.of(), null, LISTED_SESSIONS, null, null),
+            new ListQuery(null, null, List.of(), null, LISTED_SESSIONS, null, null, null),
             call)
         .map(
             page ->
