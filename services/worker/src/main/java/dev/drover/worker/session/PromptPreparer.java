@@ -3,6 +3,7 @@ package dev.drover.worker.session;
 import dev.drover.agent.AgentDescriptor;
 import dev.drover.agent.Feature;
 import dev.drover.model.event.Blob;
+import dev.drover.model.event.Cause;
 import dev.drover.model.session.Order;
 import dev.drover.model.session.Prompt;
 import dev.drover.platform.log.TurnSummary;
@@ -30,7 +31,7 @@ final class PromptPreparer {
     // An agent that resumes with no process has the log for its memory.
     boolean knowsTheLog = agent.command().isEmpty() && agent.has(Feature.RESUME);
     boolean briefs = order.briefing() && !knowsTheLog;
-    if (!briefs && order.finishes() == null) {
+    if (!briefs && order.finishes() == null && order.prompt().cause() != Cause.LOST) {
       return fetch(order.prompt(), agent);
     }
 
@@ -44,13 +45,20 @@ final class PromptPreparer {
                             briefs ? HistoryDigest.before(whole, turns, order.toldUpTo()) : whole));
   }
 
-  /** The model may never have seen the request, and a digest has only its start. */
+  /**
+   * The model may never have seen the request, a crash may have taken the conversation that held
+   * it, and a digest has only its start.
+   */
   private static Prompt withRequest(Order.Run order, List<TurnSummary> turns) {
     Prompt followUp = order.prompt();
     return turns.stream()
         .map(TurnSummary::prompt)
-        .filter(first -> first.id().equals(order.finishes()))
-        .findFirst()
+        .filter(
+            earlier ->
+                order.finishes() != null
+                    ? earlier.id().equals(order.finishes())
+                    : followUp.cause() == Cause.LOST && earlier.cause() != Cause.LOST)
+        .reduce((earlier, later) -> later)
         .map(
             first ->
                 followUp

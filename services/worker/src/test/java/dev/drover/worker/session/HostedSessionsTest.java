@@ -1,5 +1,6 @@
 package dev.drover.worker.session;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 import static org.awaitility.Awaitility.await;
@@ -7,6 +8,8 @@ import static org.awaitility.Awaitility.await;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.drover.model.PromptId;
 import dev.drover.model.SessionId;
+import dev.drover.model.event.Blob;
+import dev.drover.model.event.Cause;
 import dev.drover.model.event.Decision;
 import dev.drover.model.event.Event;
 import dev.drover.model.event.Failure;
@@ -32,6 +35,8 @@ import dev.drover.model.event.Usage;
 import dev.drover.model.json.Json;
 import dev.drover.model.session.Order;
 import dev.drover.model.session.Prompt;
+import dev.drover.platform.blobs.Blobs;
+import dev.drover.platform.blobs.DirectoryStore;
 import dev.drover.platform.inbox.InboxMessage;
 import dev.drover.platform.log.TurnSummary;
 import dev.drover.platform.members.WorkerReport;
@@ -394,6 +399,24 @@ class HostedSessionsTest {
         .containsSubsequence("since your last one", "never touch prod", "Agent other (failed)")
         .doesNotContain("remembered")
         .endsWith("Go on.\n\nThe request was:\n\n" + request.text());
+  }
+
+  @Test
+  void theFollowUpOfALostTurnRepeatsItsRequestWithItsAttachments() {
+    Blob payload =
+        new Blobs(new DirectoryStore(directory.resolve("blobs")))
+            .put(SESSION, "{}".getBytes(UTF_8), "application/json");
+    Prompt request = Prompt.of("repeat the prompt").withAttachments(List.of(payload));
+    Prompt followUp = Json.with(Prompt.of("Go on."), "cause", Cause.LOST);
+    for (Prompt earlier : List.of(Prompt.of("an earlier request"), request, followUp)) {
+      worker.history.add(
+          new TurnSummary(earlier, "shell", TurnStatus.LOST, "", List.of(), 5, List.of()));
+    }
+    open(SHELL);
+    order(new Order.Run(followUp));
+
+    assertThat(worker.awaitEvent(TurnCompleted.class, 1).text())
+        .startsWith("Go on.\n\nThe request was:\n\nrepeat the prompt\n\nAttached files:\n- ");
   }
 
   @Test

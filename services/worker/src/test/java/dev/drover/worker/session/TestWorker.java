@@ -193,7 +193,7 @@ final class TestWorker implements SessionLog, AgentProvider, AutoCloseable {
     @Override
     public void prompt(Prompt prompt) {
       String lastLine = prompt.text().substring(prompt.text().lastIndexOf('\n') + 1);
-      if (lastLine.equals("repeat the prompt")) {
+      if (prompt.text().lines().anyMatch("repeat the prompt"::equals)) {
         context.emit(TurnCompleted.succeeded(prompt.text()));
       } else {
         scripts.getOrDefault(lastLine, unscripted -> runInShell(lastLine)).accept(context);
