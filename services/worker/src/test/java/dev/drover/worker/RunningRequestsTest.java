@@ -30,7 +30,7 @@ class RunningRequestsTest implements SessionLog {
   private static final Watch READ = Watch.ofRead("ann");
   private static final Request KEY = new Request("key", "asked");
   private static final WorkerRequest.Publish PUBLISH =
-      new WorkerRequest.Publish(site("s_1"), new Publication("work", null, true), true);
+      new WorkerRequest.Publish(site("s_1"), new Publication("work", null, true), true, null);
   private static final WorkspacePublished PUSHED =
       new WorkspacePublished("work", "c0ffee", true, null, null, null);
 

@@ -102,7 +102,8 @@ public final class Workspaces {
             asked.push()
                 ? Publications.ableToSignIn(directory.needsOf(session), workersFor(session))
                 : workersFor(session)),
-        new WorkerRequest.Publish(siteOf(session), asked, true),
+        new WorkerRequest.Publish(
+            siteOf(session), asked, true, session.hasStopped() ? session.span().updatedAt() : null),
         new WorkerRequest.Watch(requester.user(), key, !session.hasStopped()),
         WorkspacePublished.class,
         requester);

@@ -36,7 +36,7 @@ class LongRequestsTest {
       new WorkerRequest.WorkspaceSource(SESSION, Settings.of("bot", true), null);
   private static final WorkerRequest.Diff DIFF = new WorkerRequest.Diff(SITE);
   private static final WorkerRequest.Publish PUBLISH =
-      new WorkerRequest.Publish(SITE, new Publication("work", null, true), true);
+      new WorkerRequest.Publish(SITE, new Publication("work", null, true), true, null);
   private static final Member WORKER = worker(Format.REQUESTS_2);
   private static final Member EARLIER_WORKER = worker();
 

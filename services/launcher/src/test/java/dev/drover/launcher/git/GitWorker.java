@@ -160,7 +160,8 @@ final class GitWorker implements AutoCloseable {
           new WorkerRequest.Publish(
               new WorkerRequest.WorkspaceSource(id, settings, null),
               new Publication("fix", "work", true),
-              true);
+              true,
+              null);
       WorkspacePublished result = (WorkspacePublished) job(requests -> requests.answer(request));
       return result.pushed() ? null : result.pushError().message();
     }

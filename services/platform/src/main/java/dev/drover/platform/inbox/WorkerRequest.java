@@ -23,6 +23,7 @@ import dev.drover.platform.capabilities.ProbeResult;
 import dev.drover.platform.secrets.Sealed;
 import dev.drover.platform.settings.SessionOwner;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -229,11 +230,13 @@ public record WorkerRequest(int v, long incarnation, String id, Task task, @Null
    *
    * @param readsPushError a failed push may be answered with a result that has a {@code pushError}.
    *     A gateway of an earlier release would take that for a success, so it gets an error.
+   * @param stoppedAt present if the session has stopped, so that its work is final
    */
   public record Publish(
       WorkspaceSource site,
       Publication publication,
-      @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean readsPushError)
+      @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean readsPushError,
+      @Nullable Instant stoppedAt)
       implements WorkspaceRequest {}
 
   /**

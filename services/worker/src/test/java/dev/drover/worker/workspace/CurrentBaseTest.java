@@ -97,7 +97,9 @@ class CurrentBaseTest {
     disk.sh(work, "echo x >loose");
     Publication asked = new Publication(branch, null, true);
     disk.ask(
-        workspace, site -> new WorkerRequest.Publish(site, asked, false), WorkspacePublished.class);
+        workspace,
+        site -> new WorkerRequest.Publish(site, asked, false, null),
+        WorkspacePublished.class);
     disk.sh(repository, "git branch -f main " + branch);
 
     disk.sh(work, "git add -A; git pull -q --ff-only");

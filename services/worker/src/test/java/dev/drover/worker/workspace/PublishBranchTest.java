@@ -308,7 +308,7 @@ class PublishBranchTest extends PublishingFixture {
             () ->
                 worker.ask(
                     workspace,
-                    site -> new WorkerRequest.Publish(site, PUSH, false),
+                    site -> new WorkerRequest.Publish(site, PUSH, false, null),
                     WorkspacePublished.class))
         .as("a gateway of an earlier release takes any result for a success")
         .hasMessage(half.pushError().message());

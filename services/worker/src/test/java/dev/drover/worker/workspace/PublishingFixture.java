@@ -8,6 +8,7 @@ import dev.drover.model.event.Payload.WorkspacePublished;
 import dev.drover.model.event.Workspace;
 import dev.drover.platform.inbox.WorkerRequest;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.Optional;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -25,6 +26,9 @@ abstract class PublishingFixture {
   Path user;
   Path origin;
   Workspace workspace;
+
+  /** Absent while the session has not stopped. */
+  Instant stoppedAt;
 
   @BeforeEach
   void makeRepositories() {
@@ -82,7 +86,9 @@ abstract class PublishingFixture {
 
   WorkspacePublished publish(Publication asked) {
     return worker.ask(
-        workspace, site -> new WorkerRequest.Publish(site, asked, true), WorkspacePublished.class);
+        workspace,
+        site -> new WorkerRequest.Publish(site, asked, true, stoppedAt),
+        WorkspacePublished.class);
   }
 
   /** The refusal's {@code code: message}. */

@@ -57,7 +57,7 @@ class ReadJobTest {
     assertThat(((FileView) resultOf(browse("made.txt"))).text()).isEqualTo("early\n");
     assertThat(patchOf(diff())).contains("+early");
     RequestJob publish =
-        ask(new WorkerRequest.Publish(site(), new Publication("b", null, false), true));
+        ask(new WorkerRequest.Publish(site(), new Publication("b", null, false), true, null));
     assertThat(publish.doing()).contains("Waiting", "running the set-up command");
     publish.cancel();
     assertThat(publish.result()).isCompletedExceptionally();

@@ -36,7 +36,7 @@ class WorkspaceTest {
   private WorkspacePublished publish(Workspace workspace, String branch, boolean push) {
     return site.ask(
         workspace,
-        at -> new WorkerRequest.Publish(at, new Publication(branch, null, push), true),
+        at -> new WorkerRequest.Publish(at, new Publication(branch, null, push), true, null),
         WorkspacePublished.class);
   }
 

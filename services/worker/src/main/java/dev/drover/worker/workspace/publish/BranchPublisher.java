@@ -1,6 +1,5 @@
 package dev.drover.worker.workspace.publish;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -12,7 +11,6 @@ import dev.drover.model.event.Workspace;
 import dev.drover.model.internal.ErrorCode;
 import dev.drover.platform.blobs.ObjectStore;
 import dev.drover.platform.inbox.WorkerRequest;
-import dev.drover.platform.settings.GitAuthor;
 import dev.drover.worker.workspace.copy.LocalCopy;
 import dev.drover.worker.workspace.diff.CurrentBase;
 import dev.drover.worker.workspace.diff.WorkingTree;
@@ -20,7 +18,6 @@ import dev.drover.worker.workspace.git.AllowedDirectories;
 import dev.drover.worker.workspace.git.CommandRunner;
 import dev.drover.worker.workspace.git.Git;
 import dev.drover.worker.workspace.git.Remotes;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Collectors;
@@ -32,12 +29,15 @@ import org.jspecify.annotations.Nullable;
  * pushes it. Every refusal comes before the branch moves. Repeating it makes no second commit.
  */
 public final class BranchPublisher {
+  private static final String REFLOG_MESSAGE = "drover publish";
+
   private final LocalCopy copy;
   private final LocalCopy.Metadata metadata;
   private final CommandRunner commands;
   private final Git workspace;
   private final AllowedDirectories roots;
   private final Remotes remotes;
+  private final ObjectStore store;
   private final PublishedCommits published;
   private final WorkerRequest.Publish request;
   private final Publication asked;
@@ -57,6 +57,7 @@ public final class BranchPublisher {
     this.commands = commands;
     this.roots = roots;
     this.remotes = remotes;
+    this.store = store;
     this.published = new PublishedCommits(store, copy.session);
     this.request = request;
     this.asked = request.publication();
@@ -73,26 +74,8 @@ public final class BranchPublisher {
           "The workspace's .git is gone or damaged, so it has no history to publish on. Its diff still has the work.");
     }
     try {
-      Optional<Git> user = separateRepositoryOfUser();
-      Git repository = user.orElse(workspace);
-      boolean checkedOut =
-          user.isEmpty()
-              && metadata.isOurs()
-              && workspace.branch().equals(Optional.of(asked.branch()));
-      if (!checkedOut) {
-        checkNotCheckedOut(repository);
-      }
-      checkNameIsFree(repository);
       SessionHistory history = readHistory();
-      String tree = writeTree(history);
-      if (user.isPresent()) {
-        new ObjectTransfer(workspace, repository)
-            .send(
-                Stream.concat(Stream.of(tree), Stream.ofNullable(history.head())).toList(),
-                history.bases(),
-                copy.emptyTemporary());
-      }
-      return moveBranch(repository, checkedOut, history, tree);
+      return new Move(separateRepositoryOfUser(), history, writeTree(history)).make();
     } finally {
       copy.emptyTemporary();
     }
@@ -110,16 +93,14 @@ public final class BranchPublisher {
   }
 
   /** A worktree that is gone does not count, nor does this session's own on an earlier worker. */
-  private void checkNotCheckedOut(Git repository) {
-    for (String listed : repository.run("worktree", "list", "--porcelain").split("\n\n", -1)) {
-      List<String> lines = listed.lines().toList();
-      if (lines.contains("branch " + ref)
-          && lines.stream().noneMatch(line -> line.startsWith("prunable"))
-          && !lines.get(0).endsWith("/" + copy.session + "/work")) {
-        throw ErrorCode.CONFLICT.exception(
-            "The branch '%s' is checked out. Choose another name.".formatted(asked.branch()));
-      }
-    }
+  private boolean isCheckedOutByOthers(Git repository) {
+    return Stream.of(repository.run("worktree", "list", "--porcelain").split("\n\n", -1))
+        .map(listed -> listed.lines().toList())
+        .anyMatch(
+            lines ->
+                lines.contains("branch " + ref)
+                    && lines.stream().noneMatch(line -> line.startsWith("prunable"))
+                    && !lines.get(0).endsWith("/" + copy.session + "/work"));
   }
 
   /** Git cannot have both {@code fix} and {@code fix/more}. */
@@ -164,58 +145,8 @@ public final class BranchPublisher {
     String tree =
         WorkingTree.toCommit(new LfsContent(workspace).withFilter(), copy.emptyTemporary()).write();
     unfinished.checkInnerRepositories(tree, history.bases(), workspace.directory());
-    new LfsContent(top).checkNoneIsRaw(firstOrEmptyTree(top, history.bases()), tree);
+    new LfsContent(top).checkNoneIsRaw(CommitWriter.firstOrEmptyTree(top, history.bases()), tree);
     return tree;
-  }
-
-  private WorkspacePublished moveBranch(
-      Git repository, boolean checkedOut, SessionHistory history, String tree) {
-    OriginRemote origin = new OriginRemote(repository, metadata, remotes, copy, commands);
-
-    BranchRules rules =
-        new BranchRules(repository, asked.branch(), history, published.on(asked.branch()));
-    Optional<String> local = repository.commitOf(ref);
-    // A worktree that has been unlinked is still on the branch that it made in the user's
-    // repository.
-    boolean isAgents =
-        checkedOut
-            || (metadata.isOurs()
-                && local.filter(tip -> tip.equals(history.head())).isPresent()
-                && workspace.branch().equals(Optional.of(asked.branch())));
-    BranchRules.Tips tips =
-        new BranchRules.Tips(
-            local.orElse(null),
-            trackedIn(repository).orElse(null),
-            asked.push() ? origin.fetch(ref).orElse(null) : null,
-            isAgents);
-    List<String> parents =
-        asked.replace() ? rules.parentsToReplace(tips) : rules.parentsToAdd(tips);
-    String commit = commit(repository, tree, parents, history.trailer(), rules.ownAmong(tips));
-
-    // A workspace with a repository of its own may have fetched more than the user has.
-    List<String> foreign =
-        Stream.concat(tips.notCheckedOut(), trackedIn(workspace).stream())
-            .distinct()
-            .filter(tip -> repository.isAncestor(tip, commit) && !rules.isOwn(tip))
-            .toList();
-    Optional<String> droppedHere = droppedBy(repository, commit, tips.local());
-    Optional<String> droppedThere = droppedBy(repository, commit, tips.remote());
-    published.add(new PublishedCommits.Entry(asked.branch(), commit, history.head(), foreign));
-    if (checkedOut) {
-      // The index goes first: the agent may hold its lock, and then nothing has moved.
-      new LfsContent(workspace).withFilter().run("reset", "--quiet", commit, "--", ":/");
-    }
-    repository.run(
-        "update-ref", "-m", "drover publish", ref, commit, requireNonNullElse(tips.local(), ""));
-    if (!asked.push()) {
-      return result(commit, false, droppedHere, null);
-    }
-    try {
-      origin.push(commit, asked.branch(), droppedThere.orElse(null));
-      return result(commit, true, droppedThere.or(() -> droppedHere), null);
-    } catch (DroverException e) {
-      return halfSuccess(commit, droppedHere, e);
-    }
   }
 
   private Optional<String> trackedIn(Git repository) {
@@ -225,43 +156,6 @@ public final class BranchPublisher {
   private Optional<String> droppedBy(Git repository, String commit, @Nullable String tip) {
     return Optional.ofNullable(tip)
         .filter(earlier -> asked.replace() && !repository.isAncestor(earlier, commit));
-  }
-
-  /** Finds or makes the commit. {@code earlier} are the branch's tips that the session made. */
-  private String commit(
-      Git repository, String tree, List<String> parents, String trailer, List<String> earlier) {
-    String start = firstOrEmptyTree(repository, parents);
-    if (parents.size() < 2 && repository.run("rev-parse", start + "^{tree}").equals(tree)) {
-      if (parents.isEmpty() || start.equals(metadata.base())) {
-        throw ErrorCode.CONFLICT.exception(
-            "The session has changed nothing, so there is nothing to publish.");
-      }
-      return start;
-    }
-    String text =
-        asked.message() == null || asked.message().isBlank()
-            ? CommitMessage.describing(repository, start, tree, request.site().settings().title())
-            : asked.message().stripTrailing();
-    GitAuthor agent = commands.identity().agent();
-    String message =
-        text + "\n\n" + (agent == null ? "" : "Co-authored-by: " + agent + "\n") + trailer;
-    Git committer = withAnAuthor(repository);
-    String author = committer.run("var", "GIT_AUTHOR_IDENT").replaceFirst("[^>]*$", "");
-    StringBuilder headers = new StringBuilder("tree " + tree + "\n");
-    List<String> command = new ArrayList<>(List.of("commit-tree", tree));
-    for (String parent : parents) {
-      headers.append("parent ").append(parent).append('\n');
-      command.addAll(List.of("-p", parent));
-    }
-    for (String tip : earlier) {
-      String stored = repository.run("cat-file", "commit", tip);
-      if (stored.startsWith(headers + "author " + author) && stored.endsWith("\n\n" + message)) {
-        return tip;
-      }
-    }
-    return committer
-        .withInput((message + "\n").getBytes(UTF_8))
-        .run(command.toArray(String[]::new));
   }
 
   private WorkspacePublished halfSuccess(
@@ -281,14 +175,171 @@ public final class BranchPublisher {
         asked.branch(), commit, pushed, null, replaced.orElse(null), pushError);
   }
 
-  private static String firstOrEmptyTree(Git git, List<String> commits) {
-    return commits.isEmpty() ? git.run("mktree") : commits.get(0);
-  }
+  /** Brings the branch to the workspace's tree, in the repository that the branch belongs in. */
+  private final class Move {
+    private final Git repository;
+    private final boolean isSeparate;
+    private final SessionHistory history;
+    private final String tree;
+    private final OriginRemote origin;
+    private final boolean agentIsOnBranch;
+    private final boolean checkedOut;
 
-  /** The variables that name the session's owner win over these settings. */
-  private static Git withAnAuthor(Git git) {
-    return git.ask("config", "user.email").isPresent()
-        ? git
-        : git.with("GIT_CONFIG_PARAMETERS", "'user.name=Drover' 'user.email=drover@localhost'");
+    /** Absent while the session's work can change, as that in a user's directory always can. */
+    private final @Nullable FinalCommits finals;
+
+    Move(Optional<Git> user, SessionHistory history, String tree) {
+      this.repository = user.orElse(workspace);
+      this.isSeparate = user.isPresent();
+      this.history = history;
+      this.tree = tree;
+      this.origin = new OriginRemote(repository, metadata, remotes, copy, commands);
+      this.agentIsOnBranch =
+          metadata.isOurs() && workspace.branch().equals(Optional.of(asked.branch()));
+      this.checkedOut = agentIsOnBranch && !isSeparate;
+      this.finals =
+          request.stoppedAt() != null && metadata.isOurs()
+              ? new FinalCommits(store, repository, copy, asked.branch())
+              : null;
+    }
+
+    WorkspacePublished make() {
+      BranchRules.Tips tips = look();
+      return earlierOn(tips).map(commit -> repeat(commit, tips)).orElseGet(() -> commitOn(tips));
+    }
+
+    private BranchRules.Tips look() {
+      Optional<String> local = repository.commitOf(ref);
+      // A worktree that has been unlinked is still on the branch that it made in the user's
+      // repository.
+      boolean isAgents =
+          checkedOut
+              || (agentIsOnBranch && local.filter(tip -> tip.equals(history.head())).isPresent());
+      return new BranchRules.Tips(
+          local.orElse(null),
+          trackedIn(repository).orElse(null),
+          asked.push() ? origin.fetch(ref).orElse(null) : null,
+          isAgents);
+    }
+
+    /** The commit that an earlier request has made of the same final work, on any worker. */
+    private Optional<String> earlierOn(BranchRules.Tips tips) {
+      return finals == null || asked.replace() || finals.isEdited(tree)
+          ? Optional.empty()
+          : finals.on(tips);
+    }
+
+    private WorkspacePublished repeat(String commit, BranchRules.Tips tips) {
+      FinalCommits known = requireNonNull(finals);
+      known.notePublished(tree);
+      if (!isAtOrigin(commit, tips)) {
+        return finish(commit, Optional.empty(), Optional.empty());
+      }
+      String local = tips.local();
+      boolean isStale = local == null || (!local.equals(commit) && known.contains(local));
+      if (isStale && !checkedOut && !isCheckedOutByOthers(repository)) {
+        // Origin has the commit, whether or not this succeeds.
+        repository.ask(
+            "update-ref", "-m", REFLOG_MESSAGE, ref, commit, requireNonNullElse(local, ""));
+      }
+      return result(commit, true, Optional.empty(), null);
+    }
+
+    private WorkspacePublished commitOn(BranchRules.Tips tips) {
+      if (!checkedOut && isCheckedOutByOthers(repository)) {
+        throw ErrorCode.CONFLICT.exception(
+            "The branch '%s' is checked out. Choose another name.".formatted(asked.branch()));
+      }
+      checkNameIsFree(repository);
+      if (isSeparate) {
+        new ObjectTransfer(workspace, repository)
+            .send(
+                Stream.concat(Stream.of(tree), Stream.ofNullable(history.head())).toList(),
+                history.bases(),
+                copy.emptyTemporary());
+      }
+      BranchRules rules =
+          new BranchRules(repository, asked.branch(), history, published.on(asked.branch()));
+      List<String> parents =
+          asked.replace() ? rules.parentsToReplace(tips) : rules.parentsToAdd(tips);
+      String commit =
+          new CommitWriter(
+                  repository,
+                  request,
+                  metadata.base(),
+                  commands.identity().agent(),
+                  history.trailer())
+              .commit(
+                  tree, parents, rules.ownAmong(tips), finals == null ? null : request.stoppedAt());
+      Optional<String> droppedHere = droppedBy(repository, commit, tips.local());
+      Optional<String> droppedThere = droppedBy(repository, commit, tips.remote());
+      remember(commit, tips, rules);
+      if (checkedOut) {
+        // The index goes first: the agent may hold its lock, and then nothing has moved.
+        new LfsContent(workspace).withFilter().run("reset", "--quiet", commit, "--", ":/");
+      }
+      try {
+        repository.run(
+            "update-ref", "-m", REFLOG_MESSAGE, ref, commit, requireNonNullElse(tips.local(), ""));
+      } catch (DroverException e) {
+        // Two workers can share a user's repository.
+        BranchRules.Tips now = mayHaveLostARace(e) ? look() : tips;
+        return earlierOn(now).map(other -> repeat(other, now)).orElseThrow(() -> e);
+      }
+      if (finals != null) {
+        finals.notePublished(tree);
+      }
+      return finish(commit, droppedHere, droppedThere);
+    }
+
+    private void remember(String commit, BranchRules.Tips tips, BranchRules rules) {
+      // A workspace with a repository of its own may have fetched more than the user has.
+      Stream<String> fetched = isSeparate ? trackedIn(workspace).stream() : Stream.empty();
+      List<String> foreign =
+          Stream.concat(tips.notCheckedOut(), fetched)
+              .distinct()
+              .filter(tip -> repository.isAncestor(tip, commit) && !rules.isOwn(tip))
+              .toList();
+      published.add(new PublishedCommits.Entry(asked.branch(), commit, history.head(), foreign));
+      if (finals != null) {
+        finals.add(commit);
+        if (asked.replace()) {
+          finals.keepOnly(commit);
+        }
+      }
+    }
+
+    /** Pushes the commit, if that is asked for. */
+    private WorkspacePublished finish(
+        String commit, Optional<String> droppedHere, Optional<String> droppedThere) {
+      if (!asked.push()) {
+        return result(commit, false, droppedHere, null);
+      }
+      try {
+        origin.push(commit, asked.branch(), droppedThere.orElse(null));
+        return result(commit, true, droppedThere.or(() -> droppedHere), null);
+      } catch (DroverException e) {
+        return pushedMeanwhile(e).orElseGet(() -> halfSuccess(commit, droppedHere, e));
+      }
+    }
+
+    /** Another worker may have pushed the same work, or only the reply to this push was lost. */
+    private Optional<WorkspacePublished> pushedMeanwhile(DroverException failure) {
+      if (!mayHaveLostARace(failure)) {
+        return Optional.empty();
+      }
+      BranchRules.Tips now = look();
+      return earlierOn(now)
+          .filter(commit -> isAtOrigin(commit, now))
+          .map(commit -> repeat(commit, now));
+    }
+
+    private boolean mayHaveLostARace(DroverException failure) {
+      return finals != null && ErrorCode.GIT_FAILED.matches(failure);
+    }
+
+    private boolean isAtOrigin(String commit, BranchRules.Tips tips) {
+      return tips.remote() != null && repository.isAncestor(commit, tips.remote());
+    }
   }
 }
