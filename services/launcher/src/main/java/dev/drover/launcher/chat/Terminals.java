@@ -13,7 +13,12 @@ public final class Terminals {
 
   /** Whether a person is there, who has not asked for plain text. */
   public static boolean hasColour() {
-    return isInteractive() && !isDumb() && System.getenv("NO_COLOR") == null;
+    return canRedraw() && System.getenv("NO_COLOR") == null;
+  }
+
+  /** Whether a person is there, at a terminal that can erase a line. */
+  public static boolean canRedraw() {
+    return isInteractive() && !isDumb();
   }
 
   static boolean isDumb() {

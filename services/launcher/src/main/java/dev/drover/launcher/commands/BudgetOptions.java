@@ -6,12 +6,12 @@ import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
-/** The limits of a session's budget. */
-final class BudgetOptions {
+/** The limits of a budget. */
+public final class BudgetOptions {
   @Option(
       names = "--max-tokens",
       paramLabel = "N",
-      description = "Interrupt once the session has used this many tokens.")
+      description = "Interrupt once this many tokens have been used in all.")
   private @Nullable Long tokens;
 
   @Option(
@@ -27,7 +27,7 @@ final class BudgetOptions {
   private @Nullable Duration time;
 
   /** That budget with the limits that are given, or null if none is. */
-  @Nullable Budget over(Budget before) {
+  public @Nullable Budget over(Budget before) {
     if (tokens == null && cost == null && time == null) {
       return null;
     }

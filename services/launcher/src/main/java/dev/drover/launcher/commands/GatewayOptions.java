@@ -108,7 +108,7 @@ public final class GatewayOptions {
   }
 
   /** The session whose id starts with the text. The {@code s_} may be left out. */
-  SessionId session(String text) {
+  public SessionId session(String text) {
     String prefix = withPrefix(text);
     if (prefix.length() >= FULL_ID_CHARS && Ids.isWellFormed(prefix)) {
       return new SessionId(prefix);

@@ -12,8 +12,8 @@ import java.nio.charset.CharacterCodingException;
 import java.util.List;
 
 /** A prompt as the command line gives it. */
-final class PromptArgument {
-  static final String HELP =
+public final class PromptArgument {
+  public static final String HELP =
       "The prompt; - reads it from stdin. Put -- before one that starts with a dash.";
 
   /** Past any limit that a gateway is likely to have, which then gives the refusal. */
@@ -21,7 +21,7 @@ final class PromptArgument {
 
   private PromptArgument() {}
 
-  static String read(List<String> words) throws IOException {
+  public static String read(List<String> words) throws IOException {
     if (!words.equals(List.of("-"))) {
       return String.join(" ", words);
     }

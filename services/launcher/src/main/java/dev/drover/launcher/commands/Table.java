@@ -26,6 +26,11 @@ public final class Table {
   }
 
   public void print() {
+    lines().forEach(System.out::println);
+  }
+
+  public List<String> lines() {
+    List<String> lines = new ArrayList<>();
     int[] widths =
         IntStream.range(0, rows.get(0).size())
             .map(column -> rows.stream().mapToInt(row -> row.get(column).length()).max().orElse(0))
@@ -36,7 +41,8 @@ public final class Table {
         line.append(row.get(column))
             .append(" ".repeat(widths[column] - row.get(column).length() + 2));
       }
-      System.out.println(line.toString().stripTrailing());
+      lines.add(line.toString().stripTrailing());
     }
+    return lines;
   }
 }

@@ -6,6 +6,7 @@ import dev.drover.launcher.program.UsageException;
 import dev.drover.model.event.Workspace;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** Where a new session works. */
@@ -30,30 +31,7 @@ public final class WorkspaceOptions {
       description = "Work in a new clone of this repository.")
   private @Nullable String url;
 
-  @Option(
-      names = "--ref",
-      paramLabel = "REF",
-      description = "The branch, tag or commit that a worktree or a clone starts at.")
-  private @Nullable String ref;
-
-  @Option(names = "--submodules", description = "Fetch the submodules of a clone, and theirs.")
-  private boolean submodules;
-
-  @Option(names = "--lfs", description = "Fetch the Git LFS files of a clone.")
-  private boolean lfs;
-
-  @Option(
-      names = "--credential",
-      paramLabel = "NAME",
-      description =
-          "The git credential to clone and push with. By default, a stored one is chosen by its URL.")
-  private @Nullable String credential;
-
-  @Option(
-      names = "--setup",
-      paramLabel = "COMMAND",
-      description = "A shell command that readies the workspace.")
-  private @Nullable String setup;
+  @Mixin private CheckoutOptions checkout = new CheckoutOptions();
 
   /** Whether the agent's own directory, if it has one, takes the place of the current one. */
   boolean namesNoPlace() {
@@ -62,14 +40,7 @@ public final class WorkspaceOptions {
 
   /** Absent if no option was given. */
   public @Nullable Workspace given(GatewayOptions gatewayOptions) {
-    return namesNoPlace()
-            && ref == null
-            && credential == null
-            && setup == null
-            && !submodules
-            && !lfs
-        ? null
-        : workspace(gatewayOptions);
+    return namesNoPlace() && !checkout.isGiven() ? null : workspace(gatewayOptions);
   }
 
   public Workspace workspace(GatewayOptions gatewayOptions) {
@@ -92,18 +63,6 @@ public final class WorkspaceOptions {
 
   /** That place, with the other options. */
   Workspace in(Workspace place) {
-    if ((submodules || lfs) && place.kind() != Workspace.Kind.CLONE) {
-      throw new UsageException("Pass --repo: only a clone takes --submodules or --lfs.");
-    }
-    try {
-      return place
-          .withRef(ref != null ? ref : place.ref())
-          .withCredential(credential != null ? credential : place.credential())
-          .withSetup(setup != null ? setup : place.setup())
-          .withSubmodules(submodules || place.submodules())
-          .withLfs(lfs || place.lfs());
-    } catch (IllegalArgumentException e) {
-      throw new UsageException("Pass --worktree or --repo: " + e.getMessage() + ".");
-    }
+    return checkout.in(place);
   }
 }

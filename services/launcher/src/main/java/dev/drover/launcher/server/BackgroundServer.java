@@ -39,9 +39,7 @@ public final class BackgroundServer {
       throw ErrorCode.UNREACHABLE.exception(
           "DROVER_TOKEN is a user's token, and no server runs here. Set DROVER_URL to the gateway that made it.");
     }
-    boolean builtIn =
-        BuiltIns.agents().stream().anyMatch(module -> module.descriptor().id().equals(agent));
-    Optional<Path> file = options.file(!builtIn);
+    Optional<Path> file = options.file(!isBuiltIn(agent));
     file.filter(path -> ServerInfo.predates(options.data(), path))
         .ifPresent(
             path ->
@@ -58,6 +56,10 @@ public final class BackgroundServer {
       System.err.println(
           "It does not use ./drover.yaml unasked. To use it: drover down && drover up");
     }
+  }
+
+  public static boolean isBuiltIn(String agent) {
+    return BuiltIns.agents().stream().anyMatch(module -> module.descriptor().id().equals(agent));
   }
 
   /** Returns once a server is ready, and whether this call started it. */

@@ -17,10 +17,18 @@ public final class TextFile {
 
   public static String read(Path file) {
     try {
-      byte[] bytes = Files.readAllBytes(file);
-      // The marks FE FF and FF FE, in either order.
-      boolean utf16 =
-          bytes.length >= 2 && (bytes[0] & bytes[1]) == (byte) 0xFE && bytes[0] != bytes[1];
+      return decode(file.toString(), Files.readAllBytes(file));
+    } catch (IOException e) {
+      throw Disk.failure("read", file, e);
+    }
+  }
+
+  /** The name is the file's, for a refusal. */
+  public static String decode(String name, byte[] bytes) {
+    // The marks FE FF and FF FE, in either order.
+    boolean utf16 =
+        bytes.length >= 2 && (bytes[0] & bytes[1]) == (byte) 0xFE && bytes[0] != bytes[1];
+    try {
       String text =
           (utf16 ? StandardCharsets.UTF_16 : UTF_8)
               .newDecoder()
@@ -28,9 +36,7 @@ public final class TextFile {
               .toString();
       return text.startsWith("\uFEFF") ? text.substring(1) : text;
     } catch (CharacterCodingException e) {
-      throw ErrorCode.INVALID_CONFIG.exception(file + " is not UTF-8 text. Save it as UTF-8.");
-    } catch (IOException e) {
-      throw Disk.failure("read", file, e);
+      throw ErrorCode.INVALID_CONFIG.exception(name + " is not UTF-8 text. Save it as UTF-8.");
     }
   }
 }
