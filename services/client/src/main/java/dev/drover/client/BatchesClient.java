@@ -1,6 +1,7 @@
 package dev.drover.client;
 
 import dev.drover.model.SessionId;
+import dev.drover.model.api.BatchItem;
 import dev.drover.model.api.BatchPage;
 import dev.drover.model.api.BatchView;
 import dev.drover.model.api.NewBatch;
@@ -81,7 +82,14 @@ public final class BatchesClient {
 
   /** The report, with a row for each item. No cell is a formula to a spreadsheet. */
   public byte[] csv(String id) {
-    return transport.get(path(id) + "/csv", List.of());
+    return csv(id, null);
+  }
+
+  /** Likewise, of the items that have this status, or with none of all. */
+  public byte[] csv(String id, BatchItem.@Nullable Status status) {
+    return transport.get(
+        path(id) + "/csv",
+        status == null ? List.of() : List.of(Map.entry("status", status.toString())));
   }
 
   /** Starts no more items, and ends those that run. Returns as soon as that is stored. */

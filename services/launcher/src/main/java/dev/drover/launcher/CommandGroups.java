@@ -21,6 +21,7 @@ final class CommandGroups implements IHelpSectionRenderer {
   static final List<Group> ALL =
       List.of(
           new Group("Work with an agent", "run attach send answer wait dispatch task"),
+          new Group("Work with many at once", "batch race batches"),
           new Group(
               "Steer a session",
               "interrupt queue set park resume handoff restart fork share stop delete"),

@@ -10,6 +10,9 @@ import dev.drover.launcher.access.ProfileCommand;
 import dev.drover.launcher.access.TokensCommand;
 import dev.drover.launcher.access.UsersCommand;
 import dev.drover.launcher.acp.AcpCommand;
+import dev.drover.launcher.batch.BatchCommand;
+import dev.drover.launcher.batch.BatchesCommand;
+import dev.drover.launcher.batch.RaceCommand;
 import dev.drover.launcher.commands.AnswerCommand;
 import dev.drover.launcher.commands.AttachCommand;
 import dev.drover.launcher.commands.DeleteCommand;
@@ -112,6 +115,9 @@ import picocli.CommandLine.ScopeType;
       RequestsCommand.class,
       DispatchCommand.class,
       TaskCommand.class,
+      BatchCommand.class,
+      RaceCommand.class,
+      BatchesCommand.class,
       SessionsCommand.class,
       LogsCommand.class,
       TurnsCommand.class,

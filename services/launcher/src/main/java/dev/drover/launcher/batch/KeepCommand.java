@@ -1,0 +1,99 @@
+package dev.drover.launcher.batch;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.drover.client.DroverClient;
+import dev.drover.launcher.program.UsageException;
+import dev.drover.model.SessionId;
+import dev.drover.model.Text;
+import dev.drover.model.api.BatchItem;
+import dev.drover.model.api.Publication;
+import dev.drover.model.event.Payload.WorkspacePublished;
+import dev.drover.model.event.Workspace;
+import dev.drover.model.internal.ErrorCode;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+/** Keeps the work of a race's winner. */
+@Command(
+    name = "keep",
+    description = "Commit the work of a race's winner to a branch, or go on with it in a session.")
+final class KeepCommand implements Callable<Integer> {
+  @Mixin private BatchArgument batch = new BatchArgument();
+
+  @Option(
+      names = "--agent",
+      paramLabel = "ID",
+      description = "This agent's work instead, even if it failed.")
+  private @Nullable String agent;
+
+  @Option(
+      names = "--branch",
+      paramLabel = "NAME",
+      description = "The branch (default: drover/ and the task's id).")
+  private @Nullable String branch;
+
+  @Option(
+      names = {"-m", "--message"},
+      paramLabel = "TEXT",
+      description = "The commit's message (default: the task's title, and the changed files).")
+  private @Nullable String message;
+
+  @Option(names = "--push", description = "Also push the branch to origin.")
+  private boolean push;
+
+  @Option(
+      names = "--session",
+      description =
+          "Fork it into a session, and print its id. The default for a race from a session.")
+  private boolean asSession;
+
+  @Override
+  public Integer call() {
+    boolean asBranch = branch != null || message != null || push;
+    if (asSession && asBranch) {
+      throw new UsageException(
+          "--session makes no commit. Leave out --branch, --message and --push.");
+    }
+    Race race =
+        Race.of(batch.batches().get(batch.id()))
+            .orElseThrow(
+                () ->
+                    ErrorCode.CONFLICT.exception(
+                        "Only a race has one winner. Keep a task of this batch with 'drover publish' or 'drover fork'."));
+    BatchItem item = race.toKeep(agent);
+    SessionId task = requireNonNull(item.task());
+    String entrant = Text.oneLine(race.entrant(item), 100);
+    if (asSession || (!asBranch && race.batch().from() != null)) {
+      fork(task, entrant);
+    } else {
+      publish(task, entrant);
+    }
+    return 0;
+  }
+
+  private void fork(SessionId task, String entrant) {
+    SessionId session = batch.batches().keepAsSession(task).id();
+    System.out.println(session);
+    System.err.printf(
+        "The work of %s is a session. To go on: drover attach %s%n", entrant, session);
+  }
+
+  private void publish(SessionId task, String entrant) {
+    DroverClient client = batch.client();
+    WorkspacePublished done =
+        client.publish(
+            task, new Publication(requireNonNullElse(branch, "drover/" + task), message, push));
+    System.out.println(done.commit());
+    System.err.printf(
+        "%s the work of %s to %s.%n",
+        push ? "Pushed" : "Committed", entrant, Text.printable(done.branch()));
+    if (!push && client.session(task).workspace().kind() == Workspace.Kind.CLONE) {
+      System.err.println("The branch is only in the worker's clone. Add --push to send it on.");
+    }
+  }
+}
