@@ -1942,6 +1942,22 @@ export interface components {
             exitCode?: number;
             /** @description The end of what the command printed. */
             output: string;
+            /** @description Why it failed, as a sentence. */
+            reason?: string;
+            /** @description The first of the protected paths that differ from the session's start. */
+            changed?: string[];
+        };
+        /** @description More of what the check has printed, on stdout or stderr. */
+        CheckOutput: {
+            text: string;
+        };
+        /** @description The agent has finished its turn, and the worker runs the session's check. The verdict is in `turn.completed`. */
+        CheckStarted: {
+            command: string;
+            /** @description From 1, and one more after each check that has failed for the same prompt. */
+            attempt: number;
+            /** @description The most that one prompt may take. */
+            attempts: number;
         };
         /** @description The workspace and the agent's memory are in the blob store. `bytes` were new to it. */
         CheckpointSaved: {
@@ -2463,6 +2479,14 @@ export interface components {
             /** @constant */
             type: "budget.warning";
             data: components["schemas"]["BudgetWarning"];
+        } | {
+            /** @constant */
+            type: "check.output";
+            data: components["schemas"]["CheckOutput"];
+        } | {
+            /** @constant */
+            type: "check.started";
+            data: components["schemas"]["CheckStarted"];
         } | {
             /** @constant */
             type: "checkpoint.saved";
@@ -3085,6 +3109,8 @@ export interface components {
             onFailure?: "continue" | "park";
             /** @description That its sessions may reach through an egress proxy, besides the operator's. */
             allowHosts?: string[];
+            /** @description Of its sessions that name none. */
+            verify?: components["schemas"]["Verify"];
         };
         ProjectList: {
             projects: components["schemas"]["Project"][];
@@ -3115,7 +3141,7 @@ export interface components {
             resumeAt?: string;
             by: string;
         };
-        /** @description Input for the agent. One that names a turn and does not steer it is the follow-up of that turn, which was lost, parked or ended by a limit. */
+        /** @description Input for the agent. One that names a turn and does not steer it is the follow-up of that turn, which was lost, parked or ended by a limit, or which failed its check or its schema. */
         PromptSubmitted: {
             id: string;
             text: string;
@@ -3962,8 +3988,8 @@ export interface components {
              * @description A `prompt` is input that starts no turn: it steers one, or goes to a line agent. `end` marks where the turn ended.
              * @enum {string}
              */
-            kind: "end" | "file" | "interaction" | "media" | "message" | "notice" | "output" | "plan" | "prompt" | "reasoning" | "remark" | "tool";
-            /** @description Of a message, a reasoning, a tool's call, an interaction or a prompt. */
+            kind: "check" | "end" | "file" | "interaction" | "media" | "message" | "notice" | "output" | "plan" | "prompt" | "reasoning" | "remark" | "tool";
+            /** @description Of a message, a reasoning, a tool's call, an interaction or a prompt; of a check, its turn's. */
             id?: string;
             /** @description Of its first event. */
             seq: number;
@@ -3971,9 +3997,9 @@ export interface components {
             time: string;
             /** @description Only if that is an earlier turn, whose work went on in the background. */
             turn?: string;
-            /** @description Of a message, a reasoning, a prompt or a notice; what a tool or the agent printed. */
+            /** @description Of a message, a reasoning, a prompt or a notice; what a tool, a check or the agent printed. */
             text?: string;
-            /** @description Of a message or a reasoning: `streaming`, `done`, or `cut` by the turn's end. Of a tool: `running`, `succeeded`, `failed`, `denied`, or `unfinished` at the turn's end. Of an interaction: `open` or `resolved`. Of a prompt: `sent`, `taken`, `missed` by the turn and so queued, or `dropped`. */
+            /** @description Of a message or a reasoning: `streaming`, `done`, or `cut` by the turn's end. Of a tool: `running`, `succeeded`, `failed`, `denied`, or `unfinished` at the turn's end. Of a check: `running`, `passed`, `failed` or `unfinished`. Of an interaction: `open` or `resolved`. Of a prompt: `sent`, `taken`, `missed` by the turn and so queued, or `dropped`. */
             status?: string;
             /** @description `text` is only the end of a longer one, which the events have whole. */
             clipped?: boolean;
@@ -3999,6 +4025,10 @@ export interface components {
             type?: string;
             /** @description Of that event. */
             data?: unknown;
+            /** @description How a `check` began. */
+            check?: components["schemas"]["CheckStarted"];
+            /** @description What came of it. */
+            verdict?: components["schemas"]["Check"];
         };
         /** @description The conversation in a stretch of a session's log, as it stood at `lastSeq`. */
         TurnPage: {
@@ -4063,6 +4093,8 @@ export interface components {
              * @enum {string}
              */
             onFailure?: "continue" | "park";
+            /** @description The whole of it, from the next turn on. One with an empty command turns it off. */
+            verify?: components["schemas"]["Verify"];
         };
         /** @description Tokens and money spent. */
         Usage: {
@@ -4163,7 +4195,7 @@ export interface components {
              */
             attempts?: number;
             /**
-             * @description For one run of the command.
+             * @description For one run of the command, 15m by default.
              * @example 30m
              */
             timeout?: string;
@@ -4334,6 +4366,8 @@ export type BudgetWarning = components['schemas']['BudgetWarning'];
 export type ChangeSize = components['schemas']['ChangeSize'];
 export type ChangedFile = components['schemas']['ChangedFile'];
 export type Check = components['schemas']['Check'];
+export type CheckOutput = components['schemas']['CheckOutput'];
+export type CheckStarted = components['schemas']['CheckStarted'];
 export type CheckpointSaved = components['schemas']['CheckpointSaved'];
 export type ContextCompacted = components['schemas']['ContextCompacted'];
 export type ContextUpdated = components['schemas']['ContextUpdated'];

@@ -73,7 +73,8 @@ public final class PromptTracker {
   }
 
   private static boolean mayBeFollowedUp(TurnCompleted end) {
-    return end.status() == TurnStatus.LOST || (end.error() != null && end.error().isTemporary());
+    return end.status() == TurnStatus.LOST
+        || (end.error() != null && (end.error().isTemporary() || end.error().rejectsTheWork()));
   }
 
   /** The follow-up of a lost turn stays in the queue, once it is there. */

@@ -45,6 +45,7 @@ import dev.drover.gateway.reports.Reports;
 import dev.drover.gateway.reports.Traces;
 import dev.drover.gateway.retention.RetentionSweeper;
 import dev.drover.gateway.sessions.Admission;
+import dev.drover.gateway.sessions.CommandRulings;
 import dev.drover.gateway.sessions.EventQueries;
 import dev.drover.gateway.sessions.Forks;
 import dev.drover.gateway.sessions.RequestWriter;
@@ -222,13 +223,14 @@ final class Wiring {
     Setup setup = setup(data);
     features.addAll(setup.features());
     AccessGuard guard = guard(authenticator, storage);
+    CommandRulings rulings = new CommandRulings(context, kafka.settings(), new Rulings(faults));
     TetheredSessions tethered =
         sessionFeatures(
             guard,
             onFatal,
             setup,
-            new TeamAdmission(
-                context, kafka.settings(), ledgerKeeper, directory, new Rulings(faults)));
+            new TeamAdmission(kafka.settings(), ledgerKeeper, directory, rulings),
+            rulings);
     feature(new Teams(context, kafka.settings(), ledgerKeeper, directory));
     reportFeatures();
     feature(new Workers(directory, replica, kafka.messenger(), poller));
@@ -262,7 +264,11 @@ final class Wiring {
 
   /** Makes all that writes to sessions. */
   private TetheredSessions sessionFeatures(
-      AccessGuard guard, Consumer<Throwable> onFatal, Setup setup, TeamAdmission teams) {
+      AccessGuard guard,
+      Consumer<Throwable> onFatal,
+      Setup setup,
+      TeamAdmission teams,
+      CommandRulings rulings) {
     RequestWriter writer =
         new RequestWriter(replica, () -> controller.fleet().allKnow(Format.FOLD_3), clock);
     Admission admission = new Admission(settings.limits(), settings.prices(), clock);
@@ -314,7 +320,7 @@ final class Wiring {
         new TaskResults(context, replica, queries, diffs, blobs, settings.prices());
     TaskCreation tasks =
         new TaskCreation(
-            creation, directory, new ChildTasks(replica, sessions, creation, directory));
+            creation, directory, new ChildTasks(replica, sessions, creation, directory, rulings));
     replica.listen(feature(new Tasks(context, sessions, tasks, commands, results)));
 
     BatchWiring batches =

@@ -3,6 +3,7 @@ package dev.drover.model.api;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.drover.model.event.OnFailure;
 import dev.drover.model.event.Recovery;
+import dev.drover.model.event.Verify;
 import dev.drover.model.event.Workspace;
 import dev.drover.model.internal.Schema;
 import java.util.List;
@@ -20,6 +21,7 @@ import org.jspecify.annotations.Nullable;
  * @param recovery of its sessions that name none
  * @param onFailure of its sessions that name none
  * @param allowHosts that its sessions may reach through an egress proxy, besides the operator's
+ * @param verify of its sessions that name none
  */
 public record Project(
     String id,
@@ -33,7 +35,8 @@ public record Project(
     Map<String, String> workerSelector,
     @Nullable Recovery recovery,
     @Nullable OnFailure onFailure,
-    @JsonInclude(JsonInclude.Include.NON_EMPTY) List<String> allowHosts) {
+    @JsonInclude(JsonInclude.Include.NON_EMPTY) List<String> allowHosts,
+    @Nullable Verify verify) {
   /**
    * @deprecated Use the constructor that takes every component.
    */
@@ -60,7 +63,8 @@ public record Project(
         workerSelector,
         null,
         null,
-        List.of());
+        List.of(),
+        null);
   }
 
   /**

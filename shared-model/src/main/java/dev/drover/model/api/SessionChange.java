@@ -4,6 +4,7 @@ import dev.drover.model.event.Budget;
 import dev.drover.model.event.OnFailure;
 import dev.drover.model.event.Recovery;
 import dev.drover.model.event.Skills;
+import dev.drover.model.event.Verify;
 import dev.drover.model.internal.Records;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -16,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  * @param labels all of them, in place of those before
  * @param budget the whole of it, so an empty one lifts it
  * @param recovery the whole of it, so an empty one turns it off
+ * @param verify the whole of it, from the next turn on. One with an empty command turns it off.
  */
 public record SessionChange(
     @Nullable String model,
@@ -28,7 +30,8 @@ public record SessionChange(
     @Nullable Budget budget,
     @Nullable Skills skills,
     @Nullable Recovery recovery,
-    @Nullable OnFailure onFailure) {
+    @Nullable OnFailure onFailure,
+    @Nullable Verify verify) {
   /**
    * @deprecated Use the constructor that takes every component.
    */
@@ -53,6 +56,7 @@ public record SessionChange(
         labels,
         budget,
         skills,
+        null,
         null,
         null);
   }
@@ -86,5 +90,9 @@ public record SessionChange(
 
   public SessionChange withOnFailure(OnFailure step) {
     return Records.with(this, "onFailure", step);
+  }
+
+  public SessionChange withVerify(Verify check) {
+    return Records.with(this, "verify", check);
   }
 }

@@ -30,7 +30,7 @@ public enum SessionState {
     if (session.needsWorker() || session.isHeldByLimit()) {
       return PENDING;
     }
-    return session.queue().isEmpty() ? IDLE : RUNNING;
+    return session.queue().isEmpty() && !session.awaitsNextAttempt() ? IDLE : RUNNING;
   }
 
   /** The name in JSON and in queries. */

@@ -16,8 +16,8 @@ public sealed interface ConversationChange {
   record Ended(Turn turn) implements ConversationChange {}
 
   /**
-   * More text of a message or a reasoning, or more output of a tool. Each piece is told once,
-   * whether it came as a delta or with the whole.
+   * More text of a message or a reasoning, or more output of a tool or a check. Each piece is told
+   * once, whether it came as a delta or with the whole.
    */
   record TextAdded(String kind, String id, String text) implements ConversationChange {}
 

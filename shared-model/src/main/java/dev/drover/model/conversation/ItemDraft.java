@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 /** An item that later events may still change. */
 final class ItemDraft {
   private static final Set<String> STREAMS =
-      Set.of(TurnItem.MESSAGE, TurnItem.REASONING, TurnItem.TOOL);
+      Set.of(TurnItem.MESSAGE, TurnItem.REASONING, TurnItem.TOOL, TurnItem.CHECK);
   private static final Set<String> OPEN =
       Set.of(TurnItem.STREAMING, TurnItem.RUNNING, TurnItem.OPEN, TurnItem.SENT);
 

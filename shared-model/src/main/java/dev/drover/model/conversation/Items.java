@@ -8,6 +8,8 @@ import dev.drover.model.conversation.ConversationChange.TextAdded;
 import dev.drover.model.event.Entry;
 import dev.drover.model.event.Event;
 import dev.drover.model.event.Payload;
+import dev.drover.model.event.Payload.CheckOutput;
+import dev.drover.model.event.Payload.CheckStarted;
 import dev.drover.model.event.Payload.ControlRequested;
 import dev.drover.model.event.Payload.FileChanged;
 import dev.drover.model.event.Payload.InteractionRequested;
@@ -28,6 +30,7 @@ import dev.drover.model.event.Payload.SessionReleased;
 import dev.drover.model.event.Payload.ToolCompleted;
 import dev.drover.model.event.Payload.ToolOutput;
 import dev.drover.model.event.Payload.ToolStarted;
+import dev.drover.model.event.Payload.TurnCompleted;
 import dev.drover.model.json.Json;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -101,6 +104,17 @@ final class Items {
       changes.accept(new TextAdded(TurnItem.TOOL, output.call(), output.text()));
     } else if (data instanceof ToolCompleted tool) {
       tell(find(TurnItem.TOOL, tool.call(), entry).status(tool.status()));
+    } else if (data instanceof CheckStarted check) {
+      tell(checkOf(entry).with("check", check).status(TurnItem.RUNNING));
+    } else if (data instanceof CheckOutput output) {
+      checkOf(entry).append(output.text(), toolChars);
+      changes.accept(
+          new TextAdded(TurnItem.CHECK, String.valueOf(entry.event().turn()), output.text()));
+    } else if (data instanceof TurnCompleted end && end.check() != null) {
+      tell(
+          checkOf(entry)
+              .with("verdict", end.check())
+              .status(end.check().passed() ? TurnItem.PASSED : TurnItem.FAILED));
     } else if (data instanceof InteractionRequested asked) {
       tell(
           find(TurnItem.INTERACTION, asked.id(), entry)
@@ -203,6 +217,11 @@ final class Items {
       changes.accept(new TextAdded(kind, id, rest));
     }
     tell(draft.text(whole).status(TurnItem.DONE));
+  }
+
+  /** A turn has at most one check. */
+  private ItemDraft checkOf(Entry entry) {
+    return find(TurnItem.CHECK, String.valueOf(entry.event().turn()), entry);
   }
 
   /** Begins the item if it is new. */

@@ -7,8 +7,10 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.drover.model.PromptId;
 import dev.drover.model.event.Blob;
 import dev.drover.model.event.Channel;
+import dev.drover.model.event.Check;
 import dev.drover.model.event.EventCodec;
 import dev.drover.model.event.Payload;
+import dev.drover.model.event.Payload.CheckStarted;
 import dev.drover.model.event.Payload.FileChanged;
 import dev.drover.model.event.Payload.InteractionRequested;
 import dev.drover.model.event.Payload.InteractionResolved;
@@ -24,14 +26,17 @@ import org.jspecify.annotations.Nullable;
  *
  * @param kind a {@code prompt} is input that starts no turn: it steers one, or goes to a line
  *     agent. {@code end} marks where the turn ended.
- * @param id of a message, a reasoning, a tool's call, an interaction or a prompt
+ * @param id of a message, a reasoning, a tool's call, an interaction or a prompt; of a check, its
+ *     turn's
  * @param seq of its first event
  * @param turn only if that is an earlier turn, whose work went on in the background
- * @param text of a message, a reasoning, a prompt or a notice; what a tool or the agent printed
+ * @param text of a message, a reasoning, a prompt or a notice; what a tool, a check or the agent
+ *     printed
  * @param status of a message or a reasoning: {@code streaming}, {@code done}, or {@code cut} by the
  *     turn's end. Of a tool: {@code running}, {@code succeeded}, {@code failed}, {@code denied}, or
- *     {@code unfinished} at the turn's end. Of an interaction: {@code open} or {@code resolved}. Of
- *     a prompt: {@code sent}, {@code taken}, {@code missed} by the turn and so queued, or {@code
+ *     {@code unfinished} at the turn's end. Of a check: {@code running}, {@code passed}, {@code
+ *     failed} or {@code unfinished}. Of an interaction: {@code open} or {@code resolved}. Of a
+ *     prompt: {@code sent}, {@code taken}, {@code missed} by the turn and so queued, or {@code
  *     dropped}.
  * @param clipped {@code text} is only the end of a longer one, which the events have whole
  * @param full the data of its event, if what is here is only a preview
@@ -41,6 +46,8 @@ import org.jspecify.annotations.Nullable;
  * @param level of a {@code notice}
  * @param type of the event that a {@code remark} mentions
  * @param data of that event
+ * @param check how a {@code check} began
+ * @param verdict what came of it
  */
 public record TurnItem(
     @Schema(
@@ -48,6 +55,7 @@ public record TurnItem(
               "message",
               "reasoning",
               "tool",
+              "check",
               "interaction",
               "prompt",
               "file",
@@ -77,10 +85,13 @@ public record TurnItem(
     @Nullable Channel stream,
     @Nullable String level,
     @Nullable String type,
-    @Nullable JsonNode data) {
+    @Nullable JsonNode data,
+    @Nullable CheckStarted check,
+    @Nullable Check verdict) {
   public static final String MESSAGE = "message";
   public static final String REASONING = "reasoning";
   public static final String TOOL = "tool";
+  public static final String CHECK = "check";
   public static final String INTERACTION = "interaction";
   public static final String PROMPT = "prompt";
   public static final String FILE = "file";
@@ -95,6 +106,8 @@ public record TurnItem(
   public static final String DONE = "done";
   public static final String CUT = "cut";
   public static final String RUNNING = "running";
+  public static final String PASSED = "passed";
+  public static final String FAILED = "failed";
   public static final String UNFINISHED = "unfinished";
   public static final String OPEN = "open";
   public static final String RESOLVED = "resolved";
@@ -112,11 +125,16 @@ public record TurnItem(
 
   /** A sentence for a status that a reader must not miss. */
   public Optional<String> caveat() {
+    if (kind.equals(CHECK)) {
+      // The turn's own end says why a check has failed.
+      return Optional.of("The check had not finished when the turn ended.")
+          .filter(any -> UNFINISHED.equals(status));
+    }
     return Optional.ofNullable(
         switch (requireNonNullElse(status, "")) {
           case CUT -> "The turn ended before this text did.";
           case UNFINISHED -> "The call had not finished when the turn ended.";
-          case "failed" -> "The call failed.";
+          case FAILED -> "The call failed.";
           case "denied" -> "The call was denied.";
           case MISSED -> "The turn ended without taking this prompt, so it was queued.";
           case DROPPED -> "This input may not have arrived.";

@@ -56,12 +56,12 @@ public record TurnPage(
   }
 
   private static void tell(TurnItem item, List<ConversationChange> changes) {
-    boolean isTool = item.kind().equals(TurnItem.TOOL);
+    boolean isCommand = item.kind().equals(TurnItem.TOOL) || item.kind().equals(TurnItem.CHECK);
     if (!ItemDraft.streams(item.kind()) || item.id() == null) {
       changes.add(new ConversationChange.ItemChanged(item));
       return;
     }
-    if (isTool) {
+    if (isCommand) {
       changes.add(
           new ConversationChange.ItemChanged(
               Records.with(Records.with(item, "status", TurnItem.RUNNING), "text", null)));

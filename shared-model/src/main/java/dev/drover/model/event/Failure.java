@@ -30,6 +30,9 @@ public record Failure(String code, String message, @Nullable Kind kind, @Nullabl
   /** The code of a turn whose answer does not fit its task's schema. */
   public static final String INVALID_OUTPUT = "invalid_output";
 
+  /** The code of a task that has {@code failOnDenied}, and was denied something. */
+  public static final String DENIED = "denied";
+
   /** Why a call of the model failed, in terms that are the same for every agent. */
   public enum Kind {
     /** Too many requests or tokens in a short time. */
@@ -59,6 +62,11 @@ public record Failure(String code, String message, @Nullable Kind kind, @Nullabl
         || kind == Kind.QUOTA
         || kind == Kind.OVERLOADED
         || kind == Kind.NETWORK;
+  }
+
+  /** Whether the agent has finished, and its work failed the check or its answer the schema. */
+  public boolean rejectsTheWork() {
+    return code.equals(CHECK_FAILED) || code.equals(INVALID_OUTPUT);
   }
 
   public Failure withKind(@Nullable Kind known, @Nullable Instant reset) {

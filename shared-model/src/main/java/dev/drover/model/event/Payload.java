@@ -135,7 +135,7 @@ public sealed interface Payload {
 
   /**
    * Input for the agent. One that names a turn and does not steer it is the follow-up of that turn,
-   * which was lost, parked or ended by a limit.
+   * which was lost, parked or ended by a limit, or which failed its check or its schema.
    *
    * @param last closes a line agent's stdin after this text
    * @param steer joins the turn that the envelope names, if that still runs
@@ -391,6 +391,15 @@ public sealed interface Payload {
       return new TurnCompleted(status, text, error, usage, changes, continues, credential, check);
     }
 
+    public TurnCompleted withCheck(@Nullable Check verdict) {
+      return new TurnCompleted(status, text, error, usage, diff, continues, credential, verdict);
+    }
+
+    /** With the same answer, usage and changes. */
+    public TurnCompleted endedAs(TurnStatus other, @Nullable Failure why) {
+      return new TurnCompleted(other, text, why, usage, diff, false, null, check);
+    }
+
     public TurnCompleted continuing(@Nullable String limitedCredential) {
       return new TurnCompleted(status, text, error, usage, diff, true, limitedCredential, check);
     }
@@ -400,7 +409,27 @@ public sealed interface Payload {
     public boolean continuesAfterLimit() {
       return continues && status == TurnStatus.FAILED && error != null && error.isTemporary();
     }
+
+    /** Whether the turn has failed its check or its schema, and a follow-up is due. */
+    @SinceFold(3)
+    public boolean continuesAfterCheck() {
+      return continues && status == TurnStatus.FAILED && error != null && error.rejectsTheWork();
+    }
   }
+
+  /**
+   * The agent has finished its turn, and the worker runs the session's check. The verdict is in
+   * {@code turn.completed}.
+   *
+   * @param attempt from 1, and one more after each check that has failed for the same prompt
+   * @param attempts the most that one prompt may take
+   */
+  @JsonTypeName("check.started")
+  record CheckStarted(String command, int attempt, int attempts) implements Fact {}
+
+  /** More of what the check has printed, on stdout or stderr. */
+  @JsonTypeName("check.output")
+  record CheckOutput(String text) implements Fact {}
 
   /** More text of one of the agent's messages. */
   @JsonTypeName("message.delta")

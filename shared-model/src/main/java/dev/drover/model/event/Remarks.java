@@ -3,6 +3,7 @@ package dev.drover.model.event;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.drover.model.Durations;
+import dev.drover.model.Text;
 import dev.drover.model.event.Payload.AgentChanged;
 import dev.drover.model.event.Payload.BudgetWarning;
 import dev.drover.model.event.Payload.ContextCompacted;
@@ -125,7 +126,7 @@ public final class Remarks {
     }
     if (data instanceof SessionUpdated updated) {
       Settings now = updated.settings();
-      return "Changed by %s: agent %s%s%s, approvals %s%s%s."
+      return "Changed by %s: agent %s%s%s, approvals %s%s%s%s."
           .formatted(
               updated.by(),
               now.agent(),
@@ -133,7 +134,10 @@ public final class Remarks {
               now.mode() == null ? "" : ", mode " + now.mode(),
               now.approvals(),
               describe(now.options().recovery()),
-              now.options().onFailure() == OnFailure.PARK ? ", parks on failure" : "");
+              now.options().onFailure() == OnFailure.PARK ? ", parks on failure" : "",
+              now.options().verify() == null
+                  ? ""
+                  : ", checked by " + Text.oneLine(now.options().verify().command(), 100));
     }
     if (data instanceof WorkspaceEdited edit) {
       return edit.path()
@@ -171,6 +175,12 @@ public final class Remarks {
     if (data instanceof PromptSubmitted prompt && prompt.cause() != null) {
       if (prompt.resumeAt() != null) {
         return "Drover waits until " + time(prompt.resumeAt(), zone) + ", and then goes on.";
+      }
+      if (prompt.cause() == Cause.CHECK) {
+        return "Drover sends the failed check back to the agent.";
+      }
+      if (prompt.cause() == Cause.SCHEMA) {
+        return "Drover asks the agent for an answer that fits the schema.";
       }
       return prompt.cause() == Cause.LIMIT && prompt.agent() != null
           ? "Drover falls back to " + prompt.choice() + "."

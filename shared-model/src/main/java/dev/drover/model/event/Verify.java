@@ -1,5 +1,7 @@
 package dev.drover.model.event;
 
+import static java.util.Objects.requireNonNullElse;
+
 import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.drover.model.internal.Schema;
 import java.time.Duration;
@@ -11,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param command for {@code sh}, run in the session's workspace and sandbox
  * @param attempts how many checked turns one prompt may take
- * @param timeout for one run of the command
+ * @param timeout for one run of the command, 15m by default
  * @param protect globs of the paths that must stay as they were at the session's start
  */
 public record Verify(
@@ -21,7 +23,21 @@ public record Verify(
     @JsonInclude(JsonInclude.Include.NON_EMPTY) List<String> protect) {
   public static final int MAX_ATTEMPTS = 20;
 
+  /** In a change of a session, it takes the check away. */
+  public static final Verify NONE = of("");
+
+  private static final int DEFAULT_ATTEMPTS = 3;
+  private static final Duration DEFAULT_TIMEOUT = Duration.ofMinutes(15);
+
   public static Verify of(String command) {
     return new Verify(command, null, null, List.of());
+  }
+
+  public int attemptsOrDefault() {
+    return requireNonNullElse(attempts, DEFAULT_ATTEMPTS);
+  }
+
+  public Duration timeoutOrDefault() {
+    return requireNonNullElse(timeout, DEFAULT_TIMEOUT);
   }
 }

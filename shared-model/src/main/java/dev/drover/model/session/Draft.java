@@ -56,6 +56,8 @@ final class Draft {
   List<String> grants = List.of();
   List<InteractionResolved> secretAnswers = List.of();
   @Nullable Failure failure;
+  @Nullable Verification verification;
+  int denied;
   private @Nullable Stopwatch worked;
   private @Nullable Instant waitingSince;
   Requests requests = Requests.NONE;
@@ -96,6 +98,8 @@ final class Draft {
     grants = from.grants();
     secretAnswers = from.secretAnswers();
     failure = from.failure();
+    verification = from.verification();
+    denied = from.denied();
   }
 
   static Draft first(Entry entry, SessionCreated created) {
@@ -148,7 +152,9 @@ final class Draft {
         jobs,
         grants,
         secretAnswers,
-        failure);
+        failure,
+        verification,
+        denied);
   }
 
   Draft apply(Entry entry) {
@@ -164,6 +170,7 @@ final class Draft {
     new TurnTransitions(this).apply(event);
     new AgentTransitions(this).apply(event);
     new RecoveryTransitions(this).apply(event);
+    new VerificationTransitions(this).apply(event);
     if (turn != null || worked != null) {
       worked =
           requireNonNullElse(worked, Stopwatch.ZERO)

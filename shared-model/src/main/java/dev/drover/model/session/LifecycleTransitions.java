@@ -164,6 +164,7 @@ final class LifecycleTransitions {
     session.gauges = Gauges.NONE;
     session.secretAnswers = List.of();
     session.failure = null;
+    session.verification = null;
     session.grants = List.of();
   }
 }

@@ -10,6 +10,7 @@ import dev.drover.model.event.Payload.AgentChanged;
 import dev.drover.model.event.Payload.InteractionResolved;
 import dev.drover.model.event.Recovery;
 import dev.drover.model.event.Settings;
+import dev.drover.model.event.Verify;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -100,26 +101,43 @@ public record Order(int number, Task task) {
    * @param toldUpTo the seq up to which the agent's conversation needs no briefing
    * @param recovery what is left of the session's for this turn
    * @param finishes the prompt whose work a limit has cut short
+   * @param attempt present if the turn has a check or a schema to meet
    */
   public record Run(
       Prompt prompt,
       boolean briefing,
       @JsonInclude(JsonInclude.Include.NON_DEFAULT) long toldUpTo,
       @Nullable Recovery recovery,
-      @Nullable PromptId finishes)
+      @Nullable PromptId finishes,
+      @Nullable Attempt attempt)
       implements Task {
     /**
      * @deprecated Use the constructor that takes every component.
      */
     @Deprecated
     public Run(Prompt prompt, boolean briefing) {
-      this(prompt, briefing, 0, null, null);
+      this(prompt, briefing, 0, null, null, null);
     }
 
     public Run(Prompt prompt) {
       this(prompt, false);
     }
+
+    /** For an agent that has lost its conversation. */
+    public Run withWholeBriefing() {
+      return new Run(prompt, true, 0, recovery, finishes, attempt);
+    }
   }
+
+  /**
+   * What follows a turn whose agent succeeds.
+   *
+   * @param first the person's prompt that the turn works on
+   * @param verify the session's, as it is at the turn's start
+   * @param number of this attempt at the check, from 1
+   * @param repairs an answer that does not fit the task's schema gets a follow-up
+   */
+  public record Attempt(PromptId first, @Nullable Verify verify, int number, boolean repairs) {}
 
   /**
    * Offer a queued prompt to this turn. If it is taken, it completes with the turn; if not, it

@@ -79,6 +79,11 @@ public record Prompt(
     return choice == null ? null : choice.agent();
   }
 
+  /** Whether it follows up a turn that failed its check or its schema. */
+  boolean isAnotherAttempt() {
+    return cause == Cause.CHECK || cause == Cause.SCHEMA;
+  }
+
   Prompt forOwnAgent() {
     return new Prompt(id, text, attachments, last, full, cancelled, steering, null, cause);
   }

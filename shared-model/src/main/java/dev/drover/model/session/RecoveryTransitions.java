@@ -74,13 +74,18 @@ final class RecoveryTransitions {
     if (retry != null && prompt.cause() == null) {
       session.retry = retry.at(Stage.OVER);
       retry = null;
+    } else if (retry != null && prompt.isAnotherAttempt()) {
+      // Its own request is whole, and is the one to repeat if a limit cuts it short.
+      session.retry = retry.finishing(prompt.id());
+      retry = null;
     }
     return new Order.Run(
         prompt,
         session.continuity.briefingDue(),
         session.continuity.briefingDue() ? session.roster.toldUpTo() : 0,
         recoveryLeft(),
-        retry == null ? null : retry.first());
+        retry == null ? null : retry.first(),
+        new VerificationTransitions(session).turnStarts(prompt.id()));
   }
 
   /** The running turn has ended, and its {@link Continuity} is up to date. */
@@ -106,7 +111,8 @@ final class RecoveryTransitions {
     }
     boolean goesOn = session.continuity.followUp() != null;
     if (earlier != null) {
-      boolean answers = earlier.stage() == Stage.PROBING && end.status() == TurnStatus.SUCCEEDED;
+      boolean answers =
+          earlier.stage() == Stage.PROBING && new TurnTransitions(session).agentSucceeded(end);
       session.retry =
           (answers ? earlier.asAnswered() : earlier).at(goesOn ? Stage.RUNNING : Stage.OVER);
     }
@@ -123,6 +129,11 @@ final class RecoveryTransitions {
         && session.turn == null
         && prompt.equals(retry.followUp())) {
       giveUp(retry);
+    } else if (retry != null
+        && retry.stage() == Stage.RUNNING
+        && session.turn == null
+        && followsUpACheck(prompt)) {
+      session.retry = retry.at(Stage.OVER);
     }
   }
 
@@ -188,17 +199,27 @@ final class RecoveryTransitions {
   private boolean callsOff(ControlRequested control, @Nullable PromptId target, Retry retry) {
     return (control.action() == Action.INTERRUPT || control.action() == Action.CANCEL)
         && target != null
-        && List.of(retry.first(), retry.failed(), retry.followUp()).contains(target);
+        && (List.of(retry.first(), retry.failed(), retry.followUp()).contains(target)
+            || (session.verification != null && session.verification.includes(target)));
   }
 
   private void abandon(Retry retry) {
     if (retry.isDue()) {
       session.retry = retry.at(Stage.ABANDONED);
       session.continuity = session.continuity.withFollowUp(retry.failed());
-    } else if (session.turn == null) {
+    } else if (session.turn == null && !isPastItsFollowUp(retry)) {
       change(retry.followUp(), Prompt::cancel);
       giveUp(retry);
     }
+  }
+
+  private boolean followsUpACheck(PromptId prompt) {
+    return session.verification != null && prompt.equals(session.verification.latest().followUp());
+  }
+
+  /** The limit is over, and the work has gone on to its checks. */
+  private boolean isPastItsFollowUp(Retry retry) {
+    return session.verification != null && !session.verification.latest().equals(retry.failed());
   }
 
   private void giveUp(Retry retry) {

@@ -101,6 +101,10 @@ public record Retry(
     return Records.with(this, "stage", next);
   }
 
+  Retry finishing(PromptId prompt) {
+    return Records.with(this, "first", prompt);
+  }
+
   Retry resumingAt(Instant time) {
     return Records.with(this, "resumeAt", time);
   }

@@ -182,7 +182,7 @@ final class Rules {
               session.guest(), session.guestFor(session.queued(event.turn()).orElseThrow()))) {
         return Rejection.RECALLED;
       }
-      if (session.isHeldByLimit() || session.parkAfter() != null) {
+      if (session.isHeldByLimit() || session.parkAfter() != null || session.awaitsNextAttempt()) {
         return Rejection.NOT_DUE;
       }
       return session.phase() == Phase.PARKED

@@ -8,6 +8,7 @@ import dev.drover.model.SessionId;
 import dev.drover.model.event.Access;
 import dev.drover.model.event.AgentChoice;
 import dev.drover.model.event.BackgroundJob;
+import dev.drover.model.event.Check;
 import dev.drover.model.event.Failure;
 import dev.drover.model.event.Payload.InteractionRequested;
 import dev.drover.model.event.Payload.InteractionResolved;
@@ -45,6 +46,8 @@ import org.jspecify.annotations.Nullable;
  * @param grants what a person has allowed for the rest of the session
  * @param secretAnswers the latest, encrypted, so that a worker can keep them out of the log
  * @param failure why its latest turn failed, until another starts. No rule reads it.
+ * @param verification present if its latest turn had a check or a schema to meet
+ * @param denied how many approvals and questions of a task were denied, by anyone, in all its turns
  */
 @SuppressWarnings("DeprecatedVariable") // On a component, it deprecates the accessor.
 public record Session(
@@ -78,7 +81,9 @@ public record Session(
     @JsonInclude(JsonInclude.Include.NON_EMPTY) List<BackgroundJob> jobs,
     @JsonInclude(JsonInclude.Include.NON_EMPTY) List<String> grants,
     @JsonInclude(JsonInclude.Include.NON_EMPTY) List<InteractionResolved> secretAnswers,
-    @Nullable Failure failure) {
+    @Nullable Failure failure,
+    @Deprecated @Nullable Verification verification,
+    @JsonInclude(JsonInclude.Include.NON_DEFAULT) int denied) {
   /**
    * @deprecated Use the constructor that takes every component.
    */
@@ -138,7 +143,9 @@ public record Session(
         List.of(),
         List.of(),
         List.of(),
-        null);
+        null,
+        null,
+        0);
   }
 
   /** In place of a user's name, in {@link #sharedWith}. */
@@ -281,6 +288,25 @@ public record Session(
         .filter(any -> phase == Phase.OPEN && any.stage() == Retry.Stage.WAITING);
   }
 
+  /**
+   * Whether the latest turn has failed its check or its schema, and its follow-up is yet to come.
+   */
+  public boolean awaitsNextAttempt() {
+    return verification != null && verification.isDue();
+  }
+
+  /**
+   * How many turns of its latest prompt were checked. It is 1 if one has run, and none was checked.
+   */
+  public int attempts() {
+    return Math.max(worked == null ? 0 : 1, verification == null ? 0 : verification.attempts());
+  }
+
+  /** The latest verdict on its latest prompt. */
+  public @Nullable Check check() {
+    return verification == null ? null : verification.check();
+  }
+
   /** Who runs the prompt, if that is not the session's own agent and model. */
   public @Nullable AgentChoice guestFor(Prompt prompt) {
     return prompt.choice() == null || settings.isOwn(prompt.choice()) ? null : prompt.choice();
@@ -310,6 +336,7 @@ public record Session(
     return FoldVersions.neededFor(settings) >= 3
         || (retry != null && retry.stage() != Retry.Stage.OVER)
         || parkAfter != null
+        || verification != null
         || !secretAnswers.isEmpty()
         || (roster != null && (roster.guest() != null || !roster.resting().isEmpty()))
         || queue.stream().anyMatch(prompt -> prompt.choice() != null);

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.drover.model.PromptId;
 import dev.drover.model.Text;
+import dev.drover.model.event.Assignment;
 import dev.drover.model.event.Decision;
 import dev.drover.model.event.Event;
 import dev.drover.model.event.Failure;
@@ -171,7 +172,7 @@ final class TurnTransitions {
   private void complete(PromptId prompt, TurnCompleted end) {
     Failure error = end.error() == null ? null : inShort(end.error());
     if (session.settings.task() != null) {
-      session.result = new Session.Result(prompt, session.span.lastSeq(), end.status(), error);
+      session.result = resultOf(session.settings.task(), prompt, end.status(), error);
     }
     Turn running = session.turn;
     boolean wasRunning = running != null && running.id().equals(prompt);
@@ -190,13 +191,37 @@ final class TurnTransitions {
     session.turn = null;
     session.queue = session.queue.stream().map(left -> left.withSteering(false)).toList();
     session.continuity = session.continuity.after(prompt, end.status(), session.settings.onLost());
+    new VerificationTransitions(session).turnEnded(running, end, error);
     new RecoveryTransitions(session).turnEnded(running, end, error);
     noteWorkspace(end);
     // A briefing twice is better than none, so only a turn that a model has seen counts.
-    if (end.status() == TurnStatus.SUCCEEDED || usage.tokens() > 0) {
+    if (agentSucceeded(end) || usage.tokens() > 0) {
       session.continuity = session.continuity.withBriefing(false);
       session.roster = session.roster.toldUpTo(0);
     }
+  }
+
+  private Session.Result resultOf(
+      Assignment task, PromptId prompt, TurnStatus status, @Nullable Failure error) {
+    long seq = session.span.lastSeq();
+    if (status != TurnStatus.SUCCEEDED || !task.failOnDenied() || session.denied == 0) {
+      return new Session.Result(prompt, seq, status, error);
+    }
+    String count =
+        session.denied == 1
+            ? "1 request of the agent was"
+            : session.denied + " requests of the agent were";
+    return new Session.Result(
+        prompt,
+        seq,
+        TurnStatus.FAILED,
+        new Failure(Failure.DENIED, count + " denied, and the task has 'failOnDenied'."));
+  }
+
+  /** Whatever then came of its check. */
+  boolean agentSucceeded(TurnCompleted end) {
+    return end.status() == TurnStatus.SUCCEEDED
+        || (session.verification != null && end.error() != null && end.error().rejectsTheWork());
   }
 
   /** An interrupt, or a prompt that was cancelled, says nothing of how the work goes. */
@@ -212,7 +237,7 @@ final class TurnTransitions {
 
   private void noteWorkspace(TurnCompleted end) {
     Failure error = end.status() == TurnStatus.FAILED ? end.error() : null;
-    if (end.status() == TurnStatus.SUCCEEDED) {
+    if (agentSucceeded(end)) {
       session.continuity = session.continuity.withWorkspaceError(null);
     } else if (error != null
         && (NO_WORKSPACE.contains(error.code())
@@ -251,7 +276,8 @@ final class TurnTransitions {
         session.retry != null
             && session.retry.stage() != Retry.Stage.OVER
             && session.retry.first().equals(target);
-    if (running != null && (steers || finishes || running.id().equals(target))) {
+    boolean attempts = session.verification != null && session.verification.includes(target);
+    if (running != null && (steers || finishes || attempts || running.id().equals(target))) {
       session.order(new Order.Interrupt(running.id(), cause));
       session.turn = running.interrupt();
       if (cause != null && cause.code().equals(Failure.PARKED)) {
@@ -287,6 +313,9 @@ final class TurnTransitions {
             chosen ->
                 chosen.id().equals(answer.option()) && chosen.kind().equals("allow_always"))) {
       new AgentTransitions(session).letOffAsking();
+    }
+    if (answer.decision() == Decision.DENY && session.settings.task() != null) {
+      session.denied++;
     }
     if (answer.encrypted() != null) {
       session.secretAnswers =

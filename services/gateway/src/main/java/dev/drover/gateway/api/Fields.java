@@ -10,9 +10,11 @@ import dev.drover.model.api.Project;
 import dev.drover.model.event.AgentChoice;
 import dev.drover.model.event.Blob;
 import dev.drover.model.event.Recovery;
+import dev.drover.model.event.Verify;
 import dev.drover.model.event.Workspace;
 import dev.drover.model.internal.GitUrls;
 import dev.drover.platform.blobs.Blobs;
+import dev.drover.platform.disk.PathGlob;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
@@ -32,6 +34,8 @@ public final class Fields {
   private static final Duration LONGEST_WAIT = Duration.ofDays(35);
 
   private static final int MAX_FALLBACKS = 10;
+  private static final int MAX_GLOBS = 50;
+  private static final Duration LONGEST_CHECK = Duration.ofHours(24);
   private static final int MAX_NAME_CHARS = 200;
   private static final int MAX_PATH_CHARS = 4096;
   private static final int MAX_LABELS = 64;
@@ -203,6 +207,38 @@ public final class Fields {
       }
       shortText("recovery.fallback.agent", choice.agent());
       shortText("recovery.fallback.model", choice.model());
+    }
+  }
+
+  public static void checkVerify(@Nullable Verify verify) {
+    if (verify == null) {
+      return;
+    }
+    if (verify.command().isBlank()) {
+      throw Problem.invalid(
+          "'verify.command' is empty. Give a command for sh, or leave 'verify' out.");
+    }
+    checkArgument("verify.command", verify.command());
+    if (verify.attemptsOrDefault() < 1 || verify.attemptsOrDefault() > Verify.MAX_ATTEMPTS) {
+      throw Problem.invalid("'verify.attempts' must be from 1 to " + Verify.MAX_ATTEMPTS + ".");
+    }
+    if (verify.timeoutOrDefault().toSeconds() < 1
+        || verify.timeoutOrDefault().compareTo(LONGEST_CHECK) > 0) {
+      throw Problem.invalid(
+          "'verify.timeout' must be from 1s to " + Durations.format(LONGEST_CHECK) + ".");
+    }
+    if (verify.protect().size() > MAX_GLOBS) {
+      throw Problem.invalid("'verify.protect' takes at most " + MAX_GLOBS + " globs.");
+    }
+    for (String glob : verify.protect()) {
+      shortText("verify.protect", glob);
+      try {
+        PathGlob.of(glob);
+      } catch (IllegalArgumentException e) {
+        throw Problem.invalid(
+            "The glob '%s' of 'verify.protect' %s."
+                .formatted(Text.oneLine(glob, 100), e.getMessage()));
+      }
     }
   }
 }

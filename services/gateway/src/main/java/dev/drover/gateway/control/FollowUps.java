@@ -1,14 +1,17 @@
 package dev.drover.gateway.control;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.drover.model.PromptId;
 import dev.drover.model.event.Cause;
 import dev.drover.model.event.Event;
+import dev.drover.model.event.Failure;
 import dev.drover.model.event.Payload.PromptSubmitted;
 import dev.drover.model.event.Recovery;
 import dev.drover.model.session.Retry;
 import dev.drover.model.session.Session;
+import dev.drover.model.session.Verification;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;
@@ -16,7 +19,8 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * The one prompt that follows up a turn which was lost, cut by a park, or ended by a limit. Pure.
+ * The one prompt that follows up a turn which was lost, cut by a park or ended by a limit, or which
+ * failed its check or its schema. Pure.
  */
 final class FollowUps {
   private static final String AFTER_LOSS =
@@ -47,6 +51,8 @@ final class FollowUps {
     PromptSubmitted prompt;
     if (retry != null && retry.isDue() && session.phase() != Session.Phase.STOPPING) {
       prompt = afterLimit(session, retry);
+    } else if (session.awaitsNextAttempt() && session.phase() != Session.Phase.STOPPING) {
+      prompt = nextAttempt(session, requireNonNull(session.verification()));
     } else if (session.phase() != Session.Phase.OPEN) {
       return Optional.empty();
     } else if (session.continuity().losses() > 0) {
@@ -77,6 +83,15 @@ final class FollowUps {
         ? again.causedBy(
             Cause.LIMIT, Collections.min(List.of(nextTry(retry), deadlineOf(session, retry))))
         : again.runOn(left.fallback().get(0)).causedBy(Cause.LIMIT, null);
+  }
+
+  private static PromptSubmitted nextAttempt(Session session, Verification work) {
+    Failure why = requireNonNull(work.due());
+    return why.code().equals(Failure.CHECK_FAILED)
+        ? onSameAgent(session, work.latest(), AttemptPrompts.afterCheck(work, why))
+            .causedBy(Cause.CHECK, null)
+        : onSameAgent(session, work.latest(), AttemptPrompts.afterMisfit(why))
+            .causedBy(Cause.SCHEMA, null);
   }
 
   private static Instant nextTry(Retry retry) {

@@ -86,8 +86,14 @@ final class UnattendedSteps {
     return Budgets.breach(session, prices, now).map(why -> interrupt("budget", why));
   }
 
-  /** In the turns that a limit has ended. The waits between them do not count. */
+  /**
+   * In the earlier attempts, and the turns that a limit has ended. The waits between them do not
+   * count.
+   */
   private long ranBefore() {
+    if (session.verification() != null) {
+      return session.verification().ranMillis();
+    }
     Retry retry = session.retry();
     return retry == null || retry.stage() == Retry.Stage.OVER ? 0 : retry.tally().ranMillis();
   }

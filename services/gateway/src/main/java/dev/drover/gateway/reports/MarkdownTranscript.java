@@ -138,6 +138,19 @@ final class MarkdownTranscript {
         }
         printed.append(text);
       }
+      case TurnItem.CHECK -> {
+        if (isNew && item.check() != null) {
+          answer(
+              MarkdownBlocks.line(
+                      "Check, attempt %d of %d:"
+                          .formatted(item.check().attempt(), item.check().attempts()))
+                  + MarkdownBlocks.code(item.check().command()));
+        }
+        printed.append(text);
+        if (TurnItem.PASSED.equals(item.status())) {
+          line("The check passed.");
+        }
+      }
       case TurnItem.OUTPUT -> {
         if (!answering) {
           answer("");

@@ -97,6 +97,10 @@ public final class Admission {
         && !agent.has(AgentFeature.TURNS)) {
       throw unsupported(agent, "has no turns for 'recovery' or 'onFailure' to follow");
     }
+    Fields.checkVerify(options.verify());
+    if (options.verify() != null && !agent.has(AgentFeature.TURNS)) {
+      throw unsupported(agent, "has no turns for 'verify' to follow");
+    }
     String title = Fields.shortText("title", request.title());
     if (request.prompt() != null) {
       checkText(request.prompt());

@@ -206,6 +206,9 @@ public final class SessionCommands {
   }
 
   private static @Nullable PromptId currentTurn(Session session) {
+    if (session.awaitsNextAttempt()) {
+      return session.continuity().followUp();
+    }
     return session.turn() != null
         ? session.turn().id()
         : session.queue().stream()

@@ -24,8 +24,10 @@ import dev.drover.model.event.Request;
 import dev.drover.model.event.SessionOptions;
 import dev.drover.model.event.Settings;
 import dev.drover.model.event.Skills;
+import dev.drover.model.event.Verify;
 import dev.drover.model.internal.Bounds;
 import dev.drover.model.internal.ErrorCode;
+import dev.drover.model.json.Json;
 import dev.drover.model.session.Session;
 import dev.drover.platform.members.WorkerReport;
 import io.vertx.core.Future;
@@ -76,6 +78,9 @@ public final class SettingsUpdates {
     Stream.of("labels", "budget", "recovery")
         .filter(field -> json.path(field).isNull())
         .forEach(json::putObject);
+    if (json.path("verify").isNull() || json.path("verify").equals(Json.object())) {
+      json.set("verify", Json.tree(Verify.NONE));
+    }
   }
 
   Future<SessionView> update(SessionId id, SessionChange change, Call call) {
@@ -133,11 +138,13 @@ public final class SettingsUpdates {
   static Settings changed(Settings old, SessionChange change) {
     Budget budget = change.budget() == null ? old.budget() : change.budget();
     Skills skills = change.skills() == null ? old.skills() : skillsAfter(old, change.skills());
+    Verify verify = change.verify() == null ? old.options().verify() : change.verify();
     SessionOptions options =
         old.options().toBuilder()
             .budget(budget)
             .recovery(change.recovery() == null ? old.options().recovery() : change.recovery())
             .onFailure(change.onFailure() == null ? old.options().onFailure() : change.onFailure())
+            .verify(Verify.NONE.equals(verify) ? null : verify)
             .approvalTimeout(
                 change.approvalTimeout() == null
                     ? old.approvalTimeout()
@@ -197,6 +204,11 @@ public final class SettingsUpdates {
                         () -> {
                           Settings next = change.apply(session);
                           return checked(session, next)
+                              .compose(
+                                  checked ->
+                                      teams
+                                          .checkChange(session, checked, call.caller())
+                                          .map(checked))
                               .compose(
                                   checked ->
                                       writer.submit(

@@ -4,13 +4,12 @@ import dev.drover.gateway.api.Caller;
 import dev.drover.gateway.api.Problem;
 import dev.drover.gateway.fleet.FleetDirectory;
 import dev.drover.gateway.ledger.LedgerKeeper;
-import dev.drover.gateway.policy.Rulings;
 import dev.drover.gateway.policy.TeamRequirements;
 import dev.drover.model.DroverException;
 import dev.drover.model.SessionId;
 import dev.drover.model.Text;
 import dev.drover.model.api.NewSession;
-import dev.drover.model.api.Policy;
+import dev.drover.model.api.Project;
 import dev.drover.model.api.Team;
 import dev.drover.model.event.Decision;
 import dev.drover.model.event.Failure;
@@ -18,7 +17,7 @@ import dev.drover.model.event.Payload.InteractionRequested;
 import dev.drover.model.event.Payload.InteractionResolved;
 import dev.drover.model.event.SessionOptions;
 import dev.drover.model.event.Settings;
-import dev.drover.model.event.ToolCall;
+import dev.drover.model.event.Verify;
 import dev.drover.model.event.Workspace;
 import dev.drover.model.internal.ErrorCode;
 import dev.drover.model.internal.Records;
@@ -27,31 +26,23 @@ import dev.drover.platform.members.WorkerReport;
 import dev.drover.platform.settings.Memberships;
 import dev.drover.platform.settings.SessionOwner;
 import dev.drover.platform.settings.SettingsLog;
-import dev.drover.platform.settings.StoredSettings;
-import io.vertx.core.Context;
 import io.vertx.core.Future;
 import java.util.List;
 import java.util.Optional;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Holds requests to the teams' requirements and budgets, so that a caller hears at once what the
  * controller would end anyway. They bind a session by its owner and its team, whoever asks.
  */
 public final class TeamAdmission {
-  private final Context context;
+
   private final SettingsLog settings;
   private final LedgerKeeper ledger;
   private final FleetDirectory directory;
-  private final Rulings rulings;
+  private final CommandRulings rulings;
 
   public TeamAdmission(
-      Context context,
-      SettingsLog settings,
-      LedgerKeeper ledger,
-      FleetDirectory directory,
-      Rulings rulings) {
-    this.context = context;
+      SettingsLog settings, LedgerKeeper ledger, FleetDirectory directory, CommandRulings rulings) {
     this.settings = settings;
     this.ledger = ledger;
     this.directory = directory;
@@ -149,12 +140,22 @@ public final class TeamAdmission {
     refuse(ledger.budgets().objectionTo(owner, wanted, null));
     String setup = wanted.workspace().setup();
     // A child's command is its parent's, and a project's is an admin's.
-    return setup == null
-            || caller.isAdmin()
-            || wanted.parent() != null
-            || setup.equals(projectSetupOf(wanted))
+    Future<Void> setUp =
+        setup == null
+                || caller.isAdmin()
+                || wanted.parent() != null
+                || setup.equals(
+                    projectOf(wanted).map(Project::workspace).map(Workspace::setup).orElse(null))
+            ? Future.succeededFuture()
+            : checkCommand(id, owner, wanted, "setup", setup);
+    return setUp.compose(allowed -> checkVerify(id, owner, wanted, caller));
+  }
+
+  /** Fails unless the session may get the check that the new settings bring. */
+  Future<Void> checkChange(Session session, Settings next, Caller caller) {
+    return verifyCommandOf(next).equals(verifyCommandOf(session.settings()))
         ? Future.succeededFuture()
-        : checkCommand(id, owner, wanted, "setup", setup);
+        : checkVerify(session.id(), SessionOwner.of(session), next, caller);
   }
 
   /** Throws unless the session may take more work now, with these settings. */
@@ -201,35 +202,38 @@ public final class TeamAdmission {
     }
   }
 
-  /** Nobody is asked about a command that Drover runs, so every required policy must allow it. */
+  /** A child's command is chosen by an agent, whoever owns it. */
+  private Future<Void> checkVerify(
+      SessionId id, SessionOwner owner, Settings wanted, Caller caller) {
+    Optional<String> command = verifyCommandOf(wanted);
+    return command.isEmpty()
+            || (caller.isAdmin() && wanted.parent() == null)
+            || command.equals(projectOf(wanted).map(Project::verify).map(Verify::command))
+        ? Future.succeededFuture()
+        : checkCommand(id, owner, wanted, "verify", command.get());
+  }
+
   private Future<Void> checkCommand(
       SessionId id, SessionOwner owner, Settings session, String field, String command) {
-    StoredSettings stored = settings.current();
-    List<String> policies = new TeamRequirements(stored.teams(), owner).policies();
-    if (policies.isEmpty()) {
-      return Future.succeededFuture();
-    }
-    ToolCall call = new ToolCall(field, "execute", command, List.of(), false);
-    return context
-        .executeBlocking(
-            () -> rulings.strictest(policies, stored, id, call, session.agent(), session.labels()),
-            false)
+    return rulings
+        .ruleAgainst(new TeamRequirements(teams(), owner).policies(), id, session, field, command)
         .map(
-            ruling -> {
-              if (ruling.effect() != Policy.Effect.ALLOW) {
+            rule -> {
+              if (rule.isPresent()) {
                 throw ErrorCode.REQUIREMENT_UNMET.exception(
                     "A policy that your team requires does not allow this '%s' command (%s). Leave it out, or have an admin allow it or put it in a project."
-                        .formatted(field, ruling.by()));
+                        .formatted(field, rule.get()));
               }
               return null;
             });
   }
 
-  private @Nullable String projectSetupOf(Settings session) {
-    return Optional.ofNullable(session.project())
-        .map(id -> settings.current().project(id).workspace())
-        .map(Workspace::setup)
-        .orElse(null);
+  private static Optional<String> verifyCommandOf(Settings session) {
+    return Optional.ofNullable(session.options().verify()).map(Verify::command);
+  }
+
+  private Optional<Project> projectOf(Settings session) {
+    return Optional.ofNullable(session.project()).map(settings.current()::project);
   }
 
   private Memberships teams() {

@@ -103,6 +103,7 @@ final class Projects {
     Optional.ofNullable(project.workspace()).ifPresent(Fields::checkWorkspace);
     Fields.sandbox(project.sandbox());
     Fields.checkRecovery(project.recovery());
+    Fields.checkVerify(project.verify());
     Fields.labels("workerSelector", project.workerSelector());
     Fields.checkSkills(project.skills());
     project.mcpServers().forEach(Projects::check);

@@ -204,6 +204,7 @@ final class Readiness {
           own.toBuilder()
               .recovery(own.recovery() != null ? own.recovery() : project.recovery())
               .onFailure(own.onFailure() != null ? own.onFailure() : project.onFailure())
+              .verify(own.verify() != null ? own.verify() : project.verify())
               .build();
       filled = Records.with(filled, "options", options);
     }

@@ -21,7 +21,7 @@ final class Passages {
   static final int WRITTEN_CHARS = 1024 * 1024;
 
   private static final char ESC = 0x1b;
-  private static final Set<String> PRINTED = Set.of("output", "tool.output");
+  private static final Set<String> PRINTED = Set.of("output", "tool.output", "check.output");
   private static final Set<String> PROMPTING =
       Set.of("prompt.submitted", "turn.started", "session.created");
 
@@ -35,6 +35,7 @@ final class Passages {
           Map.entry("reasoning.completed", "/data/text"),
           Map.entry("tool.started", "/data/title"),
           Map.entry("tool.output", "/data/text"),
+          Map.entry("check.output", "/data/text"),
           Map.entry("output", "/data/lines"),
           Map.entry("file.changed", "/data/path"),
           Map.entry("turn.completed", "/data/error/message"));

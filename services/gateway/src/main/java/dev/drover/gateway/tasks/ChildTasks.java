@@ -3,9 +3,11 @@ package dev.drover.gateway.tasks;
 import static java.util.Objects.requireNonNull;
 
 import dev.drover.gateway.api.Call;
+import dev.drover.gateway.api.Problem;
 import dev.drover.gateway.fleet.FleetDirectory;
 import dev.drover.gateway.log.SessionLog;
 import dev.drover.gateway.loop.Requester;
+import dev.drover.gateway.sessions.CommandRulings;
 import dev.drover.gateway.sessions.OwnLabel;
 import dev.drover.gateway.sessions.SessionCreation;
 import dev.drover.gateway.sessions.SessionLookup;
@@ -38,12 +40,18 @@ public final class ChildTasks {
   private final SessionLookup sessions;
   private final SessionCreation creation;
   private final FleetDirectory directory;
+  private final CommandRulings rulings;
 
   /** Those that the store may not have yet. */
   private final List<Birth> underWay = new ArrayList<>();
 
   public ChildTasks(
-      SessionLog log, SessionLookup sessions, SessionCreation creation, FleetDirectory directory) {
+      SessionLog log,
+      SessionLookup sessions,
+      SessionCreation creation,
+      FleetDirectory directory,
+      CommandRulings rulings) {
+    this.rulings = rulings;
     this.log = log;
     this.sessions = sessions;
     this.creation = creation;
@@ -79,9 +87,29 @@ public final class ChildTasks {
         .latest(id)
         .compose(
             parent -> {
-              NewSession confined = inheritanceFrom(parent).confine(asked);
-              return checkNumber(parent, unstored)
+              Inheritance inheritance = inheritanceFrom(parent);
+              NewSession confined = inheritance.confine(asked);
+              return inheritance
+                  .commandForPolicy(asked)
+                  .map(command -> checkCommand(parent, command))
+                  .orElseGet(Future::succeededFuture)
+                  .compose(allowed -> checkNumber(parent, unstored))
                   .map(confined.withLabels(OwnLabel.PARENT.set(confined.labels(), id)));
+            });
+  }
+
+  private Future<Void> checkCommand(Session parent, String command) {
+    Settings settings = parent.settings();
+    return rulings
+        .ruleAgainst(List.of(settings.approvals()), parent.id(), settings, "verify", command)
+        .map(
+            rule -> {
+              if (rule.isPresent()) {
+                throw Problem.forbidden(
+                    "This session's policy does not allow the command of the child's 'verify' (%s). Give one that it allows, or leave it out."
+                        .formatted(rule.get()));
+              }
+              return null;
             });
   }
 

@@ -9,6 +9,7 @@ import dev.drover.model.api.NewSession;
 import dev.drover.model.event.Delegation;
 import dev.drover.model.event.SessionOptions;
 import dev.drover.model.event.Settings;
+import dev.drover.model.event.Verify;
 import dev.drover.model.event.Workspace;
 import dev.drover.model.internal.ErrorCode;
 import dev.drover.model.internal.Records;
@@ -16,6 +17,7 @@ import dev.drover.platform.config.EgressSettings;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -66,10 +68,28 @@ final class Inheritance {
         options(asked.options()));
   }
 
+  /**
+   * The command of the child's check, if the parent's policy has yet to allow it. Nobody is asked
+   * about a check, so it must be a command that the parent could have had run unasked.
+   */
+  Optional<String> commandForPolicy(NewSession asked) {
+    Verify check = asked.options().verify();
+    Verify own = parent.options().verify();
+    if (check == null || isUnchecked() || (own != null && own.command().equals(check.command()))) {
+      return Optional.empty();
+    }
+    if (!parent.hasPolicy()) {
+      throw Problem.forbidden(
+          "With the approvals '%s', a child's 'verify' can only be the command of its parent's own check. Leave it out."
+              .formatted(parent.approvals()));
+    }
+    return Optional.of(check.command());
+  }
+
   /** An option that the parent has binds its child, unless it has a rule of its own here. */
   private SessionOptions options(SessionOptions asked) {
     SessionOptions binding =
-        parent.options().toBuilder().approvalTimeout(null).delegation(null).build();
+        parent.options().toBuilder().approvalTimeout(null).delegation(null).verify(null).build();
     Map<String, @Nullable Object> values = Records.valuesOf(asked);
     Records.valuesOf(binding)
         .forEach(

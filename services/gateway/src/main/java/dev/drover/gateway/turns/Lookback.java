@@ -150,6 +150,7 @@ final class Lookback {
 
   private boolean isOfTheTurn(String type) {
     return type.equals("turn.completed")
+        || type.equals("check.started")
         || type.equals("checkpoint.saved")
         || (lacksUsage && type.equals("usage.updated"));
   }

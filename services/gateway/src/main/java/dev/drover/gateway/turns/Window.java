@@ -104,7 +104,7 @@ final class Window {
       deltaBytes += event.size();
     } else {
       bytes += event.size();
-      events += event.type().equals("tool.output") ? 0 : 1;
+      events += event.type().equals("tool.output") || event.type().equals("check.output") ? 0 : 1;
     }
     return true;
   }

@@ -131,8 +131,8 @@ public final class SessionRig implements AutoCloseable {
     Admission admission = new Admission(limits, Prices.NONE, gateway.clock);
 
     Context context = gateway.loop.context();
-    TeamAdmission teams =
-        new TeamAdmission(context, settings, ledger, agents, new Rulings(gateway.faults));
+    CommandRulings rulings = new CommandRulings(context, settings, new Rulings(gateway.faults));
+    TeamAdmission teams = new TeamAdmission(settings, ledger, agents, rulings);
     SessionCreation creation =
         new SessionCreation(
             log,
@@ -181,7 +181,7 @@ public final class SessionRig implements AutoCloseable {
                     context,
                     sessions,
                     new TaskCreation(
-                        creation, agents, new ChildTasks(log, sessions, creation, agents)),
+                        creation, agents, new ChildTasks(log, sessions, creation, agents, rulings)),
                     commands,
                     new TaskResults(context, log, queries, null, null, Prices.NONE)),
                 new Teams(context, settings, ledger, agents),

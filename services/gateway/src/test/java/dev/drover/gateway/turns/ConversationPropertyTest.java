@@ -1,6 +1,7 @@
 package dev.drover.gateway.turns;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Map.entry;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.drover.gateway.store.EventScans;
@@ -196,6 +197,7 @@ class ConversationPropertyTest {
     StringBuilder text = new StringBuilder(turn.prompt().text());
     for (TurnItem item : turn.items()) {
       text.append(' ').append(item.tool() == null ? "" : item.tool().title());
+      text.append(' ').append(item.check() == null ? "" : item.check().command());
       text.append(item.request() == null ? item.text() : item.request().title());
     }
     return RandomLog.wordsIn(text.toString());

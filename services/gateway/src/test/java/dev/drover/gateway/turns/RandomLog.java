@@ -8,12 +8,15 @@ import dev.drover.model.PromptId;
 import dev.drover.model.SessionId;
 import dev.drover.model.event.Access;
 import dev.drover.model.event.Channel;
+import dev.drover.model.event.Check;
 import dev.drover.model.event.Decision;
 import dev.drover.model.event.Entry;
 import dev.drover.model.event.Event;
 import dev.drover.model.event.EventCodec;
 import dev.drover.model.event.Failure;
 import dev.drover.model.event.Payload;
+import dev.drover.model.event.Payload.CheckOutput;
+import dev.drover.model.event.Payload.CheckStarted;
 import dev.drover.model.event.Payload.CheckpointSaved;
 import dev.drover.model.event.Payload.ControlRequested;
 import dev.drover.model.event.Payload.InteractionRequested;
@@ -184,11 +187,28 @@ public final class RandomLog {
               turn);
       case 16 -> add(new Output(Channel.STDOUT, List.of(item()), false), turn);
       case 17 -> crash();
+      case 18 -> check(turn);
       default ->
           end(
               random.nextInt(4) == 0
                   ? TurnCompleted.interrupted()
                   : TurnCompleted.succeeded("Done."),
+              true);
+    }
+  }
+
+  private void check(PromptId turn) {
+    String id = "check";
+    add(new CheckStarted(wordOf(calls, id), 1, 3), turn);
+    for (int i = random.nextInt(3); i > 0; i--) {
+      add(new CheckOutput(wordOf(calls, id)), turn);
+    }
+    switch (random.nextInt(3)) {
+      case 0 -> crash();
+      case 1 -> end(TurnCompleted.succeeded("Done.").withCheck(Check.exited(0, "")), true);
+      default ->
+          end(
+              TurnCompleted.failed(Failure.CHECK_FAILED, "No.").withCheck(Check.exited(1, "")),
               true);
     }
   }
@@ -261,7 +281,7 @@ public final class RandomLog {
           new CheckpointSaved(new CheckpointId(session().epoch(), entries.size()), 1),
           joined.isEmpty() ? turn : joined.get(0));
     }
-    joined.forEach(prompt -> add(end, prompt));
+    joined.forEach(prompt -> add(end.withCheck(null), prompt));
     current.saved = saves;
     add(end, turn);
     current.status = end.status().name().toLowerCase(Locale.ROOT);

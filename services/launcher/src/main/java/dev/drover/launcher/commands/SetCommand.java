@@ -100,7 +100,8 @@ public final class SetCommand implements Callable<Integer> {
             limits == null && unlimited ? Budget.NONE : limits,
             skills.equals(Skills.NONE) ? null : skills,
             recovery.over(before.options().recovery()),
-            recovery.onFailure());
+            recovery.onFailure(),
+            null);
     if (change.equals(SessionChange.NONE)) {
       throw new UsageException("Give something to change, such as --model.");
     }

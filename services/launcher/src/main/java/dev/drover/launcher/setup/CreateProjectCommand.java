@@ -98,7 +98,8 @@ final class CreateProjectCommand implements Callable<Integer> {
             selector,
             recovery.over(null),
             recovery.onFailure(),
-            allowHosts);
+            allowHosts,
+            null);
     gatewayOptions.startedClient().projects().save(project);
     System.err.println("Try it with: drover run AGENT --project " + id);
     return 0;

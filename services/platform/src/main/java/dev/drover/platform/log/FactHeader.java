@@ -40,7 +40,8 @@ public record FactHeader(String type, int epoch, int ack, long millis) {
           "reasoning.completed",
           "file.changed",
           "media",
-          "agent.updated");
+          "agent.updated",
+          "check.output");
 
   private static final byte[][] PREFIXES =
       TYPES.stream().map(type -> (type + " ").getBytes(US_ASCII)).toArray(byte[][]::new);

@@ -64,7 +64,8 @@ class FactHeaderTest {
           new Payload.ReasoningCompleted("m", "x"),
           new Payload.FileChanged("f", "created", null),
           new Payload.Media(Blobs.describe(ID, new byte[1], "image/png"), null),
-          new Payload.AgentUpdated(null, null, null, List.of(), List.of(), List.of()));
+          new Payload.AgentUpdated(null, null, null, List.of(), List.of(), List.of()),
+          new Payload.CheckOutput("x"));
   private static final List<Payload> OTHERS =
       List.of(
           new SessionCreated(Settings.of("bot", true), null, "ann"),

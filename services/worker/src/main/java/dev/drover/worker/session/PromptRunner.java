@@ -236,10 +236,7 @@ final class PromptRunner {
                     : CompletableFuture.completedFuture(agent))
         .thenCompose(
             agent ->
-                prepare(
-                        needsDigest
-                            ? new Order.Run(prompt, true, 0, null, order.finishes())
-                            : order)
+                prepare(needsDigest ? order.withWholeBriefing() : order)
                     .thenAccept(
                         whole -> {
                           throwIfCancelled(cancelled);

@@ -375,7 +375,7 @@ class HostedSessionsTest {
     open(SHELL);
     order(
         new Order.Run(
-            Prompt.of("fail"), false, 0, new Recovery(Duration.ofHours(6), List.of()), null));
+            Prompt.of("fail"), false, 0, new Recovery(Duration.ofHours(6), List.of()), null, null));
 
     TurnCompleted end = worker.awaitEvent(TurnCompleted.class, 1);
     assertThat(end.error()).isEqualTo(error);
@@ -393,7 +393,7 @@ class HostedSessionsTest {
         new TurnSummary(
             request, "other", TurnStatus.FAILED, "", List.of(), 9, List.of("never touch prod")));
     open(SHELL);
-    order(new Order.Run(Prompt.of("Go on."), true, 7, null, request.id()));
+    order(new Order.Run(Prompt.of("Go on."), true, 7, null, request.id(), null));
 
     assertThat(worker.awaitEvent(TurnCompleted.class, 1).text())
         .containsSubsequence("since your last one", "never touch prod", "Agent other (failed)")

@@ -2,7 +2,7 @@
 
 /** Of a text that comes in pieces, only so much of the end is kept.
  * @type {Record<string, number | undefined>} */
-const MAX_CHARS = { message: 1_000_000, reasoning: 1_000_000, tool: 100_000 };
+const MAX_CHARS = { message: 1_000_000, reasoning: 1_000_000, tool: 100_000, check: 100_000 };
 const OPEN = ["streaming", "running", "open", "sent"];
 /** What the turn's end makes of a status.
  * @type {Record<string, string | undefined>} */
@@ -59,6 +59,11 @@ export class Items {
     else if (type === "tool.output") this.#put(event, "tool", data.call, {}, data.text);
     else if (type === "tool.completed")
       this.#put(event, "tool", data.call, { status: data.status });
+    else if (type === "check.started")
+      this.#put(event, "check", event.turn, { check: data, status: "running" });
+    else if (type === "check.output") this.#put(event, "check", event.turn, {}, data.text);
+    else if (type === "turn.completed" && data.check)
+      this.#put(event, "check", event.turn, { verdict: data.check, status: data.check.status });
     else if (type === "interaction.requested")
       this.#put(event, "interaction", data.id, { request: data, status: "open" });
     else if (type === "interaction.resolved")

@@ -18,7 +18,7 @@ const RETRY_MILLIS = 2000;
 const FLOOD = { chars: 2_000_000, events: 200 };
 /** What a piece of streamed text costs, in events. */
 const PIECE = 0.1;
-const PIECES = ["message.delta", "reasoning.delta", "tool.output"];
+const PIECES = ["message.delta", "reasoning.delta", "tool.output", "check.output"];
 
 /**
  * A bounded stretch of a session's conversation, which winds either way. While it holds the log's

@@ -24,6 +24,7 @@ const REMARKS = {
       data.recovery?.wait && `waits ${data.recovery.wait} for limits`,
       ...(data.recovery?.fallback ?? []).map((next) => `falls back to ${next.agent}`),
       data.onFailure === "park" && "parks on failure",
+      data.verify && `checked by ${data.verify.command}`,
     ]
       .filter(Boolean)
       .join(", ")}`,
@@ -35,6 +36,8 @@ const REMARKS = {
   "control.requested": (data) => `Restarted by ${data.by}`,
   "prompt.submitted": (data) => {
     if (data.resumeAt) return `Drover waits until ${when(data.resumeAt)}, and then goes on`;
+    if (data.cause === "check") return "Drover sends the failed check back to the agent";
+    if (data.cause === "schema") return "Drover asks the agent for an answer that fits the schema";
     return data.cause === "limit" && data.agent
       ? `Drover falls back to ${agentName(data)}`
       : "Drover asks the agent to go on with its work";
