@@ -334,6 +334,7 @@ final class Wiring {
                 places,
                 diffs,
                 publications,
+                workspaces::release,
                 directory.upgradeGate(),
                 guard::checkBlobs),
             onFatal);

@@ -25,6 +25,7 @@ import java.time.Duration;
 import java.time.InstantSource;
 import java.util.List;
 import java.util.function.BiFunction;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -33,6 +34,7 @@ public final class BatchWiring implements SessionLog.Listener, AutoCloseable {
   /**
    * The features on which batches stand.
    *
+   * @param releaseCopy frees what a stopped task takes of its worker's disk
    * @param checkBlobs fails unless the caller may read each blob that the record names
    */
   public record Parts(
@@ -44,6 +46,7 @@ public final class BatchWiring implements SessionLog.Listener, AutoCloseable {
       WorkspaceAdmission workspaces,
       Diffs diffs,
       Publications publications,
+      Consumer<Session> releaseCopy,
       UpgradeGate upgrades,
       BiFunction<Record, Caller, Future<Void>> checkBlobs) {}
 

@@ -167,7 +167,13 @@ final class ClusterTasks implements BatchTasks {
                 changesOf(batch, stopped)
                     .map(
                         changes ->
-                            Result.of(run, stopped, view, changes.orElse(null), clock.instant())));
+                            Result.of(run, stopped, view, changes.orElse(null), clock.instant())))
+        .onSuccess(
+            result -> {
+              if (!batch.progress().isToPublish(result)) {
+                releaseCopy(batch, stopped);
+              }
+            });
   }
 
   Future<TaskView> viewOf(Session task) {
@@ -189,8 +195,19 @@ final class ClusterTasks implements BatchTasks {
                       how.push(), task.settings().workspace().kind() == Workspace.Kind.CLONE);
               return parts
                   .publications()
-                  .publish(task.id(), new Publication(branch, how.message(), push), call);
+                  .publish(task.id(), new Publication(branch, how.message(), push), call)
+                  .onSuccess(published -> releaseCopy(batch, task));
             });
+  }
+
+  /**
+   * Thousands of workspaces would fill a worker's disk long before retention deletes them. Those of
+   * a single race stay, as someone is about to compare them.
+   */
+  private void releaseCopy(Batch batch, Session task) {
+    if (batch.combinations().size() > batch.combinations().agents()) {
+      parts.releaseCopy().accept(task);
+    }
   }
 
   private Future<Optional<ChangeSize>> changesOf(Batch batch, Session task) {

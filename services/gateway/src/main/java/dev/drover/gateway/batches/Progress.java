@@ -236,7 +236,7 @@ final class Progress {
         : new Item(index, run, round, failed.status(), result, failed.why(), null, null);
   }
 
-  private boolean isToPublish(Result result) {
+  boolean isToPublish(Result result) {
     return asked.publish() != null
         && result.status() == Status.SUCCEEDED
         && (result.changes() == null || result.changes().files() > 0);

@@ -8,6 +8,7 @@ import dev.drover.gateway.control.WorkerMessenger;
 import dev.drover.gateway.fleet.FleetDirectory;
 import dev.drover.gateway.loop.Requester;
 import dev.drover.gateway.sessions.SessionLookup;
+import dev.drover.model.CheckpointId;
 import dev.drover.model.SessionId;
 import dev.drover.model.api.FileView;
 import dev.drover.model.api.Publication;
@@ -107,6 +108,21 @@ public final class Workspaces {
         new WorkerRequest.Watch(requester.user(), key, !session.hasStopped()),
         WorkspacePublished.class,
         requester);
+  }
+
+  /**
+   * Lets the worker of a stopped session delete its copy now, unless that holds work which is
+   * neither in the last checkpoint nor pushed. If the message is lost, retention sees to the copy.
+   */
+  public void release(Session stopped) {
+    CheckpointId last = stopped.continuity().checkpoint();
+    if (last != null) {
+      homeOf(stopped)
+          .ifPresent(
+              home ->
+                  messenger.tell(
+                      home.incarnation(), new WorkerRequest.Discard(stopped.id(), last)));
+    }
   }
 
   /** Erases what the workers and the blob store hold of a deleted session. */
