@@ -185,6 +185,7 @@ public final class Conversation {
             null,
             null,
             null,
+            null,
             false,
             false,
             List.of());
@@ -219,6 +220,7 @@ public final class Conversation {
         started.agent() != null,
         waiting == null ? null : waiting.prompt(),
         startedAt,
+        null,
         null,
         null,
         null,
@@ -269,6 +271,7 @@ public final class Conversation {
         end.text(),
         end.error(),
         end.usage() == null ? turn.usage() : end.usage().bounded(),
+        end.check(),
         end.continues(),
         turn.saved(),
         List.of());

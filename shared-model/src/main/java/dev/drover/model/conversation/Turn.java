@@ -2,6 +2,7 @@ package dev.drover.model.conversation;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.drover.model.PromptId;
+import dev.drover.model.event.Check;
 import dev.drover.model.event.Failure;
 import dev.drover.model.event.Remarks;
 import dev.drover.model.event.Usage;
@@ -23,6 +24,7 @@ import org.jspecify.annotations.Nullable;
  * @param prompt absent only if that event is no longer kept
  * @param text the final answer
  * @param usage so far, while it runs
+ * @param check its verdict, if it was checked
  * @param continues a follow-up is due, so the work is not over
  * @param saved it has a checkpoint, so it has changes of its own and can be forked
  * @param items all that happened from its start to the next turn's, so some may follow its {@code
@@ -41,6 +43,7 @@ public record Turn(
     @Nullable String text,
     @Nullable Failure error,
     @Nullable Usage usage,
+    @Nullable Check check,
     @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean continues,
     @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean saved,
     List<TurnItem> items) {

@@ -6,6 +6,7 @@ import dev.drover.model.Durations;
 import dev.drover.model.Text;
 import dev.drover.model.event.Payload.AgentChanged;
 import dev.drover.model.event.Payload.BudgetWarning;
+import dev.drover.model.event.Payload.CheckStarted;
 import dev.drover.model.event.Payload.ContextCompacted;
 import dev.drover.model.event.Payload.ControlRequested;
 import dev.drover.model.event.Payload.InteractionReferred;
@@ -99,6 +100,11 @@ public final class Remarks {
 
   public static String time(Instant time, ZoneId zone) {
     return TIME.format(time.atZone(zone));
+  }
+
+  public static String nameOf(CheckStarted check) {
+    return "Check, attempt %d of %d: %s"
+        .formatted(check.attempt(), check.attempts(), check.command());
   }
 
   /** A file, and the blob to fetch it by. */

@@ -151,8 +151,9 @@ export const hasStarted = ({ status }) => status !== "queued" && status !== "can
 /** @param {Turn} turn
  * @param {EventOf<"turn.completed">} end
  * @returns {Turn} */
-function ended(turn, { time, data: { status, text, error, usage = turn.usage, continues } }) {
-  return { ...turn, status, endedAt: time, text, error, usage, continues };
+function ended(turn, { time, data }) {
+  const { status, text, error, usage = turn.usage, check, continues } = data;
+  return { ...turn, status, endedAt: time, text, error, usage, check, continues };
 }
 
 /** The prompt that an event brings.
