@@ -1,4 +1,7 @@
 package dev.drover.worker.session;
+import static java.util.Objects.requireNonNullElse;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.drover.agent.AgentDescriptor;
 import dev.drover.agent.Feature;
@@ -9,9 +12,12 @@ import dev.drover.model.session.Prompt;
 import dev.drover.platform.log.TurnSummary;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.Collectors;
 
 /** Gets prompts into the form in which a session's agent takes them. Used on the session's loop. */
 final class PromptPreparer {
+  private static final int MAX_QUOTED_BYTES = 1 << 20;
+
   private final boolean turns;
   private final SessionWorkspace workspace;
   private final AgentSessionStore store;
@@ -31,7 +37,7 @@ final class PromptPreparer {
     // An agent that resumes with no process has the log for its memory.
     boolean knowsTheLog = agent.command().isEmpty() && agent.has(Feature.RESUME);
     boolean briefs = order.briefing() && !knowsTheLog;
-    if (!briefs && order.finishes() == null && order.prompt().cause() != Cause.LOST) {
+    if (!briefs && order.finishes() == null && order.prompt().cause() == null) {
       return fetch(order.prompt(), agent);
     }
 
@@ -39,7 +45,7 @@ final class PromptPreparer {
         .turns()
         .thenCompose(
             turns ->
-                fetch(withRequest(order, turns), agent)
+                fetch(withFilesOfRequest(withRequest(order, turns), turns), agent)
                     .thenApply(
                         whole ->
                             briefs ? HistoryDigest.before(whole, turns, order.toldUpTo()) : whole));
@@ -67,14 +73,31 @@ final class PromptPreparer {
         .orElse(followUp);
   }
 
+  /** An agent may not remember where a request's files are, and a digest does not say. */
+  private static Prompt withFilesOfRequest(Prompt prompt, List<TurnSummary> turns) {
+    if (prompt.cause() == null || !prompt.attachments().isEmpty()) {
+      return prompt;
+    }
+    return turns.stream()
+        .map(TurnSummary::prompt)
+        .filter(earlier -> earlier.cause() == null)
+        .reduce((earlier, later) -> later)
+        .map(
+            request -> prompt.withAttachments(allBut(AgentSessionStore.imagesOf(request), request)))
+        .orElse(prompt);
+  }
+
+  private static List<Blob> allBut(List<Blob> images, Prompt prompt) {
+    return prompt.attachments().stream().filter(file -> !images.contains(file)).toList();
+  }
+
   /**
    * Fetches the whole text and the images that the agent takes, and puts other attachments into the
    * workspace.
    */
   private CompletableFuture<Prompt> fetch(Prompt prompt, AgentDescriptor agent) {
     List<Blob> images = agent.has(Feature.IMAGES) ? AgentSessionStore.imagesOf(prompt) : List.of();
-    List<Blob> files =
-        prompt.attachments().stream().filter(file -> !images.contains(file)).toList();
+    List<Blob> files = allBut(images, prompt);
     // Models refuse a message whose text is empty.
     Prompt own =
         (prompt.text().isBlank() && files.isEmpty() && !images.isEmpty()
@@ -88,8 +111,29 @@ final class PromptPreparer {
     if (!files.isEmpty()) {
       ready =
           ready.thenCombine(workspace.submit(requests -> requests.attach(files)), this::withPaths);
+      if (turns && agent.command().isEmpty()) {
+        ready = ready.thenApplyAsync(listed -> withJsonOf(files, listed), workspace.threads());
+      }
     }
     return ready;
+  }
+
+  /** Blocks. An agent that has no process, such as a bare model, cannot open a task's payload. */
+  private Prompt withJsonOf(List<Blob> files, Prompt prompt) {
+    return prompt.withText(
+        prompt.text()
+            + files.stream()
+                .filter(
+                    file ->
+                        file.contentType().equals("application/json")
+                            && file.bytes() <= MAX_QUOTED_BYTES)
+                .map(
+                    file ->
+                        "\n\n%s holds:\n\n%s"
+                            .formatted(
+                                requireNonNullElse(file.name(), "A file"),
+                                new String(store.read(file), UTF_8)))
+                .collect(Collectors.joining()));
   }
 
   /** Each line is an input of its own to a line agent, so there the paths go on the same line. */

@@ -420,6 +420,23 @@ class HostedSessionsTest {
   }
 
   @Test
+  void aFollowUpNamesItsRequestsFileAndAnAgentWithNoProcessGetsTheJsonItself() {
+    Blob payload =
+        new Blobs(new DirectoryStore(directory.resolve("blobs")))
+            .put(SESSION, "{\"ticket\":7}".getBytes(UTF_8), "application/json")
+            .named("payload.json");
+    Prompt request = Prompt.of("fix").withAttachments(List.of(payload));
+    worker.history.add(
+        new TurnSummary(request, "shell", TurnStatus.FAILED, "", List.of(), 5, List.of()));
+    open(SHELL);
+    order(new Order.Run(Json.with(Prompt.of("repeat the prompt"), "cause", Cause.CHECK)));
+
+    assertThat(worker.awaitEvent(TurnCompleted.class, 1).text())
+        .startsWith("repeat the prompt\n\nAttached files:\n- ")
+        .endsWith("/payload.json\n\npayload.json holds:\n\n{\"ticket\":7}");
+  }
+
+  @Test
   void aSecretAnswerReachesTheAgentAndIsKeptOutOfTheLogAlsoOnAnotherWorker() {
     InteractionResolved secret = secretAnswer(TestWorker.KEYS);
     answerWith(secret);
