@@ -122,7 +122,7 @@ public final class Forks {
     Requester requester = Requester.patient(caller.name());
     Settings onAgent =
         updates.onAgent(
-            settingsFor(original, caller),
+            attended(settingsFor(original, caller), caller),
             requester.user(),
             requireNonNullElse(asked.agent(), original.settings().agent()));
     Settings settings =
@@ -136,6 +136,14 @@ public final class Forks {
         .compose(checked -> teams.checkNew(fork, settings, caller))
         .compose(
             checked -> copies.run(requester, () -> copy(original, asked.turn(), fork, settings)));
+  }
+
+  /** A task denies because nobody is there to ask. Someone is, in its fork. */
+  private Settings attended(Settings settings, Caller caller) {
+    return settings.task() != null && settings.approvals().equals(Settings.DENY)
+        ? teams.withRequiredApprovals(
+            Records.with(settings, "approvals", Settings.ASK), caller.name())
+        : settings;
   }
 
   /** Blocks. */
