@@ -2,9 +2,9 @@ package dev.drover.gateway.monitor;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.drover.model.event.Check;
 import dev.drover.model.event.Failure;
 import dev.drover.model.event.Payload.TurnCompleted;
-import dev.drover.model.event.TurnStatus;
 import dev.drover.model.event.Usage;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.Gauge;
@@ -55,7 +55,7 @@ final class Metrics {
             .register(registry);
   }
 
-  static String labelOf(TurnStatus status) {
+  static String labelOf(Enum<?> status) {
     return status.name().toLowerCase(Locale.ROOT);
   }
 
@@ -78,6 +78,7 @@ final class Metrics {
           .register(registry)
           .increment(error != null && error.kind() == kind ? 1 : 0);
     }
+    countCheck(tags, turn, completed.check(), end);
     Usage usage = requireNonNullElse(completed.usage(), Usage.NONE).bounded();
     Map.of(
             "input",
@@ -140,6 +141,29 @@ final class Metrics {
   }
 
   /** The two times may be from two machines' clocks. */
+  private void countCheck(
+      Tags tags, @Nullable ObservedTurn turn, @Nullable Check check, Instant end) {
+    if (check == null) {
+      return;
+    }
+    for (Check.Status status : Check.Status.values()) {
+      Counter.builder("drover.checks")
+          .description("Checks that have come to a verdict")
+          .tags(tags)
+          .tag("status", labelOf(status))
+          .register(registry)
+          .increment(check.status() == status ? 1 : 0);
+    }
+    if (turn != null && turn.checkStarted != null) {
+      time(
+          "drover.check.duration",
+          "From the start of a check to its verdict",
+          tags,
+          turn.checkStarted,
+          end);
+    }
+  }
+
   private void time(String name, String description, Tags tags, Instant from, Instant to) {
     Timer.builder(name)
         .description(description)

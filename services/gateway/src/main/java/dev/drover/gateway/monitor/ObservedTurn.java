@@ -22,6 +22,8 @@ final class ObservedTurn {
   final Map<String, Tool> tools = new LinkedHashMap<>();
   @Nullable Instant started;
   @Nullable Instant firstToken;
+  @Nullable Instant checkStarted;
+  int attempt;
   @Nullable String worker;
 
   ObservedTurn(PromptId id, Instant submitted, @Nullable String traceparent) {

@@ -11,6 +11,7 @@ import dev.drover.model.event.Entry;
 import dev.drover.model.event.Event;
 import dev.drover.model.event.EventCodec;
 import dev.drover.model.event.Payload;
+import dev.drover.model.event.Payload.CheckStarted;
 import dev.drover.model.event.Payload.PromptSubmitted;
 import dev.drover.model.event.Payload.SessionAssigned;
 import dev.drover.model.event.Payload.SessionCreated;
@@ -48,6 +49,7 @@ final class TurnObserver implements SessionLog.Listener {
           "session.stopped",
           "prompt.submitted",
           "turn.started",
+          "check.started",
           "turn.completed");
   private static final Set<String> FIRST_TOKEN_TYPES =
       Set.of(
@@ -121,6 +123,9 @@ final class TurnObserver implements SessionLog.Listener {
       start(session, event);
     } else if (data instanceof TurnCompleted completed) {
       complete(session, entry, completed);
+    } else if (data instanceof CheckStarted check && turn != null) {
+      turn.checkStarted = event.time();
+      turn.attempt = check.attempt();
     } else if (data instanceof ToolStarted call && turn != null) {
       turn.begin(call, event.time());
     } else if (data instanceof ToolCompleted call && turn != null) {

@@ -2,6 +2,7 @@ package dev.drover.gateway.monitor;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.drover.model.event.Check;
 import dev.drover.model.event.Entry;
 import dev.drover.model.event.Payload.TurnCompleted;
 import dev.drover.model.event.TurnStatus;
@@ -92,6 +93,18 @@ public final class TurnSpans implements AutoCloseable {
                 tool.start(),
                 requireNonNullElse(tool.end(), end),
                 "failed".equals(tool.status())));
+    if (turn.checkStarted != null) {
+      Check check = completed.check();
+      finish(
+          begin("check", within, turn.checkStarted)
+              .setAttribute("drover.attempt", turn.attempt)
+              .setAttribute(
+                  "drover.status", check == null ? "unfinished" : Metrics.labelOf(check.status()))
+              .startSpan(),
+          turn.checkStarted,
+          end,
+          check != null && !check.passed());
+    }
     finish(
         whole,
         turn.submitted,

@@ -8,6 +8,7 @@ import dev.drover.model.api.Outage;
 import dev.drover.model.conversation.Conversation;
 import dev.drover.model.event.Entry;
 import dev.drover.model.event.Payload;
+import dev.drover.model.event.Payload.CheckStarted;
 import dev.drover.model.event.Payload.InteractionRequested;
 import dev.drover.model.event.Payload.InteractionResolved;
 import dev.drover.model.event.Payload.PromptSubmitted;
@@ -18,6 +19,7 @@ import dev.drover.model.event.Payload.ToolCompleted;
 import dev.drover.model.event.Payload.ToolStarted;
 import dev.drover.model.event.Payload.TurnCompleted;
 import dev.drover.model.event.Payload.TurnStarted;
+import dev.drover.model.event.Remarks;
 import dev.drover.platform.log.Outages;
 import dev.drover.platform.log.Prompts;
 import java.time.Instant;
@@ -33,7 +35,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Pairs the events that begin and end a session's epochs, turns, tools and waits. Pure. */
+/** Pairs the events that begin and end a session's epochs, turns, tools, checks and waits. Pure. */
 final class Timeline {
   static final List<String> TYPES =
       List.of(
@@ -48,6 +50,7 @@ final class Timeline {
           "turn.completed",
           "tool.started",
           "tool.completed",
+          "check.started",
           "interaction.requested",
           "interaction.resolved");
 
@@ -62,7 +65,8 @@ final class Timeline {
   /**
    * One stretch of time.
    *
-   * @param label a worker's id, the start of a turn's prompt, or the title of a tool or a wait
+   * @param label a worker's id, the start of a turn's prompt, or the title of a tool, a check or a
+   *     wait
    * @param turn the id of a turn
    * @param agent of a turn that has named one
    * @param seq of the event that began it
@@ -85,6 +89,9 @@ final class Timeline {
   }
 
   private static final String LIMIT = "limit";
+
+  /** A check shares the tools' lane. No tool's call has this id. */
+  private static final String CHECK = "\0check";
 
   private final List<Span> closed = new ArrayList<>();
   private final Map<String, Span> open = new LinkedHashMap<>();
@@ -151,12 +158,16 @@ final class Timeline {
     } else if (data instanceof ToolStarted tool) {
       begin(
           Lane.TOOL, tool.call(), tool.name() + " " + requireNonNullElse(tool.title(), ""), entry);
+    } else if (data instanceof CheckStarted check) {
+      begin(Lane.TOOL, CHECK + turn, Remarks.nameOf(check), entry);
     } else if (data instanceof InteractionRequested asked) {
       begin(Lane.WAIT, asked.id(), asked.title(), entry);
     } else if (data instanceof TurnCompleted completed) {
       if (turn.equals(waiting)) {
         end(Lane.WAIT + LIMIT, "cancelled", entry);
       }
+      Enum<?> verdict = completed.check() == null ? completed.status() : completed.check().status();
+      end(Lane.TOOL + CHECK + turn, verdict.name().toLowerCase(Locale.ROOT), entry);
       end(Lane.TURN + turn, completed.status().name().toLowerCase(Locale.ROOT), entry);
     } else if (data instanceof ToolCompleted tool) {
       end(Lane.TOOL + tool.call(), tool.status(), entry);

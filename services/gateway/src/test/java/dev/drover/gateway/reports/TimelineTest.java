@@ -7,9 +7,12 @@ import dev.drover.gateway.reports.Timeline.Span;
 import dev.drover.model.PromptId;
 import dev.drover.model.SessionId;
 import dev.drover.model.api.Outage;
+import dev.drover.model.event.Check;
 import dev.drover.model.event.Entry;
 import dev.drover.model.event.Event;
+import dev.drover.model.event.Failure;
 import dev.drover.model.event.Payload;
+import dev.drover.model.event.Payload.CheckStarted;
 import dev.drover.model.event.Payload.JobCompleted;
 import dev.drover.model.event.Payload.PromptSubmitted;
 import dev.drover.model.event.Payload.SessionAssigned;
@@ -60,6 +63,22 @@ class TimelineTest {
             tuple("fix the build", at(2), at(10)),
             tuple("w2", at(95), null),
             tuple("then test", at(96), null));
+  }
+
+  @Test
+  void aCheckLastsUntilItsOwnTurnEndsAndHasItsOwnVerdict() {
+    add(3, new CheckStarted("make test", 1, 3), "p1");
+    add(4, TurnCompleted.interrupted(), "queued");
+    add(
+        9,
+        TurnCompleted.failed(Failure.INVALID_OUTPUT, "No.").withCheck(Check.exited(0, "")),
+        "p1");
+
+    assertThat(Timeline.of(log).spans())
+        .extracting(Span::label, Span::start, Span::end, Span::outcome)
+        .endsWith(
+            tuple("fix the build", at(2), at(9), "failed"),
+            tuple("Check, attempt 1 of 3: make test", at(3), at(9), "passed"));
   }
 
   @Test
