@@ -3880,7 +3880,7 @@ export interface components {
                  * @enum {string}
                  */
                 lane: "tool" | "turn" | "wait" | "worker";
-                /** @description A worker's id, the start of a turn's prompt, or the title of a tool or a wait. */
+                /** @description A worker's id, the start of a turn's prompt, or the title of a tool, a check or a wait. */
                 label: string;
                 /** @description The id of a turn. */
                 turn?: string;
@@ -3957,6 +3957,8 @@ export interface components {
             error?: components["schemas"]["Failure"];
             /** @description So far, while it runs. */
             usage?: components["schemas"]["Usage"];
+            /** @description Its verdict, if it was checked. */
+            check?: components["schemas"]["Check"];
             /** @description A follow-up is due, so the work is not over. */
             continues?: boolean;
             /** @description It has a checkpoint, so it has changes of its own and can be forked. */

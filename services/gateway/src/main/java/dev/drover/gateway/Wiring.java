@@ -67,6 +67,7 @@ import dev.drover.gateway.stream.CatalogWatchers;
 import dev.drover.gateway.stream.Fanout;
 import dev.drover.gateway.stream.SessionWatchers;
 import dev.drover.gateway.tasks.ChildTasks;
+import dev.drover.gateway.tasks.OutputSchemas;
 import dev.drover.gateway.tasks.TaskCreation;
 import dev.drover.gateway.tasks.TaskResults;
 import dev.drover.gateway.tasks.Tasks;
@@ -224,7 +225,7 @@ final class Wiring {
     features.addAll(setup.features());
     AccessGuard guard = guard(authenticator, storage);
     CommandRulings rulings = new CommandRulings(context, kafka.settings(), new Rulings(faults));
-    TetheredSessions tethered =
+    SessionParts parts =
         sessionFeatures(
             guard,
             onFatal,
@@ -235,7 +236,7 @@ final class Wiring {
     reportFeatures();
     feature(new Workers(directory, replica, kafka.messenger(), poller));
     feature(new WorkerViews(controller::fleet, directory, replica, settings.keys(), clock));
-    WebhookDispatcher dispatcher = dispatcher(onFatal);
+    WebhookDispatcher dispatcher = dispatcher(parts.results(), onFatal);
     feature(new Webhooks(context, replica, kafka.settings(), settings.keys(), dispatcher, clock));
     feature(monitor(logHealth, storage, dispatcher, setup));
 
@@ -254,7 +255,7 @@ final class Wiring {
             context.owner(),
             runner,
             streams,
-            tethered,
+            parts.tethered(),
             directory,
             queries::placedSessionsOf,
             blobs,
@@ -262,8 +263,11 @@ final class Wiring {
             settings.remoteAgent()::agentFor));
   }
 
+  /** What the rest of the gateway needs of {@link #sessionFeatures}. */
+  private record SessionParts(TetheredSessions tethered, TaskResults results) {}
+
   /** Makes all that writes to sessions. */
-  private TetheredSessions sessionFeatures(
+  private SessionParts sessionFeatures(
       AccessGuard guard,
       Consumer<Throwable> onFatal,
       Setup setup,
@@ -316,11 +320,17 @@ final class Wiring {
     Diffs diffs = feature(new Diffs(context, replica, workspaces, blobs, resultBlobs));
     Publications publications = feature(new Publications(replica, writer, workspaces));
 
+    OutputSchemas schemas = new OutputSchemas(context);
     TaskResults results =
-        new TaskResults(context, replica, queries, diffs, blobs, settings.prices());
+        new TaskResults(context, replica, queries, diffs, blobs, settings.prices(), schemas);
     TaskCreation tasks =
         new TaskCreation(
-            creation, directory, new ChildTasks(replica, sessions, creation, directory, rulings));
+            context,
+            creation,
+            directory,
+            new ChildTasks(replica, sessions, creation, directory, rulings),
+            schemas,
+            blobs);
     replica.listen(feature(new Tasks(context, sessions, tasks, commands, results)));
 
     BatchWiring batches =
@@ -348,7 +358,8 @@ final class Wiring {
                 poller,
                 batches::beforeDeletion,
                 workspaces::erase)));
-    return new TetheredSessions(kafka.membership().self(), creation, sessions, commands);
+    return new SessionParts(
+        new TetheredSessions(kafka.membership().self(), creation, sessions, commands), results);
   }
 
   private BatchWiring batches(BatchWiring.Parts parts, Consumer<Throwable> onFatal) {
@@ -418,7 +429,7 @@ final class Wiring {
         poller);
   }
 
-  private WebhookDispatcher dispatcher(Consumer<Throwable> onFatal) {
+  private WebhookDispatcher dispatcher(TaskResults results, Consumer<Throwable> onFatal) {
     WebhookDispatcher dispatcher =
         new WebhookDispatcher(
             context,
@@ -426,6 +437,7 @@ final class Wiring {
             replica,
             kafka.settings(),
             settings.keys(),
+            results::resultAt,
             controller::owned,
             clock,
             faults);

@@ -53,6 +53,8 @@ public record NewTask(
     if (payload.isNull() || payload.isMissingNode() || session.prompt() != null) {
       throw new MalformedJsonException("'payload' is required, and holds the prompt");
     }
+    // Jackson binds JSON's null to a node.
+    outputSchema = outputSchema == null || outputSchema.isNull() ? null : outputSchema;
   }
 
   public static NewTask forCapability(String capability, Object payload) {

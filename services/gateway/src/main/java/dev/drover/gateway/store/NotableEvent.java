@@ -1,17 +1,23 @@
 package dev.drover.gateway.store;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.drover.model.SessionId;
 import dev.drover.model.Text;
+import dev.drover.model.event.Check;
 import dev.drover.model.event.Event;
 import dev.drover.model.event.Payload;
 import dev.drover.model.event.Payload.AgentExited;
 import dev.drover.model.event.Payload.BudgetWarning;
 import dev.drover.model.event.Payload.InteractionReferred;
 import dev.drover.model.event.Payload.InteractionRequested;
+import dev.drover.model.event.Payload.SessionStopped;
 import dev.drover.model.event.Payload.TurnCompleted;
 import dev.drover.model.event.Settings;
 import dev.drover.model.event.TurnStatus;
+import dev.drover.model.internal.Records;
 import dev.drover.model.json.Json;
 import dev.drover.model.session.Session;
 import java.time.Instant;
@@ -80,9 +86,24 @@ public record NotableEvent(
             partition, seq, after.id(), summary.type(), event.time(), Json.text(data)));
   }
 
+  /** With a task's result, which takes too long to read while the log is folded. */
+  public NotableEvent withResult(JsonNode result) {
+    return Records.with(
+        this,
+        "data",
+        Json.text(Json.read(data.getBytes(UTF_8), ObjectNode.class).set("result", result)));
+  }
+
   private static @Nullable Summary summarise(Payload data, Session session) {
-    if (data instanceof TurnCompleted end) {
-      return summarise(end);
+    boolean isTask = session.settings().task() != null;
+    // A task is told of once, after its last attempt.
+    if (data instanceof TurnCompleted end && !(isTask && end.continuesAfterCheck())) {
+      return summarise(end, session);
+    }
+    Session.Result result = session.result();
+    if (data instanceof SessionStopped && result != null && session.awaitsNextAttempt()) {
+      // The stop came before the follow-up, so the attempt that has failed was the last.
+      return summarise(new TurnCompleted(result.status(), null, result.error(), null), session);
     }
     if (data instanceof InteractionRequested asked
         && asked.needsAPerson(session.settings().approvals())) {
@@ -105,7 +126,13 @@ public record NotableEvent(
     return null;
   }
 
-  private static Summary summarise(TurnCompleted end) {
+  private static Summary summarise(TurnCompleted turn, Session session) {
+    // A task can fail although its turn has succeeded.
+    Session.Result task = session.result();
+    TurnCompleted end =
+        task != null && task.status() != turn.status()
+            ? turn.endedAs(task.status(), task.error())
+            : turn;
     ObjectNode fields = Json.object().put("text", brief(end.text()));
     fields.set("status", Json.tree(end.status()));
     Optional.ofNullable(end.usage())
@@ -119,6 +146,18 @@ public record NotableEvent(
                         error.withMessage(Text.abbreviate(error.message(), MAX_TEXT_CHARS)))));
     if (end.continues()) {
       fields.put("continues", true);
+    }
+    Check check = task == null ? turn.check() : session.check();
+    if (check != null) {
+      fields.set(
+          "check",
+          ((ObjectNode) Json.tree(check)).put("output", Text.tail(check.output(), MAX_TEXT_CHARS)));
+    }
+    if (task != null || check != null) {
+      fields.put("attempts", session.attempts());
+    }
+    if (task != null) {
+      fields.put("denied", session.denied());
     }
     boolean failed = end.status() != TurnStatus.SUCCEEDED && end.status() != TurnStatus.INTERRUPTED;
     return new Summary(failed ? TURN_FAILED : TURN_COMPLETED, fields);

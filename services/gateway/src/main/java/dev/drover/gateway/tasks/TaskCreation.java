@@ -19,8 +19,10 @@ import dev.drover.model.event.Request;
 import dev.drover.model.event.Settings;
 import dev.drover.model.internal.AgentFeature;
 import dev.drover.model.internal.ErrorCode;
+import dev.drover.platform.blobs.Blobs;
 import dev.drover.platform.members.WorkerReport;
 import dev.drover.platform.settings.SessionOwner;
+import io.vertx.core.Context;
 import io.vertx.core.Future;
 import java.time.Duration;
 import java.util.HashSet;
@@ -34,14 +36,26 @@ import org.jspecify.annotations.Nullable;
 public final class TaskCreation {
   private static final Duration DEFAULT_TIMEOUT = Duration.ofHours(1);
 
+  private final Context context;
   private final SessionCreation creation;
   private final FleetDirectory directory;
   private final ChildTasks children;
+  private final OutputSchemas schemas;
+  private final Blobs blobs;
 
-  public TaskCreation(SessionCreation creation, FleetDirectory directory, ChildTasks children) {
+  public TaskCreation(
+      Context context,
+      SessionCreation creation,
+      FleetDirectory directory,
+      ChildTasks children,
+      OutputSchemas schemas,
+      Blobs blobs) {
+    this.context = context;
     this.creation = creation;
     this.directory = directory;
     this.children = children;
+    this.schemas = schemas;
+    this.blobs = blobs;
   }
 
   Future<SessionView> create(NewTask task, Call call) {
@@ -49,13 +63,13 @@ public final class TaskCreation {
     Request request = call.request("dispatch", task);
     Caller.Agent agent = call.caller().agent();
     return agent == null
-        ? creation.create(asked, request, call, id -> settingsOf(task, asked, call.user()))
+        ? creation.create(asked, request, call, id -> prepare(task, asked, call.user()))
         : children.create(
             agent.session(),
             asked,
             request,
             call,
-            confined -> settingsOf(task, confined, call.user()));
+            confined -> prepare(task, confined, call.user()));
   }
 
   /** Creates the task of a batch's run, once. {@code finish} may change its admitted settings. */
@@ -69,7 +83,7 @@ public final class TaskCreation {
         asked,
         request,
         call,
-        id -> settingsOf(task, asked, call.user()).compose(settings -> finish.apply(id, settings)));
+        id -> prepare(task, asked, call.user()).compose(settings -> finish.apply(id, settings)));
   }
 
   /** The settings that the task would get now, if it may run. It stores nothing. */
@@ -81,7 +95,19 @@ public final class TaskCreation {
     if (task.prompt().isBlank() && task.session().attachments().isEmpty()) {
       throw Problem.invalid("The task's prompt is empty.");
     }
-    return task.session().withPrompt(task.prompt());
+    NewSession session = task.session().withPrompt(task.prompt());
+    return PayloadFile.of(task).map(file -> file.attachedTo(session)).orElse(session);
+  }
+
+  /** Admits the task, and then stores the file that its prompt names. */
+  private Future<Settings> prepare(NewTask task, NewSession wanted, String owner) {
+    return settingsOf(task, wanted, owner)
+        .compose(
+            settings ->
+                PayloadFile.of(task)
+                    .map(file -> context.executeBlocking(() -> file.storeIn(blobs), false))
+                    .orElseGet(Future::succeededFuture)
+                    .map(settings));
   }
 
   private Future<Settings> settingsOf(NewTask task, NewSession wanted, String owner) {
@@ -92,7 +118,13 @@ public final class TaskCreation {
             task.outputSchema(),
             task.failOnDenied(),
             null);
-    return admitFirst(candidatesFor(task.capability(), wanted, owner), wanted, owner)
+    Future<?> schema =
+        task.outputSchema() == null
+            ? Future.succeededFuture()
+            : schemas.admit(task.outputSchema(), owner);
+    return schema
+        .compose(
+            valid -> admitFirst(candidatesFor(task.capability(), wanted, owner), wanted, owner))
         .map(settings -> settings.asTask(assignment));
   }
 

@@ -2,6 +2,7 @@ package dev.drover.gateway.tasks;
 
 import static java.util.Objects.requireNonNullElse;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.drover.gateway.api.Problem;
 import dev.drover.gateway.control.OrphanStopper;
 import dev.drover.gateway.log.SessionLog;
@@ -15,6 +16,7 @@ import dev.drover.model.Text;
 import dev.drover.model.api.SessionState;
 import dev.drover.model.api.SessionView;
 import dev.drover.model.api.TaskView;
+import dev.drover.model.event.Assignment;
 import dev.drover.model.event.Blob;
 import dev.drover.model.event.Channel;
 import dev.drover.model.event.Event;
@@ -24,16 +26,16 @@ import dev.drover.model.event.Payload.AgentExited;
 import dev.drover.model.event.Payload.Output;
 import dev.drover.model.event.Payload.TurnCompleted;
 import dev.drover.model.event.Payload.TurnStarted;
-import dev.drover.model.event.Settings;
 import dev.drover.model.event.TurnStatus;
 import dev.drover.model.internal.ErrorCode;
 import dev.drover.model.session.Session;
 import dev.drover.model.usage.Prices;
-import dev.drover.model.usage.Totals;
 import dev.drover.platform.blobs.Blobs;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import java.util.Locale;
+import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -42,6 +44,9 @@ public final class TaskResults {
   private static final int LAST_EVENTS = 500;
   private static final int LAST_BYTES = 8 << 20;
   private static final int STDERR_CHARS = 4000;
+
+  /** The failures that leave an answer which may fit the schema. */
+  private static final Set<String> AFTER_AN_ANSWER = Set.of(Failure.CHECK_FAILED, Failure.DENIED);
 
   /** What the last events of its turn say. */
   private record Ending(
@@ -55,6 +60,7 @@ public final class TaskResults {
   private final Diffs diffs;
   private final Blobs blobs;
   private final Prices prices;
+  private final OutputSchemas schemas;
 
   public TaskResults(
       Context context,
@@ -62,13 +68,15 @@ public final class TaskResults {
       SessionQueries queries,
       Diffs diffs,
       Blobs blobs,
-      Prices prices) {
+      Prices prices,
+      OutputSchemas schemas) {
     this.context = context;
     this.log = log;
     this.queries = queries;
     this.diffs = diffs;
     this.blobs = blobs;
     this.prices = prices;
+    this.schemas = schemas;
   }
 
   Future<TaskView> of(Session task) {
@@ -80,61 +88,99 @@ public final class TaskResults {
     return of(task, any -> Future.succeededFuture(new Changes(null, null)));
   }
 
+  /** The result that the event gave, if it ended the last turn of a task whose answer fits. */
+  public Future<Optional<JsonNode>> resultAt(SessionId id, long seq) {
+    return log.find(id)
+        .compose(
+            found -> {
+              Session task = found.orElse(null);
+              Session.Result end = task == null ? null : task.result();
+              return task == null || end == null || end.seq() != seq || schemaOf(task).isEmpty()
+                  ? Future.succeededFuture(Optional.empty())
+                  : endingOf(id, end).compose(ending -> resultOf(task, end, ending));
+            });
+  }
+
   private Future<TaskView> of(Session task, Function<Session, Future<Changes>> changesOf) {
-    Settings settings = task.settings();
-    Totals usage = prices.total(task.spending());
-    Session.Result result = task.result();
-    if (!task.hasStopped() || result == null) {
-      SessionView view = queries.view(task);
-      SessionState state = view.state() == SessionState.IDLE ? SessionState.RUNNING : view.state();
-      return Future.succeededFuture(
-          new TaskView(
-              task.id(),
-              state.toString(),
-              false,
-              view.reason(),
-              requireNonNullElse(view.activity().activeAgent(), settings.agent()),
-              settings.approvals(),
-              null,
-              null,
-              null,
-              null,
-              usage,
-              null,
-              null,
-              view.activity().resumeAt(),
-              null,
-              null,
-              0,
-              0));
+    Session.Result end = task.result();
+    if (!task.hasStopped() || end == null) {
+      return Future.succeededFuture(underWay(task));
     }
-    Failure error = errorOf(task, result);
-    return endingOf(task.id(), result)
+    return endingOf(task.id(), end)
         .compose(
             ending ->
-                changesOf
-                    .apply(task)
-                    .map(
-                        changes ->
-                            new TaskView(
-                                task.id(),
-                                result.status().name().toLowerCase(Locale.ROOT),
-                                true,
-                                null,
-                                settings.runOn(task.guest()).agent(),
-                                settings.approvals(),
-                                ending.output(),
-                                error,
-                                ending.exitCode(),
-                                ending.stderr(),
-                                usage,
-                                changes.diff(),
-                                changes.error(),
-                                null,
-                                null,
-                                null,
-                                0,
-                                0)));
+                resultOf(task, end, ending)
+                    .compose(
+                        result ->
+                            changesOf
+                                .apply(task)
+                                .map(
+                                    changes ->
+                                        done(task, end, ending, result.orElse(null), changes))));
+  }
+
+  private TaskView underWay(Session task) {
+    SessionView view = queries.view(task);
+    SessionState state = view.state() == SessionState.IDLE ? SessionState.RUNNING : view.state();
+    return new TaskView(
+        task.id(),
+        state.toString(),
+        false,
+        view.reason(),
+        requireNonNullElse(view.activity().activeAgent(), task.settings().agent()),
+        task.settings().approvals(),
+        null,
+        null,
+        null,
+        null,
+        prices.total(task.spending()),
+        null,
+        null,
+        view.activity().resumeAt(),
+        task.check(),
+        null,
+        task.attempts(),
+        task.denied());
+  }
+
+  private TaskView done(
+      Session task, Session.Result end, Ending ending, @Nullable JsonNode result, Changes changes) {
+    return new TaskView(
+        task.id(),
+        end.status().name().toLowerCase(Locale.ROOT),
+        true,
+        null,
+        task.settings().runOn(task.guest()).agent(),
+        task.settings().approvals(),
+        ending.output(),
+        errorOf(task, end),
+        ending.exitCode(),
+        ending.stderr(),
+        prices.total(task.spending()),
+        changes.diff(),
+        changes.error(),
+        null,
+        task.check(),
+        result,
+        task.attempts(),
+        task.denied());
+  }
+
+  /** The log holds only the answer's text. What a turn said before it was cut is no answer. */
+  private Future<Optional<JsonNode>> resultOf(Session task, Session.Result end, Ending ending) {
+    String answer = ending.output();
+    boolean answered =
+        end.status() == TurnStatus.SUCCEEDED
+            || (end.error() != null && AFTER_AN_ANSWER.contains(end.error().code()));
+    return answer == null || !answered
+        ? Future.succeededFuture(Optional.empty())
+        : schemaOf(task)
+            .map(schema -> schemas.read(schema, answer, task.by()))
+            .orElseGet(() -> Future.succeededFuture(Optional.empty()));
+  }
+
+  private static Optional<JsonNode> schemaOf(Session task) {
+    return Optional.ofNullable(task.settings().task()).map(Assignment::outputSchema);
   }
 
   /** A turn that a park had cut was still to go on, so there too it is the cancel that ended it. */

@@ -41,6 +41,7 @@ public final class WebhookDispatcher implements SessionLog.Listener, AutoCloseab
   private final SessionLog log;
   private final SettingsLog settings;
   private final Keyring keys;
+  private final TaskResultLookup results;
   private final Supplier<OwnedPartitions> owned;
   private final CompactedLog.Opener deliveriesTopic;
   private final InstantSource clock;
@@ -56,6 +57,7 @@ public final class WebhookDispatcher implements SessionLog.Listener, AutoCloseab
       SessionLog log,
       SettingsLog settings,
       Keyring keys,
+      TaskResultLookup results,
       Supplier<OwnedPartitions> owned,
       InstantSource clock,
       Faults faults) {
@@ -63,6 +65,7 @@ public final class WebhookDispatcher implements SessionLog.Listener, AutoCloseab
     this.log = log;
     this.settings = settings;
     this.keys = keys;
+    this.results = results;
     this.owned = owned;
     this.deliveriesTopic = deliveriesTopic;
     this.clock = clock;
@@ -157,6 +160,7 @@ public final class WebhookDispatcher implements SessionLog.Listener, AutoCloseab
                 ready.deliveryLog(),
                 ready.client(),
                 keys,
+                results,
                 owned,
                 this::pause,
                 clock,

@@ -2,6 +2,7 @@ package dev.drover.gateway.webhook;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.drover.gateway.api.Problem;
 import dev.drover.gateway.control.OwnedPartitions;
 import dev.drover.gateway.log.SessionLog;
 import dev.drover.gateway.loop.Faults;
@@ -46,6 +47,7 @@ final class WebhookSender {
   private final DeliveryLog deliveryLog;
   private final WebhookClient client;
   private final Keyring keys;
+  private final TaskResultLookup results;
   private final Supplier<OwnedPartitions> owned;
   private final Consumer<StoredWebhook> onGone;
   private final InstantSource clock;
@@ -61,6 +63,7 @@ final class WebhookSender {
       DeliveryLog deliveryLog,
       WebhookClient client,
       Keyring keys,
+      TaskResultLookup results,
       Supplier<OwnedPartitions> owned,
       Consumer<StoredWebhook> onGone,
       InstantSource clock,
@@ -70,6 +73,7 @@ final class WebhookSender {
     this.deliveryLog = deliveryLog;
     this.client = client;
     this.keys = keys;
+    this.results = results;
     this.owned = owned;
     this.onGone = onGone;
     this.clock = clock;
@@ -211,13 +215,26 @@ final class WebhookSender {
               DeliveryAttempt.Result.VOID, "The event has been deleted or trimmed"));
     }
     return used.open(keys)
-        .map(target -> client.post(target, delivery, event.get()))
+        .map(target -> post(target, delivery, event.get()))
         .orElseGet(
             () ->
                 Future.succeededFuture(
                     DeliveryAttempt.unanswered(
                         DeliveryAttempt.Result.NOT_TAKEN,
                         String.valueOf(used.lacksKey().getMessage()))));
+  }
+
+  private Future<DeliveryAttempt> post(
+      StoredWebhook.Endpoint target, Delivery delivery, NotableEvent event) {
+    return results
+        .at(event.session(), event.seq())
+        .compose(
+            result -> client.post(target, delivery, result.map(event::withResult).orElse(event)))
+        .otherwise(
+            failure ->
+                DeliveryAttempt.unanswered(
+                    DeliveryAttempt.Result.NOT_TAKEN,
+                    "The task's result cannot be read. " + Problem.of(failure).detail()));
   }
 
   private Future<Void> recordOutcome(

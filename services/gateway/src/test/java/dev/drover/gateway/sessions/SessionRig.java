@@ -24,6 +24,7 @@ import dev.drover.gateway.loop.Poller;
 import dev.drover.gateway.policy.Rulings;
 import dev.drover.gateway.reports.Reports;
 import dev.drover.gateway.tasks.ChildTasks;
+import dev.drover.gateway.tasks.OutputSchemas;
 import dev.drover.gateway.tasks.TaskCreation;
 import dev.drover.gateway.tasks.TaskResults;
 import dev.drover.gateway.tasks.Tasks;
@@ -156,6 +157,7 @@ public final class SessionRig implements AutoCloseable {
         new SessionCommands(sessions, writer, agents, admission, creation, teams, keys);
     SettingsUpdates updates =
         new SettingsUpdates(sessions, writer, queries, creation, agents, teams);
+    OutputSchemas schemas = new OutputSchemas(context);
     Audit audit = new Audit(audited::add, gateway.clock);
     Authenticator authenticator = new Objections();
     permits = new StreamPermits(authenticator, gateway.faults);
@@ -181,9 +183,14 @@ public final class SessionRig implements AutoCloseable {
                     context,
                     sessions,
                     new TaskCreation(
-                        creation, agents, new ChildTasks(log, sessions, creation, agents, rulings)),
+                        context,
+                        creation,
+                        agents,
+                        new ChildTasks(log, sessions, creation, agents, rulings),
+                        schemas,
+                        null),
                     commands,
-                    new TaskResults(context, log, queries, null, null, Prices.NONE)),
+                    new TaskResults(context, log, queries, null, null, Prices.NONE, schemas)),
                 new Teams(context, settings, ledger, agents),
                 new Reports(log, Prices.NONE),
                 new EventQueries(log, sessions),

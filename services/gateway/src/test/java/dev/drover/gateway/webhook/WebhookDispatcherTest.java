@@ -2,6 +2,7 @@ package dev.drover.gateway.webhook;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.drover.gateway.control.OwnedPartitions;
 import dev.drover.gateway.log.CapturedLog;
 import dev.drover.gateway.log.GatewayRig;
@@ -12,10 +13,12 @@ import dev.drover.model.api.Delivery;
 import dev.drover.model.event.Payload.PromptSubmitted;
 import dev.drover.model.event.Payload.TurnCompleted;
 import dev.drover.model.internal.ErrorCode;
+import dev.drover.model.json.Json;
 import dev.drover.platform.secrets.Keyring;
 import dev.drover.platform.settings.Setting;
 import dev.drover.platform.settings.SettingsLog;
 import dev.drover.platform.settings.StoredWebhook;
+import io.vertx.core.Future;
 import io.vertx.core.http.HttpServer;
 import io.vertx.core.http.HttpServerRequest;
 import java.nio.file.Path;
@@ -46,6 +49,7 @@ class WebhookDispatcherTest {
   private final SettingsLog settings = new SettingsLog(new MemoryTopic());
   private volatile int status = 204;
   private volatile Set<Integer> owned = Set.of(0);
+  private volatile Future<Optional<JsonNode>> result = Future.succeededFuture(Optional.empty());
   private GatewayRig rig;
   private WebhookDispatcher dispatcher;
   private DeliveryLog deliveryLog;
@@ -93,6 +97,22 @@ class WebhookDispatcherTest {
     SessionId next = endATurn();
     tickUntil(() -> deliveries(hook, Delivery.State.DELIVERED).size() == 2);
     assertThat(posts).hasSize(2).last().extracting(Post::body).asString().contains(next.value());
+  }
+
+  @Test
+  void aMessageWaitsUntilItsTasksResultCanBeRead() {
+    result = Future.failedFuture(ErrorCode.OVERLOADED.exception("Later."));
+    StoredWebhook hook = add("hook");
+    endATurn();
+
+    assertThat(attempted(hook, 1).outcome()).isEqualTo("The task's result cannot be read. Later.");
+    assertThat(posts).isEmpty();
+
+    result = Future.succeededFuture(Optional.of(Json.object().putNull("safe")));
+    rig.clock.advance(Duration.ofMinutes(1));
+
+    assertThat(attempted(hook, 2).state()).isEqualTo(Delivery.State.DELIVERED);
+    assertThat(posts.get(0).body()).contains("\"result\":{\"safe\":null}");
   }
 
   @Test
@@ -235,6 +255,7 @@ class WebhookDispatcherTest {
             rig.log,
             settings,
             KEYS,
+            (session, seq) -> result,
             () -> new OwnedPartitions(owned, 1),
             rig.clock,
             rig.faults);

@@ -106,17 +106,18 @@ public final class Blobs {
   }
 
   /** What {@link #put} will return for these bytes, as a lasting blob. */
-  public static Blob describe(SessionId owner, byte[] bytes, String contentType) {
+  public static Blob describe(@Nullable SessionId owner, byte[] bytes, String contentType) {
     return describe(owner, bytes, contentType, Lifetime.LASTING);
   }
 
   private static Blob describe(
-      SessionId owner, byte[] bytes, String contentType, Lifetime lifetime) {
+      @Nullable SessionId owner, byte[] bytes, String contentType, Lifetime lifetime) {
     return new Blob(
         idOf(lifetime.nameFor(Ids.sha256().digest(bytes)), owner), bytes.length, contentType, null);
   }
 
-  public Blob put(SessionId owner, byte[] bytes, String contentType) {
+  /** With no owner, it is an upload. */
+  public Blob put(@Nullable SessionId owner, byte[] bytes, String contentType) {
     Blob blob = describe(owner, bytes, contentType, lifetime);
     store.put(keyOf(blob.blob()).orElseThrow(), bytes);
     return blob;

@@ -4,9 +4,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.google.protobuf.Descriptors.Descriptor;
 import com.google.protobuf.Descriptors.FieldDescriptor;
 import com.google.protobuf.InvalidProtocolBufferException;
 import com.google.protobuf.Message;
+import com.google.protobuf.Value;
 import com.google.protobuf.util.JsonFormat;
 import dev.drover.gateway.api.Problem;
 import dev.drover.gateway.store.EventPage;
@@ -43,10 +45,7 @@ final class Protos {
       return builder;
     }
     JsonNode json = Json.tree(result);
-    // An interaction's input may nest too deeply. Its event has it whole, as JSON.
-    json.findParents("input").stream()
-        .filter(parent -> depthOf(parent) > MAX_DEPTH)
-        .forEach(parent -> ((ObjectNode) parent).remove("input"));
+    fitValues(builder.getDescriptorForType(), json);
     return merge(builder, json);
   }
 
@@ -71,6 +70,35 @@ final class Protos {
       return builder;
     } catch (InvalidProtocolBufferException e) {
       throw new IllegalStateException("The JSON does not fit " + builder.getClass(), e);
+    }
+  }
+
+  /**
+   * Leaves out each {@code Value} that nests too deeply, which an event still has as JSON. A field
+   * {@code x_json} gets the text of {@code x} in any case, as a {@code Value} also rounds long
+   * numbers.
+   */
+  private static void fitValues(Descriptor message, JsonNode json) {
+    if (!(json instanceof ObjectNode object)) {
+      json.forEach(item -> fitValues(message, item));
+      return;
+    }
+    for (FieldDescriptor field : message.getFields()) {
+      JsonNode value = object.get(field.getJsonName());
+      if (value == null || field.getType() != FieldDescriptor.Type.MESSAGE || field.isMapField()) {
+        continue;
+      }
+      if (!field.getMessageType().equals(Value.getDescriptor())) {
+        fitValues(field.getMessageType(), value);
+        continue;
+      }
+      FieldDescriptor text = message.findFieldByName(field.getName() + "_json");
+      if (text != null) {
+        object.put(text.getJsonName(), Json.text(value));
+      }
+      if (depthOf(value) >= MAX_DEPTH) {
+        object.remove(field.getJsonName());
+      }
     }
   }
 

@@ -7,6 +7,7 @@ import dev.drover.gateway.store.PublishedEvent;
 import dev.drover.model.Text;
 import dev.drover.model.event.EventCodec;
 import dev.drover.model.event.Payload;
+import dev.drover.model.event.Payload.CheckStarted;
 import dev.drover.model.event.Payload.FileChanged;
 import dev.drover.model.event.Payload.InteractionRequested;
 import dev.drover.model.event.Payload.InteractionResolved;
@@ -14,6 +15,8 @@ import dev.drover.model.event.Payload.MessageCompleted;
 import dev.drover.model.event.Payload.Notice;
 import dev.drover.model.event.Payload.Output;
 import dev.drover.model.event.Payload.ToolStarted;
+import dev.drover.model.event.Payload.TurnCompleted;
+import dev.drover.model.event.Remarks;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -27,6 +30,7 @@ import org.jspecify.annotations.Nullable;
  */
 record Activity(List<String> activity, long cursor, boolean more) {
   private static final int ENTRY_CHARS = 1000;
+  private static final int CHECK_CHARS = 900;
   private static final int TOTAL_CHARS = 12_000;
 
   static Activity of(EventPage page, long after) {
@@ -65,6 +69,15 @@ record Activity(List<String> activity, long cursor, boolean more) {
     }
     if (data instanceof InteractionResolved answer) {
       return "answered: " + lower(answer.decision()) + ", by " + answer.by();
+    }
+    if (data instanceof CheckStarted check) {
+      return Remarks.nameOf(check);
+    }
+    if (data instanceof TurnCompleted end && end.check() != null) {
+      return "check "
+          + lower(end.check().status())
+          + ": "
+          + Text.tail(end.check().output(), CHECK_CHARS);
     }
     return data instanceof Notice notice ? notice.level() + ": " + notice.text() : null;
   }

@@ -1,14 +1,15 @@
 package dev.drover.gateway.face.mcp;
 
-
 import static java.util.Objects.requireNonNullElse;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.drover.gateway.api.Problem;
 import dev.drover.gateway.tasks.TaskOperations;
 import dev.drover.gateway.tasks.Wait;
 import dev.drover.model.api.NewSession;
 import dev.drover.model.event.Delegation;
 import dev.drover.model.event.SessionOptions;
+import dev.drover.model.event.Verify;
 import dev.drover.model.event.Workspace;
 import dev.drover.model.json.Json;
 import java.time.Duration;
@@ -32,6 +33,9 @@ record Dispatch(
     @Nullable String approvals,
     @Nullable String title,
     @Nullable Duration timeout,
+    @Nullable Verify verify,
+    @Nullable JsonNode outputSchema,
+    boolean failOnDenied,
     boolean delegate,
     @Nullable Integer waitSeconds) {
 
@@ -54,13 +58,16 @@ record Dispatch(
             null,
             project,
             null,
-            SessionOptions.builder().delegation(delegate ? Delegation.USUAL : null).build());
+            SessionOptions.builder()
+                .delegation(delegate ? Delegation.USUAL : null)
+                .verify(verify)
+                .build());
     return new TaskOperations.DispatchRequest(
         agent == null && capability == null ? "code" : capability,
         Json.object().put("prompt", prompt),
         timeout,
-        null,
-        false,
+        outputSchema,
+        failOnDenied,
         false,
         wait,
         session);

@@ -246,6 +246,13 @@ final class Tools {
 
   private static ObjectNode report(TaskView task, long offset) {
     ObjectNode report = ((ObjectNode) Json.tree(task)).without(List.of("output", "diff"));
+    if (task.result() != null && Json.text(task.result()).length() > Excerpt.SIZE) {
+      report
+          .put(
+              "resultNote",
+              "The result fits the schema, and is too long to repeat. It is in the output.")
+          .remove("result");
+    }
     if (task.output() != null) {
       Excerpt part = Excerpt.of(task.output(), offset);
       report.put("output", part.text());
