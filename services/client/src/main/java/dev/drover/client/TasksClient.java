@@ -41,7 +41,7 @@ public final class TasksClient {
     return task;
   }
 
-  /** The listener hears, within two seconds, each new status, reason or time to resume. */
+  /** The listener hears, within two seconds, each new status, reason, attempt or time to resume. */
   public TaskView await(SessionId id, Consumer<TaskView> listener) {
     TaskView heard = null;
     while (true) {
@@ -52,6 +52,7 @@ public final class TasksClient {
       if (heard == null
           || !task.status().equals(heard.status())
           || !Objects.equals(task.reason(), heard.reason())
+          || task.attempts() != heard.attempts()
           || !Objects.equals(task.resumeAt(), heard.resumeAt())) {
         listener.accept(task);
         heard = task;

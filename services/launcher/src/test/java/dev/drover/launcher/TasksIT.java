@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.drover.client.DroverClient;
 import dev.drover.client.Received;
+import dev.drover.launcher.rig.Endpoint;
 import dev.drover.launcher.rig.Machine;
 import dev.drover.launcher.rig.Mock;
 import dev.drover.launcher.rig.Program;
@@ -13,8 +14,11 @@ import dev.drover.launcher.rig.Server;
 import dev.drover.launcher.rig.Watched;
 import dev.drover.model.PromptId;
 import dev.drover.model.SessionId;
+import dev.drover.model.api.NewFork;
 import dev.drover.model.api.NewTask;
+import dev.drover.model.api.NewWebhook;
 import dev.drover.model.api.SessionChange;
+import dev.drover.model.api.SessionState;
 import dev.drover.model.api.TaskView;
 import dev.drover.model.api.UsageReport;
 import dev.drover.model.event.Budget;
@@ -23,6 +27,7 @@ import dev.drover.model.event.Payload.TurnCompleted;
 import dev.drover.model.event.TurnStatus;
 import dev.drover.model.json.Json;
 import dev.drover.model.usage.Totals;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -37,6 +42,20 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** Tasks, what they cost, and finding them again. */
 class TasksIT {
+  /** Fixes the files at its second turn, and answers with its payload from the third on. */
+  private static final String STUDENT =
+      """
+      payload=$(grep -o '.drover/attachments/.*/payload.json' | tail -1)
+      echo turn >>turns
+      case $(($(wc -l <turns))) in
+        1) echo 'All done.' ;;
+        2) touch fixed; echo 'Done now.' ;;
+        *) echo "Here it is: $(cat "$payload")" ;;
+      esac
+      """;
+
+  private static final String CHECK = "echo testing $(wc -l <turns); test -f fixed";
+
   @AutoClose private static Machine machine;
   private static Server server;
   private static DroverClient client;
@@ -45,13 +64,15 @@ class TasksIT {
   static void serve(@TempDir Path directory) {
     machine =
         new Machine(directory)
+            .install("student", STUDENT)
             .configure(
                 Mock.configuration(
 """
 shell: {protocol: oneshot, command: [sh], capabilities: [script]}
 parrot: {protocol: oneshot, command: [cat], capabilities: [repeat]}
 spender: {protocol: oneshot, command: [cat], settings: {jsonl: [{take: {inputTokens: in, costUsd: cost}}]}}
-absent: {protocol: oneshot, command: [no-such-program], capabilities: [repeat, nothing]}""",
+student: {protocol: oneshot, command: [student]}
+                    absent: {protocol: oneshot, command: [no-such-program], capabilities: [repeat, nothing]}""",
                     "gateway: {heartbeat: 500ms}"));
     server = machine.serve();
     client = server.client;
@@ -96,6 +117,130 @@ absent: {protocol: oneshot, command: [no-such-program], capabilities: [repeat, n
     assertThat(List.of(done.text("approvals"), done.text("output")))
         .containsExactly("deny", "denied\n");
     assertThat(done.json().has("diff")).isFalse();
+    assertThat(List.of(done.text("status"), done.text("denied"), done.text("attempts")))
+        .containsExactly("succeeded", "1", "1");
+  }
+
+  @Test
+  void aDeniedTaskCanFailAndItsForkGoesOnAndAsks() {
+    Server.Reply done = task("'agent':'mock','payload':'RUN: touch x','failOnDenied':true");
+    assertThat(done.json().at("/error/code").asText()).isEqualTo("denied");
+    Program shown = machine.drover("task", done.text("id"));
+    assertThat(shown.exitCode()).isEqualTo(1);
+    assertThat(shown.err())
+        .contains("1 of its requests was denied", "drover fork " + done.text("id"));
+
+    Watched fork = server.watch(client.fork(new SessionId(done.text("id")), NewFork.at(null)).id());
+
+    assertThat(fork.turn("RECALL").text()).contains("RUN: touch x");
+    fork.prompt("RUN: touch x");
+    assertThat(fork.until(view -> view.state() == SessionState.WAITING).approvals())
+        .isEqualTo("ask");
+    fork.stop();
+  }
+
+  @Test
+  void aTaskPassesItsCheckThenItsSchemaAndTellsOfThatOnce(@TempDir Path files) throws IOException {
+    Path schema = Machine.write(files.resolve("schema.json"), "{\"required\": [\"ticket\"]}");
+    Path payload =
+        Machine.write(files.resolve("payload.json"), "{\"prompt\": \"fix\", \"ticket\": 7}");
+    try (Endpoint endpoint = new Endpoint()) {
+      client.webhooks().save(NewWebhook.of("ci", endpoint.url()));
+
+      Program run =
+          machine.drover(
+              "dispatch",
+              "--agent=student",
+              "--scratch",
+              "--verify=" + CHECK,
+              "--schema=" + schema,
+              "--payload=" + payload);
+
+      assertThat(run.succeeds()).isEqualTo("{\"ticket\":7}\n");
+      assertThat(run.err()).contains("The check passed.", "It took 3 attempts.");
+      SessionId id = new SessionId(run.err().replaceFirst("(?s).*?Task (\\S+) .*", "$1"));
+      Endpoint.Message message = endpoint.await(1, id).get(0);
+      assertThat(
+              Stream.of("/type", "/data/attempts", "/data/check/status", "/data/result/ticket")
+                  .map(message::text))
+          .containsExactly("turn.completed", "3", "passed", "7");
+      assertThat(client.webhooks().deliveries("ci", null, 100))
+          .filteredOn(each -> each.session().equals(id))
+          .hasSize(1);
+      assertThat(new String(client.download(client.tasks().get(id).diff()), UTF_8))
+          .contains("fixed")
+          .doesNotContain("payload");
+      assertThat(server.text(server.request("/metrics")).body())
+          .containsPattern("drover_checks_total\\{agent=\"student\",status=\"failed\"} [1-9]")
+          .contains("drover_check_duration_seconds_count");
+    } finally {
+      client.webhooks().remove("ci");
+    }
+  }
+
+  @Test
+  void aRepeatWithAPayloadIsTheSameTask() {
+    Function<Integer, Server.Reply> keyed =
+        n ->
+            server.post(
+                "/v1/tasks",
+                "{'agent':'parrot','wait':true,'attachPayload':true,'payload':{'prompt':'p','n':"
+                    + n
+                    + "}}",
+                "Idempotency-Key",
+                "payload");
+
+    assertThat(keyed.apply(1).text("output"))
+        .contains("/payload.json")
+        .isEqualTo(keyed.apply(1).text("output"));
+    assertThat(keyed.apply(2).problem()).isEqualTo("422 key_reused");
+  }
+
+  @Test
+  void mcpTakesACheckAndASchemaAndShowsHowTheyWent() {
+    JsonNode task =
+        server
+            .tool(
+                "dispatch_task",
+                "{'agent':'student','prompt':'fix','verify':{'command':'"
+                    + CHECK
+                    + "','attempts':1},'outputSchema':{'type':'object'}}")
+            .path("structuredContent");
+
+    assertThat(
+            Stream.of("/error/code", "/check/output", "/attempts", "/denied")
+                .map(field -> task.at(field).asText()))
+        .containsExactly("check_failed", "testing 1\n", "1", "0");
+  }
+
+  @Test
+  void theCommandLineFollowsEachAttemptAndExitsByTheLast() {
+    Program run = machine.drover("run", "student", "--scratch", "--verify=" + CHECK, "fix");
+    assertThat(run.succeeds()).isEqualTo("All done.\nDone now.\n");
+    assertThat(run.err())
+        .containsSubsequence(
+            "attempt 1 of 3", "testing 1", "✗", "attempt 2 of 3", "testing 2", "✓");
+    Watched session =
+        server.watch(new SessionId(run.err().replaceFirst("(?s).*drover attach (\\S+).*", "$1")));
+    String id = session.id.value();
+
+    machine.drover("set", id, "--verify=echo never; false", "--attempts=2").succeeds();
+    session.prompt("again");
+    Program waited = machine.drover("wait", id);
+    assertThat(waited.exitCode()).isEqualTo(1);
+    assertThat(waited.err()).contains("never");
+    assertThat(
+            machine
+                .drover("turns", id)
+                .succeeds()
+                .lines()
+                .skip(1)
+                .map(row -> row.replaceFirst(".*(check \\w+)  .*", "$1")))
+        .containsExactly("check failed", "check passed", "check failed", "check failed");
+
+    machine.drover("set", id, "--no-verify").succeeds();
+    assertThat(session.view().options().verify()).isNull();
+    session.stop();
   }
 
   @Test

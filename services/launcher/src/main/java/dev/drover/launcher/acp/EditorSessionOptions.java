@@ -1,6 +1,7 @@
 package dev.drover.launcher.acp;
 
 import dev.drover.client.DroverClient;
+import dev.drover.launcher.commands.CheckOptions;
 import dev.drover.launcher.commands.GatewayOptions;
 import dev.drover.launcher.commands.RecoveryOptions;
 import dev.drover.launcher.commands.StartOptions;
@@ -45,12 +46,15 @@ final class EditorSessionOptions {
       description = "ask (the default), allow, deny, or one of 'drover policies'.")
   private @Nullable String approvals;
 
+  @Mixin private CheckOptions verify = new CheckOptions();
+
   @Mixin private RecoveryOptions recovery = new RecoveryOptions();
 
   /** Fails on a mistake in the flags, before anything is started. */
   void check(GatewayOptions gatewayOptions) {
     place.given(gatewayOptions);
     recovery.over(null);
+    verify.over(null);
   }
 
   NewSession session(Path cwd, DroverClient client, GatewayOptions gatewayOptions) {
@@ -84,6 +88,7 @@ final class EditorSessionOptions {
         SessionOptions.builder()
             .recovery(recovery.over(null))
             .onFailure(recovery.onFailure())
+            .verify(verify.over(null))
             .build());
   }
 

@@ -97,7 +97,7 @@ final class EventTranslator {
   private void tell(TurnItem item, boolean known) {
     String text = requireNonNullElse(item.text(), "");
     switch (item.kind()) {
-      case TurnItem.TOOL, TurnItem.FILE, TurnItem.INTERACTION -> tools.accept(item);
+      case TurnItem.TOOL, TurnItem.CHECK, TurnItem.FILE, TurnItem.INTERACTION -> tools.accept(item);
       case TurnItem.PLAN ->
           out.accept(
               new SessionUpdate.Plan(

@@ -14,6 +14,7 @@ import dev.drover.model.event.Payload.FileChanged;
 import dev.drover.model.event.Payload.InteractionRequested;
 import dev.drover.model.event.Payload.InteractionResolved;
 import dev.drover.model.event.Payload.ToolStarted;
+import dev.drover.model.event.Remarks;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -67,7 +68,9 @@ final class ToolCards {
 
   /** Takes a tool's call, an interaction or a file. */
   void accept(TurnItem item) {
-    if (item.file() != null) {
+    if (item.kind().equals(TurnItem.CHECK)) {
+      check(item);
+    } else if (item.file() != null) {
       change(item.file());
     } else if (item.answer() != null) {
       resolve(item.answer());
@@ -82,6 +85,16 @@ final class ToolCards {
 
   void print(String call, String text) {
     find(call).ifPresent(card -> print(card, text));
+  }
+
+  /** A check is shown as the command that it is. */
+  private void check(TurnItem item) {
+    String id = requireNonNull(item.id());
+    if (!TurnItem.RUNNING.equals(item.status())) {
+      end(id, TurnItem.PASSED.equals(item.status()));
+    } else if (item.check() != null) {
+      start(new ToolStarted(id, "Check", "execute", Remarks.nameOf(item.check()), null, null));
+    }
   }
 
   private void start(ToolStarted tool) {

@@ -20,6 +20,7 @@ import dev.drover.model.event.Payload.PromptSubmitted;
 import dev.drover.model.event.Payload.ToolStarted;
 import dev.drover.model.event.Remarks;
 import java.util.List;
+import java.util.Optional;
 
 /** Prints the items of a turn: a line for each tool, file, answer and remark. */
 final class ItemPrinter {
@@ -30,6 +31,7 @@ final class ItemPrinter {
 
   private final Screen screen;
   private final boolean lineAgent;
+  private final CheckPrinter checks;
 
   /** Only the steps that differ from these are printed. */
   private List<PlanUpdated.Item> printedPlan = List.of();
@@ -37,6 +39,7 @@ final class ItemPrinter {
   ItemPrinter(Screen screen, boolean lineAgent) {
     this.screen = screen;
     this.lineAgent = lineAgent;
+    checks = new CheckPrinter(screen);
   }
 
   /** A person sees its later lines indented, as they were typed, and so apart from the answer. */
@@ -51,6 +54,7 @@ final class ItemPrinter {
     switch (item.kind()) {
       case TurnItem.MESSAGE, TurnItem.REASONING -> endText(item);
       case TurnItem.TOOL -> tool(item);
+      case TurnItem.CHECK -> check(item);
       case TurnItem.PROMPT -> input(item, isNew);
       case TurnItem.INTERACTION -> answer(item);
       case TurnItem.FILE -> file(requireNonNull(item.file()));
@@ -63,6 +67,19 @@ final class ItemPrinter {
       case TurnItem.REMARK -> item.remark().ifPresent(this::remark);
       default -> {}
     }
+  }
+
+  void printCheckOutput(String text) {
+    checks.output(text);
+  }
+
+  private void check(TurnItem item) {
+    if (TurnItem.RUNNING.equals(item.status())) {
+      Optional.ofNullable(item.check()).ifPresent(checks::start);
+    } else {
+      Optional.ofNullable(item.verdict()).ifPresent(checks::verdict);
+    }
+    item.caveat().ifPresent(caveat -> screen.line(Style.WARNING, "! " + caveat));
   }
 
   private void endText(TurnItem item) {

@@ -116,6 +116,8 @@ public final class Transcript implements Consumer<Received> {
       screen.message(added.id(), added.text());
     } else if (change instanceof TextAdded added && added.kind().equals(TurnItem.REASONING)) {
       screen.show(added.id(), Style.DIM, added.text());
+    } else if (change instanceof TextAdded added && added.kind().equals(TurnItem.CHECK)) {
+      items.printCheckOutput(added.text());
     } else if (change instanceof ItemChanged changed
         && isLog
         && TurnItem.OPEN.equals(changed.item().status())) {

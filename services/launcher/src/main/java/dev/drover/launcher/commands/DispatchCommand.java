@@ -21,7 +21,7 @@ import picocli.CommandLine.Parameters;
 @Command(
     name = "dispatch",
     description =
-        "Run one turn that nobody watches, and print its output. Exits with 0 only if it succeeded.")
+        "Run one turn that nobody watches, and print its output, or with --schema its result as JSON. Exits with 0 only if it succeeded.")
 public final class DispatchCommand implements Callable<Integer> {
   @Parameters(arity = "0..*", paramLabel = "PROMPT", description = PromptArgument.HELP)
   private List<String> words = new ArrayList<>();

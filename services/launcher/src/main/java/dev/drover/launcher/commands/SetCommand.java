@@ -77,6 +77,8 @@ public final class SetCommand implements Callable<Integer> {
   @Option(names = "--no-budget", description = "Lift all limits but those that are given.")
   private boolean unlimited;
 
+  @Mixin private CheckOptions verify = new CheckOptions();
+
   @Mixin private RecoveryOptions recovery = new RecoveryOptions();
 
   @Option(names = "--json", description = "Print JSON.")
@@ -101,7 +103,7 @@ public final class SetCommand implements Callable<Integer> {
             skills.equals(Skills.NONE) ? null : skills,
             recovery.over(before.options().recovery()),
             recovery.onFailure(),
-            null);
+            verify.over(before.options().verify()));
     if (change.equals(SessionChange.NONE)) {
       throw new UsageException("Give something to change, such as --model.");
     }

@@ -3,10 +3,13 @@ package dev.drover.launcher.commands;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.drover.client.TasksClient;
+import dev.drover.launcher.chat.CheckPrinter;
 import dev.drover.launcher.chat.StatusText;
+import dev.drover.launcher.chat.StreamScreen;
 import dev.drover.model.SessionId;
 import dev.drover.model.Text;
 import dev.drover.model.api.TaskView;
+import dev.drover.model.event.Failure;
 import dev.drover.model.event.Remarks;
 import dev.drover.model.internal.ErrorCode;
 import dev.drover.model.json.Json;
@@ -21,7 +24,7 @@ import picocli.CommandLine.Option;
 @Command(
     name = "task",
     description =
-        "Print a task's state, or its output. Exits with 1 if it has ended without success.")
+        "Print a task's state, or its output or result. Exits with 1 if it has ended without success.")
 public final class TaskCommand implements Callable<Integer> {
   /** What a shell expects of a program that SIGINT has ended. */
   private static final int INTERRUPTED = 130;
@@ -46,7 +49,12 @@ public final class TaskCommand implements Callable<Integer> {
       if (wait && !now.done() && !json && !isHeld(now)) {
         report(now, false);
       }
-      return report(wait ? await(tasks, id) : now, json);
+      TaskView task = wait ? await(tasks, id) : now;
+      if (task.done() && task.attempts() > 0 && !json) {
+        System.err.println(
+            "To go on with its conversation and files: drover attach $(drover fork " + id + ")");
+      }
+      return report(task, json);
     }
     tasks.cancel(id);
     TaskView task = tasks.await(id);
@@ -69,7 +77,7 @@ public final class TaskCommand implements Callable<Integer> {
     return tasks.await(
         id,
         task -> {
-          if (isHeld(task)) {
+          if (isHeld(task) || (task.check() != null && !task.check().passed())) {
             report(task, false);
           }
         });
@@ -79,13 +87,17 @@ public final class TaskCommand implements Callable<Integer> {
     if (json) {
       System.out.println(Json.text(task));
     } else if (!task.done()) {
-      System.err.println(Text.printable("The task is " + task.status() + "." + nextStep(task)));
-    } else if (task.output() != null) {
-      FilePrinter.print(
-          (task.output().isEmpty() || task.output().endsWith("\n")
-                  ? task.output()
-                  : task.output() + "\n")
-              .getBytes(UTF_8));
+      System.err.println(
+          Text.printable(
+              "The task is " + task.status() + "." + attemptsSoFar(task) + nextStep(task)));
+    } else {
+      printAnswer(task);
+      printVerdict(task);
+    }
+    if (task.denied() > 0) {
+      System.err.printf(
+          "! %d of its requests %s denied, so its work may be incomplete.%n",
+          task.denied(), task.denied() == 1 ? "was" : "were");
     }
     if (task.done() && !task.succeeded()) {
       throw ErrorCode.TURN_FAILED.exception(
@@ -94,6 +106,35 @@ public final class TaskCommand implements Callable<Integer> {
               : Remarks.describe(task.error(), ZoneId.systemDefault()));
     }
     return 0;
+  }
+
+  /** A script that expects JSON on stdout gets no misfit there. */
+  private static void printAnswer(TaskView task) {
+    String answer = task.result() != null ? Json.text(task.result()) : task.output();
+    if (answer == null || answer.isEmpty()) {
+      return;
+    }
+    String lines = answer.endsWith("\n") ? answer : answer + "\n";
+    if (task.error() != null && task.error().code().equals(Failure.INVALID_OUTPUT)) {
+      System.err.print(Text.printable(lines));
+    } else {
+      FilePrinter.print(lines.getBytes(UTF_8));
+    }
+  }
+
+  private static void printVerdict(TaskView task) {
+    if (task.check() != null) {
+      new CheckPrinter(new StreamScreen(System.err, System.err)).verdict(task.check());
+    }
+    if (task.attempts() > 1) {
+      System.err.println("It took " + task.attempts() + " attempts.");
+    }
+  }
+
+  private static String attemptsSoFar(TaskView task) {
+    return task.check() == null || task.check().passed()
+        ? ""
+        : " Attempt " + task.attempts() + " has failed its check.";
   }
 
   private static boolean isHeld(TaskView task) {

@@ -57,7 +57,7 @@ public final class TurnsCommand implements Callable<Integer> {
       TurnPrompt prompt = turn.prompt();
       table.add(
           turn.id(),
-          turn.status().name().toLowerCase(Locale.ROOT),
+          statusOf(turn),
           turn.agent() == null && prompt != null ? prompt.agent() : turn.agent(),
           prompt == null ? null : prompt.by(),
           prompt == null ? null : Text.oneLine(prompt.text(), PROMPT_CHARS));
@@ -69,5 +69,10 @@ public final class TurnsCommand implements Callable<Integer> {
       System.err.printf("For earlier ones: drover turns %s --before %d%n", id, page.firstSeq());
     }
     return 0;
+  }
+
+  private static String statusOf(Turn turn) {
+    String check = turn.check() == null ? "" : ", check " + turn.check().status();
+    return (turn.status() + check).toLowerCase(Locale.ROOT);
   }
 }

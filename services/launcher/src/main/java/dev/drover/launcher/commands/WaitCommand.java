@@ -3,8 +3,10 @@ package dev.drover.launcher.commands;
 import dev.drover.client.EventFeed;
 import dev.drover.client.History;
 import dev.drover.client.Received;
+import dev.drover.launcher.chat.CheckPrinter;
 import dev.drover.launcher.chat.OpenWork;
 import dev.drover.launcher.chat.StatusText;
+import dev.drover.launcher.chat.StreamScreen;
 import dev.drover.launcher.chat.Transcript;
 import dev.drover.model.Text;
 import dev.drover.model.api.SessionState;
@@ -73,10 +75,14 @@ public final class WaitCommand implements Callable<Integer> {
       // Between a turn and its follow-up, the queue can be empty.
       earlier.map(Received::event).ifPresent(openWork::expectFollowUp);
     }
-    Received last = awaitRest(view, openWork).or(() -> earlier).orElse(null);
+    CheckPrinter checks = new CheckPrinter(new StreamScreen(System.err, System.err));
+    Received last = awaitRest(view, openWork, checks).or(() -> earlier).orElse(null);
     if (last == null
         || !(sessions.client().wholeData(last.event()) instanceof TurnCompleted turn)) {
       return;
+    }
+    if (last.seq() <= view.lastSeq() && turn.check() != null) {
+      checks.verdict(turn.check());
     }
     if (json) {
       System.out.println(Json.text(last.json()));
@@ -89,7 +95,7 @@ public final class WaitCommand implements Callable<Integer> {
   }
 
   /** Returns the last turn that ended during the wait. */
-  private Optional<Received> awaitRest(SessionView view, OpenWork openWork) {
+  private Optional<Received> awaitRest(SessionView view, OpenWork openWork, CheckPrinter checks) {
     Optional<Received> last = Optional.empty();
     Set<String> hinted = new HashSet<>();
     if (openWork.prompt().isPresent()) {
@@ -115,6 +121,7 @@ public final class WaitCommand implements Callable<Integer> {
                         ErrorCode.TIMEOUT.exception(
                             "The session is still at work. Wait longer, or interrupt it."));
         openWork.accept(event);
+        checks.accept(event.data());
         if (event.data() instanceof TurnCompleted) {
           last = Optional.of(event);
         } else if (OpenWork.mayChangeTheWait(event.data()) && openWork.prompt().isPresent()) {

@@ -1,5 +1,6 @@
 package dev.drover.launcher.setup;
 
+import dev.drover.launcher.commands.CheckOptions;
 import dev.drover.launcher.commands.GatewayOptions;
 import dev.drover.launcher.commands.ProjectFiles;
 import dev.drover.launcher.commands.RecoveryOptions;
@@ -70,6 +71,8 @@ final class CreateProjectCommand implements Callable<Integer> {
           "A host that its sessions may reach through an egress proxy, besides the operator's.")
   private List<String> allowHosts = new ArrayList<>();
 
+  @Mixin private CheckOptions verify = new CheckOptions();
+
   @Mixin private RecoveryOptions recovery = new RecoveryOptions();
 
   @Mixin private GatewayOptions gatewayOptions = new GatewayOptions();
@@ -99,7 +102,7 @@ final class CreateProjectCommand implements Callable<Integer> {
             recovery.over(null),
             recovery.onFailure(),
             allowHosts,
-            null);
+            verify.over(null));
     gatewayOptions.startedClient().projects().save(project);
     System.err.println("Try it with: drover run AGENT --project " + id);
     return 0;

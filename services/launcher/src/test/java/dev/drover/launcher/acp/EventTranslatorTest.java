@@ -2,6 +2,7 @@ package dev.drover.launcher.acp;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.drover.launcher.acp.ToolCard.Status;
 import dev.drover.model.PromptId;
 import dev.drover.model.SessionId;
@@ -9,11 +10,14 @@ import dev.drover.model.conversation.TurnPage;
 import dev.drover.model.event.AgentChoice;
 import dev.drover.model.event.Blob;
 import dev.drover.model.event.Cause;
+import dev.drover.model.event.Check;
 import dev.drover.model.event.ContextUsage;
 import dev.drover.model.event.Entry;
 import dev.drover.model.event.Event;
 import dev.drover.model.event.Failure;
 import dev.drover.model.event.Payload;
+import dev.drover.model.event.Payload.CheckOutput;
+import dev.drover.model.event.Payload.CheckStarted;
 import dev.drover.model.event.Payload.ContextUpdated;
 import dev.drover.model.event.Payload.FileChanged;
 import dev.drover.model.event.Payload.LimitsUpdated;
@@ -69,6 +73,22 @@ class EventTranslatorTest {
   void aCompletedMessageAddsOnlyWhatItsDeltasLacked() {
     assertThat(texts(told(new MessageDelta("m", "one "), new MessageCompleted("m", "one two"))))
         .containsExactly("one ", "two");
+  }
+
+  @Test
+  void aCheckIsACardWithItsOutputAndItsVerdict() {
+    JsonNode updates =
+        Json.tree(
+            told(
+                "p_1",
+                new TurnStarted(),
+                new CheckStarted("make", 2, 3),
+                new CheckOutput("12 passed"),
+                TurnCompleted.succeeded("").withCheck(Check.exited(0, "12 passed"))));
+
+    assertThat(updates.findValuesAsText("title")).containsExactly("Check, attempt 2 of 3: make");
+    assertThat(updates.findValuesAsText("status")).containsExactly("in_progress", "completed");
+    assertThat(updates.findValuesAsText("text")).singleElement().asString().contains("12 passed");
   }
 
   @Test

@@ -10,9 +10,13 @@ import dev.drover.model.SessionId;
 import dev.drover.model.conversation.Conversation;
 import dev.drover.model.conversation.TurnPage;
 import dev.drover.model.event.Blob;
+import dev.drover.model.event.Check;
 import dev.drover.model.event.Entry;
 import dev.drover.model.event.Event;
+import dev.drover.model.event.Failure;
 import dev.drover.model.event.Payload;
+import dev.drover.model.event.Payload.CheckOutput;
+import dev.drover.model.event.Payload.CheckStarted;
 import dev.drover.model.event.Payload.FileChanged;
 import dev.drover.model.event.Payload.InteractionRequested;
 import dev.drover.model.event.Payload.MessageCompleted;
@@ -62,6 +66,30 @@ class TranscriptTest {
     for (int events = 0; events <= log.size(); events++) {
       assertThat(joinedAfter(events)).as("after %d events", events).isEqualTo(expected);
     }
+  }
+
+  @Test
+  void eachCheckShowsItsAttemptItsOutputAndItsVerdict() {
+    begin("fix");
+    add("fix", new CheckStarted("make test", 1, 3));
+    add("fix", new CheckOutput("1 \u001b[2Jfailed"));
+    add(
+        "fix",
+        TurnCompleted.failed(Failure.CHECK_FAILED, "It exited with 2.")
+            .withCheck(Check.exited(2, "1 failed")));
+    add("again", new TurnStarted());
+    add("again", new CheckStarted("make test", 2, 3));
+    add("again", TurnCompleted.succeeded("").withCheck(Check.exited(0, "")));
+
+    assertReadsFromAnywhere(
+        """
+      > fix
+      ● Check, attempt 1 of 3: make test
+      1 ␛[2Jfailed
+      ✗ It exited with 2.
+      ● Check, attempt 2 of 3: make test
+      ✓ The check passed.
+      """);
   }
 
   @Test
