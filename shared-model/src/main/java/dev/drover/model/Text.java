@@ -36,7 +36,9 @@ public final class Text {
   public static String tail(String text, int length) {
     int start = Math.max(0, text.length() - length);
     return text.substring(
-        start > 0 && Character.isLowSurrogate(text.charAt(start)) ? start + 1 : start);
+        start > 0 && length > 0 && Character.isLowSurrogate(text.charAt(start))
+            ? start + 1
+            : start);
   }
 
   /**

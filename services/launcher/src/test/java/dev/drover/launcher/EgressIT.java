@@ -20,6 +20,7 @@ import dev.drover.model.event.Payload.SessionCreated;
 import dev.drover.model.event.Payload.TurnCompleted;
 import dev.drover.model.event.Settings;
 import dev.drover.model.event.TurnStatus;
+import dev.drover.model.event.Verify;
 import dev.drover.model.event.Workspace;
 import dev.drover.platform.disk.Disk;
 import java.io.IOException;
@@ -212,6 +213,33 @@ class EgressIT {
 
     assertThat(seen.lines()).containsExactly("ok", "1", "0");
     assertThat(ARRIVED).singleElement().asString().startsWith("model /v1").contains(KEY);
+  }
+
+  @Test
+  void aCheckRunsInTheSandboxWithItsHostsAndWithoutTheModelsKey() {
+    String command =
+        script(
+            """
+    touch litter
+    curl -s $LISTED/
+    curl -s $OUTSIDE/ | cut -d' ' -f1,2
+    echo "key: ${LLM_API_KEY:-none}"
+    grep -ao ':' /proc/net/dev | wc -l""");
+    Verify verify = new Verify(command, 1, null, List.of("tests"));
+    Watched session =
+        server.start(
+            NewSession.of("shell")
+                .withVerify(verify)
+                .withWorkspace(
+                    Workspace.SCRATCH.withSetup(
+                        "echo '*.log' >.gitignore; mkdir tests; touch tests/t")));
+
+    assertThat(session.turn("touch tests/run.log").check().output().lines())
+        .as("%s", session)
+        .containsExactly("ok", "Drover refused", "key: none", "1");
+    TurnCompleted tampered = session.turn("ls; rm tests/t");
+    assertThat(tampered.text().strip()).isEqualTo("tests");
+    assertThat(tampered.check().changed()).containsExactly("tests/t");
   }
 
   @Test

@@ -15,12 +15,15 @@ import dev.drover.model.api.SessionState;
 import dev.drover.model.api.SessionView;
 import dev.drover.model.event.AgentChoice;
 import dev.drover.model.event.Failure;
+import dev.drover.model.event.Payload.CheckStarted;
 import dev.drover.model.event.Payload.ConversationUpdated;
 import dev.drover.model.event.Payload.TurnCompleted;
 import dev.drover.model.event.Payload.TurnStarted;
 import dev.drover.model.event.Recovery;
 import dev.drover.model.event.SessionOptions;
 import dev.drover.model.event.TurnStatus;
+import dev.drover.model.event.Verify;
+import dev.drover.model.event.Workspace;
 import dev.drover.platform.disk.Disk;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -34,8 +37,8 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /**
- * The real claude and codex meet their providers' limits, and share a session. Only their model is
- * a stub.
+ * The real claude and codex meet their providers' limits, fail a check, and share a session. Only
+ * their model is a stub.
  */
 @Tag("tools")
 class RealRecoveryIT {
@@ -176,6 +179,39 @@ class RealRecoveryIT {
     assertThat(session.endOf(toCodex(session, "RECALL")).text())
         .as("A fork takes nothing of its original's with it")
         .isEqualTo("First prompt: RUN: cat notes");
+  }
+
+  /** The stub runs what follows "RUN:", so the fix can come only from the test's output. */
+  @Test
+  void claudeFailsATestGetsItsOutputAndPassesAtTheSecondAttempt() {
+    String setup =
+        """
+    cat >test.sh <<'END'
+    sum=$(sh add.sh 2 3)
+    [ "$sum" = 5 ] || { echo "2 + 3 gave $sum. RUN: sed -i s/-/+/ add.sh"; exit 1; }
+    END""";
+    Watched session =
+        server.start(
+            NewSession.of("claude")
+                .withApprovals("allow")
+                .withWorkspace(Workspace.SCRATCH.withSetup(setup))
+                .withVerify(new Verify("sh test.sh", null, null, List.of("test.sh"))));
+
+    PromptId job = session.prompt("RUN: echo 'expr $1 - $2' >add.sh");
+    TurnCompleted first = session.endOf(job);
+    assertThat(first.continuesAfterCheck()).as("%s", session).isTrue();
+    assertThat(first.check().output()).startsWith("2 + 3 gave -1.");
+    TurnCompleted second = session.endOf(job.followUp());
+
+    assertThat(second.status()).as("%s", session).isEqualTo(TurnStatus.SUCCEEDED);
+    assertThat(second.check().passed()).isTrue();
+    assertThat(session.all(CheckStarted.class)).map(CheckStarted::attempt).containsExactly(1, 2);
+    assertThat(Offline.requestsOf(machine).lines())
+        .as("One request has the first prompt, and then the output")
+        .anyMatch(
+            request ->
+                request.contains("RUN: echo 'expr $1 - $2'") && request.contains("2 + 3 gave -1."));
+    assertThat(server.fork(session, NewFork.at(job)).file("add.sh")).isEqualTo("expr $1 - $2\n");
   }
 
   private static PromptId toCodex(Watched session, String text) {

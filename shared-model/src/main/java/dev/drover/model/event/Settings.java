@@ -1,6 +1,7 @@
 package dev.drover.model.event;
 
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.drover.model.Incarnation;
 import dev.drover.model.SessionId;
 import dev.drover.model.internal.Records;
@@ -315,6 +316,11 @@ public record Settings(
   /** Present if it is a task that a batch has started. */
   public @Nullable BatchRun batch() {
     return task == null ? null : task.batch();
+  }
+
+  /** Present if it is a task whose answer must fit a JSON Schema. */
+  public @Nullable JsonNode outputSchema() {
+    return task == null ? null : task.outputSchema();
   }
 
   public @Nullable String team() {

@@ -31,6 +31,23 @@ public final class KeyVariables {
         .toList();
   }
 
+  /** The variables without the agent's keys, and without those that quote one. */
+  public static Map<String, String> withoutKeys(
+      Map<String, String> variables, AgentDescriptor agent) {
+    Set<String> keys = new HashSet<>(of(agent));
+    keys.addAll(agent.secrets());
+    keys.add(LlmRule.KEY);
+    List<String> values =
+        keys.stream()
+            .map(key -> variables.getOrDefault(key, "").strip())
+            .filter(value -> value.length() >= SHORTEST_GUESS)
+            .toList();
+    Map<String, String> rest = new HashMap<>(variables);
+    rest.keySet().removeAll(keys);
+    rest.values().removeIf(value -> values.stream().anyMatch(value::contains));
+    return rest;
+  }
+
   /** The variables and the file whose content an egress proxy keeps from the agent unasked. */
   public static List<String> heldByProxy(AgentDescriptor agent) {
     List<String> held = new ArrayList<>();

@@ -8,6 +8,7 @@ import dev.drover.model.event.Channel;
 import dev.drover.model.event.EventCodec;
 import dev.drover.model.event.Payload;
 import dev.drover.model.event.Payload.AgentExited;
+import dev.drover.model.event.Payload.CheckOutput;
 import dev.drover.model.event.Payload.MessageCompleted;
 import dev.drover.model.event.Payload.MessageDelta;
 import dev.drover.model.event.Payload.Notice;
@@ -80,6 +81,8 @@ public final class Redactor {
           new Flow(ToolOutput.class, output.call()),
           output.text(),
           text -> new ToolOutput(output.call(), text));
+    } else if (event instanceof CheckOutput output) {
+      pass(turn, new Flow(CheckOutput.class, ""), output.text(), CheckOutput::new);
     } else if (event instanceof Output output) {
       pass(
           turn,
@@ -90,6 +93,11 @@ public final class Redactor {
       release(flow -> ends(event, flow));
       out.accept(turn, redact(event));
     }
+  }
+
+  /** Passes on what waits for a next piece, as none will come. */
+  public void flush() {
+    release(flow -> true);
   }
 
   private void pass(

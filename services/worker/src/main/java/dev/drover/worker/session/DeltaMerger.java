@@ -2,6 +2,7 @@ package dev.drover.worker.session;
 
 import dev.drover.model.event.Event;
 import dev.drover.model.event.Payload;
+import dev.drover.model.event.Payload.CheckOutput;
 import dev.drover.model.event.Payload.MessageDelta;
 import dev.drover.model.event.Payload.Output;
 import dev.drover.model.event.Payload.ReasoningDelta;
@@ -79,6 +80,9 @@ final class DeltaMerger {
     if (data instanceof ReasoningDelta delta) {
       return delta.text();
     }
+    if (data instanceof CheckOutput output) {
+      return output.text();
+    }
     return data instanceof ToolOutput output ? output.text() : null;
   }
 
@@ -92,6 +96,9 @@ final class DeltaMerger {
     }
     if (data instanceof ToolOutput output) {
       return new ToolOutput(output.call(), text);
+    }
+    if (data instanceof CheckOutput) {
+      return new CheckOutput(text);
     }
     return data instanceof Output output ? new Output(output.stream(), List.of(text), false) : data;
   }

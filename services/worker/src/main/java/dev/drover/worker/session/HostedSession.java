@@ -1,10 +1,12 @@
 package dev.drover.worker.session;
 
+import dev.drover.agent.AgentDescriptor;
 import dev.drover.agent.host.AgentHost;
 import dev.drover.agent.loop.Loop;
 import dev.drover.agent.process.ProcessEngine;
 import dev.drover.model.PromptId;
 import dev.drover.model.SessionId;
+import dev.drover.model.event.Budget;
 import dev.drover.model.event.Event;
 import dev.drover.model.event.Failure;
 import dev.drover.model.event.Payload;
@@ -17,6 +19,7 @@ import dev.drover.model.event.Payload.SessionReleased;
 import dev.drover.model.event.Payload.TurnCompleted;
 import dev.drover.model.event.Recovery;
 import dev.drover.model.event.TurnStatus;
+import dev.drover.model.internal.ErrorCode;
 import dev.drover.model.session.Order;
 import dev.drover.platform.blobs.Blobs;
 import dev.drover.platform.inbox.OrderSequence;
@@ -26,12 +29,14 @@ import dev.drover.platform.settings.SessionOwner;
 import dev.drover.worker.limits.SessionGuard;
 import dev.drover.worker.provision.AgentProvider;
 import dev.drover.worker.redact.Redactor;
+import dev.drover.worker.redact.Secrets;
 import dev.drover.worker.workspace.RestorePoint;
 import dev.drover.worker.workspace.Workspaces;
 import dev.drover.worker.workspace.copy.ConversationFiles;
 import java.time.InstantSource;
 import java.util.Locale;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
@@ -55,10 +60,12 @@ public final class HostedSession implements AgentHost.Listener {
   private final SessionId session;
   private final int epoch;
   private final boolean turns;
+  private final boolean hasTimeBudget;
   private final InstantSource clock;
   private final Loop loop;
   private final Outbox outbox;
   private final Checkpointer checkpointer;
+  private final TurnChecker checker;
   private final PromptRunner runner;
   private final OutputLimit outputLimit;
   private final Grants grants;
@@ -111,11 +118,13 @@ public final class HostedSession implements AgentHost.Listener {
     this.session = session;
     this.epoch = epoch;
     this.turns = open.settings().turns();
+    Budget budget = open.settings().budget();
+    this.hasTimeBudget = budget != null && budget.time() != null;
     this.clock = clock;
     this.loop = engine.newLoop();
     this.outputLimit = new OutputLimit(outputLimitBytes);
-    // An agent's events pass the checkpointer, the redactor, the outbox and the writer, in that
-    // order.
+    // An agent's events pass the checkpointer, the checker, the redactor, the outbox and the
+    // writer, in that order.
     EventWriter writer = new EventWriter(session, log, blobs, workspaces.threads());
     this.outbox = new Outbox(writer, loop, this::throttle);
     Redactor redactor = new Redactor(this::write);
@@ -135,6 +144,8 @@ public final class HostedSession implements AgentHost.Listener {
             agents,
             guards,
             passed -> loop.execute(() -> endAtLimit(passed.failure())));
+    this.checker =
+        new TurnChecker(workspace, open.settings().outputSchema(), loop, new CheckHost(redactor));
     this.checkpointer =
         new Checkpointer(
             worker,
@@ -151,7 +162,10 @@ public final class HostedSession implements AgentHost.Listener {
                                 agents.statePathsOf(other.agent()), other.conversation()))
                     .toList()),
             loop,
-            (turn, event) -> redactor.accept(turn, failedIfBreached(event)),
+            (turn, event) ->
+                checker.pass(
+                    turn,
+                    event instanceof TurnCompleted completed ? failedIfBreached(completed) : event),
             this::applyBackPressure,
             redactor::secrets);
     this.runner =
@@ -231,14 +245,15 @@ public final class HostedSession implements AgentHost.Listener {
       unfinished = null;
       network.endTurn();
     }
-    // Nobody asked to interrupt a turn that is abandoned: a controller will report it as lost.
-    boolean abandoned =
-        event instanceof TurnCompleted completed
-            && (end == End.REVOKED
-                || (end == End.CLOSED && completed.status() == TurnStatus.INTERRUPTED));
-    if (!abandoned) {
+    if (!(event instanceof TurnCompleted completed && isAbandoned(completed))) {
       checkpointer.pass(turn, enriched(turn, network.metered(event)));
     }
+  }
+
+  /** Nobody asked to interrupt a turn that is abandoned: a controller will report it as lost. */
+  private boolean isAbandoned(TurnCompleted completed) {
+    return end == End.REVOKED
+        || (end == End.CLOSED && completed.status() == TurnStatus.INTERRUPTED);
   }
 
   /** Adds what the agent's host cannot know. */
@@ -293,15 +308,13 @@ public final class HostedSession implements AgentHost.Listener {
     if (!turns) {
       requestStop(why.message());
     }
+    checker.interrupt(running);
     runner.abort();
   }
 
   /** Applied after the checkpoint, as the last look at the limits comes just before that. */
-  private Payload failedIfBreached(Payload event) {
-    return breach != null && event instanceof TurnCompleted completed
-        ? new TurnCompleted(
-            TurnStatus.FAILED, completed.text(), breach, completed.usage(), completed.diff())
-        : event;
+  private TurnCompleted failedIfBreached(TurnCompleted completed) {
+    return breach == null ? completed : completed.endedAs(TurnStatus.FAILED, breach);
   }
 
   /** The agent has passed the limit on its output, in that turn or outside any. */
@@ -378,6 +391,7 @@ public final class HostedSession implements AgentHost.Listener {
       if (turns || !outputLimit.isExceeded()) {
         outputLimit.reset();
       }
+      checker.begin(run);
       runner.run(run);
     } else if (task instanceof Order.Steer steer) {
       runner.steer(steer.turn(), steer.prompt());
@@ -391,11 +405,19 @@ public final class HostedSession implements AgentHost.Listener {
         cause = interrupt.cause();
       }
       runner.interrupt(interrupt.turn());
+      if (endsTheCheck(interrupt.cause())) {
+        checker.interrupt(interrupt.turn());
+      }
     } else if (task instanceof Order.Recover recover) {
       recovery = recover.recovery();
     } else if (task instanceof Order.Stop) {
       endNow(End.STOPPED);
     }
+  }
+
+  /** A check spends no tokens, so work that has just used up its budget still gets its verdict. */
+  private boolean endsTheCheck(@Nullable Failure why) {
+    return why == null || hasTimeBudget || !why.code().equals(ErrorCode.BUDGET_EXCEEDED.toString());
   }
 
   private void throttle(boolean on) {
@@ -413,9 +435,11 @@ public final class HostedSession implements AgentHost.Listener {
     }
     end = why;
     network.close();
+    checker.interrupt(running);
     runner
         .stop()
         .thenCompose(stopped -> checkpointer.settled())
+        .thenCompose(saved -> checker.settled())
         .thenCompose(
             settled ->
                 why != End.REVOKED && isBusy()
@@ -433,5 +457,40 @@ public final class HostedSession implements AgentHost.Listener {
               }
               outbox.flush().whenComplete((stored, unstored) -> ended.complete(null));
             });
+  }
+
+  private final class CheckHost implements TurnChecker.Host {
+    private final Redactor redactor;
+
+    CheckHost(Redactor redactor) {
+      this.redactor = redactor;
+    }
+
+    @Override
+    public AgentDescriptor agent() {
+      return runner.descriptor();
+    }
+
+    @Override
+    public Secrets secrets() {
+      return redactor.secrets();
+    }
+
+    @Override
+    public Optional<TurnCompleted> conclude(TurnCompleted judged) {
+      if (isAbandoned(judged)) {
+        // Its checkpoint is saved already.
+        running = null;
+        return Optional.empty();
+      }
+      TurnCompleted last =
+          end == End.STOPPED ? judged.endedAs(judged.status(), judged.error()) : judged;
+      return Optional.of(failedIfBreached(explained(last)));
+    }
+
+    @Override
+    public void publish(@Nullable PromptId turn, Payload event) {
+      redactor.accept(turn, event);
+    }
   }
 }

@@ -1,39 +1,56 @@
 package dev.drover.worker.session;
-import static java.util.Objects.requireNonNullElse;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.drover.agent.AgentDescriptor;
 import dev.drover.agent.Feature;
 import dev.drover.model.event.Blob;
 import dev.drover.model.event.Cause;
+import dev.drover.model.event.Settings;
 import dev.drover.model.session.Order;
 import dev.drover.model.session.Prompt;
 import dev.drover.platform.log.TurnSummary;
+import dev.drover.platform.schema.OutputSchema;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** Gets prompts into the form in which a session's agent takes them. Used on the session's loop. */
 final class PromptPreparer {
   private static final int MAX_QUOTED_BYTES = 1 << 20;
 
   private final boolean turns;
+  private final @Nullable JsonNode schema;
   private final SessionWorkspace workspace;
   private final AgentSessionStore store;
 
-  PromptPreparer(boolean turns, SessionWorkspace workspace, AgentSessionStore store) {
-    this.turns = turns;
+  PromptPreparer(Settings settings, SessionWorkspace workspace, AgentSessionStore store) {
+    this.turns = settings.turns();
+    this.schema = settings.outputSchema();
     this.workspace = workspace;
     this.store = store;
   }
 
   /**
    * Makes the order's prompt whole. A follow-up repeats the request that it is to finish, and with
-   * {@code briefing} a digest of the turns that the agent has not seen goes in front. The future
-   * may complete on any thread.
+   * {@code briefing} a digest of the turns that the agent has not seen goes in front. Each turn of
+   * a task is told its schema, as any may give the answer. The future may complete on any thread.
    */
   CompletableFuture<Prompt> prepare(Order.Run order, AgentDescriptor agent) {
+    JsonNode wanted = schema;
+    CompletableFuture<Prompt> whole = withHistory(order, agent);
+    return wanted == null || order.attempt() == null
+        ? whole
+        : whole.thenApplyAsync(
+            prompt ->
+                prompt.withText(prompt.text() + "\n\n" + OutputSchema.of(wanted).instructions()),
+            workspace.threads());
+  }
+
+  private CompletableFuture<Prompt> withHistory(Order.Run order, AgentDescriptor agent) {
     // An agent that resumes with no process has the log for its memory.
     boolean knowsTheLog = agent.command().isEmpty() && agent.has(Feature.RESUME);
     boolean briefs = order.briefing() && !knowsTheLog;
@@ -45,7 +62,11 @@ final class PromptPreparer {
         .turns()
         .thenCompose(
             turns ->
-                fetch(withFilesOfRequest(withRequest(order, turns), turns), agent)
+                fetch(
+                        withFilesOfRequest(
+                            briefs ? withFirstRequest(order, turns) : withRequest(order, turns),
+                            turns),
+                        agent)
                     .thenApply(
                         whole ->
                             briefs ? HistoryDigest.before(whole, turns, order.toldUpTo()) : whole));
@@ -89,6 +110,29 @@ final class PromptPreparer {
 
   private static List<Blob> allBut(List<Blob> images, Prompt prompt) {
     return prompt.attachments().stream().filter(file -> !images.contains(file)).toList();
+  }
+
+  /** An agent that takes over at a later attempt has not seen what the person asked for. */
+  private static Prompt withFirstRequest(Order.Run order, List<TurnSummary> turns) {
+    Prompt followUp = withRequest(order, turns);
+    Order.Attempt attempt = order.attempt();
+    return turns.stream()
+        .map(TurnSummary::prompt)
+        .filter(
+            first ->
+                attempt != null
+                    && first.id().equals(attempt.first())
+                    && !followUp.text().contains(first.text()))
+        .findFirst()
+        .map(
+            first ->
+                followUp
+                    .withText(
+                        followUp.text()
+                            + "\n\nThe work began with this request:\n\n"
+                            + first.text())
+                    .withAttachments(first.attachments()))
+        .orElse(followUp);
   }
 
   /**

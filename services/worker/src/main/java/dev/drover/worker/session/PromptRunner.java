@@ -3,6 +3,7 @@ package dev.drover.worker.session;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.drover.agent.AgentDescriptor;
 import dev.drover.agent.Feature;
 import dev.drover.agent.host.AgentHost;
 import dev.drover.agent.host.Placement;
@@ -20,10 +21,12 @@ import dev.drover.model.event.Payload.Notice;
 import dev.drover.model.event.Payload.PromptDropped;
 import dev.drover.model.event.Payload.TurnCompleted;
 import dev.drover.model.event.Settings;
+import dev.drover.model.event.Verify;
 import dev.drover.model.session.Order;
 import dev.drover.model.session.Prompt;
 import dev.drover.model.session.Roster;
 import dev.drover.platform.settings.SessionOwner;
+import dev.drover.worker.check.ProtectedFiles;
 import dev.drover.worker.limits.SessionGuard;
 import dev.drover.worker.provision.AgentProvider;
 import dev.drover.worker.provision.ProvisionedAgent;
@@ -100,7 +103,7 @@ final class PromptRunner {
     this.clock = clock;
     this.workspace = workspace;
     this.store = store;
-    this.preparer = new PromptPreparer(open.settings().turns(), workspace, store);
+    this.preparer = new PromptPreparer(open.settings(), workspace, store);
     this.loop = loop;
     this.conversation = conversation;
     this.listener = listener;
@@ -139,6 +142,11 @@ final class PromptRunner {
         ? null
         : Ids.digest(hostedAgent.account(), String.valueOf(settings().model()))
             .substring(0, CREDENTIAL_CHARS);
+  }
+
+  /** Of the agent that has had the latest turn. */
+  AgentDescriptor descriptor() {
+    return requireNonNull(hostedAgent).module().descriptor();
   }
 
   private Settings settings() {
@@ -229,6 +237,7 @@ final class PromptRunner {
     }
     return provisionedHost(turns ? prompt.id() : null, cancelled)
         .thenCompose(agent -> beginTurn(prompt.id(), cancelled).thenApply(begun -> agent))
+        .thenCompose(agent -> noteProtectedFiles(order, cancelled).thenApply(noted -> agent))
         .thenCompose(
             agent ->
                 turns
@@ -257,6 +266,24 @@ final class PromptRunner {
             cancelled,
             requests -> {
               requests.beginTurn(events);
+              return turn;
+            }));
+  }
+
+  private CompletableFuture<?> noteProtectedFiles(
+      Order.Run order, CompletableFuture<Void> cancelled) {
+    Verify verify = order.attempt() == null ? null : order.attempt().verify();
+    if (verify == null || verify.protect().isEmpty()) {
+      return CompletableFuture.completedFuture(null);
+    }
+    PromptId turn = order.prompt().id();
+    Consumer<Payload> events = event -> loop.execute(() -> listener.onEvent(turn, event));
+    return onLoop(
+        workspace.submit(
+            redactor.secrets(),
+            cancelled,
+            requests -> {
+              new ProtectedFiles(requests.prepared(), verify.protect()).noteStart(events);
               return turn;
             }));
   }
@@ -411,8 +438,7 @@ final class PromptRunner {
   }
 
   private CompletableFuture<Prompt> prepare(Order.Run order) {
-    CompletableFuture<Prompt> ready =
-        preparer.prepare(order, requireNonNull(hostedAgent).module().descriptor());
+    CompletableFuture<Prompt> ready = preparer.prepare(order, descriptor());
     return ready.isDone() ? ready : onLoop(ready);
   }
 

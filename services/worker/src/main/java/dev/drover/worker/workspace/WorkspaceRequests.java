@@ -31,6 +31,7 @@ import dev.drover.worker.workspace.copy.FileEditor;
 import dev.drover.worker.workspace.copy.FileViewer;
 import dev.drover.worker.workspace.copy.FormerHome;
 import dev.drover.worker.workspace.copy.LocalCopy;
+import dev.drover.worker.workspace.copy.PreparedCopy;
 import dev.drover.worker.workspace.diff.WorkspaceDiffs;
 import dev.drover.worker.workspace.git.CommandRunner;
 import dev.drover.worker.workspace.guard.DirectoryGuard;
@@ -139,6 +140,11 @@ public final class WorkspaceRequests {
                 workspaces.checkpointWriters.beginTurn(copy, metadata, commands);
               }
             });
+  }
+
+  /** Comes after {@link #prepare}. */
+  public PreparedCopy prepared() {
+    return new PreparedCopy(copy, copy.metadata().orElseThrow(), commands, blobs.store());
   }
 
   /** Empty if the workspace was never made. {@code events} hears of what could not be saved. */

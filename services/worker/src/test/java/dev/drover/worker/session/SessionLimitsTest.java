@@ -16,6 +16,7 @@ import dev.drover.model.event.Payload.Notice;
 import dev.drover.model.event.Payload.TurnCompleted;
 import dev.drover.model.event.Settings;
 import dev.drover.model.event.TurnStatus;
+import dev.drover.model.event.Verify;
 import dev.drover.model.event.Workspace;
 import dev.drover.model.json.Json;
 import dev.drover.model.session.Order;
@@ -92,6 +93,25 @@ class SessionLimitsTest {
         GREEDY,
         "grep kept file && grep -x 1000 /proc/self/oom_score_adj && touch '%s'".formatted(go));
     assertThat(endOf(waiting).status()).isEqualTo(TurnStatus.SUCCEEDED);
+  }
+
+  @Test
+  void aCheckThatPassesALimitEndsItsTurnWithNoFurtherAttempt() {
+    start(new SessionLimits(64 * MIB, null, null), SHELL);
+    Prompt prompt = Prompt.of("true");
+    order(
+        GREEDY,
+        new Order.Run(
+            prompt,
+            false,
+            0,
+            null,
+            null,
+            new Order.Attempt(prompt.id(), Verify.of(HOLD + 20), 1, true)));
+
+    TurnCompleted end = endOf(prompt.id());
+    assertThat(end.error().code()).isEqualTo("resource_limit");
+    assertThat(end.continues()).isFalse();
   }
 
   @Test

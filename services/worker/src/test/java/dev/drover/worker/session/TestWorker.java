@@ -84,7 +84,15 @@ final class TestWorker implements SessionLog, AgentProvider, AutoCloseable {
     guards = LimitWatch.start(limits, 1, id + directory, List.of(directory.resolve(id)), engine);
     Blobs blobs = new Blobs(new DirectoryStore(directory.resolve("blobs")));
     environment =
-        Map.of("PATH", System.getenv("PATH"), "HOME", directory.toString(), "KEY", SECRET);
+        Map.of(
+            "PATH",
+            System.getenv("PATH"),
+            "HOME",
+            directory.toString(),
+            "KEY",
+            SECRET,
+            "LLM_API_KEY",
+            "the-models-key");
     workspaces =
         new Workspaces(
             id,

@@ -7,6 +7,7 @@ import dev.drover.agent.process.Environment;
 import dev.drover.agent.process.Exit;
 import dev.drover.agent.process.Launch;
 import dev.drover.agent.process.ProcessEngine;
+import dev.drover.agent.process.ProcessListener;
 import dev.drover.model.DroverException;
 import dev.drover.model.Durations;
 import dev.drover.model.event.Channel;
@@ -215,17 +216,27 @@ public final class CommandRunner {
     return run(sessionLimits.apply(launch.withEnvironment(environment())), false, new byte[0]);
   }
 
+  /** Starts a user's program under the session's limits. The caller times it and ends it. */
+  public Child startLimited(Launch launch, ProcessListener listener) {
+    return start(sessionLimits.apply(launch), listener);
+  }
+
+  private Child start(Launch launch, ProcessListener listener) {
+    Confinement confinement = commandEnvironment().confinement();
+    return engine.start(
+        confinement == null ? launch : confinement.and(launch.directory()).confine(launch),
+        listener);
+  }
+
   private Result run(Launch untimed, boolean keepsOutput, byte[] input) {
     checkNotCancelled();
     List<String> command = untimed.command();
-    Path directory = untimed.directory();
+
     ByteArrayOutputStream out = new ByteArrayOutputStream();
     ByteArrayOutputStream tail = new ByteArrayOutputStream();
-    Launch launch = untimed.withTimeout(timeout);
-    Confinement confinement = commandEnvironment().confinement();
     Child child =
-        engine.start(
-            confinement == null ? launch : confinement.and(directory).confine(launch),
+        start(
+            untimed.withTimeout(timeout),
             (channel, bytes) -> {
               if (channel == Channel.STDERR || !keepsOutput) {
                 keepEnd(tail, bytes);

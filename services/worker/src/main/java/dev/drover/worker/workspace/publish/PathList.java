@@ -5,8 +5,8 @@ import dev.drover.platform.disk.FileNames;
 import java.util.List;
 import java.util.stream.Collectors;
 
-/** Names files in a refusal. */
-final class PathList {
+/** Names files in a sentence. */
+public final class PathList {
   private static final int MAX_NAMED = 10;
   private static final int MAX_PATH_CHARS = 200;
 
@@ -16,7 +16,7 @@ final class PathList {
     return "'" + Text.oneLine(FileNames.display(path), MAX_PATH_CHARS) + "'";
   }
 
-  static String of(List<String> paths) {
+  public static String of(List<String> paths) {
     List<String> distinct = paths.stream().distinct().toList();
     int more = distinct.size() - MAX_NAMED;
     return distinct.stream()
