@@ -3,6 +3,7 @@ package dev.drover.model.session;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.drover.model.PromptId;
+import dev.drover.model.event.Cause;
 import dev.drover.model.event.Entry;
 import dev.drover.model.event.Event;
 import dev.drover.model.event.EventCodec;
@@ -121,6 +122,26 @@ class FoldPropertyTest {
                     new Entry(entry.seq(), EventCodec.decode(EventCodec.encode(entry.event()))))
             .toList();
     assertThat(fold(snapshot, rest)).isEqualTo(fold(null, log));
+  }
+
+  @Property(seed = SEED, tries = 100)
+  void aFailedCheckThatContinuesGetsOneFollowUpBeforeAnyOtherTurnStarts(@ForAll long seed) {
+    PromptId due = null;
+    boolean followedUp = false;
+    for (Event event : accepted(Writers.log(seed))) {
+      if (event.data() instanceof TurnCompleted end && end.continuesAfterCheck()) {
+        due = event.turn().followUp();
+      } else if (event.data() instanceof PromptSubmitted prompt && prompt.cause() == Cause.CHECK) {
+        assertThat(prompt.id()).isEqualTo(due);
+        due = null;
+        followedUp = true;
+      } else if (event.data() instanceof TurnStarted) {
+        assertThat(due).isNull();
+      }
+    }
+    Statistics.label("followed up a check")
+        .collect(followedUp)
+        .coverage(cover -> cover.check(true).percentage(share -> share > 10));
   }
 
   private static List<Event> accepted(List<Entry> log) {

@@ -1,9 +1,12 @@
 package dev.drover.model.session;
 
 import dev.drover.model.PromptId;
+import dev.drover.model.event.Cause;
+import dev.drover.model.event.Check;
 import dev.drover.model.event.Decision;
 import dev.drover.model.event.Entry;
 import dev.drover.model.event.Event;
+import dev.drover.model.event.Failure;
 import dev.drover.model.event.Payload;
 import dev.drover.model.event.Payload.ControlRequested;
 import dev.drover.model.event.Payload.ConversationUpdated;
@@ -23,8 +26,11 @@ import dev.drover.model.event.Payload.TurnCompleted;
 import dev.drover.model.event.Payload.TurnStarted;
 import dev.drover.model.event.Payload.UsageUpdated;
 import dev.drover.model.event.Request;
+import dev.drover.model.event.SessionOptions;
 import dev.drover.model.event.Settings;
 import dev.drover.model.event.Usage;
+import dev.drover.model.event.Verify;
+import dev.drover.model.internal.Records;
 import dev.drover.model.json.Json;
 import java.time.Duration;
 import java.time.Instant;
@@ -51,7 +57,12 @@ final class Writers {
   }
 
   private List<Entry> write(int length) {
-    append(event(new SessionCreated(Settings.of("bot", random.nextInt(4) > 0), null, "ann")));
+    Settings plain = Settings.of("bot", random.nextInt(4) > 0);
+    SessionOptions options =
+        SessionOptions.builder()
+            .verify(plain.turns() && random.nextBoolean() ? Verify.of("make") : null)
+            .build();
+    append(event(new SessionCreated(Records.with(plain, "options", options), null, "ann")));
     while (log.size() < length) {
       now = now.plusSeconds(random.nextInt(1200));
       Event repeat = log.get(random.nextInt(log.size())).event();
@@ -85,6 +96,13 @@ final class Writers {
     String open = seen.interactions().isEmpty() ? "none" : seen.interactions().get(0).id();
     String fresh = "n" + log.size();
     boolean late = log.size() > 220;
+    if (seen.awaitsNextAttempt() && random.nextBoolean()) {
+      PromptId failed = seen.continuity().followUp();
+      return event(
+              PromptSubmitted.of(failed.followUp(), "Again.", "controller")
+                  .causedBy(Cause.CHECK, null))
+          .inTurn(failed);
+    }
     return switch (random.nextInt(late ? 20 : 17)) {
       case 0, 1 ->
           event(
@@ -94,7 +112,7 @@ final class Writers {
               .requestedAs(new Request(fresh, "f"));
       case 2 -> event(new SessionAssigned("w" + random.nextInt(3), 5)).inEpoch(epoch + 1);
       case 3, 4 -> event(new TurnStarted()).inTurn(queued).inEpoch(epoch);
-      case 5, 6 -> event(TurnCompleted.succeeded("")).inTurn(running).inEpoch(epoch).acking(ack);
+      case 5, 6 -> event(endOf(seen)).inTurn(running).inEpoch(epoch).acking(ack);
       case 7 -> event(TurnCompleted.interrupted()).inTurn(queued);
       case 8 -> event(new SessionReleased("worker_lost")).inEpoch(epoch);
       case 9 -> event(new UsageUpdated(new Usage("m", 3, 2, 1, 4, 0.1))).inEpoch(epoch).acking(ack);
@@ -111,6 +129,14 @@ final class Writers {
       case 18 -> event(new SessionStopped("requested"));
       default -> event(new SessionDeleted(null));
     };
+  }
+
+  private TurnCompleted endOf(Session seen) {
+    return seen.turn() == null || seen.verification() == null || random.nextBoolean()
+        ? TurnCompleted.succeeded("")
+        : TurnCompleted.failed(Failure.CHECK_FAILED, "No.")
+            .withCheck(Check.exited(1, "né"))
+            .continuing(null);
   }
 
   private Event control(ControlRequested.Action action) {

@@ -35,6 +35,7 @@ final class FollowUpCheck {
   private final Set<PromptId> started = new HashSet<>();
   private final Map<PromptId, String> named = new HashMap<>();
 
+  private final AttemptCheck attempts;
   private boolean parksOnFailure;
 
   /** A turn that has promised a follow-up after a limit, which has neither started nor ended. */
@@ -47,9 +48,11 @@ final class FollowUpCheck {
   FollowUpCheck(Map<PromptId, String> ranOn, Consumer<String> note) {
     this.ranOn = ranOn;
     this.note = note;
+    this.attempts = new AttemptCheck(note);
   }
 
   void accept(Event event) {
+    attempts.accept(event);
     Payload data = event.data();
     if (data instanceof SessionCreated created) {
       parksOnFailure = created.settings().options().onFailure() == OnFailure.PARK;
@@ -78,6 +81,7 @@ final class FollowUpCheck {
   }
 
   void end() {
+    attempts.end();
     assertThat(promised).as("a turn whose follow-up never came").isNull();
   }
 
@@ -89,9 +93,11 @@ final class FollowUpCheck {
     assertThat(prompt.id()).isEqualTo(after.followUp());
     TurnCompleted end = ends.get(after);
     assertThat(
-            prompt.cause() == Cause.LIMIT
-                ? end.continuesAfterLimit()
-                : end.status() == TurnStatus.LOST)
+            switch (prompt.cause()) {
+              case LIMIT -> end.continuesAfterLimit();
+              case LOST -> end.status() == TurnStatus.LOST;
+              case CHECK, SCHEMA -> end.continuesAfterCheck();
+            })
         .as("a follow-up with the cause %s after %s", prompt.cause(), end)
         .isTrue();
     waiting = prompt.resumeAt() != null;
@@ -123,6 +129,7 @@ final class FollowUpCheck {
     } else if (promised != null && turn.equals(promised.followUp())) {
       promised = null;
     } else if (started.contains(turn)
+        && !end.continuesAfterCheck()
         && (end.status() == TurnStatus.FAILED || end.status() == TurnStatus.LOST)) {
       mustPark = parksOnFailure;
     }

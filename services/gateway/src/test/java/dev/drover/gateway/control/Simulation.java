@@ -8,12 +8,15 @@ import dev.drover.model.PromptId;
 import dev.drover.model.SessionId;
 import dev.drover.model.api.AgentAbout;
 import dev.drover.model.event.AgentChoice;
+import dev.drover.model.event.Assignment;
+import dev.drover.model.event.Check;
 import dev.drover.model.event.Entry;
 import dev.drover.model.event.Event;
 import dev.drover.model.event.Failure;
 import dev.drover.model.event.OnFailure;
 import dev.drover.model.event.OnLost;
 import dev.drover.model.event.Payload;
+import dev.drover.model.event.Payload.CheckStarted;
 import dev.drover.model.event.Payload.CheckpointSaved;
 import dev.drover.model.event.Payload.ControlRequested;
 import dev.drover.model.event.Payload.MessageDelta;
@@ -30,6 +33,8 @@ import dev.drover.model.event.Recovery;
 import dev.drover.model.event.Request;
 import dev.drover.model.event.SessionOptions;
 import dev.drover.model.event.Settings;
+import dev.drover.model.event.TurnStatus;
+import dev.drover.model.event.Verify;
 import dev.drover.model.internal.Records;
 import dev.drover.model.json.Json;
 import dev.drover.model.session.Fold;
@@ -142,8 +147,8 @@ final class Simulation {
   }
 
   /**
-   * The first follows up every cause, the second waits and parks, and the third has a long wait or
-   * none.
+   * The first follows up every cause, the second waits and parks, and both have a check. The third
+   * has a long wait, or is a task with a schema.
    */
   private Settings settingsOf(int session) {
     Duration wait = Duration.ofSeconds(30);
@@ -155,8 +160,15 @@ final class Simulation {
     } else if (thirdWaits) {
       options.recovery(new Recovery(wait.multipliedBy(4), List.of()));
     }
-    return Records.with(
-        DeciderTest.settings(session == 0 ? OnLost.CONTINUE : null), "options", options.build());
+    options.verify(session < 2 ? Verify.of("make") : null);
+    Settings settings =
+        Records.with(
+            DeciderTest.settings(session == 0 ? OnLost.CONTINUE : null),
+            "options",
+            options.build());
+    return session < 2 || thirdWaits
+        ? settings
+        : settings.asTask(new Assignment(null, Duration.ofHours(1), Json.object(), false, null));
   }
 
   /** Any step, in any order, with faults. */
@@ -504,6 +516,8 @@ final class Simulation {
     String agent;
     PromptId running;
     Recovery recovery;
+    Order.Attempt attempt;
+    boolean checking;
   }
 
   final class Worker extends Service {
@@ -539,13 +553,40 @@ final class Simulation {
               WorkerReport.WorkerSetup.BARE));
       heldSessions.forEach(
           (session, running) -> {
-            if (running.running != null) {
+            if (running.checking) {
+              finish(session, running, verdict(running.attempt));
+            } else if (running.running != null) {
               write(session, running, new MessageDelta("m", "text"));
               if (random.nextInt(3) == 0) {
-                finish(session, running, outcome(running));
+                checkOrFinish(session, running, outcome(running));
               }
             }
           });
+    }
+
+    private void checkOrFinish(SessionId session, RunningSession running, TurnCompleted end) {
+      if (running.attempt == null || end.status() != TurnStatus.SUCCEEDED) {
+        finish(session, running, end);
+        return;
+      }
+      running.checking = true;
+      if (running.attempt.verify() != null) {
+        write(session, running, new CheckStarted("make", running.attempt.number(), 3));
+      }
+    }
+
+    /** A session has a check or a schema, and not both. */
+    private TurnCompleted verdict(Order.Attempt attempt) {
+      Check check = attempt.verify() == null ? null : Check.exited(random.nextInt(3), "");
+      if (check == null ? random.nextInt(3) == 0 : check.passed()) {
+        return TurnCompleted.succeeded("done").withCheck(check);
+      }
+      TurnCompleted end =
+          TurnCompleted.failed(check == null ? Failure.INVALID_OUTPUT : Failure.CHECK_FAILED, "No.")
+              .withCheck(check);
+      return (check == null ? attempt.repairs() : attempt.number() < 3)
+          ? end.continuing(null)
+          : end;
     }
 
     private TurnCompleted outcome(RunningSession running) {
@@ -587,6 +628,7 @@ final class Simulation {
       } else if (order.task() instanceof Order.Run run) {
         running.running = run.prompt().id();
         running.recovery = run.recovery();
+        running.attempt = run.attempt();
         executed.add(running.running);
         ranOn.put(running.running, running.agent);
       } else if (order.task() instanceof Order.Interrupt interrupt
@@ -612,6 +654,7 @@ final class Simulation {
           session, running, new CheckpointSaved(new CheckpointId(running.epoch, running.taken), 1));
       write(session, running, end);
       running.running = null;
+      running.checking = false;
     }
 
     private void write(SessionId session, RunningSession running, Payload data) {

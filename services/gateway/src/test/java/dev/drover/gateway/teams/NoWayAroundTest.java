@@ -253,6 +253,56 @@ class NoWayAroundTest {
     assertThat(gateway.outcome(agent, "dispatch", WORK.get("dispatch"))).startsWith(EXCEEDED);
   }
 
+  @ParameterizedTest
+  @CsvSource({
+    "allow, make all, ok",
+    "ask, make test, ok",
+    "ask, make all, forbidden",
+    "deny, ls, forbidden",
+    "edits, make all, forbidden",
+    "edits, grep -q x notes, ok"
+  })
+  void aChildsCheckIsOneThatItsParentCouldHaveRunUnasked(
+      String approvals, String command, String outcome) {
+    SessionId parent =
+        cluster.create(
+            ANN,
+            "{'agent':'first','prompt':'Go.','delegation':{},'approvals':'%s','verify':{'command':'make test'}}"
+                .formatted(approvals));
+    Caller agent = Caller.agentOf(cluster.session(parent));
+
+    assertThat(
+            cluster
+                .gateway(0)
+                .outcome(
+                    agent,
+                    "dispatch",
+                    "{'agent':'first','payload':'Go.','verify':{'command':'%s'}}",
+                    command))
+        .startsWith(outcome);
+    SessionId plain =
+        new SessionId(
+            cluster.gateway(0).run(agent, "dispatch", WORK.get("dispatch")).path("id").asText());
+    assertThat(cluster.session(plain).settings().options().verify()).isNull();
+  }
+
+  @Test
+  void aForkOfAnAdminsCheckIsJudgedAsTheMembersOwn() {
+    cluster.saveTeam("{'id':'web','members':['ann'],'require':{'policy':'edits'}}");
+    SessionId id = cluster.create(ANN, "{'agent':'first','verify':{'command':'ls'}}");
+    cluster.gateway(0).run(ADMIN, "update", "{'session':'%s','verify':{'command':'make'}}", id);
+
+    assertThat(
+            cluster
+                .gateway(0)
+                .outcome(
+                    ANN, "update", "{'session':'%s','verify':{'command':'make','attempts':5}}", id))
+        .isEqualTo(OK);
+    assertThat(cluster.gateway(0).outcome(ANN, "fork", WORK.get("fork"), id))
+        .startsWith(UNMET)
+        .contains("'verify' command");
+  }
+
   private void assertAllWorkIsRefused(SessionId id) {
     WORK.forEach(
         (op, json) ->
