@@ -31,14 +31,13 @@ public final class OutputSchemas {
   /** Fails with {@code invalid_request} if the schema is wrong. */
   Future<OutputSchema> admit(JsonNode schema, String user) {
     Future<OutputSchema> known = admitted.getIfPresent(schema);
-    if (known != null && !known.failed()) {
+    if (known != null) {
       return known;
     }
     Future<OutputSchema> checked =
         threads.run(Requester.patient(user), () -> OutputSchema.of(schema));
     admitted.put(schema, checked);
-    return checked;
-  }
+    return checked.onFailure(refused -> admitted.invalidate(schema)); }
 
   /** The answer's JSON, if it fits. */
   Future<Optional<JsonNode>> read(JsonNode schema, String answer, String user) {
