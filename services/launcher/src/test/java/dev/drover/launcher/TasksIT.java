@@ -72,7 +72,7 @@ shell: {protocol: oneshot, command: [sh], capabilities: [script]}
 parrot: {protocol: oneshot, command: [cat], capabilities: [repeat]}
 spender: {protocol: oneshot, command: [cat], settings: {jsonl: [{take: {inputTokens: in, costUsd: cost}}]}}
 student: {protocol: oneshot, command: [student]}
-                    absent: {protocol: oneshot, command: [no-such-program], capabilities: [repeat, nothing]}""",
+absent: {protocol: oneshot, command: [no-such-program], capabilities: [repeat, nothing]}""",
                     "gateway: {heartbeat: 500ms}"));
     server = machine.serve();
     client = server.client;
