@@ -53,6 +53,17 @@ class PromptTrackerTest {
   }
 
   @Test
+  void aSteeringPromptFollowsTheAttemptsOfTheTurnThatItJoined() {
+    PromptId joined = new PromptId("p_joined");
+    TurnCompleted rejected = TurnCompleted.failed(Failure.CHECK_FAILED, "No.");
+    tell(joined, new PromptSubmitted(FIRST, "Hurry.", "ada", false, true, List.of()));
+
+    assertThat(tell(FIRST, rejected)).isEmpty();
+    assertThat(tell(joined, rejected.continuing(null))).isEmpty();
+    assertThat(tell(joined.followUp(), DONE)).contains(DONE);
+  }
+
+  @Test
   void aNoteTakesThePlaceOfAFollowUpThatWaitsForALimit() {
     tell(FIRST, LIMITED);
     followUp(FIRST);

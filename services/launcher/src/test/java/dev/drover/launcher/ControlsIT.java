@@ -74,6 +74,34 @@ class ControlsIT {
   }
 
   @Test
+  void aSessionTakesItsProjectsCheckUnlessItNamesOne() {
+    String project = "{'id':'checked','verify':{'command':'make','protect':['%s']}}";
+    assertThat(server.post("/v1/projects", project.formatted("/etc")).problem())
+        .isEqualTo("400 invalid_request");
+    assertThat(server.post("/v1/projects", project.formatted("tests")).status()).isEqualTo(200);
+    assertThat(
+            server
+                .post("/v1/sessions", "{'agent':'cat','verify':{'command':'true'}}")
+                .text("detail"))
+        .contains("has no turns");
+    String request = "{'agent':'demo','project':'checked'%s}";
+
+    assertThat(
+            server
+                .post("/v1/sessions", request.formatted(""))
+                .json()
+                .at("/verify/protect/0")
+                .asText())
+        .isEqualTo("tests");
+    assertThat(
+            server
+                .post("/v1/sessions", request.formatted(",'verify':{'command':'true'}"))
+                .json()
+                .path("verify"))
+        .hasToString("{\"command\":\"true\"}");
+  }
+
+  @Test
   void aTaskTakesItsProjectsRecoveryShowsWhatItWaitsForAndCanBeHurriedAndCancelled() {
     assertThat(
             server

@@ -14,6 +14,7 @@ import dev.drover.model.event.Payload.CheckOutput;
 import dev.drover.model.event.Payload.CheckStarted;
 import dev.drover.model.event.Payload.CheckpointSaved;
 import dev.drover.model.event.Payload.Notice;
+import dev.drover.model.event.Payload.Output;
 import dev.drover.model.event.Payload.SessionConfirmed;
 import dev.drover.model.event.Payload.TurnCompleted;
 import dev.drover.model.event.Payload.UsageUpdated;
@@ -31,7 +32,6 @@ import dev.drover.platform.inbox.InboxMessage;
 import dev.drover.platform.log.TurnSummary;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayDeque;
@@ -96,6 +96,21 @@ class CheckedTurnTest {
   }
 
   @Test
+  void aPromptThatHasSteeredTheTurnEndsWithItsVerdict() {
+    open(SHELL);
+    PromptId turn =
+        run("echo waiting; until [ -e ../go ]; do sleep 0.02; done", Verify.of("false"), 1);
+    worker.awaitEvent(Output.class, 1);
+    order(new Order.Steer(turn, Prompt.of("Hurry.")));
+    letGo();
+
+    assertThat(worker.awaitEvent(TurnCompleted.class, 1))
+        .extracting(end -> end.error().code(), TurnCompleted::continues)
+        .containsExactly("check_failed", false);
+    assertThat(worker.awaitEvent(TurnCompleted.class, 2).continues()).isTrue();
+  }
+
+  @Test
   void aFloodKeepsItsBeginningAndItsEnd() {
     open(SHELL);
     Check check =
@@ -144,15 +159,13 @@ class CheckedTurnTest {
   }
 
   @Test
-  void aBudgetOfTokensLetsTheCheckFinish() throws IOException {
+  void aBudgetOfTokensLetsTheCheckFinish() {
     open(SHELL);
     PromptId turn =
         run("true", Verify.of("echo waiting; until [ -e ../go ]; do sleep 0.02; done"), 1);
     worker.awaitEvent(CheckOutput.class, 1);
     order(new Order.Interrupt(turn, new Failure("budget_exceeded", "Spent.")));
-    order(new Order.Confirm());
-    worker.awaitEvent(SessionConfirmed.class, 1);
-    Files.createFile(work().resolveSibling("go"));
+    letGo();
 
     assertThat(worker.awaitEvent(TurnCompleted.class, 1).check().passed()).isTrue();
   }
@@ -350,6 +363,13 @@ class CheckedTurnTest {
 
   private Path work() {
     return directory.resolve("w1/sessions/s_1/work");
+  }
+
+  /** Once the orders so far are taken. */
+  private void letGo() {
+    order(new Order.Confirm());
+    worker.awaitEvent(SessionConfirmed.class, 1);
+    Disk.writeAtomically(work().resolveSibling("go"), new byte[0], false);
   }
 
   private void assertHasEnded() {

@@ -236,6 +236,11 @@ final class TestWorker implements SessionLog, AgentProvider, AutoCloseable {
     }
 
     @Override
+    public boolean steer(Prompt prompt) {
+      return true;
+    }
+
+    @Override
     public void interrupt() {
       interrupt.run();
     }
