@@ -129,7 +129,8 @@ final class AnswerValues {
             "The JSON that begins with %s is not valid: %s."
                 .formatted(
                     Text.oneLine(passage.substring(start.start()), 40),
-                    Text.oneLine(e.getOriginalMessage().split(" \\((?:start|for|\\d)")[0], 200)));
+                    Text.oneLine(
+                        e.getOriginalMessage().split(" \\((?:start|for|\\d)", 2)[0], 200)));
       } catch (IOException e) {
         throw new UncheckedIOException(e);
       }
