@@ -210,6 +210,14 @@ class PrivateClonesTest {
 
   private Map<String, String> environment() {
     return Map.of(
-        "PATH", System.getenv("PATH"), "HOME", directory.toString(), "GIT_CONFIG_NOSYSTEM", "1");
+        "PATH",
+        System.getenv("PATH"),
+        "HOME",
+        directory.toString(),
+        "GIT_CONFIG_NOSYSTEM",
+        "1",
+        // Otherwise git-lfs retries a refused download eight times, over 36 s.
+        "GIT_CONFIG_PARAMETERS",
+        "'lfs.transfer.maxRetries=1'");
   }
 }
