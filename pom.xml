@@ -453,6 +453,8 @@
           <artifactId>maven-surefire-plugin</artifactId>
           <version>3.6.1</version>
           <configuration>
+            <!-- The tests end before an optimizing compiler would pay. -->
+            <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
             <excludedGroups>${excluded.tests}</excludedGroups>
             <properties>
               <configurationParameters>

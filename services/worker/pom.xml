@@ -41,7 +41,6 @@
         <configuration>
           <!-- These tests mostly wait for one git after another, which leaves a core idle. -->
           <forkCount>2</forkCount>
-          <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
         </configuration>
       </plugin>
     </plugins>
