@@ -229,12 +229,19 @@
       <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
         <configuration>
-          <forkCount>2</forkCount>
+          <!-- One more than a small runner has cores, as some test is mostly waiting for a timeout. -->
+          <forkCount>3</forkCount>
+          <!-- The longest class, AgentsCheckIT, must not be left to run alone at the end. -->
+          <runOrder>alphabetical</runOrder>
           <!-- The tests wait on other processes, which need the cores more than an optimizing compiler does. -->
           <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
           <excludedGroups>${excluded.tests}</excludedGroups>
           <properties>
-            <configurationParameters>junit.jupiter.execution.timeout.default = 4m</configurationParameters>
+            <!-- The empty order keeps runOrder from sorting the methods too. -->
+            <configurationParameters>
+              junit.jupiter.execution.timeout.default = 4m
+              junit.jupiter.testmethod.order.default =
+            </configurationParameters>
           </properties>
           <systemPropertyVariables>
             <drover.root>${maven.multiModuleProjectDirectory}</drover.root>
