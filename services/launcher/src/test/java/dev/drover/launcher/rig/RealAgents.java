@@ -81,6 +81,8 @@ public final class RealAgents {
             "DISABLE_ERROR_REPORTING",
             "DISABLE_AUTOUPDATER")
         .forEach(name -> machine.set(name, "1"));
+    // Gemini CLI and Qwen Code otherwise spend a fifth of each start on compiling themselves.
+    machine.set("NODE_COMPILE_CACHE", Machine.CHECKOUT.resolve("target/node-cache").toString());
     machine.set("TMPDIR", Disk.privateDirectory(directory.resolve("tmp")).toString());
     FILES.forEach(
         (path, text) ->
