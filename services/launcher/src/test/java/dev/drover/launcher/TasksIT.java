@@ -45,7 +45,7 @@ class TasksIT {
   /** Fixes the files at its second turn, and answers with its payload from the third on. */
   private static final String STUDENT =
       """
-      payload=$(grep -o '.drover/attachments/.*/payload.json' | tail -1)
+      payload=$(grep -o '.drover-attachments/.*/payload.json' | tail -1)
       echo turn >>turns
       case $(($(wc -l <turns))) in
         1) echo 'All done.' ;;
