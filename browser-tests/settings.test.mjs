@@ -176,6 +176,7 @@ test("a new project replaces none, and an edit keeps what it did not touch", asy
     workerSelector: { zone: "a" },
     recovery: {},
     allowHosts: ["a.example.com"],
+    verify: { command: "make\nmake test", attempts: 2, protect: ["tests/{a, b}/**"] },
   });
   await visit("projects?new");
   await input("Name").fill("blog");
@@ -185,6 +186,7 @@ test("a new project replaces none, and an edit keeps what it did not touch", asy
   await link("blog").click();
   await link("Edit").click();
   await input("A headless browser").check();
+  await input("Attempts").fill("5");
   await server.api("/v1/projects", { ...project, instructions: "Someone else's change." });
   await button("Save").click();
   await title("blog");
@@ -192,6 +194,7 @@ test("a new project replaces none, and an edit keeps what it did not touch", asy
     ...project,
     instructions: "Someone else's change.",
     browser: true,
+    verify: { ...project.verify, attempts: 5 },
   });
   await confirm("Remove", "the project blog");
   await link("shop").waitFor();

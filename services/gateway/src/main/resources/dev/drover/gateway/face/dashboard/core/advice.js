@@ -19,6 +19,7 @@ const REWORDINGS = [
     "so that choice of approvals is not open. Reload this page to see those that are.",
   ],
   [/Leave 'mode' out\./, "Choose the default mode."],
+  [/Give 'repos', or leave 'publish' out\./, "List the repositories, or leave the branch empty."],
   [/Leave 'team' out\./, "Reload this page to see your teams."],
 ];
 

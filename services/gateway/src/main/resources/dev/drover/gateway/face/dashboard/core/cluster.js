@@ -15,6 +15,10 @@ export const agents = new Signal(/** @type {Agent[] | null} */ (null));
 /** @param {Session} session */
 export const isDeleted = (session) => session.reason === "deleted";
 
+/** The id of the batch that has started it, if one has.
+ * @param {Session} session */
+export const batchOf = (session) => session.task?.batch?.id;
+
 /** The interactions that no policy will answer.
  * @param {Session} session */
 export const questionsOf = ({ interactions, approvals }) =>
@@ -77,11 +81,19 @@ function learn(session) {
   if (isDeleted(now)) forgetDrafts(`${now.id}/`);
   all.delete(now.id);
   all.set(now.id, now);
+  // A large batch must not push people's own sessions out.
+  trim(all, (old) => old !== now && old.state === "stopped" && !!batchOf(old));
+  trim(all, (old) => old.state !== "waiting");
+  sessions.touch();
+}
+
+/** @param {Map<string, Session>} all
+ * @param {(old: Session) => boolean} mayGo */
+function trim(all, mayGo) {
   for (const old of all.values()) {
     if (all.size <= MAX_SESSIONS) break;
-    if (old.state !== "waiting") all.delete(old.id);
+    if (mayGo(old)) all.delete(old.id);
   }
-  sessions.touch();
 }
 
 /** Each reply is applied as it comes, because the changes that follow it build on it. */
@@ -102,7 +114,7 @@ function watch() {
       });
   };
   Promise.all([
-    socket.ask("watch", { limit: 100 }).then(begin),
+    socket.ask("watch", { limit: 100, inBatch: false }).then(begin),
     socket
       .ask("watchAgents")
       .then((/** @type {{agents: Agent[]}} */ list) => agents.set(list.agents)),

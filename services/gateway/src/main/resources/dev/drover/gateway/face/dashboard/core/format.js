@@ -62,12 +62,12 @@ export function when(time) {
 /** @param {{agent?: string, model?: string}} choice */
 export const agentName = ({ agent, model }) => (model ? `${agent} (${model})` : `${agent}`);
 
-/** @param {Tokens} usage */
+/** @param {Tokens | Totals} usage */
 export const tokensIn = (usage) =>
   usage.inputTokens + usage.cachedTokens + usage.cacheWriteTokens + usage.outputTokens;
 
 /** Empty if nothing was counted.
- * @param {Tokens} usage */
+ * @param {Tokens | Totals} usage */
 export const spending = (usage) =>
   [
     tokensIn(usage) > 0 && `${count(tokensIn(usage))} tokens`,

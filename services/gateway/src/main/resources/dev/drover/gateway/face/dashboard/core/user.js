@@ -10,8 +10,8 @@ export const isAdmin = () => me.value?.role === "admin";
 
 export const mayWork = () => isAdmin() || me.value?.role === "member";
 
-/** @param {Session} session */
-export const owns = (session) => isAdmin() || (mayWork() && session.owner === me.value?.user);
+/** @param {Session | Batch} thing */
+export const owns = ({ owner }) => isAdmin() || (mayWork() && owner === me.value?.user);
 
 /** @param {Session} session */
 export const controls = (session) =>

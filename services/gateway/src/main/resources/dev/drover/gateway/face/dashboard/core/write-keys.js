@@ -5,14 +5,14 @@ const ITEM = "drover.writes";
 const MAX_KEYS = 100;
 
 /** A second one of these would add a second thing, so its key lasts as long as the gateway's. */
-const ADDS = /\/(sessions|prompts|fork|publish|tasks|tokens|webhooks)$/;
+const ADDS = /\/(sessions|prompts|fork|publish|tasks|batches|tokens|webhooks)$/;
 const ADDING_MILLIS = 24 * 3_600_000;
 /** Any other write sets a state, which a person may soon want to set again, as with Park. */
 const SETTING_MILLIS = 5 * 60_000;
 
 /** These bodies hold no secret but in the field `secret`. Others may, and even a checksum could give
  * it away. The gateway tells those apart, by refusing a key that it has seen with another body. */
-const PLAIN_BODY = /^\/v1\/(sessions|tasks|tokens|webhooks)(?!.*\/interactions\/)/;
+const PLAIN_BODY = /^\/v1\/(sessions|tasks|batches|tokens|webhooks)(?!.*\/interactions\/)/;
 
 /** @typedef {{key: string, route: string, intent: string, until: number}} OpenWrite */
 

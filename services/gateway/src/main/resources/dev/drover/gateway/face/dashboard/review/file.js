@@ -40,7 +40,7 @@ export function FileSection({ open, setOpen, viewed, setViewed, jump, ...props }
     setOpen(opens);
   }
   const body = useMemo(
-    () => open && el(Body, props),
+    () => open && el(FileBody, props),
     [open, file, commit, split, mayComment, JSON.stringify(comments)],
   );
   return el(
@@ -77,7 +77,7 @@ export function FileSection({ open, setOpen, viewed, setViewed, jump, ...props }
 
 /** What happened to a file, apart from a change of its lines.
  * @param {ChangedFile} file */
-function labelsOf({ status, binary, omitted, oldMode = "100644", mode = "100644" }) {
+export function labelsOf({ status, binary, omitted, oldMode = "100644", mode = "100644" }) {
   const isOneSided = status === "added" || status === "deleted";
   const hasNewMode = !isOneSided && oldMode !== mode;
   const areFiles = oldMode.startsWith("100") && mode.startsWith("100");
@@ -92,7 +92,7 @@ function labelsOf({ status, binary, omitted, oldMode = "100644", mode = "100644"
 
 /** Nothing is loaded until it has come near the screen.
  * @param {FileProps} props */
-function Body(props) {
+export function FileBody(props) {
   const { file, comments } = props;
   const [isNear, setNear] = useState(false);
   const hasLines = file.added + file.removed > 0;

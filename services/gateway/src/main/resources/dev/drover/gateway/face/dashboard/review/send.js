@@ -75,7 +75,7 @@ function SendDialog({ session, comments, onSent, onClose }) {
     },
     field(
       "Overall remark (optional)",
-      el("textarea.review-remark", { value: remark, onInput: valueTo(setRemark) }),
+      el("textarea.prose", { rows: 2, value: remark, onInput: valueTo(setRemark) }),
     ),
     el(
       "div.review-comments",

@@ -14,11 +14,9 @@ export function budgetsOf({ budget = {}, adminBudget = {}, owner }) {
   return [own !== admins && own && `budget: ${own}`, admins && `admin's budget: ${admins}`];
 }
 
-/** The most that one session may spend.
- * @param {{session: Session, onClose: () => void}} props */
-export function BudgetDialog({ session, onClose }) {
-  const fields = useFields(`${session.id}/budget`);
-  const { budget, adminBudget, owner } = session;
+/** @param {import("../core/drafts.js").Fields} fields
+ * @param {Api["Budget"]} [budget] */
+export function budgetFields(fields, budget) {
   /** @param {string} label
    * @param {keyof Api["Budget"]} name
    * @param {object} attributes */
@@ -31,11 +29,28 @@ export function BudgetDialog({ session, onClose }) {
         ...attributes,
       }),
     );
+  return [
+    limit("US dollars", "costUsd", { type: "number", min: 0, step: "any" }),
+    limit("Tokens", "tokens", { type: "number", min: 1 }),
+    limit("Time in turns", "time", DURATION),
+  ];
+}
+
+/** The values of `budgetFields`, as the API takes them.
+ * @param {Record<string, string>} limits */
+export const budgetOf = ({ costUsd, tokens, time }) => ({
+  costUsd: costUsd && Number(costUsd),
+  tokens: tokens && Number(tokens),
+  time,
+});
+
+/** The most that one session may spend.
+ * @param {{session: Session, onClose: () => void}} props */
+export function BudgetDialog({ session, onClose }) {
+  const fields = useFields(`${session.id}/budget`);
+  const { budget, adminBudget, owner } = session;
   /** @param {Record<string, string>} limits */
-  const act = ({ costUsd, tokens, time }) =>
-    patch(path`/v1/sessions/${session.id}`, {
-      budget: { costUsd: costUsd && Number(costUsd), tokens: tokens && Number(tokens), time },
-    });
+  const act = (limits) => patch(path`/v1/sessions/${session.id}`, { budget: budgetOf(limits) });
   return el(
     Dialog,
     { title: "Budget", verb: "Save", fields, act, onClose },
@@ -47,8 +62,6 @@ export function BudgetDialog({ session, onClose }) {
             "p.notice",
             `An admin has limited it to ${limitsOf(adminBudget)}. You can only go lower.`,
           ),
-    limit("US dollars", "costUsd", { type: "number", min: 0, step: "any" }),
-    limit("Tokens", "tokens", { type: "number", min: 1 }),
-    limit("Time in turns", "time", DURATION),
+    budgetFields(fields, budget),
   );
 }

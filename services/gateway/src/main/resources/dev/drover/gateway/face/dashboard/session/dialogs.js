@@ -9,6 +9,7 @@ import { Dialog, field, select } from "../ui/parts.js";
 import { BudgetDialog } from "./budget.js";
 import { PublishDialog } from "./publish.js";
 import { recoveryFields, withRecovery } from "./recovery.js";
+import { VerifyDialog } from "./verify.js";
 
 /** @typedef {import("./publish.js").Props & {turn?: string, onWarning: (warning?: string) => void, onClose: () => void}} Props */
 
@@ -58,8 +59,8 @@ function HandOffDialog({ session, onWarning, onClose }) {
   );
 }
 
-/** @param {Props} props */
-function ForkDialog({ session, turn, onClose }) {
+/** @param {Pick<Props, "session" | "turn" | "onClose">} props */
+export function ForkDialog({ session, turn, onClose }) {
   const fields = useFields(`${session.id}/fork`);
   return el(
     Dialog,
@@ -180,6 +181,7 @@ export const DIALOGS = {
   publish: PublishDialog,
   recovery: RecoveryDialog,
   share: ShareDialog,
+  verify: VerifyDialog,
 
   stop: ({ session, onClose }) =>
     el(

@@ -1,15 +1,14 @@
 import { Component } from "preact";
-import { useState } from "preact/hooks";
 import { reworded } from "../core/advice.js";
 import { path } from "../core/api.js";
-import { agentName, printed, size, spending, visible, when } from "../core/format.js";
+import { agentName, spending, visible, when } from "../core/format.js";
 import { Attachment } from "../ui/blobs.js";
 import { Diff, tally } from "../ui/diff.js";
 import { el } from "../ui/dom.js";
+import { Clipped, Fold } from "../ui/fold.js";
 import { icon } from "../ui/icons.js";
 import { Markdown } from "../ui/markdown.js";
-
-const CLIP_CHARS = 4000;
+import { CheckRun } from "./check.js";
 
 const FAILURES = {
   rate_limited: "Rate limited",
@@ -51,6 +50,7 @@ const KINDS = {
       content: () => el(Markdown, { text: item.text ?? "" }),
     }),
   tool: Tool,
+  check: CheckRun,
   output: ({ item: { stream, text = "" } }) =>
     el("div", { class: stream }, el(Clipped, { text: text.replace(/\n$/, "") || " ", tag: "pre" })),
   file: ({ item: { file } }) =>
@@ -169,34 +169,6 @@ function Cancelled({ turn: { prompt, error } }) {
   ];
 }
 
-/** Its content is made only while it is open. It follows `open` until the reader has chosen.
- * @param {{class: string, open?: boolean, summary: View, content: () => View}} props */
-function Fold({ class: classes, open = false, summary, content }) {
-  const [chosen, choose] = useState(/** @type {boolean | null} */ (null));
-  const shown = chosen ?? open;
-  const toggle = (/** @type {Event} */ click) => {
-    click.preventDefault();
-    choose(!shown);
-  };
-  return el(
-    "details",
-    { class: classes, open: shown },
-    el("summary", { onClick: toggle }, summary),
-    shown && content(),
-  );
-}
-
-/** Long text shows its start, or that of a program its end, until all is asked for.
- * @param {{text: string, tag: "p" | "pre"}} props */
-function Clipped({ text, tag }) {
-  const [whole, setWhole] = useState(false);
-  const cut = !whole && text.length > CLIP_CHARS;
-  const more =
-    cut && el("button.more", { onClick: () => setWhole(true) }, `Show all ${size(text.length)}`);
-  if (tag === "p") return [el("p", visible(cut ? `${text.slice(0, CLIP_CHARS)}…` : text)), more];
-  return [more, el("pre", printed(cut ? text.slice(-CLIP_CHARS).replace(/^.*\n/, "") : text))];
-}
-
 /** A call that began in an earlier turn has no name or kind.
  * @param {{entry: Entry}} props
  * @returns {View} */
@@ -294,7 +266,15 @@ function End({ turn, item, session, onFork }) {
       usage && el("span", spending(usage)),
       saved &&
         el("a", { href: path`/sessions/${session}/changes?turn=${turn.id}` }, "What it changed"),
-      onFork && saved && el("button.link", { onClick: () => onFork(turn.id) }, "Fork from here"),
+      onFork &&
+        saved && [
+          el("button.link", { onClick: () => onFork(turn.id) }, "Fork from here"),
+          el(
+            "a",
+            { href: path`/batches/new?session=${session}&turn=${turn.id}` },
+            "Race from here",
+          ),
+        ],
     ),
   ];
 }

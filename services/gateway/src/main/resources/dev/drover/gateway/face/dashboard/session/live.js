@@ -1,10 +1,5 @@
 // Keeps a view of a workspace up to date. An agent's writes make no event, so it asks again.
-import { useEffect } from "preact/hooks";
-import { useResource } from "../ui/hooks.js";
-
-const MIN_PAUSE_MILLIS = 1500;
-/** So that watching a large workspace takes at most a quarter of a worker's core. */
-const PAUSE_PER_READ = 3;
+import { usePolling } from "../ui/polling.js";
 
 /** A line agent has no turns, and may write at any time.
  * @param {Session} session */
@@ -23,24 +18,8 @@ export const isWorking = (session) =>
  */
 export function useWorkspace(session, key, load, { version, isWatched } = {}) {
   const polls = version === undefined && isWorking(session);
-  const { data, error, reload } = useResource(
-    key,
-    async (unwanted) => {
-      const began = performance.now();
-      return { value: await load(unwanted), millis: performance.now() - began };
-    },
-    { version: version ?? (polls ? session.turn : session.lastSeq) },
-  );
-  useEffect(() => {
-    if (!polls || !(data || error) || (data && isWatched?.(data.value) === false)) return;
-    const timer = setTimeout(
-      () => (document.hidden ? document.addEventListener("visibilitychange", reload) : reload()),
-      Math.max(MIN_PAUSE_MILLIS, PAUSE_PER_READ * (data?.millis ?? 0)),
-    );
-    return () => {
-      clearTimeout(timer);
-      document.removeEventListener("visibilitychange", reload);
-    };
-  }, [polls, data, error]);
-  return { data: data?.value, error, reload };
+  return usePolling(key, load, {
+    version: version ?? (polls ? session.turn : session.lastSeq),
+    goesOn: (data) => polls && (data === undefined || isWatched?.(data) !== false),
+  });
 }

@@ -15,8 +15,8 @@ import { SteadyButton } from "../ui/steady.js";
 /** @param {Session} session */
 export const canPublish = (session) => session.workspace.kind !== "scratch";
 
-/** @param {Props & {onClose: () => void}} props */
-export function PublishDialog({ session, publishes, onClose }) {
+/** @param {Props & {onClose: () => void, onPublished?: (published: Api["Published"]) => void}} props */
+export function PublishDialog({ session, publishes, onClose, onPublished }) {
   useSignal(publishes.changed);
   const fields = useFields(`${session.id}/publish`);
   const push = fields.check("push", session.workspace.kind === "clone");
@@ -40,6 +40,7 @@ export function PublishDialog({ session, publishes, onClose }) {
         // A gateway of an earlier release refuses `replace`, even if it is false.
         publishes
           .begin({ ...values, push: push.checked, replace: replace.checked || undefined })
+          .then(onPublished)
           .catch((failure) => {
             if (!isOpen.current) publishes.report(failure);
             throw failure;

@@ -66,7 +66,8 @@ export class Publishes {
   }
 
   /** Refuses while another is running, as the worker would queue this one behind it.
-   * @param {object} request */
+   * @param {object} request
+   * @returns {Promise<Api["Published"]>} */
   async begin(request) {
     this.sending = true;
     this.report(undefined);
@@ -77,7 +78,7 @@ export class Publishes {
           "conflict",
           `${visible(other.by)} began a publish first, so yours was not begun.`,
         );
-      await post(path`/v1/sessions/${this.#session}/publish`, request);
+      return await post(path`/v1/sessions/${this.#session}/publish`, request);
     } finally {
       this.sending = false;
       this.#show([]);

@@ -1,6 +1,14 @@
 // A project as a form, and back.
 import { agents } from "../core/cluster.js";
 import { CONTINUE, PARK } from "../session/recovery.js";
+import {
+  ABOUT_CHECKS,
+  ATTEMPTS,
+  PROTECT,
+  TIMEOUT,
+  verifyFromForm,
+  verifyToForm,
+} from "../session/verify.js";
 import { el } from "../ui/dom.js";
 import { KINDS } from "../views/workspace-fields.js";
 import { choice, DURATION, group, line, lines, pairs, repeated, tick } from "./inputs.js";
@@ -45,6 +53,7 @@ export const toForm = ({ workspace, recovery, ...project } = { id: "" }) => ({
   wait: recovery?.wait,
   fallback: recovery?.fallback ?? [],
   onFailure: project.onFailure,
+  verify: verifyToForm(project.verify),
 });
 
 /** @param {string} name
@@ -89,6 +98,7 @@ export const fromForm = (form) => ({
         }
       : undefined,
   onFailure: form.onFailure || undefined,
+  verify: verifyFromForm(form.verify),
 });
 
 /** Leaves out what was typed for another kind of workspace, which the API would refuse.
@@ -156,6 +166,11 @@ export const projectInputs = ({ form }, name) => [
     pairs("label", at(form, "labels")),
   ),
   group(
+    "Check",
+    `For its sessions that name none. ${ABOUT_CHECKS}`,
+    verifyInputs(at(form, "verify")),
+  ),
+  group(
     "Limits and failures",
     "For its sessions that do not say.",
     line("Wait for limits, at most", at(form, "wait"), { ...DURATION, placeholder: "Such as 6h" }),
@@ -217,6 +232,20 @@ function workspaceInputs(workspace) {
       ),
   ];
 }
+
+/** @param {Slot<Form["verify"]>} verify */
+const verifyInputs = (verify) => [
+  lines("Check command", at(verify, "command"), {
+    wide: true,
+    rows: 1,
+    placeholder: "Such as npm test",
+  }),
+  trimmed(verify.value.command) && [
+    line("Attempts", at(verify, "attempts"), ATTEMPTS),
+    line("Time for one check", at(verify, "timeout"), TIMEOUT),
+    lines("Paths that must not change", at(verify, "protect"), { ...PROTECT, wide: true }),
+  ],
+];
 
 /** @param {Slot<Form["skills"][number]>} skill */
 const skillInputs = (skill) => [

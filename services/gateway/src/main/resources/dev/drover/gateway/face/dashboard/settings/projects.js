@@ -90,6 +90,8 @@ function show(project) {
       .join(", "),
     "Git credential": workspace?.credential,
     "Set-up command": workspace?.setup && el("code", visible(workspace.setup)),
+    Check: project.verify && el("code", visible(project.verify.command)),
+    "Paths that must not change": project.verify?.protect?.map((glob) => el("code", visible(glob))),
     Instructions: instructions && source("Instructions", instructions),
     Skills: skills.flatMap(({ name, files }) =>
       Object.entries(files).map(([file, text]) =>

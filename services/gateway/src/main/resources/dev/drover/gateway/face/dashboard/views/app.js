@@ -1,7 +1,8 @@
 import { useEffect, useErrorBoundary, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { AccountPage } from "../account/account.js";
+import { BatchesPage } from "../batch/batches.js";
 import { token } from "../core/api.js";
-import { inboxOf, isDeleted, sessions } from "../core/cluster.js";
+import { batchOf, inboxOf, isDeleted, sessions } from "../core/cluster.js";
 import { titleOf } from "../core/format.js";
 import { place } from "../core/router.js";
 import { stored, useSignal } from "../core/signal.js";
@@ -24,6 +25,7 @@ const SECTIONS = [
   { href: "/", label: "Sessions", symbol: "sessions", view: SessionsPage },
   { href: "/inbox", label: "Inbox", symbol: "inbox", view: InboxPage },
   { href: "/new", label: "New", symbol: "plus", view: NewSessionPage },
+  { href: "/batches", label: "Batches", symbol: "batches", view: BatchesPage },
   { href: "/agents", label: "Agents", symbol: "agents", view: AgentsPage },
   { href: "/fleet", label: "Fleet", symbol: "fleet", view: FleetPage },
   { href: "/settings", label: "Settings", symbol: "settings", view: SettingsPage },
@@ -31,6 +33,7 @@ const SECTIONS = [
 /** A phone's bar has no room for it, so its link stands beside Sign out. */
 const ACCOUNT = { href: "/account", label: "Account", symbol: "account", view: AccountPage };
 const PAGES = [...SECTIONS, ACCOUNT];
+const FOR_MEMBERS = ["/new", "/batches"];
 const THEMES = [
   { id: "light", label: "Light" },
   { id: "dark", label: "Dark" },
@@ -74,8 +77,9 @@ function Shell() {
   const { pathname } = useSignal(place);
   const user = useSignal(me);
   const [, id, tab = ""] = pathname.match(/^\/sessions\/([\w-]+)(?:\/(\w+))?$/) ?? [];
-  const section =
-    PAGES.find(({ href }) => href === pathname.replace(/^(\/settings)\/.*/, "$1")) ?? SECTIONS[0];
+  const top = pathname.replace(/^(\/settings)\/.*|^(\/batches)\/[\w-]+$/, "$1$2");
+  const section = PAGES.find(({ href }) => href === top) ?? SECTIONS[0];
+  const view = id ?? (top === "/batches" ? pathname : section.href);
   const main = useRef(/** @type {HTMLElement | null} */ (null));
   const first = useRef(true);
   const exists = id
@@ -85,7 +89,7 @@ function Shell() {
   useLayoutEffect(() => {
     if (!first.current) main.current?.focus();
     first.current = false;
-  }, [id ?? section.href]);
+  }, [view]);
   return el(
     "div.shell",
     el("button.skip", { onClick: () => main.current?.focus() }, "Skip to content"),
@@ -97,7 +101,7 @@ function Shell() {
       user
         ? el(
             Guarded,
-            { key: `${user.user} ${user.role} ${id ?? section.href}` },
+            { key: `${user.user} ${user.role} ${view}` },
             !exists ? notFound(pathname) : id ? el(SessionPage, { id, tab }) : el(section.view),
           )
         : el("div.page", el("div.page-inner", loading())),
@@ -141,7 +145,7 @@ function Navigation({ section, open }) {
   const name = shown ? titleOf(shown) : PAGES.find(({ href }) => href === section)?.label;
   document.title = `${waiting > 0 ? `(${waiting}) ` : ""}${name ?? "Page not found"} · Drover`;
   const recent = [...(all?.values() ?? [])]
-    .filter((session) => session.state !== "stopped" && !isDeleted(session))
+    .filter((session) => session.state !== "stopped" && !isDeleted(session) && !batchOf(session))
     .sort(byNeed)
     .slice(0, RECENT);
   return el(
@@ -155,16 +159,17 @@ function Navigation({ section, open }) {
     el(
       "nav.sections",
       { "aria-label": "Main" },
-      SECTIONS.filter(({ href }) => href !== "/new" || mayWork()).map(({ href, label, symbol }) =>
-        el(
-          "a",
-          { href, "aria-current": href === section && !open ? "page" : undefined },
-          icon(symbol),
-          label,
-          href === "/inbox" &&
-            waiting > 0 &&
-            el("span.count", waiting, el("span.hidden", " waiting")),
-        ),
+      SECTIONS.filter(({ href }) => !FOR_MEMBERS.includes(href) || mayWork()).map(
+        ({ href, label, symbol }) =>
+          el(
+            "a",
+            { href, "aria-current": href === section && !open ? "page" : undefined },
+            icon(symbol),
+            label,
+            href === "/inbox" &&
+              waiting > 0 &&
+              el("span.count", waiting, el("span.hidden", " waiting")),
+          ),
       ),
     ),
     recent.length > 0 &&

@@ -1,27 +1,18 @@
 import { useEffect } from "preact/hooks";
-import { gaugesOf, requirementsOf } from "../account/own-teams.js";
-import { causeOf } from "../core/advice.js";
-import { get, path } from "../core/api.js";
-import { agents, isReal } from "../core/cluster.js";
+import { isReal } from "../core/cluster.js";
 import { useFields } from "../core/drafts.js";
 import { here, navigate, parameter } from "../core/router.js";
-import { useSignal } from "../core/signal.js";
-import { canPayFor, loadMembership, mayRun, requiredPolicies } from "../core/teams.js";
-import { isAdmin, mayWork } from "../core/user.js";
+import { canPayFor, requiredPolicies } from "../core/teams.js";
+import { mayWork } from "../core/user.js";
 import { PromptBox, usePrompt } from "../session/composer.js";
 import { recoveryFields, withRecovery } from "../session/recovery.js";
+import { takeVerify, verifyFields } from "../session/verify.js";
 import { el, submitTo, valueTo } from "../ui/dom.js";
-import { useAction, useResource } from "../ui/hooks.js";
+import { useAction } from "../ui/hooks.js";
 import { icon } from "../ui/icons.js";
-import { empty, field, loaded, page, problem, select } from "../ui/parts.js";
+import { empty, field, page, problem, select } from "../ui/parts.js";
+import { among, approvalsField, Offered, payerAmong, teamTerms } from "./offers.js";
 import { withWorkspace, workspaceFields } from "./workspace-fields.js";
-
-const DENY = { id: "deny", label: "Deny everything" };
-const APPROVALS = [
-  { id: "ask", label: "Ask me" },
-  { id: "allow", label: "Allow everything" },
-  DENY,
-];
 
 /** As `Settings.asksIn` has it. In another mode, a required policy might never be asked. */
 const ASKING_MODES = ["default", "plan"];
@@ -31,7 +22,7 @@ export const NewSessionPage = () =>
     "New session",
     null,
     mayWork()
-      ? el(Offered)
+      ? el(Drafted)
       : empty("A viewer cannot start sessions", el("p", "Ask an admin for the role of a member.")),
   );
 
@@ -46,71 +37,36 @@ const linkable = (fields, name) => ({
   }),
 });
 
-function Offered() {
+function Drafted() {
   const fields = useFields("new/fields");
-  const project = linkable(fields, "project").value;
-  const offers = useResource(
-    "offers",
-    async () => {
-      const [{ projects }, { policies }, membership] = await Promise.all([
-        get("/v1/projects"),
-        get("/v1/policies"),
-        loadMembership(),
-      ]);
-      // An agent's models and modes can differ inside a project.
-      const exists = projects.some((/** @type {Choice} */ { id }) => id === project);
-      const { agents } = await get(path`/v1/agents?project=${exists ? project : ""}`);
-      return /** @type {Offers} */ ({ agents, projects, policies, membership });
-    },
-    { version: `${project} ${JSON.stringify(useSignal(agents))}` },
-  );
-  return loaded(offers, (data) => {
-    const { teams } = data.membership;
-    const allowed = data.agents.filter((agent) => mayRun(agent));
-    const ready = allowed
-      .filter((agent) => agent.ready)
-      .sort((a, b) => Number(isReal(b)) - Number(isReal(a)));
-    const reasons = new Set(allowed.map(({ reason = "" }) => causeOf(reason)));
-    return ready.length > 0
-      ? el(Form, { ...data, agents: ready, fields })
-      : empty(
-          "No agent is ready",
-          reasons.size === 1 && el("p", [...reasons]),
-          teams.map(requirementsOf),
-          el(
-            "a.button.primary",
-            { href: isAdmin() ? "/agents" : "/account" },
-            isAdmin() ? "Set one up" : "Add your own key",
-          ),
-        );
+  return el(Offered, {
+    project: linkable(fields, "project").value,
+    form: (offers) => el(Form, { ...offers, fields }),
   });
 }
 
 /** @typedef {import("../core/drafts.js").Fields} Fields */
-/** @typedef {{agents: Agent[], projects: Choice[], policies: Choice[], membership: import("../core/teams.js").Membership}} Offers */
 
-/** @param {Offers & {fields: Fields}} props */
+/** @param {import("./offers.js").Offers & {fields: Fields}} props */
 function Form({ agents, projects, policies, membership: { teams, payers }, fields }) {
   const chosen = linkable(fields, "agent");
   const project = linkable(fields, "project");
   const named = agents.find(({ id }) => id === chosen.value);
-  const able = payers.filter((team) => !named || canPayFor(team, named));
-  const payer =
-    payers.find(({ id }) => id === fields.get("team")) ??
-    able.find((team) => team.callersDefault) ??
-    able[0];
+  const payer = payerAmong(payers, fields, named ? [named] : []);
   const agent = named ?? agents.find((each) => canPayFor(payer, each)) ?? agents[0];
   const required = requiredPolicies(teams);
   const modes = agent.modes.filter(({ id }) => required.length === 0 || ASKING_MODES.includes(id));
   const draft = usePrompt("new");
   const action = useAction();
   const has = (/** @type {string} */ feature) => agent.features.includes(feature);
-  const start = submitTo(({ delegate, wait, fallback, ...values }) =>
+  const start = submitTo(({ delegate, wait, fallback, ...typed }) =>
     action.run(async () => {
+      const [verify, values] = takeVerify(typed);
       const session = await draft.postTo("/v1/sessions", (attachments) => ({
         ...withWorkspace(values),
         ...withRecovery({ wait, fallback }),
         agent: agent.id,
+        verify,
         attachments,
         delegation: delegate ? {} : undefined,
         prompt: draft.isBlank ? undefined : draft.text,
@@ -160,8 +116,9 @@ function Form({ agents, projects, policies, membership: { teams, payers }, field
         ),
       ),
     has("turns") && recoveryFields(fields),
+    has("turns") &&
+      verifyFields(fields, { inherited: projects.find(({ id }) => id === project.value)?.verify }),
   ].filter(Boolean);
-  const terms = [...teams.map(requirementsOf), payer && gaugesOf(payer)].filter(Boolean);
   return el(
     "form.stack.new-session",
     { onSubmit: start },
@@ -175,7 +132,7 @@ function Form({ agents, projects, policies, membership: { teams, payers }, field
         field("Project", select({ ...project, name: "project" }, projects, "None")),
       workspaceFields(fields, project.value ? "The project's" : "Default"),
     ),
-    terms.length > 0 && el("section.card.team", { "aria-label": "What your teams set" }, terms),
+    teamTerms(teams, payer),
     chosen.value &&
       chosen.value !== agent.id &&
       el(
@@ -193,32 +150,5 @@ function Form({ agents, projects, policies, membership: { teams, payers }, field
       el("button.primary", { disabled: action.busy }, icon("up"), "Start"),
     ),
     options.length > 0 && el("section", el("h2.label", "Options"), el("div.card.fields", options)),
-  );
-}
-
-/** A draft may hold a choice that is no longer offered, and then counts as none.
- * @param {Choice[]} choices
- * @param {{value: string}} attributes */
-const among = (choices, attributes) =>
-  choices.some(({ id }) => id === attributes.value) ? attributes : { ...attributes, value: "" };
-
-/** A required policy rules in any case, so a session can only add to it.
- * @param {Fields} fields
- * @param {Choice[]} policies
- * @param {string[]} required */
-function approvalsField(fields, policies, required) {
-  const others = policies.filter(({ id }) => !required.includes(id));
-  if (required.length === 0)
-    return field(
-      "Approvals",
-      select(fields.text("approvals", "ask"), [
-        ...APPROVALS,
-        ...others.map(({ id }) => ({ id, label: `Policy: ${id}` })),
-      ]),
-    );
-  const stricter = [...others.map(({ id }) => ({ id, label: `Also the policy ${id}` })), DENY];
-  return field(
-    "Approvals",
-    select(among(stricter, fields.text("approvals")), stricter, `Required: ${required.join(", ")}`),
   );
 }

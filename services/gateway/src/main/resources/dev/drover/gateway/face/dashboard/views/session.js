@@ -1,7 +1,7 @@
 import { useCallback, useEffect, useLayoutEffect, useMemo, useState } from "preact/hooks";
 import { reworded } from "../core/advice.js";
 import { endsAccess, get, path } from "../core/api.js";
-import { isDeleted, latest, questionsOf, sessions } from "../core/cluster.js";
+import { batchOf, isDeleted, latest, questionsOf, sessions } from "../core/cluster.js";
 import { forgetDrafts } from "../core/drafts.js";
 import { several, spending, titleOf, visible } from "../core/format.js";
 import { useSignal } from "../core/signal.js";
@@ -16,6 +16,7 @@ import { control, DIALOGS } from "../session/dialogs.js";
 import { Holdup } from "../session/holdup.js";
 import { canPublish, PublishProgress } from "../session/publish.js";
 import { Publishes } from "../session/publishes.js";
+import { canFork, TaskOutcome } from "../session/task.js";
 import { TraceView } from "../session/trace.js";
 import { Files, noWorkspace } from "../session/workspace.js";
 import { download } from "../ui/blobs.js";
@@ -108,10 +109,7 @@ function OpenSession({ session, tab }) {
                 ),
             ),
             session.state === "stopped"
-              ? el(
-                  "p.held",
-                  `This session has stopped. ${session.reason === "requested" ? "" : (session.reason ?? "")}`,
-                )
+              ? afterTheEnd(session, () => setDialog({ name: "fork" }))
               : inControl
                 ? el(Composer, { session })
                 : [
@@ -135,6 +133,16 @@ function OpenSession({ session, tab }) {
       }),
   );
 }
+
+/** @param {Session} session
+ * @param {() => void} onFork */
+const afterTheEnd = (session, onFork) =>
+  session.task
+    ? el(TaskOutcome, { session, onFork })
+    : el(
+        "p.held",
+        `This session has stopped. ${session.reason === "requested" ? "" : (session.reason ?? "")}`,
+      );
 
 /** @param {Session} session
  * @param {string} tab */
@@ -162,6 +170,7 @@ function Heading({ session, tab, open, children }) {
     session.team && `team: ${session.team}`,
     (workspace.path ?? workspace.url)?.split("/").at(-1),
     `approvals: ${session.approvals}`,
+    session.verify && `check: ${session.verify.command.split("\n")[0].slice(0, 60)}`,
     spending(usage),
     usage.costUsd &&
       session.unpricedTurns > 0 &&
@@ -188,10 +197,8 @@ function Heading({ session, tab, open, children }) {
         "div.menu",
         { id: "controls", popover: "auto", onClick: close },
         lasts && button("Hand off", () => open("handoff")),
-        controls(session) &&
-          session.turns &&
-          session.checkpoint &&
-          button("Fork", () => open("fork")),
+        canFork(session) && button("Fork", () => open("fork")),
+        lasts && session.turns && button("Check", () => open("verify")),
         lasts && session.turns && button("Limits and failures", () => open("recovery")),
         lasts && session.turns && button("Budget", () => open("budget")),
         controls(session) && canPublish(session) && button("Publish", () => open("publish")),
@@ -211,6 +218,9 @@ function Heading({ session, tab, open, children }) {
       forkedFrom &&
         el("span", el("a", { href: `/sessions/${forkedFrom.session}` }, "its original")),
       parent && el("span", el("a", { href: `/sessions/${parent}` }, "its parent")),
+      batchOf(session) &&
+        owns(session) &&
+        el("span", el("a", { href: `/batches/${batchOf(session)}` }, "its batch")),
     ),
     el(Activity, { session }),
     problem(action.error),

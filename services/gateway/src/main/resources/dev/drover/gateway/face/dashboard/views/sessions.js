@@ -1,7 +1,15 @@
 import { useEffect, useState } from "preact/hooks";
 import { reworded } from "../core/advice.js";
 import { get, path } from "../core/api.js";
-import { agents, isDeleted, latest, needsMe, questionsOf, sessions } from "../core/cluster.js";
+import {
+  agents,
+  batchOf,
+  isDeleted,
+  latest,
+  needsMe,
+  questionsOf,
+  sessions,
+} from "../core/cluster.js";
 import { ago, spending, titleOf, visible, when } from "../core/format.js";
 import { here, navigate, parameter } from "../core/router.js";
 import { useSignal } from "../core/signal.js";
@@ -71,6 +79,15 @@ export function SessionsPage() {
         catalog,
         "Any agent",
       ),
+      select(
+        {
+          "aria-label": "Batch tasks",
+          value: parameter("batches"),
+          onChange: valueTo(filterBy("batches")),
+        },
+        [{ id: "shown", label: "With batches" }],
+        "No batches",
+      ),
     ),
     all ? el(Listing, { all }) : loading(),
   );
@@ -83,7 +100,8 @@ function Listing({ all }) {
   const [q, state, agent, cursor] = ["q", "state", "agent", "cursor"].map((name) =>
     parameter(name).trim(),
   );
-  const route = path`/v1/sessions?limit=${PAGE}&q=${q}&state=${state}&agent=${agent}&cursor=${cursor}`;
+  const withBatches = parameter("batches") === "shown";
+  const route = path`/v1/sessions?limit=${PAGE}&q=${q}&state=${state}&agent=${agent}&cursor=${cursor}&inBatch=${withBatches ? "" : "false"}`;
   const found = useResource(
     route,
     () =>
@@ -104,6 +122,7 @@ function Listing({ all }) {
       .filter(
         (session) =>
           !isDeleted(session) &&
+          (withBatches || !batchOf(session)) &&
           (!state || session.state === state) &&
           (!agent || session.agent === agent),
       )
@@ -122,7 +141,15 @@ function Listing({ all }) {
           { role: "status" },
           "The search index is still being built, so some sessions may be missing.",
         ),
-      shown.length === 0 && empty("No session matches", el("a.button", { href: "/" }, "Show all")),
+      shown.length === 0 &&
+        empty(
+          "No session matches",
+          el(
+            "a.button",
+            { href: q || state || agent || cursor ? "/" : "/?batches=shown" },
+            "Show all",
+          ),
+        ),
       group("Waiting for you", needy),
       group(needy.length > 0 ? "The others" : "", rest),
       el(
@@ -152,7 +179,8 @@ const families = (members) =>
 function detailOf(session) {
   const { state, reason, resumeAt } = session;
   const [question] = questionsOf(session);
-  const failure = session.workspaceError ?? session.failure;
+  // Between two attempts at a check, a session runs and still has the last one's failure.
+  const failure = state !== "running" && (session.workspaceError ?? session.failure);
   const inShort = (/** @type {string} */ text) => visible(text).slice(0, 300);
   if (question) return el("code.subject", inShort(question.title));
   if (state === "pending" && reason)
