@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.LongNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.drover.gateway.api.Fields;
 import dev.drover.gateway.api.Problem;
@@ -34,14 +35,30 @@ final class BatchForm {
 
   private BatchForm() {}
 
-  /** JSON binds an empty list as it does an absent one, and the task would then run once. */
-  static void refuseEmptyLists(ObjectNode json) {
+  /** Sees to the request's JSON before it is bound. */
+  static void adjust(ObjectNode json) {
+    // An empty list would be bound as an absent one is, and the task would then run once.
     for (String list : List.of("repos", "agents", "items")) {
       if (json.path(list).isArray() && json.path(list).isEmpty()) {
         throw Problem.invalid(
             "'%s' is empty, so there is nothing to run. Fill it, or leave it out.".formatted(list));
       }
     }
+    wholeNumbersToIntegers(json);
+  }
+
+  /** A protobuf Struct has no integers, so over gRPC {@code attempts} comes as 3.0. */
+  private static void wholeNumbersToIntegers(JsonNode json) {
+    if (json instanceof ObjectNode object) {
+      object.properties().stream()
+          .filter(
+              field ->
+                  field.getValue().isFloatingPointNumber()
+                      && field.getValue().canConvertToExactIntegral()
+                      && field.getValue().canConvertToLong())
+          .forEach(field -> field.setValue(LongNode.valueOf(field.getValue().asLong())));
+    }
+    json.forEach(BatchForm::wholeNumbersToIntegers);
   }
 
   /** Its work grows with the request, so it is not for the event loop. */

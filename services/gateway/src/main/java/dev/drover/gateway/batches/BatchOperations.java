@@ -37,6 +37,13 @@ public final class BatchOperations {
       @Schema(min = 0, max = NewBatch.MAX_ITEMS) @Nullable Integer limit) {}
 
   /**
+   * Asks for a batch's report as CSV.
+   *
+   * @param status only the items that have it
+   */
+  record CsvQuery(String batch, BatchItem.@Nullable Status status) {}
+
+  /**
    * Asks for a page of batches.
    *
    * @param offset how many of the newest to leave out
@@ -58,7 +65,7 @@ public final class BatchOperations {
           .needs(Right.WORK)
           .status(201)
           .traits(IDEMPOTENT, ADDS_WORK)
-          .adjusting(BatchForm::refuseEmptyLists)
+          .adjusting(BatchForm::adjust)
           .handledBy(Batches.class, Batches::create);
 
   static final Operation<BatchListQuery, BatchPage> BATCHES =
@@ -75,13 +82,13 @@ public final class BatchOperations {
           .rpc("GetBatch")
           .handledBy(BatchQueries.class, BatchQueries::get);
 
-  static final Operation<OneBatch, TextFile> BATCH_CSV =
-      Operation.get("batchCsv", "/v1/batches/{batch}/csv", OneBatch.class, TextFile.class)
+  static final Operation<CsvQuery, TextFile> BATCH_CSV =
+      Operation.get("batchCsv", "/v1/batches/{batch}/csv", CsvQuery.class, TextFile.class)
           .summary("Get a batch's report for a spreadsheet")
           .needs(Right.SIGNED_IN)
           .produces("text/csv")
           .rpc("GetBatchCsv")
-          .handledBy(BatchQueries.class, (queries, in, call) -> queries.csv(in.batch(), call));
+          .handledBy(BatchQueries.class, BatchQueries::csv);
 
   static final Operation<OneBatch, BatchView> CANCEL_BATCH =
       Operation.post("cancelBatch", "/v1/batches/{batch}/cancel", OneBatch.class, BatchView.class)

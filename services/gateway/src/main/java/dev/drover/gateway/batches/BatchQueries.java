@@ -74,7 +74,8 @@ public final class BatchQueries {
                 context.executeBlocking(() -> report.view(query.status(), offset, limit), false));
   }
 
-  Future<TextFile> csv(String id, Call call) {
+  Future<TextFile> csv(BatchOperations.CsvQuery query, Call call) {
+    String id = query.batch();
     return find(id, call)
         .compose(batch -> reportOf(id))
         .compose(
@@ -83,7 +84,8 @@ public final class BatchQueries {
                     () ->
                         new TextFile(
                             id + ".csv",
-                            BatchCsv.of(report.view(null, 0, NewBatch.MAX_ITEMS).items())),
+                            BatchCsv.of(
+                                report.view(query.status(), 0, NewBatch.MAX_ITEMS).items())),
                     false));
   }
 

@@ -56,6 +56,8 @@ final class BatchRunner {
       Set.of(
           ErrorCode.AGENT_NOT_READY,
           ErrorCode.BUDGET_EXCEEDED,
+          ErrorCode.INTERRUPTED,
+          ErrorCode.TIMEOUT,
           ErrorCode.TOO_SLOW,
           ErrorCode.UNKNOWN_AGENT,
           ErrorCode.UNKNOWN_CAPABILITY);
@@ -70,6 +72,10 @@ final class BatchRunner {
     Instant pausedUntil = Instant.MIN;
     boolean looking;
     boolean lookAgain;
+
+    boolean isBusy() {
+      return looking || !inFlight.isEmpty();
+    }
   }
 
   private final BatchLog log;
@@ -119,10 +125,12 @@ final class BatchRunner {
     work.entrySet()
         .removeIf(
             each ->
-                !each.getValue().looking
-                    && each.getValue().inFlight.isEmpty()
-                    && ours(each.getKey()).filter(this::hasWork).isEmpty());
+                !each.getValue().isBusy() && ours(each.getKey()).filter(this::hasWork).isEmpty());
     log.table().whole().map(Batch::id).toList().forEach(this::look);
+  }
+
+  boolean isBusy() {
+    return work.values().stream().anyMatch(Work::isBusy);
   }
 
   boolean hasWork() {

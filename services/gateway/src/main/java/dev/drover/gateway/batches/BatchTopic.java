@@ -59,6 +59,10 @@ final class BatchTopic implements BatchLog, AutoCloseable {
     }
   }
 
+  boolean isOpening() {
+    return opened != null && !opened.isComplete();
+  }
+
   @Override
   public BatchTable table() {
     return table;

@@ -53,6 +53,10 @@ final class BatchUpkeep {
     }
   }
 
+  boolean isBusy() {
+    return erasing;
+  }
+
   private Optional<Batch> next() {
     return log.table()
         .all()

@@ -113,7 +113,12 @@ public final class BatchWiring implements SessionLog.Listener, AutoCloseable {
 
   /** Whether a batch that this gateway controls is not done. */
   public boolean hasWork() {
-    return runner.hasWork();
+    return runner.hasWork() || isBusy();
+  }
+
+  /** Whether a step is under way. */
+  boolean isBusy() {
+    return runner.isBusy() || upkeep.isBusy() || topic.isOpening();
   }
 
   /** Completes once the session, which has stopped, can be deleted at no loss to a batch. */

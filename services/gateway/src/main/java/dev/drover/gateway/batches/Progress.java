@@ -89,12 +89,21 @@ final class Progress {
     }
     batch.all(Round.class).forEach(round -> add(round, latest));
     batch.all(Result.class).forEach(this::add);
-    batch.all(Skip.class).forEach(skip -> skip.runs().forEach(run -> skips.putIfAbsent(run, skip)));
+    batch
+        .all(Skip.class)
+        .sorted(Comparator.comparing(skip -> skip.why().code() + skip.why().message()))
+        .forEach(skip -> skip.runs().forEach(run -> skips.putIfAbsent(run, skip)));
     batch.all(Published.class).forEach(done -> published.put(done.run(), done.branch()));
     batch
         .all(Unpublished.class)
         .forEach(failed -> unpublished.put(new Wish(failed.run(), failed.round()), failed));
-    cancels = batch.all(Cancel.class).sorted(Comparator.comparing(Cancel::isForBudget)).toList();
+    cancels =
+        batch
+            .all(Cancel.class)
+            .sorted(
+                Comparator.comparing(Cancel::isForBudget)
+                    .thenComparingInt(cancel -> placeOf(cancel.round())))
+            .toList();
     items =
         IntStream.range(0, all.size()).mapToObj(item -> itemOf(item, latest.get(item))).toList();
     open =

@@ -9,6 +9,8 @@ import dev.drover.gateway.loop.Faults;
 import dev.drover.model.Incarnation;
 import dev.drover.model.PromptId;
 import dev.drover.model.SessionId;
+import dev.drover.model.event.Assignment;
+import dev.drover.model.event.BatchRun;
 import dev.drover.model.event.Entry;
 import dev.drover.model.event.Event;
 import dev.drover.model.event.Payload.PromptSubmitted;
@@ -24,6 +26,7 @@ import dev.drover.platform.members.Member.Presence;
 import dev.drover.platform.members.Role;
 import dev.drover.platform.members.WorkerReport;
 import dev.drover.platform.settings.StoredSettings;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -40,14 +43,21 @@ class SlotPlanTest {
   private final List<Session> sessions = new ArrayList<>();
   private Fleet fleet = new Fleet(List.of(worker("w1", 1, Presence.LIVE)), 100);
 
+  /** One whose id starts with "task" is a batch's. */
   private Session create(String id, String user, boolean hasWork) {
+    Settings plain = Settings.of("bot", true);
+    Settings settings =
+        id.startsWith("task")
+            ? plain.asTask(
+                new Assignment(null, Duration.ofHours(1), null, false, new BatchRun("b_1", 0, 1)))
+            : plain;
     PromptSubmitted prompt = hasWork ? PromptSubmitted.of(PromptId.random(), "go", user) : null;
     return fold(
         null,
         Event.of(
             new SessionId(id),
             Instant.EPOCH.plusSeconds(sessions.size()),
-            new SessionCreated(Settings.of("bot", true), prompt, user)));
+            new SessionCreated(settings, prompt, user)));
   }
 
   private void waits(String id, String user) {
@@ -179,5 +189,24 @@ class SlotPlanTest {
                     "bot", Map.of(), null, "github", null, null, false, Set.of(), false),
                 List.of(plain)))
         .contains("credential 'github'");
+  }
+
+  @Test
+  void aBatchComesAfterOtherSessionsAndLeavesThemASlot() {
+    fleet = new Fleet(List.of(worker("w1", 1, Presence.LIVE), worker("w2", 2, Presence.LIVE)), 100);
+    Stream.of("task1", "task2", "task3").forEach(id -> waits(id, "ann"));
+    assertThat(names(plan().placements().keySet())).containsExactly("task1", "task2");
+
+    Stream.of("a1", "a2", "a3").forEach(id -> waits(id, "ann"));
+    assertThat(names(plan().placements().keySet())).containsExactly("a1", "a2", "a3", "task1");
+  }
+
+  @Test
+  void aBatchThatHasItsShareEvictsNobody() {
+    holdsASlot("task1", "ann", true);
+    holdsASlot("idle", "bob", false);
+    waits("task2", "ann");
+
+    assertThat(plan()).isEqualTo(SlotPlan.NONE);
   }
 }

@@ -57,7 +57,7 @@ class CallersCredentialsTest {
   void start(@TempDir Path directory) {
     rig =
         new SessionRig(
-            new GatewayRig(directory), SessionRig.limitsOf(directory, "{}"), FLEET, settings);
+            new GatewayRig(directory), SessionRig.limitsOf(directory, "{}"), () -> FLEET, settings);
   }
 
   @Test

@@ -21,6 +21,7 @@ import dev.drover.model.event.Payload.SessionCreated;
 import dev.drover.model.event.Settings;
 import dev.drover.model.json.Json;
 import dev.drover.model.session.Session;
+import dev.drover.platform.blobs.Blobs;
 import dev.drover.platform.blobs.DirectoryStore;
 import java.nio.file.Path;
 import java.util.List;
@@ -37,6 +38,11 @@ public final class GatewayRig implements AutoCloseable {
   public final Faults faults = new Faults(clock);
   public final MemorySessionLog log;
 
+  /** Shared by the gateways on this log. */
+  public final MemoryTopic batches = new MemoryTopic();
+
+  public final Blobs blobs;
+
   /** What escaped to the event loop. A test that expects some must clear it. */
   public final List<Throwable> uncaught = new CopyOnWriteArrayList<>();
 
@@ -45,11 +51,12 @@ public final class GatewayRig implements AutoCloseable {
 
   public GatewayRig(Path directory) {
     Futures.onUncaught(loop.context(), uncaught::add);
+    blobs = new Blobs(new DirectoryStore(directory.resolve("blobs")));
     log =
         new MemorySessionLog(
             loop.context(),
             directory.resolve("replica.db"),
-            new DirectoryStore(directory.resolve("blobs")),
+            blobs.store(),
             change -> mirror.accept(change),
             faults,
             uncaught::add);

@@ -11,6 +11,7 @@ import dev.drover.gateway.access.StreamPermits;
 import dev.drover.gateway.api.Caller;
 import dev.drover.gateway.api.Problem;
 import dev.drover.gateway.audit.Audit;
+import dev.drover.gateway.batches.BatchWiring;
 import dev.drover.gateway.control.WorkerMessenger;
 import dev.drover.gateway.face.ApiTable;
 import dev.drover.gateway.face.OperationRunner;
@@ -61,6 +62,7 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /** The operations on sessions behind the real access check, on a log with no broker. */
@@ -69,6 +71,7 @@ public final class SessionRig implements AutoCloseable {
 
   public final GatewayRig gateway;
   public final StreamPermits permits;
+  public final BatchWiring batches;
 
   /** Why the authenticator would now turn a caller down. */
   public final Map<Caller, DroverException> objections = new ConcurrentHashMap<>();
@@ -86,23 +89,25 @@ public final class SessionRig implements AutoCloseable {
     this(
         new GatewayRig(directory),
         limitsOf(directory, limitsYaml),
-        new Fleet(
-            List.of(
-                new Member(
-                    Role.WORKER,
-                    new Incarnation("w1", 1),
-                    Member.Presence.LIVE,
-                    WorkerReport.of(
-                        Map.of(),
-                        4,
-                        List.of(
-                            agent("full", AgentFeature.values()),
-                            agent("bare", AgentFeature.TURNS))))),
-            1),
+        () ->
+            new Fleet(
+                List.of(
+                    new Member(
+                        Role.WORKER,
+                        new Incarnation("w1", 1),
+                        Member.Presence.LIVE,
+                        WorkerReport.of(
+                            Map.of(),
+                            4,
+                            List.of(
+                                agent("full", AgentFeature.values()),
+                                agent("bare", AgentFeature.TURNS))))),
+                1),
         new SettingsLog(new MemoryTopic()));
   }
 
-  public SessionRig(GatewayRig gateway, Limits limits, Fleet fleet, SettingsLog settings) {
+  public SessionRig(
+      GatewayRig gateway, Limits limits, Supplier<Fleet> fleet, SettingsLog settings) {
     this(
         gateway,
         limits,
@@ -121,11 +126,14 @@ public final class SessionRig implements AutoCloseable {
 
   /** One of the gateways on that log. */
   public SessionRig(
-      GatewayRig gateway, Limits limits, Fleet fleet, SettingsLog settings, LedgerKeeper ledger) {
+      GatewayRig gateway,
+      Limits limits,
+      Supplier<Fleet> fleet,
+      SettingsLog settings,
+      LedgerKeeper ledger) {
     this.gateway = gateway;
     SessionLog log = gateway.log;
-    FleetDirectory agents =
-        new FleetDirectory(() -> fleet, worker -> 0, Map.of(), settings::current);
+    FleetDirectory agents = new FleetDirectory(fleet, worker -> 0, Map.of(), settings::current);
     SessionLookup sessions = new SessionLookup(log);
     SessionQueries queries = new SessionQueries(log, sessions, agents, Prices.NONE);
     RequestWriter writer = new RequestWriter(log, () -> isUpgraded, gateway.clock);
@@ -134,6 +142,16 @@ public final class SessionRig implements AutoCloseable {
     Context context = gateway.loop.context();
     CommandRulings rulings = new CommandRulings(context, settings, new Rulings(gateway.faults));
     TeamAdmission teams = new TeamAdmission(settings, ledger, agents, rulings);
+    WorkspaceAdmission workspaces =
+        new WorkspaceAdmission(
+            gateway.loop.context().owner(),
+            fleet,
+            () -> StoredSettings.EMPTY,
+            new WorkerMessenger(
+                gateway.loop.context(),
+                (worker, key, value) -> new CompletableFuture<>(),
+                WorkerMessenger.PATIENCE),
+            Duration.ofSeconds(1));
     SessionCreation creation =
         new SessionCreation(
             log,
@@ -143,15 +161,7 @@ public final class SessionRig implements AutoCloseable {
             admission,
             new SessionQuota(log, limits.sessionsPerUser()),
             Future::succeededFuture,
-            new WorkspaceAdmission(
-                gateway.loop.context().owner(),
-                () -> fleet,
-                () -> StoredSettings.EMPTY,
-                new WorkerMessenger(
-                    gateway.loop.context(),
-                    (worker, key, value) -> new CompletableFuture<>(),
-                    WorkerMessenger.PATIENCE),
-                Duration.ofSeconds(1)),
+            workspaces,
             teams);
     SessionCommands commands =
         new SessionCommands(sessions, writer, agents, admission, creation, teams, keys);
@@ -162,48 +172,77 @@ public final class SessionRig implements AutoCloseable {
     Authenticator authenticator = new Objections();
     permits = new StreamPermits(authenticator, gateway.faults);
     gateway.loop.run(() -> log.listen(permits));
+    AccessGuard guard =
+        new AccessGuard(
+            sessions,
+            authenticator,
+            new RateLimiter(limits.requestsPerMinute()),
+            audit,
+            this::checkRoom);
+    // With no broker and no worker, a fork can only be refused, and there is no diff to publish.
+    Forks forks = new Forks(context, null, null, sessions, creation, updates, admission, teams);
+    TaskCreation tasks =
+        new TaskCreation(
+            context,
+            creation,
+            agents,
+            new ChildTasks(log, sessions, creation, agents, rulings),
+            schemas,
+            gateway.blobs);
+    TaskResults results =
+        new TaskResults(context, log, queries, null, gateway.blobs, Prices.NONE, schemas);
+    batches =
+        new BatchWiring(
+            context,
+            gateway.batches,
+            log,
+            settings,
+            new BatchWiring.Parts(
+                sessions,
+                creation,
+                tasks,
+                results,
+                forks,
+                workspaces,
+                null,
+                null,
+                session -> {},
+                agents.upgradeGate(),
+                guard::checkBlobs),
+            id -> true,
+            Prices.NONE,
+            Duration.ofDays(90),
+            gateway.clock,
+            gateway.faults);
+    gateway.loop.run(() -> log.listen(batches));
     runner =
         new OperationRunner(
-            new AccessGuard(
-                sessions,
-                authenticator,
-                new RateLimiter(limits.requestsPerMinute()),
-                audit,
-                this::checkRoom),
+            guard,
             permits,
             audit,
-            List.of(
-                queries,
-                creation,
-                commands,
-                updates,
-                // With no blobs or broker, a fork can only be refused, and a task gives no result.
-                new Forks(context, null, null, sessions, creation, updates, admission, teams),
-                new Tasks(
-                    context,
-                    sessions,
-                    new TaskCreation(
-                        context,
+            Stream.concat(
+                    batches.features().stream(),
+                    Stream.of(
+                        queries,
                         creation,
-                        agents,
-                        new ChildTasks(log, sessions, creation, agents, rulings),
-                        schemas,
-                        null),
-                    commands,
-                    new TaskResults(context, log, queries, null, null, Prices.NONE, schemas)),
-                new Teams(context, settings, ledger, agents),
-                new Reports(log, Prices.NONE),
-                new EventQueries(log, sessions),
-                new TurnQueries(log, sessions),
-                new SessionControls(sessions, writer, agents, admission, teams, updates),
-                new SessionDeletion(
-                    log,
-                    sessions,
-                    commands,
-                    writer,
-                    new Poller(gateway.loop.context().owner()),
-                    session -> Future.succeededFuture(),
-                    id -> Future.succeededFuture())),
+                        commands,
+                        updates,
+                        forks,
+                        new Tasks(context, sessions, tasks, commands, results),
+                        new Teams(context, settings, ledger, agents),
+                        new Reports(log, Prices.NONE),
+                        new EventQueries(log, sessions),
+                        new TurnQueries(log, sessions),
+                        new SessionControls(sessions, writer, agents, admission, teams, updates),
+                        new SessionDeletion(
+                            log,
+                            sessions,
+                            commands,
+                            writer,
+                            new Poller(gateway.loop.context().owner()),
+                            batches::beforeDeletion,
+                            id -> Future.succeededFuture())))
+                .toList(),
             operation -> Future.succeededFuture());
   }
 

@@ -53,16 +53,23 @@ class NoWayAroundTest {
   /** For each operation that can start a turn, the least that it needs. */
   private static final Map<String, String> WORK =
       Map.of(
-          "create", "{'agent':'first','prompt':'Go.'}",
-          "dispatch", "{'agent':'first','payload':'Go.'}",
-          "prompt", "{'session':'%s','text':'Go.'}",
-          "resume", "{'session':'%s','note':'Go.'}",
-          "fork", "{'session':'%s'}");
+          "create",
+          "{'agent':'first','prompt':'Go.'}",
+          "dispatch",
+          "{'agent':'first','payload':'Go.'}",
+          "prompt",
+          "{'session':'%s','text':'Go.'}",
+          "resume",
+          "{'session':'%s','note':'Go.'}",
+          "fork",
+          "{'session':'%s'}",
+          "createBatch",
+          "{'task':{'agent':'first','payload':'Go.'}}");
 
   private static final Map<String, String> CHANGES =
       Map.of("update", "{'session':'%s'}", "handoff", "{'session':'%s','agent':'second'}");
 
-  private static final List<Attempt> ATTEMPTS =
+  private static final List<Attempt> SINGLE_ATTEMPTS =
       Stream.of(
               Stream.of("create", "dispatch")
                   .flatMap(
@@ -97,20 +104,46 @@ class NoWayAroundTest {
           .flatMap(attempts -> attempts)
           .toList();
 
+  /** What is tried with one task is also tried with a batch's task, and with its last item. */
+  private static final List<Attempt> ATTEMPTS =
+      Stream.concat(
+              SINGLE_ATTEMPTS.stream(),
+              SINGLE_ATTEMPTS.stream()
+                  .filter(attempt -> attempt.op().equals("dispatch"))
+                  .flatMap(
+                      attempt -> {
+                        String field = "'" + attempt.field() + "':" + attempt.value();
+                        String own = attempt.field().equals("agent") ? "" : "'agent':'first',";
+                        return Stream.of(
+                            new Attempt(
+                                "createBatch",
+                                "task",
+                                "{'payload':'Go.'," + own + field + "}",
+                                attempt.refusal()),
+                            new Attempt(
+                                "createBatch",
+                                "items",
+                                "[{'key':'a'},{'key':'b'," + field + "}]",
+                                attempt.refusal()));
+                      }))
+          .toList();
+
   /**
-   * No requirement concerns them. A capability and a project only supply values for other fields.
+   * No requirement concerns them. A capability, a project, and a batch's repositories, agents and
+   * origin only supply values for other fields.
    */
   private static final Set<String> HARMLESS_FIELDS =
       words(
-          "session prompt text note payload attachments last steer title labels model reasoning turn user wait timeout workerSelector onLost onFailure approvalTimeout budget delegation skills capability project outputSchema failOnDenied attachPayload");
+          "session prompt text note payload attachments last steer title labels model reasoning turn user wait timeout workerSelector onLost onFailure approvalTimeout budget delegation skills capability project outputSchema failOnDenied attachPayload repos agents from concurrency trial publish");
 
   /**
    * They start no turn and change no setting. {@code answer} has tests of its own. {@code chat}
-   * goes through {@code create} and {@code prompt}.
+   * goes through {@code create} and {@code prompt}, and a batch's later tasks are admitted as its
+   * first are.
    */
   private static final Set<String> HARMLESS_OPERATIONS =
       words(
-          "answer interrupt stop park restart share cancelPrompt delete cancelTask upload edit publish cancelRequest chat setSecret removeSecret login logout loginInput cancelLogin");
+          "answer interrupt stop park restart share cancelPrompt delete cancelTask upload edit publish cancelRequest cancelBatch resumeBatch retryBatch removeBatch chat setSecret removeSecret login logout loginInput cancelLogin");
 
   @AutoClose private TeamCluster cluster;
 

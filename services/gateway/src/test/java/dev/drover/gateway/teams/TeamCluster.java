@@ -118,7 +118,7 @@ final class TeamCluster implements AutoCloseable {
               rig.faults);
       PolicyEnforcer enforcer =
           new PolicyEnforcer(context, rig.log, settings, isOwned, rig.clock, rig.faults);
-      api = new SessionRig(rig, limits, fleet, settings, keeper);
+      api = new SessionRig(rig, limits, () -> fleet, settings, keeper);
       tick =
           () -> {
             keeper.tick();
