@@ -14,12 +14,17 @@ public record DiffScope(@Nullable PromptId turn, @Nullable String path, @Nullabl
   /** Everything, against the operation's default base. */
   public static final DiffScope ALL = new DiffScope(null, null, null);
 
-  /** A commit to compare with. */
+  /** What to compare with. */
   public enum Base {
     /** The commit that the session began at. */
     FIRST,
     /** Where the work now branches from its target. A rebase or a merge moves it. */
-    CURRENT
+    CURRENT,
+    /**
+     * The files that a fork began with, against its last checkpoint. Of any other session, it is
+     * {@code FIRST}.
+     */
+    START
   }
 
   /** One of the two versions of a changed file. */
@@ -32,7 +37,7 @@ public record DiffScope(@Nullable PromptId turn, @Nullable String path, @Nullabl
 
   /** Whether it is everything since the first base, which is all that earlier releases give. */
   public boolean asksForAll() {
-    return turn == null && path == null && base != Base.CURRENT;
+    return turn == null && path == null && (base == null || base == Base.FIRST);
   }
 
   public DiffScope withTurn(@Nullable PromptId other) {

@@ -25,6 +25,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The patch, the list of changes and the changed files that one checkpoint can give. Every method
@@ -42,11 +43,16 @@ public final class SavedDiffs {
    * What is asked of a checkpoint.
    *
    * @param unchanged the scope's turn changed nothing, and named an earlier turn's checkpoint
+   * @param since an earlier checkpoint to compare with, in place of a base
    */
   public record Question(
-      SessionId session, CheckpointId checkpoint, DiffScope scope, boolean unchanged) {
+      SessionId session,
+      CheckpointId checkpoint,
+      DiffScope scope,
+      boolean unchanged,
+      @Nullable CheckpointId since) {
     Area from() {
-      if (scope.turn() != null) {
+      if (scope.turn() != null || since != null) {
         return Area.TURN_START;
       }
       return scope.base() == DiffScope.Base.CURRENT ? Area.CURRENT_BASE : Area.BASE;
@@ -119,7 +125,24 @@ public final class SavedDiffs {
   }
 
   private Checkpoint open(Question asked) {
-    return new Checkpoints(blobs.store(), asked.session()).open(asked.checkpoint());
+    Checkpoints all = new Checkpoints(blobs.store(), asked.session());
+    if (asked.since() == null) {
+      return all.open(asked.checkpoint());
+    }
+    try (Checkpoint earlier = all.open(asked.since())) {
+      if (earlier.manifest().contents() == null) {
+        throw ErrorCode.NO_CHECKPOINT.exception(
+            "The fork began with a checkpoint of an earlier release, which cannot be compared. Ask for another base.");
+      }
+      Checkpoint later = all.open(asked.checkpoint());
+      try {
+        later.startTurnAt(earlier);
+      } catch (RuntimeException e) {
+        later.close();
+        throw e;
+      }
+      return later;
+    }
   }
 
   /** Throws if the checkpoint cannot tell. */

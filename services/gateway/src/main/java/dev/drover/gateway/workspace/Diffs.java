@@ -15,6 +15,7 @@ import dev.drover.model.SessionId;
 import dev.drover.model.api.DiffScope;
 import dev.drover.model.api.WorkspaceChanges;
 import dev.drover.model.event.Blob;
+import dev.drover.model.event.Lineage;
 import dev.drover.model.event.Workspace;
 import dev.drover.model.internal.ErrorCode;
 import dev.drover.model.json.Json;
@@ -33,6 +34,7 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Decides who answers a request for a diff. A turn's comes from that turn's checkpoint. A session's
@@ -117,10 +119,15 @@ public final class Diffs {
         new Request<>(patches(Lifetime.LASTING), DiffScope.ALL, Requester.patient(session.by())));
   }
 
-  /** The files of {@link #finalDiff}. */
+  /**
+   * The files that a stopped session has changed itself, and so not those that it was forked with.
+   */
   public Future<WorkspaceChanges> finalChanges(Session session, Requester requester) {
-    return ofStopped(
-        session, new Request<>(lists, checked(DiffScope.ALL, DiffScope.Base.FIRST), requester));
+    Request<WorkspaceChanges> request =
+        new Request<>(lists, checked(DiffScope.ALL, DiffScope.Base.FIRST), requester);
+    return session.settings().forkedFrom() == null
+        ? ofStopped(session, request)
+        : request.sinceItsStart(session);
   }
 
   private <T> Future<T> ofStopped(Session session, Request<T> request) {
@@ -155,7 +162,12 @@ public final class Diffs {
     return workspaces
         .latest(id)
         .compose(
-            session -> turn == null ? request.ofSession(session) : request.ofTurn(session, turn));
+            session ->
+                turn != null
+                    ? request.ofTurn(session, turn)
+                    : request.scope.base() == DiffScope.Base.START
+                        ? request.sinceItsStart(session)
+                        : request.ofSession(session));
   }
 
   /** With its base filled in, and its path as git would write it. */
@@ -189,7 +201,20 @@ public final class Diffs {
       }
       return log.report(requester, store -> store.checkpointOf(session.id(), turn))
           // A checkpoint that stores nothing is an earlier one, named again.
-          .compose(saved -> fromCheckpoint(session, saved.id(), saved.bytes() == 0))
+          .compose(saved -> fromCheckpoint(session, saved.id(), saved.bytes() == 0, null))
+          .map(SavedDiffs.Answer::value);
+    }
+
+    /** Only checkpoints know where a fork began. */
+    Future<T> sinceItsStart(Session session) {
+      Lineage origin = session.settings().forkedFrom();
+      if (origin == null) {
+        return new Request<>(form, scope.withBase(DiffScope.Base.FIRST), requester)
+            .ofSession(session);
+      }
+      CheckpointId latest =
+          requireNonNullElse(session.continuity().checkpoint(), origin.checkpoint());
+      return fromCheckpoint(session, latest, false, origin.checkpoint())
           .map(SavedDiffs.Answer::value);
     }
 
@@ -212,7 +237,7 @@ public final class Diffs {
       CheckpointId latest = session.continuity().checkpoint();
       return latest == null || !session.continuity().edits().isEmpty()
           ? Future.failedFuture(ErrorCode.NO_CHECKPOINT.exception("No checkpoint is up to date."))
-          : fromCheckpoint(session, latest, false);
+          : fromCheckpoint(session, latest, false, null);
     }
 
     private Future<T> withoutItsWorker(Session session) {
@@ -231,8 +256,9 @@ public final class Diffs {
     }
 
     private Future<SavedDiffs.Answer<T>> fromCheckpoint(
-        Session session, CheckpointId id, boolean unchanged) {
-      SavedDiffs.Question question = new SavedDiffs.Question(session.id(), id, scope, unchanged);
+        Session session, CheckpointId id, boolean unchanged, @Nullable CheckpointId since) {
+      SavedDiffs.Question question =
+          new SavedDiffs.Question(session.id(), id, scope, unchanged, since);
       return threads.run(
           requester,
           () -> form.fromCheckpoint().apply(question),

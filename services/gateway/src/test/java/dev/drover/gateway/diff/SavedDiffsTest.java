@@ -76,6 +76,27 @@ class SavedDiffsTest {
   }
 
   @Test
+  void sinceAnEarlierCheckpointOnlyLaterChangesCountAndSoDoesARevert() throws IOException {
+    CheckpointId start = new CheckpointId(0, 1);
+    file(Area.BASE, "reverted", "old\n");
+    file(Area.WORK, "reverted", "new\n");
+    file(Area.WORK, "kept", "k\n");
+    save(start);
+    areas.clear();
+    file(Area.WORK, "kept", "k\n");
+    file(Area.WORK, "added", "a\n");
+    save(ID);
+
+    assertThat(
+            new SavedDiffs(blobs)
+                .changes(new SavedDiffs.Question(SESSION, ID, DiffScope.ALL, false, start))
+                .value()
+                .files())
+        .extracting(ChangedFile::path, ChangedFile::status)
+        .containsExactly(tuple("added", Status.ADDED), tuple("reverted", Status.MODIFIED));
+  }
+
+  @Test
   void lineEndsAreConvertedAsGitWouldAddThem() throws IOException {
     file(Area.BASE, ".gitattributes", "* text=auto\n*.bat eol=crlf\n");
     file(Area.BASE, "same.bat", "a\n");
@@ -192,13 +213,17 @@ class SavedDiffsTest {
     areas.computeIfAbsent(area, none -> new ArrayList<>()).add(entry);
   }
 
-  private SavedDiffs.Question saveAndAsk(DiffScope scope) {
+  private void save(CheckpointId id) {
     Contents contents =
         new Contents(base, List.of(), CURRENT, false, packer.list(areas), packer.flush());
     Manifest.Git git = base == null ? null : new Manifest.Git(FIRST, FIRST, null);
     new Checkpoints(blobs.store(), SESSION)
-        .put(Manifest.of(ID, Instant.EPOCH, "/work", git, 0, null, contents));
-    return new SavedDiffs.Question(SESSION, ID, scope, false);
+        .put(Manifest.of(id, Instant.EPOCH, "/work", git, 0, null, contents));
+  }
+
+  private SavedDiffs.Question saveAndAsk(DiffScope scope) {
+    save(ID);
+    return new SavedDiffs.Question(SESSION, ID, scope, false, null);
   }
 
   private List<ChangedFile> files(DiffScope scope) {

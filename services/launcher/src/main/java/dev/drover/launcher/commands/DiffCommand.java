@@ -1,5 +1,6 @@
 package dev.drover.launcher.commands;
 
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.drover.client.DroverClient;
@@ -53,7 +54,7 @@ public final class DiffCommand implements Callable<Integer> {
       names = "--base",
       paramLabel = "BASE",
       description =
-          "first (the default): the commit that the session began at. current: where its work now branches from its target.")
+          "first (the default): the commit that the session began at. current: where its work now branches from its target. start: the files that a fork began with.")
   private DiffScope.@Nullable Base base;
 
   @Option(names = "--stat", description = "List the files, with their added and removed lines.")

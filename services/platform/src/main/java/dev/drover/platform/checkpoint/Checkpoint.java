@@ -96,6 +96,15 @@ public final class Checkpoint implements AutoCloseable {
         .toList();
   }
 
+  /**
+   * From now on, {@code TURN_START} is the work of that checkpoint, an earlier one of the same
+   * session.
+   */
+  public void startTurnAt(Checkpoint earlier) {
+    areas.put(Area.TURN_START, earlier.byPath(Area.WORK));
+    earlier.byPath(Area.BASE).forEach(byPath(Area.BASE)::putIfAbsent);
+  }
+
   /** The side's {@code .gitattributes} files, and each {@code .gitignore} that its base lacks. */
   public List<Entry> rules(Area side) {
     return Stream.of(side, Area.BASE)
