@@ -197,7 +197,7 @@ final class Decider {
         && session.roster().actsUnasked()) {
       return release("updated");
     }
-    if (cannotKeepItsSecrets(lease) || cannotStartItStrictly(lease)) {
+    if (cannotKeepItsSecrets(lease)) {
       return release("updated");
     }
     boolean runsAJob =
@@ -219,7 +219,7 @@ final class Decider {
     if (!Objects.equals(guest, session.guest())) {
       return release("switched");
     }
-    if (lacksMetering(lease)) {
+    if (lacksMetering()) {
       return release("updated");
     }
     if (rules.budgetsAt(now).awaitsLedger(SessionOwner.of(session))) {
@@ -234,31 +234,23 @@ final class Decider {
   }
 
   /** A budget can be set after the session was placed. */
-  private boolean lacksMetering(Lease lease) {
+  private boolean lacksMetering() {
     Settings next = session.nextSettings();
     return Budgets.needsMetering(next)
-        && fleet
-            .find(Role.WORKER, lease.worker())
-            .flatMap(worker -> worker.report().offer(next.agent()))
+        && SessionOffers.ofOwnWorker(session, next.agent(), fleet, rules.stored())
             .filter(offer -> !offer.has(AgentFeature.METERING))
             .isPresent();
   }
 
-  /** A secret may have been given hosts, or a personal one stored, since the session was placed. */
+  /**
+   * Since the session was placed, a secret may have been given hosts, a personal one stored, or a
+   * policy required.
+   */
   private boolean cannotKeepItsSecrets(Lease lease) {
     return fleet
         .find(Role.WORKER, lease.worker())
         .filter(worker -> Scheduler.cannotKeepSecrets(worker, session, rules.stored()))
         .isPresent();
-  }
-
-  /** A team may have required a policy since the session was placed on an earlier release. */
-  private boolean cannotStartItStrictly(Lease lease) {
-    return rules.stored().teams().requirePolicyOf(SessionOwner.of(session))
-        && fleet
-            .find(Role.WORKER, lease.worker())
-            .filter(worker -> !worker.knows(Format.TEAMS_1))
-            .isPresent();
   }
 
   private List<Event> recallLineAgent(Lease lease) {

@@ -2,10 +2,15 @@ package dev.drover.gateway.control;
 
 import dev.drover.model.internal.AgentFeature;
 import dev.drover.model.internal.Records;
+import dev.drover.model.session.Session;
+import dev.drover.platform.members.Fleet;
 import dev.drover.platform.members.Format;
 import dev.drover.platform.members.Member;
+import dev.drover.platform.members.Role;
 import dev.drover.platform.members.WorkerReport;
 import dev.drover.platform.settings.AgentCredentials;
+import dev.drover.platform.settings.SessionOwner;
+import dev.drover.platform.settings.StoredSettings;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -20,6 +25,20 @@ public final class SessionOffers {
   public static Optional<WorkerReport.AgentOffer> of(
       Member worker, String agent, AgentCredentials credentials) {
     return worker.report().offer(agent).map(offer -> of(worker, offer, credentials));
+  }
+
+  /** As the session's own worker has the agent. Empty if it has no worker. */
+  static Optional<WorkerReport.AgentOffer> ofOwnWorker(
+      Session session, String agent, Fleet fleet, StoredSettings stored) {
+    return Optional.ofNullable(session.lease())
+        .flatMap(lease -> fleet.find(Role.WORKER, lease.worker()))
+        .flatMap(
+            worker ->
+                of(
+                    worker,
+                    agent,
+                    AgentCredentials.of(
+                        stored, agent, SessionOwner.of(session), session.settings().project())));
   }
 
   public static WorkerReport.AgentOffer of(

@@ -18,9 +18,9 @@ import dev.drover.model.internal.ErrorCode;
 import dev.drover.model.session.Roster;
 import dev.drover.model.session.Session;
 import dev.drover.platform.members.Fleet;
-import dev.drover.platform.members.Role;
 import dev.drover.platform.members.WorkerReport;
 import dev.drover.platform.settings.SessionOwner;
+import dev.drover.platform.settings.StoredSettings;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
@@ -35,6 +35,7 @@ import org.jspecify.annotations.Nullable;
 final class TeamSteps {
   private final Session session;
   private final Fleet fleet;
+  private final StoredSettings stored;
   private final Instant now;
   private final SessionOwner owner;
   private final TeamRequirements required;
@@ -44,8 +45,9 @@ final class TeamSteps {
     this.session = session;
     this.fleet = fleet;
     this.now = now;
+    stored = rules.stored();
     owner = SessionOwner.of(session);
-    required = new TeamRequirements(rules.stored().teams(), owner);
+    required = new TeamRequirements(stored.teams(), owner);
     budgets = rules.budgetsAt(now);
   }
 
@@ -133,12 +135,8 @@ final class TeamSteps {
                     .inTurn(turn.id()));
   }
 
-  /** As the session's own worker has the agent. */
   private WorkerReport.@Nullable AgentOffer offerOf(String agent) {
-    return Optional.ofNullable(session.lease())
-        .flatMap(lease -> fleet.find(Role.WORKER, lease.worker()))
-        .flatMap(worker -> worker.report().offer(agent))
-        .orElse(null);
+    return SessionOffers.ofOwnWorker(session, agent, fleet, stored).orElse(null);
   }
 
   private Event event(Payload data) {

@@ -29,6 +29,7 @@ import dev.drover.model.event.Payload.TurnCompleted;
 import dev.drover.model.event.Settings;
 import dev.drover.model.event.TurnStatus;
 import dev.drover.model.event.Workspace;
+import dev.drover.model.internal.Records;
 import dev.drover.model.json.Json;
 import dev.drover.model.session.Fold;
 import dev.drover.model.session.Order;
@@ -42,7 +43,9 @@ import dev.drover.platform.members.Member;
 import dev.drover.platform.members.Member.Presence;
 import dev.drover.platform.members.Role;
 import dev.drover.platform.members.WorkerReport;
+import dev.drover.platform.secrets.Keyring;
 import dev.drover.platform.settings.Setting;
+import dev.drover.platform.settings.StoredSecret;
 import dev.drover.platform.settings.StoredSettings;
 import dev.drover.platform.settings.StoredTeam;
 import java.time.Duration;
@@ -284,6 +287,44 @@ class DeciderTest {
         .isInstanceOf(Scheduler.Wait.class);
     settle();
     assertThat(session.lastWorker()).isEqualTo("w1");
+  }
+
+  @Test
+  void aBudgetKeepsASessionWhoseTokensOnlyTheProxyCountsWithItsOwnersKey() {
+    List<String> keys = List.of("BOT_KEY");
+    WorkerReport.AgentOffer bot =
+        new WorkerReport.AgentOffer(
+            "bot",
+            "bot",
+            "x",
+            List.of("turns"),
+            List.of(),
+            null,
+            AgentAbout.PLAIN,
+            new WorkerReport.Cli(
+                true, null, List.of(), null, new WorkerReport.OwnKeys(true, keys, keys)));
+    WorkerReport.WorkerSetup sandboxed =
+        new WorkerReport.WorkerSetup(0, List.of("bubblewrap"), List.of(), Map.of(), null, true);
+    fleet =
+        fleet(
+            new Member(
+                Role.WORKER,
+                new Incarnation("w1", 1),
+                Presence.LIVE,
+                Records.with(WorkerReport.of(Map.of(), 2, List.of(bot)), "setup", sandboxed),
+                null,
+                Set.of(Format.values())));
+    StoredSecret key =
+        StoredSecret.of(
+            new StoredSecret.Name("bot", null, false, "BOT_KEY", "ann", false),
+            false,
+            new byte[1],
+            Keyring.NONE.withNewKey(),
+            stored);
+    stored = stored.with(Map.of(key.key(), key), 1);
+    create(Json.with(Settings.of("bot", true), "budget", new Budget(100L, null, null)), "p1");
+
+    assertThat(settle()).doesNotContain("session.released").endsWith("turn.started p1");
   }
 
   @Test
