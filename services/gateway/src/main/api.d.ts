@@ -5080,7 +5080,10 @@ export interface operations {
     };
     batchCsv: {
         parameters: {
-            query?: never;
+            query?: {
+                /** @description Only the items that have it. `queued`: It has no task yet. `held`: It is not part of the trial, and waits for a resume. `pending`: Its task waits for a worker, or for a provider's limit to pass. `waiting`: Its task waits for a person, to answer it or to resume it. */
+                status?: "cancelled" | "failed" | "held" | "pending" | "publishing" | "queued" | "running" | "succeeded" | "waiting";
+            };
             header?: never;
             path: {
                 batch: string;
@@ -5939,8 +5942,8 @@ export interface operations {
                 turn?: string;
                 /** @description Only this file or directory, by its name before or after a rename. */
                 path?: string;
-                /** @description What the session's files are compared with; a turn needs none. `first`: The commit that the session began at. `current`: Where the work now branches from its target. A rebase or a merge moves it. */
-                base?: "current" | "first";
+                /** @description What the session's files are compared with; a turn needs none. `first`: The commit that the session began at. `current`: Where the work now branches from its target. A rebase or a merge moves it. `start`: The files that a fork began with, against its last checkpoint. Of any other session, it is `FIRST`. */
+                base?: "current" | "first" | "start";
             };
             header?: never;
             path: {
@@ -5969,8 +5972,8 @@ export interface operations {
                 turn?: string;
                 /** @description Only this file or directory, by its name before or after a rename. */
                 path?: string;
-                /** @description What the session's files are compared with; a turn needs none. `first`: The commit that the session began at. `current`: Where the work now branches from its target. A rebase or a merge moves it. */
-                base?: "current" | "first";
+                /** @description What the session's files are compared with; a turn needs none. `first`: The commit that the session began at. `current`: Where the work now branches from its target. A rebase or a merge moves it. `start`: The files that a fork began with, against its last checkpoint. Of any other session, it is `FIRST`. */
+                base?: "current" | "first" | "start";
                 /** @description Before the change, or after it. `old`: Before the change. `new`: After it. */
                 side: "new" | "old";
             };
@@ -6001,8 +6004,8 @@ export interface operations {
                 turn?: string;
                 /** @description Only this file or directory, by its name before or after a rename. */
                 path?: string;
-                /** @description What the session's files are compared with; a turn needs none. `first`: The commit that the session began at. `current`: Where the work now branches from its target. A rebase or a merge moves it. */
-                base?: "current" | "first";
+                /** @description What the session's files are compared with; a turn needs none. `first`: The commit that the session began at. `current`: Where the work now branches from its target. A rebase or a merge moves it. `start`: The files that a fork began with, against its last checkpoint. Of any other session, it is `FIRST`. */
+                base?: "current" | "first" | "start";
             };
             header?: never;
             path: {
@@ -6310,8 +6313,8 @@ export interface operations {
                 turn?: string;
                 /** @description Only this file or directory, by its name before or after a rename. */
                 path?: string;
-                /** @description What the session's files are compared with; a turn needs none. `first`: The commit that the session began at. `current`: Where the work now branches from its target. A rebase or a merge moves it. */
-                base?: "current" | "first";
+                /** @description What the session's files are compared with; a turn needs none. `first`: The commit that the session began at. `current`: Where the work now branches from its target. A rebase or a merge moves it. `start`: The files that a fork began with, against its last checkpoint. Of any other session, it is `FIRST`. */
+                base?: "current" | "first" | "start";
             };
             header?: never;
             path: {
