@@ -86,7 +86,8 @@ class HttpIT {
               .json()
               .toString()
               .replaceAll(
-                  "application/(problem\\+json|jsonl)|text/(event-stream|markdown)", "text/plain");
+                  "application/(problem\\+json|jsonl)|text/(csv|event-stream|markdown)",
+                  "text/plain");
       assertThat(OpenAPIContract.from(vertx, new JsonObject(file)).await().operations())
           .isNotEmpty();
     } finally {
