@@ -35,20 +35,15 @@ public final class CheckOptions {
       description = "Fail the check if such a path has changed. Repeat it for more.")
   private List<String> protect = new ArrayList<>();
 
-  @Option(
-      names = "--no-verify",
-      description = "Drop the check that the session has, or would get from its project.")
-  private boolean cleared;
-
   /** That check with the parts that are given, or null if none is. */
   public @Nullable Verify over(@Nullable Verify before) {
     if (command == null && attempts == null && timeout == null && protect.isEmpty()) {
-      return cleared ? Verify.NONE : null;
+      return null;
     }
     if (attempts != null && (attempts < 1 || attempts > Verify.MAX_ATTEMPTS)) {
       throw new UsageException("--attempts must be from 1 to " + Verify.MAX_ATTEMPTS + ".");
     }
-    Verify kept = cleared || before == null ? Verify.NONE : before;
+    Verify kept = before == null ? Verify.NONE : before;
     String run = command != null ? command : kept.command();
     if (run.isBlank()) {
       throw new UsageException("Give the check's command, such as --verify 'npm test'.");

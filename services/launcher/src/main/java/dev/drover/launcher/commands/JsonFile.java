@@ -36,7 +36,15 @@ public final class JsonFile {
               .formatted(
                   file,
                   at == null ? "" : " at line " + at.getLineNr() + ", column " + at.getColumnNr(),
-                  Text.oneLine(e.getOriginalMessage().split(": | \\(")[0], 200)));
+                  causeOf(e)));
     }
+  }
+
+  /** The rest of the parser's message is for programmers. */
+  private static String causeOf(JsonProcessingException e) {
+    String cause = Text.oneLine(e.getOriginalMessage().split(": | \\(")[0], 200);
+    return cause.equals("Unexpected character")
+        ? cause + ". JSON has no comments, trailing commas, single quotes or code fences"
+        : cause;
   }
 }

@@ -5,6 +5,7 @@ import dev.drover.model.api.SessionChange;
 import dev.drover.model.api.SessionView;
 import dev.drover.model.event.Budget;
 import dev.drover.model.event.Skills;
+import dev.drover.model.event.Verify;
 import dev.drover.model.json.Json;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -79,6 +80,11 @@ public final class SetCommand implements Callable<Integer> {
 
   @Mixin private CheckOptions verify = new CheckOptions();
 
+  @Option(
+      names = "--no-verify",
+      description = "Drop its check, or with --verify the other parts of it.")
+  private boolean unchecked;
+
   @Mixin private RecoveryOptions recovery = new RecoveryOptions();
 
   @Option(names = "--json", description = "Print JSON.")
@@ -89,6 +95,7 @@ public final class SetCommand implements Callable<Integer> {
     SessionView before = session.view();
     Budget limits =
         budget.over(unlimited || before.budget() == null ? Budget.NONE : before.budget());
+    Verify check = verify.over(unchecked ? null : before.options().verify());
     Skills skills = new Skills(added.stream().map(ProjectFiles::skillIn).toList(), removed);
     SessionChange change =
         new SessionChange(
@@ -103,7 +110,7 @@ public final class SetCommand implements Callable<Integer> {
             skills.equals(Skills.NONE) ? null : skills,
             recovery.over(before.options().recovery()),
             recovery.onFailure(),
-            verify.over(before.options().verify()));
+            check == null && unchecked ? Verify.NONE : check);
     if (change.equals(SessionChange.NONE)) {
       throw new UsageException("Give something to change, such as --model.");
     }

@@ -31,6 +31,7 @@ class JsonFileTest {
         .hasMessageContainingAll("line 2", "Duplicate");
     assertThatThrownBy(() -> read("{\"a\": 1}\n\n{\"a\": 2}", UTF_8))
         .hasMessageContaining("line 3");
+    assertThatThrownBy(() -> read("{\"a\": 1,}", UTF_8)).hasMessageContaining("trailing commas");
     assertThatThrownBy(() -> read("", UTF_8)).hasMessageContaining("must hold a JSON object");
   }
 
