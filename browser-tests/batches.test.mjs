@@ -262,8 +262,9 @@ test("a batch's task reaches the inbox but not the list, and its page counts a d
     "ask.json",
     JSON.stringify([{ ask: { toolCallId: "1", title: "rm -r build" } }]),
   );
+  await server.api("/v1/sessions", { agent: "tidy", title: "My own" });
   await go("/");
-  await page.locator(".session-line").first().waitFor();
+  await page.getByRole("main").getByText("My own").waitFor();
   const { id } = await server.api("/v1/batches", {
     task: { payload: play, approvals: "ask", title: "Careful" },
     agents: ["player"],
@@ -276,6 +277,8 @@ test("a batch's task reaches the inbox but not the list, and its page counts a d
 
   await go(`/batches/${id}?status=running`);
   await shows("needs a person");
+  await onAPhone();
+  await assertSound(page);
   await page.locator(".cell").click();
   await button("Deny").click();
   await page.getByRole("region", { name: "The task's outcome" }).getByText("1 denied").waitFor();
@@ -322,13 +325,14 @@ test("10,000 items are read a page at a time, and only while that can show somet
   server = await machine.start("serve", `--port=${new URL(server.url).port}`);
   await page.waitForResponse((answer) => answer.url().includes("/v1/batches") && answer.ok());
 
-  /** Lets time pass, and gives the number of requests that the page then makes. */
+  // An answer on the socket also keeps the page from taking the skipped time for a dead line.
+  const roundTrip = () =>
+    page.evaluate(() => import("/assets/core/socket.js").then(({ socket }) => socket.ask("me")));
+  /** Lets 20 s pass, and gives the number of requests that the page has made in them. */
   const polls = async () => {
-    await page.clock.fastForward(5000);
-    await page.evaluate(() => fetch("/assets/icon.svg"));
+    await roundTrip();
     const before = asked.length;
-    await page.clock.fastForward(20_000);
-    await page.evaluate(() => fetch("/assets/icon.svg"));
+    for (let step = 0; step < 2; step++) await page.clock.fastForward(10_000).then(roundTrip);
     return asked.length - before;
   };
   const setHidden = (value) =>
@@ -338,7 +342,6 @@ test("10,000 items are read a page at a time, and only while that can show somet
     }, value);
   await until(polls);
   await setHidden(true);
-  await polls();
   assert.equal(await polls(), 0);
   await setHidden(false);
 
@@ -347,7 +350,6 @@ test("10,000 items are read a page at a time, and only while that can show somet
   await button("Remove").waitFor();
   assert.ok(await compare.evaluate((focused) => focused === document.activeElement));
   assert.ok((await page.locator(".page").evaluate((box) => box.scrollTop)) > 0);
-  await polls();
   assert.equal(await polls(), 0);
   assert.deepEqual(
     asked.filter((url) => !/limit=(0|100)\b/.test(url)),

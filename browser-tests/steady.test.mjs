@@ -328,6 +328,7 @@ test("on a phone, the filters can be read, and the prompt stays above the bar wi
     assert.deepEqual(
       await page.$$eval(".sections a", (links) =>
         links
+          .filter((each) => each.checkVisibility())
           .filter((each) => each.scrollWidth > each.clientWidth || each.clientWidth < 44)
           .map((each) => each.text),
       ),

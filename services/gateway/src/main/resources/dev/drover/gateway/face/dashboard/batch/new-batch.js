@@ -146,7 +146,7 @@ function Form({ agents, projects, policies, membership, fields, session }) {
             placeholder: "Default, or several with commas",
           }),
         ),
-      chosen.some(({ features }) => features.includes("approvals")) &&
+      (session || chosen.some(({ features }) => features.includes("approvals"))) &&
         approvalsField(
           fields,
           policies,
@@ -187,7 +187,7 @@ function Form({ agents, projects, policies, membership, fields, session }) {
       "With a branch, each task that succeeds is committed to it, and a clone's is pushed. With several agents, each gets a branch of its own.",
       input("Branch", "branch", { placeholder: "None" }),
       fields.get("branch").trim() &&
-        input("Commit message", "message", { placeholder: "The title, and the changed files" }),
+        input("Commit message", "message", { placeholder: "By default the title" }),
     ),
     el(
       "div.stack.form-end",

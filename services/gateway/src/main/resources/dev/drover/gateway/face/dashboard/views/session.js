@@ -170,7 +170,7 @@ function Heading({ session, tab, open, children }) {
     session.team && `team: ${session.team}`,
     (workspace.path ?? workspace.url)?.split("/").at(-1),
     `approvals: ${session.approvals}`,
-    session.verify && `check: ${session.verify.command.split("\n")[0].slice(0, 60)}`,
+    session.verify && `check: ${session.verify.command.replace(/(?<=^.{30}).+|\n.*/su, "…")}`,
     spending(usage),
     usage.costUsd &&
       session.unpricedTurns > 0 &&
