@@ -132,7 +132,7 @@ class OutputSchemaTest {
   void opensNoUrlAndNoFile(@TempDir Path folder) throws IOException {
     Path file = Files.writeString(folder.resolve("valid.json"), "{}");
     try (ServerSocketChannel listener = ServerSocketChannel.open()) {
-      listener.bind(new InetSocketAddress(InetAddress.getByName("127.0.0.1"), 0));
+      listener.bind(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0));
       listener.configureBlocking(false);
       String url = "http://127.0.0.1:" + listener.socket().getLocalPort() + "/schema";
 
