@@ -1,5 +1,7 @@
 package dev.drover.gateway.batches;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.drover.gateway.api.Caller;
 import dev.drover.gateway.api.Problem;
 import dev.drover.gateway.batches.BatchRecord.Obstacle;
@@ -30,6 +32,7 @@ import io.vertx.core.Future;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -104,28 +107,24 @@ final class BatchRunner {
     this.faults = faults;
   }
 
-  /** Takes note of a session that has changed, or is active. */
-  void see(Session session) {
-    BatchRun named = session.settings().batch();
-    if (named == null) {
-      return;
-    }
-    ours(named.id())
+  /** Of a task that goes on, only its spending can make a step due before the next tick. */
+  void onChange(Session session) {
+    batchOf(session)
+        .filter(batch -> session.hasStopped() || batch.progress().budget() != null)
         .ifPresent(
             batch -> {
-              if (batch.progress().isSkipped(Run.of(named))
-                  && session.phase() != Session.Phase.DELETED) {
-                workOn(batch).strays.add(Run.of(named));
-              }
+              noteIfStray(batch, session);
               look(batch.id());
             });
   }
 
-  void tick() {
+  /** {@code active} has every task that has not stopped. */
+  void tick(Collection<Session> active) {
     work.entrySet()
         .removeIf(
             each ->
                 !each.getValue().isBusy() && ours(each.getKey()).filter(this::hasWork).isEmpty());
+    active.forEach(session -> batchOf(session).ifPresent(batch -> noteIfStray(batch, session)));
     log.table().whole().map(Batch::id).toList().forEach(this::look);
   }
 
@@ -369,6 +368,17 @@ final class BatchRunner {
 
   private Future<Void> write(Batch batch, BatchRecord record) {
     return log.write(batch.id(), List.of(record));
+  }
+
+  private void noteIfStray(Batch batch, Session task) {
+    Run run = Run.of(requireNonNull(task.settings().batch()));
+    if (batch.progress().isSkipped(run) && task.phase() != Session.Phase.DELETED) {
+      workOn(batch).strays.add(run);
+    }
+  }
+
+  private Optional<Batch> batchOf(Session session) {
+    return Optional.ofNullable(session.settings().batch()).flatMap(run -> ours(run.id()));
   }
 
   private Optional<Batch> ours(String id) {

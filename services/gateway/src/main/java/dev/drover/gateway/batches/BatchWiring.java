@@ -100,14 +100,13 @@ public final class BatchWiring implements SessionLog.Listener, AutoCloseable {
   @Override
   public void onChange(Change change) {
     if (change.altersState()) {
-      runner.see(change.after());
+      runner.onChange(change.after());
     }
   }
 
   public void tick() {
     topic.tick();
-    List.copyOf(sessions.active().values()).forEach(runner::see);
-    runner.tick();
+    runner.tick(sessions.active().values());
     upkeep.tick();
   }
 

@@ -56,12 +56,8 @@ final class SimulatedGateway implements BatchLog, BatchTasks {
     switch (cluster.random.nextInt(8)) {
       case 0, 1 -> readTopic();
       case 2, 3 -> readLog();
-      case 4 -> {
-        List.copyOf(sessions.values()).stream()
-            .filter(session -> !session.hasStopped())
-            .forEach(runner::see);
-        runner.tick();
-      }
+      case 4 ->
+          runner.tick(sessions.values().stream().filter(session -> !session.hasStopped()).toList());
       default -> {
         if (!pending.isEmpty()) {
           pending.remove(cluster.random.nextInt(pending.size())).run();
@@ -199,7 +195,7 @@ final class SimulatedGateway implements BatchLog, BatchTasks {
     for (int n = cluster.random.nextInt(10); n > 0 && nextChange < cluster.changes.size(); n--) {
       BatchSimulation.Change change = cluster.changes.get(nextChange++);
       sessions.compute(change.id(), (same, before) -> change.after());
-      Optional.ofNullable(change.after()).ifPresent(runner::see);
+      Optional.ofNullable(change.after()).ifPresent(runner::onChange);
     }
   }
 
