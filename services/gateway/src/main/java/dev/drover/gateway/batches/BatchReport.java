@@ -17,6 +17,7 @@ import dev.drover.model.session.Session;
 import dev.drover.model.usage.Prices;
 import java.time.Instant;
 import java.util.Comparator;
+import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -124,9 +125,9 @@ final class BatchReport {
   }
 
   private BatchCounts counts() {
-    int[] counts = new int[Status.values().length];
-    progress.items().forEach(item -> counts[statusOf(item).ordinal()]++);
-    ToIntFunction<Status> of = status -> counts[status.ordinal()];
+    Map<Status, Integer> counts = new EnumMap<>(Status.class);
+    progress.items().forEach(item -> counts.merge(statusOf(item), 1, Integer::sum));
+    ToIntFunction<Status> of = status -> counts.getOrDefault(status, 0);
     return new BatchCounts(
         all.size(),
         of.applyAsInt(Status.QUEUED),

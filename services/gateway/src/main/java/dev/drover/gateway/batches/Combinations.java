@@ -67,17 +67,17 @@ record Combinations(NewBatch asked) {
     return item / agents();
   }
 
-  /** Its place in {@code repos}. */
+  /** Its place among the repositories. */
   int repoIndexOf(int item) {
     return workOf(item) / entries();
   }
 
-  /** Its place in {@code items}. */
+  /** Its place among the entries. */
   int entryIndexOf(int item) {
     return workOf(item) % entries();
   }
 
-  /** Its place in {@code agents}. */
+  /** Its place among the agents. */
   int agentIndexOf(int item) {
     return item % agents();
   }
@@ -86,7 +86,7 @@ record Combinations(NewBatch asked) {
     return asked.repos().isEmpty() ? null : asked.repos().get(repoIndexOf(item));
   }
 
-  /** Empty if the batch has no {@code items}. */
+  /** Empty if the batch has no entries. */
   ObjectNode entryOf(int item) {
     return asked.items().isEmpty() ? Json.object() : asked.items().get(entryIndexOf(item));
   }

@@ -64,7 +64,9 @@ final class PromptPreparer {
             turns ->
                 fetch(
                         withFilesOfRequest(
-                            briefs ? withFirstRequest(order, turns) : withRequest(order, turns),
+                            briefs || !agent.has(Feature.RESUME)
+                                ? withFirstRequest(order, turns)
+                                : withRequest(order, turns),
                             turns),
                         agent)
                     .thenApply(
@@ -112,7 +114,10 @@ final class PromptPreparer {
     return prompt.attachments().stream().filter(file -> !images.contains(file)).toList();
   }
 
-  /** An agent that takes over at a later attempt has not seen what the person asked for. */
+  /**
+   * An agent that takes over at a later attempt, or has no memory, does not know what the person
+   * asked for.
+   */
   private static Prompt withFirstRequest(Order.Run order, List<TurnSummary> turns) {
     Prompt followUp = withRequest(order, turns);
     Order.Attempt attempt = order.attempt();
