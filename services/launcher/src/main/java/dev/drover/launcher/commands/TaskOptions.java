@@ -2,9 +2,11 @@ package dev.drover.launcher.commands;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.drover.model.DroverException;
 import dev.drover.model.api.NewSession;
 import dev.drover.model.api.NewTask;
 import dev.drover.model.json.Json;
+import dev.drover.platform.schema.OutputSchema;
 import java.nio.file.Path;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
@@ -40,7 +42,7 @@ public final class TaskOptions {
 
   /** Reads the files, once, as they may be pipes. Call it before anything is started. */
   public void read() {
-    schema = schemaFile == null ? null : JsonFile.objectIn(schemaFile);
+    schema = schemaFile == null ? null : schemaIn(schemaFile);
     fields = payloadFile == null ? fields : JsonFile.objectIn(payloadFile);
   }
 
@@ -59,5 +61,17 @@ public final class TaskOptions {
         schema,
         failOnDenied,
         payloadFile != null);
+  }
+
+  /** The gateway would refuse a wrong one too, but cannot name its file. */
+  private static JsonNode schemaIn(Path file) {
+    JsonNode schema = JsonFile.objectIn(file);
+    try {
+      OutputSchema.of(schema);
+      return schema;
+    } catch (DroverException e) {
+      String why = String.valueOf(e.getMessage()).replace("'outputSchema'", "The schema");
+      throw new DroverException(e.code(), file + ": " + why, e);
+    }
   }
 }
