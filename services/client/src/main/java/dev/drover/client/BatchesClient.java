@@ -107,7 +107,7 @@ public final class BatchesClient {
     return transport.post(path(id) + "/retry", new Retry(budget), BatchView.class);
   }
 
-  /** Forks an item's task into a session, once: a repeat gets the same session. */
+  /** Forks an item's task into a session, once. For a day, a repeat gets the same session. */
   public SessionView keepAsSession(SessionId task) {
     return transport.postOnce(
         "keep-" + task, "/v1/sessions/" + task + "/fork", NewFork.at(null), SessionView.class);

@@ -28,7 +28,7 @@ final class ItemList {
           .reader()
           .without(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
           .with(DeserializationFeature.FAIL_ON_READING_DUP_TREE_KEY)
-          .with(JsonReadFeature.ALLOW_YAML_COMMENTS);
+          .withFeatures(JsonReadFeature.ALLOW_YAML_COMMENTS, JsonReadFeature.ALLOW_JAVA_COMMENTS);
 
   private ItemList() {}
 

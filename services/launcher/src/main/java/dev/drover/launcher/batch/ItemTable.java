@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A batch's items as a table, without the columns that none of them has a value for. */
 final class ItemTable {
-  private static final int TEXT_CHARS = 120;
+  private static final int TEXT_CHARS = 200;
 
   private record Column(String heading, Function<BatchItem, @Nullable Object> cell) {}
 

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.drover.client.DroverClient;
 import dev.drover.launcher.program.UsageException;
+import dev.drover.model.DroverException;
 import dev.drover.model.SessionId;
 import dev.drover.model.Text;
 import dev.drover.model.api.BatchItem;
@@ -77,7 +78,17 @@ final class KeepCommand implements Callable<Integer> {
   }
 
   private void fork(SessionId task, String entrant) {
-    SessionId session = batch.batches().keepAsSession(task).id();
+    SessionId session;
+    try {
+      session = batch.batches().keepAsSession(task).id();
+    } catch (DroverException e) {
+      throw ErrorCode.KEY_REUSED.matches(e)
+          ? ErrorCode.CONFLICT.exception(
+              "It was kept before, as a session that is deleted or over a day old. For another: drover fork "
+                  + task,
+              e)
+          : e;
+    }
     System.out.println(session);
     System.err.printf(
         "The work of %s is a session. To go on: drover attach %s%n", entrant, session);

@@ -25,9 +25,14 @@ final class Places {
   DroverException in(DroverException refusal) {
     String message =
         ENTRY
-            .matcher(String.valueOf(refusal.getMessage()))
+            .matcher(withFlags(String.valueOf(refusal.getMessage())))
             .replaceAll(entry -> Matcher.quoteReplacement(placeOf(entry)));
     return new DroverException(refusal.code(), message, refusal);
+  }
+
+  /** What all tasks share came from flags, and has no place. */
+  private static String withFlags(String message) {
+    return message.replaceFirst("^task: ", "").replaceAll("'publish\\.(branch|message)'", "--$1");
   }
 
   private String placeOf(MatchResult entry) {

@@ -110,10 +110,15 @@ final class Summary {
   }
 
   private void afterRace(Race race) {
+    // A fork's own diff also has what its session had changed.
+    String base = batch.from() == null ? "" : " --base start";
     batch.items().stream()
         .filter(Summary::hasChanges)
         .forEach(
-            item -> add("To see what %s changed: drover diff %s", race.entrant(item), item.task()));
+            item ->
+                add(
+                    "To see what %s changed: drover diff %s%s",
+                    race.entrant(item), item.task(), base));
     race.winner().ifPresentOrElse(winner -> won(race, winner), this::noWinner);
   }
 

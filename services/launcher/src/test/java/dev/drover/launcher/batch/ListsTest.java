@@ -131,5 +131,7 @@ class ListsTest {
 
     assertThat(places.in(new DroverException("c", "repos[1]: As repos[0], agents[1], items[7].")))
         .hasMessage("list, line 4: As list, line 2, --agents $b, items[7].");
+    assertThat(places.in(new DroverException("c", "task: 'publish.branch' is wrong.")))
+        .hasMessage("--branch is wrong.");
   }
 }

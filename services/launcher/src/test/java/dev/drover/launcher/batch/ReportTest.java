@@ -6,7 +6,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.drover.model.SessionId;
+import dev.drover.model.api.BatchOrigin;
 import dev.drover.model.api.BatchView;
+import dev.drover.model.internal.Records;
 import dev.drover.model.json.Json;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -59,6 +62,16 @@ class ReportTest {
     assertThatThrownBy(() -> race.toKeep(null)).hasMessageContaining("name it with --agent");
     assertThat(race.toKeep("b").index()).isEqualTo(1);
     assertThatThrownBy(() -> race.toKeep("c")).hasMessage("--agent takes one of: a, b:big");
+  }
+
+  @Test
+  void aRaceFromASessionShowsOnlyItsOwnChangesAndIsKeptAsASession() {
+    BatchOrigin origin = new BatchOrigin(new SessionId("s_9"), null);
+
+    assertThat(Summary.of(Records.with(race(FAILED, PASSED + CHANGED), "from", origin)))
+        .endsWith(
+            "To see what b:big changed: drover diff s_1 --base start",
+            "b:big wins. To go on from its work in a new session: drover batches keep b_1");
   }
 
   @Test
