@@ -42,7 +42,7 @@ public final class JsonFile {
 
   /** The rest of the parser's message is for programmers. */
   private static String causeOf(JsonProcessingException e) {
-    String cause = Text.oneLine(e.getOriginalMessage().split(": | \\(")[0], 200);
+    String cause = Text.oneLine(e.getOriginalMessage().split(": | \\(", 2)[0], 200);
     return cause.equals("Unexpected character")
         ? cause + ". JSON has no comments, trailing commas, single quotes or code fences"
         : cause;
