@@ -67,7 +67,7 @@ public final class CloneCache {
           if (cached.isFor(tipsOf(refs, commit)) && copy(cached, entry, gitDirectory)) {
             return new Contents(refs, cached);
           }
-          Contents updated = update(remote, commit, entry, cached);
+          Contents updated = update(remote, refs, commit, entry, cached);
           if (!copy(updated.packs(), entry, gitDirectory)) {
             throw ErrorCode.DISK_ERROR.exception(
                 "Files that were just written to %s read back changed. Check the disk."
@@ -108,7 +108,8 @@ public final class CloneCache {
   }
 
   /** Goes on from the packs in the blob store, if there are any, so that all workers share them. */
-  private Contents update(Remote remote, @Nullable String commit, Path entry, PackSet cached) {
+  private Contents update(
+      Remote remote, RemoteRefs listed, @Nullable String commit, Path entry, PackSet cached) {
     Path packs = Disk.privateDirectory(entry.resolve(PACKS));
     // The stored packs may hold a commit that the remote no longer gives out.
     PackSet earlier =
@@ -121,8 +122,9 @@ public final class CloneCache {
         earlier.layers().stream()
             .takeWhile(layer -> earlier.shallow().isEmpty() && isWhole(layer, packs))
             .toList();
-    // Asked again after the wait, as some remotes send only what their refs point at now.
-    RemoteRefs refs = remote.refs();
+    // Earlier packs took time to wait for or to check, and some remotes send only what their refs
+    // point at now.
+    RemoteRefs refs = earlier.layers().isEmpty() ? listed : remote.refs();
     NavigableSet<String> tips = tipsOf(refs, commit);
     PackSet current;
     if (tips.isEmpty()) {

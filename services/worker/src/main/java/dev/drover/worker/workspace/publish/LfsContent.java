@@ -83,6 +83,9 @@ final class LfsContent {
         blobs.remove(filters.get(i));
       }
     }
+    if (blobs.isEmpty()) {
+      return;
+    }
     blobs.values().removeAll(LfsPointer.among(git, blobs.values()).keySet());
     // LFS leaves an empty file as it is.
     blobs.values().removeIf(git.run("hash-object", "--stdin")::equals);
