@@ -1,7 +1,10 @@
 package dev.drover.launcher;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
 
+import dev.drover.client.Received;
 import dev.drover.launcher.rig.Machine;
 import dev.drover.launcher.rig.Mock;
 import dev.drover.launcher.rig.Offline;
@@ -10,6 +13,9 @@ import dev.drover.launcher.rig.RealAgents;
 import dev.drover.launcher.rig.Server;
 import dev.drover.launcher.rig.Watched;
 import dev.drover.model.PromptId;
+import dev.drover.model.SessionId;
+import dev.drover.model.api.BatchItem;
+import dev.drover.model.api.BatchView;
 import dev.drover.model.api.FileView;
 import dev.drover.model.api.NewFork;
 import dev.drover.model.api.NewSession;
@@ -25,6 +31,8 @@ import dev.drover.model.event.Payload.Media;
 import dev.drover.model.event.Payload.TurnCompleted;
 import dev.drover.model.event.Skills;
 import dev.drover.model.event.TurnStatus;
+import dev.drover.model.event.Workspace;
+import dev.drover.model.json.Json;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -38,8 +46,8 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /**
- * Real agent CLIs take over from each other, fork, and are held to policies and budgets. Only their
- * model is a stub.
+ * Real agent CLIs take over from each other, fork, race, and are held to policies and budgets. Only
+ * their model is a stub.
  */
 @Tag("tools")
 class RealTakeoverIT {
@@ -204,5 +212,72 @@ class RealTakeoverIT {
         .as("%s", session)
         .singleElement()
         .satisfies(media -> assertThat(server.client.download(media.content())).isNotEmpty());
+  }
+
+  /** All three get one prompt, so a script tells them apart. Only Codex gets the sum right. */
+  @Test
+  void aRaceFromAnEarlierTurnRanksTheAgentThatPassesFirstAndLeavesTheSessionAlone() {
+    Path repository = machine.work.resolve("sums");
+    Machine.write(
+        repository.resolve("solve.sh"),
+        """
+        cat notes >seen
+        if [ -n "$CLAUDECODE$GEMINI_CLI" ]; then echo 5; else echo 4; fi >sum
+        """);
+    String git = "cd sums; git -c user.name=T -c user.email=t@example.com ";
+    machine
+        .exec("sh", "-ec", "git init -q sums; git -C sums add .; " + git + "commit -qm first")
+        .succeeds();
+    Watched session =
+        server.start(allowed("claude").withWorkspace(Workspace.worktree(repository.toString())));
+    Stream.of("acorn", "birch", "cedar")
+        .forEach(word -> session.turn("RUN: echo " + word + " >>notes"));
+    session.park();
+    List<Received> before = session.events();
+
+    machine.set("DROVER_URL", server.url.toString()).set("DROVER_TOKEN", server.token);
+    Program command =
+        machine.drover(
+            "race",
+            "--agents=claude,codex,gemini",
+            "--from=" + session.id,
+            "--turn=2",
+            "--verify=grep -x 4 sum",
+            "--attempts=1",
+            "--json",
+            "RUN: sh solve.sh");
+    BatchView race = Json.read(command.succeeds().getBytes(UTF_8), BatchView.class);
+
+    assertThat(race.items())
+        .extracting(BatchItem::agent, item -> item.check().exitCode(), item -> item.rank() == 1)
+        .containsExactly(
+            tuple("claude", 1, false), tuple("codex", 0, true), tuple("gemini", 1, false));
+    assertThat(race.items())
+        .allSatisfy(
+            item -> assertThat(server.watch(item.task()).file("seen")).isEqualTo("acorn\nbirch\n"));
+    for (String api : List.of("/v1/messages", "/v1/responses", ":streamGenerateContent")) {
+      assertThat(Offline.requestsOf(machine).lines())
+          .as(api)
+          .filteredOn(request -> request.contains(api) && request.contains("RUN: sh solve.sh"))
+          .anyMatch(request -> request.contains("echo acorn") && request.contains("echo birch"))
+          .noneMatch(request -> request.contains("echo cedar"));
+    }
+
+    Watched kept =
+        server.watch(
+            new SessionId(machine.drover("batches", "keep", race.id()).succeeds().strip()));
+    assertThat(kept.view().agent()).isEqualTo("codex");
+    assertThat(kept.turn("RUN: cat sum notes").text())
+        .contains("4\nacorn\nbirch")
+        .doesNotContain("cedar");
+    machine.drover("batches", "keep", race.id(), "--branch=winner").succeeds();
+    assertThat(machine.exec("sh", "-ec", git + "show winner:sum").succeeds()).isEqualTo("4\n");
+
+    assertThat(session.events()).isEqualTo(before);
+    assertThat(session.file("notes")).isEqualTo("acorn\nbirch\ncedar\n");
+    assertThat(server.client.file(session.id, "").entries())
+        .extracting(FileView::path)
+        .contains("solve.sh")
+        .doesNotContain("seen", "sum");
   }
 }
