@@ -111,17 +111,18 @@ public final class Workspaces {
   }
 
   /**
-   * Lets the worker of a stopped session delete its copy now, unless that holds work which is
-   * neither in the last checkpoint nor pushed. If the message is lost, retention sees to the copy.
+   * Lets whichever worker serves a stopped session delete its copy now, unless that holds work
+   * which is neither in the last checkpoint nor pushed. If the message is lost, retention sees to
+   * the copy.
    */
   public void release(Session stopped) {
     CheckpointId last = stopped.continuity().checkpoint();
     if (last != null) {
-      homeOf(stopped)
-          .ifPresent(
-              home ->
+      workersFor(stopped)
+          .forEach(
+              worker ->
                   messenger.tell(
-                      home.incarnation(), new WorkerRequest.Discard(stopped.id(), last)));
+                      worker.incarnation(), new WorkerRequest.Discard(stopped.id(), last)));
     }
   }
 

@@ -106,7 +106,8 @@ class PublishOnceTest extends PublishingFixture {
     assertThat(List.of(publish(PUSH), publishOn(other, PUSH), publishOn(other, PUSH)))
         .containsOnly(pushed());
     assertThat(atOrigin(SUBJECTS)).isEqualTo(ONE_COMMIT);
-    assertThat(other.sh(other.work, "git rev-parse fix").strip()).isEqualTo(pushed().commit());
+    assertThat(other.sh(other.work, "git rev-parse fix origin/fix").lines())
+        .containsOnly(pushed().commit());
   }
 
   @ParameterizedTest

@@ -235,10 +235,15 @@ public final class BranchPublisher {
       if (!isAtOrigin(commit, tips)) {
         return finish(commit, Optional.empty(), Optional.empty());
       }
+      // Origin has the commit, whether or not the refs here can follow.
+      if (!commit.equals(tips.tracked())) {
+        repository.ask(
+            "update-ref", "refs/remotes/origin/" + asked.branch(), requireNonNull(tips.remote()));
+      }
       String local = tips.local();
       boolean isStale = local == null || (!local.equals(commit) && known.contains(local));
       if (isStale && !checkedOut && !isCheckedOutByOthers(repository)) {
-        // Origin has the commit, whether or not this succeeds.
+
         repository.ask(
             "update-ref", "-m", REFLOG_MESSAGE, ref, commit, requireNonNullElse(local, ""));
       }
