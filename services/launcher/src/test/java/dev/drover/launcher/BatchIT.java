@@ -23,12 +23,14 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -119,15 +121,16 @@ class BatchIT {
             .install("scribe", SCRIBE);
     Program repositories =
         machine.exec("sh", "-ec", MAKE_REPOSITORIES, String.valueOf(REPOSITORIES));
+    gateway = machine.serve("gateway");
     doomedWorker = machine.drover("worker", "--slots=4", "--id=w1", "--data=w1");
     machine.drover("worker", "--slots=4", "--id=w2", "--data=w2");
-    gateway = machine.serve("gateway");
     machine.set("DROVER_URL", gateway.url.toString());
     Eventually.patiently().until(() -> gateway.client.workers().size() == 2);
     repositories.succeeds();
   }
 
   @Test
+  @Timeout(value = 10, unit = TimeUnit.MINUTES)
   void eachRepositoryGetsOneCommitAndTheReportHasTheWholeCost() {
     long began = System.nanoTime();
     Path hold = Machine.write(marks.resolve("hold"), "");
