@@ -60,15 +60,7 @@ final class ReportOptions {
           System.err.println("\n" + goesOn);
           System.exit(INTERRUPTED);
         });
-    try (Progress progress =
-        new Progress(
-            System.err,
-            Terminals.canRedraw(),
-            InstantSource.system(),
-            (status, limit) ->
-                batches
-                    .get(id, Map.of("status", status.toString(), "limit", String.valueOf(limit)))
-                    .items())) {
+    try (Progress progress = progressOf(batches, id)) {
       return batches.await(id, progress);
     } catch (DroverException e) {
       if (ErrorCode.UNREACHABLE.matches(e)) {
@@ -76,6 +68,17 @@ final class ReportOptions {
       }
       throw e;
     }
+  }
+
+  private static Progress progressOf(BatchesClient batches, String id) {
+    return new Progress(
+        System.err,
+        Terminals.canRedraw(),
+        InstantSource.system(),
+        (status, limit) ->
+            batches
+                .get(id, Map.of("status", status.toString(), "limit", String.valueOf(limit)))
+                .items());
   }
 
   /** Prints the report, with all items or only those that failed, and returns the exit code. */

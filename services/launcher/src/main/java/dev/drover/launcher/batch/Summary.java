@@ -153,6 +153,7 @@ final class Summary {
     return item.changes() != null && item.changes().files() > 0;
   }
 
+  @SuppressWarnings("AnnotateFormatMethod") // The annotation is no dependency of this module.
   private void add(String format, @Nullable Object... values) {
     lines.add(Text.printable(format.formatted(values)).replace('\n', ' '));
   }
