@@ -2786,7 +2786,7 @@ export interface components {
             budget?: components["schemas"]["Budget"];
             /** @description Commits the work of each task that succeeds. */
             publish?: components["schemas"]["BatchPublication"];
-            /** @description By default the start of the prompt. */
+            /** @description By default the task's, else the start of the prompt. */
             title?: string;
         };
         /** @description Lets a command line sign in as the caller. */

@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  * @param trial runs only the first so many pieces of work, and holds the rest until a resume
  * @param budget for all tasks together
  * @param publish commits the work of each task that succeeds
- * @param title by default the start of the prompt
+ * @param title by default the task's, else the start of the prompt
  */
 public record NewBatch(
     ObjectNode task,

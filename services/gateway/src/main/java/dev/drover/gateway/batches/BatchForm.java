@@ -126,7 +126,8 @@ final class BatchForm {
   static NewBatch titled(NewBatch asked, NewTask first) {
     return asked.title() != null
         ? asked
-        : asked.withTitle(Text.oneLine(first.prompt(), TITLE_CHARS));
+        : asked.withTitle(
+            asked.task().path("title").asText(Text.oneLine(first.prompt(), TITLE_CHARS)));
   }
 
   /** The failure, with the place in the request that it is about. */

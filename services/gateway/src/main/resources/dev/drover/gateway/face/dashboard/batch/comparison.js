@@ -53,7 +53,7 @@ function useChanges(sides) {
    * @param {AbortSignal} unwanted
    * @returns {Promise<[string, Changes | Error]>} */
   async function outcomeOf(task, unwanted) {
-    const scope = { session: task, turn: "", base: "first" };
+    const scope = { session: task, turn: "", base: "start" };
     try {
       if (!known.has(task)) {
         const { files, base = "", more = 0 } = await readChanges(scope, unwanted);
