@@ -64,6 +64,8 @@ class BatchCommandsIT {
         .containsPattern("(?s)=first +shell +succeeded.*second +shell +held");
     String id = trial.awaitPrinted("drover batches resume (\\S+)");
     assertThat(sh("git show b--first:file")).isEqualTo("one");
+    assertThat(drover("sessions").succeeds()).doesNotContain("echo one");
+    assertThat(drover("sessions --batches").succeeds()).contains("echo one");
     assertThatThrownBy(() -> server.as("bob", UserRole.MEMBER).client.batches().cancel(id))
         .hasFieldOrPropertyWithValue("code", "batch_not_found");
 

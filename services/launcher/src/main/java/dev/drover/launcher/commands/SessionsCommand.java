@@ -2,10 +2,12 @@ package dev.drover.launcher.commands;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.drover.client.DroverClient;
 import dev.drover.model.Durations;
 import dev.drover.model.api.SessionPage;
 import dev.drover.model.api.SessionState;
 import dev.drover.model.api.SessionView;
+import dev.drover.model.event.BatchRun;
 import dev.drover.model.event.Remarks;
 import dev.drover.model.json.Json;
 import java.time.Duration;
@@ -50,6 +52,11 @@ public final class SessionsCommand implements Callable<Integer> {
       description = "Only those with this in their id, title or transcript.")
   private String search = "";
 
+  @Option(
+      names = "--batches",
+      description = "Also the tasks of batches, as with any --label or --search.")
+  private boolean batches;
+
   @Option(names = "--limit", paramLabel = "N", description = "How many (default: 50).")
   private int limit = 50;
 
@@ -66,7 +73,18 @@ public final class SessionsCommand implements Callable<Integer> {
     if (!parent.isEmpty()) {
       query.add(Map.entry("parent", gatewayOptions.session(parent).value()));
     }
-    SessionPage page = gatewayOptions.client().sessions(query);
+    DroverClient client = gatewayOptions.client();
+    SessionPage page = client.sessions(query);
+    if (!batches
+        && labels.isEmpty()
+        && search.isEmpty()
+        && page.sessions().stream()
+            .anyMatch(session -> session.labels().containsKey(BatchRun.LABEL))) {
+      query.add(Map.entry("inBatch", "false"));
+      page = client.sessions(query);
+      System.err.println(
+          "The tasks of batches are left out. Add --batches, or see: drover batches");
+    }
     if (page.partial()) {
       System.err.println(SearchCommand.PARTIAL_NOTE);
     }
