@@ -68,7 +68,7 @@ class BatchIT {
           fi
         esac
         read -r name <name
-        echo "hello $name" >>greeting
+        echo "hello $name" >greeting
       esac
       echo '{"text":"ok","in":1000,"out":100}'""";
 
