@@ -37,7 +37,8 @@ public final class OutputSchemas {
     Future<OutputSchema> checked =
         threads.run(Requester.patient(user), () -> OutputSchema.of(schema));
     admitted.put(schema, checked);
-    return checked.onFailure(refused -> admitted.invalidate(schema)); }
+    return checked.onFailure(refused -> admitted.invalidate(schema));
+  }
 
   /** The answer's JSON, if it fits. */
   Future<Optional<JsonNode>> read(JsonNode schema, String answer, String user) {

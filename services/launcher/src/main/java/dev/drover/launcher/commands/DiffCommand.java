@@ -1,6 +1,5 @@
 package dev.drover.launcher.commands;
 
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.drover.client.DroverClient;
