@@ -147,6 +147,7 @@ final class VerificationTransitions {
         check.changed().stream()
             .limit(Check.MAX_CHANGED)
             .map(path -> Text.abbreviate(path, PATH_CHARS))
-            .toList());
+            .toList(),
+        check.unmatched());
   }
 }

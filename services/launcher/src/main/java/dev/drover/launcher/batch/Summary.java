@@ -6,11 +6,15 @@ import dev.drover.model.api.BatchView;
 import dev.drover.model.usage.Totals;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** What a batch has come to and what to do next, as the lines that follow its report. */
 final class Summary {
   private static final int CHECK_LINES = 10;
+  private static final int NAMED_GLOBS = 5;
 
   private final BatchView batch;
   private final List<String> lines = new ArrayList<>();
@@ -24,6 +28,7 @@ final class Summary {
     Summary summary = new Summary(batch);
     summary.totals();
     summary.denials();
+    summary.unmatchedGlobs();
     if (batch.done()) {
       summary.failedCheck();
       Race.of(batch).ifPresentOrElse(summary::afterRace, summary::afterBatch);
@@ -70,6 +75,21 @@ final class Summary {
           Figures.some(denied.size(), "task"), denied.get(0).task());
       add("To let the agents work, start a new one with --approvals allow, or a wider policy.");
     }
+  }
+
+  private void unmatchedGlobs() {
+    batch.items().stream()
+        .flatMap(item -> Stream.ofNullable(item.check()))
+        .flatMap(check -> check.unmatched().stream())
+        .collect(Collectors.groupingBy(glob -> glob, TreeMap::new, Collectors.counting()))
+        .entrySet()
+        .stream()
+        .limit(NAMED_GLOBS)
+        .forEach(
+            glob ->
+                add(
+                    "The glob '%s' of --protect matched no file in %s. Is it mistyped?",
+                    glob.getKey(), Figures.some(glob.getValue(), "task")));
   }
 
   /** One is enough to show a check that is itself wrong. */

@@ -181,7 +181,9 @@ public final class Transcript implements Consumer<Received> {
       turn.outcome(ZoneId.systemDefault())
           .ifPresent(
               why -> screen.line(turn.error() == null ? Style.WARNING : Style.BAD, "✗ " + why));
-    } else if (turn.usage() != null) {
+    }
+    boolean wasRejected = turn.error() != null && turn.error().rejectsTheWork();
+    if (turn.usage() != null && (turn.status() == Turn.Status.SUCCEEDED || wasRejected)) {
       screen.line(Style.DIM, summary(turn.usage()));
     }
   }

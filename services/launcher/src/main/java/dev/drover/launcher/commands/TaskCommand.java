@@ -125,6 +125,14 @@ public final class TaskCommand implements Callable<Integer> {
   private static void printVerdict(TaskView task) {
     if (task.check() != null) {
       new CheckPrinter(new StreamScreen(System.err, System.err)).verdict(task.check());
+      task.check()
+          .unmatched()
+          .forEach(
+              glob ->
+                  System.err.println(
+                      "! The glob '"
+                          + Text.oneLine(glob, 100)
+                          + "' of --protect matched no file. Is it mistyped?"));
     }
     if (task.attempts() > 1) {
       System.err.println("It took " + task.attempts() + " attempts.");

@@ -65,7 +65,7 @@ public final class CheckRun {
     Map<String, String> byCheck = guarded.changesByCheck();
     throwIfCancelled();
     return byCheck.isEmpty()
-        ? verdict
+        ? verdict.withUnmatched(guarded.unmatched())
         : tampered(
             "Protected paths changed while the check ran",
             byCheck,
@@ -119,7 +119,8 @@ public final class CheckRun {
         exitCode,
         output,
         finding + ": " + described + ".",
-        changes.keySet().stream().limit(Check.MAX_CHANGED).map(FileNames::display).toList());
+        changes.keySet().stream().limit(Check.MAX_CHANGED).map(FileNames::display).toList(),
+        List.of());
   }
 
   private void throwIfCancelled() {

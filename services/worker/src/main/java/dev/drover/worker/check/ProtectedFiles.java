@@ -91,6 +91,13 @@ public final class ProtectedFiles {
     return compare(true);
   }
 
+  /** The globs that matched no file at the start. */
+  List<String> unmatched() {
+    return globs.stream()
+        .filter(glob -> load(glob).filter(start -> start.files().isEmpty()).isPresent())
+        .toList();
+  }
+
   private SortedMap<String, String> compare(boolean checkHasRun) {
     SortedMap<String, String> changes = new TreeMap<>();
     if (globs.isEmpty()) {

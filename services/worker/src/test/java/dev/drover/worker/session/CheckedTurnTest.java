@@ -255,7 +255,9 @@ class CheckedTurnTest {
             });
     Verify verify = new Verify("echo cached >tests/cache", null, null, List.of("tests", "*.spec"));
     open(settings);
-    assertThat(turn("touch tests/t tests/run.log src", verify, 1).check().passed()).isTrue();
+    assertThat(turn("touch tests/t tests/run.log src", verify, 1).check())
+        .extracting(Check::passed, Check::unmatched)
+        .containsExactly(true, List.of("*.spec"));
     assertThat(worker.awaitEvent(Notice.class, 1).text()).contains("'*.spec'", "matches no file");
     assertThat(turn("cp tests/t old; echo true >tests/t", verify, 1).check().changed())
         .containsExactly("tests/t");
