@@ -30,6 +30,7 @@ public final class CheckRun {
   private final AgentDescriptor agent;
   private final CompletableFuture<Void> cancelled;
   private final Consumer<Payload> events;
+  private volatile boolean leftFiles;
 
   /** The command gets none of the {@code agent}'s keys. {@code events} is called on any thread. */
   public CheckRun(
@@ -58,9 +59,17 @@ public final class CheckRun {
       return tampered("Protected paths have changed, so the check was not run", byAgent, null, "");
     }
     // In a person's own directory, a new file may be theirs.
+    boolean isOurs = workspace.metadata().isOurs();
+    leftFiles = isOurs && !agentRests;
     Check verdict =
-        agentRests && workspace.metadata().isOurs()
-            ? Leftovers.removingAfter(this::runCommand, workspace, events)
+        isOurs && agentRests
+            ? Leftovers.removingAfter(
+                this::runCommand,
+                workspace,
+                warning -> {
+                  leftFiles = true;
+                  events.accept(warning);
+                })
             : runCommand();
     Map<String, String> byCheck = guarded.changesByCheck();
     throwIfCancelled();
@@ -71,6 +80,11 @@ public final class CheckRun {
             byCheck,
             verdict.exitCode(),
             verdict.output());
+  }
+
+  /** Whether what the command wrote has become part of the session's work. */
+  public boolean hasLeftFiles() {
+    return leftFiles;
   }
 
   private Check runCommand() {

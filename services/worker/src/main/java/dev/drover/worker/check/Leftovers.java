@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import dev.drover.model.DroverException;
 import dev.drover.model.event.Check;
-import dev.drover.model.event.Payload;
 import dev.drover.model.event.Payload.Notice;
 import dev.drover.platform.disk.Disk;
 import dev.drover.platform.disk.FileNames;
@@ -40,21 +39,24 @@ final class Leftovers {
     this.excludes = excludes;
   }
 
-  /** A failure to tidy up only gives a warning, as it must not cost the turn its verdict. */
+  /**
+   * If the files stay, {@code onKept} gets a warning. A failure to tidy up must not cost the turn
+   * its verdict.
+   */
   static Check removingAfter(
-      Supplier<Check> command, PreparedCopy workspace, Consumer<Payload> events) {
+      Supplier<Check> command, PreparedCopy workspace, Consumer<Notice> onKept) {
     Leftovers leftovers;
     try {
       leftovers = before(workspace);
     } catch (DroverException e) {
-      events.accept(warningOf(e));
+      onKept.accept(warningOf(e));
       return command.get();
     }
     Check verdict = command.get();
     try {
-      leftovers.remove(events);
+      leftovers.remove(onKept);
     } catch (DroverException e) {
-      events.accept(warningOf(e));
+      onKept.accept(warningOf(e));
     }
     return verdict;
   }
@@ -84,7 +86,7 @@ final class Leftovers {
    * If the check has also touched a file that was there, a new one may be that file renamed. So all
    * then stay, with a warning.
    */
-  private void remove(Consumer<Payload> events) {
+  private void remove(Consumer<Notice> onKept) {
     List<String> touched =
         files.keySet().stream()
             .filter(file -> !stampOf(file).equals(files.get(file)))
@@ -92,7 +94,7 @@ final class Leftovers {
             .sorted()
             .toList();
     if (!touched.isEmpty()) {
-      events.accept(
+      onKept.accept(
           Notice.warning(
               "The check has written to %s. All that it wrote stays in the workspace, and counts as the session's work."
                   .formatted(PathList.of(touched))));

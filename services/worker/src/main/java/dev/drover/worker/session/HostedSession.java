@@ -477,6 +477,11 @@ public final class HostedSession implements AgentHost.Listener {
     }
 
     @Override
+    public CompletableFuture<Void> save() {
+      return checkpointer.save(null);
+    }
+
+    @Override
     public Optional<TurnCompleted> conclude(TurnCompleted judged) {
       if (isAbandoned(judged)) {
         // Its checkpoint is saved already.

@@ -27,6 +27,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -41,6 +42,9 @@ final class TurnChecker {
     AgentDescriptor agent();
 
     Secrets secrets();
+
+    /** Saves a checkpoint that belongs to no turn. Call it on the loop. */
+    CompletableFuture<Void> save();
 
     /** The turn's end as it is to be written, if it is to be. */
     Optional<TurnCompleted> conclude(TurnCompleted judged);
@@ -144,15 +148,17 @@ final class TurnChecker {
     AgentDescriptor agent = host.agent();
     boolean agentRests = backgroundJobs.isEmpty();
     Consumer<Payload> events = event -> loop.execute(() -> host.publish(running.id(), event));
+    AtomicReference<@Nullable CheckRun> started = new AtomicReference<>();
     // The job's own commands are not cancelled, so that it tidies up after an interrupt too.
     return workspace
         .submit(
             host.secrets(),
             new CompletableFuture<>(),
             requests -> {
-              Check verdict =
-                  new CheckRun(requests.prepared(), verify, agent, running.cancelled(), events)
-                      .run(agentRests);
+              CheckRun run =
+                  new CheckRun(requests.prepared(), verify, agent, running.cancelled(), events);
+              started.set(run);
+              Check verdict = run.run(agentRests);
               workspace.guard().check();
               return verdict;
             })
@@ -171,7 +177,15 @@ final class TurnChecker {
                           "The check could not be run. " + Failures.explain(failure).getMessage(),
                           ""),
                       false);
-            });
+            })
+        .thenComposeAsync(checked -> saveAfter(started.get()).thenApply(saved -> checked), loop);
+  }
+
+  /** So that a fork, a report and another worker have the files that a diff shows. */
+  private CompletableFuture<Void> saveAfter(@Nullable CheckRun run) {
+    return run != null && run.hasLeftFiles()
+        ? host.save()
+        : CompletableFuture.completedFuture(null);
   }
 
   private CompletableFuture<TurnCompleted> validate(Turn running, TurnCompleted end) {

@@ -418,4 +418,20 @@ class CheckedTurnTest {
             epoch,
             new InboxMessage.TakeOrder(new Order(++lastOrder, task), 0)));
   }
+
+  @Test
+  void whatAFormatterHasChangedIsSavedBeforeTheTurnEnds() {
+    Settings settings = in(Workspace.cloneOf(repository().toString()));
+    open(settings);
+    turn("echo raw >work", Verify.of("echo formatted >work"), 1);
+    CheckpointSaved afterCheck = worker.awaitEvent(CheckpointSaved.class, 2);
+    worker.close();
+
+    worker = new TestWorker(directory, "w2");
+    epoch++;
+    lastOrder = 0;
+    ends = 0;
+    order(new Order.Open(settings, null, 0, afterCheck.id(), List.of()));
+    assertThat(turn("true", Verify.of("cat work"), 1).check().output()).isEqualTo("formatted\n");
+  }
 }
