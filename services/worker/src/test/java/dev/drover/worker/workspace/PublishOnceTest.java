@@ -3,6 +3,7 @@ package dev.drover.worker.workspace;
 import static dev.drover.model.event.Workspace.Kind.CLONE;
 import static dev.drover.model.event.Workspace.Kind.WORKTREE;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.drover.model.api.DiffScope;
 import dev.drover.model.api.Publication;
@@ -215,5 +216,20 @@ class PublishOnceTest extends PublishingFixture {
     Blob patch =
         worker.ask(workspace, site -> new WorkerRequest.Compare(site, current, false), Blob.class);
     assertThat(worker.blobs.read(patch)).asString().contains("+work").doesNotContain("upstream");
+  }
+
+  @Test
+  void aBranchThatHeldOtherWorkIsFreeOnceOriginHasDeletedIt() {
+    work(CLONE);
+    String other =
+        asAgent(
+                "git -c user.name=t -c user.email=t@example.com commit-tree -p HEAD -m other 'HEAD^{tree}'")
+            .strip();
+    asAgent("git push -q origin " + other + ":refs/heads/fix");
+    assertThatThrownBy(() -> publish(PUSH)).hasMessageContaining("holds other work");
+
+    atOrigin("git branch -qD fix");
+    assertThat(publish(PUSH)).isEqualTo(pushed());
+    assertThat(atOrigin(SUBJECTS)).isEqualTo(ONE_COMMIT);
   }
 }

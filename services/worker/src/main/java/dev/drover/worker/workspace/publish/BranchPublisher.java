@@ -215,11 +215,17 @@ public final class BranchPublisher {
       boolean isAgents =
           checkedOut
               || (agentIsOnBranch && local.filter(tip -> tip.equals(history.head())).isPresent());
+      Optional<String> tracked = trackedIn(repository);
+      Optional<String> remote = asked.push() ? origin.fetch(ref) : Optional.empty();
+      // Someone else's branch of this name, which a clone still tracks, has been deleted since.
+      boolean isGone =
+          asked.push()
+              && remote.isEmpty()
+              && history.inClone()
+              && tracked.isPresent()
+              && published.on(asked.branch()).isEmpty();
       return new BranchRules.Tips(
-          local.orElse(null),
-          trackedIn(repository).orElse(null),
-          asked.push() ? origin.fetch(ref).orElse(null) : null,
-          isAgents);
+          local.orElse(null), isGone ? null : tracked.orElse(null), remote.orElse(null), isAgents);
     }
 
     /** The commit that an earlier request has made of the same final work, on any worker. */
