@@ -1809,6 +1809,8 @@ export interface components {
         BatchRetry: {
             /** @description Takes the place of the batch's, and counts what has been spent so far. */
             budget?: components["schemas"]["Budget"];
+            /** @description Takes the place of that in `publish`, for all that is not published yet. */
+            branch?: string;
         };
         /** @description One run of one item of a batch. */
         BatchRun: {
@@ -1946,6 +1948,8 @@ export interface components {
             reason?: string;
             /** @description The first of the protected paths that differ from the session's start. */
             changed?: string[];
+            /** @description The globs of `protect` that matched no file at the start, and may be mistyped. */
+            unmatched?: string[];
         };
         /** @description More of what the check has printed, on stdout or stderr. */
         CheckOutput: {

@@ -1,5 +1,6 @@
 package dev.drover.client;
 
+
 import dev.drover.model.SessionId;
 import dev.drover.model.api.BatchItem;
 import dev.drover.model.api.BatchPage;
@@ -26,7 +27,7 @@ public final class BatchesClient {
 
   private static final String SHORT_POLL = "1s";
 
-  private record Retry(@Nullable Budget budget) {}
+  private record Retry(@Nullable Budget budget, @Nullable String branch) {}
 
   private final Transport transport;
 
@@ -102,9 +103,12 @@ public final class BatchesClient {
     return transport.post(path(id) + "/resume", Map.of(), BatchView.class);
   }
 
-  /** Runs the failed and the cancelled items again. A budget replaces the one that it has. */
-  public BatchView retry(String id, @Nullable Budget budget) {
-    return transport.post(path(id) + "/retry", new Retry(budget), BatchView.class);
+  /**
+   * Runs the failed and the cancelled items again. A budget or a branch replaces the one that it
+   * has.
+   */
+  public BatchView retry(String id, @Nullable Budget budget, @Nullable String branch) {
+    return transport.post(path(id) + "/retry", new Retry(budget, branch), BatchView.class);
   }
 
   /** Forks an item's task into a session, once. For a day, a repeat gets the same session. */

@@ -114,4 +114,17 @@ class BatchCommandsIT {
         .startsWith("s_")
         .isEqualTo(drover(keep + " --session").succeeds());
   }
+
+  @Test
+  void workWhoseBranchIsTakenIsPublishedToAnotherWithNoSecondRun() {
+    sh("git branch taken");
+    Program batch = drover("batch --repo . --agent shell --branch taken/x", "echo $$ >file");
+    assertThat(batch.exitCode()).isOne();
+    String id = batch.awaitPrinted("drover batches retry (\\S+) --branch");
+
+    String report = drover("batches retry --wait --json --branch free " + id).succeeds();
+    BatchItem item = Json.read(report.getBytes(UTF_8), BatchView.class).items().get(0);
+    assertThat(item.runs()).isOne();
+    assertThat(item.published().commit()).isEqualTo(sh("git rev-parse free"));
+  }
 }

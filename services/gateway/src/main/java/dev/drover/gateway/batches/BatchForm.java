@@ -175,12 +175,12 @@ final class BatchForm {
     return key.asText();
   }
 
-  private static void checkBranches(Combinations all, BatchPublication publish) {
+  static void checkBranches(Combinations all, BatchPublication publish) {
     Fields.checkRef("publish.branch", publish.branch());
     Fields.checkArgument("publish.message", publish.message());
     Map<String, Integer> taken = new HashMap<>();
     for (int item = 0; item < all.size() && all.repoIndexOf(item) == 0; item++) {
-      String branch = all.branchOf(item);
+      String branch = all.branchOf(item, publish);
       String place = placeOf(all, item);
       at(place, () -> Fields.checkRef("publish.branch", branch));
       Integer earlier = taken.putIfAbsent(branch, item);

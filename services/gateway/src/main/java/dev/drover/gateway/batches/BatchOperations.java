@@ -56,8 +56,9 @@ public final class BatchOperations {
    * Asks for another run of the items that have failed or were cancelled.
    *
    * @param budget takes the place of the batch's, and counts what has been spent so far
+   * @param branch takes the place of that in {@code publish}, for all that is not published yet
    */
-  record BatchRetry(String batch, @Nullable Budget budget) {}
+  record BatchRetry(String batch, @Nullable Budget budget, @Nullable String branch) {}
 
   static final Operation<NewBatch, BatchView> CREATE_BATCH =
       Operation.post("createBatch", "/v1/batches", NewBatch.class, BatchView.class)

@@ -93,12 +93,14 @@ sealed interface BatchRecord {
    *
    * @param republish runs that have succeeded, and whose publishing is tried again
    * @param budget takes the place of the batch's
+   * @param branch likewise
    */
   record Round(
       String id,
       List<Run> runs,
       List<Run> republish,
       @Nullable Budget budget,
+      @Nullable String branch,
       String by,
       Instant at)
       implements BatchRecord {

@@ -117,7 +117,7 @@ final class BatchReport {
         asked.from(),
         requireNonNull(asked.concurrency()),
         progress.budget(),
-        asked.publish(),
+        progress.publish(),
         counts,
         Spending.of(progress, tasks, prices, now).usage(),
         page.stream().limit(limit).map(this::view).toList(),

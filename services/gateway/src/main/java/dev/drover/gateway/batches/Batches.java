@@ -2,6 +2,7 @@ package dev.drover.gateway.batches;
 
 import dev.drover.gateway.api.Call;
 import dev.drover.gateway.api.Caller;
+import dev.drover.gateway.api.Problem;
 import dev.drover.gateway.api.Status;
 import dev.drover.gateway.batches.BatchRecord.Cancel;
 import dev.drover.gateway.batches.BatchRecord.Definition;
@@ -11,12 +12,14 @@ import dev.drover.gateway.sessions.RequestWriter;
 import dev.drover.model.DroverException;
 import dev.drover.model.Ids;
 import dev.drover.model.api.BatchItem;
+import dev.drover.model.api.BatchPublication;
 import dev.drover.model.api.BatchView;
 import dev.drover.model.api.NewBatch;
 import dev.drover.model.event.Budget;
 import dev.drover.model.event.Failure;
 import dev.drover.model.event.Request;
 import dev.drover.model.internal.ErrorCode;
+import dev.drover.model.internal.Records;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import java.time.Instant;
@@ -107,8 +110,7 @@ public final class Batches {
 
   Future<BatchView> resume(String id, Call call) {
     return addRound(
-        id,
-        null,
+        new BatchOperations.BatchRetry(id, null, null),
         call,
         progress ->
             progress.items().stream()
@@ -119,8 +121,7 @@ public final class Batches {
 
   Future<BatchView> retry(BatchOperations.BatchRetry asked, Call call) {
     return addRound(
-        asked.batch(),
-        asked.budget(),
+        asked,
         call,
         progress ->
             progress.items().stream()
@@ -146,11 +147,12 @@ public final class Batches {
   }
 
   private Future<BatchView> addRound(
-      String id,
-      @Nullable Budget budget,
+      BatchOperations.BatchRetry asked,
       Call call,
       Function<Progress, List<Progress.Item>> choose,
       String ifNone) {
+    String id = asked.batch();
+    Budget budget = asked.budget();
     String round = call.derivedId();
     return queries
         .find(id, call)
@@ -168,7 +170,11 @@ public final class Batches {
                 throw ErrorCode.CONFLICT.exception(
                     "A batch is retried at most " + MAX_ROUNDS + " times. Start a new one.");
               }
-              Round next = roundOf(round, items, budget, call.user(), clock.instant());
+              if (asked.branch() != null) {
+                checkBranch(batch, asked.branch());
+              }
+              Round next =
+                  roundOf(round, items, budget, asked.branch(), call.user(), clock.instant());
               return queries
                   .spendingOf(batch)
                   .compose(
@@ -188,7 +194,12 @@ public final class Batches {
 
   /** An item whose task has succeeded is only published again. */
   static Round roundOf(
-      String id, List<Progress.Item> items, @Nullable Budget budget, String by, Instant now) {
+      String id,
+      List<Progress.Item> items,
+      @Nullable Budget budget,
+      @Nullable String branch,
+      String by,
+      Instant now) {
     List<Run> runs = new ArrayList<>();
     List<Run> republish = new ArrayList<>();
     for (Progress.Item item : items) {
@@ -198,7 +209,15 @@ public final class Batches {
         runs.add(new Run(item.index(), item.run() == null ? 1 : item.run().number() + 1));
       }
     }
-    return new Round(id, runs, republish, budget, by, now);
+    return new Round(id, runs, republish, budget, branch, by, now);
+  }
+
+  private static void checkBranch(Batch batch, String branch) {
+    BatchPublication publish = batch.progress().publish();
+    if (publish == null) {
+      throw Problem.invalid("The batch publishes nothing, so it takes no 'branch'.");
+    }
+    BatchForm.checkBranches(batch.combinations(), Records.with(publish, "branch", branch));
   }
 
   private void checkKeyIsNew(Request request) {

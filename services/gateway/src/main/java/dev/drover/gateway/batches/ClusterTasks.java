@@ -182,8 +182,8 @@ final class ClusterTasks implements BatchTasks {
 
   @Override
   public Future<WorkspacePublished> publish(Batch batch, Run run) {
-    BatchPublication how = requireNonNull(batch.definition().asked().publish());
-    String branch = batch.combinations().branchOf(run.item());
+    BatchPublication how = requireNonNull(batch.progress().publish());
+    String branch = batch.combinations().branchOf(run.item(), how);
     Call call = callFor(batch);
     return parts
         .lookup()

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.drover.gateway.batches.BatchRecord.Page;
+import dev.drover.model.api.BatchPublication;
 import dev.drover.model.api.NewBatch;
 import dev.drover.model.api.NewTask;
 import dev.drover.model.internal.Bounds;
@@ -113,8 +114,8 @@ record Combinations(NewBatch asked) {
   }
 
   /** Two items of one repository never share a branch. */
-  String branchOf(int item) {
-    return requireNonNull(asked.publish()).branch()
+  String branchOf(int item, BatchPublication publish) {
+    return publish.branch()
         + (asked.items().isEmpty() ? "" : "-" + inBranch(keyOf(item)))
         + (isRace() ? "-" + inBranch(asked.agents().get(agentIndexOf(item))) : "");
   }

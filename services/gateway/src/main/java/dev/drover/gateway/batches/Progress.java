@@ -9,10 +9,12 @@ import dev.drover.gateway.batches.BatchRecord.Round;
 import dev.drover.gateway.batches.BatchRecord.Skip;
 import dev.drover.gateway.batches.BatchRecord.Unpublished;
 import dev.drover.model.api.BatchItem.Status;
+import dev.drover.model.api.BatchPublication;
 import dev.drover.model.api.NewBatch;
 import dev.drover.model.event.Budget;
 import dev.drover.model.event.Failure;
 import dev.drover.model.event.Payload.WorkspacePublished;
+import dev.drover.model.internal.Records;
 import dev.drover.model.usage.Totals;
 import java.time.Instant;
 import java.util.Collections;
@@ -70,6 +72,7 @@ final class Progress {
   private final List<Item> open;
   private String lastRound = Round.FIRST;
   private @Nullable Budget budget;
+  private @Nullable BatchPublication publish;
   private Instant updatedAt;
   private Totals spent = Totals.NONE;
   private long workedMillis;
@@ -78,6 +81,7 @@ final class Progress {
     Combinations all = batch.combinations();
     asked = all.asked();
     budget = asked.budget();
+    publish = asked.publish();
     updatedAt = batch.definition().at();
     Map<Integer, Wish> latest = new HashMap<>();
     long first =
@@ -164,6 +168,10 @@ final class Progress {
     return budget;
   }
 
+  @Nullable BatchPublication publish() {
+    return publish;
+  }
+
   /** By the tasks that have a result. */
   Totals spent() {
     return spent;
@@ -191,6 +199,10 @@ final class Progress {
     rounds.put(round.id(), rounds.size());
     lastRound = round.id();
     budget = round.budget() == null ? budget : round.budget();
+    publish =
+        round.branch() == null || publish == null
+            ? publish
+            : Records.with(publish, "branch", round.branch());
     updatedAt = Collections.max(List.of(updatedAt, round.at()));
     round
         .runs()

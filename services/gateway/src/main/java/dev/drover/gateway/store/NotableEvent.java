@@ -135,7 +135,8 @@ public record NotableEvent(
             : turn;
     ObjectNode fields = Json.object().put("text", brief(end.text()));
     fields.set("status", Json.tree(end.status()));
-    Optional.ofNullable(end.usage())
+    // No message has told of the attempts before.
+    Optional.ofNullable(task != null && session.attempts() > 1 ? session.usage() : end.usage())
         .ifPresent(usage -> fields.set("usage", Json.tree(usage.bounded())));
     Optional.ofNullable(end.error())
         .ifPresent(

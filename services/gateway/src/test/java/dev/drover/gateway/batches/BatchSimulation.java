@@ -322,6 +322,7 @@ final class BatchSimulation {
                                   round,
                                   again,
                                   new Budget(60 + progress.spent().inputTokens(), null, null),
+                                  null,
                                   "ann",
                                   clock.instant());
                           if (!next.republish().isEmpty()) {

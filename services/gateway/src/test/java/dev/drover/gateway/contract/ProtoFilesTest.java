@@ -32,6 +32,8 @@ class ProtoFilesTest {
       List.of(
           // It holds the data of an event that has no typed form.
           "record Event lacks json",
+          // It holds a result that nests too deeply for a Value.
+          "record TaskView lacks resultJson",
           // Five events were released with the one message Reason, which has the fields of all.
           "record SessionDeleted lacks lastHeard",
           "record SessionDeleted lacks note",

@@ -3,7 +3,6 @@ package dev.drover.launcher.batch;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.drover.client.DroverClient;
 import dev.drover.launcher.program.UsageException;
 import dev.drover.model.DroverException;
 import dev.drover.model.SessionId;
@@ -50,7 +49,7 @@ final class KeepCommand implements Callable<Integer> {
   @Option(
       names = "--session",
       description =
-          "Fork it into a session, and print its id. The default for a race from a session.")
+          "Fork it into a session, and print its id. The default for a race from a session, or in scratch.")
   private boolean asSession;
 
   @Override
@@ -69,12 +68,26 @@ final class KeepCommand implements Callable<Integer> {
     BatchItem item = race.toKeep(agent);
     SessionId task = requireNonNull(item.task());
     String entrant = Text.oneLine(race.entrant(item), 100);
-    if (asSession || (!asBranch && race.batch().from() != null)) {
+    Workspace.Kind place = placeOf(task, entrant);
+    if (asSession
+        || (!asBranch && (race.batch().from() != null || place == Workspace.Kind.SCRATCH))) {
       fork(task, entrant);
     } else {
-      publish(task, entrant);
+      publish(task, entrant, place);
     }
     return 0;
+  }
+
+  private Workspace.Kind placeOf(SessionId task, String entrant) {
+    try {
+      return batch.client().session(task).workspace().kind();
+    } catch (DroverException e) {
+      throw ErrorCode.SESSION_NOT_FOUND.matches(e)
+          ? ErrorCode.CONFLICT.exception(
+              "The task of " + entrant + " has been deleted. To keep another's work, pass --agent.",
+              e)
+          : e;
+    }
   }
 
   private void fork(SessionId task, String entrant) {
@@ -94,16 +107,17 @@ final class KeepCommand implements Callable<Integer> {
         "The work of %s is a session. To go on: drover attach %s%n", entrant, session);
   }
 
-  private void publish(SessionId task, String entrant) {
-    DroverClient client = batch.client();
+  private void publish(SessionId task, String entrant, Workspace.Kind place) {
     WorkspacePublished done =
-        client.publish(
-            task, new Publication(requireNonNullElse(branch, "drover/" + task), message, push));
+        batch
+            .client()
+            .publish(
+                task, new Publication(requireNonNullElse(branch, "drover/" + task), message, push));
     System.out.println(done.commit());
     System.err.printf(
         "%s the work of %s to %s.%n",
         push ? "Pushed" : "Committed", entrant, Text.printable(done.branch()));
-    if (!push && client.session(task).workspace().kind() == Workspace.Kind.CLONE) {
+    if (!push && place == Workspace.Kind.CLONE) {
       System.err.println("The branch is only in the worker's clone. Add --push to send it on.");
     }
   }

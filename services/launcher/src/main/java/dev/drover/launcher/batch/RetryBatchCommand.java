@@ -8,8 +8,10 @@ import dev.drover.model.api.BatchView;
 import dev.drover.model.event.Budget;
 import java.util.Map;
 import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
 
 /** Runs a batch's unsuccessful items again. */
 @Command(
@@ -20,6 +22,13 @@ import picocli.CommandLine.Mixin;
     })
 final class RetryBatchCommand implements Callable<Integer> {
   @Mixin private BatchArgument batch = new BatchArgument();
+
+  @Option(
+      names = "--branch",
+      paramLabel = "NAME",
+      description = "Publish to this branch from now on.")
+  private @Nullable String branch;
+
   @Mixin private BudgetOptions budget = new BudgetOptions();
   @Mixin private RestartOptions restart = new RestartOptions();
 
@@ -31,7 +40,7 @@ final class RetryBatchCommand implements Callable<Integer> {
         () -> {
           BatchView before = batches.get(batch.id(), Map.of("limit", "0"));
           return batches.retry(
-              before.id(), budget.over(requireNonNullElse(before.budget(), Budget.NONE)));
+              before.id(), budget.over(requireNonNullElse(before.budget(), Budget.NONE)), branch);
         });
   }
 }

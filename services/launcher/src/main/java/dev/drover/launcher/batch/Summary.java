@@ -3,6 +3,7 @@ package dev.drover.launcher.batch;
 import dev.drover.model.Text;
 import dev.drover.model.api.BatchItem;
 import dev.drover.model.api.BatchView;
+import dev.drover.model.internal.ErrorCode;
 import dev.drover.model.usage.Totals;
 import java.util.ArrayList;
 import java.util.List;
@@ -115,12 +116,16 @@ final class Summary {
         .ifPresent(item -> add("To see a task's changes: drover diff %s", item.task()));
     batch.items().stream()
         .filter(item -> item.status() == BatchItem.Status.FAILED && item.task() != null)
+        .filter(item -> !endedWith(item, BatchItem.PUBLISH_FAILED))
         .findFirst()
         .ifPresent(item -> add("To see why a task failed: drover logs %s", item.task()));
     if (unsuccessful(batch) > 0) {
+      add("To run the %d that did not succeed again: %s", unsuccessful(batch), retry());
+    }
+    if (batch.items().stream().anyMatch(item -> endedWith(item, BatchItem.PUBLISH_FAILED))) {
       add(
-          "To run the %d that did not succeed again: drover batches retry %s --wait",
-          unsuccessful(batch), batch.id());
+          "Work that has passed is only published again. If its branch is taken: drover batches retry %s --branch NAME --wait",
+          batch.id());
     }
     if (batch.counts().held() > 0) {
       add(
@@ -158,15 +163,28 @@ final class Summary {
     } else {
       // A clone's branch is of no use until it is pushed.
       String push = winner.repo() == null ? "" : " --push";
-      add(
-          "%s wins. To keep its work on a branch: drover batches keep %s%s",
-          agent, batch.id(), push);
+      add("%s wins. To keep its work: drover batches keep %s%s", agent, batch.id(), push);
     }
   }
 
   private void noWinner() {
-    add("No agent passed. To run them again: drover batches retry %s --wait", batch.id());
+    add("No agent passed. To run them again: %s", retry());
     add("To keep one's work all the same: drover batches keep %s --agent AGENT", batch.id());
+  }
+
+  private String retry() {
+    boolean isSpent =
+        batch.budget() != null
+            && batch.items().stream()
+                .anyMatch(item -> endedWith(item, ErrorCode.BUDGET_EXCEEDED.toString()));
+    return "drover batches retry "
+        + batch.id()
+        + " --wait"
+        + (isSpent ? ", with a larger --max-cost, --max-tokens or --max-time" : "");
+  }
+
+  private static boolean endedWith(BatchItem item, String code) {
+    return item.error() != null && item.error().code().equals(code);
   }
 
   private static boolean hasChanges(BatchItem item) {

@@ -46,7 +46,7 @@ class ReportTest {
             "b_1 is finished: 1 succeeded, 1 failed. It has cost $0.5000+.",
             "The cost of 1 turn is unknown, so the ranking cannot compare every cost.",
             "To see what b:big changed: drover diff s_1",
-            "b:big wins. To keep its work on a branch: drover batches keep b_1");
+            "b:big wins. To keep its work: drover batches keep b_1");
     assertThat(Summary.succeeded(race)).isTrue();
   }
 
