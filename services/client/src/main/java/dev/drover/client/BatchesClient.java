@@ -1,6 +1,5 @@
 package dev.drover.client;
 
-
 import dev.drover.model.SessionId;
 import dev.drover.model.api.BatchItem;
 import dev.drover.model.api.BatchPage;
