@@ -229,8 +229,7 @@
       <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
         <configuration>
-          <!-- One more than a small runner has cores, as some test is mostly waiting for a timeout. -->
-          <forkCount>3</forkCount>
+          <forkCount>2</forkCount>
           <!-- The longest class, AgentsCheckIT, must not be left to run alone at the end. -->
           <runOrder>alphabetical</runOrder>
           <!-- The tests wait on other processes, which need the cores more than an optimizing compiler does. -->
