@@ -357,7 +357,8 @@ final class Wiring {
                 writer,
                 poller,
                 batches::beforeDeletion,
-                workspaces::erase)));
+                workspaces::erase)),
+        batches);
     return new SessionParts(
         new TetheredSessions(kafka.membership().self(), creation, sessions, commands), results);
   }
@@ -519,7 +520,7 @@ final class Wiring {
   }
 
   /** What no request asks for: policies' rulings, the end of orphans, sealing and retention. */
-  private void startUpkeep(SessionDeletion removals) {
+  private void startUpkeep(SessionDeletion removals, BatchWiring batches) {
     PolicyEnforcer enforcer =
         new PolicyEnforcer(context, replica, kafka.settings(), controller::owns, clock, faults);
     run(enforcer, enforcer::tick);
@@ -539,6 +540,7 @@ final class Wiring {
                 blobs,
                 controller::owned,
                 id -> removals.delete(id, "expired", "retention"),
+                batches::attachments,
                 new HistoryTrimmer(
                     settings.retention(), replica, historyLog, sealing, blobs.store()),
                 clock,

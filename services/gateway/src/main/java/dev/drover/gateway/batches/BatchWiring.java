@@ -24,9 +24,11 @@ import io.vertx.core.Future;
 import java.time.Duration;
 import java.time.InstantSource;
 import java.util.List;
+import java.util.Set;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Makes the parts of the batches, and ties them together. */
@@ -123,6 +125,19 @@ public final class BatchWiring implements SessionLog.Listener, AutoCloseable {
   /** Completes once the session, which has stopped, can be deleted at no loss to a batch. */
   public Future<?> beforeDeletion(Session session) {
     return runner.collect(session);
+  }
+
+  /** The ids of the blobs that a task of any stored batch would claim, if it started now. */
+  public Future<Set<String>> attachments() {
+    return topic
+        .catchUp()
+        .map(
+            read ->
+                topic
+                    .table()
+                    .whole()
+                    .flatMap(batch -> batch.combinations().attachments())
+                    .collect(Collectors.toSet()));
   }
 
   @Override

@@ -113,6 +113,13 @@ record Combinations(NewBatch asked) {
             : !asked.agents().isEmpty() ? asked.agents().get(agentIndexOf(item)) : "task";
   }
 
+  /** The ids of the blobs that its tasks attach. */
+  Stream<String> attachments() {
+    return Stream.concat(Stream.of(asked.task()), asked.items().stream())
+        .flatMap(fields -> fields.path("attachments").valueStream())
+        .map(attachment -> attachment.path("blob").asText());
+  }
+
   /** Two items of one repository never share a branch. */
   String branchOf(int item, BatchPublication publish) {
     return publish.branch()

@@ -19,6 +19,7 @@ import java.time.Instant;
 import java.time.InstantSource;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
@@ -41,6 +42,7 @@ public final class RetentionSweeper implements AutoCloseable {
   private final Blobs blobs;
   private final Supplier<OwnedPartitions> owned;
   private final Function<SessionId, Future<?>> deleteSession;
+  private final Supplier<Future<Set<String>>> neededUploads;
   private final HistoryUpkeep history;
   private final InstantSource clock;
   private final Faults faults;
@@ -49,6 +51,7 @@ public final class RetentionSweeper implements AutoCloseable {
 
   /**
    * @param deleteSession is called on the event loop
+   * @param neededUploads is too, and gives the ids of those that must stay, however old
    */
   public RetentionSweeper(
       Retention retention,
@@ -57,6 +60,7 @@ public final class RetentionSweeper implements AutoCloseable {
       Blobs blobs,
       Supplier<OwnedPartitions> owned,
       Function<SessionId, Future<?>> deleteSession,
+      Supplier<Future<Set<String>>> neededUploads,
       HistoryUpkeep history,
       InstantSource clock,
       Faults faults) {
@@ -66,6 +70,7 @@ public final class RetentionSweeper implements AutoCloseable {
     this.blobs = blobs;
     this.owned = owned;
     this.deleteSession = deleteSession;
+    this.neededUploads = neededUploads;
     this.history = history;
     this.clock = clock;
     this.faults = faults;
@@ -138,7 +143,7 @@ public final class RetentionSweeper implements AutoCloseable {
               blobs.expireShortLived(object, now);
             });
     sweepBlobsIfOwned(listed.get(), now);
-    blobs.expireUnclaimed(now);
+    blobs.expireUnclaimed(now, onLoop(neededUploads));
   }
 
   private void sweepBlobsIfOwned(@Nullable SessionId id, Instant now) {

@@ -41,6 +41,7 @@ class RetentionSweeperTest {
   private final List<String> steps = new CopyOnWriteArrayList<>();
   private Set<Integer> owned = Set.of(0);
   private boolean seesAllHistory = true;
+  private Future<Set<String>> neededUploads = Future.succeededFuture(Set.of());
   private Instant sealedSince;
   private GatewayRig rig;
   private Blobs blobs;
@@ -159,6 +160,23 @@ class RetentionSweeperTest {
   }
 
   @Test
+  void anUploadGoesAfterADayUnlessItIsNeededOrThatIsUnknown() {
+    List<Blob> uploads =
+        List.of(
+            blobs.put(null, new byte[] {1}, "text/plain"),
+            blobs.put(null, new byte[] {2}, "text/plain"));
+    rig.clock.advance(Duration.ofHours(25));
+
+    neededUploads = Future.failedFuture("The batches cannot be read.");
+    sweep(null, null);
+    assertThat(uploads).allMatch(this::exists);
+
+    neededUploads = Future.succeededFuture(Set.of(uploads.get(0).blob()));
+    sweep(null, null);
+    assertThat(uploads).map(this::exists).containsExactly(true, false);
+  }
+
+  @Test
   void aDeletedSessionsBlobsGoAtOnce() {
     SessionId id = rig.create("s_deleted", "");
     Blob blob = blobOf(id);
@@ -216,6 +234,7 @@ class RetentionSweeperTest {
             blobs,
             () -> new OwnedPartitions(owned, 1),
             this::delete,
+            () -> neededUploads,
             new NotedUpkeep(),
             rig.clock,
             rig.faults)) {

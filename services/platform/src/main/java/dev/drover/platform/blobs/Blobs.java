@@ -1,6 +1,7 @@
 package dev.drover.platform.blobs;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toSet;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.drover.model.Ids;
@@ -25,6 +26,7 @@ import java.security.MessageDigest;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Optional;
+import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -176,7 +178,7 @@ public final class Blobs {
 
   /** Deletes the session's blobs that were last written before then. */
   public void expire(SessionId owner, Instant before) {
-    deleteUnder(folderOf(owner) + "blobs/", before);
+    deleteUnder(folderOf(owner) + "blobs/", before, Set.of());
   }
 
   /** Deletes the blob if it was made for one download. */
@@ -198,7 +200,7 @@ public final class Blobs {
 
   /** Deletes all that is stored for the session, its checkpoints too. */
   public void erase(SessionId owner) {
-    deleteUnder(folderOf(owner), Instant.MAX);
+    deleteUnder(folderOf(owner), Instant.MAX, Set.of());
   }
 
   /** Throws unless the store takes an object. One that a crash leaves expires as an upload does. */
@@ -210,8 +212,14 @@ public final class Blobs {
 
   /** Deletes old uploads, and what a crash left half written. */
   public void expireUnclaimed(Instant now) {
+    expireUnclaimed(now, Set.of());
+  }
+
+  /** The same, but for the uploads with these ids, which are yet to be claimed. */
+  public void expireUnclaimed(Instant now, Set<String> needed) {
+    Set<String> kept = needed.stream().flatMap(id -> keyOf(id).stream()).collect(toSet());
     Stream.of(UPLOADS, DirectoryStore.DRAFTS)
-        .forEach(prefix -> deleteUnder(prefix, now.minus(UNCLAIMED)));
+        .forEach(prefix -> deleteUnder(prefix, now.minus(UNCLAIMED), kept));
   }
 
   /** The event as it fits in a record: whole, or as a preview whose whole data is a new blob. */
@@ -243,11 +251,11 @@ public final class Blobs {
     return fetched;
   }
 
-  private void deleteUnder(String prefix, Instant before) {
+  private void deleteUnder(String prefix, Instant before, Set<String> kept) {
     store.list(
         prefix,
         object -> {
-          if (object.modified().isBefore(before)) {
+          if (object.modified().isBefore(before) && !kept.contains(object.key())) {
             store.delete(object.key());
           }
         });
