@@ -64,18 +64,20 @@ public final class Budgets {
   }
 
   private static Optional<Failure> spent(Session session, String used, Object limit) {
-    boolean bindsOwner =
-        session.settings().options().adminBudget() != null
-            && !session.by().equals(Caller.ROOT.name());
     return Optional.of(
         new Failure(
             EXCEEDED,
             "The session has used %s of its budget of %s. %s"
-                .formatted(
-                    used,
-                    limit,
-                    bindsOwner
-                        ? "Only an admin can raise it past what an admin set."
-                        : "To go on, raise it with 'drover set', or fork the session.")));
+                .formatted(used, limit, adviceFor(session))));
+  }
+
+  private static String adviceFor(Session session) {
+    Settings settings = session.settings();
+    if (settings.options().adminBudget() != null && !session.by().equals(Caller.ROOT.name())) {
+      return "Only an admin can raise it past what an admin set.";
+    }
+    return settings.task() != null && settings.task().batch() != null
+        ? "To go on, retry its batch with a larger budget, or fork the task."
+        : "To go on, raise it with 'drover set', or fork the session.";
   }
 }

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.tuple;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.drover.gateway.api.Caller;
+import dev.drover.gateway.control.Budgets;
 import dev.drover.gateway.log.GatewayRig;
 import dev.drover.gateway.log.MemoryTopic;
 import dev.drover.gateway.sessions.SessionRig;
@@ -15,6 +16,7 @@ import dev.drover.model.api.BatchCounts;
 import dev.drover.model.api.BatchItem;
 import dev.drover.model.api.BatchView;
 import dev.drover.model.api.UserRole;
+import dev.drover.model.event.Blob;
 import dev.drover.model.event.Failure;
 import dev.drover.model.event.OnLost;
 import dev.drover.model.event.Payload;
@@ -31,6 +33,7 @@ import dev.drover.model.event.Workspace;
 import dev.drover.model.internal.AgentFeature;
 import dev.drover.model.json.Json;
 import dev.drover.model.session.Session;
+import dev.drover.model.usage.Prices;
 import dev.drover.platform.blobs.Blobs;
 import dev.drover.platform.config.Limits;
 import dev.drover.platform.members.Fleet;
@@ -243,6 +246,15 @@ class BatchesTest {
   }
 
   @Test
+  void aTaskThatAloneUsesUpTheBudgetPointsToItsBatch() {
+    String id = create(TASK + ",'budget':{'tokens':100}");
+    Session task = fromWorker(begin(task(id, 0)), new UsageUpdated(tokens(120)));
+
+    assertThat(Budgets.breach(task, Prices.NONE, rig.clock.instant()).orElseThrow().message())
+        .contains("retry its batch with a larger budget");
+  }
+
+  @Test
   void agentsAreRankedBySuccessAndThenByCostOnceAllHaveEnded() {
     String id = create("'task':{'payload':'Go.'},'agents':['full:a','full:b','full:c']");
     finish(id, 0, TurnStatus.FAILED, 1);
@@ -321,6 +333,23 @@ class BatchesTest {
         .startsWith("blob_not_found");
     run(ANN, "share", "{'session':'" + anns + "','user':'bob','access':'view'}");
     assertThat(outcome(BOB, "createBatch", from)).startsWith("forbidden");
+  }
+
+  @Test
+  void uploadsAreNeededUntilTheirBatchIsRemoved() {
+    Blob shared = rig.blobs.put(null, new byte[] {1}, "text/plain");
+    Blob own = rig.blobs.put(null, new byte[] {2}, "text/plain");
+    String id =
+        create(
+            "'task':{'agent':'full','payload':'Go.','attachments':[%s]},'items':[{'key':'a'},{'key':'b','attachments':[%s]}]"
+                .formatted(Json.text(shared), Json.text(own)));
+    List.of(0, 1).forEach(item -> finish(id, item, TurnStatus.FAILED, 1));
+    BatchWiring other = gateways.get(1).batches;
+
+    assertThat(rig.loop.await(other::attachments))
+        .containsExactlyInAnyOrder(shared.blob(), own.blob());
+    run(ANN, "removeBatch", "{'batch':'" + id + "'}");
+    assertThat(rig.loop.await(other::attachments)).isEmpty();
   }
 
   @Test
