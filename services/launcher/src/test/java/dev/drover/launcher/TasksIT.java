@@ -225,6 +225,7 @@ absent: {protocol: oneshot, command: [no-such-program], capabilities: [repeat, n
     String id = session.id.value();
 
     machine.drover("set", id, "--verify=echo never; false", "--attempts=2").succeeds();
+    assertThat(machine.drover("status", id).succeeds()).contains("echo never; false (attempts: 2)");
     session.prompt("again");
     Program waited = machine.drover("wait", id);
     assertThat(waited.exitCode()).isEqualTo(1);
@@ -241,6 +242,18 @@ absent: {protocol: oneshot, command: [no-such-program], capabilities: [repeat, n
     machine.drover("set", id, "--no-verify").succeeds();
     assertThat(session.view().options().verify()).isNull();
     session.stop();
+  }
+
+  @Test
+  void flagsWithNoCommandChangeTheProjectsCheck() {
+    machine.drover("projects", "create", "graded", "--verify=" + CHECK).succeeds();
+
+    Program once =
+        machine.drover(
+            "dispatch", "--agent=student", "--scratch", "--project=graded", "--attempts=1", "fix");
+
+    assertThat(once.exitCode()).isEqualTo(1);
+    assertThat(once.err()).contains("testing 1").doesNotContain("testing 2");
   }
 
   @Test

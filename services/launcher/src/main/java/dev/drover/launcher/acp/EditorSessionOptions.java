@@ -54,7 +54,7 @@ final class EditorSessionOptions {
   void check(GatewayOptions gatewayOptions) {
     place.given(gatewayOptions);
     recovery.over(null);
-    verify.over(null);
+    verify.check(start.project());
   }
 
   NewSession session(Path cwd, DroverClient client, GatewayOptions gatewayOptions) {
@@ -88,7 +88,7 @@ final class EditorSessionOptions {
         SessionOptions.builder()
             .recovery(recovery.over(null))
             .onFailure(recovery.onFailure())
-            .verify(verify.over(null))
+            .verify(verify.in(start.project(), client))
             .build());
   }
 

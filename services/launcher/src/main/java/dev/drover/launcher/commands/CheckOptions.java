@@ -1,5 +1,6 @@
 package dev.drover.launcher.commands;
 
+import dev.drover.client.DroverClient;
 import dev.drover.launcher.program.UsageException;
 import dev.drover.model.event.Verify;
 import java.time.Duration;
@@ -35,9 +36,23 @@ public final class CheckOptions {
       description = "Fail the check if such a path has changed. Repeat it for more.")
   private List<String> protect = new ArrayList<>();
 
+  /** Fails on a mistake in the flags of a session in that project, before anything is started. */
+  public void check(@Nullable String project) {
+    if (project == null || command != null) {
+      over(null);
+    }
+  }
+
+  /** The check of a new session. Without a command, the flags change that of its project. */
+  public @Nullable Verify in(@Nullable String project, DroverClient client) {
+    return project != null && command == null && areGiven()
+        ? over(client.projects().get(project).verify())
+        : over(null);
+  }
+
   /** That check with the parts that are given, or null if none is. */
   public @Nullable Verify over(@Nullable Verify before) {
-    if (command == null && attempts == null && timeout == null && protect.isEmpty()) {
+    if (!areGiven()) {
       return null;
     }
     if (attempts != null && (attempts < 1 || attempts > Verify.MAX_ATTEMPTS)) {
@@ -53,5 +68,9 @@ public final class CheckOptions {
         attempts != null ? attempts : kept.attempts(),
         timeout != null ? timeout : kept.timeout(),
         protect.isEmpty() ? kept.protect() : List.copyOf(protect));
+  }
+
+  private boolean areGiven() {
+    return command != null || attempts != null || timeout != null || !protect.isEmpty();
   }
 }

@@ -12,6 +12,7 @@ import dev.drover.model.event.AgentChoice;
 import dev.drover.model.event.OnFailure;
 import dev.drover.model.event.Recovery;
 import dev.drover.model.event.SessionOptions;
+import dev.drover.model.event.Verify;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -31,6 +32,7 @@ final class SessionReport {
     line("Active", activity.activeAgent());
     line("Queued", session.queue().isEmpty() ? null : String.valueOf(session.queue().size()));
     new OpenWork(session).forAPerson().forEach(asked -> line("Asks", asked.title()));
+    line("Check", checkOf(session.options().verify()));
     line("Recovery", recoveryOf(session.options()));
     line("Context", activity.context() == null ? null : StatusText.context(activity.context()));
     activity.limits().forEach(limit -> line("Limit", StatusText.limit(limit, Instant.now())));
@@ -38,6 +40,17 @@ final class SessionReport {
         .jobs()
         .forEach(job -> line("Job", job.title() + ", since " + StatusText.time(job.startedAt())));
     activity.grants().forEach(grant -> line("Allowed", grant));
+  }
+
+  private static @Nullable String checkOf(@Nullable Verify verify) {
+    if (verify == null) {
+      return null;
+    }
+    return "%s (attempts: %d%s)"
+        .formatted(
+            verify.command(),
+            verify.attemptsOrDefault(),
+            verify.protect().isEmpty() ? "" : "; protects " + String.join(", ", verify.protect()));
   }
 
   private static String recoveryOf(SessionOptions options) {

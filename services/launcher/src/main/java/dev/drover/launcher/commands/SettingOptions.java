@@ -73,7 +73,7 @@ public final class SettingOptions {
   /** Fails on a mistake in the flags, before anything is started. */
   public void check() {
     recovery.over(null);
-    verify.over(null);
+    verify.check(start.project());
   }
 
   /** One with no prompt. It uploads the attachments. */
@@ -99,7 +99,7 @@ public final class SettingOptions {
             .approvalTimeout(approvalTimeout)
             .recovery(recovery.over(null))
             .onFailure(recovery.onFailure())
-            .verify(verify.over(null))
+            .verify(verify.in(start.project(), client))
             .build());
   }
 }
