@@ -5,6 +5,7 @@ import static dev.drover.launcher.rig.Grpc.text;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.protobuf.ByteString;
+import com.google.protobuf.Empty;
 import com.google.protobuf.Struct;
 import com.google.protobuf.Value;
 import dev.drover.launcher.rig.Grpc;
@@ -20,9 +21,13 @@ import dev.drover.proto.remoteagent.ClientMessage;
 import dev.drover.proto.remoteagent.MediaUpload;
 import dev.drover.proto.remoteagent.ServerMessage;
 import dev.drover.proto.remoteagent.SessionControl;
+import dev.drover.proto.v1.Batch;
+import dev.drover.proto.v1.BatchItem;
+import dev.drover.proto.v1.BatchRequest;
 import dev.drover.proto.v1.Budget;
 import dev.drover.proto.v1.CancelPromptRequest;
 import dev.drover.proto.v1.Command;
+import dev.drover.proto.v1.CreateBatchRequest;
 import dev.drover.proto.v1.DispatchRequest;
 import dev.drover.proto.v1.EditRequest;
 import dev.drover.proto.v1.Event;
@@ -30,6 +35,7 @@ import dev.drover.proto.v1.EventPage;
 import dev.drover.proto.v1.EventsRequest;
 import dev.drover.proto.v1.ForkRequest;
 import dev.drover.proto.v1.Frame;
+import dev.drover.proto.v1.GetBatchRequest;
 import dev.drover.proto.v1.HandoffRequest;
 import dev.drover.proto.v1.ParkRequest;
 import dev.drover.proto.v1.Receipt;
@@ -185,6 +191,35 @@ class GrpcControlsIT {
                     Ruling.getDefaultInstance())
                 .getEffect())
         .isEqualTo("deny");
+  }
+
+  @Test
+  void aBatchIsCreatedAwaitedAndRemoved() {
+    Batch none = Batch.getDefaultInstance();
+    String id =
+        grpc.unary(
+                "CreateBatch",
+                CreateBatchRequest.newBuilder()
+                    .setTask(field("agent", "mock").mergeFrom(field("payload", "hi").build()))
+                    .addItems(field("key", "walrus"))
+                    .addItems(field("key", "narwhal")),
+                none)
+            .getId();
+
+    Batch done =
+        grpc.unary("GetBatch", GetBatchRequest.newBuilder().setBatch(id).setWait("true"), none);
+
+    assertThat(done.getItemsList())
+        .extracting(BatchItem::getStatus)
+        .containsExactly("succeeded", "succeeded");
+    BatchRequest named = BatchRequest.newBuilder().setBatch(id).build();
+    grpc.unary("RemoveBatch", named.toBuilder(), Empty.getDefaultInstance());
+    assertThat(grpc.sessions("CancelBatch", none).send(named.toBuilder()).finish())
+        .isEqualTo(GrpcStatus.NOT_FOUND);
+  }
+
+  private static Struct.Builder field(String name, String text) {
+    return Struct.newBuilder().putFields(name, Value.newBuilder().setStringValue(text).build());
   }
 
   @Test

@@ -24,6 +24,7 @@ import dev.drover.model.event.Payload.SessionStopped;
 import dev.drover.model.event.Payload.TurnCompleted;
 import dev.drover.model.event.Payload.TurnStarted;
 import dev.drover.model.event.TurnStatus;
+import dev.drover.model.event.Usage;
 import dev.drover.model.json.Json;
 import dev.drover.model.session.Fold;
 import dev.drover.model.session.Session;
@@ -63,14 +64,16 @@ class NotableEventTest {
     add(new TurnStarted());
     add(InteractionRequested.permission("i1", "rm", null, null));
     add(InteractionResolved.of("i1", Decision.DENY, "policy:deny"));
-    add(TurnCompleted.succeeded("Done.").withCheck(Check.exited(0, "")));
+    add(
+        new TurnCompleted(TurnStatus.SUCCEEDED, "Done.", null, tokens(20))
+            .withCheck(Check.exited(0, "")));
     stop();
 
     JsonNode data = only("turn.failed");
     assertThat(
-            Stream.of("/error/code", "/check/status", "/attempts", "/denied")
+            Stream.of("/error/code", "/check/status", "/attempts", "/denied", "/usage/inputTokens")
                 .map(field -> data.at(field).asText()))
-        .containsExactly("denied", "passed", "2", "1");
+        .containsExactly("denied", "passed", "2", "1", "30");
   }
 
   @Test
@@ -90,11 +93,15 @@ class NotableEventTest {
             TurnStatus.FAILED,
             "Done.",
             new Failure(Failure.CHECK_FAILED, "No."),
-            null,
+            tokens(10),
             null,
             true,
             null,
             Check.exited(1, ".".repeat(5000) + "1 failed")));
+  }
+
+  private static Usage tokens(long count) {
+    return new Usage(null, count, 0, 0, 0, null);
   }
 
   private void stop() {

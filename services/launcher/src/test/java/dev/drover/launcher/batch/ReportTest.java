@@ -82,6 +82,24 @@ class ReportTest {
   }
 
   @Test
+  void eachWayToFailHasItsAdvice() {
+    BatchView batch =
+        batch(
+            "'budget':{'tokens':9},'counts':{'total':3,'succeeded':1,'failed':1,'cancelled':1}",
+            item(
+                0,
+                "'status':'succeeded','check':{'status':'passed','output':'','unmatched':['tset/**']}"),
+            item(1, "'status':'failed','error':{'code':'publish_failed','message':'Taken.'}"),
+            item(2, "'status':'cancelled','error':{'code':'budget_exceeded','message':'Spent.'}"));
+
+    assertThat(Summary.of(batch))
+        .endsWith(
+            "The glob 'tset/**' of --protect matched no file in 1 task. Is it mistyped?",
+            "To run the 2 that did not succeed again: drover batches retry b_1 --wait, with a larger --max-cost, --max-tokens or --max-time",
+            "Work that has passed is only published again. If its branch is taken: drover batches retry b_1 --branch NAME --wait");
+  }
+
+  @Test
   void aTrialSaysWhatWasDeniedAndHowToGoOn() {
     BatchView trial =
         batch(

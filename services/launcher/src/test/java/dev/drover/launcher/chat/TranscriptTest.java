@@ -24,6 +24,8 @@ import dev.drover.model.event.Payload.MessageDelta;
 import dev.drover.model.event.Payload.PromptSubmitted;
 import dev.drover.model.event.Payload.TurnCompleted;
 import dev.drover.model.event.Payload.TurnStarted;
+import dev.drover.model.event.TurnStatus;
+import dev.drover.model.event.Usage;
 import dev.drover.model.json.Json;
 import java.io.ByteArrayOutputStream;
 import java.io.PrintStream;
@@ -75,7 +77,11 @@ class TranscriptTest {
     add("fix", new CheckOutput("1 \u001b[2Jfailed"));
     add(
         "fix",
-        TurnCompleted.failed(Failure.CHECK_FAILED, "It exited with 2.")
+        new TurnCompleted(
+                TurnStatus.FAILED,
+                "",
+                new Failure(Failure.CHECK_FAILED, "It exited with 2."),
+                new Usage(null, 7, 0, 0, 2, null))
             .withCheck(Check.exited(2, "1 failed")));
     add("again", new TurnStarted());
     add("again", new CheckStarted("make test", 2, 3));
@@ -87,6 +93,7 @@ class TranscriptTest {
       ● Check, attempt 1 of 3: make test
       1 ␛[2Jfailed
       ✗ It exited with 2.
+      7 tokens in, 2 out
       ● Check, attempt 2 of 3: make test
       ✓ The check passed.
       """);
