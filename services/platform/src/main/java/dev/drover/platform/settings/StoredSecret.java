@@ -16,7 +16,9 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -115,12 +117,20 @@ public record StoredSecret(
     changedAt = changedAt.truncatedTo(ChronoUnit.MILLIS);
   }
 
-  /** A new value, which is later than any that {@code known} has, whatever the clocks say. */
+  /**
+   * A new value, which is later than any that {@code known} has, whatever the clocks say. No other
+   * secret there has its {@code setAt}, as a refreshed file finds its sign-in by that.
+   */
   public static StoredSecret of(
       Name name, boolean plain, byte[] content, Keyring keys, StoredSettings known) {
-    Instant now = Instant.now();
+    Instant now = Instant.now().truncatedTo(ChronoUnit.MILLIS);
     Instant at =
         known.secret(name).map(old -> old.setAt().plusMillis(1)).filter(now::isBefore).orElse(now);
+    Set<Instant> taken =
+        known.all(StoredSecret.class).map(StoredSecret::setAt).collect(Collectors.toSet());
+    while (taken.contains(at)) {
+      at = at.plusMillis(1);
+    }
     return new StoredSecret(
         FORMAT, name, plain, at, at, keys.seal(content, name.id()), List.of(), null);
   }

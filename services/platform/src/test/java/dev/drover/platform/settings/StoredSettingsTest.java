@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.drover.platform.secrets.Keyring;
 import java.time.Instant;
+import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 
@@ -16,6 +17,12 @@ class StoredSettingsTest {
       stored = stored.with(Map.of(setting.key(), setting), stored.position() + 1);
     }
     return stored;
+  }
+
+  private StoredSecret signIn(String owner, Instant at) {
+    StoredSecret.Name name = StoredSecret.Name.ofFile("bot", "auth.json", owner);
+    return new StoredSecret(
+        Setting.FORMAT, name, false, at, at, keys.seal(new byte[1], name.id()), List.of(), null);
   }
 
   private static StoredInstall install(String worker, String stamp) {
@@ -43,6 +50,17 @@ class StoredSettingsTest {
             of(otherAccount, login.with(new byte[] {4}, Instant.now().plusSeconds(60), keys))
                 .secrets())
         .containsExactly(otherAccount);
+  }
+
+  @Test
+  void twoSignInsAreNeverSetAtTheSameMoment() {
+    Instant ahead = Instant.now().plusSeconds(3600);
+    StoredSecret anns = signIn("ann", ahead);
+    StoredSecret clusters = signIn(null, ahead.plusMillis(1));
+
+    StoredSecret again = StoredSecret.of(anns.name(), false, new byte[1], keys, of(anns, clusters));
+
+    assertThat(again.setAt()).isEqualTo(clusters.setAt().plusMillis(1));
   }
 
   @Test
