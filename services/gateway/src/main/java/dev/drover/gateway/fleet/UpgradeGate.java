@@ -41,6 +41,14 @@ public final class UpgradeGate {
     }
   }
 
+  /** Refuses an automation while a gateway runs that would not do its share of the work. */
+  public void admitAutomations() {
+    if (!allGatewaysKnow(Set.of(Format.AUTOMATIONS_1))) {
+      throw ErrorCode.UPGRADE_REQUIRED.exception(
+          "A gateway of an earlier release is running, which knows no automations. Upgrade it first.");
+    }
+  }
+
   /** Refuses a batch while a gateway runs that would not do its share of the work. */
   public void admitBatches() {
     if (!allGatewaysKnow(Set.of(Format.BATCHES_1))) {

@@ -32,6 +32,8 @@ public final class KafkaAcls {
               grant(topics.deliveries(), "Create", "Read", "Write"),
               grant(topics.ledger(), "Create", "Read", "Write"),
               grant(topics.batches(), "Create", "Read", "Write"),
+              grant(topics.pullRequests(), "Create", "Read", "Write"),
+              grant(topics.automations(), "Create", "Read", "Write"),
               grant(topics.audit(), "Create", "Read", "Write", "Delete"),
               grant(topics.settings(), "Create", "Read", "Write"),
               grant(topics.capabilities(), "Create", "Read"),

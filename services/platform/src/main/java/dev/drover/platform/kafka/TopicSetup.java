@@ -97,7 +97,13 @@ final class TopicSetup {
       // Whoever reads up to the end that it saw must not lose a record to a tombstone past that
       // end.
       config.put("min.compaction.lag.ms", TEN_MINUTES);
-    } else if (List.of(topics.snapshots(), topics.settings(), topics.ledger(), topics.batches())
+    } else if (List.of(
+            topics.snapshots(),
+            topics.settings(),
+            topics.ledger(),
+            topics.batches(),
+            topics.pullRequests(),
+            topics.automations())
         .contains(name)) {
       config.put("cleanup.policy", "compact");
       config.put("max.compaction.lag.ms", ONE_DAY);
@@ -129,6 +135,8 @@ final class TopicSetup {
                 topics.deliveries(),
                 topics.ledger(),
                 topics.batches(),
+                topics.pullRequests(),
+                topics.automations(),
                 topics.audit())
             .contains(name)) {
       // With no second copy, a power cut would lose acknowledged records and reuse their offsets,

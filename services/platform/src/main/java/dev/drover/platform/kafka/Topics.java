@@ -52,6 +52,14 @@ public record Topics(String prefix) {
     return prefix + ".batches";
   }
 
+  public String pullRequests() {
+    return prefix + ".pullrequests";
+  }
+
+  public String automations() {
+    return prefix + ".automations";
+  }
+
   public String audit() {
     return prefix + ".audit";
   }

@@ -47,6 +47,10 @@ public enum Format {
 
   /** Batches, whose tasks an earlier gateway would delete before their results are recorded. */
   BATCHES_1("batches/1"),
+  /** Forges' credentials and pull requests, which an earlier release would misread or ignore. */
+  FORGES_1("forges/1"),
+  /** Automations, whose tasks an earlier gateway would stop while they should stay open. */
+  AUTOMATIONS_1("automations/1"),
   /** The third version of the fold, and the orders that it gives. */
   FOLD_3("fold/3");
 

@@ -1,0 +1,19 @@
+package dev.drover.model.api;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Asks for a pull request from the published branch, or brings the session's own up to date.
+ *
+ * @param title by default the session's
+ * @param body takes the place of the agent's summary
+ * @param base by default the branch that the session started from, else the repository's default
+ * @param follow failed checks, review comments and conflicts go back to the session
+ */
+public record PullRequestOptions(
+    @Nullable String title,
+    @Nullable String body,
+    @Nullable String base,
+    @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean draft,
+    @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean follow) {}
