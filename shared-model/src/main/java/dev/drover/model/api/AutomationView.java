@@ -1,0 +1,38 @@
+package dev.drover.model.api;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.annotation.JsonUnwrapped;
+import java.time.Instant;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An automation, and how it is doing.
+ *
+ * @param owner whose rights, credentials and budget its runs have
+ * @param pausedReason present if Drover has paused it
+ * @param next the next five firings of its schedule
+ * @param url where its trigger takes deliveries
+ * @param secret of its trigger. Only the answer to a save has it.
+ * @param queued how many of its runs have not started
+ * @param running how many are at work
+ * @param lastRun the newest that was not filtered
+ */
+public record AutomationView(
+    @JsonUnwrapped Automation automation,
+    String owner,
+    Instant createdAt,
+    Instant updatedAt,
+    @Nullable String pausedReason,
+    @JsonInclude(JsonInclude.Include.NON_EMPTY) List<Instant> next,
+    @Nullable String url,
+    @Nullable String secret,
+    int queued,
+    int running,
+    @Nullable AutomationRun lastRun) {
+  /** Leaves out the secret. */
+  @Override
+  public String toString() {
+    return automation.id();
+  }
+}
