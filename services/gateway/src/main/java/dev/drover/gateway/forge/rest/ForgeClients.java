@@ -1,0 +1,39 @@
+package dev.drover.gateway.forge.rest;
+
+import dev.drover.gateway.forge.Forge;
+import dev.drover.gateway.forge.ForgeException;
+import dev.drover.gateway.forge.ForgeLogin;
+import dev.drover.gateway.forge.Repository;
+import dev.drover.model.api.ForgeKind;
+import io.vertx.core.Context;
+import java.time.InstantSource;
+import org.jspecify.annotations.Nullable;
+
+/** Opens repositories on forges. They share connections, and each login's cache and rate limit. */
+public final class ForgeClients implements AutoCloseable {
+  /** Blocks, to read the trusted certificates. */
+  public ForgeClients(Context context, InstantSource clock) {}
+
+  /** Where a server of that kind usually has its API, with no slash at the end. */
+  public static String apiUrl(ForgeKind kind, String server) {
+    return switch (kind) {
+      case GITHUB ->
+          server.equals("https://github.com") ? "https://api.github.com" : server + "/api/v3";
+      case GITLAB -> server + "/api/v4";
+      case GITEA -> server + "/api/v1";
+    };
+  }
+
+  /**
+   * Makes no request.
+   *
+   * @param apiUrl if it is not the {@linkplain #apiUrl usual one}
+   */
+  public Forge open(
+      ForgeKind kind, Repository repository, @Nullable String apiUrl, ForgeLogin login) {
+    throw ForgeException.refused("This gateway has no client for " + kind);
+  }
+
+  @Override
+  public void close() {}
+}
