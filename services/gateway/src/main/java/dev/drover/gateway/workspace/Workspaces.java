@@ -18,7 +18,10 @@ import dev.drover.model.internal.ErrorCode;
 import dev.drover.model.json.Json;
 import dev.drover.model.session.Session;
 import dev.drover.platform.blobs.Blobs;
+import dev.drover.platform.inbox.MergeResult;
 import dev.drover.platform.inbox.WorkerRequest;
+import dev.drover.platform.inbox.WorkspaceOrigin;
+import dev.drover.platform.members.Format;
 import dev.drover.platform.members.Member;
 import dev.drover.platform.settings.SessionOwner;
 import io.vertx.core.Context;
@@ -108,6 +111,80 @@ public final class Workspaces {
         new WorkerRequest.Watch(requester.user(), key, !session.hasStopped()),
         WorkspacePublished.class,
         requester);
+  }
+
+  /**
+   * Brings origin's {@code branch}, and then its {@code base}, into a clone or a worktree. It
+   * pushes nothing, and can be repeated at any time, by any gateway.
+   *
+   * <p>Call it before a prompt, so that the agent sees what people have pushed. Call it again
+   * before the publish that follows, which is then a fast-forward, whatever people or the agent
+   * have done to their histories. Give {@code base} only when the branch is to get a merge of it.
+   *
+   * <p>If the result has conflicts, have the agent edit those files until no marker is left; it
+   * needs no command. The next merge or publish then concludes the merge. Until then a merge
+   * answers with the files that still have markers, and a publish is refused. A base is not merged
+   * while the branch has conflicts, so ask for it again.
+   *
+   * <p>It fails with {@code interrupted} if a turn is running or began meanwhile: ask again after
+   * that turn. It fails with {@code ref_not_found} if origin lacks a branch, {@code git_failed} if
+   * origin cannot be read, {@code session_stopped}, {@code upgrade_required}, or {@code conflict}
+   * for what a person must see to, such as a user's own directory or a rebase left unfinished.
+   */
+  public Future<MergeResult> merge(
+      Session session, String branch, @Nullable String base, Requester requester) {
+    return latest(session.id())
+        .compose(
+            before -> {
+              Fields.checkRef("branch", branch);
+              Fields.checkRef("base", base);
+              MergeRules.checkMayBegin(before);
+              return askInTurn(
+                      Publications.ableToSignIn(
+                          directory.needsOf(before), knowingForges(workersFor(before))),
+                      new WorkerRequest.Merge(siteOf(before), branch, base),
+                      new WorkerRequest.Watch(requester.user(), null, false),
+                      MergeResult.class,
+                      requester)
+                  .compose(
+                      result ->
+                          latest(session.id())
+                              .map(
+                                  after -> {
+                                    MergeRules.checkNoTurnMissedIt(before, after);
+                                    return result;
+                                  }));
+            });
+  }
+
+  /**
+   * Where a publish of the session would push, and the branch that the session started from. It
+   * works during a turn, and for a stopped session. It fails with {@code not_a_repository} for a
+   * workspace that has none.
+   *
+   * <p>A clone's URL is its workspace's. Any other is read from the user's repository, whose
+   * settings only an agent outside a sandbox can change. So use it only with a credential that
+   * covers it, as a push does, and keep the answer for as long as a pull request is followed.
+   */
+  public Future<WorkspaceOrigin> origin(Session session, Requester requester) {
+    return latest(session.id())
+        .compose(
+            now ->
+                read(
+                    knowingForges(workersFor(now)),
+                    new WorkerRequest.FindOrigin(siteOf(now)),
+                    WorkspaceOrigin.class,
+                    requester));
+  }
+
+  private static List<Member> knowingForges(List<Member> workers) {
+    List<Member> able = workers.stream().filter(worker -> worker.knows(Format.FORGES_1)).toList();
+    if (able.isEmpty() && !workers.isEmpty()) {
+      throw ErrorCode.UPGRADE_REQUIRED.exception(
+          "Worker %s runs an earlier release, which knows nothing of pull requests. Upgrade it."
+              .formatted(workers.get(0).id()));
+    }
+    return able;
   }
 
   /**

@@ -89,6 +89,8 @@ public record WorkerRequest(int v, long incarnation, String id, Task task, @Null
     @JsonSubTypes.Type(name = "content", value = Content.class),
     @JsonSubTypes.Type(name = "files", value = Browse.class),
     @JsonSubTypes.Type(name = "publish", value = Publish.class),
+    @JsonSubTypes.Type(name = "merge", value = Merge.class),
+    @JsonSubTypes.Type(name = "origin", value = FindOrigin.class),
     @JsonSubTypes.Type(name = "edit", value = CheckEditable.class),
     @JsonSubTypes.Type(name = "cancel", value = Cancel.class),
     @JsonSubTypes.Type(name = "checkWorkspace", value = CheckWorkspace.class),
@@ -168,7 +170,7 @@ public record WorkerRequest(int v, long incarnation, String id, Task task, @Null
     /** Whether it can be given up at any point, and asked again. */
     @JsonIgnore
     default boolean isRead() {
-      return !(this instanceof Publish);
+      return !(this instanceof Publish || this instanceof Merge);
     }
 
     /**
@@ -183,6 +185,12 @@ public record WorkerRequest(int v, long incarnation, String id, Task task, @Null
     default String kind() {
       if (this instanceof Publish) {
         return RunningRequest.PUBLISH;
+      }
+      if (this instanceof Merge) {
+        return "merge";
+      }
+      if (this instanceof FindOrigin) {
+        return "origin";
       }
       if (this instanceof CheckEditable) {
         return "edit";
@@ -238,6 +246,16 @@ public record WorkerRequest(int v, long incarnation, String id, Task task, @Null
       @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean readsPushError,
       @Nullable Instant stoppedAt)
       implements WorkspaceRequest {}
+
+  /**
+   * Fetch origin's branch, and then its base, bring each into the workspace, and answer with a
+   * {@link MergeResult}. Fail with {@code interrupted} if a turn is running.
+   */
+  public record Merge(WorkspaceSource site, String branch, @Nullable String base)
+      implements WorkspaceRequest {}
+
+  /** Answer with a {@link WorkspaceOrigin}. */
+  public record FindOrigin(WorkspaceSource site) implements WorkspaceRequest {}
 
   /**
    * Apply the site's edits, and answer whether the file exists. Fail if something is in its way.
