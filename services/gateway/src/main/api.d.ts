@@ -981,9 +981,43 @@ export interface paths {
         };
         get?: never;
         put?: never;
-        /** Commit the session's work to a branch */
+        /** Commit the session's work to a branch, and open or update its pull request */
         post: operations["publish"];
         delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/sessions/{session}/pull-requests": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the session's pull requests, and how following each stands */
+        get: operations["pullRequests"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/sessions/{session}/pull-requests/{number}/follow": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** Stop following a pull request */
+        delete: operations["unfollowPullRequest"];
         options?: never;
         head?: never;
         patch?: never;
@@ -1783,6 +1817,7 @@ export interface components {
             published?: components["schemas"]["Published"];
             /** @description From 1, once all agents have ended the same work: by success, then cost, then changed lines. */
             rank?: number;
+            pullRequest?: components["schemas"]["PullRequestLink"];
         };
         /** @description The turn of a session from which a batch's tasks start. The session is left as it is. */
         BatchOrigin: {
@@ -1804,6 +1839,8 @@ export interface components {
             message?: string;
             /** @description By default a clone's branch is pushed, and any other stays in its repository. */
             push?: boolean;
+            /** @description Opens one for each branch, which is then pushed. A batch follows none. */
+            pullRequest?: components["schemas"]["PullRequestOptions"];
         };
         /** @description Asks for another run of the items that have failed or were cancelled. */
         BatchRetry: {
@@ -3162,10 +3199,10 @@ export interface components {
             /** @description Of that agent. */
             model?: string;
             /**
-             * @description Of a follow-up that Drover has sent. `lost`: The turn was lost with its worker. `limit`: A provider's limit or outage ended the turn. `check`: The session's check failed. `schema`: The task's answer did not fit its schema.
+             * @description Of a prompt that Drover has sent. `lost`: The turn was lost with its worker. `limit`: A provider's limit or outage ended the turn. `check`: The session's check failed. `schema`: The task's answer did not fit its schema. `review`: The session's pull request has feedback. This follows up no turn: it is a new request.
              * @enum {string}
              */
-            cause?: "check" | "limit" | "lost" | "schema";
+            cause?: "check" | "limit" | "lost" | "review" | "schema";
             /**
              * Format: date-time
              * @description Until when a follow-up waits for a limit.
@@ -3181,6 +3218,8 @@ export interface components {
             push?: boolean;
             /** @description Drop what this session published to the branch before, as is needed after a rebase or an amend. It never drops a commit that someone else put there. */
             replace?: boolean;
+            /** @description Opens one from the branch, or updates the session's own. It implies `push`. */
+            pullRequest?: components["schemas"]["PullRequestOptions"];
         };
         /** @description The session's work is a commit on a branch. */
         Published: {
@@ -3192,6 +3231,51 @@ export interface components {
             replaced?: string;
             /** @description Why a push that was asked for failed. Only an event has it, as the request itself fails. */
             pushError?: components["schemas"]["Failure"];
+            /** @description The one that was opened or updated with it. */
+            pullRequest?: components["schemas"]["PullRequestLink"];
+        };
+        /** @description A pull request that a session has opened. */
+        PullRequest: {
+            url: string;
+            number: number;
+            branch: string;
+            base: string;
+            /**
+             * @description As Drover last saw it. It looks at each publish, and while it follows.
+             * @enum {string}
+             */
+            state: "closed" | "merged" | "open";
+            /** @description The latest that the session has pushed to it. */
+            commit: string;
+            /** @description Its failed checks, review comments and conflicts go back to the session. */
+            followed: boolean;
+            /** @description How often they have, since following began. It ends at ten. */
+            rounds: number;
+            /** @description A sentence on what following waits for. */
+            waitsFor?: string;
+            /** @description A sentence on why following has ended. */
+            endReason?: string;
+        };
+        /** @description A pull request on a forge. */
+        PullRequestLink: {
+            url: string;
+            number: number;
+        };
+        /** @description A session's pull requests, by their numbers. */
+        PullRequestList: {
+            pullRequests: components["schemas"]["PullRequest"][];
+        };
+        /** @description Asks for a pull request from the published branch, or brings the session's own up to date. */
+        PullRequestOptions: {
+            /** @description By default the session's. */
+            title?: string;
+            /** @description Takes the place of the agent's summary. */
+            body?: string;
+            /** @description By default the branch that the session started from, else the repository's default. */
+            base?: string;
+            draft?: boolean;
+            /** @description Failed checks, review comments and conflicts go back to the session. */
+            follow?: boolean;
         };
         /** @description A prompt that has not started. */
         QueuedPrompt: {
@@ -3203,10 +3287,10 @@ export interface components {
             /** @description If it names one. */
             agent?: string;
             /**
-             * @description Of a follow-up. `lost`: The turn was lost with its worker. `limit`: A provider's limit or outage ended the turn. `check`: The session's check failed. `schema`: The task's answer did not fit its schema.
+             * @description Of a follow-up. `lost`: The turn was lost with its worker. `limit`: A provider's limit or outage ended the turn. `check`: The session's check failed. `schema`: The task's answer did not fit its schema. `review`: The session's pull request has feedback. This follows up no turn: it is a new request.
              * @enum {string}
              */
-            cause?: "check" | "limit" | "lost" | "schema";
+            cause?: "check" | "limit" | "lost" | "review" | "schema";
         };
         /** @description The whole text of a piece of reasoning. */
         ReasoningCompleted: {
@@ -3416,10 +3500,10 @@ export interface components {
                 /** @description If it names one. */
                 agent?: string;
                 /**
-                 * @description Of a follow-up. `lost`: The turn was lost with its worker. `limit`: A provider's limit or outage ended the turn. `check`: The session's check failed. `schema`: The task's answer did not fit its schema.
+                 * @description Of a follow-up. `lost`: The turn was lost with its worker. `limit`: A provider's limit or outage ended the turn. `check`: The session's check failed. `schema`: The task's answer did not fit its schema. `review`: The session's pull request has feedback. This follows up no turn: it is a new request.
                  * @enum {string}
                  */
-                cause?: "check" | "limit" | "lost" | "schema";
+                cause?: "check" | "limit" | "lost" | "review" | "schema";
             }[];
             interactions: components["schemas"]["Interaction"][];
             /** @description Its cost leaves out the `unpricedTurns`. */
@@ -4057,10 +4141,10 @@ export interface components {
             text: string;
             by: string;
             /**
-             * @description Of a follow-up that Drover has sent. `lost`: The turn was lost with its worker. `limit`: A provider's limit or outage ended the turn. `check`: The session's check failed. `schema`: The task's answer did not fit its schema.
+             * @description Of a follow-up that Drover has sent. `lost`: The turn was lost with its worker. `limit`: A provider's limit or outage ended the turn. `check`: The session's check failed. `schema`: The task's answer did not fit its schema. `review`: The session's pull request has feedback. This follows up no turn: it is a new request.
              * @enum {string}
              */
-            cause?: "check" | "limit" | "lost" | "schema";
+            cause?: "check" | "limit" | "lost" | "review" | "schema";
             attachments?: components["schemas"]["Blob"][];
             /** @description The one that it names, in place of the session's own. */
             agent?: string;
@@ -4458,6 +4542,10 @@ export type PromptRescheduled = components['schemas']['PromptRescheduled'];
 export type PromptSubmitted = components['schemas']['PromptSubmitted'];
 export type Publication = components['schemas']['Publication'];
 export type Published = components['schemas']['Published'];
+export type PullRequest = components['schemas']['PullRequest'];
+export type PullRequestLink = components['schemas']['PullRequestLink'];
+export type PullRequestList = components['schemas']['PullRequestList'];
+export type PullRequestOptions = components['schemas']['PullRequestOptions'];
 export type QueuedPrompt = components['schemas']['QueuedPrompt'];
 export type ReasoningCompleted = components['schemas']['ReasoningCompleted'];
 export type ReasoningDelta = components['schemas']['ReasoningDelta'];
@@ -6445,6 +6533,53 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Published"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    pullRequests: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                session: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description It has succeeded. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PullRequestList"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    unfollowPullRequest: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                session: string;
+                number: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description It has succeeded. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PullRequest"];
                 };
             };
             default: components["responses"]["Problem"];

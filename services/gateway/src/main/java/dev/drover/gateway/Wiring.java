@@ -39,6 +39,7 @@ import dev.drover.gateway.monitor.StorageHealth;
 import dev.drover.gateway.monitor.TurnSpans;
 import dev.drover.gateway.policy.PolicyEnforcer;
 import dev.drover.gateway.policy.Rulings;
+import dev.drover.gateway.pullrequests.PullRequests;
 import dev.drover.gateway.reports.Exporter;
 import dev.drover.gateway.reports.GatewayInfo;
 import dev.drover.gateway.reports.Reports;
@@ -318,7 +319,8 @@ final class Wiring {
                 context, sessions, directory, kafka.messenger(), requests, blobs, resultBlobs));
     feature(new FileEdits(context, replica, sessions, writer, workspaces, blobs, poller));
     Diffs diffs = feature(new Diffs(context, replica, workspaces, blobs, resultBlobs));
-    Publications publications = feature(new Publications(replica, writer, workspaces));
+    Publications publications = new Publications(replica, writer, workspaces);
+    PullRequests pullRequests = feature(new PullRequests(publications));
 
     OutputSchemas schemas = new OutputSchemas(context);
     TaskResults results =

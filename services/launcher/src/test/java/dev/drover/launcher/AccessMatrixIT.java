@@ -52,7 +52,7 @@ class AccessMatrixIT {
           "create dispatch upload setSecret removeSecret login logout loginStatus loginInput cancelLogin projects project chat createBatch cancelBatch resumeBatch retryBatch removeBatch");
   private static final Set<String> READING =
       words(
-          "get events turns subscribe prompts requests diff patch changes content files export trace task");
+          "get events turns subscribe prompts pullRequests requests diff patch changes content files export trace task");
   private static final Set<String> FOR_AGENTS =
       words(
           "me mcp socket agents dispatch list task cancelTask get events turns subscribe diff patch changes content files blob");
@@ -277,7 +277,11 @@ class AccessMatrixIT {
 
   private static HttpRequest.Builder request(Route route) {
     String path =
-        route.path().replaceAll("\\{(session|task)}", session).replaceAll("\\{\\w+}", "x");
+        route
+            .path()
+            .replaceAll("\\{(session|task)}", session)
+            .replace("{number}", "1")
+            .replaceAll("\\{\\w+}", "x");
     // A member signs in and out only for themselves, which PersonalCredentialsIT shows.
     String body = words("login logout").contains(route.id()) ? "{\"personal\":true}" : "{}";
     return HttpRequest.newBuilder(root.url.resolve(path))

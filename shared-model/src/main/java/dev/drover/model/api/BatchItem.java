@@ -5,6 +5,7 @@ import dev.drover.model.SessionId;
 import dev.drover.model.event.Check;
 import dev.drover.model.event.Failure;
 import dev.drover.model.event.Payload.WorkspacePublished;
+import dev.drover.model.event.PullRequestLink;
 import dev.drover.model.usage.Totals;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
@@ -51,7 +52,8 @@ public record BatchItem(
     long workedMillis,
     @Nullable ChangeSize changes,
     @Nullable WorkspacePublished published,
-    @Nullable Integer rank) {
+    @Nullable Integer rank,
+    @Nullable PullRequestLink pullRequest) {
   /** The code of an item whose task has succeeded, and whose work is on no branch. */
   public static final String PUBLISH_FAILED = "publish_failed";
 

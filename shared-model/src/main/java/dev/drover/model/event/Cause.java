@@ -2,7 +2,7 @@ package dev.drover.model.event;
 
 import dev.drover.model.internal.SinceFold;
 
-/** Why Drover has followed up a turn with a prompt of its own. */
+/** Why Drover has sent a prompt of its own. */
 public enum Cause {
   /** The turn was lost with its worker. */
   LOST,
@@ -14,5 +14,8 @@ public enum Cause {
   CHECK,
   /** The task's answer did not fit its schema. */
   @SinceFold(3)
-  SCHEMA
+  SCHEMA,
+  /** The session's pull request has feedback. This follows up no turn: it is a new request. */
+  @SinceFold(3)
+  REVIEW
 }

@@ -142,7 +142,7 @@ public sealed interface Payload {
    * @param traceparent the W3C trace context of the request, which its turn's span continues
    * @param agent runs this turn, in place of the session's own
    * @param model of that agent
-   * @param cause of a follow-up that Drover has sent
+   * @param cause of a prompt that Drover has sent
    * @param resumeAt until when a follow-up waits for a limit
    */
   @JsonTypeName("prompt.submitted")
@@ -738,6 +738,7 @@ public sealed interface Payload {
    * @param replaced the session's earlier commit, which the branch no longer holds
    * @param pushError why a push that was asked for failed. Only an event has it, as the request
    *     itself fails.
+   * @param pullRequest the one that was opened or updated with it
    */
   @JsonTypeName("workspace.published")
   record WorkspacePublished(
@@ -746,8 +747,20 @@ public sealed interface Payload {
       boolean pushed,
       @Nullable String by,
       @Nullable String replaced,
-      @Nullable Failure pushError)
+      @Nullable Failure pushError,
+      @Nullable PullRequestLink pullRequest)
       implements Payload {
+    /** One with no pull request. */
+    public WorkspacePublished(
+        String branch,
+        String commit,
+        boolean pushed,
+        @Nullable String by,
+        @Nullable String replaced,
+        @Nullable Failure pushError) {
+      this(branch, commit, pushed, by, replaced, pushError, null);
+    }
+
     /**
      * @deprecated Use the constructor that takes every component.
      */
@@ -765,7 +778,11 @@ public sealed interface Payload {
     }
 
     public WorkspacePublished madeBy(String user) {
-      return new WorkspacePublished(branch, commit, pushed, user, replaced, pushError);
+      return new WorkspacePublished(branch, commit, pushed, user, replaced, pushError, pullRequest);
+    }
+
+    public WorkspacePublished in(PullRequestLink link) {
+      return new WorkspacePublished(branch, commit, pushed, by, replaced, pushError, link);
     }
   }
 

@@ -159,6 +159,10 @@ public final class Remarks {
       return "Returned: " + nameOf(media.content());
     }
     if (data instanceof WorkspacePublished published) {
+      if (published.pullRequest() != null) {
+        return "Published to %s, in the pull request %s"
+            .formatted(published.branch(), published.pullRequest().url());
+      }
       return published.pushError() == null
           ? "Published to " + published.branch() + "."
           : published.pushError().message();
@@ -184,6 +188,9 @@ public final class Remarks {
       }
       if (prompt.cause() == Cause.CHECK) {
         return "Drover sends the failed check back to the agent.";
+      }
+      if (prompt.cause() == Cause.REVIEW) {
+        return "Drover sends the pull request's feedback to the agent.";
       }
       if (prompt.cause() == Cause.SCHEMA) {
         return "Drover asks the agent for an answer that fits the schema.";

@@ -79,6 +79,11 @@ public record Prompt(
     return choice == null ? null : choice.agent();
   }
 
+  /** Whether it goes on with an earlier prompt's work, within what that has left. */
+  boolean isFollowUp() {
+    return cause != null && cause != Cause.REVIEW;
+  }
+
   /** Whether it follows up a turn that failed its check or its schema. */
   boolean isAnotherAttempt() {
     return cause == Cause.CHECK || cause == Cause.SCHEMA;

@@ -71,7 +71,7 @@ final class RecoveryTransitions {
   /** The order for a turn that starts. A follow-up has only what its person's prompt has left. */
   Order.Run orderFor(Prompt prompt) {
     Retry retry = current();
-    if (retry != null && prompt.cause() == null) {
+    if (retry != null && !prompt.isFollowUp()) {
       session.retry = retry.at(Stage.OVER);
       retry = null;
     } else if (retry != null && prompt.isAnotherAttempt()) {

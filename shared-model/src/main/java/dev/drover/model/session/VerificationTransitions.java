@@ -122,7 +122,7 @@ final class VerificationTransitions {
   }
 
   private boolean isUnwanted(Prompt prompt, Verification work) {
-    if (prompt.cause() == null || prompt.cancelled()) {
+    if (!prompt.isFollowUp() || prompt.cancelled()) {
       return false;
     }
     boolean personWaits =

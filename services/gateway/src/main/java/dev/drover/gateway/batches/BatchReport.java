@@ -180,7 +180,8 @@ final class BatchReport {
         shown == null ? 0 : shown.workedMillis(),
         shown == null ? null : shown.changes(),
         item.published(),
-        rankOf(item));
+        rankOf(item),
+        item.published() == null ? null : item.published().pullRequest());
   }
 
   private Result soFar(Run run, Session task) {

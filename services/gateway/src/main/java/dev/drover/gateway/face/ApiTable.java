@@ -7,6 +7,7 @@ import dev.drover.gateway.audit.AuditOperations;
 import dev.drover.gateway.batches.BatchOperations;
 import dev.drover.gateway.fleet.WorkerOperations;
 import dev.drover.gateway.monitor.MonitorOperations;
+import dev.drover.gateway.pullrequests.PullRequestOperations;
 import dev.drover.gateway.reports.ReportOperations;
 import dev.drover.gateway.sessions.SessionOperations;
 import dev.drover.gateway.setup.AgentOperations;
@@ -33,6 +34,7 @@ public final class ApiTable {
               SessionOperations.class,
               TurnOperations.class,
               WorkspaceOperations.class,
+              PullRequestOperations.class,
               TaskOperations.class,
               BatchOperations.class,
               ReportOperations.class,

@@ -18,12 +18,10 @@ import dev.drover.model.SessionId;
 import dev.drover.model.api.DiffScope;
 import dev.drover.model.api.FileEdit;
 import dev.drover.model.api.FileView;
-import dev.drover.model.api.Publication;
 import dev.drover.model.api.Receipt;
 import dev.drover.model.api.RunningRequest;
 import dev.drover.model.api.WorkspaceChanges;
 import dev.drover.model.event.Blob;
-import dev.drover.model.event.Payload.WorkspacePublished;
 import io.vertx.core.Future;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -51,9 +49,6 @@ public final class WorkspaceOperations {
       implements AboutSession {}
 
   record EditFile(SessionId session, @JsonUnwrapped FileEdit edit) implements AboutSession {}
-
-  record Publish(SessionId session, @JsonUnwrapped Publication publication)
-      implements AboutSession {}
 
   record OneRequest(SessionId session, String request) implements AboutSession {}
 
@@ -118,17 +113,6 @@ public final class WorkspaceOperations {
           .traits(IDEMPOTENT, ADDS_WORK, REPORTS_PROGRESS)
           .handledBy(
               FileEdits.class, (edits, in, call) -> edits.edit(in.session(), in.edit(), call));
-
-  static final Operation<Publish, WorkspacePublished> PUBLISH =
-      Operation.post(
-              "publish", "/v1/sessions/{session}/publish", Publish.class, WorkspacePublished.class)
-          .summary("Commit the session's work to a branch")
-          .needs(Right.CONTROL_SESSION)
-          .traits(IDEMPOTENT, REPORTS_PROGRESS)
-          .handledBy(
-              Publications.class,
-              (publications, in, call) ->
-                  publications.publish(in.session(), in.publication(), call));
 
   static final Operation<OneSession, RunningRequests> REQUESTS =
       Operation.get(

@@ -36,6 +36,7 @@ final class SchemaNames {
           entry("Project.Mcp", "McpServer"),
           entry("Project.Skill", "Skill"),
           entry("PromptQueue.Queued", "QueuedPrompt"),
+          entry("PullRequestView", "PullRequest"),
           entry("SearchPage.Hit", "SearchHit"),
           entry("SecretView", "Secret"),
           entry("SessionChange", "UpdateRequest"),

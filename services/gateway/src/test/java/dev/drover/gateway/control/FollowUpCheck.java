@@ -97,6 +97,7 @@ final class FollowUpCheck {
               case LIMIT -> end.continuesAfterLimit();
               case LOST -> end.status() == TurnStatus.LOST;
               case CHECK, SCHEMA -> end.continuesAfterCheck();
+              case REVIEW -> false;
             })
         .as("a follow-up with the cause %s after %s", prompt.cause(), end)
         .isTrue();

@@ -143,7 +143,7 @@ class NoWayAroundTest {
    */
   private static final Set<String> HARMLESS_OPERATIONS =
       words(
-          "answer interrupt stop park restart share cancelPrompt delete cancelTask upload edit publish cancelRequest cancelBatch resumeBatch retryBatch removeBatch chat setSecret removeSecret login logout loginInput cancelLogin");
+          "answer interrupt stop park restart share cancelPrompt delete cancelTask upload edit publish unfollowPullRequest cancelRequest cancelBatch resumeBatch retryBatch removeBatch chat setSecret removeSecret login logout loginInput cancelLogin");
 
   @AutoClose private TeamCluster cluster;
 

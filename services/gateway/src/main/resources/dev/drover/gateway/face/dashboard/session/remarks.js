@@ -37,6 +37,7 @@ const REMARKS = {
   "prompt.submitted": (data) => {
     if (data.resumeAt) return `Drover waits until ${when(data.resumeAt)}, and then goes on`;
     if (data.cause === "check") return "Drover sends the failed check back to the agent";
+    if (data.cause === "review") return "Drover sends the pull request's feedback to the agent";
     if (data.cause === "schema") return "Drover asks the agent for an answer that fits the schema";
     return data.cause === "limit" && data.agent
       ? `Drover falls back to ${agentName(data)}`
