@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  *     {@code edited}, {@code labeled}, {@code closed} and {@code commented}; {@code pull_request.}
  *     and one of {@code pushed}, {@code ready}, {@code reviewed} and {@code merged}; {@code push},
  *     {@code check}, {@code ping} or {@code other}
- * @param name the forge's own, from its header
+ * @param name the forge's own, as in its header, or empty if that does not fit the body
  * @param repository its web address, which has been checked to be a plain http or https URL
  * @param actor who has caused it
  * @param title of the subject
