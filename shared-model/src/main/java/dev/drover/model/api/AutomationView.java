@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param next the next five firings of its schedule
  * @param url where its trigger takes deliveries
  * @param secret of its trigger. Only the answer to a save has it.
+ * @param keyId of the key that the secret is encrypted with
  * @param queued how many of its runs have not started
  * @param running how many are at work
  * @param lastRun the newest that was not filtered
@@ -27,6 +28,7 @@ public record AutomationView(
     @JsonInclude(JsonInclude.Include.NON_EMPTY) List<Instant> next,
     @Nullable String url,
     @Nullable String secret,
+    @Nullable String keyId,
     int queued,
     int running,
     @Nullable AutomationRun lastRun) {

@@ -14,13 +14,25 @@ import org.jspecify.annotations.Nullable;
  * @param outputSchema the JSON Schema that its answer must fit
  * @param failOnDenied it fails if anything that its agent asked to do was denied
  * @param batch present if a batch has started it
+ * @param staysOpen once it is done its session stays idle, and takes further prompts
  */
 public record Assignment(
     @Nullable String capability,
     Duration timeout,
     @SinceFold(3) @Nullable JsonNode outputSchema,
     @SinceFold(3) @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean failOnDenied,
-    @Nullable BatchRun batch) {
+    @Nullable BatchRun batch,
+    @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean staysOpen) {
+  /** One that stops once it is done. */
+  public Assignment(
+      @Nullable String capability,
+      Duration timeout,
+      @Nullable JsonNode outputSchema,
+      boolean failOnDenied,
+      @Nullable BatchRun batch) {
+    this(capability, timeout, outputSchema, failOnDenied, batch, false);
+  }
+
   /** With no schema and no batch. */
   public Assignment(@Nullable String capability, Duration timeout) {
     this(capability, timeout, null, false, null);

@@ -7,6 +7,7 @@ import dev.drover.model.PromptId;
 import dev.drover.model.SessionId;
 import dev.drover.model.event.Access;
 import dev.drover.model.event.AgentChoice;
+import dev.drover.model.event.Assignment;
 import dev.drover.model.event.BackgroundJob;
 import dev.drover.model.event.Check;
 import dev.drover.model.event.Failure;
@@ -340,6 +341,22 @@ public record Session(
         || !secretAnswers.isEmpty()
         || (roster != null && (roster.guest() != null || !roster.resting().isEmpty()))
         || queue.stream().anyMatch(prompt -> prompt.choice() != null);
+  }
+
+  /** Whether no turn runs or waits, and no follow-up is due. */
+  public boolean isSettled() {
+    return !hasWork() && continuity.followUp() == null;
+  }
+
+  /** Whether it is a task that stays idle once it is done. */
+  public boolean staysOpen() {
+    Assignment task = settings.task();
+    return task != null && task.staysOpen();
+  }
+
+  /** Whether it is a task whose result is final, or for one that stays open, is its latest. */
+  public boolean isDone() {
+    return hasStopped() || (staysOpen() && result != null && isSettled());
   }
 
   /** Whether a turn runs or waits. A line agent always has work. */

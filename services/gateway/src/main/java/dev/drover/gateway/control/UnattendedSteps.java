@@ -43,10 +43,7 @@ final class UnattendedSteps {
     if (cut.isPresent()) {
       return List.of(inTurn(cut.get()));
     }
-    if (turn == null
-        && session.queue().isEmpty()
-        && session.result() != null
-        && session.continuity().followUp() == null) {
+    if (session.result() != null && session.isSettled() && !session.staysOpen()) {
       return List.of(
           inTurn(
               new ControlRequested(ControlRequested.Action.STOP, Decider.BY, "The task is done.")));

@@ -201,7 +201,10 @@ public final class Admission {
     }
     // With no turn to join, a steering prompt is queued like any other.
     boolean joinsATurn = prompt.steer() && session.turn() != null;
-    if (session.settings().task() != null && !joinsATurn && !session.hasStopped()) {
+    if (session.settings().task() != null
+        && !session.staysOpen()
+        && !joinsATurn
+        && !session.hasStopped()) {
       throw ErrorCode.CONFLICT.exception(
           "A task has one turn, so it takes no further prompt or note. Fork it to go on from there.");
     }

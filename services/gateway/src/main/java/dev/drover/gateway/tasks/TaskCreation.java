@@ -1,5 +1,6 @@
 package dev.drover.gateway.tasks;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.drover.gateway.api.Call;
@@ -19,6 +20,7 @@ import dev.drover.model.event.Request;
 import dev.drover.model.event.Settings;
 import dev.drover.model.internal.AgentFeature;
 import dev.drover.model.internal.ErrorCode;
+import dev.drover.model.internal.Records;
 import dev.drover.platform.blobs.Blobs;
 import dev.drover.platform.members.WorkerReport;
 import dev.drover.platform.settings.SessionOwner;
@@ -70,6 +72,22 @@ public final class TaskCreation {
             request,
             call,
             confined -> prepare(task, confined, call.user()));
+  }
+
+  /** Creates the task of an automation's run, once for each idempotency key. */
+  public Future<SessionView> createForAutomation(NewTask task, boolean staysOpen, Call call) {
+    NewSession asked = sessionFor(task);
+    return creation.create(
+        asked,
+        call.request("automation"),
+        call,
+        id ->
+            prepare(task, asked, call.user())
+                .map(
+                    settings ->
+                        settings.asTask(
+                            Records.with(
+                                requireNonNull(settings.task()), "staysOpen", staysOpen))));
   }
 
   /** Creates the task of a batch's run, once. {@code finish} may change its admitted settings. */

@@ -103,7 +103,7 @@ public final class TaskResults {
 
   private Future<TaskView> of(Session task, Function<Session, Future<Changes>> changesOf) {
     Session.Result end = task.result();
-    if (!task.hasStopped() || end == null) {
+    if (!task.isDone() || end == null) {
       return Future.succeededFuture(underWay(task));
     }
     return endingOf(task.id(), end)

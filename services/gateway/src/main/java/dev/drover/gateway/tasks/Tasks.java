@@ -60,14 +60,14 @@ public final class Tasks implements SessionLog.Listener {
 
   @Override
   public void onChange(Change change) {
-    if (change.after().hasStopped()) {
+    if (change.after().isDone()) {
       waiters.ended(change.after().id());
     }
   }
 
   private Future<TaskView> await(SessionId id, @Nullable Wait wait, Call call) {
     return waiters
-        .await(id, wait, call, () -> find(id).map(Session::hasStopped))
+        .await(id, wait, call, () -> find(id).map(Session::isDone))
         .compose(ended -> find(id))
         .compose(results::of);
   }
