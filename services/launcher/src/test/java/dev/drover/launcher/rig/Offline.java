@@ -125,7 +125,7 @@ public final class Offline {
     return machine.connect(machine.set("DROVER_PORT", port).exec(offline, Machine.DROVER, "serve"));
   }
 
-  private static int freePort() {
+  public static int freePort() {
     try (ServerSocket socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
       return socket.getLocalPort();
     } catch (IOException e) {
