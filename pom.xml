@@ -256,6 +256,11 @@
       </dependency>
       <dependency>
         <groupId>com.nimbusds</groupId>
+        <artifactId>nimbus-jose-jwt</artifactId>
+        <version>10.9.1</version>
+      </dependency>
+      <dependency>
+        <groupId>com.nimbusds</groupId>
         <artifactId>oauth2-oidc-sdk</artifactId>
         <version>11.39</version>
       </dependency>

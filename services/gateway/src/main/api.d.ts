@@ -1725,6 +1725,8 @@ export interface components {
             failOnDenied?: boolean;
             /** @description Present if a batch has started it. */
             batch?: components["schemas"]["BatchRun"];
+            /** @description Once it is done its session stays idle, and takes further prompts. */
+            staysOpen?: boolean;
         };
         /** @description One thing that a user did, or was refused. */
         AuditEntry: {
@@ -2251,12 +2253,30 @@ export interface components {
             model?: string;
             title?: string;
         };
-        /** @description Makes a secret a git credential. The secret's value is the password or the token. */
+        /** @description The GitHub App whose private key a git credential holds. */
+        GitHubApp: {
+            /** @description Its App ID or its client ID. */
+            id: string;
+            /** @description By default, GitHub is asked for that of each repository. */
+            installation?: number;
+        };
+        /** @description Makes a secret a git credential, which also serves the forge's API. The secret's value is the password or the token, or a GitHub App's private key. */
         GitLogin: {
             /** @description The credential is sent only to repositories under it. */
             url: string;
             /** @description By default `x-access-token`. */
             username?: string;
+            /**
+             * @description The server's API. It need not be given for github.com, gitlab.com, gitea.com, codeberg.org or an App.
+             * @enum {string}
+             */
+            forge?: "gitea" | "github" | "gitlab";
+            /** @description The forge's home page, if that has a path, such as `https://example.com/git`. */
+            server?: string;
+            /** @description Where the forge has its API, if not in the usual place: on the host of `url`, or on `api.` and that host. */
+            api?: string;
+            /** @description The credential is a GitHub App's, and its value is the private key in PEM. */
+            app?: components["schemas"]["GitHubApp"];
         };
         /** @description What the command line trades, once and with its secret, for a token. */
         Grant: {
@@ -4476,6 +4496,7 @@ export type Failure = components['schemas']['Failure'];
 export type File = components['schemas']['File'];
 export type FileChanged = components['schemas']['FileChanged'];
 export type ForkRequest = components['schemas']['ForkRequest'];
+export type GitHubApp = components['schemas']['GitHubApp'];
 export type GitLogin = components['schemas']['GitLogin'];
 export type Grant = components['schemas']['Grant'];
 export type GrantRedemption = components['schemas']['GrantRedemption'];

@@ -24,6 +24,9 @@ import dev.drover.gateway.face.remoteagent.TetheredSessions;
 import dev.drover.gateway.fleet.FleetDirectory;
 import dev.drover.gateway.fleet.WorkerViews;
 import dev.drover.gateway.fleet.Workers;
+import dev.drover.gateway.forge.Forges;
+import dev.drover.gateway.forge.login.StoredForges;
+import dev.drover.gateway.forge.rest.ForgeClients;
 import dev.drover.gateway.history.HistoryTrimmer;
 import dev.drover.gateway.history.KafkaHistoryLog;
 import dev.drover.gateway.history.SealingSchedule;
@@ -132,6 +135,7 @@ final class Wiring {
   private final SessionLookup sessions;
   private final SessionQueries queries;
   private final ResultBlobs resultBlobs;
+  private final Forges forges;
 
   /** The objects that the operations' handlers work on. */
   private final List<Object> features = new ArrayList<>();
@@ -198,6 +202,8 @@ final class Wiring {
                 faults));
     sessions = new SessionLookup(replica);
     queries = feature(new SessionQueries(replica, sessions, directory, settings.prices()));
+    ForgeClients forgeClients = resources.add(new ForgeClients(context, clock));
+    forges = new StoredForges(context, kafka.settings(), settings.keys(), forgeClients, clock);
   }
 
   /** Sets everything going, and returns what the faces call. */

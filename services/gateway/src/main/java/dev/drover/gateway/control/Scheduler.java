@@ -15,6 +15,7 @@ import dev.drover.platform.settings.GitCredentials;
 import dev.drover.platform.settings.SessionOwner;
 import dev.drover.platform.settings.StoredSettings;
 import java.util.Comparator;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -93,6 +94,12 @@ public final class Scheduler {
           false);
     }
 
+    /** Whether the worker knows every kind of git credential that the session may use. */
+    public boolean canSignInOn(Member worker) {
+      return Stream.of(Format.TEAMS_1, Format.FORGES_1)
+          .allMatch(format -> worker.knows(format) || !formats.contains(format));
+    }
+
     /** Whether it has a personal credential. */
     boolean isPersonal() {
       return personalGit || !credentials.personal().isEmpty();
@@ -102,6 +109,13 @@ public final class Scheduler {
     public Needs withCredentials(
         StoredSettings stored, SessionOwner owner, @Nullable String project, Workspace workspace) {
       GitCredentials git = GitCredentials.of(stored, owner, project);
+      Set<Format> signIn = EnumSet.noneOf(Format.class);
+      if (git.bearOn(workspace) || stored.teams().requirePolicyOf(owner)) {
+        signIn.add(Format.TEAMS_1);
+      }
+      if (git.apps().bearOn(workspace)) {
+        signIn.add(Format.FORGES_1);
+      }
       return new Needs(
           agent,
           labels,
@@ -110,9 +124,7 @@ public final class Scheduler {
           sandbox,
           lastWorker,
           pinned,
-          git.bearOn(workspace) || stored.teams().requirePolicyOf(owner)
-              ? Sets.union(formats, Set.of(Format.TEAMS_1)).immutableCopy()
-              : formats,
+          Sets.union(formats, signIn).immutableCopy(),
           saved,
           stored.hasHeldSecret(agent, project),
           metered,
@@ -220,13 +232,12 @@ public final class Scheduler {
   /** Whether the session has come to need credentials that its worker would expose or ignore. */
   static boolean cannotKeepSecrets(Member worker, Session session, StoredSettings stored) {
     Needs needs = Needs.of(session, stored);
-    if (!keepsSecrets(worker, needs)) {
+    if (!keepsSecrets(worker, needs) || !needs.canSignInOn(worker)) {
       return true;
     }
     return worker.knows(Format.TEAMS_1)
         ? needs.isPersonal() && !worker.takesPersonalCredentials()
-        : needs.formats().contains(Format.TEAMS_1)
-            || !needs.credentials().equals(AgentCredentials.CLUSTER);
+        : !needs.credentials().equals(AgentCredentials.CLUSTER);
   }
 
   /**

@@ -41,6 +41,14 @@ public final class UpgradeGate {
     }
   }
 
+  /** Refuses a credential's forge or GitHub App while a gateway runs that would not see it. */
+  public void admitForgeCredentials() {
+    if (!allGatewaysKnow(Set.of(Format.FORGES_1))) {
+      throw ErrorCode.UPGRADE_REQUIRED.exception(
+          "A gateway of an earlier release is running, which knows neither a credential's forge nor GitHub Apps. Upgrade it first.");
+    }
+  }
+
   /** Refuses an automation while a gateway runs that would not do its share of the work. */
   public void admitAutomations() {
     if (!allGatewaysKnow(Set.of(Format.AUTOMATIONS_1))) {

@@ -2,9 +2,7 @@ package dev.drover.gateway.setup;
 
 import dev.drover.gateway.api.Fields;
 import dev.drover.gateway.api.Problem;
-import dev.drover.model.api.GitLogin;
 import dev.drover.model.api.NewSecret;
-import dev.drover.model.internal.GitUrls;
 import dev.drover.platform.members.WorkerReport;
 import dev.drover.platform.settings.StoredSecret;
 import java.util.List;
@@ -18,13 +16,6 @@ final class SecretRules {
   private static final Pattern PLAIN_NAME = Pattern.compile(".*(BASE_URL|API_BASE|MODEL)");
 
   private static final Pattern HEADER_VALUE = Pattern.compile("[!-~]([ -~]{0,8190}[!-~])?");
-
-  private static final Pattern GIT_NAME = Pattern.compile("\\w[\\w.-]{0,63}");
-  private static final Pattern GIT_URL =
-      Pattern.compile("https?://[\\w.:\\[\\]-]{1,260}(/[!-~&&[^?#\\\\]]{0,1000})?");
-  private static final Pattern GIT_USERNAME = Pattern.compile("[^\\p{Cntrl}:]{1,256}");
-
-  private static final int MAX_TOKEN_CHARS = 8192;
 
   private SecretRules() {}
 
@@ -56,7 +47,7 @@ final class SecretRules {
       throw Problem.invalid("A personal secret is for all of your sessions. Leave 'project' out.");
     }
     if (asked.git() != null) {
-      checkGit(asked, asked.git());
+      GitCredentialRules.check(asked, asked.git());
       return;
     }
     if (asked.agent() == null && asked.project() == null) {
@@ -80,32 +71,6 @@ final class SecretRules {
     }
     if (asked.plain()) {
       throw Problem.invalid(whose + " is never shown. Leave 'plain' out.");
-    }
-  }
-
-  private static void checkGit(NewSecret asked, GitLogin git) {
-    if (asked.agent() != null || asked.plain() || asked.clearHosts() || !asked.hosts().isEmpty()) {
-      throw Problem.invalid(
-          "A git credential serves every agent, is never shown, and goes only to its 'url'. Leave out 'agent', 'plain' and 'hosts'.");
-    }
-    if (!GIT_NAME.matcher(asked.name()).matches()) {
-      throw Problem.invalid(
-          "A git credential's name is up to 64 letters, digits, '.', '-' and '_'.");
-    }
-    if (!GIT_URL.matcher(git.url()).matches() || !GitUrls.covers(git.url(), git.url())) {
-      throw Problem.invalid(
-          "A git credential's 'url' is http or https, with no login, query or space in it, such as https://github.com/acme.");
-    }
-    if (git.username() != null && !GIT_USERNAME.matcher(git.username()).matches()) {
-      throw Problem.invalid(
-          "A git credential's 'username' is one line of at most 256 characters, with no ':'.");
-    }
-    if (asked.value().isBlank()
-        || asked.value().length() > MAX_TOKEN_CHARS
-        || asked.value().chars().anyMatch(c -> Character.isISOControl(c) || c == '\uFEFF')) {
-      throw Problem.invalid(
-          "A git password or token is one line of 1 to %d characters, with no line ending or byte order mark."
-              .formatted(MAX_TOKEN_CHARS));
     }
   }
 }

@@ -6,10 +6,12 @@ import dev.drover.gateway.api.Caller;
 import dev.drover.gateway.api.Status;
 import dev.drover.gateway.fleet.FleetDirectory;
 import dev.drover.gateway.fleet.WorkerViews;
+import dev.drover.model.api.GitLogin;
 import dev.drover.model.api.NewSecret;
 import dev.drover.model.api.Rotation;
 import dev.drover.model.api.SecretView;
 import dev.drover.model.internal.ErrorCode;
+import dev.drover.platform.forge.ForgeSite;
 import dev.drover.platform.members.WorkerReport;
 import dev.drover.platform.secrets.Keyring;
 import dev.drover.platform.settings.Setting;
@@ -71,6 +73,9 @@ final class Secrets {
         SecretRules.checkIsKey(asked, agent);
       }
       directory.upgradeGate().admitTeams();
+    }
+    if (asked.git() != null && GitCredentialRules.describesForge(asked.git())) {
+      directory.upgradeGate().admitForgeCredentials();
     }
     List<String> given = HostLists.ofSecret(asked.hosts());
     if (!given.isEmpty()) {
@@ -225,7 +230,11 @@ final class Secrets {
         secret.changedAt(),
         secret.hosts(),
         name.owner(),
-        secret.git());
+        secret.git() == null ? null : withItsForge(secret.git()));
+  }
+
+  private static GitLogin withItsForge(GitLogin git) {
+    return git.withForge(ForgeSite.of(git).map(ForgeSite::kind).orElse(null));
   }
 
   private static boolean matches(

@@ -69,15 +69,14 @@ public final class Publications {
   static List<Member> ableToSignIn(Scheduler.Needs needs, List<Member> workers) {
     List<Member> able =
         workers.stream()
-            .filter(
-                worker -> worker.knows(Format.TEAMS_1) || !needs.formats().contains(Format.TEAMS_1))
+            .filter(needs::canSignInOn)
             .filter(worker -> worker.takesPersonalCredentials() || !needs.personalGit())
             .toList();
     if (!able.isEmpty() || workers.isEmpty()) {
       return able;
     }
     Member first = workers.get(0);
-    throw first.knows(Format.TEAMS_1)
+    throw needs.canSignInOn(first)
         ? ErrorCode.CREDENTIAL_NOT_ALLOWED.exception(
             "Worker %s has no sandbox, so it may not push with a personal git credential. Ask an admin to set its sandbox.kind, or remove the credential."
                 .formatted(first.id()))

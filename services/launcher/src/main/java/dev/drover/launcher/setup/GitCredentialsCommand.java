@@ -13,6 +13,7 @@ import dev.drover.model.api.UserRole;
 import dev.drover.model.json.Json;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
@@ -40,14 +41,17 @@ public final class GitCredentialsCommand implements Callable<Integer> {
       System.out.println(Json.text(Map.of("secrets", credentials)));
       return 0;
     }
-    Table table = new Table("NAME", "OF", "URL", "USERNAME", "CHANGED");
+    Table table = new Table("NAME", "OF", "URL", "FORGE", "SIGNS IN AS", "CHANGED");
     for (SecretView credential : credentials) {
       GitLogin login = requireNonNull(credential.git());
       table.add(
           credential.name(),
           whose(credential),
           login.url(),
-          requireNonNullElse(login.username(), GitLogin.USUAL_USERNAME),
+          login.forge() == null ? "-" : login.forge().name().toLowerCase(Locale.ROOT),
+          login.app() != null
+              ? "App " + login.app().id()
+              : requireNonNullElse(login.username(), GitLogin.USUAL_USERNAME),
           credential.updatedAt().truncatedTo(ChronoUnit.SECONDS));
     }
     table.print();

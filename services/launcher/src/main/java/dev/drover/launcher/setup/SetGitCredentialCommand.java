@@ -4,8 +4,10 @@ import dev.drover.client.SecretsClient;
 import dev.drover.launcher.commands.GatewayOptions;
 import dev.drover.launcher.commands.UserInput;
 import dev.drover.launcher.program.UsageException;
+import dev.drover.model.api.ForgeKind;
 import dev.drover.model.api.GitLogin;
 import dev.drover.model.api.SecretView;
+import dev.drover.platform.forge.AppKey;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -43,6 +45,25 @@ final class SetGitCredentialCommand implements Callable<Integer> {
       description = "The user name that goes with it. By default " + GitLogin.USUAL_USERNAME + ".")
   private @Nullable String username;
 
+  @Option(
+      names = "--forge",
+      paramLabel = "KIND",
+      description = "For pull requests and triggers on your own server: github, gitlab or gitea.")
+  private @Nullable ForgeKind forge;
+
+  @Option(
+      names = "--forge-home",
+      paramLabel = "URL",
+      description = "The forge's home page, if that has a path, such as https://example.com/git.")
+  private @Nullable String server;
+
+  @Option(
+      names = "--forge-api",
+      paramLabel = "URL",
+      description = "The forge's API, if it is not in the usual place.")
+  private @Nullable String api;
+
+  @Mixin private GitHubAppOptions app = new GitHubAppOptions();
   @Mixin private GitCredentialScope scope = new GitCredentialScope();
   @Mixin private GatewayOptions gatewayOptions = new GatewayOptions();
 
@@ -53,11 +74,14 @@ final class SetGitCredentialCommand implements Callable<Integer> {
           "Give only the credential's name. The token is asked for, or read from stdin, so that it stays out of your shell's history.");
     }
     scope.check();
+    GitLogin login = new GitLogin(url, username, forge, server, api, app.app());
     SecretsClient secrets = gatewayOptions.startedClient().secrets();
-    SecretView stored =
-        secrets.set(
-            scope.secretOf(
-                name, new GitLogin(url, username), UserInput.secret("the password or token")));
+    String value = login.app() != null ? app.readKey() : UserInput.secret("the password or token");
+    if (login.app() == null && AppKey.looksLikeOne(value)) {
+      throw new UsageException(
+          "That is a key, and no token. For a GitHub App's key, add --app ID.");
+    }
+    SecretView stored = secrets.set(scope.secretOf(name, login, value));
     System.err.printf(
         "Stored the git credential '%s' of %s, for %s.%n",
         stored.name(), GitCredentialsCommand.whose(stored), url);

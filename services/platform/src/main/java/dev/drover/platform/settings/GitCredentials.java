@@ -56,6 +56,11 @@ public record GitCredentials(List<StoredSecret> usable, @Nullable String forbidd
         usable.stream().filter(secret -> secret.name().owner() != null).toList(), null);
   }
 
+  /** Only those of GitHub Apps. */
+  public GitCredentials apps() {
+    return new GitCredentials(usable.stream().filter(StoredSecret::holdsAppKey).toList(), null);
+  }
+
   public boolean has(@Nullable String name) {
     return usable.stream().anyMatch(secret -> secret.name().label().equals(name));
   }

@@ -26,6 +26,7 @@ public final class SettingsLog implements AutoCloseable {
           Map.entry(StoredSecret.KIND, StoredSecret.class),
           Map.entry(StoredSecret.HELD_KIND, StoredSecret.class),
           Map.entry(StoredSecret.SCOPED_KIND, StoredSecret.class),
+          Map.entry(StoredSecret.APP_KIND, StoredSecret.class),
           Map.entry(StoredInstall.KIND, StoredInstall.class),
           Map.entry(StoredRefresh.KIND, StoredRefresh.class),
           Map.entry(StoredPolicy.KIND, StoredPolicy.class),

@@ -56,6 +56,12 @@ public record StoredSecret(
    */
   static final String SCOPED_KIND = "scoped-secret/";
 
+  /**
+   * Of a GitHub App's key. An earlier release skips this kind, and so cannot send the key to a
+   * remote as a password.
+   */
+  static final String APP_KIND = "app-secret/";
+
   private static final Pattern RESERVED = Pattern.compile("(?i)HOME|DROVER_.*");
   private static final Pattern KEY_NAME = Pattern.compile("[A-Z0-9_]*(KEY|TOKEN|SECRET|PASSWORD)");
 
@@ -175,11 +181,17 @@ public record StoredSecret(
 
   @Override
   public String key() {
-    return (name.scoped() ? SCOPED_KIND : hosts.isEmpty() ? KIND : HELD_KIND)
-        + name.id()
-        + "/"
-        + setAt.toEpochMilli()
-        + "-"
-        + changedAt.toEpochMilli();
+    return kind() + name.id() + "/" + setAt.toEpochMilli() + "-" + changedAt.toEpochMilli();
+  }
+
+  boolean holdsAppKey() {
+    return git != null && git.app() != null;
+  }
+
+  private String kind() {
+    if (holdsAppKey()) {
+      return APP_KIND;
+    }
+    return name.scoped() ? SCOPED_KIND : hosts.isEmpty() ? KIND : HELD_KIND;
   }
 }

@@ -103,6 +103,13 @@ public final class StoredSettings {
         .map(StoredRemoval.class::cast);
   }
 
+  /** Whether an admin has removed the user, who has since neither signed in nor got a token. */
+  public boolean isRemoved(String user) {
+    return removal(user).isPresent()
+        && identity(user).isEmpty()
+        && all(StoredToken.class).noneMatch(stored -> stored.token().user().equals(user));
+  }
+
   public List<NewAgent> instances() {
     return all(StoredAgent.class).map(StoredAgent::agent).toList();
   }

@@ -12,6 +12,7 @@ import dev.drover.platform.blobs.Blobs;
 import dev.drover.platform.checkpoint.Manifest;
 import dev.drover.platform.config.WorkspaceSettings;
 import dev.drover.platform.disk.Disk;
+import dev.drover.platform.forge.AppTokens;
 import dev.drover.platform.inbox.WorkerRequest;
 import dev.drover.platform.members.WorkerReport;
 import dev.drover.worker.redact.Secrets;
@@ -30,6 +31,7 @@ import dev.drover.worker.workspace.worktree.WorktreeUpkeep;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
+import java.time.InstantSource;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -58,6 +60,7 @@ public final class Workspaces implements AutoCloseable {
   private final String worker;
   private final Path workerDirectory;
   private final Path directory;
+  private final AppTokens appTokens = new AppTokens(InstantSource.system());
 
   /**
    * A session has one job at a time, so the slots and the limits on requests bound these threads.
@@ -141,7 +144,11 @@ public final class Workspaces implements AutoCloseable {
         workerDirectory,
         roots.of(commands),
         new LoginChooser(
-            worker, commands.identity(), settings.credentials(), workspace.credential()));
+            worker,
+            commands.identity(),
+            appTokens,
+            settings.credentials(),
+            workspace.credential()));
   }
 
   /** Blocks. Deletes what the reads of an earlier run have left. */

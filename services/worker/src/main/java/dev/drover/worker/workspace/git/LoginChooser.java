@@ -3,6 +3,7 @@ package dev.drover.worker.workspace.git;
 import dev.drover.model.internal.ErrorCode;
 import dev.drover.model.internal.GitUrls;
 import dev.drover.platform.config.WorkspaceSettings;
+import dev.drover.platform.forge.AppTokens;
 import dev.drover.platform.settings.GitCredentials;
 import java.util.List;
 import java.util.Map;
@@ -14,6 +15,7 @@ import org.jspecify.annotations.Nullable;
 public final class LoginChooser {
   private final String worker;
   private final GitIdentity identity;
+  private final AppTokens appTokens;
   private final Map<String, WorkspaceSettings.Credential> configured;
   private final @Nullable String name;
 
@@ -25,10 +27,12 @@ public final class LoginChooser {
   public LoginChooser(
       String worker,
       GitIdentity identity,
+      AppTokens appTokens,
       Map<String, WorkspaceSettings.Credential> configured,
       @Nullable String name) {
     this.worker = worker;
     this.identity = identity;
+    this.appTokens = appTokens;
     this.configured = configured;
     this.name = name;
   }
@@ -77,7 +81,7 @@ public final class LoginChooser {
   private List<RemoteLogin.Credential> candidates() {
     Stream<RemoteLogin.Credential> stored =
         identity.credentials().usable().stream()
-            .map(secret -> RemoteLogin.Credential.stored(secret, identity.keys()));
+            .map(secret -> RemoteLogin.Credential.stored(secret, identity.keys(), appTokens));
     if (name == null) {
       return stored.toList();
     }

@@ -1,15 +1,14 @@
 package dev.drover.worker.workspace.git;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.drover.model.api.GitLogin;
-import dev.drover.model.internal.ErrorCode;
 import dev.drover.platform.config.WorkspaceSettings;
+import dev.drover.platform.forge.AppTokens;
 import dev.drover.platform.secrets.Keyring;
+import dev.drover.platform.settings.GitCredential;
 import dev.drover.platform.settings.StoredSecret;
-import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 
 /** How git signs in to one remote. */
 public sealed interface RemoteLogin {
@@ -54,7 +53,7 @@ public sealed interface RemoteLogin {
   /**
    * With a user name and a password, which go only to repositories under {@code url}.
    *
-   * @param password throws if this worker cannot decrypt it
+   * @param password for a URL. It may block, and throws if it cannot be decrypted or fetched.
    */
   record Credential(
       String id,
@@ -62,7 +61,7 @@ public sealed interface RemoteLogin {
       String description,
       String url,
       String username,
-      Supplier<String> password)
+      UnaryOperator<String> password)
       implements RemoteLogin {
 
     static Credential configured(String name, WorkspaceSettings.Credential login) {
@@ -72,35 +71,22 @@ public sealed interface RemoteLogin {
           "the worker's credential '%s'".formatted(name),
           login.url(),
           login.username(),
-          login::password);
+          any -> login.password());
     }
 
-    static Credential stored(StoredSecret secret, Keyring keys) {
-      StoredSecret.Name name = secret.name();
-      GitLogin login = requireNonNull(secret.git());
-      String description = "%s credential '%s'".formatted(whose(name), name.label());
+    static Credential stored(StoredSecret secret, Keyring keys, AppTokens appTokens) {
+      GitCredential stored = new GitCredential(secret);
       return new Credential(
-          name.id(),
-          name.label(),
-          description,
-          login.url(),
-          requireNonNullElse(login.username(), GitLogin.USUAL_USERNAME),
-          () ->
-              secret
-                  .open(keys)
-                  .map(bytes -> new String(bytes, UTF_8).strip())
-                  .orElseThrow(
-                      () ->
-                          ErrorCode.KEYSET_MISMATCH.exception(
-                              "This worker lacks the key %s, which %s is under. Restart it with the gateways' DROVER_KEYSET, or set the credential again."
-                                  .formatted(secret.value().keyId(), description))));
-    }
-
-    private static String whose(StoredSecret.Name name) {
-      if (name.owner() != null) {
-        return name.owner() + "'s personal";
-      }
-      return name.project() != null ? "the project's" : "the cluster's";
+          secret.name().id(),
+          secret.name().label(),
+          stored.description(),
+          stored.login().url(),
+          requireNonNullElse(stored.login().username(), GitLogin.USUAL_USERNAME),
+          url ->
+              stored
+                  .asApp(keys, "worker")
+                  .map(app -> AppPasswords.forUrl(appTokens, app, url))
+                  .orElseGet(() -> stored.value(keys, "worker")));
     }
   }
 }

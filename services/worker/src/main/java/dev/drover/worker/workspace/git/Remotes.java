@@ -72,13 +72,15 @@ public final class Remotes {
 
   public Remote signedIn(Git git, String address, RemoteLogin login) {
     if (login instanceof RemoteLogin.Credential credential) {
+      String password = credential.password().apply(address);
       return new Remote(
           address,
           login,
           isolated(git)
-              .hiding(secretsOf(credential))
+              .hiding(secretsOf(credential, password))
               .withSetting(
-                  "http." + address + ".extraHeader", "Authorization: Basic " + encoded(credential))
+                  "http." + address + ".extraHeader",
+                  "Authorization: Basic " + encoded(credential, password))
               .withSetting("http.followRedirects", "false"));
     }
     if (login instanceof RemoteLogin.Anonymous none) {
@@ -100,15 +102,16 @@ public final class Remotes {
     if (!(login instanceof RemoteLogin.Credential credential)) {
       return signedIn(git, address, login);
     }
+    String password = credential.password().apply(address);
     String host = address.replaceFirst("^(\\w+://[^/]*).*", "$1");
     return new Remote(
         address,
         login,
         isolated(git)
-            .hiding(secretsOf(credential))
+            .hiding(secretsOf(credential, password))
             .withSetting("credential." + host + ".helper", LOGIN_HELPER)
             .with("DROVER_GIT_USER", credential.username())
-            .with("DROVER_GIT_PASSWORD", credential.password().get()));
+            .with("DROVER_GIT_PASSWORD", password));
   }
 
   /** What git is given: of a local repository, its real path, which must be under the roots. */
@@ -178,14 +181,12 @@ public final class Remotes {
         .withSetting("credential.helper", "");
   }
 
-  private static Secrets secretsOf(RemoteLogin.Credential credential) {
-    return Secrets.of(
-        Map.of("password", credential.password().get(), "header", encoded(credential)));
+  private static Secrets secretsOf(RemoteLogin.Credential credential, String password) {
+    return Secrets.of(Map.of("password", password, "header", encoded(credential, password)));
   }
 
-  private static String encoded(RemoteLogin.Credential credential) {
+  private static String encoded(RemoteLogin.Credential credential, String password) {
     return Base64.getEncoder()
-        .encodeToString(
-            (credential.username() + ":" + credential.password().get()).getBytes(UTF_8));
+        .encodeToString((credential.username() + ":" + password).getBytes(UTF_8));
   }
 }
