@@ -10,6 +10,7 @@ import dev.drover.model.event.Failure;
 import dev.drover.model.event.Payload.WorkspacePublished;
 import dev.drover.model.event.Request;
 import dev.drover.model.internal.ErrorCode;
+import dev.drover.platform.inbox.WorkerRequest;
 import dev.drover.platform.inbox.WorkerRequest.Reply;
 import dev.drover.platform.inbox.WorkerRequest.Watch;
 import dev.drover.platform.inbox.WorkerRequest.WorkspaceRequest;
@@ -122,7 +123,12 @@ final class RunningRequests implements AutoCloseable {
           work ->
               work.end(
                   ErrorCode.INTERRUPTED.exception(
-                      "Worker " + worker + " was stopped. Publish again.")));
+                      "Worker %s was stopped. %s again."
+                          .formatted(
+                              worker,
+                              work.question instanceof WorkerRequest.Publish
+                                  ? "Publish"
+                                  : "Ask"))));
     }
     CompletableFuture.allOf(
             cut.stream().map(work -> work.finished).toArray(CompletableFuture[]::new))

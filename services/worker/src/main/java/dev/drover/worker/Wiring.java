@@ -200,7 +200,7 @@ final class Wiring {
                 workspaces, settings.retention(), sessions::isHosting, clock, this::beatNow));
     Consumer<WorkerRequest.Reply> reply =
         answer -> replies.send(cluster.topics().replies(), answer.id(), Json.bytes(answer));
-    RunningRequests running = runningRequests(workspaces, provider, log, reply);
+    RunningRequests running = runningRequests(workspaces, sessions, provider, log, reply);
     CompletableFuture<DrainSwitch> drainSwitch =
         joined.thenApply(self -> new DrainSwitch(self, sessions));
     // Orders may follow the first heartbeat at once, so the inbox is open before it.
@@ -226,6 +226,7 @@ final class Wiring {
 
   private RunningRequests runningRequests(
       Workspaces workspaces,
+      HostedSessions sessions,
       SessionProvisioner provider,
       SessionLog log,
       Consumer<WorkerRequest.Reply> replies) {
@@ -241,7 +242,8 @@ final class Wiring {
                             question.site().session(),
                             question.site().owner(),
                             question.site().settings(),
-                            Secrets.NONE)),
+                            Secrets.NONE),
+                    () -> sessions.activityOf(question.site().session())),
             log,
             replies,
             settings.workspaces().timeout(),

@@ -19,6 +19,7 @@ import dev.drover.platform.blobs.DirectoryStore;
 import dev.drover.platform.config.EgressSettings;
 import dev.drover.platform.config.WorkspaceSettings;
 import dev.drover.platform.disk.Disk;
+import dev.drover.platform.inbox.MergeResult;
 import dev.drover.platform.inbox.WorkerRequest;
 import dev.drover.platform.network.HostPattern;
 import dev.drover.worker.egress.EgressProxy;
@@ -155,15 +156,21 @@ final class GitWorker implements AutoCloseable {
 
     /** Publishes to the branch "fix", and returns the push's error. Null if it was pushed. */
     String push() {
-      Settings settings = Json.with(Settings.of("bot", true), "workspace", workspace);
       WorkerRequest.Publish request =
-          new WorkerRequest.Publish(
-              new WorkerRequest.WorkspaceSource(id, settings, null),
-              new Publication("fix", "work", true),
-              true,
-              null);
+          new WorkerRequest.Publish(site(), new Publication("fix", "work", true), true, null);
       WorkspacePublished result = (WorkspacePublished) job(requests -> requests.answer(request));
       return result.pushed() ? null : result.pushError().message();
+    }
+
+    /** Merges origin's branch "fix", and then the base, if one is given. */
+    MergeResult merge(String base) {
+      return (MergeResult)
+          job(requests -> requests.answer(new WorkerRequest.Merge(site(), "fix", base)));
+    }
+
+    private WorkerRequest.WorkspaceSource site() {
+      return new WorkerRequest.WorkspaceSource(
+          id, Json.with(Settings.of("bot", true), "workspace", workspace), null);
     }
 
     void stop() {

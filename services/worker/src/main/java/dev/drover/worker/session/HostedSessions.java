@@ -7,6 +7,7 @@ import dev.drover.platform.inbox.InboxMessage;
 import dev.drover.platform.inbox.OrderSequence;
 import dev.drover.platform.members.WorkerReport;
 import dev.drover.worker.provision.DelegationTokens;
+import dev.drover.worker.workspace.AgentActivity;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
@@ -78,6 +79,14 @@ public final class HostedSessions implements AutoCloseable {
 
   public boolean isHosting(SessionId session) {
     return !whenAbsent(session).isDone();
+  }
+
+  public synchronized AgentActivity activityOf(SessionId session) {
+    HostedSession hosted = current.get(session);
+    if (hosted == null) {
+      return AgentActivity.ABSENT;
+    }
+    return hosted.isBusy() ? AgentActivity.WORKING : AgentActivity.IDLE;
   }
 
   /** Completes once the session has no agent here. */

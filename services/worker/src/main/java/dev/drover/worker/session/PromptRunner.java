@@ -255,8 +255,10 @@ final class PromptRunner {
   }
 
   private CompletableFuture<?> beginTurn(PromptId turn, CompletableFuture<Void> cancelled) {
-    // Only a workspace with a path has a person at work beside the agent.
-    if (!open.settings().turns() || open.settings().workspace().path() == null) {
+    // Only a workspace with a path has a person at work beside the agent. For any other, this
+    // job only waits for a merge.
+    if (!open.settings().turns()
+        || (open.settings().workspace().path() == null && !workspace.isMerging())) {
       return CompletableFuture.completedFuture(null);
     }
     Consumer<Payload> events = event -> loop.execute(() -> listener.onEvent(turn, event));

@@ -52,6 +52,10 @@ final class SessionWorkspace {
     return guard;
   }
 
+  boolean isMerging() {
+    return workspaces.isMerging(session);
+  }
+
   boolean hasLimits() {
     return guard != SessionGuard.NONE;
   }

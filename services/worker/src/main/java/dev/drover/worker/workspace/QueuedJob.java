@@ -5,6 +5,7 @@ import dev.drover.platform.inbox.WorkerRequest;
 import dev.drover.worker.workspace.git.CommandRunner;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Supplier;
 
 /** A request that changes the workspace, and so takes its turn in the session's queue. */
 final class QueuedJob implements RequestJob {
@@ -12,11 +13,16 @@ final class QueuedJob implements RequestJob {
   private final WorkerRequest.WorkspaceRequest question;
   private final SessionId session;
   private final CommandRunner commands;
+  private final Supplier<AgentActivity> activity;
   private final CompletableFuture<Object> result = new CompletableFuture<>();
   private final AtomicBoolean waiting = new AtomicBoolean(true);
 
   QueuedJob(
-      Workspaces workspaces, WorkerRequest.WorkspaceRequest question, CommandRunner commands) {
+      Workspaces workspaces,
+      WorkerRequest.WorkspaceRequest question,
+      CommandRunner commands,
+      Supplier<AgentActivity> activity) {
+    this.activity = activity;
     this.workspaces = workspaces;
     this.question = question;
     this.session = question.site().session();
@@ -28,7 +34,8 @@ final class QueuedJob implements RequestJob {
         .submit(
             session,
             commands,
-            requests -> waiting.getAndSet(false) && result.complete(requests.answer(question)))
+            requests ->
+                waiting.getAndSet(false) && result.complete(requests.answer(question, activity)))
         .exceptionally(result::completeExceptionally);
     return this;
   }

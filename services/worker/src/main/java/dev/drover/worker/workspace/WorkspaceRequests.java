@@ -35,7 +35,7 @@ import dev.drover.worker.workspace.copy.PreparedCopy;
 import dev.drover.worker.workspace.diff.WorkspaceDiffs;
 import dev.drover.worker.workspace.git.CommandRunner;
 import dev.drover.worker.workspace.guard.DirectoryGuard;
-import dev.drover.worker.workspace.publish.BranchPublisher;
+import dev.drover.worker.workspace.merge.SavedMerge;
 import dev.drover.worker.workspace.worktree.WorktreeUpkeep;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -86,7 +86,8 @@ public final class WorkspaceRequests {
       RestorePoint restorePoint, ConversationFiles conversation, Consumer<Payload> events) {
     Workspace workspace = restorePoint.workspace();
     LocalCopy.Metadata metadata =
-        workspaces.checkpointWriters.withoutLostBase(copy, upToDate(restorePoint, events), events);
+        workspaces.checkpointWriters.withoutLostBase(
+            copy, upToDate(restorePoint, true, events), events);
     metadata = outOfFormerHome(metadata, conversation, FormerHome::move);
     boolean rehomed = !Path.of(metadata.home()).equals(commands.home());
     if (rehomed) {
@@ -144,7 +145,11 @@ public final class WorkspaceRequests {
 
   /** Comes after {@link #prepare}. */
   public PreparedCopy prepared() {
-    return new PreparedCopy(copy, copy.metadata().orElseThrow(), commands, blobs.store());
+    return prepared(copy.metadata().orElseThrow());
+  }
+
+  private PreparedCopy prepared(LocalCopy.Metadata metadata) {
+    return new PreparedCopy(copy, metadata, commands, blobs.store());
   }
 
   /** Empty if the workspace was never made. {@code events} hears of what could not be saved. */
@@ -167,7 +172,14 @@ public final class WorkspaceRequests {
 
   /** Returns what {@link WorkerRequest.WorkspaceRequest} says of each. */
   public Object answer(WorkerRequest.WorkspaceRequest question) {
-    return answer(question, upToDate(RestorePoint.of(question.site()), unheard -> {}));
+    return answer(question, () -> AgentActivity.ABSENT);
+  }
+
+  /** The same, for a session that may be hosted here. */
+  public Object answer(WorkerRequest.WorkspaceRequest question, Supplier<AgentActivity> activity) {
+    boolean mayReplace = !question.isRead() && activity.get() == AgentActivity.ABSENT;
+    return answer(
+        question, upToDate(RestorePoint.of(question.site()), mayReplace, unheard -> {}), activity);
   }
 
   /**
@@ -181,8 +193,16 @@ public final class WorkspaceRequests {
         .filter(metadata -> restorePoint.editsAfter(metadata.edited()).isEmpty());
   }
 
+  /** For a read, which may run beside a turn. */
   Object answer(WorkerRequest.WorkspaceRequest question, LocalCopy.Metadata metadata) {
-    commands.begin(question.isRead() ? "reading the workspace" : "publishing");
+    return answer(question, metadata, () -> AgentActivity.WORKING);
+  }
+
+  private Object answer(
+      WorkerRequest.WorkspaceRequest question,
+      LocalCopy.Metadata metadata,
+      Supplier<AgentActivity> activity) {
+    commands.begin("reading the workspace");
     if (question instanceof WorkerRequest.CheckEditable editable) {
       return Files.exists(editor(metadata).check(editable.path()), NOFOLLOW_LINKS);
     }
@@ -192,27 +212,23 @@ public final class WorkspaceRequests {
               copy.session, Path.of(metadata.directory()), results, commands.secrets())
           .show(browse.path());
     }
-    if (metadata.start() == null
-        && metadata.isOurs()
-        && question instanceof WorkerRequest.Publish) {
-      throw ErrorCode.NOT_A_REPOSITORY.exception(
-          "A scratch workspace has no repository to publish to. Take its work with: drover diff "
-              + copy.session);
-    }
     if (metadata.start() == null && !metadata.isOurs()) {
       throw ErrorCode.NOT_A_REPOSITORY.exception(
           "The session's workspace was not a git repository when it began. Start a session in one.");
     }
+    BranchRequests branches =
+        new BranchRequests(
+            prepared(metadata), workspaces, activity, () -> !hasUnsavedWork(metadata));
     if (question instanceof WorkerRequest.Publish publish) {
-      return new BranchPublisher(
-              copy,
-              metadata,
-              commands,
-              workspaces.roots.of(commands),
-              workspaces.remotesOf(metadata.workspace(), commands),
-              blobs.store(),
-              publish)
-          .publish();
+      commands.begin("publishing");
+      return branches.publish(publish);
+    }
+    if (question instanceof WorkerRequest.Merge merge) {
+      commands.begin("merging origin's branches");
+      return branches.merge(merge);
+    }
+    if (question instanceof WorkerRequest.FindOrigin) {
+      return branches.origin();
     }
     WorkspaceDiffs diffs =
         new WorkspaceDiffs(
@@ -257,7 +273,7 @@ public final class WorkspaceRequests {
                 metadata.saved() != null
                     && metadata.saved().id().equals(accepted)
                     && metadata.isOurs()
-                    && !workspaces.checkpointWriters.hasUnsavedWork(copy, metadata, commands)
+                    && !hasUnsavedWork(metadata)
                     && workspaces.checkpointWriters.isStored(copy.session, accepted))
         .ifPresent(this::remove);
   }
@@ -308,15 +324,56 @@ public final class WorkspaceRequests {
   }
 
   LocalCopy.Metadata upToDate(RestorePoint restorePoint, Consumer<Payload> events) {
+    return upToDate(restorePoint, false, events);
+  }
+
+  /**
+   * @param mayReplace no agent is in the copy, so it is restored if it lacks another worker's merge
+   */
+  private LocalCopy.Metadata upToDate(
+      RestorePoint restorePoint, boolean mayReplace, Consumer<Payload> events) {
     LocalCopy.Metadata metadata =
         ifRestored(restorePoint, this::local)
+            .filter(local -> !(mayReplace && lacksMerge(local, restorePoint)))
             .orElseGet(
                 () ->
                     workspaces.readers.without(
-                        copy.session,
-                        () ->
-                            restore(restorePoint.workspace(), restorePoint.checkpoint(), events)));
-    for (Edit edit : restorePoint.editsAfter(metadata.edited())) {
+                        copy.session, () -> restoreWithMerge(restorePoint, events)));
+    return edited(metadata, restorePoint.editsAfter(metadata.edited()), events);
+  }
+
+  private boolean lacksMerge(LocalCopy.Metadata metadata, RestorePoint restorePoint) {
+    return metadata.saved() != null
+        && metadata.saved().id().equals(restorePoint.checkpoint())
+        && new SavedMerge(prepared(metadata)).isMissing();
+  }
+
+  private LocalCopy.Metadata restoreWithMerge(RestorePoint restorePoint, Consumer<Payload> events) {
+    LocalCopy.Metadata restored =
+        restore(restorePoint.workspace(), restorePoint.checkpoint(), events);
+    Optional<Long> lastEdit = new SavedMerge(prepared(restored)).editsBeforeMissing();
+    if (lastEdit.isEmpty()) {
+      return restored;
+    }
+    List<Edit> earlier =
+        restorePoint.editsAfter(restored.edited()).stream()
+            .filter(edit -> edit.seq() <= lastEdit.get())
+            .toList();
+    LocalCopy.Metadata metadata = edited(restored, earlier, events);
+    new SavedMerge(prepared(metadata)).takeMissing(events);
+    return metadata;
+  }
+
+  /** Whether deleting the copy could lose work. */
+  private boolean hasUnsavedWork(LocalCopy.Metadata metadata) {
+    return workspaces.checkpointWriters.hasUnsavedWork(copy, metadata, commands)
+        && !new SavedMerge(prepared(metadata)).holdsAllChanges();
+  }
+
+  private LocalCopy.Metadata edited(
+      LocalCopy.Metadata before, List<Edit> edits, Consumer<Payload> events) {
+    LocalCopy.Metadata metadata = before;
+    for (Edit edit : edits) {
       try {
         editor(metadata).apply(edit);
       } catch (DroverException e) {
@@ -361,6 +418,7 @@ public final class WorkspaceRequests {
     }
     workspaces.checkpointWriters.forget(copy.session);
     Disk.delete(copy.state());
+    Disk.delete(copy.mergedFile());
     Disk.writeAtomically(copy.restoredFile(), new byte[0], false);
     try (Checkpoint checkpoint = checkpoints.open(manifest)) {
       return factory.restore(checkpoint, events);
@@ -369,8 +427,7 @@ public final class WorkspaceRequests {
 
   /** Makes way for a later checkpoint. What a lost turn left here is moved aside, not deleted. */
   private void retire(LocalCopy.Metadata stale, Consumer<Payload> events) {
-    if (Files.isDirectory(copy.work())
-        && workspaces.checkpointWriters.hasUnsavedWork(copy, stale, commands)) {
+    if (Files.isDirectory(copy.work()) && hasUnsavedWork(stale)) {
       Path aside = copy.root.resolve("unsaved-" + System.currentTimeMillis());
       worktree.moveAside(stale, aside);
       String notice =
@@ -407,6 +464,7 @@ public final class WorkspaceRequests {
             copy.cache(),
             copy.sandbox(),
             copy.baseFilesList(),
+            copy.mergedFile(),
             copy.restoredFile())
         .forEach(Disk::delete);
     // It stays if unsaved files were moved aside.

@@ -34,7 +34,9 @@ import java.time.Instant;
 import java.time.InstantSource;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -70,6 +72,9 @@ public final class Workspaces implements AutoCloseable {
 
   final JobQueues queues = new JobQueues(threads);
   final Readers readers = new Readers();
+
+  /** The sessions whose files a merge may be changing. */
+  final Set<SessionId> merging = ConcurrentHashMap.newKeySet();
 
   public Workspaces(
       String worker,
@@ -107,10 +112,17 @@ public final class Workspaces implements AutoCloseable {
 
   /** A read runs beside the session's jobs, and any other request after them. */
   public RequestJob answer(
-      WorkerRequest.WorkspaceRequest question, Supplier<CommandEnvironment> environment) {
+      WorkerRequest.WorkspaceRequest question,
+      Supplier<CommandEnvironment> environment,
+      Supplier<AgentActivity> activity) {
     return question.isRead()
         ? new ReadJob(this, question, environment).start()
-        : new QueuedJob(this, question, newCommandRunner(environment)).start();
+        : new QueuedJob(this, question, newCommandRunner(environment), activity).start();
+  }
+
+  /** If so, a turn must wait for the session's jobs. */
+  public boolean isMerging(SessionId session) {
+    return merging.contains(session);
   }
 
   /** Blocks, but briefly. Throws if a new session plainly could not get this workspace. */

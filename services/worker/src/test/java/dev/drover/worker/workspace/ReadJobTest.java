@@ -210,7 +210,7 @@ class ReadJobTest {
   }
 
   private RequestJob ask(WorkerRequest.WorkspaceRequest question) {
-    return disk.workspaces.answer(question, disk::environment);
+    return disk.workspaces.answer(question, disk::environment, () -> AgentActivity.ABSENT);
   }
 
   private WorkerRequest.WorkspaceSource site() {

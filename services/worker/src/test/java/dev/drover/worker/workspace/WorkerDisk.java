@@ -105,6 +105,10 @@ final class WorkerDisk implements AutoCloseable {
       Workspace workspace,
       Function<WorkerRequest.WorkspaceSource, WorkerRequest.WorkspaceRequest> question,
       Class<T> type) {
+    return type.cast(at(requests -> requests.answer(question.apply(siteOf(workspace, null)))));
+  }
+
+  static WorkerRequest.WorkspaceSource siteOf(Workspace workspace, String checkpoint) {
     Settings settings =
         new Settings(
             "bot",
@@ -121,11 +125,8 @@ final class WorkerDisk implements AutoCloseable {
             null,
             null,
             null);
-    return type.cast(
-        at(
-            requests ->
-                requests.answer(
-                    question.apply(new WorkerRequest.WorkspaceSource(SESSION, settings, null)))));
+    return new WorkerRequest.WorkspaceSource(
+        SESSION, settings, checkpoint == null ? null : CheckpointId.parse(checkpoint));
   }
 
   /** Runs a script that must succeed, and returns its output. */

@@ -154,6 +154,11 @@ public final class LocalCopy {
     return root.resolve("restored");
   }
 
+  /** Names the merge from origin that the copy has beyond its checkpoint. */
+  public Path mergedFile() {
+    return root.resolve("merged.json");
+  }
+
   /** What the worker knows of a worktree session's repository. No sandbox sees it. */
   public Path worktreeState() {
     return root.resolve("worktree");

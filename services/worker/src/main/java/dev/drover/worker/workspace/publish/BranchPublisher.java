@@ -12,6 +12,7 @@ import dev.drover.model.internal.ErrorCode;
 import dev.drover.platform.blobs.ObjectStore;
 import dev.drover.platform.inbox.WorkerRequest;
 import dev.drover.worker.workspace.copy.LocalCopy;
+import dev.drover.worker.workspace.copy.PreparedCopy;
 import dev.drover.worker.workspace.diff.CurrentBase;
 import dev.drover.worker.workspace.diff.WorkingTree;
 import dev.drover.worker.workspace.git.AllowedDirectories;
@@ -39,25 +40,24 @@ public final class BranchPublisher {
   private final Remotes remotes;
   private final ObjectStore store;
   private final PublishedCommits published;
+  private final LastPush lastPush;
   private final WorkerRequest.Publish request;
   private final Publication asked;
   private final String ref;
 
   public BranchPublisher(
-      LocalCopy copy,
-      LocalCopy.Metadata metadata,
-      CommandRunner commands,
+      PreparedCopy prepared,
       AllowedDirectories roots,
       Remotes remotes,
-      ObjectStore store,
       WorkerRequest.Publish request) {
-    this.copy = copy;
-    this.metadata = metadata;
-    this.workspace = copy.git(metadata, commands);
-    this.commands = commands;
+    this.copy = prepared.copy();
+    this.metadata = prepared.metadata();
+    this.workspace = prepared.git();
+    this.commands = prepared.commands();
     this.roots = roots;
     this.remotes = remotes;
-    this.store = store;
+    this.store = prepared.store();
+    this.lastPush = new LastPush(prepared, request.publication().branch());
     this.published = new PublishedCommits(store, copy.session);
     this.request = request;
     this.asked = request.publication();
@@ -75,32 +75,11 @@ public final class BranchPublisher {
     }
     try {
       SessionHistory history = readHistory();
-      return new Move(separateRepositoryOfUser(), history, writeTree(history)).make();
+      return new Move(BranchHome.of(workspace, metadata, roots), history, writeTree(history))
+          .make();
     } finally {
       copy.emptyTemporary();
     }
-  }
-
-  /** A worktree's branch belongs in the user's repository, even if it has one of its own. */
-  private Optional<Git> separateRepositoryOfUser() {
-    if (metadata.workspace().kind() != Workspace.Kind.WORKTREE) {
-      return Optional.empty();
-    }
-    Git user = workspace.unconfinedAt(roots.resolve(requireNonNull(metadata.workspace().path())));
-    return user.commonDirectory().equals(workspace.commonDirectory())
-        ? Optional.empty()
-        : Optional.of(user);
-  }
-
-  /** A worktree that is gone does not count, nor does this session's own on an earlier worker. */
-  private boolean isCheckedOutByOthers(Git repository) {
-    return Stream.of(repository.run("worktree", "list", "--porcelain").split("\n\n", -1))
-        .map(listed -> listed.lines().toList())
-        .anyMatch(
-            lines ->
-                lines.contains("branch " + ref)
-                    && lines.stream().noneMatch(line -> line.startsWith("prunable"))
-                    && !lines.get(0).endsWith("/" + copy.session + "/work"));
   }
 
   /** Git cannot have both {@code fix} and {@code fix/more}. */
@@ -177,6 +156,7 @@ public final class BranchPublisher {
 
   /** Brings the branch to the workspace's tree, in the repository that the branch belongs in. */
   private final class Move {
+    private final BranchHome home;
     private final Git repository;
     private final boolean isSeparate;
     private final SessionHistory history;
@@ -188,9 +168,10 @@ public final class BranchPublisher {
     /** Absent while the session's work can change, as that in a user's directory always can. */
     private final @Nullable FinalCommits finals;
 
-    Move(Optional<Git> user, SessionHistory history, String tree) {
-      this.repository = user.orElse(workspace);
-      this.isSeparate = user.isPresent();
+    Move(BranchHome home, SessionHistory history, String tree) {
+      this.home = home;
+      this.repository = home.git();
+      this.isSeparate = home.isSeparate();
       this.history = history;
       this.tree = tree;
       this.origin = new OriginRemote(repository, metadata, remotes, copy, commands);
@@ -248,7 +229,7 @@ public final class BranchPublisher {
       }
       String local = tips.local();
       boolean isStale = local == null || (!local.equals(commit) && known.contains(local));
-      if (isStale && !checkedOut && !isCheckedOutByOthers(repository)) {
+      if (isStale && !checkedOut && !home.isCheckedOutByOthers(ref, copy.session)) {
 
         repository.ask(
             "update-ref", "-m", REFLOG_MESSAGE, ref, commit, requireNonNullElse(local, ""));
@@ -257,7 +238,7 @@ public final class BranchPublisher {
     }
 
     private WorkspacePublished commitOn(BranchRules.Tips tips) {
-      if (!checkedOut && isCheckedOutByOthers(repository)) {
+      if (!checkedOut && home.isCheckedOutByOthers(ref, copy.session)) {
         throw ErrorCode.CONFLICT.exception(
             "The branch '%s' is checked out. Choose another name.".formatted(asked.branch()));
       }
@@ -328,6 +309,10 @@ public final class BranchPublisher {
       }
       try {
         origin.push(commit, asked.branch(), droppedThere.orElse(null));
+        // Nothing is merged into a user's directory, or for a session that has stopped.
+        if (metadata.isOurs() && finals == null) {
+          lastPush.note(commit, tree, history.head());
+        }
         return result(commit, true, droppedThere.or(() -> droppedHere), null);
       } catch (DroverException e) {
         return pushedMeanwhile(e).orElseGet(() -> halfSuccess(commit, droppedHere, e));

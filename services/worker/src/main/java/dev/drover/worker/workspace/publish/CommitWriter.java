@@ -12,7 +12,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Finds or makes the commit that a request to publish asks for. */
-final class CommitWriter {
+public final class CommitWriter {
   private final Git repository;
   private final WorkerRequest.Publish request;
   private final @Nullable String base;
@@ -27,7 +27,17 @@ final class CommitWriter {
     this.repository = repository;
     this.request = request;
     this.base = base;
-    this.trailers = (agent == null ? "" : "Co-authored-by: " + agent + "\n") + sessionTrailer;
+    this.trailers = trailers(agent, sessionTrailer);
+  }
+
+  /** The lines that end the message of a commit that Drover makes. */
+  public static String trailers(@Nullable GitAuthor agent, String sessionTrailer) {
+    return (agent == null ? "" : "Co-authored-by: " + agent + "\n") + sessionTrailer;
+  }
+
+  /** A git that commits as the session's owner, at that date or else now. */
+  public static Git committer(Git git, @Nullable Instant date) {
+    return dated(withAnAuthor(git), date);
   }
 
   /**
@@ -44,7 +54,7 @@ final class CommitWriter {
       return start;
     }
     String message = textOf(start, tree) + "\n\n" + trailers;
-    Git committer = dated(withAnAuthor(repository), date);
+    Git committer = committer(repository, date);
     StringBuilder headers = new StringBuilder("tree " + tree + "\n");
     List<String> command = new ArrayList<>(List.of("commit-tree", tree));
     for (String parent : parents) {

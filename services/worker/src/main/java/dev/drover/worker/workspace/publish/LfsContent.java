@@ -25,7 +25,7 @@ import java.util.stream.Stream;
  * The LFS files of what one repository publishes. A commit holds only a pointer to each, so the
  * content has to travel apart from it.
  */
-final class LfsContent {
+public final class LfsContent {
 
   /** A pointer, with a path that it has in some commit. */
   record File(String path, LfsPointer pointer) {
@@ -40,7 +40,7 @@ final class LfsContent {
 
   private final Git git;
 
-  LfsContent(Git git) {
+  public LfsContent(Git git) {
     this.git = git;
   }
 
@@ -52,7 +52,7 @@ final class LfsContent {
    * A git that stores LFS files as pointers if git-lfs is there, and else as they are. The settings
    * may say otherwise: a sandbox, for one, lacks those of the user's home.
    */
-  Git withFilter() {
+  public Git withFilter() {
     boolean installed = isInstalled();
     return git.with("GIT_CONFIG_COUNT", 3)
         .with("GIT_CONFIG_KEY_0", "filter.lfs.process")

@@ -7,6 +7,7 @@ import com.google.common.collect.ObjectArrays;
 import dev.drover.model.DroverException;
 import dev.drover.model.Ids;
 import dev.drover.platform.disk.Disk;
+import dev.drover.worker.workspace.copy.LocalCopy;
 import dev.drover.worker.workspace.git.Git;
 import java.io.IOException;
 import java.io.InputStream;
@@ -14,10 +15,13 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
- * Takes objects from a workspace's own repository to the user's, as data. The workspace's git makes
- * a pack in the agent's sandbox, and the user's git checks it. Neither opens the other repository.
+ * Takes objects between a workspace's own repository and the user's, as data. The workspace's git
+ * makes or reads a pack in the agent's sandbox, and the user's git checks what it gets. Neither
+ * opens the other repository.
  */
 final class ObjectTransfer {
   private final Git workspace;
@@ -51,6 +55,28 @@ final class ObjectTransfer {
           .withInput((String.join("\n", revisions) + "\n").getBytes(UTF_8))
           .runInto(pack, "pack-objects", "--quiet", "--revs", "--stdout");
       takeIn(user, pack, "--strict");
+    }
+  }
+
+  /** Gives the workspace a commit of the user's. It has the history of the {@code known} ones. */
+  void receive(String commit, List<String> known, LocalCopy copy) {
+    if (workspace.commitOf(commit).isPresent()) {
+      return;
+    }
+    String revisions =
+        Stream.concat(Stream.of(commit), known.stream().filter(this::userHas))
+            .collect(Collectors.joining("\n^", "", "\n"));
+    // The user's git writes only where no sandbox can have put a link.
+    Path pack = Disk.emptyDirectory(copy.standIn()).resolve("pack");
+    try {
+      user.withInput(revisions.getBytes(UTF_8))
+          .runInto(pack, "pack-objects", "--quiet", "--revs", "--stdout");
+      workspace.runFrom(
+          Files.move(pack, copy.emptyTemporary().resolve("pack")), "index-pack", "--stdin");
+    } catch (IOException e) {
+      throw Disk.failure("move", pack, e);
+    } finally {
+      Disk.delete(copy.standIn());
     }
   }
 

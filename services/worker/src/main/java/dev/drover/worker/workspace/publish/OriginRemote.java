@@ -69,30 +69,40 @@ final class OriginRemote {
    */
   Optional<String> fetch(String ref) {
     try {
-      String url = url();
-      if (!needsStandIn(url)) {
-        // A remote may be fetched from one place and pushed to another.
-        String address = repository.run("remote", "get-url", "--push", "origin");
-        return tipOf(repository, address, ref, () -> download(repository, address, ref));
-      }
-      try (StandIn standIn = StandIn.of(repository, url, copy)) {
-        Git sender = signedIn(standIn.git, url).git();
-        return tipOf(
-            sender,
-            "origin",
-            ref,
-            () -> {
-              standIn.fill(List.of());
-              download(sender, "origin", ref + ":" + ref);
-              standIn.handBack(ref);
-            });
-      }
+      return fetchOrFail(ref);
     } catch (DroverException e) {
       if (UNREADABLE.stream().anyMatch(code -> code.matches(e))) {
         return Optional.empty();
       }
       throw e;
     }
+  }
+
+  /** Like {@link #fetch}, but empty only if origin lacks the branch. */
+  Optional<String> fetchOrFail(String ref) {
+    String url = url();
+    if (!needsStandIn(url)) {
+      // A remote may be fetched from one place and pushed to another.
+      String address = repository.run("remote", "get-url", "--push", "origin");
+      return new Remote(url, RemoteLogin.MACHINE, repository)
+          .explaining(
+              () -> tipOf(repository, address, ref, () -> download(repository, address, ref)));
+    }
+    try (StandIn standIn = StandIn.of(repository, url, copy)) {
+      Remote origin = signedIn(standIn.git, url);
+      Runnable download =
+          () -> {
+            standIn.fill(List.of());
+            download(origin.git(), "origin", ref + ":" + ref);
+            standIn.handBack(ref);
+          };
+      return origin.explaining(() -> tipOf(origin.git(), "origin", ref, download));
+    }
+  }
+
+  /** Where a push would go, with no login. */
+  Optional<String> publicUrl() {
+    return namedUrl().map(url -> url.replaceFirst("^(\\w+://)[^/]*@", "$1"));
   }
 
   /**
@@ -140,8 +150,7 @@ final class OriginRemote {
 
   private String url() {
     String url =
-        Optional.ofNullable(workspace.url())
-            .or(this::urlInSettings)
+        namedUrl()
             .orElseThrow(
                 () ->
                     ErrorCode.CONFLICT.exception(
@@ -151,6 +160,10 @@ final class OriginRemote {
     }
     // A login in the URL is that of whoever made the checkout.
     return usesMachineLogin(url) ? url : Secrets.withoutLogins(url);
+  }
+
+  private Optional<String> namedUrl() {
+    return Optional.ofNullable(workspace.url()).or(this::urlInSettings);
   }
 
   private Optional<String> urlInSettings() {
@@ -214,7 +227,14 @@ final class OriginRemote {
     if (tip.isPresent() && repository.commitOf(tip.get()).isEmpty()) {
       download.run();
     }
-    return tip.flatMap(repository::commitOf);
+    return tip.map(
+        id ->
+            repository
+                .commitOf(id)
+                .orElseThrow(
+                    () ->
+                        ErrorCode.GIT_FAILED.exception(
+                            "Origin's branch was rewritten while it was fetched. Try again.")));
   }
 
   private static void download(Git git, String address, String refspec) {

@@ -16,7 +16,7 @@ import java.util.stream.Stream;
  * Refuses to publish a repository whose commit would be wrong: it would hold conflict markers or
  * half of an operation, or lack work that is only in a submodule.
  */
-final class UnfinishedWork {
+public final class UnfinishedWork {
   /** A git command that has stopped halfway, and the file in the git directory that shows it. */
   private record Operation(String marker, String name, String end) {}
 
@@ -44,7 +44,7 @@ final class UnfinishedWork {
   private final String prefix;
 
   /** {@code git} runs at the top of the workspace's repository. */
-  UnfinishedWork(Git git) {
+  public UnfinishedWork(Git git) {
     this(git, git.directory(), "");
   }
 
@@ -55,7 +55,7 @@ final class UnfinishedWork {
   }
 
   /** Refuses a conflict or an operation in progress. What git cannot read has neither. */
-  void checkSettled() {
+  public void checkSettled() {
     Optional<Path> gitDirectory = git.ask("rev-parse", "--absolute-git-dir").map(Path::of);
     if (gitDirectory.isEmpty()) {
       return;
