@@ -260,6 +260,161 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/automations": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List your automations. An admin gets everyone's */
+        get: operations["automations"];
+        put?: never;
+        /** Make or replace an automation */
+        post: operations["saveAutomation"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/automations/try": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Check an automation, and say what it would do with a delivery */
+        post: operations["tryAutomation"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/automations/{automation}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get an automation */
+        get: operations["automation"];
+        put?: never;
+        post?: never;
+        /** Forget an automation and its runs. Its tasks stay */
+        delete: operations["removeAutomation"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/automations/{automation}/pause": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Start no more runs of an automation */
+        post: operations["pauseAutomation"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/automations/{automation}/resume": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** End a pause, a person's or Drover's */
+        post: operations["resumeAutomation"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/automations/{automation}/run": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Fire an automation now */
+        post: operations["runAutomation"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/automations/{automation}/runs": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List an automation's runs, newest first */
+        get: operations["automationRuns"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/automations/{automation}/runs/{run}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get one run of an automation */
+        get: operations["automationRun"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/automations/{automation}/runs/{run}/cancel": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Take a run off the queue, or end its task or batch */
+        post: operations["cancelAutomationRun"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/batches": {
         parameters: {
             query?: never;
@@ -392,6 +547,23 @@ export interface paths {
         get: operations["blob"];
         put?: never;
         post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/hooks/{automation}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Deliver an event to an automation's trigger, with that trigger's secret or signature */
+        post: operations["hook"];
         delete?: never;
         options?: never;
         head?: never;
@@ -1757,6 +1929,162 @@ export interface components {
             /** @description The cursor of the following page. A page may be short or empty, and still have one. */
             next?: string;
         };
+        /** @description Starts a task or a batch on a schedule, or for each delivery of a trigger. */
+        Automation: {
+            id: string;
+            description?: string;
+            schedule?: components["schemas"]["Schedule"];
+            trigger?: components["schemas"]["Trigger"];
+            /** @description The fields of `POST /v1/tasks`. Its prompt and its title are templates. */
+            task?: Record<string, never>;
+            /** @description The fields of `POST /v1/batches`, in place of a task. */
+            batch?: Record<string, never>;
+            /** @description Commits the work of a task that succeeds and changes something. */
+            publish?: components["schemas"]["AutomationPublication"];
+            /** @description Posts the task's answer on the issue or the pull request that fired it. */
+            reply?: boolean;
+            /**
+             * @description What a firing does while `concurrency` runs are at work; by default it waits.
+             * @enum {string}
+             */
+            overlap?: "queue" | "skip";
+            /** @description How many runs may be at work at once; by default 1. */
+            concurrency?: number;
+            /** @description If absent, a new automation runs, and one that exists stays as it is. */
+            paused?: boolean;
+        };
+        /** @description The automations that the caller may see, by their ids. */
+        AutomationList: {
+            automations: components["schemas"]["AutomationView"][];
+        };
+        /** @description What an automation would do. Nothing has been stored or started. */
+        AutomationPreview: {
+            /** @description Whether a run would start. */
+            fires: boolean;
+            /** @description Why none would, or why it would fail. */
+            reason?: string;
+            /** @description The variable of that name, as a filter and a template see it. */
+            forge?: unknown;
+            /** @description The session that the prompt would go to. */
+            continues?: string;
+            /** @description As the agent would get it. */
+            prompt?: string;
+            title?: string;
+            /** @description That would be cloned. */
+            repo?: string;
+            ref?: string;
+            branch?: string;
+            /** @description The next five firings of its schedule. */
+            next?: string[];
+        };
+        /** @description How an automation publishes its task's work. Its texts are templates. A clone's branch is pushed. */
+        AutomationPublication: {
+            /** @description The start of the name, which gains the issue's number and a part of the run's id; by default `drover/` and the automation's id. */
+            branch?: string;
+            /** @description By default the task's title and a list of the changed files. */
+            message?: string;
+            pullRequest?: components["schemas"]["PullRequestOptions"];
+        };
+        /** @description One firing of an automation, and what came of it. */
+        AutomationRun: {
+            id: string;
+            /**
+             * @description What has fired it.
+             * @enum {string}
+             */
+            cause: "delivery" | "manual" | "schedule";
+            /**
+             * @description A firing that does not run is `filtered` by its trigger, `skipped` for an overlap or a pause, or `missed` in an outage.
+             * @enum {string}
+             */
+            status: "cancelled" | "failed" | "filtered" | "missed" | "queued" | "running" | "skipped" | "succeeded";
+            /**
+             * Format: date-time
+             * @description Its scheduled instant, or when its delivery or its request came.
+             */
+            at: string;
+            /** @description What the delivery was, such as `issue.labeled acme/shop#7`. */
+            about?: string;
+            /** @description The page of its issue or pull request. */
+            link?: string;
+            /** @description The forge's user who caused it, or the user who ran it by hand. */
+            by?: string;
+            /** @description Why it waits, or why it did not succeed. */
+            reason?: string;
+            /** @description Its session. */
+            task?: string;
+            batch?: string;
+            /** @description The earlier run whose session it goes on in. */
+            continues?: string;
+            /** @description Where its work was published. */
+            branch?: string;
+            pullRequest?: components["schemas"]["PullRequestLink"];
+            /** Format: date-time */
+            endedAt?: string;
+        };
+        /** @description Some of an automation's runs, newest first. */
+        AutomationRunPage: {
+            runs: components["schemas"]["AutomationRun"][];
+            /** @description How many there are on all pages. */
+            total: number;
+        };
+        /** @description Asks what an automation would do. Give `automation` or `definition`. */
+        AutomationSample: {
+            /** @description The id of a stored one. */
+            automation?: string;
+            /** @description One that is checked as a save would check it, and is not stored. */
+            definition?: components["schemas"]["Automation"];
+            /** @description The body of a delivery. With none, a trigger is only checked. */
+            event?: unknown;
+            /** @description What a forge's header calls it, such as `issues`; by default it is told from the body. */
+            eventName?: string;
+        };
+        /** @description An automation, and how it is doing. */
+        AutomationView: {
+            id: string;
+            description?: string;
+            schedule?: components["schemas"]["Schedule"];
+            trigger?: components["schemas"]["Trigger"];
+            /** @description The fields of `POST /v1/tasks`. Its prompt and its title are templates. */
+            task?: Record<string, never>;
+            /** @description The fields of `POST /v1/batches`, in place of a task. */
+            batch?: Record<string, never>;
+            /** @description Commits the work of a task that succeeds and changes something. */
+            publish?: components["schemas"]["AutomationPublication"];
+            /** @description Posts the task's answer on the issue or the pull request that fired it. */
+            reply?: boolean;
+            /**
+             * @description What a firing does while `concurrency` runs are at work; by default it waits.
+             * @enum {string}
+             */
+            overlap?: "queue" | "skip";
+            /** @description How many runs may be at work at once; by default 1. */
+            concurrency?: number;
+            /** @description If absent, a new automation runs, and one that exists stays as it is. */
+            paused?: boolean;
+            /** @description Whose rights, credentials and budget its runs have. */
+            owner: string;
+            /** Format: date-time */
+            createdAt: string;
+            /** Format: date-time */
+            updatedAt: string;
+            /** @description Present if Drover has paused it. */
+            pausedReason?: string;
+            /** @description The next five firings of its schedule. */
+            next?: string[];
+            /** @description Where its trigger takes deliveries. */
+            url?: string;
+            /** @description Of its trigger. Only the answer to a save has it. */
+            secret?: string;
+            /** @description Of the key that the secret is encrypted with. */
+            keyId?: string;
+            /** @description How many of its runs have not started. */
+            queued: number;
+            /** @description How many are at work. */
+            running: number;
+            /** @description The newest that was not filtered. */
+            lastRun?: components["schemas"]["AutomationRun"];
+        };
         /** @description A command or a subagent that goes on beside the agent's turns. */
         BackgroundJob: {
             id: string;
@@ -2054,6 +2382,7 @@ export interface components {
             /** @description The `webhook-id` of every attempt. */
             id: string;
             type: string;
+            /** @description For `automation.paused`, the task of the run that failed last, which does not exist if that run could not start one. */
             session: string;
             seq: number;
             /**
@@ -2076,6 +2405,10 @@ export interface components {
              * @description When a pending one is tried.
              */
             nextAt?: string;
+            /** @description The one that has been paused. */
+            automation?: string;
+            /** @description Its run that failed last. */
+            run?: string;
         };
         DeliveryList: {
             deliveries: components["schemas"]["Delivery"][];
@@ -2770,6 +3103,13 @@ export interface components {
             /** Format: date-time */
             lastHeard: string;
         };
+        /** @description Fires an automation by hand, whatever its filter says. */
+        ManualRun: {
+            /** @description Stands for a delivery. */
+            event?: unknown;
+            /** @description What a forge's header calls it; by default it is told from the body. */
+            eventName?: string;
+        };
         /** @description An MCP server did not start or has gone, so the agent lacks its tools. */
         McpFailed: {
             server: string;
@@ -2826,6 +3166,34 @@ export interface components {
             env?: {
                 [key: string]: string;
             };
+        };
+        /** @description Makes an automation, or replaces the one with this id. */
+        NewAutomation: {
+            id: string;
+            description?: string;
+            schedule?: components["schemas"]["Schedule"];
+            trigger?: components["schemas"]["Trigger"];
+            /** @description The fields of `POST /v1/tasks`. Its prompt and its title are templates. */
+            task?: Record<string, never>;
+            /** @description The fields of `POST /v1/batches`, in place of a task. */
+            batch?: Record<string, never>;
+            /** @description Commits the work of a task that succeeds and changes something. */
+            publish?: components["schemas"]["AutomationPublication"];
+            /** @description Posts the task's answer on the issue or the pull request that fired it. */
+            reply?: boolean;
+            /**
+             * @description What a firing does while `concurrency` runs are at work; by default it waits.
+             * @enum {string}
+             */
+            overlap?: "queue" | "skip";
+            /** @description How many runs may be at work at once; by default 1. */
+            concurrency?: number;
+            /** @description If absent, a new automation runs, and one that exists stays as it is. */
+            paused?: boolean;
+            /** @description Of its trigger, 16 to 256 characters. If absent, one is made, or the present one is kept. */
+            secret?: string;
+            /** @description Makes a secret in place of the present one. */
+            renewSecret?: boolean;
         };
         /** @description Asks for a task for every combination of a repository, an item and an agent. */
         NewBatch: {
@@ -2979,7 +3347,7 @@ export interface components {
             id?: string;
             url: string;
             /** @description None means all. */
-            events?: ("agent.failed" | "budget.warning" | "interaction.requested" | "turn.completed" | "turn.failed")[];
+            events?: ("agent.failed" | "automation.paused" | "budget.warning" | "interaction.requested" | "turn.completed" | "turn.failed")[];
             /** @description `whsec_` and 24 to 64 bytes in base64. If absent, one is made, or the present one is kept. */
             secret?: string;
             /** @description Nothing is sent until it is saved again, and nothing is dropped. */
@@ -3428,6 +3796,13 @@ export interface components {
         /** @description What workers are doing for a session, oldest first. A request is listed within a second. */
         RunningRequests: {
             requests: components["schemas"]["RunningRequest"][];
+        };
+        /** @description When an automation fires. */
+        Schedule: {
+            /** @description Minute, hour, day of the month, month and day of the week. */
+            cron: string;
+            /** @description Such as `Europe/Berlin`; by default UTC. */
+            timezone?: string;
         };
         /** @description One event, and its text around the match. */
         SearchHit: {
@@ -4025,6 +4400,22 @@ export interface components {
                 value: string;
             }[];
         };
+        /** @description Which deliveries fire an automation. */
+        Trigger: {
+            /**
+             * @description Who delivers, which says how a delivery is signed.
+             * @enum {string}
+             */
+            kind: "generic" | "gitea" | "github" | "gitlab";
+            /** @description CEL over `event`, and for a forge over `forge` too; by default all pass. */
+            when?: string;
+            /** @description Takes events from any repository under these URLs, and clones that repository. */
+            repos?: string[];
+            /** @description People without write access may fire it too. */
+            anyone?: boolean;
+            /** @description A later comment does not continue the session of its issue. */
+            ignoreComments?: boolean;
+        };
         /** @description A call to try a policy on. */
         TryPolicyRequest: {
             name?: string;
@@ -4459,6 +4850,14 @@ export type Answer = components['schemas']['Answer'];
 export type Assignment = components['schemas']['Assignment'];
 export type AuditEntry = components['schemas']['AuditEntry'];
 export type AuditPage = components['schemas']['AuditPage'];
+export type Automation = components['schemas']['Automation'];
+export type AutomationList = components['schemas']['AutomationList'];
+export type AutomationPreview = components['schemas']['AutomationPreview'];
+export type AutomationPublication = components['schemas']['AutomationPublication'];
+export type AutomationRun = components['schemas']['AutomationRun'];
+export type AutomationRunPage = components['schemas']['AutomationRunPage'];
+export type AutomationSample = components['schemas']['AutomationSample'];
+export type AutomationView = components['schemas']['AutomationView'];
 export type BackgroundJob = components['schemas']['BackgroundJob'];
 export type BatchCounts = components['schemas']['BatchCounts'];
 export type BatchItem = components['schemas']['BatchItem'];
@@ -4522,6 +4921,7 @@ export type Lineage = components['schemas']['Lineage'];
 export type Login = components['schemas']['Login'];
 export type Logout = components['schemas']['Logout'];
 export type LostWorker = components['schemas']['LostWorker'];
+export type ManualRun = components['schemas']['ManualRun'];
 export type McpFailed = components['schemas']['McpFailed'];
 export type McpServer = components['schemas']['McpServer'];
 export type Media = components['schemas']['Media'];
@@ -4530,6 +4930,7 @@ export type MessageDelta = components['schemas']['MessageDelta'];
 export type Native = components['schemas']['Native'];
 export type NetworkDenied = components['schemas']['NetworkDenied'];
 export type NewAgent = components['schemas']['NewAgent'];
+export type NewAutomation = components['schemas']['NewAutomation'];
 export type NewBatch = components['schemas']['NewBatch'];
 export type NewGrant = components['schemas']['NewGrant'];
 export type NewLogin = components['schemas']['NewLogin'];
@@ -4581,6 +4982,7 @@ export type Rotation = components['schemas']['Rotation'];
 export type Ruling = components['schemas']['Ruling'];
 export type RunningRequest = components['schemas']['RunningRequest'];
 export type RunningRequests = components['schemas']['RunningRequests'];
+export type Schedule = components['schemas']['Schedule'];
 export type SearchHit = components['schemas']['SearchHit'];
 export type SearchPage = components['schemas']['SearchPage'];
 export type Secret = components['schemas']['Secret'];
@@ -4617,6 +5019,7 @@ export type ToolOutput = components['schemas']['ToolOutput'];
 export type ToolStarted = components['schemas']['ToolStarted'];
 export type Totals = components['schemas']['Totals'];
 export type Trace = components['schemas']['Trace'];
+export type Trigger = components['schemas']['Trigger'];
 export type TryPolicyRequest = components['schemas']['TryPolicyRequest'];
 export type Turn = components['schemas']['Turn'];
 export type TurnCompleted = components['schemas']['TurnCompleted'];
@@ -5060,6 +5463,276 @@ export interface operations {
             default: components["responses"]["Problem"];
         };
     };
+    automations: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description It has succeeded. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AutomationList"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    saveAutomation: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewAutomation"];
+            };
+        };
+        responses: {
+            /** @description It has succeeded. */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AutomationView"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    tryAutomation: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["AutomationSample"];
+            };
+        };
+        responses: {
+            /** @description It has succeeded. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AutomationPreview"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    automation: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                automation: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description It has succeeded. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AutomationView"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    removeAutomation: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                automation: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description It has succeeded. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Status"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    pauseAutomation: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                automation: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description It has succeeded. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AutomationView"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    resumeAutomation: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                automation: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description It has succeeded. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AutomationView"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    runAutomation: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description For 24 hours, a repeat gets the first answer on any gateway. The same key with another body gets 422. */
+                "Idempotency-Key"?: components["parameters"]["key"];
+            };
+            path: {
+                automation: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["ManualRun"];
+            };
+        };
+        responses: {
+            /** @description It has succeeded. */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AutomationRun"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    automationRuns: {
+        parameters: {
+            query?: {
+                /** @description Only those that have it. */
+                status?: "cancelled" | "failed" | "filtered" | "missed" | "queued" | "running" | "skipped" | "succeeded";
+                /** @description How many of the newest to leave out. */
+                offset?: number;
+                limit?: number;
+            };
+            header?: never;
+            path: {
+                automation: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description It has succeeded. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AutomationRunPage"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    automationRun: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                automation: string;
+                run: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description It has succeeded. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AutomationRun"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    cancelAutomationRun: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                automation: string;
+                run: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description It has succeeded. */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AutomationRun"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
     batches: {
         parameters: {
             query?: {
@@ -5319,6 +5992,36 @@ export interface operations {
                 };
                 content: {
                     "application/octet-stream": string;
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    hook: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description For 24 hours, a repeat gets the first answer on any gateway. The same key with another body gets 422. */
+                "Idempotency-Key"?: components["parameters"]["key"];
+            };
+            path: {
+                automation: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": Record<string, never>;
+            };
+        };
+        responses: {
+            /** @description It has succeeded. */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AutomationRun"];
                 };
             };
             default: components["responses"]["Problem"];

@@ -2,6 +2,7 @@ package dev.drover.gateway;
 
 import dev.drover.gateway.access.Authenticator;
 import dev.drover.gateway.access.Credentials;
+import dev.drover.gateway.automations.Deliveries;
 import dev.drover.gateway.face.OperationRunner;
 import dev.drover.gateway.face.Streams;
 import dev.drover.gateway.face.mcp.Mcp;
@@ -17,4 +18,5 @@ record Backends(
     OperationRunner runner,
     Streams streams,
     Mcp mcp,
+    Deliveries deliveries,
     RemoteAgentRpc remoteAgent) {}

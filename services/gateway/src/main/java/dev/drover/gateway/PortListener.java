@@ -8,6 +8,7 @@ import dev.drover.gateway.face.Streams;
 import dev.drover.gateway.face.grpc.GrpcFace;
 import dev.drover.gateway.face.grpc.SessionsRpc;
 import dev.drover.gateway.face.http.BlobRoutes;
+import dev.drover.gateway.face.http.HookRoute;
 import dev.drover.gateway.face.http.HttpFace;
 import dev.drover.gateway.face.http.McpRoute;
 import dev.drover.gateway.face.http.OidcRoutes;
@@ -70,6 +71,7 @@ final class PortListener {
     Supplier<OperationRunner> runner = () -> backends.get().runner();
     Supplier<Streams> streams = () -> backends.get().streams();
     OidcRoutes oidc = new OidcRoutes(() -> backends.get().credentials(), settings.publicUrl());
+    HookRoute hooks = new HookRoute(() -> backends.get().deliveries());
     http =
         new HttpFace(
                 runner,
@@ -81,6 +83,7 @@ final class PortListener {
                 heartbeat)
             .serve(
                 FaceOperations.SOCKET, new SocketFace(streams, tokens, limits, heartbeat)::upgrade)
+            .serve(FaceOperations.HOOK, (context, caller) -> hooks.serve(context))
             .serve(FaceOperations.OIDC_LOGIN, (context, caller) -> oidc.login(context.request()))
             .serve(
                 FaceOperations.OIDC_CALLBACK, (context, caller) -> oidc.callback(context.request()))

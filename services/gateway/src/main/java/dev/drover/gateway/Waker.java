@@ -1,6 +1,7 @@
 package dev.drover.gateway;
 
 import dev.drover.gateway.api.Operation;
+import dev.drover.gateway.automations.AutomationQueries;
 import dev.drover.gateway.batches.BatchQueries;
 import dev.drover.gateway.fleet.FleetDirectory;
 import dev.drover.gateway.log.SessionLog;
@@ -43,6 +44,7 @@ final class Waker implements SessionLog.Listener {
           EventQueries.class,
           TurnQueries.class,
           BatchQueries.class,
+          AutomationQueries.class,
           Reports.class,
           GatewayInfo.class,
           RequestControls.class);

@@ -9,6 +9,8 @@ import dev.drover.gateway.access.StreamPermits;
 import dev.drover.gateway.api.ResultBlobs;
 import dev.drover.gateway.audit.Audit;
 import dev.drover.gateway.audit.AuditTopic;
+import dev.drover.gateway.automations.AutomationTopic;
+import dev.drover.gateway.automations.AutomationWiring;
 import dev.drover.gateway.batches.BatchWiring;
 import dev.drover.gateway.control.ClusterRules;
 import dev.drover.gateway.control.Controller;
@@ -37,6 +39,7 @@ import dev.drover.gateway.log.SessionLog;
 import dev.drover.gateway.loop.Faults;
 import dev.drover.gateway.loop.LoopRepetition;
 import dev.drover.gateway.loop.Poller;
+import dev.drover.gateway.loop.Requester;
 import dev.drover.gateway.monitor.Monitor;
 import dev.drover.gateway.monitor.StorageHealth;
 import dev.drover.gateway.monitor.TurnSpans;
@@ -243,7 +246,16 @@ final class Wiring {
     reportFeatures();
     feature(new Workers(directory, replica, kafka.messenger(), poller));
     feature(new WorkerViews(controller::fleet, directory, replica, settings.keys(), clock));
-    WebhookDispatcher dispatcher = dispatcher(parts.results(), onFatal);
+    AutomationTopic automationTopic =
+        resources.add(
+            new AutomationTopic(
+                context,
+                opener(kafka.cluster().topics().automations(), onFatal),
+                kafka.settings(),
+                clock,
+                faults));
+    WebhookDispatcher dispatcher = dispatcher(parts.results(), automationTopic, onFatal);
+    AutomationWiring automations = automations(automationTopic, parts.forAutomations(), dispatcher);
     feature(new Webhooks(context, replica, kafka.settings(), settings.keys(), dispatcher, clock));
     feature(monitor(logHealth, storage, dispatcher, setup));
 
@@ -258,6 +270,7 @@ final class Wiring {
         runner,
         streams,
         new Mcp(settings.version(), context.owner(), runner, sessions, directory, blobs),
+        automations.deliveries(),
         new RemoteAgentRpc(
             context.owner(),
             runner,
@@ -271,7 +284,8 @@ final class Wiring {
   }
 
   /** What the rest of the gateway needs of {@link #sessionFeatures}. */
-  private record SessionParts(TetheredSessions tethered, TaskResults results) {}
+  private record SessionParts(
+      TetheredSessions tethered, TaskResults results, AutomationWiring.Parts forAutomations) {}
 
   /** Makes all that writes to sessions. */
   private SessionParts sessionFeatures(
@@ -306,7 +320,7 @@ final class Wiring {
         feature(
             new Forks(
                 context, kafka.cluster(), blobs, sessions, creation, updates, admission, teams));
-    userFeatures(commands);
+    UserDirectory users = userFeatures(commands);
     feature(new EventQueries(replica, sessions));
     feature(new TurnQueries(replica, sessions));
 
@@ -368,7 +382,47 @@ final class Wiring {
                 workspaces::erase)),
         batches);
     return new SessionParts(
-        new TetheredSessions(kafka.membership().self(), creation, sessions, commands), results);
+        new TetheredSessions(kafka.membership().self(), creation, sessions, commands),
+        results,
+        new AutomationWiring.Parts(
+            sessions,
+            creation,
+            commands,
+            tasks,
+            results,
+            task ->
+                diffs
+                    .finalChanges(task, Requester.patient(task.by()))
+                    .map(changes -> !changes.files().isEmpty()),
+            batches.batches(),
+            pullRequests,
+            forges,
+            users::roleOf,
+            directory.upgradeGate(),
+            guard::checkBlobs));
+  }
+
+  private AutomationWiring automations(
+      AutomationTopic topic, AutomationWiring.Parts parts, WebhookDispatcher webhooks) {
+    AutomationWiring automations =
+        new AutomationWiring(
+            context,
+            topic,
+            replica,
+            kafka.settings(),
+            settings.keys(),
+            parts,
+            webhooks::announce,
+            controller::owns,
+            settings.publicUrl(),
+            clock,
+            faults);
+    features.addAll(automations.features());
+    run(automations, automations::tick);
+    waker.watch(automations::hasWorkBefore);
+    // A delivery passes no operation's runner, which is what ends a rest for other requests.
+    topic.listen(kafka.cluster().pace()::wake);
+    return automations;
   }
 
   private BatchWiring batches(BatchWiring.Parts parts, Consumer<Throwable> onFatal) {
@@ -390,10 +444,11 @@ final class Wiring {
     return resources.add(batches);
   }
 
-  private void userFeatures(SessionCommands commands) {
+  private UserDirectory userFeatures(SessionCommands commands) {
     feature(new Profiles(context, kafka.settings()));
     UserDirectory users = feature(new UserDirectory(context, kafka.settings(), replica, clock));
     feature(new Removals(context, kafka.settings(), replica, commands, users, clock));
+    return users;
   }
 
   private void reportFeatures() {
@@ -438,7 +493,8 @@ final class Wiring {
         poller);
   }
 
-  private WebhookDispatcher dispatcher(TaskResults results, Consumer<Throwable> onFatal) {
+  private WebhookDispatcher dispatcher(
+      TaskResults results, AutomationTopic automations, Consumer<Throwable> onFatal) {
     WebhookDispatcher dispatcher =
         new WebhookDispatcher(
             context,
@@ -447,6 +503,7 @@ final class Wiring {
             kafka.settings(),
             settings.keys(),
             results::resultAt,
+            automations::describePause,
             controller::owned,
             clock,
             faults);

@@ -8,9 +8,13 @@ import org.jspecify.annotations.Nullable;
  * One event on its way to one webhook.
  *
  * @param id the {@code webhook-id} of every attempt
+ * @param session for {@code automation.paused}, the task of the run that failed last, which does
+ *     not exist if that run could not start one
  * @param time of the event
  * @param outcome of the last attempt, such as {@code HTTP 503}
  * @param nextAt when a pending one is tried
+ * @param automation the one that has been paused
+ * @param run its run that failed last
  */
 public record Delivery(
     String id,
@@ -22,7 +26,24 @@ public record Delivery(
     int attempts,
     @Nullable Instant attemptedAt,
     @Nullable String outcome,
-    @Nullable Instant nextAt) {
+    @Nullable Instant nextAt,
+    @Nullable String automation,
+    @Nullable String run) {
+  /** Of a session's event. */
+  public Delivery(
+      String id,
+      String type,
+      SessionId session,
+      long seq,
+      Instant time,
+      State state,
+      int attempts,
+      @Nullable Instant attemptedAt,
+      @Nullable String outcome,
+      @Nullable Instant nextAt) {
+    this(id, type, session, seq, time, state, attempts, attemptedAt, outcome, nextAt, null, null);
+  }
+
   /** A failed one is no longer tried. */
   public enum State {
     PENDING,

@@ -22,7 +22,8 @@ public record NewWebhook(
               "turn.failed",
               "interaction.requested",
               "agent.failed",
-              "budget.warning"
+              "budget.warning",
+              "automation.paused"
             })
         List<String> events,
     @Nullable String secret,

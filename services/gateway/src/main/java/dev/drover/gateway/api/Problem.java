@@ -4,7 +4,9 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.drover.model.DroverException;
 import dev.drover.model.internal.ErrorCode;
+import java.util.Set;
 import java.util.concurrent.CompletionException;
+import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -53,6 +55,25 @@ public record Problem(int status, String code, String detail, int retryAfter) {
     }
     LOG.error("A request failed", cause);
     return new Problem(500, "internal", "The gateway failed. Its log has the details.");
+  }
+
+  /**
+   * Whether it passes with time, or once someone has seen to the cluster. Unattended work then
+   * waits.
+   */
+  public static boolean willPass(Throwable failure) {
+    Throwable cause = failure instanceof CompletionException ? failure.getCause() : failure;
+    return cause instanceof DroverException known
+        && (Set.of(429, 503).contains(ErrorCode.httpStatusOf(known.code()))
+            || Stream.of(
+                    ErrorCode.AGENT_NOT_READY,
+                    ErrorCode.BUDGET_EXCEEDED,
+                    ErrorCode.INTERRUPTED,
+                    ErrorCode.TIMEOUT,
+                    ErrorCode.TOO_SLOW,
+                    ErrorCode.UNKNOWN_AGENT,
+                    ErrorCode.UNKNOWN_CAPABILITY)
+                .anyMatch(code -> code.matches(known)));
   }
 
   public static DroverException invalid(String sentence) {

@@ -25,7 +25,7 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** Checks what can be told from a request for a batch alone, and fills in its defaults. Pure. */
-final class BatchForm {
+public final class BatchForm {
   private static final int USUAL_CONCURRENCY = 4;
   private static final int MAX_AGENTS = 20;
   private static final int MAX_KEY_CHARS = 100;
@@ -36,7 +36,7 @@ final class BatchForm {
   private BatchForm() {}
 
   /** Sees to the request's JSON before it is bound. */
-  static void adjust(ObjectNode json) {
+  public static void adjust(ObjectNode json) {
     // An empty list would be bound as an absent one is, and the task would then run once.
     for (String list : List.of("repos", "agents", "items")) {
       if (json.path(list).isArray() && json.path(list).isEmpty()) {

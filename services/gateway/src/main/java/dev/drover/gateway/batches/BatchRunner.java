@@ -25,7 +25,6 @@ import dev.drover.model.api.BatchItem;
 import dev.drover.model.api.BatchItem.Status;
 import dev.drover.model.event.BatchRun;
 import dev.drover.model.event.Failure;
-import dev.drover.model.internal.ErrorCode;
 import dev.drover.model.session.Session;
 import dev.drover.model.usage.Prices;
 import io.vertx.core.Future;
@@ -53,17 +52,6 @@ final class BatchRunner {
   static final Duration PAUSE = Duration.ofSeconds(3);
 
   private static final int ERROR_CHARS = 1000;
-
-  /** These pass with time, or once someone has seen to the cluster, so they fail no item. */
-  private static final Set<ErrorCode> PASSING =
-      Set.of(
-          ErrorCode.AGENT_NOT_READY,
-          ErrorCode.BUDGET_EXCEEDED,
-          ErrorCode.INTERRUPTED,
-          ErrorCode.TIMEOUT,
-          ErrorCode.TOO_SLOW,
-          ErrorCode.UNKNOWN_AGENT,
-          ErrorCode.UNKNOWN_CAPABILITY);
 
   /** What this gateway is doing for one batch. */
   private static final class Work {
@@ -316,9 +304,7 @@ final class BatchRunner {
               }
               Problem problem = Problem.of(done.cause());
               String why = Text.abbreviate(problem.detail(), ERROR_CHARS);
-              if (problem.status() != 429
-                  && problem.status() != 503
-                  && PASSING.stream().noneMatch(code -> code.matches(done.cause()))) {
+              if (!Problem.willPass(done.cause())) {
                 return onRefusal
                     .apply(new Failure(problem.code(), why))
                     .compose(written -> clearObstacle(batch, own));

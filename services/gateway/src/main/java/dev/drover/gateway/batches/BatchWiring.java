@@ -56,6 +56,7 @@ public final class BatchWiring implements SessionLog.Listener, AutoCloseable {
   private final BatchTopic topic;
   private final BatchRunner runner;
   private final BatchUpkeep upkeep;
+  private final Batches batches;
   private final List<Object> features;
 
   /** {@code kept} is how long a batch stays once it is done. With none, it stays for ever. */
@@ -88,8 +89,8 @@ public final class BatchWiring implements SessionLog.Listener, AutoCloseable {
     BatchQueries queries = new BatchQueries(context, topic, tasks, prices, clock);
     BatchAdmission admission =
         new BatchAdmission(context, topic.table(), tasks, parts.checkBlobs());
-    features =
-        List.of(queries, new Batches(context, topic, admission, queries, parts.upgrades(), clock));
+    batches = new Batches(context, topic, admission, queries, parts.upgrades(), clock);
+    features = List.of(queries, batches);
     topic.listen(runner::look);
     topic.listen(queries::onChange);
   }
@@ -97,6 +98,10 @@ public final class BatchWiring implements SessionLog.Listener, AutoCloseable {
   /** The objects that the operations' handlers work on. */
   public List<Object> features() {
     return features;
+  }
+
+  public Batches batches() {
+    return batches;
   }
 
   @Override

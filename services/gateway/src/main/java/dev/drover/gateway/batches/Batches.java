@@ -57,7 +57,27 @@ public final class Batches {
     this.clock = clock;
   }
 
-  Future<BatchView> create(NewBatch asked, Call call) {
+  /** Fails if {@link #create} would. It stores nothing. */
+  public Future<Void> admit(NewBatch asked, Caller caller) {
+    return log.catchUp().compose(current -> admission.admit(asked, caller)).mapEmpty();
+  }
+
+  /** As far as this gateway has read. */
+  public boolean isRunning(String id) {
+    return log.table().find(id).filter(batch -> !batch.progress().isDone()).isPresent();
+  }
+
+  /** As any gateway has last stored it, without its items. */
+  public Future<Optional<BatchView>> summaryOf(String id) {
+    return log.catchUp()
+        .compose(
+            current ->
+                log.table().find(id).isPresent()
+                    ? queries.summaryOf(id).map(Optional::of)
+                    : Future.succeededFuture(Optional.empty()));
+  }
+
+  public Future<BatchView> create(NewBatch asked, Call call) {
     upgrades.admitBatches();
     return log.catchUp()
         .compose(
@@ -88,7 +108,7 @@ public final class Batches {
   }
 
   /** Cancelling one that is done, and holds nothing, changes nothing. */
-  Future<BatchView> cancel(String id, Call call) {
+  public Future<BatchView> cancel(String id, Call call) {
     return queries
         .find(id, call)
         .compose(

@@ -4,6 +4,7 @@ import dev.drover.gateway.access.AccessOperations;
 import dev.drover.gateway.api.Operation;
 import dev.drover.gateway.api.Problem;
 import dev.drover.gateway.audit.AuditOperations;
+import dev.drover.gateway.automations.AutomationOperations;
 import dev.drover.gateway.batches.BatchOperations;
 import dev.drover.gateway.fleet.WorkerOperations;
 import dev.drover.gateway.monitor.MonitorOperations;
@@ -37,6 +38,7 @@ public final class ApiTable {
               PullRequestOperations.class,
               TaskOperations.class,
               BatchOperations.class,
+              AutomationOperations.class,
               ReportOperations.class,
               AgentOperations.class,
               SetupOperations.class,

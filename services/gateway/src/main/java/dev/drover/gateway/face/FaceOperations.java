@@ -12,6 +12,8 @@ import dev.drover.gateway.api.OneSession;
 import dev.drover.gateway.api.Operation;
 import dev.drover.gateway.api.Right;
 import dev.drover.gateway.api.Status;
+import dev.drover.gateway.automations.Deliveries;
+import dev.drover.model.api.AutomationRun;
 import dev.drover.model.event.Blob;
 import org.jspecify.annotations.Nullable;
 
@@ -23,6 +25,18 @@ public final class FaceOperations {
    * @param name the file's name, which the answer repeats
    */
   public record Upload(@Nullable String name) {}
+
+  /** Names the automation that the request's body is for. */
+  public record Hook(String automation) {}
+
+  public static final Operation<Hook, AutomationRun> HOOK =
+      Operation.post("hook", Deliveries.PATH + "{automation}", Hook.class, AutomationRun.class)
+          .summary(
+              "Deliver an event to an automation's trigger, with that trigger's secret or signature")
+          .needs(Right.NONE)
+          .status(202)
+          .traits(IDEMPOTENT)
+          .servedByItsFace();
 
   public static final Operation<Upload, Blob> UPLOAD =
       Operation.post("upload", "/v1/blobs", Upload.class, Blob.class)

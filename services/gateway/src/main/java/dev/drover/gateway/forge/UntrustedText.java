@@ -17,6 +17,10 @@ public final class UntrustedText {
         .formatted(tag);
   }
 
+  public boolean isIn(String prompt) {
+    return prompt.contains("<" + tag + ">");
+  }
+
   public String quote(String text) {
     return "<%s>\n%s\n</%s>".formatted(tag, text.replace(tag, "untrusted").replace('\0', ' '), tag);
   }

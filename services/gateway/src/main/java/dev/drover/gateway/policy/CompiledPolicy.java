@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.cel.bundle.Cel;
 import dev.cel.bundle.CelFactory;
-import dev.cel.common.CelIssue;
 import dev.cel.common.CelOptions;
 import dev.cel.common.CelValidationException;
 import dev.cel.common.types.ListType;
@@ -125,28 +124,10 @@ public final class CompiledPolicy {
     try {
       return CEL.createProgram(CEL.compile(policy.rules().get(rule).when()).getAst());
     } catch (CelValidationException e) {
-      CelIssue first = e.getErrors().get(0);
-      throw invalid(
-          rule,
-          inPlainWords(first.getMessage())
-              + ", at column "
-              + (Math.max(0, first.getSourceLocation().getColumn()) + 1));
+      throw invalid(rule, CelProblems.explain(e));
     } catch (CelEvaluationException e) {
       throw invalid(rule, String.valueOf(e.getMessage()));
     }
-  }
-
-  /** The parser lists the tokens of its grammar that it expected. */
-  private static String inPlainWords(String issue) {
-    if (issue.matches(
-        "(?s)(mismatched input|extraneous input|missing|no viable|token recognition).*")) {
-      return issue.contains("'<EOF>'")
-          ? "it ends too early"
-          : "it has a mistake in its brackets, quotes or operators";
-    }
-    return issue
-        .replace(" (in container '')", "")
-        .replaceFirst("^expected type 'bool' but found '.*'", "it must be true or false");
   }
 
   private DroverException invalid(int rule, String problem) {

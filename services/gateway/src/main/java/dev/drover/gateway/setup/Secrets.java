@@ -17,6 +17,7 @@ import dev.drover.platform.secrets.Keyring;
 import dev.drover.platform.settings.Setting;
 import dev.drover.platform.settings.StoredSecret;
 import dev.drover.platform.settings.StoredSettings;
+import dev.drover.platform.settings.StoredTrigger;
 import dev.drover.platform.settings.StoredWebhook;
 import io.vertx.core.Future;
 import java.util.Comparator;
@@ -147,7 +148,10 @@ final class Secrets {
                                     || agent.about().keys().contains(name.label())))));
   }
 
-  /** Encrypts every secret and webhook with the primary key, so that the others can be dropped. */
+  /**
+   * Encrypts every secret, webhook and trigger with the primary key, so that the others can be
+   * dropped.
+   */
   Future<Rotation> rotate() {
     String primary = keys.primaryId();
     mismatches().stream()
@@ -161,7 +165,7 @@ final class Secrets {
         .compose(
             stored -> {
               List<Setting> resealed =
-                  Stream.<Setting>concat(
+                  Stream.<Stream<? extends Setting>>of(
                           stored.secrets().stream()
                               .filter(
                                   secret ->
@@ -171,7 +175,12 @@ final class Secrets {
                           stored
                               .all(StoredWebhook.class)
                               .filter(webhook -> !webhook.target().keyId().equals(primary))
-                              .map(webhook -> webhook.resealed(keys)))
+                              .map(webhook -> webhook.resealed(keys)),
+                          stored
+                              .all(StoredTrigger.class)
+                              .filter(trigger -> !trigger.secret().keyId().equals(primary))
+                              .map(trigger -> trigger.resealed(keys)))
+                      .<Setting>flatMap(settings -> settings)
                       .toList();
               return store
                   .write(

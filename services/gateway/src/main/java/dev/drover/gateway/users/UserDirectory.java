@@ -19,6 +19,7 @@ import java.time.InstantSource;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
@@ -49,6 +50,14 @@ public final class UserDirectory {
             open ->
                 Future.fromCompletionStage(settings.catchUp(), context)
                     .map(stored -> viewsOf(stored, open)));
+  }
+
+  /** The highest role that the user could sign in with now. */
+  public Optional<UserRole> roleOf(String user) {
+    StoredSettings stored = settings.current();
+    return Optional.ofNullable(
+        roleOf(
+            user, goodTokens(stored).filter(token -> token.user().equals(user)).toList(), stored));
   }
 
   /** Those that have neither expired nor been revoked. */

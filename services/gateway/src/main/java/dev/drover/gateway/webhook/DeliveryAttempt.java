@@ -71,7 +71,9 @@ record DeliveryAttempt(Result result, String outcome, Duration retryAfter) {
         0,
         old.attemptedAt(),
         old.outcome(),
-        now);
+        now,
+        old.automation(),
+        old.run());
   }
 
   private Delivery next(Delivery old, Delivery.State state, Instant now, @Nullable Instant nextAt) {
@@ -85,6 +87,8 @@ record DeliveryAttempt(Result result, String outcome, Duration retryAfter) {
         old.attempts() + 1,
         now,
         outcome,
-        nextAt);
+        nextAt,
+        old.automation(),
+        old.run());
   }
 }

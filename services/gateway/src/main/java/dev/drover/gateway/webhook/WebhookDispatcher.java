@@ -4,6 +4,7 @@ import dev.drover.gateway.control.OwnedPartitions;
 import dev.drover.gateway.log.SessionLog;
 import dev.drover.gateway.loop.Faults;
 import dev.drover.gateway.store.Change;
+import dev.drover.model.Ids;
 import dev.drover.model.api.Delivery;
 import dev.drover.platform.Resources;
 import dev.drover.platform.kafka.CompactedLog;
@@ -42,6 +43,7 @@ public final class WebhookDispatcher implements SessionLog.Listener, AutoCloseab
   private final SettingsLog settings;
   private final Keyring keys;
   private final TaskResultLookup results;
+  private final AutomationPause.Lookup pauses;
   private final Supplier<OwnedPartitions> owned;
   private final CompactedLog.Opener deliveriesTopic;
   private final InstantSource clock;
@@ -58,6 +60,7 @@ public final class WebhookDispatcher implements SessionLog.Listener, AutoCloseab
       SettingsLog settings,
       Keyring keys,
       TaskResultLookup results,
+      AutomationPause.Lookup pauses,
       Supplier<OwnedPartitions> owned,
       InstantSource clock,
       Faults faults) {
@@ -66,6 +69,7 @@ public final class WebhookDispatcher implements SessionLog.Listener, AutoCloseab
     this.settings = settings;
     this.keys = keys;
     this.results = results;
+    this.pauses = pauses;
     this.owned = owned;
     this.deliveriesTopic = deliveriesTopic;
     this.clock = clock;
@@ -102,6 +106,42 @@ public final class WebhookDispatcher implements SessionLog.Listener, AutoCloseab
       webhooks.forEach(webhook -> isolate(() -> senderOf(webhook, ready).tick(webhook)));
       sweep(ready.deliveryLog(), stamps);
     }
+  }
+
+  /** Completes once each webhook that takes it has the message as pending. A repeat adds none. */
+  public Future<Void> announce(AutomationPause pause) {
+    return Future.fromCompletionStage(settings.catchUp(), context)
+        .compose(
+            stored ->
+                Future.all(
+                    stored
+                        .all(StoredWebhook.class)
+                        .filter(webhook -> webhook.events().contains(AutomationPause.TYPE))
+                        .map(webhook -> deliveryLog().compose(all -> announce(pause, webhook, all)))
+                        .toList()))
+        .mapEmpty();
+  }
+
+  private Future<Void> announce(AutomationPause pause, StoredWebhook webhook, DeliveryLog all) {
+    String id = "msg_" + Ids.digest(webhook.stamp(), pause.run());
+    return all.deliveries(webhook).anyMatch(known -> known.id().equals(id))
+        ? Future.succeededFuture()
+        : all.record(
+            webhook,
+            List.of(
+                new Delivery(
+                    id,
+                    AutomationPause.TYPE,
+                    pause.task(),
+                    0,
+                    pause.at(),
+                    Delivery.State.PENDING,
+                    0,
+                    null,
+                    null,
+                    clock.instant(),
+                    pause.automation(),
+                    pause.run())));
   }
 
   /** Whether a message is to be sent, or sent again, before that time. */
@@ -161,6 +201,7 @@ public final class WebhookDispatcher implements SessionLog.Listener, AutoCloseab
                 ready.client(),
                 keys,
                 results,
+                pauses,
                 owned,
                 this::pause,
                 clock,

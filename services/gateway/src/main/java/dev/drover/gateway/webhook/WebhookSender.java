@@ -1,5 +1,6 @@
 package dev.drover.gateway.webhook;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.drover.gateway.api.Problem;
@@ -9,6 +10,7 @@ import dev.drover.gateway.loop.Faults;
 import dev.drover.gateway.store.NotableEvent;
 import dev.drover.model.Ids;
 import dev.drover.model.api.Delivery;
+import dev.drover.model.json.Json;
 import dev.drover.platform.secrets.Keyring;
 import dev.drover.platform.settings.StoredWebhook;
 import io.vertx.core.Future;
@@ -48,6 +50,7 @@ final class WebhookSender {
   private final WebhookClient client;
   private final Keyring keys;
   private final TaskResultLookup results;
+  private final AutomationPause.Lookup pauses;
   private final Supplier<OwnedPartitions> owned;
   private final Consumer<StoredWebhook> onGone;
   private final InstantSource clock;
@@ -64,6 +67,7 @@ final class WebhookSender {
       WebhookClient client,
       Keyring keys,
       TaskResultLookup results,
+      AutomationPause.Lookup pauses,
       Supplier<OwnedPartitions> owned,
       Consumer<StoredWebhook> onGone,
       InstantSource clock,
@@ -74,6 +78,7 @@ final class WebhookSender {
     this.client = client;
     this.keys = keys;
     this.results = results;
+    this.pauses = pauses;
     this.owned = owned;
     this.onGone = onGone;
     this.clock = clock;
@@ -192,6 +197,21 @@ final class WebhookSender {
 
   /** The gateway that recorded the delivery may have read further than this one. */
   private Future<Optional<NotableEvent>> find(Delivery delivery) {
+    if (delivery.automation() != null) {
+      return pauses
+          .describe(delivery.automation(), requireNonNull(delivery.run()))
+          .map(
+              found ->
+                  found.map(
+                      data ->
+                          new NotableEvent(
+                              0,
+                              0,
+                              delivery.session(),
+                              delivery.type(),
+                              delivery.time(),
+                              Json.text(data))));
+    }
     return log.queryStored(store -> store.notableEvents().at(delivery.session(), delivery.seq()))
         .compose(
             found ->

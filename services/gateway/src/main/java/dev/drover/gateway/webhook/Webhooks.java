@@ -30,10 +30,13 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.BiFunction;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Saves, lists and removes webhooks, and lists and repeats their deliveries. */
 public final class Webhooks {
+  private static final List<String> TYPES =
+      Stream.concat(NotableEvent.TYPES.stream(), Stream.of(AutomationPause.TYPE)).toList();
   private static final int MAX_WEBHOOKS = 50;
   private static final int MAX_URL_CHARS = 2048;
   private static final int MAX_LISTED = 3000;
@@ -117,9 +120,7 @@ public final class Webhooks {
         old.map(StoredWebhook::stamp).orElseGet(Ids::random),
         old.map(StoredWebhook::createdAt).orElseGet(clock::instant),
         old.map(StoredWebhook::after).orElseGet(log::readUpTo),
-        request.events().isEmpty()
-            ? NotableEvent.TYPES
-            : request.events().stream().distinct().toList(),
+        request.events().isEmpty() ? TYPES : request.events().stream().distinct().toList(),
         request.paused(),
         new StoredWebhook.Endpoint(request.url(), secret).seal(id, keys));
   }
@@ -227,10 +228,10 @@ public final class Webhooks {
               .formatted(MAX_URL_CHARS));
     }
     for (String event : request.events()) {
-      if (!NotableEvent.TYPES.contains(event)) {
+      if (!TYPES.contains(event)) {
         throw Problem.invalid(
             "A webhook has no event '%s'. Choose from: %s."
-                .formatted(Text.oneLine(event, 40), String.join(", ", NotableEvent.TYPES)));
+                .formatted(Text.oneLine(event, 40), String.join(", ", TYPES)));
       }
     }
   }

@@ -155,6 +155,11 @@ final class OpenApiDocument {
     switch (operation) {
       case "upload" ->
           addContent(json.putObject("requestBody").put("required", true), BYTES, binary());
+      case "hook" ->
+          addContent(
+              json.putObject("requestBody").put("required", true),
+              JSON,
+              typed("object").put("description", "The event, of at most 512 KiB."));
       case "mcp" -> {
         addContent(
             json.putObject("requestBody").put("required", true),

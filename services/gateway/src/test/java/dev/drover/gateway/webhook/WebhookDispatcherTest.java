@@ -256,6 +256,7 @@ class WebhookDispatcherTest {
             settings,
             KEYS,
             (session, seq) -> result,
+            (automation, run) -> Future.succeededFuture(Optional.empty()),
             () -> new OwnedPartitions(owned, 1),
             rig.clock,
             rig.faults);

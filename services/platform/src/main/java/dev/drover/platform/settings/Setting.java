@@ -15,6 +15,7 @@ public sealed interface Setting
         StoredIdentity,
         StoredRemoval,
         StoredProfile,
+        StoredTrigger,
         StoredTopic {
   int FORMAT = 1;
 

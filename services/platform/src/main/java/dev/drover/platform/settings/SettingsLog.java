@@ -37,6 +37,7 @@ public final class SettingsLog implements AutoCloseable {
           Map.entry(StoredIdentity.KIND, StoredIdentity.class),
           Map.entry(StoredRemoval.KIND, StoredRemoval.class),
           Map.entry(StoredProfile.KIND, StoredProfile.class),
+          Map.entry(StoredTrigger.KIND, StoredTrigger.class),
           Map.entry(StoredTopic.KIND, StoredTopic.class));
 
   private final List<Runnable> listeners = new CopyOnWriteArrayList<>();

@@ -94,6 +94,11 @@ public final class StoredSettings {
         .map(StoredProfile.class::cast);
   }
 
+  public Optional<StoredTrigger> trigger(String stamp) {
+    return Optional.ofNullable(records.get(StoredTrigger.keyOf(stamp)))
+        .map(StoredTrigger.class::cast);
+  }
+
   public boolean has(StoredTopic topic) {
     return records.containsKey(topic.key());
   }
@@ -180,9 +185,11 @@ public final class StoredSettings {
   /** The id of a key that a secret or a webhook is under, and that the keyring lacks. */
   public Optional<String> keyMissingFrom(Keyring keys) {
     List<String> held = keys.keyIds();
-    return Stream.concat(
+    return Stream.of(
             secrets().stream().map(secret -> secret.value().keyId()),
-            all(StoredWebhook.class).map(webhook -> webhook.target().keyId()))
+            all(StoredWebhook.class).map(webhook -> webhook.target().keyId()),
+            all(StoredTrigger.class).map(trigger -> trigger.secret().keyId()))
+        .flatMap(ids -> ids)
         .filter(id -> !held.contains(id))
         .findFirst();
   }

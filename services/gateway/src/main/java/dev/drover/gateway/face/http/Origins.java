@@ -1,5 +1,6 @@
 package dev.drover.gateway.face.http;
 
+import dev.drover.gateway.automations.Deliveries;
 import dev.drover.model.Text;
 import dev.drover.model.internal.ErrorCode;
 import dev.drover.platform.config.AccessSettings;
@@ -113,6 +114,7 @@ public final class Origins {
         && (headers.contains("Authorization")
             || headers.contains("x-api-key")
             || PROBES.contains(request.path())
+            || request.path().startsWith(Deliveries.PATH)
             || (headers.contains("Upgrade") && !headers.contains("Origin")));
   }
 

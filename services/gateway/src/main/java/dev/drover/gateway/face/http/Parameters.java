@@ -2,6 +2,7 @@ package dev.drover.gateway.face.http;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.drover.gateway.api.Problem;
+import dev.drover.model.DroverException;
 import dev.drover.model.internal.ErrorCode;
 import dev.drover.model.json.Json;
 import io.vertx.core.Future;
@@ -12,6 +13,7 @@ import io.vertx.core.http.HttpMethod;
 import io.vertx.core.http.HttpServerRequest;
 import io.vertx.ext.web.RoutingContext;
 import java.util.List;
+import java.util.function.Supplier;
 
 /** Gathers an HTTP request's body or query, its path and its key into one JSON object. */
 final class Parameters {
@@ -53,15 +55,23 @@ final class Parameters {
 
   /** Read as JSON whatever its Content-Type, since {@code curl -d} calls it a form. */
   static Future<Buffer> body(HttpServerRequest request, int maxBytes) {
+    return body(
+        request,
+        maxBytes,
+        () ->
+            ErrorCode.TOO_LARGE.exception(
+                "A request takes at most %d bytes. Send less, or raise limits.prompt."
+                    .formatted(maxBytes)));
+  }
+
+  static Future<Buffer> body(
+      HttpServerRequest request, int maxBytes, Supplier<DroverException> tooLarge) {
     Promise<Buffer> whole = Promise.promise();
     Buffer body = Buffer.buffer();
     request.handler(
         chunk -> {
           if (body.length() + chunk.length() > maxBytes) {
-            whole.tryFail(
-                ErrorCode.TOO_LARGE.exception(
-                    "A request takes at most %d bytes. Send less, or raise limits.prompt."
-                        .formatted(maxBytes)));
+            whole.tryFail(tooLarge.get());
           } else if (!whole.future().isComplete()) {
             body.appendBuffer(chunk);
           }

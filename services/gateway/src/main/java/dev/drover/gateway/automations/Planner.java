@@ -1,0 +1,253 @@
+package dev.drover.gateway.automations;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+import static java.util.Objects.requireNonNullElseGet;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.drover.gateway.api.Problem;
+import dev.drover.gateway.forge.ForgeEvent;
+import dev.drover.gateway.forge.ForgeText;
+import dev.drover.gateway.forge.Subject;
+import dev.drover.gateway.forge.UntrustedText;
+import dev.drover.model.Text;
+import dev.drover.model.api.Automation;
+import dev.drover.model.api.AutomationPublication;
+import dev.drover.model.api.NewBatch;
+import dev.drover.model.api.Publication;
+import dev.drover.model.api.PullRequestOptions;
+import dev.drover.model.api.Trigger;
+import dev.drover.model.event.Workspace;
+import dev.drover.model.json.Json;
+import java.util.Locale;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Fills in an automation's templates for one firing. Pure, and not for the event loop. */
+final class Planner {
+  static final String LABEL = "drover.automation";
+  private static final int LINE_CHARS = 200;
+  private static final int SLUG_CHARS = 40;
+  private static final int RUN_CHARS = 6;
+
+  /** What becomes of an event's text in a field. */
+  enum Place {
+    PROMPT,
+    LINE,
+    TITLE,
+    PAGE,
+    BRANCH
+  }
+
+  /** Gives a field's text, from its name and its template. */
+  interface Filler {
+    String fill(String field, String template, Place place);
+  }
+
+  private final Automation automation;
+  private final FiringEvent event;
+  private final String run;
+  private final @Nullable Workspace projects;
+  private final UntrustedText untrusted;
+
+  /** {@code projects} is the workspace of the task's project. */
+  Planner(StoredAutomation stored, FiringEvent event, String run, @Nullable Workspace projects) {
+    this.automation = stored.asked();
+    this.event = event;
+    this.run = run;
+    this.projects = projects;
+    this.untrusted = new UntrustedText(stored.stamp() + run);
+  }
+
+  /** Throws a {@link DroverException} if a template cannot be worked out. */
+  Plan newWork() {
+    return newWork(filler());
+  }
+
+  Plan newWork(Filler filler) {
+    Automation filled = TemplateFields.fill(automation, filler);
+    boolean hasSubject = subject().isPresent();
+    if (filled.batch() != null) {
+      ObjectNode batch = filled.batch();
+      withDefaults(batch.withObjectProperty("task"));
+      if (!batch.hasNonNull("title")) {
+        batch.put("title", title());
+      }
+      if (batch.path("publish").path("branch").isTextual()) {
+        ObjectNode publish = batch.withObjectProperty("publish");
+        publish.put("branch", branchAfter(publish.path("branch").asText()));
+      }
+      return new Plan(null, Json.convertStrictly(batch, NewBatch.class), null, null, false, false);
+    }
+
+    ObjectNode task = withDefaults(requireNonNull(filled.task()));
+    if (task.path("title").asText("").isBlank()) {
+      task.put("title", title());
+    }
+    placeIn(task);
+    Publication publish = publicationOf(filled.publish(), task);
+    Trigger trigger = automation.trigger();
+    boolean isFollowed =
+        publish != null && publish.pullRequest() != null && publish.pullRequest().follow();
+    boolean takesComments = hasSubject && trigger != null && !trigger.ignoreComments();
+    return new Plan(
+        task, null, null, publish, automation.reply() && hasSubject, isFollowed || takesComments);
+  }
+
+  /** For a comment that goes to a session. {@code branch} is where that has published before. */
+  Plan continuation(@Nullable String branch) {
+    ForgeEvent comment = requireNonNull(event.forge());
+    Subject subject = subject().orElseThrow();
+    String prompt =
+        "%s\n\nThere is a new comment on %s %d. Answer it, and make any change to this work that it asks for.\n\n%s"
+            .formatted(
+                untrusted.warning(),
+                subject.kind() == Subject.Kind.ISSUE ? "issue" : "pull request",
+                subject.number(),
+                untrusted.quote(
+                    ForgeVariable.of(comment).actor()
+                        + " wrote:\n"
+                        + Text.abbreviate(comment.comment(), Template.MAX_VALUE_CHARS)));
+    // The templates were written for another event, so the defaults stand in for them.
+    AutomationPublication how = automation.publish();
+    PullRequestOptions asked = how == null ? null : how.pullRequest();
+    Publication publish =
+        how == null
+            ? null
+            : new Publication(
+                requireNonNullElseGet(
+                    branch, () -> branchAfter(literalOr(how.branch(), usualBranch()))),
+                null,
+                asked != null || isCloned(requireNonNull(automation.task())) || clonesItsEvent(),
+                false,
+                asked == null
+                    ? null
+                    : new PullRequestOptions(
+                        null, null, asked.base(), asked.draft(), asked.follow()));
+    return new Plan(null, null, prompt, publish, automation.reply(), true);
+  }
+
+  private Filler filler() {
+    Expression.Variables variables = event.variables();
+    return (field, source, place) -> {
+      String text =
+          new Template(field, source, event.forge() != null)
+              .fill(variables, value -> escape(value, place));
+      if (place == Place.TITLE) {
+        return Text.oneLine(text, LINE_CHARS);
+      }
+      return place == Place.PROMPT && untrusted.isIn(text)
+          ? untrusted.warning() + "\n\n" + text
+          : text;
+    };
+  }
+
+  private String escape(String text, Place place) {
+    if (place == Place.BRANCH) {
+      String slug = text.toLowerCase(Locale.ROOT).replaceAll("[^a-z0-9]+", "-");
+      String cut = slug.substring(0, Math.min(slug.length(), SLUG_CHARS)).replaceAll("^-|-$", "");
+      return cut.isEmpty() ? "x" : cut;
+    }
+    if (event.isTrusted()) {
+      return text;
+    }
+    return switch (place) {
+      case PROMPT -> untrusted.quote(text);
+      case PAGE -> ForgeText.inert(text);
+      default -> ForgeText.inert(Text.oneLine(text, LINE_CHARS));
+    };
+  }
+
+  private ObjectNode withDefaults(ObjectNode task) {
+    if (!task.hasNonNull("onLost")) {
+      task.put("onLost", "continue");
+    }
+    task.withObjectProperty("labels").put(LABEL, automation.id());
+    return task;
+  }
+
+  /**
+   * Only two things of an event reach the workspace: a repository under 'repos', and a commit's id.
+   */
+  private void placeIn(ObjectNode task) {
+    ForgeEvent forge = event.forge();
+    Trigger trigger = automation.trigger();
+    if (forge == null || trigger == null) {
+      return;
+    }
+    if (clonesItsEvent()) {
+      String repository = forge.repository();
+      if (repository == null || !DeliveryFilter.takes(repository, trigger, null)) {
+        throw Problem.invalid("The event names no repository under the trigger's 'repos'.");
+      }
+      task.withObjectProperty("workspace").put("kind", "clone").put("url", repository + ".git");
+    }
+    boolean isOfAPullRequest =
+        subject().filter(subject -> subject.kind() == Subject.Kind.PULL_REQUEST).isPresent();
+    if (isOfAPullRequest && forge.commit() != null && isCloned(task)) {
+      if (!task.hasNonNull("workspace")) {
+        task.set("workspace", Json.tree(requireNonNull(projects).withRef(null)));
+      }
+      if (!task.path("workspace").hasNonNull("ref")) {
+        task.withObjectProperty("workspace").put("ref", forge.commit());
+      }
+    }
+  }
+
+  private boolean clonesItsEvent() {
+    JsonNode workspace = requireNonNull(automation.task()).path("workspace");
+    Trigger trigger = automation.trigger();
+    return trigger != null
+        && !trigger.repos().isEmpty()
+        && !workspace.hasNonNull("url")
+        && workspace.path("kind").asText("clone").equals("clone");
+  }
+
+  private boolean isCloned(ObjectNode task) {
+    return task.hasNonNull("workspace")
+        ? task.path("workspace").hasNonNull("url")
+        : projects != null && projects.url() != null;
+  }
+
+  private @Nullable Publication publicationOf(
+      @Nullable AutomationPublication how, ObjectNode task) {
+    return how == null
+        ? null
+        : new Publication(
+            branchAfter(requireNonNullElse(how.branch(), usualBranch())),
+            how.message(),
+            how.pullRequest() != null || isCloned(task),
+            false,
+            how.pullRequest());
+  }
+
+  private String usualBranch() {
+    return "drover/" + automation.id();
+  }
+
+  /** No two runs get the same branch. */
+  private String branchAfter(String start) {
+    return start
+        + subject().map(subject -> "-" + subject.number()).orElse("")
+        + "-"
+        + run.substring("r_".length(), "r_".length() + RUN_CHARS);
+  }
+
+  private String title() {
+    ForgeEvent forge = event.forge();
+    return forge == null || forge.title().isBlank()
+        ? automation.id() + (event.isTrusted() ? " " + event.json().path("date").asText() : "")
+        : Text.oneLine(ForgeText.inert(forge.title()), LINE_CHARS);
+  }
+
+  private Optional<Subject> subject() {
+    return Optional.ofNullable(event.forge())
+        .filter(forge -> forge.repository() != null)
+        .map(ForgeEvent::subject);
+  }
+
+  private static String literalOr(@Nullable String template, String usual) {
+    return template == null || template.contains("{{") ? usual : template;
+  }
+}

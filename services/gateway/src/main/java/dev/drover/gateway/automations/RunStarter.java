@@ -1,0 +1,183 @@
+package dev.drover.gateway.automations;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.drover.gateway.api.Call;
+import dev.drover.gateway.automations.RunRecord.Cancelled;
+import dev.drover.gateway.automations.RunRecord.Delivered;
+import dev.drover.gateway.automations.RunRecord.Outcome;
+import dev.drover.gateway.automations.RunRecord.Planned;
+import dev.drover.gateway.automations.RunRecord.Source;
+import dev.drover.gateway.automations.RunRecord.Started;
+import dev.drover.model.SessionId;
+import dev.drover.model.api.AutomationRun.Cause;
+import dev.drover.model.api.AutomationRun.Status;
+import dev.drover.model.api.NewPrompt;
+import dev.drover.model.api.Receipt;
+import dev.drover.model.internal.ErrorCode;
+import dev.drover.model.session.Session;
+import io.vertx.core.Future;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.util.Optional;
+import java.util.function.Function;
+
+/**
+ * Stores a run's plan, and then carries that out. Every request has an idempotency key that is
+ * derived from the run, so repeating a step starts nothing twice.
+ */
+final class RunStarter {
+  /**
+   * A session forgets an idempotency key after a day. From then on, any later turn counts as the
+   * run's.
+   */
+  private static final Duration KEYS_LAST = Duration.ofHours(23);
+
+  private final AutomationTopic topic;
+  private final RunAdmission admission;
+  private final RunFinisher finisher;
+  private final AutomationWiring.Parts parts;
+  private final InstantSource clock;
+
+  RunStarter(
+      AutomationTopic topic,
+      RunAdmission admission,
+      RunFinisher finisher,
+      AutomationWiring.Parts parts,
+      InstantSource clock) {
+    this.topic = topic;
+    this.admission = admission;
+    this.finisher = finisher;
+    this.parts = parts;
+    this.clock = clock;
+  }
+
+  Future<Void> plan(AutomationState seen, Run run) {
+    return whileOpen(
+        seen,
+        run,
+        state ->
+            run.has(Planned.class) || (state.isPaused() && run.fired().cause() != Cause.MANUAL)
+                ? Future.succeededFuture()
+                : admission
+                    .sessionFor(state, run.source().orElse(null))
+                    .compose(earlier -> plan(state, run, earlier)));
+  }
+
+  Future<Void> start(AutomationState seen, Run run) {
+    return whileOpen(
+        seen,
+        run,
+        state ->
+            run.has(Started.class)
+                ? Future.succeededFuture()
+                : begin(state, run, run.first(Planned.class).orElseThrow()));
+  }
+
+  private Future<Void> plan(AutomationState state, Run run, Optional<Run> earlier) {
+    if (earlier.isEmpty() && !run.source().map(Source::passes).orElse(true)) {
+      return finisher.end(
+          state,
+          run,
+          new Outcome(
+              Status.FILTERED, "'when' does not pass it, and there is no session to continue."));
+    }
+    StoredAutomation stored = state.stored();
+    Optional<Delivered> delivered = run.first(Delivered.class);
+    Instant firedAt = run.fired().at();
+    String branch = earlier.flatMap(state::branchOf).orElse(null);
+    Optional<SessionId> continued = earlier.flatMap(Run::session);
+    return admission
+        .plan(
+            stored,
+            run.id(),
+            () ->
+                delivered
+                    .map(
+                        event ->
+                            FiringEvent.delivered(stored.asked(), event.json(), event.eventName()))
+                    .orElseGet(() -> FiringEvent.at(stored.asked(), firedAt)),
+            planner -> earlier.isPresent() ? planner.continuation(branch) : planner.newWork())
+        .compose(plan -> admission.admit(stored, plan).map(plan))
+        .compose(
+            plan ->
+                continued
+                    .map(task -> parts.lookup().get(task).map(session -> session.span().lastSeq()))
+                    .orElseGet(() -> Future.succeededFuture(0L))
+                    .map(
+                        after ->
+                            new Planned(
+                                plan,
+                                plan.batch() != null
+                                    ? null
+                                    : continued.orElseGet(() -> admission.taskOf(stored, run.id())),
+                                earlier.map(Run::id).orElse(null),
+                                after,
+                                clock.instant())))
+        .compose(planned -> topic.write(stored, run.id(), planned));
+  }
+
+  private Future<Void> begin(AutomationState state, Run run, Planned planned) {
+    Plan plan = planned.plan();
+    Call call = admission.callFor(state.stored(), run.id(), "start");
+    Future<Started> started;
+    if (plan.batch() != null) {
+      started = parts.batches().create(plan.batch(), call).map(batch -> new Started(batch.id(), 0));
+    } else if (plan.comment() != null) {
+      started = prompt(planned, plan.comment(), call);
+    } else {
+      started =
+          parts
+              .tasks()
+              .createForAutomation(plan.newTask(), plan.staysOpen(), call)
+              .map(task -> new Started(null, 0))
+              // The task exists, and is too old or too far gone for its creation to be repeated.
+              .recover(
+                  failure ->
+                      ErrorCode.KEY_REUSED.matches(failure)
+                          ? Future.succeededFuture(new Started(null, 0))
+                          : Future.failedFuture(failure));
+    }
+    return started.compose(
+        record -> topic.write(state.stored(), run.id(), record),
+        failure ->
+            ErrorCode.SESSION_STOPPED.matches(failure)
+                    || ErrorCode.SESSION_NOT_FOUND.matches(failure)
+                ? finisher.end(
+                    state, run, new Outcome(Status.SKIPPED, "Its session had just ended."))
+                : Future.failedFuture(failure));
+  }
+
+  private Future<Started> prompt(Planned planned, String text, Call call) {
+    SessionId id = requireNonNull(planned.session());
+    boolean isKeyForgotten = clock.instant().isAfter(planned.at().plus(KEYS_LAST));
+    return parts
+        .lookup()
+        .latest(id)
+        .compose(
+            task -> {
+              Session.Result result = task.result();
+              boolean hasGoneOn =
+                  task.hasWork() || (result != null && result.seq() > planned.after());
+              return isKeyForgotten && hasGoneOn
+                  ? Future.succeededFuture(planned.after())
+                  : parts.commands().prompt(id, NewPrompt.of(text), call).map(Receipt::seq);
+            })
+        .map(seq -> new Started(null, seq));
+  }
+
+  /** It asks the end of the topic, as another gateway may have taken the run further. */
+  private Future<Void> whileOpen(
+      AutomationState seen, Run run, Function<AutomationState, Future<Void>> step) {
+    return topic
+        .catchUp()
+        .compose(
+            table ->
+                table
+                    .latest(seen)
+                    .filter(state -> run.isOpen() && !run.has(Cancelled.class))
+                    .map(step)
+                    .orElseGet(Future::succeededFuture));
+  }
+}
