@@ -9,6 +9,7 @@ import dev.drover.platform.disk.Disk;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.URI;
+import java.net.URLEncoder;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
@@ -217,7 +218,7 @@ public final class GiteaServer implements AutoCloseable {
 
     /** Writes one file, and returns the commit. A new branch starts from {@code main}. */
     public String commit(User user, String branch, String file, String text) {
-      boolean exists = has("/branches/" + branch);
+      boolean exists = has("/branches/" + escape(branch));
       String start = exists ? branch : "main";
       Map<String, Object> change = new HashMap<>();
       change.put("content", Base64.getEncoder().encodeToString(text.getBytes(UTF_8)));
@@ -225,7 +226,7 @@ public final class GiteaServer implements AutoCloseable {
       if (!exists) {
         change.put("new_branch", branch);
       }
-      String old = "/contents/" + file + "?ref=" + start;
+      String old = "/contents/" + file + "?ref=" + escape(start);
       if (has(old)) {
         change.put("sha", admin.get(api + old).path("sha").asText());
       }
@@ -237,12 +238,12 @@ public final class GiteaServer implements AutoCloseable {
 
     public String file(String ref, String file) {
       String content =
-          admin.get(api + "/contents/" + file + "?ref=" + ref).path("content").asText();
+          admin.get(api + "/contents/" + file + "?ref=" + escape(ref)).path("content").asText();
       return new String(Base64.getDecoder().decode(content), UTF_8);
     }
 
     public String tip(String branch) {
-      return admin.get(api + "/branches/" + branch).at("/commit/id").asText();
+      return admin.get(api + "/branches/" + escape(branch)).at("/commit/id").asText();
     }
 
     /** Returns its number. */
@@ -323,6 +324,10 @@ public final class GiteaServer implements AutoCloseable {
     private boolean has(String route) {
       return exchange("token " + admin.token, "GET", api + route, null).statusCode() == 200;
     }
+  }
+
+  private static String escape(String branch) {
+    return URLEncoder.encode(branch, UTF_8);
   }
 
   private boolean answers() {

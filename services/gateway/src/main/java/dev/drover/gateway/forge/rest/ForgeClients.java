@@ -1,7 +1,6 @@
 package dev.drover.gateway.forge.rest;
 
 import dev.drover.gateway.forge.Forge;
-import dev.drover.gateway.forge.ForgeException;
 import dev.drover.gateway.forge.ForgeLogin;
 import dev.drover.gateway.forge.Repository;
 import dev.drover.model.api.ForgeKind;
@@ -11,8 +10,17 @@ import org.jspecify.annotations.Nullable;
 
 /** Opens repositories on forges. They share connections, and each login's cache and rate limit. */
 public final class ForgeClients implements AutoCloseable {
+  private final Transport transport;
+  private final Throttle throttle;
+  private final AnswerCache cache = new AnswerCache();
+  private final GiteaConflicts conflicts;
+
   /** Blocks, to read the trusted certificates. */
-  public ForgeClients(Context context, InstantSource clock) {}
+  public ForgeClients(Context context, InstantSource clock) {
+    transport = new Transport(context);
+    throttle = new Throttle(context, clock);
+    conflicts = new GiteaConflicts(clock);
+  }
 
   /** Where a server of that kind usually has its API, with no slash at the end. */
   public static String apiUrl(ForgeKind kind, String server) {
@@ -31,9 +39,19 @@ public final class ForgeClients implements AutoCloseable {
    */
   public Forge open(
       ForgeKind kind, Repository repository, @Nullable String apiUrl, ForgeLogin login) {
-    throw ForgeException.refused("This gateway has no client for " + kind);
+    String root = apiUrl == null ? apiUrl(kind, repository.server()) : apiUrl.replaceAll("/+$", "");
+    RestApi api =
+        new RestApi(root, login, new Refusals(kind, repository), transport, throttle, cache);
+    return switch (kind) {
+      case GITHUB -> new GitHub(repository, api, login);
+      case GITLAB -> new GitLab(repository, api);
+      case GITEA -> new Gitea(repository, api, conflicts);
+    };
   }
 
+  /** Fails the requests that are under way, and all later ones. */
   @Override
-  public void close() {}
+  public void close() {
+    transport.close();
+  }
 }
