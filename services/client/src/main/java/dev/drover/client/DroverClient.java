@@ -214,6 +214,10 @@ public final class DroverClient {
     return new BatchesClient(transport);
   }
 
+  public AutomationsClient automations() {
+    return new AutomationsClient(transport);
+  }
+
   public TokensClient tokens() {
     return new TokensClient(transport);
   }

@@ -22,6 +22,7 @@ final class CommandGroups implements IHelpSectionRenderer {
       List.of(
           new Group("Work with an agent", "run attach send answer wait dispatch task"),
           new Group("Work with many at once", "batch race batches"),
+          new Group("Work on a schedule or a trigger", "automations"),
           new Group(
               "Steer a session",
               "interrupt queue set park resume handoff restart fork share stop delete"),

@@ -10,6 +10,7 @@ import dev.drover.launcher.access.ProfileCommand;
 import dev.drover.launcher.access.TokensCommand;
 import dev.drover.launcher.access.UsersCommand;
 import dev.drover.launcher.acp.AcpCommand;
+import dev.drover.launcher.automation.AutomationsCommand;
 import dev.drover.launcher.batch.BatchCommand;
 import dev.drover.launcher.batch.BatchesCommand;
 import dev.drover.launcher.batch.RaceCommand;
@@ -118,6 +119,7 @@ import picocli.CommandLine.ScopeType;
       BatchCommand.class,
       RaceCommand.class,
       BatchesCommand.class,
+      AutomationsCommand.class,
       SessionsCommand.class,
       LogsCommand.class,
       TurnsCommand.class,

@@ -2,6 +2,7 @@ package dev.drover.launcher.batch;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.drover.launcher.commands.InputFile;
 import dev.drover.launcher.program.UsageException;
 import dev.drover.model.api.BatchPublication;
 import dev.drover.model.api.NewBatch;
@@ -69,7 +70,7 @@ public final class BatchCommand implements Callable<Integer> {
     launch.read();
     List<Listed<String>> repos = repos();
     List<Listed<ObjectNode>> items =
-        itemsFile == null ? List.of() : ItemList.in(ListFile.read(itemsFile));
+        itemsFile == null ? List.of() : ItemList.in(InputFile.read(itemsFile));
     if (!launch.hasPrompt()) {
       checkOwnPrompts(items);
     }
@@ -93,7 +94,7 @@ public final class BatchCommand implements Callable<Integer> {
     if (capability != null && !agentFlags.isEmpty()) {
       throw new UsageException("Pass only one of --capability and --agents.");
     }
-    long fromStdin = Stream.of(reposFile, itemsFile).filter(ListFile.STDIN::equals).count();
+    long fromStdin = Stream.of(reposFile, itemsFile).filter(InputFile.STDIN::equals).count();
     if (fromStdin + (launch.readsStdin() ? 1 : 0) > 1) {
       throw new UsageException("Only one of --repos, --items and the prompt can come from stdin.");
     }
@@ -103,7 +104,7 @@ public final class BatchCommand implements Callable<Integer> {
     RepositoryList reader = RepositoryList.here(launch.gateway());
     List<Listed<String>> repos = new ArrayList<>();
     if (reposFile != null) {
-      repos.addAll(reader.in(ListFile.read(reposFile)));
+      repos.addAll(reader.in(InputFile.read(reposFile)));
     }
     repos.addAll(reader.ofFlags(repoFlags));
     return repos;

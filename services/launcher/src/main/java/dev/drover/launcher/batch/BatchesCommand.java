@@ -1,5 +1,6 @@
 package dev.drover.launcher.batch;
 
+import dev.drover.launcher.commands.ControlEscapes;
 import dev.drover.launcher.commands.GatewayOptions;
 import dev.drover.launcher.commands.Table;
 import dev.drover.model.api.BatchPage;

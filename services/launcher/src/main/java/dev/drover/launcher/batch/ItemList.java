@@ -11,6 +11,7 @@ import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.ObjectReader;
 import com.fasterxml.jackson.databind.exc.MismatchedInputException;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.drover.launcher.commands.InputFile;
 import dev.drover.model.Text;
 import dev.drover.model.internal.ErrorCode;
 import dev.drover.model.json.Json;
@@ -32,14 +33,14 @@ final class ItemList {
 
   private ItemList() {}
 
-  static List<Listed<ObjectNode>> in(ListFile file) {
+  static List<Listed<ObjectNode>> in(InputFile file) {
     List<Listed<ObjectNode>> items = new ArrayList<>();
     try (JsonParser parser = READER.createParser(file.text())) {
       boolean isList = parser.nextToken() == JsonToken.START_ARRAY;
       JsonToken next = isList ? parser.nextToken() : parser.currentToken();
       for (; next != null && next != JsonToken.END_ARRAY; next = parser.nextToken()) {
         int line = parser.currentTokenLocation().getLineNr();
-        file.add(items, item(parser, file, line), line);
+        Listed.add(items, item(parser, file, line), file, line);
       }
       if (isList && parser.nextToken() != null) {
         throw file.mistake(
@@ -61,7 +62,7 @@ final class ItemList {
   }
 
   /** A mistake has the line where the item starts, as a missing brace shows only on a later one. */
-  private static ObjectNode item(JsonParser parser, ListFile file, int line) throws IOException {
+  private static ObjectNode item(JsonParser parser, InputFile file, int line) throws IOException {
     if (!parser.isExpectedStartObjectToken()) {
       throw file.mistake(line, "An item is an object, such as " + EXAMPLE);
     }

@@ -8,6 +8,7 @@ import dev.drover.client.DroverClient;
 import dev.drover.launcher.chat.Addressing;
 import dev.drover.launcher.commands.BudgetOptions;
 import dev.drover.launcher.commands.GatewayOptions;
+import dev.drover.launcher.commands.InputFile;
 import dev.drover.launcher.commands.PromptArgument;
 import dev.drover.launcher.commands.SettingOptions;
 import dev.drover.launcher.commands.TaskOptions;
@@ -56,7 +57,7 @@ final class LaunchOptions {
   }
 
   boolean readsStdin() {
-    return words.equals(List.of(ListFile.STDIN));
+    return words.equals(List.of(InputFile.STDIN));
   }
 
   /** Reads the prompt and the files, and fails on a mistake, before anything is started. */

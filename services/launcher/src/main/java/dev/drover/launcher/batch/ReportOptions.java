@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.drover.client.BatchesClient;
 import dev.drover.launcher.chat.Terminals;
+import dev.drover.launcher.commands.ControlEscapes;
 import dev.drover.launcher.program.UsageException;
 import dev.drover.model.DroverException;
 import dev.drover.model.api.BatchItem;

@@ -1,6 +1,7 @@
 package dev.drover.launcher.batch;
 
 import dev.drover.launcher.commands.GatewayOptions;
+import dev.drover.launcher.commands.InputFile;
 import dev.drover.model.Text;
 import dev.drover.model.internal.ErrorCode;
 import dev.drover.platform.config.CommandWords;
@@ -36,14 +37,14 @@ final class RepositoryList {
   }
 
   /** One to a line. Blank lines and comments are passed over. */
-  List<Listed<String>> in(ListFile file) {
+  List<Listed<String>> in(InputFile file) {
     List<Listed<String>> repositories = new ArrayList<>();
     Iterator<String> lines = file.text().lines().iterator();
     for (int line = 1; lines.hasNext(); line++) {
       String text = COMMENT.matcher(lines.next()).replaceFirst("");
       text = SURROUNDING_SPACE.matcher(text).replaceAll("");
       if (!text.isEmpty()) {
-        file.add(repositories, resolve(text, file.place(line)), line);
+        Listed.add(repositories, resolve(text, file.place(line)), file, line);
       }
     }
     if (repositories.isEmpty()) {

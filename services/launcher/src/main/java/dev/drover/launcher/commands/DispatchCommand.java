@@ -1,9 +1,7 @@
 package dev.drover.launcher.commands;
 
-import static java.util.Objects.requireNonNullElse;
-
 import dev.drover.client.TasksClient;
-import dev.drover.launcher.program.UsageException;
+import dev.drover.model.api.NewTask;
 import dev.drover.model.api.TaskView;
 import dev.drover.model.event.Settings;
 import dev.drover.model.json.Json;
@@ -11,7 +9,6 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
-import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -26,18 +23,7 @@ public final class DispatchCommand implements Callable<Integer> {
   @Parameters(arity = "0..*", paramLabel = "PROMPT", description = PromptArgument.HELP)
   private List<String> words = new ArrayList<>();
 
-  @Option(
-      names = "--capability",
-      paramLabel = "NAME",
-      description = "Any ready agent that has it (default: code).")
-  private @Nullable String capability;
-
-  @Option(names = "--agent", paramLabel = "ID", description = "This agent instead.")
-  private String agent = "";
-
-  @Mixin private TaskOptions taskOptions = new TaskOptions();
-
-  @Mixin private NewSessionOptions options = new NewSessionOptions();
+  @Mixin private DispatchOptions options = new DispatchOptions();
 
   @Option(names = "--detach", description = "Print the task's id and return at once.")
   private boolean detach;
@@ -49,29 +35,15 @@ public final class DispatchCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException {
-    if (capability != null && !agent.isEmpty()) {
-      throw new UsageException("Pass only one of --capability and --agent.");
-    }
-    options.check(gatewayOptions);
-    taskOptions.read();
-    if (words.isEmpty() && !taskOptions.hasPrompt()) {
-      throw new UsageException("Give a PROMPT, or a --payload that has a 'prompt'.");
-    }
-    String prompt = words.isEmpty() ? null : PromptArgument.read(words);
-    gatewayOptions.startFor(agent.isEmpty() ? "echo" : agent);
+    NewTask asked = options.task(words, gatewayOptions);
     TasksClient tasks = gatewayOptions.client().tasks();
-    TaskView task =
-        tasks.dispatch(
-            taskOptions.task(
-                agent.isEmpty() ? requireNonNullElse(capability, "code") : null,
-                prompt,
-                options.session(agent, null, false, gatewayOptions)));
+    TaskView task = tasks.dispatch(asked);
     if (detach) {
       System.out.println(json ? Json.text(task) : task.id());
       return 0;
     }
     System.err.println("Task " + task.id() + " runs on " + task.agent() + ".");
-    if (task.approvals().equals(Settings.DENY) && !options.namesApprovals()) {
+    if (task.approvals().equals(Settings.DENY) && asked.session().approvals() == null) {
       System.err.println("Whatever it asks to do is denied. To let it work, pass --approvals.");
     }
     TaskView ended = TaskCommand.await(tasks, task.id());

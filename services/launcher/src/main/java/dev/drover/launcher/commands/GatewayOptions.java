@@ -47,9 +47,7 @@ public final class GatewayOptions {
   /** The flags with which a later command finds the same server from anywhere. None is secret. */
   public List<String> flags() {
     String data = "--data=" + server.data();
-    return isRemote()
-        ? List.of(data, "--url=" + address().toString().replaceFirst("//[^/]*@", "//"))
-        : List.of(data);
+    return isRemote() ? List.of(data, "--url=" + printableAddress()) : List.of(data);
   }
 
   /** Whether it is known by a URL, and so may not share this machine's files. */
@@ -136,6 +134,11 @@ public final class GatewayOptions {
 
   private static String withPrefix(String text) {
     return text.startsWith("s_") ? text : "s_" + text;
+  }
+
+  /** Where this command reaches the gateway, less any user and password. */
+  public String printableAddress() {
+    return address().toString().replaceFirst("//[^/]*@", "//");
   }
 
   URI address() {

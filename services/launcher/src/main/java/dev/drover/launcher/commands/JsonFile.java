@@ -20,21 +20,26 @@ public final class JsonFile {
     if (file.toFile().length() > MAX_BYTES) {
       throw ErrorCode.TOO_LARGE.exception(file + " is over 16 MiB. Send a smaller file.");
     }
+    return objectIn(new InputFile(file.toString(), TextFile.read(file)));
+  }
+
+  public static ObjectNode objectIn(InputFile file) {
     try {
       if (Json.mapper()
               .reader()
               .with(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
-              .readTree(TextFile.read(file))
+              .readTree(file.text())
           instanceof ObjectNode object) {
         return object;
       }
-      throw ErrorCode.INVALID_REQUEST.exception(file + " must hold a JSON object, in braces.");
+      throw ErrorCode.INVALID_REQUEST.exception(
+          file.name() + " must hold a JSON object, in braces.");
     } catch (JsonProcessingException e) {
       JsonLocation at = e.getLocation();
       throw ErrorCode.INVALID_REQUEST.exception(
           "%s is not valid JSON%s: %s."
               .formatted(
-                  file,
+                  file.name(),
                   at == null ? "" : " at line " + at.getLineNr() + ", column " + at.getColumnNr(),
                   causeOf(e)));
     }

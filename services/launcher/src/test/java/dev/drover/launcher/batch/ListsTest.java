@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.drover.launcher.commands.InputFile;
 import dev.drover.model.DroverException;
 import dev.drover.model.json.Json;
 import dev.drover.platform.config.CommandWords;
@@ -24,11 +25,11 @@ class ListsTest {
 
   @TempDir private Path here;
 
-  private static ListFile file(String text) {
-    return ListFile.of("list", text.getBytes(UTF_8));
+  private static InputFile file(String text) {
+    return InputFile.of("list", text.getBytes(UTF_8));
   }
 
-  private List<Listed<String>> repos(ListFile file) {
+  private List<Listed<String>> repos(InputFile file) {
     return new RepositoryList(here, false).in(file);
   }
 
@@ -48,7 +49,7 @@ class ListsTest {
 
   @Test
   void aFileThatPowerShellWroteReadsTheSame() {
-    assertThat(repos(ListFile.of("list", (APP + "\r\n").getBytes(StandardCharsets.UTF_16))))
+    assertThat(repos(InputFile.of("list", (APP + "\r\n").getBytes(StandardCharsets.UTF_16))))
         .isEqualTo(repos(file(APP)));
   }
 

@@ -6,6 +6,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.drover.launcher.commands.ControlEscapes;
 import dev.drover.model.SessionId;
 import dev.drover.model.api.BatchOrigin;
 import dev.drover.model.api.BatchView;

@@ -1,7 +1,6 @@
-package dev.drover.launcher.batch;
+package dev.drover.launcher.commands;
 
 import dev.drover.model.DroverException;
-import dev.drover.model.api.NewBatch;
 import dev.drover.model.internal.ErrorCode;
 import dev.drover.platform.config.CommandWords;
 import dev.drover.platform.config.TextFile;
@@ -10,19 +9,18 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.List;
 
 /**
- * The text of a file that lists repositories or items.
+ * The text of a file that a command's argument names, or of stdin.
  *
  * @param name as the user gave it, for messages
  */
-record ListFile(String name, String text) {
-  static final String STDIN = "-";
+public record InputFile(String name, String text) {
+  public static final String STDIN = "-";
 
   private static final int MAX_BYTES = 16 << 20;
 
-  static ListFile read(String argument) {
+  public static InputFile read(String argument) {
     Path file = CommandWords.path(argument, Path.of("").toAbsolutePath());
     boolean isPiped = argument.equals(STDIN);
     try (InputStream in = isPiped ? System.in : Files.newInputStream(file)) {
@@ -32,28 +30,20 @@ record ListFile(String name, String text) {
     }
   }
 
-  static ListFile of(String name, byte[] bytes) {
+  public static InputFile of(String name, byte[] bytes) {
     if (bytes.length > MAX_BYTES) {
       throw ErrorCode.TOO_LARGE.exception(
-          "%s is over %d MiB. Split it into several batches.".formatted(name, MAX_BYTES >> 20));
+          "%s is over %d MiB. Split it into smaller ones.".formatted(name, MAX_BYTES >> 20));
     }
     // Files that were joined have a byte order mark on a later line too.
-    return new ListFile(name, TextFile.decode(name, bytes).replaceAll("(?m)^\uFEFF", ""));
+    return new InputFile(name, TextFile.decode(name, bytes).replaceAll("(?m)^\uFEFF", ""));
   }
 
-  String place(int line) {
+  public String place(int line) {
     return name + ", line " + line;
   }
 
-  DroverException mistake(int line, String sentence) {
+  public DroverException mistake(int line, String sentence) {
     return ErrorCode.INVALID_REQUEST.exception(place(line) + ": " + sentence);
-  }
-
-  /** Adds the entry of a line, unless the list is full. */
-  <T> void add(List<Listed<T>> entries, T value, int line) {
-    if (entries.size() == NewBatch.MAX_ITEMS) {
-      throw mistake(line, "A batch has at most 10,000 items. Split the list here.");
-    }
-    entries.add(new Listed<>(value, place(line)));
   }
 }
