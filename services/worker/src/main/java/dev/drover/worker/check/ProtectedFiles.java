@@ -1,5 +1,6 @@
 package dev.drover.worker.check;
 
+import com.google.common.collect.Sets;
 import dev.drover.model.Ids;
 import dev.drover.model.Text;
 import dev.drover.model.event.Payload;
@@ -10,6 +11,8 @@ import dev.drover.platform.blobs.Blobs;
 import dev.drover.platform.disk.FileNames;
 import dev.drover.worker.workspace.copy.PreparedCopy;
 import dev.drover.worker.workspace.git.Repository;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -17,7 +20,10 @@ import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Compares the paths that a check protects with the session's start. The start is kept in the blob
@@ -30,12 +36,17 @@ public final class ProtectedFiles {
   /**
    * What one glob matched before the agent first ran.
    *
+   * @param glob absent if an earlier release noted it
    * @param files fingerprints by path
    * @param ignores running a test leaves ignored files beside it, so those are not protected
    * @param leftByCheck fingerprints of the files that the check itself has added
    */
   private record Start(
-      int v, Map<String, String> files, IgnoreSnapshot ignores, Map<String, String> leftByCheck) {}
+      int v,
+      @Nullable String glob,
+      Map<String, String> files,
+      IgnoreSnapshot ignores,
+      Map<String, String> leftByCheck) {}
 
   private final PreparedCopy workspace;
   private final List<String> globs;
@@ -74,7 +85,44 @@ public final class ProtectedFiles {
                         Text.oneLine(glob, 100),
                         ignored.isEmpty() ? "" : " that git does not ignore")));
       }
-      store(glob, new Start(FORMAT, fingerprints(paths, found), ignores, Map.of()));
+      store(glob, new Start(FORMAT, glob, fingerprints(paths, found), ignores, Map.of()));
+    }
+  }
+
+  /**
+   * Runs a merge of other people's commits, and takes what it does to a protected file as that
+   * file's start. A file that differed already, by the agent's doing, still counts as changed.
+   */
+  public static <T> T acceptingChangesOf(PreparedCopy workspace, Supplier<T> merge) {
+    List<String> keys = new ArrayList<>();
+    workspace.store().list(folderOf(workspace), object -> keys.add(object.key()));
+    List<String> globs =
+        keys.stream()
+            .flatMap(key -> workspace.store().read(key).stream())
+            .flatMap(bytes -> Stream.ofNullable(Json.read(bytes, Start.class).glob()))
+            .filter(glob -> keys.contains(keyOf(workspace, glob)))
+            .toList();
+    ProtectedFiles files = new ProtectedFiles(workspace, globs);
+    Set<String> changedBefore = files.changes().keySet();
+    try {
+      return merge.get();
+    } finally {
+      files.accept(Sets.difference(files.changes().keySet(), changedBefore));
+    }
+  }
+
+  private void accept(Set<String> paths) {
+    if (paths.isEmpty()) {
+      return;
+    }
+    MatchingFiles found = MatchingFiles.in(workspace, globs);
+    for (String glob : globs) {
+      Start start = load(glob).orElseThrow();
+      Map<String, String> files = new HashMap<>(start.files());
+      files.keySet().removeAll(paths);
+      files.putAll(
+          fingerprints(found.pathsOf(glob).stream().filter(paths::contains).toList(), found));
+      store(glob, new Start(FORMAT, glob, files, start.ignores(), start.leftByCheck()));
     }
   }
 
@@ -128,7 +176,9 @@ public final class ProtectedFiles {
             .filter(path -> !found.fingerprintOf(path).equals(start.leftByCheck().get(path)))
             .forEach(path -> changes.put(path, "added"));
       } else if (!added.isEmpty()) {
-        store(glob, new Start(FORMAT, start.files(), start.ignores(), fingerprints(added, found)));
+        store(
+            glob,
+            new Start(FORMAT, glob, start.files(), start.ignores(), fingerprints(added, found)));
       }
     }
     return changes;
@@ -164,18 +214,24 @@ public final class ProtectedFiles {
   }
 
   private Optional<Start> load(String glob) {
-    return workspace.store().read(keyOf(glob)).map(bytes -> Json.read(bytes, Start.class));
+    return workspace
+        .store()
+        .read(keyOf(workspace, glob))
+        .map(bytes -> Json.read(bytes, Start.class));
   }
 
   private void store(String glob, Start start) {
-    workspace.store().put(keyOf(glob), Json.bytes(start));
+    workspace.store().put(keyOf(workspace, glob), Json.bytes(start));
   }
 
   /** A session that is lost before its first checkpoint starts again, maybe at a later commit. */
-  private String keyOf(String glob) {
-    return Blobs.folderOf(workspace.copy().session)
-        + "protected/"
+  private static String keyOf(PreparedCopy workspace, String glob) {
+    return folderOf(workspace)
         + Ids.digest(glob, String.valueOf(workspace.metadata().base()))
         + ".json";
+  }
+
+  private static String folderOf(PreparedCopy workspace) {
+    return Blobs.folderOf(workspace.copy().session) + "protected/";
   }
 }

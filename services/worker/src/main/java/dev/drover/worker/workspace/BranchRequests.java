@@ -7,6 +7,7 @@ import dev.drover.platform.checkpoint.Base;
 import dev.drover.platform.inbox.MergeResult;
 import dev.drover.platform.inbox.WorkerRequest;
 import dev.drover.platform.inbox.WorkspaceOrigin;
+import dev.drover.worker.check.ProtectedFiles;
 import dev.drover.worker.workspace.copy.PreparedCopy;
 import dev.drover.worker.workspace.git.AllowedDirectories;
 import dev.drover.worker.workspace.git.Remotes;
@@ -61,7 +62,8 @@ final class BranchRequests {
     return betweenTurns(
             () -> {
               try {
-                return merger.merge(branches(), request.branch(), request.base());
+                return ProtectedFiles.acceptingChangesOf(
+                    workspace, () -> merger.merge(branches(), request.branch(), request.base()));
               } finally {
                 // What came in is not the next turn's change.
                 workspaces.checkpointWriters.beginTurn(

@@ -25,6 +25,7 @@ import dev.drover.platform.blobs.Blobs;
 import dev.drover.platform.blobs.DirectoryStore;
 import dev.drover.platform.config.SessionLimits;
 import dev.drover.platform.config.WorkspaceSettings;
+import dev.drover.platform.inbox.WorkerRequest;
 import dev.drover.platform.log.TurnSummary;
 import dev.drover.platform.pace.Pace;
 import dev.drover.platform.secrets.Keyring;
@@ -121,6 +122,15 @@ final class TestWorker implements SessionLog, AgentProvider, AutoCloseable {
                     InstantSource.fixed(NOW)),
             new DelegationTokens(null, () -> {}),
             new Ownerships(new CompletableFuture<>(), Pace.steady()));
+  }
+
+  CompletableFuture<Object> answer(WorkerRequest.WorkspaceRequest question) {
+    return workspaces
+        .answer(
+            question,
+            () -> new CommandEnvironment(environment, Secrets.NONE, null),
+            () -> sessions.activityOf(question.site().session()))
+        .result();
   }
 
   List<Event> events() {

@@ -14,12 +14,14 @@ import dev.drover.platform.inbox.MergeResult;
 import dev.drover.platform.inbox.WorkerRequest;
 import dev.drover.platform.inbox.WorkspaceOrigin;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** What a merge makes of the commits that people add to a session's branch, or take from it. */
+@Tag("slow")
 class MergeBranchTest extends MergingFixture {
   private static final String UPSTREAM = "echo up >upstream; git add .; git commit -qm upstream";
 

@@ -11,12 +11,14 @@ import dev.drover.platform.inbox.WorkerRequest;
 import dev.drover.worker.workspace.copy.ConversationFiles;
 import java.nio.file.Files;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** A merge is what the next turn sees, on whichever worker that runs. */
+@Tag("slow")
 class SavedMergeTest extends MergingFixture {
   @ParameterizedTest
   @EnumSource(names = {"CLONE", "WORKTREE"})
