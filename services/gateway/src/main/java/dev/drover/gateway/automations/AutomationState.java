@@ -5,6 +5,7 @@ import dev.drover.gateway.automations.RunRecord.Source;
 import dev.drover.model.api.Automation;
 import dev.drover.model.api.AutomationRun;
 import dev.drover.model.api.Trigger;
+import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -80,6 +81,17 @@ record AutomationState(StoredAutomation stored, RunHistory runs) {
         .filter(other -> other.session().equals(run.session()))
         .flatMap(other -> other.ended().map(RunRecord.Ended::branch).stream())
         .findFirst();
+  }
+
+  /**
+   * For a run whose delivery only lists labels: those that the last such delivery before it had.
+   */
+  List<String> labelsBefore(Run run) {
+    return run.thread().filter(any -> run.source().map(Source::labels).isPresent()).stream()
+        .flatMap(thread -> runs.inThread(thread).stream())
+        .takeWhile(other -> !other.equals(run))
+        .flatMap(other -> other.source().map(Source::labels).stream())
+        .reduce(List.of(), (earlier, later) -> later);
   }
 
   boolean asksForWriteAccess() {

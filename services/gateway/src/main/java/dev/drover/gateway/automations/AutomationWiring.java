@@ -6,7 +6,7 @@ import dev.drover.gateway.fleet.UpgradeGate;
 import dev.drover.gateway.forge.Forges;
 import dev.drover.gateway.log.SessionLog;
 import dev.drover.gateway.loop.Faults;
-import dev.drover.gateway.pullrequests.PullRequests;
+import dev.drover.gateway.pullrequests.PullRequestPublisher;
 import dev.drover.gateway.sessions.SessionCommands;
 import dev.drover.gateway.sessions.SessionCreation;
 import dev.drover.gateway.sessions.SessionLookup;
@@ -49,7 +49,7 @@ public final class AutomationWiring implements SessionLog.Listener {
       TaskResults results,
       Function<Session, Future<Boolean>> hasChanged,
       Batches batches,
-      PullRequests pullRequests,
+      PullRequestPublisher pullRequests,
       Forges forges,
       Function<String, Optional<UserRole>> roleOf,
       UpgradeGate upgrades,
@@ -83,7 +83,7 @@ public final class AutomationWiring implements SessionLog.Listener {
         state -> controls.test(state.stored().controlledAs()) && !state.runs().isUnreadable();
     RunAdmission admission = new RunAdmission(context, settings, parts);
     RunFinisher finisher = new RunFinisher(topic, sessions, admission, parts, onPause, clock);
-    RunStarter starter = new RunStarter(topic, admission, finisher, parts, clock);
+    RunStarter starter = new RunStarter(context, topic, admission, finisher, parts, clock);
     scheduler = new Scheduler(context, topic, isOurs, clock, faults);
     runner =
         new AutomationRunner(context, topic, admission, starter, finisher, isOurs, clock, faults);

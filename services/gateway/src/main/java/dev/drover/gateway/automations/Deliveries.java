@@ -1,7 +1,6 @@
 package dev.drover.gateway.automations;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.Objects.requireNonNullElseGet;
 
@@ -23,7 +22,6 @@ import dev.drover.model.api.AutomationRun;
 import dev.drover.model.api.AutomationRun.Cause;
 import dev.drover.model.api.AutomationRun.Status;
 import dev.drover.model.api.ForgeKind;
-import dev.drover.model.event.Workspace;
 import dev.drover.model.internal.ErrorCode;
 import dev.drover.model.json.Json;
 import dev.drover.model.json.MalformedJsonException;
@@ -50,8 +48,8 @@ public final class Deliveries {
   private final Consumer<String> onNews;
   private final InstantSource clock;
 
-  /** A delivery whose sender has the secret, and what its trigger makes of it. */
-  private record Read(FiringEvent event, String digest, Optional<Objection> objection) {}
+  /** A delivery whose sender has the secret. */
+  private record Read(FiringEvent event, String digest) {}
 
   /** {@code onNews} hears the address of each repository that a forge has delivered for. */
   Deliveries(
@@ -102,7 +100,6 @@ public final class Deliveries {
     Automation asked = state.asked();
     Optional<ForgeKind> forge = FiringEvent.forgeOf(asked);
     String name = forge.map(kind -> ForgeDeliveries.eventName(kind, header)).orElse(null);
-    Workspace workspace = admission.workspaceOf(asked);
     return context
         .executeBlocking(
             () -> {
@@ -112,11 +109,8 @@ public final class Deliveries {
                     "The delivery's %s is wrong. Give the forge's webhook the trigger's secret."
                         .formatted(ForgeDeliveries.signatureHeader(forge.get())));
               }
-              FiringEvent event = FiringEvent.delivered(asked, parse(body), name);
               return new Read(
-                  event,
-                  Firings.digestOf(body),
-                  DeliveryFilter.objectionTo(event, requireNonNull(asked.trigger()), workspace));
+                  FiringEvent.delivered(asked, parse(body), name), Firings.digestOf(body));
             },
             false)
         .compose(
@@ -133,14 +127,22 @@ public final class Deliveries {
                           .runId(
                               "key",
                               requireNonNullElseGet(header.apply("Idempotency-Key"), Ids::random));
-              return firings.store(state, run, firedBy(read, state), Delivered.of(body, name));
+              return admission
+                  .filter(asked, read.event())
+                  .compose(
+                      objection ->
+                          firings.store(
+                              state,
+                              run,
+                              firedBy(read, objection, state),
+                              Delivered.of(body, name)));
             });
   }
 
-  private Fired firedBy(Read read, AutomationState state) {
-    Source source = read.event().source(read.objection().isEmpty());
+  private Fired firedBy(Read read, Optional<Objection> objected, AutomationState state) {
+    Source source = read.event().source(objected.isEmpty());
     Outcome refusal =
-        read.objection()
+        objected
             .filter(objection -> objection.isFinal() || !state.mayContinueWith(source))
             .map(objection -> new Outcome(Status.FILTERED, objection.reason()))
             .orElse(

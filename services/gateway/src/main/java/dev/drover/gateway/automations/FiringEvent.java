@@ -5,15 +5,18 @@ import static java.util.Objects.requireNonNullElse;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.drover.gateway.forge.ForgeDeliveries;
 import dev.drover.gateway.forge.ForgeEvent;
+import dev.drover.model.Text;
 import dev.drover.model.api.Automation;
 import dev.drover.model.api.ForgeKind;
 import dev.drover.model.api.Schedule;
 import dev.drover.model.api.Trigger;
+import dev.drover.model.internal.Records;
 import dev.drover.model.json.Json;
 import java.time.Instant;
 import java.time.ZonedDateTime;
 import java.time.format.DateTimeFormatter;
 import java.time.temporal.ChronoUnit;
+import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -25,6 +28,9 @@ import org.jspecify.annotations.Nullable;
  * @param isTrusted Drover has made it, as for a schedule
  */
 record FiringEvent(JsonNode json, @Nullable ForgeEvent forge, boolean isTrusted) {
+  private static final int MAX_LABELS = 100;
+  private static final int MAX_LABEL_CHARS = 100;
+
   static FiringEvent delivered(Automation automation, JsonNode json, @Nullable String eventName) {
     return new FiringEvent(
         json,
@@ -73,6 +79,25 @@ record FiringEvent(JsonNode json, @Nullable ForgeEvent forge, boolean isTrusted)
             forge.repository() == null ? null : forge.subject(),
             forge.url().matches("https?://\\p{Graph}{1,500}") ? forge.url() : null,
             forge.actor(),
-            passes);
+            passes,
+            ForgeDeliveries.onlyListsLabels(json)
+                ? forge.labels().stream()
+                    .limit(MAX_LABELS)
+                    .map(label -> Text.abbreviate(label, MAX_LABEL_CHARS))
+                    .toList()
+                : null);
+  }
+
+  /** With none of these among the labels that it has added. */
+  FiringEvent after(List<String> oldLabels) {
+    return forge == null
+        ? this
+        : new FiringEvent(
+            json,
+            Records.with(
+                forge,
+                "added",
+                forge.added().stream().filter(label -> !oldLabels.contains(label)).toList()),
+            isTrusted);
   }
 }

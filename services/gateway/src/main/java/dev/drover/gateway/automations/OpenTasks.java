@@ -2,7 +2,7 @@ package dev.drover.gateway.automations;
 
 import dev.drover.gateway.log.SessionLog;
 import dev.drover.gateway.loop.Faults;
-import dev.drover.gateway.pullrequests.PullRequests;
+import dev.drover.gateway.pullrequests.PullRequestPublisher;
 import dev.drover.model.SessionId;
 import dev.drover.model.event.Event;
 import dev.drover.model.event.Payload.ControlRequested;
@@ -22,7 +22,7 @@ final class OpenTasks {
 
   private final AutomationTopic topic;
   private final SessionLog sessions;
-  private final PullRequests pullRequests;
+  private final PullRequestPublisher pullRequests;
   private final Predicate<SessionId> isOwned;
   private final InstantSource clock;
   private final Faults faults;
@@ -31,7 +31,7 @@ final class OpenTasks {
   OpenTasks(
       AutomationTopic topic,
       SessionLog sessions,
-      PullRequests pullRequests,
+      PullRequestPublisher pullRequests,
       Predicate<SessionId> isOwned,
       InstantSource clock,
       Faults faults) {

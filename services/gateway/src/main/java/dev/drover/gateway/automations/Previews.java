@@ -7,7 +7,6 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.drover.gateway.api.Call;
 import dev.drover.gateway.api.Caller;
 import dev.drover.gateway.api.Problem;
-import dev.drover.gateway.automations.DeliveryFilter.Objection;
 import dev.drover.gateway.automations.RunRecord.Source;
 import dev.drover.gateway.loop.Futures;
 import dev.drover.model.SessionId;
@@ -16,8 +15,6 @@ import dev.drover.model.api.AutomationPreview;
 import dev.drover.model.api.AutomationSample;
 import dev.drover.model.api.NewBatch;
 import dev.drover.model.api.NewTask;
-import dev.drover.model.api.Trigger;
-import dev.drover.model.event.Workspace;
 import dev.drover.model.json.Json;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
@@ -103,15 +100,8 @@ public final class Previews {
 
   private Future<AutomationPreview> fire(
       AutomationState state, FiringEvent event, Preview preview) {
-    Trigger trigger = state.asked().trigger();
-    Workspace workspace = admission.workspaceOf(state.asked());
-    return context
-        .executeBlocking(
-            () ->
-                trigger == null
-                    ? Optional.<Objection>empty()
-                    : DeliveryFilter.objectionTo(event, trigger, workspace),
-            false)
+    return admission
+        .filter(state.asked(), event)
         .compose(
             objection -> {
               Source source = event.source(objection.isEmpty());
@@ -134,13 +124,8 @@ public final class Previews {
       Preview preview) {
     StoredAutomation stored = state.stored();
     String run = stored.runId("sample", clock.instant().toString());
-    String branch = earlier.flatMap(state::branchOf).orElse(null);
     return admission
-        .plan(
-            stored,
-            run,
-            () -> event,
-            planner -> earlier.isPresent() ? planner.continuation(branch) : planner.newWork())
+        .plan(state, run, event, earlier)
         .compose(
             plan ->
                 Futures.attempt(() -> admission.admit(stored, plan))

@@ -15,6 +15,7 @@ import dev.drover.model.Text;
 import dev.drover.model.api.Automation;
 import dev.drover.model.api.NewTask;
 import dev.drover.model.api.Project;
+import dev.drover.model.api.Trigger;
 import dev.drover.model.api.UserRole;
 import dev.drover.model.event.Workspace;
 import dev.drover.model.internal.Bounds;
@@ -29,8 +30,6 @@ import io.vertx.core.Promise;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Function;
-import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -79,7 +78,7 @@ final class RunAdmission {
   }
 
   /** The workspace that the task, or else its project, names in full. */
-  @Nullable Workspace workspaceOf(Automation automation) {
+  private @Nullable Workspace workspaceOf(Automation automation) {
     JsonNode own = automation.task() == null ? Json.object() : automation.task();
     if (!own.hasNonNull("workspace")) {
       return projectsWorkspace(automation);
@@ -89,22 +88,29 @@ final class RunAdmission {
         : null;
   }
 
-  @Nullable Workspace projectsWorkspace(Automation automation) {
+  private @Nullable Workspace projectsWorkspace(Automation automation) {
     return Optional.ofNullable(automation.task())
         .flatMap(task -> settings.current().findProject(task.path("project").asText()))
         .map(Project::workspace)
         .orElse(null);
   }
 
-  /** Runs off the event loop, and so does {@code event}. */
-  Future<Plan> plan(
-      StoredAutomation automation,
-      String run,
-      Supplier<FiringEvent> event,
-      Function<Planner, Plan> how) {
-    Workspace projects = projectsWorkspace(automation.asked());
+  /** Why the automation's trigger, if it has one, does not let the event pass. */
+  Future<Optional<DeliveryFilter.Objection>> filter(Automation automation, FiringEvent event) {
+    Trigger trigger = automation.trigger();
+    Workspace workspace = workspaceOf(automation);
+    return trigger == null
+        ? Future.succeededFuture(Optional.empty())
+        : context.executeBlocking(
+            () -> DeliveryFilter.objectionTo(event, trigger, workspace), false);
+  }
+
+  /** {@code earlier} is the run whose task this one continues. */
+  Future<Plan> plan(AutomationState state, String run, FiringEvent event, Optional<Run> earlier) {
+    Planner planner = new Planner(state.stored(), event, run, projectsWorkspace(state.asked()));
+    String branch = earlier.flatMap(state::branchOf).orElse(null);
     return context.executeBlocking(
-        () -> how.apply(new Planner(automation, event.get(), run, projects)), false);
+        () -> earlier.isPresent() ? planner.continuation(branch) : planner.newWork(), false);
   }
 
   /**

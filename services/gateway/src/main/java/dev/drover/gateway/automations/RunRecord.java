@@ -14,6 +14,7 @@ import dev.drover.model.event.PullRequestLink;
 import dev.drover.model.json.Json;
 import java.time.Instant;
 import java.util.Base64;
+import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -76,6 +77,7 @@ sealed interface RunRecord {
    *
    * @param type as {@link ForgeEvent} has it
    * @param passes its filter is true. Otherwise it can only continue a session.
+   * @param labels those that its subject has, if it says no more than that they have changed
    */
   record Source(
       String type,
@@ -83,7 +85,8 @@ sealed interface RunRecord {
       @Nullable Subject subject,
       @Nullable String link,
       @Nullable Account actor,
-      boolean passes) {
+      boolean passes,
+      @Nullable List<String> labels) {
     /** Names its issue or pull request, if it has one. */
     Optional<String> thread() {
       return Optional.ofNullable(subject)

@@ -3,6 +3,7 @@ package dev.drover.gateway.automations;
 import static java.util.Objects.requireNonNull;
 
 import dev.drover.gateway.api.Call;
+import dev.drover.gateway.automations.DeliveryFilter.Objection;
 import dev.drover.gateway.automations.RunRecord.Cancelled;
 import dev.drover.gateway.automations.RunRecord.Delivered;
 import dev.drover.gateway.automations.RunRecord.Outcome;
@@ -10,16 +11,19 @@ import dev.drover.gateway.automations.RunRecord.Planned;
 import dev.drover.gateway.automations.RunRecord.Source;
 import dev.drover.gateway.automations.RunRecord.Started;
 import dev.drover.model.SessionId;
+import dev.drover.model.api.Automation;
 import dev.drover.model.api.AutomationRun.Cause;
 import dev.drover.model.api.AutomationRun.Status;
 import dev.drover.model.api.NewPrompt;
 import dev.drover.model.api.Receipt;
 import dev.drover.model.internal.ErrorCode;
 import dev.drover.model.session.Session;
+import io.vertx.core.Context;
 import io.vertx.core.Future;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
 
@@ -34,6 +38,7 @@ final class RunStarter {
    */
   private static final Duration KEYS_LAST = Duration.ofHours(23);
 
+  private final Context context;
   private final AutomationTopic topic;
   private final RunAdmission admission;
   private final RunFinisher finisher;
@@ -41,11 +46,13 @@ final class RunStarter {
   private final InstantSource clock;
 
   RunStarter(
+      Context context,
       AutomationTopic topic,
       RunAdmission admission,
       RunFinisher finisher,
       AutomationWiring.Parts parts,
       InstantSource clock) {
+    this.context = context;
     this.topic = topic;
     this.admission = admission;
     this.finisher = finisher;
@@ -77,45 +84,62 @@ final class RunStarter {
 
   private Future<Void> plan(AutomationState state, Run run, Optional<Run> earlier) {
     if (earlier.isEmpty() && !run.source().map(Source::passes).orElse(true)) {
-      return finisher.end(
-          state,
-          run,
-          new Outcome(
-              Status.FILTERED, "'when' does not pass it, and there is no session to continue."));
+      return filter(state, run, "'when' does not pass it, and there is no session to continue.");
     }
-    StoredAutomation stored = state.stored();
+    // Two deliveries may come at once, so only the topic's order tells which labels are new.
+    List<String> oldLabels =
+        run.fired().cause() == Cause.DELIVERY ? state.labelsBefore(run) : List.of();
+    return eventOf(state.asked(), run, oldLabels)
+        .compose(
+            event ->
+                (oldLabels.isEmpty()
+                        ? Future.succeededFuture(Optional.<Objection>empty())
+                        : admission.filter(state.asked(), event))
+                    .compose(
+                        objection ->
+                            objection.isPresent()
+                                ? filter(state, run, objection.get().reason())
+                                : admission
+                                    .plan(state, run.id(), event, earlier)
+                                    .compose(
+                                        plan -> admission.admit(state.stored(), plan).map(plan))
+                                    .compose(plan -> store(state.stored(), run, plan, earlier))));
+  }
+
+  private Future<FiringEvent> eventOf(Automation automation, Run run, List<String> oldLabels) {
     Optional<Delivered> delivered = run.first(Delivered.class);
     Instant firedAt = run.fired().at();
-    String branch = earlier.flatMap(state::branchOf).orElse(null);
-    Optional<SessionId> continued = earlier.flatMap(Run::session);
-    return admission
-        .plan(
-            stored,
-            run.id(),
-            () ->
-                delivered
-                    .map(
-                        event ->
-                            FiringEvent.delivered(stored.asked(), event.json(), event.eventName()))
-                    .orElseGet(() -> FiringEvent.at(stored.asked(), firedAt)),
-            planner -> earlier.isPresent() ? planner.continuation(branch) : planner.newWork())
-        .compose(plan -> admission.admit(stored, plan).map(plan))
-        .compose(
-            plan ->
-                continued
-                    .map(task -> parts.lookup().get(task).map(session -> session.span().lastSeq()))
-                    .orElseGet(() -> Future.succeededFuture(0L))
-                    .map(
-                        after ->
-                            new Planned(
-                                plan,
-                                plan.batch() != null
-                                    ? null
-                                    : continued.orElseGet(() -> admission.taskOf(stored, run.id())),
-                                earlier.map(Run::id).orElse(null),
-                                after,
-                                clock.instant())))
-        .compose(planned -> topic.write(stored, run.id(), planned));
+    return context.executeBlocking(
+        () ->
+            delivered
+                .map(body -> FiringEvent.delivered(automation, body.json(), body.eventName()))
+                .orElseGet(() -> FiringEvent.at(automation, firedAt))
+                .after(oldLabels),
+        false);
+  }
+
+  private Future<Void> store(
+      StoredAutomation automation, Run run, Plan plan, Optional<Run> earlier) {
+    SessionId own = plan.batch() != null ? null : admission.taskOf(automation, run.id());
+    Future<Planned> planned =
+        earlier.isEmpty()
+            ? Future.succeededFuture(new Planned(plan, own, null, 0, clock.instant()))
+            : parts
+                .lookup()
+                .get(earlier.get().session().orElseThrow())
+                .map(
+                    task ->
+                        new Planned(
+                            plan,
+                            task.id(),
+                            earlier.get().id(),
+                            task.span().lastSeq(),
+                            clock.instant()));
+    return planned.compose(record -> topic.write(automation, run.id(), record));
+  }
+
+  private Future<Void> filter(AutomationState state, Run run, String reason) {
+    return finisher.end(state, run, new Outcome(Status.FILTERED, reason));
   }
 
   private Future<Void> begin(AutomationState state, Run run, Planned planned) {

@@ -10,6 +10,7 @@ import com.google.common.io.BaseEncoding;
 import dev.drover.model.api.ForgeKind;
 import java.security.MessageDigest;
 import java.util.Base64;
+import java.util.List;
 import java.util.Objects;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
@@ -130,5 +131,14 @@ public final class ForgeDeliveries {
         .filter(value -> !value.isBlank())
         .findFirst()
         .orElse(null);
+  }
+
+  /**
+   * Whether the delivery says only that labels have changed, and lists those that its subject has
+   * now. Gitea 1.25's do, so their {@code added} may have old labels too.
+   */
+  public static boolean onlyListsLabels(JsonNode body) {
+    return List.of("label_updated", "label_cleared").contains(body.path("action").asText())
+        && !body.path("changes").has("added_labels");
   }
 }

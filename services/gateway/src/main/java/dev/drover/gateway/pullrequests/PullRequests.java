@@ -14,7 +14,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Publishes a session's work. Opening a pull request is not built yet, and is refused. */
-public final class PullRequests {
+public final class PullRequests implements PullRequestPublisher {
   private final Publications publications;
 
   public PullRequests(Publications publications) {

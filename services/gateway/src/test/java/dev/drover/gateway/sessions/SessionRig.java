@@ -11,11 +11,13 @@ import dev.drover.gateway.access.StreamPermits;
 import dev.drover.gateway.api.Caller;
 import dev.drover.gateway.api.Problem;
 import dev.drover.gateway.audit.Audit;
+import dev.drover.gateway.automations.AutomationWiring;
 import dev.drover.gateway.batches.BatchWiring;
 import dev.drover.gateway.control.WorkerMessenger;
 import dev.drover.gateway.face.ApiTable;
 import dev.drover.gateway.face.OperationRunner;
 import dev.drover.gateway.fleet.FleetDirectory;
+import dev.drover.gateway.forge.Forges;
 import dev.drover.gateway.ledger.Ledger;
 import dev.drover.gateway.ledger.LedgerKeeper;
 import dev.drover.gateway.log.GatewayRig;
@@ -23,6 +25,7 @@ import dev.drover.gateway.log.MemoryTopic;
 import dev.drover.gateway.log.SessionLog;
 import dev.drover.gateway.loop.Poller;
 import dev.drover.gateway.policy.Rulings;
+import dev.drover.gateway.pullrequests.PullRequestPublisher;
 import dev.drover.gateway.reports.Reports;
 import dev.drover.gateway.tasks.ChildTasks;
 import dev.drover.gateway.tasks.OutputSchemas;
@@ -39,7 +42,9 @@ import dev.drover.model.api.AuditEntry;
 import dev.drover.model.api.UserRole;
 import dev.drover.model.internal.AgentFeature;
 import dev.drover.model.internal.ErrorCode;
+import dev.drover.model.internal.Records;
 import dev.drover.model.json.Json;
+import dev.drover.model.session.Session;
 import dev.drover.model.usage.Prices;
 import dev.drover.platform.config.ConfigFile;
 import dev.drover.platform.config.Limits;
@@ -56,12 +61,15 @@ import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
@@ -82,7 +90,10 @@ public final class SessionRig implements AutoCloseable {
   public volatile boolean isUpgraded = true;
   public final Keyring keys = Keyring.NONE.withNewKey();
 
-  private final OperationRunner runner;
+  private final List<Object> features = new ArrayList<>();
+  private final Supplier<OperationRunner> runners;
+  private final AutomationWiring.Parts forAutomations;
+  private OperationRunner runner;
 
   /** Its one worker has {@code full}, with every feature, and {@code bare}, with turns alone. */
   public SessionRig(Path directory, String limitsYaml) {
@@ -215,35 +226,74 @@ public final class SessionRig implements AutoCloseable {
             gateway.clock,
             gateway.faults);
     gateway.loop.run(() -> log.listen(batches));
-    runner =
-        new OperationRunner(
-            guard,
-            permits,
-            audit,
-            Stream.concat(
-                    batches.features().stream(),
-                    Stream.of(
-                        queries,
-                        creation,
+    forAutomations =
+        new AutomationWiring.Parts(
+            sessions,
+            creation,
+            commands,
+            tasks,
+            results,
+            null,
+            batches.batches(),
+            null,
+            null,
+            null,
+            agents.upgradeGate(),
+            guard::checkBlobs);
+    runners =
+        () ->
+            new OperationRunner(
+                guard, permits, audit, features, operation -> Future.succeededFuture());
+    offer(
+        Stream.concat(
+                batches.features().stream(),
+                Stream.of(
+                    queries,
+                    creation,
+                    commands,
+                    updates,
+                    forks,
+                    new Tasks(context, sessions, tasks, commands, results),
+                    new Teams(context, settings, ledger, agents),
+                    new Reports(log, Prices.NONE),
+                    new EventQueries(log, sessions),
+                    new TurnQueries(log, sessions),
+                    new SessionControls(sessions, writer, agents, admission, teams, updates),
+                    new SessionDeletion(
+                        log,
+                        sessions,
                         commands,
-                        updates,
-                        forks,
-                        new Tasks(context, sessions, tasks, commands, results),
-                        new Teams(context, settings, ledger, agents),
-                        new Reports(log, Prices.NONE),
-                        new EventQueries(log, sessions),
-                        new TurnQueries(log, sessions),
-                        new SessionControls(sessions, writer, agents, admission, teams, updates),
-                        new SessionDeletion(
-                            log,
-                            sessions,
-                            commands,
-                            writer,
-                            new Poller(gateway.loop.context().owner()),
-                            batches::beforeDeletion,
-                            id -> Future.succeededFuture())))
-                .toList(),
-            operation -> Future.succeededFuture());
+                        writer,
+                        new Poller(gateway.loop.context().owner()),
+                        batches::beforeDeletion,
+                        id -> Future.succeededFuture())))
+            .toList());
+  }
+
+  /** Adds the objects that further operations' handlers work on. */
+  public void offer(List<Object> more) {
+    features.addAll(more);
+    runner = runners.get();
+  }
+
+  /** This gateway's parts, and stand-ins for those that need a worker, a forge or tokens. */
+  public AutomationWiring.Parts forAutomations(
+      Function<Session, Future<Boolean>> hasChanged,
+      PullRequestPublisher pullRequests,
+      Forges forges,
+      Function<String, Optional<UserRole>> roleOf) {
+    Map<String, Object> parts = new HashMap<>(Records.valuesOf(forAutomations));
+    parts.putAll(
+        Map.of(
+            "hasChanged",
+            hasChanged,
+            "pullRequests",
+            pullRequests,
+            "forges",
+            forges,
+            "roleOf",
+            roleOf));
+    return Records.make(AutomationWiring.Parts.class, parts);
   }
 
   /** Starts an operation, on the event loop. The JSON has single quotes. */
