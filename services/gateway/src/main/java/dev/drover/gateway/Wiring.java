@@ -257,7 +257,9 @@ final class Wiring {
     WebhookDispatcher dispatcher = dispatcher(parts.results(), automationTopic, onFatal);
     AutomationWiring automations = automations(automationTopic, parts.forAutomations(), dispatcher);
     feature(new Webhooks(context, replica, kafka.settings(), settings.keys(), dispatcher, clock));
-    feature(monitor(logHealth, storage, dispatcher, setup));
+    Monitor monitor = feature(monitor(logHealth, storage, dispatcher, setup));
+    monitor.gauge("drover.automations.paused", "Automations that failures have paused", automations::countPaused);
+    monitor.gauge("drover.automation.open.runs", "Runs of automations that wait or are at work", automations::countOpenRuns);
 
     OperationRunner runner = new OperationRunner(guard, permits, audit, features, waker::readyFor);
     runner.checkHandlers(ApiTable.all());

@@ -96,6 +96,11 @@ final class AutomationForm {
     Fields.within(
         "concurrency", requireNonNullElse(asked.concurrency(), 1), 1, Automation.MAX_CONCURRENCY);
     JsonNode json = Json.tree(asked);
+    if (Stream.concat(Stream.of(json.path("task"), json.at("/batch/task")), json.at("/batch/items").valueStream())
+        .anyMatch(task -> !task.path("attachments").isEmpty())) {
+      throw Problem.invalid(
+          "An upload is kept for a day, so an automation takes no 'attachments'. Put the file in the repository, or its text in the prompt.");
+    }
     for (String field :
         List.of("task.labels", "task.workspace", "batch.task", "batch.task.labels")) {
       JsonNode value = json.at("/" + field.replace('.', '/'));

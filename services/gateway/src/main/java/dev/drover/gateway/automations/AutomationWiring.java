@@ -138,6 +138,16 @@ public final class AutomationWiring implements SessionLog.Listener {
     return runner.hasWork() || scheduler.hasWorkBefore(time) || topic.isOpening();
   }
 
+  /** In the whole cluster, those that Drover has paused for their failures. */
+  public long countPaused() {
+    return topic.table().all().stream().filter(state -> state.pausedBy().isPresent()).count();
+  }
+
+  /** In the whole cluster, the runs that wait or are at work. */
+  public long countOpenRuns() {
+    return topic.table().all().stream().mapToLong(state -> state.runs().open().size()).sum();
+  }
+
   /** Whether a step is under way. */
   boolean isBusy() {
     return runner.isBusy()

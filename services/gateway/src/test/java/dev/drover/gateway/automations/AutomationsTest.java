@@ -214,6 +214,7 @@ class AutomationsTest {
           HOOK,'task':{'agent':'nobody','payload':'x'}               | unknown_agent
           HOOK,'task':{'agent':'full','payload':'x','verify':{'command':'{{event.c}}'}} | 'task.verify.command' is no template
           HOOK,'batch':{TASK,'repos':['{{ event.repo }}']}           | 'batch.repos[0]' is no template
+          HOOK,'task':{'agent':'full','payload':'x','attachments':[{}]} | takes no 'attachments'
           HOOK,'batch':{TASK,'trial':1}                              | waits for a person
           HOOK,'batch':{TASK,'items':[{'key':'a'},{'key':'a'}]}      | duplicate
           'schedule':{'cron':'0 0 * * *'},'task':{'agent':'full','payload':'{{ event.day }}'} | cannot work out 'event.day'
