@@ -258,8 +258,14 @@ final class Wiring {
     AutomationWiring automations = automations(automationTopic, parts.forAutomations(), dispatcher);
     feature(new Webhooks(context, replica, kafka.settings(), settings.keys(), dispatcher, clock));
     Monitor monitor = feature(monitor(logHealth, storage, dispatcher, setup));
-    monitor.gauge("drover.automations.paused", "Automations that failures have paused", automations::countPaused);
-    monitor.gauge("drover.automation.open.runs", "Runs of automations that wait or are at work", automations::countOpenRuns);
+    monitor.gauge(
+        "drover.automations.paused",
+        "Automations that failures have paused",
+        automations::countPaused);
+    monitor.gauge(
+        "drover.automation.open.runs",
+        "Runs of automations that wait or are at work",
+        automations::countOpenRuns);
 
     OperationRunner runner = new OperationRunner(guard, permits, audit, features, waker::readyFor);
     runner.checkHandlers(ApiTable.all());
@@ -400,6 +406,7 @@ final class Wiring {
             pullRequests,
             forges,
             users::roleOf,
+            settings.prices(),
             directory.upgradeGate(),
             guard::checkBlobs));
   }

@@ -21,6 +21,7 @@ import dev.drover.model.json.MalformedJsonException;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Checks what can be told from an automation's definition alone. Not for the event loop. */
@@ -96,7 +97,9 @@ final class AutomationForm {
     Fields.within(
         "concurrency", requireNonNullElse(asked.concurrency(), 1), 1, Automation.MAX_CONCURRENCY);
     JsonNode json = Json.tree(asked);
-    if (Stream.concat(Stream.of(json.path("task"), json.at("/batch/task")), json.at("/batch/items").valueStream())
+    if (Stream.concat(
+            Stream.of(json.path("task"), json.at("/batch/task")),
+            json.at("/batch/items").valueStream())
         .anyMatch(task -> !task.path("attachments").isEmpty())) {
       throw Problem.invalid(
           "An upload is kept for a day, so an automation takes no 'attachments'. Put the file in the repository, or its text in the prompt.");

@@ -12,6 +12,10 @@ import org.jspecify.annotations.Nullable;
 /** An automation's definition as it was looked up, and its runs as they are. */
 record AutomationState(StoredAutomation stored, RunHistory runs) {
   static final String PAUSED = "The automation is paused.";
+
+  /** For one session. Another bot that answers each reply would otherwise never stop. */
+  static final int MAX_COMMENTS = 50;
+
   private static final int MAX_WAITING = 10_000;
   private static final long MAX_WAITING_BYTES = 32 << 20;
 
@@ -50,14 +54,18 @@ record AutomationState(StoredAutomation stored, RunHistory runs) {
   /** The run whose session a comment on that issue goes to, unless the issue was closed since. */
   Optional<Run> latestIn(String thread) {
     Run latest = null;
+    int comments = 0;
     for (Run run : runs.inThread(thread)) {
       if (run.session().isPresent()) {
+        comments = latest != null && latest.session().equals(run.session()) ? comments + 1 : 0;
         latest = run;
       } else if (run.source().filter(Source::closes).isPresent()) {
         latest = null;
       }
     }
-    return Optional.ofNullable(latest).filter(any -> takesComments());
+    return takesComments() && comments < MAX_COMMENTS
+        ? Optional.ofNullable(latest)
+        : Optional.empty();
   }
 
   /** Whether it is a comment that may find a session, once the runs before it have started. */

@@ -17,6 +17,7 @@ import dev.drover.gateway.webhook.AutomationPause;
 import dev.drover.model.SessionId;
 import dev.drover.model.api.UserRole;
 import dev.drover.model.session.Session;
+import dev.drover.model.usage.Prices;
 import dev.drover.platform.secrets.Keyring;
 import dev.drover.platform.settings.SettingsLog;
 import io.vertx.core.Context;
@@ -52,6 +53,7 @@ public final class AutomationWiring implements SessionLog.Listener {
       PullRequestPublisher pullRequests,
       Forges forges,
       Function<String, Optional<UserRole>> roleOf,
+      Prices prices,
       UpgradeGate upgrades,
       BiFunction<Record, Caller, Future<Void>> checkBlobs) {}
 

@@ -11,6 +11,7 @@ import dev.cel.common.navigation.CelNavigableAst;
 import dev.cel.common.types.MapType;
 import dev.cel.common.types.SimpleType;
 import dev.cel.common.values.NullValue;
+import dev.cel.parser.CelParserFactory;
 import dev.cel.parser.CelStandardMacro;
 import dev.cel.runtime.CelEvaluationException;
 import dev.cel.runtime.CelRuntime;
@@ -62,8 +63,7 @@ final class Expression {
     }
     checkForgeFields();
     // Each round could double a text, and so fill the gateway's memory.
-    if (has(CelExpr.ExprKind.Kind.COMPREHENSION)
-        && source.replaceAll("\"[^\"]*\"|'[^']*'", "").contains("+")) {
+    if (has(CelExpr.ExprKind.Kind.COMPREHENSION) && adds()) {
       throw invalid("it cannot have both + and a macro that loops");
     }
   }
@@ -100,7 +100,7 @@ final class Expression {
   /** A misspelt field would otherwise filter every delivery. */
   private void checkForgeFields() {
     List<String> known = Records.jsonNames(ForgeVariable.class);
-    nodes(CelExpr.ExprKind.Kind.SELECT)
+    nodes(tree, CelExpr.ExprKind.Kind.SELECT)
         .map(CelExpr::select)
         .filter(select -> select.operand().identOrDefault().name().equals("forge"))
         .map(CelExpr.CelSelect::field)
@@ -112,11 +112,23 @@ final class Expression {
             });
   }
 
-  private boolean has(CelExpr.ExprKind.Kind kind) {
-    return nodes(kind).findAny().isPresent();
+  /** It asks the source, as macros add sums of their own to the tree. */
+  private boolean adds() {
+    try {
+      return nodes(
+              CelParserFactory.standardCelParserBuilder().build().parse(source).getAst(),
+              CelExpr.ExprKind.Kind.CALL)
+          .anyMatch(node -> node.call().function().equals("_+_"));
+    } catch (CelValidationException e) {
+      throw invalid(CelProblems.explain(e));
+    }
   }
 
-  private Stream<CelExpr> nodes(CelExpr.ExprKind.Kind kind) {
+  private boolean has(CelExpr.ExprKind.Kind kind) {
+    return nodes(tree, kind).findAny().isPresent();
+  }
+
+  private static Stream<CelExpr> nodes(CelAbstractSyntaxTree tree, CelExpr.ExprKind.Kind kind) {
     return CelNavigableAst.fromAst(tree)
         .getRoot()
         .allNodes()

@@ -10,6 +10,7 @@ import dev.drover.gateway.automations.RunRecord.Outcome;
 import dev.drover.gateway.automations.RunRecord.Planned;
 import dev.drover.gateway.automations.RunRecord.Source;
 import dev.drover.gateway.automations.RunRecord.Started;
+import dev.drover.gateway.control.Budgets;
 import dev.drover.model.SessionId;
 import dev.drover.model.api.Automation;
 import dev.drover.model.api.AutomationRun.Cause;
@@ -184,9 +185,22 @@ final class RunStarter {
               Session.Result result = task.result();
               boolean hasGoneOn =
                   task.hasWork() || (result != null && result.seq() > planned.after());
-              return isKeyForgotten && hasGoneOn
-                  ? Future.succeededFuture(planned.after())
-                  : parts.commands().prompt(id, NewPrompt.of(text), call).map(Receipt::seq);
+              if (isKeyForgotten && hasGoneOn) {
+                return Future.succeededFuture(planned.after());
+              }
+              // Unlike a team's budget, the task's own does not come back.
+              boolean isSpent = Budgets.breach(task, parts.prices(), clock.instant()).isPresent();
+              return parts
+                  .commands()
+                  .prompt(id, NewPrompt.of(text), call)
+                  .map(Receipt::seq)
+                  .recover(
+                      failure ->
+                          Future.failedFuture(
+                              isSpent && ErrorCode.BUDGET_EXCEEDED.matches(failure)
+                                  ? ErrorCode.CONFLICT.exception(
+                                      String.valueOf(failure.getMessage()))
+                                  : failure));
             })
         .map(seq -> new Started(null, seq));
   }

@@ -30,6 +30,7 @@ import dev.drover.model.event.Payload.TurnStarted;
 import dev.drover.model.event.Payload.WorkspacePublished;
 import dev.drover.model.event.PullRequestLink;
 import dev.drover.model.event.TurnStatus;
+import dev.drover.model.event.Usage;
 import dev.drover.model.internal.AgentFeature;
 import dev.drover.model.internal.Records;
 import dev.drover.model.json.Json;
@@ -207,7 +208,10 @@ final class AutomationCluster implements AutoCloseable {
         status == TurnStatus.FAILED ? new Failure("api_error", "The model is away.") : null;
     task =
         rig.append(
-            rig.event(id, new TurnCompleted(status, "Done, @everyone.", error, null))
+            rig.event(
+                    id,
+                    new TurnCompleted(
+                        status, "Done, @everyone.", error, new Usage(null, 100, 0, 0, 0, null)))
                 .inEpoch(task.epoch())
                 .inTurn(turn));
     if (!task.staysOpen()) {
@@ -256,7 +260,12 @@ final class AutomationCluster implements AutoCloseable {
 
   private void addGateway() {
     WorkerReport report =
-        WorkerReport.of(Map.of(), 4, List.of(SessionRig.agent("full", AgentFeature.values()), SessionRig.agent("bare", AgentFeature.TURNS)));
+        WorkerReport.of(
+            Map.of(),
+            4,
+            List.of(
+                SessionRig.agent("full", AgentFeature.values()),
+                SessionRig.agent("bare", AgentFeature.TURNS)));
     Member worker = new Member(Role.WORKER, new Incarnation("w1", 1), Member.Presence.LIVE, report);
     SettingsLog settings = settings();
     SessionRig api =

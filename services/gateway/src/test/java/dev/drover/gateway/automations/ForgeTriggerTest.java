@@ -119,6 +119,32 @@ class ForgeTriggerTest {
   }
 
   @Test
+  void aCommentPastTheTasksBudgetFailsAndHoldsUpNoOtherRun() {
+    cluster.save(FIX.replace("'agent':'full'", "'agent':'full','budget':{'tokens':10}"));
+    cluster.deliver(labeled(writer, "drover"));
+    cluster.finish(0, TurnStatus.SUCCEEDED);
+
+    cluster.deliver(commented(writer, "More."));
+
+    assertThat(cluster.statuses()).containsExactly("succeeded", "failed");
+    assertThat(cluster.runs().get(1).reason()).contains("budget");
+  }
+
+  @Test
+  void aBotThatAnswersEveryReplyComesToAnEnd() {
+    cluster.save(FIX);
+    cluster.deliver(labeled(writer, "drover"));
+
+    for (int run = 0; run <= AutomationState.MAX_COMMENTS; run++) {
+      cluster.finish(run, TurnStatus.SUCCEEDED);
+      cluster.deliver(commented(writer, "Noted."));
+    }
+
+    assertThat(cluster.statuses()).endsWith("succeeded", "filtered");
+    assertThat(cluster.task(0).phase()).isEqualTo(Session.Phase.STOPPING);
+  }
+
+  @Test
   void aWrongSignatureIsRefused() {
     cluster.save(FIX);
     byte[] body = Json.bytes(labeled(writer, "drover"));

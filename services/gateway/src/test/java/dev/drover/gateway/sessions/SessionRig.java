@@ -238,6 +238,7 @@ public final class SessionRig implements AutoCloseable {
             null,
             null,
             null,
+            Prices.NONE,
             agents.upgradeGate(),
             guard::checkBlobs);
     runners =

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.drover.client.DroverClient;
 import dev.drover.launcher.commands.GatewayOptions;
 import dev.drover.launcher.server.ServerOptions;
+import dev.drover.model.DroverException;
 import dev.drover.model.api.SecretView;
 import dev.drover.model.api.WebhookView;
 import dev.drover.model.internal.ErrorCode;
@@ -71,13 +72,27 @@ public final class KeysetCommand implements Callable<Integer> {
 
   private Keyring pruned(Keyring keys) {
     DroverClient client = gatewayOptions.client();
-    if (!Stream.concat(
+    if (!Stream.of(
             client.secrets().list(null, null).stream().map(SecretView::keyId),
-            client.webhooks().list().stream().map(WebhookView::keyId))
+            client.webhooks().list().stream().map(WebhookView::keyId),
+            keysOfTriggers(client))
+        .flatMap(ids -> ids)
         .allMatch(keys.primaryId()::equals)) {
       throw ErrorCode.CONFLICT.exception(
           "Some secrets still need another key. Restart the servers with this keyset, and run: drover secrets rotate");
     }
     return keys.pruned();
+  }
+
+  /** A gateway of an earlier release has no such route, and no triggers. */
+  private static Stream<String> keysOfTriggers(DroverClient client) {
+    try {
+      return client.automations().list().stream().flatMap(each -> Stream.ofNullable(each.keyId()));
+    } catch (DroverException e) {
+      if (ErrorCode.NOT_FOUND.matches(e)) {
+        return Stream.empty();
+      }
+      throw e;
+    }
   }
 }
