@@ -1,5 +1,6 @@
 package dev.drover.launcher.automation;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -87,12 +88,16 @@ final class AutomationText {
   }
 
   static String preview(Automation automation, AutomationPreview preview, boolean hasEvent) {
+    boolean isFired = hasEvent || automation.schedule() != null;
     String verdict = preview.fires() ? "yes" : "no";
     Fields fields =
         new Fields()
             .add("Automation", automation.id())
-            .add("Fires", hasEvent || preview.fires() ? verdict : null)
-            .add("Reason", preview.reason())
+            .add(
+                "Checked",
+                isFired ? null : "It is valid. Pass --event FILE to see what it would do.")
+            .add("Fires", isFired ? verdict : null)
+            .add("Reason", isFired ? preview.reason() : null)
             .addAll("Next", firings(automation, preview.next()))
             .add("Continues", preview.continues())
             .add("Title", preview.title())
@@ -161,7 +166,7 @@ final class AutomationText {
     if (schedule != null) {
       return schedule.cron() + " " + requireNonNullElse(schedule.timezone(), "UTC");
     }
-    return automation.trigger() == null ? "hand" : word(automation.trigger().kind()) + " trigger";
+    return word(requireNonNull(automation.trigger()).kind()) + " trigger";
   }
 
   private static String starts(Automation automation) {

@@ -16,9 +16,7 @@ record Declared(Automation automation, @Nullable String secret, Source source) {
   private static final Pattern VARIABLE = Pattern.compile("\\$\\{(\\w+)}");
 
   /** What a save takes. A preview has no secret, so it could not refuse one. */
-  private static final int MIN_SECRET_CHARS = 16;
-
-  private static final int MAX_SECRET_CHARS = 256;
+  private static final Pattern SECRET = Pattern.compile("\\p{Graph}{16,256}");
 
   String id() {
     return automation.id();
@@ -38,9 +36,8 @@ record Declared(Automation automation, @Nullable String secret, Source source) {
       throw source.mistake(
           "'secret' starts with $, but is not exactly ${NAME}. Name one variable, with no default.");
     }
-    if (value.length() < MIN_SECRET_CHARS || value.length() > MAX_SECRET_CHARS) {
-      throw source.mistake(
-          "'secret' must have %d to %d characters.".formatted(MIN_SECRET_CHARS, MAX_SECRET_CHARS));
+    if (!SECRET.matcher(value).matches()) {
+      throw source.mistake("'secret' must have 16 to 256 ASCII characters, and no space.");
     }
     return new NewAutomation(automation, value, false);
   }

@@ -27,7 +27,7 @@ final class CreateWebhookCommand implements Callable<Integer> {
       paramLabel = "TYPE",
       split = ",",
       description =
-          "turn.completed, turn.failed, interaction.requested, agent.failed or budget.warning. By default all.")
+          "turn.completed, turn.failed, interaction.requested, agent.failed, budget.warning or automation.paused. By default all.")
   private List<String> events = List.of();
 
   @Option(names = "--own-secret", description = "Ask for the secret, or read it from stdin.")

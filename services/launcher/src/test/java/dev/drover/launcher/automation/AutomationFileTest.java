@@ -228,7 +228,8 @@ class AutomationFileTest {
       delimiter = '|',
       value = {
         "${UNSET}|the variable UNSET, which is not set",
-        "${SHORT}|16 to 256 characters",
+        "${SHORT}|16 to 256 ASCII characters",
+        "hunter2 and some more words|no space",
         "$A_LONG_NAME_WITHOUT_BRACES|not exactly ${NAME}",
         "${UNSET:-hunter2}|not exactly ${NAME}",
         "[hunter2]|must be text"
