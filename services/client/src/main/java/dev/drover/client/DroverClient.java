@@ -22,6 +22,8 @@ import dev.drover.model.api.Pairing;
 import dev.drover.model.api.ProfileChange;
 import dev.drover.model.api.PromptQueue;
 import dev.drover.model.api.Publication;
+import dev.drover.model.api.PullRequestList;
+import dev.drover.model.api.PullRequestView;
 import dev.drover.model.api.Receipt;
 import dev.drover.model.api.RunningRequest;
 import dev.drover.model.api.SearchPage;
@@ -305,6 +307,17 @@ public final class DroverClient {
 
   public WorkspacePublished publish(SessionId id, Publication publication) {
     return transport.post(path(id) + "/publish", publication, WorkspacePublished.class);
+  }
+
+  /** Those that the session has opened, as Drover last saw them. */
+  public List<PullRequestView> pullRequests(SessionId id) {
+    return transport.get(path(id) + "/pull-requests", PullRequestList.class).pullRequests();
+  }
+
+  /** A turn that runs goes on, and its work is not pushed. */
+  public PullRequestView unfollowPullRequest(SessionId id, long number) {
+    return transport.delete(
+        path(id) + "/pull-requests/" + number + "/follow", PullRequestView.class);
   }
 
   /** The diffs, reads and publishes that have been running for a second or more. */

@@ -20,6 +20,7 @@ import org.jspecify.annotations.Nullable;
  * @param port 0 picks a free one
  * @param heartbeat how often a streaming client is checked on
  * @param idleTimeout how long an agent with nothing to do keeps its process and its slot
+ * @param pollInterval between two polls of a followed pull request, while something happens
  */
 public record GatewaySettings(
     String id,
@@ -37,7 +38,8 @@ public record GatewaySettings(
     Prices prices,
     @Nullable URI publicUrl,
     AccessSettings access,
-    @Nullable TracingSettings tracing) {
+    @Nullable TracingSettings tracing,
+    Duration pollInterval) {
 
   /** Where agents reach a gateway that has bound this port. */
   URI urlOn(int boundPort) {

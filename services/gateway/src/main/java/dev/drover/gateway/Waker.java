@@ -7,6 +7,7 @@ import dev.drover.gateway.fleet.FleetDirectory;
 import dev.drover.gateway.log.SessionLog;
 import dev.drover.gateway.loop.Waiter;
 import dev.drover.gateway.monitor.MonitorOperations;
+import dev.drover.gateway.pullrequests.PullRequestQueries;
 import dev.drover.gateway.reports.GatewayInfo;
 import dev.drover.gateway.reports.Reports;
 import dev.drover.gateway.sessions.EventQueries;
@@ -45,6 +46,7 @@ final class Waker implements SessionLog.Listener {
           TurnQueries.class,
           BatchQueries.class,
           AutomationQueries.class,
+          PullRequestQueries.class,
           Reports.class,
           GatewayInfo.class,
           RequestControls.class);

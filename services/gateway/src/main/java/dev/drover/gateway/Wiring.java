@@ -45,6 +45,7 @@ import dev.drover.gateway.monitor.StorageHealth;
 import dev.drover.gateway.monitor.TurnSpans;
 import dev.drover.gateway.policy.PolicyEnforcer;
 import dev.drover.gateway.policy.Rulings;
+import dev.drover.gateway.pullrequests.PullRequestWiring;
 import dev.drover.gateway.pullrequests.PullRequests;
 import dev.drover.gateway.reports.Exporter;
 import dev.drover.gateway.reports.GatewayInfo;
@@ -348,7 +349,7 @@ final class Wiring {
     feature(new FileEdits(context, replica, sessions, writer, workspaces, blobs, poller));
     Diffs diffs = feature(new Diffs(context, replica, workspaces, blobs, resultBlobs));
     Publications publications = new Publications(replica, writer, workspaces);
-    PullRequests pullRequests = feature(new PullRequests(publications));
+    PullRequests pullRequests = pullRequests(writer, commands, publications, workspaces, onFatal);
 
     OutputSchemas schemas = new OutputSchemas(context);
     TaskResults results =
@@ -373,7 +374,7 @@ final class Wiring {
                 forks,
                 places,
                 diffs,
-                publications,
+                pullRequests,
                 workspaces::release,
                 directory.upgradeGate(),
                 guard::checkBlobs),
@@ -432,6 +433,39 @@ final class Wiring {
     // A delivery passes no operation's runner, which is what ends a rest for other requests.
     topic.listen(kafka.cluster().pace()::wake);
     return automations;
+  }
+
+  private PullRequests pullRequests(
+      RequestWriter writer,
+      SessionCommands commands,
+      Publications publications,
+      Workspaces workspaces,
+      Consumer<Throwable> onFatal) {
+    PullRequestWiring wiring =
+        resources.add(
+            new PullRequestWiring(
+                context,
+                opener(kafka.cluster().topics().pullRequests(), onFatal),
+                new PullRequestWiring.Parts(
+                    replica,
+                    kafka.settings(),
+                    writer,
+                    commands,
+                    publications,
+                    forges,
+                    directory.upgradeGate(),
+                    controller::owns,
+                    blobs,
+                    settings.prices(),
+                    settings.publicUrl(),
+                    settings.pollInterval()),
+                workspaces,
+                clock,
+                faults));
+    run(wiring, wiring::tick);
+    waker.watch(wiring::hasWorkBefore);
+    feature(wiring.queries());
+    return feature(wiring.pullRequests());
   }
 
   private BatchWiring batches(BatchWiring.Parts parts, Consumer<Throwable> onFatal) {

@@ -29,6 +29,7 @@ import dev.drover.launcher.commands.LogsCommand;
 import dev.drover.launcher.commands.PairCommand;
 import dev.drover.launcher.commands.ParkCommand;
 import dev.drover.launcher.commands.PublishCommand;
+import dev.drover.launcher.commands.PullRequestsCommand;
 import dev.drover.launcher.commands.PutCommand;
 import dev.drover.launcher.commands.QueueCommand;
 import dev.drover.launcher.commands.RequestsCommand;
@@ -113,6 +114,7 @@ import picocli.CommandLine.ScopeType;
       FilesCommand.class,
       PutCommand.class,
       PublishCommand.class,
+      PullRequestsCommand.class,
       RequestsCommand.class,
       DispatchCommand.class,
       TaskCommand.class,

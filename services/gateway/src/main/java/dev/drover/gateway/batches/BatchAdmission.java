@@ -8,6 +8,7 @@ import dev.drover.gateway.api.Fields;
 import dev.drover.gateway.api.Problem;
 import dev.drover.gateway.loop.Futures;
 import dev.drover.model.DroverException;
+import dev.drover.model.api.BatchPublication;
 import dev.drover.model.api.NewBatch;
 import dev.drover.model.api.NewTask;
 import dev.drover.model.event.Workspace;
@@ -170,10 +171,13 @@ final class BatchAdmission {
   private Future<Void> admit(Combinations all, Sample sample, Caller caller) {
     return Futures.attempt(() -> checkBlobs.apply(sample.task(), caller))
         .compose(readable -> tasks.admit(sample.task(), all.asked().budget(), caller))
-        .<Void>map(
+        .compose(
             settings -> {
               checkPlace(all, settings.workspace().kind());
-              return null;
+              BatchPublication publish = all.asked().publish();
+              return publish == null || publish.pullRequest() == null
+                  ? Future.<Void>succeededFuture()
+                  : tasks.checkForge(settings, caller);
             })
         .recover(failure -> Future.failedFuture(located(all, sample.item(), failure)));
   }

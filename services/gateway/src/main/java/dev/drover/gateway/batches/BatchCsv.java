@@ -7,6 +7,7 @@ import dev.drover.model.api.BatchItem;
 import dev.drover.model.api.ChangeSize;
 import dev.drover.model.event.Failure;
 import dev.drover.model.event.Payload.WorkspacePublished;
+import dev.drover.model.event.PullRequestLink;
 import dev.drover.model.json.Json;
 import java.math.BigDecimal;
 import java.util.List;
@@ -52,6 +53,7 @@ final class BatchCsv {
           new Column("removed", item -> of(item.changes(), ChangeSize::removed)),
           new Column("branch", item -> of(item.published(), WorkspacePublished::branch)),
           new Column("commit", item -> of(item.published(), WorkspacePublished::commit)),
+          new Column("pullRequest", item -> of(item.pullRequest(), PullRequestLink::url)),
           new Column("task", BatchItem::task),
           new Column("errorCode", item -> of(item.error(), Failure::code)),
           new Column("error", item -> of(item.error(), Failure::message)),

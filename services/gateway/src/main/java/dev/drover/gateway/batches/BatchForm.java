@@ -8,11 +8,13 @@ import com.fasterxml.jackson.databind.node.LongNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.drover.gateway.api.Fields;
 import dev.drover.gateway.api.Problem;
+import dev.drover.gateway.pullrequests.PublishRules;
 import dev.drover.model.DroverException;
 import dev.drover.model.Text;
 import dev.drover.model.api.BatchPublication;
 import dev.drover.model.api.NewBatch;
 import dev.drover.model.api.NewTask;
+import dev.drover.model.api.PullRequestOptions;
 import dev.drover.model.event.Budget;
 import dev.drover.model.event.Workspace;
 import dev.drover.model.internal.ErrorCode;
@@ -109,6 +111,7 @@ public final class BatchForm {
         });
     if (asked.publish() != null) {
       checkBranches(all, asked.publish());
+      checkPullRequests(asked.publish());
     }
     if (asked.trial() != null) {
       Fields.within("trial", asked.trial(), 1, NewBatch.MAX_ITEMS);
@@ -191,6 +194,21 @@ public final class BatchForm {
                 "It would be published to the branch '%s', as %s is. Rename one."
                     .formatted(branch, placeOf(all, earlier))));
       }
+    }
+  }
+
+  private static void checkPullRequests(BatchPublication publish) {
+    PullRequestOptions options = publish.pullRequest();
+    if (options == null) {
+      return;
+    }
+    PublishRules.checkOptions("publish.pullRequest", options);
+    if (Boolean.FALSE.equals(publish.push())) {
+      throw Problem.invalid("A pull request needs its branch pushed. Leave 'push' out.");
+    }
+    if (options.follow()) {
+      throw Problem.invalid(
+          "A batch's tasks stop once they are done, so it cannot follow their pull requests. Leave 'follow' out.");
     }
   }
 

@@ -17,6 +17,7 @@ import dev.drover.gateway.batches.BatchSteps.Start;
 import dev.drover.gateway.batches.BatchSteps.Step;
 import dev.drover.gateway.batches.BatchSteps.Stop;
 import dev.drover.gateway.batches.BatchSteps.Write;
+import dev.drover.gateway.forge.ForgeException;
 import dev.drover.gateway.loop.Faults;
 import dev.drover.gateway.loop.Futures;
 import dev.drover.model.SessionId;
@@ -310,6 +311,11 @@ final class BatchRunner {
                     .compose(written -> clearObstacle(batch, own));
               }
               own.pausedUntil = clock.instant().plus(PAUSE);
+              if (done.cause() instanceof ForgeException away) {
+                away.retryAt()
+                    .filter(own.pausedUntil::isBefore)
+                    .ifPresent(time -> own.pausedUntil = time);
+              }
               return batch.obstacle().equals(Optional.of(why))
                   ? Future.succeededFuture()
                   : write(batch, new Obstacle(why));

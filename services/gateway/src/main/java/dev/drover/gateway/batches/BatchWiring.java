@@ -4,6 +4,7 @@ import dev.drover.gateway.api.Caller;
 import dev.drover.gateway.fleet.UpgradeGate;
 import dev.drover.gateway.log.SessionLog;
 import dev.drover.gateway.loop.Faults;
+import dev.drover.gateway.pullrequests.PullRequests;
 import dev.drover.gateway.sessions.Forks;
 import dev.drover.gateway.sessions.SessionCreation;
 import dev.drover.gateway.sessions.SessionLookup;
@@ -13,7 +14,6 @@ import dev.drover.gateway.tasks.TaskCreation;
 import dev.drover.gateway.tasks.TaskResults;
 import dev.drover.gateway.users.Removals;
 import dev.drover.gateway.workspace.Diffs;
-import dev.drover.gateway.workspace.Publications;
 import dev.drover.model.SessionId;
 import dev.drover.model.session.Session;
 import dev.drover.model.usage.Prices;
@@ -47,7 +47,7 @@ public final class BatchWiring implements SessionLog.Listener, AutoCloseable {
       Forks forks,
       WorkspaceAdmission workspaces,
       Diffs diffs,
-      Publications publications,
+      PullRequests pullRequests,
       Consumer<Session> releaseCopy,
       UpgradeGate upgrades,
       BiFunction<Record, Caller, Future<Void>> checkBlobs) {}

@@ -125,6 +125,10 @@ final class ClusterTasks implements BatchTasks {
             id -> parts.tasks().admit(capped, caller.name()));
   }
 
+  Future<Void> checkForge(Settings settings, Caller owner) {
+    return parts.pullRequests().checkForge(settings, owner.name());
+  }
+
   @Override
   public Future<?> start(Batch batch, Run run) {
     Combinations all = batch.combinations();
@@ -194,8 +198,11 @@ final class ClusterTasks implements BatchTasks {
                   requireNonNullElse(
                       how.push(), task.settings().workspace().kind() == Workspace.Kind.CLONE);
               return parts
-                  .publications()
-                  .publish(task.id(), new Publication(branch, how.message(), push), call)
+                  .pullRequests()
+                  .publish(
+                      task.id(),
+                      new Publication(branch, how.message(), push, false, how.pullRequest()),
+                      call)
                   .onSuccess(published -> releaseCopy(batch, task));
             });
   }

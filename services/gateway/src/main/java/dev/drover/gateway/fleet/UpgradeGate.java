@@ -57,6 +57,14 @@ public final class UpgradeGate {
     }
   }
 
+  /** Refuses a pull request while a gateway runs that would neither list nor follow it. */
+  public void admitPullRequests() {
+    if (!allGatewaysKnow(Set.of(Format.FORGES_1))) {
+      throw ErrorCode.UPGRADE_REQUIRED.exception(
+          "A gateway of an earlier release is running, which knows no pull requests. Upgrade it first.");
+    }
+  }
+
   /** Refuses a batch while a gateway runs that would not do its share of the work. */
   public void admitBatches() {
     if (!allGatewaysKnow(Set.of(Format.BATCHES_1))) {

@@ -41,8 +41,7 @@ public final class PullRequestOperations {
           .summary("List the session's pull requests, and how following each stands")
           .needs(Right.READ_SESSION)
           .rpc("ListPullRequests")
-          .handledBy(
-              PullRequests.class, (pullRequests, in, call) -> pullRequests.list(in.session()));
+          .handledBy(PullRequestQueries.class, (queries, in, call) -> queries.list(in.session()));
 
   static final Operation<OnePullRequest, PullRequestView> UNFOLLOW =
       Operation.delete(

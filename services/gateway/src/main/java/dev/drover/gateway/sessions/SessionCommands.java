@@ -12,6 +12,7 @@ import dev.drover.model.api.Interruption;
 import dev.drover.model.api.NewPrompt;
 import dev.drover.model.api.Receipt;
 import dev.drover.model.event.AgentChoice;
+import dev.drover.model.event.Cause;
 import dev.drover.model.event.Payload;
 import dev.drover.model.event.Payload.ControlRequested;
 import dev.drover.model.event.Payload.InteractionRequested;
@@ -30,6 +31,9 @@ import org.jspecify.annotations.Nullable;
 
 /** The requests of a conversation. Each succeeds only once its event is stored. */
 public final class SessionCommands {
+  /** What the log's {@code by} says of a request that Drover makes by itself. */
+  public static final String DROVER = "drover";
+
   private final SessionLookup sessions;
   private final RequestWriter writer;
   private final FleetDirectory directory;
@@ -56,6 +60,15 @@ public final class SessionCommands {
   }
 
   public Future<Receipt> prompt(SessionId id, NewPrompt prompt, Call call) {
+    return prompt(id, prompt, null, call);
+  }
+
+  /** Sends a pull request's feedback. It is admitted as a person's prompt is. */
+  public Future<Receipt> review(SessionId id, String feedback, Call call) {
+    return prompt(id, NewPrompt.of(feedback), Cause.REVIEW, call);
+  }
+
+  private Future<Receipt> prompt(SessionId id, NewPrompt prompt, @Nullable Cause cause, Call call) {
     Request request = call.request("prompt", prompt);
     PromptId promptId =
         request == null ? PromptId.random() : PromptId.derivedFrom(id + request.id());
@@ -67,7 +80,11 @@ public final class SessionCommands {
             prompt.last(),
             prompt.steer(),
             prompt.attachments(),
-            call.traceparent());
+            call.traceparent(),
+            null,
+            null,
+            cause,
+            null);
     // Only the end of the log says which turn there is to steer, or whether a budget was raised.
     return teams
         .catchUp()

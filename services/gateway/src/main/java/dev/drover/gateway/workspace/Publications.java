@@ -5,7 +5,6 @@ import dev.drover.gateway.api.Fields;
 import dev.drover.gateway.control.Scheduler;
 import dev.drover.gateway.log.SessionLog;
 import dev.drover.gateway.sessions.RequestWriter;
-import dev.drover.gateway.store.EventRange;
 import dev.drover.model.DroverException;
 import dev.drover.model.SessionId;
 import dev.drover.model.api.Publication;
@@ -13,7 +12,6 @@ import dev.drover.model.event.Failure;
 import dev.drover.model.event.Payload.WorkspacePublished;
 import dev.drover.model.event.Request;
 import dev.drover.model.internal.ErrorCode;
-import dev.drover.model.json.Json;
 import dev.drover.model.session.Session;
 import dev.drover.platform.members.Format;
 import dev.drover.platform.members.Member;
@@ -24,12 +22,12 @@ import org.jspecify.annotations.Nullable;
 /** Commits a session's work to a branch, and records that in the session's log. */
 public final class Publications {
   private final SessionLog log;
-  private final RequestWriter writer;
+  private final PublishEvents events;
   private final Workspaces workspaces;
 
   public Publications(SessionLog log, RequestWriter writer, Workspaces workspaces) {
     this.log = log;
-    this.writer = writer;
+    this.events = new PublishEvents(log, writer);
     this.workspaces = workspaces;
   }
 
@@ -42,9 +40,8 @@ public final class Publications {
         .latest(id)
         .compose(
             session ->
-                writer
-                    .firstAnswer(session, request)
-                    .map(seq -> recordedAt(id, seq))
+                events
+                    .firstResult(session, request)
                     .orElseGet(() -> commit(session, asked, request, call)));
   }
 
@@ -93,7 +90,7 @@ public final class Publications {
             done ->
                 done.by() != null
                     ? log.catchUp().otherwiseEmpty().map(done)
-                    : record(session, done.madeBy(call.user()), request))
+                    : events.record(session, done.madeBy(call.user()), request))
         .map(
             done -> {
               Failure failed = done.pushError();
@@ -102,25 +99,5 @@ public final class Publications {
               }
               return done;
             });
-  }
-
-  /**
-   * For a worker that does not write the event itself. A stopped session's log takes no more
-   * events. Its workspace no longer changes either, so there a repeat finds the same commit again.
-   */
-  private Future<WorkspacePublished> record(
-      Session session, WorkspacePublished done, @Nullable Request request) {
-    // The key stays unused after a failed push, so that a repeat pushes again.
-    Request used = done.pushError() == null ? request : null;
-    return session.hasStopped()
-        ? Future.succeededFuture(done)
-        : writer.append(writer.event(session.id(), done).requestedAs(used)).map(done);
-  }
-
-  private Future<WorkspacePublished> recordedAt(SessionId id, long seq) {
-    return log.query(store -> store.events(id, new EventRange(seq - 1, seq + 1, 1, false, true, 1)))
-        .map(
-            page ->
-                Json.convert(page.events().get(0).tree().path("data"), WorkspacePublished.class));
   }
 }

@@ -100,6 +100,25 @@ public final class Workspaces {
   /** A result that has its {@code by} is in the log already. */
   Future<WorkspacePublished> publish(
       Session session, Publication asked, @Nullable Request key, Requester requester) {
+    return publish(
+        session,
+        asked,
+        new WorkerRequest.Watch(requester.user(), key, !session.hasStopped()),
+        requester);
+  }
+
+  /** For a caller that has more to say in the event, and so writes that itself. */
+  public Future<WorkspacePublished> publishUnlogged(
+      Session session, Publication asked, @Nullable Request key, Requester requester) {
+    return latest(session.id())
+        .compose(
+            now ->
+                publish(
+                    now, asked, new WorkerRequest.Watch(requester.user(), key, false), requester));
+  }
+
+  private Future<WorkspacePublished> publish(
+      Session session, Publication asked, WorkerRequest.Watch watch, Requester requester) {
     return askInTurn(
         Publications.ableWorkers(
             asked,
@@ -108,7 +127,7 @@ public final class Workspaces {
                 : workersFor(session)),
         new WorkerRequest.Publish(
             siteOf(session), asked, true, session.hasStopped() ? session.span().updatedAt() : null),
-        new WorkerRequest.Watch(requester.user(), key, !session.hasStopped()),
+        watch,
         WorkspacePublished.class,
         requester);
   }

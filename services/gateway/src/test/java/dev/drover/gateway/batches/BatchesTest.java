@@ -161,6 +161,9 @@ class BatchesTest {
       TASK,'trial':0                                       | 'trial' must be from 1
       TASK,'publish':{'branch':'x'}                        | Scratch has no repository
       TASK,'repos':['/a'],'publish':{'branch':'x y'}       | 'publish.branch' must be
+      TASK,'repos':['/a'],'publish':{'branch':'x','pullRequest':{'follow':true}} | cannot follow
+      TASK,'repos':['/a'],'publish':{'branch':'x','push':false,'pullRequest':{}} | needs its branch pushed
+      TASK,'repos':['/a'],'publish':{'branch':'x','pullRequest':{'base':'-x'}}   | 'publish.pullRequest.base' must be
       TASK,'from':{'session':'s_1'}                        | There is no session 's_1'
       TASK,'budget':{'costUsd':1}                          | A budget of cost needs one
       TASK,'repos':['/a'],'publish':{'branch':'x'},'items':[{'key':'a b'},{'key':'a/b'}] | items[1]: It would be published to the branch 'x-a-b', as items[0] is

@@ -17,6 +17,7 @@ import dev.drover.gateway.control.WorkerMessenger;
 import dev.drover.gateway.face.ApiTable;
 import dev.drover.gateway.face.OperationRunner;
 import dev.drover.gateway.fleet.FleetDirectory;
+import dev.drover.gateway.fleet.UpgradeGate;
 import dev.drover.gateway.forge.Forges;
 import dev.drover.gateway.ledger.Ledger;
 import dev.drover.gateway.ledger.LedgerKeeper;
@@ -80,6 +81,8 @@ public final class SessionRig implements AutoCloseable {
   public final GatewayRig gateway;
   public final StreamPermits permits;
   public final BatchWiring batches;
+  public final SessionCommands commands;
+  public final UpgradeGate upgrades;
 
   /** Why the authenticator would now turn a caller down. */
   public final Map<Caller, DroverException> objections = new ConcurrentHashMap<>();
@@ -174,8 +177,8 @@ public final class SessionRig implements AutoCloseable {
             Future::succeededFuture,
             workspaces,
             teams);
-    SessionCommands commands =
-        new SessionCommands(sessions, writer, agents, admission, creation, teams, keys);
+    upgrades = agents.upgradeGate();
+    commands = new SessionCommands(sessions, writer, agents, admission, creation, teams, keys);
     SettingsUpdates updates =
         new SettingsUpdates(sessions, writer, queries, creation, agents, teams);
     OutputSchemas schemas = new OutputSchemas(context);

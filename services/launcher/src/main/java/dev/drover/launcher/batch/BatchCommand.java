@@ -4,7 +4,6 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.drover.launcher.commands.InputFile;
 import dev.drover.launcher.program.UsageException;
-import dev.drover.model.api.BatchPublication;
 import dev.drover.model.api.NewBatch;
 import dev.drover.model.internal.ErrorCode;
 import java.io.IOException;
@@ -66,7 +65,7 @@ public final class BatchCommand implements Callable<Integer> {
   @Override
   public Integer call() throws IOException {
     checkFlags();
-    BatchPublication publication = publish.publication();
+    publish.check();
     launch.read();
     List<Listed<String>> repos = repos();
     List<Listed<ObjectNode>> items =
@@ -76,11 +75,8 @@ public final class BatchCommand implements Callable<Integer> {
     }
     List<String> agents = agentFlags.stream().map(String::strip).toList();
     launch.clientFor(agents);
-    NewBatch batch =
-        launch
-            .batch(agents, capability, workspace(repos, items))
-            .withTrial(trial)
-            .withPublish(publication);
+    NewBatch batch = launch.batch(agents, capability, workspace(repos, items)).withTrial(trial);
+    batch = batch.withPublish(publish.publication(batch));
     batch = repos.isEmpty() ? batch : batch.withRepos(Listed.valuesOf(repos));
     batch = items.isEmpty() ? batch : batch.withItems(Listed.valuesOf(items));
     return launch.start(batch, new Places(repos, items, agents));

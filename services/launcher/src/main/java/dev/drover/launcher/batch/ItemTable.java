@@ -53,6 +53,8 @@ final class ItemTable {
         new Column("DENIED", item -> item.denied() == 0 ? null : item.denied()),
         new Column("TIME", ItemTable::time),
         new Column("BRANCH", ItemTable::branch),
+        new Column(
+            "PULL REQUEST", item -> item.pullRequest() == null ? null : item.pullRequest().url()),
         new Column("TASK", BatchItem::task),
         new Column(
             "RESULT", item -> item.result() == null ? null : brief(Json.text(item.result()))),

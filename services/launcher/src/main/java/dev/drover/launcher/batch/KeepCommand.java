@@ -3,6 +3,7 @@ package dev.drover.launcher.batch;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.drover.launcher.commands.PullRequestFlags;
 import dev.drover.launcher.program.UsageException;
 import dev.drover.model.DroverException;
 import dev.drover.model.SessionId;
@@ -10,6 +11,7 @@ import dev.drover.model.Text;
 import dev.drover.model.api.BatchItem;
 import dev.drover.model.api.Publication;
 import dev.drover.model.event.Payload.WorkspacePublished;
+import dev.drover.model.event.PullRequestLink;
 import dev.drover.model.event.Workspace;
 import dev.drover.model.internal.ErrorCode;
 import java.util.concurrent.Callable;
@@ -46,6 +48,14 @@ final class KeepCommand implements Callable<Integer> {
   @Option(names = "--push", description = "Also push the branch to origin.")
   private boolean push;
 
+  @Mixin private PullRequestFlags pullRequest = new PullRequestFlags();
+
+  @Option(
+      names = "--title",
+      paramLabel = "TEXT",
+      description = "The pull request's title (default: the task's).")
+  private @Nullable String title;
+
   @Option(
       names = "--session",
       description =
@@ -54,10 +64,11 @@ final class KeepCommand implements Callable<Integer> {
 
   @Override
   public Integer call() {
-    boolean asBranch = branch != null || message != null || push;
+    boolean asBranch =
+        branch != null || message != null || push || pullRequest.options(title, false) != null;
     if (asSession && asBranch) {
       throw new UsageException(
-          "--session makes no commit. Leave out --branch, --message and --push.");
+          "--session makes no commit. Leave out --branch, --message, --push and --pr.");
     }
     Race race =
         Race.of(batch.batches().get(batch.id()))
@@ -112,12 +123,19 @@ final class KeepCommand implements Callable<Integer> {
         batch
             .client()
             .publish(
-                task, new Publication(requireNonNullElse(branch, "drover/" + task), message, push));
-    System.out.println(done.commit());
+                task,
+                new Publication(
+                    requireNonNullElse(branch, "drover/" + task),
+                    message,
+                    push,
+                    false,
+                    pullRequest.options(title, false)));
+    PullRequestLink link = done.pullRequest();
+    System.out.println(link == null ? done.commit() : Text.printable(link.url()));
     System.err.printf(
         "%s the work of %s to %s.%n",
-        push ? "Pushed" : "Committed", entrant, Text.printable(done.branch()));
-    if (!push && place == Workspace.Kind.CLONE) {
+        done.pushed() ? "Pushed" : "Committed", entrant, Text.printable(done.branch()));
+    if (!done.pushed() && place == Workspace.Kind.CLONE) {
       System.err.println("The branch is only in the worker's clone. Add --push to send it on.");
     }
   }

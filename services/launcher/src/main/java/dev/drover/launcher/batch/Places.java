@@ -32,7 +32,11 @@ final class Places {
 
   /** What all tasks share came from flags, and has no place. */
   private static String withFlags(String message) {
-    return message.replaceFirst("^task: ", "").replaceAll("'publish\\.(branch|message)'", "--$1");
+    return message
+        .replaceFirst("^task: ", "")
+        .replaceAll("'publish\\.(branch|message)'", "--$1")
+        .replace("'publish.pullRequest.title'", "--pr-title")
+        .replaceAll("'publish\\.pullRequest\\.(body|base)'", "--$1");
   }
 
   private String placeOf(MatchResult entry) {

@@ -1,8 +1,16 @@
 package dev.drover.launcher.batch;
 
+import static java.util.Objects.requireNonNullElse;
+
+import dev.drover.launcher.commands.PullRequestFlags;
 import dev.drover.launcher.program.UsageException;
+import dev.drover.model.Ids;
 import dev.drover.model.api.BatchPublication;
+import dev.drover.model.api.NewBatch;
+import dev.drover.model.api.PullRequestOptions;
+import dev.drover.model.json.Json;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** How a batch publishes the tasks that succeed, as flags. */
@@ -25,10 +33,34 @@ final class PublishOptions {
       description = "Whether to push the branch (default: only that of a clone).")
   private @Nullable Boolean push;
 
-  @Nullable BatchPublication publication() {
-    if (branch == null && (message != null || Boolean.TRUE.equals(push))) {
+  @Mixin private PullRequestFlags pullRequest = new PullRequestFlags();
+
+  @Option(
+      names = "--pr-title",
+      paramLabel = "TEXT",
+      description = "The pull requests' title (default: each task's).")
+  private @Nullable String title;
+
+  void check() {
+    boolean opens = pullRequest.options(title, false) != null;
+    if (!opens && branch == null && (message != null || Boolean.TRUE.equals(push))) {
       throw new UsageException("Pass --branch NAME: nothing is committed or pushed without one.");
     }
-    return branch == null ? null : new BatchPublication(branch, message, push);
+    if (opens && Boolean.FALSE.equals(push)) {
+      throw new UsageException("A pull request needs its branch pushed. Leave out --no-push.");
+    }
+  }
+
+  /** With no branch, one is named after the task, so a second run opens no second pull request. */
+  @Nullable BatchPublication publication(NewBatch batch) {
+    PullRequestOptions options = pullRequest.options(title, false);
+    if (branch == null && options == null) {
+      return null;
+    }
+    return new BatchPublication(
+        requireNonNullElse(branch, "drover/" + Ids.digest(Json.text(batch.task())).substring(0, 8)),
+        message,
+        push,
+        options);
   }
 }

@@ -3,8 +3,11 @@ package dev.drover.launcher.commands;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.drover.model.SessionId;
+import dev.drover.model.Text;
 import dev.drover.model.api.Publication;
+import dev.drover.model.api.PullRequestOptions;
 import dev.drover.model.event.Payload.WorkspacePublished;
+import dev.drover.model.event.PullRequestLink;
 import dev.drover.model.event.Workspace;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
@@ -15,7 +18,8 @@ import picocli.CommandLine.Option;
 /** Makes a branch of a session's work. */
 @Command(
     name = "publish",
-    description = "Commit a session's work to a branch, and print the commit.")
+    description =
+        "Commit a session's work to a branch. Print the commit, or the pull request's URL.")
 public final class PublishCommand implements Callable<Integer> {
   @Mixin private SessionArgument session = new SessionArgument();
 
@@ -36,8 +40,22 @@ public final class PublishCommand implements Callable<Integer> {
       description = "Replace what this session published to the branch before, as after a rebase.")
   private boolean replace;
 
+  @Mixin private PullRequestFlags pullRequest = new PullRequestFlags();
+
+  @Option(
+      names = "--title",
+      paramLabel = "TEXT",
+      description = "The pull request's title (default: the session's).")
+  private @Nullable String title;
+
+  @Option(
+      names = "--follow",
+      description = "Send its failed checks, review comments and conflicts back to the session.")
+  private boolean follow;
+
   @Override
   public Integer call() {
+    PullRequestOptions options = pullRequest.options(title, follow);
     SessionId id = session.id();
     WorkspacePublished done =
         session
@@ -45,17 +63,21 @@ public final class PublishCommand implements Callable<Integer> {
             .publish(
                 id,
                 new Publication(
-                    requireNonNullElse(branch, "drover/" + id), message, push, replace));
-    System.out.println(done.commit());
-    System.err.println((push ? "Pushed " : "Committed to ") + done.branch() + ".");
+                    requireNonNullElse(branch, "drover/" + id), message, push, replace, options));
+    PullRequestLink link = done.pullRequest();
+    System.out.println(link == null ? done.commit() : Text.printable(link.url()));
+    System.err.println((done.pushed() ? "Pushed " : "Committed to ") + done.branch() + ".");
     if (done.replaced() != null) {
       System.err.println("It replaces " + done.replaced() + ".");
+    }
+    if (follow) {
+      System.err.println("Drover follows it. To see how that stands: drover pull-requests " + id);
     }
     Workspace.Kind kind = session.view().workspace().kind();
     if (kind == Workspace.Kind.DIRECTORY) {
       System.err.println(
           "It has every change in the directory, whoever made it: drover diff " + id);
-    } else if (kind == Workspace.Kind.CLONE && !push) {
+    } else if (kind == Workspace.Kind.CLONE && !done.pushed()) {
       System.err.println("The branch is only in the worker's clone. Add --push to send it on.");
     }
     return 0;

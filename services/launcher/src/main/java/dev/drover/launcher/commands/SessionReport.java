@@ -6,6 +6,7 @@ import dev.drover.launcher.chat.OpenWork;
 import dev.drover.launcher.chat.StatusText;
 import dev.drover.model.Durations;
 import dev.drover.model.Text;
+import dev.drover.model.api.PullRequestView;
 import dev.drover.model.api.SessionActivity;
 import dev.drover.model.api.SessionView;
 import dev.drover.model.event.AgentChoice;
@@ -22,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 final class SessionReport {
   private SessionReport() {}
 
-  static void print(SessionView session) {
+  static void print(SessionView session, List<PullRequestView> pullRequests) {
     SessionActivity activity = session.activity();
     line("Session", session.id() + (session.title() == null ? "" : " (" + session.title() + ")"));
     line("State", session.state().toString());
@@ -40,6 +41,15 @@ final class SessionReport {
         .jobs()
         .forEach(job -> line("Job", job.title() + ", since " + StatusText.time(job.startedAt())));
     activity.grants().forEach(grant -> line("Allowed", grant));
+    pullRequests.forEach(
+        each ->
+            line(
+                "PR",
+                "%s (%s). %s"
+                    .formatted(
+                        each.url(),
+                        PullRequestsCommand.stateOf(each),
+                        PullRequestsCommand.followingOf(each))));
   }
 
   private static @Nullable String checkOf(@Nullable Verify verify) {

@@ -1,11 +1,15 @@
 package dev.drover.launcher.commands;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.drover.model.DroverException;
 import dev.drover.model.Text;
 import dev.drover.model.api.Health;
 import dev.drover.model.api.Identity;
+import dev.drover.model.api.PullRequestView;
 import dev.drover.model.api.SessionView;
+import dev.drover.model.internal.ErrorCode;
 import dev.drover.model.json.Json;
+import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.concurrent.Callable;
@@ -20,7 +24,7 @@ import picocli.CommandLine.Parameters;
     name = "status",
     description = {
       "Say who you are, and what troubles the gateway. Exits with 1 if anything does.",
-      "With an ID, show that session: what it waits for, its context, limits, jobs and grants."
+      "With an ID, show that session: what it waits for, its context, limits, jobs, grants and pull requests."
     })
 public final class StatusCommand implements Callable<Integer> {
   @Parameters(
@@ -41,7 +45,7 @@ public final class StatusCommand implements Callable<Integer> {
       if (json) {
         System.out.println(Json.text(view));
       } else {
-        SessionReport.print(view);
+        SessionReport.print(view, pullRequestsOf(view));
       }
       return 0;
     }
@@ -63,6 +67,18 @@ public final class StatusCommand implements Callable<Integer> {
       Optional.ofNullable(health.history()).ifPresent(history -> print(history, health));
     }
     return health.problems().isEmpty() ? 0 : 1;
+  }
+
+  /** A gateway of an earlier release has no such route. */
+  private List<PullRequestView> pullRequestsOf(SessionView view) {
+    try {
+      return gatewayOptions.client().pullRequests(view.id());
+    } catch (DroverException e) {
+      if (ErrorCode.NOT_FOUND.matches(e)) {
+        return List.of();
+      }
+      throw e;
+    }
   }
 
   private static void print(Health.History history, Health health) {

@@ -102,7 +102,8 @@ final class ServerProcess {
             config.prices(),
             publicUrl,
             config.access(),
-            config.tracing());
+            config.tracing(),
+            config.pollInterval());
     return Gateway.listen(settings, blobs(directory));
   }
 

@@ -24,6 +24,7 @@ import org.jspecify.annotations.Nullable;
  * @param drainTimeout how long a worker that is told to end waits for running turns
  * @param secretVariables variables that the file takes secrets from, which agents do not inherit
  * @param publicUrl where browsers on other machines reach the gateway
+ * @param pollInterval between two polls of a followed pull request, while something happens
  */
 public record Config(
     List<AgentConfig> agents,
@@ -47,7 +48,8 @@ public record Config(
     Prices prices,
     @Nullable URI publicUrl,
     AccessSettings access,
-    @Nullable TracingSettings tracing) {
+    @Nullable TracingSettings tracing,
+    Duration pollInterval) {
 
   /** The configuration with no file. */
   public static Config defaults() {

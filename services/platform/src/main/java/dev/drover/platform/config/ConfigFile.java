@@ -43,6 +43,7 @@ public final class ConfigFile {
                 "browser",
                 "prices",
                 "oidc",
+                "pullRequests",
                 "tracing");
     YamlSection gateway =
         root.section(
@@ -103,7 +104,11 @@ public final class ConfigFile {
         prices(root.entries("prices")),
         gateway.get("publicUrl").map(YamlValue::httpUrl).orElse(null),
         access,
-        tracing);
+        tracing,
+        root.section("pullRequests", "pollInterval")
+            .get("pollInterval")
+            .map(YamlValue::duration)
+            .orElse(Duration.ofSeconds(30)));
   }
 
   private static KafkaSettings kafka(YamlSection kafka) {

@@ -59,6 +59,7 @@ class ConfigFileTest {
             plugins: [plugins/a.jar]
             kafka: {bootstrap: "k:9092", prefix: cell1, partitions: 2, properties: {a.b: c}}
             sessions: {idleTimeout: 1h, jobTimeout: 8h}
+            pullRequests: {pollInterval: 5s}
             limits: {prompt: 2MiB, uploadsPerDay: 8GiB, queuedPrompts: 5, sessionOutput: 3GiB}
             """);
     AgentConfig reviewer = config.agents().get(0);
@@ -116,7 +117,8 @@ class ConfigFileTest {
                 Prices.NONE,
                 null,
                 AccessSettings.DEFAULT,
-                null));
+                null,
+                Duration.ofSeconds(5)));
     assertThat(config.toString()).doesNotContain("sk-secret");
   }
 
