@@ -3,6 +3,8 @@ package dev.drover.worker.workspace.merge;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.drover.platform.disk.FileNames;
+import java.nio.file.Files;
+import java.nio.file.LinkOption;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -46,7 +48,7 @@ final class Conflicts {
       String[] fields = entry.split("[ \t]", 4);
       if (!marked.contains(fields[3]) && !fields[2].equals("1")) {
         versions
-            .computeIfAbsent(fields[3], path -> new HashMap<>())
+            .computeIfAbsent(placeOf(fields[3], branch), path -> new HashMap<>())
             .put(fields[2], fields[0] + " " + fields[1]);
       }
     }
@@ -63,6 +65,21 @@ final class Conflicts {
         .git
         .withInput(FileNames.join(versions.keySet().stream().map(p -> p + CHOICE_SUFFIX).toList()))
         .run("checkout-index", "--force", "--index", "-z", "--stdin");
+  }
+
+  /**
+   * Git sets a file aside as {@code <path>~<label>} if the other side has a directory there. An
+   * older git still lists the conflict under the directory's name.
+   */
+  private String placeOf(String path, String branch) {
+    return Stream.of(ourLabel(), labelOf(branch))
+        .map(label -> path + "~" + label.replace('/', '_'))
+        .filter(
+            aside ->
+                Files.exists(
+                    FileNames.resolve(checkout.git.directory(), aside), LinkOption.NOFOLLOW_LINKS))
+        .findFirst()
+        .orElse(path);
   }
 
   /** The tree's files that have a marker, and its choice files that still offer both versions. */
