@@ -8,6 +8,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.drover.gateway.api.Fields;
 import dev.drover.gateway.api.Problem;
 import dev.drover.gateway.batches.BatchForm;
+import dev.drover.gateway.pullrequests.PublishRules;
 import dev.drover.model.api.Automation;
 import dev.drover.model.api.NewTask;
 import dev.drover.model.api.Publication;
@@ -21,6 +22,7 @@ import dev.drover.model.json.MalformedJsonException;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -137,13 +139,14 @@ final class AutomationForm {
     Fields.checkRef("publish.branch", publish.branch());
     Fields.checkArgument("publish.message", publish.message());
     if (publish.pullRequest() != null) {
-      Fields.checkRef("publish.pullRequest.base", publish.pullRequest().base());
+      PublishRules.checkOptions("publish.pullRequest", publish.pullRequest());
     }
     Workspace workspace =
         task.session().workspace() != null ? task.session().workspace() : projects;
-    if (workspace == null || workspace.kind() == Workspace.Kind.SCRATCH) {
+    if (workspace == null
+        || !Set.of(Workspace.Kind.CLONE, Workspace.Kind.WORKTREE).contains(workspace.kind())) {
       throw Problem.invalid(
-          "'publish' needs a repository. Give the task a 'workspace' that is a clone.");
+          "'publish' needs a repository. Give the task a 'workspace' that is a clone or a worktree.");
     }
   }
 

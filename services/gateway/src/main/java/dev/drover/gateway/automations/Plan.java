@@ -22,6 +22,10 @@ record Plan(
     @Nullable Publication publish,
     boolean reply,
     boolean staysOpen) {
+  Plan withoutPublishing() {
+    return new Plan(task, batch, comment, null, reply, staysOpen);
+  }
+
   NewTask newTask() {
     return NewTask.from(requireNonNull(task));
   }

@@ -11,6 +11,7 @@ import dev.drover.gateway.forge.ForgeEvent;
 import dev.drover.gateway.forge.ForgeText;
 import dev.drover.gateway.forge.Subject;
 import dev.drover.gateway.forge.UntrustedText;
+import dev.drover.gateway.pullrequests.PublishRules;
 import dev.drover.model.Text;
 import dev.drover.model.api.Automation;
 import dev.drover.model.api.AutomationPublication;
@@ -37,7 +38,12 @@ final class Planner {
     LINE,
     TITLE,
     PAGE,
-    BRANCH
+    BRANCH;
+
+    /** Whether the field is left out if its text comes to nothing. */
+    boolean hasDefault() {
+      return this != PROMPT && this != BRANCH;
+    }
   }
 
   /** Gives a field's text, from its name and its template. */
@@ -136,6 +142,9 @@ final class Planner {
               .fill(variables, value -> escape(value, place));
       if (place == Place.TITLE) {
         return Text.oneLine(text, LINE_CHARS);
+      }
+      if (place == Place.PAGE) {
+        return Text.abbreviate(text.replace('\0', ' '), PublishRules.MAX_BODY_CHARS);
       }
       return place == Place.PROMPT && untrusted.isIn(text)
           ? untrusted.warning() + "\n\n" + text

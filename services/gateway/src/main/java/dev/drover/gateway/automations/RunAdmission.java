@@ -114,13 +114,14 @@ final class RunAdmission {
   }
 
   /**
-   * Checks a definition in full. What keeps a run waiting for a while is no reason to refuse it.
+   * Checks a definition in full. What keeps a run waiting for a while is no reason to refuse it,
+   * and nor is a credential that is yet to be stored.
    */
   Future<Void> admitDefinition(StoredAutomation automation) {
     Workspace projects = projectsWorkspace(automation.asked());
     return context
         .executeBlocking(() -> AutomationForm.check(automation, projects), false)
-        .compose(plan -> admit(automation, plan))
+        .compose(plan -> admit(automation, plan.withoutPublishing()))
         .recover(
             failure ->
                 Stream.of(
@@ -155,7 +156,11 @@ final class RunAdmission {
                         task.session(),
                         owner,
                         id -> parts.tasks().admit(task, owner.name())))
-        .mapEmpty();
+        .compose(
+            settings ->
+                plan.publish() == null || plan.publish().pullRequest() == null
+                    ? Future.succeededFuture()
+                    : parts.pullRequests().checkForge(settings, owner.name()));
   }
 
   /** The run whose task a comment continues, if that task is still open. */

@@ -29,10 +29,11 @@ final class TemplateFields {
           JsonPointer pointer = JsonPointer.compile("/" + field.replace('.', '/'));
           JsonNode template = json.at(pointer);
           if (template.isTextual()) {
+            String text = filler.fill(field, template.asText(), place);
             json.withObject(pointer.head())
                 .put(
                     pointer.last().getMatchingProperty(),
-                    filler.fill(field, template.asText(), place));
+                    text.isBlank() && place.hasDefault() ? null : text);
           }
         });
     return Json.convert(json, Automation.class);

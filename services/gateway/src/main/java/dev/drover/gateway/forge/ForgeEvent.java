@@ -6,10 +6,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * What a delivery says, in the same words for every forge. Anyone may have written its texts.
  *
- * @param type {@code issue.} or {@code pull_request.} and one of {@code opened}, {@code reopened},
- *     {@code edited}, {@code labeled}, {@code closed} and {@code commented}; {@code pull_request.}
- *     and one of {@code pushed}, {@code ready}, {@code reviewed} and {@code merged}; {@code push},
- *     {@code check}, {@code ping} or {@code other}
+ * @param type such as {@code issue.labeled}, {@code pull_request.pushed}, {@code push} or {@code
+ *     other}
  * @param name the forge's own, as in its header, or empty if that does not fit the body
  * @param repository its web address, which has been checked to be a plain http or https URL
  * @param actor who has caused it

@@ -7,6 +7,7 @@ import dev.drover.gateway.api.Caller;
 import dev.drover.gateway.forge.CheckRun;
 import dev.drover.gateway.forge.Forge;
 import dev.drover.gateway.forge.ForgeException;
+import dev.drover.gateway.forge.ForgeText;
 import dev.drover.gateway.forge.Forges;
 import dev.drover.gateway.forge.OwnText;
 import dev.drover.gateway.forge.PullRequest;

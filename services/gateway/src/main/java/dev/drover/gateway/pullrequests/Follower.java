@@ -3,6 +3,7 @@ package dev.drover.gateway.pullrequests;
 import static java.util.Objects.requireNonNull;
 
 import dev.drover.gateway.api.Caller;
+import dev.drover.gateway.api.Problem;
 import dev.drover.gateway.forge.ForgeException;
 import dev.drover.gateway.loop.Faults;
 import dev.drover.gateway.loop.Futures;
@@ -10,7 +11,6 @@ import dev.drover.gateway.sessions.SessionLookup;
 import dev.drover.model.DroverException;
 import dev.drover.model.SessionId;
 import dev.drover.model.Text;
-import dev.drover.model.internal.ErrorCode;
 import dev.drover.model.session.Session;
 import io.vertx.core.Future;
 import java.time.Duration;
@@ -44,11 +44,6 @@ final class Follower {
   private static final double BACK_OFF = 1.5;
   private static final int MAX_AT_ONCE = 32;
   private static final int ERROR_CHARS = 500;
-
-  /** These pass with time, or once someone has seen to the cluster or the budget. */
-  private static final Set<ErrorCode> PASSING =
-      Set.of(
-          ErrorCode.BUDGET_EXCEEDED, ErrorCode.INTERRUPTED, ErrorCode.TIMEOUT, ErrorCode.TOO_SLOW);
 
   /** What this gateway remembers of one pull request between polls. */
   private static final class Watch {
@@ -222,7 +217,7 @@ final class Follower {
     String why = Text.abbreviate(String.valueOf(known.getMessage()), ERROR_CHARS);
     Following next = tracked.active().orElseThrow().waitingFor("Drover will try again. " + why);
     Round round = next.round();
-    if (round != null && !willPass(known)) {
+    if (round != null && !Problem.willPass(known)) {
       next =
           round.refusals() + 1 < MAX_REFUSALS
               ? next.with(round.refused())
@@ -231,12 +226,5 @@ final class Follower {
     return tracked.with(next).equals(tracked)
         ? Future.succeededFuture()
         : topic.replace(tracked, tracked.with(next)).mapEmpty();
-  }
-
-  private static boolean willPass(DroverException failure) {
-    int status = ErrorCode.httpStatusOf(failure.code());
-    return status == 429
-        || status == 503
-        || PASSING.stream().anyMatch(code -> code.matches(failure));
   }
 }

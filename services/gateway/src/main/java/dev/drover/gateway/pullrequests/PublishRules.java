@@ -13,7 +13,7 @@ import java.util.Optional;
 /** Refuses a pull request that cannot be had, before anything is pushed. */
 public final class PublishRules {
   static final int MAX_EACH = 20;
-  private static final int MAX_BODY_CHARS = 40_000;
+  public static final int MAX_BODY_CHARS = 40_000;
 
   private PublishRules() {}
 

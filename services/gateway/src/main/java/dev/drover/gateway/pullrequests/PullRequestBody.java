@@ -2,6 +2,7 @@ package dev.drover.gateway.pullrequests;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.drover.gateway.forge.ForgeText;
 import dev.drover.gateway.forge.OwnText;
 import dev.drover.model.Ids;
 import dev.drover.model.SessionId;

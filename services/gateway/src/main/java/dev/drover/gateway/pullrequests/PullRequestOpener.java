@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.drover.gateway.api.Call;
 import dev.drover.gateway.forge.Forge;
 import dev.drover.gateway.forge.ForgeException;
+import dev.drover.gateway.forge.ForgeText;
 import dev.drover.gateway.forge.Forges;
 import dev.drover.gateway.forge.PullRequest;
 import dev.drover.gateway.loop.Waiter;

@@ -84,6 +84,7 @@ public final class PullRequests implements PullRequestPublisher {
    * Fails if a clone with these settings would have no credential for its forge. It asks no forge,
    * and passes any other workspace, whose origin only a worker knows.
    */
+  @Override
   public Future<Void> checkForge(Settings settings, String owner) {
     upgrades.admitPullRequests();
     Workspace workspace = settings.workspace();

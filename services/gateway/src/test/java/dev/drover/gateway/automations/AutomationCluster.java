@@ -29,9 +29,11 @@ import dev.drover.model.event.Payload.TurnCompleted;
 import dev.drover.model.event.Payload.TurnStarted;
 import dev.drover.model.event.Payload.WorkspacePublished;
 import dev.drover.model.event.PullRequestLink;
+import dev.drover.model.event.Settings;
 import dev.drover.model.event.TurnStatus;
 import dev.drover.model.event.Usage;
 import dev.drover.model.internal.AgentFeature;
+import dev.drover.model.internal.ErrorCode;
 import dev.drover.model.internal.Records;
 import dev.drover.model.json.Json;
 import dev.drover.model.session.Session;
@@ -79,6 +81,7 @@ final class AutomationCluster implements AutoCloseable {
   final Map<String, UserRole> roles = new ConcurrentHashMap<>();
   final Queue<RuntimeException> publishFailures = new ConcurrentLinkedQueue<>();
   volatile boolean hasWorker = true;
+  volatile boolean hasCredential = true;
   volatile boolean changesFiles = true;
 
   private record Gateway(SessionRig api, AutomationWiring automations, AtomicBoolean isAlive) {}
@@ -316,6 +319,13 @@ final class AutomationCluster implements AutoCloseable {
               new WorkspacePublished(asked.branch(), "c0ffee", true, null, null, null),
               "pullRequest",
               link));
+    }
+
+    @Override
+    public Future<Void> checkForge(Settings settings, String owner) {
+      return hasCredential
+          ? Future.succeededFuture()
+          : Future.failedFuture(ErrorCode.UNKNOWN_CREDENTIAL.exception("Store a credential."));
     }
 
     @Override

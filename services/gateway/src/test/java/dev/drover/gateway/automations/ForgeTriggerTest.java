@@ -2,6 +2,7 @@ package dev.drover.gateway.automations;
 
 import static dev.drover.gateway.sessions.SessionRig.ANN;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.tuple;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -10,8 +11,10 @@ import dev.drover.gateway.forge.Account;
 import dev.drover.gateway.forge.Comment;
 import dev.drover.gateway.forge.ForgeException;
 import dev.drover.gateway.forge.Subject;
+import dev.drover.gateway.pullrequests.PublishRules;
 import dev.drover.model.api.AutomationPreview;
 import dev.drover.model.api.AutomationRun;
+import dev.drover.model.api.PullRequestOptions;
 import dev.drover.model.event.Payload.PromptSubmitted;
 import dev.drover.model.event.TurnStatus;
 import dev.drover.model.event.Workspace;
@@ -142,6 +145,47 @@ class ForgeTriggerTest {
 
     assertThat(cluster.statuses()).endsWith("succeeded", "filtered");
     assertThat(cluster.task(0).phase()).isEqualTo(Session.Phase.STOPPING);
+  }
+
+  @Test
+  void noAgentRunsForAPullRequestThatCannotBeOpened() {
+    cluster.hasCredential = false;
+    cluster.save(FIX);
+
+    cluster.deliver(labeled(writer, "drover"));
+
+    assertThat(cluster.runs().get(0))
+        .extracting(AutomationRun::status, AutomationRun::reason, AutomationRun::task)
+        .containsExactly(AutomationRun.Status.FAILED, "Store a credential.", null);
+  }
+
+  @Test
+  void anEmptyTitleAndALongBodyDoNotCostThePullRequest() {
+    cluster.save(
+        FIX.replace("'Fix {{ forge.title }}'", "'{{ forge.comment }}','body':'{{ forge.body }}'"));
+    ObjectNode label = labeled(writer, "drover");
+    label.withObjectProperty("issue").put("body", "a\0".repeat(30_000));
+
+    cluster.deliver(label);
+    cluster.finish(0, TurnStatus.SUCCEEDED);
+
+    PullRequestOptions asked = cluster.published.values().iterator().next().asked().pullRequest();
+    assertThat(asked.title()).isNull();
+    assertThatCode(() -> PublishRules.checkOptions("pullRequest", asked))
+        .doesNotThrowAnyException();
+  }
+
+  @Test
+  void aTaskThatChangesNothingOnlyReplies() {
+    cluster.changesFiles = false;
+    cluster.save(FIX);
+    cluster.deliver(labeled(writer, "drover"));
+
+    cluster.finish(0, TurnStatus.SUCCEEDED);
+
+    assertThat(cluster.statuses()).containsExactly("succeeded");
+    assertThat(cluster.published).isEmpty();
+    assertThat(cluster.forge.conversation(ISSUE)).hasSize(1);
   }
 
   @Test

@@ -128,7 +128,10 @@ public final class ClonedRepository {
       init(RemoteRefs.objectFormatOf(refs.head()));
     }
     git.run("remote", "add", "--", "origin", remote.address());
-    write("packed-refs", refs.packedRefs());
+    // A newer git's fsck objects to an empty one.
+    if (!refs.packedRefs().isEmpty()) {
+      write("packed-refs", refs.packedRefs());
+    }
     if (!packs().shallow().isEmpty()) {
       write("shallow", String.join("\n", packs().shallow()) + "\n");
     }
