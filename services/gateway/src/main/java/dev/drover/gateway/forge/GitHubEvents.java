@@ -66,7 +66,7 @@ final class GitHubEvents {
       return event.named("ping").build("ping");
     }
     // A deployment's events carry the run or the pull request that has caused them.
-    if (has("deployment") && !has("workflow_job")) {
+    if ((has("deployment") && !has("workflow_job")) || (has("workflow_run") && has("reviewers"))) {
       return event.build(OTHER);
     }
     if (has("issue") || has("pull_request")) {

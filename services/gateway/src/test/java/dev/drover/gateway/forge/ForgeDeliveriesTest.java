@@ -107,6 +107,16 @@ class ForgeDeliveriesTest {
   }
 
   @Test
+  void aDeploymentsEventsAreNotThoseOfTheRunThatTheyCarry() throws IOException {
+    for (String field : List.of("deployment", "reviewers")) {
+      JsonNode body = JSON.readTree("{\"workflow_run\": {}, \"%s\": {}}".formatted(field));
+      assertThat(ForgeDeliveries.read(GITHUB, "deployment_review", body))
+          .extracting(ForgeEvent::type, ForgeEvent::name)
+          .containsExactly("other", "deployment_review");
+    }
+  }
+
+  @Test
   void aLineCommentOnGitHubIsAComment() {
     assertThat(read(GITHUB, "pull_request.commented.line"))
         .extracting(ForgeEvent::type, ForgeEvent::name, ForgeEvent::comment, ForgeEvent::commit)

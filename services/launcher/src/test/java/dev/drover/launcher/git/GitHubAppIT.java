@@ -2,10 +2,15 @@ package dev.drover.launcher.git;
 
 import static dev.drover.launcher.rig.GitHubAppServer.APP_ID;
 import static dev.drover.launcher.rig.GitHubAppServer.TOKEN_PREFIX;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import com.google.common.hash.Hashing;
+import dev.drover.launcher.rig.Eventually;
 import dev.drover.launcher.rig.GitHubAppServer;
+import dev.drover.launcher.rig.GitHubAppServer.Answer;
 import dev.drover.launcher.rig.GitServer;
 import dev.drover.launcher.rig.Machine;
 import dev.drover.launcher.rig.Server;
@@ -19,6 +24,9 @@ import dev.drover.model.event.Workspace;
 import dev.drover.model.json.Json;
 import java.nio.file.Path;
 import java.time.InstantSource;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
@@ -28,8 +36,8 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /**
- * A GitHub App's key, from the command line to a push. Git and its http server are real, and admit
- * only the tokens that a mock of GitHub's API has made.
+ * A GitHub App's key, from the command line to a push and a comment. Git and its http server are
+ * real, and admit only the tokens that a mock of GitHub's API has made.
  */
 @Tag("tools")
 class GitHubAppIT {
@@ -112,9 +120,60 @@ class GitHubAppIT {
                     .text())
             .reverse()
             .toString();
+    assertThat(
+            session
+                .turn("test -e '%s/token' && echo sees || echo blind".formatted(machine.data))
+                .text()
+                .strip())
+        .isEqualTo(sandbox.equals("host") ? "sees" : "blind");
     assertThat(seen.strip()).contains("PATH=", "remote.origin.url=").endsWith("done");
     assertThat(seen + session.events() + server.process)
         .doesNotContain(TOKEN_PREFIX, PLAIN_TOKEN, "PRIVATE KEY", "eC1hY2Nlc3Mt");
+  }
+
+  @Test
+  void theGatewayAsksWhoMayWriteAndRepliesAsTheApp() {
+    String bot = "{'id':9,'login':'acme-drover[bot]'}";
+    String comments = "/repos/acme/shop/issues/1/comments";
+    github.routes.putAll(
+        Map.of(
+            "GET /repos/acme/shop/collaborators/ann/permission",
+            new Answer(200, "{'permission':'write','user':{'id':1,'login':'ann'}}"),
+            "GET /users/acme-drover[bot]",
+            new Answer(200, bot),
+            "GET " + comments,
+            new Answer(200, "[]"),
+            "POST " + comments,
+            new Answer(201, "{'id':1,'created_at':'2030-01-01T00:00:00Z','user':" + bot + "}")));
+    String secret =
+        server
+            .post(
+                "/v1/automations",
+                "{'id':'greet','trigger':{'kind':'github'},'reply':true,'task':{'agent':'shell','payload':'echo hello'}}")
+            .text("secret");
+
+    Map<String, JsonNode> runs = new HashMap<>();
+    for (String repository : List.of("shop", "secret")) {
+      String event =
+          "{'action':'opened','issue':{'number':1},'sender':{'id':1,'login':'ann'},'repository':{'html_url':'%s/acme/%s'}}"
+              .formatted(git.url, repository)
+              .replace('\'', '"');
+      String signature =
+          "sha256=" + Hashing.hmacSha256(secret.getBytes(UTF_8)).hashString(event, UTF_8);
+      String run =
+          server.post("/v1/hooks/greet", event, "X-Hub-Signature-256", signature).text("id");
+      runs.put(
+          repository,
+          Eventually.patiently()
+              .until(
+                  () -> server.get("/v1/automations/greet/runs/" + run).json(),
+                  view -> view.has("endedAt")));
+    }
+
+    assertThat(runs.get("shop").path("status").asText()).as("%s", runs).isEqualTo("succeeded");
+    assertThat(github.requests).containsAll(github.routes.keySet());
+    assertThat(runs.get("secret").path("reason").asText())
+        .contains("Install the App on acme/secret");
   }
 
   @Test

@@ -59,6 +59,9 @@ public final class AppKey {
    * DroverException} that quotes none of the text.
    */
   public static PrivateKey parse(String pem) {
+    if (pem.isBlank()) {
+      throw refusal("is empty");
+    }
     Matcher begin = BEGIN.matcher(pem);
     if (pem.length() > MAX_CHARS || !begin.find()) {
       throw refusal("is not a key in PEM, which begins with -----BEGIN RSA PRIVATE KEY-----");

@@ -43,6 +43,7 @@ class AppKeyTest {
     byte[] mistyped = pkcs1.clone();
     mistyped[mistyped.length - 200] ^= 1;
 
+    assertRefused("\n", "is empty");
     assertRefused("ghp_a-token", "is not a key in PEM");
     assertRefused(pem.substring(0, 900), "is cut off");
     assertRefused(pem + pem, "more than one");

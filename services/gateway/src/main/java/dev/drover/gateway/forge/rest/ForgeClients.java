@@ -4,6 +4,7 @@ import dev.drover.gateway.forge.Forge;
 import dev.drover.gateway.forge.ForgeLogin;
 import dev.drover.gateway.forge.Repository;
 import dev.drover.model.api.ForgeKind;
+import dev.drover.platform.forge.ForgeSite;
 import io.vertx.core.Context;
 import java.time.InstantSource;
 import org.jspecify.annotations.Nullable;
@@ -22,24 +23,17 @@ public final class ForgeClients implements AutoCloseable {
     conflicts = new GiteaConflicts(clock);
   }
 
-  /** Where a server of that kind usually has its API, with no slash at the end. */
-  public static String apiUrl(ForgeKind kind, String server) {
-    return switch (kind) {
-      case GITHUB ->
-          server.equals("https://github.com") ? "https://api.github.com" : server + "/api/v3";
-      case GITLAB -> server + "/api/v4";
-      case GITEA -> server + "/api/v1";
-    };
-  }
-
   /**
    * Makes no request.
    *
-   * @param apiUrl if it is not the {@linkplain #apiUrl usual one}
+   * @param apiUrl if it is not the {@linkplain ForgeSite#usualApi usual one}
    */
   public Forge open(
       ForgeKind kind, Repository repository, @Nullable String apiUrl, ForgeLogin login) {
-    String root = apiUrl == null ? apiUrl(kind, repository.server()) : apiUrl.replaceAll("/+$", "");
+    String root =
+        apiUrl == null
+            ? ForgeSite.usualApi(kind, repository.server())
+            : apiUrl.replaceAll("/+$", "");
     RestApi api =
         new RestApi(root, login, new Refusals(kind, repository), transport, throttle, cache);
     return switch (kind) {
