@@ -388,6 +388,7 @@ test("a webhook's secret is seen though its answer is lost, and a failure is sho
     "interaction.requested",
     "agent.failed",
     "budget.warning",
+    "automation.paused",
   ]);
   assert.equal((await server.api("/v1/webhooks", { id: "chat", url })).secret, own);
   await confirm("Remove", "the webhook chat");

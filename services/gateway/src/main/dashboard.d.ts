@@ -16,6 +16,8 @@ declare module "diff" {
 
 type Api = import("./api").components["schemas"];
 type Agent = Api["Agent"];
+type Automation = Api["AutomationView"];
+type AutomationRun = Api["AutomationRun"];
 type Batch = Api["BatchView"];
 type BatchItem = Api["BatchItem"];
 type BlobRef = Api["Blob"];

@@ -26,7 +26,7 @@ import java.util.stream.Collectors;
 public final class Dashboard {
   /** The paths at which the page has a view. */
   private static final String VIEWS =
-      "/(sessions(/[\\w-]+(/(changes|files|trace))?)?|settings(/[\\w-]+){0,2}|batches(/[\\w-]+)?|inbox|new|agents|fleet|account)?";
+      "/(sessions(/[\\w-]+(/(changes|files|trace))?)?|settings(/[\\w-]+){0,2}|(batches|automations)(/[\\w-]+)?|inbox|new|agents|fleet|account)?";
 
   private static final String ASSET =
       "/assets/(?<name>[a-z][a-z-]*(/[a-z][a-z-]*)?\\.(js|css|svg))";

@@ -1,10 +1,9 @@
 // One batch: its progress and its controls, above its grid or a race.
-import { useLayoutEffect } from "preact/hooks";
 import { reworded } from "../core/advice.js";
 import { endsAccess, get, path } from "../core/api.js";
 import { limitsOf, spending, visible, when } from "../core/format.js";
 import { el } from "../ui/dom.js";
-import { useResource } from "../ui/hooks.js";
+import { useKeptFocus, useResource } from "../ui/hooks.js";
 import { empty, loaded, ownerOf, page } from "../ui/parts.js";
 import { Controls } from "./controls.js";
 import { grid } from "./grid.js";
@@ -84,14 +83,4 @@ function factsOf(batch) {
     facts.filter(Boolean).map((fact) => el("span", visible(String(fact)))),
     from && el("span", el("a", { href: path`/sessions/${from.session}` }, "its original")),
   );
-}
-
-/** The browser drops the focus when an update moves or removes the element that has it. */
-function useKeptFocus() {
-  const focused = document.activeElement;
-  useLayoutEffect(() => {
-    if (document.activeElement !== document.body || focused === document.body) return;
-    const next = focused?.isConnected ? focused : document.querySelector("main");
-    if (next instanceof HTMLElement) next.focus({ preventScroll: true });
-  });
 }

@@ -4,6 +4,7 @@ import { visible } from "../core/format.js";
 import { here } from "../core/router.js";
 import { breakable } from "../review/tree.js";
 import { el } from "../ui/dom.js";
+import { pager, pullRequestLink } from "../ui/links.js";
 import { empty } from "../ui/parts.js";
 import { agentOf, COUNTED, detailOf, factsOf, itemBadge, widthOf } from "./summary.js";
 import { pageSizeOf } from "./watch.js";
@@ -13,7 +14,7 @@ import { pageSizeOf } from "./watch.js";
 /** @param {Batch} batch
  * @param {Selection} selected */
 export const grid = (batch, selected) => [
-  el("div.row.grid-tools", filters(batch, selected), pager(batch, selected)),
+  el("div.row.grid-tools", filters(batch, selected), pages(batch, selected)),
   batch.items.length > 0
     ? table(batch)
     : empty(
@@ -48,28 +49,14 @@ function filters({ counts }, selected) {
 
 /** @param {Batch} batch
  * @param {Selection} selected */
-function pager(batch, { offset, status }) {
-  if (offset === 0 && !batch.more) return null;
-  const size = pageSizeOf(batch);
-  const total = batch.counts[COUNTED.find((each) => each === status) ?? "total"];
-  /** @param {string} label
-   * @param {boolean} exists
-   * @param {number} start */
-  const step = (label, exists, start) =>
-    el(
-      "a.button.small",
-      exists ? { href: here({ offset: start || "" }) } : { role: "link", "aria-disabled": true },
-      label,
-    );
-  return el(
-    "nav.row",
-    { "aria-label": "Pages" },
-    batch.items.length > 0 &&
-      el("span.muted", `${offset + 1}–${offset + batch.items.length} of ${total}`),
-    step("Previous", offset > 0, Math.max(0, offset - size)),
-    step("Next", batch.more, offset + size),
-  );
-}
+const pages = (batch, { offset, status }) =>
+  pager({
+    offset,
+    size: pageSizeOf(batch),
+    shown: batch.items.length,
+    total: batch.counts[COUNTED.find((each) => each === status) ?? "total"],
+    more: !!batch.more,
+  });
 
 /** @param {Batch} batch */
 function table(batch) {
@@ -150,4 +137,5 @@ const cell = (batch, item) =>
         factsOf(item),
         detailOf(item),
       ),
+    item?.pullRequest && el("p.below-cell", pullRequestLink(item.pullRequest)),
   );

@@ -8,6 +8,7 @@ import { navigate, parameter } from "../core/router.js";
 import { requiredPolicies } from "../core/teams.js";
 import { mayWork } from "../core/user.js";
 import { budgetFields } from "../session/budget.js";
+import { pullRequestFields } from "../session/pull-request-fields.js";
 import { canFork } from "../session/task.js";
 import { ABOUT_CHECKS, verifyFields } from "../session/verify.js";
 import { group, VERBATIM } from "../settings/inputs.js";
@@ -186,8 +187,10 @@ function Form({ agents, projects, policies, membership, fields, session }) {
       "Publishing",
       "With a branch, each task that succeeds is committed to it, and a clone's is pushed. With several agents, each gets a branch of its own.",
       input("Branch", "branch", { placeholder: "None" }),
-      fields.get("branch").trim() &&
+      fields.get("branch").trim() && [
         input("Commit message", "message", { placeholder: "By default the title" }),
+        pullRequestFields(fields, "Open a pull request for each"),
+      ],
     ),
     el(
       "div.stack.form-end",

@@ -10,6 +10,7 @@ import { Publishes } from "../session/publishes.js";
 import { canFork, resultOf } from "../session/task.js";
 import { el } from "../ui/dom.js";
 import { useMembership, useResource } from "../ui/hooks.js";
+import { pullRequestLink } from "../ui/links.js";
 import { empty, problem } from "../ui/parts.js";
 import { Progress } from "../ui/progress.js";
 import { Comparison } from "./comparison.js";
@@ -81,6 +82,7 @@ export function Race({ batch }) {
 /** @param {{item: BatchItem, agent: string, kept?: Api["Published"], onKeep: (keeping: Keeping) => void}} props */
 function Entrant({ item, agent, kept, onKeep }) {
   const { task, rank, check, workedMillis } = item;
+  const pullRequest = kept?.pullRequest ?? item.pullRequest;
   const isWinner = rank === 1 && item.status === "succeeded";
   return el(
     "li.card.entrant",
@@ -101,6 +103,7 @@ function Entrant({ item, agent, kept, onKeep }) {
         printed(check.output),
       ),
     resultOf(item.result),
+    pullRequest && el("p", pullRequestLink(pullRequest)),
     el("p.muted", { role: "status" }, kept && `Kept, and ${publishedInWords(kept)}.`),
     task && hasEnded(item) && el(Keep, { key: task, task, agent, isWinner, onKeep }),
   );

@@ -1,5 +1,6 @@
 // Makes the form's fields into a request for a batch, and the request's refusal into the form's words. Pure.
 import { budgetOf } from "../session/budget.js";
+import { pullRequestOf } from "../session/pull-request-fields.js";
 import { takeVerify } from "../session/verify.js";
 
 /** A repository, and where it stands in the pasted text. `line` counts from 1.
@@ -61,7 +62,7 @@ export function requestOf(values, { repos, agents, from }) {
     concurrency: concurrency && Number(concurrency),
     trial: trial && Number(trial),
     budget: Object.values(budget).some((limit) => limit !== undefined) ? budget : undefined,
-    publish: branch && { branch, message },
+    publish: branch && { branch, message, pullRequest: pullRequestOf(others) },
   };
 }
 

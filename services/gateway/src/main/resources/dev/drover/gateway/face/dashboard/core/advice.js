@@ -20,6 +20,11 @@ const REWORDINGS = [
   ],
   [/Leave 'mode' out\./, "Choose the default mode."],
   [/Give 'repos', or leave 'publish' out\./, "List the repositories, or leave the branch empty."],
+  [
+    /Set it again with: drover git-credentials .* --forge .*/,
+    "Choose its forge under Account, or under Settings → Git.",
+  ],
+  [/again with --forge-home URL/, "again with that home page"],
   [/Leave 'team' out\./, "Reload this page to see your teams."],
 ];
 

@@ -55,6 +55,13 @@ export const path = (parts, ...values) =>
  * @param {AbortSignal} [signal] hangs up, which also ends the worker's reading */
 export const get = async (route, signal) => (await send("GET", route, { unwanted: signal })).json();
 
+/** A question that needs a body, and changes nothing.
+ * @param {string} route
+ * @param {object} body
+ * @param {AbortSignal} [signal] */
+export const ask = async (route, body, signal) =>
+  (await send("POST", route, { body: JSON.stringify(body), unwanted: signal })).json();
+
 /** @param {string} route
  * @param {object} [body]
  * @param {string} [draft] an id of what the person wrote. The same words, written anew, are no retry. */

@@ -19,6 +19,10 @@ export const isDeleted = (session) => session.reason === "deleted";
  * @param {Session} session */
 export const batchOf = (session) => session.task?.batch?.id;
 
+/** The id of the automation that has started it, if one has.
+ * @param {Session} session */
+export const automationOf = (session) => session.labels?.["drover.automation"];
+
 /** The interactions that no policy will answer.
  * @param {Session} session */
 export const questionsOf = ({ interactions, approvals }) =>

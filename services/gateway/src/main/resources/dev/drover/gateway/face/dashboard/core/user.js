@@ -10,7 +10,7 @@ export const isAdmin = () => me.value?.role === "admin";
 
 export const mayWork = () => isAdmin() || me.value?.role === "member";
 
-/** @param {Session | Batch} thing */
+/** @param {Session | Batch | Automation} thing */
 export const owns = ({ owner }) => isAdmin() || (mayWork() && owner === me.value?.user);
 
 /** @param {Session} session */

@@ -5,7 +5,7 @@ const ITEM = "drover.writes";
 const MAX_KEYS = 100;
 
 /** A second one of these would add a second thing, so its key lasts as long as the gateway's. */
-const ADDS = /\/(sessions|prompts|fork|publish|tasks|batches|tokens|webhooks)$/;
+const ADDS = /\/(sessions|prompts|fork|publish|tasks|batches|tokens|webhooks|run)$/;
 const ADDING_MILLIS = 24 * 3_600_000;
 /** Any other write sets a state, which a person may soon want to set again, as with Park. */
 const SETTING_MILLIS = 5 * 60_000;

@@ -200,7 +200,7 @@ export function Composer({ session }) {
             { key: id },
             el(
               "span.muted",
-              `${cause ? "Drover's follow-up" : "Queued"}${agent ? ` for ${agent}` : ""}`,
+              `${cause === "review" ? "Feedback from Drover" : cause ? "Drover's follow-up" : "Queued"}${agent ? ` for ${agent}` : ""}`,
             ),
             el("span.subject", visible(text)),
             el(

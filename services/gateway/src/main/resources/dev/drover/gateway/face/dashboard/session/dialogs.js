@@ -11,7 +11,7 @@ import { PublishDialog } from "./publish.js";
 import { recoveryFields, withRecovery } from "./recovery.js";
 import { VerifyDialog } from "./verify.js";
 
-/** @typedef {import("./publish.js").Props & {turn?: string, onWarning: (warning?: string) => void, onClose: () => void}} Props */
+/** @typedef {import("./publish.js").Props & {turn?: string, open?: Api["PullRequest"], onPublished?: () => void, onWarning: (warning?: string) => void, onClose: () => void}} Props */
 
 /** @param {Session} session
  * @param {string} control

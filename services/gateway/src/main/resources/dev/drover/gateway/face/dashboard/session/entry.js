@@ -88,7 +88,10 @@ const KINDS = {
     ),
   media: ({ item }) => item.media && el(Attachment, { file: item.media }),
   notice: ({ item }) => notice(item.level, item.text ?? ""),
-  remark: ({ entry }) => entry.text && el("p.remark", visible(entry.text)),
+  remark: ({ entry, item }) => [
+    entry.text && el("p.remark", visible(entry.text)),
+    feedbackIn(item),
+  ],
   mcpFailure: ({ item }) => {
     const { server, message } = /** @type {EventOf<"mcp.failed">["data"]} */ (item.data);
     const cause = message ? `: ${message}` : ".";
@@ -98,6 +101,21 @@ const KINDS = {
   interaction: Decision,
   end: End,
 };
+
+/** What Drover has gathered from a pull request, which no other row shows.
+ * @param {TurnItem} remark */
+function feedbackIn({ type, data }) {
+  const { cause, text } = /** @type {EventOf<"prompt.submitted">["data"]} */ (data ?? {});
+  return (
+    type === "prompt.submitted" &&
+    cause === "review" &&
+    el(Fold, {
+      class: "card tool",
+      summary: [icon("read"), el("strong", "Feedback")],
+      content: () => el("div.printed", el(Clipped, { text, tag: "pre" })),
+    })
+  );
+}
 
 /** One row, which is drawn again only when it has changed.
  * @extends {Component<Props>} */

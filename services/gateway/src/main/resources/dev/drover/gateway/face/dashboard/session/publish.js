@@ -9,18 +9,28 @@ import { el } from "../ui/dom.js";
 import { useAction } from "../ui/hooks.js";
 import { Dialog, field, problem } from "../ui/parts.js";
 import { SteadyButton } from "../ui/steady.js";
+import { pullRequestFields, pullRequestOf } from "./pull-request-fields.js";
 
 /** @typedef {{session: Session, publishes: import("./publishes.js").Publishes}} Props */
 
 /** @param {Session} session */
 export const canPublish = (session) => session.workspace.kind !== "scratch";
 
-/** @param {Props & {onClose: () => void, onPublished?: (published: Api["Published"]) => void}} props */
-export function PublishDialog({ session, publishes, onClose, onPublished }) {
+/** Following sends prompts, and merges into the workspace.
+ * @param {Session} session */
+const canFollow = ({ turns, state, task, workspace }) =>
+  turns && state !== "stopped" && (!task || task.staysOpen) && workspace.kind !== "directory";
+
+/** @param {Props & {open?: Api["PullRequest"], onClose: () => void, onPublished?: (published: Api["Published"]) => void}} props
+ * `open` is the session's pull request, whose branch the dialog starts with */
+export function PublishDialog({ session, publishes, open, onClose, onPublished }) {
   useSignal(publishes.changed);
   const fields = useFields(`${session.id}/publish`);
   const push = fields.check("push", session.workspace.kind === "clone");
   const replace = fields.check("replace");
+  const withPull = fields.get("pullRequest") !== "";
+  const branch = fields.text("branch", open?.branch ?? `drover/${session.id}`);
+  const exists = open?.branch === branch.value.trim();
   const isOpen = useRef(true);
   useLayoutEffect(() => {
     publishes.refresh();
@@ -32,14 +42,20 @@ export function PublishDialog({ session, publishes, onClose, onPublished }) {
     Dialog,
     {
       title: "Publish",
-      verb: `${replace.checked ? "Replace" : "Commit"}${push.checked ? " and push" : ""}`,
+      verb: `${replace.checked ? "Replace" : "Commit"}${withPull ? ` and ${exists ? "update" : "open"} the pull request` : push.checked ? " and push" : ""}`,
       underWay: publishes.sending || publishes.running.length > 0,
       fields,
       onClose,
       act: (values) =>
         // A gateway of an earlier release refuses `replace`, even if it is false.
         publishes
-          .begin({ ...values, push: push.checked, replace: replace.checked || undefined })
+          .begin({
+            branch: values.branch,
+            message: values.message,
+            push: push.checked || withPull,
+            replace: replace.checked || undefined,
+            pullRequest: pullRequestOf(values),
+          })
           .then(onPublished)
           .catch((failure) => {
             if (!isOpen.current) publishes.report(failure);
@@ -48,7 +64,10 @@ export function PublishDialog({ session, publishes, onClose, onPublished }) {
     },
     field(
       "Branch",
-      el("input", { ...fields.text("branch", `drover/${session.id}`), required: true }),
+      el("input", {
+        ...branch,
+        required: true,
+      }),
     ),
     field(
       "Commit message",
@@ -57,8 +76,16 @@ export function PublishDialog({ session, publishes, onClose, onPublished }) {
         placeholder: "The session's title, and the changed files",
       }),
     ),
-    el("label.option", el("input", push), "Push it to origin"),
+    el(
+      "label.option",
+      el("input", { ...push, checked: push.checked || withPull, disabled: withPull }),
+      "Push it to origin",
+    ),
     el("label.option", el("input", replace), "Replace what this session published there before"),
+    pullRequestFields(fields, exists ? "Update its pull request" : "Open a pull request", {
+      exists,
+      mayFollow: canFollow(session) && !open?.followed,
+    }),
     el(PublishProgress, { session, publishes }),
     publishes.running.length > 0 &&
       el("p.muted", "It goes on if you close this. Another can begin once it has ended."),

@@ -64,7 +64,7 @@ const REMARKS = {
     `${data.path} was ${data.content ? "written" : "deleted"} by ${data.by}`,
   "workspace.published": (data) =>
     data.pushError?.message ??
-    `${data.pushed ? "Pushed" : "Committed"} ${data.commit.slice(0, 8)} to ${data.branch}${data.replaced ? `, in place of ${data.replaced.slice(0, 8)}` : ""}`,
+    `${data.pushed ? "Pushed" : "Committed"} ${data.commit.slice(0, 8)} to ${data.branch}${data.replaced ? `, in place of ${data.replaced.slice(0, 8)}` : ""}${data.pullRequest ? `, for pull request #${data.pullRequest.number}` : ""}`,
 };
 
 /** Absent for an event that this release does not know.

@@ -31,7 +31,7 @@ export const resultOf = (result) =>
     visible(JSON.stringify(result, null, 2)),
   );
 
-/** @param {{session: Session, onFork: () => void}} props a task that has stopped */
+/** @param {{session: Session, onFork?: () => void}} props a task that has stopped, or one that stays open and is idle */
 export function TaskOutcome({ session, onFork }) {
   const route = path`/v1/tasks/${session.id}`;
   const task = useResource(
@@ -41,19 +41,27 @@ export function TaskOutcome({ session, onFork }) {
       version: session.lastSeq,
     },
   );
-  return loaded(task, (ended) =>
-    el(
-      "section.card.outcome",
-      { "aria-label": "The task's outcome" },
+  return loaded(
+    task,
+    (ended) =>
+      (ended.done || onFork) &&
       el(
-        "div.row",
-        el("strong", "Task"),
-        badge(ended.done ? (TONES[ended.status] ?? "failed") : "", ended.status.replace("_", " ")),
-        el("p.facts.grow", evidenceOf(ended)),
-        canFork(session) && el("button.small", { onClick: onFork }, "Go on as a session"),
+        "section.card.outcome",
+        { "aria-label": "The task's outcome" },
+        el(
+          "div.row",
+          el("strong", "Task"),
+          badge(
+            ended.done ? (TONES[ended.status] ?? "failed") : "",
+            ended.status.replace("_", " "),
+          ),
+          el("p.facts.grow", evidenceOf(ended)),
+          onFork &&
+            canFork(session) &&
+            el("button.small", { onClick: onFork }, "Go on as a session"),
+        ),
+        ended.error && el("p.muted.lines", visible(reworded(ended.error.message))),
+        resultOf(ended.result),
       ),
-      ended.error && el("p.muted.lines", visible(reworded(ended.error.message))),
-      resultOf(ended.result),
-    ),
   );
 }

@@ -6,9 +6,10 @@ import { Dialog } from "../ui/parts.js";
 
 /**
  * A button that asks before it acts, and names what it will act on. The children say what follows.
- * @param {{verb: string, object: string, act: () => Promise<unknown>, harmless?: boolean, children?: View}} props
+ * `confirmation` labels the dialog's button, where the verb alone would be unclear.
+ * @param {{verb: string, confirmation?: string, object: string, act: () => Promise<unknown>, harmless?: boolean, children?: View}} props
  */
-export function Confirm({ verb, object, act, harmless, children }) {
+export function Confirm({ verb, confirmation = verb, object, act, harmless, children }) {
   const [asking, setAsking] = useState(false);
   const deed = `${verb} ${visible(object)}`;
   return [
@@ -16,7 +17,7 @@ export function Confirm({ verb, object, act, harmless, children }) {
     asking &&
       el(
         Dialog,
-        { title: `${deed}?`, verb, act, onClose: () => setAsking(false) },
+        { title: `${deed}?`, verb: confirmation, act, onClose: () => setAsking(false) },
         el("div.stack", { class: harmless ? "" : "destructive" }, children),
       ),
   ];

@@ -94,12 +94,12 @@ export function Deliveries({ webhook, onChange }) {
 /** @param {Api["Delivery"]} delivery
  * @param {boolean} paused
  * @returns {import("./list.js").Row} */
-function rowOf({ id, type, session, time, state, attempts, outcome, nextAt }, paused) {
+function rowOf({ id, type, session, automation, time, state, attempts, outcome, nextAt }, paused) {
   const known = sessions.value?.get(session);
   return {
     key: id,
-    title: known ? titleOf(known) : session,
-    href: path`/sessions/${session}`,
+    title: automation ? `The automation ${automation}` : known ? titleOf(known) : session,
+    href: automation ? path`/automations/${automation}` : path`/sessions/${session}`,
     badges: badge(STATES.find((each) => each.id === state)?.tone ?? "", state),
     facts: [
       type,

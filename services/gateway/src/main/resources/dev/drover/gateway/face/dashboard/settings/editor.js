@@ -26,6 +26,9 @@ import { changesOf } from "./slot.js";
  * @typedef {(what: string, exists: () => Promise<unknown>) => Promise<void>} Claim
  */
 
+/** The fields that hold a URL, or one on each line. */
+const URLS = ["url", "repos", "under"];
+
 /** As `Text.namesASecret` has it, and the header. */
 const SECRET_NAME = /KEY|TOKEN|SECRET|PASS|CREDENTIAL|JAAS|^\s*Authorization\s*$/i;
 
@@ -56,8 +59,8 @@ export function useForm(name, initial) {
  * @param {string} key
  * @param {unknown} value */
 function withoutSecrets(key, value) {
-  if (key === "url" && typeof value === "string")
-    return value.replace(/^(\s*https?:\/\/)[^/]*@/i, "$1");
+  if (URLS.includes(key) && typeof value === "string")
+    return value.replace(/^(\s*https?:\/\/)[^/\n]*@/gim, "$1");
   if (key !== "env" && key !== "headers") return value;
   return /** @type {import("./slot.js").Pairs} */ (value).map(([name, text]) => [
     name,

@@ -17,6 +17,13 @@ const PURPOSE = {
     "A session clones and pushes with its owner's login, else with its project's, else with the cluster's. Members keep their own under Account.",
 };
 
+const FORGES = [
+  { id: "github", label: "GitHub" },
+  { id: "gitlab", label: "GitLab" },
+  { id: "gitea", label: "Gitea or Forgejo" },
+];
+const APP = { id: "app", label: "GitHub, as an App" };
+
 /** @param {boolean} personal
  * @param {AbortSignal} [unwanted] */
 async function load(personal, unwanted) {
@@ -45,6 +52,8 @@ export function GitCredentials({ personal }) {
       facts: [
         !personal && `for ${holderOf(credential)}`,
         git?.url,
+        FORGES.find(({ id }) => id === git?.forge)?.label,
+        git?.app && `as the GitHub App ${git.app.id}`,
         git?.username && `as ${git.username}`,
         `set ${ago(updatedAt)}`,
       ],
@@ -96,8 +105,10 @@ export function GitCredentials({ personal }) {
 /** @param {{personal: boolean, old?: Api["Secret"], onClose: () => void}} props */
 function CredentialDialog({ personal, old, onClose }) {
   const fields = useFields(`git-credentials/${personal}/${old?.id ?? "new"}`);
+  const forge = fields.text("forge", old?.git?.app ? APP.id : old?.git?.forge);
+  const isApp = forge.value === APP.id;
   /** @param {Record<string, string>} values */
-  async function act({ name, project, url, username, token = "" }) {
+  async function act({ name, project, token = "", ...login }) {
     const isTaken = async () =>
       (await load(personal)).some((other) => other.name === name && other.project === project);
     if (!old && (await isTaken()))
@@ -108,7 +119,7 @@ function CredentialDialog({ personal, old, onClose }) {
       name: old?.name ?? name,
       project: old?.project ?? project,
       personal,
-      git: { url, username },
+      git: loginOf(login),
       value: token.trim(),
     });
   }
@@ -134,19 +145,71 @@ function CredentialDialog({ personal, old, onClose }) {
       required: true,
       placeholder: "https://github.com/acme",
     }),
-    input("User name", {
-      ...fields.text("username", old?.git?.username),
-      placeholder: "x-access-token",
-    }),
-    input("Token or password", {
-      name: "token",
-      type: "password",
-      required: true,
-      autocomplete: "new-password",
-    }),
+    field("Forge", select(forge, FORGES.toSpliced(1, 0, APP), "Told from a well-known host")),
+    forge.value &&
+      el(
+        "details",
+        { open: !!(old?.git?.server || old?.git?.api) },
+        el("summary.muted", "If the forge is not in the usual place"),
+        el(
+          "div.stack",
+          input("Its home page", {
+            ...fields.text("server", old?.git?.server),
+            placeholder: "Such as https://example.com/git",
+          }),
+          input("Its API", { ...fields.text("api", old?.git?.api), placeholder: "The usual URL" }),
+        ),
+      ),
+    isApp
+      ? [
+          input("App ID or client ID", {
+            ...fields.text("app", old?.git?.app?.id),
+            required: true,
+          }),
+          input("Installation", {
+            ...fields.text("installation", old?.git?.app?.installation?.toString()),
+            type: "number",
+            min: 1,
+            placeholder: "GitHub is asked for each repository's",
+          }),
+          field(
+            "Private key",
+            el("textarea", {
+              ...VERBATIM,
+              name: "token",
+              required: true,
+              rows: 2,
+              placeholder: "The text of the .pem file",
+            }),
+          ),
+        ]
+      : [
+          input("User name", {
+            ...fields.text("username", old?.git?.username),
+            placeholder: "x-access-token",
+          }),
+          input("Token or password", {
+            key: "token",
+            name: "token",
+            type: "password",
+            required: true,
+            autocomplete: "new-password",
+          }),
+        ],
     el("p.muted", "It is stored encrypted, and is not shown again."),
   );
 }
+
+/** @param {Record<string, string>} values */
+const loginOf = ({ url, username, forge, server, api, app, installation }) => ({
+  url,
+  username,
+  server,
+  api,
+  ...(forge === APP.id
+    ? { forge: "github", app: { id: app, installation: installation && Number(installation) } }
+    : { forge }),
+});
 
 /** @param {{attributes: {value: string}}} props */
 function HolderField({ attributes }) {

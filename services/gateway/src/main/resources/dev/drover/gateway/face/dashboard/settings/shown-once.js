@@ -1,11 +1,11 @@
-// A new token, or a webhook's secret. It is held in memory alone, until the user puts it away.
+// A new token, or the secret of a webhook or a trigger. It is held in memory alone, until the user puts it away.
 import { token } from "../core/api.js";
 import { visible } from "../core/format.js";
 import { Signal, useSignal } from "../core/signal.js";
 import { Copyable } from "../ui/copyable.js";
 import { el } from "../ui/dom.js";
 
-/** `id` is that of the token or the webhook.
+/** `id` is that of the token, the webhook or the automation.
  * @typedef {{tab: string, id: string, title: string, value: string, use: string}} Revealed */
 
 const shown = new Signal(/** @type {Revealed[]} */ ([]));
@@ -20,6 +20,12 @@ export function showOnce(secret) {
  * @param {string} id */
 export const putAway = (tab, id) =>
   shown.set(shown.value.filter((secret) => secret.tab !== tab || secret.id !== id));
+
+/** For a view that shows it in its own way.
+ * @param {string} tab
+ * @param {string} id */
+export const useShownOnce = (tab, id) =>
+  useSignal(shown).find((secret) => secret.tab === tab && secret.id === id);
 
 /** @param {{tab: string}} props */
 export const ShownOnce = ({ tab }) =>

@@ -16,6 +16,7 @@ const EVENTS = [
   { id: "interaction.requested", label: "An approval or a question waits for a person" },
   { id: "agent.failed", label: "An agent that has no turns exits with an error" },
   { id: "budget.warning", label: "A team or a member has used 80% of a budget" },
+  { id: "automation.paused", label: "Drover pauses an automation that keeps failing" },
 ];
 
 /** @typedef {Pick<Api["Webhook"], "id" | "url" | "events" | "paused">} Form */
@@ -25,7 +26,7 @@ const WEBHOOKS = {
   name: "webhooks",
   noun: "webhook",
   purpose:
-    "A webhook posts a signed message to your URL when a turn ends, an approval waits for a person, or an agent fails.",
+    "A webhook posts a signed message to your URL when a turn ends, an approval waits for a person, an agent fails, or an automation is paused.",
   removal: "Its secret and its deliveries are deleted, and those that are pending are never sent.",
   every: 5000,
   rows: async (unwanted) => {

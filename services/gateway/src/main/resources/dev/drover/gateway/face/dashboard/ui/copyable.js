@@ -2,12 +2,13 @@ import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { el } from "./dom.js";
 
 /** A secret that has just been made, and a button that copies it. The children are further buttons.
- * @param {{value: string, children?: View}} props */
-export function Copyable({ value, children }) {
+ * `what` tells it from others on its page. One that is always there is `unasked`, and takes no focus.
+ * @param {{value: string, what?: string, unasked?: boolean, children?: View}} props */
+export function Copyable({ value, what, unasked, children }) {
   const text = useRef(/** @type {HTMLElement | null} */ (null));
   const button = useRef(/** @type {HTMLElement | null} */ (null));
   const [said, say] = useState("");
-  useLayoutEffect(() => button.current?.focus(), []);
+  useLayoutEffect(() => (unasked ? undefined : button.current?.focus()), []);
   async function copy() {
     try {
       await navigator.clipboard.writeText(value);
@@ -22,7 +23,11 @@ export function Copyable({ value, children }) {
     el("code.code.copyable", { ref: text }, value),
     el(
       "div.row",
-      el("button.primary", { ref: button, onClick: copy }, "Copy"),
+      el(
+        "button",
+        { class: unasked ? "" : "primary", ref: button, onClick: copy },
+        what ? `Copy ${what}` : "Copy",
+      ),
       children,
       el("span.muted", { role: "status" }, said),
     ),

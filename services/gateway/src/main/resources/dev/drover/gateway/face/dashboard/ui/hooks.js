@@ -1,4 +1,4 @@
-import { useEffect, useRef, useState } from "preact/hooks";
+import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { endsAccess, isOutage, Problem } from "../core/api.js";
 import { useSignal } from "../core/signal.js";
 import { socket } from "../core/socket.js";
@@ -92,6 +92,16 @@ export function useAction() {
     running.current.delete(name);
   };
   return { ...state, run };
+}
+
+/** The browser drops the focus when an update moves or removes the element that has it. */
+export function useKeptFocus() {
+  const focused = document.activeElement;
+  useLayoutEffect(() => {
+    if (document.activeElement !== document.body || focused === document.body) return;
+    const next = focused?.isConnected ? focused : document.querySelector("main");
+    if (next instanceof HTMLElement) next.focus({ preventScroll: true });
+  });
 }
 
 /** Redraws now and then, so that "5 min ago" stays true. */

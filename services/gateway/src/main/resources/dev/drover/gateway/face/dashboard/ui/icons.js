@@ -5,6 +5,7 @@ const PATHS = {
   sessions: "M4 6h16M4 12h16M4 18h10",
   inbox: "M4 13l2.5-8h11l2.5 8v6H4zM4 13h5l1 2.5h4l1-2.5h5",
   batches: "M5 5h5.5v5.5H5zM13.5 5H19v5.5h-5.5zM5 13.5h5.5V19H5zM13.5 13.5H19V19h-5.5z",
+  automations: "M13 3L5 13.5h6L10 21l9-11h-6.5z",
   plus: "M12 5v14M5 12h14",
   agents: "M5 8h14v11H5zM12 4v4M9.5 12.5v1.5M14.5 12.5v1.5",
   fleet: "M4 5h16v6H4zM4 13h16v6H4zM8 8h.01M8 16h.01",

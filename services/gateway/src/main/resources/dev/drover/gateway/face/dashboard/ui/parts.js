@@ -30,7 +30,7 @@ export function stateBadge(session) {
 }
 
 /** Someone who works alone, as the server's own user, is not told who they are.
- * @param {Session | Batch} thing */
+ * @param {Session | Batch | Automation} thing */
 export const ownerOf = ({ owner }) =>
   owner && (owner !== "admin" || me.value?.user !== "admin") && `by ${owner}`;
 

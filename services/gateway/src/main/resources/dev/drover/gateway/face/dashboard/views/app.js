@@ -1,5 +1,6 @@
 import { useEffect, useErrorBoundary, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { AccountPage } from "../account/account.js";
+import { AutomationsPage } from "../automation/automations.js";
 import { BatchesPage } from "../batch/batches.js";
 import { token } from "../core/api.js";
 import { batchOf, inboxOf, isDeleted, sessions } from "../core/cluster.js";
@@ -26,6 +27,13 @@ const SECTIONS = [
   { href: "/inbox", label: "Inbox", symbol: "inbox", view: InboxPage },
   { href: "/new", label: "New", symbol: "plus", view: NewSessionPage },
   { href: "/batches", label: "Batches", symbol: "batches", view: BatchesPage },
+  {
+    href: "/automations",
+    label: "Automations",
+    short: "Auto",
+    symbol: "automations",
+    view: AutomationsPage,
+  },
   { href: "/agents", label: "Agents", symbol: "agents", view: AgentsPage },
   { href: "/fleet", label: "Fleet", symbol: "fleet", view: FleetPage },
   { href: "/settings", label: "Settings", symbol: "settings", view: SettingsPage },
@@ -33,7 +41,7 @@ const SECTIONS = [
 /** A phone's bar has no room for it, so its link stands beside Sign out. */
 const ACCOUNT = { href: "/account", label: "Account", symbol: "account", view: AccountPage };
 const PAGES = [...SECTIONS, ACCOUNT];
-const FOR_MEMBERS = ["/new", "/batches"];
+const FOR_MEMBERS = ["/new", "/batches", "/automations"];
 const THEMES = [
   { id: "light", label: "Light" },
   { id: "dark", label: "Dark" },
@@ -74,12 +82,14 @@ export function App() {
 }
 
 function Shell() {
-  const { pathname } = useSignal(place);
+  const { pathname, searchParams } = useSignal(place);
   const user = useSignal(me);
   const [, id, tab = ""] = pathname.match(/^\/sessions\/([\w-]+)(?:\/(\w+))?$/) ?? [];
-  const top = pathname.replace(/^(\/settings)\/.*|^(\/batches)\/[\w-]+$/, "$1$2");
+  const top = pathname.replace(/^(\/settings)\/.*|^(\/batches|\/automations)\/[\w-]+$/, "$1$2");
   const section = PAGES.find(({ href }) => href === top) ?? SECTIONS[0];
-  const view = id ?? (top === "/batches" ? pathname : section.href);
+  const isForm = top === "/automations" && (searchParams.has("new") || searchParams.has("edit"));
+  const view =
+    id ?? (["/batches", "/automations"].includes(top) ? `${pathname} ${isForm}` : section.href);
   const main = useRef(/** @type {HTMLElement | null} */ (null));
   const first = useRef(true);
   const exists = id
@@ -160,12 +170,16 @@ function Navigation({ section, open }) {
       "nav.sections",
       { "aria-label": "Main" },
       SECTIONS.filter(({ href }) => !FOR_MEMBERS.includes(href) || mayWork()).map(
-        ({ href, label, symbol }) =>
+        ({ href, label, short, symbol }) =>
           el(
             "a",
-            { href, "aria-current": href === section && !open ? "page" : undefined },
+            {
+              href,
+
+              "aria-current": href === section && !open ? "page" : undefined,
+            },
             icon(symbol),
-            label,
+            short ? [el("span.full", label), el("span.short", short)] : label,
             href === "/inbox" &&
               waiting > 0 &&
               el("span.count", waiting, el("span.hidden", " waiting")),

@@ -1,7 +1,14 @@
 import { useCallback, useEffect, useLayoutEffect, useMemo, useState } from "preact/hooks";
 import { reworded } from "../core/advice.js";
 import { endsAccess, get, path } from "../core/api.js";
-import { batchOf, isDeleted, latest, questionsOf, sessions } from "../core/cluster.js";
+import {
+  automationOf,
+  batchOf,
+  isDeleted,
+  latest,
+  questionsOf,
+  sessions,
+} from "../core/cluster.js";
 import { forgetDrafts } from "../core/drafts.js";
 import { several, spending, titleOf, visible } from "../core/format.js";
 import { useSignal } from "../core/signal.js";
@@ -16,6 +23,7 @@ import { control, DIALOGS } from "../session/dialogs.js";
 import { Holdup } from "../session/holdup.js";
 import { canPublish, PublishProgress } from "../session/publish.js";
 import { Publishes } from "../session/publishes.js";
+import { pullRequestLines, usePullRequests } from "../session/pull-requests.js";
 import { canFork, TaskOutcome } from "../session/task.js";
 import { TraceView } from "../session/trace.js";
 import { Files, noWorkspace } from "../session/workspace.js";
@@ -80,12 +88,14 @@ function OpenSession({ session, tab }) {
   useLayoutEffect(() => setDialog(null), [inControl]);
   const publishes = useMemo(() => new Publishes(session.id), [session.id]);
   useLayoutEffect(() => (canPublish(session) ? publishes.watch() : undefined), [publishes]);
+  const pullRequests = usePullRequests(session);
   const progress = !dialog && [el(PublishProgress, { session, publishes }), el(Progress, {})];
   return el(
     "div.session",
     el(
       Heading,
       { session, tab, open: (name) => setDialog({ name }) },
+      pullRequestLines(session, pullRequests),
       warning &&
         el(
           "div.notice.row",
@@ -108,6 +118,7 @@ function OpenSession({ session, tab }) {
                   el(Ask, { key: interaction.id, session, interaction }),
                 ),
             ),
+            session.task?.staysOpen && session.state === "idle" && el(TaskOutcome, { session }),
             session.state === "stopped"
               ? afterTheEnd(session, () => setDialog({ name: "fork" }))
               : inControl
@@ -128,6 +139,8 @@ function OpenSession({ session, tab }) {
         session,
         publishes,
         turn: dialog.turn,
+        open: pullRequests.data?.findLast(({ state }) => state === "open"),
+        onPublished: pullRequests.reload,
         onWarning: setWarning,
         onClose: () => setDialog(null),
       }),
@@ -158,6 +171,7 @@ function panel(session, tab) {
 function Heading({ session, tab, open, children }) {
   const action = useAction();
   const { workspace, usage, hold, forkedFrom, parent } = session;
+  const automation = automationOf(session);
   const lasts = session.state !== "stopped" && controls(session);
   const facts = [
     session.agent,
@@ -221,6 +235,9 @@ function Heading({ session, tab, open, children }) {
       batchOf(session) &&
         owns(session) &&
         el("span", el("a", { href: `/batches/${batchOf(session)}` }, "its batch")),
+      automation &&
+        owns(session) &&
+        el("span", el("a", { href: path`/automations/${automation}` }, "its automation")),
     ),
     el(Activity, { session }),
     problem(action.error),
