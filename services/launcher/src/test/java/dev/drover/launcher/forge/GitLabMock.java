@@ -290,7 +290,7 @@ final class GitLabMock extends MockForge {
 
   @Override
   long nextNumber() {
-    return pulls.size() + 1;
+    return pulls.size() + 1L;
   }
 
   private List<JsonObject> list(String name) {

@@ -209,7 +209,7 @@ abstract class MockForge implements ForgeSite {
 
   @Override
   public Account account(Person person) {
-    return new Account(person.ordinal() + 1, person.login());
+    return new Account(List.of(Person.values()).indexOf(person) + 1L, person.login());
   }
 
   @Override

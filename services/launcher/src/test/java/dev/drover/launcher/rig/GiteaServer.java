@@ -129,7 +129,7 @@ public final class GiteaServer implements AutoCloseable {
    * @param path such as {@code acme/shop}. An owner that is no account becomes an organization.
    */
   public Repo repository(String path) {
-    String[] parts = path.split("/");
+    String[] parts = path.split("/", 2);
     if (exchange("token " + admin.token, "GET", "/users/" + parts[0], null).statusCode() == 404) {
       admin.post("/orgs", Map.of("username", parts[0]));
     }

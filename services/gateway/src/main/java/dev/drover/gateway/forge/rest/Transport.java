@@ -10,8 +10,8 @@ import java.net.http.HttpResponse;
 import java.nio.channels.UnresolvedAddressException;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
@@ -32,7 +32,10 @@ final class Transport {
 
   private final Context context;
   private final HttpClient http;
-  private final Set<CompletableFuture<?>> underWay = ConcurrentHashMap.newKeySet();
+
+  /** By the id of the timer that ends each. */
+  private final Map<Long, CompletableFuture<?>> underWay = new ConcurrentHashMap<>();
+
   private volatile boolean closed;
 
   Transport(Context context) {
@@ -56,7 +59,7 @@ final class Transport {
 
   void close() {
     closed = true;
-    underWay.forEach(exchange -> exchange.cancel(true));
+    underWay.values().forEach(exchange -> exchange.cancel(true));
   }
 
   private Future<Answer> exchange(
@@ -65,16 +68,16 @@ final class Transport {
       return Future.failedFuture(stopping());
     }
     CompletableFuture<HttpResponse<byte[]>> exchange = http.sendAsync(request, head -> body.get());
-    underWay.add(exchange);
     // The client's own timeout ends at the headers, and a body may never end.
     long timer = context.owner().setTimer(patience.toMillis(), id -> exchange.cancel(true));
+    underWay.put(timer, exchange);
     return Future.fromCompletionStage(
             exchange.thenApplyAsync(got -> Answer.of(got.statusCode(), got.headers(), got.body())),
             context)
         .andThen(
             done -> {
               context.owner().cancelTimer(timer);
-              underWay.remove(exchange);
+              underWay.remove(timer);
             })
         .recover(
             failure ->

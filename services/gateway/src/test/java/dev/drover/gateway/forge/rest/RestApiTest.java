@@ -264,6 +264,21 @@ class RestApiTest {
   }
 
   @Test
+  void requestsGoThroughTheProxyThatJavaIsGiven() {
+    Repository inside = new Repository("http://forge.test", "acme/shop");
+    System.setProperty("http.proxyHost", "127.0.0.1");
+    System.setProperty("http.proxyPort", String.valueOf(server.actualPort()));
+    try {
+      clients.open(ForgeKind.GITEA, inside, null, ForgeLogin.ofToken("a", TOKEN)).self().await();
+    } finally {
+      System.clearProperty("http.proxyHost");
+      System.clearProperty("http.proxyPort");
+    }
+
+    assertThat(requests.get(0).uri()).isEqualTo("http://forge.test/api/v1/user");
+  }
+
+  @Test
   void aServerThatIsAwayOrAGatewayThatStopsFailsTheCall() {
     script = request -> clients.close();
     assertThat(failureOf(forge.self())).hasMessageContaining("stopping");
