@@ -2,6 +2,7 @@ package dev.drover.launcher.automation;
 
 import dev.drover.client.AutomationsClient;
 import dev.drover.launcher.program.EachId;
+import dev.drover.launcher.program.UsageException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -23,6 +24,10 @@ final class CancelRunCommand implements Callable<Integer> {
 
   @Override
   public Integer call() {
+    if (runs.contains("")) {
+      throw new UsageException(
+          "Give a run's id. List them with: drover automations runs " + automation.id());
+    }
     AutomationsClient automations = automation.automations();
     EachId.runTogether(
         runs,

@@ -12,6 +12,7 @@ import java.lang.reflect.Type;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 
 /** The Java type that each part of an automation's JSON is bound to. */
 final class FieldTypes {
@@ -60,6 +61,10 @@ final class FieldTypes {
 
   static boolean isFlag(Type type) {
     return type == boolean.class || type == Boolean.class;
+  }
+
+  static boolean isNumber(Type type) {
+    return Set.<Type>of(Integer.class, Long.class, Double.class).contains(type);
   }
 
   static boolean isText(Type type) {

@@ -80,6 +80,10 @@ final class YamlReader {
       new Yaml(options).composeAll(new StringReader(file.text())).forEach(documents::add);
     } catch (YAMLException e) {
       throw ErrorCode.INVALID_REQUEST.exception(YamlSyntax.explain(e, file.name(), file.text()));
+    } catch (NumberFormatException e) {
+      throw ErrorCode.INVALID_REQUEST.exception(
+          file.name()
+              + " has a \\U in double quotes that is no character. Write the backslash twice.");
     }
     documents.removeIf(YamlReader::isNull);
     return documents;
@@ -156,6 +160,7 @@ final class YamlReader {
       return list;
     }
     if (isNull(node)) {
+      refuseCutText(node);
       return NullNode.getInstance();
     }
     // A lone value counts as a list of one.
@@ -168,25 +173,30 @@ final class YamlReader {
     if (FieldTypes.isFlag(type) && text.matches("(?i)true|yes|on|false|no|off")) {
       return BooleanNode.valueOf(text.matches("(?i)true|yes|on"));
     }
-    if (!node.isPlain()) {
-      return TextNode.valueOf(text);
+    boolean isUntyped =
+        node.isPlain()
+            && !FieldTypes.isText(type)
+            && !textAt(node.getStartMark().getIndex()).startsWith("!!str");
+    if (isUntyped && text.matches("true|True|TRUE|false|False|FALSE")) {
+      return BooleanNode.valueOf(Boolean.parseBoolean(text));
     }
-    if (!FieldTypes.isText(type) && !textAt(node.getStartMark().getIndex()).startsWith("!!str")) {
-      if (text.matches("true|True|TRUE|false|False|FALSE")) {
-        return BooleanNode.valueOf(Boolean.parseBoolean(text));
-      }
-      if (NUMBER.matcher(text).matches()) {
-        return text.matches("[-+]?\\d+")
-            ? BigIntegerNode.valueOf(new BigInteger(text))
-            : DoubleNode.valueOf(Double.parseDouble(text));
-      }
+    if ((isUntyped || FieldTypes.isNumber(type)) && NUMBER.matcher(text).matches()) {
+      return text.matches("[-+]?\\d+")
+          ? BigIntegerNode.valueOf(new BigInteger(text))
+          : DoubleNode.valueOf(Double.parseDouble(text));
     }
+    if (node.isPlain()) {
+      refuseCutText(node);
+    }
+    return TextNode.valueOf(text);
+  }
+
+  private void refuseCutText(Node node) {
     if (MEANT_AS_TEXT.matcher(textAt(node.getEndMark().getIndex())).lookingAt()) {
       throw mistake(
           node,
           "YAML drops all from ' #' on, as a comment. Put quotes around the value, or a space after the #.");
     }
-    return TextNode.valueOf(text);
   }
 
   private String textAt(int index) {

@@ -3,6 +3,7 @@ package dev.drover.launcher.automation;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -106,7 +107,7 @@ class AutomationFileTest {
               workspace: {kind: clone, ref: 1234e56, lfs: on}
               labels: {on: true, n: 1}
               budget: {costUsd: 2.50}
-              verify: {command: true, attempts: 2, protect: test/**}
+              verify: {command: true, attempts: "2", protect: test/**}
               outputSchema: {enum: [no, 1, 0.5, "1", true, null, 010, 12:30]}
             """);
 
@@ -181,6 +182,7 @@ class AutomationFileTest {
             List.of("id: a\ntrigger:\n  when: !forge.draft\n", "line 3: YAML reads a leading !"),
             List.of("id: a\ntrigger:\n  when: ! forge.draft\n", "line 3: YAML reads a leading !"),
             List.of("id: 🐢\ntask:\n  title: Fix #{{ forge.number }}\n", "line 3: YAML drops all"),
+            List.of("id: a\ntask:\n  title: #{{ forge.number }}\n", "line 3: YAML drops all"),
             List.of("id: a\ntask: &t {payload: [*t]}\n", "line 2: This holds itself"),
             List.of("id: a\ntask: &t {<<: *t}\n", "line 2: This holds itself"),
             List.of("x-0: &a0 x\n" + doubling + "automations: [{id: a, task: *a39}]", "too large"),
@@ -210,6 +212,43 @@ class AutomationFileTest {
   void aRefusalOfTheGatewayGetsTheLineOfItsField(String refusal, int line) {
     assertThat(read(ONE).get(0).source().placed(ErrorCode.INVALID_REQUEST.exception(refusal)))
         .hasMessage("a.yaml, line %d (alerts): %s", line, refusal);
+  }
+
+  @Test
+  void aMangledFileIsReadOrRefusedWithItsName() {
+    List<String> pieces =
+        List.of(
+            "*a ", "&a ", "<<: ", "? ", "!", "!!set ", "!!null ", "[", "{", "}", ": ", "- ", "\n",
+            "\"", "\\U9", "|9", "%", "~", "🐢");
+    Random random = new Random(1);
+    for (int round = 0; round < 3000; round++) {
+      StringBuilder yaml = new StringBuilder(ONE);
+      for (int edit = 0; edit <= round % 3; edit++) {
+        int at = random.nextInt(yaml.length());
+        yaml.replace(at, at + random.nextInt(8), pieces.get(random.nextInt(pieces.size())));
+      }
+
+      Throwable failure = catchThrowable(() -> read(yaml.toString()));
+
+      if (failure != null) {
+        assertThat(failure)
+            .as("%s", yaml)
+            .isInstanceOf(DroverException.class)
+            .hasMessageStartingWith("a.yaml");
+      }
+    }
+  }
+
+  static Stream<String> escapesOfNoCharacter() {
+    return Stream.of("id: \"\\UFFFFFFFF\"", "id: \"\\U00110000\"");
+  }
+
+  @ParameterizedTest
+  @MethodSource("escapesOfNoCharacter")
+  void anEscapeOfNoCharacterIsRefused(String yaml) {
+    assertThatThrownBy(() -> read(yaml))
+        .isInstanceOf(DroverException.class)
+        .hasMessageStartingWith("a.yaml");
   }
 
   private static NewAutomation withSecret(String written, Map<String, String> variables) {

@@ -10,6 +10,7 @@ import dev.drover.model.api.AutomationView;
 import dev.drover.model.api.NewBatch;
 import dev.drover.model.api.NewTask;
 import dev.drover.model.api.Schedule;
+import dev.drover.model.api.Trigger;
 import dev.drover.model.event.PullRequestLink;
 import dev.drover.model.internal.Records;
 import dev.drover.model.json.Json;
@@ -20,7 +21,9 @@ import org.junit.jupiter.api.Test;
 class OutputTest {
   private static final String HOSTILE =
       "a\u001b]0;title\u0007\u009b2J\r\nStatus        forged\u202e";
-  private static final Automation TASK = Automation.of("fix", NewTask.forAgent("claude", "Fix it"));
+  private static final Automation TASK =
+      Automation.of("fix", NewTask.forAgent("claude", "Fix it"))
+          .withTrigger(Trigger.of(Trigger.Kind.GITHUB, null));
 
   @Test
   void textFromADeliveryCannotSteerATerminalOrForgeALine() {
@@ -70,7 +73,8 @@ class OutputTest {
 
   @Test
   void firingsAreInTheSchedulesOwnZone() {
-    Automation nightly = TASK.withSchedule(new Schedule("30 2 * * *", "Europe/Berlin"));
+    Automation nightly =
+        TASK.withTrigger(null).withSchedule(new Schedule("30 2 * * *", "Europe/Berlin"));
     AutomationView view = Records.with(Samples.view(nightly, null), "next", List.of(Samples.NIGHT));
 
     assertThat(AutomationText.saved(view, false))
