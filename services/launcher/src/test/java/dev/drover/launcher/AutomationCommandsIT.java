@@ -25,6 +25,8 @@ import dev.drover.model.api.UserRole;
 import dev.drover.model.json.Json;
 import dev.drover.platform.disk.Disk;
 import dev.drover.proto.v1.AutomationRequest;
+import java.io.IOException;
+import java.net.URI;
 import java.nio.file.Path;
 import java.time.LocalDate;
 import java.time.ZoneOffset;
@@ -46,10 +48,12 @@ class AutomationCommandsIT {
       "0 0 %d * *".formatted(LocalDate.now(ZoneOffset.UTC).getDayOfMonth() < 14 ? 20 : 5);
 
   @AutoClose private static Machine machine;
+  @AutoClose private static Endpoint forge;
   private static Server server;
 
   @BeforeAll
-  static void serve(@TempDir Path directory) {
+  static void serve(@TempDir Path directory) throws IOException {
+    forge = new Endpoint().answer(404);
     machine =
         new Machine(directory)
             .install("claude", "exit 1")
@@ -82,10 +86,15 @@ class AutomationCommandsIT {
     return server.with(secret).post(path, body, "Idempotency-Key", key);
   }
 
-  /** With an agent that is ready, and a schedule that can reach no forge. */
+  /** With an agent that is ready, and a forge on loopback. */
   private static String example(String name) {
-    String yaml = new String(Disk.read(EXAMPLES.resolve(name)), UTF_8).replace("claude", "mock");
-    return yaml.contains("cron:") ? yaml.replaceFirst("url: .*", "url: " + machine.work) : yaml;
+    return new String(Disk.read(EXAMPLES.resolve(name)), UTF_8)
+        .replace("agent: claude", "agent: mock")
+        .replace("https://github.com", forgeHome());
+  }
+
+  private static String forgeHome() {
+    return URI.create(forge.url()).resolve("/").toString().replaceFirst("/$", "");
   }
 
   @Test
@@ -105,8 +114,14 @@ class AutomationCommandsIT {
         .containsSubsequence("fix-issue: created", server.url + "/v1/hooks/fix-issue\n", "Secret")
         .containsPattern("update-dependencies: created\n +Next +\\w{3} [\\d-]+ 0[23]:[03]0 CES?T");
 
-    String labeled = EXAMPLES.resolve("issue-labeled.json").toString();
-    String opened = EXAMPLES.resolve("pull-request-opened.json").toString();
+    String labeled = file("issue-labeled.json", example("issue-labeled.json"));
+    String opened = file("pull-request-opened.json", example("pull-request-opened.json"));
+    assertThat(automations("try fix-issue --event", labeled).finish().out())
+        .containsPattern("Fires +no\nReason +.*drover git-credentials set");
+    machine
+        .drover("git-credentials", "set", "forge", "--for", forgeHome(), "--forge", "github")
+        .type("a-dummy-token\n")
+        .succeeds();
     assertThat(automations("try fix-issue --event", labeled).succeeds())
         .containsPattern("Fires +yes")
         .contains("drover/fix-7-", "Fix issue 7 of this repository", "still shows its full price");
