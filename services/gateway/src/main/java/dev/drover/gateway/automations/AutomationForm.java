@@ -120,6 +120,9 @@ final class AutomationForm {
     if (!hasForge && (!trigger.repos().isEmpty() || trigger.anyone() || trigger.ignoreComments())) {
       throw Problem.invalid("A generic trigger takes no 'repos', 'anyone' or 'ignoreComments'.");
     }
+    if (hasForge && asked.batch() != null && trigger.repos().isEmpty()) {
+      throw Problem.invalid("A batch needs 'trigger.repos', to say whose writers may fire it.");
+    }
     if (trigger.when() != null) {
       Expression.condition("trigger.when", trigger.when(), hasForge);
     }

@@ -106,6 +106,13 @@ final class AutomationTable {
     return histories.values().stream().mapToLong(RunHistory::bytes).sum();
   }
 
+  long bytesOf(String owner) {
+    return definitions.values().stream()
+        .filter(stored -> stored.owner().equals(owner))
+        .mapToLong(stored -> historyOf(stored.stamp()).bytes())
+        .sum();
+  }
+
   private AutomationState stateOf(StoredAutomation stored) {
     return new AutomationState(stored, historyOf(stored.stamp()));
   }

@@ -100,9 +100,7 @@ final class AutomationUpkeep {
     return Stream.concat(ofLive, ofRemoved);
   }
 
-  /**
-   * The run that has paused it stays, and so does the one that says how far its schedule has come.
-   */
+  /** The runs that pause it stay, and so does the one that says how far its schedule has come. */
   private List<Run> expiredIn(AutomationState state) {
     Instant oldest = clock.instant().minus(KEPT);
     List<Run> expired = new ArrayList<>();
@@ -114,6 +112,7 @@ final class AutomationUpkeep {
       Instant endedAt = run.ended().map(RunRecord.Ended::at).orElse(run.fired().at());
       boolean isNeeded =
           state.pausedBy().equals(Optional.of(run))
+              || state.runs().countsTowardsPause(run, state.stored().period())
               || (run.fired().cause() == Cause.SCHEDULE
                   && run.fired().at().equals(state.runs().lastScheduled()));
       if (!isNeeded && (isSurplus || endedAt.isBefore(oldest))) {

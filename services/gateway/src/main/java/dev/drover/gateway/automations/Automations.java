@@ -48,6 +48,8 @@ public final class Automations {
     upgrades.admitAutomations();
     TriggerSecrets.check(request);
     return admit(request.automation(), call.caller())
+        // The check takes a while, in which someone may have paused it or taken its id.
+        .compose(admitted -> definitionOf(request.automation(), call.caller()))
         .compose(
             stored -> {
               boolean hasTrigger = stored.asked().trigger() != null;
@@ -62,6 +64,11 @@ public final class Automations {
 
   /** The definition as a save would store it, if that would be allowed. */
   Future<StoredAutomation> admit(Automation asked, Caller caller) {
+    return definitionOf(asked, caller)
+        .compose(stored -> admission.admitDefinition(stored).map(stored));
+  }
+
+  private Future<StoredAutomation> definitionOf(Automation asked, Caller caller) {
     return topic
         .catchUp()
         .map(
@@ -69,8 +76,7 @@ public final class Automations {
                 table
                     .find(asked.id())
                     .map(old -> changed(old, asked, caller))
-                    .orElseGet(() -> created(table, asked, caller)))
-        .compose(stored -> admission.admitDefinition(stored).map(stored));
+                    .orElseGet(() -> created(table, asked, caller)));
   }
 
   Future<AutomationView> setPaused(String id, boolean paused, Caller caller) {

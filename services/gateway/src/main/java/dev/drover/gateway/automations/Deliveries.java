@@ -128,7 +128,10 @@ public final class Deliveries {
                               "key",
                               requireNonNullElseGet(header.apply("Idempotency-Key"), Ids::random));
               return admission
-                  .filter(asked, read.event())
+                  .filter(state.stored(), read.event())
+                  // The filter is asked again at the run's turn, so a busy gateway can leave it to
+                  // that.
+                  .otherwise(Optional.empty())
                   .compose(
                       objection ->
                           firings.store(
@@ -140,7 +143,7 @@ public final class Deliveries {
   }
 
   private Fired firedBy(Read read, Optional<Objection> objected, AutomationState state) {
-    Source source = read.event().source(objected.isEmpty());
+    Source source = read.event().source();
     Outcome refusal =
         objected
             .filter(objection -> objection.isFinal() || !state.mayContinueWith(source))

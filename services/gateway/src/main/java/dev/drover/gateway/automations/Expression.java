@@ -29,6 +29,7 @@ import org.jspecify.annotations.Nullable;
 /** CEL over a firing's event, compiled. Compiling and evaluating are not for the event loop. */
 final class Expression {
   private static final int MAX_CHARS = 2048;
+  private static final int MAX_LOOPS = 6;
   private static final Cel OVER_EVENT = celWith("event");
   private static final Cel OVER_FORGE = celWith("event", "forge");
 
@@ -62,6 +63,9 @@ final class Expression {
       throw invalid(String.valueOf(e.getMessage()));
     }
     checkForgeFields();
+    if (nodes(tree, CelExpr.ExprKind.Kind.COMPREHENSION).count() > MAX_LOOPS) {
+      throw invalid("it has more than " + MAX_LOOPS + " macros that loop");
+    }
     // Each round could double a text, and so fill the gateway's memory.
     if (has(CelExpr.ExprKind.Kind.COMPREHENSION) && adds()) {
       throw invalid("it cannot have both + and a macro that loops");

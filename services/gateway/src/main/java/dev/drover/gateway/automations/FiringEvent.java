@@ -1,5 +1,6 @@
 package dev.drover.gateway.automations;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -28,8 +29,8 @@ import org.jspecify.annotations.Nullable;
  * @param isTrusted Drover has made it, as for a schedule
  */
 record FiringEvent(JsonNode json, @Nullable ForgeEvent forge, boolean isTrusted) {
-  private static final int MAX_LABELS = 100;
-  private static final int MAX_LABEL_CHARS = 100;
+  private static final int MAX_LABELS = 50;
+  private static final int MAX_LABEL_CHARS = 50;
 
   static FiringEvent delivered(Automation automation, JsonNode json, @Nullable String eventName) {
     return new FiringEvent(
@@ -70,7 +71,7 @@ record FiringEvent(JsonNode json, @Nullable ForgeEvent forge, boolean isTrusted)
   }
 
   /** What its run's record keeps of a forge's event. */
-  RunRecord.@Nullable Source source(boolean passes) {
+  RunRecord.@Nullable Source source() {
     return forge == null
         ? null
         : new RunRecord.Source(
@@ -79,13 +80,17 @@ record FiringEvent(JsonNode json, @Nullable ForgeEvent forge, boolean isTrusted)
             forge.repository() == null ? null : forge.subject(),
             forge.url().matches("https?://\\p{Graph}{1,500}") ? forge.url() : null,
             forge.actor(),
-            passes,
             ForgeDeliveries.onlyListsLabels(json)
                 ? forge.labels().stream()
                     .limit(MAX_LABELS)
                     .map(label -> Text.abbreviate(label, MAX_LABEL_CHARS))
                     .toList()
                 : null);
+  }
+
+  /** With the commit of its pull request. */
+  FiringEvent atCommit(String commit) {
+    return new FiringEvent(json, Records.with(requireNonNull(forge), "commit", commit), isTrusted);
   }
 
   /** With none of these among the labels that it has added. */

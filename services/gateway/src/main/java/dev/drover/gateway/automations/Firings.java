@@ -28,6 +28,7 @@ public final class Firings {
   public static final int MAX_EVENT_BYTES = 512 * 1024;
 
   private static final long CLUSTER_BYTES = 256 << 20;
+  private static final long OWNER_BYTES = 64 << 20;
 
   private final Context context;
   private final AutomationTopic topic;
@@ -80,7 +81,7 @@ public final class Firings {
                                     .map(
                                         json ->
                                             FiringEvent.delivered(state.asked(), json, name)
-                                                .source(true))
+                                                .source())
                                     .orElse(null),
                                 null),
                         false)
@@ -112,7 +113,10 @@ public final class Firings {
 
   private Future<Void> write(
       AutomationState state, String id, Fired fired, @Nullable Delivered event) {
-    if (fired.refusal() == null && (state.isFull() || topic.table().bytes() > CLUSTER_BYTES)) {
+    if (fired.refusal() == null
+        && (state.isFull()
+            || topic.table().bytes() > CLUSTER_BYTES
+            || topic.table().bytesOf(state.stored().owner()) > OWNER_BYTES)) {
       throw ErrorCode.QUEUE_FULL.exception(
           "Too many runs are waiting. Send it again later, or raise the automation's concurrency.");
     }

@@ -116,6 +116,7 @@ final class Planner {
                         + " wrote:\n"
                         + Text.abbreviate(comment.comment(), Template.MAX_VALUE_CHARS)));
     // The templates were written for another event, so the defaults stand in for them.
+    // Only the first publish asks to follow, or a comment would undo the end of that.
     AutomationPublication how = automation.publish();
     PullRequestOptions asked = how == null ? null : how.pullRequest();
     Publication publish =
@@ -130,7 +131,7 @@ final class Planner {
                 asked == null
                     ? null
                     : new PullRequestOptions(
-                        null, null, asked.base(), asked.draft(), asked.follow()));
+                        null, null, asked.base(), asked.draft(), asked.follow() && branch == null));
     return new Plan(null, null, prompt, publish, automation.reply(), true);
   }
 

@@ -101,10 +101,10 @@ public final class Previews {
   private Future<AutomationPreview> fire(
       AutomationState state, FiringEvent event, Preview preview) {
     return admission
-        .filter(state.asked(), event)
+        .filter(state.stored(), event)
         .compose(
             objection -> {
-              Source source = event.source(objection.isEmpty());
+              Source source = event.source();
               return admission
                   .sessionFor(state, source)
                   .compose(

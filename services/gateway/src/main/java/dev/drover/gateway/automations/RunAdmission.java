@@ -1,6 +1,7 @@
 package dev.drover.gateway.automations;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElseGet;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.drover.gateway.api.Call;
@@ -8,6 +9,9 @@ import dev.drover.gateway.api.Caller;
 import dev.drover.gateway.api.Problem;
 import dev.drover.gateway.forge.Account;
 import dev.drover.gateway.forge.Forge;
+import dev.drover.gateway.forge.Subject;
+import dev.drover.gateway.loop.FairExecutor;
+import dev.drover.gateway.loop.Requester;
 import dev.drover.gateway.users.Removals;
 import dev.drover.model.Ids;
 import dev.drover.model.SessionId;
@@ -27,21 +31,26 @@ import dev.drover.platform.settings.SettingsLog;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
+import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.Callable;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Makes a run's plan, and asks whether its automation's owner may carry that out now. */
 final class RunAdmission {
-  private final Context context;
+  private final FairExecutor expressions;
   private final SettingsLog settings;
   private final AutomationWiring.Parts parts;
 
   RunAdmission(Context context, SettingsLog settings, AutomationWiring.Parts parts) {
-    this.context = context;
+    this.expressions =
+        new FairExecutor(
+            context,
+            new FairExecutor.Shares("filters and templates", 4, 1, Duration.ofSeconds(30)));
     this.settings = settings;
     this.parts = parts;
   }
@@ -79,7 +88,7 @@ final class RunAdmission {
 
   /** The workspace that the task, or else its project, names in full. */
   private @Nullable Workspace workspaceOf(Automation automation) {
-    JsonNode own = automation.task() == null ? Json.object() : automation.task();
+    JsonNode own = taskIn(automation);
     if (!own.hasNonNull("workspace")) {
       return projectsWorkspace(automation);
     }
@@ -89,28 +98,34 @@ final class RunAdmission {
   }
 
   private @Nullable Workspace projectsWorkspace(Automation automation) {
-    return Optional.ofNullable(automation.task())
-        .flatMap(task -> settings.current().findProject(task.path("project").asText()))
+    return settings
+        .current()
+        .findProject(taskIn(automation).path("project").asText())
         .map(Project::workspace)
         .orElse(null);
   }
 
   /** Why the automation's trigger, if it has one, does not let the event pass. */
-  Future<Optional<DeliveryFilter.Objection>> filter(Automation automation, FiringEvent event) {
-    Trigger trigger = automation.trigger();
-    Workspace workspace = workspaceOf(automation);
+  Future<Optional<DeliveryFilter.Objection>> filter(
+      StoredAutomation automation, FiringEvent event) {
+    Trigger trigger = automation.asked().trigger();
+    Workspace workspace = workspaceOf(automation.asked());
     return trigger == null
         ? Future.succeededFuture(Optional.empty())
-        : context.executeBlocking(
-            () -> DeliveryFilter.objectionTo(event, trigger, workspace), false);
+        : evaluate(automation, () -> DeliveryFilter.objectionTo(event, trigger, workspace));
   }
 
   /** {@code earlier} is the run whose task this one continues. */
   Future<Plan> plan(AutomationState state, String run, FiringEvent event, Optional<Run> earlier) {
-    Planner planner = new Planner(state.stored(), event, run, projectsWorkspace(state.asked()));
-    String branch = earlier.flatMap(state::branchOf).orElse(null);
-    return context.executeBlocking(
-        () -> earlier.isPresent() ? planner.continuation(branch) : planner.newWork(), false);
+    StoredAutomation stored = state.stored();
+    Workspace projects = projectsWorkspace(state.asked());
+    if (earlier.isPresent()) {
+      String branch = state.branchOf(earlier.get()).orElse(null);
+      return evaluate(stored, () -> new Planner(stored, event, run, projects).continuation(branch));
+    }
+    return withCommit(stored, event)
+        .compose(
+            whole -> evaluate(stored, () -> new Planner(stored, whole, run, projects).newWork()));
   }
 
   /**
@@ -119,8 +134,7 @@ final class RunAdmission {
    */
   Future<Void> admitDefinition(StoredAutomation automation) {
     Workspace projects = projectsWorkspace(automation.asked());
-    return context
-        .executeBlocking(() -> AutomationForm.check(automation, projects), false)
+    return evaluate(automation, () -> AutomationForm.check(automation, projects))
         .compose(plan -> admit(automation, plan.withoutPublishing()))
         .recover(
             failure ->
@@ -209,8 +223,7 @@ final class RunAdmission {
 
   Future<Forge> forgeOf(StoredAutomation automation, RunRecord.Source source) {
     Automation asked = automation.asked();
-    JsonNode task =
-        asked.task() != null ? asked.task() : requireNonNull(asked.batch()).path("task");
+    JsonNode task = taskIn(asked);
     Workspace projects = task.hasNonNull("workspace") ? null : projectsWorkspace(asked);
     return parts
         .forges()
@@ -221,6 +234,45 @@ final class RunAdmission {
             projects != null
                 ? projects.credential()
                 : task.path("workspace").path("credential").textValue());
+  }
+
+  /** A comment on a pull request may come without its commit. */
+  private Future<FiringEvent> withCommit(StoredAutomation automation, FiringEvent event) {
+    RunRecord.Source source = event.source();
+    Subject subject = source == null ? null : source.subject();
+    Automation asked = automation.asked();
+    boolean clones =
+        asked.task() != null
+            && (workspaceOf(asked) != null
+                || (asked.trigger() != null && !asked.trigger().repos().isEmpty()));
+    if (!clones
+        || source == null
+        || subject == null
+        || subject.kind() != Subject.Kind.PULL_REQUEST
+        || requireNonNull(event.forge()).commit() != null) {
+      return Future.succeededFuture(event);
+    }
+    return forgeOf(automation, source)
+        .compose(forge -> forge.pullRequest(subject.number()))
+        .map(pullRequest -> event.atCommit(pullRequest.head()));
+  }
+
+  /** CEL can be slow on purpose, so each owner's has one thread, which serves nothing else. */
+  private <T> Future<T> evaluate(StoredAutomation automation, Callable<T> work) {
+    return expressions
+        .run(Requester.patient(automation.owner()), work)
+        .recover(
+            failure ->
+                Future.failedFuture(
+                    ErrorCode.TOO_SLOW.matches(failure)
+                        ? Problem.invalid(String.valueOf(failure.getMessage()))
+                        : failure));
+  }
+
+  private static JsonNode taskIn(Automation automation) {
+    return automation.task() != null
+        ? automation.task()
+        : requireNonNullElseGet(automation.batch(), Json::object).path("task");
   }
 
   private static String keyOf(String run, String step) {

@@ -26,6 +26,7 @@ import dev.drover.model.SessionId;
 import dev.drover.model.Text;
 import dev.drover.model.api.AutomationRun.Status;
 import dev.drover.model.api.BatchView;
+import dev.drover.model.api.NewBatch;
 import dev.drover.model.api.Publication;
 import dev.drover.model.api.TaskView;
 import dev.drover.model.api.UserRole;
@@ -163,18 +164,10 @@ final class RunFinisher {
             null,
             null,
             Promise.<Void>promise().future());
-    Future<?> stopped =
-        run.session()
-            .<Future<?>>map(task -> parts.commands().stop(task, Tasks.CANCELLED, call))
-            .or(
-                () ->
-                    run.first(Started.class)
-                        .map(Started::batch)
-                        .map(batch -> parts.batches().cancel(batch, call)))
-            .orElseGet(Future::succeededFuture);
+    Future<?> stopped = Futures.attempt(() -> stopWorkOf(state, run, call));
     return stopped.transform(
         done ->
-            done.succeeded() || Problem.of(done.cause()).status() == 404
+            done.succeeded() || !Problem.willPass(done.cause())
                 ? end(state, run, new Outcome(Status.CANCELLED, "It was cancelled by " + by + "."))
                 : Future.failedFuture(done.cause()));
   }
@@ -214,6 +207,22 @@ final class RunFinisher {
             started.map(Started::batch).orElse(null),
             published == null ? null : published.branch(),
             published == null ? null : published.pullRequest()));
+  }
+
+  /** A crash may have come between the start and its record, so a plan is enough to look for it. */
+  private Future<Void> stopWorkOf(AutomationState state, Run run, Call call) {
+    Planned planned = run.first(Planned.class).orElse(null);
+    if (planned == null || (planned.continues() != null && !run.has(Started.class))) {
+      return Future.succeededFuture();
+    }
+    NewBatch batch = planned.plan().batch();
+    return batch == null
+        ? parts.commands().stop(requireNonNull(planned.session()), Tasks.CANCELLED, call).mapEmpty()
+        : parts
+            .batches()
+            .idOf(batch, admission.callFor(state.stored(), run.id(), "start"))
+            .compose(id -> parts.batches().cancel(id, call))
+            .mapEmpty();
   }
 
   private Future<Void> answer(AutomationState state, Run run, Session task, TaskView view) {

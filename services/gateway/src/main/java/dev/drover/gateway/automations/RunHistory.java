@@ -63,11 +63,11 @@ final class RunHistory {
     keep(planned, run, run.isOpen() && run.has(Planned.class));
     keep(cancelled, run, run.isOpen() && run.has(RunRecord.Cancelled.class));
     keep(untidy, run, !run.needlessNames().isEmpty());
-    // Only an open run takes a task from another, so that tidying up an earlier one does not.
-    run.session()
-        .ifPresentOrElse(
-            task -> tasks.merge(task, run, (known, other) -> other.isOpen() ? other : known),
-            () -> oldTask.ifPresent(task -> tasks.remove(task, run)));
+    if (run.session().isEmpty()) {
+      oldTask.ifPresent(task -> tasks.remove(task, run));
+    } else if (record instanceof Planned || record instanceof Ended) {
+      tasks.put(run.session().get(), run);
+    }
     run.thread()
         .ifPresentOrElse(
             thread -> threads.computeIfAbsent(thread, first -> new LinkedHashSet<>()).add(run),
@@ -113,7 +113,7 @@ final class RunHistory {
     return all.stream().filter(Run::exists);
   }
 
-  /** A run that has the task: the open one, if there is one. */
+  /** The last run that has made or continued the task. */
   Optional<Run> latestOf(SessionId task) {
     return Optional.ofNullable(tasks.get(task));
   }
@@ -159,6 +159,11 @@ final class RunHistory {
   /** The last of the failures that have paused the automation in that period. */
   Optional<Run> pausedBy(String period) {
     return Optional.ofNullable(pauses.get(period));
+  }
+
+  /** Whether the run is among the failures that count towards a pause in that period. */
+  boolean countsTowardsPause(Run run, String period) {
+    return !pauses.containsKey(period) && failures.getOrDefault(period, Set.of()).contains(run);
   }
 
   private void count(Run run, Ended end) {

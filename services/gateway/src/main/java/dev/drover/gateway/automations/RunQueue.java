@@ -67,16 +67,14 @@ final class RunQueue {
       if (unvetted > 0 || (room <= 0 && !skips)) {
         continue;
       }
-      Optional<String> thread = run.thread();
+      boolean isNext = run.thread().map(takenThreads::add).orElse(true);
+      boolean isComment = run.source().filter(Source::hasComment).isPresent();
+      if (isComment && !isNext) {
+        continue;
+      }
       Optional<SessionId> continued =
-          thread
-              .filter(any -> run.source().filter(Source::hasComment).isPresent())
-              .flatMap(state::latestIn)
-              .flatMap(Run::session);
-      boolean isNext = thread.map(takenThreads::add).orElse(true);
-      if (room <= 0
-          && continued.isEmpty()
-          && (isNext || run.source().filter(Source::hasComment).isEmpty())) {
+          run.thread().filter(any -> isComment).flatMap(state::latestIn).flatMap(Run::session);
+      if (room <= 0 && continued.isEmpty()) {
         steps.add(new Step(run, Action.SKIP));
       } else if (room > 0 && isNext && continued.filter(isBusy).isEmpty()) {
         steps.add(new Step(run, Action.PLAN));

@@ -76,7 +76,6 @@ sealed interface RunRecord {
    * Where on a forge it comes from.
    *
    * @param type as {@link ForgeEvent} has it
-   * @param passes its filter is true. Otherwise it can only continue a session.
    * @param labels those that its subject has, if it says no more than that they have changed
    */
   record Source(
@@ -85,7 +84,6 @@ sealed interface RunRecord {
       @Nullable Subject subject,
       @Nullable String link,
       @Nullable Account actor,
-      boolean passes,
       @Nullable List<String> labels) {
     /** Names its issue or pull request, if it has one. */
     Optional<String> thread() {

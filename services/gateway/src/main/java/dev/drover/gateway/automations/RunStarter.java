@@ -8,7 +8,6 @@ import dev.drover.gateway.automations.RunRecord.Cancelled;
 import dev.drover.gateway.automations.RunRecord.Delivered;
 import dev.drover.gateway.automations.RunRecord.Outcome;
 import dev.drover.gateway.automations.RunRecord.Planned;
-import dev.drover.gateway.automations.RunRecord.Source;
 import dev.drover.gateway.automations.RunRecord.Started;
 import dev.drover.gateway.control.Budgets;
 import dev.drover.model.SessionId;
@@ -26,6 +25,7 @@ import java.time.Instant;
 import java.time.InstantSource;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
 
 /**
@@ -38,6 +38,10 @@ final class RunStarter {
    * run's.
    */
   private static final Duration KEYS_LAST = Duration.ofHours(23);
+
+  /** One issue's session is at its end, which is no failure of the automation's. */
+  private static final Set<ErrorCode> TAKES_NO_MORE =
+      Set.of(ErrorCode.CONFLICT, ErrorCode.SESSION_NOT_FOUND, ErrorCode.SESSION_STOPPED);
 
   private final Context context;
   private final AutomationTopic topic;
@@ -83,23 +87,26 @@ final class RunStarter {
                 : begin(state, run, run.first(Planned.class).orElseThrow()));
   }
 
+  /**
+   * A delivery is filtered again. The trigger may have changed while it waited, and only the
+   * topic's order tells which labels are new.
+   */
   private Future<Void> plan(AutomationState state, Run run, Optional<Run> earlier) {
-    if (earlier.isEmpty() && !run.source().map(Source::passes).orElse(true)) {
-      return filter(state, run, "'when' does not pass it, and there is no session to continue.");
-    }
-    // Two deliveries may come at once, so only the topic's order tells which labels are new.
-    List<String> oldLabels =
-        run.fired().cause() == Cause.DELIVERY ? state.labelsBefore(run) : List.of();
-    return eventOf(state.asked(), run, oldLabels)
+    boolean isDelivery = run.fired().cause() == Cause.DELIVERY;
+    return eventOf(state.asked(), run, isDelivery ? state.labelsBefore(run) : List.of())
         .compose(
             event ->
-                (oldLabels.isEmpty()
-                        ? Future.succeededFuture(Optional.<Objection>empty())
-                        : admission.filter(state.asked(), event))
+                (isDelivery
+                        ? admission.filter(state.stored(), event)
+                        : Future.succeededFuture(Optional.<Objection>empty()))
+                    .map(objection -> objection.filter(any -> any.isFinal() || earlier.isEmpty()))
                     .compose(
                         objection ->
                             objection.isPresent()
-                                ? filter(state, run, objection.get().reason())
+                                ? finisher.end(
+                                    state,
+                                    run,
+                                    new Outcome(Status.FILTERED, objection.get().reason()))
                                 : admission
                                     .plan(state, run.id(), event, earlier)
                                     .compose(
@@ -139,10 +146,6 @@ final class RunStarter {
     return planned.compose(record -> topic.write(automation, run.id(), record));
   }
 
-  private Future<Void> filter(AutomationState state, Run run, String reason) {
-    return finisher.end(state, run, new Outcome(Status.FILTERED, reason));
-  }
-
   private Future<Void> begin(AutomationState state, Run run, Planned planned) {
     Plan plan = planned.plan();
     Call call = admission.callFor(state.stored(), run.id(), "start");
@@ -167,10 +170,8 @@ final class RunStarter {
     return started.compose(
         record -> topic.write(state.stored(), run.id(), record),
         failure ->
-            ErrorCode.SESSION_STOPPED.matches(failure)
-                    || ErrorCode.SESSION_NOT_FOUND.matches(failure)
-                ? finisher.end(
-                    state, run, new Outcome(Status.SKIPPED, "Its session had just ended."))
+            plan.comment() != null && TAKES_NO_MORE.stream().anyMatch(code -> code.matches(failure))
+                ? finisher.end(state, run, new Outcome(Status.SKIPPED, failure.getMessage()))
                 : Future.failedFuture(failure));
   }
 

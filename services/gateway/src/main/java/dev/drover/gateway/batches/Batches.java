@@ -62,6 +62,19 @@ public final class Batches {
     return log.catchUp().compose(current -> admission.admit(asked, caller)).mapEmpty();
   }
 
+  /** The id that {@link #create} gives, for a call that has an idempotency key. */
+  public Future<String> idOf(NewBatch asked, Call call) {
+    return context.executeBlocking(() -> idOf(call.request("createBatch", asked)), false);
+  }
+
+  /** The id holds what was asked, so no two definitions ever share a task's id. */
+  private static String idOf(@Nullable Request request) {
+    return "b_"
+        + (request == null
+            ? Ids.random()
+            : Ids.digest("batch", request.id(), request.fingerprint()));
+  }
+
   /** As far as this gateway has read. */
   public boolean isRunning(String id) {
     return log.table().find(id).filter(batch -> !batch.progress().isDone()).isPresent();
@@ -86,12 +99,7 @@ public final class Batches {
                     () -> Optional.ofNullable(call.request("createBatch", asked)), false))
         .compose(
             request -> {
-              // The id holds what was asked, so no two definitions ever share a task's id.
-              String id =
-                  "b_"
-                      + request
-                          .map(keyed -> Ids.digest("batch", keyed.id(), keyed.fingerprint()))
-                          .orElseGet(Ids::random);
+              String id = idOf(request.orElse(null));
               if (log.table().find(id).isPresent()) {
                 return queries.summaryOf(id);
               }

@@ -15,6 +15,8 @@ import org.jspecify.annotations.Nullable;
 final class EventBuilder {
   static final String OTHER = "other";
 
+  private static final int MAX_URL_CHARS = 500;
+  private static final int MAX_LOGIN_CHARS = 255;
   private static final String BRANCHES = "refs/heads/";
   private static final Pattern NAME = Pattern.compile("\\w[\\w ]{0,63}");
   private static final Pattern WEB_ADDRESS =
@@ -40,9 +42,13 @@ final class EventBuilder {
   private boolean own;
 
   EventBuilder(JsonNode repository, JsonNode actorId, JsonNode actorLogin) {
-    this.repository = WEB_ADDRESS.matcher(text(repository)).matches() ? text(repository) : null;
+    this.repository =
+        text(repository).length() <= MAX_URL_CHARS
+                && WEB_ADDRESS.matcher(text(repository)).matches()
+            ? text(repository)
+            : null;
     actor =
-        isId(actorId) && !text(actorLogin).isEmpty()
+        isId(actorId) && !text(actorLogin).isEmpty() && text(actorLogin).length() <= MAX_LOGIN_CHARS
             ? new Account(actorId.longValue(), text(actorLogin))
             : null;
   }

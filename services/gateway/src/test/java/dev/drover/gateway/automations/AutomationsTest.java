@@ -203,6 +203,7 @@ class AutomationsTest {
           'trigger':{'kind':'gitea','when':'forge.lable == 1'},TASK  | 'forge' has no 'lable'
           'trigger':{'kind':'gitea','when':'[event.a].all(x, x + x == x)'},TASK | both + and a macro
           'trigger':{'kind':'gitea','repos':['acme']},TASK           | 'trigger.repos'
+          'trigger':{'kind':'gitea'},'batch':{TASK}                  | A batch needs 'trigger.repos'
           HOOK,TASK,'reply':true                                     | 'reply' needs a trigger of a forge
           HOOK,TASK,'concurrency':0                                  | concurrency
           HOOK,TASK,'publish':{}                                     | 'publish' needs a repository
@@ -253,6 +254,30 @@ class AutomationsTest {
     cluster.run(ANN, "resumeAutomation", ONE);
     cluster.finish(1, TurnStatus.FAILED);
     assertThat(cluster.statuses()).endsWith("failed", "running", "queued");
+  }
+
+  @Test
+  void aMonthlyScheduleThatAlwaysFailsIsPausedToo() {
+    cluster.save("'schedule':{'cron':'0 0 1 * *'}," + TASK);
+
+    for (int run = 0; run < 3; run++) {
+      cluster.advance(Duration.ofDays(32));
+      cluster.advance(AutomationUpkeep.INTERVAL);
+      cluster.finish(run, TurnStatus.FAILED);
+    }
+
+    assertThat(cluster.pauses).hasSize(1);
+  }
+
+  @Test
+  void aNarrowerFilterCountsForWhatWaits() {
+    cluster.save(GENERIC);
+    List.of(1, 2, 3).forEach(n -> cluster.deliver("k" + n, "{'n':" + n + "}"));
+
+    cluster.save("'trigger':{'kind':'generic','when':'event.n == 3'}," + TASK);
+    cluster.finish(0, TurnStatus.SUCCEEDED);
+
+    assertThat(cluster.statuses()).containsExactly("succeeded", "filtered", "running");
   }
 
   @Test
@@ -367,6 +392,18 @@ class AutomationsTest {
 
     assertThat(cluster.runs().get(0).reason()).isEqualTo("1 of its batch's 2 items have failed.");
     assertThat(cluster.run(ANN, "batches", "{}").path("batches")).hasSize(1);
+  }
+
+  @Test
+  void aCancelEndsItsBatch() {
+    cluster.save("'trigger':{'kind':'generic'},'batch':{" + TASK + "}");
+    AutomationRun run = cluster.deliver("1", "{}");
+
+    cluster.run(ANN, "cancelAutomationRun", "{'automation':'a','run':'" + run.id() + "'}");
+
+    assertThat(cluster.statuses()).containsExactly("cancelled");
+    assertThat(cluster.run(ANN, "batches", "{}").at("/batches/0/reason").asText())
+        .isEqualTo("The batch was cancelled by ann.");
   }
 
   @Test

@@ -88,9 +88,8 @@ class CronScheduleTest {
                   day -> {
                     boolean ofMonth = fields.get(2).has(day.getDayOfMonth());
                     boolean ofWeek = fields.get(4).has(day.getDayOfWeek().getValue() % 7);
-                    return fields.get(2).isStar() || fields.get(4).isStar()
-                        ? ofMonth && ofWeek
-                        : ofMonth || ofWeek;
+                    boolean needsBoth = fields.get(2).isStar() || fields.get(4).isStar();
+                    return needsBoth ? (ofMonth && ofWeek) : (ofMonth || ofWeek);
                   })
               .flatMap(day -> IntStream.range(0, 24 * 60).mapToObj(day.atStartOfDay()::plusMinutes))
               .filter(

@@ -10,6 +10,7 @@ import dev.drover.gateway.api.Problem;
 import dev.drover.gateway.forge.Account;
 import dev.drover.gateway.forge.Comment;
 import dev.drover.gateway.forge.ForgeException;
+import dev.drover.gateway.forge.PullRequest;
 import dev.drover.gateway.forge.Subject;
 import dev.drover.gateway.pullrequests.PublishRules;
 import dev.drover.model.api.AutomationPreview;
@@ -122,14 +123,14 @@ class ForgeTriggerTest {
   }
 
   @Test
-  void aCommentPastTheTasksBudgetFailsAndHoldsUpNoOtherRun() {
+  void aCommentPastTheTasksBudgetIsSkippedAndHoldsUpNoOtherRun() {
     cluster.save(FIX.replace("'agent':'full'", "'agent':'full','budget':{'tokens':10}"));
     cluster.deliver(labeled(writer, "drover"));
     cluster.finish(0, TurnStatus.SUCCEEDED);
 
     cluster.deliver(commented(writer, "More."));
 
-    assertThat(cluster.statuses()).containsExactly("succeeded", "failed");
+    assertThat(cluster.statuses()).containsExactly("succeeded", "skipped");
     assertThat(cluster.runs().get(1).reason()).contains("budget");
   }
 
@@ -186,6 +187,50 @@ class ForgeTriggerTest {
     assertThat(cluster.statuses()).containsExactly("succeeded");
     assertThat(cluster.published).isEmpty();
     assertThat(cluster.forge.conversation(ISSUE)).hasSize(1);
+  }
+
+  @Test
+  void aCommentDoesNotBeginFollowingAgain() {
+    cluster.save(FIX.replace("'pullRequest':{", "'pullRequest':{'follow':true,"));
+    cluster.deliver(labeled(writer, "drover"));
+    cluster.finish(0, TurnStatus.SUCCEEDED);
+    cluster.followed.clear();
+
+    cluster.deliver(commented(writer, "More."));
+    cluster.finish(1, TurnStatus.SUCCEEDED);
+
+    assertThat(cluster.published).hasSize(2);
+    assertThat(cluster.followed).isEmpty();
+  }
+
+  @Test
+  void aCommentOnAPullRequestIsCheckedOutAtItsCommit() {
+    cluster.save(FIX.replaceFirst("'when':'[^']*'", "'when':'forge.comment == `/review`'"));
+    cluster.forge.push("feature", "b".repeat(40));
+    long number =
+        cluster
+            .forge
+            .open(new PullRequest.Proposal("feature", "main", "T", "", false))
+            .result()
+            .number();
+    ObjectNode comment = commented(writer, "/review");
+    comment.withObjectProperty("issue").put("number", number).putObject("pull_request");
+
+    cluster.deliver(comment);
+
+    assertThat(cluster.task(0).settings().workspace().ref()).isEqualTo("b".repeat(40));
+  }
+
+  @Test
+  void aFilteredDeliveryLeavesOnlyASmallRecord() {
+    cluster.save(FIX);
+    ObjectNode huge = labeled(new Account(5, "x".repeat(100_000)), "y".repeat(100_000));
+
+    cluster.deliver(huge);
+
+    assertThat(cluster.statuses()).containsExactly("filtered");
+    assertThat(cluster.topic.compact())
+        .allSatisfy(value -> assertThat(value).hasSizeLessThan(2000));
   }
 
   @Test
