@@ -44,7 +44,7 @@ class AutomationCommandsIT {
   private static final Path EXAMPLES = Machine.CHECKOUT.resolve("examples/automations");
 
   /** A schedule that is days away, whenever the tests run. */
-  private static final String FAR_OFF =
+  private final String farOff =
       "0 0 %d * *".formatted(LocalDate.now(ZoneOffset.UTC).getDayOfMonth() < 14 ? 20 : 5);
 
   @AutoClose private static Machine machine;
@@ -159,7 +159,7 @@ class AutomationCommandsIT {
     assertThat(automations("apply", file("two.yaml", yaml)).refusal(1))
         .contains("two.yaml, line 8 (unsound): ", "61");
     assertThat(server.get("/v1/automations/sound").problem()).contains("automation_not_found");
-    assertThat(automations("create a --cron", FAR_OFF, "--trigger", "generic", "true").refusal(2))
+    assertThat(automations("create a --cron", farOff, "--trigger", "generic", "true").refusal(2))
         .contains("either --cron");
     assertThat(automations("secret sound hunter2").refusal(2)).doesNotContain("hunter2");
   }
@@ -282,7 +282,7 @@ class AutomationCommandsIT {
   void aScheduledTaskIsPublishedAndABatchIsCancelled() {
     automations(
             "create tidy --agent shell --worktree --approvals allow --branch tidy --cron",
-            FAR_OFF,
+            farOff,
             "echo tidied >file")
         .succeeds();
     Program tidy = automations("run tidy --wait");
@@ -301,7 +301,7 @@ class AutomationCommandsIT {
             - {key: 1, prompt: "true"}
             - {key: 2, prompt: test -e %s || sleep 600}
         """
-            .formatted(FAR_OFF, gate);
+            .formatted(farOff, gate);
     automations("apply", file("many.yaml", yaml)).succeeds();
     Program waiting = automations("run many --wait");
     automations("cancel many " + waiting.awaitPrinted("Run (\\S+): running")).succeeds();
@@ -332,7 +332,7 @@ class AutomationCommandsIT {
         .save(
             NewAutomation.of(
                 Automation.of("faces", NewTask.forAgent("shell", "true"))
-                    .withSchedule(new Schedule(FAR_OFF, null))));
+                    .withSchedule(new Schedule(farOff, null))));
     automations("pause faces").succeeds();
 
     try (Grpc grpc = new Grpc(server);
