@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.drover.gateway.batches.BatchRecord.Cancel;
 import dev.drover.gateway.batches.BatchRecord.Definition;
 import dev.drover.gateway.batches.BatchRecord.Round;
+import dev.drover.gateway.forge.ForgeException;
 import dev.drover.gateway.log.TestClock;
 import dev.drover.gateway.loop.Faults;
 import dev.drover.model.PromptId;
@@ -38,6 +39,7 @@ import dev.drover.model.session.Fold;
 import dev.drover.model.session.Session;
 import dev.drover.model.session.Verdict;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
@@ -88,6 +90,11 @@ final class BatchSimulation {
   final List<String> violations = new ArrayList<>();
 
   boolean hasFaults = true;
+
+  /** The forge's rate limit is used up until then. */
+  Instant limitedUntil = Instant.MIN;
+
+  int refusedByLimit;
 
   private final Consumer<String> onSeen;
   private final BatchTable truth = new BatchTable();
@@ -220,6 +227,10 @@ final class BatchSimulation {
   WorkspacePublished publish(Run run) {
     if (tasks.get(run).result().status() != TurnStatus.SUCCEEDED) {
       violations.add(run + " was published without having succeeded");
+    }
+    if (clock.instant().isBefore(limitedUntil)) {
+      refusedByLimit++;
+      throw ForgeException.unavailable("The rate limit is used up.", limitedUntil);
     }
     if (hasFaults && random.nextInt(8) == 0) {
       throw ErrorCode.GIT_FAILED.exception("No.");

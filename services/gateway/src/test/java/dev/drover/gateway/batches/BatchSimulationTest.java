@@ -7,6 +7,7 @@ import dev.drover.model.api.BatchView;
 import dev.drover.model.api.NewBatch;
 import dev.drover.model.event.TurnStatus;
 import dev.drover.model.usage.Prices;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.Map;
 import java.util.TreeMap;
@@ -22,6 +23,19 @@ class BatchSimulationTest {
 
   /** How often each hard thing happened, over all seeds. */
   private final Map<String, Integer> seen = new TreeMap<>();
+
+  @Test
+  void itemsWaitOutAForgesRateLimit() {
+    BatchSimulation cluster = new BatchSimulation(1, true, seen -> {});
+    cluster.limitedUntil = cluster.clock.instant().plus(Duration.ofMinutes(5));
+
+    cluster.heal();
+
+    assertThat(cluster.batch().progress().items())
+        .allMatch(item -> item.status() == BatchItem.Status.SUCCEEDED);
+    assertThat(cluster.published).isNotEmpty();
+    assertThat(cluster.refusedByLimit).isBetween(1, 2 * BatchSimulation.CONCURRENCY);
+  }
 
   @Test
   @Timeout(1800)

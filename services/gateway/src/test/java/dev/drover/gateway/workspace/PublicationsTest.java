@@ -33,6 +33,12 @@ class PublicationsTest {
   }
 
   @Test
+  void aRequestWithNoPullRequestKeepsItsFingerprint() {
+    assertThat(Json.text(PLAIN))
+        .isEqualTo("{\"branch\":\"fix\",\"message\":\"Why\",\"push\":true}");
+  }
+
+  @Test
   void aWorkerThatWouldIgnoreReplaceIsNotAsked() {
     Member old = worker("old");
     Member current = worker("new", Format.PUBLISH_2);
