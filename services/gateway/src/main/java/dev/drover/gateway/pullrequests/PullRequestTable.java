@@ -34,14 +34,14 @@ final class PullRequestTable {
   /** The value of a record. */
   record Stored(int v, @Nullable TrackedPullRequest pullRequest) {}
 
-  record Key(TrackedPullRequest.Id id, long version, String writer) {
+  record RecordKey(TrackedPullRequest.Id id, long version, String writer) {
     private static final Pattern FORM = Pattern.compile("([^/]+)/([^/]+)/(\\d{1,18})/([^/]+)");
 
-    static Optional<Key> parse(String text) {
+    static Optional<RecordKey> parse(String text) {
       Matcher parts = FORM.matcher(text);
       return parts.matches() && Ids.isWellFormed(parts.group(1))
           ? Optional.of(
-              new Key(
+              new RecordKey(
                   new TrackedPullRequest.Id(new SessionId(parts.group(1)), parts.group(2)),
                   Long.parseLong(parts.group(3)),
                   parts.group(4)))
@@ -55,10 +55,10 @@ final class PullRequestTable {
   }
 
   /** The record that counts. A claim has no value, nor has a record that cannot be read. */
-  record Current(Key key, @Nullable TrackedPullRequest value) {}
+  record Current(RecordKey key, @Nullable TrackedPullRequest value) {}
 
   private static final class Slot {
-    final Set<Key> keys = new LinkedHashSet<>();
+    final Set<RecordKey> keys = new LinkedHashSet<>();
     @Nullable Current current;
   }
 
@@ -66,7 +66,7 @@ final class PullRequestTable {
   private final Map<TrackedPullRequest.Id, TrackedPullRequest> followed = new LinkedHashMap<>();
 
   /** Safe on any thread. */
-  static @Nullable TrackedPullRequest parse(Key key, byte[] value) {
+  static @Nullable TrackedPullRequest parse(RecordKey key, byte[] value) {
     try {
       JsonNode json = Json.read(value, JsonNode.class);
       if (json.path("v").asInt() == FORMAT) {
@@ -82,7 +82,7 @@ final class PullRequestTable {
     return null;
   }
 
-  void put(Key key, @Nullable TrackedPullRequest value) {
+  void put(RecordKey key, @Nullable TrackedPullRequest value) {
     Slot slot =
         sessions
             .computeIfAbsent(key.id().session(), any -> new HashMap<>())
@@ -98,7 +98,7 @@ final class PullRequestTable {
     }
   }
 
-  void remove(Key key) {
+  void remove(RecordKey key) {
     Map<TrackedPullRequest.Id, Slot> slots = sessions.get(key.id().session());
     Slot slot = slots == null ? null : slots.get(key.id());
     if (slots == null || slot == null) {
@@ -126,7 +126,7 @@ final class PullRequestTable {
   }
 
   /** The records that no longer count, or never did. */
-  List<Key> leftovers(TrackedPullRequest.Id id) {
+  List<RecordKey> leftovers(TrackedPullRequest.Id id) {
     return slotOf(id).stream()
         .flatMap(
             slot ->

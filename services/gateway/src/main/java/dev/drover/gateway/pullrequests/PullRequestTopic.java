@@ -3,7 +3,7 @@ package dev.drover.gateway.pullrequests;
 import dev.drover.gateway.loop.Faults;
 import dev.drover.gateway.loop.OnDemandTopic;
 import dev.drover.gateway.pullrequests.PullRequestTable.Current;
-import dev.drover.gateway.pullrequests.PullRequestTable.Key;
+import dev.drover.gateway.pullrequests.PullRequestTable.RecordKey;
 import dev.drover.gateway.pullrequests.PullRequestTable.Stored;
 import dev.drover.model.Ids;
 import dev.drover.model.SessionId;
@@ -75,7 +75,7 @@ final class PullRequestTopic implements AutoCloseable {
             .current(id)
             .map(Current::key)
             .filter(key -> key.version() == 0)
-            .map(Key::toString)
+            .map(RecordKey::toString)
             .stream()
             .toList());
   }
@@ -104,7 +104,7 @@ final class PullRequestTopic implements AutoCloseable {
                 id ->
                     Stream.concat(
                         table.leftovers(id).stream(), table.current(id).map(Current::key).stream()))
-            .map(Key::toString)
+            .map(RecordKey::toString)
             .toList());
   }
 
@@ -142,11 +142,11 @@ final class PullRequestTopic implements AutoCloseable {
 
   private Future<Boolean> write(
       TrackedPullRequest.Id id, long version, @Nullable TrackedPullRequest value) {
-    Key key = new Key(id, version, Ids.random());
+    RecordKey key = new RecordKey(id, version, Ids.random());
     return topic
         .write(
             Map.of(key.toString(), new Stored(PullRequestTable.FORMAT, value)),
-            table.leftovers(id).stream().map(Key::toString).toList())
+            table.leftovers(id).stream().map(RecordKey::toString).toList())
         .map(read -> table.current(id).filter(current -> current.key().equals(key)).isPresent());
   }
 
@@ -155,7 +155,7 @@ final class PullRequestTopic implements AutoCloseable {
     if (text.startsWith(HASTEN) && value != null) {
       return () -> hastened.forEach(listener -> listener.accept(text.substring(HASTEN.length())));
     }
-    Key key = Key.parse(text).orElse(null);
+    RecordKey key = RecordKey.parse(text).orElse(null);
     if (key == null) {
       return () -> {};
     }

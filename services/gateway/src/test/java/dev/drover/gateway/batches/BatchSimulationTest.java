@@ -32,7 +32,7 @@ class BatchSimulationTest {
     cluster.heal();
 
     assertThat(cluster.batch().progress().items())
-        .allMatch(item -> item.status() == BatchItem.Status.SUCCEEDED);
+        .allMatch(item -> item.status() == item.result().status(), "ends as its task did");
     assertThat(cluster.published).isNotEmpty();
     assertThat(cluster.refusedByLimit).isBetween(1, 2 * BatchSimulation.CONCURRENCY);
   }

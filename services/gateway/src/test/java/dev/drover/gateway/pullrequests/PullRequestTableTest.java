@@ -3,7 +3,7 @@ package dev.drover.gateway.pullrequests;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.drover.gateway.pullrequests.PullRequestTable.Key;
+import dev.drover.gateway.pullrequests.PullRequestTable.RecordKey;
 import dev.drover.model.SessionId;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -18,13 +18,13 @@ class PullRequestTableTest {
 
   @Test
   void theFirstRecordOfTheHighestVersionCounts() {
-    Key old = new Key(ID, 1, "a");
-    Key winner = new Key(ID, 2, "b");
-    Key loser = new Key(ID, 2, "a");
-    Key late = new Key(ID, 1, "c");
+    RecordKey old = new RecordKey(ID, 1, "a");
+    RecordKey winner = new RecordKey(ID, 2, "b");
+    RecordKey loser = new RecordKey(ID, 2, "a");
+    RecordKey late = new RecordKey(ID, 1, "c");
 
     Stream.of(old, winner, loser, late)
-        .forEach(key -> table.put(Key.parse(key.toString()).orElseThrow(), null));
+        .forEach(key -> table.put(RecordKey.parse(key.toString()).orElseThrow(), null));
 
     assertThat(table.current(ID).orElseThrow().key()).isEqualTo(winner);
     assertThat(table.leftovers(ID)).containsExactly(old, loser, late);
@@ -36,6 +36,6 @@ class PullRequestTableTest {
   @ValueSource(
       strings = {"{\"v\":2,\"pullRequest\":{}}", "{\"v\":1,\"pullRequest\":{}}", "not json"})
   void aRecordThatCannotBeReadHoldsNothing(String value) {
-    assertThat(PullRequestTable.parse(new Key(ID, 1, "a"), value.getBytes(UTF_8))).isNull();
+    assertThat(PullRequestTable.parse(new RecordKey(ID, 1, "a"), value.getBytes(UTF_8))).isNull();
   }
 }
