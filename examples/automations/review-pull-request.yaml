@@ -1,4 +1,5 @@
 # Each pull request gets one comment with a review. The agent can read, and change nothing.
+# Those that Drover opens get none, and nor do strangers' unless the trigger has "anyone: true".
 #
 #   drover automations try review-pull-request.yaml --event pull-request-opened.json
 #   drover automations apply review-pull-request.yaml

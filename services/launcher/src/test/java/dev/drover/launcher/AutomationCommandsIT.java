@@ -183,6 +183,13 @@ class AutomationCommandsIT {
         .contains("mine: would be removed")
         .doesNotContain("bobs");
 
+    String bobs =
+        file(
+            "bobs.yaml",
+            "{id: bobs, trigger: {kind: generic}, task: {agent: mock, payload: other}}");
+    assertThat(automations("apply", bobs).refusal(1)).contains("is bob's");
+    assertThat(automations("apply --any-owner", bobs).succeeds()).startsWith("bobs: changed");
+
     assertThat(as(bob, "automations").succeeds()).contains("bobs").doesNotContain("mine");
     assertThat(as(bob, "automations", "run", "mine").refusal(1)).contains("mine");
     assertThat(as(bob, "automations", "apply", mine).refusal(1))

@@ -7,10 +7,12 @@ import dev.drover.gateway.automations.RunRecord.Outcome;
 import dev.drover.gateway.automations.RunRecord.Paused;
 import dev.drover.gateway.automations.RunRecord.Started;
 import dev.drover.gateway.automations.RunRecord.Waiting;
+import dev.drover.gateway.forge.ForgeException;
 import dev.drover.gateway.loop.Faults;
 import dev.drover.gateway.loop.Futures;
 import dev.drover.model.Text;
 import dev.drover.model.api.AutomationRun.Status;
+import dev.drover.model.api.Trigger;
 import dev.drover.model.internal.ErrorCode;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
@@ -152,6 +154,7 @@ final class AutomationRunner {
   private Future<?> vet(AutomationState state, Run run) {
     return admission
         .objectionToActor(state.stored(), run.source().orElseThrow())
+        .recover(failure -> Future.failedFuture(asObstacle(failure, state)))
         .compose(
             objection -> {
               workOn(run).isVetted = objection.isEmpty();
@@ -159,6 +162,18 @@ final class AutomationRunner {
                   .map(why -> finisher.end(state, run, new Outcome(Status.FILTERED, why)))
                   .orElseGet(Future::succeededFuture);
             });
+  }
+
+  /**
+   * If the forge refuses the credential for the automation's one repository, as when its token has
+   * expired, deliveries wait for a new one. Among several, one repository must not hold up the
+   * rest.
+   */
+  private static Throwable asObstacle(Throwable failure, AutomationState state) {
+    Trigger trigger = state.asked().trigger();
+    return ErrorCode.FORGE_REFUSED.matches(failure) && trigger != null && trigger.repos().isEmpty()
+        ? ForgeException.unavailable(String.valueOf(failure.getMessage()), null)
+        : failure;
   }
 
   private Future<?> plan(AutomationState state, Run run) {

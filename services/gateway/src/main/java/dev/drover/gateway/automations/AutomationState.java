@@ -102,6 +102,21 @@ record AutomationState(StoredAutomation stored, RunHistory runs) {
         .reduce(List.of(), (earlier, later) -> later);
   }
 
+  /**
+   * Whether the run's issue or pull request has been closed since it fired, and not opened again.
+   */
+  boolean isClosedSince(Run run) {
+    return run.thread().stream()
+        .flatMap(thread -> runs.inThread(thread).stream())
+        .dropWhile(other -> !other.equals(run))
+        .skip(1)
+        .flatMap(other -> other.source().stream())
+        .filter(source -> source.closes() || source.type().endsWith(".reopened"))
+        .reduce((earlier, later) -> later)
+        .filter(Source::closes)
+        .isPresent();
+  }
+
   boolean asksForWriteAccess() {
     Trigger trigger = asked().trigger();
     return trigger != null && trigger.kind() != Trigger.Kind.GENERIC && !trigger.anyone();

@@ -23,6 +23,7 @@ import dev.drover.model.internal.Records;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -63,6 +64,9 @@ final class Expression {
       throw invalid(String.valueOf(e.getMessage()));
     }
     checkForgeFields();
+    if (hasForge) {
+      checkTypes();
+    }
     if (nodes(tree, CelExpr.ExprKind.Kind.COMPREHENSION).count() > MAX_LOOPS) {
       throw invalid("it has more than " + MAX_LOOPS + " macros that loop");
     }
@@ -113,6 +117,20 @@ final class Expression {
         .ifPresent(
             name -> {
               throw invalid("'forge' has no '" + name + "'. It has " + String.join(", ", known));
+            });
+  }
+
+  /** So would a misspelt type. */
+  private void checkTypes() {
+    Pattern.compile("[\"']((?:issue|pull_request)\\.\\w+)[\"']")
+        .matcher(source.contains("forge.type") ? source : "")
+        .results()
+        .map(quoted -> quoted.group(1))
+        .filter(type -> !ForgeVariable.SUBJECT_TYPE.matcher(type).matches())
+        .findFirst()
+        .ifPresent(
+            type -> {
+              throw invalid("no event has the type '" + type + "'");
             });
   }
 

@@ -67,6 +67,14 @@ public final class Firings {
     Instant now = clock.instant();
     return topic
         .find(asked.automation(), call.caller())
+        .map(
+            state -> {
+              if (event.isEmpty() && TemplateFields.namesForge(state.asked())) {
+                throw Problem.invalid(
+                    "Its templates are filled from a forge's delivery. Give a sample as 'event'.");
+              }
+              return state;
+            })
         .compose(
             state ->
                 context

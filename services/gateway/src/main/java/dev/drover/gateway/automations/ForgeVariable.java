@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.drover.gateway.forge.ForgeEvent;
 import java.util.List;
+import java.util.regex.Pattern;
 
 /** What filters and templates know as {@code forge}. Every field always has a value. */
 record ForgeVariable(
@@ -22,6 +23,11 @@ record ForgeVariable(
     String base,
     String commit,
     boolean draft) {
+  /** The types of the events of an issue or a pull request. */
+  static final Pattern SUBJECT_TYPE =
+      Pattern.compile(
+          "(issue|pull_request)\\.(opened|reopened|edited|labeled|closed|commented)|pull_request\\.(pushed|ready|reviewed|merged)");
+
   static ForgeVariable of(ForgeEvent event) {
     return new ForgeVariable(
         event.type(),

@@ -1,8 +1,8 @@
 package dev.drover.gateway.automations;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
-import static java.util.Objects.requireNonNullElseGet;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -12,6 +12,7 @@ import dev.drover.gateway.forge.ForgeText;
 import dev.drover.gateway.forge.Subject;
 import dev.drover.gateway.forge.UntrustedText;
 import dev.drover.gateway.pullrequests.PublishRules;
+import dev.drover.model.DroverException;
 import dev.drover.model.Text;
 import dev.drover.model.api.Automation;
 import dev.drover.model.api.AutomationPublication;
@@ -92,7 +93,7 @@ final class Planner {
       task.put("title", title());
     }
     placeIn(task);
-    Publication publish = publicationOf(filled.publish(), task);
+    Publication publish = filled.publish() == null ? null : publicationOf(filled.publish());
     Trigger trigger = automation.trigger();
     boolean isFollowed =
         publish != null && publish.pullRequest() != null && publish.pullRequest().follow();
@@ -114,25 +115,41 @@ final class Planner {
                 untrusted.quote(
                     ForgeVariable.of(comment).actor()
                         + " wrote:\n"
-                        + Text.abbreviate(comment.comment(), Template.MAX_VALUE_CHARS)));
-    // The templates were written for another event, so the defaults stand in for them.
-    // Only the first publish asks to follow, or a comment would undo the end of that.
+                        + Text.abbreviate(
+                            wellFormed(comment.comment()), Template.MAX_VALUE_CHARS)));
     AutomationPublication how = automation.publish();
-    PullRequestOptions asked = how == null ? null : how.pullRequest();
-    Publication publish =
-        how == null
-            ? null
-            : new Publication(
-                requireNonNullElseGet(
-                    branch, () -> branchAfter(literalOr(how.branch(), usualBranch()))),
-                null,
-                asked != null || isCloned(requireNonNull(automation.task())) || clonesItsEvent(),
-                false,
-                asked == null
-                    ? null
-                    : new PullRequestOptions(
-                        null, null, asked.base(), asked.draft(), asked.follow() && branch == null));
+    Publication publish = null;
+    if (how != null) {
+      publish = branch == null ? firstPublication(how) : laterPublication(how, branch);
+    }
     return new Plan(null, null, prompt, publish, automation.reply(), true);
+  }
+
+  /**
+   * The templates were written for another event. One that a comment cannot fill has its default.
+   */
+  private Publication firstPublication(AutomationPublication how) {
+    Filler strict = filler();
+    Automation filled =
+        TemplateFields.fill(
+            automation,
+            (field, template, place) -> {
+              try {
+                return strict.fill(field, template, place);
+              } catch (DroverException missing) {
+                return place == Place.BRANCH ? usualBranch() : "";
+              }
+            });
+    return publicationOf(requireNonNullElse(filled.publish(), how));
+  }
+
+  /**
+   * It keeps the pull request's words, and does not ask to follow, which a person may have ended.
+   */
+  private Publication laterPublication(AutomationPublication how, String branch) {
+    PullRequestOptions update =
+        how.pullRequest() == null ? null : new PullRequestOptions(null, null, null, false, false);
+    return new Publication(branch, null, pushes(how), false, update);
   }
 
   private Filler filler() {
@@ -140,7 +157,7 @@ final class Planner {
     return (field, source, place) -> {
       String text =
           new Template(field, source, event.forge() != null)
-              .fill(variables, value -> escape(value, place));
+              .fill(variables, value -> escape(wellFormed(value), place));
       if (place == Place.TITLE) {
         return Text.oneLine(text, LINE_CHARS);
       }
@@ -220,16 +237,19 @@ final class Planner {
         : projects != null && projects.url() != null;
   }
 
-  private @Nullable Publication publicationOf(
-      @Nullable AutomationPublication how, ObjectNode task) {
-    return how == null
-        ? null
-        : new Publication(
-            branchAfter(requireNonNullElse(how.branch(), usualBranch())),
-            how.message(),
-            how.pullRequest() != null || isCloned(task),
-            false,
-            how.pullRequest());
+  private Publication publicationOf(AutomationPublication filled) {
+    return new Publication(
+        branchAfter(requireNonNullElse(filled.branch(), usualBranch())),
+        filled.message(),
+        pushes(filled),
+        false,
+        filled.pullRequest());
+  }
+
+  private boolean pushes(AutomationPublication how) {
+    return how.pullRequest() != null
+        || isCloned(requireNonNull(automation.task()))
+        || clonesItsEvent();
   }
 
   private String usualBranch() {
@@ -248,7 +268,7 @@ final class Planner {
     ForgeEvent forge = event.forge();
     return forge == null || forge.title().isBlank()
         ? automation.id() + (event.isTrusted() ? " " + event.json().path("date").asText() : "")
-        : Text.oneLine(ForgeText.inert(forge.title()), LINE_CHARS);
+        : Text.oneLine(ForgeText.inert(wellFormed(forge.title())), LINE_CHARS);
   }
 
   private Optional<Subject> subject() {
@@ -257,7 +277,8 @@ final class Planner {
         .map(ForgeEvent::subject);
   }
 
-  private static String literalOr(@Nullable String template, String usual) {
-    return template == null || template.contains("{{") ? usual : template;
+  /** JSON can hold half of a surrogate pair, which no prompt or title may. */
+  private static String wellFormed(String text) {
+    return new String(text.getBytes(UTF_8), UTF_8);
   }
 }

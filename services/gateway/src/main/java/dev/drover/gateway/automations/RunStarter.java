@@ -93,6 +93,12 @@ final class RunStarter {
    */
   private Future<Void> plan(AutomationState state, Run run, Optional<Run> earlier) {
     boolean isDelivery = run.fired().cause() == Cause.DELIVERY;
+    if (isDelivery && state.isClosedSince(run)) {
+      return finisher.end(
+          state,
+          run,
+          new Outcome(Status.SKIPPED, "What it is about was closed before its turn came."));
+    }
     return eventOf(state.asked(), run, isDelivery ? state.labelsBefore(run) : List.of())
         .compose(
             event ->

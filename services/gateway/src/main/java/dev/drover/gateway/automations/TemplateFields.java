@@ -19,6 +19,8 @@ final class TemplateFields {
   private static final Map<String, Place> PLACES = places();
   private static final Pattern NAMES_AN_EVENT = Pattern.compile("\\{\\{\\s*(event|forge)\\b");
 
+  private static final Pattern NAMES_FORGE = Pattern.compile("\\{\\{[^{}]{0,2048}\\bforge\\.");
+
   private TemplateFields() {}
 
   /** A copy, with each template replaced by what the filler gives. */
@@ -37,6 +39,11 @@ final class TemplateFields {
           }
         });
     return Json.convert(json, Automation.class);
+  }
+
+  /** Whether a template names {@code forge}, whose fields are empty when there is no event. */
+  static boolean namesForge(Automation automation) {
+    return NAMES_FORGE.matcher(Json.text(automation.withDescription(null))).find();
   }
 
   /** Refuses a field that was written as a template, and is none. */

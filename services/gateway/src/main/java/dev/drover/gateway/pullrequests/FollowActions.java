@@ -220,17 +220,29 @@ final class FollowActions {
     private Future<Following> judgeTurn(Round round) {
       return reader
           .latestEnd(session.id(), requireNonNull(round.cursor()))
-          .map(
+          .compose(
               end ->
                   end.filter(last -> last.status() == TurnStatus.SUCCEEDED).isPresent()
-                      ? following
-                          .with(round.publishing(pullRequest.head()))
-                          .waitingFor("Pushing the fix.")
-                      : following
-                          .with(null)
-                          .withSetback(
-                              "The turn of round %d did not succeed, so nothing was pushed."
-                                  .formatted(following.rounds())));
+                      ? Future.succeededFuture(
+                          following
+                              .with(round.publishing(pullRequest.head()))
+                              .waitingFor("Pushing the fix."))
+                      : reportFailure(round));
+    }
+
+    /** The reviewer would otherwise wait for nothing. The cause is not for all who can read it. */
+    private Future<Following> reportFailure(Round round) {
+      return OwnText.commentOnce(
+              forge,
+              tracked.subject(),
+              session.id() + "/" + round.id(),
+              "The agent could not finish with this feedback, so nothing was pushed. Its session says why. A new comment starts another round.")
+          .map(
+              following
+                  .with(null)
+                  .withSetback(
+                      "The turn of round %d did not succeed, so nothing was pushed."
+                          .formatted(following.rounds())));
     }
 
     /** People may have pushed while the agent worked. A conflict with that is the next round's. */

@@ -261,9 +261,8 @@ final class PullRequestOpener {
           isAsked ->
               Future.failedFuture(
                   ErrorCode.CONFLICT.exception(
-                      "Nothing was pushed, as the workspace has conflict markers from a merge with '%s', in %s. %s"
+                      "Nothing was pushed, as the workspace has conflict markers from a merge, in %s. %s"
                           .formatted(
-                              asked.branch(),
                               files,
                               isAsked
                                   ? "Drover asks the agent to resolve them, and then pushes."

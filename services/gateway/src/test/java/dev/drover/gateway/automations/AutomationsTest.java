@@ -204,6 +204,7 @@ class AutomationsTest {
           'trigger':{'kind':'gitea','when':'[event.a].all(x, x + x == x)'},TASK | both + and a macro
           'trigger':{'kind':'gitea','repos':['acme']},TASK           | 'trigger.repos'
           'trigger':{'kind':'gitea'},'batch':{TASK}                  | A batch needs 'trigger.repos'
+          'trigger':{'kind':'gitea','when':'forge.type == `issue.labelled`'},TASK | no event has the type 'issue.labelled'
           HOOK,TASK,'reply':true                                     | 'reply' needs a trigger of a forge
           HOOK,TASK,'concurrency':0                                  | concurrency
           HOOK,TASK,'publish':{}                                     | 'publish' needs a repository
@@ -267,6 +268,16 @@ class AutomationsTest {
     }
 
     assertThat(cluster.pauses).hasSize(1);
+  }
+
+  @Test
+  void halfASurrogatePairCostsNoRun() {
+    cluster.save(
+        "'trigger':{'kind':'generic'},'task':{'agent':'full','title':'{{ event.t }}','payload':'{{ event.t }}'}");
+
+    cluster.deliver("1", "{'t':'a\\ud800b'}");
+
+    assertThat(cluster.task(0).queue().get(0).text()).contains("a?b");
   }
 
   @Test

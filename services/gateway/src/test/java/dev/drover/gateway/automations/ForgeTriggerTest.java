@@ -234,6 +234,51 @@ class ForgeTriggerTest {
   }
 
   @Test
+  void aPullRequestThatACommentLeadsToHasTheTemplatesWords() {
+    cluster.save(
+        FIX.replace(
+            "'publish':{", "'publish':{'message':'{{ event.serial }} {{ event.issue.labels }}',"));
+    cluster.changesFiles = false;
+    cluster.deliver(labeled(writer, "drover"));
+    cluster.finish(0, TurnStatus.SUCCEEDED);
+    cluster.changesFiles = true;
+
+    cluster.deliver(commented(writer, "Yes, do it."));
+    cluster.finish(1, TurnStatus.SUCCEEDED);
+
+    assertThat(cluster.published.values())
+        .extracting(each -> each.asked().pullRequest().title(), each -> each.asked().message())
+        .containsExactly(tuple("Fix Totals", null));
+  }
+
+  @Test
+  void deliveriesWaitOutAnExpiredTokenAndOneWhoseIssueIsClosedIsSkipped() {
+    cluster.save(FIX);
+    cluster.forge.failAll(ForgeException.refused("The token has expired."));
+    for (int issue = 1; issue <= 3; issue++) {
+      ObjectNode label = labeled(writer, "drover");
+      label.withObjectProperty("issue").put("number", ISSUE.number() - 1 + issue);
+      cluster.deliver(label);
+    }
+    cluster.deliver(event("closed", writer));
+    assertThat(cluster.statuses()).containsExactly("queued", "queued", "queued", "filtered");
+
+    cluster.forge.failAll(null);
+    cluster.advance(Duration.ofMinutes(1));
+
+    assertThat(cluster.statuses()).containsExactly("skipped", "running", "running", "filtered");
+  }
+
+  @Test
+  void aRunByHandNeedsTheEventThatItsTemplatesName() {
+    cluster.save(FIX);
+
+    assertThat(cluster.outcome(ANN, "runAutomation", "{'automation':'a'}"))
+        .contains("Give a sample");
+    assertThat(cluster.runs()).isEmpty();
+  }
+
+  @Test
   void aWrongSignatureIsRefused() {
     cluster.save(FIX);
     byte[] body = Json.bytes(labeled(writer, "drover"));

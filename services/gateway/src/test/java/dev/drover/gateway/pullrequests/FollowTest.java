@@ -182,7 +182,7 @@ class FollowTest {
   }
 
   @Test
-  void aTurnThatFailsPushesNothing() {
+  void aTurnThatFailsPushesNothingAndSaysSo() {
     SessionId id = cluster.followed(CLONE);
     forge.say(FIRST, cluster.rita, "Rename it.");
     cluster.pollUntilQuiet();
@@ -194,6 +194,7 @@ class FollowTest {
     assertThat(cluster.branches.pushed).containsExactly("c1");
     assertThat(cluster.reviews(id)).hasSize(1);
     assertThat(cluster.view(id).waitsFor()).startsWith("The turn of round 1 did not succeed");
+    assertThat(cluster.ownComments()).singleElement(STRING).contains("could not finish");
   }
 
   @Test

@@ -39,6 +39,11 @@ final class ApplyCommand implements Callable<Integer> {
       description = "Remove your own automations that no file has. At a terminal, it asks first.")
   private boolean prune;
 
+  @Option(
+      names = "--any-owner",
+      description = "For an admin: also change other users' automations. They keep their owners.")
+  private boolean anyOwner;
+
   @Mixin private GatewayOptions gatewayOptions = new GatewayOptions();
 
   @Override
@@ -50,6 +55,9 @@ final class ApplyCommand implements Callable<Integer> {
     Saver saver = new Saver(gatewayOptions);
     AutomationsClient automations = gatewayOptions.client().automations();
     declared.forEach(each -> check(each, automations));
+    if (!anyOwner) {
+      declared.forEach(each -> saver.checkIsNotAnothers(each.automation()));
+    }
     declared.stream()
         .flatMap(each -> AutomationText.approvalsWarning(each.automation()).stream())
         .forEach(System.err::println);

@@ -92,7 +92,9 @@ final class CreateAutomationCommand implements Callable<Integer> {
             .withConcurrency(concurrency)
             .withOverlap(overlap)
             .withPaused(paused ? true : null);
-    new Saver(gatewayOptions).save(NewAutomation.of(automation));
+    Saver saver = new Saver(gatewayOptions);
+    saver.checkIsNotAnothers(automation);
+    saver.save(NewAutomation.of(automation));
     AutomationText.approvalsWarning(automation).ifPresent(System.err::println);
     JsonNode place = requireNonNull(automation.task()).path("workspace");
     if (place.path("kind").asText().equals("directory")) {

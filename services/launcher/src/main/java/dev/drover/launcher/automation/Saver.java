@@ -5,6 +5,7 @@ import dev.drover.launcher.commands.GatewayOptions;
 import dev.drover.model.api.Automation;
 import dev.drover.model.api.AutomationView;
 import dev.drover.model.api.NewAutomation;
+import dev.drover.model.internal.ErrorCode;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -25,6 +26,18 @@ final class Saver {
 
   Change changeBy(Automation wanted) {
     return Change.of(stored.get(wanted.id()), wanted);
+  }
+
+  /** An admin sees everyone's automations, and a file's id may be the same by chance. */
+  void checkIsNotAnothers(Automation wanted) {
+    AutomationView old = stored.get(wanted.id());
+    if (old != null
+        && changeBy(wanted) != Change.UNCHANGED
+        && !old.owner().equals(gatewayOptions.client().me().user())) {
+      throw ErrorCode.CONFLICT.exception(
+          "The automation '%s' is %s's, and runs with their credentials. Choose another id, or change it with 'apply --any-owner'."
+              .formatted(wanted.id(), old.owner()));
+    }
   }
 
   /** The caller's own that are not among these ids. An admin sees other people's too. */
