@@ -125,6 +125,7 @@ class AccessTest {
             "signIn",
             "signInMethods",
             "redeemGrant",
+            "hook",
             "oidcLogin",
             "oidcCallback");
   }
