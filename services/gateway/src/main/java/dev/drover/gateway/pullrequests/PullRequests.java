@@ -2,6 +2,7 @@ package dev.drover.gateway.pullrequests;
 
 import dev.drover.gateway.api.Call;
 import dev.drover.gateway.api.Fields;
+import dev.drover.gateway.api.Problem;
 import dev.drover.gateway.fleet.UpgradeGate;
 import dev.drover.gateway.forge.Forges;
 import dev.drover.gateway.loop.Futures;
@@ -127,6 +128,9 @@ public final class PullRequests implements PullRequestPublisher {
 
   /** A turn that runs goes on, and its work is not pushed. Stopping again changes nothing. */
   Future<PullRequestView> unfollow(SessionId id, long number, Call call) {
+    if (number < 1) {
+      throw Problem.invalid("'number' is that of the pull request, and so at least 1.");
+    }
     Supplier<DroverException> missing =
         () ->
             ErrorCode.NOT_FOUND.exception(
