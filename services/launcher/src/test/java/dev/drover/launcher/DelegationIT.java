@@ -30,10 +30,12 @@ import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** What an agent can do with its session's token, on a gateway that is apart from its worker. */
+@Tag("slow")
 class DelegationIT {
   private static final String FOR_EVER = "echo begun; exec sleep 600";
 

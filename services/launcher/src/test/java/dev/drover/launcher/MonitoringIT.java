@@ -51,6 +51,7 @@ import org.yaml.snakeyaml.Yaml;
 
 /** What an operator sees of one turn with a tool, and of one whose worker dies. */
 @ExtendWith(Kafka.class)
+@Tag("slow")
 class MonitoringIT {
   private static final String TRACE = "4bf92f3577b34da6a3ce929d0e0e4736";
   private static final Path FILES = Machine.CHECKOUT.resolve("deploy/monitoring");

@@ -3,6 +3,7 @@ package dev.drover.launcher;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.drover.launcher.rig.Eventually;
@@ -32,12 +33,14 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Predicate;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /**
  * Discovery, secrets, sign-ins and projects, with shell scripts for agents. Each runs its prompt.
  */
+@Tag("slow")
 class SetupIT {
   private static final String SECRET = "planted-" + Ids.random();
   @AutoClose private static Machine machine;

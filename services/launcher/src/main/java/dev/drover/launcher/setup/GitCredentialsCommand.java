@@ -41,18 +41,18 @@ public final class GitCredentialsCommand implements Callable<Integer> {
       System.out.println(Json.text(Map.of("secrets", credentials)));
       return 0;
     }
-    Table table = new Table("NAME", "OF", "URL", "FORGE", "SIGNS IN AS", "CHANGED");
+    Table table = new Table("NAME", "OF", "URL", "USERNAME", "CHANGED", "FORGE");
     for (SecretView credential : credentials) {
       GitLogin login = requireNonNull(credential.git());
       table.add(
           credential.name(),
           whose(credential),
           login.url(),
-          login.forge() == null ? "-" : login.forge().name().toLowerCase(Locale.ROOT),
           login.app() != null
               ? "App " + login.app().id()
               : requireNonNullElse(login.username(), GitLogin.USUAL_USERNAME),
-          credential.updatedAt().truncatedTo(ChronoUnit.SECONDS));
+          credential.updatedAt().truncatedTo(ChronoUnit.SECONDS),
+          login.forge() == null ? "-" : login.forge().name().toLowerCase(Locale.ROOT));
     }
     table.print();
     return 0;

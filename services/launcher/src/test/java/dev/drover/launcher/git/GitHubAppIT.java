@@ -189,8 +189,8 @@ class GitHubAppIT {
   @Test
   void theListNamesTheForgeAndTheApp() {
     assertThat(machine.drover("git-credentials").succeeds())
-        .containsPattern("hub +the cluster +\\S+/acme +github +App 4242")
-        .containsPattern("plain +the cluster +\\S+/other +- +x-access-token");
+        .containsPattern("hub +the cluster +\\S+/acme +App 4242 +\\S+ +github")
+        .containsPattern("plain +the cluster +\\S+/other +x-access-token +\\S+ +-");
   }
 
   private static String sh(String script) {
