@@ -12,7 +12,6 @@ import dev.drover.gateway.loop.Faults;
 import dev.drover.gateway.loop.Futures;
 import dev.drover.model.Text;
 import dev.drover.model.api.AutomationRun.Status;
-import dev.drover.model.api.Trigger;
 import dev.drover.model.internal.ErrorCode;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
@@ -169,9 +168,8 @@ final class AutomationRunner {
    * expired, deliveries wait for a new one. Among several, one repository must not hold up the
    * rest.
    */
-  private static Throwable asObstacle(Throwable failure, AutomationState state) {
-    Trigger trigger = state.asked().trigger();
-    return ErrorCode.FORGE_REFUSED.matches(failure) && trigger != null && trigger.repos().isEmpty()
+  private Throwable asObstacle(Throwable failure, AutomationState state) {
+    return ErrorCode.FORGE_REFUSED.matches(failure) && admission.takesOneRepository(state.asked())
         ? ForgeException.unavailable(String.valueOf(failure.getMessage()), null)
         : failure;
   }

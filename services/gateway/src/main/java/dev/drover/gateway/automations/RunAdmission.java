@@ -24,6 +24,7 @@ import dev.drover.model.api.UserRole;
 import dev.drover.model.event.Workspace;
 import dev.drover.model.internal.Bounds;
 import dev.drover.model.internal.ErrorCode;
+import dev.drover.model.internal.GitUrls;
 import dev.drover.model.json.Json;
 import dev.drover.model.session.Session;
 import dev.drover.platform.settings.SessionOwner;
@@ -84,6 +85,16 @@ final class RunAdmission {
   /** The id that the run's own task gets. */
   SessionId taskOf(StoredAutomation automation, String run) {
     return SessionId.derivedFrom(Ids.digest(automation.owner(), keyOf(run, "start")));
+  }
+
+  /** Whether its trigger lets only the events of the repository that its task clones pass. */
+  boolean takesOneRepository(Automation automation) {
+    Trigger trigger = automation.trigger();
+    String cloned = Optional.ofNullable(workspaceOf(automation)).map(Workspace::url).orElse(null);
+    return trigger != null
+        && trigger.repos().isEmpty()
+        && cloned != null
+        && !GitUrls.isLocal(cloned);
   }
 
   /** The workspace that the task, or else its project, names in full. */
