@@ -2300,6 +2300,57 @@ export interface components {
             /** @description Changes whenever either side of the file does; absent if it was omitted, or an earlier release made the list. */
             fingerprint?: string;
         };
+        /** @description A channel is over. */
+        ChannelClosed: {
+            id: string;
+            /** @description Of an exec that came to its end, or to its timeout. */
+            exitCode?: number;
+            /** @description Why it did not start, or was cut short. */
+            error?: components["schemas"]["Failure"];
+            /** @description It has changed nothing that a checkpoint holds. */
+            unchanged?: boolean;
+        };
+        /** @description The worker is to end a channel, and save what it has changed. */
+        ChannelClosing: {
+            id: string;
+            reason: components["schemas"]["Failure"];
+        };
+        /** @description A person runs a command, or opens a terminal or a port, in the session's sandbox. Its bytes are not in the log. */
+        ChannelOpened: {
+            id: string;
+            /**
+             * @description What a person does in a session's sandbox, beside its agent. `exec`: Runs one command. `port`: Connects to a server.
+             * @enum {string}
+             */
+            kind: "exec" | "port" | "terminal";
+            by: string;
+            /** @description For `sh`. A terminal with none has an interactive shell. */
+            command?: string;
+            /** @example 30m */
+            timeout?: string;
+            /** @description Of a terminal. */
+            screen?: components["schemas"]["Screen"];
+            port?: number;
+            /** @description The person is an admin, and so may reach a port on the worker's own network. */
+            admin?: boolean;
+            /** @description The one that the person is connected to. */
+            gateway: components["schemas"]["Incarnation"];
+        };
+        /** @description A command, a terminal or a port that a person has open in a session. */
+        ChannelView: {
+            id: string;
+            /**
+             * @description What a person does in a session's sandbox, beside its agent. `exec`: Runs one command. `port`: Connects to a server.
+             * @enum {string}
+             */
+            kind: "exec" | "port" | "terminal";
+            by: string;
+            /** @description Its first 200 characters. */
+            command?: string;
+            port?: number;
+            /** Format: date-time */
+            openedAt: string;
+        };
         /** @description What a session's `Verify` found after a turn. */
         Check: {
             /**
@@ -2873,6 +2924,18 @@ export interface components {
             /** @constant */
             type: "budget.warning";
             data: components["schemas"]["BudgetWarning"];
+        } | {
+            /** @constant */
+            type: "channel.closed";
+            data: components["schemas"]["ChannelClosed"];
+        } | {
+            /** @constant */
+            type: "channel.closing";
+            data: components["schemas"]["ChannelClosing"];
+        } | {
+            /** @constant */
+            type: "channel.opened";
+            data: components["schemas"]["ChannelOpened"];
         } | {
             /** @constant */
             type: "check.output";
@@ -3804,6 +3867,13 @@ export interface components {
             /** @description Such as `Europe/Berlin`; by default UTC. */
             timezone?: string;
         };
+        /** @description A terminal as it is when it opens. */
+        Screen: {
+            columns: number;
+            rows: number;
+            /** @description The value of TERM. */
+            term: string;
+        };
         /** @description One event, and its text around the match. */
         SearchHit: {
             session: string;
@@ -3967,6 +4037,8 @@ export interface components {
             grants?: string[];
             /** @description Why its latest turn failed, timed out or was lost, until another starts. */
             failure?: components["schemas"]["Failure"];
+            /** @description The commands, terminals and ports that people have open. */
+            channels?: components["schemas"]["ChannelView"][];
         };
         /** @description A worker's incarnation becomes the owner, for the epoch in the envelope. */
         SessionAssigned: {
@@ -4874,6 +4946,10 @@ export type BudgetUse = components['schemas']['BudgetUse'];
 export type BudgetWarning = components['schemas']['BudgetWarning'];
 export type ChangeSize = components['schemas']['ChangeSize'];
 export type ChangedFile = components['schemas']['ChangedFile'];
+export type ChannelClosed = components['schemas']['ChannelClosed'];
+export type ChannelClosing = components['schemas']['ChannelClosing'];
+export type ChannelOpened = components['schemas']['ChannelOpened'];
+export type ChannelView = components['schemas']['ChannelView'];
 export type Check = components['schemas']['Check'];
 export type CheckOutput = components['schemas']['CheckOutput'];
 export type CheckStarted = components['schemas']['CheckStarted'];
@@ -4983,6 +5059,7 @@ export type Ruling = components['schemas']['Ruling'];
 export type RunningRequest = components['schemas']['RunningRequest'];
 export type RunningRequests = components['schemas']['RunningRequests'];
 export type Schedule = components['schemas']['Schedule'];
+export type Screen = components['schemas']['Screen'];
 export type SearchHit = components['schemas']['SearchHit'];
 export type SearchPage = components['schemas']['SearchPage'];
 export type Secret = components['schemas']['Secret'];

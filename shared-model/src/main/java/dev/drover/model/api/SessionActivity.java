@@ -24,6 +24,7 @@ import org.jspecify.annotations.Nullable;
  * @param jobs what runs in the background
  * @param grants what a person has allowed for the rest of the session
  * @param failure why its latest turn failed, timed out or was lost, until another starts
+ * @param channels the commands, terminals and ports that people have open
  */
 public record SessionActivity(
     @Nullable Instant resumeAt,
@@ -32,9 +33,10 @@ public record SessionActivity(
     @JsonInclude(JsonInclude.Include.NON_EMPTY) List<PlanLimit> limits,
     @JsonInclude(JsonInclude.Include.NON_EMPTY) List<BackgroundJob> jobs,
     @JsonInclude(JsonInclude.Include.NON_EMPTY) List<String> grants,
-    @Nullable Failure failure) {
+    @Nullable Failure failure,
+    @JsonInclude(JsonInclude.Include.NON_EMPTY) List<ChannelView> channels) {
   public static final SessionActivity NONE =
-      new SessionActivity(null, null, null, List.of(), List.of(), List.of(), null);
+      new SessionActivity(null, null, null, List.of(), List.of(), List.of(), null, List.of());
 
   static SessionActivity of(Session session) {
     Gauges gauges = requireNonNullElse(session.gauges(), Gauges.NONE);
@@ -46,6 +48,7 @@ public record SessionActivity(
         gauges.limits(),
         session.jobs(),
         session.grants(),
-        session.failure());
+        session.failure(),
+        session.channels().stream().map(ChannelView::of).toList());
   }
 }

@@ -8,6 +8,7 @@ import dev.drover.model.conversation.ConversationChange.TextAdded;
 import dev.drover.model.event.Entry;
 import dev.drover.model.event.Event;
 import dev.drover.model.event.Payload;
+import dev.drover.model.event.Payload.ChannelClosed;
 import dev.drover.model.event.Payload.CheckOutput;
 import dev.drover.model.event.Payload.CheckStarted;
 import dev.drover.model.event.Payload.ControlRequested;
@@ -64,6 +65,7 @@ final class Items {
           "budget.warning",
           "job.started",
           "job.completed",
+          "channel.opened",
           "workspace.edited",
           "workspace.published");
 
@@ -200,6 +202,7 @@ final class Items {
     return REMARKS.contains(event.type())
         || (data instanceof PromptSubmitted prompt && prompt.cause() != null)
         || (data instanceof SessionAssigned && event.epoch() > 1)
+        || (data instanceof ChannelClosed closed && closed.failed())
         || (data instanceof SessionReleased released && released.reason().equals("worker_lost"))
         || (data instanceof ControlRequested control
             && control.action() == ControlRequested.Action.RESTART);

@@ -7,10 +7,12 @@ import com.fasterxml.jackson.annotation.JsonValue;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.annotation.JsonSerialize;
 import dev.drover.model.CheckpointId;
+import dev.drover.model.Incarnation;
 import dev.drover.model.PromptId;
 import dev.drover.model.internal.Records;
 import dev.drover.model.internal.Schema;
 import dev.drover.model.internal.SinceFold;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -790,6 +792,55 @@ public sealed interface Payload {
   @JsonTypeName("workspace.edited")
   @SinceFold(2)
   record WorkspaceEdited(String path, @Nullable Blob content, String by) implements Payload {}
+
+  /**
+   * A person runs a command, or opens a terminal or a port, in the session's sandbox. Its bytes are
+   * not in the log.
+   *
+   * @param command for {@code sh}. A terminal with none has an interactive shell.
+   * @param screen of a terminal
+   * @param admin the person is an admin, and so may reach a port on the worker's own network
+   * @param gateway the one that the person is connected to
+   */
+  @JsonTypeName("channel.opened")
+  @SinceFold(3)
+  record ChannelOpened(
+      String id,
+      ChannelKind kind,
+      String by,
+      @Nullable String command,
+      @Nullable Duration timeout,
+      @Nullable Screen screen,
+      @Nullable Integer port,
+      @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean admin,
+      Incarnation gateway)
+      implements Payload {}
+
+  /** The worker is to end a channel, and save what it has changed. */
+  @JsonTypeName("channel.closing")
+  @SinceFold(3)
+  record ChannelClosing(String id, Failure reason) implements Payload {}
+
+  /**
+   * A channel is over.
+   *
+   * @param exitCode of an exec that came to its end, or to its timeout
+   * @param error why it did not start, or was cut short
+   * @param unchanged it has changed nothing that a checkpoint holds
+   */
+  @JsonTypeName("channel.closed")
+  @SinceFold(3)
+  record ChannelClosed(
+      String id,
+      @Nullable Integer exitCode,
+      @Nullable Failure error,
+      @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean unchanged)
+      implements Payload {
+    /** Whether it was an exec whose exit code is not 0. */
+    public boolean failed() {
+      return exitCode != null && exitCode != 0;
+    }
+  }
 
   /** An image or another file that the agent gave back, itself or as the result of a call. */
   @JsonTypeName("media")

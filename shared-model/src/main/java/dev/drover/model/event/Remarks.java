@@ -6,6 +6,8 @@ import dev.drover.model.Durations;
 import dev.drover.model.Text;
 import dev.drover.model.event.Payload.AgentChanged;
 import dev.drover.model.event.Payload.BudgetWarning;
+import dev.drover.model.event.Payload.ChannelClosed;
+import dev.drover.model.event.Payload.ChannelOpened;
 import dev.drover.model.event.Payload.CheckStarted;
 import dev.drover.model.event.Payload.ContextCompacted;
 import dev.drover.model.event.Payload.ControlRequested;
@@ -60,7 +62,8 @@ public final class Remarks {
   public static Optional<String> on(Payload data, ZoneId zone) {
     return Optional.ofNullable(sentence(data))
         .or(() -> Optional.ofNullable(onRecovery(data, zone)))
-        .or(() -> Optional.ofNullable(onAgent(data)));
+        .or(() -> Optional.ofNullable(onAgent(data)))
+        .or(() -> Optional.ofNullable(onChannel(data)));
   }
 
   /** A sentence about a turn that did not succeed, with the failure's kind and its reset. */
@@ -247,6 +250,19 @@ public final class Remarks {
       return "Background job " + job.id() + " " + job.status() + ending(job.summary());
     }
     return null;
+  }
+
+  private static @Nullable String onChannel(Payload data) {
+    if (data instanceof ChannelOpened opened) {
+      if (opened.command() != null) {
+        return opened.by() + " ran: " + Text.oneLine(opened.command(), 200);
+      }
+      return opened.by()
+          + (opened.port() == null ? " opened a terminal." : " opened port " + opened.port() + ".");
+    }
+    return data instanceof ChannelClosed closed && closed.failed()
+        ? "The command exited with code " + closed.exitCode() + "."
+        : null;
   }
 
   private static String sizesOf(ContextCompacted compacted) {

@@ -21,6 +21,7 @@ import dev.drover.model.usage.Spend;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,6 +29,8 @@ import org.jspecify.annotations.Nullable;
  * …Transitions} say how.
  */
 final class Draft {
+  private static final int MAX_NEWS = 20;
+
   private final SessionId id;
   private final String by;
   Settings settings;
@@ -58,6 +61,8 @@ final class Draft {
   @Nullable Failure failure;
   @Nullable Verification verification;
   int denied;
+  List<OpenChannel> channels = List.of();
+  List<String> news = List.of();
   private @Nullable Stopwatch worked;
   private @Nullable Instant waitingSince;
   Requests requests = Requests.NONE;
@@ -100,6 +105,8 @@ final class Draft {
     failure = from.failure();
     verification = from.verification();
     denied = from.denied();
+    channels = from.channels();
+    news = from.news();
   }
 
   static Draft first(Entry entry, SessionCreated created) {
@@ -154,7 +161,9 @@ final class Draft {
         secretAnswers,
         failure,
         verification,
-        denied);
+        denied,
+        channels,
+        news);
   }
 
   Draft apply(Entry entry) {
@@ -171,6 +180,7 @@ final class Draft {
     new AgentTransitions(this).apply(event);
     new RecoveryTransitions(this).apply(event);
     new VerificationTransitions(this).apply(event);
+    new ChannelTransitions(this).apply(event);
     if (turn != null || worked != null) {
       worked =
           requireNonNullElse(worked, Stopwatch.ZERO)
@@ -186,6 +196,16 @@ final class Draft {
   void order(Order.Task task) {
     if (lease != null) {
       lease = lease.issue(task);
+    }
+  }
+
+  /** Keeps a sentence on what a person has done, for the agent's next prompt. */
+  void tell(String sentence) {
+    if (settings.turns()) {
+      List<String> all =
+          Stream.concat(news.stream().filter(told -> !told.equals(sentence)), Stream.of(sentence))
+              .toList();
+      news = List.copyOf(all.subList(Math.max(0, all.size() - MAX_NEWS), all.size()));
     }
   }
 

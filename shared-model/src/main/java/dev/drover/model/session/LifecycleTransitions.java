@@ -165,6 +165,7 @@ final class LifecycleTransitions {
     session.secretAnswers = List.of();
     session.failure = null;
     session.verification = null;
+    session.news = List.of();
     session.grants = List.of();
   }
 }

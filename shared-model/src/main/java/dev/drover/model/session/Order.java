@@ -6,6 +6,7 @@ import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import dev.drover.model.CheckpointId;
 import dev.drover.model.PromptId;
 import dev.drover.model.event.Failure;
+import dev.drover.model.event.Payload;
 import dev.drover.model.event.Payload.AgentChanged;
 import dev.drover.model.event.Payload.InteractionResolved;
 import dev.drover.model.event.Recovery;
@@ -33,6 +34,9 @@ public record Order(int number, Task task) {
     @JsonSubTypes.Type(name = "resolve", value = Resolve.class),
     @JsonSubTypes.Type(name = "interrupt", value = Interrupt.class),
     @JsonSubTypes.Type(name = "recover", value = Recover.class),
+    @JsonSubTypes.Type(name = "tell", value = Tell.class),
+    @JsonSubTypes.Type(name = "startChannel", value = StartChannel.class),
+    @JsonSubTypes.Type(name = "endChannel", value = EndChannel.class),
     @JsonSubTypes.Type(name = "stop", value = Stop.class)
   })
   public sealed interface Task {}
@@ -157,6 +161,15 @@ public record Order(int number, Task task) {
 
   /** The running turn has this much of a recovery, in place of what its {@link Run} gave. */
   public record Recover(@Nullable Recovery recovery) implements Task {}
+
+  /** The next turn's prompt also tells the agent these sentences. */
+  public record Tell(List<String> news) implements Task {}
+
+  /** Start this command, terminal or port. */
+  public record StartChannel(Payload.ChannelOpened channel) implements Task {}
+
+  /** End that channel, save what it has changed, and write {@code channel.closed}. */
+  public record EndChannel(String channel, Failure reason) implements Task {}
 
   /** End the agent, then release the session. */
   public record Stop() implements Task {}

@@ -33,6 +33,8 @@ public enum Rejection {
    * A follow-up or a park must come before the turn, or the step that it takes is no longer due.
    */
   NOT_DUE,
+  /** The session has as many channels as it may, or one with that id. */
+  TOO_MANY_CHANNELS,
   /** The fold threw on the event. Its readers give this verdict in its place. */
   UNFOLDABLE
 }

@@ -7,6 +7,9 @@ import dev.drover.model.event.Event;
 import dev.drover.model.event.EventCodec;
 import dev.drover.model.event.Failure;
 import dev.drover.model.event.Payload;
+import dev.drover.model.event.Payload.ChannelClosed;
+import dev.drover.model.event.Payload.ChannelClosing;
+import dev.drover.model.event.Payload.ChannelOpened;
 import dev.drover.model.event.Payload.ControlRequested;
 import dev.drover.model.event.Payload.Fact;
 import dev.drover.model.event.Payload.InteractionReferred;
@@ -73,6 +76,10 @@ final class Rules {
     if (!ownsSession && (event.epoch() != 0 || needsEpoch(session, event))) {
       return Rejection.STALE_EPOCH;
     }
+    Rejection toChannels = objectionToChannels(session, event);
+    if (toChannels != null) {
+      return toChannels;
+    }
     Rejection toControl = objectionToControl(session, event);
     return toControl != null ? toControl : objectionToWork(session, event);
   }
@@ -86,6 +93,7 @@ final class Rules {
         || data instanceof SessionUpdated
         || data instanceof PromptRescheduled
         || data instanceof WorkspaceEdited
+        || data instanceof ChannelOpened
         || (data instanceof ControlRequested control
             && control.action() != ControlRequested.Action.INTERRUPT);
   }
@@ -96,6 +104,29 @@ final class Rules {
         || data instanceof TurnStarted
         || data instanceof SessionReleased
         || (data instanceof TurnCompleted && session.isRunning(event.turn()));
+  }
+
+  private static @Nullable Rejection objectionToChannels(Session session, Event event) {
+    Payload data = event.data();
+    if (data instanceof ChannelOpened opened) {
+      return unless(
+          session.channels().size() < OpenChannel.MAX_PER_SESSION
+              && session.channel(opened.id()).isEmpty(),
+          Rejection.TOO_MANY_CHANNELS);
+    }
+    if (data instanceof ChannelClosing closing) {
+      return unless(
+          session.channel(closing.id()).filter(open -> open.closing() == null).isPresent(),
+          Rejection.NOT_OPEN);
+    }
+    if (data instanceof ChannelClosed closed) {
+      // A writer that saw no owner must not close what an owner has been told to start since.
+      return session.lease() != null && event.epoch() == 0
+          ? Rejection.STALE_EPOCH
+          : unless(session.channel(closed.id()).isPresent(), Rejection.NOT_OPEN);
+    }
+    boolean ends = data instanceof SessionReleased || data instanceof SessionStopped;
+    return unless(!ends || session.channels().isEmpty(), Rejection.WORK_OUTSTANDING);
   }
 
   private static @Nullable Rejection objectionToControl(Session session, Event event) {

@@ -49,6 +49,8 @@ import org.jspecify.annotations.Nullable;
  * @param failure why its latest turn failed, until another starts. No rule reads it.
  * @param verification present if its latest turn had a check or a schema to meet
  * @param denied how many approvals and questions of a task were denied, by anyone, in all its turns
+ * @param channels the commands, terminals and ports that people have open
+ * @param news what people have done since the last turn began, which the agent is yet to be told
  */
 @SuppressWarnings("DeprecatedVariable") // On a component, it deprecates the accessor.
 public record Session(
@@ -84,7 +86,9 @@ public record Session(
     @JsonInclude(JsonInclude.Include.NON_EMPTY) List<InteractionResolved> secretAnswers,
     @Nullable Failure failure,
     @Deprecated @Nullable Verification verification,
-    @JsonInclude(JsonInclude.Include.NON_DEFAULT) int denied) {
+    @JsonInclude(JsonInclude.Include.NON_DEFAULT) int denied,
+    @Deprecated @JsonInclude(JsonInclude.Include.NON_EMPTY) List<OpenChannel> channels,
+    @Deprecated @JsonInclude(JsonInclude.Include.NON_EMPTY) List<String> news) {
   /**
    * @deprecated Use the constructor that takes every component.
    */
@@ -146,7 +150,9 @@ public record Session(
         List.of(),
         null,
         null,
-        0);
+        0,
+        List.of(),
+        List.of());
   }
 
   /** In place of a user's name, in {@link #sharedWith}. */
@@ -266,11 +272,22 @@ public record Session(
 
   /** Whether there is work to do and no worker to do it. */
   public boolean needsWorker() {
-    return phase == Phase.OPEN
-        && lease == null
-        && hasWork()
-        && !isHeldByLimit()
-        && parkAfter == null;
+    boolean forAgent = phase == Phase.OPEN && hasWork() && !isHeldByLimit() && parkAfter == null;
+    return lease == null && (forAgent || needsWorkerForChannels());
+  }
+
+  /** A line agent would start with its epoch, so a channel does not wake one that is parked. */
+  private boolean needsWorkerForChannels() {
+    return (phase == Phase.OPEN || (phase == Phase.PARKED && settings.turns()))
+        && channels.stream().anyMatch(channel -> channel.closing() == null);
+  }
+
+  /**
+   * @deprecated Internal to Drover.
+   */
+  @Deprecated
+  public Optional<OpenChannel> channel(String channel) {
+    return channels.stream().filter(open -> open.id().equals(channel)).findFirst();
   }
 
   /** Whether no turn may start, as the follow-up of a limit is due or waits. */
@@ -339,6 +356,8 @@ public record Session(
         || parkAfter != null
         || verification != null
         || !secretAnswers.isEmpty()
+        || !channels.isEmpty()
+        || !news.isEmpty()
         || (roster != null && (roster.guest() != null || !roster.resting().isEmpty()))
         || queue.stream().anyMatch(prompt -> prompt.choice() != null);
   }

@@ -154,6 +154,11 @@ final class TurnTransitions {
   }
 
   private void start(PromptId prompt) {
+    new ChannelTransitions(session).turnStarts();
+    if (!session.news.isEmpty()) {
+      session.order(new Order.Tell(session.news));
+      session.news = List.of();
+    }
     session.queue.stream()
         .filter(queued -> queued.id().equals(prompt))
         .forEach(queued -> session.order(new RecoveryTransitions(session).orderFor(queued)));

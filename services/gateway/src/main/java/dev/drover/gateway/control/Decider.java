@@ -77,6 +77,7 @@ final class Decider {
   static boolean hasBeenIdleFor(Duration time, Session session, Instant now) {
     return !session.hasWork()
         && session.interactions().isEmpty()
+        && session.channels().isEmpty()
         && now.isAfter(session.span().updatedAt().plus(time));
   }
 
@@ -91,6 +92,10 @@ final class Decider {
     if (!stopping && tether != null && fleet.hasLost(Role.GATEWAY, tether)) {
       String reason = "The gateway that its client was connected to is gone.";
       return List.of(event(new ControlRequested(ControlRequested.Action.STOP, BY, reason)));
+    }
+    List<Payload> forChannels = ChannelSteps.tidy(session, fleet);
+    if (!forChannels.isEmpty()) {
+      return forChannels.stream().map(this::event).toList();
     }
     Optional<Event> followUp = FollowUps.of(session, now);
     if (followUp.isPresent()) {
@@ -186,11 +191,12 @@ final class Decider {
     if (presence.equals(Optional.of(Member.Presence.LEAVING))) {
       return release("drained");
     }
-    if (session.phase() == Session.Phase.PARKED) {
-      return release("parked");
-    }
-    if (session.isHeldByLimit()) {
-      return release("limit");
+    boolean parked = session.phase() == Session.Phase.PARKED;
+    boolean held = parked || session.isHeldByLimit();
+    boolean inUse = !session.channels().isEmpty();
+    // A person may go on working in a session that is held, but its agent may not.
+    if (held && !(inUse && session.jobs().isEmpty())) {
+      return release(parked ? "parked" : "limit");
     }
     if (session.settings().isEnforced()
         && session.roster() != null
@@ -204,16 +210,21 @@ final class Decider {
         session.jobs().stream()
             .anyMatch(job -> now.isBefore(job.startedAt().plus(rules.idleTimeouts().job())));
     if (lease.recall() != null) {
-      // New settings count from the next turn, so until then a job may go on.
+      // New settings count from the next turn, so until then a job or a channel may go on.
       boolean canWait =
-          runsAJob && session.queue().isEmpty() && lease.recall().reason().equals("updated");
+          (runsAJob || inUse)
+              && (held || session.queue().isEmpty())
+              && lease.recall().reason().equals("updated");
       return canWait ? List.of() : release(lease.recall().reason());
+    }
+    if (held) {
+      return List.of();
     }
     if (session.queue().isEmpty()) {
       boolean idle =
           hasBeenIdleFor(rules.idleTimeouts().idle(), session, now)
               || plan.evictions().contains(session.id());
-      return idle && !runsAJob ? release("idle") : List.of();
+      return idle && !runsAJob && !inUse ? release("idle") : List.of();
     }
     AgentChoice guest = session.nextGuest();
     if (!Objects.equals(guest, session.guest())) {
@@ -264,6 +275,9 @@ final class Decider {
   }
 
   private List<Event> release(String reason) {
+    if (!session.channels().isEmpty()) {
+      return ChannelSteps.beforeRelease(session, reason).stream().map(this::owned).toList();
+    }
     return Stream.of(
             cancelInteractions(), stopJobs(reason), Stream.of(owned(new SessionReleased(reason))))
         .flatMap(steps -> steps)
@@ -319,6 +333,7 @@ final class Decider {
       steps.add(owned(continues ? lost.continuing(null) : lost).inTurn(runningTurn()));
     }
     stopJobs("worker_lost").forEach(steps::add);
+    ChannelSteps.afterLossOf(worker, session).forEach(closed -> steps.add(owned(closed)));
     dropInput("Worker " + worker + " went away").forEach(steps::add);
     // A worker's clock may be wrong, and a time that cannot be stored would hold up the release.
     Instant lastHeard =

@@ -124,7 +124,7 @@ public final class RetentionSweeper implements AutoCloseable {
 
   private static boolean isOver(Session session, Instant unusedSince) {
     return session.span().updatedAt().isBefore(unusedSince)
-        && (session.hasStopped() || !session.hasWork());
+        && (session.hasStopped() || (!session.hasWork() && session.channels().isEmpty()));
   }
 
   /** The blobs of a session that this log does not know stay, as they may be another cluster's. */

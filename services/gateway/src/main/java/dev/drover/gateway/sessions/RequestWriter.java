@@ -10,6 +10,7 @@ import dev.drover.model.event.Payload;
 import dev.drover.model.event.Request;
 import dev.drover.model.internal.ErrorCode;
 import dev.drover.model.internal.FoldVersions;
+import dev.drover.model.session.OpenChannel;
 import dev.drover.model.session.Rejection;
 import dev.drover.model.session.Requests;
 import dev.drover.model.session.Session;
@@ -52,7 +53,7 @@ public final class RequestWriter {
     if (FoldVersions.neededFor(event.data()) >= 3 && !allKnowThirdFold.getAsBoolean()) {
       return Future.failedFuture(
           ErrorCode.UPGRADE_REQUIRED.exception(
-              "A service of an earlier release is running, which knows neither 'recovery', 'onFailure', teams, a prompt's own agent nor secret answers. Upgrade it first."));
+              "A service of an earlier release is running, which knows neither 'recovery', 'onFailure', teams, a prompt's own agent, secret answers nor commands in a workspace. Upgrade it first."));
     }
     return log.halted().isComplete()
         ? Future.failedFuture(log.halted().result())
@@ -106,6 +107,10 @@ public final class RequestWriter {
       case STALE_SETTINGS ->
           ErrorCode.SETTINGS_CHANGED.exception(
               "Others keep changing the session's settings. Try again.");
+      case TOO_MANY_CHANNELS ->
+          ErrorCode.TOO_MANY_CHANNELS.exception(
+              "A session has at most %d commands, terminals and ports open. Close one."
+                  .formatted(OpenChannel.MAX_PER_SESSION));
       case TOO_MANY_SHARES ->
           ErrorCode.CONFLICT.exception(
               "A session is shared with at most "

@@ -29,6 +29,7 @@ public record Change(@Nullable Session before, Session after, List<PublishedEven
     return !session.hasStopped()
         && (session.lease() != null
             || session.needsWorker()
+            || !session.channels().isEmpty()
             || !session.queue().isEmpty()
             || session.continuity().followUp() != null
             || session.parkAfter() != null

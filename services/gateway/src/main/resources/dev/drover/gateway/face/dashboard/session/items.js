@@ -23,6 +23,7 @@ const REMARKS = [
   "budget.warning",
   "job.started",
   "job.completed",
+  "channel.opened",
   "workspace.edited",
   "workspace.published",
 ];
@@ -202,6 +203,7 @@ function isRemark({ type, data, epoch = 0 }) {
     REMARKS.includes(type) ||
     (type === "prompt.submitted" && !!data.cause) ||
     (type === "session.assigned" && epoch > 1) ||
+    (type === "channel.closed" && !!data.exitCode) ||
     (type === "session.released" && data.reason === "worker_lost") ||
     (type === "control.requested" && data.action === "restart")
   );

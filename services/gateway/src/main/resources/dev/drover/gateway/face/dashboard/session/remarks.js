@@ -60,6 +60,9 @@ const REMARKS = {
     `Background job “${jobs.get(data.id) ?? data.id}” ${data.status}${data.summary ? `: ${data.summary}` : ""}`,
   "interaction.referred": (data) =>
     `Left to a person by ${data.by}${data.message ? `: ${data.message}` : ""}`,
+  "channel.opened": ({ by, command, port }) =>
+    command ? `${by} ran: ${command}` : `${by} opened ${port ? `port ${port}` : "a terminal"}`,
+  "channel.closed": (data) => `The command exited with code ${data.exitCode}`,
   "workspace.edited": (data) =>
     `${data.path} was ${data.content ? "written" : "deleted"} by ${data.by}`,
   "workspace.published": (data) =>
