@@ -1,9 +1,12 @@
 package dev.drover.modules;
 
 import dev.drover.agent.AgentModule;
+import dev.drover.agent.internal.NativeCli;
 import dev.drover.modules.acp.AcpAgents;
 import dev.drover.modules.claude.ClaudeCode;
+import dev.drover.modules.claude.ClaudeNativeCli;
 import dev.drover.modules.codex.Codex;
+import dev.drover.modules.codex.CodexNativeCli;
 import dev.drover.modules.demo.DemoAgent;
 import dev.drover.modules.lines.EchoAgent;
 import dev.drover.modules.lines.LineAgent;
@@ -43,6 +46,11 @@ public final class BuiltIns {
         ChatAgents.openai(),
         DemoAgent.module(),
         EchoAgent.module());
+  }
+
+  /** The plain CLIs whose conversations can be imported and pulled, for a user's environment. */
+  public static List<NativeCli> nativeClis(Map<String, String> environment) {
+    return List.of(new ClaudeNativeCli(environment), new CodexNativeCli(environment));
   }
 
   /** By protocol name: makes the module for an agent id. Its command is yet to be set. */
