@@ -1195,6 +1195,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/sessions/{session}/rebase": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Put the session's work onto its moved base, and list any conflicts */
+        post: operations["rebase"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/sessions/{session}/requests": {
         parameters: {
             query?: never;
@@ -3124,6 +3141,10 @@ export interface components {
             /** @constant */
             type: "workspace.published";
             data: components["schemas"]["Published"];
+        } | {
+            /** @constant */
+            type: "workspace.rebased";
+            data: components["schemas"]["WorkspaceRebased"];
         });
         /** @description How much of its plan the agent has used. A limit that is not named stays as it was. */
         LimitsUpdated: {
@@ -3752,6 +3773,30 @@ export interface components {
         ReasoningDelta: {
             message: string;
             text: string;
+        };
+        /** @description Asks to put a session's work onto a base that has moved. While an earlier rebase has conflicts, it only lists those that are left. */
+        Rebase: {
+            /** @description A branch, a tag or a commit: origin's for a clone, and your repository's for a worktree. By default, the session's target branch. */
+            onto?: string;
+            /** @description If there are conflicts, sends the agent a prompt to resolve them. */
+            resolve?: boolean;
+            /** @description Gives up the rebase that has conflicts, and takes neither of the other fields. */
+            abort?: boolean;
+        };
+        /** @description What a request to rebase has done. */
+        RebaseResult: {
+            /** @description The name of the new base, such as `origin/main`. */
+            onto: string;
+            /** @description The commit that the work now builds on. Absent only after an abort in a repository that began empty. */
+            base?: string;
+            /** @description The first 200 files that hold conflict markers. */
+            conflicts: string[];
+            /** @description False if the work was on that base already, or had these conflicts already. */
+            changed: boolean;
+            /** @description After an abort, a commit in the workspace that has the edits made to resolve it. */
+            kept?: string;
+            /** @description The one that asks the agent to resolve the conflicts. */
+            prompt?: string;
         };
         /** @description Says that a request is stored. */
         Receipt: {
@@ -4890,6 +4935,20 @@ export interface components {
             content?: components["schemas"]["Blob"];
             by: string;
         };
+        /** @description A person has put the session's work onto a new base, or has given that up. */
+        WorkspaceRebased: {
+            /** @description The name of the new base, such as `origin/main`. */
+            onto: string;
+            /** @description The commit that the work now builds on. */
+            base?: string;
+            /** @description The first 200 files that it has left with conflict markers. */
+            conflicts: string[];
+            /** @description The work is back where it was before that rebase. */
+            aborted?: boolean;
+            /** @description A commit in the workspace that has the edits which the abort took back. */
+            kept?: string;
+            by: string;
+        };
     };
     responses: {
         /** @description A refusal or a failure. */
@@ -5047,6 +5106,8 @@ export type PullRequestOptions = components['schemas']['PullRequestOptions'];
 export type QueuedPrompt = components['schemas']['QueuedPrompt'];
 export type ReasoningCompleted = components['schemas']['ReasoningCompleted'];
 export type ReasoningDelta = components['schemas']['ReasoningDelta'];
+export type Rebase = components['schemas']['Rebase'];
+export type RebaseResult = components['schemas']['RebaseResult'];
 export type Receipt = components['schemas']['Receipt'];
 export type Recovery = components['schemas']['Recovery'];
 export type RedeliverRequest = components['schemas']['RedeliverRequest'];
@@ -5120,6 +5181,7 @@ export type WorkerReach = components['schemas']['WorkerReach'];
 export type Workspace = components['schemas']['Workspace'];
 export type WorkspaceChanges = components['schemas']['WorkspaceChanges'];
 export type WorkspaceEdited = components['schemas']['WorkspaceEdited'];
+export type WorkspaceRebased = components['schemas']['WorkspaceRebased'];
 export type ResponseProblem = components['responses']['Problem'];
 export type ParameterKey = components['parameters']['key'];
 export type $defs = Record<string, never>;
@@ -7381,6 +7443,36 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["PullRequest"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    rebase: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description For 24 hours, a repeat gets the first answer on any gateway. The same key with another body gets 422. */
+                "Idempotency-Key"?: components["parameters"]["key"];
+            };
+            path: {
+                session: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["Rebase"];
+            };
+        };
+        responses: {
+            /** @description It has succeeded. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RebaseResult"];
                 };
             };
             default: components["responses"]["Problem"];

@@ -1,5 +1,8 @@
 package dev.drover.client;
 
+import dev.drover.model.api.Rebase;
+import dev.drover.model.api.RebaseResult;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.drover.model.DroverException;
 import dev.drover.model.PromptId;
@@ -307,6 +310,11 @@ public final class DroverClient {
 
   public WorkspacePublished publish(SessionId id, Publication publication) {
     return transport.post(path(id) + "/publish", publication, WorkspacePublished.class);
+  }
+
+  /** Puts the session's work onto its moved base. Conflicts are a result, and no exception. */
+  public RebaseResult rebase(SessionId id, Rebase rebase) {
+    return transport.post(path(id) + "/rebase", rebase, RebaseResult.class);
   }
 
   /** Those that the session has opened, as Drover last saw them. */

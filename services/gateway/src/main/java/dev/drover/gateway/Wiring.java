@@ -89,6 +89,7 @@ import dev.drover.gateway.webhook.Webhooks;
 import dev.drover.gateway.workspace.Diffs;
 import dev.drover.gateway.workspace.FileEdits;
 import dev.drover.gateway.workspace.Publications;
+import dev.drover.gateway.workspace.Rebases;
 import dev.drover.gateway.workspace.RequestControls;
 import dev.drover.gateway.workspace.Workspaces;
 import dev.drover.model.SessionId;
@@ -348,6 +349,7 @@ final class Wiring {
                 context, sessions, directory, kafka.messenger(), requests, blobs, resultBlobs));
     feature(new FileEdits(context, replica, sessions, writer, workspaces, blobs, poller));
     Diffs diffs = feature(new Diffs(context, replica, workspaces, blobs, resultBlobs));
+    feature(new Rebases(replica, writer, workspaces, commands));
     Publications publications = new Publications(replica, writer, workspaces);
     PullRequests pullRequests = pullRequests(writer, commands, publications, workspaces, onFatal);
 

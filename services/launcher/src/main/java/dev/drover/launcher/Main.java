@@ -1,5 +1,7 @@
 package dev.drover.launcher;
 
+import dev.drover.launcher.commands.RebaseCommand;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 import static picocli.CommandLine.Model.UsageMessageSpec.SECTION_KEY_COMMAND_LIST;
@@ -113,6 +115,7 @@ import picocli.CommandLine.ScopeType;
       DiffCommand.class,
       FilesCommand.class,
       PutCommand.class,
+      RebaseCommand.class,
       PublishCommand.class,
       PullRequestsCommand.class,
       RequestsCommand.class,

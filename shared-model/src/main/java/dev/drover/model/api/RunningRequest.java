@@ -18,6 +18,9 @@ public record RunningRequest(
     String worker,
     String doing,
     long seconds) {
-  /** The one kind that goes on when its caller hangs up. */
+  /** A kind that goes on when its caller hangs up. */
   public static final String PUBLISH = "publish";
+
+  /** Another that does. */
+  public static final String REBASE = "rebase";
 }

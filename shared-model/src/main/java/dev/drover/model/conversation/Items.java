@@ -67,6 +67,7 @@ final class Items {
           "job.completed",
           "channel.opened",
           "workspace.edited",
+          "workspace.rebased",
           "workspace.published");
 
   /** The kinds that never go on from an earlier turn. */

@@ -788,6 +788,26 @@ public sealed interface Payload {
     }
   }
 
+  /**
+   * A person has put the session's work onto a new base, or has given that up.
+   *
+   * @param onto the name of the new base, such as {@code origin/main}
+   * @param base the commit that the work now builds on
+   * @param conflicts the first 200 files that it has left with conflict markers
+   * @param aborted the work is back where it was before that rebase
+   * @param kept a commit in the workspace that has the edits which the abort took back
+   */
+  @JsonTypeName("workspace.rebased")
+  @SinceFold(3)
+  record WorkspaceRebased(
+      String onto,
+      @Nullable String base,
+      List<String> conflicts,
+      @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean aborted,
+      @Nullable String kept,
+      String by)
+      implements Payload {}
+
   /** A person has written a file of a parked session, or with no content has deleted it. */
   @JsonTypeName("workspace.edited")
   @SinceFold(2)

@@ -30,6 +30,7 @@ import dev.drover.model.event.Payload.TurnCompleted;
 import dev.drover.model.event.Payload.TurnStarted;
 import dev.drover.model.event.Payload.WorkspaceEdited;
 import dev.drover.model.event.Payload.WorkspacePublished;
+import dev.drover.model.event.Payload.WorkspaceRebased;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.time.format.DateTimeFormatter;
@@ -170,6 +171,9 @@ public final class Remarks {
           ? "Published to " + published.branch() + "."
           : published.pushError().message();
     }
+    if (data instanceof WorkspaceRebased rebased) {
+      return onRebase(rebased);
+    }
     if (data instanceof SessionResumed resumed) {
       return "Resumed by " + requireNonNullElse(resumed.by(), "Drover") + ".";
     }
@@ -182,6 +186,18 @@ public final class Remarks {
               .formatted(shared.by(), user, shared.access().name().toLowerCase(Locale.ROOT));
     }
     return data instanceof SessionStopped ? "The session has stopped." : null;
+  }
+
+  private static String onRebase(WorkspaceRebased rebased) {
+    if (rebased.aborted()) {
+      return "%s gave up the rebase onto %s.".formatted(rebased.by(), rebased.onto());
+    }
+    String conflicts = Text.oneLine(String.join(", ", rebased.conflicts()), 500);
+    return "Rebased onto %s by %s%s."
+        .formatted(
+            rebased.onto(),
+            rebased.by(),
+            conflicts.isEmpty() ? "" : ", with conflicts in " + conflicts);
   }
 
   private static @Nullable String onRecovery(Payload data, ZoneId zone) {

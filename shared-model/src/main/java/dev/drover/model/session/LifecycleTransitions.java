@@ -3,6 +3,7 @@ package dev.drover.model.session;
 import static java.util.Objects.requireNonNull;
 
 import dev.drover.model.Incarnation;
+import dev.drover.model.Text;
 import dev.drover.model.event.Access;
 import dev.drover.model.event.Event;
 import dev.drover.model.event.Payload;
@@ -17,6 +18,7 @@ import dev.drover.model.event.Payload.SessionShared;
 import dev.drover.model.event.Payload.SessionStopped;
 import dev.drover.model.event.Payload.SessionUpdated;
 import dev.drover.model.event.Payload.WorkspaceEdited;
+import dev.drover.model.event.Payload.WorkspaceRebased;
 import dev.drover.model.event.SessionOptions;
 import dev.drover.model.event.Settings;
 import dev.drover.model.internal.Records;
@@ -53,6 +55,8 @@ final class LifecycleTransitions {
       session.continuity =
           session.continuity.with(
               new Edit(session.span.lastSeq(), edited.path(), edited.content()));
+    } else if (data instanceof WorkspaceRebased rebased) {
+      session.tell(newsOf(rebased));
     } else if (data instanceof ControlRequested control) {
       obey(control);
     } else if (data instanceof SessionStopped stopped) {
@@ -100,6 +104,22 @@ final class LifecycleTransitions {
     if (!session.settings.turns()) {
       recall("parked");
     }
+  }
+
+  private static String newsOf(WorkspaceRebased rebased) {
+    String onto = Text.oneLine(rebased.onto(), 200);
+    if (rebased.aborted()) {
+      return "%s gave up the rebase onto %s. The files and commits are as they were before it."
+          .formatted(rebased.by(), onto);
+    }
+    String news =
+        "%s rebased your work onto %s, so files have changed, and your commits have new ids."
+            .formatted(rebased.by(), onto);
+    return rebased.conflicts().isEmpty()
+        ? news
+        : news
+            + " Your commits come back once no conflict marker is left in: "
+            + Text.oneLine(String.join(", ", rebased.conflicts()), 500);
   }
 
   private void share(String user, Access access) {

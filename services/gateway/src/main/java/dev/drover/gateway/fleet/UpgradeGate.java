@@ -65,6 +65,14 @@ public final class UpgradeGate {
     }
   }
 
+  /** Refuses a rebase while a gateway runs that could not fold its event. */
+  public void admitRebase() {
+    if (!allGatewaysKnow(Set.of(Format.FOLD_3, Format.REBASE_1))) {
+      throw ErrorCode.UPGRADE_REQUIRED.exception(
+          "A gateway of an earlier release is running, which knows no rebase. Upgrade it first.");
+    }
+  }
+
   /** Refuses a batch while a gateway runs that would not do its share of the work. */
   public void admitBatches() {
     if (!allGatewaysKnow(Set.of(Format.BATCHES_1))) {

@@ -2,11 +2,8 @@ package dev.drover.gateway.workspace;
 
 import dev.drover.gateway.log.SessionLog;
 import dev.drover.gateway.sessions.RequestWriter;
-import dev.drover.gateway.store.EventRange;
-import dev.drover.model.SessionId;
 import dev.drover.model.event.Payload.WorkspacePublished;
 import dev.drover.model.event.Request;
-import dev.drover.model.json.Json;
 import dev.drover.model.session.Session;
 import io.vertx.core.Future;
 import java.util.Optional;
@@ -27,7 +24,9 @@ public final class PublishEvents {
   /** Present if an earlier request with this key has written its event. */
   public Optional<Future<WorkspacePublished>> firstResult(
       Session session, @Nullable Request request) {
-    return writer.firstAnswer(session, request).map(seq -> recordedAt(session.id(), seq));
+    return writer
+        .firstAnswer(session, request)
+        .map(seq -> RecordedData.at(log, session.id(), seq, WorkspacePublished.class));
   }
 
   /**
@@ -41,12 +40,5 @@ public final class PublishEvents {
     return session.hasStopped()
         ? Future.succeededFuture(done)
         : writer.append(writer.event(session.id(), done).requestedAs(used)).map(done);
-  }
-
-  private Future<WorkspacePublished> recordedAt(SessionId id, long seq) {
-    return log.query(store -> store.events(id, new EventRange(seq - 1, seq + 1, 1, false, true, 1)))
-        .map(
-            page ->
-                Json.convert(page.events().get(0).tree().path("data"), WorkspacePublished.class));
   }
 }

@@ -18,6 +18,8 @@ import dev.drover.model.SessionId;
 import dev.drover.model.api.DiffScope;
 import dev.drover.model.api.FileEdit;
 import dev.drover.model.api.FileView;
+import dev.drover.model.api.Rebase;
+import dev.drover.model.api.RebaseResult;
 import dev.drover.model.api.Receipt;
 import dev.drover.model.api.RunningRequest;
 import dev.drover.model.api.WorkspaceChanges;
@@ -49,6 +51,8 @@ public final class WorkspaceOperations {
       implements AboutSession {}
 
   record EditFile(SessionId session, @JsonUnwrapped FileEdit edit) implements AboutSession {}
+
+  record RebaseSession(SessionId session, @JsonUnwrapped Rebase rebase) implements AboutSession {}
 
   record OneRequest(SessionId session, String request) implements AboutSession {}
 
@@ -113,6 +117,16 @@ public final class WorkspaceOperations {
           .traits(IDEMPOTENT, ADDS_WORK, REPORTS_PROGRESS)
           .handledBy(
               FileEdits.class, (edits, in, call) -> edits.edit(in.session(), in.edit(), call));
+
+  static final Operation<RebaseSession, RebaseResult> REBASE =
+      Operation.post(
+              "rebase", "/v1/sessions/{session}/rebase", RebaseSession.class, RebaseResult.class)
+          .summary("Put the session's work onto its moved base, and list any conflicts")
+          .needs(Right.CONTROL_SESSION)
+          .traits(IDEMPOTENT, ADDS_WORK, REPORTS_PROGRESS)
+          .handledBy(
+              Rebases.class,
+              (rebases, in, call) -> rebases.rebase(in.session(), in.rebase(), call));
 
   static final Operation<OneSession, RunningRequests> REQUESTS =
       Operation.get(

@@ -12,6 +12,8 @@ import dev.drover.model.CheckpointId;
 import dev.drover.model.SessionId;
 import dev.drover.model.api.FileView;
 import dev.drover.model.api.Publication;
+import dev.drover.model.api.Rebase;
+import dev.drover.model.api.RebaseResult;
 import dev.drover.model.event.Payload.WorkspacePublished;
 import dev.drover.model.event.Request;
 import dev.drover.model.internal.ErrorCode;
@@ -174,6 +176,19 @@ public final class Workspaces {
                                     return result;
                                   }));
             });
+  }
+
+  /** The worker writes the event. */
+  Future<RebaseResult> rebase(
+      Session session, Rebase asked, @Nullable Request key, Requester requester) {
+    directory.upgradeGate().admitRebase();
+    return askInTurn(
+        Publications.ableToSignIn(
+            directory.needsOf(session), RebaseRules.ableWorkers(workersFor(session))),
+        new WorkerRequest.Rebase(siteOf(session), asked.onto(), asked.abort()),
+        new WorkerRequest.Watch(requester.user(), key, true),
+        RebaseResult.class,
+        requester);
   }
 
   /**

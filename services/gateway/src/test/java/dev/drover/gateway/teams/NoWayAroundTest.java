@@ -138,13 +138,13 @@ class NoWayAroundTest {
 
   /**
    * They start no turn and change no setting. {@code answer} has tests of its own. {@code chat}
-   * goes through {@code create} and {@code prompt}, and a batch's later tasks are admitted as its
-   * first are. An automation's task is admitted as its owner's at each run, which {@code
-   * AutomationsTest} tries.
+   * goes through {@code create} and {@code prompt}, as the prompt of {@code rebase} does, and a
+   * batch's later tasks are admitted as its first are. An automation's task is admitted as its
+   * owner's at each run, which {@code AutomationsTest} tries.
    */
   private static final Set<String> HARMLESS_OPERATIONS =
       words(
-          "answer interrupt stop park restart share cancelPrompt delete cancelTask upload edit publish unfollowPullRequest cancelRequest cancelBatch resumeBatch retryBatch removeBatch saveAutomation removeAutomation pauseAutomation resumeAutomation tryAutomation runAutomation cancelAutomationRun chat setSecret removeSecret login logout loginInput cancelLogin");
+          "answer interrupt stop park restart share cancelPrompt delete cancelTask upload edit rebase publish unfollowPullRequest cancelRequest cancelBatch resumeBatch retryBatch removeBatch saveAutomation removeAutomation pauseAutomation resumeAutomation tryAutomation runAutomation cancelAutomationRun chat setSecret removeSecret login logout loginInput cancelLogin");
 
   @AutoClose private TeamCluster cluster;
 

@@ -90,6 +90,7 @@ public record WorkerRequest(int v, long incarnation, String id, Task task, @Null
     @JsonSubTypes.Type(name = "files", value = Browse.class),
     @JsonSubTypes.Type(name = "publish", value = Publish.class),
     @JsonSubTypes.Type(name = "merge", value = Merge.class),
+    @JsonSubTypes.Type(name = "rebase", value = Rebase.class),
     @JsonSubTypes.Type(name = "origin", value = FindOrigin.class),
     @JsonSubTypes.Type(name = "edit", value = CheckEditable.class),
     @JsonSubTypes.Type(name = "cancel", value = Cancel.class),
@@ -170,7 +171,7 @@ public record WorkerRequest(int v, long incarnation, String id, Task task, @Null
     /** Whether it can be given up at any point, and asked again. */
     @JsonIgnore
     default boolean isRead() {
-      return !(this instanceof Publish || this instanceof Merge);
+      return !(this instanceof Publish || this instanceof Merge || this instanceof Rebase);
     }
 
     /**
@@ -188,6 +189,9 @@ public record WorkerRequest(int v, long incarnation, String id, Task task, @Null
       }
       if (this instanceof Merge) {
         return "merge";
+      }
+      if (this instanceof Rebase) {
+        return RunningRequest.REBASE;
       }
       if (this instanceof FindOrigin) {
         return "origin";
@@ -252,6 +256,13 @@ public record WorkerRequest(int v, long incarnation, String id, Task task, @Null
    * {@link MergeResult}. Fail with {@code interrupted} if a turn is running.
    */
   public record Merge(WorkspaceSource site, String branch, @Nullable String base)
+      implements WorkspaceRequest {}
+
+  /**
+   * Put the work onto that base, or with {@code abort} give up the rebase that has conflicts. Write
+   * {@code workspace.rebased} if that has changed anything, and answer with a {@code RebaseResult}.
+   */
+  public record Rebase(WorkspaceSource site, @Nullable String onto, boolean abort)
       implements WorkspaceRequest {}
 
   /** Answer with a {@link WorkspaceOrigin}. */

@@ -25,6 +25,9 @@ public enum Format {
   /** Requests to publish that may say {@code replace}. */
   PUBLISH_2("publish/2"),
 
+  /** The request {@code rebase}, and its event. */
+  REBASE_1("rebase/1"),
+
   /** The request {@code unlink}, for the worktree of a session that has stopped. */
   UNLINK_1("unlink/1"),
 

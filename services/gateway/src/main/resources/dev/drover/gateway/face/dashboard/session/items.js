@@ -25,6 +25,7 @@ const REMARKS = [
   "job.completed",
   "channel.opened",
   "workspace.edited",
+  "workspace.rebased",
   "workspace.published",
 ];
 /** The kinds that never go on from an earlier turn. */

@@ -65,6 +65,10 @@ const REMARKS = {
   "channel.closed": (data) => `The command exited with code ${data.exitCode}`,
   "workspace.edited": (data) =>
     `${data.path} was ${data.content ? "written" : "deleted"} by ${data.by}`,
+  "workspace.rebased": (data) =>
+    data.aborted
+      ? `${data.by} gave up the rebase onto ${data.onto}`
+      : `Rebased onto ${data.onto} by ${data.by}${data.conflicts.length ? `, with conflicts in ${data.conflicts.join(", ")}` : ""}`,
   "workspace.published": (data) =>
     data.pushError?.message ??
     `${data.pushed ? "Pushed" : "Committed"} ${data.commit.slice(0, 8)} to ${data.branch}${data.replaced ? `, in place of ${data.replaced.slice(0, 8)}` : ""}${data.pullRequest ? `, for pull request #${data.pullRequest.number}` : ""}`,
