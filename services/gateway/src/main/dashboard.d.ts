@@ -3,6 +3,9 @@
 type View = import("preact").ComponentChildren;
 
 declare const hljs: typeof import("highlight.js").default;
+/** These two are no modules. Importing one sets its global. */
+declare const Terminal: typeof import("xterm").Terminal;
+declare const FitAddon: typeof import("xterm-addon-fit");
 
 /** The WebJar's release of jsdiff has no types of its own. */
 declare module "diff" {

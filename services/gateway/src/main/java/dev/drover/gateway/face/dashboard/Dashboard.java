@@ -1,6 +1,7 @@
 package dev.drover.gateway.face.dashboard;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Map.entry;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -26,7 +27,7 @@ import java.util.stream.Collectors;
 public final class Dashboard {
   /** The paths at which the page has a view. */
   private static final String VIEWS =
-      "/(sessions(/[\\w-]+(/(changes|files|trace))?)?|settings(/[\\w-]+){0,2}|(batches|automations)(/[\\w-]+)?|inbox|new|agents|fleet|account)?";
+      "/(sessions(/[\\w-]+(/(changes|files|terminal|trace))?)?|settings(/[\\w-]+){0,2}|(batches|automations)(/[\\w-]+)?|inbox|new|agents|fleet|account)?";
 
   private static final String ASSET =
       "/assets/(?<name>[a-z][a-z-]*(/[a-z][a-z-]*)?\\.(js|css|svg))";
@@ -51,15 +52,18 @@ public final class Dashboard {
   }
 
   private static final Map<String, Library> LIBRARIES =
-      Map.of(
-          "lib/preact.js", Library.npm("preact", "dist/preact.module.js"),
-          "lib/hooks.js", Library.npm("preact", "hooks/dist/hooks.module.js"),
-          "lib/diff.js", Library.npm("diff", "lib/index.mjs"),
-          "lib/marked.js", Library.npm("marked", "lib/marked.esm.js"),
-          "lib/purify.js", Library.npm("dompurify", "dist/purify.es.mjs"),
-          "lib/uplot.js", Library.npm("uplot", "dist/uPlot.esm.js"),
-          "lib/uplot.css", Library.npm("uplot", "dist/uPlot.min.css"),
-          "lib/highlight.js", new Library("org.webjars", "highlightjs", "highlight.min.js"));
+      Map.ofEntries(
+          entry("lib/preact.js", Library.npm("preact", "dist/preact.module.js")),
+          entry("lib/hooks.js", Library.npm("preact", "hooks/dist/hooks.module.js")),
+          entry("lib/diff.js", Library.npm("diff", "lib/index.mjs")),
+          entry("lib/marked.js", Library.npm("marked", "lib/marked.esm.js")),
+          entry("lib/purify.js", Library.npm("dompurify", "dist/purify.es.mjs")),
+          entry("lib/uplot.js", Library.npm("uplot", "dist/uPlot.esm.js")),
+          entry("lib/uplot.css", Library.npm("uplot", "dist/uPlot.min.css")),
+          entry("lib/xterm.js", Library.npm("xterm", "lib/xterm.js")),
+          entry("lib/xterm.css", Library.npm("xterm", "css/xterm.css")),
+          entry("lib/xterm-fit.js", Library.npm("xterm-addon-fit", "lib/xterm-addon-fit.js")),
+          entry("lib/highlight.js", new Library("org.webjars", "highlightjs", "highlight.min.js")));
 
   private record Asset(Buffer body, String type, String tag, String policy) {}
 

@@ -27,13 +27,21 @@ import { pullRequestLines, usePullRequests } from "../session/pull-requests.js";
 import { canFork, TaskOutcome } from "../session/task.js";
 import { TraceView } from "../session/trace.js";
 import { Files, noWorkspace } from "../session/workspace.js";
+import { drop } from "../terminal/kept.js";
+import { TerminalTab } from "../terminal/tab.js";
 import { download } from "../ui/blobs.js";
 import { el } from "../ui/dom.js";
 import { useAction, useMembership, useResource } from "../ui/hooks.js";
 import { empty, loaded, ownerOf, page, problem, stateBadge } from "../ui/parts.js";
 import { Progress } from "../ui/progress.js";
 
-export const TABS = { "": "Conversation", changes: "Changes", files: "Files", trace: "Trace" };
+export const TABS = {
+  "": "Conversation",
+  changes: "Changes",
+  files: "Files",
+  terminal: "Terminal",
+  trace: "Trace",
+};
 
 /** @param {{id: string, tab: string}} props */
 export function SessionPage({ id, tab }) {
@@ -47,7 +55,10 @@ export function SessionPage({ id, tab }) {
   const deleted = known !== undefined && isDeleted(known);
   const refused = endsAccess(fetched.error);
   useEffect(() => {
-    if (refused) forgetDrafts(`${id}/`);
+    if (refused) {
+      forgetDrafts(`${id}/`);
+      drop(id);
+    }
     // The socket brings it again if it is shared again.
     if (refused && known && !deleted) fetched.reload();
   }, [deleted, refused, known?.lastSeq]);
@@ -161,6 +172,7 @@ const afterTheEnd = (session, onFork) =>
  * @param {string} tab */
 function panel(session, tab) {
   if (tab === "trace") return el(TraceView, { session });
+  if (tab === "terminal") return el(TerminalTab, { session });
   if (session.workspaceError)
     return empty("It has no workspace", el("p", visible(reworded(session.workspaceError.message))));
   if (session.epoch === 0 && !session.checkpoint) return noWorkspace();
@@ -245,15 +257,17 @@ function Heading({ session, tab, open, children }) {
     el(
       "nav.tabs",
       { "aria-label": "Views of the session" },
-      Object.entries(TABS).map(([name, label]) =>
-        el(
-          "a",
-          {
-            href: `/sessions/${session.id}${name && `/${name}`}`,
-            "aria-current": name === tab ? "page" : undefined,
-          },
-          label,
-        ),
+      Object.entries(TABS).map(
+        ([name, label]) =>
+          (name !== "terminal" || controls(session)) &&
+          el(
+            "a",
+            {
+              href: `/sessions/${session.id}${name && `/${name}`}`,
+              "aria-current": name === tab ? "page" : undefined,
+            },
+            label,
+          ),
       ),
     ),
   );
