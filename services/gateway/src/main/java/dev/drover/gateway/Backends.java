@@ -3,6 +3,7 @@ package dev.drover.gateway;
 import dev.drover.gateway.access.Authenticator;
 import dev.drover.gateway.access.Credentials;
 import dev.drover.gateway.automations.Deliveries;
+import dev.drover.gateway.channels.Channels;
 import dev.drover.gateway.face.OperationRunner;
 import dev.drover.gateway.face.Streams;
 import dev.drover.gateway.face.mcp.Mcp;
@@ -17,6 +18,7 @@ record Backends(
     Credentials credentials,
     OperationRunner runner,
     Streams streams,
+    Channels channels,
     Mcp mcp,
     Deliveries deliveries,
     RemoteAgentRpc remoteAgent) {}

@@ -1,6 +1,7 @@
 package dev.drover.gateway;
 
 import dev.drover.gateway.access.BearerTokens;
+import dev.drover.gateway.channels.ChannelOperations;
 import dev.drover.gateway.face.ConnectionTuning;
 import dev.drover.gateway.face.FaceOperations;
 import dev.drover.gateway.face.OperationRunner;
@@ -14,6 +15,7 @@ import dev.drover.gateway.face.http.McpRoute;
 import dev.drover.gateway.face.http.OidcRoutes;
 import dev.drover.gateway.face.http.Origins;
 import dev.drover.gateway.face.remoteagent.RemoteAgentRpc;
+import dev.drover.gateway.face.ws.ChannelRoute;
 import dev.drover.gateway.face.ws.SocketFace;
 import dev.drover.gateway.loop.Futures;
 import dev.drover.gateway.loop.SocketLoops;
@@ -83,6 +85,10 @@ final class PortListener {
                 heartbeat)
             .serve(
                 FaceOperations.SOCKET, new SocketFace(streams, tokens, limits, heartbeat)::upgrade)
+            .serve(
+                ChannelOperations.CHANNEL,
+                new ChannelRoute(runner, () -> backends.get().channels(), tokens, heartbeat)
+                    ::upgrade)
             .serve(FaceOperations.HOOK, (context, caller) -> hooks.serve(context))
             .serve(FaceOperations.OIDC_LOGIN, (context, caller) -> oidc.login(context.request()))
             .serve(

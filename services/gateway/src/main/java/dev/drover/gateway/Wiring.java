@@ -12,6 +12,8 @@ import dev.drover.gateway.audit.AuditTopic;
 import dev.drover.gateway.automations.AutomationTopic;
 import dev.drover.gateway.automations.AutomationWiring;
 import dev.drover.gateway.batches.BatchWiring;
+import dev.drover.gateway.channels.ChannelAdmission;
+import dev.drover.gateway.channels.Channels;
 import dev.drover.gateway.control.ClusterRules;
 import dev.drover.gateway.control.Controller;
 import dev.drover.gateway.control.LimitWaits;
@@ -92,11 +94,14 @@ import dev.drover.gateway.workspace.Publications;
 import dev.drover.gateway.workspace.Rebases;
 import dev.drover.gateway.workspace.RequestControls;
 import dev.drover.gateway.workspace.Workspaces;
+import dev.drover.model.Incarnation;
 import dev.drover.model.SessionId;
 import dev.drover.model.internal.ErrorCode;
 import dev.drover.platform.Resources;
 import dev.drover.platform.blobs.Blobs;
 import dev.drover.platform.blobs.UploadLedger;
+import dev.drover.platform.channel.ChannelHub;
+import dev.drover.platform.channel.KafkaFrameWire;
 import dev.drover.platform.config.TracingSettings;
 import dev.drover.platform.inbox.WorkerRequest;
 import dev.drover.platform.kafka.CompactedLog;
@@ -138,6 +143,7 @@ final class Wiring {
   private final SealingSchedule sealing;
   private final Ledger ledger;
   private final SessionLookup sessions;
+  private final RequestWriter writer;
   private final SessionQueries queries;
   private final ResultBlobs resultBlobs;
   private final Forges forges;
@@ -206,6 +212,7 @@ final class Wiring {
                 clock,
                 faults));
     sessions = new SessionLookup(replica);
+    writer = new RequestWriter(replica, () -> controller.fleet().allKnow(Format.FOLD_3), clock);
     queries = feature(new SessionQueries(replica, sessions, directory, settings.prices()));
     ForgeClients forgeClients = resources.add(new ForgeClients(context, clock));
     forges = new StoredForges(context, kafka.settings(), settings.keys(), forgeClients, clock);
@@ -237,13 +244,9 @@ final class Wiring {
     features.addAll(setup.features());
     AccessGuard guard = guard(authenticator, storage);
     CommandRulings rulings = new CommandRulings(context, kafka.settings(), new Rulings(faults));
-    SessionParts parts =
-        sessionFeatures(
-            guard,
-            onFatal,
-            setup,
-            new TeamAdmission(kafka.settings(), ledgerKeeper, directory, rulings),
-            rulings);
+    TeamAdmission teams = new TeamAdmission(kafka.settings(), ledgerKeeper, directory, rulings);
+    SessionParts parts = sessionFeatures(guard, onFatal, setup, teams, rulings);
+    Channels channels = channels(teams, permits);
     feature(new Teams(context, kafka.settings(), ledgerKeeper, directory));
     reportFeatures();
     feature(new Workers(directory, replica, kafka.messenger(), poller));
@@ -279,6 +282,7 @@ final class Wiring {
         credentials,
         runner,
         streams,
+        channels,
         new Mcp(settings.version(), context.owner(), runner, sessions, directory, blobs),
         automations.deliveries(),
         new RemoteAgentRpc(
@@ -304,8 +308,6 @@ final class Wiring {
       Setup setup,
       TeamAdmission teams,
       CommandRulings rulings) {
-    RequestWriter writer =
-        new RequestWriter(replica, () -> controller.fleet().allKnow(Format.FOLD_3), clock);
     Admission admission = new Admission(settings.limits(), settings.prices(), clock);
     SessionQuota quota = new SessionQuota(replica, settings.limits().sessionsPerUser());
     WorkspaceAdmission places =
@@ -351,7 +353,7 @@ final class Wiring {
     Diffs diffs = feature(new Diffs(context, replica, workspaces, blobs, resultBlobs));
     feature(new Rebases(replica, writer, workspaces, commands));
     Publications publications = new Publications(replica, writer, workspaces);
-    PullRequests pullRequests = pullRequests(writer, commands, publications, workspaces, onFatal);
+    PullRequests pullRequests = pullRequests(commands, publications, workspaces, onFatal);
 
     OutputSchemas schemas = new OutputSchemas(context);
     TaskResults results =
@@ -437,8 +439,27 @@ final class Wiring {
     return automations;
   }
 
+  private Channels channels(TeamAdmission teams, StreamPermits permits) {
+    Incarnation self = kafka.membership().self();
+    ChannelHub hub =
+        resources.add(
+            new ChannelHub(self::rank, KafkaFrameWire.on(kafka.cluster()), settings.keys()));
+    Channels channels =
+        new Channels(
+            context,
+            self,
+            replica,
+            sessions,
+            writer,
+            new ChannelAdmission(kafka.settings()::current, teams, settings.keys()),
+            queries::view,
+            hub,
+            permits);
+    replica.listen(channels);
+    return feature(channels);
+  }
+
   private PullRequests pullRequests(
-      RequestWriter writer,
       SessionCommands commands,
       Publications publications,
       Workspaces workspaces,

@@ -4,11 +4,14 @@ import dev.drover.agent.Catalog;
 import dev.drover.agent.process.ProcessEngine;
 import dev.drover.model.Daemons;
 import dev.drover.model.Ids;
+import dev.drover.model.internal.ErrorCode;
 import dev.drover.model.json.Json;
 import dev.drover.platform.Resources;
 import dev.drover.platform.blobs.BlobStoreId;
 import dev.drover.platform.blobs.Blobs;
 import dev.drover.platform.capabilities.Capabilities;
+import dev.drover.platform.channel.ChannelHub;
+import dev.drover.platform.channel.KafkaFrameWire;
 import dev.drover.platform.inbox.WorkerRequest;
 import dev.drover.platform.kafka.Cluster;
 import dev.drover.platform.kafka.Sender;
@@ -19,6 +22,7 @@ import dev.drover.platform.members.WorkerReport;
 import dev.drover.platform.settings.SettingsLog;
 import dev.drover.worker.agents.Agents;
 import dev.drover.worker.agents.WorkerSettings;
+import dev.drover.worker.channel.SessionChannels;
 import dev.drover.worker.egress.EgressProxy;
 import dev.drover.worker.install.InstallReconciler;
 import dev.drover.worker.install.InstalledPackages;
@@ -174,6 +178,16 @@ final class Wiring {
                 id + " " + directory,
                 settings.hidden(),
                 engine));
+    SessionChannels.Services channels =
+        new SessionChannels.Services(
+            resources.add(
+                new ChannelHub(
+                    () -> joined.join().self().rank(),
+                    KafkaFrameWire.on(cluster),
+                    settings.keys())),
+            (site, port, admin) -> {
+              throw ErrorCode.UNSUPPORTED_FEATURE.exception("This worker has no ports.");
+            });
     HostedSessions sessions =
         new HostedSessions(
             (session, epoch, open) ->
@@ -191,6 +205,7 @@ final class Wiring {
                     settings.sessionOutputBytes(),
                     guards,
                     proxies,
+                    channels,
                     clock),
             tokens,
             ownerships);

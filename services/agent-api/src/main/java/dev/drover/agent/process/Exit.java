@@ -1,5 +1,8 @@
 package dev.drover.agent.process;
 
+import static java.util.Objects.requireNonNull;
+
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -9,6 +12,26 @@ import org.jspecify.annotations.Nullable;
  * @param timedOut it was ended for running past its launch's timeout
  */
 public record Exit(@Nullable Integer code, @Nullable String signal, boolean timedOut) {
+  /** In the order of their numbers on Linux. */
+  private static final List<String> SIGNALS =
+      List.of(
+          "HUP", "INT", "QUIT", "ILL", "TRAP", "ABRT", "BUS", "FPE", "KILL", "USR1", "SEGV", "USR2",
+          "PIPE", "ALRM", "TERM");
+
+  static Exit bySignal(int number) {
+    String name = number <= SIGNALS.size() ? SIGNALS.get(number - 1) : String.valueOf(number);
+    return new Exit(null, "SIG" + name, false);
+  }
+
+  /** As a shell gives it: the code, or 128 plus the signal's number. */
+  public int shellCode() {
+    if (code != null) {
+      return code;
+    }
+    String name = requireNonNull(signal).substring("SIG".length());
+    return 128 + (SIGNALS.contains(name) ? SIGNALS.indexOf(name) + 1 : Integer.parseInt(name));
+  }
+
   public boolean succeeded() {
     return code != null && code == 0 && !timedOut;
   }

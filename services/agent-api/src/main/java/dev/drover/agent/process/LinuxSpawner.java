@@ -27,10 +27,6 @@ final class LinuxSpawner implements Spawner {
 
   private static final int READ_END = 0;
   private static final int WRITE_END = 1;
-  private static final List<String> SIGNALS =
-      List.of(
-          "HUP", "INT", "QUIT", "ILL", "TRAP", "ABRT", "BUS", "FPE", "KILL", "USR1", "SEGV", "USR2",
-          "PIPE", "ALRM", "TERM");
 
   private final Poller poller = new Poller();
 
@@ -158,8 +154,7 @@ final class LinuxSpawner implements Spawner {
     if (signal == 0) {
       return new Exit((status[0] >> 8) & 0xff, null, false);
     }
-    String name = signal <= SIGNALS.size() ? SIGNALS.get(signal - 1) : String.valueOf(signal);
-    return new Exit(null, "SIG" + name, false);
+    return Exit.bySignal(signal);
   }
 
   private static StringArray strings(Stream<String> values) {

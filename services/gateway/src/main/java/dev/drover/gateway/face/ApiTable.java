@@ -6,6 +6,7 @@ import dev.drover.gateway.api.Problem;
 import dev.drover.gateway.audit.AuditOperations;
 import dev.drover.gateway.automations.AutomationOperations;
 import dev.drover.gateway.batches.BatchOperations;
+import dev.drover.gateway.channels.ChannelOperations;
 import dev.drover.gateway.fleet.WorkerOperations;
 import dev.drover.gateway.monitor.MonitorOperations;
 import dev.drover.gateway.pullrequests.PullRequestOperations;
@@ -35,6 +36,7 @@ public final class ApiTable {
               SessionOperations.class,
               TurnOperations.class,
               WorkspaceOperations.class,
+              ChannelOperations.class,
               PullRequestOperations.class,
               TaskOperations.class,
               BatchOperations.class,

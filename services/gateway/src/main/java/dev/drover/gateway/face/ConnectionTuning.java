@@ -58,8 +58,15 @@ public final class ConnectionTuning {
             socket -> {
               // The upgrade has replaced the handler. A channel that has closed has none.
               VertxHandler<?> handler = channel.pipeline().get(VertxHandler.class);
-              if (handler != null) {
-                setUp.accept(socket, frames -> write(frames, socket, handler.getConnection()));
+              try {
+                if (handler != null) {
+                  setUp.accept(socket, frames -> write(frames, socket, handler.getConnection()));
+                }
+              } catch (IllegalStateException e) {
+                // A connection may break at any moment, and a closed socket takes no handler.
+                if (!socket.isClosed()) {
+                  throw e;
+                }
               }
               return null;
             })

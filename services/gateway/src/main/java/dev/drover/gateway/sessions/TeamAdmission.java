@@ -50,7 +50,7 @@ public final class TeamAdmission {
   }
 
   /** Comes before the other checks. A cluster with no team is spared the trip to Kafka. */
-  Future<Void> catchUp() {
+  public Future<Void> catchUp() {
     return teams().all().isEmpty() ? Future.succeededFuture() : ledger.catchUp();
   }
 
@@ -158,6 +158,12 @@ public final class TeamAdmission {
         : checkVerify(session.id(), SessionOwner.of(session), next, caller);
   }
 
+  /** Fails unless each policy that is required of the session allows a member's command. */
+  public Future<Void> checkExec(Session session, String command) {
+    return checkCommand(
+        session.id(), SessionOwner.of(session), session.settings(), "exec", command);
+  }
+
   /** Throws unless the session may take more work now, with these settings. */
   void checkWork(Session session, Settings next) {
     if (teams().all().isEmpty()) {
@@ -221,8 +227,13 @@ public final class TeamAdmission {
             rule -> {
               if (rule.isPresent()) {
                 throw ErrorCode.REQUIREMENT_UNMET.exception(
-                    "A policy that your team requires does not allow this '%s' command (%s). Leave it out, or have an admin allow it or put it in a project."
-                        .formatted(field, rule.get()));
+                    "A policy that your team requires does not allow this '%s' command (%s). %s"
+                        .formatted(
+                            field,
+                            rule.get(),
+                            field.equals("exec")
+                                ? "Have an admin allow it."
+                                : "Leave it out, or have an admin allow it or put it in a project."));
               }
               return null;
             });

@@ -137,14 +137,14 @@ class NoWayAroundTest {
           "session prompt text note payload attachments last steer title labels model reasoning turn user wait timeout workerSelector onLost onFailure approvalTimeout budget delegation skills capability project outputSchema failOnDenied attachPayload repos agents from concurrency trial publish");
 
   /**
-   * They start no turn and change no setting. {@code answer} has tests of its own. {@code chat}
-   * goes through {@code create} and {@code prompt}, as the prompt of {@code rebase} does, and a
-   * batch's later tasks are admitted as its first are. An automation's task is admitted as its
-   * owner's at each run, which {@code AutomationsTest} tries.
+   * They start no turn and change no setting. {@code answer} and {@code exec} have tests of their
+   * own. {@code chat} goes through {@code create} and {@code prompt}, as the prompt of {@code
+   * rebase} does, and a batch's later tasks are admitted as its first are. An automation's task is
+   * admitted as its owner's at each run, which {@code AutomationsTest} tries.
    */
   private static final Set<String> HARMLESS_OPERATIONS =
       words(
-          "answer interrupt stop park restart share cancelPrompt delete cancelTask upload edit rebase publish unfollowPullRequest cancelRequest cancelBatch resumeBatch retryBatch removeBatch saveAutomation removeAutomation pauseAutomation resumeAutomation tryAutomation runAutomation cancelAutomationRun chat setSecret removeSecret login logout loginInput cancelLogin");
+          "answer interrupt stop park restart share cancelPrompt delete cancelTask upload edit rebase publish unfollowPullRequest cancelRequest cancelBatch resumeBatch retryBatch removeBatch saveAutomation removeAutomation pauseAutomation resumeAutomation tryAutomation runAutomation cancelAutomationRun exec chat setSecret removeSecret login logout loginInput cancelLogin");
 
   @AutoClose private TeamCluster cluster;
 

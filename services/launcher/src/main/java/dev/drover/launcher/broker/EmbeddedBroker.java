@@ -137,6 +137,8 @@ public final class EmbeddedBroker implements AutoCloseable {
     config.put("log.index.size.max.bytes", 1 << 20);
     // After a kill, the open segment of each partition is read through before the broker serves.
     config.put("log.segment.bytes", 128 << 20);
+    // A download through a port passes through a topic, and stays on the disk until the next check.
+    config.put("log.retention.check.interval.ms", 15_000);
     config.put("offsets.topic.num.partitions", 1);
     config.put("offsets.topic.replication.factor", (short) 1);
     config.put("transaction.state.log.replication.factor", (short) 1);

@@ -34,6 +34,7 @@ public final class KafkaAcls {
               grant(topics.batches(), "Create", "Read", "Write"),
               grant(topics.pullRequests(), "Create", "Read", "Write"),
               grant(topics.automations(), "Create", "Read", "Write"),
+              grant(topics.channels(), "Create", "Read", "Write"),
               grant(topics.audit(), "Create", "Read", "Write", "Delete"),
               grant(topics.settings(), "Create", "Read", "Write"),
               grant(topics.capabilities(), "Create", "Read"),
@@ -45,6 +46,7 @@ public final class KafkaAcls {
               grant(topics.events(), "Create", "Read", "Write", "DescribeConfigs"),
               grant(topics.snapshots(), "Read"),
               grant(topics.history(), "Read"),
+              grant(topics.channels(), "Read", "Write"),
               grant(topics.settings(), "Create", "Read", "Write"),
               grant(topics.capabilities(), "Create", "Read"),
               grant(topics.replies(), "Create", "Write"));

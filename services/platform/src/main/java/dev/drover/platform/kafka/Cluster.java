@@ -287,6 +287,12 @@ public final class Cluster implements AutoCloseable {
     return sender(name, (int) PATIENCE.toMillis(), 10_000, FLOODS);
   }
 
+  /** A sender for the encrypted bytes of live streams, which no compression would shrink. */
+  public Sender streamSender(String name) {
+    int patience = (int) PATIENCE.toMillis();
+    return sender(name, patience, patience, Map.of("batch.size", 256 * 1024));
+  }
+
   /** A sender that gives up soon, for records that will be sent again if they matter. */
   public Sender lossySender(String name) {
     return sender(name, 10_000, 1_000, Map.of());

@@ -1,5 +1,7 @@
 package dev.drover.platform.kafka;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.drover.model.DroverException;
 import dev.drover.model.Ids;
 import dev.drover.model.internal.ErrorCode;
@@ -59,6 +61,15 @@ public interface TopicReader extends AutoCloseable {
     TopicPartition only = new TopicPartition(topic, 0);
     return followFrom(
         cluster, only, fromStart ? null : PartitionScan.endOf(cluster, only), handler, onFatal);
+  }
+
+  /** Reads one partition, from the next record to be written. */
+  static TopicReader followNew(
+      Cluster cluster, TopicPartition partition, Handler handler, Consumer<Throwable> onFatal) {
+    long end =
+        requireNonNull(
+            cluster.awaitRetrying(() -> cluster.ends(List.of(partition))).get(partition));
+    return followFrom(cluster, partition, end, handler, onFatal);
   }
 
   /**

@@ -24,6 +24,7 @@ import org.apache.kafka.common.errors.TopicExistsException;
 final class TopicSetup {
   private static final Map<String, String> KEPT_FOREVER =
       Map.of("cleanup.policy", "delete", "retention.ms", "-1", "retention.bytes", "-1");
+  private static final String ONE_MINUTE = String.valueOf(Duration.ofMinutes(1).toMillis());
   private static final String TEN_MINUTES = String.valueOf(Duration.ofMinutes(10).toMillis());
   private static final String ONE_HOUR = String.valueOf(Duration.ofHours(1).toMillis());
   private static final String ONE_DAY = String.valueOf(Duration.ofDays(1).toMillis());
@@ -111,6 +112,14 @@ final class TopicSetup {
       // Gateways trim it, so a change of retention.audit needs no right to alter the topic.
       config.putAll(KEPT_FOREVER);
       config.put("segment.ms", ONE_DAY);
+    } else if (name.equals(topics.channels())) {
+      // A frame is read within moments of being written, or is of no use.
+      partitions = partitionsOfEvents;
+      config.put("retention.ms", ONE_MINUTE);
+      config.put("retention.bytes", String.valueOf(128 << 20));
+      config.put("segment.ms", TEN_MINUTES);
+      config.put("segment.bytes", String.valueOf(32 << 20));
+      config.put("file.delete.delay.ms", "1000");
     } else if (name.equals(topics.capabilities())) {
       config.put("cleanup.policy", "compact");
     } else if (name.equals(topics.deliveries())) {

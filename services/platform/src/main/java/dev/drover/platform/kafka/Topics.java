@@ -60,6 +60,10 @@ public record Topics(String prefix) {
     return prefix + ".automations";
   }
 
+  public String channels() {
+    return prefix + ".channels";
+  }
+
   public String audit() {
     return prefix + ".audit";
   }

@@ -48,7 +48,7 @@ public final class Keyring {
                   Base64.getUrlDecoder().decode(text.strip()),
                   InsecureSecretKeyAccess.get(),
                   RegistryConfiguration.get()));
-      parsed.aead();
+      parsed.primitive();
       return parsed;
     } catch (GeneralSecurityException | IllegalArgumentException e) {
       throw ErrorCode.INVALID_CONFIG.exception(
@@ -127,7 +127,12 @@ public final class Keyring {
     }
   }
 
-  private Aead aead() throws GeneralSecurityException {
+  /** For many messages that are never stored. */
+  public Aead aead() {
+    return surely(this::primitive);
+  }
+
+  private Aead primitive() throws GeneralSecurityException {
     return keys().getPrimitive(RegistryConfiguration.get(), Aead.class);
   }
 

@@ -40,6 +40,7 @@ final class Checkpointer {
   private CompletableFuture<Void> saving = CompletableFuture.completedFuture(null);
   private ConversationFiles conversation;
   private int lastNumber;
+  private int changes;
 
   Checkpointer(
       String worker,
@@ -69,6 +70,11 @@ final class Checkpointer {
   /** Whether events wait for a checkpoint. Meanwhile the agent should not be read from. */
   boolean isHolding() {
     return !held.isEmpty();
+  }
+
+  /** How many saves have found a change, or could not tell. */
+  int changes() {
+    return changes;
   }
 
   /** Completes when nothing is held. */
@@ -110,6 +116,8 @@ final class Checkpointer {
         .submit(secrets.get(), new CompletableFuture<>(), work)
         .handleAsync(
             (saved, failure) -> {
+              changes +=
+                  failure == null && saved.filter(event -> event.bytes() == 0).isPresent() ? 0 : 1;
               if (failure == null) {
                 warnings.forEach(warning -> log.accept(turn, warning));
                 saved.ifPresent(event -> log.accept(turn, event));

@@ -4,6 +4,7 @@ import dev.drover.agent.AgentDescriptor;
 import dev.drover.agent.host.AgentHost;
 import dev.drover.agent.loop.Loop;
 import dev.drover.agent.process.ProcessEngine;
+import dev.drover.model.DroverException;
 import dev.drover.model.PromptId;
 import dev.drover.model.SessionId;
 import dev.drover.model.event.Budget;
@@ -11,6 +12,7 @@ import dev.drover.model.event.Event;
 import dev.drover.model.event.Failure;
 import dev.drover.model.event.Payload;
 import dev.drover.model.event.Payload.AgentChanged;
+import dev.drover.model.event.Payload.ChannelClosed;
 import dev.drover.model.event.Payload.ControlRequested;
 import dev.drover.model.event.Payload.InteractionRequested;
 import dev.drover.model.event.Payload.Notice;
@@ -26,6 +28,9 @@ import dev.drover.platform.inbox.OrderSequence;
 import dev.drover.platform.members.WorkerReport;
 import dev.drover.platform.secrets.Keyring;
 import dev.drover.platform.settings.SessionOwner;
+import dev.drover.worker.agents.KeyVariables;
+import dev.drover.worker.channel.SessionChannels;
+import dev.drover.worker.channel.Site;
 import dev.drover.worker.limits.SessionGuard;
 import dev.drover.worker.provision.AgentProvider;
 import dev.drover.worker.redact.Redactor;
@@ -33,11 +38,13 @@ import dev.drover.worker.redact.Secrets;
 import dev.drover.worker.workspace.RestorePoint;
 import dev.drover.worker.workspace.Workspaces;
 import dev.drover.worker.workspace.copy.ConversationFiles;
+import dev.drover.worker.workspace.git.CommandRunner;
 import java.time.InstantSource;
 import java.util.Locale;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
 /** One epoch of one session on this worker: its orders go in, and its agent's events come out. */
@@ -54,7 +61,13 @@ public final class HostedSession implements AgentHost.Listener {
     /** The worker is closing. It saves what it has, and a controller tidies the log. */
     CLOSED,
     /** The session has another owner, or none. Nothing written would be accepted. */
-    REVOKED
+    REVOKED;
+
+    Failure forChannels() {
+      return new Failure(
+          ErrorCode.CHANNEL_CLOSED.toString(),
+          this == STOPPED ? "The session was stopped." : "The session has left its worker.");
+    }
   }
 
   private final SessionId session;
@@ -67,6 +80,7 @@ public final class HostedSession implements AgentHost.Listener {
   private final Checkpointer checkpointer;
   private final TurnChecker checker;
   private final PromptRunner runner;
+  private final SessionChannels channels;
   private final OutputLimit outputLimit;
   private final Grants grants;
   private final SessionNetwork.Proxies proxies;
@@ -114,6 +128,7 @@ public final class HostedSession implements AgentHost.Listener {
       @Nullable Long outputLimitBytes,
       SessionGuard.Factory guards,
       SessionNetwork.Proxies proxies,
+      SessionChannels.Services channelServices,
       InstantSource clock) {
     this.session = session;
     this.epoch = epoch;
@@ -182,6 +197,8 @@ public final class HostedSession implements AgentHost.Listener {
             checkpointer::conversation,
             redactor,
             this);
+    this.channels =
+        new SessionChannels(session, channelServices, loop, new ChannelHost(workspace, redactor));
   }
 
   int epoch() {
@@ -410,6 +427,12 @@ public final class HostedSession implements AgentHost.Listener {
       }
     } else if (task instanceof Order.Recover recover) {
       recovery = recover.recovery();
+    } else if (task instanceof Order.Tell tell) {
+      runner.tell(tell.news());
+    } else if (task instanceof Order.StartChannel start) {
+      channels.start(start.channel());
+    } else if (task instanceof Order.EndChannel ending) {
+      channels.end(ending.channel(), ending.reason());
     } else if (task instanceof Order.Stop) {
       endNow(End.STOPPED);
     }
@@ -436,9 +459,11 @@ public final class HostedSession implements AgentHost.Listener {
     end = why;
     network.close();
     checker.interrupt(running);
+    CompletableFuture<Void> channelsClosed = channels.endAll(why.forChannels());
     runner
         .stop()
-        .thenCompose(stopped -> checkpointer.settled())
+        .thenCompose(stopped -> channelsClosed)
+        .thenCompose(closed -> checkpointer.settled())
         .thenCompose(saved -> checker.settled())
         .thenCompose(
             settled ->
@@ -457,6 +482,62 @@ public final class HostedSession implements AgentHost.Listener {
               }
               outbox.flush().whenComplete((stored, unstored) -> ended.complete(null));
             });
+  }
+
+  private final class ChannelHost implements SessionChannels.Host {
+    private final SessionWorkspace workspace;
+    private final Redactor redactor;
+
+    ChannelHost(SessionWorkspace workspace, Redactor redactor) {
+      this.workspace = workspace;
+      this.redactor = redactor;
+    }
+
+    @Override
+    public CompletableFuture<Site> site(CompletableFuture<Void> cancelled) {
+      return runner
+          .workplace(cancelled)
+          .thenCompose(
+              place -> {
+                CommandRunner commands = workspace.commands(redactor.secrets());
+                return CompletableFuture.supplyAsync(
+                    () ->
+                        new Site(
+                            session,
+                            commands,
+                            place.directory(),
+                            KeyVariables.withoutKeys(commands.environment(), place.agent())),
+                    threads());
+              })
+          .whenCompleteAsync((site, failure) -> {}, loop);
+    }
+
+    @Override
+    public CompletableFuture<Boolean> save() {
+      return end == End.REVOKED || (unfinished != null && end == null)
+          ? CompletableFuture.completedFuture(false)
+          : checkpointer.save(null).thenApply(saved -> true);
+    }
+
+    @Override
+    public int changes() {
+      return checkpointer.changes();
+    }
+
+    @Override
+    public Executor threads() {
+      return workspace.threads();
+    }
+
+    @Override
+    public DroverException explain(Throwable failure) {
+      return Failures.explain(failure);
+    }
+
+    @Override
+    public void write(ChannelClosed closed) {
+      checkpointer.pass(null, closed);
+    }
   }
 
   private final class CheckHost implements TurnChecker.Host {

@@ -50,6 +50,19 @@ final class PromptPreparer {
             workspace.threads());
   }
 
+  /**
+   * Adds what people have done since the last turn. An agent that cannot resume remembers nothing
+   * that could be out of date, and its prompt may be a program's input.
+   */
+  static Prompt withNews(Prompt prompt, List<String> news, AgentDescriptor agent) {
+    return news.isEmpty() || !agent.has(Feature.RESUME)
+        ? prompt
+        : prompt.withText(
+            prompt.text()
+                + "\n\nA note from Drover. Since your last turn:\n- "
+                + String.join("\n- ", news));
+  }
+
   private CompletableFuture<Prompt> withHistory(Order.Run order, AgentDescriptor agent) {
     // An agent that resumes with no process has the log for its memory.
     boolean knowsTheLog = agent.command().isEmpty() && agent.has(Feature.RESUME);

@@ -2,6 +2,7 @@ package dev.drover.worker.session;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
+import static java.util.Objects.requireNonNullElseGet;
 
 import dev.drover.agent.AgentDescriptor;
 import dev.drover.agent.Feature;
@@ -34,6 +35,7 @@ import dev.drover.worker.redact.Redactor;
 import dev.drover.worker.workspace.RestorePoint;
 import dev.drover.worker.workspace.WorkspaceRequests;
 import dev.drover.worker.workspace.copy.ConversationFiles;
+import dev.drover.worker.workspace.git.CommandRunner;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.InstantSource;
@@ -59,6 +61,9 @@ final class PromptRunner {
   /** Enough to tell accounts apart, and too little to confirm a guess of a key. */
   private static final int CREDENTIAL_CHARS = 10;
 
+  /** A workspace that is ready, and the agent that it is for. */
+  record Workplace(Path directory, AgentDescriptor agent) {}
+
   private final SessionId session;
   private final Order.Open open;
   private final AgentProvider agents;
@@ -78,6 +83,8 @@ final class PromptRunner {
   private CompletableFuture<?> delivered = CompletableFuture.completedFuture(null);
   private @Nullable AgentHost host;
   private @Nullable ProvisionedAgent hostedAgent;
+  private @Nullable Workplace workplace;
+  private List<String> news = List.of();
   private AgentChanged changed;
   private boolean needsDigest;
   private boolean paused;
@@ -125,10 +132,63 @@ final class PromptRunner {
   }
 
   void run(Order.Run order) {
+    List<String> told = news;
+    news = List.of();
     inOrder(
         order.prompt().id(),
-        cancelled -> deliver(order, cancelled),
+        cancelled -> deliver(order, told, cancelled),
         failure -> giveUpOn(order.prompt(), failure));
+  }
+
+  /** The next prompt also tells the agent these sentences. */
+  void tell(List<String> sentences) {
+    news = sentences;
+  }
+
+  /**
+   * Readies the workspace for a person, and starts no agent. A set-up command that fails does not
+   * keep them out, as they may want to find out why.
+   */
+  CompletableFuture<Workplace> workplace(CompletableFuture<Void> abandoned) {
+    CompletableFuture<Workplace> ready = new CompletableFuture<>();
+    if (workplace != null) {
+      ready.complete(workplace);
+      return ready;
+    }
+    abandoned.thenRun(() -> ready.cancel(false));
+    inOrder(
+        PromptId.random(),
+        cancelled -> {
+          abandoned.thenRun(() -> cancelled.complete(null));
+          return prepareForPerson(cancelled).thenAccept(ready::complete);
+        },
+        failure ->
+            ready.completeExceptionally(
+                requireNonNullElseGet(failure, CommandRunner::interrupted)));
+    return ready;
+  }
+
+  private CompletableFuture<Workplace> prepareForPerson(CompletableFuture<Void> cancelled) {
+    if (workplace != null) {
+      return CompletableFuture.completedFuture(workplace);
+    }
+    ConversationFiles earlier = conversation.get();
+    Consumer<Payload> events = event -> loop.execute(() -> listener.onEvent(null, event));
+    return onLoop(workspace.submit(requests -> provide()))
+        .thenCompose(
+            provisioned -> {
+              throwIfCancelled(cancelled);
+              redactor.learn(provisioned.secrets());
+              return onLoop(
+                  workspace.submit(
+                      redactor.secrets(),
+                      cancelled,
+                      requests ->
+                          new Workplace(
+                              requests.prepareForPerson(RestorePoint.of(open), earlier, events),
+                              provisioned.module().descriptor())));
+            })
+        .thenApply(ready -> workplace = ready);
   }
 
   /** The next agent that this epoch starts has that model and mode too. */
@@ -229,7 +289,8 @@ final class PromptRunner {
         : CompletableFuture.completedFuture(null);
   }
 
-  private CompletableFuture<?> deliver(Order.Run order, CompletableFuture<Void> cancelled) {
+  private CompletableFuture<?> deliver(
+      Order.Run order, List<String> told, CompletableFuture<Void> cancelled) {
     Prompt prompt = order.prompt();
     boolean turns = open.settings().turns();
     if (!turns && host == null) {
@@ -250,7 +311,7 @@ final class PromptRunner {
                         whole -> {
                           throwIfCancelled(cancelled);
                           needsDigest = false;
-                          agent.prompt(whole);
+                          agent.prompt(PromptPreparer.withNews(whole, told, descriptor()));
                         }));
   }
 
@@ -434,6 +495,7 @@ final class PromptRunner {
     AgentHost opened = new AgentHost(placement, engine, loop, clock, listener);
     host = opened;
     hostedAgent = provisioned;
+    workplace = new Workplace(directory, provisioned.module().descriptor());
     opened.setPaused(paused);
     opened.open();
     return opened;

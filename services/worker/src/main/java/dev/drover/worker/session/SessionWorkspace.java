@@ -71,16 +71,22 @@ final class SessionWorkspace {
    */
   <T> CompletableFuture<T> submit(
       Secrets earlier, CompletableFuture<Void> cancelled, Function<WorkspaceRequests, T> job) {
+    CommandRunner commands = commands(earlier);
+    cancelled.thenRun(commands::cancel);
+    return workspaces.submit(session, commands, job);
+  }
+
+  /** Runs commands in the sandbox, beside the session's jobs. */
+  CommandRunner commands(Secrets earlier) {
     CommandRunner commands =
         workspaces.newCommandRunner(
             () -> agents.commandEnvironmentOf(session, owner, settings, earlier));
-    cancelled.thenRun(commands::cancel);
     commands.limitWith(
         launch -> {
           guard.begin();
           return guard.restrain(launch);
         });
-    return workspaces.submit(session, commands, job);
+    return commands;
   }
 
   /** For calls that block, but need not wait for the session's jobs. */

@@ -115,6 +115,25 @@ public final class WorkspaceRequests {
     return new Ready(Path.of(metadata.directory()), forgotten);
   }
 
+  /** The same for a person, whom a set-up command that fails does not keep out. */
+  public Path prepareForPerson(
+      RestorePoint restorePoint, ConversationFiles conversation, Consumer<Payload> events) {
+    try {
+      prepare(restorePoint, conversation, events);
+    } catch (DroverException e) {
+      if (!ErrorCode.SETUP_FAILED.matches(e)) {
+        throw e;
+      }
+    }
+    PreparedCopy ready = prepared();
+    // The next checkpoint ends the state of "just restored", and the agent is yet to find out.
+    if (Files.exists(copy.restoredFile())
+        && conversation.isMissingIn(Path.of(ready.metadata().home()))) {
+      Disk.writeAtomically(leftBehindFile(conversation), new byte[0], false);
+    }
+    return ready.directory();
+  }
+
   /** Whether the copy lacks some of what the log says, so that saving it would lose that. */
   public boolean isBehind(RestorePoint restorePoint) {
     return copy.metadata()

@@ -23,6 +23,7 @@ import dev.drover.model.internal.ErrorCode;
 import dev.drover.model.session.Prompt;
 import dev.drover.platform.blobs.Blobs;
 import dev.drover.platform.blobs.DirectoryStore;
+import dev.drover.platform.channel.ChannelHub;
 import dev.drover.platform.config.SessionLimits;
 import dev.drover.platform.config.WorkspaceSettings;
 import dev.drover.platform.inbox.WorkerRequest;
@@ -30,6 +31,8 @@ import dev.drover.platform.log.TurnSummary;
 import dev.drover.platform.pace.Pace;
 import dev.drover.platform.secrets.Keyring;
 import dev.drover.platform.settings.SessionOwner;
+import dev.drover.worker.channel.Ports;
+import dev.drover.worker.channel.SessionChannels;
 import dev.drover.worker.limits.LimitWatch;
 import dev.drover.worker.limits.SessionGuard;
 import dev.drover.worker.provision.AgentProvider;
@@ -66,6 +69,10 @@ final class TestWorker implements SessionLog, AgentProvider, AutoCloseable {
   final Map<String, Consumer<AgentContext>> scripts = new ConcurrentHashMap<>();
   final List<TurnSummary> history = new CopyOnWriteArrayList<>();
   final HostedSessions sessions;
+
+  final MemoryWire wire = new MemoryWire();
+  final ChannelHub hub = new ChannelHub(() -> 1, wire, KEYS);
+  volatile Ports ports;
 
   /** For the sessions that are opened from now on. */
   Long outputLimitBytes;
@@ -119,6 +126,8 @@ final class TestWorker implements SessionLog, AgentProvider, AutoCloseable {
                     outputLimitBytes,
                     guards,
                     SessionNetwork.Proxies.NONE,
+                    new SessionChannels.Services(
+                        hub, (site, port, admin) -> ports.open(site, port, admin)),
                     InstantSource.fixed(NOW)),
             new DelegationTokens(null, () -> {}),
             new Ownerships(new CompletableFuture<>(), Pace.steady()));
@@ -195,6 +204,7 @@ final class TestWorker implements SessionLog, AgentProvider, AutoCloseable {
   @Override
   public void close() {
     sessions.close();
+    hub.close();
     guards.close();
     workspaces.close();
     engine.close();

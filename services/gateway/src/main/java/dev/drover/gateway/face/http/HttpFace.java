@@ -171,8 +171,8 @@ public final class HttpFace {
    */
   private Future<Caller> identify(Operation<?, ?> operation, HttpServerRequest request) {
     String token = BearerTokens.bearer(request.getHeader("Authorization"));
-    if (operation.right() == Right.NONE
-        && (token == null || !operation.equals(FaceOperations.SOCKET))) {
+    boolean isSocket = requireNonNull(operation.route()).status() == 101;
+    if (isSocket ? token == null : operation.right() == Right.NONE) {
       return Future.succeededFuture(Caller.ANONYMOUS);
     }
     String ticket =

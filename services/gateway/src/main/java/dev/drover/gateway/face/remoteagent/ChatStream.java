@@ -3,6 +3,7 @@ package dev.drover.gateway.face.remoteagent;
 import dev.drover.gateway.api.Call;
 import dev.drover.gateway.api.Operation;
 import dev.drover.gateway.api.Problem;
+import dev.drover.gateway.channels.ChannelOperations;
 import dev.drover.gateway.face.FaceOperations;
 import dev.drover.gateway.face.OperationRunner;
 import dev.drover.gateway.face.Streams;
@@ -21,6 +22,8 @@ import dev.drover.platform.blobs.Blobs;
 import dev.drover.platform.blobs.UploadLedger;
 import dev.drover.proto.remoteagent.ClientMessage;
 import dev.drover.proto.remoteagent.MediaUpload;
+import dev.drover.proto.remoteagent.ScriptRequest;
+import dev.drover.proto.remoteagent.ScriptType;
 import dev.drover.proto.remoteagent.SessionControl;
 import dev.drover.proto.remoteagent.SessionEvent;
 import io.vertx.core.Future;
@@ -102,7 +105,7 @@ final class ChatStream {
     return switch (message.getPayloadCase()) {
       case TEXT -> say(message.getText(), message.getRequestContext());
       case CONTROL -> control(message.getControl());
-      case SCRIPT_REQUEST -> throw Problem.invalid("This server does not offer script requests.");
+      case SCRIPT_REQUEST -> runScript(message.getScriptRequest());
       case MEDIA_UPLOAD -> attach(message.getMediaUpload(), message.getRequestContext());
       default -> throw Problem.invalid("The message is empty. Set its text or its control.");
     };
@@ -158,6 +161,21 @@ final class ChatStream {
               InteractionRequested open = session.interactions().get(0);
               return sessions.answer(id, open.id(), answerTo(open, text), call);
             });
+  }
+
+  private Future<?> runScript(ScriptRequest script) {
+    if (script.getPathOrCommand().isBlank()) {
+      throw Problem.invalid("The script request has no path_or_command.");
+    }
+    String shell =
+        script.getScriptType() == ScriptType.PWSH ? "pwsh -NoProfile -Command" : "bash -c";
+    String command = shell + " '" + script.getPathOrCommand().replace("'", "'\\''") + "'";
+    return runner
+        .run(
+            ChannelOperations.EXEC,
+            new ChannelOperations.ExecRequest(running().session(), command, null),
+            new Call(call.caller(), null, null, rpc.ended()))
+        .onSuccess(replies::result);
   }
 
   /** A file is a prompt of its own, with the message's context for its text. */

@@ -3,6 +3,7 @@ package dev.drover.gateway.face.remoteagent;
 import dev.drover.gateway.api.Problem;
 import dev.drover.gateway.face.grpc.Rpc;
 import dev.drover.gateway.stream.Outlet;
+import dev.drover.model.api.ExecResult;
 import dev.drover.proto.remoteagent.MediaChunk;
 import dev.drover.proto.remoteagent.MessagePriority;
 import dev.drover.proto.remoteagent.ServerMessage;
@@ -41,6 +42,22 @@ final class ReplyWriter {
 
   void error(String text) {
     send(message().setError(text).build());
+  }
+
+  /** A script always gets an output, which may be empty, so that its client sees it end. */
+  void result(ExecResult script) {
+    output(script.stdout());
+    if (!script.stderr().isEmpty()) {
+      error(script.stderr());
+    }
+    if (script.truncated()) {
+      error("The script printed more than 1 MiB, and the rest is left out.");
+    }
+    if (script.timedOut()) {
+      error("The script ran for too long, and was ended.");
+    } else if (script.exitCode() != 0) {
+      error("The script exited with code " + script.exitCode() + ".");
+    }
   }
 
   void event(SessionEvent.Kind kind, String text) {

@@ -6,9 +6,11 @@ import dev.drover.gateway.api.Problem;
 import dev.drover.gateway.face.ConnectionTuning;
 import dev.drover.gateway.face.ConnectionTuning.FrameWriter;
 import dev.drover.gateway.face.Streams;
+import dev.drover.model.DroverException;
 import dev.drover.platform.config.Limits;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
+import io.vertx.core.http.HttpServerRequest;
 import io.vertx.core.http.ServerWebSocket;
 import io.vertx.ext.web.RoutingContext;
 import java.time.Duration;
@@ -34,26 +36,26 @@ public final class SocketFace {
   /** An anonymous caller must send a token in the first frame. */
   public Future<Void> upgrade(RoutingContext context, Caller caller) {
     Streams started = streams.get();
-    // The drafts before RFC 6455 name no version, and frame their messages in another way.
-    if (!context.request().canUpgradeToWebSocket()
-        || !context.request().headers().contains("Sec-WebSocket-Version")) {
-      throw Problem.invalid("This route is a WebSocket. Connect with a WebSocket client.");
+    if (!isUpgrade(context.request())) {
+      throw noUpgrade();
     }
     return ConnectionTuning.upgrade(
         context.request(),
         (socket, frames) -> open(context.vertx(), socket, frames, started, caller));
   }
 
+  /** The drafts before RFC 6455 name no version, and frame their messages in another way. */
+  static boolean isUpgrade(HttpServerRequest request) {
+    return request.canUpgradeToWebSocket() && request.headers().contains("Sec-WebSocket-Version");
+  }
+
+  static DroverException noUpgrade() {
+    return Problem.invalid("This route is a WebSocket. Connect with a WebSocket client.");
+  }
+
   private void open(
       Vertx vertx, ServerWebSocket socket, FrameWriter frames, Streams started, Caller caller) {
-    try {
-      new SocketConnection(vertx, socket, frames, started, tokens, limits, views)
-          .open(caller.equals(Caller.ANONYMOUS) ? null : caller, heartbeat);
-    } catch (IllegalStateException e) {
-      // A connection may break at any moment, and a closed socket takes no handler.
-      if (!socket.isClosed()) {
-        throw e;
-      }
-    }
+    new SocketConnection(vertx, socket, frames, started, tokens, limits, views)
+        .open(caller.equals(Caller.ANONYMOUS) ? null : caller, heartbeat);
   }
 }
