@@ -9,8 +9,10 @@ import dev.drover.model.PromptId;
 import dev.drover.model.SessionId;
 import dev.drover.model.api.AgentView;
 import dev.drover.model.api.Answer;
+import dev.drover.model.api.ChannelRequest;
 import dev.drover.model.api.DiffScope;
 import dev.drover.model.api.DrainPreview;
+import dev.drover.model.api.ExecResult;
 import dev.drover.model.api.FileEdit;
 import dev.drover.model.api.FileView;
 import dev.drover.model.api.Handoff;
@@ -75,6 +77,9 @@ import org.jspecify.annotations.Nullable;
  * DroverException} with the API's code; {@code unreachable} means that the gateway stayed away.
  */
 public final class DroverClient {
+  /** What a session may need before a command starts: a free slot, its files and its set-up. */
+  private static final Duration WAKING_TIME = Duration.ofMinutes(30);
+
   private final Transport transport;
 
   private record Workers(List<WorkerView> workers) {}
@@ -306,6 +311,39 @@ public final class DroverClient {
   public FileView file(SessionId id, String path) {
     return Json.read(
         transport.get(path(id) + "/files", List.of(Map.entry("path", path))), FileView.class);
+  }
+
+  /**
+   * Runs a command for {@code sh} in the workspace, with no input. Unlike other writes, it is never
+   * repeated. For its output as it comes, or more than a MiB of it, use {@link #open}.
+   */
+  public ExecResult exec(SessionId id, String command, Duration timeout) {
+    try {
+      return transport.postUnrepeated(
+          path(id) + "/exec",
+          Map.of("command", command, "timeout", timeout),
+          timeout.plus(WAKING_TIME),
+          ExecResult.class);
+    } catch (DroverException e) {
+      throw ifEarlierGateway(e, "run a command. Upgrade it.");
+    }
+  }
+
+  /**
+   * Opens a command, a terminal, a port or a connection in the session's sandbox, and returns once
+   * it has started. To give up before that, interrupt the thread.
+   *
+   * @param onWait hears each reason why it has not started yet
+   */
+  public SessionChannel open(
+      SessionId id, ChannelRequest.Opening request, Consumer<String> onWait) {
+    ChannelSocket socket;
+    try {
+      socket = transport.persist(() -> new ChannelSocket(transport, path(id) + "/channel"));
+    } catch (DroverException e) {
+      throw ifEarlierGateway(e, "open a command, a terminal or a port. Upgrade it.");
+    }
+    return SessionChannel.open(socket, request, onWait);
   }
 
   public WorkspacePublished publish(SessionId id, Publication publication) {

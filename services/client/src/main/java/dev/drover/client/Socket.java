@@ -33,7 +33,7 @@ final class Socket implements WebSocket.Listener {
 
   Socket(Transport transport) {
     this.transport = transport;
-    this.socket = transport.openSocket(this);
+    this.socket = transport.openSocket("/v1/ws", this);
   }
 
   void send(JsonNode frame) {

@@ -150,6 +150,17 @@ final class Transport {
     return Json.read(post(path, body), type);
   }
 
+  /** For what must not happen twice and takes no key: one attempt, which may take that long. */
+  <T> T postUnrepeated(String path, Object body, Duration work, Class<T> type) {
+    HttpRequest request =
+        request(path)
+            .timeout(work.plus(ANSWER_PATIENCE))
+            .header("Content-Type", "application/json")
+            .POST(HttpRequest.BodyPublishers.ofByteArray(Json.bytes(body)))
+            .build();
+    return Json.read(send(request), type);
+  }
+
   void delete(String path) {
     persist(() -> send(request(path).DELETE().build()));
   }
@@ -168,13 +179,13 @@ final class Transport {
   }
 
   /** One attempt. */
-  WebSocket openSocket(WebSocket.Listener listener) {
+  WebSocket openSocket(String path, WebSocket.Listener listener) {
     try {
       WebSocket socket =
           http.newWebSocketBuilder()
               .header("Authorization", requireNonNull(authorization))
               .connectTimeout(ANSWER_PATIENCE)
-              .buildAsync(URI.create(base.replaceFirst("^http", "ws") + "/v1/ws"), listener)
+              .buildAsync(URI.create(base.replaceFirst("^http", "ws") + path), listener)
               .join();
       reached = true;
       return socket;
