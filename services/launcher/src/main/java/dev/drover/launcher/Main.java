@@ -22,6 +22,7 @@ import dev.drover.launcher.commands.DeleteCommand;
 import dev.drover.launcher.commands.DiffCommand;
 import dev.drover.launcher.commands.DispatchCommand;
 import dev.drover.launcher.commands.DownloadCommand;
+import dev.drover.launcher.commands.ExecCommand;
 import dev.drover.launcher.commands.ExportCommand;
 import dev.drover.launcher.commands.FilesCommand;
 import dev.drover.launcher.commands.ForkCommand;
@@ -43,6 +44,7 @@ import dev.drover.launcher.commands.SendCommand;
 import dev.drover.launcher.commands.SessionsCommand;
 import dev.drover.launcher.commands.SetCommand;
 import dev.drover.launcher.commands.ShareCommand;
+import dev.drover.launcher.commands.ShellCommand;
 import dev.drover.launcher.commands.StatusCommand;
 import dev.drover.launcher.commands.StopCommand;
 import dev.drover.launcher.commands.TaskCommand;
@@ -116,6 +118,8 @@ import picocli.CommandLine.ScopeType;
       FilesCommand.class,
       PutCommand.class,
       RebaseCommand.class,
+      ExecCommand.class,
+      ShellCommand.class,
       PublishCommand.class,
       PullRequestsCommand.class,
       RequestsCommand.class,

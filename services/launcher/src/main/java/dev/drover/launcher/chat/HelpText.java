@@ -18,6 +18,7 @@ final class HelpText {
           Map.entry("Enter", "Send, or queue during a turn"),
           Map.entry("Alt-Enter", "A new line, as is \\ and Enter"),
           Map.entry("Tab", "Complete a /command or an @path"),
+          Map.entry("!COMMAND", "Run it in the workspace"),
           Map.entry("Up, Ctrl-R", "Earlier prompts"),
           Map.entry("Esc", "Interrupt the turn"),
           Map.entry("Ctrl-D", "Leave. The session goes on"));

@@ -38,6 +38,7 @@ final class TypedLines {
   private final Consumer<Runnable> later;
   private final Runnable leave;
   private final AtomicBoolean diffing = new AtomicBoolean();
+  private final AtomicBoolean executing = new AtomicBoolean();
 
   /** {@code later} runs a task on the chat's thread. */
   TypedLines(
@@ -71,6 +72,10 @@ final class TypedLines {
       return command.equals(Optional.of(ChatCommand.RESUME))
           ? run(ChatCommand.RESUME, rest)
           : send(line);
+    }
+    if (line.startsWith("!")) {
+      exec(line.substring(1).strip());
+      return Optional.empty();
     }
     if (!COMMAND.matcher(words[0]).matches()) {
       return send(line);
@@ -150,6 +155,28 @@ final class TypedLines {
     } else {
       client.update(session, SessionChange.NONE.withModel(name.equals("default") ? "" : name));
     }
+  }
+
+  private void exec(String command) {
+    if (command.isEmpty()) {
+      throw new UsageException("Write it as: !COMMAND");
+    }
+    if (!executing.compareAndSet(false, true)) {
+      throw new UsageException("The last !COMMAND is still running.");
+    }
+    screen.aside(Style.BOLD, "\n> !" + command);
+    Daemons.named("drover-exec")
+        .newThread(
+            () -> {
+              List<StyledLine> lines;
+              try {
+                lines = CommandOutput.of(client, session, command);
+              } finally {
+                executing.set(false);
+              }
+              later.accept(() -> screen.verbatim(lines));
+            })
+        .start();
   }
 
   /** A worker may need long for it, and the chat goes on meanwhile. */

@@ -1,7 +1,10 @@
 package dev.drover.launcher.commands;
 
 import dev.drover.client.DroverClient;
+import dev.drover.client.SessionChannel;
 import dev.drover.model.SessionId;
+import dev.drover.model.Text;
+import dev.drover.model.api.ChannelRequest;
 import dev.drover.model.api.SessionView;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
@@ -26,6 +29,11 @@ final class SessionArgument {
 
   SessionId id() {
     return gatewayOptions.session(text);
+  }
+
+  /** Says on stderr what it waits for. */
+  SessionChannel open(ChannelRequest.Opening request) {
+    return client().open(id(), request, reason -> System.err.println(Text.printable(reason)));
   }
 
   SessionView view() {
