@@ -4,7 +4,6 @@ import dev.drover.agent.Catalog;
 import dev.drover.agent.process.ProcessEngine;
 import dev.drover.model.Daemons;
 import dev.drover.model.Ids;
-import dev.drover.model.internal.ErrorCode;
 import dev.drover.model.json.Json;
 import dev.drover.platform.Resources;
 import dev.drover.platform.blobs.BlobStoreId;
@@ -23,6 +22,7 @@ import dev.drover.platform.settings.SettingsLog;
 import dev.drover.worker.agents.Agents;
 import dev.drover.worker.agents.WorkerSettings;
 import dev.drover.worker.channel.SessionChannels;
+import dev.drover.worker.channel.SessionPorts;
 import dev.drover.worker.egress.EgressProxy;
 import dev.drover.worker.install.InstallReconciler;
 import dev.drover.worker.install.InstalledPackages;
@@ -185,9 +185,7 @@ final class Wiring {
                     () -> joined.join().self().rank(),
                     KafkaFrameWire.on(cluster),
                     settings.keys())),
-            (site, port, admin) -> {
-              throw ErrorCode.UNSUPPORTED_FEATURE.exception("This worker has no ports.");
-            });
+            new SessionPorts(engine));
     HostedSessions sessions =
         new HostedSessions(
             (session, epoch, open) ->

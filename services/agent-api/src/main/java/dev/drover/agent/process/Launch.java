@@ -34,6 +34,7 @@ public final class Launch {
   private boolean supervisor;
   private @Nullable Launch cleanUp;
   private Restraint restraint = Restraint.NONE;
+  private @Nullable String network;
 
   private Launch() {}
 
@@ -150,6 +151,22 @@ public final class Launch {
     return restraint;
   }
 
+  /**
+   * @deprecated Internal to Drover, whose sandboxes put the launch into the network of that name.
+   */
+  @Deprecated
+  public Launch joining(String name) {
+    return copy(launch -> launch.network = name);
+  }
+
+  /**
+   * @deprecated Internal to Drover.
+   */
+  @Deprecated
+  public Optional<String> network() {
+    return Optional.ofNullable(network);
+  }
+
   /** The file that would be run, if there is one. */
   public Optional<Path> program() {
     try {
@@ -218,6 +235,7 @@ public final class Launch {
     copy.supervisor = supervisor;
     copy.cleanUp = cleanUp;
     copy.restraint = restraint;
+    copy.network = network;
     change.accept(copy);
     return copy;
   }

@@ -2,20 +2,23 @@ package dev.drover.agent.sandbox;
 
 import dev.drover.agent.Distribution;
 import dev.drover.agent.process.Launch;
+import dev.drover.agent.process.Restraint;
 import dev.drover.model.internal.ErrorCode;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Linux namespaces around the host's own system files. */
-final class Bubblewrap implements Sandbox {
+final class Bubblewrap implements Sandbox, NetworkSharing {
   private static final List<String> ISOLATION =
       List.of(
           "--unshare-all",
@@ -25,12 +28,19 @@ final class Bubblewrap implements Sandbox {
           "--new-session",
           "--proc",
           "/proc",
-          "--dev",
-          "/dev",
           "--tmpfs",
           "/tmp",
           "--tmpfs",
           "/var/tmp");
+
+  private static final List<String> DEVICES = List.of("--dev", "/dev");
+
+  /**
+   * For {@code --dev}, a user who is not root gets a second user namespace, which does not own the
+   * network. Nobody could then join that network.
+   */
+  private static final List<String> HOLDERS_DEVICES =
+      List.of("--dev-bind", "/dev/null", "/dev/null");
 
   private static final List<String> SYSTEM =
       List.of(
@@ -106,7 +116,7 @@ final class Bubblewrap implements Sandbox {
     }
     String bwrap = find();
     Launch nothing = tools.launch(List.of("/bin/sh", "-c", ":"));
-    Launch confined = confine(bwrap, nothing, new Enclosure(List.of(), List.of(), List.of()));
+    Launch confined = confine(bwrap, nothing, Network.bare(null));
     Tools.Result trial = tools.run(confined);
     if (!trial.exit().succeeded()) {
       throw ErrorCode.SANDBOX_UNAVAILABLE.exception(
@@ -128,16 +138,94 @@ final class Bubblewrap implements Sandbox {
           findSocat(),
           "Install the system's own socat and bubblewrap: apt install socat bubblewrap (or dnf install).");
     }
+    if (hasOwnNetwork()) {
+      tryJoining(bwrap, nothing);
+    }
     proven = bwrap;
+  }
+
+  private void tryJoining(String bwrap, Launch nothing) {
+    NetworkHolder holder = hold(null, Restraint.NONE);
+    try {
+      Launch joining = nothing.joining(holder.network().orElse("0"));
+      Tools.Result trial = tools.run(confine(bwrap, joining, Network.bare(null)));
+      if (!trial.exit().succeeded()) {
+        throw ErrorCode.SANDBOX_UNAVAILABLE.exception(
+            "A session's commands cannot share a network here (%s). Install a bubblewrap that is not setuid, and let it make a user namespace inside another."
+                .formatted(trial.complaint()));
+      }
+    } finally {
+      holder.end();
+    }
+  }
+
+  @Override
+  public boolean hasOwnNetwork() {
+    return !options.network() || options.proxied();
+  }
+
+  /** The network's name is the pid of the holder's first process. */
+  @Override
+  public NetworkHolder hold(@Nullable ProxyRoute route, Restraint limits) {
+    Enclosure enclosure = Network.bare(route);
+    Optional<Relay> relay = Relay.of(options, enclosure);
+    return NetworkHolder.start(
+        tools.engine(),
+        confine(bwrap(), NetworkHolder.shell(limits), enclosure, true),
+        relay,
+        relay.isPresent() ? findSocat() : Relay.PROGRAM,
+        pid ->
+            ProcessHandle.of(pid)
+                .flatMap(outer -> outer.children().findFirst())
+                .map(first -> Long.toString(first.pid())));
+  }
+
+  @Override
+  public Launch socatIn(String network, List<String> arguments) {
+    return Launch.of(entering(network))
+        .withArguments(List.of(findSocat()))
+        .withArguments(arguments)
+        .in(Path.of("/"))
+        .withEnvironment(Map.of("LC_ALL", "C"));
+  }
+
+  /**
+   * A command that becomes its arguments in the holder's network. Only the user namespace that owns
+   * a network lets a user into it. A sandbox makes another below it, and so has no say over the
+   * network.
+   */
+  private List<String> entering(String holder) {
+    List<String> command = new ArrayList<>(List.of(findNsenter(), "--target", holder, "--net"));
+    if (hasOtherUsers(holder)) {
+      Collections.addAll(command, "--user", "--preserve-credentials");
+    }
+    return command;
+  }
+
+  /** Root needs no user namespace, and gets none where they are turned off. */
+  private static boolean hasOtherUsers(String pid) {
+    try {
+      return !Files.isSameFile(Path.of("/proc", pid, "ns/user"), Path.of("/proc/self/ns/user"));
+    } catch (IOException gone) {
+      return true;
+    }
   }
 
   @Override
   public Launch confine(Launch launch, Enclosure enclosure) {
+    return confine(bwrap(), launch, enclosure);
+  }
+
+  private String bwrap() {
     String bwrap = proven;
-    return confine(bwrap != null ? bwrap : find(), launch, enclosure);
+    return bwrap != null ? bwrap : find();
   }
 
   private Launch confine(String bwrap, Launch launch, Enclosure enclosure) {
+    return confine(bwrap, launch, enclosure, false);
+  }
+
+  private Launch confine(String bwrap, Launch launch, Enclosure enclosure, boolean isHolder) {
     List<String> inside = launch.resolve();
     View view = View.of(enclosure, options.mounts());
     SYSTEM.forEach(path -> view.showSystem(Path.of(path)));
@@ -147,23 +235,32 @@ final class Bubblewrap implements Sandbox {
     SYSTEM_SECRETS.forEach(path -> Route.of(Path.of(path)).ifPresent(view::hide));
     Installation.showWithInterpreters(Path.of(inside.get(0)), launch, view);
     Network network = Network.of(options, enclosure);
-    String startRelay = network.relay().map(relay -> relay.start(showSocat(view))).orElse("");
+    Optional<String> joined = launch.network();
+    String startRelay =
+        network
+            .relay()
+            .filter(relay -> joined.isEmpty())
+            .map(relay -> relay.start(showSocat(view)))
+            .orElse("");
     network.closeOtherWays(view);
     Variables variables = Variables.of(network.variables(launch.environment()), view);
 
-    List<String> command = new ArrayList<>(List.of(bwrap));
+    List<String> command = new ArrayList<>(joined.map(this::entering).orElse(List.of()));
+    command.add(bwrap);
     command.addAll(ISOLATION);
+    command.addAll(isHolder ? HOLDERS_DEVICES : DEVICES);
     if (!enclosure.mayNest() && view.hasCoverInWritable()) {
       command.addAll(noNesting(bwrap));
     }
-    if (network.isOpen()) {
+    if (network.isOpen() || joined.isPresent()) {
       command.add("--share-net");
     }
     command.addAll(
         files(view, network.relay().map(relay -> relay.mounts(bundlesIn(view))).orElse(Map.of())));
     Collections.addAll(command, "--chdir", launch.directory().toString(), "--");
+    String script = startRelay + variables.unpackAndRun();
     Collections.addAll(
-        command, "/bin/sh", "-c", OUTLAST.formatted(startRelay + variables.unpackAndRun()), "sh");
+        command, "/bin/sh", "-c", isHolder ? script : OUTLAST.formatted(script), "sh");
     command.addAll(inside);
     return launch.withCommand(command).withEnvironment(variables.packed()).asSupervisor();
   }
@@ -231,6 +328,15 @@ final class Bubblewrap implements Sandbox {
                     "Bubblewrap is not installed, and runs only on Linux. Run: apt install bubblewrap (or dnf install bubblewrap), or choose another kind of sandbox."));
   }
 
+  private String findNsenter() {
+    return tools
+        .find("nsenter")
+        .orElseThrow(
+            () ->
+                ErrorCode.SANDBOX_UNAVAILABLE.exception(
+                    "A sandbox with a network of its own needs nsenter, which is not on the worker's PATH. Run: apt install util-linux (or dnf install util-linux)."));
+  }
+
   private String showSocat(View view) {
     String socat = findSocat();
     Installation.show(Path.of(socat), view);
@@ -243,6 +349,6 @@ final class Bubblewrap implements Sandbox {
         .orElseThrow(
             () ->
                 ErrorCode.SANDBOX_UNAVAILABLE.exception(
-                    "sandbox.egress needs socat, which is not on the worker's PATH. Run: apt install socat (or dnf install socat)."));
+                    "sandbox.egress and forwarded ports need socat, which is not on the worker's PATH. Run: apt install socat (or dnf install socat)."));
   }
 }

@@ -2,6 +2,7 @@ package dev.drover.agent.sandbox;
 
 import dev.drover.agent.Distribution;
 import dev.drover.agent.process.Launch;
+import dev.drover.agent.process.Restraint;
 import dev.drover.model.Ids;
 import dev.drover.model.internal.ErrorCode;
 import java.nio.file.Path;
@@ -14,6 +15,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Consumer;
@@ -21,7 +23,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A container for each process, from an image that is made on demand. */
-final class Container implements Sandbox {
+final class Container implements Sandbox, NetworkSharing {
   private static final Duration BUILD_TIME = Duration.ofMinutes(20);
 
   /** The engine keeps no log, as output may hold secrets. SELinux would refuse every mount. */
@@ -83,7 +85,7 @@ final class Container implements Sandbox {
         && (before == null || !before.image().equals(now.image()))) {
       RelayTrial.run(
           tools,
-          (launch, enclosure) -> confine(now, launch, enclosure),
+          (launch, enclosure) -> confine(now, launch, enclosure, newName()),
           Relay.PROGRAM,
           "The engine must run on the worker's own Linux and see its /tmp, as a socket cannot be mounted into a virtual machine. Or set sandbox.kind to bubblewrap.");
     }
@@ -92,14 +94,50 @@ final class Container implements Sandbox {
 
   @Override
   public Launch confine(Launch launch, Enclosure enclosure) {
+    return confine(prepared(), launch, enclosure, newName());
+  }
+
+  /** Also with the engine's network, {@code localhost} is the container. */
+  @Override
+  public boolean hasOwnNetwork() {
+    return true;
+  }
+
+  /** The network's name is that of the holder's container. */
+  @Override
+  public NetworkHolder hold(@Nullable ProxyRoute route, Restraint limits) {
+    Enclosure enclosure = Network.bare(route);
+    String name = newName();
+    return NetworkHolder.start(
+        tools.engine(),
+        confine(prepared(), NetworkHolder.shell(limits), enclosure, name),
+        Relay.of(options, enclosure),
+        Relay.PROGRAM,
+        pid -> Optional.of(name));
+  }
+
+  @Override
+  public Launch socatIn(String network, List<String> arguments) {
+    String engine = prepared().engine().program();
+    return Launch.of(List.of(engine, "exec", "--interactive", network, Relay.PROGRAM))
+        .withArguments(arguments)
+        .in(Path.of("/"))
+        .withEnvironment(tools.environment());
+  }
+
+  private Ready prepared() {
     Ready prepared = ready;
     if (prepared == null) {
       throw new IllegalStateException("The sandbox is not prepared");
     }
-    return confine(prepared, launch, enclosure);
+    return prepared;
   }
 
-  private Launch confine(Ready prepared, Launch launch, Enclosure enclosure) {
+  private static String newName() {
+    return "drover-" + Ids.random();
+  }
+
+  private Launch confine(Ready prepared, Launch launch, Enclosure enclosure, String name) {
     ContainerEngine engine = prepared.engine();
     View view = View.of(enclosure, options.mounts());
     String program = programInside(launch, view);
@@ -108,14 +146,16 @@ final class Container implements Sandbox {
     Map<String, String> inside = new HashMap<>(network.variables(launch.environment()));
     inside.merge("PATH", IMAGE_PATH, (own, image) -> own + ":" + image);
     Variables variables = Variables.of(inside, view);
-    String name = "drover-" + Ids.random();
+    Optional<String> joined = launch.network();
 
     List<String> command = new ArrayList<>(List.of(engine.program()));
     command.addAll(RUN);
     Collections.addAll(command, "--name=" + name, "--label=" + label);
     command.addAll(engine.user());
     command.addAll(launch.restraint().containerOptions());
-    if (!network.isOpen()) {
+    if (joined.isPresent()) {
+      command.add("--network=container:" + joined.get());
+    } else if (!network.isOpen()) {
       command.add("--network=none");
     }
     command.addAll(mounts(engine, view));
@@ -132,7 +172,7 @@ final class Container implements Sandbox {
                   .mounts(List.of(IMAGE_BUNDLE))
                   .forEach(
                       (target, real) -> command.add(engine.mount(real, target, View.Access.READ)));
-              script.append(relay.start(Relay.PROGRAM));
+              script.append(joined.isPresent() ? "" : relay.start(Relay.PROGRAM));
             });
     variables.packed().keySet().forEach(variable -> command.add("--env=" + variable));
     Collections.addAll(command, "--workdir=" + launch.directory(), prepared.image());

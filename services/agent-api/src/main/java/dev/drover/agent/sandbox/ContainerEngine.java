@@ -66,10 +66,10 @@ record ContainerEngine(String program, boolean podman, boolean rootless, String 
   }
 
   List<String> removal(List<String> containers) {
-    // Podman would first wait ten seconds for each to stop.
+    // Podman would first wait ten seconds for each to stop, and keep one whose network is in use.
     Stream<String> command =
         podman
-            ? Stream.of(program, "rm", "--force", "--time=0")
+            ? Stream.of(program, "rm", "--force", "--time=0", "--depend")
             : Stream.of(program, "rm", "--force");
     return Stream.concat(command, containers.stream()).toList();
   }

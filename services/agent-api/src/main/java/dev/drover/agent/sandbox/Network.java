@@ -1,7 +1,9 @@
 package dev.drover.agent.sandbox;
 
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** What one confined process can reach, and what each kind of sandbox must do to make it so. */
 record Network(SandboxOptions options, Optional<Relay> relay) {
@@ -9,7 +11,12 @@ record Network(SandboxOptions options, Optional<Relay> relay) {
     return new Network(options, Relay.of(options, enclosure));
   }
 
-  /** Otherwise the process has only a loopback of its own. */
+  /** For the holder of a network, which sees no files but the system's. */
+  static Enclosure bare(@Nullable ProxyRoute route) {
+    return new Enclosure(List.of(), List.of(), List.of(), route);
+  }
+
+  /** Otherwise the process has only a loopback. */
   boolean isOpen() {
     return options.network() && !options.proxied();
   }

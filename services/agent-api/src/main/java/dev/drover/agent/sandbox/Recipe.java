@@ -38,10 +38,7 @@ record Recipe(String dockerfile) {
         .forEach(name -> check(name, "[a-z0-9][\\w.+:=~-]*", "a Debian package", "packages"));
 
     SortedSet<String> packages = new TreeSet<>(options.packages());
-    packages.addAll(List.of("ca-certificates", "git", "git-lfs"));
-    if (options.proxied()) {
-      packages.add(Relay.PROGRAM);
-    }
+    packages.addAll(List.of("ca-certificates", "git", "git-lfs", Relay.PROGRAM));
     if (managers.contains(Distribution.Manager.PIP)) {
       packages.addAll(List.of("python3", "python3-venv"));
     }

@@ -2,6 +2,7 @@ package dev.drover.agent.sandbox;
 
 import java.nio.file.Path;
 import java.util.Collection;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
@@ -45,7 +46,6 @@ record Relay(ProxyRoute route) {
           }
         }
         %s
-        listen %s UNIX-CONNECT:%s && wait
       ) </dev/null >/dev/null || exit 126
       """;
 
@@ -74,14 +74,27 @@ record Relay(ProxyRoute route) {
 
   /** Lines for sh that return once every port listens. A loopback port may fail to be bound. */
   String start(String socat) {
-    String loopback =
-        route.loopbackPorts().stream()
-            .map(
-                port ->
-                    "listen %1$s PROXY:%2$s:%2$s:%1$s,proxyport=%3$s,nodelay 2>/dev/null &"
-                        .formatted(port, ADDRESS, port()))
-            .collect(Collectors.joining(" "));
-    return SCRIPT.formatted(
-        "'" + socat.replace("'", "'\\''") + "'", ADDRESS, loopback, port(), SOCKET);
+    return script(
+        socat,
+        "%s listen %s UNIX-CONNECT:%s && wait"
+            .formatted(tunnels(route.loopbackPorts()), port(), SOCKET));
+  }
+
+  /** The same for further loopback ports, once the relay runs. */
+  String add(String socat, List<Integer> loopbackPorts) {
+    return script(socat, tunnels(loopbackPorts) + " wait");
+  }
+
+  private String tunnels(List<Integer> loopbackPorts) {
+    return loopbackPorts.stream()
+        .map(
+            port ->
+                "listen %1$s PROXY:%2$s:%2$s:%1$s,proxyport=%3$s,nodelay 2>/dev/null &"
+                    .formatted(port, ADDRESS, port()))
+        .collect(Collectors.joining(" "));
+  }
+
+  private static String script(String socat, String listeners) {
+    return SCRIPT.formatted("'" + socat.replace("'", "'\\''") + "'", ADDRESS, listeners);
   }
 }

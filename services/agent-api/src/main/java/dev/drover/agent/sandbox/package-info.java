@@ -1,6 +1,6 @@
 /**
- * Keeps an agent's processes to the files that are theirs. Preparing a sandbox blocks; confining a
- * launch does not.
+ * Keeps an agent's processes to the files that are theirs. Preparing a sandbox or a shared network
+ * blocks; confining a launch does not.
  */
 @NullMarked
 package dev.drover.agent.sandbox;

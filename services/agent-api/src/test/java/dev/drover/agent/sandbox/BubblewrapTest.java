@@ -10,6 +10,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import dev.drover.agent.process.Launch;
+import dev.drover.agent.process.Restraint;
 import dev.drover.model.Ids;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -25,6 +26,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.stream.Stream;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -176,6 +178,9 @@ class BubblewrapTest extends SandboxContract {
 
     Files.delete(bin.resolve("socat"));
     link(bin.resolve("socat"), Launch.of(List.of("socat")).program().orElseThrow());
+    assertThatThrownBy(prepare).hasMessageContaining("apt install util-linux");
+
+    link(bin.resolve("nsenter"), Launch.of(List.of("nsenter")).program().orElseThrow());
     assertThatCode(prepare).doesNotThrowAnyException();
   }
 
@@ -195,6 +200,40 @@ class BubblewrapTest extends SandboxContract {
     }
   }
 
+  @Test
+  void aSharedNetworkIsUnderTheLimitsIsMadeAgainIfKilledAndEndsWhenClosed() throws IOException {
+    useProxy(List.of());
+    SharedNetwork network = new SharedNetwork();
+    Restraint limits =
+        new Restraint(List.of("/bin/sh", "-c", "ulimit -n 321; exec \"$@\"", "sh"), List.of());
+    network.prepare(sandbox, enclosure.proxy(), limits);
+    List<ProcessHandle> first = processesOf(network);
+    for (ProcessHandle process : first) {
+      assertThat(Path.of("/proc/" + process.pid(), "limits"))
+          .content()
+          .containsPattern("open files +321");
+    }
+
+    first.get(0).destroyForcibly();
+    await().until(() -> network.name().isEmpty());
+    network.prepare(sandbox, enclosure.proxy(), limits);
+    assertThat(output(network.join(launch("bash", "-c", ASK + "ask ${http_proxy##*:} again"))))
+        .isEqualTo("again");
+
+    List<ProcessHandle> second = processesOf(network);
+    network.close();
+    network.prepare(sandbox, enclosure.proxy(), limits);
+    await().until(() -> second.stream().noneMatch(ProcessHandle::isAlive));
+    assertThat(network.name()).isEmpty();
+  }
+
+  /** The holder's first process, its shell and its relay. */
+  private static List<ProcessHandle> processesOf(SharedNetwork network) {
+    ProcessHandle first =
+        ProcessHandle.of(Long.parseLong(network.name().orElseThrow())).orElseThrow();
+    return Stream.concat(Stream.of(first), first.descendants()).toList();
+  }
+
   /** From a namespace of its own, it could rename another file over the one that is covered. */
   @Test
   void aProcessMakesNoUserNamespaceWhereAPathThatItCanWriteToHoldsACover() throws IOException {
@@ -205,6 +244,7 @@ class BubblewrapTest extends SandboxContract {
 
     enclosure = new Enclosure(writable, settings, List.of());
     assertThat(output(sh(nest))).isEmpty();
+    assertThat(output(sharedNetwork().join(sh(nest)))).isEmpty();
 
     enclosure = new Enclosure(writable, settings, List.of(), null, Map.of(), true);
     assertThat(output(sh(nest))).isEqualTo("nested");

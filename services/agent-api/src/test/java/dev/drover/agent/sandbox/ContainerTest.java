@@ -38,7 +38,7 @@ class ContainerTest {
         ps) cat containers ;;
         image) test -f "$3" ;;
         build) test ! -f offline && cat >"$3" || { echo 'no route' >&2; exit 1; } ;;
-        run) exit 137 ;;
+        run) case $* in *' sh sh') exec sh ;; esac; exit 137 ;;
       esac""";
 
   private final ProcessEngine engine = ProcessEngine.create(Ids.random());
@@ -65,7 +65,9 @@ class ContainerTest {
     sandbox.prepare(Set.of(NPM), progress::add);
     sandbox.prepare(Set.of(NPM), progress::add);
     assertThat(progress).hasSize(1);
-    assertThat(lastImage()).content().contains("FROM node:", "ca-certificates git git-lfs make \\");
+    assertThat(lastImage())
+        .content()
+        .contains("FROM node:", "ca-certificates git git-lfs make socat \\");
 
     sandbox.prepare(Set.of(PIP), progress::add);
     sandbox.prepare(Set.of(NPM), progress::add);
@@ -156,6 +158,30 @@ class ContainerTest {
             "ps --all --quiet --filter=label=dev.drover.owner=w1",
             "rm --force c1 c2",
             name.replace("--name=", "rm --force "));
+  }
+
+  @Test
+  void commandsJoinTheNetworkOfAHolderThatIsUnderTheSameLimits() throws IOException {
+    sandbox.prepare(Set.of(), progress::add);
+    SharedNetwork network = new SharedNetwork();
+    network.prepare(sandbox, null, new Restraint(List.of(), List.of("--memory=5")));
+    String holder = network.name().orElseThrow();
+
+    Launch joined =
+        sandbox.confine(
+            network.join(Launch.of(List.of("git")).in(root)),
+            new Enclosure(List.of(), List.of(), List.of()));
+
+    assertThat(joined.command())
+        .contains("--network=container:" + holder)
+        .doesNotContain("--network=none");
+    assertThat(Files.readAllLines(root.resolve("calls")))
+        .filteredOn(call -> call.contains("--name=" + holder))
+        .singleElement()
+        .asString()
+        .contains("--cap-drop=ALL", "--memory=5", "--network=none", "dev.drover.owner=w1");
+    assertThat(network.socat(List.of("-V")).orElseThrow().command())
+        .endsWith("exec", "--interactive", holder, "socat", "-V");
   }
 
   private Sandbox sandbox(List<String> packages) {

@@ -4,6 +4,7 @@ import static dev.drover.agent.sandbox.Machine.file;
 import static dev.drover.agent.sandbox.Machine.link;
 import static dev.drover.agent.sandbox.Machine.program;
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
@@ -11,6 +12,7 @@ import static org.awaitility.Awaitility.await;
 import dev.drover.agent.process.Child;
 import dev.drover.agent.process.Launch;
 import dev.drover.agent.process.ProcessEngine;
+import dev.drover.agent.process.Restraint;
 import dev.drover.model.Ids;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -90,6 +92,12 @@ abstract class SandboxContract {
         new Enclosure(enclosure.writable(), enclosure.readable(), enclosure.hidden(), route);
     sandbox = newSandbox(true, mounts, true);
     sandbox.prepare(Set.of(), line -> {});
+  }
+
+  SharedNetwork sharedNetwork() {
+    SharedNetwork network = new SharedNetwork();
+    network.prepare(sandbox, enclosure.proxy(), Restraint.NONE);
+    return network;
   }
 
   void use(boolean network, List<Path> mounts) {
@@ -335,6 +343,50 @@ abstract class SandboxContract {
     assertThat(output(sockets)).isEqualTo("a resolver\ndatabase");
     useProxy(List.of(run, database));
     assertThat(output(sockets)).isEqualTo("database");
+  }
+
+  @Test
+  void aServerIsReachedFromItsSharedNetworkAndFromNoOther() {
+    SharedNetwork network = sharedNetwork();
+    String server = "socat -d -d TCP4-LISTEN:3000,bind=127.0.0.1,fork 'EXEC:head -n 1' 2>&1";
+    new Run(network.join(sh(server + " | sed -u 's/listening on/ready/'"))).ready();
+    Launch client = launch("bash", "-c", ASK + "ask 3000 hello");
+
+    assertThat(output(network.join(client))).isEqualTo("hello");
+    assertThat(output(sharedNetwork().join(client))).contains("refused");
+    assertThat(output(client)).contains("refused");
+  }
+
+  @Test
+  void aSharedNetworkGivesNoPrivilegeNoProcessAndNoWayOut() throws IOException {
+    useProxy(List.of());
+    SharedNetwork network = sharedNetwork();
+    String script =
+        "grep -E 'CapEff|CapBnd|NoNewPrivs' /proc/self/status; cat /proc/*/comm; grep : /proc/net/dev | cut -d: -f1 | xargs echo devices";
+
+    assertThat(output(network.join(sh(script))))
+        .contains("CapEff:\t0000000000000000", "CapBnd:\t0000000000000000", "NoNewPrivs:\t1")
+        .doesNotContain("java", "socat")
+        .endsWith("devices lo");
+    try (ServerSocket server = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+      assertThat(output(network.join(connectTo(server)))).contains("refused");
+    }
+  }
+
+  @Test
+  void aSharedRelayOutlastsEachCommandAndGainsPorts() throws IOException {
+    useProxy(List.of(), 8080);
+    SharedNetwork network = sharedNetwork();
+    assertThat(output(network.join(launch("bash", "-c", ASK + "ask 8080 a"))))
+        .isEqualTo("CONNECT 127.0.0.1:8080 HTTP/1.0 a");
+
+    ProxyRoute before = requireNonNull(enclosure.proxy());
+    ProxyRoute after = new ProxyRoute(before.socket(), before.trust(), List.of(8080, 5243), false);
+    network.prepare(sandbox, after, Restraint.NONE);
+
+    Launch later = launch("bash", "-c", ASK + "ask 5243 b; ask ${http_proxy##*:} c");
+    assertThat(output(network.join(later)).lines())
+        .containsExactly("CONNECT 127.0.0.1:5243 HTTP/1.0 b", "c");
   }
 
   @Test

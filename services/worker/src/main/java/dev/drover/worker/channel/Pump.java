@@ -20,6 +20,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -40,7 +41,10 @@ final class Pump {
   /** Output from before {@link #join}, of which an endpoint gives no more than a window. */
   private final List<Frame> early = new ArrayList<>();
 
-  private @Nullable Endpoint endpoint;
+  /** Output that is on its way to the loop. */
+  private final AtomicLong queuedBytes = new AtomicLong();
+
+  private volatile @Nullable Endpoint endpoint;
   private Loop.Timer release = Loop.Timer.NONE;
   private boolean closed;
 
@@ -50,8 +54,23 @@ final class Pump {
     Stream.of(Channel.values()).forEach(each -> masks.put(each, new StreamMask(secrets)));
   }
 
+  /** An endpoint that outruns the loop is paused from its own thread. */
   Endpoint.Output output() {
-    return (channel, bytes) -> loop.execute(() -> onOutput(channel, bytes));
+    return (channel, bytes) -> {
+      boolean ahead = queuedBytes.addAndGet(bytes.length) > FrameStream.WINDOW_BYTES;
+      Endpoint running = endpoint;
+      if (ahead && running != null) {
+        running.pause();
+      }
+      loop.execute(
+          () -> {
+            queuedBytes.addAndGet(-bytes.length);
+            onOutput(channel, bytes);
+            if (ahead && (closed || !stream.isFull())) {
+              onRoom();
+            }
+          });
+    };
   }
 
   /** Tells the client that it has started. Completes on the loop, after the last output is sent. */

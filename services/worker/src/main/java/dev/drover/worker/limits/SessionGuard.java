@@ -1,6 +1,7 @@
 package dev.drover.worker.limits;
 
 import dev.drover.agent.process.Launch;
+import dev.drover.agent.process.Restraint;
 import dev.drover.model.SessionId;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
@@ -17,8 +18,8 @@ public interface SessionGuard {
         public void begin() {}
 
         @Override
-        public Launch restrain(Launch launch) {
-          return launch;
+        public Restraint restraint() {
+          return Restraint.NONE;
         }
 
         @Override
@@ -42,8 +43,13 @@ public interface SessionGuard {
   /** Blocks. Comes before each turn and each set-up command, once the workspace exists. */
   void begin();
 
+  /** What makes a launch one of the session's. */
+  Restraint restraint();
+
   /** The same launch, as one of the session's. */
-  Launch restrain(Launch launch);
+  default Launch restrain(Launch launch) {
+    return launch.under(restraint());
+  }
 
   /**
    * Blocks. Comes after each turn and each set-up command. When it returns, the listener has heard

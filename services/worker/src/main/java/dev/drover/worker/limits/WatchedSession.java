@@ -2,7 +2,6 @@ package dev.drover.worker.limits;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.drover.agent.process.Launch;
 import dev.drover.agent.process.Restraint;
 import dev.drover.model.DroverException;
 import dev.drover.model.SessionId;
@@ -94,8 +93,8 @@ final class WatchedSession implements SessionGuard {
   }
 
   @Override
-  public Launch restrain(Launch launch) {
-    return launch.under(restraint);
+  public Restraint restraint() {
+    return restraint;
   }
 
   @Override

@@ -177,6 +177,7 @@ public final class Provisioner {
                 confinement.confine(
                     keys == null ? launch : keys.disguise(launch),
                     configured.descriptor().hasOwnSandbox()),
+        configured.descriptor().command().isEmpty() ? null : confinement,
         secrets.of(request, configured, credentials),
         customization.warnings,
         settings.maxMessageBytes(),

@@ -61,6 +61,7 @@ final class StrictProvisioning {
         agent.module(),
         agent.environment(),
         launch -> agent.sandbox().apply(strict.apply(withoutBareRepositories(launch))),
+        agent.confinement(),
         agent.secrets(),
         warnings,
         agent.maxMessageBytes(),

@@ -9,7 +9,9 @@ import dev.drover.agent.Feature;
 import dev.drover.agent.host.AgentHost;
 import dev.drover.agent.host.Placement;
 import dev.drover.agent.loop.Loop;
+import dev.drover.agent.process.Launch;
 import dev.drover.agent.process.ProcessEngine;
+import dev.drover.agent.sandbox.SharedNetwork;
 import dev.drover.model.DroverException;
 import dev.drover.model.Ids;
 import dev.drover.model.PromptId;
@@ -36,6 +38,7 @@ import dev.drover.worker.workspace.RestorePoint;
 import dev.drover.worker.workspace.WorkspaceRequests;
 import dev.drover.worker.workspace.copy.ConversationFiles;
 import dev.drover.worker.workspace.git.CommandRunner;
+import dev.drover.worker.workspace.git.Confinement;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.InstantSource;
@@ -85,6 +88,13 @@ final class PromptRunner {
   private @Nullable ProvisionedAgent hostedAgent;
   private @Nullable Workplace workplace;
   private List<String> news = List.of();
+
+  /** From the agent's latest provision, as its route to the proxy may have gained ports. */
+  private @Nullable Confinement confinement;
+
+  /** The name of the network that the agent's process has joined. */
+  private volatile Optional<String> joined = Optional.empty();
+
   private AgentChanged changed;
   private boolean needsDigest;
   private boolean paused;
@@ -276,7 +286,8 @@ final class PromptRunner {
     return delivered
         .thenCompose(
             ignored -> host == null ? CompletableFuture.completedFuture(null) : host.stop())
-        .thenCompose(stopped -> withGuard(SessionGuard::close));
+        .thenCompose(stopped -> withGuard(SessionGuard::close))
+        .whenComplete((stopped, failure) -> workspace.network().close());
   }
 
   /**
@@ -302,7 +313,9 @@ final class PromptRunner {
         .thenCompose(
             agent ->
                 turns
-                    ? withGuard(SessionGuard::begin).thenApply(begun -> agent)
+                    ? withGuard(SessionGuard::begin)
+                        .thenCompose(begun -> prepareNetwork())
+                        .thenApply(prepared -> agent)
                     : CompletableFuture.completedFuture(agent))
         .thenCompose(
             agent ->
@@ -313,6 +326,17 @@ final class PromptRunner {
                           needsDigest = false;
                           agent.prompt(PromptPreparer.withNews(whole, told, descriptor()));
                         }));
+  }
+
+  /** Completes on the loop. */
+  private CompletableFuture<Void> prepareNetwork() {
+    Confinement now = confinement;
+    return now == null || !SharedNetwork.isPossibleIn(now.sandbox())
+        ? CompletableFuture.completedFuture(null)
+        : onLoop(
+            CompletableFuture.runAsync(
+                () -> now.prepare(workspace.network(), workspace.guard().restraint()),
+                workspace.threads()));
   }
 
   private CompletableFuture<?> beginTurn(PromptId turn, CompletableFuture<Void> cancelled) {
@@ -412,12 +436,14 @@ final class PromptRunner {
         .thenCompose(
             provisioned -> {
               redactor.learn(provisioned.secrets());
+              confinement = provisioned.confinement();
               AgentHost running = host;
               if (running == null) {
                 return start(provisioned, turn, cancelled);
               }
               // Ending a process that cannot resume would cost the conversation.
-              if (provisioned.identity().equals(requireNonNull(hostedAgent).identity())
+              if ((provisioned.identity().equals(requireNonNull(hostedAgent).identity())
+                      && !hasLostNetwork(running))
                   || (running.hasProcess()
                       && !provisioned.module().descriptor().has(Feature.RESUME))) {
                 return CompletableFuture.completedFuture(running);
@@ -425,6 +451,11 @@ final class PromptRunner {
               host = null;
               return running.stop().thenCompose(stopped -> start(provisioned, turn, cancelled));
             });
+  }
+
+  /** A process in a network whose holder was killed reaches neither the proxy nor new commands. */
+  private boolean hasLostNetwork(AgentHost running) {
+    return running.hasProcess() && joined.isPresent() && !joined.equals(workspace.network().name());
   }
 
   /** Blocks. */
@@ -449,6 +480,11 @@ final class PromptRunner {
                 redactor.secrets(),
                 cancelled,
                 requests -> prepareWorkspace(requests, earlier, events)))
+        .thenCompose(
+            ready ->
+                open.settings().turns()
+                    ? CompletableFuture.completedFuture(ready)
+                    : prepareNetwork().thenApply(prepared -> ready))
         .thenApply(
             ready -> {
               throwIfCancelled(cancelled);
@@ -491,7 +527,11 @@ final class PromptRunner {
             conversation.get().id(),
             store,
             provisioned.maxMessageBytes(),
-            launch -> provisioned.sandbox().apply(workspace.guard().restrain(launch)));
+            launch -> {
+              Launch own = workspace.network().join(workspace.guard().restrain(launch));
+              joined = own.network();
+              return provisioned.sandbox().apply(own);
+            });
     AgentHost opened = new AgentHost(placement, engine, loop, clock, listener);
     host = opened;
     hostedAgent = provisioned;

@@ -1,5 +1,6 @@
 package dev.drover.worker.session;
 
+import dev.drover.agent.sandbox.SharedNetwork;
 import dev.drover.model.SessionId;
 import dev.drover.model.event.Settings;
 import dev.drover.platform.settings.SessionOwner;
@@ -30,6 +31,7 @@ final class SessionWorkspace {
   private final Workspaces workspaces;
   private final AgentProvider agents;
   private final SessionGuard guard;
+  private final SharedNetwork network = new SharedNetwork();
 
   SessionWorkspace(
       SessionId session,
@@ -50,6 +52,11 @@ final class SessionWorkspace {
   /** Holds the agent and the set-up command to the worker's limits. */
   SessionGuard guard() {
     return guard;
+  }
+
+  /** Of the agent and of users' commands, if their sandbox has a network of its own. */
+  SharedNetwork network() {
+    return network;
   }
 
   boolean isMerging() {
@@ -81,6 +88,7 @@ final class SessionWorkspace {
     CommandRunner commands =
         workspaces.newCommandRunner(
             () -> agents.commandEnvironmentOf(session, owner, settings, earlier));
+    commands.shareNetwork(network);
     commands.limitWith(
         launch -> {
           guard.begin();

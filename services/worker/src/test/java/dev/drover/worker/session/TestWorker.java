@@ -180,6 +180,7 @@ final class TestWorker implements SessionLog, AgentProvider, AutoCloseable {
             AgentDescriptor.of("shell", "test").withFeatures(features), features, ShellAgent::new),
         environment,
         UnaryOperator.identity(),
+        null,
         Secrets.of(Map.of("KEY", SECRET)),
         List.of(),
         1 << 20,

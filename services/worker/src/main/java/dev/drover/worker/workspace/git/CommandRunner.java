@@ -8,6 +8,7 @@ import dev.drover.agent.process.Exit;
 import dev.drover.agent.process.Launch;
 import dev.drover.agent.process.ProcessEngine;
 import dev.drover.agent.process.ProcessListener;
+import dev.drover.agent.sandbox.SharedNetwork;
 import dev.drover.model.DroverException;
 import dev.drover.model.Durations;
 import dev.drover.model.event.Channel;
@@ -53,6 +54,7 @@ public final class CommandRunner {
   private final Control control;
   private @Nullable CommandEnvironment commandEnvironment;
   private UnaryOperator<Launch> sessionLimits = UnaryOperator.identity();
+  private @Nullable SharedNetwork network;
 
   /** {@code source} may block. It is asked once, on the thread that does the work. */
   public CommandRunner(
@@ -74,6 +76,18 @@ public final class CommandRunner {
   /** Call it before the job starts. {@code limits} may block. */
   public void limitWith(UnaryOperator<Launch> limits) {
     sessionLimits = limits;
+  }
+
+  /** Call it before the job starts. Users' programs join this network, and git does not. */
+  public void shareNetwork(SharedNetwork ofSession) {
+    network = ofSession;
+  }
+
+  /** Blocks. Empty if users' programs have the worker's own network. */
+  public Optional<SharedNetwork> ownNetwork() {
+    Confinement confinement = commandEnvironment().confinement();
+    return Optional.ofNullable(network)
+        .filter(shared -> confinement != null && SharedNetwork.isPossibleIn(confinement.sandbox()));
   }
 
   /** Ends the running program, and any that the work would start later. */
@@ -213,12 +227,23 @@ public final class CommandRunner {
   /** Runs a user's script under the session's limits on memory, processes and disk. */
   public Result runLimited(String script, Path directory) {
     Launch launch = Launch.of(List.of("sh", "-c", script)).in(directory);
-    return run(sessionLimits.apply(launch.withEnvironment(environment())), false, new byte[0]);
+    return run(ofSession(launch.withEnvironment(environment())), false, new byte[0]);
   }
 
   /** Starts a user's program under the session's limits. The caller times it and ends it. */
   public Child startLimited(Launch launch, ProcessListener listener) {
-    return start(sessionLimits.apply(launch), listener);
+    return start(ofSession(launch), listener);
+  }
+
+  /** Blocks. The launch under the session's limits, and in the session's network. */
+  private Launch ofSession(Launch launch) {
+    Launch limited = sessionLimits.apply(launch);
+    Confinement confinement = commandEnvironment().confinement();
+    if (confinement == null || network == null) {
+      return limited;
+    }
+    confinement.prepare(network, limited.restraint());
+    return network.join(limited);
   }
 
   private Child start(Launch launch, ProcessListener listener) {

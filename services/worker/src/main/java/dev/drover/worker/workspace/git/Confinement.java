@@ -3,8 +3,10 @@ package dev.drover.worker.workspace.git;
 import com.google.common.base.Suppliers;
 import dev.drover.agent.process.Environment;
 import dev.drover.agent.process.Launch;
+import dev.drover.agent.process.Restraint;
 import dev.drover.agent.sandbox.Enclosure;
 import dev.drover.agent.sandbox.Sandbox;
+import dev.drover.agent.sandbox.SharedNetwork;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -51,6 +53,11 @@ public record Confinement(
             enclosure.proxy(),
             guarded.replaced(),
             mayNest));
+  }
+
+  /** Blocks. Readies the network that the session's commands share, under the session's limits. */
+  public void prepare(SharedNetwork network, Restraint limits) {
+    network.prepare(sandbox, enclosure.proxy(), limits);
   }
 
   /** The same, with one more directory to write in. */
