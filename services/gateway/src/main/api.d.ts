@@ -921,6 +921,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/sessions/{session}/channel": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Open a WebSocket that carries one command, terminal, port or connection in the session's sandbox */
+        get: operations["channel"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/sessions/{session}/content": {
         parameters: {
             query?: never;
@@ -966,6 +983,23 @@ export interface paths {
         get: operations["events"];
         put?: never;
         post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/sessions/{session}/exec": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Run a command in the session's sandbox, at most once */
+        post: operations["exec"];
         delete?: never;
         options?: never;
         head?: never;
@@ -2598,6 +2632,29 @@ export interface components {
             events: components["schemas"]["Event"][];
             /** @description Whether there are more in the direction that was read. */
             more: boolean;
+        };
+        /** @description Asks for a command to be run in a session's workspace, with no input. */
+        ExecRequest: {
+            /** @description For `sh`, in at most 32 KiB. */
+            command: string;
+            /**
+             * @description By default 10m, and at most 24h.
+             * @example 30m
+             */
+            timeout?: string;
+        };
+        /** @description How a command in a session's workspace has ended. */
+        ExecResult: {
+            /** @description 128 plus the signal's number if a signal ended it. */
+            exitCode: number;
+            /** @description Its first MiB, with U+FFFD for what is not UTF-8. */
+            stdout: string;
+            /** @description Its first MiB. */
+            stderr: string;
+            /** @description It printed more than that. */
+            truncated?: boolean;
+            /** @description It was ended for running past its timeout. */
+            timedOut?: boolean;
         };
         /** @description Why a turn did not succeed: a stable code, and a sentence for people. */
         Failure: {
@@ -5026,6 +5083,8 @@ export type DrainPreview = components['schemas']['DrainPreview'];
 export type EditRequest = components['schemas']['EditRequest'];
 export type Event = components['schemas']['Event'];
 export type EventPage = components['schemas']['EventPage'];
+export type ExecRequest = components['schemas']['ExecRequest'];
+export type ExecResult = components['schemas']['ExecResult'];
 export type Failure = components['schemas']['Failure'];
 export type File = components['schemas']['File'];
 export type FileChanged = components['schemas']['FileChanged'];
@@ -6920,6 +6979,27 @@ export interface operations {
             default: components["responses"]["Problem"];
         };
     };
+    channel: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                session: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description It has succeeded. */
+            101: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
     content: {
         parameters: {
             query: {
@@ -7023,6 +7103,33 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content?: never;
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    exec: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                session: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ExecRequest"];
+            };
+        };
+        responses: {
+            /** @description It has succeeded. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ExecResult"];
+                };
             };
             default: components["responses"]["Problem"];
         };

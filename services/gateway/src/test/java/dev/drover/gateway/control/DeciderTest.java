@@ -10,12 +10,16 @@ import dev.drover.model.api.AgentAbout;
 import dev.drover.model.api.Requirements;
 import dev.drover.model.api.Team;
 import dev.drover.model.event.Budget;
+import dev.drover.model.event.ChannelKind;
 import dev.drover.model.event.Decision;
 import dev.drover.model.event.Entry;
 import dev.drover.model.event.Event;
 import dev.drover.model.event.OnLost;
 import dev.drover.model.event.Payload;
+import dev.drover.model.event.Payload.ChannelClosed;
+import dev.drover.model.event.Payload.ChannelOpened;
 import dev.drover.model.event.Payload.CheckpointSaved;
+import dev.drover.model.event.Payload.ControlRequested;
 import dev.drover.model.event.Payload.Fact;
 import dev.drover.model.event.Payload.InteractionRequested;
 import dev.drover.model.event.Payload.InteractionResolved;
@@ -164,6 +168,87 @@ class DeciderTest {
   void aSessionWithNothingToDoCostsNoWorker() {
     create(Settings.of("bot", true));
     assertThat(settle()).isEmpty();
+  }
+
+  private void openTerminal() {
+    Member w1 = worker("w1", 1, Presence.LIVE);
+    fleet =
+        fleet(
+            new Member(
+                Role.WORKER,
+                w1.incarnation(),
+                Presence.LIVE,
+                w1.report(),
+                null,
+                Set.of(Format.values())),
+            new Member(Role.GATEWAY, new Incarnation("g1", 2), Presence.LIVE, w1.report()));
+    create(Settings.of("bot", true));
+    append(
+        new ChannelOpened(
+            "c1",
+            ChannelKind.TERMINAL,
+            "ann",
+            null,
+            null,
+            null,
+            null,
+            false,
+            new Incarnation("g1", 2)));
+  }
+
+  private void closeTerminal() {
+    append(Event.of(ID, now, new ChannelClosed("c1", null, null, false)).inEpoch(session.epoch()));
+  }
+
+  @Test
+  void aTerminalWakesASessionAndKeepsItThroughIdlenessAndAPark() {
+    openTerminal();
+    assertThat(settle()).containsExactly("session.assigned");
+
+    now = now.plus(IDLE.multipliedBy(2));
+    assertThat(settle()).isEmpty();
+    append(new Payload.SessionParked(null, "ann", null));
+    append(PromptSubmitted.of(new PromptId("p1"), "text", "ann"));
+    assertThat(settle()).isEmpty();
+
+    closeTerminal();
+    assertThat(settle()).containsExactly("session.released");
+  }
+
+  @Test
+  void aRestartWaitsUntilTheWorkerHasClosedATerminal() {
+    openTerminal();
+    settle();
+    append(new ControlRequested(ControlRequested.Action.RESTART, "ann", null));
+    assertThat(settle()).containsExactly("channel.closing");
+
+    closeTerminal();
+    assertThat(settle()).containsExactly("session.released");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"GATEWAY, channel.closing", "WORKER, channel.closed session.released"})
+  void aTerminalEndsWithItsGatewayOrItsWorkerAndDoesNotMove(Role lost, String steps) {
+    openTerminal();
+    settle();
+    fleet =
+        new Fleet(
+            fleet.members().stream()
+                .map(
+                    each ->
+                        each.role() == lost ? Records.with(each, "presence", Presence.LOST) : each)
+                .toList(),
+            100);
+
+    assertThat(settle()).containsExactly(steps.split(" "));
+  }
+
+  @Test
+  void aTerminalThatNeverBeganDoesNotHoldUpAStop() {
+    openTerminal();
+    append(new ControlRequested(ControlRequested.Action.STOP, "ann", null));
+
+    assertThat(settle()).containsExactly("channel.closed", "session.stopped");
   }
 
   @Test

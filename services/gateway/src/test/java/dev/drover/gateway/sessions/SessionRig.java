@@ -13,6 +13,8 @@ import dev.drover.gateway.api.Problem;
 import dev.drover.gateway.audit.Audit;
 import dev.drover.gateway.automations.AutomationWiring;
 import dev.drover.gateway.batches.BatchWiring;
+import dev.drover.gateway.channels.ChannelAdmission;
+import dev.drover.gateway.channels.Channels;
 import dev.drover.gateway.control.WorkerMessenger;
 import dev.drover.gateway.face.ApiTable;
 import dev.drover.gateway.face.OperationRunner;
@@ -47,6 +49,8 @@ import dev.drover.model.internal.Records;
 import dev.drover.model.json.Json;
 import dev.drover.model.session.Session;
 import dev.drover.model.usage.Prices;
+import dev.drover.platform.channel.ChannelHub;
+import dev.drover.platform.channel.FrameWire;
 import dev.drover.platform.config.ConfigFile;
 import dev.drover.platform.config.Limits;
 import dev.drover.platform.disk.Disk;
@@ -83,6 +87,7 @@ public final class SessionRig implements AutoCloseable {
   public final BatchWiring batches;
   public final SessionCommands commands;
   public final UpgradeGate upgrades;
+  public final Channels channels;
 
   /** Why the authenticator would now turn a caller down. */
   public final Map<Caller, DroverException> objections = new ConcurrentHashMap<>();
@@ -244,6 +249,18 @@ public final class SessionRig implements AutoCloseable {
             Prices.NONE,
             agents.upgradeGate(),
             guard::checkBlobs);
+    channels =
+        new Channels(
+            context,
+            new Incarnation("g0", 1),
+            log,
+            sessions,
+            writer,
+            new ChannelAdmission(settings::current, teams, keys),
+            queries::view,
+            new ChannelHub(() -> 1, (self, receiver, onBroken) -> new UnreadWire(), keys),
+            permits);
+    gateway.loop.run(() -> log.listen(channels));
     runners =
         () ->
             new OperationRunner(
@@ -257,6 +274,7 @@ public final class SessionRig implements AutoCloseable {
                     commands,
                     updates,
                     forks,
+                    channels,
                     new Tasks(context, sessions, tasks, commands, results),
                     new Teams(context, settings, ledger, agents),
                     new Reports(log, Prices.NONE),
@@ -357,6 +375,16 @@ public final class SessionRig implements AutoCloseable {
     if (diskIsFull) {
       throw ErrorCode.DISK_FULL.exception("The disk is full.");
     }
+  }
+
+  private static final class UnreadWire implements FrameWire {
+    @Override
+    public CompletableFuture<?> send(long to, String key, byte[] value) {
+      return CompletableFuture.completedFuture(null);
+    }
+
+    @Override
+    public void close() {}
   }
 
   private final class Objections implements Authenticator {

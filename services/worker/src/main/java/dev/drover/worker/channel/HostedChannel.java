@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -119,8 +120,9 @@ final class HostedChannel implements FrameStream.Listener {
     Pump bytes = new Pump(requireNonNull(stream), loop, site.commands().secrets());
     pump = bytes;
     cancelled.thenRun(bytes::close);
-    return CompletableFuture.supplyAsync(() -> launch(site, bytes.output()), host.threads())
-        .thenComposeAsync(bytes::join, loop);
+    return CompletableFuture.supplyAsync(
+            () -> bytes.join(launch(site, bytes.output())), host.threads())
+        .thenCompose(Function.identity());
   }
 
   /** Blocks. */

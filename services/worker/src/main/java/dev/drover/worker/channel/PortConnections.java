@@ -85,7 +85,7 @@ final class PortConnections {
       } else {
         open.add(this);
         port.connect(pump.output())
-            .thenComposeAsync(pump::join, loop)
+            .thenCompose(pump::join)
             .whenCompleteAsync(
                 (ended, failure) -> {
                   if (failure == null) {

@@ -20,7 +20,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -38,13 +37,12 @@ final class Pump {
   private final Loop loop;
   private final Map<Channel, StreamMask> masks = new EnumMap<>(Channel.class);
 
-  /** Output from before {@link #join}, of which an endpoint gives no more than a window. */
+  private final Throttle throttle = new Throttle();
+
+  /** Output from before the client was told of the start. */
   private final List<Frame> early = new ArrayList<>();
 
-  /** Output that is on its way to the loop. */
-  private final AtomicLong queuedBytes = new AtomicLong();
-
-  private volatile @Nullable Endpoint endpoint;
+  private @Nullable Endpoint endpoint;
   private Loop.Timer release = Loop.Timer.NONE;
   private boolean closed;
 
@@ -54,27 +52,23 @@ final class Pump {
     Stream.of(Channel.values()).forEach(each -> masks.put(each, new StreamMask(secrets)));
   }
 
-  /** An endpoint that outruns the loop is paused from its own thread. */
   Endpoint.Output output() {
     return (channel, bytes) -> {
-      boolean ahead = queuedBytes.addAndGet(bytes.length) > FrameStream.WINDOW_BYTES;
-      Endpoint running = endpoint;
-      if (ahead && running != null) {
-        running.pause();
-      }
-      loop.execute(
-          () -> {
-            queuedBytes.addAndGet(-bytes.length);
-            onOutput(channel, bytes);
-            if (ahead && (closed || !stream.isFull())) {
-              onRoom();
-            }
-          });
+      throttle.queued(bytes.length);
+      loop.execute(() -> onOutput(channel, bytes));
     };
   }
 
-  /** Tells the client that it has started. Completes on the loop, after the last output is sent. */
+  /**
+   * Call it at once, on the thread that has started the endpoint. Completes on the loop, after the
+   * last output is sent.
+   */
   CompletableFuture<Optional<Exit>> join(Endpoint started) {
+    throttle.govern(started);
+    return CompletableFuture.completedFuture(started).thenComposeAsync(this::begin, loop);
+  }
+
+  private CompletableFuture<Optional<Exit>> begin(Endpoint started) {
     endpoint = started;
     stream.send(Frame.of(new ChannelReply.Ready()));
     early.forEach(this::send);
@@ -102,9 +96,7 @@ final class Pump {
   }
 
   void onRoom() {
-    if (endpoint != null) {
-      endpoint.resume();
-    }
+    throttle.setFull(false);
   }
 
   /** Ends the endpoint, now or once it has started. Nobody reads what it still prints. */
@@ -112,8 +104,8 @@ final class Pump {
     closed = true;
     if (endpoint != null) {
       endpoint.close();
-      endpoint.resume();
     }
+    throttle.setFull(false);
   }
 
   private void onOutput(Channel channel, byte[] bytes) {
@@ -139,16 +131,14 @@ final class Pump {
   }
 
   private void send(Frame frame) {
-    if (closed) {
-      return;
-    }
     if (endpoint == null) {
       early.add(frame);
       return;
     }
-    stream.send(frame);
-    if (stream.isFull()) {
-      endpoint.pause();
+    if (!closed) {
+      stream.send(frame);
+      throttle.setFull(stream.isFull());
     }
+    throttle.queued(-frame.body().length);
   }
 }
