@@ -1,8 +1,5 @@
 package dev.drover.client;
 
-import dev.drover.model.api.Rebase;
-import dev.drover.model.api.RebaseResult;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.drover.model.DroverException;
 import dev.drover.model.PromptId;
@@ -29,6 +26,8 @@ import dev.drover.model.api.PromptQueue;
 import dev.drover.model.api.Publication;
 import dev.drover.model.api.PullRequestList;
 import dev.drover.model.api.PullRequestView;
+import dev.drover.model.api.Rebase;
+import dev.drover.model.api.RebaseResult;
 import dev.drover.model.api.Receipt;
 import dev.drover.model.api.RunningRequest;
 import dev.drover.model.api.SearchPage;

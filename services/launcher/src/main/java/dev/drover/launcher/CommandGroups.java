@@ -26,7 +26,7 @@ final class CommandGroups implements IHelpSectionRenderer {
           new Group(
               "Steer a session",
               "interrupt queue set park resume handoff restart fork share stop delete"),
-          new Group("Work in its sandbox", "exec shell"),
+          new Group("Work in its sandbox", "exec shell forward"),
           new Group("Review and publish its work", "diff files put publish pull-requests requests"),
           new Group("See what happened", "sessions turns logs search export download usage trace"),
           new Group(

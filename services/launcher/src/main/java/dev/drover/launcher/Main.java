@@ -1,7 +1,5 @@
 package dev.drover.launcher;
 
-import dev.drover.launcher.commands.RebaseCommand;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 import static picocli.CommandLine.Model.UsageMessageSpec.SECTION_KEY_COMMAND_LIST;
@@ -26,6 +24,7 @@ import dev.drover.launcher.commands.ExecCommand;
 import dev.drover.launcher.commands.ExportCommand;
 import dev.drover.launcher.commands.FilesCommand;
 import dev.drover.launcher.commands.ForkCommand;
+import dev.drover.launcher.commands.ForwardCommand;
 import dev.drover.launcher.commands.HandoffCommand;
 import dev.drover.launcher.commands.InterruptCommand;
 import dev.drover.launcher.commands.LogsCommand;
@@ -35,6 +34,7 @@ import dev.drover.launcher.commands.PublishCommand;
 import dev.drover.launcher.commands.PullRequestsCommand;
 import dev.drover.launcher.commands.PutCommand;
 import dev.drover.launcher.commands.QueueCommand;
+import dev.drover.launcher.commands.RebaseCommand;
 import dev.drover.launcher.commands.RequestsCommand;
 import dev.drover.launcher.commands.RestartCommand;
 import dev.drover.launcher.commands.ResumeCommand;
@@ -120,6 +120,7 @@ import picocli.CommandLine.ScopeType;
       RebaseCommand.class,
       ExecCommand.class,
       ShellCommand.class,
+      ForwardCommand.class,
       PublishCommand.class,
       PullRequestsCommand.class,
       RequestsCommand.class,

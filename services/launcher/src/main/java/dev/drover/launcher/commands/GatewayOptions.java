@@ -13,6 +13,8 @@ import dev.drover.model.Text;
 import dev.drover.model.api.SessionView;
 import dev.drover.model.internal.ErrorCode;
 import dev.drover.platform.config.CommandWords;
+import dev.drover.platform.config.Config;
+import dev.drover.platform.network.Destination;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Files;
@@ -20,6 +22,9 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -139,6 +144,23 @@ public final class GatewayOptions {
   /** Where this command reaches the gateway, less any user and password. */
   public String printableAddress() {
     return address().toString().replaceFirst("//[^/]*@", "//");
+  }
+
+  /** The ports of this machine at which a browser may have signed in to a dashboard. */
+  Set<Integer> dashboardPorts() {
+    Stream<URI> servers =
+        Stream.of(
+                Stream.of(address()),
+                ServerInfo.find(server.data()).map(ServerInfo::url).stream(),
+                known().servers().stream().map(KnownServers.SignIn::url))
+            .flatMap(some -> some);
+    return Stream.concat(
+            Stream.of(Config.USUAL_PORT),
+            servers
+                .filter(KnownServers::isOnThisMachine)
+                .flatMap(each -> Destination.of(each).stream())
+                .map(Destination::port))
+        .collect(Collectors.toSet());
   }
 
   URI address() {

@@ -1,9 +1,8 @@
 package dev.drover.launcher.commands;
 
-import java.util.Set;
-
 import dev.drover.model.Text;
 import dev.drover.model.api.RunningRequest;
+import java.util.Set;
 import java.util.function.Consumer;
 
 /** Says on stderr what a slow request is waiting for, so that stdout holds only its result. */

@@ -3,12 +3,12 @@ package dev.drover.launcher.commands;
 import dev.drover.launcher.program.UsageException;
 import dev.drover.model.SessionId;
 import dev.drover.model.Text;
+import dev.drover.model.api.Rebase;
 import dev.drover.model.api.RebaseResult;
 import dev.drover.model.json.Json;
 import java.util.Optional;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
-import dev.drover.model.api.Rebase;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -41,7 +41,8 @@ public final class RebaseCommand implements Callable<Integer> {
   @Override
   public Integer call() {
     if (abort && (resolve || onto != null)) {
-      throw new UsageException("--abort gives a rebase up, so it takes neither --onto nor --resolve.");
+      throw new UsageException(
+          "--abort gives a rebase up, so it takes neither --onto nor --resolve.");
     }
     SessionId id = session.id();
     RebaseResult result = session.client().rebase(id, new Rebase(onto, resolve, abort));

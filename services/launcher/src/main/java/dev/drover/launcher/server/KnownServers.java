@@ -119,7 +119,11 @@ public record KnownServers(@Nullable URI current, List<SignIn> servers) {
 
   /** Whether a token for it would cross a network in the clear. */
   public static boolean isExposed(URI url) {
-    return url.getScheme().equals("http") && !LOOPBACK.matcher(url.getHost()).matches();
+    return url.getScheme().equals("http") && !isOnThisMachine(url);
+  }
+
+  public static boolean isOnThisMachine(URI url) {
+    return LOOPBACK.matcher(String.valueOf(url.getHost())).matches();
   }
 
   /** The server with that very scheme, host, port and path. The scheme may be left out. */

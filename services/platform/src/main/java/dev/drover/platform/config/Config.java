@@ -51,6 +51,9 @@ public record Config(
     @Nullable TracingSettings tracing,
     Duration pollInterval) {
 
+  /** The gateway's, unless another is set. */
+  public static final int USUAL_PORT = 5243;
+
   /** The configuration with no file. */
   public static Config defaults() {
     return ConfigFile.parse("", Path.of("drover.yaml"), Map.of());

@@ -67,7 +67,7 @@ public final class ConfigFile {
             .toList(),
         root.list("plugins", YamlValue::path),
         gateway.get("host").map(YamlValue::text).orElse("127.0.0.1"),
-        gateway.get("port").map(port -> port.number(0, 65_535)).orElse(5243),
+        gateway.get("port").map(port -> port.number(0, 65_535)).orElse(Config.USUAL_PORT),
         gateway.get("heartbeat").map(YamlValue::duration).orElse(Duration.ofSeconds(15)),
         worker.get("id").map(YamlValue::text).orElse(null),
         worker.get("slots").map(YamlValue::count).orElse(500),

@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  * route takes a cookie as a credential.
  */
 public final class OidcRoutes {
-  private static final String COOKIE = "drover-sign-in";
+  public static final String COOKIE = "drover-sign-in";
   private static final String PATH = "/v1/oidc/callback";
   private static final Duration PATIENCE = Duration.ofMinutes(10);
 
