@@ -12,6 +12,8 @@ import dev.drover.launcher.rig.Server;
 import dev.drover.launcher.rig.Watched;
 import dev.drover.model.SessionId;
 import dev.drover.model.event.Payload;
+import dev.drover.proto.remoteagent.ClientMessage;
+import dev.drover.proto.remoteagent.ScriptRequest;
 import dev.drover.proto.remoteagent.ServerMessage;
 import dev.drover.proto.remoteagent.SessionControl;
 import dev.drover.proto.v1.AnswerRequest;
@@ -170,6 +172,30 @@ class GrpcIT {
     Eventually.patiently()
         .untilAsserted(
             () -> assertThat(log).content().containsSubsequence("stdout: ready", "stdout: bye"));
+  }
+
+  @Test
+  void aScriptRequestAndExecRunInTheSessionsWorkspace() {
+    Call<ServerMessage> call =
+        grpc.connect("proto.AgentGateway")
+            .send(control(SessionControl.Action.START, ""))
+            .send(
+                ClientMessage.newBuilder()
+                    .setCorrelationId("c1")
+                    .setScriptRequest(
+                        ScriptRequest.newBuilder()
+                            .setPathOrCommand("[[ a ]] && echo 'it is' | tee made; exit 3")));
+
+    assertThat(call.first(message -> message.getOutput().equals("it is\n")).getCorrelationId())
+        .isEqualTo("c1");
+    call.first(message -> message.getError().equals("The script exited with code 3."));
+    String session = call.first(ServerMessage::hasEvent).getEvent().getMessage();
+    assertThat(
+            server
+                .post("/v1/sessions/" + session + "/exec", "{'command':'cat made'}")
+                .text("stdout"))
+        .isEqualTo("it is\n");
+    assertThat(call.finish()).isEqualTo(GrpcStatus.OK);
   }
 
   @Test
