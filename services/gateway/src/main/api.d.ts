@@ -1195,6 +1195,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/sessions/{session}/pull": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Get the session's commits, files and conversation, to put them into a checkout */
+        post: operations["pull"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/sessions/{session}/pull-requests": {
         parameters: {
             query?: never;
@@ -3763,6 +3780,13 @@ export interface components {
             /** @description The one that was opened or updated with it. */
             pullRequest?: components["schemas"]["PullRequestLink"];
         };
+        /** @description Asks for a session's work, to put it into a checkout. */
+        PullOptions: {
+            /** @description The full ids of up to 1,000 commits that the caller has, with their history. The pack leaves out what those hold. */
+            have?: string[];
+            /** @description Also give the files in which the agent keeps its conversation. */
+            conversation?: boolean;
+        };
         /** @description A pull request that a session has opened. */
         PullRequest: {
             url: string;
@@ -4323,6 +4347,38 @@ export interface components {
             parent?: string;
             revision: number;
             by: string;
+        };
+        /** @description A session's commits and files, as git objects. An agent wrote all of it, so check it before use. Each blob can be downloaded once, within an hour. */
+        SessionWork: {
+            /** @description The commit that the session has checked out; absent if it has none. */
+            head?: string;
+            /** @description A commit on top of `head` that holds the files as they are. The session does not have it. */
+            files: string;
+            /** @description The work did not begin at a commit, or has lost its repository, and the pack needs none of the caller's commits. */
+            standalone: boolean;
+            /** @description The session's history is cut off, so the pack may need commits before the cut. */
+            shallow: boolean;
+            /** @description Where the agent works, from the top of the repository; empty at the top. */
+            subdirectory: string;
+            /** @description A git pack of all that `files` needs. */
+            pack: components["schemas"]["Blob"];
+            /** @description A zip archive of the LFS content that the pack points to, each named by its SHA-256. */
+            lfs?: components["schemas"]["Blob"];
+            /** @description Uncommitted files that hold a secret, and so are in `files` as they are in `head`. */
+            withheld: string[];
+            /** @description Sentences on what else of the workspace is not here. */
+            notes: string[];
+            conversation?: components["schemas"]["SessionWorkAgentMemory"];
+        };
+        /** @description The files in which an agent keeps one conversation, as of the last checkpoint. */
+        SessionWorkAgentMemory: {
+            agent: string;
+            /** @description The agent's own, for resuming. */
+            id: string;
+            /** @description Where the agent worked, which the files may name. */
+            directory: string;
+            /** @description A zip archive, whose paths start at the agent's home. */
+            archive: components["schemas"]["Blob"];
         };
         /** @description Lets a user into a session, or takes that back. */
         ShareRequest: {
@@ -5158,6 +5214,7 @@ export type PromptRescheduled = components['schemas']['PromptRescheduled'];
 export type PromptSubmitted = components['schemas']['PromptSubmitted'];
 export type Publication = components['schemas']['Publication'];
 export type Published = components['schemas']['Published'];
+export type PullOptions = components['schemas']['PullOptions'];
 export type PullRequest = components['schemas']['PullRequest'];
 export type PullRequestLink = components['schemas']['PullRequestLink'];
 export type PullRequestList = components['schemas']['PullRequestList'];
@@ -5197,6 +5254,8 @@ export type SessionResumed = components['schemas']['SessionResumed'];
 export type SessionShared = components['schemas']['SessionShared'];
 export type SessionStopped = components['schemas']['SessionStopped'];
 export type SessionUpdated = components['schemas']['SessionUpdated'];
+export type SessionWork = components['schemas']['SessionWork'];
+export type SessionWorkAgentMemory = components['schemas']['SessionWorkAgentMemory'];
 export type ShareRequest = components['schemas']['ShareRequest'];
 export type Skill = components['schemas']['Skill'];
 export type Skills = components['schemas']['Skills'];
@@ -7503,6 +7562,33 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Published"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    pull: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                session: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["PullOptions"];
+            };
+        };
+        responses: {
+            /** @description It has succeeded. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SessionWork"];
                 };
             };
             default: components["responses"]["Problem"];

@@ -24,6 +24,7 @@ import dev.drover.model.api.Pairing;
 import dev.drover.model.api.ProfileChange;
 import dev.drover.model.api.PromptQueue;
 import dev.drover.model.api.Publication;
+import dev.drover.model.api.PullOptions;
 import dev.drover.model.api.PullRequestList;
 import dev.drover.model.api.PullRequestView;
 import dev.drover.model.api.Rebase;
@@ -34,6 +35,7 @@ import dev.drover.model.api.SearchPage;
 import dev.drover.model.api.SessionChange;
 import dev.drover.model.api.SessionPage;
 import dev.drover.model.api.SessionView;
+import dev.drover.model.api.SessionWork;
 import dev.drover.model.api.Share;
 import dev.drover.model.api.TurnQuery;
 import dev.drover.model.api.UsageReport;
@@ -51,6 +53,7 @@ import dev.drover.model.event.Payload.WorkspacePublished;
 import dev.drover.model.internal.ErrorCode;
 import dev.drover.model.json.Json;
 import java.net.URI;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -345,6 +348,13 @@ public final class DroverClient {
     return SessionChannel.open(socket, request, onWait);
   }
 
+  /**
+   * The session's commits, files and conversation. {@link #download(Blob, Path)} gets the bytes.
+   */
+  public SessionWork pull(SessionId id, PullOptions options) {
+    return transport.post(path(id) + "/pull", options, SessionWork.class);
+  }
+
   public WorkspacePublished publish(SessionId id, Publication publication) {
     return transport.post(path(id) + "/publish", publication, WorkspacePublished.class);
   }
@@ -434,6 +444,11 @@ public final class DroverClient {
 
   public byte[] download(Blob blob) {
     return transport.get("/v1/blobs/" + Transport.encode(blob.blob()), List.of());
+  }
+
+  /** Writes the blob to the file, and fails if it has another size than it claims. */
+  public void download(Blob blob, Path file) {
+    transport.download("/v1/blobs/" + Transport.encode(blob.blob()), file, blob.bytes());
   }
 
   public List<AgentView> agents() {

@@ -1,6 +1,9 @@
 package dev.drover.client;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.nio.file.StandardOpenOption.CREATE;
+import static java.nio.file.StandardOpenOption.TRUNCATE_EXISTING;
+import static java.nio.file.StandardOpenOption.WRITE;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -11,6 +14,7 @@ import dev.drover.model.api.RunningRequest;
 import dev.drover.model.json.Json;
 import dev.drover.model.json.MalformedJsonException;
 import java.io.IOException;
+import java.io.InputStream;
 import java.net.ConnectException;
 import java.net.URI;
 import java.net.URLEncoder;
@@ -20,6 +24,8 @@ import java.net.http.HttpResponse;
 import java.net.http.HttpTimeoutException;
 import java.net.http.WebSocket;
 import java.net.http.WebSocketHandshakeException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.security.cert.CertificateException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -30,6 +36,8 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
@@ -43,6 +51,7 @@ final class Transport {
   private static final long FIRST_PAUSE_MILLIS = 50;
   private static final Duration MAX_BACKOFF = Duration.ofSeconds(1);
   private static final Duration NOTICEABLE = Duration.ofSeconds(5);
+  private static final int MAX_PROBLEM_BYTES = 64 << 10;
   private static final String UNREACHABLE = "unreachable";
   private static final Set<String> PASSING =
       Set.of(
@@ -104,6 +113,14 @@ final class Transport {
             .collect(Collectors.joining("&"));
     HttpRequest request = request(parameters.isEmpty() ? path : path + "?" + parameters).build();
     return persist(() -> send(request));
+  }
+
+  /** For a body that may not fit in memory, and whose size is known. */
+  void download(String path, Path file, long bytes) {
+    persist(() -> receive(request(path).build(), file, bytes));
+    if (file.toFile().length() != bytes) {
+      throw wrongSize(bytes);
+    }
   }
 
   byte[] post(String path, Object body) {
@@ -303,6 +320,57 @@ final class Transport {
       // If it is not over, this hangs up, which cancels a read.
       exchange.cancel(true);
     }
+  }
+
+  private Path receive(HttpRequest request, Path file, long bytes) {
+    CompletableFuture<HttpResponse<Path>> exchange =
+        http.sendAsync(
+            request, HttpResponse.BodyHandlers.ofFile(file, CREATE, WRITE, TRUNCATE_EXISTING));
+    try {
+      long length = 0;
+      long grewAt = System.nanoTime();
+      while (!endsSoon(exchange)) {
+        long now = file.toFile().length();
+        if (now > bytes + MAX_PROBLEM_BYTES) {
+          throw wrongSize(bytes);
+        }
+        grewAt = now == length ? grewAt : System.nanoTime();
+        length = now;
+        if (System.nanoTime() - grewAt > ANSWER_PATIENCE.toNanos()) {
+          throw new HttpTimeoutException("The gateway has fallen silent.");
+        }
+      }
+      int status = exchange.get().statusCode();
+      reached = true;
+      if (status >= 300) {
+        try (InputStream in = Files.newInputStream(file)) {
+          throw problem(status, in.readNBytes(MAX_PROBLEM_BYTES));
+        }
+      }
+      return file;
+    } catch (ExecutionException | IOException e) {
+      throw unreachable(requireNonNullElse(e.getCause(), e));
+    } catch (InterruptedException e) {
+      throw interrupted(e);
+    } finally {
+      exchange.cancel(true);
+    }
+  }
+
+  private static boolean endsSoon(CompletableFuture<?> exchange)
+      throws ExecutionException, InterruptedException {
+    try {
+      exchange.get(FIRST_PAUSE_MILLIS, TimeUnit.MILLISECONDS);
+      return true;
+    } catch (TimeoutException e) {
+      return false;
+    }
+  }
+
+  private DroverException wrongSize(long bytes) {
+    return new DroverException(
+        "unexpected_response",
+        "%s did not send the %d bytes that the blob has.".formatted(base, bytes));
   }
 
   private byte[] resultIn(JsonNode outcome) {

@@ -18,10 +18,12 @@ import dev.drover.model.SessionId;
 import dev.drover.model.api.DiffScope;
 import dev.drover.model.api.FileEdit;
 import dev.drover.model.api.FileView;
+import dev.drover.model.api.PullOptions;
 import dev.drover.model.api.Rebase;
 import dev.drover.model.api.RebaseResult;
 import dev.drover.model.api.Receipt;
 import dev.drover.model.api.RunningRequest;
+import dev.drover.model.api.SessionWork;
 import dev.drover.model.api.WorkspaceChanges;
 import dev.drover.model.event.Blob;
 import io.vertx.core.Future;
@@ -49,6 +51,8 @@ public final class WorkspaceOperations {
    */
   record OneSide(SessionId session, @JsonUnwrapped DiffScope scope, DiffScope.Side side)
       implements AboutSession {}
+
+  record Pull(SessionId session, @JsonUnwrapped PullOptions options) implements AboutSession {}
 
   record EditFile(SessionId session, @JsonUnwrapped FileEdit edit) implements AboutSession {}
 
@@ -108,6 +112,19 @@ public final class WorkspaceOperations {
               Workspaces.class,
               (workspaces, in, call) ->
                   workspaces.files(in.session(), requireNonNullElse(in.path(), ""), call));
+
+  /**
+   * It needs control, as commits are not masked and the agent's memory has more than the events.
+   */
+  static final Operation<Pull, SessionWork> PULL =
+      Operation.post("pull", "/v1/sessions/{session}/pull", Pull.class, SessionWork.class)
+          .summary("Get the session's commits, files and conversation, to put them into a checkout")
+          .needs(Right.CONTROL_SESSION)
+          .traits(REPORTS_PROGRESS)
+          .handledBy(
+              Workspaces.class,
+              (workspaces, in, call) ->
+                  workspaces.pull(in.session(), in.options(), call.requester()));
 
   static final Operation<EditFile, Receipt> EDIT =
       Operation.post("edit", "/v1/sessions/{session}/files", EditFile.class, Receipt.class)

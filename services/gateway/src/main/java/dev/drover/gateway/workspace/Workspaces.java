@@ -12,8 +12,10 @@ import dev.drover.model.CheckpointId;
 import dev.drover.model.SessionId;
 import dev.drover.model.api.FileView;
 import dev.drover.model.api.Publication;
+import dev.drover.model.api.PullOptions;
 import dev.drover.model.api.Rebase;
 import dev.drover.model.api.RebaseResult;
+import dev.drover.model.api.SessionWork;
 import dev.drover.model.event.Payload.WorkspacePublished;
 import dev.drover.model.event.Request;
 import dev.drover.model.internal.ErrorCode;
@@ -82,6 +84,21 @@ public final class Workspaces {
                     new WorkerRequest.Browse(siteOf(session), path, results.lifetimeFor(call)),
                     FileView.class,
                     call.requester()));
+  }
+
+  Future<SessionWork> pull(SessionId id, PullOptions asked, Requester requester) {
+    return latest(id)
+        .compose(
+            session -> {
+              WorkerRequest.Pull question = PullRules.questionFor(session, asked);
+              boolean fromCheckpoint = homeOf(session).isEmpty();
+              return read(
+                      PullRules.ableWorkers(workersFor(session)),
+                      question,
+                      SessionWork.class,
+                      requester)
+                  .map(work -> PullRules.explained(work, session, fromCheckpoint));
+            });
   }
 
   /**

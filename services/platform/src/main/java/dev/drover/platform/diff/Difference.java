@@ -15,7 +15,7 @@ public record Difference(
   public static final Version UNKNOWN = new Version(Version.FILE, "unknown");
 
   /** From a line of git's raw format, which is {@code :MODE MODE ID ID STATUS}. */
-  static Difference parse(String header, String path) {
+  public static Difference parse(String header, String path) {
     List<String> words = List.of(header.substring(1).split(" "));
     return new Difference(
         path,

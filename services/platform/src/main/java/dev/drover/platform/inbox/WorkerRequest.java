@@ -88,6 +88,7 @@ public record WorkerRequest(int v, long incarnation, String id, Task task, @Null
     @JsonSubTypes.Type(name = "compare", value = Compare.class),
     @JsonSubTypes.Type(name = "content", value = Content.class),
     @JsonSubTypes.Type(name = "files", value = Browse.class),
+    @JsonSubTypes.Type(name = "pull", value = Pull.class),
     @JsonSubTypes.Type(name = "publish", value = Publish.class),
     @JsonSubTypes.Type(name = "merge", value = Merge.class),
     @JsonSubTypes.Type(name = "rebase", value = Rebase.class),
@@ -196,6 +197,9 @@ public record WorkerRequest(int v, long incarnation, String id, Task task, @Null
       if (this instanceof FindOrigin) {
         return "origin";
       }
+      if (this instanceof Pull) {
+        return "pull";
+      }
       if (this instanceof CheckEditable) {
         return "edit";
       }
@@ -228,6 +232,18 @@ public record WorkerRequest(int v, long incarnation, String id, Task task, @Null
   public record Content(
       WorkspaceSource site, DiffScope scope, DiffScope.Side side, Lifetime lifetime)
       implements WorkspaceRequest {}
+
+  /**
+   * Answer with a {@code SessionWork}.
+   *
+   * @param have commits that the caller has
+   * @param memory present if the caller wants that conversation's files
+   */
+  public record Pull(WorkspaceSource site, List<String> have, @Nullable Memory memory)
+      implements WorkspaceRequest {
+    /** An agent, and its own id for a conversation. */
+    public record Memory(String agent, String conversation) {}
+  }
 
   /** Answer with a file or a listing. */
   public record Browse(WorkspaceSource site, String path, @Nullable Lifetime lifetime)

@@ -21,6 +21,8 @@ public enum Format {
   COMPARE_1("compare/1"),
   /** The request {@code content}, for one side of a changed file. */
   CONTENT_1("content/1"),
+  /** The request {@code pull}. */
+  PULL_1("pull/1"),
 
   /** Requests to publish that may say {@code replace}. */
   PUBLISH_2("publish/2"),

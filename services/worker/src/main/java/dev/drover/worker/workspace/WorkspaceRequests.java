@@ -36,6 +36,7 @@ import dev.drover.worker.workspace.diff.WorkspaceDiffs;
 import dev.drover.worker.workspace.git.CommandRunner;
 import dev.drover.worker.workspace.guard.DirectoryGuard;
 import dev.drover.worker.workspace.merge.SavedMerge;
+import dev.drover.worker.workspace.pull.WorkPacker;
 import dev.drover.worker.workspace.worktree.WorktreeUpkeep;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -234,6 +235,10 @@ public final class WorkspaceRequests {
     if (metadata.start() == null && !metadata.isOurs()) {
       throw ErrorCode.NOT_A_REPOSITORY.exception(
           "The session's workspace was not a git repository when it began. Start a session in one.");
+    }
+    if (question instanceof WorkerRequest.Pull pull) {
+      commands.begin("packing the session's work");
+      return new WorkPacker(prepared(metadata), blobs).pack(pull);
     }
     BranchRequests branches =
         new BranchRequests(

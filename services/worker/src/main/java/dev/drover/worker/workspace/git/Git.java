@@ -57,7 +57,7 @@ public final class Git {
     return new Git(commands, directory, more, input, logins);
   }
 
-  Git without(List<String> names) {
+  public Git without(List<String> names) {
     Map<String, String> fewer = new HashMap<>(variables);
     names.forEach(fewer::remove);
     return new Git(commands, directory, fewer, input, logins);

@@ -126,6 +126,22 @@ public final class LfsContent {
         .toList();
   }
 
+  /**
+   * The content of those files, by its SHA-256, as far as the repository or one of the {@code
+   * otherStorages} has it.
+   */
+  public Map<String, Path> contentIn(String tip, List<String> range, List<Path> otherStorages) {
+    List<Path> storages = Stream.concat(Stream.of(storage()), otherStorages.stream()).toList();
+    Map<String, Path> content = new LinkedHashMap<>();
+    for (File file : filesIn(tip, range)) {
+      storages.stream()
+          .filter(storage -> file.isWholeIn(storage) && git.mayTouch(file.in(storage)))
+          .findFirst()
+          .ifPresent(storage -> content.put(file.pointer().sha256(), file.in(storage)));
+    }
+    return content;
+  }
+
   /** The directory in which the repository keeps the content. */
   Path storage() {
     return git.commonDirectory().resolve(git.ask("config", "lfs.storage").orElse("lfs"));
