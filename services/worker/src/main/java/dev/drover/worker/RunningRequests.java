@@ -3,11 +3,14 @@ package dev.drover.worker;
 import dev.drover.model.DroverException;
 import dev.drover.model.Durations;
 import dev.drover.model.SessionId;
+import dev.drover.model.api.RebaseResult;
 import dev.drover.model.api.RunningRequest;
 import dev.drover.model.event.Event;
 import dev.drover.model.event.EventCodec;
 import dev.drover.model.event.Failure;
+import dev.drover.model.event.Payload;
 import dev.drover.model.event.Payload.WorkspacePublished;
+import dev.drover.model.event.Payload.WorkspaceRebased;
 import dev.drover.model.event.Request;
 import dev.drover.model.internal.ErrorCode;
 import dev.drover.platform.inbox.WorkerRequest;
@@ -244,14 +247,27 @@ final class RunningRequests implements AutoCloseable {
 
     /** The key stays unused after a failed push, so that a repeat pushes again. */
     CompletableFuture<Object> logged(Object result) {
-      if (!(result instanceof WorkspacePublished made) || watch == null || !watch.logged()) {
+      if (watch == null || !watch.logged()) {
         return CompletableFuture.completedFuture(result);
       }
-      WorkspacePublished done = made.madeBy(watch.by());
-      Event event =
-          Event.of(session, clock.instant(), done)
-              .requestedAs(done.pushError() == null ? watch.key() : null);
-      return log.append(session, EventCodec.encode(event), List.of()).thenApply(seq -> done);
+      if (result instanceof WorkspacePublished made) {
+        WorkspacePublished done = made.madeBy(watch.by());
+        return append(done, done.pushError() == null ? watch.key() : null).thenApply(seq -> done);
+      }
+      if (question instanceof WorkerRequest.Rebase asked
+          && result instanceof RebaseResult made
+          && made.changed()) {
+        WorkspaceRebased done =
+            new WorkspaceRebased(
+                made.onto(), made.base(), made.conflicts(), asked.abort(), made.kept(), watch.by());
+        return append(done, watch.key()).thenApply(seq -> made);
+      }
+      return CompletableFuture.completedFuture(result);
+    }
+
+    private CompletableFuture<?> append(Payload data, @Nullable Request key) {
+      Event event = Event.of(session, clock.instant(), data).requestedAs(key);
+      return log.append(session, EventCodec.encode(event), List.of());
     }
 
     void finish(Object result, @Nullable Throwable failure) {

@@ -35,6 +35,7 @@ import dev.drover.worker.workspace.copy.PreparedCopy;
 import dev.drover.worker.workspace.diff.WorkspaceDiffs;
 import dev.drover.worker.workspace.git.CommandRunner;
 import dev.drover.worker.workspace.guard.DirectoryGuard;
+import dev.drover.worker.workspace.merge.Rebaser;
 import dev.drover.worker.workspace.merge.SavedMerge;
 import dev.drover.worker.workspace.pull.WorkPacker;
 import dev.drover.worker.workspace.worktree.WorktreeUpkeep;
@@ -179,6 +180,7 @@ public final class WorkspaceRequests {
     // The owner may have stored a key during the turn, whose agent still runs in the former home.
     Optional<LocalCopy.Metadata> local =
         local().map(metadata -> outOfFormerHome(metadata, conversation, FormerHome::copy));
+    local.ifPresent(metadata -> concludeRebase(metadata, events));
     local.ifPresent(worktree::turnEnded);
     Optional<CheckpointSaved> saved =
         local.map(
@@ -251,6 +253,10 @@ public final class WorkspaceRequests {
       commands.begin("merging origin's branches");
       return branches.merge(merge);
     }
+    if (question instanceof WorkerRequest.Rebase rebase) {
+      commands.begin("rebasing");
+      return branches.rebase(rebase);
+    }
     if (question instanceof WorkerRequest.FindOrigin) {
       return branches.origin();
     }
@@ -313,6 +319,17 @@ public final class WorkspaceRequests {
             });
     DirectoryGuard.release(copy);
     Disk.delete(copy.root);
+  }
+
+  /** A failure here must not cost the checkpoint. */
+  private void concludeRebase(LocalCopy.Metadata metadata, Consumer<Payload> events) {
+    try {
+      if (metadata.isOurs() && Rebaser.mayBeConflicted(copy)) {
+        Rebaser.concludeIfResolved(prepared(metadata).uncancellable());
+      }
+    } catch (DroverException e) {
+      events.accept(Notice.warning("The rebase could not be concluded. " + e.getMessage()));
+    }
   }
 
   /** Brings the conversation along from a shared home that the session has had to leave. */

@@ -12,6 +12,11 @@ public record PreparedCopy(
     return Path.of(metadata.directory());
   }
 
+  /** See {@link CommandRunner#uncancellable}. */
+  public PreparedCopy uncancellable() {
+    return new PreparedCopy(copy, metadata, commands.uncancellable(), store);
+  }
+
   /** In the workspace. */
   public Git git() {
     return copy.git(metadata, commands);

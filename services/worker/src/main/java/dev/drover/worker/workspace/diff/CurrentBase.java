@@ -18,6 +18,12 @@ import org.jspecify.annotations.Nullable;
  * hide its work.
  */
 public final class CurrentBase {
+  /**
+   * The commit that Drover last rebased the work onto. It takes the first base's place, as it need
+   * neither build on that nor be on the target.
+   */
+  public static final String REBASED_ONTO = "refs/worktree/drover/base";
+
   private static final String DEFAULT_BRANCH = "refs/remotes/origin/HEAD";
   private static final String MOST_COMMITS = "--max-count=10000";
 
@@ -33,8 +39,15 @@ public final class CurrentBase {
 
   /** The first base, if git knows no better. Null if the work branches from nothing. */
   public static @Nullable String of(Git git, LocalCopy copy, LocalCopy.Metadata metadata) {
-    String first = metadata.base();
-    List<String> tips = tipsOfTarget(git, metadata);
+    String target = metadata.origin() == null ? null : metadata.origin().target();
+    List<Ref> refs = refsOf(git, metadata, target);
+    String first =
+        refs.stream()
+            .filter(ref -> ref.name().equals(REBASED_ONTO) && git.isAncestor(ref.commit(), "HEAD"))
+            .map(Ref::commit)
+            .findFirst()
+            .orElse(metadata.base());
+    List<String> tips = tipsOfTarget(refs, target);
     if (tips.stream().allMatch(tip -> tip.equals(first))) {
       return first;
     }
@@ -49,12 +62,14 @@ public final class CurrentBase {
         .orElse(first);
   }
 
-  /** If the target is unknown or deleted, the remote's default branch stands in. */
-  private static List<String> tipsOfTarget(Git git, LocalCopy.Metadata metadata) {
-    String target = metadata.origin() == null ? null : metadata.origin().target();
+  private static List<Ref> refsOf(Git git, LocalCopy.Metadata metadata, @Nullable String target) {
     List<String> command =
         new ArrayList<>(
-            List.of("for-each-ref", "--format=%(objectname) %(refname) %(HEAD)", DEFAULT_BRANCH));
+            List.of(
+                "for-each-ref",
+                "--format=%(objectname) %(refname) %(HEAD)",
+                DEFAULT_BRANCH,
+                REBASED_ONTO));
     if (target != null) {
       command.add("refs/remotes/*/" + target);
       // In a clone, only the agent moves a local branch.
@@ -62,8 +77,15 @@ public final class CurrentBase {
         command.add("refs/heads/" + target);
       }
     }
-    List<Ref> refs = linesOf(git, command.toArray(String[]::new)).map(Ref::parse).toList();
-    List<Ref> targets = refs.stream().filter(ref -> ref.name().endsWith("/" + target)).toList();
+    return linesOf(git, command.toArray(String[]::new)).map(Ref::parse).toList();
+  }
+
+  /** If the target is unknown or deleted, the remote's default branch stands in. */
+  private static List<String> tipsOfTarget(List<Ref> refs, @Nullable String target) {
+    List<Ref> targets =
+        refs.stream()
+            .filter(ref -> ref.name().endsWith("/" + target) && !ref.name().equals(REBASED_ONTO))
+            .toList();
     return (targets.isEmpty() ? refs.stream().filter(Ref::isDefault) : targets.stream())
         .filter(ref -> !ref.checkedOut())
         .map(Ref::commit)

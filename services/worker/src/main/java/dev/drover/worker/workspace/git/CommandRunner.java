@@ -185,6 +185,12 @@ public final class CommandRunner {
             control);
   }
 
+  /** For steps that must not stop halfway. Each program still has its timeout. */
+  public CommandRunner uncancellable() {
+    checkNotCancelled();
+    return new CommandRunner(engine, this::commandEnvironment, timeout);
+  }
+
   /**
    * The worker is not confined, so it must not follow a link or a setting of the agent's out of the
    * sandbox.

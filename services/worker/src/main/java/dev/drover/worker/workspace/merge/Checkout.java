@@ -18,6 +18,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -33,7 +34,12 @@ final class Checkout {
   record Pending(String other, String message) {}
 
   /** One path in which two trees differ, as the second has it. */
-  record Change(String path, String oldMode, String mode, String id) {}
+  record Change(String path, String oldMode, String mode, String id) {
+    /** The entry that makes this change to an index. */
+    String entry() {
+      return mode + " " + id + "\t" + path;
+    }
+  }
 
   final Git git;
   final SessionId session;
@@ -61,8 +67,20 @@ final class Checkout {
 
   /** What differs between the session's base and the tree. */
   List<Change> changesIn(String tree, String... options) {
-    String base = workspace.metadata().base();
-    return changes(base == null ? git.run("mktree") : base, tree, options);
+    return changes(orEmptyTree(workspace.metadata().base()), tree, options);
+  }
+
+  String orEmptyTree(@Nullable String commit) {
+    return commit == null ? git.run("mktree") : commit;
+  }
+
+  /** With no commit, deletes the ref. */
+  void setRef(String ref, @Nullable String commit) {
+    if (commit == null) {
+      git.run("update-ref", "-d", ref);
+    } else {
+      git.run("update-ref", ref, commit);
+    }
   }
 
   List<Change> changes(String from, String to, String... options) {
@@ -103,6 +121,24 @@ final class Checkout {
     return aside.run("write-tree");
   }
 
+  /** A git with an empty index and no files, which changes nothing of the workspace's. */
+  Git aside() {
+    Path temporary = workspace.copy().emptyTemporary();
+    return git.with("GIT_INDEX_FILE", temporary.resolve("index"))
+        .with("GIT_WORK_TREE", Disk.privateDirectory(temporary.resolve("files")))
+        .withSetting("core.sparseCheckout", "false");
+  }
+
+  /** Makes the index hold the commit, and the files' changes to it at these paths. */
+  void stageOnly(String commit, String files, Predicate<String> isStaged) {
+    List<String> entries =
+        changes(commit, files).stream()
+            .filter(change -> isStaged.test(change.path()))
+            .map(Change::entry)
+            .toList();
+    stage(entries.isEmpty() ? commit : edited(commit, entries));
+  }
+
   /** Makes the index hold the tree, which the files are at. */
   void stage(String tree) {
     git.run("reset", "--quiet", tree, "--", ":/");
@@ -117,13 +153,22 @@ final class Checkout {
 
   /** A worktree's target is the user's branch, so HEAD leaves it behind. */
   void moveHead(String commit) {
+    moveHead(commit, REFLOG_MESSAGE);
+  }
+
+  /** With no commit, HEAD's branch is unborn again. */
+  void moveHead(@Nullable String commit, String reflogMessage) {
+    if (commit == null) {
+      git.run("update-ref", "-d", "HEAD");
+      return;
+    }
     Base base = workspace.metadata().origin();
     boolean isOnUsers =
         workspace.metadata().workspace().kind() == Workspace.Kind.WORKTREE
             && base != null
             && git.branch().filter(branch -> branch.equals(base.target())).isPresent();
     git.run(
-        "update-ref", isOnUsers ? "--no-deref" : "--deref", "-m", REFLOG_MESSAGE, "HEAD", commit);
+        "update-ref", isOnUsers ? "--no-deref" : "--deref", "-m", reflogMessage, "HEAD", commit);
   }
 
   /** A commit's whole message. */

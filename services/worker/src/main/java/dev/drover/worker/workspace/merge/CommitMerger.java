@@ -1,12 +1,8 @@
 package dev.drover.worker.workspace.merge;
 
-import dev.drover.model.DroverException;
 import dev.drover.model.internal.ErrorCode;
-import dev.drover.platform.disk.FileNames;
 import dev.drover.worker.workspace.git.Git;
 import dev.drover.worker.workspace.publish.PathList;
-import java.nio.file.Files;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -93,46 +89,14 @@ final class CommitMerger {
     return checkout.commit(checkout.writeFiles(), parents, message, null);
   }
 
-  /** Returns false if there are conflicts. Unlike {@code git merge}, it takes any base. */
   private boolean mergeFiles(List<String> bases, String work) {
-    checkNoSubmoduleMoves(bases.get(0), work);
-    Conflicts conflicts = new Conflicts(checkout);
-    checkout.stage(work);
-    try {
-      git.with("GITHEAD_" + work, conflicts.ourLabel())
-          .with("GITHEAD_" + tip, conflicts.labelOf(branch))
-          .run(
-              Stream.of(List.of("merge-recursive"), bases, List.of("--", work, tip))
-                  .flatMap(List::stream)
-                  .toArray(String[]::new));
-      return true;
-    } catch (DroverException e) {
-      if (!ErrorCode.GIT_FAILED.matches(e) || checkout.unmerged().isEmpty()) {
-        throw e;
-      }
-      conflicts.addChoiceFiles(branch);
-      return false;
-    }
-  }
-
-  /** The submodule would stay at its old commit, and the next publish would set it back there. */
-  private void checkNoSubmoduleMoves(String base, String work) {
-    List<String> moved = new ArrayList<>(checkedOutSubmodulesChangedSince(base));
-    if (!moved.isEmpty()) {
-      moved.retainAll(checkedOutSubmodulesChangedSince(work));
-    }
+    FileMerger files = new FileMerger(checkout, "origin/" + branch, tip);
+    List<String> moved = files.movedSubmodules(bases.get(0), work);
     if (!moved.isEmpty()) {
       throw ErrorCode.CONFLICT.exception(
           "Origin's branch '%s' moves the submodule %s, and Drover does not fetch submodules for a merge. Start a new session from that branch."
               .formatted(branch, PathList.of(moved)));
     }
-  }
-
-  private List<String> checkedOutSubmodulesChangedSince(String from) {
-    return checkout.changes(from, tip, "--ignore-submodules=none").stream()
-        .filter(change -> change.oldMode().equals("160000"))
-        .map(Checkout.Change::path)
-        .filter(path -> Files.exists(FileNames.resolve(git.directory(), path).resolve(".git")))
-        .toList();
+    return files.merge(bases, work);
   }
 }

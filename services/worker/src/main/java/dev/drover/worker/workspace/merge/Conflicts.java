@@ -2,6 +2,7 @@ package dev.drover.worker.workspace.merge;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.drover.model.SessionId;
 import dev.drover.platform.disk.FileNames;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
@@ -27,35 +28,43 @@ final class Conflicts {
       Pattern.compile("\\s*(?:take (\\d{6} \\p{XDigit}{40,64})|delete) \\(.*");
 
   private final Checkout checkout;
+  private final SessionId session;
 
   Conflicts(Checkout checkout) {
+    this(checkout, checkout.session);
+  }
+
+  /** A fork's files can have markers that name its original. */
+  Conflicts(Checkout checkout, SessionId session) {
     this.checkout = checkout;
+    this.session = session;
   }
 
   String ourLabel() {
-    return "this session (" + checkout.session + ")";
+    return "this session (" + session + ")";
   }
 
-  String labelOf(String branch) {
-    return "origin/" + branch + " (" + checkout.session + ")";
+  /** {@code side} names what is merged in, such as {@code origin/main}. */
+  String labelOf(String side) {
+    return side + " (" + session + ")";
   }
 
   /** Gives a choice file to each conflict in the index that git has left without markers. */
-  void addChoiceFiles(String branch) {
+  void addChoiceFiles(String side) {
     Set<String> marked = Set.copyOf(marked(checkout.writeFiles()));
     Map<String, Map<String, String>> versions = new TreeMap<>();
     for (String entry : checkout.unmerged()) {
       String[] fields = entry.split("[ \t]", 4);
       if (!marked.contains(fields[3]) && !fields[2].equals("1")) {
         versions
-            .computeIfAbsent(placeOf(fields[3], branch), path -> new HashMap<>())
+            .computeIfAbsent(placeOf(fields[3], side), path -> new HashMap<>())
             .put(fields[2], fields[0] + " " + fields[1]);
       }
     }
     List<String> entries = new ArrayList<>();
     versions.forEach(
         (path, stages) -> {
-          byte[] text = choiceText(branch, stages.get("2"), stages.get("3")).getBytes(UTF_8);
+          byte[] text = choiceText(side, stages.get("2"), stages.get("3")).getBytes(UTF_8);
           String blob = checkout.git.withInput(text).run("hash-object", "-w", "--stdin");
           entries.add("100644 " + blob + "\t" + path + CHOICE_SUFFIX);
         });
@@ -71,8 +80,8 @@ final class Conflicts {
    * Git sets a file aside as {@code <path>~<label>} if the other side has a directory there. An
    * older git still lists the conflict under the directory's name.
    */
-  private String placeOf(String path, String branch) {
-    return Stream.of(ourLabel(), labelOf(branch))
+  private String placeOf(String path, String side) {
+    return Stream.of(ourLabel(), labelOf(side))
         .map(label -> path + "~" + label.replace('/', '_'))
         .filter(
             aside ->
@@ -109,7 +118,7 @@ final class Conflicts {
   }
 
   private List<String> marked(String tree) {
-    String marker = "-G^(<{3,}|>{3,}) .*\\(" + checkout.session + "\\)";
+    String marker = "-G^(<{3,}|>{3,}) .*\\(" + session + "\\)";
     return checkout.changesIn(tree, "--text", marker).stream().map(Checkout.Change::path).toList();
   }
 
@@ -129,7 +138,7 @@ final class Conflicts {
         .toList();
   }
 
-  private String choiceText(String branch, @Nullable String ours, @Nullable String theirs) {
+  private String choiceText(String side, @Nullable String ours, @Nullable String theirs) {
     return """
         The file of this name without "%s" has a conflict that markers cannot show:
         it is binary, or one side has deleted or moved it. Resolve the conflict below in its place.
@@ -146,8 +155,8 @@ final class Conflicts {
             CHOICE_SUFFIX,
             ourLabel(),
             choiceOf(ours, "this session"),
-            choiceOf(theirs, "origin/" + branch),
-            labelOf(branch));
+            choiceOf(theirs, side),
+            labelOf(side));
   }
 
   private static String choiceOf(@Nullable String version, String side) {

@@ -30,9 +30,10 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Keeps a merged workspace in the blob store until a checkpoint has it. Only a session's owner can
- * add a checkpoint to its log, and an idle session has none. So a merge saves its result beside the
- * checkpoint that it began from, and a copy that is restored from that checkpoint takes it too.
+ * Keeps a merged or rebased workspace in the blob store until a checkpoint has it. Only a session's
+ * owner can add a checkpoint to its log, and an idle session has none. So a merge saves its result
+ * beside the checkpoint that it began from, and a copy that is restored from that checkpoint takes
+ * it too.
  */
 public final class SavedMerge {
   private static final Logger LOG = LoggerFactory.getLogger(SavedMerge.class);
@@ -51,7 +52,7 @@ public final class SavedMerge {
       String id,
       CheckpointId after,
       long edited,
-      String head,
+      @Nullable String head,
       String tree,
       Map<String, String> refs,
       Checkout.@Nullable Pending pending,
@@ -66,7 +67,8 @@ public final class SavedMerge {
    *
    * @param isAll the checkpoint and that state held all of the copy
    */
-  private record Mark(String id, CheckpointId after, String head, String tree, boolean isAll) {}
+  private record Mark(
+      String id, CheckpointId after, @Nullable String head, String tree, boolean isAll) {}
 
   private final PreparedCopy workspace;
   private final SessionId session;
@@ -101,7 +103,7 @@ public final class SavedMerge {
               if (!isTaken) {
                 events.accept(
                     Notice.warning(
-                        "The workspace was restored without its last merge of origin's branches."));
+                        "The workspace was restored without its last rebase, or merge of origin's branches."));
               }
               mark(state, isTaken);
             });
@@ -146,14 +148,15 @@ public final class SavedMerge {
     Map<String, String> refs = new TreeMap<>();
     Stream<String> earlier =
         Stream.ofNullable(stored.state()).flatMap(state -> state.refs().keySet().stream());
-    Stream.concat(earlier, names.stream())
+    Stream.of(earlier, names.stream(), RebaseRefs.ALL.stream())
+        .flatMap(each -> each)
         .distinct()
         .forEach(name -> checkout.git.commitOf(name).ifPresent(commit -> refs.put(name, commit)));
     return new State(
         Ids.random(),
         after,
         workspace.metadata().edited(),
-        checkout.head().orElseThrow(),
+        checkout.head().orElse(null),
         checkout.writeFiles(),
         refs,
         checkout.pending().orElse(null),
@@ -162,7 +165,8 @@ public final class SavedMerge {
 
   private static List<String> objectsOf(State state) {
     return Stream.of(
-            Stream.of(state.head(), state.tree()),
+            Stream.ofNullable(state.head()),
+            Stream.of(state.tree()),
             state.refs().values().stream(),
             Stream.ofNullable(state.pending()).map(Checkout.Pending::other),
             state.unmerged().stream()
@@ -175,7 +179,8 @@ public final class SavedMerge {
   private boolean take(State state) {
     Checkout checkout = new Checkout(workspace);
     checkout.switchFiles(checkout.writeFiles(), state.tree());
-    checkout.moveHead(state.head());
+    checkout.moveHead(state.head(), "drover restore");
+    RebaseRefs.ALL.forEach(name -> checkout.setRef(name, null));
     state.refs().forEach((name, commit) -> checkout.git.run("update-ref", name, commit));
     Stream<String> removals =
         state.unmerged().stream()
@@ -205,7 +210,7 @@ public final class SavedMerge {
   private boolean isAt(Mark mark) {
     Checkout checkout = new Checkout(workspace);
     try {
-      return checkout.head().equals(Optional.of(mark.head()))
+      return checkout.head().equals(Optional.ofNullable(mark.head()))
           && checkout.writeFiles().equals(mark.tree());
     } catch (DroverException e) {
       if (ErrorCode.CONFLICT.matches(e)) {

@@ -64,6 +64,16 @@ public final class OriginBranches {
     return tip;
   }
 
+  /** The tag's commit, which the workspace then has. Empty if origin lacks it. Only for a clone. */
+  public Optional<String> fetchTag(String tag) {
+    return origin.fetchOrFail("refs/tags/" + tag);
+  }
+
+  /** On any branch. */
+  public Optional<Published> lastPublished() {
+    return published.latest().map(entry -> new Published(entry.commit(), entry.head()));
+  }
+
   /** Newest first. */
   public List<Published> publishedOn(String branch) {
     return Lists.reverse(published.on(branch)).stream()

@@ -7,6 +7,7 @@ import dev.drover.platform.blobs.ObjectStore;
 import dev.drover.platform.disk.Disk;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -40,6 +41,10 @@ final class PublishedCommits {
   /** Oldest first. */
   List<Entry> on(String branch) {
     return all().stream().filter(entry -> entry.branch().equals(branch)).toList();
+  }
+
+  Optional<Entry> latest() {
+    return all().stream().reduce((earlier, later) -> later);
   }
 
   /** Call it before the branch moves, so that a crash leaves no commit that looks foreign. */

@@ -1,7 +1,5 @@
 package dev.drover.worker.workspace.worktree;
 
-import static java.util.stream.Collectors.joining;
-
 import dev.drover.model.DroverException;
 import dev.drover.model.internal.ErrorCode;
 import dev.drover.model.json.Json;
@@ -12,7 +10,6 @@ import dev.drover.worker.workspace.git.Git;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -32,7 +29,7 @@ final class TargetBranch {
   private static final String REFLOG_MESSAGE = "drover: follow the user's repository";
 
   /** What the target adds to the base is in every checkpoint, and must leave room for the work. */
-  private static final long MAX_BYTES = 128L << 20;
+  static final long MAX_BYTES = 128L << 20;
 
   /** The content of {@code target.json}: the user's refs, as they were last dealt with. */
   private record Followed(Map<String, String> refs) {}
@@ -41,7 +38,7 @@ final class TargetBranch {
   private final UserRepository user;
   private final CommandRunner commands;
   private final Git session;
-  private final ObjectCopier objects;
+  private final UserCommits commits;
   private final String base;
   private final String target;
 
@@ -51,7 +48,7 @@ final class TargetBranch {
     this.user = user;
     this.commands = commands;
     this.session = Git.in(copy.work(), commands).with("GIT_CEILING_DIRECTORIES", copy.root);
-    this.objects = new ObjectCopier(user, copy);
+    this.commits = new UserCommits(copy, user, commands, base);
     this.base = base;
     this.target = target;
   }
@@ -110,7 +107,7 @@ final class TargetBranch {
             followed.put(ref, tip);
           }
         });
-    boolean isLevel = due.isEmpty() || bringObjects(due.values(), own.values());
+    boolean isLevel = due.isEmpty() || commits.copy(due.values(), own.values());
     if (isLevel) {
       due.forEach(
           (ref, tip) ->
@@ -129,26 +126,6 @@ final class TargetBranch {
         : Optional.of(
             "The branch '%s' is over %d MiB ahead of this session, which does not get its new commits. Start a session from that branch to work with them."
                 .formatted(target, MAX_BYTES >> 20));
-  }
-
-  private boolean bringObjects(Collection<String> tips, Collection<String> present) {
-    List<String> revisions = new ArrayList<>(tips);
-    Stream.concat(Stream.of(base), present.stream()).forEach(id -> revisions.add("^" + id));
-    Optional<ObjectCopier.Selection> selection = select(user, objects, revisions);
-    if (selection.isEmpty()) {
-      return false;
-    }
-    objects.copy(selection.get(), gitDirectory(), commands::checked);
-    List<String> cuts = objects.shallowCommits(revisions);
-    if (!cuts.isEmpty()) {
-      Path shallow = commands.checked(gitDirectory().resolve("shallow"));
-      GitFiles.write(
-          shallow,
-          Stream.concat(GitFiles.read(shallow).lines(), cuts.stream())
-              .distinct()
-              .collect(joining("\n", "", "\n")));
-    }
-    return true;
   }
 
   private Map<String, String> tipsIn(Git git) {

@@ -44,6 +44,33 @@ public final class WorktreeUpkeep {
         || Files.exists(WorktreeUnlinker.planFileOf(copy));
   }
 
+  /** Where the copy's own refs are, if it has a repository. */
+  public static Path gitDirectoryOf(LocalCopy copy) {
+    return WorktreeLink.of(copy.work())
+        .map(WorktreeLink::directory)
+        .orElse(copy.work().resolve(".git"));
+  }
+
+  /**
+   * The commit of the first of these revisions that the user's repository has. The workspace then
+   * has it too.
+   */
+  public Optional<String> bringFirst(LocalCopy.Metadata metadata, List<String> revisions) {
+    UserRepository user =
+        UserRepository.open(requireNonNull(metadata.workspace().path()), roots, commands);
+    Optional<String> found =
+        revisions.stream().flatMap(revision -> user.git.commitOf(revision).stream()).findFirst();
+    if (found.isPresent()
+        && copy.git(metadata, commands).commitOf(found.get()).isEmpty()
+        && !new UserCommits(copy, user, commands, requireNonNull(metadata.base()))
+            .copy(List.of(found.get()), List.of())) {
+      throw ErrorCode.TOO_LARGE.exception(
+          "The new base is over %d MiB ahead of this session, which is too much for its checkpoints. Start a session from there."
+              .formatted(TargetBranch.MAX_BYTES >> 20));
+    }
+    return found;
+  }
+
   /**
    * Comes before any git on a copy. A sandbox cannot reach the user's repository, so a worktree
    * that an earlier release linked to it gets a repository of its own.
