@@ -7,8 +7,14 @@ import dev.drover.launcher.rig.Machine;
 import dev.drover.launcher.rig.Program;
 import dev.drover.launcher.rig.Server;
 import dev.drover.launcher.rig.Watched;
+import dev.drover.model.api.ChangedFile;
+import dev.drover.model.api.DiffScope;
+import dev.drover.model.api.NewFork;
 import dev.drover.model.api.NewSession;
+import dev.drover.model.api.Rebase;
+import dev.drover.model.api.RebaseResult;
 import dev.drover.model.event.Payload.WorkspacePublished;
+import dev.drover.model.event.Payload.WorkspaceRebased;
 import dev.drover.model.event.Workspace;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -18,7 +24,9 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Publishing from bubblewrap, and to a server that wants a login for git and for LFS. */
+/**
+ * Publishing and rebasing in bubblewrap, and to a server that wants a login for git and for LFS.
+ */
 @Tag("tools")
 class PublishIT {
   private static final String GIT =
@@ -36,7 +44,7 @@ class PublishIT {
     sh(
         """
         git init -qb main; echo '*.bin filter=lfs -text' >.gitattributes; git add .; git commit -qm first
-        for name in team/lfs team/moved team/frozen team/lease user; do git clone -q --bare . ~/served/$name.git; done
+        for name in team/lfs team/moved team/frozen team/lease team/rebase user; do git clone -q --bare . ~/served/$name.git; done
         git remote add origin ~/served/user.git""");
     forge = new GitServer(machine.home.resolve("served"), "bot:secret");
     storage = new GitServer(machine.home.resolve("served"), null);
@@ -46,7 +54,11 @@ class PublishIT {
             .set("HUB_LOGIN", "secret")
             .configure(
                 """
-        agents: {shell: {protocol: oneshot, command: [sh]}}
+        agents:
+          shell: {protocol: oneshot, command: [sh]}
+          fixer:
+            protocol: oneshot
+            command: [sh, -c, 'p=$(cat); case $p in "Your work"*) echo "$p"; echo both >work;; *) sh -c "$p";; esac']
         workspaces: {credentials: {hub: {url: "%s/team", username: bot, password: "${HUB_LOGIN}"}}}
         """
                     .formatted(forge.url))
@@ -143,6 +155,45 @@ class PublishIT {
     assertThat(refusal(session, "--replace")).contains("did not publish");
     assertThat(sh("git -C ~/served/team/lease.git log --format=%s fix"))
         .isEqualTo("theirs\namended\nfirst\n");
+  }
+
+  @Test
+  void aRebasesConflictsAreGivenUpOrHandedToTheAgentAndAForkHasThem() {
+    Workspace clone = Workspace.cloneOf(forge.url + "/team/rebase.git").withCredential("hub");
+    Watched session =
+        server.start(NewSession.of("fixer").withSandbox("bubblewrap").withWorkspace(clone));
+    String id = session.id.value();
+    turn(session, "echo mine >work; git add .; git commit -qm work");
+    publish(session, "-mUnused").succeeds();
+    sh(
+        """
+        git clone -q ~/served/team/rebase.git ~/colleague; cd ~/colleague
+        echo theirs | tee work >theirs; git add .; git commit -qm upstream; git push -q""");
+
+    Program conflicted = machine.drover("rebase", id).finish();
+    assertThat(conflicted.exitCode()).as("%s", conflicted).isEqualTo(1);
+    assertThat(conflicted.out()).isEqualTo("work\n");
+    assertThat(conflicted.err()).contains("Rebased onto origin/main", "--resolve", "--abort");
+
+    Watched fork = server.fork(session, NewFork.at(null));
+    assertThat(server.client.changes(fork.id, DiffScope.ALL).currentBase())
+        .isEqualTo(session.first(WorkspaceRebased.class).base());
+    String abort = "{'abort':true}";
+    Server.Reply aborted = server.post(fork.path("/rebase"), abort, "Idempotency-Key", "abort");
+    assertThat(fork.file("work")).as("%s", aborted).isEqualTo("mine\n");
+    assertThat(server.post(fork.path("/rebase"), abort, "Idempotency-Key", "abort").json())
+        .isEqualTo(aborted.json());
+
+    RebaseResult handed = server.client.rebase(session.id, Rebase.ONTO_TARGET.resolving());
+    assertThat(session.endOf(handed.prompt()).text()).contains("- \"work\"");
+    assertThat(server.client.changes(session.id, DiffScope.ALL).files())
+        .extracting(ChangedFile::path)
+        .containsExactly("work");
+    assertThat(machine.drover("logs", id).succeeds()).containsOnlyOnce("with conflicts in work.");
+    assertThat(refusal(session, "-mUnused")).contains("--replace");
+    publish(session, "--replace").succeeds();
+    assertThat(sh("cd ~/served/team/rebase.git; git log --format=%s fix; git show fix:work"))
+        .isEqualTo("work\nupstream\nfirst\nboth\n");
   }
 
   @Test

@@ -26,6 +26,7 @@ import dev.drover.platform.blobs.Blobs;
 import dev.drover.platform.checkpoint.Checkpoint;
 import dev.drover.platform.checkpoint.Checkpoints;
 import dev.drover.platform.checkpoint.Manifest;
+import dev.drover.platform.checkpoint.StoredMerges;
 import dev.drover.platform.kafka.Cluster;
 import dev.drover.platform.log.TurnHistory;
 import io.vertx.core.Context;
@@ -169,6 +170,10 @@ public final class Forks {
                   renamed(then.conversation(), fork))
               : null;
       first = new ForkCheckpoint(blobs, source, saved, isUsers, rename).copyTo(fork);
+    }
+    if (turn == null) {
+      new StoredMerges(blobs.store(), original.id())
+          .copyAfter(requireNonNull(then.continuity().checkpoint()), fork, first);
     }
     TurnHistory.storeForFork(blobs, fork, turnEnd.turns());
     return Records.with(settings, "labels", OwnLabel.removeAll(settings.labels()))

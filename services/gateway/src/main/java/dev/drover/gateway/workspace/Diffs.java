@@ -22,6 +22,7 @@ import dev.drover.model.json.Json;
 import dev.drover.model.session.Session;
 import dev.drover.platform.blobs.Blobs;
 import dev.drover.platform.blobs.Lifetime;
+import dev.drover.platform.checkpoint.StoredMerges;
 import dev.drover.platform.inbox.WorkerRequest;
 import dev.drover.platform.members.Format;
 import dev.drover.platform.members.Member;
@@ -55,6 +56,7 @@ public final class Diffs {
       Function<Blob, Future<T>> fromWorker,
       Consumer<T> unclaimed) {}
 
+  private final Context context;
   private final SessionLog log;
   private final Workspaces workspaces;
   private final FairExecutor threads;
@@ -64,6 +66,7 @@ public final class Diffs {
 
   public Diffs(
       Context context, SessionLog log, Workspaces workspaces, Blobs blobs, ResultBlobs results) {
+    this.context = context;
     this.log = log;
     this.workspaces = workspaces;
     this.threads = new FairExecutor(context, SHARES);
@@ -232,12 +235,27 @@ public final class Diffs {
           .orElseGet(() -> withoutItsWorker(session));
     }
 
-    /** Fails if the session has none, or if people have edited files since. */
+    /**
+     * Fails if the session has none, or if people have edited files since. It also fails after a
+     * rebase or a merge, unless no worker could show that.
+     */
     Future<SavedDiffs.Answer<T>> fromLastCheckpoint(Session session) {
       CheckpointId latest = session.continuity().checkpoint();
-      return latest == null || !session.continuity().edits().isEmpty()
-          ? Future.failedFuture(ErrorCode.NO_CHECKPOINT.exception("No checkpoint is up to date."))
-          : fromCheckpoint(session, latest, false, null);
+      if (latest == null || !session.continuity().edits().isEmpty()) {
+        return outdated();
+      }
+      if (workspaces.strangers(session).isEmpty()) {
+        return fromCheckpoint(session, latest, false, null);
+      }
+      StoredMerges merges = new StoredMerges(blobs.store(), session.id());
+      return context
+          .executeBlocking(() -> merges.hasAnyAfter(latest), false)
+          .compose(
+              isBehind -> isBehind ? outdated() : fromCheckpoint(session, latest, false, null));
+    }
+
+    private Future<SavedDiffs.Answer<T>> outdated() {
+      return Future.failedFuture(ErrorCode.NO_CHECKPOINT.exception("No checkpoint is up to date."));
     }
 
     private Future<T> withoutItsWorker(Session session) {

@@ -9,6 +9,7 @@ import dev.drover.model.session.Session;
 import dev.drover.platform.members.Format;
 import dev.drover.platform.members.Member;
 import java.util.List;
+import java.util.Objects;
 
 /** Decides from a request and a session's state whether a rebase may go ahead. */
 final class RebaseRules {
@@ -45,6 +46,14 @@ final class RebaseRules {
     }
     if (!session.settings().turns() && asked.resolve()) {
       throw Problem.invalid("A line agent takes no instructions, so leave 'resolve' out.");
+    }
+  }
+
+  /** Only the worker that rebases holds a turn back until that is done. */
+  static void checkNoTurnMissedIt(Session before, Session after) {
+    if (!Objects.equals(before.lastWorker(), after.lastWorker())) {
+      throw ErrorCode.CONFLICT.exception(
+          "The session moved to another worker during the rebase, and may have gone on without it. Ask again when its turn has ended.");
     }
   }
 

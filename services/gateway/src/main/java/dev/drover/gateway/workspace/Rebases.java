@@ -54,7 +54,15 @@ public final class Rebases {
     RebaseRules.checkMayBegin(session, asked);
     return workspaces
         .rebase(session, asked, request, call.requester())
-        .compose(result -> log.catchUp().otherwiseEmpty().map(result));
+        .compose(
+            result ->
+                workspaces
+                    .latest(session.id())
+                    .map(
+                        after -> {
+                          RebaseRules.checkNoTurnMissedIt(session, after);
+                          return result;
+                        }));
   }
 
   /** The request's own key marks the rebase's event, so the prompt has one that is derived. */

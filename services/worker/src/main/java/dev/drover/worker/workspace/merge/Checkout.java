@@ -25,6 +25,7 @@ import org.jspecify.annotations.Nullable;
 /** The steps that a merge takes on a workspace's files, index and HEAD, in the agent's sandbox. */
 final class Checkout {
   private static final String REFLOG_MESSAGE = "drover merge";
+  private static final int MAX_SHALLOW_BYTES = 1 << 20;
 
   /**
    * A merge that waits for its conflicts to be resolved, as git itself notes one.
@@ -203,6 +204,27 @@ final class Checkout {
     return CommitWriter.committer(git, date)
         .withInput(message.getBytes(UTF_8))
         .run(command.toArray(String[]::new));
+  }
+
+  /** The commits whose parents the repository lacks. */
+  List<String> shallow() {
+    Path file = git.pathOf("shallow");
+    return Files.isRegularFile(file) && file.toFile().length() <= MAX_SHALLOW_BYTES
+        ? new String(Disk.read(file), UTF_8).lines().toList()
+        : List.of();
+  }
+
+  /** Adds to {@link #shallow} those of the commits that the repository has. */
+  void cutHistoryAt(List<String> commits) {
+    List<String> known = shallow();
+    List<String> more =
+        commits.stream()
+            .filter(commit -> !known.contains(commit) && git.commitOf(commit).isPresent())
+            .toList();
+    if (!more.isEmpty()) {
+      String lines = String.join("\n", Stream.concat(known.stream(), more.stream()).toList());
+      Disk.writeAtomically(git.pathOf("shallow"), (lines + "\n").getBytes(UTF_8), false);
+    }
   }
 
   /** Empty also for a merge that the agent began. */

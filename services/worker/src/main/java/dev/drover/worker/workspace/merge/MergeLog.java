@@ -3,8 +3,8 @@ package dev.drover.worker.workspace.merge;
 import com.google.common.collect.Lists;
 import dev.drover.model.SessionId;
 import dev.drover.model.json.Json;
-import dev.drover.platform.blobs.Blobs;
 import dev.drover.platform.blobs.ObjectStore;
+import dev.drover.platform.checkpoint.StoredMerges;
 import dev.drover.platform.inbox.MergeResult;
 import java.util.List;
 import java.util.Objects;
@@ -73,6 +73,6 @@ record MergeLog(
   }
 
   private static String keyOf(SessionId session) {
-    return Blobs.folderOf(session) + "merges.json";
+    return StoredMerges.keyOf(session);
   }
 }

@@ -10,8 +10,8 @@ import dev.drover.model.event.Payload;
 import dev.drover.model.event.Payload.Notice;
 import dev.drover.model.internal.ErrorCode;
 import dev.drover.model.json.Json;
-import dev.drover.platform.blobs.Blobs;
 import dev.drover.platform.checkpoint.Manifest;
+import dev.drover.platform.checkpoint.StoredMerges;
 import dev.drover.platform.disk.Disk;
 import dev.drover.worker.workspace.copy.LocalCopy;
 import dev.drover.worker.workspace.copy.PreparedCopy;
@@ -47,6 +47,8 @@ public final class SavedMerge {
    * @param tree its files, with any markers
    * @param refs those that merges have set
    * @param unmerged the index's entries that are in conflict
+   * @param index its tree, if nothing is in conflict. By default, everything is staged.
+   * @param shallow the commits at which the history is cut off
    */
   record State(
       String id,
@@ -56,9 +58,11 @@ public final class SavedMerge {
       String tree,
       Map<String, String> refs,
       Checkout.@Nullable Pending pending,
-      List<String> unmerged) {
+      List<String> unmerged,
+      @Nullable String index,
+      List<String> shallow) {
     State named(String other) {
-      return new State(other, after, edited, head, tree, refs, pending, unmerged);
+      return new State(other, after, edited, head, tree, refs, pending, unmerged, index, shallow);
     }
   }
 
@@ -152,6 +156,7 @@ public final class SavedMerge {
         .flatMap(each -> each)
         .distinct()
         .forEach(name -> checkout.git.commitOf(name).ifPresent(commit -> refs.put(name, commit)));
+    List<String> unmerged = checkout.unmerged();
     return new State(
         Ids.random(),
         after,
@@ -160,13 +165,16 @@ public final class SavedMerge {
         checkout.writeFiles(),
         refs,
         checkout.pending().orElse(null),
-        checkout.unmerged());
+        unmerged,
+        unmerged.isEmpty() ? checkout.git.run("write-tree") : null,
+        checkout.shallow());
   }
 
   private static List<String> objectsOf(State state) {
     return Stream.of(
             Stream.ofNullable(state.head()),
             Stream.of(state.tree()),
+            Stream.ofNullable(state.index()),
             state.refs().values().stream(),
             Stream.ofNullable(state.pending()).map(Checkout.Pending::other),
             state.unmerged().stream()
@@ -178,6 +186,7 @@ public final class SavedMerge {
 
   private boolean take(State state) {
     Checkout checkout = new Checkout(workspace);
+    checkout.cutHistoryAt(state.shallow());
     checkout.switchFiles(checkout.writeFiles(), state.tree());
     checkout.moveHead(state.head(), "drover restore");
     RebaseRefs.ALL.forEach(name -> checkout.setRef(name, null));
@@ -186,6 +195,7 @@ public final class SavedMerge {
         state.unmerged().stream()
             .map(entry -> Checkout.removal(entry.split("\t", 2)[1], state.tree()));
     checkout.enter(Stream.concat(removals, state.unmerged().stream()).toList());
+    Optional.ofNullable(state.index()).ifPresent(checkout::stage);
     checkout.setPending(state.pending());
     return true;
   }
@@ -236,6 +246,6 @@ public final class SavedMerge {
   }
 
   private String keyOf(State state) {
-    return Blobs.folderOf(session) + "merges/" + state.id() + ".pack";
+    return StoredMerges.packKeyOf(session, state.id());
   }
 }
