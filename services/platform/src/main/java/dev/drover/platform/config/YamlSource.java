@@ -7,8 +7,11 @@ import dev.drover.model.Text;
 import dev.drover.model.internal.ErrorCode;
 import java.io.StringReader;
 import java.nio.file.Path;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.HashSet;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
@@ -16,6 +19,10 @@ import java.util.regex.Pattern;
 import org.yaml.snakeyaml.LoaderOptions;
 import org.yaml.snakeyaml.Yaml;
 import org.yaml.snakeyaml.error.YAMLException;
+import org.yaml.snakeyaml.events.AliasEvent;
+import org.yaml.snakeyaml.events.CollectionEndEvent;
+import org.yaml.snakeyaml.events.CollectionStartEvent;
+import org.yaml.snakeyaml.events.Event;
 
 /** One YAML file being read: where it is, and the variables that it may refer to. */
 final class YamlSource {
@@ -33,11 +40,31 @@ final class YamlSource {
   /** Scalars stay text until a key asks for a type, so {@code no} and {@code 1.10} are safe. */
   YamlValue parse(String yaml) {
     try {
+      refuseCycles(yaml);
       LoaderOptions options = new LoaderOptions();
       options.setMergeOnCompose(true);
       return new YamlValue(this, "The file", 1, new Yaml(options).compose(new StringReader(yaml)));
     } catch (YAMLException e) {
       throw ErrorCode.INVALID_CONFIG.exception(YamlSyntax.explain(e, file.toString(), yaml));
+    }
+  }
+
+  /** The parser's merging never ends if a mapping merges itself, and no key takes such a value. */
+  private void refuseCycles(String yaml) {
+    // For each collection that has begun and not ended, its anchor or else nothing.
+    Deque<Optional<String>> open = new ArrayDeque<>();
+    for (Event event : new Yaml().parse(new StringReader(yaml))) {
+      if (event instanceof AliasEvent alias) {
+        if (open.contains(Optional.of(alias.getAnchor()))) {
+          throw error(
+              alias.getStartMark().getLine() + 1,
+              "This alias is inside the value that it names. Move it out, or remove it.");
+        }
+      } else if (event instanceof CollectionStartEvent start) {
+        open.push(Optional.ofNullable(start.getAnchor()));
+      } else if (event instanceof CollectionEndEvent) {
+        open.pop();
+      }
     }
   }
 
