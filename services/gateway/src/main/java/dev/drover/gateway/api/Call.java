@@ -32,9 +32,7 @@ public record Call(
   private static final int MAX_KEY_CHARS = 255;
 
   public Call {
-    if (key != null && (key.isEmpty() || key.length() > MAX_KEY_CHARS)) {
-      throw Problem.invalid("An idempotency key has 1 to " + MAX_KEY_CHARS + " characters.");
-    }
+    checkKey(key);
     // The standard has a malformed one ignored.
     traceparent =
         traceparent != null && TRACEPARENT.matcher(traceparent).matches() ? traceparent : null;
@@ -44,6 +42,17 @@ public record Call(
   public Call(
       Caller caller, @Nullable String key, @Nullable String traceparent, Future<Void> abandoned) {
     this(caller, key, traceparent, abandoned, unheard -> {}, false);
+  }
+
+  public static void checkKey(@Nullable String key) {
+    if (key != null && (key.isEmpty() || key.length() > MAX_KEY_CHARS)) {
+      throw Problem.invalid("An idempotency key has 1 to " + MAX_KEY_CHARS + " characters.");
+    }
+  }
+
+  /** The id of the {@link #request} that this account makes with this key. */
+  public static String requestId(String account, String key) {
+    return Ids.digest(account, key);
   }
 
   /** The name that the log records. */
@@ -58,14 +67,14 @@ public record Call(
 
   /** An id that is new for each call, and the same for its repeats. */
   public String derivedId() {
-    return key == null ? Ids.random() : Ids.digest(caller.account(), key);
+    return key == null ? Ids.random() : requestId(caller.account(), key);
   }
 
   /** What marks this call's event, if it has a key. {@code asked} tells a repeat from a reuse. */
   public @Nullable Request request(String operation, @Nullable Object... asked) {
     return key == null
         ? null
-        : new Request(Ids.digest(caller.account(), key), Ids.digest(operation, canonical(asked)));
+        : new Request(requestId(caller.account(), key), Ids.digest(operation, canonical(asked)));
   }
 
   private static String canonical(Object asked) {

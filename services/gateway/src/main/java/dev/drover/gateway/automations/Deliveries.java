@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNullElseGet;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.drover.gateway.access.BearerTokens;
+import dev.drover.gateway.api.Call;
 import dev.drover.gateway.api.Problem;
 import dev.drover.gateway.automations.DeliveryFilter.Objection;
 import dev.drover.gateway.automations.RunRecord.Delivered;
@@ -38,7 +39,6 @@ import org.jspecify.annotations.Nullable;
 /** Takes what is delivered to a trigger: checks its signature, and stores its firing. */
 public final class Deliveries {
   public static final String PATH = "/v1/hooks/";
-  private static final int MAX_KEY_CHARS = 255;
 
   private final Context context;
   private final AutomationTopic topic;
@@ -172,10 +172,7 @@ public final class Deliveries {
     if (!MessageDigest.isEqual(shown.getBytes(UTF_8), secret.getBytes(UTF_8))) {
       throw ErrorCode.UNAUTHORIZED.exception("Send the trigger's secret as the bearer token.");
     }
-    String key = header.apply("Idempotency-Key");
-    if (key != null && (key.isEmpty() || key.length() > MAX_KEY_CHARS)) {
-      throw Problem.invalid("An idempotency key has 1 to " + MAX_KEY_CHARS + " characters.");
-    }
+    Call.checkKey(header.apply("Idempotency-Key"));
   }
 
   private static ObjectNode parse(byte[] body) {

@@ -12,8 +12,8 @@ import dev.drover.gateway.forge.Forge;
 import dev.drover.gateway.forge.Subject;
 import dev.drover.gateway.loop.FairExecutor;
 import dev.drover.gateway.loop.Requester;
+import dev.drover.gateway.sessions.SessionCreation;
 import dev.drover.gateway.users.Removals;
-import dev.drover.model.Ids;
 import dev.drover.model.SessionId;
 import dev.drover.model.Text;
 import dev.drover.model.api.Automation;
@@ -84,7 +84,7 @@ final class RunAdmission {
 
   /** The id that the run's own task gets. */
   SessionId taskOf(StoredAutomation automation, String run) {
-    return SessionId.derivedFrom(Ids.digest(automation.owner(), keyOf(run, "start")));
+    return SessionCreation.idFor(Call.requestId(automation.owner(), keyOf(run, "start")));
   }
 
   /** Whether its trigger lets only the events of the repository that its task clones pass. */

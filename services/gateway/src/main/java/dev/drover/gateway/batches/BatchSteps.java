@@ -140,6 +140,6 @@ final class BatchSteps {
   private static boolean isEnding(Session task) {
     return task.hasStopped()
         || task.phase() == Session.Phase.STOPPING
-        || (task.result() != null && !task.hasWork() && task.continuity().followUp() == null);
+        || (task.result() != null && task.isSettled());
   }
 }

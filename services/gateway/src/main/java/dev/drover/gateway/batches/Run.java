@@ -1,5 +1,6 @@
 package dev.drover.gateway.batches;
 
+import dev.drover.gateway.sessions.SessionCreation;
 import dev.drover.model.Ids;
 import dev.drover.model.SessionId;
 import dev.drover.model.event.BatchRun;
@@ -25,7 +26,7 @@ record Run(int item, int number) {
   }
 
   SessionId taskIn(String batch) {
-    return SessionId.derivedFrom(requestIn(batch).id());
+    return SessionCreation.idFor(requestIn(batch).id());
   }
 
   @Override

@@ -38,12 +38,4 @@ public record ForgeEvent(
     String base,
     @Nullable String commit,
     boolean draft,
-    boolean own) {
-  public boolean isComment() {
-    return type.endsWith(".commented");
-  }
-
-  public boolean closesItsSubject() {
-    return type.endsWith(".closed") || type.endsWith(".merged");
-  }
-}
+    boolean own) {}

@@ -92,6 +92,11 @@ public final class SessionCreation {
     return create(asked, request, call, settingsOf, SessionQuota.Pool.OWN);
   }
 
+  /** The id of the session that the request with this id creates. */
+  public static SessionId idFor(String request) {
+    return SessionId.derivedFrom(request);
+  }
+
   /** Like {@link #create}, but the session does not count against its owner's own. */
   public Future<SessionView> createInBatch(
       NewSession asked,
@@ -107,7 +112,7 @@ public final class SessionCreation {
       Call call,
       Function<SessionId, Future<Settings>> settingsOf,
       SessionQuota.Pool pool) {
-    SessionId id = request == null ? SessionId.random() : SessionId.derivedFrom(request.id());
+    SessionId id = request == null ? SessionId.random() : idFor(request.id());
     PromptSubmitted first =
         asked.prompt() == null
             ? null

@@ -78,7 +78,7 @@ class ForgeDeliveriesTest {
       assertThat(event.body()).startsWith("The cart adds tax twice");
       assertThat(event.url()).endsWith("/issues/1");
       assertThat(event.labels()).as(type).contains("bug");
-      assertThat(event.comment()).isEqualTo(event.isComment() ? COMMENT : "");
+      assertThat(event.comment()).isEqualTo(type.endsWith(".commented") ? COMMENT : "");
       assertThat(event.commit()).isNull();
     }
   }
@@ -93,7 +93,7 @@ class ForgeDeliveriesTest {
       assertThat(event.url()).endsWith("/2");
       assertThat(event.draft()).as(type).isEqualTo(type.endsWith(".opened"));
       // GitHub sends a comment in the conversation as one on an issue.
-      if (kind != GITHUB || !event.isComment()) {
+      if (kind != GITHUB || !type.endsWith(".commented")) {
         assertThat(List.of(event.branch(), event.base())).containsExactly("fix-totals", "main");
         assertThat(event.commit()).hasSize(40);
       }

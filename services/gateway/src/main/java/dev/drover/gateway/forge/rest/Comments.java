@@ -2,8 +2,11 @@ package dev.drover.gateway.forge.rest;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.drover.gateway.forge.Comment;
+import dev.drover.gateway.forge.Subject;
+import io.vertx.core.Future;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -23,9 +26,19 @@ final class Comments {
         null);
   }
 
-  /** The forge's own id for a comment of the conversation. */
-  static String idOf(Comment comment) {
-    return RestApi.escape(comment.id().replace(CONVERSATION, ""));
+  /** {@code root} is the repository's path in the API. */
+  static Future<Comment> post(RestApi api, String root, Subject subject, String text) {
+    return api.send(
+            "POST",
+            root + "/issues/" + subject.number() + "/comments",
+            Map.of("body", Posted.body(text)))
+        .map(answer -> inConversation(answer.json()));
+  }
+
+  /** For a comment of the conversation. One that is gone already counts as deleted. */
+  static Future<Void> delete(RestApi api, String root, Comment comment) {
+    String id = RestApi.escape(comment.id().replace(CONVERSATION, ""));
+    return api.send("DELETE", root + "/issues/comments/" + id, null, 404).mapEmpty();
   }
 
   /** Empty for a review that only holds line comments. */

@@ -214,17 +214,12 @@ final class Gitea implements Forge {
 
   @Override
   public Future<Comment> comment(Subject subject, String text) {
-    return api.send(
-            "POST",
-            root + "/issues/" + subject.number() + "/comments",
-            Map.of("body", Posted.body(text)))
-        .map(answer -> Comments.inConversation(answer.json()));
+    return Comments.post(api, root, subject, text);
   }
 
   @Override
   public Future<Void> delete(Subject subject, Comment comment) {
-    return api.send("DELETE", root + "/issues/comments/" + Comments.idOf(comment), null, 404)
-        .mapEmpty();
+    return Comments.delete(api, root, comment);
   }
 
   @Override
