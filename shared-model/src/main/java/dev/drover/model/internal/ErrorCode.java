@@ -93,6 +93,7 @@ public enum ErrorCode {
   SETUP_FAILED(409),
   UNKNOWN_CREDENTIAL(409),
   URL_NOT_ALLOWED(409),
+  WORKER_LOST(409),
 
   // What the request names is no longer kept.
   CURSOR_EXPIRED(410),

@@ -8,6 +8,7 @@ import dev.drover.model.event.Payload.ChannelClosed;
 import dev.drover.model.event.Payload.ChannelClosing;
 import dev.drover.model.event.Payload.ChannelOpened;
 import dev.drover.model.event.Payload.SessionAssigned;
+import dev.drover.model.internal.ErrorCode;
 import java.util.stream.Stream;
 
 /** What events do to a session's commands, terminals and ports. */
@@ -72,7 +73,7 @@ final class ChannelTransitions {
     if (!opened.kind().runsAProgram() || closed.unchanged()) {
       return;
     }
-    if (closed.error() != null && closed.error().code().equals("worker_lost")) {
+    if (closed.error() != null && closed.error().code().equals(ErrorCode.WORKER_LOST.toString())) {
       session.continuity = session.continuity.working();
     }
     session.tell(

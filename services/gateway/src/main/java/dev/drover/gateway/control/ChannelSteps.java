@@ -56,7 +56,7 @@ final class ChannelSteps {
   static List<Payload> afterLossOf(String worker, Session session) {
     Failure why =
         new Failure(
-            "worker_lost",
+            ErrorCode.WORKER_LOST.toString(),
             "Worker %s went away. Nothing is run again, as it may be partly done."
                 .formatted(worker));
     return session.channels().stream()

@@ -24,6 +24,7 @@ import dev.drover.model.event.Payload.TurnStarted;
 import dev.drover.model.event.Settings;
 import dev.drover.model.event.TurnStatus;
 import dev.drover.model.internal.AgentFeature;
+import dev.drover.model.internal.ErrorCode;
 import dev.drover.model.session.Lease;
 import dev.drover.model.session.Prompt;
 import dev.drover.model.session.Session;
@@ -316,7 +317,7 @@ final class Decider {
     if (session.turn() != null) {
       Failure why =
           new Failure(
-              "worker_lost",
+              ErrorCode.WORKER_LOST.toString(),
               "Worker %s went away during this turn. It is not run again, as it may be partly done."
                   .formatted(worker));
       session.queue().stream()

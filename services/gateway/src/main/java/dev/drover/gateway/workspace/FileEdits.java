@@ -129,6 +129,10 @@ public final class FileEdits {
       throw ErrorCode.NOT_PARKED.exception(
           "The session parks when its turn ends. Wait for that, or interrupt it.");
     }
+    if (!session.channels().isEmpty()) {
+      throw ErrorCode.CONFLICT.exception(
+          "A command, a terminal or a port is open in the session. Close it first, or write the file with a command.");
+    }
     if (session.continuity().edits().size() >= MAX_UNSAVED) {
       throw ErrorCode.TOO_LARGE.exception(
           "At most " + MAX_UNSAVED + " files can be edited between two turns. Resume the session.");
