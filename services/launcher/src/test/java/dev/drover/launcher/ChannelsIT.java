@@ -34,7 +34,9 @@ import org.junit.jupiter.api.io.TempDir;
 class ChannelsIT {
   private static final String DROVER = "'" + Machine.DROVER + "' ";
 
-  /** After a command in tmux, prints its exit code and whether the terminal's modes are as before. */
+  /**
+   * After a command in tmux, prints its exit code and whether the terminal's modes are as before.
+   */
   private static final String WATCHED =
       "before=$(stty -g); %s; code=$?; [ $before = $(stty -g) ] && echo restored; (exit $code)";
 
@@ -203,7 +205,7 @@ class ChannelsIT {
 
   /** Nor is any process of the server's left whose command ends with these words. */
   private static void awaitNoChannel(Watched session, String words) {
-    session.until(view -> view.channels().isEmpty());
+    session.until(view -> view.activity().channels().isEmpty());
     assertThat(ProcessHandle.of(server.process.pid()).orElseThrow().descendants())
         .noneMatch(process -> process.info().commandLine().orElse("").endsWith(words));
   }

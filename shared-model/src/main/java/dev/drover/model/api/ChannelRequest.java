@@ -37,7 +37,10 @@ public sealed interface ChannelRequest {
    * @param command for {@code sh}, in place of an interactive shell
    */
   record Terminal(int columns, int rows, @Nullable String term, @Nullable String command)
-      implements Opening {}
+      implements Opening {
+    /** The most columns, and the most rows. */
+    public static final int MAX_SIZE = 1000;
+  }
 
   /** Holds a port open for its caller's connections, and carries no bytes itself. */
   record Port(int port) implements Opening {}

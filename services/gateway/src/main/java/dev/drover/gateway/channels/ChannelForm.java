@@ -18,7 +18,7 @@ import java.util.regex.Pattern;
 final class ChannelForm {
   private static final int MAX_COMMAND_BYTES = 32 * 1024;
   private static final Duration MAX_TIMEOUT = Duration.ofHours(24);
-  private static final int MAX_SIZE = 1000;
+  private static final int MAX_SIZE = ChannelRequest.Terminal.MAX_SIZE;
   private static final int MAX_PORT = 65_535;
   private static final Pattern TERM = Pattern.compile("[A-Za-z0-9][A-Za-z0-9._+-]{0,63}");
   private static final String USUAL_TERM = "xterm-256color";
