@@ -63,7 +63,7 @@ class ChannelsIT {
       tmux.type("echo $(stty size) $(cat /proc/1/comm); vim -u NONE -N notes.txt", "Enter");
       tmux.expect("\"notes.txt\" \\[New");
       tmux.run("resize-window", "-x", "100", "-y", "30");
-      tmux.expect("^\n(~\n){28}(?!~)");
+      tmux.expect("^(\n~){28}(?!\n~)");
       tmux.type("i", "héllo wrld", "Left", "Left", "Left", "o", "C-c");
       tmux.type(":put =&columns", "Enter", ":wq", "Enter");
       tmux.expect("50 80 bwrap\n.*[$#]$");

@@ -56,7 +56,11 @@ public final class LocalTerminal {
   /** A terminal that reports no size, such as a serial line, is taken as 80 by 24. */
   Size size() {
     Size size = terminal.getSize();
-    return size.getColumns() > 0 && size.getRows() > 0 ? Size.of(Math.min(size.getColumns(), ChannelRequest.Terminal.MAX_SIZE), Math.min(size.getRows(), ChannelRequest.Terminal.MAX_SIZE)) : Size.of(80, 24);
+    return size.getColumns() > 0 && size.getRows() > 0
+        ? Size.of(
+            Math.min(size.getColumns(), ChannelRequest.Terminal.MAX_SIZE),
+            Math.min(size.getRows(), ChannelRequest.Terminal.MAX_SIZE))
+        : Size.of(80, 24);
   }
 
   void onResize(Runnable listener) {
