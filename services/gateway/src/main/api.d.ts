@@ -3864,6 +3864,13 @@ export interface components {
             /** @description Gives up the rebase that has conflicts, and takes neither of the other fields. */
             abort?: boolean;
         };
+        /** @description What is left to resolve of a rebase. */
+        RebaseConflicts: {
+            /** @description The name of the new base, such as `origin/main`. */
+            onto: string;
+            /** @description The first 200 files that still hold conflict markers. */
+            paths: string[];
+        };
         /** @description What a request to rebase has done. */
         RebaseResult: {
             /** @description The name of the new base, such as `origin/main`. */
@@ -5041,6 +5048,8 @@ export interface components {
             files: components["schemas"]["ChangedFile"][];
             /** @description How many further files did not fit; ask for one directory to get them. */
             more?: number;
+            /** @description Present while a rebase has conflicts, if a worker has answered. */
+            rebase?: components["schemas"]["RebaseConflicts"];
         };
         /** @description A person has written a file of a parked session, or with no content has deleted it. */
         WorkspaceEdited: {
@@ -5223,6 +5232,7 @@ export type QueuedPrompt = components['schemas']['QueuedPrompt'];
 export type ReasoningCompleted = components['schemas']['ReasoningCompleted'];
 export type ReasoningDelta = components['schemas']['ReasoningDelta'];
 export type Rebase = components['schemas']['Rebase'];
+export type RebaseConflicts = components['schemas']['RebaseConflicts'];
 export type RebaseResult = components['schemas']['RebaseResult'];
 export type Receipt = components['schemas']['Receipt'];
 export type Recovery = components['schemas']['Recovery'];

@@ -12,10 +12,17 @@ import org.jspecify.annotations.Nullable;
  * @param currentBase where its work now branches from its target
  * @param files by path
  * @param more how many further files did not fit; ask for one directory to get them
+ * @param rebase present while a rebase has conflicts, if a worker has answered
  */
 public record WorkspaceChanges(
     @Nullable String base,
     @Nullable String firstBase,
     @Nullable String currentBase,
     List<ChangedFile> files,
-    @JsonInclude(JsonInclude.Include.NON_DEFAULT) int more) {}
+    @JsonInclude(JsonInclude.Include.NON_DEFAULT) int more,
+    @Nullable RebaseConflicts rebase) {
+
+  public WorkspaceChanges withRebase(@Nullable RebaseConflicts left) {
+    return new WorkspaceChanges(base, firstBase, currentBase, files, more, left);
+  }
+}

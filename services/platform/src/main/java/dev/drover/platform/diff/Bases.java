@@ -26,6 +26,6 @@ public record Bases(@Nullable String first, @Nullable String current) {
       }
     }
     return new WorkspaceChanges(
-        of(scope), first, current, files.subList(0, fitting), files.size() - fitting);
+        of(scope), first, current, files.subList(0, fitting), files.size() - fitting, null);
   }
 }

@@ -36,6 +36,7 @@ import dev.drover.worker.workspace.diff.WorkspaceDiffs;
 import dev.drover.worker.workspace.git.CommandRunner;
 import dev.drover.worker.workspace.guard.DirectoryGuard;
 import dev.drover.worker.workspace.merge.Rebaser;
+import dev.drover.worker.workspace.merge.Rebaser;
 import dev.drover.worker.workspace.merge.SavedMerge;
 import dev.drover.worker.workspace.pull.WorkPacker;
 import dev.drover.worker.workspace.worktree.WorktreeUpkeep;
@@ -269,7 +270,7 @@ public final class WorkspaceRequests {
             standIn ->
                 new WorkspaceFactory(standIn, metadata.workspace(), commands, workspaces).source());
     if (question instanceof WorkerRequest.Compare compare) {
-      return compare.listed() ? diffs.changes(compare.scope()) : diffs.patch(compare.scope());
+      return compare.listed() ? diffs.changes(compare.scope(), Rebaser.conflictsIn(prepared(metadata)).orElse(null)) : diffs.patch(compare.scope());
     }
     if (question instanceof WorkerRequest.Content content) {
       return diffs.content(content.scope(), content.side());

@@ -34,6 +34,7 @@ class RebaseConflictTest extends RebaseFixture {
     assertThat(refusal(PUSH)).contains("conflicts in 'a.txt', 'loose'");
 
     turn("echo both >loose");
+    assertThat(listedChanges().rebase().paths()).containsExactly("a.txt");
     moveTo("second", checkpoint);
     upstream("echo later >later");
     RebaseResult again = rebase("main");
@@ -42,6 +43,7 @@ class RebaseConflictTest extends RebaseFixture {
     assertThat(refusalOf(() -> rebase("other"))).contains("conflicts in 'a.txt'", "abort");
 
     turn("echo both >a.txt");
+    assertThat(listedChanges().rebase()).isNull();
     assertThat(asAgent(LOG + "; git show HEAD~:a.txt; git status -s"))
         .isEqualTo("two\none\nupstream\nfirst\nboth\n M loose\nA  staged\n");
     publish(PUSH);

@@ -50,10 +50,12 @@ abstract class RebaseFixture extends MergingFixture {
 
   /** The files that differ from the current base. */
   List<String> ownChanges() {
+    return listedChanges().files().stream().map(ChangedFile::path).toList();
+  }
+
+  WorkspaceChanges listedChanges() {
     DiffScope scope = DiffScope.ALL.withBase(DiffScope.Base.CURRENT);
     Blob list = (Blob) answer(site -> new WorkerRequest.Compare(site, scope, true));
-    return Json.read(worker.blobs.read(list), WorkspaceChanges.class).files().stream()
-        .map(ChangedFile::path)
-        .toList();
+    return Json.read(worker.blobs.read(list), WorkspaceChanges.class);
   }
 }

@@ -3,6 +3,7 @@ package dev.drover.worker.workspace.diff;
 import static java.util.Objects.requireNonNull;
 
 import dev.drover.model.api.DiffScope;
+import dev.drover.model.api.RebaseConflicts;
 import dev.drover.model.event.Blob;
 import dev.drover.model.internal.ErrorCode;
 import dev.drover.model.json.Json;
@@ -65,13 +66,13 @@ public final class WorkspaceDiffs {
   }
 
   /** As JSON in a blob, since the list may not fit in a record. */
-  public Blob changes(DiffScope scope) {
+  public Blob changes(DiffScope scope, @Nullable RebaseConflicts rebase) {
     Bases bases = new Bases(metadata.base(), currentBase());
     byte[] json =
         compare(
             bases.of(scope),
             new Selection(scope.path(), Purpose.LIST),
-            comparison -> Json.bytes(bases.list(scope, comparison.files(scope.path()))));
+            comparison -> Json.bytes(bases.list(scope, comparison.files(scope.path())).withRebase(rebase)));
     return blobs.put(copy.session, commands.secrets().mask(json), "application/json");
   }
 

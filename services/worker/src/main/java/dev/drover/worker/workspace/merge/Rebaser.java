@@ -1,6 +1,7 @@
 package dev.drover.worker.workspace.merge;
 
 import dev.drover.model.DroverException;
+import dev.drover.model.api.RebaseConflicts;
 import dev.drover.model.api.RebaseResult;
 import dev.drover.model.internal.ErrorCode;
 import dev.drover.platform.disk.FileNames;
@@ -40,6 +41,20 @@ public final class Rebaser {
   /** Whether a rebase may have conflicts. It runs no git, as every turn's end asks. */
   public static boolean mayBeConflicted(LocalCopy copy) {
     return Files.exists(WorktreeUpkeep.gitDirectoryOf(copy).resolve(RebaseRefs.CONFLICTED));
+  }
+
+  /** The files that still have markers. It changes nothing, so a turn may be running. */
+  public static Optional<RebaseConflicts> conflictsIn(PreparedCopy workspace) {
+    if (!mayBeConflicted(workspace.copy())) {
+      return Optional.empty();
+    }
+    Checkout checkout = new Checkout(workspace);
+    return ConflictedRebase.in(checkout)
+        .map(
+            rebase ->
+                new RebaseConflicts(
+                    rebase.name(), shown(rebase.unresolvedIn(checkout, checkout.writeFiles()))))
+        .filter(left -> !left.paths().isEmpty());
   }
 
   /** Ends a rebase whose markers are gone. The caller saves a checkpoint next. */
@@ -195,8 +210,10 @@ public final class Rebaser {
 
   private static RebaseResult resultOf(
       String name, String base, List<String> conflicts, boolean changed) {
-    List<String> shown =
-        conflicts.stream().limit(RebaseResult.MAX_CONFLICTS).map(FileNames::display).toList();
-    return new RebaseResult(name, base, shown, changed, null, null);
+    return new RebaseResult(name, base, shown(conflicts), changed, null, null);
+  }
+
+  private static List<String> shown(List<String> conflicts) {
+    return conflicts.stream().limit(RebaseResult.MAX_CONFLICTS).map(FileNames::display).toList();
   }
 }
