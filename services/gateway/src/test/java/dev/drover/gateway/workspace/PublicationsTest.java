@@ -51,6 +51,14 @@ class PublicationsTest {
   }
 
   @Test
+  void aWorkerThatKnowsNoRebaseIsNotAskedForOne() {
+    Member current = worker("new", Format.REBASE_1);
+    assertThat(RebaseRules.ableWorkers(List.of(worker("old"), current))).containsExactly(current);
+    assertThatThrownBy(() -> RebaseRules.ableWorkers(List.of(worker("old"))))
+        .hasMessageContaining("Worker old runs an earlier release");
+  }
+
+  @Test
   void aWorkerThatWouldPushAsItselfOrExposeACredentialIsNotAsked() {
     Member old = worker("old");
     Member unsandboxed = worker("new", Format.TEAMS_1);

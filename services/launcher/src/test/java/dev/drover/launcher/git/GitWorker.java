@@ -10,6 +10,7 @@ import dev.drover.agent.sandbox.Sandboxes;
 import dev.drover.model.Ids;
 import dev.drover.model.SessionId;
 import dev.drover.model.api.Publication;
+import dev.drover.model.api.RebaseResult;
 import dev.drover.model.event.Payload.WorkspacePublished;
 import dev.drover.model.event.Settings;
 import dev.drover.model.event.Workspace;
@@ -166,6 +167,11 @@ final class GitWorker implements AutoCloseable {
     MergeResult merge(String base) {
       return (MergeResult)
           job(requests -> requests.answer(new WorkerRequest.Merge(site(), "fix", base)));
+    }
+
+    RebaseResult rebase(String onto) {
+      return (RebaseResult)
+          job(requests -> requests.answer(new WorkerRequest.Rebase(site(), onto, false)));
     }
 
     private WorkerRequest.WorkspaceSource site() {

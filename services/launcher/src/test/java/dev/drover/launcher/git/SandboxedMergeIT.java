@@ -67,6 +67,24 @@ class SandboxedMergeIT {
         .doesNotContain("work");
   }
 
+  @ParameterizedTest
+  @EnumSource(names = {"CLONE", "WORKTREE"})
+  void aRebaseGetsOnlyItsTagAndLeavesTheSessionsLfsContent(Workspace.Kind kind) {
+    Session session = startAndPush(kind);
+    session.sh("echo '*.bin filter=lfs' >.gitattributes; echo big >big.bin");
+    worker.user(
+        "repo",
+        """
+        commit tagged; git tag -am v1 v1; git push -q ../forge/repo.git v1
+        git checkout -qb private; commit private""");
+
+    assertThat(session.rebase("v1").conflicts()).isEmpty();
+    assertThat(session.sh("git log --all --format=%s; cat big.bin; grep -rl sesame . ~ || :"))
+        .contains("tagged")
+        .doesNotContain("private")
+        .endsWith("\nbig");
+  }
+
   @Test
   void anLfsFileComesInAsItsPointerAndIsPushedOnUnchanged() {
     Session session = startAndPush(Workspace.Kind.CLONE);

@@ -190,6 +190,19 @@ class RebaseTest extends RebaseFixture {
   }
 
   @Test
+  void aMoveOfASubmoduleThatIsCheckedOutIsRefused() {
+    start(CLONE);
+    turn(
+        "git -c protocol.file.allow=always submodule -q add '%s' lib; git commit -qm lib; git push -q"
+            .formatted(origin));
+    asColleague(
+        "main",
+        "git update-index --cacheinfo 160000,$(git rev-parse HEAD),lib; git commit -qm bump");
+
+    assertThat(refusalOf(this::rebase)).contains("moves the submodule 'lib'");
+  }
+
+  @Test
   void aRebaseThatCannotBeSavedIsTakenBack() {
     start(CLONE);
     turn(COMMIT + "; echo mine >a.txt");
