@@ -15,10 +15,14 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 
 /** Spawns with the JDK's {@link ProcessBuilder}, and blocks a pooled thread on each pipe. */
 final class PortableSpawner implements Spawner {
+  /** A write outlasts its process only while a descendant holds the pipe and does not read. */
+  private static final long LAST_WRITE_SECONDS = 5;
+
   private final ExecutorService threads =
       Executors.newCachedThreadPool(Daemons.named("drover-pipe"));
 
@@ -101,6 +105,7 @@ final class PortableSpawner implements Spawner {
   private final class StreamSink implements Spawned.Sink {
     private final OutputStream stream;
     private final Loop loop;
+    private CompletableFuture<Boolean> writing = CompletableFuture.completedFuture(false);
     private boolean closed;
 
     StreamSink(OutputStream stream, Loop loop) {
@@ -110,14 +115,14 @@ final class PortableSpawner implements Spawner {
 
     @Override
     public void write(byte[] bytes, Consumer<Boolean> done) {
-      CompletableFuture.supplyAsync(() -> writeAll(bytes), threads)
-          .thenAcceptAsync(
-              succeeded -> {
-                if (!closed) {
-                  done.accept(succeeded);
-                }
-              },
-              loop);
+      writing = CompletableFuture.supplyAsync(() -> writeAll(bytes), threads);
+      writing.thenAcceptAsync(
+          succeeded -> {
+            if (!closed) {
+              done.accept(succeeded);
+            }
+          },
+          loop);
     }
 
     private boolean writeAll(byte[] bytes) {
@@ -134,6 +139,15 @@ final class PortableSpawner implements Spawner {
     public void close() {
       closed = true;
       closeLater(stream);
+    }
+
+    /** The process can read the bytes and exit before the thread that wrote them has said so. */
+    @Override
+    public void closeDuringWrite(Consumer<Boolean> done) {
+      close();
+      writing
+          .completeOnTimeout(false, LAST_WRITE_SECONDS, TimeUnit.SECONDS)
+          .thenAcceptAsync(done, loop);
     }
   }
 }

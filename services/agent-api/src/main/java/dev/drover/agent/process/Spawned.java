@@ -36,5 +36,11 @@ record Spawned(
 
     /** Abandons any write. May be called twice. */
     void close();
+
+    /** Closes while a write is outstanding, and says whether that had got through. */
+    default void closeDuringWrite(Consumer<Boolean> done) {
+      close();
+      done.accept(false);
+    }
   }
 }

@@ -41,7 +41,11 @@ final class Stdin {
 
   void abandon() {
     closing = true;
-    sink.close();
+    if (waiting.isEmpty()) {
+      sink.close();
+    } else {
+      sink.closeDuringWrite(waiting.remove().written()::complete);
+    }
     while (!waiting.isEmpty()) {
       waiting.remove().written().complete(false);
     }
