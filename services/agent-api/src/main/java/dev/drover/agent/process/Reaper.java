@@ -41,7 +41,10 @@ final class Reaper implements AutoCloseable {
 
   private void look() {
     try {
-      List<ProcessTable.Row> table = ProcessTable.read();
+      List<ProcessTable.Row> table =
+          jobs.stream().allMatch(job -> job.tree.isOurs())
+              ? ProcessTable.readRecent()
+              : ProcessTable.read();
       jobs.forEach(job -> job.advance(table));
     } finally {
       jobs.removeIf(job -> job.done.isDone());

@@ -13,21 +13,23 @@ import java.util.Set;
 final class Tree {
   private final String markPrefix;
   private final Runnable killGroup;
+  private final boolean ours;
   private final Set<ProcessHandle> known = new HashSet<>();
   private final Set<Long> sessions = new HashSet<>();
   private long supervisor = -1;
 
-  private Tree(String markPrefix, Runnable killGroup) {
+  private Tree(String markPrefix, Runnable killGroup, boolean ours) {
     this.markPrefix = markPrefix;
     this.killGroup = killGroup;
+    this.ours = ours;
   }
 
   static Tree markedBy(String markPrefix) {
-    return new Tree(markPrefix, () -> {});
+    return new Tree(markPrefix, () -> {}, false);
   }
 
   static Tree of(Spawned process, String mark, boolean leaderIsAlive, boolean leaderSupervises) {
-    Tree tree = new Tree(mark, process.killGroup());
+    Tree tree = new Tree(mark, process.killGroup(), true);
     if (leaderSupervises) {
       tree.supervisor = process.pid();
     }
@@ -38,6 +40,11 @@ final class Tree {
       tree.sessions.add(process.pid());
     }
     return tree;
+  }
+
+  /** Whether this process started it, so that no member is older than this process. */
+  boolean isOurs() {
+    return ours;
   }
 
   /** The members in the table. They are remembered, in case they lose their parents later. */
