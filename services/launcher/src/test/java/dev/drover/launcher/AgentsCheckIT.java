@@ -6,13 +6,13 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.networknt.schema.Schema;
 import dev.drover.launcher.rig.Machine;
 import dev.drover.launcher.rig.Offline;
 import dev.drover.launcher.rig.Program;
 import dev.drover.launcher.rig.RealAgents;
 import dev.drover.launcher.rig.Schemas;
 import dev.drover.model.json.Json;
-import io.vertx.json.schema.Validator;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -166,7 +166,7 @@ class AgentsCheckIT {
                   .findFirst()
                   .orElseThrow()
                   .getKey();
-          Validator validator =
+          Schema validator =
               Schemas.validator(
                   Json.object()
                       .put("$ref", "#/$defs/" + type)

@@ -4,11 +4,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.networknt.schema.Schema;
 import dev.drover.model.SessionId;
 import dev.drover.model.Text;
 import dev.drover.model.json.Json;
 import dev.drover.platform.disk.Disk;
-import io.vertx.json.schema.Validator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -29,7 +29,7 @@ public final class AcpEditor implements AutoCloseable {
                   Machine.CHECKOUT.resolve(
                       ".ci/node_modules/@agentclientprotocol/sdk/schema/v1/schema.json")))
           .get("$defs");
-  private static final Map<String, Validator> VALIDATORS = new HashMap<>();
+  private static final Map<String, Schema> VALIDATORS = new HashMap<>();
 
   private final Machine machine;
   private final Program program;

@@ -16,7 +16,8 @@ public final class Eventually {
     return await()
         .atMost(Program.PATIENCE)
         .pollDelay(Duration.ZERO)
-        .pollInterval(Duration.ofMillis(25))
+        // Most answers come within a few milliseconds.
+        .pollInterval((polls, previous) -> Duration.ofMillis(Math.min(25, 3L * polls)))
         .pollInSameThread();
   }
 

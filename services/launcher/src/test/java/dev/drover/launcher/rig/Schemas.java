@@ -4,16 +4,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.networknt.schema.Schema;
+import com.networknt.schema.SchemaRegistry;
+import com.networknt.schema.SchemaRegistryConfig;
+import com.networknt.schema.SpecificationVersion;
 import dev.drover.gateway.face.http.HttpFace;
 import dev.drover.model.Text;
 import dev.drover.model.json.Json;
-import io.vertx.core.json.JsonObject;
-import io.vertx.json.schema.Draft;
-import io.vertx.json.schema.JsonSchema;
-import io.vertx.json.schema.JsonSchemaOptions;
-import io.vertx.json.schema.OutputFormat;
-import io.vertx.json.schema.OutputUnit;
-import io.vertx.json.schema.Validator;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
@@ -25,9 +22,20 @@ import java.util.concurrent.ConcurrentHashMap;
 
 /** Holds what a gateway sends to the schemas that it publishes. */
 public final class Schemas {
+  private static final SchemaRegistry REGISTRY =
+      SchemaRegistry.withDefaultDialect(
+          SpecificationVersion.DRAFT_2020_12,
+          registry ->
+              registry
+                  .schemaLoader(loader -> loader.allow(address -> false))
+                  .schemaRegistryConfig(
+                      SchemaRegistryConfig.builder()
+                          .preloadSchema(false)
+                          .formatAssertionsEnabled(true)
+                          .build()));
   private static final ObjectNode OPENAPI = published("openapi.json");
-  private static final Validator FRAME = validator(published("ws.schema.json"));
-  private static final Map<JsonNode, Validator> VALIDATORS = new ConcurrentHashMap<>();
+  private static final Schema FRAME = validator(published("ws.schema.json"));
+  private static final Map<JsonNode, Schema> VALIDATORS = new ConcurrentHashMap<>();
   private static final Set<List<Object>> VALID_EVENT_SHAPES = ConcurrentHashMap.newKeySet();
 
   private Schemas() {}
@@ -56,23 +64,15 @@ public final class Schemas {
     check(FRAME, frame);
   }
 
-  public static Validator validator(JsonNode schema) {
-    return Validator.create(
-        JsonSchema.of(new JsonObject(Json.text(schema))),
-        new JsonSchemaOptions()
-            .setDraft(Draft.DRAFT202012)
-            .setBaseUri("app://drover")
-            .setOutputFormat(OutputFormat.Basic));
+  public static Schema validator(JsonNode schema) {
+    return REGISTRY.getSchema(schema);
   }
 
-  public static void check(Validator validator, JsonNode json) {
-    OutputUnit result = validator.validate(new JsonObject(Json.text(json)));
-    assertThat(result.getValid())
-        .as(() -> Text.abbreviate(json.toString(), 2000) + ": " + result.getErrors())
-        .isTrue();
+  public static void check(Schema validator, JsonNode json) {
+    assertThat(validator.validate(json)).as(() -> Text.abbreviate(json.toString(), 2000)).isEmpty();
   }
 
-  private static Validator inOpenApi(JsonNode schema) {
+  private static Schema inOpenApi(JsonNode schema) {
     return VALIDATORS.computeIfAbsent(
         schema,
         key ->

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.drover.model.json.Json;
 import java.util.List;
 import java.util.function.Consumer;
@@ -32,6 +33,18 @@ class SchemasTest {
               })
           .doesNotThrowAnyException();
     }
+  }
+
+  @Test
+  void aTimeMustBeOne() {
+    JsonNode event = ((ObjectNode) event("mood.changed", "{}")).put("time", "yesterday");
+    assertThatThrownBy(() -> Schemas.checkFrame(event)).isInstanceOf(AssertionError.class);
+  }
+
+  @Test
+  void anAnswerMustHaveWhatItsRouteRequires() {
+    assertThatThrownBy(() -> Schemas.checkResponse("GET", "/v1/me", 200, Json.object()))
+        .hasMessageContaining("required");
   }
 
   @Test
