@@ -6,13 +6,12 @@ import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.sli
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.tngtech.archunit.core.domain.JavaClasses;
-import com.tngtech.archunit.core.importer.ClassFileImporter;
-import com.tngtech.archunit.core.importer.ImportOption;
 import dev.drover.agent.AgentDescriptor;
 import dev.drover.agent.Driver;
 import dev.drover.agent.Feature;
 import dev.drover.agent.probe.Probe;
 import dev.drover.agent.protocol.Narrator;
+import dev.drover.launcher.rig.ProductCode;
 import dev.drover.model.Ids;
 import dev.drover.model.api.Project;
 import dev.drover.model.event.Skills;
@@ -22,10 +21,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class ArchitectureTest {
-  static final JavaClasses CODE =
-      new ClassFileImporter()
-          .withImportOption(new ImportOption.DoNotIncludeTests())
-          .importPackages("dev.drover");
+  private static final JavaClasses CODE = ProductCode.CLASSES;
 
   @Test
   void dependenciesPointInwardAndOnlyTheLauncherKnowsServicesAndAgents() {

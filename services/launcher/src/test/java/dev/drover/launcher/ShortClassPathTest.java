@@ -6,6 +6,7 @@ import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.domain.JavaCodeUnit;
 import com.tngtech.archunit.core.domain.JavaCodeUnitAccess;
+import dev.drover.launcher.rig.ProductCode;
 import dev.drover.launcher.server.ServeCommand;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -30,7 +31,7 @@ class ShortClassPathTest {
           "(javax?|picocli|org\\.slf4j|com\\.fasterxml\\.jackson\\.(annotation|core|databind)"
               + "|dev\\.drover\\.(client|launcher|model|platform))\\..*");
 
-  private final JavaClasses code = ArchitectureTest.CODE;
+  private final JavaClasses code = ProductCode.CLASSES;
 
   @Test
   void eachSuchCommandCallsOnlyWhatIsOnThatClassPath() throws IOException {

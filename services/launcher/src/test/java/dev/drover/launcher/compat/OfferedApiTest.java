@@ -16,6 +16,7 @@ import com.tngtech.archunit.core.importer.ImportOption;
 import com.tngtech.archunit.lang.ArchCondition;
 import com.tngtech.archunit.lang.ConditionEvents;
 import com.tngtech.archunit.lang.SimpleConditionEvent;
+import dev.drover.launcher.rig.ProductCode;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -85,7 +86,7 @@ class OfferedApiTest {
                     !resideInAnyPackage("dev.drover..", "io.grpc.reflection.v1alpha")
                             .test(access.getTargetOwner())
                         && reachesDeprecated(access)))
-        .check(load("dev.drover"));
+        .check(ProductCode.CLASSES);
   }
 
   /** Looks at a type's supertypes, and at the chosen ones of its public and protected members. */
