@@ -106,7 +106,7 @@ agents:
   player: {protocol: acp, command: [node, ${JSON.stringify(join(import.meta.dirname, "player.mjs"))}]}
   shell: {protocol: oneshot, command: [sh]}
 `);
-const browser = await chromium();
+const browser = await chromium("chromium");
 try {
   const server = await machine.start("serve");
   for (const part of process.argv.length > 2 ? process.argv.slice(2) : Object.keys(PARTS))

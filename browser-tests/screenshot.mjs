@@ -60,7 +60,7 @@ const machine = new Machine(
     `  scripted: {protocol: acp, command: [node, ${JSON.stringify(join(import.meta.dirname, "player.mjs"))}], env: {PLAY: "\${HOME}/play.json"}}`,
   ),
 );
-const browser = await chromium();
+const browser = await chromium("chromium");
 try {
   machine.write("play.json", JSON.stringify(STEPS));
   const server = await machine.start("serve");
