@@ -40,6 +40,21 @@ class ChannelsIT {
   private static final String WATCHED =
       "before=$(stty -g); %s; code=$?; [ $before = $(stty -g) ] && echo restored; (exit $code)";
 
+  /**
+   * A script that serves a page of 50 files on port 3000. Asked over its WebSocket, the page says
+   * how many it has run, and the server keeps the answer in {@code heard}.
+   */
+  private static final String SITE =
+      """
+      for n in $(seq 50); do echo 'window.ran = (window.ran ?? 0) + 1' >$n.js; echo "<script src=$n.js></script>"; done >index.html
+      echo '<script>new WebSocket(`ws://${location.host}/ws`).onmessage = (e) => e.target.send(`${e.data} ${ran}`)</script>' >>index.html
+      websocketd --address=127.0.0.1 --port=3000 --staticdir=. sh -c 'echo ran; read -r answer; echo $answer >heard'
+      """;
+
+  private static final String CURL = "curl -sS --noproxy '*' ";
+  private static final String CURL_ONCE_UP =
+      CURL + "--retry 60 --retry-delay 1 --retry-all-errors ";
+
   @AutoClose private static Machine machine;
   private static Server server;
 
@@ -50,9 +65,15 @@ class ChannelsIT {
     machine =
         new Machine(directory)
             .set("SHELL", "/bin/sh")
-            .configure("agents: {shell: {protocol: oneshot, command: [sh]}}");
+            .configure(
+                """
+                agents:
+                  shell: {protocol: oneshot, command: [sh]}
+                  lines: {protocol: lines, command: [sh]}
+                """);
     server = machine.serve("serve", "--confine");
     server.agent("shell", AgentView::ready);
+    server.agent("lines", AgentView::ready);
   }
 
   @Test
@@ -187,6 +208,92 @@ class ChannelsIT {
       tmux.type("!printf 'a\\033]0;b\\007'; exit 4", "Enter");
       tmux.expect("a␛]0;b␇\n! It exited with code 4.");
     }
+  }
+
+  @Test
+  void theAgentsServerIsReachedByChromiumAndByExecAndByNoOtherSession() {
+    Watched session = server.start("shell");
+    Watched neighbour = server.start("shell");
+    session.prompt("head -c 48M /dev/urandom >large\n" + SITE);
+
+    assertThat(exec(session, CURL_ONCE_UP + "localhost:3000/1.js").stdout()).contains("window.ran");
+    assertThat(exec(neighbour, CURL + "localhost:3000/1.js").stderr())
+        .contains("Failed to connect");
+
+    try (Program forward = machine.drover("forward", session.id.value(), "0:3000")) {
+      String url = forward.awaitPrinted("(http://localhost:\\d+) -> 3000");
+      try (Program chromium = chromium(url)) {
+        assertThat(exec(session, "until [ -s heard ]; do sleep 0.1; done; cat heard").stdout())
+            .as("%s%n%s", forward, chromium)
+            .isEqualTo("ran 50\n");
+      }
+      assertThat(sh(CURL + url + "/large | sha256sum").succeeds())
+          .isEqualTo(exec(session, "sha256sum <large; rm large").stdout());
+
+      // The page's origin is a stranger to the gateway.
+      assertThat(server.post(session.path("/exec"), "{'command':'true'}", "Origin", url).problem())
+          .isEqualTo("403 origin_not_allowed");
+      assertThat(
+              machine
+                  .drover("forward", session.id.value(), server.url.getPort() + ":3000")
+                  .refusal(2))
+          .contains("dashboard");
+
+      session.stop();
+      assertThat(forward.finish().exitCode()).as("%s", forward).isEqualTo(1);
+      assertThat(forward.err()).contains("drover: The session has stopped");
+    }
+  }
+
+  @Test
+  void aMembersForwardWaitsForItsServerOutlastsARestartAndEndsWithTheShare() {
+    Watched session = server.start("lines");
+    Server guest = server.as("visitor", UserRole.MEMBER);
+    server.client.share(session.id, "visitor", Access.CONTROL);
+    String echo = "socat TCP6-LISTEN:3000,bind=[::1],fork,reuseaddr EXEC:cat";
+
+    try (Program forward =
+        sh(
+            "DROVER_TOKEN=%s exec %s forward %s 0:3000"
+                .formatted(guest.token, DROVER, session.id))) {
+      String port = forward.awaitPrinted("localhost:(\\d+) -> 3000");
+      String request =
+          "printf 'GET /\\nCookie: drover-sign-in=abc; a=b\\n' | socat -t60 - TCP:127.0.0.1:"
+              + port;
+      String echoed = "GET /\nCookie: drover-sign-in=***; a=b\n";
+      sh(request).finish();
+      forward.awaitPrinted("Nothing in the session takes connections on port 3000");
+
+      session.prompt(echo);
+      Eventually.holds(forward::toString, () -> sh(request).finish().out().equals(echoed));
+
+      server.client.restart(session.id);
+      forward.awaitPrinted("Port 3000 is open again");
+      session.prompt(echo);
+      Eventually.holds(forward::toString, () -> sh(request).finish().out().equals(echoed));
+
+      server.client.share(session.id, "visitor", Access.VIEW);
+      assertThat(forward.finish().exitCode()).as("%s", forward).isEqualTo(1);
+      assertThat(forward.err()).contains("drover: You no longer have control");
+    }
+    session.stop();
+  }
+
+  /** It stays open, and resolves no name but the page's. */
+  private Program chromium(String url) {
+    return machine.exec(
+        "chromium",
+        "--headless",
+        "--no-sandbox",
+        "--no-proxy-server",
+        "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE localhost",
+        "--remote-debugging-port=0",
+        "--user-data-dir=" + machine.home.resolve("chromium"),
+        url);
+  }
+
+  private static ExecResult exec(Watched session, String command) {
+    return server.client.exec(session.id, command, Program.PATIENCE);
   }
 
   private Tmux tmux(String command) {
