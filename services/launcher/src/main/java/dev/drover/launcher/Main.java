@@ -61,6 +61,7 @@ import dev.drover.launcher.mcp.McpCommand;
 import dev.drover.launcher.policy.PoliciesCommand;
 import dev.drover.launcher.program.DurationConverter;
 import dev.drover.launcher.program.Preloading;
+import dev.drover.launcher.pull.PullCommand;
 import dev.drover.launcher.server.AclsCommand;
 import dev.drover.launcher.server.BrokerCommand;
 import dev.drover.launcher.server.DiscoveryCommand;
@@ -122,6 +123,7 @@ import picocli.CommandLine.ScopeType;
       ShellCommand.class,
       ForwardCommand.class,
       PublishCommand.class,
+      PullCommand.class,
       PullRequestsCommand.class,
       RequestsCommand.class,
       DispatchCommand.class,

@@ -11,6 +11,7 @@ import dev.drover.model.Ids;
 import dev.drover.model.SessionId;
 import dev.drover.model.api.Publication;
 import dev.drover.model.api.RebaseResult;
+import dev.drover.model.api.SessionWork;
 import dev.drover.model.event.Payload.WorkspacePublished;
 import dev.drover.model.event.Settings;
 import dev.drover.model.event.Workspace;
@@ -25,6 +26,7 @@ import dev.drover.platform.inbox.WorkerRequest;
 import dev.drover.platform.network.HostPattern;
 import dev.drover.worker.egress.EgressProxy;
 import dev.drover.worker.redact.Secrets;
+import dev.drover.worker.workspace.AgentActivity;
 import dev.drover.worker.workspace.RestorePoint;
 import dev.drover.worker.workspace.WorkspaceRequests;
 import dev.drover.worker.workspace.Workspaces;
@@ -49,9 +51,9 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** A worker's workspaces with real git, bubblewrap and egress proxy, and no broker. */
-final class GitWorker implements AutoCloseable {
+public final class GitWorker implements AutoCloseable {
   /** How a session's commands run. No sandbox has any network. */
-  enum Mode {
+  public enum Mode {
     HOST,
     /** With nothing protected in a user's directory. */
     UNGUARDED,
@@ -66,27 +68,30 @@ final class GitWorker implements AutoCloseable {
       commit() { echo "$1" >"$1"; git add -A; git commit -qm "$1"; }
       """;
 
-  final Path code;
-  final Path home;
+  public final Path code;
+  public final Path home;
   final Path data;
+  public final Blobs blobs;
   final Workspaces workspaces;
-  final Map<String, String> environment = new HashMap<>();
+  public final Map<String, String> environment = new HashMap<>();
+  public Secrets secrets = Secrets.NONE;
   private final ProcessEngine engine = ProcessEngine.create(Ids.random());
   private final Sandbox sandbox;
   private EgressProxy proxy;
 
-  GitWorker(Path directory, Map<String, WorkspaceSettings.Credential> credentials) {
+  public GitWorker(Path directory, Map<String, WorkspaceSettings.Credential> credentials) {
     code = Disk.privateDirectory(directory.resolve("code"));
     home = Disk.privateDirectory(directory.resolve("home"));
     data = code.resolve("drover data");
     environment.putAll(
         Map.of("PATH", System.getenv("PATH"), "HOME", home.toString(), "GIT_CONFIG_NOSYSTEM", "1"));
+    blobs = new Blobs(new DirectoryStore(directory.resolve("blobs")));
     workspaces =
         new Workspaces(
             "first",
             new WorkspaceSettings(List.of(code), credentials, Duration.ofMinutes(1), 64 << 20),
             data,
-            new Blobs(new DirectoryStore(directory.resolve("blobs"))),
+            blobs,
             engine,
             () -> true);
     SandboxOptions offline = new SandboxOptions(false, List.of(), null, null, List.of());
@@ -102,14 +107,14 @@ final class GitWorker implements AutoCloseable {
   }
 
   /** Runs a script that must succeed, as the user, in a directory under {@code code}. */
-  String user(String directory, String script) {
+  public String user(String directory, String script) {
     return run(
         workspaces.newCommandRunner(this::onHost),
         Disk.privateDirectory(code.resolve(directory)),
         script);
   }
 
-  Session start(Mode mode, Workspace workspace) {
+  public Session start(Mode mode, Workspace workspace) {
     return start(mode, workspace, () -> GitIdentity.NONE);
   }
 
@@ -119,13 +124,13 @@ final class GitWorker implements AutoCloseable {
   }
 
   CommandEnvironment onHost() {
-    return new CommandEnvironment(Map.copyOf(environment), Secrets.NONE, null);
+    return new CommandEnvironment(Map.copyOf(environment), secrets, null);
   }
 
   /** One session, with its workspace made. */
-  final class Session {
-    final SessionId id = SessionId.random();
-    final Path work;
+  public final class Session {
+    public final SessionId id = SessionId.random();
+    public final Path work;
     private final Mode mode;
     private final Workspace workspace;
 
@@ -141,7 +146,7 @@ final class GitWorker implements AutoCloseable {
     }
 
     /** Runs a script that must succeed, as the agent. */
-    String sh(String script) {
+    public String sh(String script) {
       return run(workspaces.newCommandRunner(this::commandEnvironment), work, script);
     }
 
@@ -172,6 +177,18 @@ final class GitWorker implements AutoCloseable {
     RebaseResult rebase(String onto) {
       return (RebaseResult)
           job(requests -> requests.answer(new WorkerRequest.Rebase(site(), onto, false)));
+    }
+
+    /** As a read, beside the session's jobs. */
+    public SessionWork pull(List<String> have) {
+      return (SessionWork)
+          workspaces
+              .answer(
+                  new WorkerRequest.Pull(site(), have, null),
+                  this::commandEnvironment,
+                  () -> AgentActivity.ABSENT)
+              .result()
+              .join();
     }
 
     private WorkerRequest.WorkspaceSource site() {

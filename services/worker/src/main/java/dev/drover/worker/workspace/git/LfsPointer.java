@@ -60,6 +60,14 @@ public record LfsPointer(String sha256, long bytes) {
         ISO_8859_1);
   }
 
+  public String text() {
+    return "version https://git-lfs.github.com/spec/v1\noid sha256:"
+        + sha256
+        + "\nsize "
+        + bytes
+        + "\n";
+  }
+
   /** Where a git directory keeps the content. */
   public static String pathOf(String sha256) {
     return "lfs/objects/%s/%s/%s".formatted(sha256.substring(0, 2), sha256.substring(2, 4), sha256);

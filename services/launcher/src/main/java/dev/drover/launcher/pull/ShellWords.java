@@ -1,0 +1,20 @@
+package dev.drover.launcher.pull;
+
+import java.util.List;
+import java.util.stream.Collectors;
+
+/** Writes words as a POSIX shell reads them. */
+final class ShellWords {
+  private ShellWords() {}
+
+  static String quoted(String word) {
+    return "'" + word.replace("'", "'\\''") + "'";
+  }
+
+  /** With quotes only where they are needed. */
+  static String line(List<String> words) {
+    return words.stream()
+        .map(word -> word.matches("[\\w./:@+-]+") ? word : quoted(word))
+        .collect(Collectors.joining(" "));
+  }
+}
