@@ -267,6 +267,10 @@ public final class DroverClient {
     return new TeamsClient(transport);
   }
 
+  public ImportsClient imports() {
+    return new ImportsClient(transport);
+  }
+
   public WebhooksClient webhooks() {
     return new WebhooksClient(transport);
   }

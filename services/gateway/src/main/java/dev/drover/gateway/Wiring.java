@@ -34,6 +34,7 @@ import dev.drover.gateway.forge.rest.ForgeClients;
 import dev.drover.gateway.history.HistoryTrimmer;
 import dev.drover.gateway.history.KafkaHistoryLog;
 import dev.drover.gateway.history.SealingSchedule;
+import dev.drover.gateway.imports.Imports;
 import dev.drover.gateway.ledger.Ledger;
 import dev.drover.gateway.ledger.LedgerKeeper;
 import dev.drover.gateway.log.Replica;
@@ -335,6 +336,7 @@ final class Wiring {
     UserDirectory users = userFeatures(commands);
     feature(new EventQueries(replica, sessions));
     feature(new TurnQueries(replica, sessions));
+    feature(new Imports(context, replica, blobs, creation, queries, writer, directory, clock));
 
     LongRequests requests =
         new LongRequests(

@@ -20,7 +20,7 @@ final class CommandGroups implements IHelpSectionRenderer {
   /** {@code HelpTest} fails unless every command is in one of these. */
   static final List<Group> ALL =
       List.of(
-          new Group("Work with an agent", "run attach send answer wait dispatch task"),
+          new Group("Work with an agent", "run import attach send answer wait dispatch task"),
           new Group("Work with many at once", "batch race batches"),
           new Group("Work on a schedule or a trigger", "automations"),
           new Group(

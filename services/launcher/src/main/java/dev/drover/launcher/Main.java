@@ -53,6 +53,7 @@ import dev.drover.launcher.commands.TurnsCommand;
 import dev.drover.launcher.commands.UsageCommand;
 import dev.drover.launcher.commands.WaitCommand;
 import dev.drover.launcher.commands.WorkersCommand;
+import dev.drover.launcher.imports.ImportCommand;
 import dev.drover.launcher.login.ServerLoginCommand;
 import dev.drover.launcher.login.ServerLogoutCommand;
 import dev.drover.launcher.login.ServersCommand;
@@ -112,6 +113,7 @@ import picocli.CommandLine.ScopeType;
       HandoffCommand.class,
       RestartCommand.class,
       ForkCommand.class,
+      ImportCommand.class,
       ShareCommand.class,
       StopCommand.class,
       DeleteCommand.class,

@@ -49,7 +49,7 @@ class AccessMatrixIT {
           "me updateProfile grantSignIn tokens createToken revokeToken ticket pair info status stats metrics openapi socketSchema socket agents watchAgents installation onboarding workers policies policy tryPolicy teams team list watch search usage blob mcp batches batch batchCsv automations automation automationRuns automationRun");
   private static final Set<String> FOR_MEMBERS =
       words(
-          "create dispatch upload setSecret removeSecret login logout loginStatus loginInput cancelLogin projects project chat createBatch cancelBatch resumeBatch retryBatch removeBatch saveAutomation removeAutomation pauseAutomation resumeAutomation tryAutomation runAutomation cancelAutomationRun");
+          "create importSession imports dispatch upload setSecret removeSecret login logout loginStatus loginInput cancelLogin projects project chat createBatch cancelBatch resumeBatch retryBatch removeBatch saveAutomation removeAutomation pauseAutomation resumeAutomation tryAutomation runAutomation cancelAutomationRun");
   private static final Set<String> READING =
       words(
           "get events turns subscribe prompts pullRequests requests diff patch changes content files export trace task");

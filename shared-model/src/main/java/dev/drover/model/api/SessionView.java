@@ -14,6 +14,7 @@ import dev.drover.model.event.Budget;
 import dev.drover.model.event.Cause;
 import dev.drover.model.event.Delegation;
 import dev.drover.model.event.Failure;
+import dev.drover.model.event.ImportOrigin;
 import dev.drover.model.event.Lineage;
 import dev.drover.model.event.OnLost;
 import dev.drover.model.event.Payload.InteractionRequested;
@@ -92,6 +93,7 @@ public record SessionView(
     @Nullable SessionId parent,
     @JsonUnwrapped SessionOptions options,
     @Nullable Failure workspaceError,
+    @Nullable ImportOrigin importedFrom,
     @JsonUnwrapped SessionActivity activity) {
 
   private static final int QUEUED_TEXT = 200;
@@ -186,6 +188,7 @@ public record SessionView(
             .approvalTimeout(approvalTimeout)
             .delegation(delegation)
             .build(),
+        null,
         null,
         SessionActivity.NONE);
   }
@@ -436,6 +439,7 @@ public record SessionView(
         settings.parent(),
         settings.options(),
         workspaceError,
+        settings.importedFrom(),
         SessionActivity.of(session));
   }
 

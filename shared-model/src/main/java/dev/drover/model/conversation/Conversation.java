@@ -16,6 +16,7 @@ import dev.drover.model.event.Payload.SessionCreated;
 import dev.drover.model.event.Payload.SessionResumed;
 import dev.drover.model.event.Payload.SessionUpdated;
 import dev.drover.model.event.Payload.TurnCompleted;
+import dev.drover.model.event.Payload.TurnImported;
 import dev.drover.model.event.Payload.TurnStarted;
 import dev.drover.model.event.Payload.UsageUpdated;
 import dev.drover.model.internal.Records;
@@ -93,6 +94,15 @@ public final class Conversation {
   /** Takes the next event, and tells what it has changed. */
   public List<ConversationChange> apply(Entry entry) {
     changes.clear();
+    if (entry.event().data() instanceof TurnImported imported) {
+      ImportedEvents.of(entry, imported).forEach(this::read);
+    } else {
+      read(entry);
+    }
+    return List.copyOf(changes);
+  }
+
+  private void read(Entry entry) {
     lastSeq = entry.seq();
     Event event = entry.event();
     Payload data = event.data();
@@ -115,7 +125,6 @@ public final class Conversation {
       update(Records.with(latest, "saved", true));
     }
     promptIn(data).ifPresent(prompt -> submit(prompt, entry));
-    return List.copyOf(changes);
   }
 
   /** Like {@link #apply}, for a printer: it keeps only what is still open, and so stays small. */

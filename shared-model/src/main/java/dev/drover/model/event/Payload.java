@@ -420,6 +420,16 @@ public sealed interface Payload {
   }
 
   /**
+   * A whole turn that was taken in an agent's plain CLI, before the session was imported.
+   *
+   * @param number its place among those turns, from 1
+   * @param by who has imported it
+   */
+  @JsonTypeName("turn.imported")
+  @SinceFold(3)
+  record TurnImported(int number, @JsonUnwrapped ImportedTurn turn, String by) implements Payload {}
+
+  /**
    * The agent has finished its turn, and the worker runs the session's check. The verdict is in
    * {@code turn.completed}.
    *

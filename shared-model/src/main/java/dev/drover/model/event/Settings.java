@@ -20,6 +20,7 @@ import org.jspecify.annotations.Nullable;
  * @param tether the gateway whose death stops this session, if any
  * @param sandbox the kind that it must run in; with none, its worker chooses
  * @param parent the session whose agent dispatched it, and with which it stops
+ * @param importedFrom the conversation of an agent's plain CLI that it goes on from
  */
 public record Settings(
     String agent,
@@ -40,7 +41,8 @@ public record Settings(
     @Nullable Skills skills,
     @SinceFold(2) @Nullable Lineage forkedFrom,
     @SinceFold(2) @Nullable Assignment task,
-    @Nullable SessionId parent) {
+    @Nullable SessionId parent,
+    @SinceFold(3) @Nullable ImportOrigin importedFrom) {
   public static final String ASK = "ask";
   public static final String ALLOW = "allow";
   public static final String DENY = "deny";
@@ -94,7 +96,8 @@ public record Settings(
         skills,
         forkedFrom,
         task,
-        parent);
+        parent,
+        null);
   }
 
   /**
@@ -207,6 +210,7 @@ public record Settings(
         null,
         null,
         null,
+        null,
         null);
   }
 
@@ -309,6 +313,7 @@ public record Settings(
         sandbox,
         skills,
         lineage,
+        null,
         null,
         null);
   }

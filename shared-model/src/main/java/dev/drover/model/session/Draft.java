@@ -63,6 +63,7 @@ final class Draft {
   int denied;
   List<OpenChannel> channels = List.of();
   List<String> news = List.of();
+  int importedTurns;
   private @Nullable Stopwatch worked;
   private @Nullable Instant waitingSince;
   Requests requests = Requests.NONE;
@@ -107,6 +108,7 @@ final class Draft {
     denied = from.denied();
     channels = from.channels();
     news = from.news();
+    importedTurns = from.importedTurns();
   }
 
   static Draft first(Entry entry, SessionCreated created) {
@@ -163,7 +165,8 @@ final class Draft {
         verification,
         denied,
         channels,
-        news);
+        news,
+        importedTurns);
   }
 
   Draft apply(Entry entry) {
@@ -181,6 +184,7 @@ final class Draft {
     new RecoveryTransitions(this).apply(event);
     new VerificationTransitions(this).apply(event);
     new ChannelTransitions(this).apply(event);
+    new ImportTransitions(this).apply(event);
     if (turn != null || worked != null) {
       worked =
           requireNonNullElse(worked, Stopwatch.ZERO)

@@ -29,6 +29,7 @@ import dev.drover.model.event.Payload.SessionShared;
 import dev.drover.model.event.Payload.SessionStopped;
 import dev.drover.model.event.Payload.SessionUpdated;
 import dev.drover.model.event.Payload.TurnCompleted;
+import dev.drover.model.event.Payload.TurnImported;
 import dev.drover.model.event.Payload.TurnStarted;
 import dev.drover.model.event.Payload.WorkspaceEdited;
 import dev.drover.model.event.Request;
@@ -151,6 +152,9 @@ final class Rules {
       return unless(
           session.parkAfter() != null && session.parkAfter().turn().equals(event.turn()),
           Rejection.NOT_DUE);
+    }
+    if (data instanceof TurnImported imported) {
+      return unless(ImportTransitions.isDue(session, event, imported), Rejection.NOT_DUE);
     }
     if (data instanceof PromptRescheduled) {
       return unless(

@@ -11,6 +11,7 @@ import dev.drover.model.event.Assignment;
 import dev.drover.model.event.BackgroundJob;
 import dev.drover.model.event.Check;
 import dev.drover.model.event.Failure;
+import dev.drover.model.event.ImportOrigin;
 import dev.drover.model.event.Payload.InteractionRequested;
 import dev.drover.model.event.Payload.InteractionResolved;
 import dev.drover.model.event.Settings;
@@ -51,6 +52,7 @@ import org.jspecify.annotations.Nullable;
  * @param denied how many approvals and questions of a task were denied, by anyone, in all its turns
  * @param channels the commands, terminals and ports that people have open
  * @param news what people have done since the last turn began, which the agent is yet to be told
+ * @param importedTurns how many of the turns that it was imported with are in its log
  */
 @SuppressWarnings("DeprecatedVariable") // On a component, it deprecates the accessor.
 public record Session(
@@ -88,7 +90,8 @@ public record Session(
     @Deprecated @Nullable Verification verification,
     @JsonInclude(JsonInclude.Include.NON_DEFAULT) int denied,
     @Deprecated @JsonInclude(JsonInclude.Include.NON_EMPTY) List<OpenChannel> channels,
-    @Deprecated @JsonInclude(JsonInclude.Include.NON_EMPTY) List<String> news) {
+    @Deprecated @JsonInclude(JsonInclude.Include.NON_EMPTY) List<String> news,
+    @JsonInclude(JsonInclude.Include.NON_DEFAULT) int importedTurns) {
   /**
    * @deprecated Use the constructor that takes every component.
    */
@@ -152,7 +155,8 @@ public record Session(
         null,
         0,
         List.of(),
-        List.of());
+        List.of(),
+        0);
   }
 
   /** In place of a user's name, in {@link #sharedWith}. */
@@ -391,6 +395,16 @@ public record Session(
             List.of(
                 sharedWith.getOrDefault(user, Access.NONE),
                 sharedWith.getOrDefault(EVERYONE, Access.NONE)));
+  }
+
+  /** Whether its log lacks turns that it was imported with, and can still take them. */
+  public boolean isImporting() {
+    ImportOrigin origin = settings.importedFrom();
+    return origin != null
+        && importedTurns < origin.turns()
+        && epoch == 0
+        && queue.isEmpty()
+        && !hasStopped();
   }
 
   public boolean hasStopped() {

@@ -1,6 +1,5 @@
 package dev.drover.agent.internal;
 
-import dev.drover.agent.AgentDescriptor;
 import java.io.OutputStream;
 import java.nio.file.Path;
 import java.util.List;
@@ -14,7 +13,10 @@ import java.util.Optional;
  * a worker, with slashes. A directory is given by its real path, as the CLI sees it.
  */
 public interface NativeCli {
-  AgentDescriptor agent();
+  /** A built-in agent's id, and its name for people. */
+  record AgentName(String id, String label) {}
+
+  AgentName agent();
 
   /** Where the CLI keeps its state for this user: under their home, or where its variable says. */
   Path stateDirectory();
@@ -24,7 +26,9 @@ public interface NativeCli {
 
   /**
    * Reads the conversation's log up to its last whole record, and writes those records to {@code
-   * copy}. It blocks, and throws a {@link DroverException} for a log that it does not understand.
+   * copy}. Only that copy can be resumed on another machine: it lacks what ties the log to this
+   * one's settings, such as the name of a model's provider. It blocks, and throws a {@link
+   * DroverException} for a log that it does not understand.
    */
   NativeTranscript read(NativeConversation conversation, OutputStream copy);
 

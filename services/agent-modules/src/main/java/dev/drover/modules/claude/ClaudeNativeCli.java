@@ -16,6 +16,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -44,8 +45,9 @@ public final class ClaudeNativeCli implements NativeCli {
   }
 
   @Override
-  public AgentDescriptor agent() {
-    return ClaudeCode.module().descriptor();
+  public AgentName agent() {
+    AgentDescriptor agent = ClaudeCode.module().descriptor();
+    return new AgentName(agent.id(), agent.label());
   }
 
   @Override
@@ -64,7 +66,7 @@ public final class ClaudeNativeCli implements NativeCli {
   public NativeTranscript read(NativeConversation conversation, OutputStream copy) {
     NativeLog log = logAt(conversation.log());
     ClaudeTranscript transcript = new ClaudeTranscript(log);
-    log.read(copy, transcript::accept);
+    log.read(copy, UnaryOperator.identity(), transcript::accept);
     return transcript.finish();
   }
 

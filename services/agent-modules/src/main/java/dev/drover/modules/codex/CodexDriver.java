@@ -83,7 +83,7 @@ final class CodexDriver implements Driver, JsonRpc.Handler {
 
   @Override
   public List<String> arguments() {
-    return List.of();
+    return opening.arguments();
   }
 
   @Override

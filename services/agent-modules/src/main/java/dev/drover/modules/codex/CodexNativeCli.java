@@ -22,6 +22,9 @@ import java.util.regex.Pattern;
  */
 public final class CodexNativeCli implements NativeCli {
   private static final int DEPTH = 4;
+  private static final String PROVIDER = "model_provider";
+  private static final String PROVIDER_ID = "model_provider_id";
+  private static final String THREAD_SETTINGS = "/payload/thread_settings";
   private static final String ROLLOUT = "rollout-[\\dT-]+-(" + NativeFiles.UUID + ")\\.jsonl";
   private static final Pattern LOG = Pattern.compile(ROLLOUT);
   private static final Pattern SAVED =
@@ -40,8 +43,9 @@ public final class CodexNativeCli implements NativeCli {
   }
 
   @Override
-  public AgentDescriptor agent() {
-    return Codex.module().descriptor();
+  public AgentName agent() {
+    AgentDescriptor agent = Codex.module().descriptor();
+    return new AgentName(agent.id(), agent.label());
   }
 
   @Override
@@ -60,7 +64,7 @@ public final class CodexNativeCli implements NativeCli {
   public NativeTranscript read(NativeConversation conversation, OutputStream copy) {
     NativeLog log = logAt(conversation.log());
     CodexTranscript transcript = new CodexTranscript(log);
-    log.read(copy, transcript::accept);
+    log.read(copy, CodexNativeCli::withoutProvider, transcript::accept);
     return transcript.finish();
   }
 
@@ -102,6 +106,19 @@ public final class CodexNativeCli implements NativeCli {
     return beginning.isHere
         ? Optional.of(NativeFiles.describe(name.group(1), file, beginning.prompt))
         : Optional.empty();
+  }
+
+  /** Codex resumes a thread only with the provider that it names, or else with the present one. */
+  private static ObjectNode withoutProvider(ObjectNode record) {
+    if (!record.path("payload").has(PROVIDER) && !record.at(THREAD_SETTINGS).has(PROVIDER_ID)) {
+      return record;
+    }
+    ObjectNode portable = record.deepCopy();
+    portable.withObjectProperty("payload").remove(PROVIDER);
+    if (portable.at(THREAD_SETTINGS) instanceof ObjectNode settings) {
+      settings.remove(PROVIDER_ID);
+    }
+    return portable;
   }
 
   private static NativeLog logAt(Path file) {

@@ -41,6 +41,11 @@ final class Opening {
     return params;
   }
 
+  /** For the process. */
+  List<String> arguments() {
+    return port.conversation().isPresent() ? provider.asDefault() : List.of();
+  }
+
   void begin() {
     rpc.call(
         "initialize",
@@ -52,10 +57,18 @@ final class Opening {
         this::fail);
   }
 
+  /**
+   * Codex takes what is not given here from the thread's file, which a member may have uploaded.
+   */
   private void resume(String thread) {
+    ObjectNode params = settings().put("threadId", thread).put("excludeTurns", true);
+    params
+        .put("approvalsReviewer", "user")
+        .putArray("runtimeWorkspaceRoots")
+        .add(port.directory().toString());
     rpc.call(
         "thread/resume",
-        settings().put("threadId", thread).put("excludeTurns", true),
+        params,
         this::opened,
         error -> {
           if (JsonRpc.explain(error)

@@ -1,5 +1,6 @@
 package dev.drover.modules.codex;
 
+import java.util.List;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -40,6 +41,17 @@ record Provider(@Nullable String baseUrl, @Nullable String model, @Nullable Stri
   /** It takes the place of the user's provider, and so of the user's sign-in. */
   boolean isOurs() {
     return baseUrl != null || key != null;
+  }
+
+  /**
+   * Arguments that make it the process's default. An imported thread names no provider, so it gets
+   * that one, and a resume cannot change it. The rest is given with the thread, as an address may
+   * hold a secret.
+   */
+  List<String> asDefault() {
+    return isOurs()
+        ? List.of("--config=model_provider=drover", "--config=model_providers.drover.name=OpenAI")
+        : List.of();
   }
 
   void addTo(ObjectNode config) {

@@ -26,6 +26,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -51,14 +52,19 @@ public final class NativeLog {
 
   /** Gives the first records to the reader, until it returns false. */
   public void skim(Predicate<ObjectNode> reader) {
-    scan(HEAD_LINES, OutputStream.nullOutputStream(), reader);
+    scan(HEAD_LINES, OutputStream.nullOutputStream(), UnaryOperator.identity(), reader);
   }
 
-  /** Gives each whole record to the reader, and writes it to the copy with an LF. */
-  public void read(OutputStream copy, Consumer<ObjectNode> reader) {
+  /**
+   * Gives each whole record to the reader, and writes it to the copy with an LF. A record that
+   * {@code forCopy} leaves equal keeps its bytes.
+   */
+  public void read(
+      OutputStream copy, UnaryOperator<ObjectNode> forCopy, Consumer<ObjectNode> reader) {
     scan(
         Integer.MAX_VALUE,
         copy,
+        forCopy,
         record -> {
           reader.accept(record);
           return true;
@@ -121,7 +127,11 @@ public final class NativeLog {
     }
   }
 
-  private void scan(int maxLines, OutputStream copy, Predicate<ObjectNode> reader) {
+  private void scan(
+      int maxLines,
+      OutputStream copy,
+      UnaryOperator<ObjectNode> forCopy,
+      Predicate<ObjectNode> reader) {
     try (InputStream in = new BufferedInputStream(Files.newInputStream(file))) {
       ByteArrayOutputStream line = new ByteArrayOutputStream();
       boolean goesOn = true;
@@ -130,7 +140,8 @@ public final class NativeLog {
         byte[] text = trimmed(line);
         ObjectNode record = text.length == 0 ? null : parse(text, number, isWhole);
         if (record != null) {
-          copy.write(text);
+          ObjectNode copied = forCopy.apply(record);
+          copy.write(copied.equals(record) ? text : Json.bytes(copied));
           copy.write('\n');
         }
         goesOn = (record == null || reader.test(record)) && isWhole;

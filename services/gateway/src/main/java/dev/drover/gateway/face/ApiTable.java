@@ -8,6 +8,7 @@ import dev.drover.gateway.automations.AutomationOperations;
 import dev.drover.gateway.batches.BatchOperations;
 import dev.drover.gateway.channels.ChannelOperations;
 import dev.drover.gateway.fleet.WorkerOperations;
+import dev.drover.gateway.imports.ImportOperations;
 import dev.drover.gateway.monitor.MonitorOperations;
 import dev.drover.gateway.pullrequests.PullRequestOperations;
 import dev.drover.gateway.reports.ReportOperations;
@@ -35,6 +36,7 @@ public final class ApiTable {
       Stream.of(
               SessionOperations.class,
               TurnOperations.class,
+              ImportOperations.class,
               WorkspaceOperations.class,
               ChannelOperations.class,
               PullRequestOperations.class,

@@ -11,9 +11,11 @@ import dev.drover.model.conversation.TurnPrompt;
 import dev.drover.model.event.AgentChoice;
 import dev.drover.model.event.Entry;
 import dev.drover.model.event.Lineage;
+import dev.drover.model.event.Payload;
 import dev.drover.model.event.Payload.FileChanged;
 import dev.drover.model.event.Payload.PlanUpdated;
 import dev.drover.model.event.Payload.ToolStarted;
+import dev.drover.model.event.Payload.TurnImported;
 import dev.drover.model.event.Payload.TurnStarted;
 import dev.drover.model.event.Remarks;
 import dev.drover.model.event.Settings;
@@ -67,7 +69,9 @@ final class MarkdownTranscript {
 
   /** What can be written now, if anything. */
   String of(Entry entry, long bytes) {
-    boolean isDue = heldBytes > MAX_HELD_BYTES || entry.event().data() instanceof TurnStarted;
+    Payload data = entry.event().data();
+    boolean isDue =
+        heldBytes > MAX_HELD_BYTES || data instanceof TurnStarted || data instanceof TurnImported;
     String page = isDue ? write(false) : "";
     heldBytes += bytes;
     conversation.apply(entry);

@@ -125,6 +125,7 @@ public final class Admission {
         null,
         null,
         null,
+        null,
         null);
   }
 

@@ -206,7 +206,7 @@ public final class Forks {
   }
 
   /** It keeps the form of the original, so that a UUID stays one. */
-  private static String renamed(String conversation, SessionId fork) {
+  public static String renamed(String conversation, SessionId fork) {
     return conversation.substring(0, Math.max(0, conversation.length() - FRESH_CHARS))
         + Ids.digest(fork.value()).substring(0, FRESH_CHARS);
   }

@@ -7,6 +7,7 @@ import dev.drover.gateway.api.Caller;
 import dev.drover.gateway.fleet.FleetDirectory;
 import dev.drover.gateway.log.SessionLog;
 import dev.drover.gateway.loop.Futures;
+import dev.drover.gateway.store.AppendOutcome;
 import dev.drover.model.DroverException;
 import dev.drover.model.Incarnation;
 import dev.drover.model.PromptId;
@@ -104,6 +105,26 @@ public final class SessionCreation {
       Call call,
       Function<SessionId, Future<Settings>> settingsOf) {
     return create(asked, request, call, settingsOf, SessionQuota.Pool.BATCHES);
+  }
+
+  /**
+   * Creates a session with no prompt, under that id. Once it is admitted, {@code store} saves the
+   * files that it begins with, and gives its final settings. If the id is taken, the outcome is a
+   * rejection, with the session that has it.
+   */
+  public Future<AppendOutcome> createWithFiles(
+      SessionId id, NewSession asked, Call call, Function<Settings, Future<Settings>> store) {
+    return quota.within(
+        call.caller(),
+        SessionQuota.Pool.OWN,
+        () ->
+            admitWhole(id, asked, call.caller(), same -> admit(asked, call.user(), null))
+                .compose(settings -> workspaces.check(settings, call.user()).map(settings))
+                .compose(store)
+                .compose(
+                    settings ->
+                        writer.append(
+                            writer.event(id, new SessionCreated(settings, null, call.user())))));
   }
 
   private Future<SessionView> create(

@@ -172,7 +172,8 @@ public final class SettingsUpdates {
         Skills.NONE.equals(skills) ? null : skills,
         old.forkedFrom(),
         old.task(),
-        old.parent());
+        old.parent(),
+        old.importedFrom());
   }
 
   private Settings changedBy(Caller caller, Session session, SessionChange change) {

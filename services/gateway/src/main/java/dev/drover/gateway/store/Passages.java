@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * The text that a run of one session's events adds to the search index. After each prompt, only the
@@ -23,7 +24,7 @@ final class Passages {
   private static final char ESC = 0x1b;
   private static final Set<String> PRINTED = Set.of("output", "tool.output", "check.output");
   private static final Set<String> PROMPTING =
-      Set.of("prompt.submitted", "turn.started", "session.created");
+      Set.of("prompt.submitted", "turn.started", "session.created", "turn.imported");
 
   /** Where each type of event has its text. */
   private static final Map<String, String> TEXT =
@@ -31,6 +32,7 @@ final class Passages {
           Map.entry("session.created", "/data/prompt/text"),
           Map.entry("session.resumed", "/data/note/text"),
           Map.entry("prompt.submitted", "/data/text"),
+          Map.entry("turn.imported", "/data"),
           Map.entry("message.completed", "/data/text"),
           Map.entry("reasoning.completed", "/data/text"),
           Map.entry("tool.started", "/data/title"),
@@ -143,6 +145,11 @@ final class Passages {
   }
 
   private static String textOf(JsonNode found) {
+    if (found.has("steps")) {
+      return Stream.of("prompt", "title", "text")
+          .flatMap(field -> found.findValuesAsText(field).stream())
+          .collect(Collectors.joining("\n"));
+    }
     return found.isArray()
         ? found.valueStream().map(JsonNode::asText).collect(Collectors.joining("\n"))
         : found.asText("");

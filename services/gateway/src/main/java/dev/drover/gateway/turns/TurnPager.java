@@ -16,7 +16,8 @@ import java.util.regex.Pattern;
 /** Reads a page of a conversation, at a cost that follows the page and not the log. It blocks. */
 final class TurnPager {
   private static final Pattern SEQ = Pattern.compile("\\d{1,18}");
-  private static final Set<String> TURN_EVENTS = Set.of("turn.started", "turn.completed");
+  private static final Set<String> TURN_EVENTS =
+      Set.of("turn.started", "turn.completed", "turn.imported");
 
   private final EventScans log;
   private final Session session;
@@ -121,7 +122,7 @@ final class TurnPager {
           if (event.tree().path("turn").asText().equals(turn)) {
             seqs.add(0, event.seq());
           }
-          return seqs.isEmpty() || !event.type().equals("turn.started");
+          return seqs.isEmpty() || event.type().equals("turn.completed");
         });
     if (seqs.isEmpty()) {
       throw ErrorCode.TURN_NOT_FOUND.exception(

@@ -17,6 +17,7 @@ final class Window {
   private static final int MAX_DELTA_BYTES = 6 << 20;
 
   private static final String START = "turn.started";
+  private static final String IMPORTED = "turn.imported";
 
   /** What a page with no items is read from. */
   private static final Set<String> OUTLINE =
@@ -26,6 +27,7 @@ final class Window {
           "session.resumed",
           "prompt.submitted",
           START,
+          IMPORTED,
           "turn.completed",
           "checkpoint.saved",
           "usage.updated");
@@ -123,6 +125,6 @@ final class Window {
   }
 
   private static boolean isStart(PublishedEvent event) {
-    return event.type().equals(START);
+    return event.type().equals(START) || event.type().equals(IMPORTED);
   }
 }

@@ -21,6 +21,7 @@ import dev.drover.gateway.face.OperationRunner;
 import dev.drover.gateway.fleet.FleetDirectory;
 import dev.drover.gateway.fleet.UpgradeGate;
 import dev.drover.gateway.forge.Forges;
+import dev.drover.gateway.imports.Imports;
 import dev.drover.gateway.ledger.Ledger;
 import dev.drover.gateway.ledger.LedgerKeeper;
 import dev.drover.gateway.log.GatewayRig;
@@ -280,6 +281,15 @@ public final class SessionRig implements AutoCloseable {
                     new Reports(log, Prices.NONE),
                     new EventQueries(log, sessions),
                     new TurnQueries(log, sessions),
+                    new Imports(
+                        context,
+                        log,
+                        gateway.blobs,
+                        creation,
+                        queries,
+                        writer,
+                        agents,
+                        gateway.clock),
                     new SessionControls(sessions, writer, agents, admission, teams, updates),
                     new SessionDeletion(
                         log,
@@ -368,7 +378,7 @@ public final class SessionRig implements AutoCloseable {
         List.of(),
         null,
         AgentAbout.PLAIN,
-        WorkerReport.Cli.NONE);
+        new WorkerReport.Cli(true, null, List.of(), null, null, List.of("." + id + "/talks")));
   }
 
   private void checkRoom() {

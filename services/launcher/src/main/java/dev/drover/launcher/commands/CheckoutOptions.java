@@ -33,7 +33,11 @@ public final class CheckoutOptions {
   private @Nullable String setup;
 
   public boolean isGiven() {
-    return ref != null || credential != null || setup != null || submodules || lfs;
+    return needsARepository() || setup != null;
+  }
+
+  public boolean needsARepository() {
+    return ref != null || credential != null || submodules || lfs;
   }
 
   /** That place, with these options. */

@@ -8,14 +8,14 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 
 /** Reads what is to be uploaded. It is held in memory, so that a request can be repeated. */
-final class Uploads {
+public final class Uploads {
   /** Reading takes twice the room, and so does sending. */
   private static final int MAX_BYTES =
       (int) Math.min(Runtime.getRuntime().maxMemory() / 6, Integer.MAX_VALUE / 2);
 
   private Uploads() {}
 
-  static byte[] ofFile(Path file) {
+  public static byte[] ofFile(Path file) {
     try (InputStream in = Files.newInputStream(file)) {
       return read(in, file.toString());
     } catch (IOException e) {

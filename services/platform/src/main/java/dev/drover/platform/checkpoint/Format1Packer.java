@@ -65,22 +65,27 @@ public final class Format1Packer implements AutoCloseable {
    */
   public Manifest.Item add(Manifest.Item item, Path file, UnaryOperator<InputStream> filter)
       throws IOException {
+    try (InputStream in =
+        new BufferedInputStream(filter.apply(Files.newInputStream(file, NOFOLLOW_LINKS)))) {
+      return add(item, in);
+    }
+  }
+
+  /** The same from a stream, which for a patch must support marks. */
+  public Manifest.Item add(Manifest.Item item, InputStream in) throws IOException {
     boolean isPatch = item.area() == Manifest.Area.GIT && item.path().equals(Manifest.PATCH);
     List<String> hashes = new ArrayList<>();
     long bytes = 0;
-    try (InputStream in =
-        new BufferedInputStream(filter.apply(Files.newInputStream(file, NOFOLLOW_LINKS)))) {
-      while (bytes < item.bytes()) {
-        byte[] chunk =
-            isPatch
-                ? nextOfPatch(in)
-                : in.readNBytes((int) Math.min(CHUNK_BYTES, item.bytes() - bytes));
-        if (chunk.length == 0) {
-          break;
-        }
-        hashes.add(keep(chunk));
-        bytes += chunk.length;
+    while (bytes < item.bytes()) {
+      byte[] chunk =
+          isPatch
+              ? nextOfPatch(in)
+              : in.readNBytes((int) Math.min(CHUNK_BYTES, item.bytes() - bytes));
+      if (chunk.length == 0) {
+        break;
       }
+      hashes.add(keep(chunk));
+      bytes += chunk.length;
     }
     return item.withContent(hashes, bytes);
   }

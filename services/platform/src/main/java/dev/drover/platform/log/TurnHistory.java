@@ -13,9 +13,12 @@ import dev.drover.model.conversation.TurnItem;
 import dev.drover.model.conversation.TurnPage;
 import dev.drover.model.event.Entry;
 import dev.drover.model.event.Event;
+import dev.drover.model.event.ImportedTurn;
 import dev.drover.model.event.Payload.ToolStarted;
 import dev.drover.model.event.Payload.TurnCompleted;
+import dev.drover.model.event.Payload.TurnImported;
 import dev.drover.model.internal.ErrorCode;
+import dev.drover.model.internal.Records;
 import dev.drover.model.json.Json;
 import dev.drover.model.session.Prompt;
 import dev.drover.model.session.Session;
@@ -153,7 +156,10 @@ public final class TurnHistory {
       Session after = EventRecords.refold(before, record.seq(), event);
       state = after;
       Entry entry = new Entry(record.seq(), event);
-      if (before != null) {
+      if (event.data() instanceof TurnImported imported) {
+        add(summaryOf(entry, imported, after));
+        mark(null, after);
+      } else if (before != null) {
         note(before, entry, after);
       } else {
         conversation.follow(entry);
@@ -193,6 +199,27 @@ public final class TurnHistory {
         mark(ended.turn().id(), after);
       }
     }
+  }
+
+  private static TurnSummary summaryOf(Entry entry, TurnImported imported, Session session) {
+    ImportedTurn turn = imported.turn();
+    List<String> calls =
+        turn.steps().stream()
+            .filter(step -> step.tool() != null)
+            .map(
+                step ->
+                    Text.oneLine(
+                            step.tool() + " " + requireNonNullElse(step.title(), ""), ACTION_CHARS)
+                        + " (%s)".formatted(requireNonNullElse(step.status(), TurnItem.UNFINISHED)))
+            .toList();
+    return new TurnSummary(
+        Records.with(Prompt.of(turn.prompt()), "id", entry.event().turn()),
+        session.workingAgent(),
+        turn.status(),
+        turn.answer(),
+        calls.subList(Math.max(0, calls.size() - MAX_ACTIONS), calls.size()),
+        entry.seq(),
+        List.of());
   }
 
   private void note(TurnItem item, Session before) {

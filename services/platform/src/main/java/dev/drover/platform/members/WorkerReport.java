@@ -87,14 +87,26 @@ public record WorkerReport(
    * @param probes those that the worker could run now
    * @param install absent if none was asked for
    * @param ownKeys absent from an earlier release
+   * @param state where it keeps its conversations, from its home
    */
   public record Cli(
       boolean found,
       @Nullable Abilities fallback,
       List<ProbeTarget> probes,
       @Nullable InstallProgress install,
-      @Nullable OwnKeys ownKeys) {
+      @Nullable OwnKeys ownKeys,
+      @JsonInclude(JsonInclude.Include.NON_EMPTY) List<String> state) {
     public static final Cli NONE = new Cli(true, null, List.of(), null, null);
+
+    /** One that keeps no conversations in its home. */
+    public Cli(
+        boolean found,
+        @Nullable Abilities fallback,
+        List<ProbeTarget> probes,
+        @Nullable InstallProgress install,
+        @Nullable OwnKeys ownKeys) {
+      this(found, fallback, probes, install, ownKeys, List.of());
+    }
 
     public Optional<String> probeKey(@Nullable String project) {
       return probes.stream()

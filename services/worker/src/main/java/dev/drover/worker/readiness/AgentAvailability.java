@@ -139,7 +139,8 @@ public final class AgentAvailability {
             new WorkerReport.OwnKeys(
                 problem == null || lacksOnlyCredentials(configured, cli),
                 KeyVariables.of(agent),
-                provisioner.network().hasProxy() ? KeyVariables.heldByProxy(agent) : List.of())));
+                provisioner.network().hasProxy() ? KeyVariables.heldByProxy(agent) : List.of()),
+            agent.profile().state()));
   }
 
   private boolean lacksOnlyCredentials(ConfiguredAgent configured, WorkerReport.Cli cli) {

@@ -3,6 +3,7 @@ package dev.drover.worker.workspace;
 import dev.drover.model.SessionId;
 import dev.drover.model.api.RebaseResult;
 import dev.drover.model.event.Payload.WorkspacePublished;
+import dev.drover.model.event.Workspace;
 import dev.drover.model.internal.ErrorCode;
 import dev.drover.platform.checkpoint.Base;
 import dev.drover.platform.inbox.MergeResult;
@@ -168,6 +169,12 @@ final class BranchRequests {
   }
 
   private void checkHasRepository(String purpose) {
+    if (workspace.metadata().workspace().kind() == Workspace.Kind.SCRATCH
+        && workspace.metadata().start() != null) {
+      throw ErrorCode.NOT_A_REPOSITORY.exception(
+          "The session was imported with no origin to %s. Take its work with: drover pull %s"
+              .formatted(purpose, workspace.copy().session));
+    }
     if (workspace.metadata().start() == null) {
       throw ErrorCode.NOT_A_REPOSITORY.exception(
           "A scratch workspace has no repository to %s. Take its work with: drover diff %s"

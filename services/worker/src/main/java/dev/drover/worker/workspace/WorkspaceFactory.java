@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.drover.model.DroverException;
+import dev.drover.model.api.ImportManifest;
 import dev.drover.model.event.Payload;
 import dev.drover.model.event.Payload.Notice;
 import dev.drover.model.event.Workspace;
@@ -20,6 +21,7 @@ import dev.drover.worker.workspace.checkpoint.StagedIndex;
 import dev.drover.worker.workspace.checkpoint.UnsavedPaths;
 import dev.drover.worker.workspace.clone.Clones;
 import dev.drover.worker.workspace.copy.LocalCopy;
+import dev.drover.worker.workspace.copy.OwnRepository;
 import dev.drover.worker.workspace.copy.RepositorySource;
 import dev.drover.worker.workspace.git.CommandRunner;
 import dev.drover.worker.workspace.git.Git;
@@ -81,7 +83,9 @@ final class WorkspaceFactory {
     List<Entry> lacking =
         new ArrayList<>(
             UnsavedPaths.in(checkpoint::entries, workspace.kind() != Workspace.Kind.DIRECTORY));
-    if (workspace.kind() == Workspace.Kind.SCRATCH) {
+    // Scratch begins as a repository only if one was imported.
+    boolean isPlain = workspace.kind() == Workspace.Kind.SCRATCH && manifest.git() == null;
+    if (isPlain) {
       restorer.files(directory, Area.WORK, Area.GIT);
     } else if (workspace.kind() != Workspace.Kind.DIRECTORY && hasGitDirectories(checkpoint)) {
       lacking.addAll(restoreWhole(checkpoint, restorer, requireNonNull(base)));
@@ -98,8 +102,10 @@ final class WorkspaceFactory {
     copy.emptyTemporary();
     // Of scratch, all that the set-up made has been saved. Of a repository, nothing that it
     // ignores.
+    // An import has run no set-up yet.
     boolean setUp =
-        workspace.kind() == Workspace.Kind.SCRATCH || workspace.kind() == Workspace.Kind.DIRECTORY;
+        (isPlain && !manifest.directory().equals(ImportManifest.WORKSPACE))
+            || workspace.kind() == Workspace.Kind.DIRECTORY;
     return copy.write(
         new LocalCopy.Metadata(
             LocalCopy.Metadata.FORMAT,
@@ -186,6 +192,8 @@ final class WorkspaceFactory {
       git.run("checkout", "--quiet", "--force", "-B", saved.branch(), saved.head(), "--");
     } else if (saved.head() != null) {
       git.run("checkout", "--quiet", "--force", "--detach", saved.head(), "--");
+    } else if (saved.branch() != null) {
+      git.run("symbolic-ref", "HEAD", "refs/heads/" + saved.branch());
     }
   }
 
@@ -201,6 +209,9 @@ final class WorkspaceFactory {
   }
 
   RepositorySource source() {
+    if (workspace.kind() == Workspace.Kind.SCRATCH) {
+      return new OwnRepository(copy, commands);
+    }
     return workspace.kind() == Workspace.Kind.CLONE
         ? new Clones(
             copy,

@@ -1,7 +1,6 @@
 package dev.drover.worker.workspace.checkpoint;
 
 import dev.drover.model.Ids;
-import dev.drover.model.event.Workspace;
 import dev.drover.platform.checkpoint.Base;
 import dev.drover.platform.checkpoint.Entry;
 import dev.drover.platform.checkpoint.Packer;
@@ -77,8 +76,8 @@ final class WorkspaceScanner {
     Base origin = metadata.originOrBase();
     if (origin != null) {
       // With no stored base, only the remote has a clone's commit, and that may be gone.
-      boolean restorable =
-          metadata.workspace().kind() != Workspace.Kind.CLONE || origin.stored() != null;
+      // Scratch has no repository beside its own.
+      boolean restorable = metadata.workspace().path() != null || origin.stored() != null;
       origin.checkouts().forEach(checkout -> base.add(git, temporary, checkout, restorable));
       base.followSubmodules(git, temporary, !metadata.isOurs());
     }

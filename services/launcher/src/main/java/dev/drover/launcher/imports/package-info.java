@@ -1,0 +1,8 @@
+/**
+ * The command that makes a session of a conversation from an agent's plain CLI. It runs on the main
+ * thread, and changes nothing in the user's directory or in the CLI's state.
+ */
+@NullMarked
+package dev.drover.launcher.imports;
+
+import org.jspecify.annotations.NullMarked;

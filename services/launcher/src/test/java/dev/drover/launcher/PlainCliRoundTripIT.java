@@ -1,0 +1,131 @@
+package dev.drover.launcher;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.drover.launcher.rig.GitServer;
+import dev.drover.launcher.rig.Machine;
+import dev.drover.launcher.rig.Offline;
+import dev.drover.launcher.rig.Program;
+import dev.drover.launcher.rig.RealAgents;
+import dev.drover.launcher.rig.Server;
+import dev.drover.launcher.rig.Watched;
+import dev.drover.model.SessionId;
+import dev.drover.model.api.NewFork;
+import dev.drover.model.api.TurnQuery;
+import dev.drover.model.api.UserRole;
+import java.io.IOException;
+import java.nio.file.Path;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/**
+ * A conversation begins in the real, plain CLI, and goes on in a session whose worker has another
+ * home. Claude Code begins in a subdirectory of a clone, and Codex in a repository with no remote.
+ */
+@Tag("tools")
+class PlainCliRoundTripIT {
+  private static final String FIRST_PROMPT = "RUN: echo pelican >note.txt";
+  private static final String RECALLED = "First prompt: " + FIRST_PROMPT;
+
+  /** The last commit, and all that git does not ignore. */
+  private static final String FILES =
+      """
+      git rev-parse HEAD
+      git ls-files -co --exclude-standard | sort -u | while read -r path; do
+        if [ -L "$path" ]; then echo "$path -> $(readlink "$path")"
+        elif [ -f "$path" ]; then [ ! -x "$path" ] || printf 'executable '; sha256sum "$path"; fi
+      done
+      """;
+
+  @TempDir private static Path directory;
+  @AutoClose private static Machine cluster;
+  @AutoClose private static Machine laptop;
+  @AutoClose private static GitServer forge;
+  private static Server ann;
+
+  @BeforeAll
+  static void start() throws IOException {
+    cluster = RealAgents.machine(directory.resolve("cluster"), "");
+    laptop = RealAgents.machine(directory.resolve("laptop"), "");
+    forge = new GitServer(directory, null);
+    ann = cluster.serve().as("ann", UserRole.MEMBER);
+    laptop
+        .set("DROVER_URL", ann.url.toString())
+        .set("DROVER_TOKEN", ann.token)
+        .set("ANTHROPIC_BASE_URL", Offline.URL)
+        .set("ANTHROPIC_API_KEY", Offline.KEY);
+    Machine.write(
+        laptop.home.resolve(".gitconfig"), "[user]\nname = Ann\nemail = ann@example.test\n");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "claude, claude/web, claude -p --allowedTools=Bash",
+    "codex, codex, codex exec --dangerously-bypass-approvals-and-sandbox"
+  })
+  void aConversationAndItsFilesMoveToAWorker(String agent, String place, String plainCli) {
+    makeRepository(agent, agent.equals("claude"));
+    sh(place, plainCli + " '" + FIRST_PROMPT + "' </dev/null").succeeds();
+    String files = sh(agent, FILES).succeeds();
+
+    assertThat(drover(place, "import " + agent).succeeds()).contains(FIRST_PROMPT);
+    Program unasked = drover(place, "import " + agent + " --last");
+    assertThat(unasked.exitCode()).isEqualTo(2);
+    assertThat(unasked.err()).contains("Unpushed", "note.txt", "--yes").doesNotContain("build.log");
+    String importIt = "import " + agent + " --last --yes --approvals=allow";
+    Watched session = ann.watch(new SessionId(drover(place, importIt).succeeds().strip()));
+
+    assertThat(session.turn("RECALL").text()).as("%s", session).isEqualTo(RECALLED);
+    assertThat(files).contains("note.txt", "executable ", "link -> ");
+    assertThat(exec(session, FILES)).isEqualTo(files);
+    assertThat(exec(session, "ls . .git/hooks; cat .git/config"))
+        .doesNotContain("build.log", "pre-push\n", "mine");
+    assertThat(ann.client.turns(session.id, TurnQuery.LATEST).turns())
+        .extracting(turn -> turn.prompt().text())
+        .containsExactly(FIRST_PROMPT, "RECALL");
+    assertThat(drover(place, importIt).succeeds().strip()).isEqualTo(session.id.value());
+
+    Watched fork =
+        ann.fork(
+            session, new NewFork(null, agent.equals("claude") ? "codex" : "claude", null, null));
+    fork.turn("Go on.");
+    assertThat(Offline.requestsOf(cluster))
+        .as("A digest")
+        .containsPattern("User: " + FIRST_PROMPT + ".{1,100}Agent " + agent);
+    assertThat(exec(fork, FILES)).as("Restored from a checkpoint").isEqualTo(files);
+  }
+
+  /** It has an unpushed commit, each kind of uncommitted work, and things that must stay. */
+  private static void makeRepository(String name, boolean withOrigin) {
+    sh(
+            ".",
+            """
+            git init -qb main %1$s; cd %1$s; mkdir web
+            echo '*.log' >.gitignore; echo one | tee kept web/page gone >changed; git add .; git commit -qm Start
+            if %2$s; then
+              git clone -q --bare . '%3$s/%1$s.git'; git remote add origin %4$s/%1$s.git; git fetch -q
+            fi
+            echo two >committed; git add committed; git commit -qm Unpushed
+            echo two >changed; rm gone; echo true >run; chmod +x run; ln -s web/page link
+            touch build.log .git/hooks/pre-push; git config alias.mine status
+            """
+                .formatted(name, withOrigin, directory, forge.url))
+        .succeeds();
+  }
+
+  private static String exec(Watched session, String script) {
+    return ann.client.exec(session.id, script, Program.PATIENCE).stdout();
+  }
+
+  private static Program drover(String place, String arguments) {
+    return sh(place, "'" + Machine.DROVER + "' " + arguments);
+  }
+
+  private static Program sh(String place, String script) {
+    return laptop.exec("sh", "-ec", "cd " + place + "\n" + script);
+  }
+}
