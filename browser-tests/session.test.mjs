@@ -46,7 +46,8 @@ before(async () => {
     "bin/fake-claude",
     `#!/bin/sh\nread -r _\ncat <<'END'\n${lines.map((line) => JSON.stringify(line)).join("\n")}\nEND\ncat >/dev/null`,
   );
-  [browser, server] = await Promise.all([chromium(), machine.start("serve")]);
+  // The headless shell shows no notifications.
+  [browser, server] = await Promise.all([chromium("chromium"), machine.start("serve")]);
 });
 
 afterEach(() => closePages(browser));
