@@ -570,6 +570,40 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/imports": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Make a session of a conversation from an agent's plain CLI, once */
+        post: operations["importSession"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/imports/{conversation}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List your sessions of a native conversation */
+        get: operations["imports"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/info": {
         parameters: {
             query?: never;
@@ -1325,6 +1359,24 @@ export interface paths {
         put?: never;
         /** Let a parked session go on */
         post: operations["resume"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/sessions/{session}/rewind": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Say what a rewind would change */
+        get: operations["previewRewind"];
+        put?: never;
+        /** Put the files and the conversation back to the end of a turn, or undo that */
+        post: operations["rewind"];
         delete?: never;
         options?: never;
         head?: never;
@@ -2825,6 +2877,57 @@ export interface components {
             /** @description The ids of the teams that they are in. */
             teams: string[];
         };
+        /** @description The caller's sessions of one native conversation. */
+        ImportList: {
+            /** @description The one with the latest turns first. */
+            imports: components["schemas"]["ImportView"][];
+        };
+        /** @description Where an imported session comes from. */
+        ImportOrigin: {
+            /** @description Its id in the agent's plain CLI. */
+            conversation: string;
+            /** @description Where it was held, on its owner's machine. */
+            directory: string;
+            /** @description Where that is in the workspace, unless it is the top. */
+            subdirectory?: string;
+            /** @description How many `turn.imported` events follow the session's first. */
+            turns: number;
+            /**
+             * Format: date-time
+             * @description When the last of those turns ended.
+             */
+            until: string;
+            /** @description The session's first, which holds what was uploaded. */
+            checkpoint: string;
+            /** @description The id of the session's own copy of the agent's memory, if it has one. */
+            memory?: string;
+        };
+        /** @description A session that was imported. */
+        ImportView: {
+            session: components["schemas"]["Session"];
+            /** @description This request has made it. */
+            created: boolean;
+            /** @description Some of its turns are not in its log yet. Importing again adds them. */
+            unfinished: boolean;
+        };
+        /** @description A message, a reasoning or a tool's call. */
+        ImportedTurnStep: {
+            /**
+             * @description The kinds of step.
+             * @enum {string}
+             */
+            kind: "message" | "reasoning" | "tool";
+            /** @description Of a tool, what it printed. */
+            text: string;
+            /** @description Its name. */
+            tool?: string;
+            /** @description As in `tool.started`. */
+            toolKind?: string;
+            /** @description What the tool acted on. */
+            title?: string;
+            /** @description As in `tool.completed`; absent if the call never ended. */
+            status?: string;
+        };
         /** @description One run of a service process. */
         Incarnation: {
             /** @description The service's name, which survives restarts. */
@@ -3145,6 +3248,10 @@ export interface components {
             data: components["schemas"]["ReasoningDelta"];
         } | {
             /** @constant */
+            type: "rewind.started";
+            data: components["schemas"]["RewindStarted"];
+        } | {
+            /** @constant */
             type: "session.assigned";
             data: components["schemas"]["SessionAssigned"];
         } | {
@@ -3173,6 +3280,10 @@ export interface components {
             data: components["schemas"]["SessionResumed"];
         } | {
             /** @constant */
+            type: "session.rewound";
+            data: components["schemas"]["SessionRewound"];
+        } | {
+            /** @constant */
             type: "session.shared";
             data: components["schemas"]["SessionShared"];
         } | {
@@ -3199,6 +3310,10 @@ export interface components {
             /** @constant */
             type: "turn.completed";
             data: components["schemas"]["TurnCompleted"];
+        } | {
+            /** @constant */
+            type: "turn.imported";
+            data: components["schemas"]["TurnImported"];
         } | {
             /** @constant */
             type: "turn.started";
@@ -3383,6 +3498,65 @@ export interface components {
             /** @description Where the command line runs, for the list of tokens. */
             name?: string;
         };
+        /** @description Asks for a session that goes on from a conversation of an agent's plain CLI. */
+        NewImport: {
+            agent: string;
+            workspace?: components["schemas"]["Workspace"];
+            model?: string;
+            mode?: string;
+            /** @description `ask`, `allow`, `deny` or a policy's id. By default a session asks, and a task denies, or allows if its agent never asks. */
+            approvals?: string;
+            /** @description By default the start of the first prompt. */
+            title?: string;
+            /** @description Metadata only. */
+            labels?: {
+                [key: string]: string;
+            };
+            /** @description Labels that its worker must have. */
+            workerSelector?: {
+                [key: string]: string;
+            };
+            /**
+             * @description What follows a turn that was lost with its worker. `wait`: Nothing: the next prompt is the user's. `continue`: A prompt that asks the agent to check its work and go on.
+             * @enum {string}
+             */
+            onLost?: "continue" | "wait";
+            reasoning?: string;
+            /** @description Gives the session its instructions, skills and MCP servers, and its defaults. */
+            project?: string;
+            /**
+             * @description By default its worker's.
+             * @enum {string}
+             */
+            sandbox?: "bubblewrap" | "container" | "host";
+            budget?: components["schemas"]["Budget"];
+            /**
+             * @description How long an approval or a question may wait before it is denied, such as 2h.
+             * @example 30m
+             */
+            approvalTimeout?: string;
+            /** @description Lets the session's agent dispatch tasks. */
+            delegation?: components["schemas"]["Delegation"];
+            /** @description Waits out a provider's limit or outage, or gives the work to another agent. */
+            recovery?: components["schemas"]["Recovery"];
+            /**
+             * @description `park` holds the queue after a turn that has failed for good. `continue`: The next queued prompt runs. `park`: The session is parked, and its queue waits for a person.
+             * @enum {string}
+             */
+            onFailure?: "continue" | "park";
+            /** @description The team that pays for it, fixed when it is made; by default its owner's. */
+            team?: string;
+            /** @description The `budget` that an admin last set, beyond which only an admin can raise it. Drover fills it in. */
+            adminBudget?: components["schemas"]["Budget"];
+            /** @description The check that follows each turn. */
+            verify?: components["schemas"]["Verify"];
+            /** @description Its id in that CLI. */
+            conversation: string;
+            /** @description An upload: a zip file, whose `import.json` is an `ImportManifest`. */
+            archive: components["schemas"]["Blob"];
+            /** @description Make another session, if those of this conversation lack its latest turns or have stopped. */
+            again?: boolean;
+        };
         /** @description Begins a sign-in. */
         NewLogin: {
             /** @description By default the agent's own; `api-key` for any agent that takes a key. */
@@ -3405,6 +3579,20 @@ export interface components {
             agent?: string;
             /** @description For this one turn. */
             model?: string;
+        };
+        /** @description Where a session is to go back to. Give either a turn, or `undo`. */
+        NewRewind: {
+            /** @description A finished one, at whose end the session is to be. It may have been taken back. */
+            turn?: string;
+            /**
+             * @description By default `both`, and for an undo what that rewind put back.
+             * @enum {string}
+             */
+            what?: "both" | "conversation" | "files";
+            /** @description Go to the moment before a rewind. */
+            undo?: boolean;
+            /** @description Of the rewind to undo; by default the latest. */
+            number?: number;
         };
         /** @description Sets a variable of one agent, a value that one project's MCP servers refer to, or a git credential. */
         NewSecret: {
@@ -3959,6 +4147,53 @@ export interface components {
             /** @description Uploads that go with the note. */
             attachments?: components["schemas"]["Blob"][];
         };
+        /** @description What a rewind would change. */
+        RewindPreview: {
+            /**
+             * @description What a rewind puts back.
+             * @enum {string}
+             */
+            what: "both" | "conversation" | "files";
+            /** @description The number of the rewind that it would undo. */
+            undoes?: number;
+            /** @description The turns that would leave the conversation, oldest first. */
+            takenBack: components["schemas"]["RewindPreviewAffectedTurn"][];
+            /** @description Those that an earlier rewind has taken back, and that would return. */
+            broughtBack: components["schemas"]["RewindPreviewAffectedTurn"][];
+            /** @description From the session's last checkpoint to the files that it would have. Absent if only the conversation is rewound. */
+            changes?: components["schemas"]["WorkspaceChanges"];
+            /** @description The first that a person sent of those taken back, for the composer. */
+            prompt?: components["schemas"]["RewindPreviewReturnedPrompt"];
+            /** @description Sentences on what else it would do. */
+            warnings: string[];
+        };
+        /** @description A turn that leaves the conversation, or returns to it. */
+        RewindPreviewAffectedTurn: {
+            id: string;
+            /** @description Its start, on one line. */
+            prompt: string;
+        };
+        /** @description A whole prompt, as it can be sent again. */
+        RewindPreviewReturnedPrompt: {
+            text: string;
+            attachments?: components["schemas"]["Blob"][];
+        };
+        /** @description A rewind has been asked for, so the session is to be released. Nothing is rewound until `session.rewound`, which may never come. */
+        RewindStarted: {
+            /** @description One more than that of the session's last. */
+            number: number;
+            by: string;
+        };
+        /** @description What one of a session's agents remembers after a rewind. */
+        RewoundMemory: {
+            agent: string;
+            /** @description The agent's own id for resuming, if it has one. */
+            conversation?: string;
+            /** @description Its next prompt carries a digest of the turns that it has not seen. */
+            briefingDue: boolean;
+            /** @description The seq up to which its conversation knows the session. */
+            toldUpTo: number;
+        };
         /** @description Says that every secret is now encrypted with this key, and how many were not before. */
         Rotation: {
             keyId: string;
@@ -4051,6 +4286,11 @@ export interface components {
         };
         SecretList: {
             secrets: components["schemas"]["Secret"][];
+        };
+        /** @description The events of a session's log whose seq is above `after`, and at most `upTo`. */
+        SeqRange: {
+            after: number;
+            upTo: number;
         };
         /** @description A session as the API shows it. */
         Session: {
@@ -4153,6 +4393,7 @@ export interface components {
             verify?: components["schemas"]["Verify"];
             /** @description Why it has no workspace, until a later prompt makes one. */
             workspaceError?: components["schemas"]["Failure"];
+            importedFrom?: components["schemas"]["ImportOrigin"];
             /**
              * Format: date-time
              * @description Until when it waits for a limit.
@@ -4247,6 +4488,8 @@ export interface components {
             task?: components["schemas"]["Assignment"];
             /** @description The session whose agent dispatched it, and with which it stops. */
             parent?: string;
+            /** @description The conversation of an agent's plain CLI that it goes on from. */
+            importedFrom?: components["schemas"]["ImportOrigin"];
             prompt?: components["schemas"]["PromptSubmitted"];
             by: string;
         };
@@ -4283,6 +4526,29 @@ export interface components {
             reason?: string;
             by?: string;
             note?: components["schemas"]["PromptSubmitted"];
+        };
+        /** @description The session is as it was at the end of a turn, or before an earlier rewind. */
+        SessionRewound: {
+            /** @description That of its `rewind.started`. */
+            number: number;
+            by: string;
+            /**
+             * @description What a rewind puts back.
+             * @enum {string}
+             */
+            what: "both" | "conversation" | "files";
+            /** @description Absent for an undo. */
+            turn?: string;
+            /** @description The number of the rewind that it undoes. */
+            undoes?: number;
+            /** @description The session's latest from now on. */
+            checkpoint: string;
+            /** @description The checkpoint of the session as the rewind found it, to which an undo goes. */
+            before: string;
+            /** @description In place of the ranges before. A turn that started in one is out of the conversation. */
+            takenBack: components["schemas"]["SeqRange"][];
+            /** @description What each agent remembers now, if the conversation is rewound. */
+            memories: components["schemas"]["RewoundMemory"][];
         };
         /** @description What a user, or with `*` everyone, may do with the session from now on. */
         SessionShared: {
@@ -4352,6 +4618,8 @@ export interface components {
             task?: components["schemas"]["Assignment"];
             /** @description The session whose agent dispatched it, and with which it stops. */
             parent?: string;
+            /** @description The conversation of an agent's plain CLI that it goes on from. */
+            importedFrom?: components["schemas"]["ImportOrigin"];
             revision: number;
             by: string;
         };
@@ -4699,6 +4967,8 @@ export interface components {
             continues?: boolean;
             /** @description It has a checkpoint, so it has changes of its own and can be forked. */
             saved?: boolean;
+            /** @description A rewind has taken it out of the conversation, so no agent remembers it. */
+            takenBack?: boolean;
             /** @description All that happened from its start to the next turn's, so some may follow its `end`. */
             items: components["schemas"]["TurnItem"][];
         };
@@ -4719,6 +4989,27 @@ export interface components {
             credential?: string;
             /** @description Present if the session has a `verify`, and the turn came as far. */
             check?: components["schemas"]["Check"];
+        };
+        /** @description A whole turn that was taken in an agent's plain CLI, before the session was imported. */
+        TurnImported: {
+            /** @description Its place among those turns, from 1. */
+            number: number;
+            prompt: string;
+            /** Format: date-time */
+            startedAt: string;
+            /** Format: date-time */
+            endedAt: string;
+            /**
+             * @description How a turn ended. `lost`: Its worker went away. The agent may have done part of the work; it is not run again.
+             * @enum {string}
+             */
+            status: "failed" | "interrupted" | "lost" | "succeeded" | "timed_out";
+            /** @description Why it failed. */
+            error?: string;
+            /** @description What the agent said and did, in order. */
+            steps: components["schemas"]["ImportedTurnStep"][];
+            /** @description Who has imported it. */
+            by: string;
         };
         /** @description One thing that was said or done. Later releases add kinds, so pass over one that you do not know. */
         TurnItem: {
@@ -4783,6 +5074,8 @@ export interface components {
             /** @description The session's own, at `lastSeq`. */
             agent: string;
             lineAgent?: boolean;
+            /** @description The turns that started in these parts of the log are taken back. A served page has those of the latest rewind, also if that came after `lastSeq`. */
+            takenBack?: components["schemas"]["SeqRange"][];
         };
         /** @description What a person, or Drover for them, has asked. */
         TurnPrompt: {
@@ -5163,6 +5456,10 @@ export type Health = components['schemas']['Health'];
 export type HealthHistory = components['schemas']['HealthHistory'];
 export type Hold = components['schemas']['Hold'];
 export type Identity = components['schemas']['Identity'];
+export type ImportList = components['schemas']['ImportList'];
+export type ImportOrigin = components['schemas']['ImportOrigin'];
+export type ImportView = components['schemas']['ImportView'];
+export type ImportedTurnStep = components['schemas']['ImportedTurnStep'];
 export type Incarnation = components['schemas']['Incarnation'];
 export type Info = components['schemas']['Info'];
 export type InstallRequest = components['schemas']['InstallRequest'];
@@ -5192,8 +5489,10 @@ export type NewAgent = components['schemas']['NewAgent'];
 export type NewAutomation = components['schemas']['NewAutomation'];
 export type NewBatch = components['schemas']['NewBatch'];
 export type NewGrant = components['schemas']['NewGrant'];
+export type NewImport = components['schemas']['NewImport'];
 export type NewLogin = components['schemas']['NewLogin'];
 export type NewPrompt = components['schemas']['NewPrompt'];
+export type NewRewind = components['schemas']['NewRewind'];
 export type NewSecret = components['schemas']['NewSecret'];
 export type NewSession = components['schemas']['NewSession'];
 export type NewToken = components['schemas']['NewToken'];
@@ -5241,6 +5540,11 @@ export type RegistryEntry = components['schemas']['RegistryEntry'];
 export type RegistryPage = components['schemas']['RegistryPage'];
 export type Requirements = components['schemas']['Requirements'];
 export type ResumeRequest = components['schemas']['ResumeRequest'];
+export type RewindPreview = components['schemas']['RewindPreview'];
+export type RewindPreviewAffectedTurn = components['schemas']['RewindPreviewAffectedTurn'];
+export type RewindPreviewReturnedPrompt = components['schemas']['RewindPreviewReturnedPrompt'];
+export type RewindStarted = components['schemas']['RewindStarted'];
+export type RewoundMemory = components['schemas']['RewoundMemory'];
 export type Rotation = components['schemas']['Rotation'];
 export type Ruling = components['schemas']['Ruling'];
 export type RunningRequest = components['schemas']['RunningRequest'];
@@ -5251,6 +5555,7 @@ export type SearchHit = components['schemas']['SearchHit'];
 export type SearchPage = components['schemas']['SearchPage'];
 export type Secret = components['schemas']['Secret'];
 export type SecretList = components['schemas']['SecretList'];
+export type SeqRange = components['schemas']['SeqRange'];
 export type Session = components['schemas']['Session'];
 export type SessionAssigned = components['schemas']['SessionAssigned'];
 export type SessionConfirmed = components['schemas']['SessionConfirmed'];
@@ -5261,6 +5566,7 @@ export type SessionPage = components['schemas']['SessionPage'];
 export type SessionParked = components['schemas']['SessionParked'];
 export type SessionReleased = components['schemas']['SessionReleased'];
 export type SessionResumed = components['schemas']['SessionResumed'];
+export type SessionRewound = components['schemas']['SessionRewound'];
 export type SessionShared = components['schemas']['SessionShared'];
 export type SessionStopped = components['schemas']['SessionStopped'];
 export type SessionUpdated = components['schemas']['SessionUpdated'];
@@ -5289,6 +5595,7 @@ export type Trigger = components['schemas']['Trigger'];
 export type TryPolicyRequest = components['schemas']['TryPolicyRequest'];
 export type Turn = components['schemas']['Turn'];
 export type TurnCompleted = components['schemas']['TurnCompleted'];
+export type TurnImported = components['schemas']['TurnImported'];
 export type TurnItem = components['schemas']['TurnItem'];
 export type TurnPage = components['schemas']['TurnPage'];
 export type TurnPrompt = components['schemas']['TurnPrompt'];
@@ -6289,6 +6596,54 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["AutomationRun"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    importSession: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewImport"];
+            };
+        };
+        responses: {
+            /** @description It has succeeded. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ImportView"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    imports: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                conversation: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description It has succeeded. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ImportList"];
                 };
             };
             default: components["responses"]["Problem"];
@@ -7769,6 +8124,68 @@ export interface operations {
         requestBody?: {
             content: {
                 "application/json": components["schemas"]["ResumeRequest"];
+            };
+        };
+        responses: {
+            /** @description It has succeeded. */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Receipt"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    previewRewind: {
+        parameters: {
+            query?: {
+                /** @description A finished one, at whose end the session is to be. It may have been taken back. */
+                turn?: string;
+                /** @description By default `both`, and for an undo what that rewind put back. */
+                what?: "both" | "conversation" | "files";
+                /** @description Go to the moment before a rewind. */
+                undo?: boolean;
+                /** @description Of the rewind to undo; by default the latest. */
+                number?: number;
+            };
+            header?: never;
+            path: {
+                session: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description It has succeeded. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RewindPreview"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    rewind: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description For 24 hours, a repeat gets the first answer on any gateway. The same key with another body gets 422. */
+                "Idempotency-Key"?: components["parameters"]["key"];
+            };
+            path: {
+                session: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["NewRewind"];
             };
         };
         responses: {

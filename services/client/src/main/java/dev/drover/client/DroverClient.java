@@ -19,6 +19,7 @@ import dev.drover.model.api.Interruption;
 import dev.drover.model.api.NewAgent;
 import dev.drover.model.api.NewFork;
 import dev.drover.model.api.NewPrompt;
+import dev.drover.model.api.NewRewind;
 import dev.drover.model.api.NewSession;
 import dev.drover.model.api.Pairing;
 import dev.drover.model.api.ProfileChange;
@@ -30,6 +31,7 @@ import dev.drover.model.api.PullRequestView;
 import dev.drover.model.api.Rebase;
 import dev.drover.model.api.RebaseResult;
 import dev.drover.model.api.Receipt;
+import dev.drover.model.api.RewindPreview;
 import dev.drover.model.api.RunningRequest;
 import dev.drover.model.api.SearchPage;
 import dev.drover.model.api.SessionChange;
@@ -182,6 +184,16 @@ public final class DroverClient {
 
   public SessionView fork(SessionId id, NewFork fork) {
     return transport.post(path(id) + "/fork", fork, SessionView.class);
+  }
+
+  /** What {@link #rewind} would change. It fails where the rewind would be refused. */
+  public RewindPreview previewRewind(SessionId id, NewRewind rewind) {
+    return Json.read(transport.get(path(id) + "/rewind", queryOf(rewind)), RewindPreview.class);
+  }
+
+  /** Puts an idle session back to the end of a turn, or undoes that. */
+  public Receipt rewind(SessionId id, NewRewind rewind) {
+    return request(id, "/rewind", rewind);
   }
 
   public List<PromptQueue.Queued> queue(SessionId id) {

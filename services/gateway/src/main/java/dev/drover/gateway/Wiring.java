@@ -94,6 +94,7 @@ import dev.drover.gateway.workspace.FileEdits;
 import dev.drover.gateway.workspace.Publications;
 import dev.drover.gateway.workspace.Rebases;
 import dev.drover.gateway.workspace.RequestControls;
+import dev.drover.gateway.workspace.Rewinder;
 import dev.drover.gateway.workspace.Workspaces;
 import dev.drover.model.Incarnation;
 import dev.drover.model.SessionId;
@@ -352,6 +353,9 @@ final class Wiring {
             new Workspaces(
                 context, sessions, directory, kafka.messenger(), requests, blobs, resultBlobs));
     feature(new FileEdits(context, replica, sessions, writer, workspaces, blobs, poller));
+    feature(
+        new Rewinder(
+            context, kafka.cluster(), replica, sessions, writer, workspaces, blobs, poller));
     Diffs diffs = feature(new Diffs(context, replica, workspaces, blobs, resultBlobs));
     feature(new Rebases(replica, writer, workspaces, commands));
     Publications publications = new Publications(replica, writer, workspaces);

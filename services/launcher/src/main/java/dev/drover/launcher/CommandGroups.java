@@ -25,7 +25,7 @@ final class CommandGroups implements IHelpSectionRenderer {
           new Group("Work on a schedule or a trigger", "automations"),
           new Group(
               "Steer a session",
-              "interrupt queue set park resume handoff restart fork share stop delete"),
+              "interrupt queue set park resume handoff restart rewind fork share stop delete"),
           new Group("Work in its sandbox", "exec shell forward"),
           new Group(
               "Review and publish its work", "diff files put pull publish pull-requests requests"),

@@ -38,6 +38,7 @@ import dev.drover.launcher.commands.RebaseCommand;
 import dev.drover.launcher.commands.RequestsCommand;
 import dev.drover.launcher.commands.RestartCommand;
 import dev.drover.launcher.commands.ResumeCommand;
+import dev.drover.launcher.commands.RewindCommand;
 import dev.drover.launcher.commands.RunCommand;
 import dev.drover.launcher.commands.SearchCommand;
 import dev.drover.launcher.commands.SendCommand;
@@ -114,6 +115,7 @@ import picocli.CommandLine.ScopeType;
       RestartCommand.class,
       ForkCommand.class,
       ImportCommand.class,
+      RewindCommand.class,
       ShareCommand.class,
       StopCommand.class,
       DeleteCommand.class,

@@ -52,7 +52,7 @@ class AccessMatrixIT {
           "create importSession imports dispatch upload setSecret removeSecret login logout loginStatus loginInput cancelLogin projects project chat createBatch cancelBatch resumeBatch retryBatch removeBatch saveAutomation removeAutomation pauseAutomation resumeAutomation tryAutomation runAutomation cancelAutomationRun");
   private static final Set<String> READING =
       words(
-          "get events turns subscribe prompts pullRequests requests diff patch changes content files export trace task");
+          "get events turns subscribe prompts pullRequests requests diff patch changes content files previewRewind export trace task");
   private static final Set<String> FOR_AGENTS =
       words(
           "me mcp socket agents dispatch list task cancelTask get events turns subscribe diff patch changes content files blob");

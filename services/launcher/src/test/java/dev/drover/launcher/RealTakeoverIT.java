@@ -18,6 +18,8 @@ import dev.drover.model.api.BatchItem;
 import dev.drover.model.api.BatchView;
 import dev.drover.model.api.FileView;
 import dev.drover.model.api.NewFork;
+import dev.drover.model.api.NewPrompt;
+import dev.drover.model.api.NewRewind;
 import dev.drover.model.api.NewSession;
 import dev.drover.model.api.Policy;
 import dev.drover.model.api.Project;
@@ -25,13 +27,16 @@ import dev.drover.model.api.SessionChange;
 import dev.drover.model.event.Budget;
 import dev.drover.model.event.Failure;
 import dev.drover.model.event.Payload.AgentUpdated;
+import dev.drover.model.event.Payload.ConversationUpdated;
 import dev.drover.model.event.Payload.InteractionRequested;
 import dev.drover.model.event.Payload.InteractionResolved;
 import dev.drover.model.event.Payload.Media;
 import dev.drover.model.event.Payload.TurnCompleted;
+import dev.drover.model.event.RewindScope;
 import dev.drover.model.event.Skills;
 import dev.drover.model.event.TurnStatus;
 import dev.drover.model.event.Workspace;
+import dev.drover.model.internal.Records;
 import dev.drover.model.json.Json;
 import java.nio.file.Path;
 import java.util.List;
@@ -46,8 +51,8 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /**
- * Real agent CLIs take over from each other, fork, race, and are held to policies and budgets. Only
- * their model is a stub.
+ * Real agent CLIs take over from each other, fork, rewind, race, and are held to policies and
+ * budgets. Only their model is a stub.
  */
 @Tag("tools")
 class RealTakeoverIT {
@@ -130,6 +135,63 @@ class RealTakeoverIT {
                         .filter(branch -> request.contains(branch + agent))
                         .count()
                     > 1);
+  }
+
+  /** OpenCode keeps its conversations in a database, and so goes on from a digest. */
+  @ParameterizedTest
+  @ValueSource(strings = {"claude", "codex", "opencode"})
+  void aRewindLeavesNoTraceOfTheUndoneTurnAndItsUndoBringsItBack(String agent) {
+    Watched session = server.start(allowed(agent));
+    PromptId first = session.prompt("RUN: echo kept-" + agent + " >file");
+    session.turn("RUN: echo undone-" + agent + " | tee -a file");
+
+    server.client.rewind(session.id, NewRewind.to(first));
+    assertThat(session.file("file")).isEqualTo("kept-" + agent + "\n");
+    assertThat(requestsIn(session, NewPrompt.of("after the rewind of " + agent)))
+        .anyMatch(request -> request.contains("kept-" + agent))
+        .noneMatch(request -> request.contains("undone-" + agent));
+    assertThat(
+            session.all(ConversationUpdated.class).stream().map(ConversationUpdated::id).distinct())
+        .hasSize(agent.equals("opencode") ? 2 : 1);
+
+    server.client.rewind(session.id, NewRewind.undoing(null));
+    assertThat(session.file("file")).isEqualTo("kept-%1$s\nundone-%1$s\n".formatted(agent));
+    assertThat(requestsIn(session, NewPrompt.of("after the undo of " + agent)))
+        .anyMatch(request -> request.contains("undone-" + agent))
+        .noneMatch(request -> request.contains("after the rewind"));
+    session.stop();
+  }
+
+  @Test
+  void neitherOfTwoAgentsRemembersOrIsToldWhatWasTakenBack() {
+    Watched session = server.start(allowed("claude"));
+    session.turn("alder");
+    PromptId guests = server.client.prompt(session.id, toCodex("beech")).id();
+    session.turn("chestnut");
+    session.endOf(server.client.prompt(session.id, toCodex("dogwood")).id());
+
+    server.client.rewind(session.id, NewRewind.to(guests).withWhat(RewindScope.CONVERSATION));
+
+    for (NewPrompt next : List.of(NewPrompt.of("elder tree"), toCodex("fir tree"))) {
+      assertThat(requestsIn(session, next))
+          .anyMatch(request -> request.contains("alder") && request.contains("beech"))
+          .noneMatch(request -> request.contains("chestnut") || request.contains("dogwood"));
+    }
+    session.stop();
+  }
+
+  private static NewPrompt toCodex(String text) {
+    return Records.with(NewPrompt.of(text), "agent", "codex");
+  }
+
+  /** Runs the turn, and gives the requests to the model that have its prompt. */
+  private static List<String> requestsIn(Watched session, NewPrompt prompt) {
+    TurnCompleted end = session.endOf(server.client.prompt(session.id, prompt).id());
+    assertThat(end.status()).as("%s", session).isEqualTo(TurnStatus.SUCCEEDED);
+    return Offline.requestsOf(machine)
+        .lines()
+        .filter(request -> request.contains(prompt.text()))
+        .toList();
   }
 
   @ParameterizedTest

@@ -96,6 +96,22 @@ class TerminalIT {
   }
 
   @Test
+  void aRewindAsksFirstAndPutsThePromptBackOnTheInputLine() {
+    tmux.open(work, DROVER + "run demo --approvals allow");
+    tmux.expect("Ctrl-D leaves.\n>$");
+    for (String prompt : List.of("first words", "second words")) {
+      tmux.type(prompt, "Enter");
+      tmux.expect("(?s)> " + prompt + "\n.*That was the demo.\n>$");
+    }
+    tmux.type("/rewind", "Enter");
+    tmux.expect("(?s)1 +first words\n *2 +second words\n.*>$");
+    tmux.type("/rewind 1 conversation", "Enter");
+    tmux.expect("(?s)second words\n.*Rewind\\? .*>$");
+    tmux.type("y", "Enter");
+    tmux.expect("(?s)Rewind 1: .*\n> second words$");
+  }
+
+  @Test
   void typingStaysBelowTheOutputThroughAResizeAndOnlyEscInterrupts() {
     chatInATurn("");
     cue("say", "# Plan\n\nI will **change** the `Main` class, and then a number of oth");

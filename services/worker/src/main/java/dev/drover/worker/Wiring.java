@@ -40,6 +40,7 @@ import dev.drover.worker.redact.Secrets;
 import dev.drover.worker.session.HostedSession;
 import dev.drover.worker.session.HostedSessions;
 import dev.drover.worker.session.Ownerships;
+import dev.drover.worker.session.RewindRequests;
 import dev.drover.worker.session.SessionLog;
 import dev.drover.worker.session.SessionNetwork;
 import dev.drover.worker.workspace.Workspaces;
@@ -244,19 +245,22 @@ final class Wiring {
       SessionLog log,
       Consumer<WorkerRequest.Reply> replies) {
     workspaces.clearReads();
+    RewindRequests rewinds = new RewindRequests(workspaces, sessions, provider, settings.keys());
     RunningRequests running =
         new RunningRequests(
             settings.id(),
             question ->
-                workspaces.answer(
-                    question,
-                    () ->
-                        provider.commandEnvironmentOf(
-                            question.site().session(),
-                            question.site().owner(),
-                            question.site().settings(),
-                            Secrets.NONE),
-                    () -> sessions.activityOf(question.site().session())),
+                question instanceof WorkerRequest.Rewind rewind
+                    ? rewinds.start(rewind)
+                    : workspaces.answer(
+                        question,
+                        () ->
+                            provider.commandEnvironmentOf(
+                                question.site().session(),
+                                question.site().owner(),
+                                question.site().settings(),
+                                Secrets.NONE),
+                        () -> sessions.activityOf(question.site().session())),
             log,
             replies,
             settings.workspaces().timeout(),

@@ -14,11 +14,13 @@ import dev.drover.model.event.Payload.CheckpointSaved;
 import dev.drover.model.event.Payload.PromptSubmitted;
 import dev.drover.model.event.Payload.SessionCreated;
 import dev.drover.model.event.Payload.SessionResumed;
+import dev.drover.model.event.Payload.SessionRewound;
 import dev.drover.model.event.Payload.SessionUpdated;
 import dev.drover.model.event.Payload.TurnCompleted;
 import dev.drover.model.event.Payload.TurnImported;
 import dev.drover.model.event.Payload.TurnStarted;
 import dev.drover.model.event.Payload.UsageUpdated;
+import dev.drover.model.event.SeqRange;
 import dev.drover.model.internal.Records;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -40,6 +42,7 @@ import org.jspecify.annotations.Nullable;
  *   <li>A steering prompt is an item of the turn that it joins, so that turn has one end. If the
  *       turn ends without taking it, it is queued like any other.
  *   <li>Text that has streamed stays, and is marked as cut if the turn ends before it does.
+ *   <li>A rewind removes no turn. It says anew which turns are taken back.
  *   <li>Every other item goes to the turn that started last.
  * </ul>
  *
@@ -62,6 +65,7 @@ public final class Conversation {
   private @Nullable Turn latest;
   private Items items;
   private String agent;
+  private List<SeqRange> takenBack;
   private long firstSeq;
   private long lastSeq;
 
@@ -75,6 +79,7 @@ public final class Conversation {
     this.toolChars = toolChars;
     lineAgent = page.lineAgent();
     agent = page.agent();
+    takenBack = page.takenBack();
     firstSeq = page.firstSeq();
     lastSeq = page.lastSeq();
     opening = page.items();
@@ -111,6 +116,8 @@ public final class Conversation {
       agent = created.settings().agent();
     } else if (data instanceof SessionUpdated updated) {
       agent = updated.settings().agent();
+    } else if (data instanceof SessionRewound rewound) {
+      takenBack = rewound.takenBack();
     } else if (data instanceof TurnStarted started) {
       start(requireNonNull(event.turn()), started, entry);
     } else if (data instanceof TurnCompleted end) {
@@ -144,7 +151,15 @@ public final class Conversation {
                 queued.values().stream().sorted(Comparator.comparingLong(Turn::seq)))
             .toList();
     return new TurnPage(
-        latest == null ? current : opening, all, false, firstSeq, lastSeq, agent, lineAgent);
+            latest == null ? current : opening,
+            all,
+            false,
+            firstSeq,
+            lastSeq,
+            agent,
+            lineAgent,
+            takenBack)
+        .markedBy(takenBack);
   }
 
   /**
@@ -197,6 +212,7 @@ public final class Conversation {
             null,
             false,
             false,
+            false,
             List.of());
     queued.put(id, turn);
     changes.add(new Queued(turn));
@@ -234,6 +250,7 @@ public final class Conversation {
         null,
         null,
         null,
+        false,
         false,
         false,
         List.of());
@@ -283,6 +300,7 @@ public final class Conversation {
         end.check(),
         end.continues(),
         turn.saved(),
+        false,
         List.of());
   }
 

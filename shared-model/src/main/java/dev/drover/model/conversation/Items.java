@@ -56,6 +56,7 @@ final class Items {
           "session.updated",
           "session.shared",
           "session.stopped",
+          "session.rewound",
           "prompt.rescheduled",
           "interaction.referred",
           "agent.changed",

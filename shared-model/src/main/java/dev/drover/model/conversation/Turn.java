@@ -5,6 +5,7 @@ import dev.drover.model.PromptId;
 import dev.drover.model.event.Check;
 import dev.drover.model.event.Failure;
 import dev.drover.model.event.Remarks;
+import dev.drover.model.event.SeqRange;
 import dev.drover.model.event.Usage;
 import dev.drover.model.internal.Records;
 import java.time.Instant;
@@ -27,6 +28,7 @@ import org.jspecify.annotations.Nullable;
  * @param check its verdict, if it was checked
  * @param continues a follow-up is due, so the work is not over
  * @param saved it has a checkpoint, so it has changes of its own and can be forked
+ * @param takenBack a rewind has taken it out of the conversation, so no agent remembers it
  * @param items all that happened from its start to the next turn's, so some may follow its {@code
  *     end}
  */
@@ -46,6 +48,7 @@ public record Turn(
     @Nullable Check check,
     @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean continues,
     @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean saved,
+    @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean takenBack,
     List<TurnItem> items) {
 
   /** How far it has come. */
@@ -63,6 +66,12 @@ public record Turn(
 
   public boolean hasStarted() {
     return status != Status.QUEUED && status != Status.CANCELLED;
+  }
+
+  /** Taken back if it started in one of the ranges. */
+  Turn markedBy(List<SeqRange> ranges) {
+    boolean isOut = hasStarted() && SeqRange.anyHolds(ranges, seq);
+    return isOut == takenBack ? this : Records.with(this, "takenBack", isOut);
   }
 
   public Turn withItems(List<TurnItem> others) {

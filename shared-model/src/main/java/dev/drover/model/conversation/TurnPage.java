@@ -1,6 +1,7 @@
 package dev.drover.model.conversation;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
+import dev.drover.model.event.SeqRange;
 import dev.drover.model.internal.Records;
 import java.util.ArrayList;
 import java.util.List;
@@ -16,6 +17,8 @@ import java.util.List;
  * @param firstSeq give it as {@code before}, for the page before this one
  * @param lastSeq give it as {@code after}, for the next page or for the events that follow
  * @param agent the session's own, at {@code lastSeq}
+ * @param takenBack the turns that started in these parts of the log are taken back. A served page
+ *     has those of the latest rewind, also if that came after {@code lastSeq}.
  */
 public record TurnPage(
     List<TurnItem> items,
@@ -24,11 +27,18 @@ public record TurnPage(
     long firstSeq,
     long lastSeq,
     String agent,
-    @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean lineAgent) {
+    @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean lineAgent,
+    @JsonInclude(JsonInclude.Include.NON_EMPTY) List<SeqRange> takenBack) {
 
   /** What a reading of the whole log starts from. */
   public static TurnPage empty(String agent, boolean lineAgent) {
-    return new TurnPage(List.of(), List.of(), false, 0, 0, agent, lineAgent);
+    return new TurnPage(List.of(), List.of(), false, 0, 0, agent, lineAgent, List.of());
+  }
+
+  /** With these ranges, and each turn marked by them. */
+  public TurnPage markedBy(List<SeqRange> ranges) {
+    List<Turn> marked = turns.stream().map(turn -> turn.markedBy(ranges)).toList();
+    return new TurnPage(items, marked, more, firstSeq, lastSeq, agent, lineAgent, ranges);
   }
 
   /** The page as changes, so that a printer tells the past as it tells what follows. */

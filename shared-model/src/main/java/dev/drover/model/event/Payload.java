@@ -116,6 +116,42 @@ public sealed interface Payload {
   @JsonTypeName("session.stopped")
   record SessionStopped(String reason) implements Payload {}
 
+  /**
+   * A rewind has been asked for, so the session is to be released. Nothing is rewound until {@code
+   * session.rewound}, which may never come.
+   *
+   * @param number one more than that of the session's last
+   */
+  @JsonTypeName("rewind.started")
+  @SinceFold(3)
+  record RewindStarted(int number, String by) implements Payload {}
+
+  /**
+   * The session is as it was at the end of a turn, or before an earlier rewind.
+   *
+   * @param number that of its {@code rewind.started}
+   * @param turn absent for an undo
+   * @param undoes the number of the rewind that it undoes
+   * @param checkpoint the session's latest from now on
+   * @param before the checkpoint of the session as the rewind found it, to which an undo goes
+   * @param takenBack in place of the ranges before. A turn that started in one is out of the
+   *     conversation.
+   * @param memories what each agent remembers now, if the conversation is rewound
+   */
+  @JsonTypeName("session.rewound")
+  @SinceFold(3)
+  record SessionRewound(
+      int number,
+      String by,
+      RewindScope what,
+      @Nullable PromptId turn,
+      @Nullable Integer undoes,
+      CheckpointId checkpoint,
+      CheckpointId before,
+      List<SeqRange> takenBack,
+      List<RewoundMemory> memories)
+      implements Payload {}
+
   /** A stopped session is no longer served. */
   @JsonTypeName("session.deleted")
   record SessionDeleted(@Nullable String reason, @Nullable String by) implements Payload {

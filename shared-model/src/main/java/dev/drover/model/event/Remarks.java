@@ -23,6 +23,7 @@ import dev.drover.model.event.Payload.PromptRescheduled;
 import dev.drover.model.event.Payload.PromptSubmitted;
 import dev.drover.model.event.Payload.SessionParked;
 import dev.drover.model.event.Payload.SessionResumed;
+import dev.drover.model.event.Payload.SessionRewound;
 import dev.drover.model.event.Payload.SessionShared;
 import dev.drover.model.event.Payload.SessionStopped;
 import dev.drover.model.event.Payload.SessionUpdated;
@@ -148,6 +149,14 @@ public final class Remarks {
               now.options().verify() == null
                   ? ""
                   : ", checked by " + Text.oneLine(now.options().verify().command(), 100));
+    }
+    if (data instanceof SessionRewound rewound) {
+      String point =
+          rewound.turn() != null
+              ? "the end of turn " + rewound.turn()
+              : "before rewind " + rewound.undoes();
+      return "Rewind %d: %s put %s back to %s."
+          .formatted(rewound.number(), rewound.by(), rewound.what().describe(), point);
     }
     if (data instanceof WorkspaceEdited edit) {
       return edit.path()

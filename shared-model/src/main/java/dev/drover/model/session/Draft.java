@@ -64,6 +64,7 @@ final class Draft {
   List<OpenChannel> channels = List.of();
   List<String> news = List.of();
   int importedTurns;
+  Rewinds rewinds = Rewinds.NONE;
   private @Nullable Stopwatch worked;
   private @Nullable Instant waitingSince;
   Requests requests = Requests.NONE;
@@ -109,6 +110,7 @@ final class Draft {
     channels = from.channels();
     news = from.news();
     importedTurns = from.importedTurns();
+    rewinds = requireNonNullElse(from.rewinds(), Rewinds.NONE);
   }
 
   static Draft first(Entry entry, SessionCreated created) {
@@ -166,7 +168,8 @@ final class Draft {
         denied,
         channels,
         news,
-        importedTurns);
+        importedTurns,
+        rewinds.equals(Rewinds.NONE) ? null : rewinds);
   }
 
   Draft apply(Entry entry) {
@@ -185,6 +188,7 @@ final class Draft {
     new VerificationTransitions(this).apply(event);
     new ChannelTransitions(this).apply(event);
     new ImportTransitions(this).apply(event);
+    new RewindTransitions(this).apply(event);
     if (turn != null || worked != null) {
       worked =
           requireNonNullElse(worked, Stopwatch.ZERO)

@@ -56,8 +56,10 @@ public record Lease(
   }
 
   Lease recall(String reason, Instant time) {
-    return recall != null
-        ? this
-        : new Lease(worker, issued, orders, confirmed, new Recall(reason, time));
+    return recall != null ? this : recallAnew(reason, time);
+  }
+
+  Lease recallAnew(String reason, Instant time) {
+    return new Lease(worker, issued, orders, confirmed, new Recall(reason, time));
   }
 }

@@ -35,6 +35,8 @@ public enum Rejection {
   NOT_DUE,
   /** The session has as many channels as it may, or one with that id. */
   TOO_MANY_CHANNELS,
+  /** The session was used, or another rewind was started, since this rewind began. */
+  OVERTAKEN,
   /** The fold threw on the event. Its readers give this verdict in its place. */
   UNFOLDABLE
 }

@@ -67,6 +67,10 @@ public record Roster(
         actsUnasked);
   }
 
+  Roster withOnlyResting(List<Memory> memories) {
+    return new Roster(guest, toldUpTo, memories, choices, actsUnasked);
+  }
+
   Roster withChanges(String agent, AgentChanged changed) {
     Stream<OwnChoice> others = choices.stream().filter(other -> !other.agent().equals(agent));
     Stream<OwnChoice> own =

@@ -19,12 +19,14 @@ import dev.drover.model.event.Payload.PromptDelivered;
 import dev.drover.model.event.Payload.PromptDropped;
 import dev.drover.model.event.Payload.PromptRescheduled;
 import dev.drover.model.event.Payload.PromptSubmitted;
+import dev.drover.model.event.Payload.RewindStarted;
 import dev.drover.model.event.Payload.SessionAssigned;
 import dev.drover.model.event.Payload.SessionCreated;
 import dev.drover.model.event.Payload.SessionDeleted;
 import dev.drover.model.event.Payload.SessionParked;
 import dev.drover.model.event.Payload.SessionReleased;
 import dev.drover.model.event.Payload.SessionResumed;
+import dev.drover.model.event.Payload.SessionRewound;
 import dev.drover.model.event.Payload.SessionShared;
 import dev.drover.model.event.Payload.SessionStopped;
 import dev.drover.model.event.Payload.SessionUpdated;
@@ -81,6 +83,10 @@ final class Rules {
     if (toChannels != null) {
       return toChannels;
     }
+    Rejection toRewind = RewindTransitions.objection(session, data);
+    if (toRewind != null) {
+      return toRewind;
+    }
     Rejection toControl = objectionToControl(session, event);
     return toControl != null ? toControl : objectionToWork(session, event);
   }
@@ -94,6 +100,8 @@ final class Rules {
         || data instanceof SessionUpdated
         || data instanceof PromptRescheduled
         || data instanceof WorkspaceEdited
+        || data instanceof RewindStarted
+        || data instanceof SessionRewound
         || data instanceof ChannelOpened
         || (data instanceof ControlRequested control
             && control.action() != ControlRequested.Action.INTERRUPT);

@@ -14,6 +14,7 @@ import dev.drover.model.event.Failure;
 import dev.drover.model.event.ImportOrigin;
 import dev.drover.model.event.Payload.InteractionRequested;
 import dev.drover.model.event.Payload.InteractionResolved;
+import dev.drover.model.event.SeqRange;
 import dev.drover.model.event.Settings;
 import dev.drover.model.event.TurnStatus;
 import dev.drover.model.event.Usage;
@@ -53,6 +54,7 @@ import org.jspecify.annotations.Nullable;
  * @param channels the commands, terminals and ports that people have open
  * @param news what people have done since the last turn began, which the agent is yet to be told
  * @param importedTurns how many of the turns that it was imported with are in its log
+ * @param rewinds absent until its first
  */
 @SuppressWarnings("DeprecatedVariable") // On a component, it deprecates the accessor.
 public record Session(
@@ -91,7 +93,8 @@ public record Session(
     @JsonInclude(JsonInclude.Include.NON_DEFAULT) int denied,
     @Deprecated @JsonInclude(JsonInclude.Include.NON_EMPTY) List<OpenChannel> channels,
     @Deprecated @JsonInclude(JsonInclude.Include.NON_EMPTY) List<String> news,
-    @JsonInclude(JsonInclude.Include.NON_DEFAULT) int importedTurns) {
+    @JsonInclude(JsonInclude.Include.NON_DEFAULT) int importedTurns,
+    @Deprecated @Nullable Rewinds rewinds) {
   /**
    * @deprecated Use the constructor that takes every component.
    */
@@ -156,7 +159,8 @@ public record Session(
         0,
         List.of(),
         List.of(),
-        0);
+        0,
+        null);
   }
 
   /** In place of a user's name, in {@link #sharedWith}. */
@@ -362,6 +366,7 @@ public record Session(
         || !secretAnswers.isEmpty()
         || !channels.isEmpty()
         || !news.isEmpty()
+        || rewinds != null
         || (roster != null && (roster.guest() != null || !roster.resting().isEmpty()))
         || queue.stream().anyMatch(prompt -> prompt.choice() != null);
   }
@@ -369,6 +374,20 @@ public record Session(
   /** Whether no turn runs or waits, and no follow-up is due. */
   public boolean isSettled() {
     return !hasWork() && continuity.followUp() == null;
+  }
+
+  /** Whether it has turns, of which none runs, waits or is about to be queued. */
+  public boolean canRewind() {
+    // The follow-up of a turn that was parked or lost comes only with a resume.
+    return !hasWork()
+        && !isHeldByLimit()
+        && !awaitsNextAttempt()
+        && (continuity.followUp() == null || phase == Phase.PARKED);
+  }
+
+  /** The turns that started in these parts of its log are out of the conversation. */
+  public List<SeqRange> takenBack() {
+    return rewinds == null ? List.of() : rewinds.takenBack();
   }
 
   /** Whether it is a task that stays idle once it is done. */

@@ -20,6 +20,7 @@ import dev.drover.gateway.teams.TeamOperations;
 import dev.drover.gateway.turns.TurnOperations;
 import dev.drover.gateway.users.UserOperations;
 import dev.drover.gateway.webhook.WebhookOperations;
+import dev.drover.gateway.workspace.RewindOperations;
 import dev.drover.gateway.workspace.WorkspaceOperations;
 import dev.drover.model.DroverException;
 import dev.drover.model.Text;
@@ -38,6 +39,7 @@ public final class ApiTable {
               TurnOperations.class,
               ImportOperations.class,
               WorkspaceOperations.class,
+              RewindOperations.class,
               ChannelOperations.class,
               PullRequestOperations.class,
               TaskOperations.class,

@@ -5,8 +5,8 @@ import dev.drover.model.CheckpointId;
 import dev.drover.model.SessionId;
 import dev.drover.model.event.Event;
 import dev.drover.model.event.EventTypes;
-import dev.drover.model.event.Payload.CheckpointSaved;
 import dev.drover.model.session.Session;
+import dev.drover.platform.checkpoint.Checkpoints;
 import dev.drover.platform.history.LogRecord;
 import dev.drover.platform.history.Stretch;
 import dev.drover.platform.history.StretchName;
@@ -64,8 +64,8 @@ final class OpenStretch {
     if (NotableEvent.orNone(partition, seq, event, after, reportedByTheReplica -> {}).isPresent()) {
       lastNotable = seq;
     }
-    if (checkpoint == null && event.data() instanceof CheckpointSaved saved) {
-      checkpoint = saved.id();
+    if (checkpoint == null) {
+      checkpoint = Checkpoints.namedBy(event.data()).findFirst().orElse(null);
     }
   }
 

@@ -84,7 +84,7 @@ final class MarkdownTranscript {
   }
 
   private String write(boolean isLast) {
-    TurnPage page = conversation.takePage();
+    TurnPage page = conversation.takePage().markedBy(session.takenBack());
     heldBytes = 0;
     speaker = page.agent();
     page.items().forEach(item -> tell(item, page));
@@ -105,7 +105,7 @@ final class MarkdownTranscript {
       prompt(
           turn.prompt(),
           turn.hasStarted()
-              ? ""
+              ? (turn.takenBack() ? " (taken back)" : "")
               : turn.status() == Turn.Status.QUEUED ? " (queued)" : " (cancelled)");
       if (turn.guest()) {
         line(new AgentChoice(requireNonNull(turn.agent()), turn.model()) + " takes this turn.");

@@ -3,6 +3,7 @@ package dev.drover.gateway.store;
 import dev.drover.model.CheckpointId;
 import dev.drover.model.DroverException;
 import dev.drover.model.SessionId;
+import dev.drover.platform.checkpoint.Checkpoints;
 import dev.drover.platform.history.LogRecord;
 import dev.drover.platform.history.StretchName;
 import dev.drover.platform.history.Stretches;
@@ -91,7 +92,7 @@ final class SessionEvents implements EventScans {
     }
   }
 
-  /** The first checkpoint that the session's events save. */
+  /** The first checkpoint that the session's events name. */
   Optional<CheckpointId> oldestCheckpoint() {
     Bounds bounds = bounds();
     return database
@@ -113,10 +114,11 @@ final class SessionEvents implements EventScans {
     forwards(
         -1,
         Long.MAX_VALUE,
-        "checkpoint.saved"::equals,
+        Checkpoints.NAMING_EVENTS::contains,
         event -> {
-          Optional.of(CheckpointId.parse(event.tree().at("/data/id").asText()))
+          Checkpoints.namedBy(event.entry().data())
               .filter(wanted)
+              .findFirst()
               .ifPresent(found::add);
           return found.isEmpty();
         });

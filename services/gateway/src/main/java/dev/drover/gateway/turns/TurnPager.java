@@ -83,7 +83,8 @@ final class TurnPager {
             turns.get(first).seq(),
             page.lastSeq(),
             page.agent(),
-            page.lineAgent());
+            page.lineAgent(),
+            page.takenBack());
   }
 
   private TurnPage read(
@@ -92,7 +93,7 @@ final class TurnPager {
         new Conversation(TurnPage.empty(session.settings().agent(), !session.settings().turns()));
     Lookback.of(log, firstSeq, entries, session, isLast).forEach(conversation::follow);
     entries.forEach(conversation::apply);
-    TurnPage page = conversation.page();
+    TurnPage page = conversation.page().markedBy(session.takenBack());
     List<Turn> turns =
         page.turns().stream()
             .filter(turn -> isLast || turn.status() != Turn.Status.QUEUED)
@@ -105,7 +106,8 @@ final class TurnPager {
         firstSeq,
         lastSeq,
         page.agent(),
-        page.lineAgent());
+        page.lineAgent(),
+        page.takenBack());
   }
 
   /** Where the turn started or was cancelled. A queued one is after all the others. */

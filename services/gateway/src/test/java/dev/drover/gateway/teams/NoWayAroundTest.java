@@ -152,7 +152,7 @@ class NoWayAroundTest {
    */
   private static final Set<String> HARMLESS_OPERATIONS =
       words(
-          "answer interrupt stop park restart share cancelPrompt delete cancelTask upload pull edit rebase publish unfollowPullRequest cancelRequest cancelBatch resumeBatch retryBatch removeBatch saveAutomation removeAutomation pauseAutomation resumeAutomation tryAutomation runAutomation cancelAutomationRun exec chat setSecret removeSecret login logout loginInput cancelLogin");
+          "answer interrupt stop park restart share cancelPrompt delete cancelTask upload pull edit rewind rebase publish unfollowPullRequest cancelRequest cancelBatch resumeBatch retryBatch removeBatch saveAutomation removeAutomation pauseAutomation resumeAutomation tryAutomation runAutomation cancelAutomationRun exec chat setSecret removeSecret login logout loginInput cancelLogin");
 
   @AutoClose private TeamCluster cluster;
 

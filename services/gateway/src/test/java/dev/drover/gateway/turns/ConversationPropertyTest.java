@@ -47,6 +47,7 @@ class ConversationPropertyTest {
         .extracting(Turn::status)
         .contains(Turn.Status.CANCELLED, Turn.Status.LOST, Turn.Status.QUEUED, Turn.Status.RUNNING);
     assertThat(turns).extracting(Turn::agent).contains("first", "agent1");
+    assertThat(turns).anyMatch(Turn::takenBack);
     assertThat(turns)
         .flatExtracting(Turn::items)
         .extracting(TurnItem::status)
@@ -71,6 +72,7 @@ class ConversationPropertyTest {
         assertThat(Json.tree(turn.status()).asText()).isEqualTo(told.status);
         assertThat(turn.agent()).isEqualTo(told.agent);
         assertThat(turn.saved()).isEqualTo(told.saved);
+        assertThat(turn.takenBack()).isEqualTo(told.takenBack);
         assertThat(turn.items())
             .filteredOn(item -> "cut".equals(item.status()))
             .hasSize(told.cutTexts);

@@ -1,5 +1,6 @@
 package dev.drover.gateway.turns;
 
+import static java.util.Objects.requireNonNullElse;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.drover.gateway.store.PublishedEvent;
@@ -26,9 +27,11 @@ import dev.drover.model.event.Payload.MessageDelta;
 import dev.drover.model.event.Payload.Output;
 import dev.drover.model.event.Payload.PlanUpdated;
 import dev.drover.model.event.Payload.PromptSubmitted;
+import dev.drover.model.event.Payload.RewindStarted;
 import dev.drover.model.event.Payload.SessionAssigned;
 import dev.drover.model.event.Payload.SessionCreated;
 import dev.drover.model.event.Payload.SessionReleased;
+import dev.drover.model.event.Payload.SessionRewound;
 import dev.drover.model.event.Payload.SessionShared;
 import dev.drover.model.event.Payload.SessionUpdated;
 import dev.drover.model.event.Payload.ToolCompleted;
@@ -37,11 +40,14 @@ import dev.drover.model.event.Payload.ToolStarted;
 import dev.drover.model.event.Payload.TurnCompleted;
 import dev.drover.model.event.Payload.TurnStarted;
 import dev.drover.model.event.Payload.UsageUpdated;
+import dev.drover.model.event.RewindScope;
+import dev.drover.model.event.SeqRange;
 import dev.drover.model.event.Settings;
 import dev.drover.model.event.TurnStatus;
 import dev.drover.model.event.Usage;
 import dev.drover.model.session.Fold;
 import dev.drover.model.session.Prompt;
+import dev.drover.model.session.Rewinds;
 import dev.drover.model.session.Session;
 import dev.drover.model.session.Verdict;
 import java.time.Instant;
@@ -56,9 +62,9 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
- * A random log that the fold accepts, with cancels, steers, crashes and hand-offs, and the story
- * that it should be read as. Each text is a word such as {@code w17}, so that a reading in any form
- * can be checked by the order of its words.
+ * A random log that the fold accepts, with cancels, steers, crashes, rewinds and hand-offs, and the
+ * story that it should be read as. Each text is a word such as {@code w17}, so that a reading in
+ * any form can be checked by the order of its words.
  */
 public final class RandomLog {
   private static final SessionId ID = new SessionId("s_1");
@@ -72,6 +78,7 @@ public final class RandomLog {
     public final String agent;
     public int cutTexts;
     public boolean saved;
+    public boolean takenBack;
 
     Told(String prompt, String agent) {
       this.prompt = prompt;
@@ -96,6 +103,12 @@ public final class RandomLog {
   private final Map<String, List<String>> messages = new LinkedHashMap<>();
 
   private final Map<String, List<String>> calls = new LinkedHashMap<>();
+
+  /**
+   * For each turn that has ended: the session then, and the turns that were in its conversation.
+   */
+  private final List<Map.Entry<Session, List<Told>>> ends = new ArrayList<>();
+
   private Told current;
   private int words;
 
@@ -138,7 +151,9 @@ public final class RandomLog {
       case 2 -> handOff();
       case 3 -> add(new SessionShared("bob", Access.VIEW, "ann"), null);
       default -> {
-        if (running == null) {
+        if (session().canRewind() && !ends.isEmpty() && random.nextBoolean()) {
+          rewind();
+        } else if (running == null) {
           start();
         } else {
           work(running.id());
@@ -239,6 +254,33 @@ public final class RandomLog {
     add(new TurnStarted(), next.id());
   }
 
+  private void rewind() {
+    int number = requireNonNullElse(session().rewinds(), Rewinds.NONE).started() + 1;
+    add(new RewindStarted(number, "ann"), null);
+    if (session().lease() != null) {
+      add(new SessionReleased(Rewinds.RELEASE), null);
+    }
+    Map.Entry<Session, List<Told>> end = ends.get(random.nextInt(ends.size()));
+    List<SeqRange> ranges = new ArrayList<>(end.getKey().takenBack());
+    ranges.add(new SeqRange(end.getKey().span().lastSeq(), session().span().lastSeq()));
+    int epoch = session().epoch();
+    add(
+        new SessionRewound(
+            number,
+            "ann",
+            RewindScope.BOTH,
+            new PromptId("p_0"),
+            null,
+            Rewinds.checkpointAfter(epoch, number),
+            Rewinds.checkpointBefore(epoch, number),
+            ranges,
+            List.of()),
+        null);
+    story.forEach(
+        told ->
+            told.takenBack = !told.status.equals("cancelled") && !end.getValue().contains(told));
+  }
+
   private void cancel() {
     session().queue().stream()
         .filter(prompt -> !prompt.steering())
@@ -286,6 +328,7 @@ public final class RandomLog {
     add(end, turn);
     current.status = end.status().name().toLowerCase(Locale.ROOT);
     current.cutTexts = messages.size();
+    ends.add(Map.entry(session(), story.stream().filter(told -> !told.takenBack).toList()));
     messages.clear();
     calls.clear();
   }

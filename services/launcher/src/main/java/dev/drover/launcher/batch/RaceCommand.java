@@ -1,6 +1,7 @@
 package dev.drover.launcher.batch;
 
 import dev.drover.client.DroverClient;
+import dev.drover.launcher.chat.TurnNames;
 import dev.drover.launcher.program.UsageException;
 import dev.drover.model.PromptId;
 import dev.drover.model.SessionId;
@@ -68,7 +69,7 @@ public final class RaceCommand implements Callable<Integer> {
     NewBatch race;
     if (session != null) {
       SessionId id = launch.gateway().session(session);
-      PromptId start = turn == null ? null : TurnNames.find(client, id, turn);
+      PromptId start = turn == null ? null : TurnNames.find(client, id, turn, "--turn");
       race = launch.batch(agents, null, null).withFrom(new BatchOrigin(id, start));
     } else if (repos.isEmpty()) {
       race =

@@ -105,7 +105,14 @@ public final class Chat {
     offer = new AgentOffer(client, session);
     typedLines =
         new TypedLines(
-            client, session.id(), screen, offer, openWork, inbox::post, () -> exitCode = 0);
+            client,
+            session.id(),
+            screen,
+            offer,
+            openWork,
+            inbox::post,
+            () -> exitCode = 0,
+            this::giveBack);
   }
 
   /** With nobody at stdin, denies what the agent asks, where it would otherwise wait for others. */

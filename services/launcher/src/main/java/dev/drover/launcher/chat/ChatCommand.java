@@ -11,6 +11,7 @@ enum ChatCommand {
   TO("AGENT[:MODEL] PROMPT", "Give one turn to another agent"),
   STEER("PROMPT", "Join the running turn"),
   CANCEL("", "Cancel the last queued prompt"),
+  REWIND("[TURN|undo] [WHAT]", "Go back to the end of a turn"),
   RESUME("[NOTE]", "End a park, or a wait for a limit"),
   HELP("", "This list"),
   EXIT("", "Leave. The session goes on");
@@ -33,7 +34,7 @@ enum ChatCommand {
 
   /** Whether the chat answers it itself. The others come back as events. */
   boolean prints() {
-    return this == DIFF || this == MODEL || this == HELP;
+    return this == DIFF || this == MODEL || this == HELP || this == REWIND;
   }
 
   String usage() {

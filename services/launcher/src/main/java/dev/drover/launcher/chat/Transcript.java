@@ -190,7 +190,7 @@ public final class Transcript implements Consumer<Received> {
 
   private void printPrompt(Turn turn) {
     screen.gap();
-    screen.line(Style.BOLD, promptLine("", turn));
+    screen.line(Style.BOLD, promptLine(turn.takenBack() ? "(taken back) " : "", turn));
     requireNonNull(turn.prompt())
         .attachments()
         .forEach(file -> screen.line(Style.DIM, "  Attached: " + Remarks.nameOf(file)));

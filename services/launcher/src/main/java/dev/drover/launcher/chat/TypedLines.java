@@ -37,10 +37,13 @@ final class TypedLines {
   private final OpenWork openWork;
   private final Consumer<Runnable> later;
   private final Runnable leave;
+  private final RewindDialog rewinding;
   private final AtomicBoolean diffing = new AtomicBoolean();
   private final AtomicBoolean executing = new AtomicBoolean();
 
-  /** {@code later} runs a task on the chat's thread. */
+  /**
+   * {@code later} runs a task on the chat's thread. {@code giveBack} puts text on the input line.
+   */
   TypedLines(
       DroverClient client,
       SessionId session,
@@ -48,7 +51,9 @@ final class TypedLines {
       AgentOffer offer,
       OpenWork openWork,
       Consumer<Runnable> later,
-      Runnable leave) {
+      Runnable leave,
+      Consumer<String> giveBack) {
+    this.rewinding = new RewindDialog(client, session, screen, later, giveBack);
     this.client = client;
     this.session = session;
     this.screen = screen;
@@ -64,6 +69,9 @@ final class TypedLines {
    * @throws DroverException if it is refused
    */
   Optional<Receipt> run(String line) {
+    if (rewinding.takesAsAnswer(line)) {
+      return Optional.empty();
+    }
     String[] words = line.strip().split("\\s+", 2);
     String rest = words.length == 2 ? words[1] : "";
     Optional<ChatCommand> command = ChatCommand.named(words[0]);
@@ -123,6 +131,7 @@ final class TypedLines {
         return Optional.of(client.cancel(session, lastQueued()));
       }
       case DIFF -> diff(rest);
+      case REWIND -> rewinding.begin(rest);
       case MODEL -> model(rest);
       case HELP -> {
         offer.loaded().join();

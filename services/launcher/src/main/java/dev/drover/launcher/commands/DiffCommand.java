@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.drover.client.DroverClient;
 import dev.drover.launcher.chat.Terminals;
 import dev.drover.launcher.chat.text.DiffColours;
+import dev.drover.launcher.chat.text.DiffStat;
 import dev.drover.launcher.program.UsageException;
 import dev.drover.model.DroverException;
 import dev.drover.model.Ids;

@@ -73,6 +73,7 @@ public final class TurnsCommand implements Callable<Integer> {
 
   private static String statusOf(Turn turn) {
     String check = turn.check() == null ? "" : ", check " + turn.check().status();
-    return (turn.status() + check).toLowerCase(Locale.ROOT);
+    return (turn.status() + check + (turn.takenBack() ? ", taken back" : ""))
+        .toLowerCase(Locale.ROOT);
   }
 }

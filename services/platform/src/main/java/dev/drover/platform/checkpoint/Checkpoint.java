@@ -1,10 +1,12 @@
 package dev.drover.platform.checkpoint;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Map.entry;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.MappingIterator;
 import dev.drover.model.SessionId;
+import dev.drover.model.internal.ErrorCode;
 import dev.drover.model.json.Json;
 import dev.drover.platform.Resources;
 import dev.drover.platform.blobs.ObjectStore;
@@ -70,6 +72,23 @@ public final class Checkpoint implements AutoCloseable {
 
   public Optional<Entry> entry(Area area, String path) {
     return Optional.ofNullable(byPath(area).get(path));
+  }
+
+  /** Whether the agent's home has files of the conversation with this id. */
+  public boolean hasFilesOfConversation(String id) {
+    Manifest.Rename rename = manifest.rename();
+    String stored = rename != null && rename.to().equals(id) ? rename.from() : id;
+    return entries(Area.HOME).stream()
+        .anyMatch(entry -> entry.kind() == Entry.Kind.FILE && entry.path().contains(stored));
+  }
+
+  /** Throws for format 1, which lacks too much of a repository. */
+  public void checkCanRewind() {
+    if (manifest.contents() == null) {
+      throw ErrorCode.NO_CHECKPOINT.exception(
+          "Checkpoint %s has the format of an earlier release, which a rewind cannot use. Fork the session at the turn that you want."
+              .formatted(manifest.id()));
+    }
   }
 
   /** False of format 1, and of a user's directory that is in no repository. */

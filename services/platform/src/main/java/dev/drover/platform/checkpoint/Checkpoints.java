@@ -5,6 +5,11 @@ import static java.util.Objects.requireNonNull;
 import dev.drover.model.CheckpointId;
 import dev.drover.model.DroverException;
 import dev.drover.model.SessionId;
+import dev.drover.model.event.Lineage;
+import dev.drover.model.event.Payload;
+import dev.drover.model.event.Payload.CheckpointSaved;
+import dev.drover.model.event.Payload.SessionCreated;
+import dev.drover.model.event.Payload.SessionRewound;
 import dev.drover.model.internal.ErrorCode;
 import dev.drover.model.json.Json;
 import dev.drover.model.json.MalformedJsonException;
@@ -29,12 +34,17 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import java.util.zip.GZIPInputStream;
 import java.util.zip.GZIPOutputStream;
 import org.jspecify.annotations.Nullable;
 
 /** One session's checkpoints in the blob store. */
 public final class Checkpoints {
+  /** The types of the events for which {@link #namedBy} may give any. */
+  public static final Set<String> NAMING_EVENTS =
+      Set.of("session.created", "checkpoint.saved", "session.rewound");
+
   private static final Pattern NAME =
       Pattern.compile(".*/(\\d{1,9}-\\d{1,9})(\\.\\w+)?\\.(?:zip|json\\.gz)");
 
@@ -53,6 +63,17 @@ public final class Checkpoints {
     this.store = store;
     this.session = session;
     this.folder = Blobs.folderOf(session) + "checkpoints/";
+  }
+
+  /** The checkpoints that an event brings into its session's log, oldest first. */
+  public static Stream<CheckpointId> namedBy(Payload data) {
+    if (data instanceof SessionCreated created) {
+      return Stream.ofNullable(created.settings().forkedFrom()).map(Lineage::checkpoint);
+    }
+    if (data instanceof SessionRewound rewound) {
+      return Stream.of(rewound.before(), rewound.checkpoint());
+    }
+    return data instanceof CheckpointSaved saved ? Stream.of(saved.id()) : Stream.empty();
   }
 
   public Manifest manifest(CheckpointId id) {

@@ -14,6 +14,9 @@ import dev.drover.model.api.DiffScope;
 import dev.drover.model.api.Publication;
 import dev.drover.model.api.RunningRequest;
 import dev.drover.model.event.Failure;
+import dev.drover.model.event.Payload.InteractionResolved;
+import dev.drover.model.event.RewindScope;
+import dev.drover.model.event.RewoundMemory;
 import dev.drover.model.event.Settings;
 import dev.drover.model.event.Workspace;
 import dev.drover.model.json.Json;
@@ -94,6 +97,8 @@ public record WorkerRequest(int v, long incarnation, String id, Task task, @Null
     @JsonSubTypes.Type(name = "rebase", value = Rebase.class),
     @JsonSubTypes.Type(name = "origin", value = FindOrigin.class),
     @JsonSubTypes.Type(name = "edit", value = CheckEditable.class),
+    @JsonSubTypes.Type(name = "rewind", value = Rewind.class),
+    @JsonSubTypes.Type(name = "refresh", value = Refresh.class),
     @JsonSubTypes.Type(name = "cancel", value = Cancel.class),
     @JsonSubTypes.Type(name = "checkWorkspace", value = CheckWorkspace.class),
     @JsonSubTypes.Type(name = "findStart", value = FindStart.class),
@@ -172,7 +177,11 @@ public record WorkerRequest(int v, long incarnation, String id, Task task, @Null
     /** Whether it can be given up at any point, and asked again. */
     @JsonIgnore
     default boolean isRead() {
-      return !(this instanceof Publish || this instanceof Merge || this instanceof Rebase);
+      return !(this instanceof Publish
+          || this instanceof Merge
+          || this instanceof Rewind
+          || this instanceof Refresh
+          || this instanceof Rebase);
     }
 
     /**
@@ -193,6 +202,9 @@ public record WorkerRequest(int v, long incarnation, String id, Task task, @Null
       }
       if (this instanceof Rebase) {
         return RunningRequest.REBASE;
+      }
+      if (this instanceof Rewind || this instanceof Refresh) {
+        return "rewind";
       }
       if (this instanceof FindOrigin) {
         return "origin";
@@ -288,6 +300,29 @@ public record WorkerRequest(int v, long incarnation, String id, Task task, @Null
    * Apply the site's edits, and answer whether the file exists. Fail if something is in its way.
    */
   public record CheckEditable(WorkspaceSource site, String path) implements WorkspaceRequest {}
+
+  /**
+   * Save the session, which has no owner, and store the checkpoint that a rewind leads to. Change
+   * no file. Answer with the id of the first: {@code before}, or an earlier one that holds the
+   * same.
+   *
+   * @param target what to go back to
+   * @param after the id for the second
+   * @param memories of the session's agents, as they are now
+   * @param secretAnswers encrypted, to be kept out of the checkpoint
+   */
+  public record Rewind(
+      WorkspaceSource site,
+      RewindScope what,
+      CheckpointId target,
+      CheckpointId before,
+      CheckpointId after,
+      List<RewoundMemory> memories,
+      List<InteractionResolved> secretAnswers)
+      implements WorkspaceRequest {}
+
+  /** Bring the copy up to the site's checkpoint, and answer true. */
+  public record Refresh(WorkspaceSource site) implements WorkspaceRequest {}
 
   /** All that a worker needs to find or rebuild a session's workspace. */
   public record WorkspaceSource(

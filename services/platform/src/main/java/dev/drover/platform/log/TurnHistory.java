@@ -14,9 +14,12 @@ import dev.drover.model.conversation.TurnPage;
 import dev.drover.model.event.Entry;
 import dev.drover.model.event.Event;
 import dev.drover.model.event.ImportedTurn;
+import dev.drover.model.event.Lineage;
+import dev.drover.model.event.Payload.SessionRewound;
 import dev.drover.model.event.Payload.ToolStarted;
 import dev.drover.model.event.Payload.TurnCompleted;
 import dev.drover.model.event.Payload.TurnImported;
+import dev.drover.model.event.SeqRange;
 import dev.drover.model.internal.ErrorCode;
 import dev.drover.model.internal.Records;
 import dev.drover.model.json.Json;
@@ -34,11 +37,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Folds a session's records into its finished turns, so that a rejected record counts for nothing.
- * Those of a fork begin with the turns that it was made from. Every method blocks.
+ * Those of a fork begin with the turns that it was made from. Only {@link #pastOf} gives those that
+ * a rewind has taken back. Every method blocks.
  */
 public final class TurnHistory {
   /** Past any model's context. The oldest turns go first. */
@@ -56,10 +61,31 @@ public final class TurnHistory {
    */
   public record TurnEnd(@Nullable PromptId turn, Session state, List<TurnSummary> turns) {}
 
+  /** A {@code session.rewound}, and the session just before it. */
+  public record Rewind(SessionRewound event, Session before) {}
+
+  /**
+   * What a rewind is planned from.
+   *
+   * @param turns all that have finished, also those that were taken back
+   * @param atTurn the session at the end of the turn that was asked for, if that was found
+   * @param rewind the one that was asked for, if that was found
+   */
+  public record Past(List<TurnSummary> turns, @Nullable Session atTurn, @Nullable Rewind rewind) {}
+
+  /**
+   * What a reading looks for.
+   *
+   * @param turn by default the last one that was saved
+   * @param rewind a number; by default that of the latest
+   * @param readsOn past the end of that turn
+   */
+  private record Wanted(@Nullable PromptId turn, @Nullable Integer rewind, boolean readsOn) {}
+
   private record InheritedTurns(int v, List<TurnSummary> turns) {}
 
   private final Blobs blobs;
-  private final @Nullable PromptId wanted;
+  private final Wanted wanted;
   private final Deque<TurnSummary> turns = new ArrayDeque<>();
   private final Map<String, String> actions = new LinkedHashMap<>();
   private final Map<PromptId, String> steering = new LinkedHashMap<>();
@@ -69,9 +95,9 @@ public final class TurnHistory {
   private @Nullable Prompt running;
   private @Nullable TurnEnd turnEnd;
   private int turnsSinceEnd;
+  private @Nullable Rewind rewind;
 
-  private TurnHistory(
-      Cluster cluster, Blobs blobs, SessionId id, long firstSeq, @Nullable PromptId wanted) {
+  private TurnHistory(Cluster cluster, Blobs blobs, SessionId id, long firstSeq, Wanted wanted) {
     this.blobs = blobs;
     this.wanted = wanted;
     blobs
@@ -91,17 +117,52 @@ public final class TurnHistory {
   /** Oldest first. */
   public static List<TurnSummary> turnsOf(
       Cluster cluster, Blobs blobs, SessionId id, long firstSeq) {
-    return List.copyOf(read(cluster, blobs, id, firstSeq, null).turns);
+    TurnHistory past = read(cluster, blobs, id, firstSeq, new Wanted(null, null, true));
+    return inConversation(past.turns.stream(), past.state);
   }
 
   /** The end of that turn, or with none, of the last one that was saved. */
   public static Optional<TurnEnd> endOf(
       Cluster cluster, Blobs blobs, Session session, @Nullable PromptId turn) {
-    TurnHistory past = read(cluster, blobs, session.id(), session.span().firstSeq(), turn);
-    List<TurnSummary> turns =
-        past.turns.stream().limit(Math.max(0, past.turns.size() - past.turnsSinceEnd)).toList();
+    TurnHistory past =
+        read(
+            cluster,
+            blobs,
+            session.id(),
+            session.span().firstSeq(),
+            new Wanted(turn, null, turn == null));
+    Stream<TurnSummary> upToEnd =
+        past.turns.stream().limit(Math.max(0, past.turns.size() - past.turnsSinceEnd));
     return Optional.ofNullable(past.turnEnd)
-        .map(found -> new TurnEnd(found.turn(), found.state(), turns));
+        .map(
+            found ->
+                new TurnEnd(found.turn(), found.state(), inConversation(upToEnd, found.state())));
+  }
+
+  /** With the end of that turn, and the rewind with that number, or with none the latest. */
+  public static Past pastOf(
+      Cluster cluster,
+      Blobs blobs,
+      Session session,
+      @Nullable PromptId turn,
+      @Nullable Integer rewind) {
+    TurnHistory past =
+        read(
+            cluster,
+            blobs,
+            session.id(),
+            session.span().firstSeq(),
+            new Wanted(turn, rewind, true));
+    return new Past(
+        List.copyOf(past.turns),
+        turn == null || past.turnEnd == null ? null : past.turnEnd.state(),
+        past.rewind);
+  }
+
+  private static List<TurnSummary> inConversation(Stream<TurnSummary> turns, @Nullable Session at) {
+    return turns
+        .filter(turn -> at == null || !SeqRange.anyHolds(at.takenBack(), turn.seq()))
+        .toList();
   }
 
   /** Stores the turns that a fork begins with. They are erased with it. */
@@ -114,7 +175,7 @@ public final class TurnHistory {
   }
 
   private static TurnHistory read(
-      Cluster cluster, Blobs blobs, SessionId id, long firstSeq, @Nullable PromptId wanted) {
+      Cluster cluster, Blobs blobs, SessionId id, long firstSeq, Wanted wanted) {
     try {
       return new TurnHistory(cluster, blobs, id, firstSeq, wanted);
     } catch (DroverException e) {
@@ -161,15 +222,19 @@ public final class TurnHistory {
         mark(null, after);
       } else if (before != null) {
         note(before, entry, after);
+        if (event.data() instanceof SessionRewound rewound) {
+          note(new Rewind(rewound, before), after);
+        }
       } else {
         conversation.follow(entry);
         // A fork begins at the end of a turn.
-        mark(null, after);
+        Lineage origin = after.settings().forkedFrom();
+        mark(origin == null || wanted.turn() == null ? null : origin.turn(), after);
       }
     }
 
     private boolean isFound() {
-      return wanted != null && turnEnd != null;
+      return !wanted.readsOn() && turnEnd != null;
     }
   }
 
@@ -222,6 +287,21 @@ public final class TurnHistory {
         List.of());
   }
 
+  /** A fork that names no turn takes the session as the rewind has left it. */
+  private void note(Rewind latest, Session after) {
+    if (wanted.rewind() == null || wanted.rewind() == latest.event().number()) {
+      rewind = latest;
+    }
+    if (wanted.turn() == null) {
+      mark(
+          inConversation(turns.stream().filter(turn -> turn.seq() > 0), after).stream()
+              .reduce((earlier, later) -> later)
+              .map(last -> last.prompt().id())
+              .orElse(null),
+          after);
+    }
+  }
+
   private void note(TurnItem item, Session before) {
     ToolStarted tool = item.tool();
     if (tool != null) {
@@ -240,8 +320,9 @@ public final class TurnHistory {
 
   private void mark(@Nullable PromptId turn, Session at) {
     // A prompt that has steered a turn stands for that turn.
-    if (wanted != null
-        ? wanted.equals(turn) || steering.containsKey(wanted)
+    PromptId asked = wanted.turn();
+    if (asked != null
+        ? asked.equals(turn) || steering.containsKey(asked)
         : at.continuity().isSaved()) {
       turnEnd = new TurnEnd(turn, at, List.of());
       turnsSinceEnd = 0;

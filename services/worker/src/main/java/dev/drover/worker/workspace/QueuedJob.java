@@ -1,41 +1,38 @@
 package dev.drover.worker.workspace;
 
 import dev.drover.model.SessionId;
-import dev.drover.platform.inbox.WorkerRequest;
 import dev.drover.worker.workspace.git.CommandRunner;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.function.Supplier;
+import java.util.function.Function;
 
 /** A request that changes the workspace, and so takes its turn in the session's queue. */
 final class QueuedJob implements RequestJob {
   private final Workspaces workspaces;
-  private final WorkerRequest.WorkspaceRequest question;
   private final SessionId session;
   private final CommandRunner commands;
-  private final Supplier<AgentActivity> activity;
+  private final Function<WorkspaceRequests, Object> work;
   private final CompletableFuture<Object> result = new CompletableFuture<>();
   private final AtomicBoolean waiting = new AtomicBoolean(true);
 
   QueuedJob(
       Workspaces workspaces,
-      WorkerRequest.WorkspaceRequest question,
+      SessionId session,
       CommandRunner commands,
-      Supplier<AgentActivity> activity) {
-    this.activity = activity;
+      Function<WorkspaceRequests, Object> work) {
     this.workspaces = workspaces;
-    this.question = question;
-    this.session = question.site().session();
+    this.session = session;
     this.commands = commands;
+    this.work = work;
   }
 
-  RequestJob start() {
-    workspaces
-        .submit(
-            session,
-            commands,
-            requests ->
-                waiting.getAndSet(false) && result.complete(requests.answer(question, activity)))
+  RequestJob startAfter(CompletableFuture<?> due) {
+    due.thenCompose(
+            ready ->
+                workspaces.submit(
+                    session,
+                    commands,
+                    requests -> waiting.getAndSet(false) && result.complete(work.apply(requests))))
         .exceptionally(result::completeExceptionally);
     return this;
   }

@@ -96,10 +96,7 @@ final class WorkspaceFactory {
       events.accept(
           Notice.warning("The workspace was restored without " + UnsavedPaths.describe(lacking)));
     }
-    restorer.files(Disk.privateDirectory(copy.state()), Area.STATE);
-    Set<String> memory =
-        Set.copyOf(restorer.conversation(home, directory.toString(), copy.emptyTemporary()));
-    copy.emptyTemporary();
+    Set<String> memory = Set.copyOf(writeMemory(restorer, directory.toString()));
     // Of scratch, all that the set-up made has been saved. Of a repository, nothing that it
     // ignores.
     // An import has run no set-up yet.
@@ -118,6 +115,22 @@ final class WorkspaceFactory {
             memory,
             manifest.edited(),
             base));
+  }
+
+  /** For a checkpoint whose files the copy has already. The earlier conversations must be gone. */
+  LocalCopy.Metadata restoreMemory(LocalCopy.Metadata local, Checkpoint checkpoint) {
+    Disk.delete(copy.state());
+    List<String> memory =
+        writeMemory(new CheckpointRestorer(checkpoint, commands), local.directory());
+    return copy.write(local.withHome(home).savedAs(checkpoint.manifest(), memory));
+  }
+
+  /** Returns the files written in the agent's home. */
+  private List<String> writeMemory(CheckpointRestorer restorer, String directory) {
+    restorer.files(Disk.privateDirectory(copy.state()), Area.STATE);
+    List<String> files = restorer.conversation(home, directory, copy.emptyTemporary());
+    copy.emptyTemporary();
+    return files;
   }
 
   /** Format 1 has none, nor has a fork of a user's directory. */

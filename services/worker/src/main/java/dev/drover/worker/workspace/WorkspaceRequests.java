@@ -26,6 +26,8 @@ import dev.drover.platform.checkpoint.Checkpoints;
 import dev.drover.platform.checkpoint.Manifest;
 import dev.drover.platform.disk.Disk;
 import dev.drover.platform.inbox.WorkerRequest;
+import dev.drover.worker.workspace.checkpoint.IgnoredFiles;
+import dev.drover.worker.workspace.checkpoint.RewindCheckpoint;
 import dev.drover.worker.workspace.copy.ConversationFiles;
 import dev.drover.worker.workspace.copy.FileEditor;
 import dev.drover.worker.workspace.copy.FileViewer;
@@ -35,7 +37,6 @@ import dev.drover.worker.workspace.copy.PreparedCopy;
 import dev.drover.worker.workspace.diff.WorkspaceDiffs;
 import dev.drover.worker.workspace.git.CommandRunner;
 import dev.drover.worker.workspace.guard.DirectoryGuard;
-import dev.drover.worker.workspace.merge.Rebaser;
 import dev.drover.worker.workspace.merge.Rebaser;
 import dev.drover.worker.workspace.merge.SavedMerge;
 import dev.drover.worker.workspace.pull.WorkPacker;
@@ -193,6 +194,25 @@ public final class WorkspaceRequests {
     return saved;
   }
 
+  /** Does what {@link WorkerRequest.Rewind} says. No agent may be in the copy. */
+  public CheckpointId prepareRewind(WorkerRequest.Rewind request, ConversationFiles conversations) {
+    LocalCopy.Metadata metadata = upToDate(RestorePoint.of(request.site()), true, unheard -> {});
+    if (!metadata.isBehind(request.before())) {
+      throw rewindOvertaken();
+    }
+    CheckpointId before = save(request.before(), conversations, unheard -> {}).orElseThrow().id();
+    commands.begin("preparing the rewind");
+    new RewindCheckpoint(new Checkpoints(blobs.store(), copy.session), copy.emptyTemporary())
+        .store(request.after(), before, request.target(), request.what());
+    new PreparedRewind(before, request.what()).write(copy, request.after());
+    return before;
+  }
+
+  public static DroverException rewindOvertaken() {
+    return ErrorCode.CONFLICT.exception(
+        "The session is still in use on its worker, so nothing was rewound. Try again.");
+  }
+
   /** Returns what {@link WorkerRequest.WorkspaceRequest} says of each. */
   public Object answer(WorkerRequest.WorkspaceRequest question) {
     return answer(question, () -> AgentActivity.ABSENT);
@@ -225,6 +245,9 @@ public final class WorkspaceRequests {
       WorkerRequest.WorkspaceRequest question,
       LocalCopy.Metadata metadata,
       Supplier<AgentActivity> activity) {
+    if (question instanceof WorkerRequest.Refresh) {
+      return true;
+    }
     commands.begin("reading the workspace");
     if (question instanceof WorkerRequest.CheckEditable editable) {
       return Files.exists(editor(metadata).check(editable.path()), NOFOLLOW_LINKS);
@@ -270,7 +293,9 @@ public final class WorkspaceRequests {
             standIn ->
                 new WorkspaceFactory(standIn, metadata.workspace(), commands, workspaces).source());
     if (question instanceof WorkerRequest.Compare compare) {
-      return compare.listed() ? diffs.changes(compare.scope(), Rebaser.conflictsIn(prepared(metadata)).orElse(null)) : diffs.patch(compare.scope());
+      return compare.listed()
+          ? diffs.changes(compare.scope(), Rebaser.conflictsIn(prepared(metadata)).orElse(null))
+          : diffs.patch(compare.scope());
     }
     if (question instanceof WorkerRequest.Content content) {
       return diffs.content(content.scope(), content.side());
@@ -381,7 +406,23 @@ public final class WorkspaceRequests {
                 () ->
                     workspaces.readers.without(
                         copy.session, () -> restoreWithMerge(restorePoint, events)));
+    finishRewind(metadata);
     return edited(metadata, restorePoint.editsAfter(metadata.edited()), events);
+  }
+
+  /** It is no part of the restore, as a crash may come between the two. */
+  private void finishRewind(LocalCopy.Metadata metadata) {
+    Manifest saved = metadata.saved();
+    if (saved != null) {
+      PreparedRewind.read(copy, saved.id())
+          .ifPresent(
+              rewind -> {
+                if (rewind.what().hasFiles()) {
+                  new IgnoredFiles(copy, commands).bringBack(metadata);
+                }
+                PreparedRewind.delete(copy, saved.id());
+              });
+    }
   }
 
   private boolean lacksMerge(LocalCopy.Metadata metadata, RestorePoint restorePoint) {
@@ -455,21 +496,42 @@ public final class WorkspaceRequests {
     }
     Checkpoints checkpoints = new Checkpoints(blobs.store(), copy.session);
     Manifest manifest = checkpoints.manifest(latest);
+    PreparedRewind rewind =
+        PreparedRewind.read(copy, latest)
+            .filter(
+                prepared ->
+                    local != null
+                        && prepared.isOf(local)
+                        && Files.isDirectory(Path.of(local.directory())))
+            .orElse(null);
+    if (local != null && rewind != null && !rewind.what().hasFiles()) {
+      try (Checkpoint checkpoint = checkpoints.open(manifest)) {
+        deleteConversation(local);
+        return factory.restoreMemory(local, checkpoint);
+      }
+    }
     if (local != null) {
-      retire(local, events);
+      retire(local, rewind != null, events);
     }
     workspaces.checkpointWriters.forget(copy.session);
     Disk.delete(copy.state());
     Disk.delete(copy.mergedFile());
-    Disk.writeAtomically(copy.restoredFile(), new byte[0], false);
+    // A rewind leaves an agent's own database where it is.
+    if (rewind == null) {
+      Disk.writeAtomically(copy.restoredFile(), new byte[0], false);
+    }
     try (Checkpoint checkpoint = checkpoints.open(manifest)) {
       return factory.restore(checkpoint, events);
     }
   }
 
   /** Makes way for a later checkpoint. What a lost turn left here is moved aside, not deleted. */
-  private void retire(LocalCopy.Metadata stale, Consumer<Payload> events) {
-    if (Files.isDirectory(copy.work()) && hasUnsavedWork(stale)) {
+  private void retire(LocalCopy.Metadata stale, boolean keepsIgnored, Consumer<Payload> events) {
+    boolean isUnsaved = Files.isDirectory(copy.work()) && hasUnsavedWork(stale);
+    if (keepsIgnored) {
+      new IgnoredFiles(copy, commands).setAside(stale);
+    }
+    if (isUnsaved) {
       Path aside = copy.root.resolve("unsaved-" + System.currentTimeMillis());
       worktree.moveAside(stale, aside);
       String notice =
@@ -507,6 +569,7 @@ public final class WorkspaceRequests {
             copy.sandbox(),
             copy.baseFilesList(),
             copy.mergedFile(),
+            copy.setAside(),
             copy.restoredFile())
         .forEach(Disk::delete);
     // It stays if unsaved files were moved aside.

@@ -117,7 +117,20 @@ public final class Workspaces implements AutoCloseable {
       Supplier<AgentActivity> activity) {
     return question.isRead()
         ? new ReadJob(this, question, environment).start()
-        : new QueuedJob(this, question, newCommandRunner(environment), activity).start();
+        : queue(
+            question.site().session(),
+            environment,
+            CompletableFuture.completedFuture(null),
+            requests -> requests.answer(question, activity));
+  }
+
+  /** A request that joins the session's jobs once {@code due} completes. */
+  public RequestJob queue(
+      SessionId session,
+      Supplier<CommandEnvironment> environment,
+      CompletableFuture<?> due,
+      Function<WorkspaceRequests, Object> work) {
+    return new QueuedJob(this, session, newCommandRunner(environment), work).startAfter(due);
   }
 
   /** If so, a turn must wait for the session's jobs. */

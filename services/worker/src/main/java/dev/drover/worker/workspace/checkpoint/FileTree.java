@@ -16,6 +16,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ForkJoinPool;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -76,6 +77,28 @@ final class FileTree {
 
   int size() {
     return nodes.size();
+  }
+
+  /**
+   * The outermost paths that the last scan left out as ignored. A directory that ignores all that
+   * it holds, as a {@code .venv} does, is one such path.
+   */
+  Set<String> ignored() {
+    Set<FileNode> taken = new HashSet<>(nodes);
+    Set<String> paths = new HashSet<>();
+    for (FileNode directory : Stream.concat(Stream.of(root), nodes.stream()).toList()) {
+      List<String> left =
+          directory.children().stream()
+              .filter(child -> Boolean.TRUE.equals(child.matchesRule) && !taken.contains(child))
+              .map(child -> child.path)
+              .toList();
+      boolean ignoresItself =
+          directory != root
+              && directory.child(".gitignore") != null
+              && left.size() == directory.children().size();
+      paths.addAll(ignoresItself ? List.of(directory.path) : left);
+    }
+    return paths;
   }
 
   private final class Scan {

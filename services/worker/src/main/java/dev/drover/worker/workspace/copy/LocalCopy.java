@@ -154,6 +154,11 @@ public final class LocalCopy {
     return root.resolve("restored");
   }
 
+  /** Ignored files that a rewind has taken out of the workspace. No sandbox sees it. */
+  public Path setAside() {
+    return root.resolve("set-aside");
+  }
+
   /** Names the merge from origin that the copy has beyond its checkpoint. */
   public Path mergedFile() {
     return root.resolve("merged.json");

@@ -72,7 +72,8 @@ public final class WorkspaceDiffs {
         compare(
             bases.of(scope),
             new Selection(scope.path(), Purpose.LIST),
-            comparison -> Json.bytes(bases.list(scope, comparison.files(scope.path())).withRebase(rebase)));
+            comparison ->
+                Json.bytes(bases.list(scope, comparison.files(scope.path())).withRebase(rebase)));
     return blobs.put(copy.session, commands.secrets().mask(json), "application/json");
   }
 

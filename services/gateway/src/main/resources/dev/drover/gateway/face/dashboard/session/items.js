@@ -14,6 +14,7 @@ const REMARKS = [
   "session.updated",
   "session.shared",
   "session.stopped",
+  "session.rewound",
   "prompt.rescheduled",
   "interaction.referred",
   "agent.changed",

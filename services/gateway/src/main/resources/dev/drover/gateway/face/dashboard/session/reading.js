@@ -32,6 +32,7 @@ export class Reading {
     this.#page.lastSeq = event.seq;
     this.#items.apply(event);
     if (type === "session.created" || type === "session.updated") this.#page.agent = data.agent;
+    else if (type === "session.rewound") this.#page.takenBack = data.takenBack.length > 0 ? data.takenBack : undefined;
     else if (type === "turn.started") {
       this.#begin({ ...this.#dequeue(event, data), startedAt: event.time });
     } else if (type === "turn.completed") this.#complete(event, turn);
@@ -54,7 +55,7 @@ export class Reading {
       items: this.#latest ? this.#page.items : items,
       turns: [
         ...[...this.#turns.values()].map((turn) =>
-          turn === this.#latest ? { ...turn, items } : turn,
+          marked(turn === this.#latest ? { ...turn, items } : turn, this.#page),
         ),
         ...[...this.#queued.values()].sort((one, other) => one.seq - other.seq),
       ],
@@ -141,8 +142,19 @@ export function join(earlier, later) {
     ...later,
     firstSeq: earlier.firstSeq,
     items: joinItems(earlier.items, later.items),
-    turns: [...turns.values()],
+    turns: [...turns.values()].map((turn) => marked(turn, later)),
   };
+}
+
+/** The turn, taken back if it started in one of the page's ranges.
+ * @param {Turn} turn
+ * @param {TurnPage} page
+ * @returns {Turn} */
+function marked(turn, { takenBack: ranges = [] }) {
+  const { takenBack = false, ...rest } = turn;
+  const isOut = hasStarted(turn) && ranges.some(({ after, upTo }) => after < turn.seq && turn.seq <= upTo);
+  if (isOut === takenBack) return turn;
+  return isOut ? { ...rest, takenBack: true } : rest;
 }
 
 /** @param {Turn} turn */

@@ -8,6 +8,13 @@ const WAIT_ENDS = {
   cleared: "The limit has passed: another session got an answer",
 };
 
+/** What a rewind has put back. */
+const REWOUND = {
+  both: "the files and the conversation",
+  files: "the files",
+  conversation: "the conversation",
+};
+
 /** @type {{[T in EventType]?: (data: EventOf<T>["data"], jobs: Map<string, string>) => string}} */
 const REMARKS = {
   "session.assigned": (data) => `Picked up by worker ${data.worker}`,
@@ -33,6 +40,8 @@ const REMARKS = {
       ? `${data.by} withdrew the share with ${data.user === "*" ? "everyone" : data.user}`
       : `${data.by} gave ${data.user === "*" ? "everyone" : data.user} ${data.access} access`,
   "session.stopped": () => "The session has stopped",
+  "session.rewound": ({ number, by, what, turn, undoes }) =>
+    `Rewind ${number}: ${by} put ${REWOUND[what]} back to ${turn ? `the end of turn ${turn}` : `before rewind ${undoes}`}`,
   "control.requested": (data) => `Restarted by ${data.by}`,
   "prompt.submitted": (data) => {
     if (data.resumeAt) return `Drover waits until ${when(data.resumeAt)}, and then goes on`;

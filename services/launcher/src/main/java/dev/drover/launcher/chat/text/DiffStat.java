@@ -1,4 +1,4 @@
-package dev.drover.launcher.commands;
+package dev.drover.launcher.chat.text;
 
 import dev.drover.model.Text;
 import dev.drover.model.api.ChangedFile;
@@ -8,13 +8,13 @@ import java.util.List;
 import java.util.Locale;
 
 /** Lays out a list of changes: a line for each file, and their sum. */
-final class DiffStat {
+public final class DiffStat {
   private static final int ALIGNED_CHARS = 60;
 
   private DiffStat() {}
 
   /** No changes give no lines, as with git. */
-  static List<String> linesOf(WorkspaceChanges changes) {
+  public static List<String> linesOf(WorkspaceChanges changes) {
     List<ChangedFile> files = changes.files();
     if (files.isEmpty()) {
       return List.of();
