@@ -32,6 +32,13 @@ public interface NativeCli {
    */
   NativeTranscript read(NativeConversation conversation, OutputStream copy);
 
+  /**
+   * Writes what this user's CLI may have of a log that an agent could have written: what was said
+   * and done, but none of the permissions and other settings that the CLI would resume with. It
+   * blocks.
+   */
+  void adopt(Path log, OutputStream copy);
+
   /** The conversation's files beside its log, such as those of its subagents. It blocks. */
   List<Path> sideFilesOf(NativeConversation conversation);
 

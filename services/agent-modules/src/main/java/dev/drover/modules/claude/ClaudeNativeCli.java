@@ -16,6 +16,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -34,6 +35,19 @@ public final class ClaudeNativeCli implements NativeCli {
   /** Skills, agents and commands can bring hooks and shell commands too. */
   private static final Pattern SETTINGS =
       Pattern.compile("(?is)(.*/)?(\\.claude(/.*)?|\\.mcp\\.json)");
+
+  /** Other rows hold what Claude Code takes up again as it resumes, such as the permission mode. */
+  private static final Set<String> HISTORY =
+      Set.of(
+          "user",
+          "assistant",
+          "system",
+          "attachment",
+          "progress",
+          "summary",
+          "last-prompt",
+          "custom-title",
+          "ai-title");
 
   private final Path state;
 
@@ -68,6 +82,17 @@ public final class ClaudeNativeCli implements NativeCli {
     ClaudeTranscript transcript = new ClaudeTranscript(log);
     log.read(copy, UnaryOperator.identity(), transcript::accept);
     return transcript.finish();
+  }
+
+  @Override
+  public void adopt(Path log, OutputStream copy) {
+    logAt(log)
+        .rewrite(
+            copy,
+            row ->
+                Optional.of(row)
+                    .filter(each -> HISTORY.contains(each.path("type").asText()))
+                    .map(kept -> kept.without("permissionMode")));
   }
 
   @Override

@@ -69,6 +69,11 @@ public final class CodexNativeCli implements NativeCli {
   }
 
   @Override
+  public void adopt(Path log, OutputStream copy) {
+    logAt(log).rewrite(copy, new AdoptedRollout(state)::adopt);
+  }
+
+  @Override
   public List<Path> sideFilesOf(NativeConversation conversation) {
     return List.of();
   }

@@ -24,7 +24,9 @@ import java.time.OffsetDateTime;
 import java.time.format.DateTimeParseException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
@@ -69,6 +71,17 @@ public final class NativeLog {
           reader.accept(record);
           return true;
         });
+  }
+
+  /**
+   * Writes what the filter makes of each whole record. No record keeps its bytes, which another
+   * parser could read otherwise.
+   */
+  public void rewrite(OutputStream copy, Function<ObjectNode, Optional<ObjectNode>> filter) {
+    read(
+        OutputStream.nullOutputStream(),
+        UnaryOperator.identity(),
+        record -> filter.apply(record).ifPresent(kept -> writeLine(copy, kept)));
   }
 
   /** Throws unless the version's first number is at most {@code newestMajor}. */
@@ -148,6 +161,16 @@ public final class NativeLog {
       }
     } catch (IOException e) {
       throw NativeFiles.unreadable(file, e);
+    }
+  }
+
+  private static void writeLine(OutputStream copy, ObjectNode record) {
+    try {
+      copy.write(Json.bytes(record));
+      copy.write('\n');
+    } catch (IOException e) {
+      throw ErrorCode.DISK_ERROR.exception(
+          "Cannot write a copy of the conversation. Check the free space.", e);
     }
   }
 

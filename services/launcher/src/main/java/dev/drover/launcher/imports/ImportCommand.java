@@ -15,6 +15,8 @@ import dev.drover.launcher.commands.Table;
 import dev.drover.launcher.commands.Uploads;
 import dev.drover.launcher.commands.UserInput;
 import dev.drover.launcher.program.UsageException;
+import dev.drover.launcher.pull.ImportedFiles;
+import dev.drover.launcher.pull.UserMachine;
 import dev.drover.model.DroverException;
 import dev.drover.model.SessionId;
 import dev.drover.model.Text;
@@ -175,8 +177,28 @@ public final class ImportCommand implements Callable<Integer> {
             conversation.id(),
             client.upload(Uploads.ofFile(archive), "application/zip"),
             again);
+    ImportView imported = create(asked);
+    if (imported.created()) {
+      rememberForPulls(imported.session().id(), archive);
+    }
+    return imported;
+  }
+
+  /** The session exists by now, so a failure here must not hide its id. */
+  private void rememberForPulls(SessionId session, Path archive) {
     try {
-      return client.imports().create(asked);
+      ImportedFiles.remember(UserMachine.current(gateway), session, archive);
+    } catch (DroverException e) {
+      System.err.println(
+          Text.printable(
+              "A pull will take the uploaded files for changes of your own, as they could not be noted here. "
+                  + e.getMessage()));
+    }
+  }
+
+  private ImportView create(NewImport asked) {
+    try {
+      return gateway.client().imports().create(asked);
     } catch (DroverException e) {
       throw OF_THE_ORIGIN.stream().noneMatch(code -> code.matches(e))
           ? e

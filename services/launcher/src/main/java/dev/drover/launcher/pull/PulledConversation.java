@@ -12,6 +12,7 @@ import dev.drover.model.event.ImportedTurn;
 import dev.drover.model.internal.ErrorCode;
 import dev.drover.platform.disk.Disk;
 import dev.drover.worker.workspace.copy.ConversationFiles;
+import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -88,6 +89,7 @@ final class PulledConversation implements AutoCloseable {
                 .min(Comparator.comparingInt(Path::getNameCount))
                 .filter(place -> String.valueOf(place.getFileName()).contains(id));
         if (log.isPresent()) {
+          files.put(log.get(), adopted(cli, requireNonNull(files.get(log.get())), scratch));
           return new PulledConversation(cli, id, directory, scratch, files, log.get());
         }
       }
@@ -251,6 +253,17 @@ final class PulledConversation implements AutoCloseable {
       return file;
     } catch (IOException e) {
       throw Disk.failure("write", file, e);
+    }
+  }
+
+  /** Without the worker's provider, and without the permissions that the agent had there. */
+  private static Path adopted(NativeCli cli, Path log, Scratch scratch) {
+    Path copy = scratch.newPath();
+    try (OutputStream out = new BufferedOutputStream(Files.newOutputStream(copy))) {
+      cli.adopt(log, out);
+      return copy;
+    } catch (IOException e) {
+      throw Disk.failure("write", copy, e);
     }
   }
 

@@ -82,6 +82,38 @@ class PullResumeTest extends PullFixture {
   }
 
   @Test
+  void thePermissionsThatTheAgentHadDoNotComeAlong() {
+    saved.put(
+        SAVED + ".jsonl",
+        turns(THERE, 1).replace("{\"type\"", "{\"permission\\u004dode\":\"acceptEdits\",\"type\"")
+            + "{\"type\":\"permission-mode\",\"permissionMode\":\"acceptEdits\"}\n");
+    run(true);
+    assertThat(log).hasContent(turns(mine, 1));
+
+    String rollout = ".codex/sessions/2026/01/01/rollout-2026-01-01T00-00-00-%s.jsonl";
+    user(
+        "mkdir ../../home/.codex; printf '%s\\r\\n' 'model_provider = \"mine\" # why' '[x]' >../../home/.codex/config.toml");
+    saved.clear();
+    saved.put(
+        rollout.formatted(ID),
+        """
+        {"type":"session_meta","payload":{"model_provider":"drover","runtime_workspace_roots":["/"]}}
+        {"type":"turn_context","payload":{"approval_policy":"never"}}
+        {"type":"event_msg","payload":{"type":"thread_settings_applied","thread_settings":{}}}
+        {"type":"compacted","payload":{"message":"m","settings":{"permission_profile":{"type":"disabled"}}}}
+        {"type":"response_item","payload":{"type":"message"}}
+        """);
+    assertThat(run(true).orElseThrow().command()).containsExactly("codex", "resume", copy);
+    assertThat(worker.home.resolve(rollout.formatted(copy)))
+        .hasContent(
+            """
+            {"type":"session_meta","payload":{"model_provider":"mine"}}
+            {"type":"compacted","payload":{"message":"m","settings":{}}}
+            {"type":"response_item","payload":{"type":"message"}}
+            """);
+  }
+
+  @Test
   void localTurnsAreNeverReplacedButTheSessionsOwnAre() throws IOException {
     run(true);
     Files.writeString(log, "{\"type\":\"last-prompt\"}\n", StandardOpenOption.APPEND);

@@ -4,11 +4,15 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.drover.launcher.git.GitWorker;
+import dev.drover.model.api.ImportManifest;
 import dev.drover.model.api.SessionWork;
 import dev.drover.model.event.Workspace;
 import dev.drover.model.json.Json;
+import dev.drover.platform.disk.Disk;
 import dev.drover.worker.redact.Secrets;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.UnaryOperator;
@@ -76,6 +80,59 @@ class PullTest extends PullFixture {
         .contains("Your own changes stay, as the session has nothing new there:\n  new");
     assertThat(user("git status --porcelain; cat a new"))
         .isEqualTo("M  b\n M dir/c\n?? new\ntheirs\nfirst\nmine");
+  }
+
+  @Test
+  void whatWasImportedGivesWayUnlessTheUserHasChangedItSince() {
+    start();
+    String uploaded = "echo up >a; echo up >new; echo up >same; rm b; ln -s a link";
+    agent(
+        uploaded
+            + "; git add -A; git commit -qm theirs; echo later >a; echo later >b; rm new; ln -sf b link");
+    String head = user(uploaded + "; git add new; git rev-parse HEAD");
+    assertThat(refusal()).contains("\n  a\n");
+
+    imported(new ImportManifest.Git(head, head, "main"), List.of("b"));
+    user("echo since >a; echo since >same");
+    assertThat(refusal()).contains("changes to:\n  a\nStash");
+
+    user("echo up >a");
+    assertThat(pull()).contains("nothing new there:\n  same");
+    user("echo up >same");
+    assertSameAsSession("mine");
+  }
+
+  @Test
+  void anImportedDirectoryWithNoRepositoryGetsTheFilesAndNoRepository() {
+    cwd = "plain";
+    start(GitWorker.Mode.HOST, Workspace.SCRATCH);
+    String uploaded = "echo up >a; echo up >new; echo up >same; ln -s a link";
+    agent(uploaded + "; echo later >a; rm new");
+    user(uploaded + "; echo mine >private");
+    assertThat(refusal()).contains("Git finds no checkout here");
+
+    imported(null, List.of());
+    pull();
+    agent("git init -q; commit one");
+    assertThat(pull()).contains("it has only the files");
+    assertThat(user("ls -A; cat a")).isEqualTo("a\nlink\none\nprivate\nsame\nlater");
+  }
+
+  /** As an import does once it has uploaded three files and a link. */
+  private void imported(ImportManifest.Git git, List<String> deleted) {
+    Map<String, String> entries = new HashMap<>();
+    List<ImportManifest.File> files =
+        new ArrayList<>(List.of(new ImportManifest.File("link", false, "a")));
+    for (String path : List.of("a", "new", "same")) {
+      files.add(new ImportManifest.File(path, false, null));
+      entries.put(ImportManifest.WORK + path, "up\n");
+    }
+    entries.put(
+        ImportManifest.ENTRY,
+        Json.text(new ImportManifest(1, "/", null, git, files, deleted, List.of(), List.of())));
+    Path archive = directory.resolve("import.zip");
+    Disk.writeAtomically(archive, worker.blobs.read(zipOf(entries)), false);
+    ImportedFiles.remember(machine(), session.id, archive);
   }
 
   @Test
