@@ -27,7 +27,7 @@ public interface NativeCli {
   /**
    * Reads the conversation's log up to its last whole record, and writes those records to {@code
    * copy}. Only that copy can be resumed on another machine: it lacks what ties the log to this
-   * one's settings, such as the name of a model's provider. It blocks, and throws a {@link
+   * one's settings, such as the name of a model's provider. It blocks, and throws a {@code
    * DroverException} for a log that it does not understand.
    */
   NativeTranscript read(NativeConversation conversation, OutputStream copy);
