@@ -1,5 +1,6 @@
 // Applies events to a page of turns. The twin of Conversation.java, which states the rules.
 // ConversationPropertyTest gives both the same logs.
+import { eventsOfImported } from "./imported.js";
 import { Items, joinItems } from "./items.js";
 
 export class Reading {
@@ -27,6 +28,10 @@ export class Reading {
 
   /** @param {LogEvent} event */
   apply(event) {
+    if (event.type === "turn.imported") {
+      for (const part of eventsOfImported(event)) this.apply(part);
+      return;
+    }
     const { type, data, turn = "" } = event;
     const running = this.#running(turn);
     this.#page.lastSeq = event.seq;
