@@ -85,7 +85,7 @@ class ChannelsIT {
       tmux.expect("\"notes.txt\" \\[New");
       tmux.run("resize-window", "-x", "100", "-y", "30");
       tmux.expect("^(\n~){28}(?!\n~)");
-      tmux.type("i", "héllo wrld", "Left", "Left", "Left", "o", "C-c");
+      tmux.type("i", "héllo wrld", "Left", "Left", "Left", "o", "Escape");
       tmux.type(":put =&columns", "Enter", ":wq", "Enter");
       tmux.expect("50 80 bwrap\n.*[$#]$");
 
