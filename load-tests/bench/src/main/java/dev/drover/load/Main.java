@@ -4,6 +4,7 @@ import dev.drover.load.report.Report;
 import dev.drover.load.rig.Drover;
 import dev.drover.load.rig.Lab;
 import dev.drover.load.rig.Scale;
+import dev.drover.load.works.Channels;
 import dev.drover.load.works.Checkpoints;
 import dev.drover.load.works.Clones;
 import dev.drover.load.works.Division;
@@ -59,6 +60,7 @@ public final class Main implements Callable<Integer> {
     CHECKPOINTS,
     CLONES,
     EGRESS,
+    CHANNELS,
     SOAK;
 
     Work work() {
@@ -79,6 +81,7 @@ public final class Main implements Callable<Integer> {
         case CHECKPOINTS -> new Checkpoints();
         case CLONES -> new Clones();
         case EGRESS -> new Egress();
+        case CHANNELS -> new Channels();
         case SOAK -> new Soak();
       };
     }
