@@ -8,6 +8,7 @@ import dev.drover.model.event.Event;
 import dev.drover.model.event.EventCodec;
 import dev.drover.model.event.Payload.PromptSubmitted;
 import dev.drover.model.event.Payload.TurnCompleted;
+import dev.drover.model.event.SeqRange;
 import dev.drover.model.event.TurnStatus;
 import dev.drover.model.session.Session;
 import dev.drover.model.usage.Prices;
@@ -43,7 +44,10 @@ final class SessionReader {
 
   Future<SessionReport> reportOn(Session session) {
     return latestEnd(
-            session.id(), 0, end -> end.status() == TurnStatus.SUCCEEDED || end.check() != null)
+            session.id(),
+            0,
+            session.takenBack(),
+            end -> end.status() == TurnStatus.SUCCEEDED || end.check() != null)
         .map(
             end ->
                 new SessionReport(
@@ -61,7 +65,7 @@ final class SessionReader {
 
   /** How the latest turn after that event has ended. */
   Future<Optional<TurnCompleted>> latestEnd(SessionId session, long after) {
-    return latestEnd(session, after, any -> true);
+    return latestEnd(session, after, List.of(), any -> true);
   }
 
   /** An idempotency key is kept for a day, and an outage may be longer. */
@@ -87,7 +91,7 @@ final class SessionReader {
   }
 
   private Future<Optional<TurnCompleted>> latestEnd(
-      SessionId session, long after, Predicate<TurnCompleted> wanted) {
+      SessionId session, long after, List<SeqRange> leftOut, Predicate<TurnCompleted> wanted) {
     return log.query(
             store -> {
               List<Event> ends = new ArrayList<>();
@@ -98,6 +102,9 @@ final class SessionReader {
                       Long.MAX_VALUE,
                       "turn.completed"::equals,
                       event -> {
+                        if (SeqRange.anyHolds(leftOut, event.seq())) {
+                          return true;
+                        }
                         Event end = eventOf(event);
                         ends.add(end);
                         return !wanted.test((TurnCompleted) end.data()) && ends.size() < MAX_TURNS;

@@ -37,7 +37,8 @@ export class Reading {
     this.#page.lastSeq = event.seq;
     this.#items.apply(event);
     if (type === "session.created" || type === "session.updated") this.#page.agent = data.agent;
-    else if (type === "session.rewound") this.#page.takenBack = data.takenBack.length > 0 ? data.takenBack : undefined;
+    else if (type === "session.rewound")
+      this.#page.takenBack = data.takenBack.length > 0 ? data.takenBack : undefined;
     else if (type === "turn.started") {
       this.#begin({ ...this.#dequeue(event, data), startedAt: event.time });
     } else if (type === "turn.completed") this.#complete(event, turn);
@@ -157,7 +158,8 @@ export function join(earlier, later) {
  * @returns {Turn} */
 function marked(turn, { takenBack: ranges = [] }) {
   const { takenBack = false, ...rest } = turn;
-  const isOut = hasStarted(turn) && ranges.some(({ after, upTo }) => after < turn.seq && turn.seq <= upTo);
+  const isOut =
+    hasStarted(turn) && ranges.some(({ after, upTo }) => after < turn.seq && turn.seq <= upTo);
   if (isOut === takenBack) return turn;
   return isOut ? { ...rest, takenBack: true } : rest;
 }
