@@ -63,5 +63,9 @@ interface Entry {
   turn?: Turn;
   item?: TurnItem;
   text?: string;
+  /** It is a part of a turn that a rewind has taken back. */
+  takenBack?: boolean;
+  /** The number of the rewind that it offers to undo, which is the last in view. */
+  undoes?: number;
   children: Entry[];
 }

@@ -24,6 +24,7 @@ const REWORDINGS = [
     /Set it again with: drover git-credentials .* --forge .*/,
     "Choose its forge under Account, or under Settings → Git.",
   ],
+  [/ with 'onto' \(--onto\)/, " under Onto"],
   [/again with --forge-home URL/, "again with that home page"],
   [/Leave 'team' out\./, "Reload this page to see your teams."],
 ];

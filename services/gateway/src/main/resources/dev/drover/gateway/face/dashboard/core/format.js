@@ -16,6 +16,14 @@ export const visible = (text) =>
  * @param {string} text */
 export const printed = (text) => visible(text.replace(ESCAPES, "").replace(/\r\n?/g, "\n"));
 
+/** On one line.
+ * @param {string} text
+ * @param {number} chars */
+export function shortened(text, chars) {
+  const line = visible(text.trim().replace(/\s+/g, " "));
+  return line.length > chars ? `${line.slice(0, chars)}…` : line;
+}
+
 /** @param {number} number */
 export const count = (number) => COMPACT.format(number);
 
@@ -51,11 +59,12 @@ export function ago(time) {
 }
 
 /** A time of day, with the date unless that is today.
- * @param {string} time */
-export function when(time) {
+ * @param {string} time
+ * @param {"short" | "medium"} [timeStyle] of a time today */
+export function when(time, timeStyle = "medium") {
   const date = new Date(time);
   return date.toDateString() === new Date().toDateString()
-    ? date.toLocaleTimeString()
+    ? date.toLocaleTimeString([], { timeStyle })
     : date.toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
 }
 

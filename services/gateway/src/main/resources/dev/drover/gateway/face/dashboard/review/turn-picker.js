@@ -1,7 +1,7 @@
 // Chooses between the whole session and one turn, which it names by its prompt.
 import { useState } from "preact/hooks";
 import { get, path } from "../core/api.js";
-import { visible, when } from "../core/format.js";
+import { shortened, visible, when } from "../core/format.js";
 import { here, navigate } from "../core/router.js";
 import { el } from "../ui/dom.js";
 import { useResource } from "../ui/hooks.js";
@@ -48,17 +48,10 @@ export function TurnPicker({ session, turn }) {
 }
 
 /** @param {Api["Turn"]} turn */
-function labelOf({ id, prompt, startedAt, status, saved }) {
+function labelOf({ id, prompt, startedAt, status, saved, takenBack }) {
   const remark =
     status === "running" ? "still running" : !saved ? "not saved" : startedAt && when(startedAt);
-  return `${shortened(prompt?.text ?? "", LABEL_CHARS) || id}${remark ? ` (${remark})` : ""}`;
-}
-
-/** @param {string} text
- * @param {number} chars */
-function shortened(text, chars) {
-  const line = visible(text.trim().replace(/\s+/g, " "));
-  return line.length > chars ? `${line.slice(0, chars)}…` : line;
+  return `${shortened(prompt?.text ?? "", LABEL_CHARS) || id}${remark ? ` (${remark})` : ""}${takenBack ? ", taken back" : ""}`;
 }
 
 /** The turns that have started, the latest first.

@@ -1,5 +1,5 @@
 // The Changes tab: the review of a session's diff, or of one turn's.
-import { useMemo, useRef } from "preact/hooks";
+import { useMemo, useRef, useState } from "preact/hooks";
 import { path } from "../core/api.js";
 import { several, visible } from "../core/format.js";
 import { here, parameter } from "../core/router.js";
@@ -18,6 +18,7 @@ import { useAction } from "../ui/hooks.js";
 import { icon } from "../ui/icons.js";
 import { badge, empty, loaded, problem } from "../ui/parts.js";
 import { isWorking, useWorkspace } from "./live.js";
+import { Conflicts, canRebase, RebaseDialog } from "./rebase.js";
 
 /** @typedef {import("../review/reads.js").Scope} Scope
  * @typedef {Api["WorkspaceChanges"]} Changes */
@@ -45,6 +46,13 @@ export function Changes({ session }) {
       el(ChangedFiles, { key: routeOf(scope, "changes"), scope, changes, split, mayComment }),
     [scope, changes, split, mayComment],
   );
+  const [isRebasing, setRebasing] = useState(false);
+  const [rebased, setRebased] = useState("");
+  const onRebased = (/** @type {string} */ sentence) => {
+    setRebased(sentence);
+    list.reload();
+  };
+  const left = changes?.rebase;
   const saving = useAction();
   /** @param {string} route
    * @param {string} label */
@@ -67,11 +75,18 @@ export function Changes({ session }) {
       el("span.grow"),
       hasFiles && canSplit && layoutSwitch(split),
       !turn && el("button.small", { onClick: list.reload }, "Refresh"),
+      !turn &&
+        !left &&
+        canRebase(session) &&
+        el("button.small", { onClick: () => setRebasing(true) }, "Rebase"),
       hasFiles && saver(routeOf(scope, "patch"), "Patch"),
       isOldWorker && saver(path`/v1/sessions/${session.id}/diff`, "The whole patch"),
       changes && !turn && baseSwitch(changes, base),
     ),
     problem(saving.error),
+    left
+      ? el(Conflicts, { session, left, onDone: onRebased })
+      : rebased && !turn && el("p.notice", { role: "status" }, visible(rebased)),
     turn && session.turn === turn
       ? empty(
           "This turn is still running",
@@ -92,6 +107,9 @@ export function Changes({ session }) {
             ],
         ),
     el(ReviewBar, { session, mayComment }),
+    isRebasing &&
+      canRebase(session) &&
+      el(RebaseDialog, { session, onDone: onRebased, onClose: () => setRebasing(false) }),
   ];
 }
 

@@ -1,6 +1,6 @@
 import { useRef } from "preact/hooks";
 import { reworded } from "../core/advice.js";
-import { path, post, remove, upload } from "../core/api.js";
+import { bytes, path, post, remove, upload } from "../core/api.js";
 import { agents, turnTakers } from "../core/cluster.js";
 import { contentOf, useDraftFiles } from "../core/draft-files.js";
 import { useDraft } from "../core/drafts.js";
@@ -27,6 +27,20 @@ export function usePrompt(name) {
     isBlank: text.trim() === "" && files.list.length === 0,
     /** @param {string} value */
     write: (value) => setWritten(value ? { id: id || randomId(), text: value } : UNWRITTEN),
+    /** Adds a prompt that a rewind has taken back, below whatever is written already.
+     * @param {{text: string, attachments?: BlobRef[]}} prompt */
+    takeBack: async ({ text: returned, attachments = [] }) => {
+      setWritten((now) =>
+        now.text.endsWith(`\n\n${returned}`) || now.text === returned
+          ? now
+          : { id: randomId(), text: now.text ? `${now.text}\n\n${returned}` : returned },
+      );
+      for (const { blob, contentType, name = "attachment" } of attachments) {
+        if (files.list.some((file) => file.name === name)) continue;
+        const content = await bytes(path`/v1/blobs/${blob}`);
+        files.add(new File([content], name, { type: contentType }));
+      }
+    },
     /** Posts it, and erases what was sent. What has been added meanwhile stays.
      * @param {string} route
      * @param {(attachments: BlobRef[]) => object} bodyWith */

@@ -11,8 +11,8 @@ import { Reel } from "./reel.js";
 const LOOK_AHEAD = 1500;
 const AT_END = 40;
 
-/** @param {{session: Session, onFork?: (turn: string) => void}} props */
-export function Conversation({ session, onFork }) {
+/** @param {{session: Session} & import("./entry.js").Actions} props */
+export function Conversation({ session, onFork, onRewind }) {
   const reel = useMemo(() => new Reel(session.id), [session.id]);
   useSignal(reel.changed);
   useLayoutEffect(() => {
@@ -21,7 +21,7 @@ export function Conversation({ session, onFork }) {
   }, [reel]);
   const { frame, onScroll } = useScrolling(reel);
   const page = reel.page();
-  const entries = page ? entriesOf(page) : [];
+  const entries = page ? entriesOf(page, session) : [];
   return el(
     "div.conversation",
     el(
@@ -41,6 +41,7 @@ export function Conversation({ session, onFork }) {
             entry,
             session: session.id,
             onFork,
+            onRewind,
           }),
         ),
         !reel.loaded && !reel.error && loading(),

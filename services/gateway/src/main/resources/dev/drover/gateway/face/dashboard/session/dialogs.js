@@ -8,6 +8,7 @@ import { el } from "../ui/dom.js";
 import { Dialog, field, select } from "../ui/parts.js";
 import { BudgetDialog } from "./budget.js";
 import { PublishDialog } from "./publish.js";
+import { PullDialog } from "./pull.js";
 import { recoveryFields, withRecovery } from "./recovery.js";
 import { VerifyDialog } from "./verify.js";
 
@@ -179,6 +180,7 @@ export const DIALOGS = {
   handoff: HandOffDialog,
   fork: ForkDialog,
   publish: PublishDialog,
+  pull: PullDialog,
   recovery: RecoveryDialog,
   share: ShareDialog,
   verify: VerifyDialog,

@@ -29,18 +29,20 @@ const CAVEATS = {
   dropped: "This input may not have arrived",
 };
 
-/** @typedef {{entry: Entry, session: string, onFork?: (turn: string) => void}} Props */
+/** @typedef {{onFork?: (turn: string) => void, onRewind?: (point: import("./rewind.js").Point) => void}} Actions */
+/** @typedef {{entry: Entry, session: string} & Actions} Props */
 /** @typedef {Props & {item: TurnItem, turn: Turn}} RowProps each kind reads the one that it has */
 
 /** @type {Record<string, ((props: RowProps) => View) | undefined>} */
 const KINDS = {
-  prompt: ({ item, turn }) =>
+  prompt: ({ entry, item, turn }) =>
     el(Prompt, {
       prompt: (item ?? turn).prompt,
-      note: item && turn && "During the turn",
+      note: item ? turn && "During the turn" : entry.takenBack ? "Taken back" : undefined,
     }),
   cancelled: Cancelled,
   speaker: ({ entry }) => el("p.speaker", `${visible(entry.text ?? "")} takes this turn`),
+  import: ({ entry }) => el("p.remark", visible(entry.text ?? "")),
   gap: () => el("p.remark", "Earlier parts of this turn…"),
   message: ({ item }) => el(Markdown, { text: item.text ?? "" }),
   reasoning: ({ item }) =>
@@ -88,8 +90,15 @@ const KINDS = {
     ),
   media: ({ item }) => item.media && el(Attachment, { file: item.media }),
   notice: ({ item }) => notice(item.level, item.text ?? ""),
-  remark: ({ entry, item }) => [
-    entry.text && el("p.remark", visible(entry.text)),
+  remark: ({ entry: { text, undoes }, item, onRewind }) => [
+    text &&
+      el(
+        "p.remark",
+        visible(text),
+        undoes !== undefined &&
+          onRewind &&
+          el("button.link", { onClick: () => onRewind({ undo: true, number: undoes }) }, "Undo"),
+      ),
     feedbackIn(item),
   ],
   mcpFailure: ({ item }) => {
@@ -122,7 +131,8 @@ function feedbackIn({ type, data }) {
 export class EntryView extends Component {
   /** @param {Props} next */
   shouldComponentUpdate(next) {
-    return !isSame(next.entry, this.props.entry) || next.onFork !== this.props.onFork;
+    const { entry, onFork, onRewind } = this.props;
+    return !isSame(next.entry, entry) || next.onFork !== onFork || next.onRewind !== onRewind;
   }
 
   render() {
@@ -133,7 +143,7 @@ export class EntryView extends Component {
     const whole = item ? item.full : entry.kind === "prompt" && turn?.prompt?.full;
     return el(
       "div.entry",
-      { "data-kind": entry.kind },
+      { "data-kind": entry.kind, class: entry.takenBack && "taken-back" },
       item?.turn && el("p.caveat.muted", "From an earlier turn"),
       Row && el(Row, /** @type {RowProps} */ ({ ...this.props, item, turn })),
       caveat && el("p.caveat", caveat),
@@ -150,6 +160,8 @@ function isSame(one, other) {
   return (
     one.item === other.item &&
     one.text === other.text &&
+    one.takenBack === other.takenBack &&
+    one.undoes === other.undoes &&
     one.children.length === other.children.length &&
     one.children.every((child, at) => isSame(child, other.children[at]))
   );
@@ -258,9 +270,9 @@ function Decision({ item: { request, answer } }) {
   );
 }
 
-/** A turn's changes and its forks both come from its checkpoint, so a turn with none offers neither.
+/** A turn's changes, its forks and a rewind all come from its checkpoint, so a turn with none offers none.
  * @param {RowProps} props */
-function End({ turn, item, session, onFork }) {
+function End({ entry, turn, item, session, onFork, onRewind }) {
   const { status, error, usage, continues, saved } = turn;
   return [
     status !== "succeeded" &&
@@ -276,14 +288,14 @@ function End({ turn, item, session, onFork }) {
       ),
     el(
       "div.turn-end",
-      el(
-        "time",
-        { dateTime: item.time },
-        new Date(item.time).toLocaleTimeString([], { timeStyle: "short" }),
-      ),
+      el("time", { dateTime: item.time }, when(item.time, "short")),
+      entry.takenBack && el("span", "Taken back"),
       usage && el("span", spending(usage)),
       saved &&
         el("a", { href: path`/sessions/${session}/changes?turn=${turn.id}` }, "What it changed"),
+      onRewind &&
+        saved &&
+        el("button.link", { onClick: () => onRewind({ turn: turn.id }) }, "Rewind to here"),
       onFork &&
         saved && [
           el("button.link", { onClick: () => onFork(turn.id) }, "Fork from here"),

@@ -3,7 +3,9 @@ import { Signal } from "../core/signal.js";
 import { Backlog } from "./backlog.js";
 
 const SCROLLBACK_LINES = 5000;
-const MAX_BACKLOG_BYTES = 1 << 20;
+/** About as much as those lines hold. More would only delay the effect of Ctrl-C. */
+const MAX_BACKLOG_BYTES = 512 << 10;
+const HUES = ["Red", "Green", "Yellow", "Blue", "Magenta", "Cyan"];
 const ESCAPE = "\x1b";
 
 /** Most visits need no terminal, so the library is fetched for the first one. */
@@ -156,7 +158,14 @@ export class Screen {
   /** @param {HTMLElement} frame */
   #paintLike(frame) {
     const { color, backgroundColor } = getComputedStyle(frame);
+    // A canvas cannot read light-dark(), so an element works each colour out.
+    const palette = HUES.flatMap((hue) => {
+      this.#host.style.color = `var(--terminal-${hue.toLowerCase()})`;
+      const shade = getComputedStyle(this.#host).color;
+      return [hue.toLowerCase(), `bright${hue}`].map((name) => [name, shade]);
+    });
     this.#xterm.setOption("theme", {
+      ...Object.fromEntries(palette),
       foreground: color,
       background: backgroundColor,
       cursor: color,

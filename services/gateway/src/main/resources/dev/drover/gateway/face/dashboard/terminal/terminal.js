@@ -130,9 +130,11 @@ function Keys({ shell }) {
  * @param {{screen: import("./screen.js").Screen}} props */
 function ScreenText({ screen }) {
   useSignal(screen.changed);
+  const box = useRef(/** @type {HTMLElement | null} */ (null));
+  useLayoutEffect(() => box.current?.scrollIntoView({ block: "nearest" }), []);
   return el(
     "div.terminal-output",
-    { tabIndex: 0, role: "region", "aria-label": "The terminal's text" },
+    { ref: box, tabIndex: 0, role: "region", "aria-label": "The terminal's text" },
     el("pre", visible(screen.text())),
   );
 }

@@ -25,7 +25,7 @@ export function Copyable({ value, what, unasked, children }) {
       "div.row",
       el(
         "button",
-        { class: unasked ? "" : "primary", ref: button, onClick: copy },
+        { type: "button", class: unasked ? "" : "primary", ref: button, onClick: copy },
         what ? `Copy ${what}` : "Copy",
       ),
       children,

@@ -130,10 +130,11 @@ export const table = (name, headings, rows) =>
 /**
  * A form in front of the page. It closes once its action has succeeded. Closing it does not end an
  * action that has begun. `underWay` says that one was begun elsewhere, and bars another.
+ * With no `act` it only informs.
  * The draft of its `fields` is erased by a success and by Cancel, and outlasts any other closing.
- * @param {{title: string, verb: string, underWay?: boolean, fields?: import("../core/drafts.js").Fields, act: (fields: Record<string, string>) => Promise<unknown>, onClose: () => void, children?: View}} props
+ * @param {{title: string, verb?: string, barred?: boolean, underWay?: boolean, fields?: import("../core/drafts.js").Fields, act?: (fields: Record<string, string>) => Promise<unknown>, onClose: () => void, children?: View}} props
  */
-export function Dialog({ title, verb, underWay, fields, act, onClose, children }) {
+export function Dialog({ title, verb, barred, underWay, fields, act, onClose, children }) {
   const dialog = useRef(/** @type {HTMLDialogElement | null} */ (null));
   const action = useAction();
   const busy = action.busy || underWay;
@@ -148,15 +149,19 @@ export function Dialog({ title, verb, underWay, fields, act, onClose, children }
     { ref: dialog, onClose, "aria-label": title },
     el(
       "form.stack",
-      { onSubmit: submitTo((values) => action.run(() => act(values).then(finish))) },
+      { onSubmit: submitTo((values) => act && action.run(() => act(values).then(finish))) },
       el("h2", title),
       children,
       action.busy && el(Progress, {}),
       problem(action.error),
       el(
         "div.row.end",
-        el("button", { type: "button", onClick: busy ? close : finish }, busy ? "Close" : "Cancel"),
-        el(SteadyButton, { class: "primary", disabled: busy }, verb),
+        el(
+          "button",
+          { type: "button", onClick: busy ? close : finish },
+          busy || !act ? "Close" : "Cancel",
+        ),
+        act && el(SteadyButton, { class: "primary", disabled: busy || barred }, verb),
       ),
     ),
   );

@@ -24,6 +24,7 @@ import { Holdup } from "../session/holdup.js";
 import { canPublish, PublishProgress } from "../session/publish.js";
 import { Publishes } from "../session/publishes.js";
 import { pullRequestLines, usePullRequests } from "../session/pull-requests.js";
+import { canRewind, RewindDialog } from "../session/rewind.js";
 import { canFork, TaskOutcome } from "../session/task.js";
 import { TraceView } from "../session/trace.js";
 import { Files, noWorkspace } from "../session/workspace.js";
@@ -94,13 +95,19 @@ const gone = (title, why) =>
 function OpenSession({ session, tab }) {
   const [dialog, setDialog] = useState(/** @type {{name: string, turn?: string} | null} */ (null));
   const onFork = useCallback((/** @type {string} */ turn) => setDialog({ name: "fork", turn }), []);
+  const [point, setPoint] = useState(
+    /** @type {import("../session/rewind.js").Point | null} */ (null),
+  );
   const [warning, setWarning] = useState(/** @type {string | undefined} */ (undefined));
   const inControl = controls(session);
+  const mayRewind = inControl && canRewind(session);
   useLayoutEffect(() => setDialog(null), [inControl]);
+  useLayoutEffect(() => setPoint(null), [mayRewind, tab]);
   const publishes = useMemo(() => new Publishes(session.id), [session.id]);
   useLayoutEffect(() => (canPublish(session) ? publishes.watch() : undefined), [publishes]);
   const pullRequests = usePullRequests(session);
-  const progress = !dialog && [el(PublishProgress, { session, publishes }), el(Progress, {})];
+  const progress = !dialog &&
+    !point && [el(PublishProgress, { session, publishes }), el(Progress, {})];
   return el(
     "div.session",
     el(
@@ -117,7 +124,11 @@ function OpenSession({ session, tab }) {
     ),
     tab === ""
       ? [
-          el(Conversation, { session, onFork: inControl ? onFork : undefined }),
+          el(Conversation, {
+            session,
+            onFork: inControl ? onFork : undefined,
+            onRewind: mayRewind ? setPoint : undefined,
+          }),
           el(
             "div.dock",
             progress,
@@ -145,6 +156,8 @@ function OpenSession({ session, tab }) {
           ),
         ]
       : el("div.page", el("div.page-inner.wide", progress, panel(session, tab))),
+    point &&
+      el(RewindDialog, { session, point, onWarning: setWarning, onClose: () => setPoint(null) }),
     dialog &&
       el(DIALOGS[dialog.name], {
         session,
@@ -192,6 +205,7 @@ function Heading({ session, tab, open, children }) {
     session.mode,
     session.activeAgent && `now ${session.activeAgent}`,
     session.project,
+    session.importedFrom && "imported",
     ownerOf(session),
     session.team && `team: ${session.team}`,
     (workspace.path ?? workspace.url)?.split("/").at(-1),
@@ -228,6 +242,7 @@ function Heading({ session, tab, open, children }) {
         lasts && session.turns && button("Limits and failures", () => open("recovery")),
         lasts && session.turns && button("Budget", () => open("budget")),
         controls(session) && canPublish(session) && button("Publish", () => open("publish")),
+        controls(session) && button("Pull", () => open("pull")),
         button("Export", () =>
           action.run(() => download(path`/v1/sessions/${session.id}/export`, `${session.id}.md`)),
         ),
