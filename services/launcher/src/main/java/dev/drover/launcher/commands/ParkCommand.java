@@ -56,6 +56,9 @@ public final class ParkCommand implements Callable<Integer> {
     if (view.state() == SessionState.RUNNING) {
       System.err.println("Waiting for its turn to end, or to ask for something.");
     }
+    if (!view.activity().channels().isEmpty()) {
+      System.err.println("Waiting for its commands, terminals and forwarded ports to be closed.");
+    }
     try (EventFeed feed = client.follow(id, view.lastSeq())) {
       Payload end =
           Stream.generate(feed::next)

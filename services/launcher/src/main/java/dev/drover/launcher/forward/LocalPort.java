@@ -19,9 +19,9 @@ record LocalPort(List<ServerSocket> listeners) implements AutoCloseable {
     List<ServerSocket> listeners = new ArrayList<>();
     try {
       ServerSocket first =
-          new ServerSocket(pair.local(), BACKLOG, InetAddress.getByName("127.0.0.1"));
+          new ServerSocket(pair.local(), BACKLOG, InetAddress.getAllByName("127.0.0.1")[0]);
       listeners.add(first);
-      InetAddress ipv6 = InetAddress.getByName("::1");
+      InetAddress ipv6 = InetAddress.getAllByName("::1")[0];
       if (NetworkInterface.getByInetAddress(ipv6) != null) {
         listeners.add(new ServerSocket(first.getLocalPort(), BACKLOG, ipv6));
       }
