@@ -13,6 +13,7 @@ import dev.drover.model.api.ChannelRequest;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
+import java.net.InetAddress;
 import java.net.Socket;
 import java.util.Arrays;
 import java.util.Random;
@@ -54,7 +55,7 @@ final class ForwardedServer {
   /** After the first MiB, it reads nothing while {@code pause} runs. */
   double download(int mebibytes, Runnable pause) {
     long began = System.nanoTime();
-    try (Socket socket = new Socket(Lab.LOOPBACK, port)) {
+    try (Socket socket = new Socket(InetAddress.getLoopbackAddress(), port)) {
       socket.setSoTimeout(PATIENCE_MILLIS);
       socket.getOutputStream().write((mebibytes + "\n").getBytes(UTF_8));
       InputStream in = socket.getInputStream();

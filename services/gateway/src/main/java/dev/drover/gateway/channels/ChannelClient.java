@@ -8,6 +8,8 @@ public interface ChannelClient {
   void reply(ChannelReply reply);
 
   /**
+   * Takes the next bytes.
+   *
    * @param stream {@link ChannelReply#STDOUT} or {@link ChannelReply#STDERR}
    * @param taken to be run once the client has room for more
    */

@@ -15,6 +15,7 @@ import java.util.List;
 record LocalPort(List<ServerSocket> listeners) implements AutoCloseable {
   private static final int BACKLOG = 512;
 
+  @SuppressWarnings("AddressSelection") // Each is a literal address.
   static LocalPort bind(PortPair pair) {
     List<ServerSocket> listeners = new ArrayList<>();
     try {

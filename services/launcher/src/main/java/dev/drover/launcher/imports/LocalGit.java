@@ -23,6 +23,7 @@ final class LocalGit {
   private final List<String> options;
 
   /** What git has printed, and whether it has succeeded. */
+  @SuppressWarnings("ArrayRecordComponent") // It is never compared.
   record Result(boolean succeeded, byte[] out, String err) {
     String text() {
       return new String(out, UTF_8).replaceFirst("\\r?\\n\\z", "");

@@ -3,10 +3,10 @@ package dev.drover.launcher.pull;
 import dev.drover.platform.diff.Version;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
+import java.util.NavigableSet;
 import java.util.Objects;
 import java.util.Set;
-import java.util.SortedMap;
-import java.util.SortedSet;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.Function;
@@ -19,10 +19,10 @@ import java.util.function.Function;
  * @param conflicts both have changed them, or a file of the user's is in the way
  */
 record FilePlan(
-    SortedMap<String, Version> writes,
-    SortedSet<String> deletions,
-    SortedSet<String> kept,
-    SortedSet<String> conflicts) {
+    NavigableMap<String, Version> writes,
+    NavigableSet<String> deletions,
+    NavigableSet<String> kept,
+    NavigableSet<String> conflicts) {
   /**
    * The trees that decide.
    *

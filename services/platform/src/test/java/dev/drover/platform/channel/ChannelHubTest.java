@@ -25,6 +25,7 @@ class ChannelHubTest {
   private static final long GATEWAY = 1;
   private static final long WORKER = 2;
 
+  @SuppressWarnings("ArrayRecordComponent") // It is never compared.
   private record Sent(long to, String key, byte[] value) {}
 
   private final List<Sent> topic = new ArrayList<>();

@@ -64,7 +64,8 @@ final class HostedChannel implements FrameStream.Listener {
         .thenComposeAsync(this::greet, loop)
         .thenCompose(greeted -> site())
         .thenCompose(site -> asked.kind().runsAProgram() ? runProgram(site) : holdPort(site))
-        .whenCompleteAsync(this::finish, loop);
+        .whenCompleteAsync(
+            (exit, failure) -> finish(failure == null ? exit.orElse(null) : null, failure), loop);
   }
 
   /** Completes on the loop. */
@@ -165,10 +166,10 @@ final class HostedChannel implements FrameStream.Listener {
     }
   }
 
-  private void finish(@Nullable Optional<Exit> ended, @Nullable Throwable failure) {
+  private void finish(@Nullable Exit ended, @Nullable Throwable failure) {
     Optional.ofNullable(nextSave).ifPresent(Loop.Timer::cancel);
     Failure error = cutBy != null || failure == null ? cutBy : failureOf(host.explain(failure));
-    Exit exit = error == null ? requireNonNull(ended).orElseThrow() : null;
+    Exit exit = error == null ? ended : null;
     if (exit != null) {
       send(new ChannelReply.Exit(exit.shellCode(), exit.timedOut()));
     }

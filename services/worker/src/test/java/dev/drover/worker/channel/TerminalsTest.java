@@ -41,6 +41,7 @@ class TerminalsTest {
   @TempDir Path workspace;
 
   /** Each byte is one character. */
+  @SuppressWarnings("JdkObsolete") // Two threads use it.
   private final StringBuffer shown = new StringBuffer();
 
   private Endpoint terminal;
