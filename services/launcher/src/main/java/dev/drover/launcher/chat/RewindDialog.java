@@ -74,7 +74,7 @@ final class RewindDialog {
   }
 
   private NewRewind parse(String arguments) {
-    List<String> words = new ArrayList<>(List.of(arguments.split("\\s+")));
+    List<String> words = new ArrayList<>(List.of(arguments.split("\\s+", -1)));
     Optional<RewindScope> what = RewindText.scopeNamed(words.get(words.size() - 1));
     what.ifPresent(named -> words.remove(words.size() - 1));
     String target = String.join(" ", words);
