@@ -72,7 +72,7 @@ final class ClaudeTranscript {
     }
     String text =
         blocksOf(row)
-            .map(block -> block.has("source") ? "(an attachment)" : block.path("text").asText())
+            .map(block -> block.has("source") ? "(an attachment)" : block.path("text").asText(""))
             .filter(part -> !part.startsWith(INTERRUPTED) && !OWN_TEXT.matcher(part).lookingAt())
             .collect(Collectors.joining("\n"));
     Matcher command = COMMAND.matcher(text);
@@ -136,8 +136,8 @@ final class ClaudeTranscript {
     String type = block.path("type").asText();
     String tool = block.path("name").asText("tool");
     switch (type) {
-      case "text" -> turn.said(block.path("text").asText());
-      case "thinking" -> turn.thought(block.path("thinking").asText());
+      case "text" -> turn.said(block.path("text").asText(""));
+      case "thinking" -> turn.thought(block.path("thinking").asText(""));
       case "tool_use" ->
           turn.called(
               block.path("id").asText(),
@@ -156,7 +156,7 @@ final class ClaudeTranscript {
           block.path("tool_use_id").asText(),
           CodingAgents.textOf(block.path("content")),
           block.path("is_error").asBoolean());
-    } else if (block.path("text").asText().startsWith(INTERRUPTED)) {
+    } else if (block.path("text").asText("").startsWith(INTERRUPTED)) {
       turn.standsAs(TurnStatus.INTERRUPTED, time);
     }
   }

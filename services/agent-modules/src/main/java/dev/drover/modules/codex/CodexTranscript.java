@@ -40,7 +40,7 @@ final class CodexTranscript {
   static Optional<String> promptIn(JsonNode record) {
     JsonNode payload = record.path("payload");
     if (payload.path("type").asText().equals("user_message")) {
-      return Optional.of(payload.path("message").asText());
+      return Optional.of(payload.path("message").asText(""));
     }
     return payload.path("type").asText().equals("item_completed")
             && payload.at("/item/type").asText().equals("UserMessage")
@@ -88,11 +88,11 @@ final class CodexTranscript {
     switch (event.path("type").asText()) {
       case "item_completed" -> onItem(event.path("item"), turn);
       case "agent_message" -> {
-        turn.said(event.path("message").asText());
+        turn.said(event.path("message").asText(""));
         // The earliest rollouts do not record the end of a turn.
         turn.standsAs(TurnStatus.SUCCEEDED, time);
       }
-      case "agent_reasoning" -> turn.thought(event.path("text").asText());
+      case "agent_reasoning" -> turn.thought(event.path("text").asText(""));
       case "task_complete" -> {
         if (event.hasNonNull("error")) {
           turn.failed(event.at("/error/message").asText(), time);
@@ -113,7 +113,7 @@ final class CodexTranscript {
   private static void onItem(JsonNode item, TurnDraft turn) {
     switch (item.path("type").asText()) {
       case "AgentMessage" -> turn.said(textOf(item.path("content")));
-      case "Plan" -> turn.said(item.path("text").asText());
+      case "Plan" -> turn.said(item.path("text").asText(""));
       case "Reasoning" -> turn.thought(joined(item.path("summary_text").valueStream(), "\n\n"));
       case "CommandExecution" ->
           ran(item, turn, "Shell", "execute", commandOf(item.path("command")));

@@ -152,6 +152,7 @@ final class ImportRules {
           || name.equals(".")
           || name.equals("..")
           || name.indexOf('\0') >= 0
+          || !UTF_8.newEncoder().canEncode(name)
           || name.getBytes(UTF_8).length > MAX_NAME_BYTES) {
         throw refusal(path, "is not a plain, relative path");
       }

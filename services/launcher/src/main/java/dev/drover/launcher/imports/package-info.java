@@ -1,6 +1,6 @@
 /**
  * The command that makes a session of a conversation from an agent's plain CLI. It runs on the main
- * thread, and changes nothing in the user's directory or in the CLI's state.
+ * thread, and changes neither the user's working files nor the CLI's state.
  */
 @NullMarked
 package dev.drover.launcher.imports;

@@ -219,7 +219,8 @@ public final class TurnHistory {
       Entry entry = new Entry(record.seq(), event);
       if (event.data() instanceof TurnImported imported) {
         add(summaryOf(entry, imported, after));
-        mark(null, after);
+        // The first checkpoint is of the last of these turns, so none can be asked for by name.
+        mark(wanted.turn() == null ? event.turn() : null, after);
       } else if (before != null) {
         note(before, entry, after);
         if (event.data() instanceof SessionRewound rewound) {
