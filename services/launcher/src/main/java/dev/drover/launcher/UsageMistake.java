@@ -70,6 +70,10 @@ final class UsageMistake {
     String problem = "'%s' has no flag %s. ".formatted(command.qualifiedName(), quoted(flag));
     Optional<String> near =
         flag.length() > 2 ? nearest(flag, command.optionsMap().keySet()) : Optional.empty();
+    if (List.of("drover exec", "drover shell").contains(command.qualifiedName())
+        && near.filter(name -> name.startsWith("--")).isEmpty()) {
+      return problem + "Put -- before a command that has flags of its own. " + seeHelp();
+    }
     if (near.isPresent()) {
       return problem + didYouMean(near.get());
     }

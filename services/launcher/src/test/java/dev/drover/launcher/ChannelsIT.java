@@ -81,6 +81,8 @@ class ChannelsIT {
     Watched session = server.start("shell");
     try (Tmux tmux = tmux(DROVER + "shell " + session.id)) {
       tmux.expect("[$#]$");
+      tmux.type("PS1='$ '", "Enter");
+      tmux.expect("\n[$]$");
       tmux.type("echo $(stty size) $(cat /proc/1/comm); vim -u NONE -N notes.txt", "Enter");
       tmux.expect("\"notes.txt\" \\[New");
       tmux.run("resize-window", "-x", "100", "-y", "30");
@@ -134,6 +136,8 @@ class ChannelsIT {
     Path file = Files.write(directory.resolve("bytes"), bytes);
 
     sh("%s cat <'%s' | cmp - '%2$s'".formatted(exec, file)).succeeds();
+    assertThat(sh(exec + "wc -c <&-").succeeds()).isEqualTo("0\n");
+    assertThat(sh(exec.replace(" -- ", " ls -la")).refusal(2)).contains("Put -- before");
     assertThat(sh("yes | " + exec + "head -n 2").succeeds()).isEqualTo("y\ny\n");
     assertThat(sh(exec + "yes 'a  b' | head -n 1").succeeds()).isEqualTo("a  b\n");
   }

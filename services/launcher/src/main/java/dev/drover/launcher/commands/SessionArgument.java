@@ -2,8 +2,8 @@ package dev.drover.launcher.commands;
 
 import dev.drover.client.DroverClient;
 import dev.drover.client.SessionChannel;
+import dev.drover.launcher.shell.WaitNotices;
 import dev.drover.model.SessionId;
-import dev.drover.model.Text;
 import dev.drover.model.api.ChannelRequest;
 import dev.drover.model.api.SessionView;
 import picocli.CommandLine.Mixin;
@@ -33,7 +33,9 @@ final class SessionArgument {
 
   /** Says on stderr what it waits for. */
   SessionChannel open(ChannelRequest.Opening request) {
-    return client().open(id(), request, reason -> System.err.println(Text.printable(reason)));
+    try (WaitNotices notices = new WaitNotices()) {
+      return client().open(id(), request, notices);
+    }
   }
 
   SessionView view() {

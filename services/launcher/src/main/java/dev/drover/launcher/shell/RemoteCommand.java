@@ -39,10 +39,11 @@ public final class RemoteCommand {
       }
       return requireNonNullElse(exit.exitCode(), 1);
     } catch (IOException e) {
-      if (!"Broken pipe".equals(e.getMessage())) {
-        System.err.println(FailurePrinter.PREFIX + "Cannot write the output: " + e.getMessage());
+      if ("Broken pipe".equals(e.getMessage())) {
+        return BROKEN_PIPE;
       }
-      return BROKEN_PIPE;
+      System.err.println(FailurePrinter.PREFIX + "Cannot write the output: " + e.getMessage());
+      return 1;
     } finally {
       input.interrupt();
     }
