@@ -3,6 +3,7 @@ package dev.drover.launcher;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.drover.launcher.rig.GitServer;
+import dev.drover.launcher.rig.Grpc;
 import dev.drover.launcher.rig.Machine;
 import dev.drover.launcher.rig.Offline;
 import dev.drover.launcher.rig.Program;
@@ -13,6 +14,8 @@ import dev.drover.model.SessionId;
 import dev.drover.model.api.NewFork;
 import dev.drover.model.api.TurnQuery;
 import dev.drover.model.api.UserRole;
+import dev.drover.proto.v1.PullWorkRequest;
+import dev.drover.proto.v1.SessionWork;
 import java.io.IOException;
 import java.nio.file.Path;
 import org.junit.jupiter.api.AutoClose;
@@ -67,7 +70,7 @@ class PlainCliRoundTripIT {
     "claude, claude/web, claude -p --allowedTools=Bash",
     "codex, codex, codex exec --dangerously-bypass-approvals-and-sandbox"
   })
-  void aConversationAndItsFilesMoveToAWorker(String agent, String place, String plainCli) {
+  void aConversationAndItsFilesMoveToAWorkerAndBack(String agent, String place, String plainCli) {
     makeRepository(agent, agent.equals("claude"));
     sh(place, plainCli + " '" + FIRST_PROMPT + "' </dev/null").succeeds();
     String files = sh(agent, FILES).succeeds();
@@ -97,6 +100,43 @@ class PlainCliRoundTripIT {
         .as("A digest")
         .containsPattern("User: " + FIRST_PROMPT + ".{1,100}Agent " + agent);
     assertThat(exec(fork, FILES)).as("Restored from a checkpoint").isEqualTo(files);
+
+    pullAndRecall(session, agent, place);
+  }
+
+  /** The checkout still holds the uncommitted work that was uploaded. */
+  private static void pullAndRecall(Watched session, String checkout, String place) {
+    // Codex's own sandbox lets it make no commit.
+    exec(session, "git -c user.name=A -c user.email=a@example.test commit -qm Later changed");
+    session.turn("RUN: echo heron >>note.txt; echo three >changed; rm run; echo {} >.mcp.json");
+    String files = exec(session, FILES);
+    assertThat(exec(session, "git log -1 --format=%s")).as("%s", session).isEqualTo("Later\n");
+    String pull = "pull " + session.id + " --resume";
+
+    Program unasked = drover(place, pull);
+    assertThat(unasked.exitCode()).as("%s", unasked).isEqualTo(1);
+    assertThat(unasked.err()).contains("1 new commit", "\n  .mcp.json\n", "--trust-settings");
+    assertThat(sh(checkout, FILES).succeeds()).isEqualTo(files);
+
+    String resume = drover(place, pull + " --trust-settings").succeeds().strip();
+    String once =
+        resume
+            .replace("claude --resume", "claude -p --resume")
+            .replace("codex resume", "codex exec resume");
+    assertThat(sh(".", once + " RECALL </dev/null").succeeds()).contains(RECALLED);
+    assertThat(Offline.requestsOf(laptop)).as("The session's own turn").contains("echo heron");
+    assertThat(sh(checkout, FILES).succeeds()).isEqualTo(files);
+
+    session.stop();
+    Program again = drover(place, pull);
+    assertThat(again.exitCode()).as("%s", again).isEqualTo(1);
+    assertThat(again.err()).contains("turns that the session lacks");
+    try (Grpc grpc = new Grpc(ann)) {
+      PullWorkRequest.Builder request = PullWorkRequest.newBuilder().setSession(session.id.value());
+      assertThat(files)
+          .startsWith(
+              grpc.unary("Pull", request, SessionWork.getDefaultInstance()).getHead() + "\n");
+    }
   }
 
   /** It has an unpushed commit, each kind of uncommitted work, and things that must stay. */
