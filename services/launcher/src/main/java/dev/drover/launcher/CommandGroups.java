@@ -28,7 +28,8 @@ final class CommandGroups implements IHelpSectionRenderer {
               "interrupt queue set park resume handoff restart rewind fork share stop delete"),
           new Group("Work in its sandbox", "exec shell forward"),
           new Group(
-              "Review and publish its work", "diff files put pull publish pull-requests requests"),
+              "Review and publish its work",
+              "diff files put rebase pull publish pull-requests requests"),
           new Group("See what happened", "sessions turns logs search export download usage trace"),
           new Group(
               "Set up agents and projects",

@@ -64,9 +64,15 @@ final class Destination {
     return existing == null ? List.of() : existing.sampleOfCommits();
   }
 
-  /** Whether {@link #open} makes the checkout. It then has no files, whatever its HEAD says. */
+  /**
+   * Whether nothing has been checked out there yet, whatever its HEAD says. That is also so of a
+   * worktree whose first pull was cut short.
+   */
   boolean isNew() {
-    return isNew;
+    return isNew
+        || (existing != null
+            && existing.branch().isEmpty()
+            && !Files.exists(existing.gitDirectory().resolve("index")));
   }
 
   /** Work that shares nothing with the user's repository gets a repository of its own. */

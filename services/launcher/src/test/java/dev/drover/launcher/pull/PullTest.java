@@ -2,6 +2,7 @@ package dev.drover.launcher.pull;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.drover.launcher.git.GitWorker;
 import dev.drover.model.api.ImportManifest;
@@ -263,6 +264,21 @@ class PullTest extends PullFixture {
     branch = "no..name";
     assertThat(refusal()).contains("no branch named");
     assertThat(worker.code.resolve("second")).doesNotExist();
+  }
+
+  @Test
+  void aPullThatWasCutShortIsFinishedByTheNext() {
+    start();
+    agent("commit one; echo theirs >a");
+    worktree = Path.of("../review");
+    try (Pull first = prepare()) {
+      worker.user("review", "echo in the way >b");
+      assertThatThrownBy(first::apply).hasMessageContaining("stopped halfway");
+    }
+    worker.user("review", "rm b");
+
+    pull();
+    assertSameAsSession("review");
   }
 
   @Test
