@@ -1,7 +1,9 @@
 package dev.drover.gateway.imports;
 
+import com.google.common.io.ByteStreams;
 import dev.drover.model.CheckpointId;
 import dev.drover.model.SessionId;
+import dev.drover.model.Text;
 import dev.drover.model.api.ImportManifest;
 import dev.drover.model.internal.ErrorCode;
 import dev.drover.platform.blobs.Blobs;
@@ -108,6 +110,7 @@ final class ImportCheckpoint {
       return item;
     }
     try (InputStream in = archive.read(entryOf(item.area(), item.path()))) {
+      checkLines(item);
       Item packed = packer.add(item, in);
       if (packed.bytes() != item.bytes() || in.read() >= 0) {
         throw ImportArchive.damaged();
@@ -117,6 +120,19 @@ final class ImportCheckpoint {
       throw ImportArchive.damaged();
     } catch (IOException e) {
       throw ErrorCode.DISK_ERROR.exception("Cannot store the import: " + Disk.reason(e), e);
+    }
+  }
+
+  private void checkLines(Item item) throws IOException {
+    if (item.area() != Area.HOME || item.bytes() <= LineLimit.MAX_BYTES) {
+      return;
+    }
+    try (InputStream in = archive.read(entryOf(item.area(), item.path()))) {
+      if (LineLimit.isExceededIn(ByteStreams.limit(in, item.bytes()))) {
+        throw ErrorCode.TOO_LARGE.exception(
+            "The conversation's file '%s' has a line of over %d MiB, which an import does not take."
+                .formatted(Text.oneLine(item.path(), 200), LineLimit.MAX_BYTES >> 20));
+      }
     }
   }
 

@@ -10,6 +10,7 @@ import java.io.UncheckedIOException;
 import java.time.Instant;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.zip.Deflater;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipOutputStream;
 
@@ -43,6 +44,22 @@ public final class Archives {
       }
     } catch (IOException e) {
       throw new UncheckedIOException(e);
+    }
+    return bytes.toByteArray();
+  }
+
+  /** With one memory file, which is a single line of that many bytes. */
+  static byte[] withLine(String memory, int length) throws IOException {
+    ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+    try (ZipOutputStream zip = new ZipOutputStream(bytes)) {
+      String json = "{'v':1,'directory':'/app',%s,'memory':['%s']}".formatted(turns(1), memory);
+      add(zip, "import.json", json.replace('\'', '"'));
+      zip.setLevel(Deflater.BEST_SPEED);
+      zip.putNextEntry(new ZipEntry("memory/" + memory));
+      byte[] piece = new byte[1 << 16];
+      for (int left = length; left > 0; left -= piece.length) {
+        zip.write(piece, 0, Math.min(left, piece.length));
+      }
     }
     return bytes.toByteArray();
   }

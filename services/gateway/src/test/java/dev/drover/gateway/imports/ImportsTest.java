@@ -214,6 +214,14 @@ class ImportsTest {
     assertThat(rig.run(ANN, "list", "{}").path("sessions")).isEmpty();
   }
 
+  @Test
+  void aMemoryFileWithAnEndlessLineIsRefusedAndMakesNoSession() throws IOException {
+    assertThat(outcome("", Archives.withLine(MEMORY, LineLimit.MAX_BYTES + 1)))
+        .startsWith("too_large")
+        .contains(MEMORY, "a line of over 64 MiB");
+    assertThat(rig.run(ANN, "list", "{}").path("sessions")).isEmpty();
+  }
+
   private JsonNode run(Caller caller, String members, byte[] archive) {
     return rig.run(caller, "importSession", request(members, archive));
   }

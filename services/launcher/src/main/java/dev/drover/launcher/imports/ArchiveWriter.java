@@ -15,7 +15,6 @@ import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermission;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.UnaryOperator;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipOutputStream;
 
@@ -91,11 +90,7 @@ final class ArchiveWriter {
         (path, file) -> {
           try {
             ConversationFiles.relocate(
-                file,
-                moved,
-                work.root().toString(),
-                ImportManifest.WORKSPACE,
-                UnaryOperator.identity());
+                file, moved, work.root().toString(), ImportManifest.WORKSPACE, null);
             add(zip, ImportManifest.MEMORY + path, moved);
           } catch (IOException e) {
             throw Disk.failure("read", file, e);

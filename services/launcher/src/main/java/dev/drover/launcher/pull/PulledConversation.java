@@ -10,7 +10,9 @@ import dev.drover.model.Text;
 import dev.drover.model.api.SessionWork;
 import dev.drover.model.event.ImportedTurn;
 import dev.drover.model.internal.ErrorCode;
+import dev.drover.platform.checkpoint.Manifest;
 import dev.drover.platform.disk.Disk;
+import dev.drover.platform.disk.LineLimit;
 import dev.drover.worker.workspace.copy.ConversationFiles;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
@@ -24,7 +26,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
-import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -37,7 +38,6 @@ import java.util.stream.Stream;
  */
 final class PulledConversation implements AutoCloseable {
   private static final long MAX_BYTES = 1L << 30;
-  private static final int MAX_LINE_BYTES = 64 << 20;
   private static final int FRESH_CHARS = 12;
 
   private final NativeCli cli;
@@ -66,7 +66,7 @@ final class PulledConversation implements AutoCloseable {
     SessionWork.AgentMemory memory = requireNonNull(work.conversation());
     Path directory = directoryIn(checkout, work.subdirectory());
     String id = idOfCopy(memory.id(), directory);
-    UnaryOperator<String> renamed = text -> text.replace(memory.id(), id);
+    Manifest.Rename rename = new Manifest.Rename(memory.id(), id);
     Scratch scratch = Scratch.create();
     try {
       Path zip = scratch.newPath();
@@ -77,12 +77,12 @@ final class PulledConversation implements AutoCloseable {
         saved.forEach(
             (path, file) ->
                 cli.placeOf(path, memory.id(), directory)
-                    .flatMap(known -> cli.placeOf(renamed.apply(path), id, directory))
+                    .flatMap(known -> cli.placeOf(path.replace(memory.id(), id), id, directory))
                     .ifPresent(
                         place ->
                             files.put(
                                 place,
-                                relocated(file, memory.directory(), directory, renamed, scratch))));
+                                relocated(file, memory.directory(), directory, rename, scratch))));
         // Side files lie in a folder beside the log.
         Optional<Path> log =
             files.keySet().stream()
@@ -245,11 +245,10 @@ final class PulledConversation implements AutoCloseable {
   }
 
   private static Path relocated(
-      Path saved, String from, Path to, UnaryOperator<String> renamed, Scratch scratch) {
+      Path saved, String from, Path to, Manifest.Rename rename, Scratch scratch) {
     Path file = scratch.newPath();
     try {
-      checkLines(saved);
-      ConversationFiles.relocate(saved, file, from, to.toString(), renamed);
+      ConversationFiles.relocate(saved, file, from, to.toString(), rename);
       return file;
     } catch (IOException e) {
       throw Disk.failure("write", file, e);
@@ -259,29 +258,17 @@ final class PulledConversation implements AutoCloseable {
   /** Without the worker's provider, and without the permissions that the agent had there. */
   private static Path adopted(NativeCli cli, Path log, Scratch scratch) {
     Path copy = scratch.newPath();
-    try (OutputStream out = new BufferedOutputStream(Files.newOutputStream(copy))) {
+    try (InputStream in = Files.newInputStream(log);
+        OutputStream out = new BufferedOutputStream(Files.newOutputStream(copy))) {
+      if (LineLimit.isExceededIn(in)) {
+        throw ErrorCode.TOO_LARGE.exception(
+            "The conversation has a line of over %d MiB. Leave --resume out."
+                .formatted(LineLimit.MAX_BYTES >> 20));
+      }
       cli.adopt(log, out);
       return copy;
     } catch (IOException e) {
       throw Disk.failure("write", copy, e);
-    }
-  }
-
-  /** Each line is held in memory as its paths are changed. */
-  private static void checkLines(Path file) throws IOException {
-    try (InputStream in = Files.newInputStream(file)) {
-      byte[] buffer = new byte[1 << 16];
-      int length = 0;
-      for (int count = in.read(buffer); count >= 0; count = in.read(buffer)) {
-        for (int i = 0; i < count; i++) {
-          length = buffer[i] == '\n' ? 0 : length + 1;
-          if (length > MAX_LINE_BYTES) {
-            throw ErrorCode.TOO_LARGE.exception(
-                "The conversation has a line of over %d MiB. Leave --resume out."
-                    .formatted(MAX_LINE_BYTES >> 20));
-          }
-        }
-      }
     }
   }
 }

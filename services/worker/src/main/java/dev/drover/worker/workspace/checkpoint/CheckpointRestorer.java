@@ -130,7 +130,7 @@ public final class CheckpointRestorer {
       try {
         Path saved = temporary.resolve(Ids.random());
         checkpoint.write(entry, saved, commands.secrets()::unmask);
-        ConversationFiles.relocate(saved, draft, manifest.directory(), directory, this::renamed);
+        ConversationFiles.relocate(saved, draft, manifest.directory(), directory, rename);
         finish(entry, draft);
         Disk.moveDurably(draft, file);
       } catch (IOException e) {

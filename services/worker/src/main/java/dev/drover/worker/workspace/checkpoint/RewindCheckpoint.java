@@ -106,7 +106,7 @@ public final class RewindCheckpoint {
     Path moved = temporary.resolve(Ids.random());
     try {
       source.write(entry, saved, UnaryOperator.identity());
-      ConversationFiles.relocate(saved, moved, former, directory, UnaryOperator.identity());
+      ConversationFiles.relocate(saved, moved, former, directory, null);
       try (InputStream in = Files.newInputStream(moved)) {
         String path = ConversationFiles.relocate(entry.path(), former, directory);
         return packer.add(

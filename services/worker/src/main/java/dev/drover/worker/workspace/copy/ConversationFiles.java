@@ -4,18 +4,15 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 
 import dev.drover.model.json.Json;
+import dev.drover.platform.checkpoint.Manifest;
 import dev.drover.platform.disk.Disk;
-import java.io.BufferedInputStream;
-import java.io.BufferedOutputStream;
-import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.OutputStream;
+import java.io.Writer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -40,6 +37,8 @@ public record ConversationFiles(
   private static final int SHORTEST_ID = 16;
 
   private static final int MAX_DEPTH = 8;
+
+  static final int PIECE_BYTES = 1 << 16;
 
   public ConversationFiles withId(@Nullable String latest) {
     return new ConversationFiles(paths, latest, others);
@@ -81,33 +80,56 @@ public record ConversationFiles(
 
   /**
    * Some agents resume only a conversation whose records name the current directory. Only JSON
-   * strings that are a path in it change, as a model's API may have signed the prose.
+   * strings that are a path in it change, as a model's API may have signed the prose. The file is
+   * read in pieces, so a line may have any length.
+   *
+   * @param rename changes the conversation's id too, wherever it stands
    */
   public static void relocate(
-      Path file, Path rewritten, String from, String to, UnaryOperator<String> eachLine)
+      Path file, Path rewritten, String from, String to, Manifest.@Nullable Rename rename)
       throws IOException {
+    String oldDirectory = openedString(from);
+    String newDirectory = openedString(to);
+    String oldId = rename == null ? "" : rename.from();
+    String newId = rename == null ? "" : rename.to();
+    Pattern old =
+        Pattern.compile(
+            "(?<!\\\\)("
+                + Pattern.quote(oldDirectory)
+                + ")(?=[\"/])"
+                + (oldId.isEmpty() ? "" : "|" + Pattern.quote(oldId)));
+    int longestMatch = Math.max(oldDirectory.length() + 1, oldId.length());
     // In Latin-1, every byte comes out as it went in.
-    UnaryOperator<String> opened =
-        directory -> new String(Json.bytes(directory), ISO_8859_1).replaceFirst("\"$", "");
-    Pattern old = Pattern.compile("(?<!\\\\)" + Pattern.quote(opened.apply(from)) + "(?=[\"/])");
-    String now = Matcher.quoteReplacement(opened.apply(to));
-    try (InputStream in = new BufferedInputStream(Files.newInputStream(file));
-        OutputStream out = new BufferedOutputStream(Files.newOutputStream(rewritten))) {
-      ByteArrayOutputStream line = new ByteArrayOutputStream();
-      for (int next = 0; next >= 0; ) {
-        next = in.read();
-        if (next >= 0) {
-          line.write(next);
+    try (InputStream in = Files.newInputStream(file);
+        Writer out = Files.newBufferedWriter(rewritten, ISO_8859_1)) {
+      String text = "";
+      int written = 0;
+      for (boolean isLast = false; !isLast; ) {
+        byte[] piece = in.readNBytes(PIECE_BYTES);
+        isLast = piece.length < PIECE_BYTES;
+        // The pattern looks one character back.
+        int dropped = Math.max(0, written - 1);
+        text = text.substring(dropped) + new String(piece, ISO_8859_1);
+        written -= dropped;
+        // A match that begins after this may go on in the next piece.
+        int decided = isLast ? text.length() : text.length() - longestMatch;
+        Matcher found = old.matcher(text);
+        while (found.find(written) && found.start() < decided) {
+          out.append(text, written, found.start());
+          out.append(found.group(1) == null ? newId : newDirectory);
+          written = found.end();
         }
-        if (next < 0 || next == '\n') {
-          out.write(
-              old.matcher(eachLine.apply(line.toString(ISO_8859_1)))
-                  .replaceAll(now)
-                  .getBytes(ISO_8859_1));
-          line.reset();
+        if (written < decided) {
+          out.append(text, written, decided);
+          written = decided;
         }
       }
     }
+  }
+
+  /** The bytes of a JSON string, without its closing quote. */
+  private static String openedString(String text) {
+    return new String(Json.bytes(text), ISO_8859_1).replaceFirst("\"$", "");
   }
 
   private static void collect(Path home, String folder, String id, int depth, List<String> found) {

@@ -51,17 +51,16 @@ final class ConversationPacker {
     Manifest.Rename rename =
         requireNonNullElse(
             manifest.rename(), new Manifest.Rename(wanted.conversation(), wanted.conversation()));
-    UnaryOperator<String> renamed = text -> text.replace(rename.from(), rename.to());
     Map<String, Path> files = new TreeMap<>();
     try (Checkpoint checkpoint = checkpoints.open(manifest)) {
       for (Entry entry : checkpoint.entries(Manifest.Area.HOME)) {
-        String path = renamed.apply(entry.path());
+        String path = entry.path().replace(rename.from(), rename.to());
         if (entry.kind() == Entry.Kind.FILE && path.contains(wanted.conversation())) {
           Path saved = temporary.resolve(Ids.random());
           Path file = temporary.resolve(Ids.random());
           checkpoint.write(entry, saved, UnaryOperator.identity());
           ConversationFiles.relocate(
-              saved, file, manifest.directory(), manifest.directory(), renamed);
+              saved, file, manifest.directory(), manifest.directory(), rename);
           files.put(path, file);
         }
       }
