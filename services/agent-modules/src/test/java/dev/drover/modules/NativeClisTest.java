@@ -189,6 +189,29 @@ class NativeClisTest {
     }
   }
 
+  @Test
+  void onlyAConversationsOwnFilesInItsDirectorysFolderAreSavedPaths() {
+    String directory = "/drover/imported-workspace";
+    String folder = ".claude/projects/-drover-imported-workspace/";
+
+    assertThat(List.of(folder + ID + ".jsonl", folder + ID + "/subagents/a.jsonl"))
+        .allMatch(path -> cli("claude").isSavedPath(path, ID, directory));
+    assertThat(cli("codex").isSavedPath(LOGS.get("codex"), ID, directory)).isTrue();
+    for (String agent : LOGS.keySet()) {
+      assertThat(
+              List.of(
+                  LOGS.get("claude"),
+                  ".claude/projects/-home-ann-shop/memory/" + ID + ".md",
+                  ".claude/projects/-drover-imported-workspace-2/" + ID + ".jsonl",
+                  folder + "memory/" + ID + ".md",
+                  folder + ID + "/../memory/MEMORY.md",
+                  ".codex/sessions/" + ID + "/notes"))
+          .noneMatch(path -> cli(agent).isSavedPath(path, ID, directory));
+      assertThat(List.of(folder + "memory/MEMORY.md", folder + "drover-imported-workspace.jsonl"))
+          .noneMatch(path -> cli(agent).isSavedPath(path, "drover-imported-workspace", directory));
+    }
+  }
+
   private NativeCli cli(String agent) {
     return BuiltIns.nativeClis(Map.of("HOME", home.toString())).stream()
         .filter(cli -> cli.agent().id().equals(agent))

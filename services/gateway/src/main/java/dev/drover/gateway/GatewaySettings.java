@@ -1,5 +1,6 @@
 package dev.drover.gateway;
 
+import dev.drover.gateway.imports.MemoryPaths;
 import dev.drover.model.usage.Prices;
 import dev.drover.platform.config.AccessSettings;
 import dev.drover.platform.config.IdleTimeouts;
@@ -21,6 +22,7 @@ import org.jspecify.annotations.Nullable;
  * @param heartbeat how often a streaming client is checked on
  * @param idleTimeout how long an agent with nothing to do keeps its process and its slot
  * @param pollInterval between two polls of a followed pull request, while something happens
+ * @param importable comes from the agents' modules, and not from the operator
  */
 public record GatewaySettings(
     String id,
@@ -39,7 +41,8 @@ public record GatewaySettings(
     @Nullable URI publicUrl,
     AccessSettings access,
     @Nullable TracingSettings tracing,
-    Duration pollInterval) {
+    Duration pollInterval,
+    MemoryPaths importable) {
 
   /** Where agents reach a gateway that has bound this port. */
   URI urlOn(int boundPort) {

@@ -337,7 +337,17 @@ final class Wiring {
     UserDirectory users = userFeatures(commands);
     feature(new EventQueries(replica, sessions));
     feature(new TurnQueries(replica, sessions));
-    feature(new Imports(context, replica, blobs, creation, queries, writer, directory, clock));
+    feature(
+        new Imports(
+            context,
+            replica,
+            blobs,
+            creation,
+            queries,
+            writer,
+            directory,
+            settings.importable(),
+            clock));
 
     LongRequests requests =
         new LongRequests(

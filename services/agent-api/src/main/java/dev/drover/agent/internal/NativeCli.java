@@ -46,6 +46,12 @@ public interface NativeCli {
   String savedPathOf(NativeConversation conversation, Path file, String directory);
 
   /**
+   * Whether {@link #savedPathOf} could give this path for the conversation's log or one of its side
+   * files. It looks at no file.
+   */
+  boolean isSavedPath(String path, String conversation, String directory);
+
+  /**
    * Where a saved file belongs, for the CLI to go on with the conversation in the directory. It is
    * always under {@link #stateDirectory}. Empty unless the path is one of that conversation's.
    */

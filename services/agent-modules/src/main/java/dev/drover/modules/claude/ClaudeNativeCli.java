@@ -103,10 +103,14 @@ public final class ClaudeNativeCli implements NativeCli {
 
   @Override
   public String savedPathOf(NativeConversation conversation, Path file, String directory) {
-    return ".claude/projects/%s/%s"
-        .formatted(
-            folderNameOf(directory),
-            NativeFiles.pathFrom(requireNonNull(conversation.log().getParent()), file));
+    return savedFolderOf(directory)
+        + NativeFiles.pathFrom(requireNonNull(conversation.log().getParent()), file);
+  }
+
+  @Override
+  public boolean isSavedPath(String path, String conversation, String directory) {
+    return path.startsWith(savedFolderOf(directory))
+        && placeOf(path, conversation, Path.of(directory)).isPresent();
   }
 
   @Override
@@ -155,6 +159,10 @@ public final class ClaudeNativeCli implements NativeCli {
 
   private Path folderOf(Path directory) {
     return state.resolve("projects").resolve(folderNameOf(directory.toString()));
+  }
+
+  private static String savedFolderOf(String directory) {
+    return ".claude/projects/" + folderNameOf(directory) + "/";
   }
 
   /** A dash stands for each UTF-16 unit but ASCII's letters and digits. A long name is hashed. */

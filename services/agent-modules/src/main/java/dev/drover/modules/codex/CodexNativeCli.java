@@ -84,6 +84,11 @@ public final class CodexNativeCli implements NativeCli {
   }
 
   @Override
+  public boolean isSavedPath(String path, String conversation, String directory) {
+    return placeOf(path, conversation, Path.of(directory)).isPresent();
+  }
+
+  @Override
   public Optional<Path> placeOf(String savedPath, String conversation, Path directory) {
     Matcher parts = SAVED.matcher(savedPath);
     return parts.matches() && parts.group(2).equals(conversation)

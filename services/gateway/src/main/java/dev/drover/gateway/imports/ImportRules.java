@@ -90,7 +90,8 @@ final class ImportRules {
       ImportManifest manifest,
       String conversation,
       Settings settings,
-      WorkerReport.AgentOffer agent) {
+      WorkerReport.AgentOffer agent,
+      MemoryPaths importable) {
     if (!settings.turns()) {
       throw ErrorCode.UNSUPPORTED_FEATURE.exception(
           "Agent '%s' has no turns, so it cannot go on from a conversation.".formatted(agent.id()));
@@ -100,10 +101,10 @@ final class ImportRules {
       throw Problem.invalid("The archive of a clone names a 'git.base', and that of scratch none.");
     }
     for (String path : manifest.memory()) {
-      if (!path.contains(conversation)
+      if (!importable.allows(path, conversation)
           || agent.cli().state().stream().noneMatch(folder -> path.startsWith(folder + "/"))) {
         throw Problem.invalid(
-            "The archive's '%s' is not a file in which agent '%s' keeps this conversation."
+            "The archive's '%s' is not a file in which agent '%s' keeps this conversation, or is not one that can be imported."
                 .formatted(Text.oneLine(path, 200), agent.id()));
       }
     }

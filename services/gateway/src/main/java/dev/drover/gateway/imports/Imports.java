@@ -63,6 +63,7 @@ public final class Imports {
   private final SessionQueries queries;
   private final RequestWriter writer;
   private final FleetDirectory directory;
+  private final MemoryPaths importable;
   private final InstantSource clock;
   private final FairExecutor threads;
   private final Bulkhead underWay =
@@ -76,6 +77,7 @@ public final class Imports {
       SessionQueries queries,
       RequestWriter writer,
       FleetDirectory directory,
+      MemoryPaths importable,
       InstantSource clock) {
     this.threads = new FairExecutor(context, SHARES);
     this.log = log;
@@ -84,6 +86,7 @@ public final class Imports {
     this.queries = queries;
     this.writer = writer;
     this.directory = directory;
+    this.importable = importable;
     this.clock = clock;
   }
 
@@ -139,7 +142,7 @@ public final class Imports {
     WorkerReport.AgentOffer agent =
         directory.admit(
             settings.agent(), new SessionOwner(call.user(), settings.team()), settings.project());
-    ImportRules.checkFits(manifest, asked.conversation(), settings, agent);
+    ImportRules.checkFits(manifest, asked.conversation(), settings, agent, importable);
     Manifest.Rename rename =
         manifest.memory().isEmpty()
             ? null

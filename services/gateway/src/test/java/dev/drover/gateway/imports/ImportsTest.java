@@ -21,6 +21,7 @@ import dev.drover.platform.checkpoint.Checkpoint;
 import dev.drover.platform.checkpoint.Checkpoints;
 import dev.drover.platform.checkpoint.Entry;
 import dev.drover.platform.checkpoint.Manifest;
+import dev.drover.platform.disk.LineLimit;
 import io.vertx.core.Future;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -188,6 +189,9 @@ class ImportsTest {
     refusals.put("'files':[{'path':'a'}]", "lacks 'work/a'");
     refusals.put("'files':[null]", "import.json is not valid");
     refusals.put("'memory':['.ssh/" + CONVERSATION + "']", "keeps this conversation");
+    refusals.put("'memory':['.other/talks/" + CONVERSATION + ".jsonl']", "keeps this conversation");
+    refusals.put(
+        "'memory':['.full/talks/notes/" + CONVERSATION + ".md']", "keeps this conversation");
     refusals.put("'memory':['.full/talks/another.jsonl']", "keeps this conversation");
     refusals.put("'memory':['.full/talks/../" + CONVERSATION + "']", "not a plain, relative path");
     refusals.put("'git':{'head':'--orphan'}", "full ids of commits");

@@ -289,6 +289,7 @@ public final class SessionRig implements AutoCloseable {
                         queries,
                         writer,
                         agents,
+                        (path, conversation) -> path.endsWith("/talks/" + conversation + ".jsonl"),
                         gateway.clock),
                     new SessionControls(sessions, writer, agents, admission, teams, updates),
                     new SessionDeletion(

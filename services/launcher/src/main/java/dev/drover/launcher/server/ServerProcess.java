@@ -1,8 +1,12 @@
 package dev.drover.launcher.server;
 
+import dev.drover.agent.internal.NativeCli;
 import dev.drover.gateway.Gateway;
 import dev.drover.gateway.GatewaySettings;
+import dev.drover.gateway.imports.MemoryPaths;
 import dev.drover.launcher.program.Version;
+import dev.drover.model.api.ImportManifest;
+import dev.drover.modules.BuiltIns;
 import dev.drover.platform.Resources;
 import dev.drover.platform.blobs.Blobs;
 import dev.drover.platform.config.Config;
@@ -15,6 +19,7 @@ import java.nio.channels.FileChannel;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -103,8 +108,16 @@ final class ServerProcess {
             publicUrl,
             config.access(),
             config.tracing(),
-            config.pollInterval());
+            config.pollInterval(),
+            importableMemory());
     return Gateway.listen(settings, blobs(directory));
+  }
+
+  private static MemoryPaths importableMemory() {
+    List<NativeCli> clis = BuiltIns.nativeClis(Map.of());
+    return (path, conversation) ->
+        clis.stream()
+            .anyMatch(cli -> cli.isSavedPath(path, conversation, ImportManifest.WORKSPACE));
   }
 
   /** Whether discovery probes agents that nobody has refreshed. */
