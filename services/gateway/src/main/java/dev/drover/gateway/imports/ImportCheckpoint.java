@@ -13,6 +13,7 @@ import dev.drover.platform.checkpoint.Manifest;
 import dev.drover.platform.checkpoint.Manifest.Area;
 import dev.drover.platform.checkpoint.Manifest.Item;
 import dev.drover.platform.disk.Disk;
+import dev.drover.platform.disk.LineLimit;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
@@ -53,8 +54,7 @@ final class ImportCheckpoint {
               .formatted(ImportManifest.MAX_UNPACKED_BYTES >> 20));
     }
     blobs.reserve().checkRoomFor(bytes);
-    // Imports of two archives may race for the session, and must not write over each other.
-    CheckpointId id = new CheckpointId(0, 1 + Math.floorMod(archive.id().hashCode(), 999_999));
+    CheckpointId id = Checkpoints.firstOfImport(archive.id());
     try (Format1Packer packer = new Format1Packer(id, null, blobs.store().newDraft())) {
       List<Item> packed = items.stream().map(item -> pack(item, packer)).toList();
       new Checkpoints(blobs.store(), session)

@@ -15,8 +15,8 @@ import dev.drover.launcher.commands.Table;
 import dev.drover.launcher.commands.Uploads;
 import dev.drover.launcher.commands.UserInput;
 import dev.drover.launcher.program.UsageException;
-import dev.drover.launcher.pull.ImportedFiles;
 import dev.drover.launcher.pull.UserMachine;
+import dev.drover.model.CheckpointId;
 import dev.drover.model.DroverException;
 import dev.drover.model.SessionId;
 import dev.drover.model.Text;
@@ -29,6 +29,7 @@ import dev.drover.model.event.Workspace;
 import dev.drover.model.internal.ErrorCode;
 import dev.drover.model.json.Json;
 import dev.drover.modules.BuiltIns;
+import dev.drover.platform.checkpoint.Checkpoints;
 import dev.drover.platform.disk.Disk;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -137,6 +138,7 @@ public final class ImportCommand implements Callable<Integer> {
       if (earlier.isPresent()
           && !earlier.get().unfinished()
           && !makesAnother(earlier.get(), conversation)) {
+        rememberForPulls(earlier.get(), pendingOf(conversation));
         return report(earlier.get(), conversation);
       }
     }
@@ -177,17 +179,41 @@ public final class ImportCommand implements Callable<Integer> {
             conversation.id(),
             client.upload(Uploads.ofFile(archive), "application/zip"),
             again);
-    ImportView imported = create(asked);
-    if (imported.created()) {
-      rememberForPulls(imported.session().id(), archive);
+    PendingImports pending = pendingOf(conversation);
+    CheckpointId uploaded = Checkpoints.firstOfImport(asked.archive().blob());
+    forPulls(() -> pending.keep(uploaded, archive));
+    try {
+      ImportView imported = create(asked);
+      rememberForPulls(imported, pending);
+      forPulls(() -> pending.drop(uploaded));
+      return imported;
+    } catch (DroverException e) {
+      if (isRefusal(e)) {
+        forPulls(() -> pending.drop(uploaded));
+      }
+      throw e;
     }
-    return imported;
   }
 
-  /** The session exists by now, so a failure here must not hide its id. */
-  private void rememberForPulls(SessionId session, Path archive) {
+  /** After any other failure the session may exist. A 429 can answer a retry of the request. */
+  private static boolean isRefusal(DroverException failure) {
+    int status = ErrorCode.httpStatusOf(failure.code());
+    return status < 500 && status != 429;
+  }
+
+  private PendingImports pendingOf(LocalConversation conversation) {
+    return new PendingImports(UserMachine.current(gateway), conversation.id());
+  }
+
+  private static void rememberForPulls(ImportView imported, PendingImports pending) {
+    CheckpointId first = requireNonNull(imported.session().importedFrom()).checkpoint();
+    forPulls(() -> pending.settle(imported.session().id(), first, imported.created()));
+  }
+
+  /** A failure of this step must neither stop the import nor hide the session's id. */
+  private static void forPulls(Runnable step) {
     try {
-      ImportedFiles.remember(UserMachine.current(gateway), session, archive);
+      step.run();
     } catch (DroverException e) {
       System.err.println(
           Text.printable(

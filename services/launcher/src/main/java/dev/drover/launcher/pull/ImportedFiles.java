@@ -22,8 +22,12 @@ import java.util.Map;
 public final class ImportedFiles {
   private ImportedFiles() {}
 
-  /** {@code archive} is the one that was uploaded, from the user's current directory. */
-  public static void remember(UserMachine user, SessionId session, Path archive) {
+  /**
+   * @param archive the one that the session began with, from the user's current directory
+   * @param isNew the session was made just now. Otherwise a pull may have noted a later state,
+   *     which stays.
+   */
+  public static void remember(UserMachine user, SessionId session, Path archive, boolean isNew) {
     try (Scratch scratch = Scratch.create()) {
       Map<String, Path> entries =
           Archives.unpack(archive, Long.MAX_VALUE - 1, Integer.MAX_VALUE, scratch);
@@ -35,6 +39,10 @@ public final class ImportedFiles {
           Checkout.around(LocalGit.in(directory, user.environment()))
               .filter(found -> listed.git() != null)
               .orElseGet(() -> user.newPlainCheckout(directory));
+      SyncRefs refs = new SyncRefs(checkout, session);
+      if (!isNew && refs.files().isPresent()) {
+        return;
+      }
       String head = listed.git() == null ? null : listed.git().head();
       LocalGit git = checkout.git().withIndex(scratch.newPath());
       if (head != null) {
@@ -57,7 +65,6 @@ public final class ImportedFiles {
                       Tree.indexLine(file.path(), new Version(modeOf(file), ids.next()), digits)));
       git.fields(lines, "update-index", "-z", "--index-info");
       String tree = git.line("write-tree", "--missing-ok");
-      SyncRefs refs = new SyncRefs(checkout, session);
       refs.setOwn(tree, head);
       refs.setFiles(tree, head);
     }

@@ -133,7 +133,7 @@ class PullTest extends PullFixture {
         Json.text(new ImportManifest(1, "/", null, git, files, deleted, List.of(), List.of())));
     Path archive = directory.resolve("import.zip");
     Disk.writeAtomically(archive, worker.blobs.read(zipOf(entries)), false);
-    ImportedFiles.remember(machine(), session.id, archive);
+    ImportedFiles.remember(machine(), session.id, archive, true);
   }
 
   @Test

@@ -65,6 +65,14 @@ public final class Checkpoints {
     this.folder = Blobs.folderOf(session) + "checkpoints/";
   }
 
+  /**
+   * The checkpoint that an import makes of that blob. Imports of two archives may race for a
+   * session, so each gets an id of its own, which also tells which of them has won.
+   */
+  public static CheckpointId firstOfImport(String archive) {
+    return new CheckpointId(0, 1 + Math.floorMod(archive.hashCode(), 999_999));
+  }
+
   /** The checkpoints that an event brings into its session's log, oldest first. */
   public static Stream<CheckpointId> namedBy(Payload data) {
     if (data instanceof SessionCreated created) {
