@@ -27,13 +27,14 @@ public final class NativeFiles {
       Map<String, String> environment, String variable, String folder) {
     return valueOf(environment, variable)
         .map(Path::of)
-        .orElseGet(
-            () ->
-                Path.of(
-                    valueOf(environment, "HOME").orElseGet(() -> System.getProperty("user.home")),
-                    folder))
+        .orElseGet(() -> home(environment).resolve(folder))
         .toAbsolutePath()
         .normalize();
+  }
+
+  /** The user's home, as a plain CLI finds it. */
+  public static Path home(Map<String, String> environment) {
+    return Path.of(valueOf(environment, "HOME").orElseGet(() -> System.getProperty("user.home")));
   }
 
   /** An empty variable counts as none. */

@@ -2,6 +2,7 @@ package dev.drover.gateway.forge;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.collect.Streams;
+import dev.drover.platform.diff.ObjectIds;
 import java.util.Collection;
 import java.util.List;
 import java.util.Locale;
@@ -22,7 +23,7 @@ final class EventBuilder {
   private static final Pattern WEB_ADDRESS =
       Pattern.compile(
           "https?://(\\w[\\w.-]{0,252}|\\[[\\p{XDigit}:.]{2,45}])(:\\d{1,5})?(/(?!\\.\\.?(/|$))[\\w.~+-]{1,255}){1,30}");
-  private static final Pattern COMMIT = Pattern.compile("(?!0+$)([0-9a-f]{40}|[0-9a-f]{64})");
+  private static final Pattern COMMIT = Pattern.compile("(?!0+$)(" + ObjectIds.FULL + ")");
   private static final Pattern TRAILER = Pattern.compile("(?m)^Drover-Session: \\S+$");
 
   private final @Nullable String repository;

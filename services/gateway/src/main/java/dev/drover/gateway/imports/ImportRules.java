@@ -14,6 +14,7 @@ import dev.drover.model.event.Settings;
 import dev.drover.model.event.Workspace;
 import dev.drover.model.internal.ErrorCode;
 import dev.drover.model.internal.Records;
+import dev.drover.platform.diff.ObjectIds;
 import dev.drover.platform.members.WorkerReport;
 import java.time.Duration;
 import java.time.Instant;
@@ -31,7 +32,6 @@ final class ImportRules {
   /** A shorter id would be found in the names of other conversations' files. */
   private static final Pattern CONVERSATION = Pattern.compile("[A-Za-z0-9][\\w-]{15,63}");
 
-  private static final Pattern COMMIT = Pattern.compile("[0-9a-f]{40}|[0-9a-f]{64}");
   private static final Pattern NOT_IN_A_BRANCH =
       Pattern.compile("[~^?*\\[\\\\]|\\.\\.|@\\{|//|(^|/)\\.|^/|[./]$|\\.lock(/|$)|^(@|HEAD)$");
 
@@ -115,8 +115,7 @@ final class ImportRules {
   }
 
   private static void check(ImportManifest.Git git) {
-    if (Stream.of(git.base(), git.head())
-            .anyMatch(id -> id != null && !COMMIT.matcher(id).matches())
+    if (Stream.of(git.base(), git.head()).anyMatch(id -> id != null && !ObjectIds.isFull(id))
         || (git.base() != null && git.head() == null)) {
       throw Problem.invalid("'git.base' and 'git.head' must be the full ids of commits.");
     }

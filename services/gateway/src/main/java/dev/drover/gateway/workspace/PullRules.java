@@ -4,22 +4,21 @@ import dev.drover.model.api.PullOptions;
 import dev.drover.model.api.SessionWork;
 import dev.drover.model.internal.ErrorCode;
 import dev.drover.model.session.Session;
+import dev.drover.platform.diff.ObjectIds;
 import dev.drover.platform.inbox.WorkerRequest;
 import dev.drover.platform.members.Format;
 import dev.drover.platform.members.Member;
 import java.util.List;
-import java.util.regex.Pattern;
 
 /** What a request to pull needs, of itself, of its session and of the worker. Pure. */
 final class PullRules {
-  private static final Pattern COMMIT = Pattern.compile("[0-9a-f]{40}|[0-9a-f]{64}");
   private static final String UNFINISHED = "A turn is running, so the files may be unfinished.";
 
   private PullRules() {}
 
   static WorkerRequest.Pull questionFor(Session session, PullOptions asked) {
     if (asked.have().size() > PullOptions.MAX_HAVE
-        || !asked.have().stream().allMatch(COMMIT.asMatchPredicate())) {
+        || !asked.have().stream().allMatch(ObjectIds::isFull)) {
       throw ErrorCode.INVALID_REQUEST.exception(
           "'have' takes at most %d full ids of commits, in lower case."
               .formatted(PullOptions.MAX_HAVE));

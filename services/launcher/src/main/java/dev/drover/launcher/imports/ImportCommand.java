@@ -147,7 +147,12 @@ public final class ImportCommand implements Callable<Integer> {
                 clis.stream().map(NativeCli::stateDirectory), Stream.of(gateway.server().data()))
             .toList();
     LocalWork work =
-        LocalWork.in(directory, !noOrigin, new PrivateFiles(clis, privateDirectories), temporary);
+        LocalWork.in(
+            directory,
+            System.getenv(),
+            !noOrigin,
+            new PrivateFiles(clis, privateDirectories),
+            temporary);
     Workspace workspace = workspaceOf(work);
     UploadListing listing = new UploadListing(conversation, work, workspace, dryRun);
     listing.lines().forEach(dryRun ? System.out::println : System.err::println);

@@ -1,8 +1,10 @@
 package dev.drover.launcher.imports;
 
+import dev.drover.launcher.pull.GitMarkers;
+import dev.drover.launcher.pull.LocalGit;
 import dev.drover.model.api.ImportManifest;
 import dev.drover.model.internal.ErrorCode;
-import java.nio.file.Files;
+import dev.drover.platform.disk.FileNames;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
@@ -24,12 +26,10 @@ record LocalHistory(
     List<String> subjects,
     @Nullable Path bundle) {
   private static final int MAX_SUBJECTS = 1000;
-  private static final List<String> UNFINISHED =
-      List.of("MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "rebase-merge", "rebase-apply");
 
   static LocalHistory of(LocalGit git, boolean useOrigin, Path temporary) {
-    Path gitDirectory = Path.of(git.run("rev-parse", "--absolute-git-dir").text());
-    if (UNFINISHED.stream().map(gitDirectory::resolve).anyMatch(Files::exists)) {
+    Path gitDirectory = FileNames.toPath(git.line("rev-parse", "--absolute-git-dir"));
+    if (GitMarkers.showUnfinishedWork(gitDirectory)) {
       throw ErrorCode.CONFLICT.exception(
           "The repository is in the middle of a merge, a rebase or the like, which an import cannot carry. Finish or abort it first.");
     }
@@ -42,13 +42,13 @@ record LocalHistory(
     if (head == null || (origin != null && origin.base().equals(head))) {
       return new LocalHistory(origin, head, branch, 0, List.of(), null);
     }
-    if (origin == null && git.run("rev-parse", "--is-shallow-repository").text().equals("true")) {
+    if (origin == null && git.line("rev-parse", "--is-shallow-repository").equals("true")) {
       throw ErrorCode.CONFLICT.exception(
           "The repository is shallow, and this import needs its whole history. Run 'git fetch --unshallow' first.");
     }
     String range = origin == null ? "HEAD" : origin.base() + "..HEAD";
     Path bundle = temporary.resolve(ImportManifest.BUNDLE);
-    git.run("bundle", "create", "--quiet", bundle.toString(), range, "--");
+    git.line("bundle", "create", "--quiet", bundle.toString(), range, "--");
     // A commit may have come meanwhile, from an agent that is still working.
     if (!git.commitOf("HEAD").equals(Optional.of(head))) {
       throw ErrorCode.CONFLICT.exception("HEAD has moved while it was read. Import again.");
@@ -57,11 +57,15 @@ record LocalHistory(
         origin,
         head,
         branch,
-        Long.parseLong(git.run("rev-list", "--count", range, "--").text()),
-        git.run("log", "--no-show-signature", "-" + MAX_SUBJECTS, "--format=%h %s", range, "--")
-            .text()
-            .lines()
-            .toList(),
+        Long.parseLong(git.line("rev-list", "--count", range, "--")),
+        git.lines(
+            List.of(),
+            "log",
+            "--no-show-signature",
+            "-" + MAX_SUBJECTS,
+            "--format=%h %s",
+            range,
+            "--"),
         bundle);
   }
 

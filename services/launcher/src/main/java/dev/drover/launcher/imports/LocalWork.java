@@ -1,5 +1,7 @@
 package dev.drover.launcher.imports;
 
+import dev.drover.launcher.pull.LocalGit;
+import dev.drover.model.DroverException;
 import dev.drover.model.api.ImportManifest;
 import dev.drover.model.internal.ErrorCode;
 import dev.drover.platform.disk.Disk;
@@ -43,11 +45,17 @@ record LocalWork(
     DELETED
   }
 
-  static LocalWork in(Path directory, boolean useOrigin, PrivateFiles rules, Path temporary) {
-    Optional<Path> top = topOf(new LocalGit(directory, temporary));
+  static LocalWork in(
+      Path directory,
+      Map<String, String> environment,
+      boolean useOrigin,
+      PrivateFiles rules,
+      Path temporary) {
+    LocalGit here = LocalGit.in(directory, environment).withSetting("core.fsmonitor", "false");
+    Optional<Path> top = topOf(here);
     Path root = top.orElse(directory);
-    PrivateFiles.checkIsAProject(root);
-    LocalGit git = top.isPresent() ? new LocalGit(root, temporary) : standIn(root, temporary);
+    PrivateFiles.checkIsAProject(root, environment);
+    LocalGit git = top.isPresent() ? here.at(root) : standIn(here, root, temporary);
     LocalHistory history = top.isPresent() ? LocalHistory.of(git, useOrigin, temporary) : null;
     Map<String, Change> changes = new TreeMap<>();
     Map<String, String> leftOut = new TreeMap<>();
@@ -58,7 +66,7 @@ record LocalWork(
           .or(() -> rules.reasonToKeep(root, path, change.kind() == Kind.UNTRACKED))
           .ifPresentOrElse(why -> leftOut.put(path, why), () -> changes.put(path, change));
     }
-    boolean usesLfs = git.run("ls-files", "-z", "--", ":(attr:filter=lfs)").out().length > 0;
+    boolean usesLfs = !git.fields("ls-files", "-z", "--", ":(attr:filter=lfs)").isEmpty();
     LocalWork work =
         new LocalWork(root, directory, history, List.copyOf(changes.values()), leftOut, usesLfs);
     work.checkSize();
@@ -94,38 +102,39 @@ record LocalWork(
 
   /** A directory that its repository ignores is no part of it. */
   private static Optional<Path> topOf(LocalGit git) {
-    LocalGit.Result top = git.call("rev-parse", "--show-toplevel");
-    if (!top.succeeded() && !top.err().contains("not a git repository")) {
-      throw LocalGit.failure("rev-parse", top);
-    }
-    if (!top.succeeded()) {
-      return Optional.empty();
+    try {
+      git.with("LC_ALL", "C").line("rev-parse", "--show-toplevel");
+    } catch (DroverException e) {
+      if (ErrorCode.GIT_FAILED.matches(e)
+          && String.valueOf(e.getMessage()).contains("not a git repository")) {
+        return Optional.empty();
+      }
+      throw e;
     }
     boolean isIgnored =
-        !git.run("rev-parse", "--show-prefix").text().isEmpty()
+        !git.line("rev-parse", "--show-prefix").isEmpty()
             && git.ask("check-ignore", "--quiet", ".").isPresent();
-    return isIgnored ? Optional.empty() : Optional.of(Path.of(top.text()));
+    return isIgnored
+        ? Optional.empty()
+        : git.ask("rev-parse", "--show-toplevel").map(FileNames::toPath);
   }
 
   /** An empty repository elsewhere, so that git applies the directory's ignore files. */
-  private static LocalGit standIn(Path root, Path temporary) {
+  private static LocalGit standIn(LocalGit git, Path root, Path temporary) {
     Path repository = temporary.resolve("stand-in");
-    new LocalGit(temporary, temporary).run("init", "--quiet", "--template=", repository.toString());
-    return new LocalGit(
-        root, temporary, "--git-dir=" + repository.resolve(".git"), "--work-tree=" + root);
+    git.at(temporary).line("init", "--quiet", "--template=", repository.toString());
+    return git.with("GIT_DIR", repository.resolve(".git")).with("GIT_WORK_TREE", root);
   }
 
   /** Untracked files come last, so they win over the same path's removal from the index. */
   private static List<String> statusOf(LocalGit git) {
-    return FileNames.split(
-        git.run(
-                "status",
-                "--porcelain=v1",
-                "-z",
-                "--untracked-files=all",
-                "--ignore-submodules=none",
-                "--no-renames")
-            .out());
+    return git.fields(
+        "status",
+        "--porcelain=v1",
+        "-z",
+        "--untracked-files=all",
+        "--ignore-submodules=none",
+        "--no-renames");
   }
 
   /** What has left the index may still be on the disk, and ignored. */

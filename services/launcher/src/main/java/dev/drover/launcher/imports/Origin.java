@@ -2,7 +2,9 @@ package dev.drover.launcher.imports;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.drover.launcher.pull.LocalGit;
 import dev.drover.model.internal.GitUrls;
+import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -45,14 +47,15 @@ record Origin(String url, @Nullable String target, String base) {
 
   private static Optional<String> sharedWithAnyBranch(LocalGit git) {
     Stream<String> tips =
-        git.run(
+        git
+            .lines(
+                List.of(),
                 "for-each-ref",
                 "--sort=-committerdate",
                 "--count=" + MAX_BRANCHES,
                 "--format=%(objectname)",
                 BRANCHES)
-            .text()
-            .lines();
+            .stream();
     return git.ask(Stream.concat(Stream.of("merge-base", "HEAD"), tips).toArray(String[]::new));
   }
 

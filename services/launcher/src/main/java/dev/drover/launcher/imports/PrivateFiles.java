@@ -2,10 +2,12 @@ package dev.drover.launcher.imports;
 
 import dev.drover.agent.internal.NativeCli;
 import dev.drover.model.internal.ErrorCode;
+import dev.drover.modules.common.NativeFiles;
 import dev.drover.platform.disk.FileNames;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Pattern;
 
@@ -29,9 +31,8 @@ final class PrivateFiles {
   }
 
   /** Throws if the directory is the user's whole home, or more. */
-  static void checkIsAProject(Path root) {
-    Path home = Path.of(System.getenv().getOrDefault("HOME", System.getProperty("user.home")));
-    if (real(home).startsWith(root)) {
+  static void checkIsAProject(Path root, Map<String, String> environment) {
+    if (real(NativeFiles.home(environment)).startsWith(root)) {
       throw ErrorCode.INVALID_REQUEST.exception(
           "The conversation's files would be all of %s, which holds your home directory. Only a project's directory can be imported."
               .formatted(root));

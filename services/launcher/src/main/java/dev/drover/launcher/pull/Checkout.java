@@ -30,14 +30,6 @@ record Checkout(
     boolean isPlain) {
   private static final int RECENT_COMMITS = 200;
   private static final int MAX_WALKED = 200_000;
-  private static final List<String> UNFINISHED =
-      List.of(
-          "MERGE_HEAD",
-          "CHERRY_PICK_HEAD",
-          "REVERT_HEAD",
-          "rebase-merge",
-          "rebase-apply",
-          "BISECT_START");
 
   /** The checkout in which that git runs, if it is in one. */
   static Optional<Checkout> around(LocalGit git) {
@@ -113,7 +105,8 @@ record Checkout(
 
   /** Refuses a checkout in which git has work under way. */
   void checkSettled() {
-    if (UNFINISHED.stream().anyMatch(marker -> Files.exists(gitDirectory.resolve(marker)))
+    if (GitMarkers.showUnfinishedWork(gitDirectory)
+        || Files.exists(gitDirectory.resolve("BISECT_START"))
         || !git.fields("ls-files", "-z", "--unmerged").isEmpty()) {
       throw ErrorCode.CONFLICT.exception(
           "This checkout has conflicts, or is in the middle of a merge, a rebase or the like. Finish that (see git status), or pull with --worktree PATH.");

@@ -5,6 +5,7 @@ import dev.drover.model.Ids;
 import dev.drover.model.Text;
 import dev.drover.model.api.SessionWork;
 import dev.drover.model.internal.ErrorCode;
+import dev.drover.platform.diff.ObjectIds;
 import dev.drover.platform.diff.QuotedPaths;
 import dev.drover.platform.disk.Disk;
 import dev.drover.platform.disk.FileNames;
@@ -14,7 +15,6 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -23,7 +23,6 @@ import org.jspecify.annotations.Nullable;
  * only when they are accepted.
  */
 final class Intake implements AutoCloseable {
-  private static final Pattern ID = Pattern.compile("[0-9a-f]{40}|[0-9a-f]{64}");
   private static final int SHA1_DIGITS = 40;
   private static final int MAX_NAME_BYTES = 255;
 
@@ -46,7 +45,7 @@ final class Intake implements AutoCloseable {
   /** Refuses a reply whose ids could be options, or whose blobs are too large to download. */
   static void checkForm(SessionWork work) {
     if (!Stream.concat(Stream.of(work.files()), Stream.ofNullable(work.head()))
-        .allMatch(ID.asMatchPredicate())) {
+        .allMatch(ObjectIds::isFull)) {
       throw refusal("its commits have no proper ids");
     }
     SessionWork.AgentMemory memory = work.conversation();

@@ -25,9 +25,10 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * The user's git in one directory. Once it is {@link #guarded}, it starts no hook and no filter.
+ * The user's git in one directory, for a pull or an import. Once it is {@link #guarded}, it starts
+ * no hook and no filter.
  */
-final class LocalGit implements GitRunner {
+public final class LocalGit implements GitRunner {
   static final int MAX_OUTPUT_BYTES = 64 << 20;
 
   private static final long PATIENCE_MINUTES = 15;
@@ -47,7 +48,7 @@ final class LocalGit implements GitRunner {
     this.variables = variables;
   }
 
-  static LocalGit in(Path directory, Map<String, String> environment) {
+  public static LocalGit in(Path directory, Map<String, String> environment) {
     Map<String, String> variables = new HashMap<>(environment);
     variables.keySet().removeAll(LOCATORS);
     variables.put("GIT_NO_REPLACE_OBJECTS", "1");
@@ -57,7 +58,7 @@ final class LocalGit implements GitRunner {
             .orElseThrow(
                 () ->
                     ErrorCode.COMMAND_NOT_FOUND.exception(
-                        "A pull needs git 2.31 or later. Install it, and put it on your PATH."));
+                        "This command needs git 2.31 or later. Install it, and put it on your PATH."));
     return new LocalGit(program, directory, variables);
   }
 
@@ -99,7 +100,7 @@ final class LocalGit implements GitRunner {
   }
 
   /** It wins over every file's, and is written to none. */
-  LocalGit withSetting(String key, String value) {
+  public LocalGit withSetting(String key, String value) {
     String setting = ShellWords.quoted(key) + "=" + ShellWords.quoted(value);
     return with(SETTINGS, (variables.getOrDefault(SETTINGS, "") + " " + setting).strip());
   }
@@ -112,12 +113,12 @@ final class LocalGit implements GitRunner {
         .withSetting("index.sparse", "false");
   }
 
-  LocalGit at(Path elsewhere) {
+  public LocalGit at(Path elsewhere) {
     return new LocalGit(program, elsewhere, variables);
   }
 
   /** Stdout without its line end, or empty if git says no. */
-  Optional<String> ask(String... arguments) {
+  public Optional<String> ask(String... arguments) {
     return attempt(() -> FileNames.decode(run(new byte[0], arguments)).replaceFirst("\n\\z", ""));
   }
 
@@ -127,12 +128,12 @@ final class LocalGit implements GitRunner {
   }
 
   /** For a command that reads and writes lines. */
-  List<String> lines(Collection<String> input, String... arguments) {
+  public List<String> lines(Collection<String> input, String... arguments) {
     String text = input.stream().map(line -> line + "\n").collect(Collectors.joining());
     return new String(run(text.getBytes(UTF_8), arguments), UTF_8).lines().toList();
   }
 
-  Optional<String> commitOf(String revision) {
+  public Optional<String> commitOf(String revision) {
     return ask("rev-parse", "--verify", "--quiet", "--end-of-options", revision + "^{commit}");
   }
 
@@ -167,7 +168,7 @@ final class LocalGit implements GitRunner {
       byte[] output = out.readNBytes(MAX_OUTPUT_BYTES + 1);
       if (output.length > MAX_OUTPUT_BYTES) {
         throw ErrorCode.TOO_LARGE.exception(
-            "There are too many files to pull: git %s lists over %d MiB of them."
+            "There are too many files: git %s lists over %d MiB of them."
                 .formatted(command, MAX_OUTPUT_BYTES >> 20));
       }
       if (timedOut.join()) {

@@ -8,6 +8,7 @@ import dev.drover.modules.BuiltIns;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;
@@ -18,10 +19,13 @@ import org.junit.jupiter.api.io.TempDir;
 class LocalWorkTest {
   @TempDir Path directory;
   private Path project;
+  private final Map<String, String> environment = new HashMap<>();
 
   @BeforeEach
   void makeProject() throws IOException {
     project = Files.createDirectory(directory.resolve("project")).toRealPath();
+    environment.put("PATH", System.getenv("PATH"));
+    environment.put("HOME", directory.toString());
   }
 
   @Test
@@ -74,12 +78,31 @@ class LocalWorkTest {
     assertThatThrownBy(() -> read(project, true)).hasMessageContaining("Finish or abort it");
   }
 
+  @Test
+  void variablesThatNameAnotherRepositoryAreIgnored() throws Exception {
+    sh(
+        "git init -q; git init -q ../other; touch kept; git add kept; git commit -qm One; touch new");
+    environment.put("GIT_DIR", directory.resolve("other/.git").toString());
+    environment.put("GIT_INDEX_FILE", directory.resolve("other/index").toString());
+
+    assertThat(read(project, true).changes())
+        .extracting(LocalWork.Change::path)
+        .containsExactly("new");
+  }
+
+  @Test
+  void aDirectoryThatHoldsTheHomeIsRefused() {
+    assertThatThrownBy(() -> read(directory.toRealPath(), true))
+        .hasMessageContaining("holds your home directory");
+  }
+
   private LocalWork read(Path from, boolean useOrigin) throws IOException {
     PrivateFiles rules =
         new PrivateFiles(
             BuiltIns.nativeClis(Map.of("HOME", directory.toString())),
             List.of(project.resolve("state")));
-    return LocalWork.in(from, useOrigin, rules, Files.createTempDirectory(directory, "import"));
+    return LocalWork.in(
+        from, environment, useOrigin, rules, Files.createTempDirectory(directory, "import"));
   }
 
   private void sh(String script) throws IOException, InterruptedException {

@@ -1,5 +1,6 @@
 package dev.drover.worker.workspace.git;
 
+import dev.drover.platform.diff.ObjectIds;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.NavigableSet;
@@ -23,9 +24,8 @@ public record RemoteRefs(
     @Nullable String defaultBranch,
     NavigableMap<String, String> branches,
     NavigableMap<String, String> tags) {
-  private static final String OBJECT = "[0-9a-f]{40}|[0-9a-f]{64}";
   private static final Pattern REF =
-      Pattern.compile("(" + OBJECT + ")\t(?:HEAD|refs/(heads|tags)/([^^]+))");
+      Pattern.compile("(" + ObjectIds.FULL + ")\t(?:HEAD|refs/(heads|tags)/([^^]+))");
   private static final Pattern HEAD_BRANCH = Pattern.compile("ref: refs/heads/([^\t]+)\tHEAD");
 
   /** Reads the output of {@code git ls-remote --symref}. */
@@ -52,7 +52,7 @@ public record RemoteRefs(
   }
 
   public static boolean isObjectId(String text) {
-    return text.matches(OBJECT);
+    return ObjectIds.isFull(text);
   }
 
   /** The hash function that an object's id comes from, as git names it. */
