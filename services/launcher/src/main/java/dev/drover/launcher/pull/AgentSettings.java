@@ -1,5 +1,7 @@
 package dev.drover.launcher.pull;
 
+import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
+
 import dev.drover.agent.internal.NativeCli;
 import dev.drover.platform.diff.Version;
 import java.io.IOException;
@@ -21,10 +23,12 @@ final class AgentSettings {
   private AgentSettings() {}
 
   /**
-   * Those that differ between the user's own files and the session's. A setting that is a link
-   * brings in what it leads to. The files have been written.
+   * Those that differ between the user's own files and the session's, and those on the disk that
+   * any pull has written and nobody has approved. A setting that is a link brings in what it leads
+   * to. The files have been written.
    */
   static SortedSet<String> changed(Checkout checkout, Tree own, Tree pulled, List<NativeCli> clis) {
+    WrittenPaths written = new WrittenPaths(checkout);
     Predicate<String> isSetting =
         path -> clis.stream().anyMatch(cli -> cli.runsPrograms(GitsOwnFiles.fold(path)));
     Set<String> linked = new HashSet<>();
@@ -35,9 +39,9 @@ final class AgentSettings {
                     || linked.contains(path)
                     || Tree.directoriesOf(path).stream().anyMatch(linked::contains));
     List<String> links =
-        pulled.entries().entrySet().stream()
-            .filter(entry -> entry.getValue().mode().equals(Version.LINK))
-            .map(Map.Entry::getKey)
+        Stream.of(linksOf(pulled), linksOf(own), written.links())
+            .flatMap(Set::stream)
+            .distinct()
             .collect(Collectors.toCollection(ArrayList::new));
     for (List<String> due = matching(links, counts);
         !due.isEmpty();
@@ -48,9 +52,19 @@ final class AgentSettings {
           .filter(place -> place.startsWith(checkout.top()))
           .forEach(place -> linked.add(checkout.pathOf(place)));
     }
-    return pulled.differencesFrom(own).stream()
-        .filter(counts)
+    Stream<String> unapproved =
+        written.unapproved().stream()
+            .filter(counts)
+            .filter(path -> Files.exists(checkout.resolve(path), NOFOLLOW_LINKS));
+    return Stream.concat(pulled.differencesFrom(own).stream().filter(counts), unapproved)
         .collect(Collectors.toCollection(TreeSet::new));
+  }
+
+  private static Set<String> linksOf(Tree tree) {
+    return tree.entries().entrySet().stream()
+        .filter(entry -> entry.getValue().mode().equals(Version.LINK))
+        .map(Map.Entry::getKey)
+        .collect(Collectors.toSet());
   }
 
   private static List<String> matching(List<String> paths, Predicate<String> test) {

@@ -93,6 +93,7 @@ final class Pull implements AutoCloseable {
     intake.accept();
     lfs.accept();
     refs.setOwn(due.ownFiles(), due.ownHead());
+    new WrittenPaths(checkout).add(due.files().writes(), Tree.of(git, due.ownFiles()));
 
     WorkingFiles files = new WorkingFiles(checkout, due.local(), Links.followed(user.directory()));
     Set<String> spared = files.apply(due.files(), due.sides().committed(), due.content());
@@ -113,7 +114,8 @@ final class Pull implements AutoCloseable {
         checkout, Tree.of(checkout.git(), done.ownFiles()), done.sides().wanted(), clis);
   }
 
-  void approveSettings() {
+  void approveSettings(Set<String> listed) {
+    new WrittenPaths(checkout).approve(listed);
     refs.setOwn(work.files(), requireNonNull(plan).ownHead());
   }
 

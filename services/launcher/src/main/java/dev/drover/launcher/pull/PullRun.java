@@ -46,12 +46,13 @@ final class PullRun {
       try (PulledConversation conversation =
           PulledConversation.receive(pull.work(), pull.checkout(), source, clis)) {
         conversation.checkReplaceable(pull.refs());
-        if (applyAndListSettings(pull) && !approves.getAsBoolean()) {
+        Set<String> settings = applyAndListSettings(pull);
+        if (!settings.isEmpty() && !approves.getAsBoolean()) {
           throw ErrorCode.APPROVAL_REQUIRED.exception(
               "The files are pulled, but the conversation is not. Read those settings, and then pull again with --resume --trust-settings.");
         }
         conversation.write(pull.refs());
-        pull.approveSettings();
+        pull.approveSettings(settings);
         return Optional.of(
             new Resumption(
                 pull.checkout().top(), conversation.directory(), conversation.command()));
@@ -59,8 +60,8 @@ final class PullRun {
     }
   }
 
-  /** Returns whether any has changed. None is left out of the list, however long it is. */
-  private boolean applyAndListSettings(Pull pull) {
+  /** Returns those that have changed. None is left out of the list, however long it is. */
+  private Set<String> applyAndListSettings(Pull pull) {
     tell.accept(pull.apply().text());
     Set<String> settings = pull.changedSettings(clis);
     if (!settings.isEmpty()) {
@@ -68,6 +69,6 @@ final class PullRun {
           "The session has changed settings that can make an agent's CLI run programs here, as hooks and MCP servers do:"
               + Names.all(settings));
     }
-    return !settings.isEmpty();
+    return settings;
   }
 }
