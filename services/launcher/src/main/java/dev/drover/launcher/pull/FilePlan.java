@@ -13,7 +13,8 @@ import java.util.function.Function;
 
 /**
  * What a pull does with each file. Pure. A file is replaced or deleted only if it is as committed,
- * or as the user last had it in common with the session.
+ * or as the user last had it in common with the session. One that the user has taken out of the
+ * index does not count as committed, and is never deleted.
  *
  * @param kept the user has changed them, and the session has not
  * @param conflicts both have changed them, or a file of the user's is in the way
@@ -41,13 +42,14 @@ record FilePlan(
 
   /**
    * @param local what the user has at each path that may be touched
+   * @param staged the user's index
    * @param inTheWayOf the user's files that would have to go for a file to be at that path
    */
   static FilePlan of(
-      Sides sides, Map<String, LocalFile> local, Function<String, List<String>> inTheWayOf) {
+      Sides sides, Map<String, LocalFile> local, Tree staged, Function<String, List<String>> inTheWayOf) {
     FilePlan plan =
         new FilePlan(new TreeMap<>(), new TreeSet<>(), new TreeSet<>(), new TreeSet<>());
-    local.forEach((path, file) -> plan.decide(path, file, sides));
+    local.forEach((path, file) -> plan.decide(path, file, sides, staged));
     for (String path : plan.writes.keySet()) {
       inTheWayOf.apply(path).stream()
           .filter(other -> !plan.deletions.contains(other))
@@ -56,14 +58,18 @@ record FilePlan(
     return plan;
   }
 
-  private void decide(String path, LocalFile file, Sides sides) {
+  private void decide(String path, LocalFile file, Sides sides, Tree staged) {
     Version wanted = sides.wanted().fileAt(path);
     Version committed = sides.committed().fileAt(path);
     Version shared = sides.shared().fileAt(path);
     if (file.is(wanted)) {
       return;
     }
-    if (!file.is(committed) && !file.is(shared)) {
+    boolean isUntracked = committed != null && staged.at(path) == null;
+    boolean isAsCommitted = file.is(committed) && !isUntracked;
+    if (isUntracked && wanted == null) {
+      kept.add(path);
+    } else if (!isAsCommitted && !file.is(shared)) {
       boolean hasNews = !Objects.equals(wanted, shared) && !Objects.equals(wanted, committed);
       (hasNews ? conflicts : kept).add(path);
     } else if (wanted == null) {

@@ -85,10 +85,11 @@ final class PullPlanner {
           });
       open.keySet().removeAll(heldBack);
     }
-    FilePlan files = FilePlan.of(sides, open, disk::inTheWayOf);
+    Tree staged = disk.staged();
+    FilePlan files = FilePlan.of(sides, open, staged, disk::inTheWayOf);
     refuse(
         Sets.union(
-            files.conflicts(), index.conflicts(disk.staged(), sides, local, disk.emptyId())));
+            files.conflicts(), index.conflicts(staged, sides, local, disk.emptyId())));
 
     return new PullPlan(
         heads,
