@@ -4639,6 +4639,8 @@ export interface components {
             pack: components["schemas"]["Blob"];
             /** @description A zip archive of the LFS content that the pack points to, each named by its SHA-256. */
             lfs?: components["schemas"]["Blob"];
+            /** @description The paths that the workspace has and `files` lacks, each ended by a zero byte. They have not been deleted. */
+            ignored?: components["schemas"]["Blob"];
             /** @description Uncommitted files that hold a secret, and so are in `files` as they are in `head`. */
             withheld: string[];
             /** @description Sentences on what else of the workspace is not here. */

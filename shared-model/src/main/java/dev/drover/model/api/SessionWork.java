@@ -18,6 +18,8 @@ import org.jspecify.annotations.Nullable;
  * @param subdirectory where the agent works, from the top of the repository; empty at the top
  * @param pack a git pack of all that {@code files} needs
  * @param lfs a zip archive of the LFS content that the pack points to, each named by its SHA-256
+ * @param ignored the paths that the workspace has and {@code files} lacks, each ended by a zero
+ *     byte. They have not been deleted.
  * @param withheld uncommitted files that hold a secret, and so are in {@code files} as they are in
  *     {@code head}
  * @param notes sentences on what else of the workspace is not here
@@ -30,6 +32,7 @@ public record SessionWork(
     String subdirectory,
     Blob pack,
     @Nullable Blob lfs,
+    @Nullable Blob ignored,
     List<String> withheld,
     List<String> notes,
     @Nullable AgentMemory conversation) {
@@ -49,6 +52,6 @@ public record SessionWork(
   public SessionWork noting(String note) {
     List<String> all = Stream.concat(notes.stream(), Stream.of(note)).toList();
     return new SessionWork(
-        head, files, standalone, shallow, subdirectory, pack, lfs, withheld, all, conversation);
+        head, files, standalone, shallow, subdirectory, pack, lfs, ignored, withheld, all, conversation);
   }
 }

@@ -49,7 +49,7 @@ final class Intake implements AutoCloseable {
       throw refusal("its commits have no proper ids");
     }
     SessionWork.AgentMemory memory = work.conversation();
-    if (Stream.of(work.pack(), work.lfs(), memory == null ? null : memory.archive())
+    if (Stream.of(work.pack(), work.lfs(), work.ignored(), memory == null ? null : memory.archive())
         .anyMatch(blob -> blob != null && blob.bytes() > SessionWork.MAX_BYTES)) {
       throw ErrorCode.TOO_LARGE.exception(
           "A pull downloads at most %d MiB at once. Fetch first, so that less is missing."

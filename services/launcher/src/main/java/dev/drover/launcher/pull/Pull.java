@@ -39,6 +39,7 @@ final class Pull implements AutoCloseable {
   private final LfsStore lfs;
   private final SyncRefs refs;
   private @Nullable PullPlan plan;
+  private Set<String> ignored = Set.of();
   private boolean hasBegunWriting;
 
   private Pull(UserMachine user, Destination destination, SessionWork work, SessionId session) {
@@ -66,6 +67,8 @@ final class Pull implements AutoCloseable {
       pull.plan =
           new PullPlanner(pull.checkout, destination.isNew(), pull.intake, work, request)
               .plan(pull.lfs);
+      pull.ignored =
+          IgnoredFiles.among(pull.plan.files().deletions(), work, source, pull.intake.scratch());
       return pull;
     } catch (RuntimeException e) {
       pull.close();
@@ -96,7 +99,7 @@ final class Pull implements AutoCloseable {
     new WrittenPaths(checkout).add(due.files().writes(), Tree.of(git, due.ownFiles()));
 
     WorkingFiles files = new WorkingFiles(checkout, due.local(), Links.followed(user.directory()));
-    Set<String> spared = files.apply(due.files(), due.sides().committed(), due.content());
+    Set<String> spared = files.apply(due.files(), due.sides().committed(), ignored, due.content());
     due.submodules().keySet().forEach(files::makeDirectory);
     if (due.move().moves()) {
       git.fields(due.index().lines(work.files().length()), "update-index", "-z", "--index-info");

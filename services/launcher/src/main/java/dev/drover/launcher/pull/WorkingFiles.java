@@ -16,6 +16,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.attribute.PosixFilePermission;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -48,28 +49,33 @@ final class WorkingFiles {
   }
 
   /**
-   * Carries out the plan, and returns the files that it has spared. A file that was never committed
-   * also leaves the session's tree when the session comes to ignore it, and must then stay.
+   * Carries out the plan, and returns the files that it has spared. A file also leaves the
+   * session's tree when the session comes to ignore it, and must then stay. A checkpoint may lack
+   * such a file, so one that was never committed also stays if the checkout ignores it.
+   *
+   * @param ignored the plan's deletions that the session still has
    */
-  Set<String> apply(FilePlan plan, Tree committed, NewContent content) {
+  Set<String> apply(FilePlan plan, Tree committed, Set<String> ignored, NewContent content) {
     NavigableSet<String> written =
         plan.writes().keySet().stream()
             .map(GitsOwnFiles::fold)
             .collect(Collectors.toCollection(TreeSet::new));
-    Map<Boolean, List<String>> mayStay =
-        plan.deletions().stream()
-            .collect(
-                Collectors.partitioningBy(
-                    path ->
-                        committed.at(path) == null
-                            && !path.endsWith(".gitignore")
-                            && !overlaps(GitsOwnFiles.fold(path), written)));
-    mayStay.getOrDefault(false, List.of()).forEach(this::delete);
+    Set<String> spared = new TreeSet<>();
+    List<String> untracked = new ArrayList<>();
+    for (String path : plan.deletions()) {
+      if (overlaps(GitsOwnFiles.fold(path), written)) {
+        delete(path);
+      } else if (ignored.contains(path)) {
+        spared.add(path);
+      } else if (committed.at(path) == null && !path.endsWith(".gitignore")) {
+        untracked.add(path);
+      } else {
+        delete(path);
+      }
+    }
     plan.writes().forEach((path, version) -> write(path, version, content.of(path)));
 
-    List<String> untracked = mayStay.getOrDefault(true, List.of());
     // With "./", git takes no name for a pathspec's magic.
-    Set<String> spared =
         checkout
             .git()
             .askFields(
@@ -80,7 +86,7 @@ final class WorkingFiles {
                 "--stdin")
             .stream()
             .map(path -> path.substring("./".length()))
-            .collect(Collectors.toCollection(TreeSet::new));
+            .forEach(spared::add);
     untracked.stream().filter(path -> !spared.contains(path)).forEach(this::delete);
     return spared;
   }

@@ -41,9 +41,9 @@ final class Downloads {
   }
 
   /** {@code what} names the content in a refusal. */
-  Blob file(String what, Path file) {
+  Blob file(String what, String contentType, Path file) {
     checkSize(what, List.of(file));
-    return store("application/x-git-packed-objects", out -> copy(file, out));
+    return store(contentType, out -> copy(file, out));
   }
 
   /** Each file has its key as its name. */

@@ -49,6 +49,18 @@ final class LeftBehind {
     return notes;
   }
 
+  /**
+   * Writes the paths that are on the disk and not in the commit, whichever rule has ignored them. A
+   * repository among them is one path, with a slash at its end.
+   */
+  static void listFiles(Git git, String commit, Path list) {
+    Git index =
+        git.with("GIT_INDEX_FILE", list.resolveSibling(list.getFileName() + ".index"))
+            .withSetting("core.splitIndex", "false");
+    index.run("read-tree", commit);
+    index.runInto(list, "ls-files", "-z", "--others");
+  }
+
   private static boolean hasUncommittedWork(Git git, Path submodule) {
     return Files.exists(submodule.resolve(".git"), NOFOLLOW_LINKS)
         && Repository.at(submodule)

@@ -41,14 +41,17 @@ public final class WorkPacker {
         .runInto(pack, "pack-objects", "--quiet", "--revs", "--delta-base-offset", "--stdout");
     Map<String, Path> lfs =
         new LfsContent(git).contentIn(snapshot.commit(), excluded, List.of(snapshot.lfsStorage()));
+    Path ignored = temporary.resolve("ignored");
+    LeftBehind.listFiles(git, snapshot.commit(), ignored);
     return new SessionWork(
         snapshot.head(),
         snapshot.commit(),
         shared.isEmpty() && (snapshot.head() == null || workspace.metadata().base() == null),
         git.run("rev-parse", "--is-shallow-repository").equals("true"),
         snapshot.subdirectory(),
-        downloads.file("git objects", pack),
+        downloads.file("git objects", "application/x-git-packed-objects", pack),
         lfs.isEmpty() ? null : downloads.zip("LFS files", lfs),
+        ignored.toFile().length() == 0 ? null : downloads.file("names of ignored files", "application/octet-stream", ignored),
         snapshot.withheld(),
         LeftBehind.in(git, snapshot.commit()).stream().map(git.secrets()::redact).toList(),
         memory);
