@@ -31,10 +31,9 @@ final class Destination {
     this.existedEmpty = isNew && Files.exists(directory);
   }
 
-  /**
-   * @param worktree a new or empty directory, or the top of a checkout; by default the user's own
-   */
-  static Destination choose(UserMachine user, @Nullable Path worktree) {
+  /** By default it is the user's own checkout. */
+  static Destination choose(UserMachine user, Pull.Request request) {
+    Path worktree = request.worktree();
     LocalGit git = LocalGit.in(user.directory(), user.environment());
     Path directory =
         Links.followed(worktree == null ? user.directory() : user.directory().resolve(worktree));
@@ -47,7 +46,7 @@ final class Destination {
     Optional<Checkout> found =
         Optional.of(directory)
             .filter(Files::isDirectory)
-            .flatMap(folder -> Checkout.around(git.at(folder)).or(() -> user.plainCheckout(folder)))
+            .flatMap(folder -> checkoutAt(folder, git, user, request))
             .filter(checkout -> worktree == null || checkout.top().equals(directory));
     if (found.isEmpty() && !isVacant) {
       throw ErrorCode.NOT_A_REPOSITORY.exception(
@@ -58,6 +57,23 @@ final class Destination {
     }
     found.ifPresent(Checkout::checkSettled);
     return new Destination(git, directory, found.orElse(null), found.isEmpty());
+  }
+
+  /**
+   * A directory that was imported with no repository can lie in one, which ignores it or was made
+   * later. The session that came from there goes back there.
+   */
+  private static Optional<Checkout> checkoutAt(
+      Path folder, LocalGit git, UserMachine user, Pull.Request request) {
+    Optional<Checkout> around = Checkout.around(git.at(folder));
+    Path top = around.map(Checkout::top).orElse(null);
+    return Links.upFrom(folder)
+        .takeWhile(place -> !place.equals(top))
+        .flatMap(place -> user.plainCheckout(place).stream())
+        .filter(plain -> request.sessions().anyMatch(id -> new SyncRefs(plain, id).own().isPresent()))
+        .findFirst()
+        .or(() -> around)
+        .or(() -> user.plainCheckout(folder));
   }
 
   List<String> sampleOfCommits() {

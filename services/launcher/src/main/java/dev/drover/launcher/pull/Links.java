@@ -10,7 +10,9 @@ import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** Where symbolic links lead, and whether one is on the way. */
 final class Links {
@@ -40,6 +42,11 @@ final class Links {
         return named;
       }
     }
+  }
+
+  /** The path, and then each directory above it. */
+  static Stream<Path> upFrom(Path path) {
+    return Stream.iterate(path, Objects::nonNull, Path::getParent);
   }
 
   /** The directories between the two, outermost first. */

@@ -10,6 +10,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Set;
 import java.util.SortedSet;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,6 +23,7 @@ final class Pull implements AutoCloseable {
    * What the user asks for.
    *
    * @param original the session that this one is a fork of
+   * @param worktree a new or empty directory, or the top of a checkout
    * @param branch a new one to check out, at the session's HEAD
    */
   record Request(
@@ -29,7 +31,12 @@ final class Pull implements AutoCloseable {
       @Nullable SessionId original,
       @Nullable Path worktree,
       @Nullable String branch,
-      boolean conversation) {}
+      boolean conversation) {
+    /** The session, and then its original. */
+    Stream<SessionId> sessions() {
+      return Stream.concat(Stream.of(session), Stream.ofNullable(original));
+    }
+  }
 
   private final UserMachine user;
   private final Destination destination;
@@ -54,7 +61,7 @@ final class Pull implements AutoCloseable {
 
   /** Throws if the work is unsound, or if it cannot be had without loss to the user. */
   static Pull prepare(UserMachine user, Request request, WorkSource source) {
-    Destination destination = Destination.choose(user, request.worktree());
+    Destination destination = Destination.choose(user, request);
     SessionWork work =
         source.ask(new PullOptions(destination.sampleOfCommits(), request.conversation()));
     Intake.checkForm(work);

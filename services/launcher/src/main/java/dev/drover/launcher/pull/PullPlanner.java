@@ -17,7 +17,6 @@ import java.util.SortedMap;
 import java.util.SortedSet;
 import java.util.TreeMap;
 import java.util.TreeSet;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Compares a checkout with a session's work, which is in quarantine, and plans or refuses. */
@@ -108,7 +107,7 @@ final class PullPlanner {
 
   /** A fork goes on from what its original had in common with the checkout. */
   private Optional<SyncRefs> earlierSync() {
-    return Stream.concat(Stream.of(request.session()), Stream.ofNullable(request.original()))
+    return request.sessions()
         .map(session -> new SyncRefs(checkout, session))
         .filter(refs -> !isNew && refs.own().isPresent())
         .findFirst();
