@@ -52,6 +52,16 @@ public record SessionWork(
   public SessionWork noting(String note) {
     List<String> all = Stream.concat(notes.stream(), Stream.of(note)).toList();
     return new SessionWork(
-        head, files, standalone, shallow, subdirectory, pack, lfs, ignored, withheld, all, conversation);
+        head,
+        files,
+        standalone,
+        shallow,
+        subdirectory,
+        pack,
+        lfs,
+        ignored,
+        withheld,
+        all,
+        conversation);
   }
 }

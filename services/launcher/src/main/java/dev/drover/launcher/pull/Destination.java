@@ -32,11 +32,13 @@ final class Destination {
   }
 
   /** By default it is the user's own checkout. */
-  static Destination choose(UserMachine user, Pull.Request request) {
+  static Destination choose(UserMachine machine, Pull.Request request) {
     Path worktree = request.worktree();
-    LocalGit git = LocalGit.in(user.directory(), user.environment());
     Path directory =
-        Links.followed(worktree == null ? user.directory() : user.directory().resolve(worktree));
+        Links.followed(
+            worktree == null ? machine.directory() : machine.directory().resolve(worktree));
+    UserMachine user = machine.distrusting(directory);
+    LocalGit git = LocalGit.in(user.directory(), user.environment());
     boolean isVacant =
         !Files.exists(directory)
             || (Files.isDirectory(directory) && Disk.children(directory).isEmpty());
@@ -70,7 +72,8 @@ final class Destination {
     return Links.upFrom(folder)
         .takeWhile(place -> !place.equals(top))
         .flatMap(place -> user.plainCheckout(place).stream())
-        .filter(plain -> request.sessions().anyMatch(id -> new SyncRefs(plain, id).own().isPresent()))
+        .filter(
+            plain -> request.sessions().anyMatch(id -> new SyncRefs(plain, id).own().isPresent()))
         .findFirst()
         .or(() -> around)
         .or(() -> user.plainCheckout(folder));

@@ -46,7 +46,10 @@ record FilePlan(
    * @param inTheWayOf the user's files that would have to go for a file to be at that path
    */
   static FilePlan of(
-      Sides sides, Map<String, LocalFile> local, Tree staged, Function<String, List<String>> inTheWayOf) {
+      Sides sides,
+      Map<String, LocalFile> local,
+      Tree staged,
+      Function<String, List<String>> inTheWayOf) {
     FilePlan plan =
         new FilePlan(new TreeMap<>(), new TreeSet<>(), new TreeSet<>(), new TreeSet<>());
     local.forEach((path, file) -> plan.decide(path, file, sides, staged));

@@ -10,16 +10,19 @@ import java.text.Normalizer;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
  * The working files that git would run or obey: hooks, included settings, the programs that the
- * settings name, and what belongs to another repository. A pull leaves them as they are.
+ * settings name, what PATH would find in place of git or of another program, and what belongs to
+ * another repository. A pull leaves them as they are.
  */
 final class GitsOwnFiles {
   private static final String INCLUDES = "^include(if\\..*)?\\.path$";
@@ -40,7 +43,7 @@ final class GitsOwnFiles {
 
   private final boolean hooksAreAtTheTop;
 
-  GitsOwnFiles(Checkout checkout, Tree wanted) {
+  GitsOwnFiles(Checkout checkout, Tree wanted, Map<String, String> environment) {
     this.checkout = checkout;
     LocalGit git = checkout.settings();
     Path hooks =
@@ -58,6 +61,7 @@ final class GitsOwnFiles {
           .forEach(word -> add(checkout.top().resolve(FileNames.toPath(word))));
     }
     addBareRepositories(wanted);
+    addPrograms(wanted, environment);
   }
 
   boolean has(String path) {
@@ -85,6 +89,29 @@ final class GitsOwnFiles {
     return path.startsWith(repository)
         && path.substring(repository.length())
             .matches("(?s)config(\\.worktree)?|commondir|hooks(/.*)?");
+  }
+
+  /** The user's shell and the resumed CLI keep their PATH, which may lead into the checkout. */
+  private void addPrograms(Tree wanted, Map<String, String> environment) {
+    Set<Path> folders =
+        SearchPath.entries(environment)
+            .filter(Path::isAbsolute)
+            .flatMap(entry -> Stream.of(entry.normalize(), Links.followed(entry)))
+            .filter(folder -> folder.startsWith(checkout.top()))
+            .collect(Collectors.toSet());
+    for (Path folder : folders) {
+      add(folder.resolve("git"));
+      String prefix = fold(checkout.pathOf(folder.resolve("git"))).replaceFirst("git\\z", "");
+      for (String path : wanted.paths()) {
+        String name = path.substring(path.lastIndexOf('/') + 1);
+        if (fold(path).equals(prefix + fold(name))
+            && name.matches("[\\w.+-]+")
+            && !Files.exists(checkout.resolve(path), NOFOLLOW_LINKS)
+            && SearchPath.find(name, environment, file -> true).isPresent()) {
+          named.add(fold(path));
+        }
+      }
+    }
   }
 
   /** An included file counts also while it does not exist. */

@@ -48,6 +48,7 @@ final class IgnoredFiles {
 
   /** An entry that ends with a slash stands for all in that directory. */
   private static Set<String> namedBy(String entry, NavigableSet<String> paths) {
-    return paths.subSet(entry, true, entry.endsWith("/") ? entry + Character.MAX_VALUE : entry, true);
+    return paths.subSet(
+        entry, true, entry.endsWith("/") ? entry + Character.MAX_VALUE : entry, true);
   }
 }

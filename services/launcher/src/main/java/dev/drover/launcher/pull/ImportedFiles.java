@@ -27,14 +27,15 @@ public final class ImportedFiles {
    * @param isNew the session was made just now. Otherwise a pull may have noted a later state,
    *     which stays.
    */
-  public static void remember(UserMachine user, SessionId session, Path archive, boolean isNew) {
+  public static void remember(UserMachine machine, SessionId session, Path archive, boolean isNew) {
     try (Scratch scratch = Scratch.create()) {
       Map<String, Path> entries =
           Archives.unpack(archive, Long.MAX_VALUE - 1, Integer.MAX_VALUE, scratch);
       ImportManifest listed =
           Json.read(
               Disk.read(requireNonNull(entries.get(ImportManifest.ENTRY))), ImportManifest.class);
-      Path directory = Links.followed(user.directory());
+      Path directory = Links.followed(machine.directory());
+      UserMachine user = machine.distrusting(directory);
       Checkout checkout =
           Checkout.around(LocalGit.in(directory, user.environment()))
               .filter(found -> listed.git() != null)

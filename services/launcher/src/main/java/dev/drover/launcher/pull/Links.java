@@ -49,6 +49,31 @@ final class Links {
     return Stream.iterate(path, Objects::nonNull, Path::getParent);
   }
 
+  /** Whether the way to the file, with every link on it, touches anything inside {@code root}. */
+  static boolean passesThrough(Path file, Path root) {
+    Deque<Path> due = new ArrayDeque<>(List.of(file.toAbsolutePath()));
+    for (int hops = 0; hops <= MAX_HOPS && !due.isEmpty(); hops++) {
+      for (Path step : upFrom(due.remove()).toList()) {
+        Path parent = step.getParent();
+        Path place =
+            parent == null ? step : followed(parent).resolve(step.getFileName()).normalize();
+        if (place.startsWith(root) && !place.equals(root)) {
+          return true;
+        }
+        targetOf(place).ifPresent(due::add);
+      }
+    }
+    return !due.isEmpty();
+  }
+
+  private static Optional<Path> targetOf(Path link) {
+    try {
+      return Optional.of(link.resolveSibling(Files.readSymbolicLink(link)));
+    } catch (IOException noLink) {
+      return Optional.empty();
+    }
+  }
+
   /** The directories between the two, outermost first. */
   static List<Path> between(Path root, Path file) {
     if (!file.startsWith(root) || !file.normalize().equals(file) || file.equals(root)) {

@@ -58,7 +58,7 @@ public final class LocalGit implements GitRunner {
             .orElseThrow(
                 () ->
                     ErrorCode.COMMAND_NOT_FOUND.exception(
-                        "This command needs git 2.31 or later. Install it, and put it on your PATH."));
+                        "This command needs git 2.31 or later. Install it, and put it on your PATH, outside this checkout."));
     return new LocalGit(program, directory, variables);
   }
 

@@ -73,7 +73,7 @@ final class Pull implements AutoCloseable {
       }
       pull.plan =
           new PullPlanner(pull.checkout, destination.isNew(), pull.intake, work, request)
-              .plan(pull.lfs);
+              .plan(pull.lfs, user.environment());
       pull.ignored =
           IgnoredFiles.among(pull.plan.files().deletions(), work, source, pull.intake.scratch());
       return pull;

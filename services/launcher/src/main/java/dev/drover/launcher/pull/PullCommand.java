@@ -105,7 +105,7 @@ public final class PullCommand implements Callable<Integer> {
       throws InterruptedException {
     String name = next.command().get(0);
     Optional<Path> program =
-        SearchPath.find(name, environment, file -> !file.startsWith(next.top()));
+        SearchPath.find(name, environment, file -> !Links.passesThrough(file, next.top()));
     if (print || !Terminals.isInteractive() || program.isEmpty()) {
       System.err.println(
           program.isPresent()

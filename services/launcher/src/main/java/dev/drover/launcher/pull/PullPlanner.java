@@ -41,7 +41,7 @@ final class PullPlanner {
     this.request = request;
   }
 
-  PullPlan plan(LfsStore lfs) {
+  PullPlan plan(LfsStore lfs, Map<String, String> environment) {
     Tree pulled = intake.checkedTree(work.files());
     Optional<SyncRefs> earlier = earlierSync();
     Optional<SyncRefs.Point> shared = earlier.flatMap(SyncRefs::files);
@@ -59,7 +59,7 @@ final class PullPlanner {
 
     String committedId = move == HeadMove.AHEAD ? heads.session() : heads.user();
     Tree committed = Tree.of(git, committedId);
-    GitsOwnFiles gits = new GitsOwnFiles(checkout, pulled);
+    GitsOwnFiles gits = new GitsOwnFiles(checkout, pulled, environment);
     // A new worktree gets the user's own hooks and settings, where it would get the session's.
     Tree wanted = isNew ? pulled.taking(gits::has, Tree.of(git, head)) : pulled;
     FilePlan.Sides sides =
@@ -86,9 +86,7 @@ final class PullPlanner {
     }
     Tree staged = disk.staged();
     FilePlan files = FilePlan.of(sides, open, staged, disk::inTheWayOf);
-    refuse(
-        Sets.union(
-            files.conflicts(), index.conflicts(staged, sides, local, disk.emptyId())));
+    refuse(Sets.union(files.conflicts(), index.conflicts(staged, sides, local, disk.emptyId())));
 
     return new PullPlan(
         heads,
@@ -107,7 +105,8 @@ final class PullPlanner {
 
   /** A fork goes on from what its original had in common with the checkout. */
   private Optional<SyncRefs> earlierSync() {
-    return request.sessions()
+    return request
+        .sessions()
         .map(session -> new SyncRefs(checkout, session))
         .filter(refs -> !isNew && refs.own().isPresent())
         .findFirst();

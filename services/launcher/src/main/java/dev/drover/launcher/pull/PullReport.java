@@ -35,7 +35,7 @@ record PullReport(
     name(lines, "These stay, as the session has come to ignore them:", spared);
     name(
         lines,
-        "These stay as they were, as git would run or obey them, or they are in another repository. Read the session's with: git show %s:PATH"
+        "These stay as they were, as git would run or obey them, they would hide a program on your PATH, or they are in another repository. Read the session's with: git show %s:PATH"
             .formatted(ref),
         plan.heldBack());
     name(

@@ -6,8 +6,10 @@ import dev.drover.platform.disk.Disk;
 import dev.drover.platform.disk.FileNames;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /**
  * Where the user runs the command.
@@ -18,6 +20,22 @@ import java.util.Optional;
 public record UserMachine(Path directory, Map<String, String> environment, Path data) {
   public static UserMachine current(GatewayOptions options) {
     return new UserMachine(Path.of("").toAbsolutePath(), System.getenv(), options.server().data());
+  }
+
+  /**
+   * The same, with a PATH that leads into no checkout around that directory or the current one. A
+   * pull may have written a git there, so git is not asked where those checkouts are.
+   */
+  UserMachine distrusting(Path real) {
+    List<Path> tops =
+        Stream.of(real, Links.followed(directory)).flatMap(this::topsAround).distinct().toList();
+    return new UserMachine(
+        directory,
+        SearchPath.keeping(
+            environment,
+            entry ->
+                tops.stream().noneMatch(top -> Links.passesThrough(entry.resolve("git"), top))),
+        data);
   }
 
   /** For a directory in no repository, if it has been imported. */
@@ -33,6 +51,12 @@ public record UserMachine(Path directory, Map<String, String> environment, Path 
         .with("GIT_WORK_TREE", real)
         .line("init", "--quiet", "--template=", "--object-format=sha1");
     return plainCheckout(real).orElseThrow();
+  }
+
+  private Stream<Path> topsAround(Path real) {
+    return Stream.concat(
+        Links.upFrom(real).filter(place -> Files.exists(place.resolve(".git"))).limit(1),
+        Links.upFrom(real).filter(place -> Files.isDirectory(repositoryFor(place))));
   }
 
   private Path repositoryFor(Path real) {

@@ -76,17 +76,17 @@ final class WorkingFiles {
     plan.writes().forEach((path, version) -> write(path, version, content.of(path)));
 
     // With "./", git takes no name for a pathspec's magic.
-        checkout
-            .git()
-            .askFields(
-                untracked.stream().map("./"::concat).toList(),
-                "check-ignore",
-                "--no-index",
-                "-z",
-                "--stdin")
-            .stream()
-            .map(path -> path.substring("./".length()))
-            .forEach(spared::add);
+    checkout
+        .git()
+        .askFields(
+            untracked.stream().map("./"::concat).toList(),
+            "check-ignore",
+            "--no-index",
+            "-z",
+            "--stdin")
+        .stream()
+        .map(path -> path.substring("./".length()))
+        .forEach(spared::add);
     untracked.stream().filter(path -> !spared.contains(path)).forEach(this::delete);
     return spared;
   }

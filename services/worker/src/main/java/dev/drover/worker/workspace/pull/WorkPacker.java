@@ -51,7 +51,9 @@ public final class WorkPacker {
         snapshot.subdirectory(),
         downloads.file("git objects", "application/x-git-packed-objects", pack),
         lfs.isEmpty() ? null : downloads.zip("LFS files", lfs),
-        ignored.toFile().length() == 0 ? null : downloads.file("names of ignored files", "application/octet-stream", ignored),
+        ignored.toFile().length() == 0
+            ? null
+            : downloads.file("names of ignored files", "application/octet-stream", ignored),
         snapshot.withheld(),
         LeftBehind.in(git, snapshot.commit()).stream().map(git.secrets()::redact).toList(),
         memory);
