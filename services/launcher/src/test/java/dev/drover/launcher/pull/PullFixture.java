@@ -17,6 +17,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -38,6 +39,9 @@ abstract class PullFixture {
   /** Where the command runs, under the worker's {@code code}. */
   String cwd = "mine";
 
+  /** What the command's PATH has before the worker's. */
+  String pathPrefix = "";
+
   Path worktree;
   String branch;
   boolean approves;
@@ -56,6 +60,7 @@ abstract class PullFixture {
     user(
         """
         git init -qb main; mkdir dir; echo a >a; echo b >b; echo c >dir/c; echo '*.log' >.gitignore
+        git config maintenance.auto false
         git add .; git commit -qm first; git clone -q --bare . ../origin.git""");
   }
 
@@ -76,9 +81,11 @@ abstract class PullFixture {
   }
 
   UserMachine machine() {
+    Map<String, String> environment = new HashMap<>(worker.environment);
+    environment.put("PATH", pathPrefix + environment.get("PATH"));
     return new UserMachine(
         Disk.privateDirectory(worker.code.resolve(cwd)),
-        worker.environment,
+        environment,
         worker.home.resolve(".drover"));
   }
 

@@ -244,4 +244,33 @@ class PullGuardsTest extends PullFixture {
     assertThat(report).contains("hi␛[2J␍there", "\".claude/x\\033]0;", "note␛[2J");
     assertThat(refusal + report).doesNotContainPattern("[\\p{Cc}&&[^\\n]]");
   }
+
+  @Test
+  void noGitIsRunFromTheCheckout() {
+    agent(
+        """
+        mkdir bin links; printf '#!/bin/sh\\n: >"$HOME/ran"\\n' >bin/git; chmod +x bin/git
+        ln -s "$(command -v sleep)" links/git""");
+    pull();
+    user("ln -s mine/links ../outside");
+    agent("echo later >a");
+
+    pathPrefix = "%s/bin:%s/outside:".formatted(mine, worker.code);
+    pull();
+    cwd = "elsewhere";
+    worktree = mine;
+    pull();
+
+    assertThat(worker.home.resolve("ran")).doesNotExist();
+    assertThat(mine.resolve("a")).hasContent("later");
+  }
+
+  @Test
+  void noNewFileTakesThePlaceOfAProgramOnThePath() {
+    agent("mkdir bin; for name in git sort own-tool; do echo >bin/$name; chmod +x bin/$name; done");
+    pathPrefix = mine + "/bin:";
+
+    assertThat(pull()).contains("PATH\n  bin/git\n  bin/sort");
+    assertThat(Disk.children(mine.resolve("bin"))).containsExactly(mine.resolve("bin/own-tool"));
+  }
 }

@@ -3,12 +3,14 @@ package dev.drover.launcher.pull;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.drover.launcher.git.GitWorker;
 import dev.drover.model.api.SessionWork;
 import dev.drover.model.json.Json;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.UnaryOperator;
@@ -170,5 +172,42 @@ class PullResumeTest extends PullFixture {
     run(true);
     assertThat(told).last().asString().endsWith("do:\n  servers");
     assertThat(questions).isEqualTo(3);
+  }
+
+  @Test
+  void aPulledSettingIsAskedAboutAfterItHasLeftTheSessionsFiles() {
+    agent(
+        "mkdir .claude; echo hook >.claude/local.json; echo {} >servers; ln -s servers .mcp.json");
+    pull();
+    agent("printf '%s\\n' .claude .mcp.json >>.gitignore");
+    String listed = "do:\n  .claude/local.json\n  .mcp.json\n  servers";
+
+    assertThatThrownBy(() -> run(true)).hasMessageContaining("--trust-settings");
+    assertThat(told).last().asString().endsWith(listed);
+    GitWorker.Session first = session;
+    start();
+    assertThat(pull()).as("in a pull of another session").endsWith(listed);
+
+    session = first;
+    user("rm .claude/local.json");
+    approves = true;
+    run(true);
+    assertThat(told).last().asString().endsWith("do:\n  .mcp.json\n  servers");
+    assertThat(pull()).doesNotContain("MCP servers");
+
+    agent("echo '{ }' >servers");
+    assertThat(pull()).as("behind an approved link").endsWith("do:\n  servers");
+  }
+
+  @Test
+  void aPulledSettingIsAskedAboutAfterItIsWithheld() {
+    agent("echo {} >.mcp.json");
+    pull();
+    agent("rm .mcp.json");
+    UnaryOperator<SessionWork> withConversation = tamper;
+    tamper = work -> Json.with(withConversation.apply(work), "withheld", List.of(".mcp.json"));
+
+    assertThatThrownBy(() -> run(true)).hasMessageContaining("--trust-settings");
+    assertThat(told).last().asString().endsWith("do:\n  .mcp.json");
   }
 }

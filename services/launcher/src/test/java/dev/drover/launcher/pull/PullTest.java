@@ -119,6 +119,58 @@ class PullTest extends PullFixture {
     assertThat(user("ls -A; cat a")).isEqualTo("a\nlink\none\nprivate\nsame\nlater");
   }
 
+  @Test
+  void aFileThatTheUserHasTakenOutOfTheIndexIsTheirOwn() {
+    start();
+    String uploaded = "echo up >a; echo up >new; echo up >same; ln -s a link";
+    agent(uploaded + "; rm b");
+    String head =
+        user(uploaded + "; git rm -q --cached b; echo b >.git/info/exclude; git rev-parse HEAD");
+    imported(new ImportManifest.Git(head, head, "main"), List.of("b"));
+
+    pull();
+    assertThat(mine.resolve("b")).hasContent("b");
+
+    agent("echo theirs >b");
+    assertThat(refusal()).contains("changes to:\n  b\n");
+
+    agent("rm b; git commit -qam gone");
+    pull();
+    assertThat(mine.resolve("b")).hasContent("b");
+  }
+
+  @Test
+  void aFileThatTheSessionStillHasStaysHoweverItIsIgnored() {
+    start();
+    agent("mkdir notes own; for f in notes/a notes/gone own/a own/.gitignore; do echo x >$f; done");
+    pull();
+    agent(
+        """
+        printf '%s\\n' /notes /b >.git/info/exclude; echo '*' >own/.gitignore; rm notes/gone
+        git rm -q --cached b; git commit -qm untrack""");
+
+    assertThat(pull()).contains("deleted 1 ", "ignore them:\n  b\n  notes/a\n");
+    assertThat(user("find b notes own -type f | sort"))
+        .isEqualTo("b\nnotes/a\nown/.gitignore\nown/a");
+  }
+
+  @Test
+  void anImportedDirectoryGetsItsFilesThoughARepositoryIsAroundIt() {
+    cwd = "mine/ignored.log";
+    start(GitWorker.Mode.HOST, Workspace.SCRATCH);
+    String uploaded = "echo up >a; echo up >new; echo up >same; ln -s a link; mkdir sub";
+    user(uploaded);
+    imported(null, List.of());
+    agent(uploaded + "; echo later >a");
+    pull();
+    assertThat(user("cat a")).isEqualTo("later");
+
+    cwd = "mine/ignored.log/sub";
+    agent("echo last >a");
+    pull();
+    assertThat(user("cat ../a ../../a; git status --porcelain")).isEqualTo("last\na");
+  }
+
   /** As an import does once it has uploaded three files and a link. */
   private void imported(ImportManifest.Git git, List<String> deleted) {
     Map<String, String> entries = new HashMap<>();
@@ -390,6 +442,7 @@ class PullTest extends PullFixture {
                 false,
                 "",
                 work.pack(),
+                null,
                 null,
                 List.of(),
                 List.of(),
