@@ -2429,6 +2429,8 @@ export interface components {
             error?: components["schemas"]["Failure"];
             /** @description It has changed nothing that a checkpoint holds. */
             unchanged?: boolean;
+            /** @description No checkpoint has followed it yet. */
+            unsaved?: boolean;
         };
         /** @description The worker is to end a channel, and save what it has changed. */
         ChannelClosing: {

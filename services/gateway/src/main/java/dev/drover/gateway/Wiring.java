@@ -367,7 +367,7 @@ final class Wiring {
         new Rewinder(
             context, kafka.cluster(), replica, sessions, writer, workspaces, blobs, poller));
     Diffs diffs = feature(new Diffs(context, replica, workspaces, blobs, resultBlobs));
-    feature(new Rebases(replica, writer, workspaces, commands));
+    feature(new Rebases(replica, writer, workspaces, commands, clock));
     Publications publications = new Publications(replica, writer, workspaces);
     PullRequests pullRequests = pullRequests(commands, publications, workspaces, onFatal);
 
@@ -467,7 +467,7 @@ final class Wiring {
             replica,
             sessions,
             writer,
-            new ChannelAdmission(kafka.settings()::current, teams, settings.keys()),
+            new ChannelAdmission(kafka.settings()::current, teams, settings.keys(), clock),
             queries::view,
             hub,
             permits);

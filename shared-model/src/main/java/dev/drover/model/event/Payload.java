@@ -893,6 +893,7 @@ public sealed interface Payload {
    * @param exitCode of an exec that came to its end, or to its timeout
    * @param error why it did not start, or was cut short
    * @param unchanged it has changed nothing that a checkpoint holds
+   * @param unsaved no checkpoint has followed it yet
    */
   @JsonTypeName("channel.closed")
   @SinceFold(3)
@@ -900,7 +901,8 @@ public sealed interface Payload {
       String id,
       @Nullable Integer exitCode,
       @Nullable Failure error,
-      @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean unchanged)
+      @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean unchanged,
+      @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean unsaved)
       implements Payload {
     /** Whether it was an exec whose exit code is not 0. */
     public boolean failed() {

@@ -8,7 +8,6 @@ import dev.drover.model.event.Payload.ChannelClosed;
 import dev.drover.model.event.Payload.ChannelClosing;
 import dev.drover.model.event.Payload.ChannelOpened;
 import dev.drover.model.event.Payload.SessionAssigned;
-import dev.drover.model.internal.ErrorCode;
 import java.util.stream.Stream;
 
 /** What events do to a session's commands, terminals and ports. */
@@ -40,6 +39,12 @@ final class ChannelTransitions {
       markClosing(closing);
     } else if (data instanceof ChannelClosed closed) {
       close(closed);
+    } else if (data instanceof Payload.CheckpointSaved
+        && event.turn() == null
+        && !session.channels.isEmpty()
+        && (session.turn != null || !session.settings.turns())) {
+      // A channel's checkpoint, beside an agent that works on.
+      session.continuity = session.continuity.working();
     }
   }
 
@@ -73,7 +78,7 @@ final class ChannelTransitions {
     if (!opened.kind().runsAProgram() || closed.unchanged()) {
       return;
     }
-    if (closed.error() != null && closed.error().code().equals(ErrorCode.WORKER_LOST.toString())) {
+    if (closed.unsaved()) {
       session.continuity = session.continuity.working();
     }
     session.tell(

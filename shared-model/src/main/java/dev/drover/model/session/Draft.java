@@ -1,5 +1,6 @@
 package dev.drover.model.session;
 
+import dev.drover.gateway.batches.BatchRecord.Result;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.drover.model.SessionId;
@@ -62,7 +63,7 @@ final class Draft {
   @Nullable Verification verification;
   int denied;
   List<OpenChannel> channels = List.of();
-  List<String> news = List.of();
+  List<News> news = List.of();
   int importedTurns;
   Rewinds rewinds = Rewinds.NONE;
   private @Nullable Stopwatch worked;
@@ -210,8 +211,10 @@ final class Draft {
   /** Keeps a sentence on what a person has done, for the agent's next prompt. */
   void tell(String sentence) {
     if (settings.turns()) {
-      List<String> all =
-          Stream.concat(news.stream().filter(told -> !told.equals(sentence)), Stream.of(sentence))
+      List<News> all =
+          Stream.concat(
+                  news.stream().filter(earlier -> !earlier.text().equals(sentence)),
+                  Stream.of(new News(sentence, false)))
               .toList();
       news = List.copyOf(all.subList(Math.max(0, all.size() - MAX_NEWS), all.size()));
     }

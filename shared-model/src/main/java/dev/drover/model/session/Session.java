@@ -52,7 +52,7 @@ import org.jspecify.annotations.Nullable;
  * @param verification present if its latest turn had a check or a schema to meet
  * @param denied how many approvals and questions of a task were denied, by anyone, in all its turns
  * @param channels the commands, terminals and ports that people have open
- * @param news what people have done since the last turn began, which the agent is yet to be told
+ * @param news what people have done, until a turn that told of it has reached the agent's model
  * @param importedTurns how many of the turns that it was imported with are in its log
  * @param rewinds absent until its first
  */
@@ -92,7 +92,7 @@ public record Session(
     @Deprecated @Nullable Verification verification,
     @JsonInclude(JsonInclude.Include.NON_DEFAULT) int denied,
     @Deprecated @JsonInclude(JsonInclude.Include.NON_EMPTY) List<OpenChannel> channels,
-    @Deprecated @JsonInclude(JsonInclude.Include.NON_EMPTY) List<String> news,
+    @Deprecated @JsonInclude(JsonInclude.Include.NON_EMPTY) List<News> news,
     @JsonInclude(JsonInclude.Include.NON_DEFAULT) int importedTurns,
     @Deprecated @Nullable Rewinds rewinds) {
   /**
@@ -399,6 +399,13 @@ public record Session(
   /** Whether it is a task whose result is final, or for one that stays open, is its latest. */
   public boolean isDone() {
     return hasStopped() || (staysOpen() && result != null && isSettled());
+  }
+
+  /** Whether a rewind may still be at work. One that was given up leaves no event. */
+  public boolean isRewindingAt(Instant now) {
+    return rewinds != null
+        && rewinds.pending()
+        && now.isBefore(span.updatedAt().plus(Rewinds.USUALLY_OVER));
   }
 
   /** Whether a turn runs or waits. A line agent always has work. */

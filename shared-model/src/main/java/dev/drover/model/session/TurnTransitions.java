@@ -156,8 +156,8 @@ final class TurnTransitions {
   private void start(PromptId prompt) {
     new ChannelTransitions(session).turnStarts();
     if (!session.news.isEmpty()) {
-      session.order(new Order.Tell(session.news));
-      session.news = List.of();
+      session.order(new Order.Tell(session.news.stream().map(News::text).toList()));
+      session.news = session.news.stream().map(each -> new News(each.text(), true)).toList();
     }
     session.queue.stream()
         .filter(queued -> queued.id().equals(prompt))
@@ -202,6 +202,7 @@ final class TurnTransitions {
     // A briefing twice is better than none, so only a turn that a model has seen counts.
     if (agentSucceeded(end) || usage.tokens() > 0) {
       session.continuity = session.continuity.withBriefing(false);
+      session.news = session.news.stream().filter(each -> !each.told()).toList();
       session.roster = session.roster.toldUpTo(0);
     }
   }

@@ -8,10 +8,12 @@ import static dev.drover.model.session.Log.rejected;
 import static dev.drover.model.session.Log.stop;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.drover.model.CheckpointId;
 import dev.drover.model.Incarnation;
 import dev.drover.model.event.ChannelKind;
 import dev.drover.model.event.Event;
 import dev.drover.model.event.Failure;
+import dev.drover.model.event.Payload;
 import dev.drover.model.event.Payload.ChannelClosed;
 import dev.drover.model.event.Payload.ChannelClosing;
 import dev.drover.model.event.Payload.ChannelOpened;
@@ -72,6 +74,29 @@ class ChannelFoldTest {
   }
 
   @Test
+  void newsIsRepeatedIfItsTurnNeverReachedTheModel() {
+    Log log = aSession().assignedTo("w1").then(opened("c1", "rm old"));
+    log.then(closed("c1", false).inEpoch(1)).running("p1");
+    log.then(inTurn("p1", TurnCompleted.failed("setup_failed", "")).inEpoch(1));
+    log.released().assignedTo("w1").running("p2");
+
+    assertThat(orders(log, Order.Tell.class)).hasSize(1);
+  }
+
+  @Test
+  void workCountsAsUnsavedUntilACheckpointHasAllOfIt() {
+    Event saved = event(new Payload.CheckpointSaved(new CheckpointId(1, 1), 5)).inEpoch(1);
+    Log idle = aSession().assignedTo("w1").then(opened("c1", null)).then(saved);
+    assertThat(idle.session().continuity().isSaved()).isTrue();
+
+    idle.then(event(new ChannelClosed("c1", null, null, false, true)).inEpoch(1));
+    Log working = aSession().assignedTo("w1").then(opened("c1", null)).running("p1").then(saved);
+    Log lines = aLineSession().assignedTo("w1").then(opened("c1", null)).then(saved);
+
+    assertThat(List.of(idle, working, lines)).allMatch(log -> log.session().continuity().unsaved());
+  }
+
+  @Test
   void aSessionTakesSixteenChannelsAndNoneOnceItStops() {
     Log log = aSession();
     IntStream.range(0, 16).forEach(number -> log.then(opened("c" + number, "ls")));
@@ -102,7 +127,7 @@ class ChannelFoldTest {
   }
 
   private static Event closed(String id, boolean unchanged) {
-    return event(new ChannelClosed(id, 0, null, unchanged));
+    return event(new ChannelClosed(id, 0, null, unchanged, false));
   }
 
   private static <T> List<T> orders(Log log, Class<T> type) {

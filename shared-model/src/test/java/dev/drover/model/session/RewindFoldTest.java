@@ -120,6 +120,7 @@ class RewindFoldTest {
         afterATurn().then(START).released().then(finish(1, RewindScope.FILES)).session();
     assertThat(session.conversation()).isEqualTo("own");
     assertThat(session.news())
+        .map(News::text)
         .singleElement()
         .asString()
         .startsWith("ann has put the workspace's files back");

@@ -16,6 +16,7 @@ import dev.drover.platform.secrets.Keyring;
 import dev.drover.platform.settings.SessionOwner;
 import dev.drover.platform.settings.StoredSettings;
 import io.vertx.core.Future;
+import java.time.InstantSource;
 import java.util.Optional;
 import java.util.function.Supplier;
 
@@ -24,8 +25,11 @@ public final class ChannelAdmission {
   private final Supplier<StoredSettings> stored;
   private final TeamAdmission teams;
   private final Keyring keys;
+  private final InstantSource clock;
 
-  public ChannelAdmission(Supplier<StoredSettings> stored, TeamAdmission teams, Keyring keys) {
+  public ChannelAdmission(
+      Supplier<StoredSettings> stored, TeamAdmission teams, Keyring keys, InstantSource clock) {
+    this.clock = clock;
     this.stored = stored;
     this.teams = teams;
     this.keys = keys;
@@ -44,6 +48,12 @@ public final class ChannelAdmission {
     if (session.phase() == Session.Phase.PARKED && !session.settings().turns()) {
       throw ErrorCode.CONFLICT.exception(
           "This session's agent runs whenever its sandbox does. Resume the session first.");
+    }
+    // Whoever forwards a port opens it again at once, which would call off the rewind that closed
+    // it.
+    if (asked.kind() == ChannelKind.PORT && session.isRewindingAt(clock.instant())) {
+      throw ErrorCode.CHANNEL_CLOSED.exception(
+          "The session is being rewound. Try again within a minute.");
     }
     return teams
         .catchUp()

@@ -1,5 +1,6 @@
 package dev.drover.gateway.control;
 
+import dev.drover.model.session.Rewinds;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.drover.model.event.Failure;
@@ -26,7 +27,7 @@ final class ChannelSteps {
         Failure why =
             requireNonNullElse(
                 channel.closing(), cut("The session was stopped or parked before it began."));
-        steps.add(new ChannelClosed(channel.id(), null, why, true));
+        steps.add(new ChannelClosed(channel.id(), null, why, true, false));
       } else if (channel.closing() == null
           && fleet.hasLost(Role.GATEWAY, channel.opened().gateway())) {
         steps.add(
@@ -44,6 +45,7 @@ final class ChannelSteps {
               case "updated" -> "The session's sandbox was replaced, as its settings had changed.";
               case "switched" -> "The session's sandbox was replaced for another agent or model.";
               case "limit" -> "The session's sandbox ended, as the session waits for a limit.";
+              case Rewinds.RELEASE -> "Someone is rewinding the session.";
               case "drained" -> "The session's worker was drained.";
               default -> "The session was " + reason + ".";
             });
@@ -60,7 +62,7 @@ final class ChannelSteps {
             "Worker %s went away. Nothing is run again, as it may be partly done."
                 .formatted(worker));
     return session.channels().stream()
-        .<Payload>map(channel -> new ChannelClosed(channel.id(), null, why, false))
+        .<Payload>map(channel -> new ChannelClosed(channel.id(), null, why, false, true))
         .toList();
   }
 

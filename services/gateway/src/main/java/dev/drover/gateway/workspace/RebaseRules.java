@@ -8,6 +8,7 @@ import dev.drover.model.internal.ErrorCode;
 import dev.drover.model.session.Session;
 import dev.drover.platform.members.Format;
 import dev.drover.platform.members.Member;
+import java.time.Instant;
 import java.util.List;
 import java.util.Objects;
 
@@ -46,6 +47,13 @@ final class RebaseRules {
     }
     if (!session.settings().turns() && asked.resolve()) {
       throw Problem.invalid("A line agent takes no instructions, so leave 'resolve' out.");
+    }
+  }
+
+  static void checkNoRewindRuns(Session session, Instant now) {
+    if (session.isRewindingAt(now)) {
+      throw ErrorCode.CONFLICT.exception(
+          "The session is being rewound, so nothing was changed. Try again within a minute.");
     }
   }
 

@@ -13,6 +13,7 @@ import dev.drover.model.event.Payload.WorkspaceRebased;
 import dev.drover.model.event.Request;
 import dev.drover.model.session.Session;
 import io.vertx.core.Future;
+import java.time.InstantSource;
 import org.jspecify.annotations.Nullable;
 
 /** Has a worker put a session's work onto its moved base, and hands conflicts to the agent. */
@@ -21,9 +22,15 @@ public final class Rebases {
   private final RequestWriter writer;
   private final Workspaces workspaces;
   private final SessionCommands commands;
+  private final InstantSource clock;
 
   public Rebases(
-      SessionLog log, RequestWriter writer, Workspaces workspaces, SessionCommands commands) {
+      SessionLog log,
+      RequestWriter writer,
+      Workspaces workspaces,
+      SessionCommands commands,
+      InstantSource clock) {
+    this.clock = clock;
     this.log = log;
     this.writer = writer;
     this.workspaces = workspaces;
@@ -52,6 +59,7 @@ public final class Rebases {
   private Future<RebaseResult> make(
       Session session, Rebase asked, @Nullable Request request, Call call) {
     RebaseRules.checkMayBegin(session, asked);
+    RebaseRules.checkNoRewindRuns(session, clock.instant());
     return workspaces
         .rebase(session, asked, request, call.requester())
         .compose(

@@ -197,7 +197,9 @@ class DeciderTest {
   }
 
   private void closeTerminal() {
-    append(Event.of(ID, now, new ChannelClosed("c1", null, null, false)).inEpoch(session.epoch()));
+    append(
+        Event.of(ID, now, new ChannelClosed("c1", null, null, false, false))
+            .inEpoch(session.epoch()));
   }
 
   @Test

@@ -16,6 +16,7 @@ import dev.drover.model.event.Payload.SessionDeleted;
 import dev.drover.model.event.Payload.SessionStopped;
 import dev.drover.model.event.Settings;
 import dev.drover.model.json.Json;
+import dev.drover.model.session.News;
 import dev.drover.model.session.Session;
 import dev.drover.platform.checkpoint.Checkpoint;
 import dev.drover.platform.checkpoint.Checkpoints;
@@ -64,7 +65,11 @@ class ImportsTest {
 
     assertThat(session.conversation()).hasSameSizeAs(CONVERSATION).isNotEqualTo(CONVERSATION);
     assertThat(session.continuity().briefingDue()).isFalse();
-    assertThat(session.news()).singleElement().asString().contains("/home/ann/app", "web/");
+    assertThat(session.news())
+        .map(News::text)
+        .singleElement()
+        .asString()
+        .contains("/home/ann/app", "web/");
     assertThat(session.settings().title()).isEqualTo("Ask 1");
     try (Checkpoint saved =
         new Checkpoints(rig.gateway.blobs.store(), session.id())

@@ -257,7 +257,7 @@ public final class SessionRig implements AutoCloseable {
             log,
             sessions,
             writer,
-            new ChannelAdmission(settings::current, teams, keys),
+            new ChannelAdmission(settings::current, teams, keys, gateway.clock),
             queries::view,
             new ChannelHub(() -> 1, (self, receiver, onBroken) -> new UnreadWire(), keys),
             permits);

@@ -12,6 +12,7 @@ import dev.drover.gateway.channels.ChannelClient;
 import dev.drover.model.SessionId;
 import dev.drover.model.api.ChannelReply;
 import dev.drover.model.api.ChannelRequest;
+import dev.drover.model.event.Payload;
 import dev.drover.model.event.Payload.ChannelOpened;
 import dev.drover.model.internal.ErrorCode;
 import io.vertx.core.Future;
@@ -96,6 +97,16 @@ class ChannelRightsTest {
 
     assertThat(open(BOB, new ChannelRequest.Connection(3000)).join()).contains("do not hold port");
     assertThat(open(ANN, new ChannelRequest.Connection(22)).join()).contains("do not hold port");
+  }
+
+  @Test
+  void aPortStaysClosedWhileARewindRunsAndOpensIfThatNeverEnds() {
+    cluster.rig.append(cluster.rig.event(id, new Payload.RewindStarted(1, "ann")));
+    assertThat(open(ANN, new ChannelRequest.Port(3000)).join()).contains("being rewound");
+
+    cluster.rig.clock.advance(Duration.ofMinutes(2));
+    open(ANN, new ChannelRequest.Port(3000));
+    awaitChannels(1);
   }
 
   @Test

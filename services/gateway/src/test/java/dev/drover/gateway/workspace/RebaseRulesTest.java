@@ -16,6 +16,7 @@ import dev.drover.model.event.Payload.WorkspaceRebased;
 import dev.drover.model.event.Workspace;
 import dev.drover.model.internal.ErrorCode;
 import dev.drover.model.internal.Records;
+import dev.drover.model.session.News;
 import dev.drover.model.session.Session;
 import java.nio.file.Path;
 import java.util.List;
@@ -94,6 +95,7 @@ class RebaseRulesTest {
         rig.append(id, new WorkspaceRebased("main", "c0ffee", conflicts, false, null, "ann"));
 
     assertThat(told.news())
+        .map(News::text)
         .singleElement()
         .asString()
         .contains("ann rebased your work onto main", "a.txt")

@@ -118,7 +118,7 @@ final class HostedChannel implements FrameStream.Listener {
     if (cancelled.isDone()) {
       throw new CancellationException();
     }
-    Pump bytes = new Pump(requireNonNull(stream), loop, site.commands().secrets());
+    Pump bytes = new Pump(requireNonNull(stream), loop, host::secrets);
     pump = bytes;
     cancelled.thenRun(bytes::close);
     return CompletableFuture.supplyAsync(
@@ -176,13 +176,13 @@ final class HostedChannel implements FrameStream.Listener {
     Optional.ofNullable(stream).ifPresent(FrameStream::close);
     // A shell's own code is that of whatever was typed last.
     Integer code = exit != null && asked.command() != null ? exit.shellCode() : null;
-    CompletableFuture<Boolean> unchanged =
-        pump == null || failure != null
-            ? CompletableFuture.completedFuture(true)
-            : host.save().thenApply(saved -> saved && host.changes() == changesBefore);
-    unchanged.thenAccept(
-        same -> {
-          host.write(new ChannelClosed(asked.id(), code, error, same));
+    boolean hasRun = pump != null && failure == null;
+    CompletableFuture<Boolean> saving =
+        hasRun ? host.save() : CompletableFuture.completedFuture(true);
+    saving.thenAccept(
+        saved -> {
+          boolean unchanged = !hasRun || (saved && host.changes() == changesBefore);
+          host.write(new ChannelClosed(asked.id(), code, error, unchanged, !saved));
           closed.complete(null);
         });
   }

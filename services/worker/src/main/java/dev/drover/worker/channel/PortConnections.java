@@ -53,7 +53,7 @@ final class PortConnections {
 
     Connection(FrameStream stream) {
       this.stream = stream;
-      this.pump = new Pump(stream, loop, Secrets.NONE);
+      this.pump = new Pump(stream, loop, () -> Secrets.NONE);
     }
 
     @Override

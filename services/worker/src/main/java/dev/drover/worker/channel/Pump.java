@@ -20,6 +20,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -46,7 +47,7 @@ final class Pump {
   private Loop.Timer release = Loop.Timer.NONE;
   private boolean closed;
 
-  Pump(FrameStream stream, Loop loop, Secrets secrets) {
+  Pump(FrameStream stream, Loop loop, Supplier<Secrets> secrets) {
     this.stream = stream;
     this.loop = loop;
     Stream.of(Channel.values()).forEach(each -> masks.put(each, new StreamMask(secrets)));

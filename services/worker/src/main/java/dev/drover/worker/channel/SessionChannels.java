@@ -7,6 +7,7 @@ import dev.drover.model.event.Failure;
 import dev.drover.model.event.Payload.ChannelClosed;
 import dev.drover.model.event.Payload.ChannelOpened;
 import dev.drover.platform.channel.ChannelHub;
+import dev.drover.worker.redact.Secrets;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -29,6 +30,9 @@ public final class SessionChannels {
 
     /** Rises with each checkpoint that may differ from the one before. */
     int changes();
+
+    /** All that the session has had so far. */
+    Secrets secrets();
 
     /** For calls that block. */
     Executor threads();

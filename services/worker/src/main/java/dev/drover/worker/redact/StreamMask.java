@@ -3,6 +3,7 @@ package dev.drover.worker.redact;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import java.util.Arrays;
+import java.util.function.Supplier;
 
 /**
  * Masks the secrets in bytes that come in pieces, and keeps their number. One thread at a time may
@@ -12,19 +13,20 @@ public final class StreamMask {
   /** So that the echo of a key is seldom held back. */
   private static final int SHORTEST_HELD = 4;
 
-  private final Secrets secrets;
+  private final Supplier<Secrets> known;
 
   /** The end of what has come, unmasked, in Latin-1: enough to finish any secret. */
   private String recent = "";
 
   private byte[] held = new byte[0];
 
-  public StreamMask(Secrets secrets) {
-    this.secrets = secrets;
+  public StreamMask(Supplier<Secrets> known) {
+    this.known = known;
   }
 
   /** What may be shown now. An end that may begin a secret is held back. */
   public byte[] pass(byte[] bytes) {
+    Secrets secrets = known.get();
     if (secrets.isEmpty()) {
       return bytes;
     }

@@ -41,6 +41,7 @@ final class Checkpointer {
   private ConversationFiles conversation;
   private int lastNumber;
   private int changes;
+  private boolean failed;
 
   Checkpointer(
       String worker,
@@ -75,6 +76,11 @@ final class Checkpointer {
   /** How many saves have found a change, or could not tell. */
   int changes() {
     return changes;
+  }
+
+  /** Whether the latest save has failed. */
+  boolean hasFailed() {
+    return failed;
   }
 
   /** Completes when nothing is held. */
@@ -118,6 +124,7 @@ final class Checkpointer {
             (saved, failure) -> {
               changes +=
                   failure == null && saved.filter(event -> event.bytes() == 0).isPresent() ? 0 : 1;
+              failed = failure != null;
               if (failure == null) {
                 warnings.forEach(warning -> log.accept(turn, warning));
                 saved.ifPresent(event -> log.accept(turn, event));

@@ -509,14 +509,25 @@ public final class HostedSession implements AgentHost.Listener {
                             KeyVariables.withoutKeys(commands.environment(), place.agent())),
                     threads());
               })
-          .whenCompleteAsync((site, failure) -> {}, loop);
+          .whenCompleteAsync(
+              (site, failure) -> {
+                if (failure == null) {
+                  redactor.learn(site.commands().secrets());
+                }
+              },
+              loop);
+    }
+
+    @Override
+    public Secrets secrets() {
+      return redactor.secrets();
     }
 
     @Override
     public CompletableFuture<Boolean> save() {
       return end == End.REVOKED || (unfinished != null && end == null)
           ? CompletableFuture.completedFuture(false)
-          : checkpointer.save(null).thenApply(saved -> true);
+          : checkpointer.save(null).thenApply(over -> !checkpointer.hasFailed());
     }
 
     @Override

@@ -19,6 +19,7 @@ import dev.drover.model.event.Payload.ToolStarted;
 import dev.drover.model.event.Workspace;
 import dev.drover.model.internal.ErrorCode;
 import dev.drover.model.session.Edit;
+import dev.drover.model.session.Rewinds;
 import dev.drover.platform.blobs.Blobs;
 import dev.drover.platform.blobs.Lifetime;
 import dev.drover.platform.checkpoint.Checkpoint;
@@ -130,12 +131,17 @@ public final class WorkspaceRequests {
       }
     }
     PreparedCopy ready = prepared();
-    // The next checkpoint ends the state of "just restored", and the agent is yet to find out.
-    if (Files.exists(copy.restoredFile())
-        && conversation.isMissingIn(Path.of(ready.metadata().home()))) {
-      Disk.writeAtomically(leftBehindFile(conversation), new byte[0], false);
-    }
+    noteMissingMemory(ready.metadata(), conversation);
     return ready.directory();
+  }
+
+  /** A checkpoint ends the state of "just restored", also if no agent has found out by then. */
+  private void noteMissingMemory(LocalCopy.Metadata metadata, ConversationFiles conversation) {
+    if (Files.exists(copy.restoredFile())) {
+      Stream.concat(Stream.of(conversation), conversation.others().stream())
+          .filter(each -> each.isMissingIn(Path.of(metadata.home())))
+          .forEach(each -> Disk.writeAtomically(leftBehindFile(each), new byte[0], false));
+    }
   }
 
   /** Whether the copy lacks some of what the log says, so that saving it would lose that. */
@@ -200,6 +206,7 @@ public final class WorkspaceRequests {
     if (!metadata.isBehind(request.before())) {
       throw rewindOvertaken();
     }
+    noteMissingMemory(metadata, conversations);
     CheckpointId before = save(request.before(), conversations, unheard -> {}).orElseThrow().id();
     commands.begin("preparing the rewind");
     new RewindCheckpoint(new Checkpoints(blobs.store(), copy.session), copy.emptyTemporary())
@@ -426,9 +433,13 @@ public final class WorkspaceRequests {
   }
 
   private boolean lacksMerge(LocalCopy.Metadata metadata, RestorePoint restorePoint) {
-    return metadata.saved() != null
-        && metadata.saved().id().equals(restorePoint.checkpoint())
-        && new SavedMerge(prepared(metadata)).isMissing();
+    CheckpointId own = metadata.saved() == null ? null : metadata.saved().id();
+    CheckpointId logged = restorePoint.checkpoint();
+    // A rewind that was called off has saved the copy under an id that the log lacks.
+    return own != null
+        && logged != null
+        && (own.equals(logged) || Rewinds.isCheckpointBefore(own))
+        && new SavedMerge(prepared(metadata)).isMissingSince(logged);
   }
 
   private LocalCopy.Metadata restoreWithMerge(RestorePoint restorePoint, Consumer<Payload> events) {
@@ -526,9 +537,14 @@ public final class WorkspaceRequests {
   }
 
   /** Makes way for a later checkpoint. What a lost turn left here is moved aside, not deleted. */
-  private void retire(LocalCopy.Metadata stale, boolean keepsIgnored, Consumer<Payload> events) {
-    boolean isUnsaved = Files.isDirectory(copy.work()) && hasUnsavedWork(stale);
-    if (keepsIgnored) {
+  private void retire(LocalCopy.Metadata stale, boolean isRewound, Consumer<Payload> events) {
+    // After a rewind, no checkpoint leads to a merge that came once the rewind had saved the copy.
+    boolean isUnsaved =
+        Files.isDirectory(copy.work())
+            && (isRewound
+                ? workspaces.checkpointWriters.hasUnsavedWork(copy, stale, commands)
+                : hasUnsavedWork(stale));
+    if (isRewound) {
       new IgnoredFiles(copy, commands).setAside(stale);
     }
     if (isUnsaved) {

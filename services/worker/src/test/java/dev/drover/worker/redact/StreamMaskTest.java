@@ -16,7 +16,7 @@ class StreamMaskTest {
   void howeverTheBytesAreCutAtMostThreeOfASecretShow() {
     byte[] whole = ("é sk- " + KEY + " and " + KEY + "\n").getBytes(UTF_8);
     for (int size = 1; size <= whole.length; size++) {
-      StreamMask mask = new StreamMask(SECRETS);
+      StreamMask mask = new StreamMask(() -> SECRETS);
       ByteArrayOutputStream shown = new ByteArrayOutputStream();
       for (int from = 0; from < whole.length; from += size) {
         shown.writeBytes(
@@ -33,7 +33,7 @@ class StreamMaskTest {
 
   @Test
   void whatOnlyLookedLikeASecretIsGivenUpUnchanged() {
-    StreamMask mask = new StreamMask(SECRETS);
+    StreamMask mask = new StreamMask(() -> SECRETS);
 
     assertThat(mask.pass("$ sk-012".getBytes(UTF_8))).asString().isEqualTo("$ ");
     assertThat(mask.flush()).asString().isEqualTo("sk-012");

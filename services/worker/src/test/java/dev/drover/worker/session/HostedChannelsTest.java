@@ -75,7 +75,7 @@ class HostedChannelsTest {
     client.send(new Frame(Frame.Type.DATA, "typed".getBytes(UTF_8)));
     client.send(Frame.of(new ChannelRequest.Eof()));
 
-    assertThat(awaitClosed()).isEqualTo(new ChannelClosed(client.id, 3, null, false));
+    assertThat(awaitClosed()).isEqualTo(new ChannelClosed(client.id, 3, null, false, false));
     assertThat(client.awaitExit()).isEqualTo("out\n|err\n|3");
     assertThat(worker.events())
         .map(Event::type)
@@ -124,7 +124,7 @@ class HostedChannelsTest {
     order(new Order.StartChannel(execOf("ch_unheard", "touch ran", null)));
     order(new Order.EndChannel("ch_unheard", LEFT));
 
-    assertThat(awaitClosed()).isEqualTo(new ChannelClosed("ch_unheard", null, LEFT, true));
+    assertThat(awaitClosed()).isEqualTo(new ChannelClosed("ch_unheard", null, LEFT, true, false));
     assertThat(exec("ls", null).awaitExit()).isEqualTo("||0");
   }
 

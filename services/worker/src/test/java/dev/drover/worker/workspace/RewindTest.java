@@ -118,6 +118,34 @@ class RewindTest extends MergingFixture {
   }
 
   @Test
+  void aMergeThatComesBetweenARewindsStepsIsMovedAsideAndNotDeleted() {
+    startAndPush(Workspace.Kind.CLONE);
+    asColleague("main", THEIRS);
+    prepareRewind(checkpoint, RewindScope.FILES);
+    merge("main");
+
+    checkpoint = Rewinds.checkpointAfter(1, rewinds).toString();
+    answer(WorkerRequest.Refresh::new);
+
+    assertThat(worker.work.resolve("theirs")).doesNotExist();
+    assertThat(asAgent("cat ../unsaved-*/theirs")).isEqualTo("theirs\n");
+  }
+
+  @Test
+  void oneThatIsCalledOffDoesNotHideAnotherWorkersLaterMerge() {
+    startAndPush(Workspace.Kind.CLONE);
+    asColleague("main", THEIRS);
+    prepareRewind(checkpoint, RewindScope.FILES);
+    String first = worker.work.getParent().getParent().getParent().getFileName().toString();
+    moveTo("second", checkpoint);
+    merge("main");
+
+    moveTo(first, checkpoint);
+
+    assertThat(worker.work.resolve("theirs")).exists();
+  }
+
+  @Test
   void aConversationFromAnotherWorkerNamesThisOnesDirectoryAndNoFileIsTouched() {
     start(Workspace.Kind.CLONE);
     String file = "~/.bot/" + ID;

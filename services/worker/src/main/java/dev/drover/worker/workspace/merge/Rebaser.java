@@ -77,6 +77,9 @@ public final class Rebaser {
       return resultOf(plan.onto.name(), plan.onto.commit(), conflicts, true);
     } catch (DroverException e) {
       String files = checkout.writeFiles();
+      // A person may have saved a file from a terminal meanwhile.
+      String message = checkout.message("Save the files before taking back a failed rebase");
+      checkout.setRef(RebaseRefs.KEPT, checkout.commit(files, List.of(), message, null));
       before.restore(checkout, withoutUnignored(before, plan.replay.tip(), files), files);
       throw e;
     }

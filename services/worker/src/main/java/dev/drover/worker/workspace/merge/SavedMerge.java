@@ -82,10 +82,10 @@ public final class SavedMerge {
     this.session = workspace.copy().session;
   }
 
-  /** Whether another worker has merged since this copy's checkpoint. A store that is away: no. */
-  public boolean isMissing() {
+  /** Whether another worker has merged since that checkpoint. A store that is away: no. */
+  public boolean isMissingSince(CheckpointId since) {
     try {
-      return missing().isPresent();
+      return checkpoint().flatMap(own -> missingSince(since)).isPresent();
     } catch (DroverException e) {
       LOG.warn("The merges of {} could not be read. {}", session, e.getMessage());
       return false;
@@ -201,11 +201,12 @@ public final class SavedMerge {
   }
 
   private Optional<State> missing() {
-    return checkpoint()
-        .flatMap(
-            own ->
-                Optional.ofNullable(MergeLog.read(workspace.store(), session).state())
-                    .filter(state -> own.compareTo(state.after()) <= 0))
+    return checkpoint().flatMap(this::missingSince);
+  }
+
+  private Optional<State> missingSince(CheckpointId since) {
+    return Optional.ofNullable(MergeLog.read(workspace.store(), session).state())
+        .filter(state -> since.compareTo(state.after()) <= 0)
         .filter(state -> mark().filter(mark -> mark.id().equals(state.id())).isEmpty());
   }
 
