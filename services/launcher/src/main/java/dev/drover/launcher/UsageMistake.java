@@ -27,7 +27,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
  */
 final class UsageMistake {
   private static final int WORD_CHARS = 60;
-  private static final int MOST_NAMED_COMMANDS = 5;
+  private static final int MOST_NAMED_COMMANDS = 6;
 
   private final ParameterException mistake;
   private final CommandSpec command;

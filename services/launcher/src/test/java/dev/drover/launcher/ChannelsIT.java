@@ -283,6 +283,18 @@ class ChannelsIT {
     session.stop();
   }
 
+  @Test
+  void aParkDoesNotWaitForAnOpenPort() {
+    Watched session = server.start("demo");
+    try (Program forward = machine.drover("forward", session.id.value(), "0:3000")) {
+      forward.awaitPrinted("localhost:(\\d+) -> 3000");
+
+      assertThat(machine.drover("park", session.id.value()).finish().err())
+          .contains("It keeps its worker while", "Parked.");
+    }
+    session.stop();
+  }
+
   /** It stays open, and resolves no name but the page's. */
   private Program chromium(String url) {
     return machine.exec(

@@ -138,7 +138,7 @@ class RewindIT {
     assertThat(server.client.previewRewind(session.id, NewRewind.to(first)).warnings())
         .anyMatch(warning -> warning.contains("are closed"));
     server.client.rewind(session.id, NewRewind.to(first).withWhat(RewindScope.FILES));
-    assertThat(command.finish().err()).contains("The session was rewound.");
+    assertThat(command.finish().err()).contains("Someone is rewinding the session.");
     assertThat(server.client.file(session.id, "").entries())
         .map(FileView::path)
         .containsExactly("file");

@@ -1,6 +1,5 @@
 package dev.drover.model.session;
 
-import dev.drover.gateway.batches.BatchRecord.Result;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.drover.model.SessionId;

@@ -1,6 +1,5 @@
 package dev.drover.gateway.control;
 
-import dev.drover.model.session.Rewinds;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.drover.model.event.Failure;
@@ -9,6 +8,7 @@ import dev.drover.model.event.Payload.ChannelClosed;
 import dev.drover.model.event.Payload.ChannelClosing;
 import dev.drover.model.internal.ErrorCode;
 import dev.drover.model.session.OpenChannel;
+import dev.drover.model.session.Rewinds;
 import dev.drover.model.session.Session;
 import dev.drover.platform.members.Fleet;
 import dev.drover.platform.members.Role;

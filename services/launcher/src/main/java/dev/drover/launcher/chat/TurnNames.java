@@ -40,7 +40,7 @@ public final class TurnNames {
     List<Turn> started = first(client, session, number);
     if (started.size() < number) {
       throw ErrorCode.TURN_NOT_FOUND.exception(
-          "The session has %d %s. List them with: drover turns %s"
+          "The session has %d %s. To list them with their numbers: drover rewind %s"
               .formatted(started.size(), started.size() == 1 ? "turn" : "turns", session));
     }
     return started.get(number - 1).id();

@@ -47,28 +47,34 @@ public final class ParkCommand implements Callable<Integer> {
     return 0;
   }
 
-  /** Returns once no worker runs the session. */
+  /** Returns once no worker runs the session, or only people's channels keep it there. */
   static void awaitParked(DroverClient client, SessionId id) {
     SessionView view = client.session(id);
-    if (view.worker() == null) {
+    boolean inUse = !view.activity().channels().isEmpty();
+    if (inUse) {
+      System.err.println("It keeps its worker while a command, a terminal or a port is open.");
+    }
+    if (view.worker() == null || (inUse && view.turn() == null)) {
       return;
     }
     if (view.state() == SessionState.RUNNING) {
       System.err.println("Waiting for its turn to end, or to ask for something.");
     }
-    if (!view.activity().channels().isEmpty()) {
-      System.err.println("Waiting for its commands, terminals and forwarded ports to be closed.");
-    }
+
     try (EventFeed feed = client.follow(id, view.lastSeq())) {
       Payload end =
           Stream.generate(feed::next)
               .takeWhile(Optional::isPresent)
               .flatMap(Optional::stream)
               .map(Received::data)
-              .filter(data -> data instanceof SessionReleased || data instanceof SessionResumed)
+              .filter(
+                  data ->
+                      data instanceof SessionReleased
+                          || data instanceof SessionResumed
+                          || (inUse && data instanceof Payload.TurnCompleted))
               .findFirst()
               .orElse(null);
-      if (!(end instanceof SessionReleased)) {
+      if (end == null || end instanceof SessionResumed) {
         throw ErrorCode.CONFLICT.exception(
             "Someone resumed or stopped the session before it had parked.");
       }

@@ -169,7 +169,7 @@ final class PullPlanner {
   private static void refuse(Set<String> conflicts) {
     if (!conflicts.isEmpty()) {
       throw ErrorCode.CONFLICT.exception(
-          "Nothing was pulled, as it would overwrite your own changes to:%s\nStash or move them, or pull with --worktree PATH."
+          "Nothing was pulled, as it would overwrite your own changes to:%s\nMove just those away, pull, and merge your versions by hand. Or pull with --worktree PATH."
               .formatted(Names.some(new TreeSet<>(conflicts))));
     }
   }

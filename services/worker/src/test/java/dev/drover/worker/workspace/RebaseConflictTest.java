@@ -5,8 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.drover.model.api.RebaseResult;
+import dev.drover.model.api.SessionWork;
 import dev.drover.model.event.Workspace;
 import dev.drover.platform.inbox.WorkerRequest;
+import java.util.List;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -32,6 +34,9 @@ class RebaseConflictTest extends RebaseFixture {
     assertThat(asAgent("cat a.txt")).contains("<<<<<<< this session (s_1)", "main (s_1)");
     assertThat(ownChanges()).containsExactly("a.txt", "loose", "one", "staged", "two");
     assertThat(refusal(PUSH)).contains("conflicts in 'a.txt', 'loose'");
+    SessionWork pulled =
+        (SessionWork) answer(site -> new WorkerRequest.Pull(site, List.of(), null));
+    assertThat(pulled.notes()).singleElement().asString().contains("markers in 'a.txt', 'loose'");
 
     turn("echo both >loose");
     assertThat(listedChanges().rebase().paths()).containsExactly("a.txt");

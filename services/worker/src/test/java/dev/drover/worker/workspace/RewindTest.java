@@ -136,11 +136,11 @@ class RewindTest extends MergingFixture {
     startAndPush(Workspace.Kind.CLONE);
     asColleague("main", THEIRS);
     prepareRewind(checkpoint, RewindScope.FILES);
-    String first = worker.work.getParent().getParent().getParent().getFileName().toString();
+
     moveTo("second", checkpoint);
     merge("main");
 
-    moveTo(first, checkpoint);
+    moveTo("first", checkpoint);
 
     assertThat(worker.work.resolve("theirs")).exists();
   }

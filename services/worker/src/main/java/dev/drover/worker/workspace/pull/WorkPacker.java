@@ -8,7 +8,9 @@ import dev.drover.platform.blobs.Blobs;
 import dev.drover.platform.inbox.WorkerRequest;
 import dev.drover.worker.workspace.copy.PreparedCopy;
 import dev.drover.worker.workspace.git.Git;
+import dev.drover.worker.workspace.merge.Rebaser;
 import dev.drover.worker.workspace.publish.LfsContent;
+import dev.drover.worker.workspace.publish.PathList;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -55,8 +57,18 @@ public final class WorkPacker {
             ? null
             : downloads.file("names of ignored files", "application/octet-stream", ignored),
         snapshot.withheld(),
-        LeftBehind.in(git, snapshot.commit()).stream().map(git.secrets()::redact).toList(),
+        Stream.concat(conflicts(workspace), LeftBehind.in(git, snapshot.commit()).stream())
+            .map(git.secrets()::redact)
+            .toList(),
         memory);
+  }
+
+  private static Stream<String> conflicts(PreparedCopy workspace) {
+    return Rebaser.conflictsIn(workspace).stream()
+        .map(
+            left ->
+                "A rebase onto %s has left conflict markers in %s. Until they are gone, the session's commits come as uncommitted work."
+                    .formatted(left.onto(), PathList.of(left.paths())));
   }
 
   private static List<String> commitsAmong(Git git, List<String> ids) {
