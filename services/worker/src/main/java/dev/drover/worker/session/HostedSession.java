@@ -4,7 +4,6 @@ import dev.drover.agent.AgentDescriptor;
 import dev.drover.agent.host.AgentHost;
 import dev.drover.agent.loop.Loop;
 import dev.drover.agent.process.ProcessEngine;
-import dev.drover.model.DroverException;
 import dev.drover.model.PromptId;
 import dev.drover.model.SessionId;
 import dev.drover.model.event.Budget;
@@ -12,7 +11,6 @@ import dev.drover.model.event.Event;
 import dev.drover.model.event.Failure;
 import dev.drover.model.event.Payload;
 import dev.drover.model.event.Payload.AgentChanged;
-import dev.drover.model.event.Payload.ChannelClosed;
 import dev.drover.model.event.Payload.ControlRequested;
 import dev.drover.model.event.Payload.InteractionRequested;
 import dev.drover.model.event.Payload.Notice;
@@ -28,9 +26,7 @@ import dev.drover.platform.inbox.OrderSequence;
 import dev.drover.platform.members.WorkerReport;
 import dev.drover.platform.secrets.Keyring;
 import dev.drover.platform.settings.SessionOwner;
-import dev.drover.worker.agents.KeyVariables;
 import dev.drover.worker.channel.SessionChannels;
-import dev.drover.worker.channel.Site;
 import dev.drover.worker.limits.SessionGuard;
 import dev.drover.worker.provision.AgentProvider;
 import dev.drover.worker.redact.Redactor;
@@ -38,13 +34,11 @@ import dev.drover.worker.redact.Secrets;
 import dev.drover.worker.workspace.RestorePoint;
 import dev.drover.worker.workspace.Workspaces;
 import dev.drover.worker.workspace.copy.ConversationFiles;
-import dev.drover.worker.workspace.git.CommandRunner;
 import java.time.InstantSource;
 import java.util.Locale;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
 /** One epoch of one session on this worker: its orders go in, and its agent's events come out. */
@@ -198,7 +192,12 @@ public final class HostedSession implements AgentHost.Listener {
             redactor,
             this);
     this.channels =
-        new SessionChannels(session, channelServices, loop, new ChannelHost(workspace, redactor));
+        new SessionChannels(
+            session,
+            channelServices,
+            loop,
+            new ChannelHost(
+                session, loop, workspace, runner, checkpointer, redactor, this::maySaveForChannel));
   }
 
   int epoch() {
@@ -484,71 +483,9 @@ public final class HostedSession implements AgentHost.Listener {
             });
   }
 
-  private final class ChannelHost implements SessionChannels.Host {
-    private final SessionWorkspace workspace;
-    private final Redactor redactor;
-
-    ChannelHost(SessionWorkspace workspace, Redactor redactor) {
-      this.workspace = workspace;
-      this.redactor = redactor;
-    }
-
-    @Override
-    public CompletableFuture<Site> site(CompletableFuture<Void> cancelled) {
-      return runner
-          .workplace(cancelled)
-          .thenCompose(
-              place -> {
-                CommandRunner commands = workspace.commands(redactor.secrets());
-                return CompletableFuture.supplyAsync(
-                    () ->
-                        new Site(
-                            session,
-                            commands,
-                            place.directory(),
-                            KeyVariables.withoutKeys(commands.environment(), place.agent())),
-                    threads());
-              })
-          .whenCompleteAsync(
-              (site, failure) -> {
-                if (failure == null) {
-                  redactor.learn(site.commands().secrets());
-                }
-              },
-              loop);
-    }
-
-    @Override
-    public Secrets secrets() {
-      return redactor.secrets();
-    }
-
-    @Override
-    public CompletableFuture<Boolean> save() {
-      return end == End.REVOKED || (unfinished != null && end == null)
-          ? CompletableFuture.completedFuture(false)
-          : checkpointer.save(null).thenApply(over -> !checkpointer.hasFailed());
-    }
-
-    @Override
-    public int changes() {
-      return checkpointer.changes();
-    }
-
-    @Override
-    public Executor threads() {
-      return workspace.threads();
-    }
-
-    @Override
-    public DroverException explain(Throwable failure) {
-      return Failures.explain(failure);
-    }
-
-    @Override
-    public void write(ChannelClosed closed) {
-      checkpointer.pass(null, closed);
-    }
+  /** A turn that is under way saves at its end. */
+  private boolean maySaveForChannel() {
+    return end == null ? unfinished == null : end != End.REVOKED;
   }
 
   private final class CheckHost implements TurnChecker.Host {

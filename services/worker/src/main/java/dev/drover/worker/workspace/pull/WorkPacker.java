@@ -29,6 +29,8 @@ public final class WorkPacker {
 
   public SessionWork pack(WorkerRequest.Pull request) {
     SessionId session = workspace.copy().session;
+    // First, as it empties the temporary directory too.
+    List<String> conflicts = conflicts(workspace).toList();
     Path temporary = workspace.copy().emptyTemporary();
     Downloads downloads = new Downloads(blobs, session);
     SessionWork.AgentMemory memory =
@@ -57,7 +59,7 @@ public final class WorkPacker {
             ? null
             : downloads.file("names of ignored files", "application/octet-stream", ignored),
         snapshot.withheld(),
-        Stream.concat(conflicts(workspace), LeftBehind.in(git, snapshot.commit()).stream())
+        Stream.concat(conflicts.stream(), LeftBehind.in(git, snapshot.commit()).stream())
             .map(git.secrets()::redact)
             .toList(),
         memory);
