@@ -149,7 +149,7 @@ public final class ImportCommand implements Callable<Integer> {
     LocalWork work =
         LocalWork.in(
             directory,
-            System.getenv(),
+            UserMachine.current(gateway).environmentForGit(),
             !noOrigin,
             new PrivateFiles(clis, privateDirectories),
             temporary);

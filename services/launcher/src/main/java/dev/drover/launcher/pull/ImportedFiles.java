@@ -23,6 +23,8 @@ public final class ImportedFiles {
   private ImportedFiles() {}
 
   /**
+   * Notes the uploaded files as the last state that the checkout and the session share.
+   *
    * @param archive the one that the session began with, from the user's current directory
    * @param isNew the session was made just now. Otherwise a pull may have noted a later state,
    *     which stays.

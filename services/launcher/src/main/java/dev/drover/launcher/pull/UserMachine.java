@@ -22,6 +22,11 @@ public record UserMachine(Path directory, Map<String, String> environment, Path 
     return new UserMachine(Path.of("").toAbsolutePath(), System.getenv(), options.server().data());
   }
 
+  /** For running git in the current directory. Its PATH leads to nothing that a pull wrote. */
+  public Map<String, String> environmentForGit() {
+    return distrusting(Links.followed(directory)).environment();
+  }
+
   /**
    * The same, with a PATH that leads into no checkout around that directory or the current one. A
    * pull may have written a git there, so git is not asked where those checkouts are.

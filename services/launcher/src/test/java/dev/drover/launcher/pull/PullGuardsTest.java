@@ -257,6 +257,7 @@ class PullGuardsTest extends PullFixture {
 
     pathPrefix = "%s/bin:%s/outside:".formatted(mine, worker.code);
     pull();
+    assertThat(machine().environmentForGit().get("PATH")).doesNotContain(worker.code.toString());
     cwd = "elsewhere";
     worktree = mine;
     pull();
