@@ -95,7 +95,7 @@ class PullTest extends PullFixture {
 
     imported(new ImportManifest.Git(head, head, "main"), List.of("b"));
     user("echo since >a; echo since >same");
-    assertThat(refusal()).contains("changes to:\n  a\nStash");
+    assertThat(refusal()).contains("changes to:\n  a\nMove");
 
     user("echo up >a");
     assertThat(pull()).contains("nothing new there:\n  same");
