@@ -34,6 +34,10 @@ class PlainCliRoundTripIT {
   private static final String FIRST_PROMPT = "RUN: echo pelican >note.txt";
   private static final String RECALLED = "First prompt: " + FIRST_PROMPT;
 
+  /** Drover gives this one no provider, so it has that of the worker's config.toml. */
+  private static final String OWN_PROVIDER =
+      "  own-provider: {type: codex, env: {LLM_BASE_URL: '', LLM_API_KEY: ''}}\n";
+
   /** The last commit, and all that git does not ignore. */
   private static final String FILES =
       """
@@ -52,7 +56,7 @@ class PlainCliRoundTripIT {
 
   @BeforeAll
   static void start() throws IOException {
-    cluster = RealAgents.machine(directory.resolve("cluster"), "");
+    cluster = RealAgents.machine(directory.resolve("cluster"), OWN_PROVIDER);
     laptop = RealAgents.machine(directory.resolve("laptop"), "");
     forge = new GitServer(directory, null);
     ann = cluster.serve().as("ann", UserRole.MEMBER);
@@ -102,6 +106,16 @@ class PlainCliRoundTripIT {
     assertThat(exec(fork, FILES)).as("Restored from a checkpoint").isEqualTo(files);
 
     pullAndRecall(session, agent, place);
+    if (agent.equals("codex")) {
+      importTheCopyWithCodexsOwnProvider(place);
+    }
+  }
+
+  /** Codex has run in the worker's home by now. In a fresh one, it would name a provider itself. */
+  private static void importTheCopyWithCodexsOwnProvider(String place) {
+    String id = drover(place, "import codex --last --yes --agent=own-provider").succeeds().strip();
+    Watched session = ann.watch(new SessionId(id));
+    assertThat(session.turn("RECALL").text()).as("%s", session).isEqualTo(RECALLED);
   }
 
   /** The checkout still holds the uncommitted work that was uploaded. */

@@ -18,7 +18,6 @@ import java.util.regex.Pattern;
  */
 final class AdoptedRollout {
   private static final String PROVIDER = "model_provider";
-  private static final String DEFAULT_PROVIDER = "openai";
   private static final Pattern PROVIDER_LINE =
       Pattern.compile("\\uFEFF?\\s*" + PROVIDER + "\\s*=\\s*([\"'])(.+?)\\1.*");
   private static final Set<String> HISTORY =
@@ -71,9 +70,9 @@ final class AdoptedRollout {
           .filter(Matcher::matches)
           .map(line -> line.group(2))
           .findFirst()
-          .orElse(DEFAULT_PROVIDER);
+          .orElse(Provider.BUILT_IN);
     } catch (NoSuchFileException none) {
-      return DEFAULT_PROVIDER;
+      return Provider.BUILT_IN;
     } catch (IOException e) {
       throw ErrorCode.DISK_ERROR.exception(
           "Cannot read %s as UTF-8 text. Check its permissions.".formatted(configuration), e);

@@ -118,7 +118,9 @@ public final class CodexNativeCli implements NativeCli {
         : Optional.empty();
   }
 
-  /** Codex resumes a thread only with the provider that it names, or else with the present one. */
+  /**
+   * Codex resumes a thread only with the provider that it names. With none, it can be given one.
+   */
   private static ObjectNode withoutProvider(ObjectNode record) {
     if (!record.path("payload").has(PROVIDER) && !record.at(THREAD_SETTINGS).has(PROVIDER_ID)) {
       return record;

@@ -18,6 +18,8 @@ final class Opening {
   /** An open thread. */
   record Conversation(String thread, String model) {}
 
+  private static final String PROVIDER = "modelProvider";
+
   private final Driver.Port port;
   private final JsonRpc rpc;
   private final Provider provider;
@@ -52,7 +54,7 @@ final class Opening {
         greeting(),
         result -> {
           rpc.notify("initialized", Json.object());
-          port.conversation().ifPresentOrElse(this::resume, this::create);
+          port.conversation().ifPresentOrElse(thread -> resume(resumption(thread)), this::create);
         },
         this::fail);
   }
@@ -60,12 +62,16 @@ final class Opening {
   /**
    * Codex takes what is not given here from the thread's file, which a member may have uploaded.
    */
-  private void resume(String thread) {
+  private ObjectNode resumption(String thread) {
     ObjectNode params = settings().put("threadId", thread).put("excludeTurns", true);
     params
         .put("approvalsReviewer", "user")
         .putArray("runtimeWorkspaceRoots")
         .add(port.directory().toString());
+    return params;
+  }
+
+  private void resume(ObjectNode params) {
     rpc.call(
         "thread/resume",
         params,
@@ -75,10 +81,31 @@ final class Opening {
               .matches("(?i).*(no rollout found|invalid (thread|session) id).*")) {
             port.forgetConversation();
             create();
+          } else if (namesNoProvider(error) && !params.has(PROVIDER)) {
+            resumeWithPresentProvider(params);
           } else {
             fail(error);
           }
         });
+  }
+
+  /** So it is with an imported thread, until its first turn here. */
+  private static boolean namesNoProvider(JsonNode error) {
+    return error.at("/data/type").asText().equals("modelProviderNotConfigured")
+        && error.path("data").path(PROVIDER).asText().isEmpty();
+  }
+
+  /** Not for every resume, as Codex then drops the model that the thread had. */
+  private void resumeWithPresentProvider(ObjectNode params) {
+    rpc.call(
+        "config/read",
+        Json.object().put("cwd", port.directory().toString()),
+        result ->
+            resume(
+                params
+                    .deepCopy()
+                    .put(PROVIDER, result.at("/config/model_provider").asText(Provider.BUILT_IN))),
+        this::fail);
   }
 
   private void create() {

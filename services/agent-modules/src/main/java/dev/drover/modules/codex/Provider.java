@@ -20,6 +20,9 @@ import org.jspecify.annotations.Nullable;
  * @param key the variable that holds it
  */
 record Provider(@Nullable String baseUrl, @Nullable String model, @Nullable String key) {
+  /** What Codex uses when its configuration names none. */
+  static final String BUILT_IN = "openai";
+
   /**
    * Many shells hold an OPENAI_API_KEY for other programs. It must not displace what the user has
    * set Codex up with.
@@ -44,9 +47,9 @@ record Provider(@Nullable String baseUrl, @Nullable String model, @Nullable Stri
   }
 
   /**
-   * Arguments that make it the process's default. An imported thread names no provider, so it gets
-   * that one, and a resume cannot change it. The rest is given with the thread, as an address may
-   * hold a secret.
+   * Arguments that make it the process's default. An imported thread names no provider, so it may
+   * get that one, and a resume cannot change it. The rest is given with the thread, as an address
+   * may hold a secret.
    */
   List<String> asDefault() {
     return isOurs()

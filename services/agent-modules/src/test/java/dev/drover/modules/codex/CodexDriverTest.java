@@ -135,6 +135,29 @@ class CodexDriverTest {
   }
 
   @Test
+  void onlyAThreadThatNamesNoProviderIsGivenThePresentOneAndOnlyOnce() {
+    String refusal =
+        "'error':{'message':'not configured','data':{'type':'modelProviderNotConfigured','modelProvider':'%s'}}";
+    Map.of("'own'", "own", "null", "openai")
+        .forEach(
+            (configured, named) -> {
+              Wire wire = initialized("t");
+              assertThat(wire.lastSent().path("params").has("modelProvider")).isFalse();
+              wire.reply("thread/resume", refusal.formatted(""))
+                  .reply(
+                      "config/read", "'result':{'config':{'model_provider':" + configured + "}}");
+              assertThat(wire.lastSent().at("/params/modelProvider").asText()).isEqualTo(named);
+              assertThat(wire.lastSent().at("/params/approvalsReviewer").asText())
+                  .isEqualTo("user");
+              assertThat(wire.reply("thread/resume", refusal.formatted("")).failure)
+                  .hasMessageContaining("not configured");
+            });
+
+    assertThat(initialized("t").reply("thread/resume", refusal.formatted("gone")).failure)
+        .hasMessageContaining("not configured");
+  }
+
+  @Test
   void aSteeringPromptThatComesTooLateStillRunsOnceInItsTurn() {
     Wire wire = inTurn();
     wire.driver.steer(Prompt.of("also this"));
