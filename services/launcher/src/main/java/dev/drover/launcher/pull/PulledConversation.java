@@ -10,6 +10,7 @@ import dev.drover.model.Text;
 import dev.drover.model.api.SessionWork;
 import dev.drover.model.event.ImportedTurn;
 import dev.drover.model.internal.ErrorCode;
+import dev.drover.modules.common.NativeFiles;
 import dev.drover.platform.checkpoint.Manifest;
 import dev.drover.platform.disk.Disk;
 import dev.drover.platform.disk.LineLimit;
@@ -39,6 +40,9 @@ import java.util.stream.Stream;
 final class PulledConversation implements AutoCloseable {
   private static final long MAX_BYTES = 1L << 30;
   private static final int FRESH_CHARS = 12;
+  private static final int EARLY_CHARS = 4;
+  private static final int UUID_SECOND_GROUP_AT = 9;
+  private static final int UUID_VERSION_AT = 14;
 
   private final NativeCli cli;
   private final String id;
@@ -226,10 +230,21 @@ final class PulledConversation implements AutoCloseable {
     }
   }
 
-  /** It keeps the form of the original, so that a UUID stays one. */
+  /**
+   * It keeps the form of the original, so that a UUID stays one, and also differs near its start,
+   * which is what users type. A UUID of version 7 starts with its time, which moves by 66 s at
+   * most.
+   */
   static String idOfCopy(String original, Path directory) {
-    return original.substring(0, Math.max(0, original.length() - FRESH_CHARS))
-        + Ids.digest(original, directory.toString()).substring(0, FRESH_CHARS);
+    String fresh = Ids.digest(original, directory.toString());
+    StringBuilder copy =
+        new StringBuilder(original.substring(0, Math.max(0, original.length() - FRESH_CHARS)))
+            .append(fresh, 0, FRESH_CHARS);
+    if (original.matches(NativeFiles.UUID)) {
+      int start = original.charAt(UUID_VERSION_AT) == '7' ? UUID_SECOND_GROUP_AT : 0;
+      copy.replace(start, start + EARLY_CHARS, fresh.substring(fresh.length() - EARLY_CHARS));
+    }
+    return copy.toString();
   }
 
   private static Path directoryIn(Checkout checkout, String subdirectory) {

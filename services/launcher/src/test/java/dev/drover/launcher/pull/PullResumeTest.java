@@ -84,6 +84,15 @@ class PullResumeTest extends PullFixture {
   }
 
   @Test
+  void aCopysIdDiffersEarlyAndKeepsItsVersionAndItsMinute() {
+    Path directory = Path.of("/app");
+    assertThat(PulledConversation.idOfCopy("e7876862-022c-408f-9a51-1561d26ca281", directory))
+        .matches("(?!e787)[0-9a-f]{4}6862-022c-408f-9a51-[0-9a-f]{12}");
+    assertThat(PulledConversation.idOfCopy("01a2d5d1-da6b-7592-8bda-8ac2db745f2c", directory))
+        .matches("01a2d5d1-(?!da6b)[0-9a-f]{4}-7592-8bda-[0-9a-f]{12}");
+  }
+
+  @Test
   void thePermissionsThatTheAgentHadDoNotComeAlong() {
     saved.put(
         SAVED + ".jsonl",
