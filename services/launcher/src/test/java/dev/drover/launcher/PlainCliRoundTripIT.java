@@ -2,6 +2,8 @@ package dev.drover.launcher;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.sun.net.httpserver.HttpExchange;
+import com.sun.net.httpserver.HttpServer;
 import dev.drover.launcher.rig.GitServer;
 import dev.drover.launcher.rig.Grpc;
 import dev.drover.launcher.rig.Machine;
@@ -17,7 +19,12 @@ import dev.drover.model.api.UserRole;
 import dev.drover.proto.v1.PullWorkRequest;
 import dev.drover.proto.v1.SessionWork;
 import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
 import java.nio.file.Path;
+import java.util.List;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
@@ -74,7 +81,8 @@ class PlainCliRoundTripIT {
     "claude, claude/web, claude -p --allowedTools=Bash",
     "codex, codex, codex exec --dangerously-bypass-approvals-and-sandbox"
   })
-  void aConversationAndItsFilesMoveToAWorkerAndBack(String agent, String place, String plainCli) {
+  void aConversationAndItsFilesMoveToAWorkerAndBack(String agent, String place, String plainCli)
+      throws IOException {
     makeRepository(agent, agent.equals("claude"));
     sh(place, plainCli + " '" + FIRST_PROMPT + "' </dev/null").succeeds();
     String files = sh(agent, FILES).succeeds();
@@ -84,7 +92,14 @@ class PlainCliRoundTripIT {
     assertThat(unasked.exitCode()).isEqualTo(2);
     assertThat(unasked.err()).contains("Unpushed", "note.txt", "--yes").doesNotContain("build.log");
     String importIt = "import " + agent + " --last --yes --approvals=allow";
+    if (agent.equals("claude")) {
+      // The pull at the end must know what this first import has uploaded, and not its repeat.
+      loseTheReplyTo(place, importIt);
+      sh(agent, "echo since >changed").succeeds();
+    }
     Watched session = ann.watch(new SessionId(drover(place, importIt).succeeds().strip()));
+    sh(agent, "echo two >changed").succeeds();
+    assertThat(laptop.data.resolve("importing")).isEmptyDirectory();
 
     assertThat(session.turn("RECALL").text()).as("%s", session).isEqualTo(RECALLED);
     assertThat(files).contains("note.txt", "executable ", "link -> ");
@@ -116,6 +131,48 @@ class PlainCliRoundTripIT {
     String id = drover(place, "import codex --last --yes --agent=own-provider").succeeds().strip();
     Watched session = ann.watch(new SessionId(id));
     assertThat(session.turn("RECALL").text()).as("%s", session).isEqualTo(RECALLED);
+  }
+
+  /**
+   * Runs the import through a proxy that fails once the gateway has made the session. The command
+   * would retry after a mere hang-up.
+   */
+  private static void loseTheReplyTo(String place, String arguments) throws IOException {
+    HttpServer proxy = HttpServer.create(new InetSocketAddress("127.0.0.1", 0), 0);
+    proxy.createContext("/", PlainCliRoundTripIT::forwardButForTheImportsReply);
+    proxy.start();
+    try {
+      String url = "http://127.0.0.1:" + proxy.getAddress().getPort();
+      Program lost = sh(place, "DROVER_URL=%s '%s' %s".formatted(url, Machine.DROVER, arguments));
+      assertThat(lost.exitCode()).as("%s", lost).isNotZero();
+      assertThat(laptop.data.resolve("importing")).as("%s", lost).isNotEmptyDirectory();
+    } finally {
+      proxy.stop(0);
+    }
+  }
+
+  private static void forwardButForTheImportsReply(HttpExchange exchange) throws IOException {
+    try (exchange) {
+      HttpRequest.Builder request =
+          HttpRequest.newBuilder(ann.url.resolve(exchange.getRequestURI()))
+              .version(HttpClient.Version.HTTP_1_1)
+              .method(
+                  exchange.getRequestMethod(),
+                  HttpRequest.BodyPublishers.ofByteArray(exchange.getRequestBody().readAllBytes()));
+      for (String name : List.of("Authorization", "Content-Type")) {
+        exchange
+            .getRequestHeaders()
+            .getOrDefault(name, List.of())
+            .forEach(value -> request.header(name, value));
+      }
+      HttpResponse<byte[]> reply =
+          HttpClient.newHttpClient()
+              .sendAsync(request.build(), HttpResponse.BodyHandlers.ofByteArray())
+              .join();
+      boolean isLost = exchange.getRequestURI().getPath().equals("/v1/imports");
+      exchange.sendResponseHeaders(isLost ? 500 : reply.statusCode(), 0);
+      exchange.getResponseBody().write(isLost ? new byte[0] : reply.body());
+    }
   }
 
   /** The checkout still holds the uncommitted work that was uploaded. */
