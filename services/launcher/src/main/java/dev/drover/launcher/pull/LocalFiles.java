@@ -3,9 +3,6 @@ package dev.drover.launcher.pull;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 
-import com.google.common.hash.Funnels;
-import com.google.common.hash.HashFunction;
-import com.google.common.hash.Hasher;
 import com.google.common.hash.Hashing;
 import com.google.common.hash.HashingInputStream;
 import dev.drover.platform.diff.PrivateIndex;
@@ -15,13 +12,18 @@ import dev.drover.platform.disk.Disk;
 import dev.drover.platform.disk.FileNames;
 import dev.drover.worker.workspace.git.LfsPointer;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermission;
+import java.security.DigestOutputStream;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.HexFormat;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -39,17 +41,16 @@ final class LocalFiles {
   private final Checkout checkout;
   private final Map<String, PrivateIndex.Entry> index = new HashMap<>();
   private final Set<String> touched;
-  private final HashFunction ids;
+  private final String idAlgorithm;
   private final boolean hasModes;
   private final boolean hasLinks;
 
-  @SuppressWarnings("deprecation") // Git's ids are SHA-1.
   LocalFiles(Checkout checkout) {
     LocalGit git = checkout.git();
     this.checkout = checkout;
     PrivateIndex.entriesOf(git, ".").forEach(entry -> index.put(entry.path(), entry));
     this.touched = Set.copyOf(git.fields("diff-files", "-z", "--name-only", "--ignore-submodules"));
-    this.ids = checkout.objectFormat().equals("sha1") ? Hashing.sha1() : Hashing.sha256();
+    this.idAlgorithm = checkout.objectFormat().equals("sha1") ? "SHA-1" : "SHA-256";
     this.hasModes = git.isOn("core.fileMode", true) && Disk.isPosix(checkout.top());
     this.hasLinks = git.isOn("core.symlinks", true);
   }
@@ -135,11 +136,11 @@ final class LocalFiles {
     try (HashingInputStream in =
         new HashingInputStream(Hashing.sha256(), Files.newInputStream(file, NOFOLLOW_LINKS))) {
       long bytes = Files.size(file);
-      Hasher raw = blobOf(bytes);
-      in.transferTo(Funnels.asOutputStream(raw));
+      MessageDigest raw = blobOf(bytes);
+      in.transferTo(new DigestOutputStream(OutputStream.nullOutputStream(), raw));
       String pointer = new LfsPointer(in.hash().toString(), bytes).text();
       List<String> contents =
-          List.of(converted, raw.hash().toString(), idOf(pointer.getBytes(UTF_8)));
+          List.of(converted, HexFormat.of().formatHex(raw.digest()), idOf(pointer.getBytes(UTF_8)));
       for (String mode : modesOf(file)) {
         contents.forEach(id -> forms.add(new Version(mode, id)));
       }
@@ -169,10 +170,16 @@ final class LocalFiles {
   }
 
   private String idOf(byte[] content) {
-    return blobOf(content.length).putBytes(content).hash().toString();
+    return HexFormat.of().formatHex(blobOf(content.length).digest(content));
   }
 
-  private Hasher blobOf(long bytes) {
-    return ids.newHasher().putString("blob " + bytes + "\0", UTF_8);
+  private MessageDigest blobOf(long bytes) {
+    try {
+      MessageDigest id = MessageDigest.getInstance(idAlgorithm);
+      id.update(("blob " + bytes + "\0").getBytes(UTF_8));
+      return id;
+    } catch (NoSuchAlgorithmException e) {
+      throw new IllegalStateException("Every JDK has SHA-1 and SHA-256", e);
+    }
   }
 }

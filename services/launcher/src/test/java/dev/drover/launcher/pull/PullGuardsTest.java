@@ -84,7 +84,8 @@ class PullGuardsTest extends PullFixture {
     assertThat(refusal()).contains("duplicateEntries");
 
     tamper = work -> Json.with(work, "files", "1".repeat(40));
-    assertThat(refusal()).contains("not among its objects");
+    // An older git finds it first.
+    assertThat(refusal()).containsAnyOf("not among its objects", "bad object");
 
     tamper =
         work ->
