@@ -19,6 +19,7 @@ import dev.drover.model.api.UserRole;
 import dev.drover.proto.v1.PullWorkRequest;
 import dev.drover.proto.v1.SessionWork;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
@@ -138,7 +139,8 @@ class PlainCliRoundTripIT {
    * would retry after a mere hang-up.
    */
   private static void loseTheReplyTo(String place, String arguments) throws IOException {
-    HttpServer proxy = HttpServer.create(new InetSocketAddress("127.0.0.1", 0), 0);
+    HttpServer proxy =
+        HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
     proxy.createContext("/", PlainCliRoundTripIT::forwardButForTheImportsReply);
     proxy.start();
     try {
