@@ -225,7 +225,7 @@ test("only a turn with a checkpoint offers its changes and a fork", async () => 
   const offers = await page.$$eval(".turn-end", (ends) =>
     ends.map((end) => [...end.querySelectorAll("a, button")].map((offer) => offer.textContent)),
   );
-  const both = ["What it changed", "Fork from here", "Race from here"];
+  const both = ["What it changed", "Rewind to here", "Fork from here", "Race from here"];
   assert.deepEqual(offers, [[], both, both]);
 });
 
