@@ -50,7 +50,7 @@ class BuiltInsTest {
             + " | Verified |";
 
     assertThat(
-            Files.readAllLines(Path.of("../../docs/agents.md")).stream()
+            Files.readAllLines(Path.of("../../docs/reference/agents.md")).stream()
                 .dropWhile(line -> !line.equals(header))
                 .skip(2)
                 .takeWhile(line -> !line.isEmpty()))
@@ -59,7 +59,7 @@ class BuiltInsTest {
 
   @Test
   void theDocsSayWhereInstructionsAndSkillsGo() throws IOException {
-    String docs = Files.readString(Path.of("../../docs/agents.md"));
+    String docs = Files.readString(Path.of("../../docs/reference/agents.md"));
     assertThat(BuiltIns.agents())
         .map(AgentModule::descriptor)
         .filteredOn(agent -> agent.profile().skills() != null)

@@ -33,7 +33,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.io.TempDir;
 
-/** The short examples of clients, each run as docs/examples.md says. */
+/** The short examples of clients, each run as docs/guides/examples.md says. */
 @ExtendWith(Kafka.class)
 @Tag("tools")
 class ExamplesIT {

@@ -174,7 +174,7 @@ class MonitoringIT {
                 .map(MatchResult::group))
         .isNotEmpty()
         .allSatisfy(label -> assertThat(metrics).contains(label));
-    assertThat(Files.readString(Machine.CHECKOUT.resolve("docs/operations.md")))
+    assertThat(Files.readString(Machine.CHECKOUT.resolve("docs/operating/operations.md")))
         .contains(alerts().findValuesAsText("alert"));
   }
 

@@ -99,7 +99,7 @@ public final class Corpus {
   /** Only those in ASCII, so that a char is a byte. */
   private static List<String> wordsOfDocs() {
     List<String> words = new ArrayList<>();
-    try (Stream<Path> pages = Files.list(Lab.ROOT.resolve("docs"))) {
+    try (Stream<Path> pages = Files.walk(Lab.ROOT.resolve("docs"))) {
       for (Path page : pages.filter(path -> path.toString().endsWith(".md")).sorted().toList()) {
         Stream.of(Files.readString(page).split("[\\s|]+"))
             .filter(word -> word.matches("[!-~]+"))

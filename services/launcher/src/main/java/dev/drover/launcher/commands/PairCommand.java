@@ -45,7 +45,8 @@ public final class PairCommand implements Callable<Integer> {
                     given.orElseGet(gatewayOptions::address).toString(), pairing.code()));
     if (String.valueOf(link.getHost()).matches("localhost|127\\..*|\\[::1]")) {
       System.err.println(
-          "This link works only on this machine. For a phone, pass --public-url: see docs/dashboard.md.");
+          "This link works only on this machine. For a phone, pass --public-url:"
+              + " see docs/guides/dashboard.md.");
     } else {
       System.err.print(qrCode(link, Terminals.isInteractive()));
       if (link.getScheme().equals("http")) {

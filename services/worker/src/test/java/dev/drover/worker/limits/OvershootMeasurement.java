@@ -20,7 +20,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /**
- * Prints the figures of docs/limits.md. It runs only when it is named. Every script is bounded in
+ * Prints the figures of docs/operating/limits.md. It runs only when it is named. Every script is bounded in
  * itself.
  */
 class OvershootMeasurement {
