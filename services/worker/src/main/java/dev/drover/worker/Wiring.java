@@ -174,11 +174,7 @@ final class Wiring {
     SessionGuard.Factory guards =
         resources.add(
             LimitWatch.start(
-                settings.sessionLimits(),
-                settings.slots(),
-                id + " " + directory,
-                settings.hidden(),
-                engine));
+                settings.sessionLimits(), id + " " + directory, settings.hidden(), engine));
     SessionChannels.Services channels =
         new SessionChannels.Services(
             resources.add(

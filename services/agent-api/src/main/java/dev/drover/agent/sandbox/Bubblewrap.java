@@ -120,7 +120,7 @@ final class Bubblewrap implements Sandbox, NetworkSharing {
     Tools.Result trial = tools.run(confined);
     if (!trial.exit().succeeded()) {
       throw ErrorCode.SANDBOX_UNAVAILABLE.exception(
-          "Bubblewrap cannot make a sandbox here (%s). It needs user namespaces: set the sysctls user.max_user_namespaces above 0 and kernel.unprivileged_userns_clone to 1, and on Ubuntu give bwrap an AppArmor profile. In a container, its seccomp profile must allow them."
+          "Bubblewrap cannot make a sandbox here (%s). It needs user namespaces: set the sysctls user.max_user_namespaces above 0 and kernel.unprivileged_userns_clone to 1, and on Ubuntu give bwrap an AppArmor profile. In a container, its seccomp and AppArmor profiles must allow them, and its /proc must not be masked."
               .formatted(trial.complaint()));
     }
 

@@ -5,12 +5,19 @@ import dev.drover.model.event.Failure;
 /**
  * A limit that a session has passed, in sentences for its users.
  *
- * @param cause names the setting and its value
+ * @param cause names the limit and its value
  */
 public record Breach(String cause, String advice) {
   static Breach ofMemory(long limit) {
     return new Breach(
         "The session's memory passed limits.sessionMemory (%s).".formatted(Sizes.describe(limit)),
+        "Have the agent use less");
+  }
+
+  static Breach ofContainerMemory(long limit, long used) {
+    return new Breach(
+        "The worker's container was close to its memory limit (%s), and this session held the most (%dMiB)."
+            .formatted(Sizes.describe(limit), used >> 20),
         "Have the agent use less");
   }
 

@@ -23,6 +23,9 @@ record Cgroups(boolean v2, Path memory, Path pids) {
   /** In v2, a cgroup that hands controllers to its children can hold no process itself. */
   private static final String LEAF = "drover-worker";
 
+  /** For no limit, v2 says "max", and v1 a number above this one. */
+  private static final long NO_LIMIT_IN_V1 = 1L << 62;
+
   /** {@code proc} is the worker's directory in {@code /proc}. Empty if it lacks a controller. */
   static Optional<Cgroups> of(Path proc) {
     Optional<Cgroups> unified =
@@ -83,7 +86,7 @@ record Cgroups(boolean v2, Path memory, Path pids) {
   /** The most memory that the worker and its sessions may use together, if that is known. */
   OptionalLong memoryLimit() {
     long bytes = KernelFiles.number(KernelFiles.read(memory.resolve(memoryLimitFile())), "");
-    return bytes > 0 ? OptionalLong.of(bytes) : OptionalLong.empty();
+    return bytes > 0 && bytes < NO_LIMIT_IN_V1 ? OptionalLong.of(bytes) : OptionalLong.empty();
   }
 
   String memoryLimitFile() {

@@ -18,6 +18,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -32,7 +33,10 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Watches the sessions of a worker that has limits. Thread-safe. */
+/**
+ * Watches the sessions of a worker that has limits, or whose container dies as a whole.
+ * Thread-safe.
+ */
 public final class LimitWatch implements SessionGuard.Factory {
   private static final Logger LOG = LoggerFactory.getLogger(LimitWatch.class);
   private static final Duration INTERVAL = Duration.ofMillis(100);
@@ -42,6 +46,7 @@ public final class LimitWatch implements SessionGuard.Factory {
   final ProcessCensus census;
   final List<Path> droversOwn;
   private final @Nullable Cgroups cgroups;
+  private final @Nullable ContainerMemory container;
   private final String cgroupPrefix;
   private final Set<WatchedSession> sessions = ConcurrentHashMap.newKeySet();
   private final ScheduledExecutorService timer =
@@ -52,30 +57,44 @@ public final class LimitWatch implements SessionGuard.Factory {
       Executors.newCachedThreadPool(Daemons.named("drover-limits-work"));
 
   private LimitWatch(
-      SessionLimits limits, String owner, List<Path> droversOwn, @Nullable Cgroups cgroups) {
+      SessionLimits limits,
+      String owner,
+      List<Path> droversOwn,
+      @Nullable Cgroups cgroups,
+      @Nullable ContainerMemory container) {
     this.limits = limits;
     this.census = new ProcessCensus(owner);
     this.droversOwn = droversOwn;
     this.cgroups = cgroups;
+    this.container = container;
     this.cgroupPrefix = "drover-" + Ids.digest(owner) + "-";
   }
 
   /**
    * Blocks. Kills what an earlier run left, and logs how the limits are enforced. With no limits,
-   * it starts nothing.
+   * it starts nothing, unless a session that ran out of memory would take the worker with it.
    *
    * @param owner the same after a crash, and different for every other worker on the machine
    * @param droversOwn directories that are no session's growth, such as the data directory
    * @throws DroverException if this machine cannot enforce the limits
    */
   public static SessionGuard.Factory start(
-      SessionLimits limits, int slots, String owner, List<Path> droversOwn, ProcessEngine engine) {
-    if (limits.isEmpty()) {
+      SessionLimits limits, String owner, List<Path> droversOwn, ProcessEngine engine) {
+    return start(limits, owner, droversOwn, engine, Cgroups.of(KernelFiles.PROC.resolve("self")));
+  }
+
+  static SessionGuard.Factory start(
+      SessionLimits limits,
+      String owner,
+      List<Path> droversOwn,
+      ProcessEngine engine,
+      Optional<Cgroups> own) {
+    Optional<ContainerMemory> container = own.flatMap(ContainerMemory::of);
+    if (limits.isEmpty() && container.filter(ContainerMemory::diesAsAWhole).isEmpty()) {
       return SessionGuard.Factory.NONE;
     }
-    Optional<Cgroups> own = Cgroups.of(KernelFiles.PROC.resolve("self"));
-    own.ifPresent(found -> warnIfOverbooked(limits, slots, found));
-    return start(limits, owner, droversOwn, engine, given(limits, own).orElse(null));
+    return start(
+        limits, owner, droversOwn, engine, given(limits, own).orElse(null), container.orElse(null));
   }
 
   static LimitWatch start(
@@ -83,8 +102,9 @@ public final class LimitWatch implements SessionGuard.Factory {
       String owner,
       List<Path> droversOwn,
       ProcessEngine engine,
-      @Nullable Cgroups cgroups) {
-    LimitWatch watch = new LimitWatch(limits, owner, droversOwn, cgroups);
+      @Nullable Cgroups cgroups,
+      @Nullable ContainerMemory container) {
+    LimitWatch watch = new LimitWatch(limits, owner, droversOwn, cgroups, container);
     watch.tryOut(engine);
     watch.endLeftovers();
     RepeatingTasks.schedule(watch.timer, INTERVAL, INTERVAL, watch::look);
@@ -94,6 +114,12 @@ public final class LimitWatch implements SessionGuard.Factory {
             ? ""
             : "cgroup %s in %s, and by ".formatted(cgroups.v2() ? "v2" : "v1", cgroups.memory()),
         Durations.format(INTERVAL));
+    if (container != null) {
+      LOG.info(
+          "The worker's container has {} of memory. Above {}, the largest session is killed.",
+          Sizes.describe(container.limit()),
+          Sizes.describe(container.allowed()));
+    }
     return watch;
   }
 
@@ -141,6 +167,30 @@ public final class LimitWatch implements SessionGuard.Factory {
         }
       }
     }
+    if (container != null) {
+      keepWithin(container, processes);
+    }
+  }
+
+  private void keepWithin(ContainerMemory memory, Map<Long, List<ProcessStat>> processes) {
+    // A session that is being killed still holds memory, for which no other should be blamed.
+    if (sessions.stream().anyMatch(WatchedSession::isEnding)) {
+      return;
+    }
+    if (memory.excess() <= 0) {
+      return;
+    }
+    Map<WatchedSession, Long> held = new HashMap<>();
+    sessions.forEach(session -> held.put(session, session.memoryHeld(processes)));
+    // Again, as a process that has exited meanwhile counts for nothing above.
+    long left = memory.excess();
+    if (left > 0) {
+      ContainerMemory.victim(held, left)
+          .ifPresent(
+              victim ->
+                  victim.endFor(
+                      Breach.ofContainerMemory(memory.limit(), held.getOrDefault(victim, 0L))));
+    }
   }
 
   /** The cgroup, made ready, if the worker may use it. */
@@ -174,19 +224,6 @@ public final class LimitWatch implements SessionGuard.Factory {
     return ErrorCode.INVALID_CONFIG.exception(
         "limits.cgroup is own, but the worker has none: %s. Delegate a cgroup to it, or remove the setting."
             .formatted(why));
-  }
-
-  /** Kubernetes kills every process of a container that runs out of memory. */
-  private static void warnIfOverbooked(SessionLimits limits, int slots, Cgroups own) {
-    Long each = limits.memoryBytes();
-    long all = own.memoryLimit().orElse(Long.MAX_VALUE);
-    if (each != null && slots > 0 && each >= all / slots) {
-      LOG.warn(
-          "{} sessions of limits.sessionMemory ({}) do not fit beside the worker in its cgroup's {}. Together they can get it killed. Lower that limit or worker.slots.",
-          slots,
-          Sizes.describe(each),
-          Sizes.describe(all));
-    }
   }
 
   /** A limit that silently does not hold is worse than none. */

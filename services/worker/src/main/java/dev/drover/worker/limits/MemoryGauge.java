@@ -45,6 +45,11 @@ final class MemoryGauge {
     return exceeded;
   }
 
+  /** What the processes hold now, by the exact count. */
+  static long bytesHeldBy(List<ProcessStat> processes) {
+    return total(processes, tmpfsBytes(processes), MemoryGauge::proportional);
+  }
+
   private record Pages(long anonymousKib, long sharedKib) {}
 
   private static long total(

@@ -130,6 +130,25 @@ final class WatchedSession implements SessionGuard {
     };
   }
 
+  /** Whether its processes are about to be killed, or are being killed. */
+  boolean isEnding() {
+    Run current = run;
+    return current != null && current.hasEnded();
+  }
+
+  long memoryHeld(Map<Long, List<ProcessStat>> census) {
+    return MemoryGauge.bytesHeldBy(processesIn(census));
+  }
+
+  /** Kills its processes for a limit that it shares with other sessions. Does not block. */
+  void endFor(Breach breach) {
+    Run current = run;
+    if (current != null) {
+      report(current, breach);
+      watch.inBackground(this::awaitEnforcement);
+    }
+  }
+
   /** On the watch's thread, which no one session may hold up. */
   private void look(Run current, Map<Long, List<ProcessStat>> census) {
     List<ProcessStat> processes = processesIn(census);

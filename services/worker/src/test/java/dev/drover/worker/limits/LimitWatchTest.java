@@ -140,7 +140,7 @@ class LimitWatchTest {
   }
 
   private LimitWatch watch(String worker) {
-    LimitWatch watch = LimitWatch.start(limits, worker, List.of(), engine, cgroups);
+    LimitWatch watch = LimitWatch.start(limits, worker, List.of(), engine, cgroups, null);
     watches.add(watch);
     return watch;
   }

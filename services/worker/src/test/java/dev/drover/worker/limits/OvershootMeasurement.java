@@ -20,8 +20,8 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /**
- * Prints the figures of docs/operating/limits.md. It runs only when it is named. Every script is bounded in
- * itself.
+ * Prints the figures of docs/operating/limits.md. It runs only when it is named. Every script is
+ * bounded in itself.
  */
 class OvershootMeasurement {
   private static final long MIB = 1 << 20;
@@ -71,8 +71,7 @@ class OvershootMeasurement {
     SessionFiles files = new SessionFiles(List.of(directory), null, directory.resolve("growth"));
     List<Breach> breaches = new CopyOnWriteArrayList<>();
     List<Long> figures = new ArrayList<>();
-    try (SessionGuard.Factory watch =
-        LimitWatch.start(limits, 1, Ids.random(), List.of(), engine)) {
+    try (SessionGuard.Factory watch = LimitWatch.start(limits, Ids.random(), List.of(), engine)) {
       SessionGuard guard = watch.open(new SessionId("s_1"), () -> files, breaches::add);
       for (int round = 0; round < ROUNDS; round++) {
         guard.begin();

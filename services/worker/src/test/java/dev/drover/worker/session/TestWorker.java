@@ -89,7 +89,7 @@ final class TestWorker implements SessionLog, AgentProvider, AutoCloseable {
   }
 
   TestWorker(Path directory, String id, SessionLimits limits) {
-    guards = LimitWatch.start(limits, 1, id + directory, List.of(directory.resolve(id)), engine);
+    guards = LimitWatch.start(limits, id + directory, List.of(directory.resolve(id)), engine);
     Blobs blobs = new Blobs(new DirectoryStore(directory.resolve("blobs")));
     environment =
         Map.of(
