@@ -53,8 +53,7 @@ public record AccessSettings(
   }
 
   private static Tls tls(YamlValue value) {
-    YamlSection files = value.section("certificate", "key");
-    return new Tls(
-        files.required("certificate", value).path(), files.required("key", value).path());
+    YamlSection files = value.section();
+    return new Tls(files.required("certificate").path(), files.required("key").path());
   }
 }

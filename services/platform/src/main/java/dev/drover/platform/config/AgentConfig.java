@@ -57,25 +57,7 @@ public record AgentConfig(
 
   /** Reads an entry. Relative paths start at {@code directory}. */
   static AgentConfig of(String id, YamlValue value, Path directory) {
-    YamlSection agent =
-        value.section(
-            "protocol",
-            "type",
-            "label",
-            "command",
-            "path",
-            "env",
-            "capabilities",
-            "features",
-            "timeout",
-            "stallTimeout",
-            "mcpServers",
-            "settings",
-            "scopes",
-            "install",
-            "auth",
-            "profile",
-            "providers");
+    YamlSection agent = value.section();
     ObjectNode settings = Json.object();
     agent.entries("settings").forEach((key, setting) -> settings.set(key, setting.tree()));
     return new AgentConfig(
@@ -100,7 +82,8 @@ public record AgentConfig(
 
   private static Mcp mcp(String name, YamlValue value, Path directory) {
     boolean remote = value.entries().containsKey("url");
-    YamlSection server = remote ? value.section("url", "headers") : value.section("command", "env");
+    YamlSection server =
+        remote ? value.sectionOfOnly("url", "headers") : value.sectionOfOnly("command", "env");
     Mcp mcp =
         new Mcp(
             name,

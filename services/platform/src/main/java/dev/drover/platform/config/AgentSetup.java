@@ -46,7 +46,7 @@ public record AgentSetup(
   }
 
   private static RegistryListing.Source install(YamlValue value) {
-    YamlSection install = value.section("npm", "pip", "leastVersion");
+    YamlSection install = value.section();
     try {
       return new RegistryListing.Source(
           text(install, "npm"), text(install, "pip"), text(install, "leastVersion"));
@@ -56,7 +56,7 @@ public record AgentSetup(
   }
 
   private static Auth auth(YamlValue value, Path directory) {
-    YamlSection auth = value.section("mode", "keys", "login");
+    YamlSection auth = value.section();
     return new Auth(
         auth.get("mode")
             .orElseThrow(() -> value.mustBe("given a 'mode'"))
@@ -66,7 +66,7 @@ public record AgentSetup(
   }
 
   private static Provider provider(YamlValue value) {
-    YamlSection provider = value.section("keys", "hosts", "baseUrl");
+    YamlSection provider = value.section();
     List<String> hosts =
         provider.list(
             "hosts",
@@ -86,7 +86,7 @@ public record AgentSetup(
   }
 
   private static ProfilePaths profile(YamlValue value) {
-    YamlSection profile = value.section("state", "credentials", "instructions", "skills");
+    YamlSection profile = value.section();
     return new ProfilePaths(
         profile.list("state", YamlValue::text),
         profile.list("credentials", YamlValue::text),

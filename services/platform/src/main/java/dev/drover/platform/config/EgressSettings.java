@@ -67,16 +67,12 @@ public record EgressSettings(
   }
 
   static EgressSettings of(YamlValue value) {
-    YamlSection egress =
-        value.section("allow", "presets", "internal", "otherwise", "proxy", "direct", "caFile");
+    YamlSection egress = value.section();
     return new EgressSettings(
         egress.list("allow", EgressSettings::host),
         egress.list("presets", EgressSettings::preset),
         egress.list("internal", EgressSettings::host),
-        egress
-            .get("otherwise")
-            .map(choice -> choice.oneOf("deny", "ask").equals("ask"))
-            .orElse(false),
+        egress.value("otherwise").oneOf("deny", "ask").equals("ask"),
         egress.get("proxy").map(EgressSettings::companyProxy).orElse(null),
         egress.list("direct", EgressSettings::host),
         egress.get("caFile").map(YamlValue::path).orElse(null));

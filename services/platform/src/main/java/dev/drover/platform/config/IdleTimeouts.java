@@ -9,12 +9,10 @@ import java.time.Duration;
  * @param job since the start of a background job that still runs
  */
 public record IdleTimeouts(Duration idle, Duration job) {
-  public static final IdleTimeouts DEFAULT =
-      new IdleTimeouts(Duration.ofMinutes(10), Duration.ofHours(2));
+  public static final IdleTimeouts DEFAULT = of(YamlSection.emptyFile().section("sessions"));
 
   static IdleTimeouts of(YamlSection sessions) {
     return new IdleTimeouts(
-        sessions.get("idleTimeout").map(YamlValue::duration).orElse(DEFAULT.idle),
-        sessions.get("jobTimeout").map(YamlValue::duration).orElse(DEFAULT.job));
+        sessions.value("idleTimeout").duration(), sessions.value("jobTimeout").duration());
   }
 }

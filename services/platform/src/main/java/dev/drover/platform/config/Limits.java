@@ -35,22 +35,25 @@ public record Limits(
     @Nullable Long sessionOutputBytes,
     SessionLimits session) {
 
-  public static final Limits DEFAULT =
-      new Limits(
-          1 << 20,
-          100 << 20,
-          2L << 30,
-          64 << 20,
-          1000,
-          16 << 20,
-          1000,
-          1200,
-          1000,
-          256 << 20,
-          3,
-          100,
-          null,
-          SessionLimits.NONE);
+  public static final Limits DEFAULT = of(YamlSection.emptyFile().section("limits"));
+
+  static Limits of(YamlSection limits) {
+    return new Limits(
+        limits.value("prompt").bytes(),
+        limits.value("upload").bytes(),
+        limits.value("uploadsPerDay").manyBytes(),
+        limits.value("agentMessage").bytes(),
+        limits.value("queuedPrompts").count(),
+        limits.value("queuedBytes").bytes(),
+        limits.value("subscriptions").count(),
+        limits.value("requestsPerMinute").count(),
+        limits.value("sessionsPerUser").count(),
+        limits.value("freeDisk").bytes(),
+        limits.value("delegationDepth").count(),
+        limits.value("children").count(),
+        limits.get("sessionOutput").map(YamlValue::manyBytes).orElse(null),
+        SessionLimits.of(limits));
+  }
 
   /** The most that a request may take: JSON can spell one byte of a prompt with six. */
   public int requestBytes() {

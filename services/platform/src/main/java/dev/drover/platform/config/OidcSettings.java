@@ -43,22 +43,8 @@ public record OidcSettings(
   }
 
   static OidcSettings of(YamlValue value) {
-    YamlSection oidc =
-        value.section(
-            "issuer",
-            "clientId",
-            "clientSecret",
-            "audience",
-            "scopes",
-            "userClaim",
-            "requireVerifiedEmail",
-            "rolesClaim",
-            "requiredClaims",
-            "admins",
-            "members",
-            "viewers",
-            "signIn");
-    YamlValue issuer = oidc.required("issuer", value);
+    YamlSection oidc = value.section();
+    YamlValue issuer = oidc.required("issuer");
     URI url = issuer.httpUrl();
     if (!url.getScheme().equals("https")
         && !String.valueOf(url.getHost()).matches("localhost|127(\\.\\d+){3}|\\[::1]")) {
@@ -71,20 +57,20 @@ public record OidcSettings(
     if (roles.values().stream().allMatch(List::isEmpty)) {
       throw value.mustBe("given 'admins', 'members' or 'viewers', or nobody could sign in");
     }
-    Duration signIn = oidc.get("signIn").map(YamlValue::duration).orElse(Duration.ofDays(7));
+    Duration signIn = oidc.value("signIn").duration();
     if (signIn.compareTo(LONGEST_SIGN_IN) > 0) {
-      throw oidc.required("signIn", value).mustBe("at most " + Durations.format(LONGEST_SIGN_IN));
+      throw oidc.required("signIn").mustBe("at most " + Durations.format(LONGEST_SIGN_IN));
     }
-    String clientId = oidc.required("clientId", value).filled();
+    String clientId = oidc.required("clientId").filled();
     return new OidcSettings(
         url.toString(),
         clientId,
         oidc.get("clientSecret").map(YamlValue::secret).orElse(null),
         oidc.get("audience").map(YamlValue::filled).orElse(clientId),
-        oidc.get("scopes").map(YamlValue::words).orElse(List.of("profile", "email")),
-        oidc.get("userClaim").map(YamlValue::filled).orElse("sub"),
-        oidc.get("requireVerifiedEmail").map(YamlValue::flag).orElse(false),
-        oidc.get("rolesClaim").map(YamlValue::filled).orElse("groups"),
+        oidc.value("scopes").words(),
+        oidc.value("userClaim").filled(),
+        oidc.value("requireVerifiedEmail").flag(),
+        oidc.value("rolesClaim").filled(),
         oidc.entries("requiredClaims").entrySet().stream()
             .collect(
                 Collectors.toUnmodifiableMap(

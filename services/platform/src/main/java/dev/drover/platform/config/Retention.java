@@ -28,8 +28,7 @@ public record Retention(
     @Nullable Duration audit) {
   private static final Duration FIRST_ROUND = Duration.ofMinutes(1);
 
-  public static final Retention DEFAULT =
-      new Retention(Duration.ofDays(90), null, Duration.ofDays(7), Duration.ofHours(1));
+  public static final Retention DEFAULT = StorageKeys.retention(YamlSection.emptyFile());
 
   /** Retention by age alone. */
   public Retention(
@@ -37,7 +36,7 @@ public record Retention(
       @Nullable Duration sessions,
       @Nullable Duration workspaces,
       Duration interval) {
-    this(events, sessions, workspaces, interval, null, null, Duration.ofDays(365));
+    this(events, sessions, workspaces, interval, null, null, DEFAULT.audit);
   }
 
   /**

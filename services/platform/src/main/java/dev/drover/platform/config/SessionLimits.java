@@ -30,11 +30,8 @@ public record SessionLimits(
         limits.get("sessionMemory").map(YamlValue::manyBytesWithUnit).orElse(null),
         limits.get("sessionProcesses").map(YamlValue::count).orElse(null),
         limits.get("sessionDisk").map(YamlValue::manyBytesWithUnit).orElse(null),
-        limits
-            .get("cgroup")
-            .map(value -> value.oneOf("auto", "own", "never"))
-            .map(word -> CgroupUse.valueOf(word.toUpperCase(Locale.ROOT)))
-            .orElse(CgroupUse.AUTO));
+        CgroupUse.valueOf(
+            limits.value("cgroup").oneOf("auto", "own", "never").toUpperCase(Locale.ROOT)));
   }
 
   public boolean isEmpty() {

@@ -43,38 +43,22 @@ public record SetupSettings(
   }
 
   static SetupSettings of(YamlSection root, YamlSection worker, Path directory) {
-    YamlSection discovery = root.section("discovery", "automatic", "timeout");
+    YamlSection discovery = root.section("discovery");
     return new SetupSettings(
-        root.section("registry", "url").get("url").map(YamlValue::httpUrl).orElse(null),
-        root.section("onboarding", "required").get("required").map(YamlValue::flag).orElse(false),
-        discovery.get("automatic").map(YamlValue::flag).orElse(true),
-        discovery.get("timeout").map(YamlValue::duration).orElse(Duration.ofSeconds(30)),
-        sandbox(
-            root.section(
-                "sandbox",
-                "kind",
-                "network",
-                "mounts",
-                "engine",
-                "baseImage",
-                "packages",
-                "egress")),
+        root.section("registry").get("url").map(YamlValue::httpUrl).orElse(null),
+        root.section("onboarding").value("required").flag(),
+        discovery.value("automatic").flag(),
+        discovery.value("timeout").duration(),
+        sandbox(root.section("sandbox")),
         CommandWords.anchor(
-            root.section("browser", "command")
-                .get("command")
-                .map(YamlValue::words)
-                .orElse(List.of()),
+            root.section("browser").get("command").map(YamlValue::words).orElse(List.of()),
             directory),
         worker.get("gatewayUrl").map(YamlValue::httpUrl).orElse(null));
   }
 
   private static Sandbox sandbox(YamlSection sandbox) {
-    String kind =
-        sandbox
-            .get("kind")
-            .map(name -> name.oneOf("host", "bubblewrap", "container"))
-            .orElse("host");
-    boolean network = sandbox.get("network").map(YamlValue::flag).orElse(true);
+    String kind = sandbox.value("kind").oneOf("host", "bubblewrap", "container");
+    boolean network = sandbox.value("network").flag();
     // With no value it still counts, or commenting out its last host would open the network.
     YamlValue egress = sandbox.values().get("egress");
     if (egress != null && kind.equals("host")) {

@@ -16,9 +16,7 @@ final class StorageKeys {
   private StorageKeys() {}
 
   static WorkspaceSettings workspaces(YamlSection root) {
-    WorkspaceSettings defaults = WorkspaceSettings.DEFAULT;
-    YamlSection section =
-        root.section("workspaces", "roots", "credentials", "timeout", "checkpointLimit");
+    YamlSection section = root.section("workspaces");
     Map<String, WorkspaceSettings.Credential> credentials = new TreeMap<>();
     section
         .entries("credentials")
@@ -26,8 +24,8 @@ final class StorageKeys {
     return new WorkspaceSettings(
         section.list("roots", YamlValue::path),
         credentials,
-        section.get("timeout").map(YamlValue::duration).orElse(defaults.timeout()),
-        section.get("checkpointLimit").map(YamlValue::bytes).orElse(defaults.checkpointBytes()));
+        section.value("timeout").duration(),
+        section.value("checkpointLimit").bytes());
   }
 
   static @Nullable S3Settings s3(YamlSection blobs) {
@@ -38,54 +36,39 @@ final class StorageKeys {
     if (blobs.get("directory").isPresent()) {
       throw value.mustBe("left out if there is a 'directory'");
     }
-    YamlSection s3 = value.section("endpoint", "bucket", "region", "accessKey", "secretKey");
+    YamlSection s3 = value.section();
     if (s3.get("accessKey").isPresent() != s3.get("secretKey").isPresent()) {
       throw value.mustBe("given both an 'accessKey' and a 'secretKey', or neither");
     }
     return new S3Settings(
         s3.get("endpoint").map(YamlValue::httpUrl).orElse(null),
-        s3.required("bucket", value).matching(NAME, A_NAME),
-        s3.get("region").map(region -> region.matching(NAME, A_NAME)).orElse("us-east-1"),
+        s3.required("bucket").matching(NAME, A_NAME),
+        s3.value("region").matching(NAME, A_NAME),
         s3.get("accessKey").map(YamlValue::secret).orElse(null),
         s3.get("secretKey").map(YamlValue::secret).orElse(null));
   }
 
   static Retention retention(YamlSection root) {
-    Retention defaults = Retention.DEFAULT;
-    YamlSection section =
-        root.section(
-            "retention",
-            "events",
-            "sessions",
-            "workspaces",
-            "interval",
-            "kafkaSize",
-            "eventsSize",
-            "audit");
+    YamlSection section = root.section("retention");
     return new Retention(
-        time(section, "events", defaults.events()),
-        time(section, "sessions", defaults.sessions()),
-        time(section, "workspaces", defaults.workspaces()),
-        section.get("interval").map(YamlValue::duration).orElse(defaults.interval()),
+        time(section.value("events")),
+        time(section.value("sessions")),
+        time(section.value("workspaces")),
+        section.value("interval").duration(),
         section.get("kafkaSize").map(YamlValue::manyBytesWithUnit).orElse(null),
         section.get("eventsSize").map(YamlValue::manyBytesWithUnit).orElse(null),
-        time(section, "audit", defaults.audit()));
+        time(section.value("audit")));
   }
 
   private static WorkspaceSettings.Credential credential(YamlValue value) {
-    YamlSection login = value.section("url", "username", "password");
+    YamlSection login = value.section();
     return new WorkspaceSettings.Credential(
-        login.required("url", value).httpUrlText(),
-        login.get("username").map(YamlValue::text).orElse("git"),
-        login.required("password", value).secret());
+        login.required("url").httpUrlText(),
+        login.value("username").text(),
+        login.required("password").secret());
   }
 
-  private static @Nullable Duration time(
-      YamlSection section, String key, @Nullable Duration otherwise) {
-    YamlValue value = section.get(key).orElse(null);
-    if (value == null) {
-      return otherwise;
-    }
+  private static @Nullable Duration time(YamlValue value) {
     return value.text().equalsIgnoreCase("forever")
         ? null
         : value.duration("'forever', or a positive duration with a unit, such as 12h or 30d");

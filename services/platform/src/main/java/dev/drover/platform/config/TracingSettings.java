@@ -17,15 +17,11 @@ public record TracingSettings(URI endpoint, Map<String, String> headers) {
   }
 
   static TracingSettings of(YamlValue value) {
-    YamlSection tracing = value.section("endpoint", "headers");
+    YamlSection tracing = value.section();
     Map<String, String> headers = new HashMap<>();
     tracing.entries("headers").forEach((name, header) -> headers.put(name, header.secret()));
     String base =
-        tracing
-            .required("endpoint", value)
-            .httpUrl()
-            .toString()
-            .replaceFirst("(/v1/traces)?/*$", "");
+        tracing.required("endpoint").httpUrl().toString().replaceFirst("(/v1/traces)?/*$", "");
     return new TracingSettings(URI.create(base + "/v1/traces"), headers);
   }
 }

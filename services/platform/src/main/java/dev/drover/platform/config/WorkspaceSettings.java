@@ -15,8 +15,7 @@ import java.util.Map;
  */
 public record WorkspaceSettings(
     List<Path> roots, Map<String, Credential> credentials, Duration timeout, int checkpointBytes) {
-  public static final WorkspaceSettings DEFAULT =
-      new WorkspaceSettings(List.of(), Map.of(), Duration.ofMinutes(15), 512 << 20);
+  public static final WorkspaceSettings DEFAULT = StorageKeys.workspaces(YamlSection.emptyFile());
 
   /** A git login, which is sent only to repositories under {@code url}. */
   public record Credential(String url, String username, String password) {

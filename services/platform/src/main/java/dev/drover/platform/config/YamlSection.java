@@ -1,5 +1,6 @@
 package dev.drover.platform.config;
 
+import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -7,21 +8,30 @@ import java.util.Optional;
 import java.util.function.Function;
 
 /** A mapping whose keys have been checked. A key with no value counts as absent. */
-record YamlSection(Map<String, YamlValue> values) {
+record YamlSection(YamlValue whole, Map<String, YamlValue> values) {
+  /** The top level of a file that sets nothing. */
+  static YamlSection emptyFile() {
+    return new YamlSource(Path.of("drover.yaml"), Map.of()).parse("").section();
+  }
+
+  /** The key's value, or else the default that {@link ConfigKeys} declares. */
+  YamlValue value(String key) {
+    return get(key).orElseGet(() -> whole.absent(key));
+  }
+
   Optional<YamlValue> get(String key) {
     return Optional.ofNullable(values.get(key)).filter(value -> !value.isEmpty());
   }
 
-  /** {@code parent} is the value that this section was read from. */
-  YamlValue required(String key, YamlValue parent) {
+  YamlValue required(String key) {
     return get(key)
         .orElseThrow(
             () ->
-                parent.mustBe((key.matches("[aeiou].*") ? "given an '" : "given a '") + key + "'"));
+                whole.mustBe((key.matches("[aeiou].*") ? "given an '" : "given a '") + key + "'"));
   }
 
-  YamlSection section(String key, String... keys) {
-    return get(key).map(value -> value.section(keys)).orElse(new YamlSection(Map.of()));
+  YamlSection section(String key) {
+    return value(key).section();
   }
 
   <T> List<T> list(String key, Function<YamlValue, T> read) {

@@ -43,7 +43,8 @@ final class YamlSource {
       refuseCycles(yaml);
       LoaderOptions options = new LoaderOptions();
       options.setMergeOnCompose(true);
-      return new YamlValue(this, "The file", 1, new Yaml(options).compose(new StringReader(yaml)));
+      return new YamlValue(
+          this, "", "The file", 1, new Yaml(options).compose(new StringReader(yaml)));
     } catch (YAMLException e) {
       throw ErrorCode.INVALID_CONFIG.exception(YamlSyntax.explain(e, file.toString(), yaml));
     }

@@ -17,10 +17,12 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.yaml.snakeyaml.DumperOptions.ScalarStyle;
 import org.yaml.snakeyaml.nodes.MappingNode;
 import org.yaml.snakeyaml.nodes.Node;
 import org.yaml.snakeyaml.nodes.NodeTuple;
@@ -28,8 +30,12 @@ import org.yaml.snakeyaml.nodes.ScalarNode;
 import org.yaml.snakeyaml.nodes.SequenceNode;
 import org.yaml.snakeyaml.nodes.Tag;
 
-/** A YAML node that knows its name and line, so that reading it as the wrong type says where. */
-record YamlValue(YamlSource source, String name, int line, @Nullable Node node) {
+/**
+ * A YAML node that knows its name and line, so that reading it as the wrong type says where.
+ *
+ * @param key its {@linkplain ConfigKey#path path} among the declared keys
+ */
+record YamlValue(YamlSource source, String key, String name, int line, @Nullable Node node) {
   private static final int MAX_DEPTH = 12;
   private static final Pattern SIZE = Pattern.compile("(\\d{1,10}) ?(|B|KiB|MiB|GiB|TiB)");
   private static final Pattern HTTP_URL = Pattern.compile("https?://[\\w.:\\[\\]-]+(/[\\w./~-]*)?");
@@ -202,7 +208,7 @@ record YamlValue(YamlSource source, String name, int line, @Nullable Node node) 
       return TextNode.valueOf(text());
     }
     ObjectNode object = Json.object();
-    entries().forEach((key, value) -> object.set(key, value.tree(depth - 1)));
+    entries().forEach((word, value) -> object.set(word, value.tree(depth - 1)));
     return object;
   }
 
@@ -212,12 +218,19 @@ record YamlValue(YamlSource source, String name, int line, @Nullable Node node) 
       return List.of(read.apply(this));
     }
     return sequence.getValue().stream()
-        .map(item -> read.apply(new YamlValue(source, "Each item of " + name, lineOf(item), item)))
+        .map(
+            item ->
+                read.apply(new YamlValue(source, key, "Each item of " + name, lineOf(item), item)))
         .toList();
   }
 
   /** The entries of a mapping whose keys are the user's to choose, in order. */
   Map<String, YamlValue> entries() {
+    return entries(chosen -> "*");
+  }
+
+  /** {@code declaredAs} gives the last part of an entry's path. */
+  private Map<String, YamlValue> entries(UnaryOperator<String> declaredAs) {
     Map<String, YamlValue> entries = new LinkedHashMap<>();
     if (isEmpty()) {
       return entries;
@@ -227,30 +240,54 @@ record YamlValue(YamlSource source, String name, int line, @Nullable Node node) 
     }
     for (NodeTuple entry : mapping.getValue()) {
       int keyLine = lineOf(entry.getKeyNode());
-      String key = new YamlValue(source, "A key", keyLine, entry.getKeyNode()).text();
-      YamlValue value = new YamlValue(source, "'" + key + "'", keyLine, entry.getValueNode());
-      if (entries.put(key, value) != null) {
-        throw source.error(keyLine, "The key '" + key + "' is there twice. Remove one.");
+      String word = new YamlValue(source, key, "A key", keyLine, entry.getKeyNode()).text();
+      String path = pathOf(declaredAs.apply(word));
+      YamlValue value =
+          new YamlValue(source, path, "'" + word + "'", keyLine, entry.getValueNode());
+      if (entries.put(word, value) != null) {
+        throw source.error(keyLine, "The key '" + word + "' is there twice. Remove one.");
       }
     }
     return entries;
   }
 
-  /** A mapping that may have only these keys. */
-  YamlSection section(String... keys) {
-    Map<String, YamlValue> entries = entries();
-    List<String> known = List.of(keys);
+  /** A mapping that may have only the keys that {@link ConfigKeys} declares for it. */
+  YamlSection section() {
+    return section(ConfigKeys.namesIn(key));
+  }
+
+  /** A mapping that may have only some of its declared keys. */
+  YamlSection sectionOfOnly(String... names) {
+    return section(ConfigKeys.namesIn(key).stream().filter(List.of(names)::contains).toList());
+  }
+
+  /** What stands for a key that this mapping lacks: its declared default, or an empty value. */
+  YamlValue absent(String child) {
+    ConfigKey declared = ConfigKeys.at(pathOf(child));
+    Node byDefault =
+        declared.byDefault() == null
+            ? null
+            : new ScalarNode(Tag.STR, declared.byDefault(), null, null, ScalarStyle.PLAIN);
+    return new YamlValue(source, declared.path(), "'" + child + "'", line, byDefault);
+  }
+
+  private String pathOf(String child) {
+    return key.isEmpty() ? child : key + "." + child;
+  }
+
+  private YamlSection section(List<String> known) {
+    Map<String, YamlValue> entries = entries(UnaryOperator.identity());
     entries.forEach(
-        (key, value) -> {
-          if (!known.contains(key)) {
+        (word, value) -> {
+          if (!known.contains(word)) {
             String advice =
-                Text.nearest(key, known)
+                Text.nearest(word, known)
                     .map(near -> "Did you mean '" + near + "'?")
                     .orElse("The keys here are " + String.join(", ", known) + ".");
-            throw source.error(value.line, "Unknown key '" + key + "'. " + advice);
+            throw source.error(value.line, "Unknown key '" + word + "'. " + advice);
           }
         });
-    return new YamlSection(entries);
+    return new YamlSection(this, entries);
   }
 
   DroverException mustBe(String what) {

@@ -153,7 +153,7 @@ class ConfigFileTest {
       textBlock =
           """
           agents:~  bot:~    comand: [cat]       | line 3: Unknown key 'comand'. Did you mean 'command'?
-          colour: red                            | line 1: Unknown key 'colour'. The keys here are agents,
+          colour: red                            | line 1: Unknown key 'colour'. The keys here are gateway,
           agents:~  a: {}~  a: {}                | line 3: The key 'a' is there twice.
           agents:~  a:~    command: [x, {prompt}] | line 3: Each item of 'command' must be text; put quotes
           agents:~  a: {timeout: 10}             | line 2: 'timeout' must be a positive duration with a unit
