@@ -30,11 +30,7 @@ public final class BaseCheckout {
     for (Base.Checkout checkout : requireNonNull(checkpoint.manifest().contents()).checkouts()) {
       Path own = Disk.privateDirectory(temporary.resolve(Ids.random()));
       Git fresh =
-          Git.in(own, commands.unconfined())
-              .with("GIT_CONFIG_GLOBAL", "/dev/null")
-              .with("GIT_CONFIG_NOSYSTEM", 1)
-              .with("HOME", own)
-              .with("XDG_CONFIG_HOME", own);
+          Git.in(own, commands.unconfined()).withoutUsersSettings().with("GIT_CONFIG_NOSYSTEM", 1);
       fresh.run(
           "init",
           "--quiet",

@@ -63,6 +63,15 @@ public final class Git {
     return new Git(commands, directory, fewer, input, logins);
   }
 
+  /**
+   * git 2.31 does not know {@code GIT_CONFIG_GLOBAL}, so both of its usual places are closed too.
+   */
+  public Git withoutUsersSettings() {
+    return with("GIT_CONFIG_GLOBAL", "/dev/null")
+        .with("HOME", "/dev/null")
+        .with("XDG_CONFIG_HOME", "/dev/null");
+  }
+
   /** No error then quotes these. */
   Git hiding(Secrets secrets) {
     return new Git(commands, directory, variables, input, secrets);

@@ -173,8 +173,7 @@ public final class Remotes {
     // The system's settings name its proxy and its authorities, but can hold a login too.
     Git base =
         logins.forbidsMachine() ? git.with("GIT_CONFIG_NOSYSTEM", 1).without(MACHINE_LOGINS) : git;
-    return base.with("GIT_CONFIG_GLOBAL", "/dev/null")
-        .with("HOME", "/dev/null")
+    return base.withoutUsersSettings()
         .with("NETRC", "/dev/null")
         .with("GIT_ASKPASS", "")
         .with("GIT_CONFIG_COUNT", 0)
