@@ -2,21 +2,30 @@ package dev.drover.platform.blobs;
 
 import dev.drover.model.DroverException;
 import dev.drover.model.Ids;
+import dev.drover.model.Text;
 import dev.drover.model.internal.ErrorCode;
 import dev.drover.platform.disk.Disk;
+import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import software.amazon.awssdk.auth.credentials.AwsBasicCredentials;
+import software.amazon.awssdk.auth.credentials.AwsCredentialsProvider;
+import software.amazon.awssdk.auth.credentials.DefaultCredentialsProvider;
 import software.amazon.awssdk.auth.credentials.StaticCredentialsProvider;
 import software.amazon.awssdk.core.checksums.RequestChecksumCalculation;
 import software.amazon.awssdk.core.checksums.ResponseChecksumValidation;
 import software.amazon.awssdk.core.exception.SdkException;
 import software.amazon.awssdk.http.urlconnection.UrlConnectionHttpClient;
 import software.amazon.awssdk.regions.Region;
+import software.amazon.awssdk.regions.providers.AwsProfileRegionProvider;
+import software.amazon.awssdk.regions.providers.AwsRegionProviderChain;
+import software.amazon.awssdk.regions.providers.SystemSettingsRegionProvider;
 import software.amazon.awssdk.services.s3.S3Client;
 import software.amazon.awssdk.services.s3.S3ClientBuilder;
 import software.amazon.awssdk.services.s3.model.BucketAlreadyExistsException;
@@ -41,7 +50,8 @@ public final class S3Store implements ObjectStore {
     this.drafts = drafts;
     S3ClientBuilder builder =
         S3Client.builder()
-            .region(Region.of(settings.region()))
+            .region(regionOf(settings))
+            .credentialsProvider(credentialsOf(settings))
             .httpClientBuilder(UrlConnectionHttpClient.builder().socketTimeout(SILENCE))
             .overrideConfiguration(options -> options.apiCallTimeout(LONGEST_CALL))
             // Many stores that speak S3 do not know the newer checksums.
@@ -50,12 +60,35 @@ public final class S3Store implements ObjectStore {
     if (settings.endpoint() != null) {
       builder.endpointOverride(settings.endpoint()).forcePathStyle(true);
     }
-    if (settings.accessKey() != null) {
-      builder.credentialsProvider(
-          StaticCredentialsProvider.create(
-              AwsBasicCredentials.create(settings.accessKey(), settings.secretKey())));
-    }
     this.s3 = builder.build();
+  }
+
+  /** The SDK's own chain would also ask EC2's metadata service, and wait where there is none. */
+  private static Region regionOf(S3Settings settings) {
+    return settings.region() != null
+        ? Region.of(settings.region())
+        : new AwsRegionProviderChain(
+                new SystemSettingsRegionProvider(),
+                new AwsProfileRegionProvider(),
+                () -> Region.US_EAST_1)
+            .getRegion();
+  }
+
+  private static AwsCredentialsProvider credentialsOf(S3Settings settings) {
+    if (settings.accessKey() != null) {
+      return StaticCredentialsProvider.create(
+          AwsBasicCredentials.create(settings.accessKey(), settings.secretKey()));
+    }
+    DefaultCredentialsProvider usualPlaces = DefaultCredentialsProvider.builder().build();
+    try {
+      usualPlaces.resolveCredentials();
+      return usualPlaces;
+    } catch (SdkException e) {
+      usualPlaces.close();
+      throw ErrorCode.BLOB_STORE_ERROR.exception(
+          "Cannot use %s: there are no keys for it. Set blobs.s3.accessKey and secretKey, or give this process an AWS role. The AWS SDK says: %s"
+              .formatted(settings, Text.oneLine(String.valueOf(e.getMessage()), 3000)));
+    }
   }
 
   /** Blocks until the bucket answers, and creates it if it is missing. */
@@ -133,14 +166,25 @@ public final class S3Store implements ObjectStore {
     try {
       return request.get();
     } catch (S3Exception e) {
+      String code = e.awsErrorDetails() == null ? null : e.awsErrorDetails().errorCode();
       throw failure(
-          e.statusCode() == 403 ? "it refused the keys" : "it answered " + e.statusCode());
+          (e.statusCode() == 403 ? "it refused the keys" : "it answered " + e.statusCode())
+              + (code == null ? "" : " (" + Text.oneLine(code, 100) + ")"));
     } catch (SdkException | UncheckedIOException e) {
       throw failure(
           String.valueOf(e.getMessage()).contains("credentials")
               ? "there are no keys for it"
-              : "it does not answer");
+              : "it does not answer" + networkCause(e));
     }
+  }
+
+  /** Such as an unknown host, or a certificate that is not trusted. */
+  private static String networkCause(Throwable failure) {
+    return Stream.iterate(failure, Objects::nonNull, Throwable::getCause)
+        .filter(IOException.class::isInstance)
+        .findFirst()
+        .map(cause -> " (" + Text.oneLine(cause.toString(), 200) + ")")
+        .orElse("");
   }
 
   private DroverException failure(String why) {

@@ -106,7 +106,7 @@ public final class ConfigKeys {
               URL,
               "The address of an S3-compatible service. Leave it out for AWS."),
           key("blobs.s3.bucket", TEXT, "Required. Drover creates the bucket if it is missing."),
-          key("blobs.s3.region", TEXT, "us-east-1", "The bucket's region."),
+          key("blobs.s3.region", TEXT, "The bucket's region. By default, that of `AWS_REGION` or the AWS profile, or else us-east-1."),
           key(
               "blobs.s3.accessKey",
               TEXT,

@@ -43,7 +43,7 @@ final class StorageKeys {
     return new S3Settings(
         s3.get("endpoint").map(YamlValue::httpUrl).orElse(null),
         s3.required("bucket").matching(NAME, A_NAME),
-        s3.value("region").matching(NAME, A_NAME),
+        s3.get("region").map(region -> region.matching(NAME, A_NAME)).orElse(null),
         s3.get("accessKey").map(YamlValue::secret).orElse(null),
         s3.get("secretKey").map(YamlValue::secret).orElse(null));
   }
