@@ -37,6 +37,7 @@ public final class AgentDescriptor {
   private List<McpServer> mcpServers = List.of();
   private @Nullable McpSettings mcpSettings;
   private Origin origin = Origin.BUILT_IN;
+  private @Nullable String providerName;
   private @Nullable String homepage;
   private @Nullable String install;
   private @Nullable String verified;
@@ -256,6 +257,18 @@ public final class AgentDescriptor {
     return copy(descriptor -> descriptor.origin = value);
   }
 
+  /**
+   * Whose API serves its models, as OpenTelemetry's {@code gen_ai.provider.name} has it. Empty for
+   * an agent that can call many providers.
+   */
+  public Optional<String> providerName() {
+    return Optional.ofNullable(providerName);
+  }
+
+  public AgentDescriptor withProviderName(String name) {
+    return copy(descriptor -> descriptor.providerName = name);
+  }
+
   public Optional<String> homepage() {
     return Optional.ofNullable(homepage);
   }
@@ -378,6 +391,7 @@ public final class AgentDescriptor {
     copy.mcpServers = mcpServers;
     copy.mcpSettings = mcpSettings;
     copy.origin = origin;
+    copy.providerName = providerName;
     copy.homepage = homepage;
     copy.install = install;
     copy.verified = verified;

@@ -92,6 +92,7 @@ class MonitoringIT {
             .configure(
                 """
       kafka: {bootstrap: '%s', prefix: watched-%s}
+      agents: {demo: {providerName: acme}}
       tracing: {endpoint: 'http://127.0.0.1:%d', headers: {x-key: collector-key}}
       """
                     .formatted(broker.bootstrap(), Ids.random(), collector.getAddress().getPort()));
@@ -174,7 +175,7 @@ class MonitoringIT {
                 .map(MatchResult::group))
         .isNotEmpty()
         .allSatisfy(label -> assertThat(metrics).contains(label));
-    assertThat(Files.readString(Machine.CHECKOUT.resolve("docs/operating/operations.md")))
+    assertThat(Files.readString(Machine.CHECKOUT.resolve("docs/operating/troubleshooting.md")))
         .contains(alerts().findValuesAsText("alert"));
   }
 
@@ -239,8 +240,13 @@ class MonitoringIT {
               assertThat(part.getEndTimeUnixNano())
                   .isBetween(turn.getStartTimeUnixNano(), turn.getEndTimeUnixNano());
             });
+    assertThat(turn.getKind()).isEqualTo(Span.SpanKind.SPAN_KIND_CLIENT);
+    assertThat(turn.getAttributesList())
+        .extracting(attribute -> attribute.getKey() + "=" + attribute.getValue().getStringValue())
+        .contains("gen_ai.provider.name=acme");
     assertThat(byTrace.get(false).toString())
-        .contains("lost", "unfinished", "STATUS_CODE_ERROR", session.id.value());
+        .contains(
+            "lost", "unfinished", "STATUS_CODE_ERROR", "error.type", "acme", session.id.value());
     assertThat(SPANS.toString()).doesNotContain("confidential");
   }
 

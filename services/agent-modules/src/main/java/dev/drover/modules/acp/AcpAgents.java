@@ -78,6 +78,7 @@ public final class AcpAgents {
     return of(
         describe("gemini", "Gemini CLI", "https://geminicli.com")
             .withCommand("gemini", "--acp")
+            .withProviderName("gcp.gemini")
             .withDistribution(Distribution.npm("@google/gemini-cli"))
             .withAuthentication(Authentication.by(EXTERNAL, "gemini", "GEMINI_API_KEY"))
             .withLlmRules(LlmRule.all("GEMINI_API_KEY", "GOOGLE_GEMINI_BASE_URL", "GEMINI_MODEL"))
@@ -142,6 +143,7 @@ public final class AcpAgents {
     Predicate<String> ownProvider = url -> !url.isEmpty();
     return of(
         describe("copilot", "GitHub Copilot CLI", "https://github.com/github/copilot-cli")
+            .withProviderName("github.copilot")
             // Over ACP, it rejects any MCP server that is a command.
             .without(Feature.MCP)
             .withCommand("copilot", "--acp")
@@ -182,6 +184,7 @@ public final class AcpAgents {
   public static AgentModule qwen() {
     return of(
         describe("qwen", "Qwen Code", "https://github.com/QwenLM/qwen-code")
+            .withProviderName("dashscope")
             .withFeatures(FEATURES)
             .without(Feature.REASONING)
             .withCommand("qwen", "--acp", "--approval-mode=default")
@@ -269,6 +272,7 @@ public final class AcpAgents {
         describe("cursor", "Cursor CLI", "https://cursor.com/cli")
             .without(Feature.USAGE)
             .withCommand("cursor-agent", "acp")
+            .withProviderName("cursor")
             .withModelAccess(
                 ModelAccess.of(
                     ModelProvider.at("*.cursor.sh")
@@ -287,6 +291,7 @@ public final class AcpAgents {
         describe("deepseek", "DeepSeek Harness", "https://github.com/deepseek-ai/deepseek-harness")
             .withFeatures(Feature.TURNS, Feature.APPROVALS, Feature.RESUME, Feature.MODELS)
             .withCommand("dsh", "--profile", "acp")
+            .withProviderName("deepseek")
             .withDistribution(Distribution.npm("@deepseek-ai/dsh"))
             .withAuthentication(
                 new Authentication(EXTERNAL, List.of("DEEPSEEK_API_KEY"), List.of()))

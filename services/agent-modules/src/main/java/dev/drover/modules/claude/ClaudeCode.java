@@ -44,6 +44,7 @@ public final class ClaudeCode {
                     "ANTHROPIC_AUTH_TOKEN",
                     "CLAUDE_CODE_OAUTH_TOKEN"))
             .withLlmRules(LlmRule.all("ANTHROPIC_API_KEY", "ANTHROPIC_BASE_URL", "ANTHROPIC_MODEL"))
+            .withProviderName("anthropic")
             .withModelAccess(
                 ModelAccess.of(
                         API.withKeys(

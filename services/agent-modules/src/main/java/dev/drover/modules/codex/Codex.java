@@ -54,6 +54,7 @@ public final class Codex {
                     "OPENAI_API_KEY"))
             .withLlmRules(List.of(LlmRule.of(LlmRule.KEY, "CODEX_API_KEY")))
             .withOwnSandbox()
+            .withProviderName("openai")
             .withModelAccess(
                 ModelAccess.of(
                         API.withKeys("CODEX_API_KEY"),

@@ -50,6 +50,7 @@ public final class ChatAgents {
             .withAuthentication(Authentication.apiKey("MOONSHOT_API_KEY", "KIMI_API_KEY"))
             .withEnvironment(Map.of(BASE_URL, MOONSHOT, MODEL, "kimi-k3"))
             .withModelAccess(accessBy("MOONSHOT_API_KEY", "KIMI_API_KEY"))
+            .withProviderName("moonshot_ai")
             .withVerified("from its client's source"));
   }
 

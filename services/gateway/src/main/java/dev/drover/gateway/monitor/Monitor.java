@@ -87,7 +87,7 @@ public final class Monitor {
 
   /** Counts the turns of the sessions that this gateway owns, and exports them as spans. */
   public void observeTurns(Predicate<SessionId> isOwned, @Nullable TurnSpans spans) {
-    log.listen(new TurnObserver(isOwned, metrics, spans));
+    log.listen(new TurnObserver(isOwned, directory, metrics, spans));
   }
 
   /** Its value is read on the event loop, at each scrape. */

@@ -25,6 +25,8 @@ final class ObservedTurn {
   @Nullable Instant checkStarted;
   int attempt;
   @Nullable String worker;
+  @Nullable String provider;
+  @Nullable String requestedModel;
 
   ObservedTurn(PromptId id, Instant submitted, @Nullable String traceparent) {
     this.id = id;

@@ -2,6 +2,7 @@ package dev.drover.gateway.monitor;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.drover.gateway.fleet.FleetDirectory;
 import dev.drover.gateway.log.SessionLog;
 import dev.drover.gateway.store.Change;
 import dev.drover.gateway.store.PublishedEvent;
@@ -61,6 +62,7 @@ final class TurnObserver implements SessionLog.Listener {
   private static final Set<String> TOOLS = Set.of("tool.started", "tool.completed");
 
   private final Predicate<SessionId> isOwned;
+  private final FleetDirectory directory;
   private final Metrics metrics;
   private final @Nullable TurnSpans spans;
 
@@ -69,7 +71,12 @@ final class TurnObserver implements SessionLog.Listener {
 
   private final Map<SessionId, ObservedTurn> running = new HashMap<>();
 
-  TurnObserver(Predicate<SessionId> isOwned, Metrics metrics, @Nullable TurnSpans spans) {
+  TurnObserver(
+      Predicate<SessionId> isOwned,
+      FleetDirectory directory,
+      Metrics metrics,
+      @Nullable TurnSpans spans) {
+    this.directory = directory;
     this.isOwned = isOwned;
     this.metrics = metrics;
     this.spans = spans;
@@ -150,7 +157,22 @@ final class TurnObserver implements SessionLog.Listener {
                 requireNonNull(event.turn()), id -> new ObservedTurn(id, event.time(), null));
     turn.started = event.time();
     turn.worker = session.lastWorker();
+    if (spans != null) {
+      turn.provider = providerOf(session);
+      turn.requestedModel = session.turn() == null ? null : session.turn().model();
+    }
     running.put(session.id(), turn);
+  }
+
+  /** Asked at a turn's start, as its worker may be gone by its end. */
+  private @Nullable String providerOf(Session session) {
+    return directory
+        .present()
+        .filter(member -> member.id().equals(session.lastWorker()))
+        .flatMap(member -> member.report().offer(session.workingAgent()).stream())
+        .findFirst()
+        .map(offer -> offer.cli().providerName())
+        .orElse(null);
   }
 
   private void complete(Session session, Entry entry, TurnCompleted completed) {

@@ -2,16 +2,17 @@ package dev.drover.gateway.monitor;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.drover.model.Text;
 import dev.drover.model.event.Check;
 import dev.drover.model.event.Entry;
 import dev.drover.model.event.Payload.TurnCompleted;
 import dev.drover.model.event.TurnStatus;
-import dev.drover.model.event.Usage;
 import dev.drover.model.session.Session;
 import dev.drover.platform.config.TracingSettings;
 import io.opentelemetry.api.trace.Span;
 import io.opentelemetry.api.trace.SpanBuilder;
 import io.opentelemetry.api.trace.SpanContext;
+import io.opentelemetry.api.trace.SpanKind;
 import io.opentelemetry.api.trace.StatusCode;
 import io.opentelemetry.api.trace.TraceFlags;
 import io.opentelemetry.api.trace.TraceState;
@@ -24,6 +25,7 @@ import io.opentelemetry.sdk.trace.export.BatchSpanProcessor;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Exports a finished turn as OpenTelemetry spans. They are made from the log, so a turn whose
@@ -61,14 +63,14 @@ public final class TurnSpans implements AutoCloseable {
 
   void emit(Session session, ObservedTurn turn, Entry last, TurnCompleted completed) {
     Instant end = last.event().time();
-    Usage usage = requireNonNullElse(completed.usage(), Usage.NONE).bounded();
     Span whole =
         begin("invoke_agent " + session.workingAgent(), parentOf(turn), turn.submitted)
+            .setSpanKind(SpanKind.CLIENT)
             .setAttribute("gen_ai.operation.name", "invoke_agent")
             .setAttribute("gen_ai.agent.name", session.workingAgent())
             .setAttribute("gen_ai.conversation.id", session.id().value())
-            .setAttribute("gen_ai.usage.input_tokens", usage.tokens() - usage.outputTokens())
-            .setAttribute("gen_ai.usage.output_tokens", usage.outputTokens())
+            .setAllAttributes(
+                ModelAttributes.of(turn.provider, turn.requestedModel, completed.usage()))
             .setAttribute("drover.turn", turn.id.value())
             .setAttribute("drover.status", Metrics.labelOf(completed.status()))
             .setAttribute("drover.worker", requireNonNullElse(turn.worker, ""))
@@ -80,7 +82,7 @@ public final class TurnSpans implements AutoCloseable {
         begin("queue", within, turn.submitted).startSpan(),
         turn.submitted,
         requireNonNullElse(turn.started, end),
-        false);
+        null);
     turn.tools.forEach(
         (call, tool) ->
             finish(
@@ -92,7 +94,7 @@ public final class TurnSpans implements AutoCloseable {
                     .startSpan(),
                 tool.start(),
                 requireNonNullElse(tool.end(), end),
-                "failed".equals(tool.status())));
+                "failed".equals(tool.status()) ? "tool_failed" : null));
     if (turn.checkStarted != null) {
       Check check = completed.check();
       finish(
@@ -103,13 +105,20 @@ public final class TurnSpans implements AutoCloseable {
               .startSpan(),
           turn.checkStarted,
           end,
-          check != null && !check.passed());
+          check != null && !check.passed() ? "check_failed" : null);
     }
-    finish(
-        whole,
-        turn.submitted,
-        end,
-        completed.status() != TurnStatus.SUCCEEDED && completed.status() != TurnStatus.INTERRUPTED);
+    finish(whole, turn.submitted, end, errorTypeOf(completed));
+  }
+
+  /** Null unless the turn went wrong. */
+  private static @Nullable String errorTypeOf(TurnCompleted completed) {
+    if (completed.status() == TurnStatus.SUCCEEDED
+        || completed.status() == TurnStatus.INTERRUPTED) {
+      return null;
+    }
+    return completed.error() == null
+        ? Metrics.labelOf(completed.status())
+        : Text.oneLine(completed.error().code(), 100);
   }
 
   @Override
@@ -122,9 +131,11 @@ public final class TurnSpans implements AutoCloseable {
   }
 
   /** The two times may be from two machines' clocks. */
-  private static void finish(Span span, Instant start, Instant end, boolean failed) {
-    span.setStatus(failed ? StatusCode.ERROR : StatusCode.UNSET)
-        .end(end.isBefore(start) ? start : end);
+  private static void finish(Span span, Instant start, Instant end, @Nullable String errorType) {
+    if (errorType != null) {
+      span.setStatus(StatusCode.ERROR).setAttribute("error.type", errorType);
+    }
+    span.end(end.isBefore(start) ? start : end);
   }
 
   private static Context parentOf(ObservedTurn turn) {

@@ -379,7 +379,8 @@ public final class SessionRig implements AutoCloseable {
         List.of(),
         null,
         AgentAbout.PLAIN,
-        new WorkerReport.Cli(true, null, List.of(), null, null, List.of("." + id + "/talks")));
+        new WorkerReport.Cli(
+            true, null, List.of(), null, null, List.of("." + id + "/talks"), null));
   }
 
   private void checkRoom() {

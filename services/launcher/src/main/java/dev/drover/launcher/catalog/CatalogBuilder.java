@@ -139,6 +139,9 @@ public final class CatalogBuilder {
     if (entry.timeout() != null) {
       agent = agent.withTimeout(entry.timeout());
     }
+    if (entry.providerName() != null) {
+      agent = agent.withProviderName(entry.providerName());
+    }
     if (entry.stallTimeout() != null) {
       agent = agent.withStallTimeout(entry.stallTimeout());
     }

@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  * exists.
  *
  * @param origin the file and line, for messages
+ * @param providerName whose API serves its models, for the {@code gen_ai.provider.name} of spans
  * @param features in place of those that its protocol or type has, unless empty
  * @param settings for the agent's module. Every scalar in them is text.
  */
@@ -22,6 +23,7 @@ public record AgentConfig(
     @Nullable String protocol,
     @Nullable String type,
     @Nullable String label,
+    @Nullable String providerName,
     List<String> command,
     @Nullable Path path,
     Map<String, String> env,
@@ -41,6 +43,7 @@ public record AgentConfig(
         id,
         origin,
         "lines",
+        null,
         null,
         null,
         command,
@@ -66,6 +69,7 @@ public record AgentConfig(
         agent.get("protocol").map(YamlValue::text).orElse(null),
         agent.get("type").map(YamlValue::text).orElse(null),
         agent.get("label").map(YamlValue::text).orElse(null),
+        agent.get("providerName").map(YamlValue::text).orElse(null),
         command(agent, directory),
         agent.get("path").map(YamlValue::path).orElse(null),
         agent.texts("env"),

@@ -424,6 +424,7 @@ public final class ConfigKeys {
               TEXT,
               "The id of the agent that this one is an instance of, or the full name of a plugin's class."),
           key("agents.*.label", TEXT, "The name that people see."),
+          key("agents.*.providerName", TEXT, "Whose API serves its models, such as `aws.bedrock`, for the `gen_ai.provider.name` of its spans."),
           key(
               "agents.*.command",
               COMMAND,

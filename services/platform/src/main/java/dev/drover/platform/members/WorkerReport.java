@@ -88,6 +88,7 @@ public record WorkerReport(
    * @param install absent if none was asked for
    * @param ownKeys absent from an earlier release
    * @param state where it keeps its conversations, from its home
+   * @param providerName whose API serves its models, if it declares that
    */
   public record Cli(
       boolean found,
@@ -95,7 +96,8 @@ public record WorkerReport(
       List<ProbeTarget> probes,
       @Nullable InstallProgress install,
       @Nullable OwnKeys ownKeys,
-      @JsonInclude(JsonInclude.Include.NON_EMPTY) List<String> state) {
+      @JsonInclude(JsonInclude.Include.NON_EMPTY) List<String> state,
+      @Nullable String providerName) {
     public static final Cli NONE = new Cli(true, null, List.of(), null, null);
 
     /** One that keeps no conversations in its home. */
@@ -105,7 +107,7 @@ public record WorkerReport(
         List<ProbeTarget> probes,
         @Nullable InstallProgress install,
         @Nullable OwnKeys ownKeys) {
-      this(found, fallback, probes, install, ownKeys, List.of());
+      this(found, fallback, probes, install, ownKeys, List.of(), null);
     }
 
     public Optional<String> probeKey(@Nullable String project) {

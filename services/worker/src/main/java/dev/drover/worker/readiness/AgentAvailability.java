@@ -140,7 +140,8 @@ public final class AgentAvailability {
                 problem == null || lacksOnlyCredentials(configured, cli),
                 KeyVariables.of(agent),
                 provisioner.network().hasProxy() ? KeyVariables.heldByProxy(agent) : List.of()),
-            agent.profile().state()));
+            agent.profile().state(),
+            agent.providerName().orElse(null)));
   }
 
   private boolean lacksOnlyCredentials(ConfiguredAgent configured, WorkerReport.Cli cli) {
