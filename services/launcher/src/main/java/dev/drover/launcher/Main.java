@@ -69,6 +69,7 @@ import dev.drover.launcher.server.BrokerCommand;
 import dev.drover.launcher.server.DiscoveryCommand;
 import dev.drover.launcher.server.DownCommand;
 import dev.drover.launcher.server.GatewayCommand;
+import dev.drover.launcher.server.KafkaConfigCommand;
 import dev.drover.launcher.server.ServeCommand;
 import dev.drover.launcher.server.ServerInfo;
 import dev.drover.launcher.server.UpCommand;
@@ -173,6 +174,7 @@ import picocli.CommandLine.ScopeType;
       WorkerCommand.class,
       DiscoveryCommand.class,
       BrokerCommand.class,
+      KafkaConfigCommand.class,
       AclsCommand.class
     })
 public final class Main extends RootCommand {

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.drover.model.Ids;
 import dev.drover.model.Text;
 import dev.drover.model.internal.ErrorCode;
+import dev.drover.platform.disk.Disk;
 import java.io.OutputStream;
 import java.io.PrintStream;
 import java.nio.file.Files;
@@ -12,6 +13,7 @@ import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Supplier;
 import org.apache.kafka.common.Uuid;
 import org.apache.kafka.metadata.storage.Formatter;
 import org.jspecify.annotations.Nullable;
@@ -30,8 +32,8 @@ public final class EmbeddedBroker implements AutoCloseable {
   private EmbeddedBroker(Path directory, int requestedPort, @Nullable String password) {
     if (requestedPort != 0 && !FreePorts.isFree(requestedPort)) {
       throw ErrorCode.PORT_IN_USE.exception(
-          "The port %s:%d is in use. Stop what uses it, or pass another --port."
-              .formatted(LOOPBACK, requestedPort));
+          "The port %s:%d is in use. Stop what uses it, or pass another %s."
+              .formatted(LOOPBACK, requestedPort, password == null ? "--port" : "--broker-port"));
     }
     List<Integer> free = FreePorts.free(2);
     port = requestedPort != 0 ? requestedPort : free.get(0);
@@ -53,9 +55,15 @@ public final class EmbeddedBroker implements AutoCloseable {
     }
   }
 
-  /** On a free port, behind a password that is made up for this run. */
-  public static EmbeddedBroker startPrivate(Path directory) {
-    EmbeddedBroker broker = new EmbeddedBroker(directory, 0, Ids.random() + Ids.random());
+  /**
+   * Behind a password. Port 0 picks a free one, and a password for this run. A fixed port keeps its
+   * password too, so that another client's saved settings go on working.
+   */
+  public static EmbeddedBroker startPrivate(Path directory, int port) {
+    Supplier<String> madeUp = () -> Ids.random() + Ids.random();
+    String password =
+        port == 0 ? madeUp.get() : Disk.readOrCreate(directory.resolve("password"), madeUp);
+    EmbeddedBroker broker = new EmbeddedBroker(directory, port, password);
     UnusedTimers.stop();
     return broker;
   }

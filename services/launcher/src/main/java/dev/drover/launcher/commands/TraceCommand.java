@@ -1,7 +1,6 @@
 package dev.drover.launcher.commands;
 
 import dev.drover.launcher.server.KafkaOption;
-import dev.drover.launcher.server.ServerInfo;
 import dev.drover.launcher.server.ServerOptions;
 import dev.drover.model.DroverException;
 import dev.drover.model.SessionId;
@@ -39,8 +38,7 @@ public final class TraceCommand implements Callable<Integer> {
     ServerOptions server = session.gatewayOptions.server;
     KafkaSettings settings =
         kafka
-            .in(server.config())
-            .or(() -> ServerInfo.find(server.data()).map(ServerInfo::kafka))
+            .orEmbedded(server)
             .orElseThrow(
                 () ->
                     ErrorCode.KAFKA_UNREACHABLE.exception(

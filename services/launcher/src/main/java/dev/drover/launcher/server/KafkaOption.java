@@ -24,6 +24,11 @@ public final class KafkaOption {
         .filter(settings -> !settings.bootstrap().isEmpty());
   }
 
+  /** As {@link #in}, or else the embedded broker of the server that runs on this machine. */
+  public Optional<KafkaSettings> orEmbedded(ServerOptions server) {
+    return in(server.config()).or(() -> ServerInfo.find(server.data()).map(ServerInfo::kafka));
+  }
+
   KafkaSettings required(Config config) {
     return in(config)
         .orElseThrow(

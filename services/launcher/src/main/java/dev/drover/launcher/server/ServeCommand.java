@@ -14,6 +14,7 @@ import dev.drover.gateway.store.SqliteLibrary;
 import dev.drover.launcher.broker.EmbeddedBroker;
 import dev.drover.launcher.catalog.CatalogBuilder;
 import dev.drover.launcher.program.Preloading;
+import dev.drover.launcher.program.UsageException;
 import dev.drover.model.Daemons;
 import dev.drover.model.DroverException;
 import dev.drover.model.Ids;
@@ -57,6 +58,7 @@ public final class ServeCommand implements Callable<Integer> {
   @Mixin private ServerOptions server = new ServerOptions();
   @Mixin private ListenOptions listen = new ListenOptions();
   @Mixin private KafkaOption kafka = new KafkaOption();
+  @Mixin private BrokerPortOption brokerPort = new BrokerPortOption();
   @Mixin private WorkerOptions worker = new WorkerOptions();
 
   @Option(names = "--background", hidden = true, description = "Leave the terminal's session.")
@@ -88,6 +90,11 @@ public final class ServeCommand implements Callable<Integer> {
 
     // The broker takes longest, so all that needs no Kafka is done while it starts.
     Optional<KafkaSettings> external = kafka.in(process.config);
+    if (external.isPresent() && brokerPort.fixed().isPresent()) {
+      throw new UsageException(
+          "%s is for the embedded broker, but Kafka is set to %s. Leave out one of them."
+              .formatted(BrokerPortOption.FLAG, external.get()));
+    }
     CompletableFuture<KafkaSettings> broker =
         external.map(CompletableFuture::completedFuture).orElseGet(() -> startBroker(process));
     Catalog catalog = CatalogBuilder.catalog(process.config, process.remoteAgent);
@@ -214,11 +221,12 @@ public final class ServeCommand implements Callable<Integer> {
     }
   }
 
-  private static CompletableFuture<KafkaSettings> startBroker(ServerProcess process) {
+  private CompletableFuture<KafkaSettings> startBroker(ServerProcess process) {
     Path directory = process.claim("broker").path();
+    int port = brokerPort.fixed().orElse(0);
     CompletableFuture<EmbeddedBroker> starting =
         CompletableFuture.supplyAsync(
-            () -> EmbeddedBroker.startPrivate(directory), ServeCommand::onNewThread);
+            () -> EmbeddedBroker.startPrivate(directory, port), ServeCommand::onNewThread);
     // If the rest fails to start, the broker is still left to finish and then shut down cleanly.
     process.own(
         () ->

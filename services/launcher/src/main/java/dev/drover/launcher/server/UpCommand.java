@@ -4,6 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.drover.platform.disk.Disk;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
@@ -14,14 +16,15 @@ import picocli.CommandLine.Mixin;
 public final class UpCommand implements Callable<Integer> {
   @Mixin private ServerOptions server = new ServerOptions();
   @Mixin private ListenOptions listen = new ListenOptions();
-
+  @Mixin private BrokerPortOption brokerPort = new BrokerPortOption();
   @Mixin private ConfineOption confine = new ConfineOption();
 
   @Override
   public Integer call() {
     Optional<Path> file = server.file(true);
-    boolean started =
-        BackgroundServer.start(server, file, listen.arguments(), confine.isOn(), () -> {});
+    List<String> arguments = new ArrayList<>(listen.arguments());
+    brokerPort.fixed().ifPresent(port -> arguments.add(BrokerPortOption.FLAG + "=" + port));
+    boolean started = BackgroundServer.start(server, file, arguments, confine.isOn(), () -> {});
     ServerInfo running = ServerInfo.find(server.data()).orElseThrow();
     System.out.println(
         (started ? ServeCommand.READY : "Drover is already running at ") + running.url());
