@@ -1,4 +1,4 @@
-# Prometheus alert rules, for a job named "drover". docs/operating/operations.md says what to do for each.
+# Prometheus alert rules, for a job named "drover". docs/operating/troubleshooting.md says what to do for each.
 groups:
   - name: drover
     rules:
