@@ -24,11 +24,16 @@ RUN if [ -n "$NPM_PACKAGES" ]; then npm install --global $NPM_PACKAGES && rm -rf
 
 COPY --from=build /src/services/launcher/target/lib /opt/drover/lib
 COPY --from=build /src/services/launcher/target/drover.jar /opt/drover/drover.jar
+COPY --from=build /src/services/launcher/target/commands /opt/drover/commands
+COPY deploy/launch.sh /opt/drover/libexec/launch.sh
 COPY --chmod=755 deploy/drover /opt/drover/bin/drover
+# The class archives are made here, so that no container spends its start on them.
+RUN /opt/drover/bin/drover --prepare
 
 ENV PATH=/opt/drover/bin:$PATH \
     HOME=/home/drover \
     LANG=C.UTF-8 \
+    DROVER_AUTO_PREPARE=false \
     DROVER_HOST=0.0.0.0 \
     DROVER_PROBES=0.0.0.0:5244
 # A number, because Kubernetes cannot tell from a name that the user is not root.

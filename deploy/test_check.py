@@ -9,7 +9,7 @@ import check
 from files import ROOT, Failure
 
 COPIED = (".dockerignore", "Dockerfile", "docker-compose.yml", "pom.xml")
-COPIED += ("deploy/drover", "deploy/drover.yaml")
+COPIED += ("deploy/drover", "deploy/launch.sh", "deploy/drover.yaml")
 
 # For each file: the text, what replaces it, and part of the complaint.
 # fmt: off

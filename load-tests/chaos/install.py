@@ -57,8 +57,7 @@ class Install:
 
     def archive_classes(self) -> None:
         """Halves each restart. The original's archive fits only the original's jars."""
-        classes = self.home / "classes.txt"
-        if classes.exists():
+        if classes := next(self.home.glob("class-archives/*/classes.txt"), None):
             dump = ["-Xshare:dump", f"-XX:SharedClassListFile={classes}", self._archive]
             command = ["nice", jdk("java"), *dump, "-cp", str(self._jar)]
             subprocess.run(command, check=True, stdout=subprocess.DEVNULL)

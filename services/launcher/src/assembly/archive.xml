@@ -14,8 +14,19 @@
       <outputDirectory>bin</outputDirectory>
       <fileMode>0755</fileMode>
     </file>
+    <file>
+      <source>../../deploy/launch.sh</source>
+      <outputDirectory>libexec</outputDirectory>
+      <fileMode>0644</fileMode>
+    </file>
   </files>
   <fileSets>
+    <fileSet>
+      <directory>${project.build.directory}/commands</directory>
+      <outputDirectory>commands</outputDirectory>
+      <fileMode>0644</fileMode>
+      <directoryMode>0755</directoryMode>
+    </fileSet>
     <fileSet>
       <directory>../..</directory>
       <outputDirectory/>

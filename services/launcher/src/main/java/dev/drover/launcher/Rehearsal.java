@@ -1,6 +1,8 @@
 package dev.drover.launcher;
 
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 
 /**
  * Starts a server and runs the common commands against it, so that the JVM can record their classes
@@ -20,9 +22,18 @@ public final class Rehearsal {
           "agents",
           "usage");
 
+  private static final int PATIENCE_MINUTES = 10;
+
   private Rehearsal() {}
 
   public static void main(String[] arguments) {
+    // A user's first command waits for the rehearsal, so one that hangs must end.
+    CompletableFuture.delayedExecutor(PATIENCE_MINUTES, TimeUnit.MINUTES)
+        .execute(
+            () -> {
+              System.err.println("The rehearsal did not end in " + PATIENCE_MINUTES + " minutes.");
+              Runtime.getRuntime().halt(1);
+            });
     Main.exit(
         COMMANDS.stream()
             .mapToInt(command -> Main.run(command.split(" ")))

@@ -14,7 +14,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** The archive of {@code -Pdist}, away from the checkout, and not as root. */
+/** The archive of {@code -Pdist}, away from the checkout, read-only, and not as root. */
 @Tag("tools")
 class ArchiveIT {
   @Test
@@ -30,7 +30,7 @@ class ArchiveIT {
         """
       set -e; cd "$0"; mkdir "a user"; export HOME="$0/a user"; cd
       tar xzf ../drover.tar.gz; mkdir bin; ln -s "$PWD"/drover-*/bin/drover bin; PATH=$PWD/bin:/usr/bin:/bin
-      trap 'drover down' EXIT
+      chmod -R a-w drover-*; trap 'drover down; chmod -R u+w drover-*' EXIT
       echo "as user $(id -u)"
       drover run demo --approvals allow héllo
       drover sessions
@@ -41,7 +41,9 @@ class ArchiveIT {
         System.getProperty("user.name").equals("root")
             ? List.of("setpriv", "--reuid=65534", "--regid=65534", "--clear-groups")
             : List.of();
-    try (Machine machine = new Machine(directory).set("LANG", "C")) {
+    // Preparing takes half a minute, so the next test uses the checkout's class archives.
+    try (Machine machine =
+        new Machine(directory).set("LANG", "C").set("DROVER_AUTO_PREPARE", "false")) {
       Path file =
           Files.setPosixFilePermissions(
               Files.writeString(
@@ -55,6 +57,17 @@ class ArchiveIT {
                   .succeeds())
           .contains("Done: your prompt", "héllo", "completes to revoke")
           .doesNotContain("as user 0");
+    }
+  }
+
+  @Test
+  void theJvmAcceptsBothClassArchivesThatTheSharedScriptPrepares(@TempDir Path directory) {
+    try (Machine machine =
+        new Machine(directory).set("DROVER_JAVA_OPTS", "-Xshare:on -Xlog:class+load")) {
+      for (String command : List.of("serve", "sessions")) {
+        assertThat(machine.drover(command, "--help").succeeds())
+            .contains("dev.drover.launcher.Main source: shared objects file");
+      }
     }
   }
 }

@@ -23,7 +23,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import picocli.CommandLine.Command;
 
-/** The commands that {@code ./drover} runs with few jars must not reach another, on any path. */
+/** The commands that {@code launch.sh} runs with few jars must not reach another, on any path. */
 class ShortClassPathTest {
   /** The packages of the jars that the build puts into {@code target/commands}. */
   private static final Pattern PRESENT =
@@ -37,9 +37,9 @@ class ShortClassPathTest {
   void eachSuchCommandCallsOnlyWhatIsOnThatClassPath() throws IOException {
     Matcher pattern =
         Pattern.compile("in\n([a-z |\\\\\n]+)\\)\n +archive=commands.jsa")
-            .matcher(Files.readString(Path.of("../../drover")));
+            .matcher(Files.readString(Path.of("../../deploy/launch.sh")));
     assertThat(pattern.find()).isTrue();
-    List<String> names = List.of(pattern.group(1).split("[^a-z]+"));
+    List<String> names = List.of(pattern.group(1).strip().split("[^a-z]+"));
     List<Class<?>> commands =
         Stream.of(Main.class.getAnnotation(Command.class).subcommands())
             .filter(command -> names.contains(command.getAnnotation(Command.class).name()))
