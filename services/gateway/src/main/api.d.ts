@@ -5652,6 +5652,12 @@ export interface operations {
             header?: {
                 /** @description For 24 hours, a repeat gets the first answer on any gateway. The same key with another body gets 422. */
                 "Idempotency-Key"?: components["parameters"]["key"];
+                /** @description Since MCP 2026-07-28, it must repeat what the body says. */
+                "MCP-Protocol-Version"?: string;
+                /** @description Since MCP 2026-07-28, it must repeat what the body says. */
+                "Mcp-Method"?: string;
+                /** @description Since MCP 2026-07-28, it must repeat what the body says. */
+                "Mcp-Name"?: string;
             };
             path?: never;
             cookie?: never;
@@ -5677,6 +5683,25 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content?: never;
+            };
+            /** @description The message, its revision or one of MCP's headers is wrong. */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": Record<string, never>;
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Since MCP 2026-07-28: there is no such method. */
+            404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": Record<string, never>;
+                };
             };
             default: components["responses"]["Problem"];
         };

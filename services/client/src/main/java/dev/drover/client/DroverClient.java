@@ -540,9 +540,12 @@ public final class DroverClient {
     return transport.post("/v1/pairings", Map.of(), Pairing.class);
   }
 
-  /** Sends one message of the Model Context Protocol. A notification gets no answer. */
+  /**
+   * Sends one message of the Model Context Protocol, in any revision. The answer may be a JSON-RPC
+   * error. A notification gets no answer.
+   */
   public Optional<JsonNode> mcp(JsonNode message) {
-    byte[] answer = transport.post("/mcp", message);
+    byte[] answer = transport.postMcp(message);
     return answer.length == 0 ? Optional.empty() : Optional.of(Json.read(answer, JsonNode.class));
   }
 

@@ -11,6 +11,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.drover.model.DroverException;
 import dev.drover.model.Ids;
 import dev.drover.model.api.RunningRequest;
+import dev.drover.model.internal.McpHeaders;
 import dev.drover.model.json.Json;
 import dev.drover.model.json.MalformedJsonException;
 import java.io.IOException;
@@ -39,6 +40,7 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import javax.net.ssl.SSLContext;
@@ -141,14 +143,26 @@ final class Transport {
     return Json.read(write("POST", path, Json.bytes(body), "application/json", key), type);
   }
 
+  /** MCP gives some JSON-RPC errors a status of 400 or 404. They are answers all the same. */
+  byte[] postMcp(JsonNode message) {
+    HttpRequest.Builder builder =
+        keyed("POST", "/mcp", Json.bytes(message), "application/json", Ids.random());
+    McpHeaders.of(message).forEach((name, value) -> builder.header(name, McpHeaders.encode(value)));
+    HttpRequest request = builder.build();
+    return persist(() -> send(request, body -> objectIn(body).has("jsonrpc")));
+  }
+
   private byte[] write(String method, String path, byte[] body, String contentType, String key) {
-    HttpRequest request =
-        request(path)
-            .header("Content-Type", contentType)
-            .header("Idempotency-Key", key)
-            .method(method, HttpRequest.BodyPublishers.ofByteArray(body))
-            .build();
+    HttpRequest request = keyed(method, path, body, contentType, key).build();
     return persist(() -> send(request));
+  }
+
+  private HttpRequest.Builder keyed(
+      String method, String path, byte[] body, String contentType, String key) {
+    return request(path)
+        .header("Content-Type", contentType)
+        .header("Idempotency-Key", key)
+        .method(method, HttpRequest.BodyPublishers.ofByteArray(body));
   }
 
   /** A parameter with no value is left out. */
@@ -292,6 +306,11 @@ final class Transport {
   }
 
   private byte[] send(HttpRequest request) {
+    return send(request, body -> false);
+  }
+
+  /** A status of 300 or more is a failure, unless {@code isAnswer} takes its body. */
+  private byte[] send(HttpRequest request, Predicate<byte[]> isAnswer) {
     ProgressLines lines = new ProgressLines();
     CompletableFuture<HttpResponse<byte[]>> exchange =
         http.sendAsync(request, lines::subscriberFor);
@@ -302,7 +321,7 @@ final class Transport {
         return resultIn(lines.awaitOutcome(ANSWER_PATIENCE, onProgress));
       }
       HttpResponse<byte[]> response = exchange.get();
-      if (response.statusCode() >= 300) {
+      if (response.statusCode() >= 300 && !isAnswer.test(response.body())) {
         throw problem(response.statusCode(), response.body());
       }
       return response.body();
@@ -383,13 +402,17 @@ final class Transport {
         : Json.bytes(outcome.path("result"));
   }
 
-  private DroverException problem(int status, byte[] body) {
-    JsonNode problem;
+  /** Empty if the body is not a JSON object, as a proxy's page of errors is not. */
+  private static JsonNode objectIn(byte[] body) {
     try {
-      problem = Json.parseObject(body);
+      return Json.parseObject(body);
     } catch (MalformedJsonException e) {
-      problem = Json.object();
+      return Json.object();
     }
+  }
+
+  private DroverException problem(int status, byte[] body) {
+    JsonNode problem = objectIn(body);
     if (problem.hasNonNull("code")) {
       return new DroverException(problem.path("code").asText(), problem.path("detail").asText());
     }

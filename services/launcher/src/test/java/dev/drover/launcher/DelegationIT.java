@@ -363,8 +363,12 @@ class DelegationIT {
   @Test
   void aBadMessageGetsAnErrorThatNamesItsCause() {
     String ping = "{'jsonrpc':'2.0','id':1,'method':'ping'}";
-    assertThat(ann.post("/mcp", ping, "MCP-Protocol-Version", "1999-01-01").text("detail"))
-        .contains("Use one of 2025-11-25");
+    assertThat(
+            ann.post("/mcp", ping, "MCP-Protocol-Version", "1999-01-01")
+                .json()
+                .at("/error/message")
+                .asText())
+        .contains("Use one of 2026-07-28, 2025-11-25");
     assertThat(ann.post("/mcp", "[" + ping + "]").text("detail")).contains("must be an object");
     assertThat(ann.get("/mcp").status()).isEqualTo(405);
     assertThat(
@@ -392,7 +396,7 @@ class DelegationIT {
             .type(
                 """
             not JSON
-            {"jsonrpc":"2.0","id":1,"method":"server/discover"}
+            {"jsonrpc":"2.0","id":1,"method":"prompts/list"}
             {"jsonrpc":"2.0","id":2,"method":"tools/call","params":{"name":"nap"}}
             {"id":3,"method":"ping"}
             {"jsonrpc":"2.0","id":4,"method":"tools/call","params":{"name":"dispatch_task","arguments":{"agent":"script","prompt":"sleep 5"}}}

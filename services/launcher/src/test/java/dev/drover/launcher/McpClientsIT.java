@@ -26,9 +26,12 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
+import org.junit.jupiter.params.provider.CsvSource;
 
-/** Drover's MCP server, used by the official client and by real CLIs. Only the model is a stub. */
+/**
+ * Drover's MCP server, used by the conformance kit, the official clients and real CLIs. Only the
+ * model is a stub.
+ */
 @Tag("tools")
 class McpClientsIT {
   @AutoClose private static Machine machine;
@@ -52,18 +55,41 @@ class McpClientsIT {
     return machine.exec("sh", "-c", "exec \"$HOME/bin/" + name + "\" " + arguments);
   }
 
+  @Test
+  void theConformanceKitPassesForAllThatDroverOffers() {
+    String script = Offline.STUB.resolveSibling("mcp-conformance/run.mjs").toString();
+    assertThat(machine.exec("node", script, server.url + "/mcp").succeeds())
+        .contains("2026-07-28 server-stateless: ", "2025-11-25 server-initialize: ");
+  }
+
   @ParameterizedTest
-  @ValueSource(strings = {"stdio", "http"})
-  void theOfficialClientDrivesAWholeTurn(String transport) {
+  @CsvSource({
+    "2, 2026-07-28, stdio",
+    "2, 2026-07-28, http",
+    "1, 2025-11-25, stdio",
+    "1, 2025-11-25, http",
+    "2, 2025-06-18, http",
+    "2, 2025-03-26, http"
+  })
+  void theOfficialClientDrivesAWholeTurn(String sdk, String revision, String transport) {
     String script = Offline.STUB.resolveSibling("mcp-client.mjs").toString();
     // On stdio, the repository is the directory that the client runs in.
     Program client =
         transport.equals("stdio")
-            ? machine.exec("node", script, transport, Machine.DROVER)
-            : machine.exec("node", script, transport, server.url + "/mcp", machine.work.toString());
+            ? machine.exec("node", script, sdk, revision, transport, Machine.DROVER)
+            : machine.exec(
+                "node",
+                script,
+                sdk,
+                revision,
+                transport,
+                server.url + "/mcp",
+                machine.work.toString());
     JsonNode seen = Json.parseObject(client.succeeds().getBytes(UTF_8));
 
     assertThat(seen.path("faults")).isEmpty();
+    assertThat(seen.path("revision").asText()).isEqualTo(revision);
+    assertThat(seen.path("server").asText()).isEqualTo("drover");
     assertThat(seen.path("tools"))
         .map(JsonNode::asText)
         .containsExactly(
@@ -92,6 +118,30 @@ class McpClientsIT {
     assertThat(seen.at("/tasks/0/id")).isEqualTo(seen.at("/dispatched/id"));
     assertThat(seen.at("/refusal/isError").asBoolean()).isTrue();
     assertThat(seen.at("/refusal/content/0/text").asText()).contains("Did you mean 'demo'?");
+  }
+
+  @Test
+  void theErrorsOfTheCurrentRevisionPassThroughStdio() {
+    String request =
+        "{'jsonrpc':'2.0','id':%d,'method':'%s','params':{'name':'%s','_meta':{'io.modelcontextprotocol/protocolVersion':'%s','io.modelcontextprotocol/clientCapabilities':{}}}}\n"
+            .replace('\'', '"');
+    Program stdio =
+        machine
+            .drover("mcp")
+            .type(request.formatted(1, "server/discover", "", "2099-01-01"))
+            .type(request.formatted(2, "ping", "", "2026-07-28"))
+            .type(request.formatted(3, "tools/call", "日本語\\n", "2026-07-28"));
+
+    assertThat(stdio.succeeds().lines())
+        .map(line -> Json.parseObject(line.getBytes(UTF_8)))
+        .map(
+            answer ->
+                "%s %s %s"
+                    .formatted(
+                        answer.path("id"),
+                        answer.at("/error/code"),
+                        answer.at("/error/data/supported/0").asText("-")))
+        .containsExactlyInAnyOrder("1 -32022 2026-07-28", "2 -32601 -", "3 -32602 -");
   }
 
   @Test

@@ -10,6 +10,7 @@ import dev.drover.gateway.api.Operation;
 import dev.drover.gateway.api.Right;
 import dev.drover.gateway.face.FaceOperations;
 import dev.drover.model.event.Blob;
+import dev.drover.model.internal.McpHeaders;
 import dev.drover.model.internal.Schema;
 import dev.drover.model.json.Json;
 import io.vertx.core.http.HttpMethod;
@@ -22,6 +23,7 @@ import java.util.stream.Stream;
 /** Makes openapi.json from the operations that have a route. */
 final class OpenApiDocument {
   private static final String JSON = "application/json";
+  private static final String PROBLEM = "application/problem+json";
   private static final String BYTES = "application/octet-stream";
 
   private static final String SKELETON =
@@ -63,7 +65,7 @@ final class OpenApiDocument {
                     .set(methodOf(operation), writer.describe(operation)));
     addContent(
         document.withObject("/components/responses/Problem"),
-        "application/problem+json",
+        PROBLEM,
         writer.schemas.of(Envelopes.Problem.class));
     document.withObject("/components/schemas").setAll(writer.schemas.named());
     return document;
@@ -151,7 +153,7 @@ final class OpenApiDocument {
   }
 
   /** Bodies, headers and statuses that the HTTP face handles itself, so that no record has them. */
-  private static void addWhatOnlyHttpHas(ObjectNode json, String operation) {
+  private void addWhatOnlyHttpHas(ObjectNode json, String operation) {
     switch (operation) {
       case "upload" ->
           addContent(json.putObject("requestBody").put("required", true), BYTES, binary());
@@ -167,6 +169,19 @@ final class OpenApiDocument {
             typed("object").put("description", "One JSON-RPC message."));
         describeStatus(json, 200, "The answer to a request.");
         describeStatus(json, 202, "A notification was taken.");
+        describeStatus(json, 400, "The message, its revision or one of MCP's headers is wrong.");
+        describeStatus(json, 404, "Since MCP 2026-07-28: there is no such method.");
+        for (String status : List.of("400", "404")) {
+          addContent(
+              json.withObject("/responses/" + status),
+              JSON,
+              typed("object").put("description", "A JSON-RPC error."));
+        }
+        addContent(json.withObject("/responses/400"), PROBLEM, schemas.of(Envelopes.Problem.class));
+        for (String header : List.of(McpHeaders.VERSION, McpHeaders.METHOD, McpHeaders.NAME)) {
+          addParameter(json, header, "header", typed("string"))
+              .put("description", "Since MCP 2026-07-28, it must repeat what the body says.");
+        }
       }
       case "events" -> {
         addParameter(json, "Last-Event-ID", "header", typed("string"))

@@ -42,7 +42,7 @@ public final class Schemas {
 
   static void checkResponse(String method, String path, int status, JsonNode body) {
     JsonNode schema =
-        status >= 400
+        status >= 400 && !body.has("jsonrpc")
             ? Json.object().put("$ref", "#/components/schemas/Problem")
             : schemaOf(method, path, status);
     check(inOpenApi(schema), body);

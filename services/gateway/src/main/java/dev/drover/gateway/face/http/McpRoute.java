@@ -1,10 +1,10 @@
 package dev.drover.gateway.face.http;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.drover.gateway.api.Call;
 import dev.drover.gateway.api.Caller;
-import dev.drover.gateway.api.Problem;
 import dev.drover.gateway.face.mcp.Mcp;
-import dev.drover.model.Text;
 import dev.drover.model.json.Json;
 import io.vertx.core.Future;
 import io.vertx.core.http.HttpServerRequest;
@@ -32,26 +32,23 @@ public final class McpRoute {
   }
 
   public Future<Void> serve(RoutingContext context, Caller caller) {
+    return Parameters.body(context.request(), maxBytes)
+        .compose(body -> answer(context, Json.parseObject(body.getBytes()), caller));
+  }
+
+  private Future<Void> answer(RoutingContext context, ObjectNode message, Caller caller) {
     HttpServerRequest request = context.request();
-    String version = request.getHeader("MCP-Protocol-Version");
-    if (version != null && !Mcp.VERSIONS.contains(version)) {
-      // A client of a later revision takes this answer as its cue to send 'initialize'.
-      throw Problem.invalid(
-          "Drover does not speak MCP %s. Use one of %s."
-              .formatted(Text.oneLine(version, 20), String.join(", ", Mcp.VERSIONS)));
-    }
+    // MCP has its own place for the trace context, which also passes through stdio.
+    JsonNode trace = message.at("/params/_meta/traceparent");
     Call call =
         new Call(
             caller,
             request.getHeader("Idempotency-Key"),
-            request.getHeader("traceparent"),
+            trace.isTextual() ? trace.asText() : request.getHeader("traceparent"),
             Responses.ended(context));
-    return Parameters.body(request, maxBytes)
-        .compose(
-            body ->
-                mcp.get()
-                    .answer(Json.parseObject(body.getBytes()), call)
-                    .map(answer -> Responses.patiently(context, 200, heartbeat, answer))
-                    .orElseGet(() -> context.response().setStatusCode(202).end()));
+    return mcp.get()
+        .answer(message, request.headers(), call)
+        .map(answer -> Responses.patiently(context, answer.status(), heartbeat, answer.body()))
+        .orElseGet(() -> context.response().setStatusCode(202).end());
   }
 }

@@ -87,7 +87,7 @@ public final class Origins {
           .putHeader("Access-Control-Allow-Methods", "GET, POST, PATCH, DELETE")
           .putHeader(
               "Access-Control-Allow-Headers",
-              "Authorization, Content-Type, Idempotency-Key, Last-Event-ID, MCP-Protocol-Version, traceparent")
+              "Authorization, Content-Type, Idempotency-Key, Last-Event-ID, MCP-Protocol-Version, Mcp-Method, Mcp-Name, traceparent")
           .putHeader("Access-Control-Max-Age", "600")
           .end();
       return false;

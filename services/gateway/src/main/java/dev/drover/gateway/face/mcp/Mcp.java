@@ -14,29 +14,34 @@ import dev.drover.model.Text;
 import dev.drover.model.json.Json;
 import dev.drover.platform.blobs.Blobs;
 import io.vertx.core.Future;
+import io.vertx.core.MultiMap;
 import io.vertx.core.Vertx;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
-import java.util.List;
+import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 
-/** Answers JSON-RPC messages. */
+/** Answers MCP's JSON-RPC messages, each in the revision that its client speaks. */
 public final class Mcp {
-  /** The revisions that it speaks, the latest first. */
-  public static final List<String> VERSIONS = List.of("2025-11-25", "2025-06-18", "2025-03-26");
-
   /** In a call's {@code _meta}: where the client works, if the workers share its files. */
   public static final String DIRECTORY = "dev.drover/directory";
 
-  private static final int METHOD_NOT_FOUND = -32601;
-  private static final int INVALID_PARAMS = -32602;
+  private static final String SERVER_KEY = "io.modelcontextprotocol/serverInfo";
+  private static final Map<String, Object> CAPABILITIES = Map.of("tools", Map.of());
+
+  /** The tools are the same for every caller, and change only with an upgrade. */
+  private static final Duration CACHE_TIME = Duration.ofMinutes(5);
+
   private static final JsonNode DECLARED = declared();
 
-  private final String version;
+  /** A JSON-RPC response. Its HTTP status is known at once, while a tool may take long. */
+  public record Answer(int status, Future<ObjectNode> body) {}
+
+  private final Map<String, String> serverInfo;
   private final BiFunction<Call, @Nullable String, Tools> toolsFor;
 
   public Mcp(
@@ -46,7 +51,7 @@ public final class Mcp {
       SessionLookup sessions,
       FleetDirectory fleet,
       Blobs blobs) {
-    this.version = version;
+    this.serverInfo = Map.of("name", "drover", "version", version);
     this.toolsFor =
         (call, directory) -> new Tools(vertx, runner, sessions, fleet, blobs, call, directory);
   }
@@ -55,46 +60,81 @@ public final class Mcp {
    * Empty for a notification or a response, neither of which changes anything here. Throws if the
    * message is not JSON-RPC.
    */
-  public Optional<Future<ObjectNode>> answer(ObjectNode message, Call call) {
+  public Optional<Answer> answer(ObjectNode message, MultiMap headers, Call call) {
     JsonNode id = message.path("id");
     JsonNode method = message.path("method");
     boolean isResponse = method.isMissingNode() && (message.has("result") || message.has("error"));
     if (!message.path("jsonrpc").asText().equals("2.0") || !(isResponse || method.isTextual())) {
       throw Problem.invalid("An MCP message has 'jsonrpc': '2.0', and a 'method'.");
     }
-    if (isResponse || id.isMissingNode()) {
-      return Optional.empty();
-    }
-    if (!id.isTextual() && !id.isIntegralNumber()) {
+    boolean isRequest = !isResponse && !id.isMissingNode();
+    if (isRequest && !id.isTextual() && !id.isIntegralNumber()) {
       throw Problem.invalid("A request's 'id' is a string or an integer.");
     }
-    return Optional.of(
-        outcomeOf(method.asText(), message.path("params"), call)
-            .map(
-                outcome ->
-                    Json.object().put("jsonrpc", "2.0").<ObjectNode>set("id", id).setAll(outcome)));
+    ObjectNode response = Json.object().put("jsonrpc", "2.0");
+    try {
+      if (!isRequest) {
+        Negotiation.revisionIn(headers);
+        return Optional.empty();
+      }
+      response.set("id", id);
+      Revision revision = Negotiation.revisionOf(message, headers);
+      Future<ObjectNode> result =
+          revision.hasHandshake()
+              ? resultWithHandshake(revision, method.asText(), message.path("params"), call)
+              : result(revision, method.asText(), message.path("params"), call).map(this::complete);
+      return Optional.of(new Answer(200, result.map(value -> response.set("result", value))));
+    } catch (McpError e) {
+      return Optional.of(
+          new Answer(e.status, Future.succeededFuture(response.set("error", e.json))));
+    }
   }
 
-  private Future<ObjectNode> outcomeOf(String method, JsonNode params, Call call) {
+  private Future<ObjectNode> result(Revision revision, String method, JsonNode params, Call call) {
     return switch (method) {
-      case "initialize" ->
-          Future.succeededFuture(result(introduce(params.path("protocolVersion").asText())));
-      case "ping" -> Future.succeededFuture(result(Map.of()));
-      case "tools/list" -> Future.succeededFuture(result(Map.of("tools", DECLARED.path("tools"))));
+      case "server/discover" ->
+          Future.succeededFuture(
+              cacheable(introduction().set("supportedVersions", Json.tree(Revision.dates()))));
+      case "tools/list" -> Future.succeededFuture(cacheable(toolList()));
       case "tools/call" -> callTool(params, call);
-      default ->
-          error(
-              METHOD_NOT_FOUND,
-              "There is no method '" + Text.oneLine(method, 64) + "'. Drover offers only tools.");
+      default -> throw McpError.noSuchMethod(method, revision);
     };
   }
 
-  private Map<String, Object> introduce(String wanted) {
-    return Map.of(
-        "protocolVersion", VERSIONS.contains(wanted) ? wanted : VERSIONS.get(0),
-        "capabilities", Map.of("tools", Map.of()),
-        "serverInfo", Map.of("name", "drover", "version", version),
-        "instructions", DECLARED.path("instructions"));
+  private Future<ObjectNode> resultWithHandshake(
+      Revision revision, String method, JsonNode params, Call call) {
+    return switch (method) {
+      case "initialize" ->
+          Future.succeededFuture(
+              introduction()
+                  .put("protocolVersion", revision.date)
+                  .set("serverInfo", Json.tree(serverInfo)));
+      case "ping" -> Future.succeededFuture(Json.object());
+      case "tools/list" -> Future.succeededFuture(toolList());
+      case "tools/call" -> callTool(params, call);
+      default -> throw McpError.noSuchMethod(method, revision);
+    };
+  }
+
+  private static ObjectNode introduction() {
+    return Json.object()
+        .put("instructions", DECLARED.path("instructions").asText())
+        .set("capabilities", Json.tree(CAPABILITIES));
+  }
+
+  private static ObjectNode toolList() {
+    return Json.object().set("tools", DECLARED.path("tools"));
+  }
+
+  private static ObjectNode cacheable(ObjectNode result) {
+    return result.put("ttlMs", CACHE_TIME.toMillis()).put("cacheScope", "public");
+  }
+
+  /** With no handshake, each result says who gave it, and that it needs no further input. */
+  private ObjectNode complete(ObjectNode result) {
+    return result
+        .put("resultType", "complete")
+        .set("_meta", Json.tree(Map.of(SERVER_KEY, serverInfo)));
   }
 
   /** A refusal is the tool's result, so that the model reads it and can put its call right. */
@@ -104,24 +144,15 @@ public final class Mcp {
     Tools tools = toolsFor.apply(call, params.path("_meta").path(DIRECTORY).textValue());
     Tools.Tool tool = tools.byName().get(name);
     if (tool == null) {
-      return error(
-          INVALID_PARAMS, "There is no tool '" + Text.oneLine(name, 64) + "'. See tools/list.");
+      throw McpError.invalidParams(
+          "There is no tool '" + Text.oneLine(name, 64) + "'. See tools/list.");
     }
     if (!arguments.isObject()) {
-      return error(INVALID_PARAMS, "'arguments' must be an object.");
+      throw McpError.invalidParams("'arguments' must be an object.");
     }
     return Futures.attempt(() -> tool.run((ObjectNode) arguments))
         .otherwise(failure -> ToolResult.refusal(Problem.of(failure)))
-        .map(Mcp::result);
-  }
-
-  private static ObjectNode result(Object value) {
-    return Json.object().set("result", Json.tree(value));
-  }
-
-  private static Future<ObjectNode> error(int code, String message) {
-    return Future.succeededFuture(
-        Json.object().set("error", Json.object().put("code", code).put("message", message)));
+        .map(result -> (ObjectNode) Json.tree(result));
   }
 
   private static JsonNode declared() {
