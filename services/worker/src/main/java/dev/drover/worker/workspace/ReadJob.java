@@ -105,10 +105,10 @@ final class ReadJob implements RequestJob {
     }
     Optional<Object> answer = Optional.empty();
     try {
-      WorkspaceRequests requests = new WorkspaceRequests(copy, commands, workspaces);
+      CopyUpdater updater = new CopyUpdater(copy, commands, workspaces);
       boolean updated = isUpdated();
       Optional<LocalCopy.Metadata> current =
-          requests.ifUpToDate(RestorePoint.of(question.site()), updated);
+          updater.ifUpToDate(RestorePoint.of(question.site()), updated);
       if (current.isEmpty()) {
         if (update == null || updated) {
           askForUpdate();
@@ -116,10 +116,12 @@ final class ReadJob implements RequestJob {
         return Optional.empty();
       }
       reading = commands;
+      WorkspaceAnswers answers = new WorkspaceAnswers(copy, commands, workspaces, updater);
+      // A read may run beside a turn.
       answer =
           current
               .filter(metadata -> !cancelled)
-              .map(metadata -> requests.answer(question, metadata))
+              .map(metadata -> answers.answer(question, metadata, () -> AgentActivity.WORKING))
               .filter(made -> !commands.isCancelled());
       return answer;
     } catch (RuntimeException failure) {
@@ -166,7 +168,7 @@ final class ReadJob implements RequestJob {
             updateCommands,
             requests -> {
               updateCommands.checkNotCancelled();
-              return requests.upToDate(RestorePoint.of(question.site()), unheard -> {});
+              return requests.upToDate(RestorePoint.of(question.site()));
             });
     update = asked;
     asked.whenComplete((done, failure) -> wakeUps.release());
