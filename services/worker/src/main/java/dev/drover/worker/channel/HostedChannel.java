@@ -110,7 +110,9 @@ final class HostedChannel implements FrameStream.Listener {
   }
 
   private CompletableFuture<Site> site() {
-    send(new ChannelReply.Waiting("The worker is getting the workspace ready."));
+    if (!host.isReady()) {
+      send(new ChannelReply.Waiting("The worker is getting the workspace ready."));
+    }
     return host.site(cancelled);
   }
 

@@ -22,6 +22,9 @@ public final class SessionChannels {
 
   /** What the channels need of their session. Each future completes on the loop. */
   public interface Host {
+    /** Whether the workspace is ready, so that {@link #site} will not take long. */
+    boolean isReady();
+
     /** Makes or restores the workspace if need be, and gives up if {@code cancelled} completes. */
     CompletableFuture<Site> site(CompletableFuture<Void> cancelled);
 

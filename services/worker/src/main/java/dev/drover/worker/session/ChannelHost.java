@@ -24,15 +24,20 @@ record ChannelHost(
     SessionId session,
     Loop loop,
     SessionWorkspace workspace,
-    PromptRunner runner,
+    WorkspacePreparer preparer,
     Checkpointer checkpointer,
     Redactor redactor,
     BooleanSupplier maySave)
     implements SessionChannels.Host {
   @Override
+  public boolean isReady() {
+    return preparer.isReady();
+  }
+
+  @Override
   public CompletableFuture<Site> site(CompletableFuture<Void> cancelled) {
-    return runner
-        .workplace(cancelled)
+    return preparer
+        .forPerson(cancelled)
         .thenCompose(
             place -> {
               CommandRunner commands = workspace.commands(redactor.secrets());
@@ -63,7 +68,7 @@ record ChannelHost(
   public CompletableFuture<Boolean> save() {
     return !maySave.getAsBoolean()
         ? CompletableFuture.completedFuture(false)
-        : checkpointer.save(null).thenApply(over -> !checkpointer.hasFailed());
+        : checkpointer.save(null);
   }
 
   @Override

@@ -41,7 +41,6 @@ final class Checkpointer {
   private ConversationFiles conversation;
   private int lastNumber;
   private int changes;
-  private boolean failed;
 
   Checkpointer(
       String worker,
@@ -73,14 +72,12 @@ final class Checkpointer {
     return !held.isEmpty();
   }
 
-  /** How many saves have found a change, or could not tell. */
+  /**
+   * How many saves have found a change, or could not tell. A channel's change may be in any save
+   * that was made while it was open.
+   */
   int changes() {
     return changes;
-  }
-
-  /** Whether the latest save has failed. */
-  boolean hasFailed() {
-    return failed;
   }
 
   /** Completes when nothing is held. */
@@ -103,8 +100,11 @@ final class Checkpointer {
     }
   }
 
-  /** Writes {@code checkpoint.saved} and any warnings, and then completes on the loop. */
-  CompletableFuture<Void> save(@Nullable PromptId turn) {
+  /**
+   * Writes {@code checkpoint.saved} and any warnings, and then completes on the loop, with false if
+   * the save has failed.
+   */
+  CompletableFuture<Boolean> save(@Nullable PromptId turn) {
     CheckpointId id = new CheckpointId(epoch, ++lastNumber);
     ConversationFiles files = conversation;
     List<Payload> warnings = new ArrayList<>();
@@ -124,7 +124,6 @@ final class Checkpointer {
             (saved, failure) -> {
               changes +=
                   failure == null && saved.filter(event -> event.bytes() == 0).isPresent() ? 0 : 1;
-              failed = failure != null;
               if (failure == null) {
                 warnings.forEach(warning -> log.accept(turn, warning));
                 saved.ifPresent(event -> log.accept(turn, event));
@@ -135,7 +134,7 @@ final class Checkpointer {
                         "No checkpoint was saved, so this work is only on worker %s. %s"
                             .formatted(worker, Failures.explain(failure).getMessage())));
               }
-              return null;
+              return failure == null;
             },
             loop);
   }

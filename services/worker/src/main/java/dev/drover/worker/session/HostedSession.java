@@ -177,19 +177,30 @@ public final class HostedSession implements AgentHost.Listener {
                     event instanceof TurnCompleted completed ? failedIfBreached(completed) : event),
             this::applyBackPressure,
             redactor::secrets);
-    this.runner =
-        new PromptRunner(
+    OrderedSteps steps = new OrderedSteps();
+    WorkspacePreparer preparer =
+        new WorkspacePreparer(
             session,
             open,
             agents,
+            workspace,
+            steps,
+            loop,
+            checkpointer::conversation,
+            redactor,
+            this);
+    this.runner =
+        new PromptRunner(
+            open,
             engine,
             clock,
             workspace,
+            preparer,
+            steps,
             new AgentSessionStore(
                 session, open.firstSeq(), log, writer, blobs, workspaces, redactor::secrets),
             loop,
             checkpointer::conversation,
-            redactor,
             this);
     this.channels =
         new SessionChannels(
@@ -197,7 +208,13 @@ public final class HostedSession implements AgentHost.Listener {
             channelServices,
             loop,
             new ChannelHost(
-                session, loop, workspace, runner, checkpointer, redactor, this::maySaveForChannel));
+                session,
+                loop,
+                workspace,
+                preparer,
+                checkpointer,
+                redactor,
+                this::maySaveForChannel));
   }
 
   int epoch() {
@@ -507,7 +524,7 @@ public final class HostedSession implements AgentHost.Listener {
 
     @Override
     public CompletableFuture<Void> save() {
-      return checkpointer.save(null);
+      return checkpointer.save(null).thenRun(() -> {});
     }
 
     @Override

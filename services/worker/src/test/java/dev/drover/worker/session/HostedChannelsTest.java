@@ -87,6 +87,18 @@ class HostedChannelsTest {
   }
 
   @Test
+  void onlyACommandThatWaitsForTheWorkspaceIsToldSo() {
+    open(Workspace.SCRATCH);
+    Client first = exec("true", null);
+    first.awaitExit();
+    Client second = exec("true", null);
+    second.awaitExit();
+
+    assertThat(first.waits).containsExactly("The worker is getting the workspace ready.");
+    assertThat(second.waits).isEmpty();
+  }
+
+  @Test
   void aCommandGetsNoKeyOfTheModelsAndShowsNoSecret() {
     open(Workspace.SCRATCH);
 
@@ -223,6 +235,7 @@ class HostedChannelsTest {
   private final class Client implements FrameStream.Listener {
     final String id = "ch_" + Ids.random();
     final ByteArrayOutputStream stdout = new ByteArrayOutputStream();
+    final List<String> waits = new ArrayList<>();
     private final ByteArrayOutputStream stderr = new ByteArrayOutputStream();
     private final List<Frame> untaken = new ArrayList<>();
     private final CompletableFuture<Void> ready = new CompletableFuture<>();
@@ -266,6 +279,8 @@ class HostedChannelsTest {
           ChannelReply reply = Json.read(frame.body(), ChannelReply.class);
           if (reply instanceof ChannelReply.Ready) {
             ready.complete(null);
+          } else if (reply instanceof ChannelReply.Waiting waiting) {
+            waits.add(waiting.reason());
           } else if (reply instanceof ChannelReply.Exit end) {
             exit.complete(end);
           }
