@@ -7,25 +7,14 @@ import dev.drover.model.internal.ErrorCode;
 import dev.drover.model.json.Json;
 import java.net.http.WebSocket;
 import java.nio.ByteBuffer;
-import java.time.Duration;
-import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ExecutionException;
-import java.util.concurrent.LinkedBlockingQueue;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/**
- * A channel's WebSocket, as blocking calls. It reads ahead only a little, and sends one frame at a
- * time.
- */
-final class ChannelSocket implements WebSocket.Listener {
-  private static final int READ_AHEAD = 16;
-
-  /** Several of the gateway's pings, at their default pace. */
-  private static final Duration SILENCE = Duration.ofSeconds(60);
+/** A channel's WebSocket, as blocking calls. It sends one frame at a time. */
+final class ChannelSocket extends SocketReader<ChannelSocket.Frame> {
 
   sealed interface Frame {}
 
@@ -39,10 +28,6 @@ final class ChannelSocket implements WebSocket.Listener {
 
   private record End() implements Frame {}
 
-  /** Only {@link #READ_AHEAD} frames are ever asked for. */
-  private final BlockingQueue<Frame> frames = new LinkedBlockingQueue<>();
-
-  private final StringBuilder text = new StringBuilder();
   private final WebSocket socket;
 
   /** The first byte of the binary message that is arriving. */
@@ -92,7 +77,7 @@ final class ChannelSocket implements WebSocket.Listener {
 
   Frame peek() {
     while (peeked == null || peeked instanceof Ping) {
-      peeked = take();
+      peeked = take(socket).orElseGet(this::end);
     }
     if (closedHere) {
       throw ErrorCode.INTERRUPTED.exception("The channel has been closed.");
@@ -104,51 +89,27 @@ final class ChannelSocket implements WebSocket.Listener {
     return peeked;
   }
 
-  private Frame take() {
-    try {
-      Frame frame = frames.poll(SILENCE.toMillis(), TimeUnit.MILLISECONDS);
-      if (frame == null) {
-        end();
-        return new End();
-      }
-      socket.request(1);
-      return frame;
-    } catch (InterruptedException e) {
-      throw Transport.interrupted(e);
-    }
-  }
-
   void close() {
     closedHere = true;
     end();
   }
 
-  private void end() {
+  private Frame end() {
     socket.abort();
     noteEnd();
+    return new End();
   }
 
-  private void noteEnd() {
+  @Override
+  void noteEnd() {
     ended = true;
     sending.completeExceptionally(new IllegalStateException("The socket has ended"));
-    frames.add(new End());
+    super.noteEnd();
   }
 
   @Override
-  public void onOpen(WebSocket opened) {
-    opened.request(READ_AHEAD);
-  }
-
-  @Override
-  public @Nullable CompletionStage<?> onText(WebSocket from, CharSequence piece, boolean last) {
-    text.append(piece);
-    if (last) {
-      frames.add(new Reply(Json.read(text.toString().getBytes(UTF_8), ChannelReply.class)));
-      text.setLength(0);
-    } else {
-      from.request(1);
-    }
-    return null;
+  Frame frameOf(String message) {
+    return new Reply(Json.read(message.getBytes(UTF_8), ChannelReply.class));
   }
 
   @Override
@@ -159,7 +120,7 @@ final class ChannelSocket implements WebSocket.Listener {
     if (stream != null && piece.hasRemaining()) {
       byte[] bytes = new byte[piece.remaining()];
       piece.get(bytes);
-      frames.add(new Output(stream, bytes));
+      add(new Output(stream, bytes));
     } else {
       from.request(1);
     }
@@ -171,18 +132,7 @@ final class ChannelSocket implements WebSocket.Listener {
 
   @Override
   public @Nullable CompletionStage<?> onPing(WebSocket from, ByteBuffer message) {
-    frames.add(new Ping());
+    add(new Ping());
     return null;
-  }
-
-  @Override
-  public @Nullable CompletionStage<?> onClose(WebSocket from, int status, String reason) {
-    noteEnd();
-    return null;
-  }
-
-  @Override
-  public void onError(WebSocket from, Throwable error) {
-    noteEnd();
   }
 }
