@@ -1,7 +1,7 @@
 package dev.drover.launcher.imports;
 
-import dev.drover.launcher.pull.GitMarkers;
-import dev.drover.launcher.pull.LocalGit;
+import dev.drover.launcher.local.GitMarkers;
+import dev.drover.launcher.local.LocalGit;
 import dev.drover.model.api.ImportManifest;
 import dev.drover.model.internal.ErrorCode;
 import dev.drover.platform.disk.FileNames;

@@ -1,6 +1,6 @@
 package dev.drover.launcher.imports;
 
-import dev.drover.launcher.pull.LocalGit;
+import dev.drover.launcher.local.LocalGit;
 import dev.drover.model.DroverException;
 import dev.drover.model.api.ImportManifest;
 import dev.drover.model.internal.ErrorCode;

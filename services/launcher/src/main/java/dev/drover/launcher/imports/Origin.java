@@ -2,7 +2,7 @@ package dev.drover.launcher.imports;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.drover.launcher.pull.LocalGit;
+import dev.drover.launcher.local.LocalGit;
 import dev.drover.model.internal.GitUrls;
 import java.util.List;
 import java.util.Optional;

@@ -1,6 +1,7 @@
 package dev.drover.launcher.pull;
 
 import com.google.common.io.ByteStreams;
+import dev.drover.launcher.local.Scratch;
 import dev.drover.model.internal.ErrorCode;
 import dev.drover.platform.disk.Disk;
 import java.io.BufferedInputStream;

@@ -1,5 +1,7 @@
 package dev.drover.launcher.pull;
 
+import dev.drover.launcher.local.GitMarkers;
+import dev.drover.launcher.local.LocalGit;
 import dev.drover.model.api.PullOptions;
 import dev.drover.model.internal.ErrorCode;
 import dev.drover.platform.disk.FileNames;

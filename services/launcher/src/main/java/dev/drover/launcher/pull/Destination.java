@@ -2,6 +2,7 @@ package dev.drover.launcher.pull;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.drover.launcher.local.LocalGit;
 import dev.drover.model.api.SessionWork;
 import dev.drover.model.internal.ErrorCode;
 import dev.drover.platform.disk.Disk;

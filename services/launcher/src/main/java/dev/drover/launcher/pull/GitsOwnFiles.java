@@ -2,6 +2,8 @@ package dev.drover.launcher.pull;
 
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 
+import dev.drover.launcher.local.LocalGit;
+import dev.drover.launcher.local.SearchPath;
 import dev.drover.platform.disk.Disk;
 import dev.drover.platform.disk.FileNames;
 import java.nio.file.Files;

@@ -1,5 +1,6 @@
 package dev.drover.launcher.pull;
 
+import dev.drover.launcher.local.LocalGit;
 import dev.drover.model.internal.ErrorCode;
 import java.util.HashSet;
 import java.util.List;

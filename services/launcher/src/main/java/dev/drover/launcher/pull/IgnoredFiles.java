@@ -1,5 +1,6 @@
 package dev.drover.launcher.pull;
 
+import dev.drover.launcher.local.Scratch;
 import dev.drover.model.api.SessionWork;
 import dev.drover.model.event.Blob;
 import dev.drover.platform.disk.Disk;

@@ -2,6 +2,8 @@ package dev.drover.launcher.pull;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.drover.launcher.local.LocalGit;
+import dev.drover.launcher.local.Scratch;
 import dev.drover.model.SessionId;
 import dev.drover.model.api.ImportManifest;
 import dev.drover.model.json.Json;

@@ -1,5 +1,7 @@
 package dev.drover.launcher.pull;
 
+import dev.drover.launcher.local.LocalGit;
+import dev.drover.launcher.local.Scratch;
 import dev.drover.model.DroverException;
 import dev.drover.model.Ids;
 import dev.drover.model.Text;

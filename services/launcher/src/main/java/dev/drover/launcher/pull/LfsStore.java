@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.hash.Hashing;
 import com.google.common.io.MoreFiles;
+import dev.drover.launcher.local.Scratch;
 import dev.drover.model.Text;
 import dev.drover.model.api.SessionWork;
 import dev.drover.model.event.Blob;

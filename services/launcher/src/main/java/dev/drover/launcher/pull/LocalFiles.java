@@ -5,6 +5,7 @@ import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 
 import com.google.common.hash.Hashing;
 import com.google.common.hash.HashingInputStream;
+import dev.drover.launcher.local.LocalGit;
 import dev.drover.platform.diff.PrivateIndex;
 import dev.drover.platform.diff.QuotedPaths;
 import dev.drover.platform.diff.Version;

@@ -3,6 +3,7 @@ package dev.drover.launcher.pull;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.primitives.Bytes;
+import dev.drover.launcher.local.LocalGit;
 import dev.drover.model.internal.ErrorCode;
 import dev.drover.platform.diff.Version;
 import dev.drover.platform.disk.Disk;

@@ -3,6 +3,7 @@ package dev.drover.launcher.pull;
 import static java.util.Objects.requireNonNull;
 
 import dev.drover.agent.internal.NativeCli;
+import dev.drover.launcher.local.LocalGit;
 import dev.drover.model.SessionId;
 import dev.drover.model.api.PullOptions;
 import dev.drover.model.api.SessionWork;

@@ -4,6 +4,7 @@ import dev.drover.client.DroverClient;
 import dev.drover.launcher.chat.Terminals;
 import dev.drover.launcher.commands.GatewayOptions;
 import dev.drover.launcher.commands.UserInput;
+import dev.drover.launcher.local.SearchPath;
 import dev.drover.launcher.program.UsageException;
 import dev.drover.model.SessionId;
 import dev.drover.model.Text;

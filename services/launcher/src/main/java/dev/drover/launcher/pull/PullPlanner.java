@@ -2,6 +2,7 @@ package dev.drover.launcher.pull;
 
 import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
+import dev.drover.launcher.local.LocalGit;
 import dev.drover.launcher.program.UsageException;
 import dev.drover.model.Text;
 import dev.drover.model.api.SessionWork;

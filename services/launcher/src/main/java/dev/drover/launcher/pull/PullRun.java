@@ -1,6 +1,7 @@
 package dev.drover.launcher.pull;
 
 import dev.drover.agent.internal.NativeCli;
+import dev.drover.launcher.local.ShellWords;
 import dev.drover.model.internal.ErrorCode;
 import java.nio.file.Path;
 import java.util.List;

@@ -4,6 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import dev.drover.agent.internal.NativeCli;
 import dev.drover.agent.internal.NativeConversation;
+import dev.drover.launcher.local.Scratch;
+import dev.drover.launcher.local.ShellWords;
 import dev.drover.model.DroverException;
 import dev.drover.model.Ids;
 import dev.drover.model.Text;

@@ -2,6 +2,7 @@ package dev.drover.launcher.pull;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.drover.launcher.local.LocalGit;
 import dev.drover.model.Ids;
 import dev.drover.model.SessionId;
 import java.util.ArrayList;

@@ -1,5 +1,6 @@
 package dev.drover.launcher.pull;
 
+import dev.drover.launcher.local.LocalGit;
 import dev.drover.platform.diff.Version;
 import java.util.Collections;
 import java.util.List;

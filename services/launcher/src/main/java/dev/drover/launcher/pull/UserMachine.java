@@ -1,6 +1,8 @@
 package dev.drover.launcher.pull;
 
 import dev.drover.launcher.commands.GatewayOptions;
+import dev.drover.launcher.local.LocalGit;
+import dev.drover.launcher.local.SearchPath;
 import dev.drover.model.Ids;
 import dev.drover.platform.disk.Disk;
 import dev.drover.platform.disk.FileNames;

@@ -4,6 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.drover.launcher.local.LocalGit;
+import dev.drover.launcher.local.Scratch;
+import dev.drover.launcher.local.SearchPath;
 import dev.drover.model.api.SessionWork;
 import dev.drover.model.event.Blob;
 import dev.drover.model.json.Json;

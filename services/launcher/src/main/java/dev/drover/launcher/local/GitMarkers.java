@@ -1,4 +1,4 @@
-package dev.drover.launcher.pull;
+package dev.drover.launcher.local;
 
 import java.nio.file.Files;
 import java.nio.file.Path;

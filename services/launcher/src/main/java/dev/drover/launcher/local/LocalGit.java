@@ -1,4 +1,4 @@
-package dev.drover.launcher.pull;
+package dev.drover.launcher.local;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -29,7 +29,7 @@ import java.util.stream.Stream;
  * no hook and no filter.
  */
 public final class LocalGit implements GitRunner {
-  static final int MAX_OUTPUT_BYTES = 64 << 20;
+  public static final int MAX_OUTPUT_BYTES = 64 << 20;
 
   private static final long PATIENCE_MINUTES = 15;
   private static final int MAX_REPORT_CHARS = 500;
@@ -63,7 +63,7 @@ public final class LocalGit implements GitRunner {
   }
 
   /** A hook or a filter may be a file of the working tree, and attributes choose among filters. */
-  LocalGit guarded() {
+  public LocalGit guarded() {
     LocalGit git =
         withSetting("core.hooksPath", "/dev/null")
             .withSetting("core.fsmonitor", "false")
@@ -81,14 +81,14 @@ public final class LocalGit implements GitRunner {
   }
 
   /** The names of those that the settings define. */
-  Set<String> filters() {
+  public Set<String> filters() {
     return askFields(List.of(), "config", "-z", "--name-only", "--get-regexp", "^filter\\..+\\.")
         .stream()
         .map(key -> key.substring("filter.".length(), key.lastIndexOf('.')))
         .collect(Collectors.toSet());
   }
 
-  boolean isOn(String setting, boolean byDefault) {
+  public boolean isOn(String setting, boolean byDefault) {
     return ask("config", "--type=bool", setting).map("true"::equals).orElse(byDefault);
   }
 
@@ -106,7 +106,7 @@ public final class LocalGit implements GitRunner {
   }
 
   /** With an index in that file, which leaves nothing beside the user's. */
-  LocalGit withIndex(Path file) {
+  public LocalGit withIndex(Path file) {
     return with("GIT_INDEX_FILE", file)
         .withSetting("core.splitIndex", "false")
         .withSetting("core.sparseCheckout", "false")
@@ -123,7 +123,7 @@ public final class LocalGit implements GitRunner {
   }
 
   /** None if git says no. */
-  List<String> askFields(Collection<String> input, String... arguments) {
+  public List<String> askFields(Collection<String> input, String... arguments) {
     return attempt(() -> fields(input, arguments)).orElse(List.of());
   }
 
@@ -137,7 +137,7 @@ public final class LocalGit implements GitRunner {
     return ask("rev-parse", "--verify", "--quiet", "--end-of-options", revision + "^{commit}");
   }
 
-  boolean isAncestor(String commit, String of) {
+  public boolean isAncestor(String commit, String of) {
     return ask("merge-base", "--is-ancestor", commit, of).isPresent();
   }
 

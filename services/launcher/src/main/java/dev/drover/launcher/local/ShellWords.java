@@ -1,18 +1,18 @@
-package dev.drover.launcher.pull;
+package dev.drover.launcher.local;
 
 import java.util.List;
 import java.util.stream.Collectors;
 
 /** Writes words as a POSIX shell reads them. */
-final class ShellWords {
+public final class ShellWords {
   private ShellWords() {}
 
-  static String quoted(String word) {
+  public static String quoted(String word) {
     return "'" + word.replace("'", "'\\''") + "'";
   }
 
   /** With quotes only where they are needed. */
-  static String line(List<String> words) {
+  public static String line(List<String> words) {
     return words.stream()
         .map(word -> word.matches("[\\w./:@+-]+") ? word : quoted(word))
         .collect(Collectors.joining(" "));

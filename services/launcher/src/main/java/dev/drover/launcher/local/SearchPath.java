@@ -1,4 +1,4 @@
-package dev.drover.launcher.pull;
+package dev.drover.launcher.local;
 
 import java.io.File;
 import java.nio.file.Files;
@@ -11,11 +11,11 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Finds programs, but never by a relative entry of PATH, which could lead to a pulled file. */
-final class SearchPath {
+public final class SearchPath {
   private SearchPath() {}
 
   /** The first that is {@code acceptable}. */
-  static Optional<Path> find(
+  public static Optional<Path> find(
       String name, Map<String, String> environment, Predicate<Path> acceptable) {
     return entries(environment)
         .filter(Path::isAbsolute)
@@ -26,7 +26,8 @@ final class SearchPath {
   }
 
   /** The same environment, with only the entries of PATH that are absolute and acceptable. */
-  static Map<String, String> keeping(Map<String, String> environment, Predicate<Path> acceptable) {
+  public static Map<String, String> keeping(
+      Map<String, String> environment, Predicate<Path> acceptable) {
     Map<String, String> kept = new HashMap<>(environment);
     kept.put(
         "PATH",
@@ -38,7 +39,7 @@ final class SearchPath {
     return kept;
   }
 
-  static Stream<Path> entries(Map<String, String> environment) {
+  public static Stream<Path> entries(Map<String, String> environment) {
     return Stream.of(environment.getOrDefault("PATH", "").split(File.pathSeparator)).map(Path::of);
   }
 }
