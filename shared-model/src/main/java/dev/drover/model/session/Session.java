@@ -437,6 +437,11 @@ public record Session(
     return phase == Phase.STOPPED || phase == Phase.DELETED;
   }
 
+  /** Whether a stop has been asked for, so that the session takes no more work. */
+  public boolean hasBegunToStop() {
+    return phase == Phase.STOPPING || hasStopped();
+  }
+
   /**
    * A day after its deletion a session judges as none does, so readers may drop it, each in its own
    * time.

@@ -8,6 +8,7 @@ import dev.drover.model.api.RunningRequest;
 import dev.drover.model.event.Request;
 import dev.drover.model.json.Json;
 import io.vertx.core.Future;
+import io.vertx.core.Promise;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -42,6 +43,11 @@ public record Call(
   public Call(
       Caller caller, @Nullable String key, @Nullable String traceparent, Future<Void> abandoned) {
     this(caller, key, traceparent, abandoned, unheard -> {}, false);
+  }
+
+  /** A call that the gateway itself makes for that caller, and never abandons. */
+  public static Call onBehalfOf(Caller caller, @Nullable String key) {
+    return new Call(caller, key, null, Promise.<Void>promise().future());
   }
 
   public static void checkKey(@Nullable String key) {

@@ -7,6 +7,7 @@ import dev.drover.model.api.SessionView;
 import dev.drover.model.api.UserRole;
 import dev.drover.model.event.Access;
 import dev.drover.model.session.Session;
+import dev.drover.platform.settings.SessionOwner;
 import java.time.Instant;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -28,7 +29,7 @@ public record Caller(
     @Nullable Instant issuedAt,
     @Nullable Agent agent) {
   /** Whoever has the server's own token. */
-  public static final Caller ROOT = new Caller("admin", UserRole.ADMIN, null, null);
+  public static final Caller ROOT = new Caller(SessionOwner.ROOT_USER, UserRole.ADMIN, null, null);
 
   public static final Caller ANONYMOUS = new Caller("", UserRole.VIEWER, null, null);
 

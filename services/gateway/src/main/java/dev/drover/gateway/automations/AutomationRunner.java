@@ -50,7 +50,8 @@ final class AutomationRunner {
 
   private final Context context;
   private final AutomationTopic topic;
-  private final RunAdmission admission;
+
+  private final RunRepositories repositories;
   private final RunStarter starter;
   private final RunFinisher finisher;
   private final Predicate<AutomationState> isOurs;
@@ -63,7 +64,7 @@ final class AutomationRunner {
   AutomationRunner(
       Context context,
       AutomationTopic topic,
-      RunAdmission admission,
+      RunRepositories repositories,
       RunStarter starter,
       RunFinisher finisher,
       Predicate<AutomationState> isOurs,
@@ -71,7 +72,8 @@ final class AutomationRunner {
       Faults faults) {
     this.context = context;
     this.topic = topic;
-    this.admission = admission;
+
+    this.repositories = repositories;
     this.starter = starter;
     this.finisher = finisher;
     this.isOurs = isOurs;
@@ -151,7 +153,7 @@ final class AutomationRunner {
   }
 
   private Future<?> vet(AutomationState state, Run run) {
-    return admission
+    return repositories
         .objectionToActor(state.stored(), run.source().orElseThrow())
         .recover(failure -> Future.failedFuture(asObstacle(failure, state)))
         .compose(
@@ -169,7 +171,8 @@ final class AutomationRunner {
    * rest.
    */
   private Throwable asObstacle(Throwable failure, AutomationState state) {
-    return ErrorCode.FORGE_REFUSED.matches(failure) && admission.takesOneRepository(state.asked())
+    return ErrorCode.FORGE_REFUSED.matches(failure)
+            && repositories.takesOneRepository(state.asked())
         ? ForgeException.unavailable(String.valueOf(failure.getMessage()), null)
         : failure;
   }

@@ -83,12 +83,17 @@ public final class AutomationWiring implements SessionLog.Listener {
     Predicate<SessionId> controls = id -> !sessions.halted().isComplete() && isOwned.test(id);
     Predicate<AutomationState> isOurs =
         state -> controls.test(state.stored().controlledAs()) && !state.runs().isUnreadable();
-    RunAdmission admission = new RunAdmission(context, settings, parts);
-    RunFinisher finisher = new RunFinisher(topic, sessions, admission, parts, onPause, clock);
-    RunStarter starter = new RunStarter(context, topic, admission, finisher, parts, clock);
+    RunRepositories repositories = new RunRepositories(settings, parts.forges());
+    RunPlanning planning = new RunPlanning(context, repositories, parts.lookup());
+    RunAdmission admission = new RunAdmission(settings, planning, parts);
+    RunFinisher finisher =
+        new RunFinisher(topic, sessions, admission, repositories, parts, onPause, clock);
+    RunStarter starter =
+        new RunStarter(context, topic, admission, planning, finisher, parts, clock);
     scheduler = new Scheduler(context, topic, isOurs, clock, faults);
     runner =
-        new AutomationRunner(context, topic, admission, starter, finisher, isOurs, clock, faults);
+        new AutomationRunner(
+            context, topic, repositories, starter, finisher, isOurs, clock, faults);
     openTasks = new OpenTasks(topic, sessions, parts.pullRequests(), controls, clock, faults);
     upkeep = new AutomationUpkeep(topic, controls, clock, faults);
     topic.listen(runner::lookSoon);
@@ -100,13 +105,14 @@ public final class AutomationWiring implements SessionLog.Listener {
     Firings firings = new Firings(context, topic, clock);
     deliveries =
         new Deliveries(
-            context, topic, secrets, firings, admission, parts.pullRequests()::hasten, clock);
+            context, topic, secrets, firings, planning, parts.pullRequests()::hasten, clock);
     features =
         List.of(
             queries,
             automations,
             firings,
-            new Previews(context, topic, automations, queries, admission, clock));
+            new Previews(
+                context, topic, automations, queries, admission, planning, repositories, clock));
   }
 
   /** The objects that the operations' handlers work on. */

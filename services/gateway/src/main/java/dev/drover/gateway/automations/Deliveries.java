@@ -44,7 +44,7 @@ public final class Deliveries {
   private final AutomationTopic topic;
   private final TriggerSecrets secrets;
   private final Firings firings;
-  private final RunAdmission admission;
+  private final RunPlanning planning;
   private final Consumer<String> onNews;
   private final InstantSource clock;
 
@@ -57,14 +57,14 @@ public final class Deliveries {
       AutomationTopic topic,
       TriggerSecrets secrets,
       Firings firings,
-      RunAdmission admission,
+      RunPlanning planning,
       Consumer<String> onNews,
       InstantSource clock) {
     this.context = context;
     this.topic = topic;
     this.secrets = secrets;
     this.firings = firings;
-    this.admission = admission;
+    this.planning = planning;
     this.onNews = onNews;
     this.clock = clock;
   }
@@ -127,7 +127,7 @@ public final class Deliveries {
                           .runId(
                               "key",
                               requireNonNullElseGet(header.apply("Idempotency-Key"), Ids::random));
-              return admission
+              return planning
                   .filter(state.stored(), read.event())
                   // The filter is asked again at the run's turn, so a busy gateway can leave it to
                   // that.

@@ -31,6 +31,8 @@ public final class Previews {
   private final Automations automations;
   private final AutomationQueries queries;
   private final RunAdmission admission;
+  private final RunPlanning planning;
+  private final RunRepositories repositories;
   private final InstantSource clock;
 
   Previews(
@@ -39,12 +41,16 @@ public final class Previews {
       Automations automations,
       AutomationQueries queries,
       RunAdmission admission,
+      RunPlanning planning,
+      RunRepositories repositories,
       InstantSource clock) {
     this.context = context;
     this.topic = topic;
     this.automations = automations;
     this.queries = queries;
     this.admission = admission;
+    this.planning = planning;
+    this.repositories = repositories;
     this.clock = clock;
   }
 
@@ -100,12 +106,12 @@ public final class Previews {
 
   private Future<AutomationPreview> fire(
       AutomationState state, FiringEvent event, Preview preview) {
-    return admission
+    return planning
         .filter(state.stored(), event)
         .compose(
             objection -> {
               Source source = event.source();
-              return admission
+              return planning
                   .sessionFor(state, source)
                   .compose(
                       earlier ->
@@ -124,7 +130,7 @@ public final class Previews {
       Preview preview) {
     StoredAutomation stored = state.stored();
     String run = stored.runId("sample", clock.instant().toString());
-    return admission
+    return planning
         .plan(state, run, event, earlier)
         .compose(
             plan ->
@@ -132,7 +138,7 @@ public final class Previews {
                     .compose(
                         admitted ->
                             source != null && state.asksForWriteAccess()
-                                ? admission.objectionToActor(stored, source)
+                                ? repositories.objectionToActor(stored, source)
                                 : Future.succeededFuture(Optional.<String>empty()))
                     .otherwise(failure -> Optional.of(Problem.of(failure).detail()))
                     .map(

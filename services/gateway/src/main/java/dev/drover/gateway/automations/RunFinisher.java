@@ -35,7 +35,6 @@ import dev.drover.model.event.Payload.WorkspacePublished;
 import dev.drover.model.event.PullRequestLink;
 import dev.drover.model.session.Session;
 import io.vertx.core.Future;
-import io.vertx.core.Promise;
 import java.time.InstantSource;
 import java.util.Optional;
 import java.util.Set;
@@ -55,6 +54,7 @@ final class RunFinisher {
   private final AutomationTopic topic;
   private final SessionLog sessions;
   private final RunAdmission admission;
+  private final RunRepositories repositories;
   private final AutomationWiring.Parts parts;
   private final Function<AutomationPause, Future<Void>> onPause;
   private final InstantSource clock;
@@ -63,6 +63,7 @@ final class RunFinisher {
       AutomationTopic topic,
       SessionLog sessions,
       RunAdmission admission,
+      RunRepositories repositories,
       AutomationWiring.Parts parts,
       Function<AutomationPause, Future<Void>> onPause,
       InstantSource clock) {
@@ -70,6 +71,7 @@ final class RunFinisher {
     this.topic = topic;
     this.sessions = sessions;
     this.admission = admission;
+    this.repositories = repositories;
     this.parts = parts;
     this.clock = clock;
   }
@@ -158,12 +160,7 @@ final class RunFinisher {
   Future<Void> cancel(AutomationState state, Run run) {
     String by = run.first(Cancelled.class).orElseThrow().by();
     // The owner's rights do not matter here: whoever cancelled was allowed to.
-    Call call =
-        new Call(
-            new Caller(by, UserRole.ADMIN, null, null),
-            null,
-            null,
-            Promise.<Void>promise().future());
+    Call call = Call.onBehalfOf(new Caller(by, UserRole.ADMIN, null, null), null);
     Future<?> stopped = Futures.attempt(() -> stopWorkOf(state, run, call));
     return stopped.transform(
         done ->
@@ -278,7 +275,7 @@ final class RunFinisher {
                     ? "The agent has finished, and gave no answer."
                     : ForgeText.inert(answered.answer()))
                 + (link == null ? "" : "\n\nPull request: " + link.url());
-    return Futures.attempt(() -> admission.forgeOf(state.stored(), source))
+    return Futures.attempt(() -> repositories.forgeOf(state.stored(), source))
         .compose(
             forge ->
                 OwnText.commentOnce(

@@ -46,6 +46,7 @@ final class RunStarter {
   private final Context context;
   private final AutomationTopic topic;
   private final RunAdmission admission;
+  private final RunPlanning planning;
   private final RunFinisher finisher;
   private final AutomationWiring.Parts parts;
   private final InstantSource clock;
@@ -54,12 +55,14 @@ final class RunStarter {
       Context context,
       AutomationTopic topic,
       RunAdmission admission,
+      RunPlanning planning,
       RunFinisher finisher,
       AutomationWiring.Parts parts,
       InstantSource clock) {
     this.context = context;
     this.topic = topic;
     this.admission = admission;
+    this.planning = planning;
     this.finisher = finisher;
     this.parts = parts;
     this.clock = clock;
@@ -72,7 +75,7 @@ final class RunStarter {
         state ->
             run.has(Planned.class) || (state.isPaused() && run.fired().cause() != Cause.MANUAL)
                 ? Future.succeededFuture()
-                : admission
+                : planning
                     .sessionFor(state, run.source().orElse(null))
                     .compose(earlier -> plan(state, run, earlier)));
   }
@@ -103,7 +106,7 @@ final class RunStarter {
         .compose(
             event ->
                 (isDelivery
-                        ? admission.filter(state.stored(), event)
+                        ? planning.filter(state.stored(), event)
                         : Future.succeededFuture(Optional.<Objection>empty()))
                     .map(objection -> objection.filter(any -> any.isFinal() || earlier.isEmpty()))
                     .compose(
@@ -113,7 +116,7 @@ final class RunStarter {
                                     state,
                                     run,
                                     new Outcome(Status.FILTERED, objection.get().reason()))
-                                : admission
+                                : planning
                                     .plan(state, run.id(), event, earlier)
                                     .compose(
                                         plan -> admission.admit(state.stored(), plan).map(plan))

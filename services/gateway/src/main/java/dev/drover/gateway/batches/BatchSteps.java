@@ -138,8 +138,6 @@ final class BatchSteps {
   }
 
   private static boolean isEnding(Session task) {
-    return task.hasStopped()
-        || task.phase() == Session.Phase.STOPPING
-        || (task.result() != null && task.isSettled());
+    return task.hasBegunToStop() || (task.result() != null && task.isSettled());
   }
 }

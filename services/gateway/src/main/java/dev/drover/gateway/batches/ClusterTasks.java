@@ -34,7 +34,6 @@ import dev.drover.model.internal.Records;
 import dev.drover.model.json.Json;
 import dev.drover.model.session.Session;
 import io.vertx.core.Future;
-import io.vertx.core.Promise;
 import java.time.InstantSource;
 import java.util.Collection;
 import java.util.HashMap;
@@ -317,6 +316,6 @@ final class ClusterTasks implements BatchTasks {
   }
 
   private static Call callFor(Batch batch) {
-    return new Call(batch.definition().caller(), null, null, Promise.<Void>promise().future());
+    return Call.onBehalfOf(batch.definition().caller(), null);
   }
 }

@@ -5,8 +5,10 @@ import static java.util.Objects.requireNonNull;
 import dev.drover.gateway.api.Caller;
 import dev.drover.gateway.api.Right;
 import dev.drover.gateway.policy.TeamRequirements;
+import dev.drover.gateway.sessions.SessionLookup;
 import dev.drover.gateway.sessions.TeamAdmission;
 import dev.drover.model.DroverException;
+import dev.drover.model.SessionId;
 import dev.drover.model.event.ChannelKind;
 import dev.drover.model.event.Failure;
 import dev.drover.model.event.Payload.ChannelOpened;
@@ -35,13 +37,18 @@ public final class ChannelAdmission {
     this.keys = keys;
   }
 
-  /** Fails unless the channel may open now. */
+  /** The session and its teams' requirements as they are now. */
+  Future<Session> latest(SessionLookup sessions, SessionId id) {
+    return teams.latest(sessions, id);
+  }
+
+  /** Fails unless the channel may open now. The session comes from {@link #latest}. */
   Future<Void> check(Session session, ChannelOpened asked, Caller caller) {
     if (keys.keyIds().isEmpty()) {
       throw ErrorCode.NO_KEYSET.exception(
           "Commands, terminals and ports are encrypted on their way through Kafka. Make a keyset with 'drover keyset create', and give it to every gateway and worker as DROVER_KEYSET.");
     }
-    if (session.hasStopped() || session.phase() == Session.Phase.STOPPING) {
+    if (session.hasBegunToStop()) {
       throw ErrorCode.SESSION_STOPPED.exception(
           "The session has stopped, and has no sandbox. To work in its files, fork it or pull it.");
     }
@@ -55,15 +62,11 @@ public final class ChannelAdmission {
       throw ErrorCode.CHANNEL_CLOSED.exception(
           "The session is being rewound. Try again within a minute.");
     }
-    return teams
-        .catchUp()
-        .compose(
-            current -> {
-              objectionTo(session, asked.kind(), caller).ifPresent(ChannelAdmission::refuse);
-              return asked.kind() == ChannelKind.EXEC && !caller.isAdmin()
-                  ? teams.checkExec(session, requireNonNull(asked.command()))
-                  : Future.succeededFuture();
-            });
+
+    objectionTo(session, asked.kind(), caller).ifPresent(ChannelAdmission::refuse);
+    return asked.kind() == ChannelKind.EXEC && !caller.isAdmin()
+        ? teams.checkExec(session, requireNonNull(asked.command()))
+        : Future.succeededFuture();
   }
 
   /** Why such a channel may not be open now, if it may not. */

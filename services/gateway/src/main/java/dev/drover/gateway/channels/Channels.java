@@ -103,7 +103,10 @@ public final class Channels implements SessionLog.Listener {
             passed ->
                 asked instanceof ChannelRequest.Connection connection
                     ? connect(id, connection.port(), call.caller(), relay)
-                    : sessions.latest(id).compose(session -> start(session, asked, call, relay)))
+                    : parts
+                        .admission()
+                        .latest(sessions, id)
+                        .compose(session -> start(session, asked, call, relay)))
         .onComplete(
             end -> {
               permit.release();

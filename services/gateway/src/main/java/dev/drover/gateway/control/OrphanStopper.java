@@ -46,7 +46,7 @@ public final class OrphanStopper implements SessionLog.Listener {
   @Override
   public void onChange(Change change) {
     Session session = change.after();
-    if (session.settings().delegation() != null && isOver(session)) {
+    if (session.settings().delegation() != null && session.hasBegunToStop()) {
       check(session.id());
     }
   }
@@ -66,7 +66,7 @@ public final class OrphanStopper implements SessionLog.Listener {
     find(parent)
         .compose(
             found ->
-                found.map(OrphanStopper::isOver).orElse(true)
+                found.map(Session::hasBegunToStop).orElse(true)
                     ? stopChildrenOf(parent)
                     : Future.succeededFuture())
         .onFailure(failure -> faults.retrying(OrphanStopper.class, parent, failure))
@@ -108,11 +108,7 @@ public final class OrphanStopper implements SessionLog.Listener {
         .filter(
             session ->
                 session.settings().parent() != null
-                    && !isOver(session)
+                    && !session.hasBegunToStop()
                     && isOwned.test(session.id()));
-  }
-
-  private static boolean isOver(Session session) {
-    return session.phase() == Session.Phase.STOPPING || session.hasStopped();
   }
 }

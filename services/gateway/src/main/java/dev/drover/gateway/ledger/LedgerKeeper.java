@@ -80,12 +80,17 @@ public final class LedgerKeeper implements SessionLog.Listener, AutoCloseable {
    * acknowledged.
    */
   public Future<Void> catchUp() {
+    return catchUpOnTeams().compose(any -> any ? log.catchUp() : Future.succeededFuture());
+  }
+
+  /**
+   * The same but for the log, which the caller reads next. Completes with whether there is a team.
+   */
+  public Future<Boolean> catchUpOnTeams() {
     return Future.fromCompletionStage(settings.catchUp(), context)
         .compose(
             stored ->
-                stored.teams().all().isEmpty()
-                    ? Future.succeededFuture()
-                    : load().compose(topic -> log.catchUp()));
+                stored.teams().all().isEmpty() ? Future.succeededFuture(false) : load().map(true));
   }
 
   /** Fails if the ledger's topic cannot be made or read. */

@@ -31,7 +31,6 @@ import dev.drover.model.event.TurnStatus;
 import dev.drover.model.internal.Records;
 import dev.drover.model.session.Session;
 import io.vertx.core.Future;
-import io.vertx.core.Promise;
 import java.time.InstantSource;
 import java.util.HashMap;
 import java.util.List;
@@ -322,10 +321,6 @@ final class FollowActions {
 
   /** No user has this name, so none can use up its keys. */
   private static Call call(@Nullable String key) {
-    return new Call(
-        new Caller(SessionCommands.DROVER, UserRole.MEMBER, null, null),
-        key,
-        null,
-        Promise.<Void>promise().future());
+    return Call.onBehalfOf(new Caller(SessionCommands.DROVER, UserRole.MEMBER, null, null), key);
   }
 }

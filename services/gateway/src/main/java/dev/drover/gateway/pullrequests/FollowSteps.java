@@ -66,24 +66,20 @@ final class FollowSteps {
     this.now = now;
   }
 
-  static boolean isOver(Session session) {
-    return session.hasStopped() || session.phase() == Session.Phase.STOPPING;
-  }
-
   /** Why following ends whatever the forge would say. A deleted session is absent. */
   Optional<String> reasonToEnd(@Nullable Session session, Predicate<Caller> isRemoved) {
     Caller follower = following.caller();
     if (session == null) {
       return Optional.of("The session was deleted.");
     }
-    if (tracked.state() != PullRequest.State.OPEN && isOver(session)) {
+    if (tracked.state() != PullRequest.State.OPEN && session.hasBegunToStop()) {
       return Optional.of(reasonFor(tracked.state()));
     }
     if (isRemoved.test(
         new Caller(session.by(), UserRole.MEMBER, null, null).issued(following.since()))) {
       return Optional.of("The session's owner was removed.");
     }
-    if (isOver(session)) {
+    if (session.hasBegunToStop()) {
       return Optional.of("The session has stopped.");
     }
     if (isRemoved.test(follower)

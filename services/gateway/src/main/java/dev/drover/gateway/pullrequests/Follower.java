@@ -111,7 +111,7 @@ final class Follower {
 
   /** The end of the session or of its turn may make a step due. */
   void onChange(Session session) {
-    if (FollowSteps.isOver(session) || session.isSettled()) {
+    if (session.hasBegunToStop() || session.isSettled()) {
       topic.table().followedBy(session.id()).ifPresent(tracked -> lookBy(tracked, clock.instant()));
     }
   }

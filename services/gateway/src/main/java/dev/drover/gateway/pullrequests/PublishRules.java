@@ -77,8 +77,7 @@ public final class PublishRules {
   }
 
   private static void checkCanFollow(Session session, List<TrackedPullRequest> others) {
-    if (FollowSteps.isOver(session)
-        || (session.settings().task() != null && !session.staysOpen())) {
+    if (session.hasBegunToStop() || (session.settings().task() != null && !session.staysOpen())) {
       throw ErrorCode.SESSION_STOPPED.exception(
           (session.settings().task() == null
                   ? "The session has stopped"

@@ -222,7 +222,7 @@ final class PullRequestOpener {
     private Future<Void> bringInCommitsOfOthers(Target target) {
       if (target.open().isEmpty()
           || asked.replace()
-          || FollowSteps.isOver(session)
+          || session.hasBegunToStop()
           || session.turn() != null
           || session.settings().workspace().kind() == Workspace.Kind.DIRECTORY) {
         return Future.succeededFuture();

@@ -18,6 +18,7 @@ import io.vertx.core.Future;
 import java.time.InstantSource;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -40,12 +41,31 @@ public final class RequestWriter {
 
   /** Returns the event's seq. A repeat gets the first one's, whatever has happened since. */
   public Future<Long> submit(Session session, @Nullable Request request, Supplier<Event> event) {
-    Optional<Long> repeated = firstAnswer(session, request);
-    if (repeated.isPresent()) {
-      return Future.succeededFuture(repeated.get());
-    }
-    return append(event.get().requestedAs(request))
-        .map(outcome -> seqOf(outcome, session.id(), request));
+    return once(
+        session,
+        request,
+        () ->
+            append(event.get().requestedAs(request))
+                .map(outcome -> seqOf(outcome, session.id(), request)));
+  }
+
+  /**
+   * Does a request's work, unless an earlier request with its key has written an event.
+   *
+   * @param repeat makes the answer from the seq of that event
+   */
+  public <T> Future<T> once(
+      Session session,
+      @Nullable Request request,
+      Function<Long, Future<T>> repeat,
+      Supplier<Future<T>> work) {
+    return firstAnswer(session, request).map(repeat).orElseGet(work);
+  }
+
+  /** The same, for work whose answer is its event's seq. */
+  public Future<Long> once(
+      Session session, @Nullable Request request, Supplier<Future<Long>> work) {
+    return once(session, request, Future::succeededFuture, work);
   }
 
   /** Refuses an event at which a running gateway would stop reading the log. */

@@ -84,8 +84,7 @@ public final class SessionControls {
             : PromptSubmitted.of(PromptId.derivedFrom(id + call.derivedId()), text, call.user())
                 .withAttachments(asked.attachments());
     return teams
-        .catchUp()
-        .compose(ready -> sessions.latest(id))
+        .latest(sessions, id)
         .compose(
             session ->
                 writer.submit(

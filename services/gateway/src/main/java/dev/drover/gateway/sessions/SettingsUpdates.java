@@ -194,35 +194,29 @@ public final class SettingsUpdates {
       Function<Session, Settings> change,
       int attempts) {
     return teams
-        .catchUp()
-        .compose(ready -> sessions.latest(id))
+        .latest(sessions, id)
         .compose(
             session ->
-                writer
-                    .firstAnswer(session, request)
-                    .map(Future::succeededFuture)
-                    .orElseGet(
-                        () -> {
-                          Settings next = change.apply(session);
-                          return checked(session, next)
-                              .compose(
-                                  checked ->
-                                      teams
-                                          .checkChange(session, checked, call.caller())
-                                          .map(checked))
-                              .compose(
-                                  checked ->
-                                      writer.submit(
-                                          session,
-                                          request,
-                                          () ->
-                                              writer.event(
-                                                  id,
-                                                  new SessionUpdated(
-                                                      checked,
-                                                      session.revision() + 1,
-                                                      call.user()))));
-                        }))
+                writer.once(
+                    session,
+                    request,
+                    () -> {
+                      Settings next = change.apply(session);
+                      return checked(session, next)
+                          .compose(
+                              checked ->
+                                  teams.checkChange(session, checked, call.caller()).map(checked))
+                          .compose(
+                              checked ->
+                                  writer.submit(
+                                      session,
+                                      request,
+                                      () ->
+                                          writer.event(
+                                              id,
+                                              new SessionUpdated(
+                                                  checked, session.revision() + 1, call.user()))));
+                    }))
         .recover(
             failure ->
                 attempts > 1 && ErrorCode.SETTINGS_CHANGED.matches(failure)

@@ -54,6 +54,15 @@ public final class TeamAdmission {
     return teams().all().isEmpty() ? Future.succeededFuture() : ledger.catchUp();
   }
 
+  /**
+   * Does {@link #catchUp} and {@link SessionLookup#latest}, with one reading of the log for both.
+   */
+  public Future<Session> latest(SessionLookup sessions, SessionId id) {
+    return teams().all().isEmpty()
+        ? sessions.latest(id)
+        : ledger.catchUpOnTeams().compose(any -> sessions.latest(id));
+  }
+
   /** Catches up, and checks the options that the request itself names. */
   Future<Void> checkRequest(SessionOptions asked, Caller caller) {
     if (asked.adminBudget() != null) {

@@ -68,11 +68,7 @@ public final class FileEdits {
     return sessions
         .latest(id)
         .compose(
-            session ->
-                writer
-                    .firstAnswer(session, request)
-                    .map(Future::succeededFuture)
-                    .orElseGet(() -> write(session, edit, request, call)))
+            session -> writer.once(session, request, () -> write(session, edit, request, call)))
         .map(seq -> new Receipt(null, seq));
   }
 

@@ -33,7 +33,7 @@ final class RebaseRules {
       throw ErrorCode.NOT_A_REPOSITORY.exception(
           "A scratch workspace began from no repository, so it has no base to be rebased onto.");
     }
-    if (session.hasStopped() || session.phase() == Session.Phase.STOPPING) {
+    if (session.hasBegunToStop()) {
       throw ErrorCode.SESSION_STOPPED.exception(
           "The session has stopped, so its work is final. Fork it, and rebase the fork.");
     }

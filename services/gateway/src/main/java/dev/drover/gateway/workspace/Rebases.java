@@ -45,10 +45,11 @@ public final class Rebases {
         .latest(id)
         .compose(
             session ->
-                writer
-                    .firstAnswer(session, request)
-                    .map(seq -> recordedAt(id, seq))
-                    .orElseGet(() -> make(session, asked, request, call)))
+                writer.once(
+                    session,
+                    request,
+                    seq -> recordedAt(id, seq),
+                    () -> make(session, asked, request, call)))
         .compose(
             result ->
                 asked.resolve() && !result.conflicts().isEmpty()

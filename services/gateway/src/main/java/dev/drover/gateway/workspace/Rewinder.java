@@ -110,11 +110,7 @@ public final class Rewinder {
     return sessions
         .latest(id)
         .compose(
-            session ->
-                writer
-                    .firstAnswer(session, request)
-                    .map(Future::succeededFuture)
-                    .orElseGet(() -> begin(session, asked, request, call)))
+            session -> writer.once(session, request, () -> begin(session, asked, request, call)))
         .map(seq -> new Receipt(null, seq));
   }
 

@@ -102,13 +102,10 @@ final class GitLab implements Forge {
             answer ->
                 answer.succeeded()
                     ? Future.succeededFuture(read(answer.json()))
-                    : allFrom(proposal.branch())
-                        .map(all -> PullRequests.openTo(proposal.base(), all))
-                        .compose(
-                            open ->
-                                open.isEmpty()
-                                    ? api.failure("POST", root + "/merge_requests", answer)
-                                    : Future.succeededFuture(open.get(0))));
+                    : PullRequests.alreadyOpen(
+                        proposal,
+                        allFrom(proposal.branch()),
+                        () -> api.failure("POST", root + "/merge_requests", answer)));
   }
 
   @Override
