@@ -64,15 +64,25 @@ class ExamplesIT {
     session.awaitPrinted("1\n");
     Program follower = machine.exec("node", example("follow.mjs"), session.id.value());
     follower.awaitPrinted("\"type\":\"output\"");
+    Program mover =
+        machine.exec(
+            "env",
+            "DROVER_URL=" + cluster.edge().url + "," + server.url,
+            "node",
+            example("follow.mjs"),
+            session.id.value());
+    mover.awaitPrinted("\"type\":\"output\"");
     cluster.kill();
     follower.awaitPrinted("Trying again");
     int atTheKill = session.events().size();
     Eventually.patiently().until(() -> session.events().size() > atTheKill);
+    Eventually.patiently().until(() -> mover.out().lines().count() > atTheKill);
     cluster.restart();
     Eventually.patiently().until(() -> follower.out().lines().count() > atTheKill);
     session.stop();
 
     assertThat(jsonLines(follower.succeeds()))
+        .isEqualTo(jsonLines(mover.succeeds()))
         .isEqualTo(session.events().stream().map(Received::json).toList());
   }
 
