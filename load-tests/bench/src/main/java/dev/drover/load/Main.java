@@ -107,7 +107,7 @@ public final class Main implements Callable<Integer> {
   @Option(
       names = "--checkout",
       paramLabel = "DIR",
-      description = "Measure the Drover of another checkout, such as an earlier release.")
+      description = "Measure the Drover of another checkout, or of an archive's bin directory.")
   private @Nullable Path checkout;
 
   @Option(
