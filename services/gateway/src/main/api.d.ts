@@ -1167,7 +1167,10 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** Get a diff as `diff` does, but refuse an unknown parameter */
+        /**
+         * Get a diff as `diff` does, but refuse an unknown parameter
+         * @description The released `diff` ignores a scope that it does not know, and its gRPC request has no room for one. This never answers another question than it was asked.
+         */
         get: operations["patch"];
         put?: never;
         post?: never;
@@ -1238,7 +1241,10 @@ export interface paths {
         };
         get?: never;
         put?: never;
-        /** Get the session's commits, files and conversation, to put them into a checkout */
+        /**
+         * Get the session's commits, files and conversation, to put them into a checkout
+         * @description It needs control, as commits are not masked and the agent's memory has more than the events.
+         */
         post: operations["pull"];
         delete?: never;
         options?: never;

@@ -15,7 +15,7 @@ import java.time.Instant;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** The operations that hand out tokens, and sign browsers and command lines in. */
+/** Tokens and signing in. Hand out tokens, and sign browsers and command lines in. */
 public final class AccessOperations {
   record OneToken(String token) {}
 

@@ -9,16 +9,25 @@ public enum Right {
   /** Needs no token. */
   NONE(UserRole.VIEWER),
   /**
-   * Any user has it. Lists hold only sessions, and blobs are only those, that the user may read.
+   * Any user has it. A list holds only what the user may read, and a blob is served only if the
+   * user may read it.
    */
   SIGNED_IN(UserRole.VIEWER),
+  /** Make and revoke one's own tokens and sign-ins. */
   MANAGE_OWN_TOKENS(UserRole.VIEWER),
+  /** Store and remove one's own keys and logins. */
   MANAGE_OWN_CREDENTIALS(UserRole.MEMBER),
+  /** Start sessions, tasks, batches and automations, upload files, and read projects. */
   WORK(UserRole.MEMBER),
+  /** Own the session, or have it shared for viewing or control. */
   READ_SESSION(UserRole.VIEWER),
+  /** Own the session, or have it shared for control. */
   CONTROL_SESSION(UserRole.MEMBER),
+  /** Own the session. */
   OWN_SESSION(UserRole.MEMBER),
+  /** Read the cluster's settings, users and audit trail. */
   INSPECT_CLUSTER(UserRole.ADMIN),
+  /** Change the cluster's settings, workers and users. */
   CHANGE_CLUSTER(UserRole.ADMIN);
 
   private final UserRole role;

@@ -5,7 +5,7 @@ import dev.drover.gateway.api.Right;
 import dev.drover.model.api.AuditPage;
 import dev.drover.model.api.AuditQuery;
 
-/** The operation that reads the audit trail. */
+/** Audit trail. It records who changed the cluster's settings, tokens and credentials. */
 public final class AuditOperations {
   static final Operation<AuditQuery, AuditPage> AUDIT =
       Operation.get("audit", "/v1/audit", AuditQuery.class, AuditPage.class)

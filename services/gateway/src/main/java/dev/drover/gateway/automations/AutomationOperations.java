@@ -18,7 +18,10 @@ import dev.drover.model.internal.Schema;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** The operations on automations. Each is seen by its owner and by admins. */
+/**
+ * Automations. An automation starts work on a schedule or a trigger. Only its owner and admins can
+ * see it.
+ */
 public final class AutomationOperations {
   record OneAutomation(String automation) {}
 

@@ -18,7 +18,7 @@ import dev.drover.model.event.Budget;
 import dev.drover.model.internal.Schema;
 import org.jspecify.annotations.Nullable;
 
-/** The operations on batches. Each is seen by its owner and by admins. */
+/** Batches. A batch runs many tasks. Only its owner and admins can see it. */
 public final class BatchOperations {
   record OneBatch(String batch) {}
 

@@ -10,7 +10,7 @@ import dev.drover.model.api.ExecResult;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
-/** The operations that run something in a session's sandbox. */
+/** Commands and terminals. Run something in a session's sandbox. */
 public final class ChannelOperations {
   /**
    * Asks for a command to be run in a session's workspace, with no input.

@@ -33,33 +33,35 @@ import java.util.stream.Stream;
 
 /** Every operation of the API: the constants of each feature's {@code Operations} class. */
 public final class ApiTable {
+  /**
+   * In the order of the reference. The first sentence of a class's Javadoc is its heading there.
+   */
+  private static final List<Class<?>> FEATURES =
+      List.of(
+          SessionOperations.class,
+          TurnOperations.class,
+          ImportOperations.class,
+          WorkspaceOperations.class,
+          RewindOperations.class,
+          ChannelOperations.class,
+          PullRequestOperations.class,
+          TaskOperations.class,
+          BatchOperations.class,
+          AutomationOperations.class,
+          ReportOperations.class,
+          AgentOperations.class,
+          SetupOperations.class,
+          WorkerOperations.class,
+          WebhookOperations.class,
+          TeamOperations.class,
+          AccessOperations.class,
+          UserOperations.class,
+          AuditOperations.class,
+          MonitorOperations.class,
+          FaceOperations.class);
+
   private static final List<Operation<?, ?>> ALL =
-      Stream.of(
-              SessionOperations.class,
-              TurnOperations.class,
-              ImportOperations.class,
-              WorkspaceOperations.class,
-              RewindOperations.class,
-              ChannelOperations.class,
-              PullRequestOperations.class,
-              TaskOperations.class,
-              BatchOperations.class,
-              AutomationOperations.class,
-              ReportOperations.class,
-              AgentOperations.class,
-              SetupOperations.class,
-              WorkerOperations.class,
-              WebhookOperations.class,
-              TeamOperations.class,
-              AccessOperations.class,
-              UserOperations.class,
-              AuditOperations.class,
-              MonitorOperations.class,
-              FaceOperations.class)
-          .flatMap(feature -> Stream.of(feature.getDeclaredFields()))
-          .filter(field -> field.getType() == Operation.class)
-          .<Operation<?, ?>>map(ApiTable::valueOf)
-          .toList();
+      constants().<Operation<?, ?>>map(ApiTable::valueOf).toList();
 
   private static final Map<String, Operation<?, ?>> BY_NAME =
       ALL.stream().collect(Collectors.toUnmodifiableMap(Operation::name, operation -> operation));
@@ -73,6 +75,17 @@ public final class ApiTable {
   /** Throws a {@link DroverException} if no operation has the name. */
   public static Operation<?, ?> named(String name) {
     return Optional.ofNullable(BY_NAME.get(name)).orElseThrow(() -> noSuchOp(name));
+  }
+
+  /** The constant that declares an operation, which has its Javadoc. */
+  public static Optional<Field> declarationOf(Operation<?, ?> operation) {
+    return constants().filter(constant -> valueOf(constant).equals(operation)).findFirst();
+  }
+
+  private static Stream<Field> constants() {
+    return FEATURES.stream()
+        .flatMap(feature -> Stream.of(feature.getDeclaredFields()))
+        .filter(field -> field.getType() == Operation.class);
   }
 
   static DroverException noSuchOp(String name) {

@@ -17,7 +17,7 @@ import dev.drover.model.api.AutomationRun;
 import dev.drover.model.event.Blob;
 import org.jspecify.annotations.Nullable;
 
-/** The operations that make sense in one protocol alone, whose face serves them. */
+/** Blobs, hooks and other protocols. Each of these works over one protocol only. */
 public final class FaceOperations {
   /**
    * Describes the bytes in the request's body.

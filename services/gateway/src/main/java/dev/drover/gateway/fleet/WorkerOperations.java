@@ -12,7 +12,7 @@ import dev.drover.model.api.WorkerView;
 import java.time.Instant;
 import java.util.List;
 
-/** The operations on workers. */
+/** Workers. List the cluster's workers, and drain them. */
 public final class WorkerOperations {
   record OneWorker(String worker) {}
 

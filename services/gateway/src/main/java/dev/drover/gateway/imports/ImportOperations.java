@@ -8,7 +8,7 @@ import dev.drover.model.api.ImportList;
 import dev.drover.model.api.ImportView;
 import dev.drover.model.api.NewImport;
 
-/** The operations that import native conversations. */
+/** Imports. Make a session from a conversation that began in an agent's plain CLI. */
 public final class ImportOperations {
   record ImportSession(
       @JsonUnwrapped @Unlisted({"prompt", "last", "attachments"}) NewImport asked) {}

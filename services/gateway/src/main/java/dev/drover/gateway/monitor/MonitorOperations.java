@@ -8,7 +8,7 @@ import dev.drover.gateway.api.Operation;
 import dev.drover.gateway.api.Right;
 import dev.drover.model.api.Health;
 
-/** The operations that show a gateway's health. */
+/** Monitoring. A gateway's problems and metrics. */
 public final class MonitorOperations {
   /** Metrics in Prometheus's text format. */
   public record Scrape(String text) {}

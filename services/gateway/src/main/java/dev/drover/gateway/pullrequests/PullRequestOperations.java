@@ -14,7 +14,9 @@ import dev.drover.model.api.PullRequestList;
 import dev.drover.model.api.PullRequestView;
 import dev.drover.model.event.Payload.WorkspacePublished;
 
-/** The operations that publish a session's work, and those on its pull requests. */
+/**
+ * Publishing and pull requests. Commit a session's work to a branch, and follow its pull requests.
+ */
 public final class PullRequestOperations {
   record Publish(SessionId session, @JsonUnwrapped Publication publication)
       implements AboutSession {}

@@ -14,7 +14,7 @@ import dev.drover.model.api.UsageReport;
 import dev.drover.model.event.Blob;
 import org.jspecify.annotations.Nullable;
 
-/** The operations that report on sessions, and on the gateway. */
+/** Reports. Usage, search, transcripts and traces of sessions, and a gateway's counters. */
 public final class ReportOperations {
   /**
    * Asks for a transcript.

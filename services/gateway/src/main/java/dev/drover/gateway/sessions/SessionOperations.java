@@ -32,7 +32,7 @@ import dev.drover.model.internal.Schema;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** The operations on sessions. */
+/** Sessions. Create a session, send it prompts, follow its events and control it. */
 public final class SessionOperations {
   record Prompt(SessionId session, @JsonUnwrapped NewPrompt prompt) implements AboutSession {}
 

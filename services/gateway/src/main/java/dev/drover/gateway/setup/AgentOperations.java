@@ -24,7 +24,9 @@ import dev.drover.platform.settings.StoredInstall;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** The operations that list, install and sign in agents. */
+/**
+ * Agents. List and install agents, and sign them in. Each of these requests can be repeated safely.
+ */
 public final class AgentOperations {
   /**
    * Asks for the catalog.

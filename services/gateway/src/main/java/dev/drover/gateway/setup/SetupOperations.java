@@ -16,7 +16,7 @@ import dev.drover.model.api.SecretView;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** The operations on secrets, projects and policies. */
+/** Secrets, projects and policies. These are the settings that sessions share. */
 public final class SetupOperations {
   /**
    * Whose secrets to list. With no field, everyone's, the names of personal ones too.

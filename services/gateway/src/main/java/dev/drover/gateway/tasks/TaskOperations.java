@@ -21,7 +21,7 @@ import dev.drover.model.internal.Schema;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
-/** The operations on tasks. */
+/** Tasks. A task is a session that runs one prompt with nobody watching. */
 public final class TaskOperations {
   /**
    * Asks for one turn that nobody watches.

@@ -8,7 +8,7 @@ import dev.drover.model.api.Team;
 import dev.drover.model.api.TeamView;
 import java.util.List;
 
-/** The operations on teams. */
+/** Teams. A team has members, budgets and requirements. */
 public final class TeamOperations {
   record OneTeam(String team) {}
 

@@ -8,7 +8,7 @@ import dev.drover.model.SessionId;
 import dev.drover.model.api.TurnQuery;
 import dev.drover.model.conversation.TurnPage;
 
-/** The operation that reads a conversation. */
+/** Conversations. Read a session's events as the turns that a person sees. */
 public final class TurnOperations {
   record Turns(SessionId session, @JsonUnwrapped TurnQuery query) implements AboutSession {}
 

@@ -16,7 +16,7 @@ import dev.drover.model.api.UserView;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** The operations on the caller's own profile, and on the cluster's users. */
+/** Users. The caller's own profile, and the cluster's users. */
 public final class UserOperations {
   record OneUser(String user) {}
 

@@ -14,7 +14,7 @@ import dev.drover.model.internal.Schema;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** The operations on webhooks and their deliveries. */
+/** Webhooks. A webhook gets a signed message for each event that it subscribes to. */
 public final class WebhookOperations {
   record OneWebhook(String webhook) {}
 

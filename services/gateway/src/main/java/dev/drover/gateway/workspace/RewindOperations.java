@@ -13,7 +13,7 @@ import dev.drover.model.api.NewRewind;
 import dev.drover.model.api.Receipt;
 import dev.drover.model.api.RewindPreview;
 
-/** The operations that put a session back to an earlier point. */
+/** Rewinding. Put a session back to the end of an earlier turn. */
 public final class RewindOperations {
   record Rewind(SessionId session, @JsonUnwrapped NewRewind rewind) implements AboutSession {}
 

@@ -30,7 +30,7 @@ import io.vertx.core.Future;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** The operations on a session's files. */
+/** Workspaces. Read, compare, edit, pull and rebase a session's files. */
 public final class WorkspaceOperations {
   /**
    * Names a file or a directory.

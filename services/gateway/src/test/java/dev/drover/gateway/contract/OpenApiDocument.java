@@ -8,12 +8,14 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.drover.gateway.api.NoFields;
 import dev.drover.gateway.api.Operation;
 import dev.drover.gateway.api.Right;
+import dev.drover.gateway.face.ApiTable;
 import dev.drover.gateway.face.FaceOperations;
 import dev.drover.model.event.Blob;
 import dev.drover.model.internal.McpHeaders;
 import dev.drover.model.internal.Schema;
 import dev.drover.model.json.Json;
 import io.vertx.core.http.HttpMethod;
+import java.lang.reflect.Field;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
@@ -33,6 +35,7 @@ final class OpenApiDocument {
                 "description": "Coding agents as durable remote sessions."},
        "servers": [{"url": "/"}],
        "security": [{"token": []}],
+       "tags": [],
        "paths": {},
        "components": {
          "securitySchemes": {"token": {"type": "http", "scheme": "bearer"}},
@@ -43,6 +46,7 @@ final class OpenApiDocument {
          "responses": {"Problem": {"description": "A refusal or a failure."}}}}
       """;
 
+  private final Javadocs javadocs = new Javadocs();
   private final JsonSchemas schemas;
 
   private OpenApiDocument(List<Operation<?, ?>> operations) {
@@ -63,6 +67,16 @@ final class OpenApiDocument {
                     .withObjectProperty("paths")
                     .withObjectProperty(operation.route().path())
                     .set(methodOf(operation), writer.describe(operation)));
+    operations.stream()
+        .flatMap(operation -> ApiTable.declarationOf(operation).stream())
+        .map(Field::getDeclaringClass)
+        .distinct()
+        .forEach(feature -> document.withArrayProperty("tags").add(writer.tagOf(feature)));
+    for (Right right : Right.values()) {
+      document
+          .withObjectProperty("x-rights")
+          .put(nameOf(right), writer.javadocs.of(Right.class, right.name()));
+    }
     addContent(
         document.withObject("/components/responses/Problem"),
         PROBLEM,
@@ -74,6 +88,8 @@ final class OpenApiDocument {
   private ObjectNode describe(Operation<?, ?> operation) {
     ObjectNode json =
         Json.object().put("operationId", operation.name()).put("summary", operation.summary());
+    ApiTable.declarationOf(operation).ifPresent(constant -> addJavadoc(json, constant));
+    json.put("x-right", nameOf(operation.right()));
     if (operation.right() == Right.NONE) {
       json.putArray("security");
     }
@@ -83,6 +99,28 @@ final class OpenApiDocument {
     addWhatOnlyHttpHas(json, operation.name());
     responses.putObject("default").put("$ref", "#/components/responses/Problem");
     return json;
+  }
+
+  private void addJavadoc(ObjectNode json, Field constant) {
+    String description = javadocs.of(constant.getDeclaringClass(), constant.getName());
+    if (!description.isEmpty()) {
+      json.put("description", description);
+    }
+    json.putArray("tags").add(tagOf(constant.getDeclaringClass()).get("name"));
+  }
+
+  /** The Javadoc of a feature's class is a heading, and then at least one more sentence. */
+  private ObjectNode tagOf(Class<?> feature) {
+    String[] parts = javadocs.of(feature).split("\\. ", 2);
+    if (parts.length < 2) {
+      throw new IllegalArgumentException(
+          feature + " needs Javadoc such as: Teams. A team has members.");
+    }
+    return Json.object().put("name", parts[0]).put("description", parts[1]);
+  }
+
+  private static String nameOf(Right right) {
+    return right.name().toLowerCase(Locale.ROOT);
   }
 
   private void addRequest(ObjectNode json, Operation<?, ?> operation) {

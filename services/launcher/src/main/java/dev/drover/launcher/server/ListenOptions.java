@@ -17,14 +17,14 @@ final class ListenOptions {
       names = "--host",
       paramLabel = "ADDRESS",
       defaultValue = "${env:DROVER_HOST}",
-      description = "The address to listen on (DROVER_HOST; default: 127.0.0.1).")
+      description = "The address to listen on (DROVER_HOST, gateway.host; default: 127.0.0.1).")
   private @Nullable String host;
 
   @Option(
       names = "--port",
       paramLabel = "PORT",
       defaultValue = "${env:DROVER_PORT}",
-      description = "The port; 0 picks a free one (DROVER_PORT; default: 5243).")
+      description = "The port; 0 picks a free one (DROVER_PORT, gateway.port; default: 5243).")
   private @Nullable Integer port;
 
   @Mixin private PublicUrl publicUrl = new PublicUrl();

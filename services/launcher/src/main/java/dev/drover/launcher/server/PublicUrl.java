@@ -12,7 +12,8 @@ public final class PublicUrl {
       names = "--public-url",
       paramLabel = "URL",
       defaultValue = "${env:DROVER_PUBLIC_URL}",
-      description = "Where other devices reach the gateway, for sign-in links (DROVER_PUBLIC_URL).")
+      description =
+          "Where other devices reach the gateway, for sign-in links (DROVER_PUBLIC_URL, gateway.publicUrl).")
   private @Nullable String text;
 
   public Optional<URI> given() {

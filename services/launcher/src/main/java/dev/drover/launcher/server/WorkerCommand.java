@@ -31,7 +31,8 @@ public final class WorkerCommand implements Callable<Integer> {
       names = "--drain-timeout",
       paramLabel = "TIME",
       defaultValue = "${env:DROVER_DRAIN_TIMEOUT}",
-      description = "How long SIGTERM waits for running turns (DROVER_DRAIN_TIMEOUT; default: 5m).")
+      description =
+          "How long SIGTERM waits for running turns (DROVER_DRAIN_TIMEOUT, worker.drainTimeout; default: 5m).")
   private @Nullable Duration drainTimeout;
 
   @Override

@@ -25,7 +25,7 @@ final class WorkerOptions {
       names = "--id",
       paramLabel = "NAME",
       defaultValue = "${env:DROVER_WORKER_ID}",
-      description = "The worker's name, unique in the cluster (DROVER_WORKER_ID).")
+      description = "The worker's name, unique in the cluster (DROVER_WORKER_ID, worker.id).")
   private @Nullable String id;
 
   @Option(
@@ -38,7 +38,8 @@ final class WorkerOptions {
       names = "--slots",
       paramLabel = "N",
       defaultValue = "${env:DROVER_SLOTS}",
-      description = "How many sessions it holds at once (DROVER_SLOTS; default: 500).")
+      description =
+          "How many sessions it holds at once (DROVER_SLOTS, worker.slots; default: 500).")
   private @Nullable Integer slots;
 
   @Mixin private ConfineOption confine = new ConfineOption();

@@ -205,7 +205,7 @@ public final class ConfigKeys {
           key(
               "sandbox.baseImage",
               TEXT,
-              "An image with apt, on which the worker builds its container image in place of the usual Node image."),
+              "An image with apt, on which the worker builds its container image in place of the usual Node image that [Sandboxes](../operating/sandboxes.md) names."),
           key("sandbox.packages", LIST, "Debian packages to add to the container image."),
           key(
               "sandbox.egress",
