@@ -106,7 +106,10 @@ public final class ConfigKeys {
               URL,
               "The address of an S3-compatible service. Leave it out for AWS."),
           key("blobs.s3.bucket", TEXT, "Required. Drover creates the bucket if it is missing."),
-          key("blobs.s3.region", TEXT, "The bucket's region. By default, that of `AWS_REGION` or the AWS profile, or else us-east-1."),
+          key(
+              "blobs.s3.region",
+              TEXT,
+              "The bucket's region. By default, that of `AWS_REGION` or the AWS profile, or else us-east-1."),
           key(
               "blobs.s3.accessKey",
               TEXT,
@@ -424,7 +427,10 @@ public final class ConfigKeys {
               TEXT,
               "The id of the agent that this one is an instance of, or the full name of a plugin's class."),
           key("agents.*.label", TEXT, "The name that people see."),
-          key("agents.*.providerName", TEXT, "Whose API serves its models, such as `aws.bedrock`, for the `gen_ai.provider.name` of its spans."),
+          key(
+              "agents.*.providerName",
+              TEXT,
+              "Whose API serves its models, such as `aws.bedrock`, for the `gen_ai.provider.name` of its spans."),
           key(
               "agents.*.command",
               COMMAND,

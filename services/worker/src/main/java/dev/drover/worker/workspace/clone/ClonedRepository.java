@@ -145,23 +145,32 @@ public final class ClonedRepository {
     }
   }
 
-  /** Only a clone learns the name of a branch that has no commit. This one fetches nothing. */
+  /**
+   * Only a clone learns the name of a branch that has no commit. This one fetches nothing. An older
+   * git learns no name from a bare clone, and aborts if the remote has other branches; its own
+   * clone would then be on master.
+   */
   private void beginUnborn() {
     Path probe = remote.git().directory().resolve("unborn");
     Disk.delete(probe);
-    remote
-        .git()
-        .run(
-            "clone",
-            "--quiet",
-            "--bare",
-            "--no-local",
-            "--single-branch",
-            "--no-tags",
-            "--",
-            remote.address(),
-            probe.toString());
-    Git probed = git.with("GIT_DIR", probe);
+    String[] clone = {
+      "clone",
+      "--quiet",
+      "--no-checkout",
+      "--template=",
+      "--no-local",
+      "--single-branch",
+      "--no-tags",
+      "--",
+      remote.address(),
+      probe.toString()
+    };
+    if (refs().tips().isEmpty()) {
+      remote.git().run(clone);
+    } else {
+      remote.git().ask(clone);
+    }
+    Git probed = git.with("GIT_DIR", probe.resolve(".git"));
     String branch = probed.branch().orElse("master");
     init(
         refs().tips().stream()
