@@ -125,8 +125,9 @@ public final class Gateway implements AutoCloseable {
                       settings.limits().freeDiskBytes(),
                       blobs,
                       cluster.pace()));
-          Wiring parts = new Wiring(settings, context, kafka, blobs, resources, clock, faults);
-          Backends started = parts.start(directory, logHealth, storage, onFatal);
+          CoreParts parts =
+              new CoreParts(settings, context, kafka, blobs, resources, clock, faults);
+          Backends started = new Wiring(parts).start(directory, logHealth, storage, onFatal);
           onCatalogChange = parts.catalogWatchers::look;
           join(kafka, parts.controller, onFatal);
           return heartbeatsShow(
