@@ -62,7 +62,7 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** Get this document */
+        /** Get the OpenAPI document */
         get: operations["openapi"];
         put?: never;
         post?: never;
@@ -96,7 +96,10 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** List agents, in catalog order */
+        /**
+         * List agents, in catalog order
+         * @description Readiness and `credentials` are shown as they apply to the caller.
+         */
         get: operations["agents"];
         put?: never;
         /** Make or replace a named instance */
@@ -133,7 +136,10 @@ export interface paths {
         };
         get?: never;
         put?: never;
-        /** Install an agent, unless an install fits already */
+        /**
+         * Install an agent, unless a suitable version is installed
+         * @description Poll the agent's installation until it is `done`.
+         */
         post: operations["installAgent"];
         delete?: never;
         options?: never;
@@ -167,7 +173,10 @@ export interface paths {
         };
         get?: never;
         put?: never;
-        /** Begin a sign-in */
+        /**
+         * Begin a sign-in
+         * @description Every mode of sign-in has the same flow. Show the reply's `message`, `url` and `code`. While its `state` is `waiting`, poll the sign-in. On `input`, send what the user types. The sign-in ends as `succeeded`, `failed` or `external`. With `personal`, this concerns the caller's own credentials. Without it, the right is `change_cluster`.
+         */
         post: operations["login"];
         delete?: never;
         options?: never;
@@ -184,7 +193,10 @@ export interface paths {
         };
         get?: never;
         put?: never;
-        /** Delete an agent's stored keys and credential files */
+        /**
+         * Delete an agent's stored keys and credential files
+         * @description With `personal`, this concerns the caller's own credentials. Without it, the right is `change_cluster`.
+         */
         post: operations["logout"];
         delete?: never;
         options?: never;
@@ -201,7 +213,10 @@ export interface paths {
         };
         get?: never;
         put?: never;
-        /** Ask an agent's CLI again what it can do, and wait for the answer */
+        /**
+         * Ask an agent's CLI again what it can do, and wait for the answer
+         * @description If the probe has not answered after 20 s, the request fails with `probe_pending`.
+         */
         post: operations["refreshAgent"];
         delete?: never;
         options?: never;
@@ -235,7 +250,7 @@ export interface paths {
         };
         get?: never;
         put?: never;
-        /** Install an agent afresh */
+        /** Install an agent again, at the latest or a given version */
         post: operations["updateAgent"];
         delete?: never;
         options?: never;
@@ -250,7 +265,10 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** Read who did what, newest first */
+        /**
+         * Read who did what, newest first
+         * @description One request looks through at most 100,000 entries, so a page can be empty and still have a `next`.
+         */
         get: operations["audit"];
         put?: never;
         post?: never;
@@ -270,7 +288,10 @@ export interface paths {
         /** List your automations. An admin gets everyone's */
         get: operations["automations"];
         put?: never;
-        /** Make or replace an automation */
+        /**
+         * Make or replace an automation
+         * @description The reply has `next` for a schedule, or `url` and `secret` for a trigger. No other operation returns the secret.
+         */
         post: operations["saveAutomation"];
         delete?: never;
         options?: never;
@@ -339,7 +360,7 @@ export interface paths {
         };
         get?: never;
         put?: never;
-        /** End a pause, a person's or Drover's */
+        /** Resume an automation that a person or Drover has paused */
         post: operations["resumeAutomation"];
         delete?: never;
         options?: never;
@@ -356,7 +377,10 @@ export interface paths {
         };
         get?: never;
         put?: never;
-        /** Fire an automation now */
+        /**
+         * Fire an automation now
+         * @description The trigger's filter does not apply.
+         */
         post: operations["runAutomation"];
         delete?: never;
         options?: never;
@@ -425,7 +449,10 @@ export interface paths {
         /** List your batches. An admin gets everyone's */
         get: operations["batches"];
         put?: never;
-        /** Run a task for every combination of repositories, items and agents */
+        /**
+         * Run a task for every combination of repositories, items and agents
+         * @description The reply leaves out the items.
+         */
         post: operations["createBatch"];
         delete?: never;
         options?: never;
@@ -444,7 +471,10 @@ export interface paths {
         get: operations["batch"];
         put?: never;
         post?: never;
-        /** Forget a batch that is done. Its tasks stay */
+        /**
+         * Forget a batch that is done. Its tasks stay
+         * @description A batch that is not done gets 409.
+         */
         delete: operations["removeBatch"];
         options?: never;
         head?: never;
@@ -594,7 +624,7 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** List your sessions of a native conversation */
+        /** List your sessions that were imported from one conversation */
         get: operations["imports"];
         put?: never;
         post?: never;
@@ -628,12 +658,21 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** Get a sign-in's current step */
+        /**
+         * Get a sign-in's current step
+         * @description A sign-in for the whole cluster needs the right `inspect_cluster`.
+         */
         get: operations["loginStatus"];
         put?: never;
-        /** Send a key or a pasted code */
+        /**
+         * Send a key or a pasted code
+         * @description A sign-in for the whole cluster needs the right `change_cluster`.
+         */
         post: operations["loginInput"];
-        /** Cancel a sign-in */
+        /**
+         * Cancel a sign-in
+         * @description A sign-in for the whole cluster needs the right `change_cluster`.
+         */
         delete: operations["cancelLogin"];
         options?: never;
         head?: never;
@@ -647,7 +686,7 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** See whom the gateway takes the caller for */
+        /** Get the caller's name, role and teams */
         get: operations["me"];
         put?: never;
         post?: never;
@@ -771,7 +810,7 @@ export interface paths {
         };
         get?: never;
         put?: never;
-        /** See what a policy makes of a call */
+        /** See what a policy would decide about a tool call */
         post: operations["tryPolicy"];
         delete?: never;
         options?: never;
@@ -822,7 +861,7 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** Search the agents that can be had */
+        /** Search the agents that can be installed */
         get: operations["registry"];
         put?: never;
         post?: never;
@@ -856,10 +895,16 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** List secrets, masked */
+        /**
+         * List secrets, masked
+         * @description With no filter, the list has everyone's secrets, and a personal secret shows its `owner`. With `personal`, this concerns the caller's own credentials. Without it, the right is `inspect_cluster`.
+         */
         get: operations["secrets"];
         put?: never;
-        /** Set a secret */
+        /**
+         * Set a secret
+         * @description With `personal`, this concerns the caller's own credentials. Without it, the right is `change_cluster`.
+         */
         post: operations["setSecret"];
         delete?: never;
         options?: never;
@@ -876,7 +921,10 @@ export interface paths {
         };
         get?: never;
         put?: never;
-        /** Encrypt every secret with the primary key */
+        /**
+         * Encrypt every secret with the primary key
+         * @description The reply comes once every secret is encrypted with that key.
+         */
         post: operations["rotateSecrets"];
         delete?: never;
         options?: never;
@@ -911,7 +959,10 @@ export interface paths {
         /** List sessions, newest first */
         get: operations["list"];
         put?: never;
-        /** Create a session */
+        /**
+         * Create a session
+         * @description The request is refused with `sandbox_unavailable` if no worker with its agent and labels offers its `sandbox`, or has the egress proxy that a secret with hosts needs. The session waits instead if such a worker is still trying its sandbox, or was heard from in the last day. A wrong `workspace` is refused if the workers can tell. Otherwise the session reports the cause in `workspaceError`.
+         */
         post: operations["create"];
         delete?: never;
         options?: never;
@@ -930,7 +981,10 @@ export interface paths {
         get: operations["get"];
         put?: never;
         post?: never;
-        /** Stop a session, and erase it */
+        /**
+         * Stop a session, and erase it
+         * @description The reply comes once the session is stopped and erased.
+         */
         delete: operations["delete"];
         options?: never;
         head?: never;
@@ -1032,7 +1086,10 @@ export interface paths {
         };
         get?: never;
         put?: never;
-        /** Run a command in the session's sandbox, at most once */
+        /**
+         * Run a command in the session's sandbox, at most once
+         * @description The output is not stored, so a repeat with the same idempotency key is refused instead of answered.
+         */
         post: operations["exec"];
         delete?: never;
         options?: never;
@@ -1101,7 +1158,10 @@ export interface paths {
         };
         get?: never;
         put?: never;
-        /** Give a session to another agent, or to a person */
+        /**
+         * Give a session to another agent, or to a person
+         * @description Handing a session to a person shares it with them, and so needs the right `own_session`.
+         */
         post: operations["handoff"];
         delete?: never;
         options?: never;
@@ -1169,7 +1229,7 @@ export interface paths {
         };
         /**
          * Get a diff as `diff` does, but refuse an unknown parameter
-         * @description The released `diff` ignores a scope that it does not know, and its gRPC request has no room for one. This never answers another question than it was asked.
+         * @description `diff` ignores a query parameter that it does not know, and its gRPC request has no scope. This operation never answers another question than the one that was asked.
          */
         get: operations["patch"];
         put?: never;
@@ -1190,7 +1250,10 @@ export interface paths {
         /** List the queued prompts */
         get: operations["prompts"];
         put?: never;
-        /** Queue a prompt */
+        /**
+         * Queue a prompt
+         * @description Prompts that arrive during a turn are queued, and run in order. With `steer`, a prompt joins the running turn instead, and gets its own `turn.completed` when that turn ends. Only the `turn.completed` of the turn that it joined says whether the work `continues`. A steering prompt that arrives too late runs as the next turn.
+         */
         post: operations["prompt"];
         delete?: never;
         options?: never;
@@ -1208,7 +1271,10 @@ export interface paths {
         get?: never;
         put?: never;
         post?: never;
-        /** Take a prompt out of the queue */
+        /**
+         * Take a prompt out of the queue
+         * @description A prompt that has already started gets 409.
+         */
         delete: operations["cancelPrompt"];
         options?: never;
         head?: never;
@@ -1243,7 +1309,7 @@ export interface paths {
         put?: never;
         /**
          * Get the session's commits, files and conversation, to put them into a checkout
-         * @description It needs control, as commits are not masked and the agent's memory has more than the events.
+         * @description This needs control of the session, because commits are not masked, and the agent's memory holds more than the events do.
          */
         post: operations["pull"];
         delete?: never;
@@ -1259,7 +1325,7 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** List the session's pull requests, and how following each stands */
+        /** List the session's pull requests, and whether each is followed */
         get: operations["pullRequests"];
         put?: never;
         post?: never;
@@ -1378,10 +1444,16 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** Say what a rewind would change */
+        /**
+         * Say what a rewind would change
+         * @description It takes the same fields as the `POST`.
+         */
         get: operations["previewRewind"];
         put?: never;
-        /** Put the files and the conversation back to the end of a turn, or undo that */
+        /**
+         * Put the files and the conversation back to the end of a turn, or undo that
+         * @description The reply comes once the session is rewound.
+         */
         post: operations["rewind"];
         delete?: never;
         options?: never;
@@ -1398,7 +1470,10 @@ export interface paths {
         };
         get?: never;
         put?: never;
-        /** Let a user into a session, or take that back */
+        /**
+         * Let a user into a session, or take that back
+         * @description The reply has a `warning` if the share lends the owner's credentials, or gives control to a viewer.
+         */
         post: operations["share"];
         delete?: never;
         options?: never;
@@ -1533,7 +1608,7 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** See what keeps this gateway from working well */
+        /** List this gateway's problems */
         get: operations["status"];
         put?: never;
         post?: never;
@@ -1639,7 +1714,10 @@ export interface paths {
         };
         get?: never;
         put?: never;
-        /** Make a ticket for five minutes of GET on one path */
+        /**
+         * Make a ticket for five minutes of GET on one path
+         * @description Use the ticket as `GET path?ticket=TICKET`, where a client cannot send a header.
+         */
         post: operations["ticket"];
         delete?: never;
         options?: never;
@@ -1795,7 +1873,10 @@ export interface paths {
         };
         get?: never;
         put?: never;
-        /** Send deliveries again, now */
+        /**
+         * Send deliveries again, now
+         * @description The reply lists the deliveries that are now due.
+         */
         post: operations["redeliver"];
         delete?: never;
         options?: never;
@@ -1827,12 +1908,18 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** Say what draining a worker would leave with no worker */
+        /** Preview a drain, and count the sessions that no other worker could take */
         get: operations["previewDrain"];
         put?: never;
-        /** Give a worker no more sessions, and take each one from it as its turn ends */
+        /**
+         * Give a worker no more sessions, and take each one from it as its turn ends
+         * @description The reply comes once the worker takes no more sessions.
+         */
         post: operations["drainWorker"];
-        /** Undo a drain, so that the worker takes sessions again */
+        /**
+         * Undo a drain, so that the worker takes sessions again
+         * @description The reply comes once the worker takes sessions again.
+         */
         delete: operations["undrainWorker"];
         options?: never;
         head?: never;
@@ -1883,10 +1970,11 @@ export interface components {
             label: string;
             protocol: string;
             ready: boolean;
-            /** @description What to do about it, when it is not ready. */
+            /** @description What to do if the agent is not ready. */
             reason?: string;
             /** @description What it can do, such as `turns`, `approvals` and `resume`. */
             features: string[];
+            /** @description The kinds of work that the agent takes. */
             capabilities: string[];
             workers: {
                 id: string;
@@ -1900,7 +1988,7 @@ export interface components {
             source: "cached" | "fallback" | "live";
             /**
              * Format: date-time
-             * @description When its CLI gave them.
+             * @description When the agent's CLI reported its abilities.
              */
             probedAt?: string;
             /** @description Why its CLI could not be asked. */
@@ -1923,7 +2011,7 @@ export interface components {
             homepage?: string;
             /** @description How its entry was checked. */
             verified?: string;
-            /** @description The agent that it is a named instance of. */
+            /** @description The agent that this one is a named instance of. */
             type?: string;
             /** @description The directory that its sessions work in, unless they name another. */
             path?: string;
@@ -1939,7 +2027,7 @@ export interface components {
             limits?: components["schemas"]["PlanLimit"][];
             /**
              * Format: date-time
-             * @description When that was.
+             * @description When `limits` was reported.
              */
             limitsAt?: string;
             /**
@@ -1948,15 +2036,16 @@ export interface components {
              */
             credentials?: "cluster" | "none" | "personal" | "project";
         };
-        /** @description The agent has switched to another model or mode by itself, or at a command in a prompt. Its next process starts with these, until a person changes them. What is absent has not changed. */
+        /** @description The agent switched to another model or mode, by itself or because of a command in a prompt. Its next process starts with these values, until a person changes them. An absent field has not changed. */
         AgentChanged: {
             model?: string;
             mode?: string;
         };
         /** @description An agent, and one of its models. */
         AgentChoice: {
+            /** @description The agent's id. */
             agent: string;
-            /** @description By default the session's if the agent is the session's own, and else the agent's default. */
+            /** @description By default the session's model if the agent is the session's own, and otherwise the agent's default. */
             model?: string;
         };
         /** @description The agent's process ended, with an exit code or by a signal. */
@@ -1971,25 +2060,29 @@ export interface components {
         /** @description What one agent gets on a worker with an egress proxy, besides what every agent there gets. */
         AgentReach: {
             agent: string;
-            /** @description Those of its model and of its secrets. */
+            /** @description The hosts of the agent's model and of its secrets. */
             hosts: string[];
             /** @description The names of its secrets that stay outside the sandbox. */
             heldSecrets: string[];
             /** @description The names of its secrets, and the files of its sign-in, that it can read. */
             visibleSecrets: string[];
         };
-        /** @description The agent is running. One that needs no process has no pid. */
+        /** @description The agent has started. */
         AgentStarted: {
+            /** @description The process id; absent for an agent that needs no process. */
             pid?: number;
             version?: string;
         };
-        /** @description What the running agent says of itself: its current model and mode, and what it offers. A command is run by a prompt that starts with a slash and its name. */
+        /** @description The running agent reported its current model and mode, and what it offers. */
         AgentUpdated: {
             version?: string;
             model?: string;
             mode?: string;
+            /** @description The models that the agent offers. */
             models: string[];
+            /** @description The modes that the agent offers. */
             modes: string[];
+            /** @description The agent's commands. A prompt that starts with a slash and a command's name runs that command. */
             commands: string[];
         };
         /** @description Answers an interaction. Give one of `decision`, `option` and `answers`. */
@@ -1999,31 +2092,31 @@ export interface components {
              * @enum {string}
              */
             decision?: "allow" | "deny";
-            /** @description The id of one of the interaction's options. */
+            /** @description The id of one of the interaction's `options`. */
             option?: string;
-            /** @description By question id. */
+            /** @description The answers, by question id. */
             answers?: {
                 [key: string]: string | string[];
             };
-            /** @description Tells the agent why. */
+            /** @description A reason to give the agent. */
             message?: string;
         };
         /** @description Makes a session a task, which stops once it has nothing more to run. */
         Assignment: {
-            /** @description What its agent was chosen by. */
+            /** @description The capability by which the agent was chosen. */
             capability?: string;
             /**
-             * @description For a turn, from its start.
+             * @description The time limit of a turn, from its start.
              * @example 30m
              */
             timeout: string;
-            /** @description The JSON Schema that its answer must fit. */
+            /** @description The JSON Schema that the answer must fit. */
             outputSchema?: unknown;
-            /** @description It fails if anything that its agent asked to do was denied. */
+            /** @description The task fails if anything that its agent asked to do was denied. */
             failOnDenied?: boolean;
             /** @description Present if a batch has started it. */
             batch?: components["schemas"]["BatchRun"];
-            /** @description Once it is done its session stays idle, and takes further prompts. */
+            /** @description Once the task is done, its session stays idle and takes further prompts. */
             staysOpen?: boolean;
         };
         /** @description One thing that a user did, or was refused. */
@@ -2033,7 +2126,7 @@ export interface components {
             user: string;
             /** @description The id of the named token that they showed. */
             token?: string;
-            /** @description Present if it was not the user, but the agent of this session of theirs. */
+            /** @description Present if the agent of this session acted, and not the user. */
             agentOf?: string;
             /** @description The operation's name. */
             action: string;
@@ -2070,11 +2163,11 @@ export interface components {
             /** @description Posts the task's answer on the issue or the pull request that fired it. */
             reply?: boolean;
             /**
-             * @description What a firing does while `concurrency` runs are at work; by default it waits.
+             * @description What a firing does while `concurrency` runs are in progress; by default it waits.
              * @enum {string}
              */
             overlap?: "queue" | "skip";
-            /** @description How many runs may be at work at once; by default 1. */
+            /** @description How many runs may be in progress at once; by default 1. */
             concurrency?: number;
             /** @description If absent, a new automation runs, and one that exists stays as it is. */
             paused?: boolean;
@@ -2087,16 +2180,16 @@ export interface components {
         AutomationPreview: {
             /** @description Whether a run would start. */
             fires: boolean;
-            /** @description Why none would, or why it would fail. */
+            /** @description Why no run would start, or why the run would fail. */
             reason?: string;
-            /** @description The variable of that name, as a filter and a template see it. */
+            /** @description The variable `forge`, as a filter and a template see it. */
             forge?: unknown;
             /** @description The session that the prompt would go to. */
             continues?: string;
-            /** @description As the agent would get it. */
+            /** @description The prompt, as the agent would get it. */
             prompt?: string;
             title?: string;
-            /** @description That would be cloned. */
+            /** @description The repository that would be cloned. */
             repo?: string;
             ref?: string;
             branch?: string;
@@ -2137,10 +2230,11 @@ export interface components {
             by?: string;
             /** @description Why it waits, or why it did not succeed. */
             reason?: string;
-            /** @description Its session. */
+            /** @description The id of the run's task. */
             task?: string;
+            /** @description The id of the run's batch. */
             batch?: string;
-            /** @description The earlier run whose session it goes on in. */
+            /** @description The earlier run whose session this run goes on in. */
             continues?: string;
             /** @description Where its work was published. */
             branch?: string;
@@ -2156,9 +2250,9 @@ export interface components {
         };
         /** @description Asks what an automation would do. Give `automation` or `definition`. */
         AutomationSample: {
-            /** @description The id of a stored one. */
+            /** @description The id of a stored automation. */
             automation?: string;
-            /** @description One that is checked as a save would check it, and is not stored. */
+            /** @description An automation that is not stored. A wrong definition gets the error that a save would get. */
             definition?: components["schemas"]["Automation"];
             /** @description The body of a delivery. With none, a trigger is only checked. */
             event?: unknown;
@@ -2180,15 +2274,15 @@ export interface components {
             /** @description Posts the task's answer on the issue or the pull request that fired it. */
             reply?: boolean;
             /**
-             * @description What a firing does while `concurrency` runs are at work; by default it waits.
+             * @description What a firing does while `concurrency` runs are in progress; by default it waits.
              * @enum {string}
              */
             overlap?: "queue" | "skip";
-            /** @description How many runs may be at work at once; by default 1. */
+            /** @description How many runs may be in progress at once; by default 1. */
             concurrency?: number;
             /** @description If absent, a new automation runs, and one that exists stays as it is. */
             paused?: boolean;
-            /** @description Whose rights, credentials and budget its runs have. */
+            /** @description The user whose rights, credentials and budget the runs have. */
             owner: string;
             /** Format: date-time */
             createdAt: string;
@@ -2200,15 +2294,15 @@ export interface components {
             next?: string[];
             /** @description Where its trigger takes deliveries. */
             url?: string;
-            /** @description Of its trigger. Only the answer to a save has it. */
+            /** @description The trigger's secret. Only the reply to a save has it. */
             secret?: string;
-            /** @description Of the key that the secret is encrypted with. */
+            /** @description The id of the key that the secret is encrypted with. */
             keyId?: string;
             /** @description How many of its runs have not started. */
             queued: number;
-            /** @description How many are at work. */
+            /** @description How many runs are in progress. */
             running: number;
-            /** @description The newest that was not filtered. */
+            /** @description The newest run that was not filtered. */
             lastRun?: components["schemas"]["AutomationRun"];
         };
         /** @description A command or a subagent that goes on beside the agent's turns. */
@@ -2217,7 +2311,7 @@ export interface components {
             title: string;
             /** Format: date-time */
             startedAt: string;
-            /** @description The one that started it. */
+            /** @description The turn that started the job. */
             turn?: string;
         };
         /** @description How many items of a batch have each status. */
@@ -2225,7 +2319,7 @@ export interface components {
             total: number;
             queued: number;
             held: number;
-            /** @description Those that have a task which is not over, or are being published. */
+            /** @description Items whose task is not over, or that are being published. */
             running: number;
             succeeded: number;
             failed: number;
@@ -2237,13 +2331,13 @@ export interface components {
             index: number;
             /** @description The same for the items that differ only in their agent. */
             work: number;
-            /** @description Its entry's in `items`, else its repository, else its agent. */
+            /** @description The key of the item's entry in `items`, or else its repository, or else its agent. */
             key: string;
             /** @description Absent until a capability has chosen one. */
             agent?: string;
             model?: string;
             repo?: string;
-            /** @description Absent until it has started. */
+            /** @description The id of the item's task; absent until it has started. */
             task?: string;
             /**
              * @description How far an item has come. `queued`: It has no task yet. `held`: It is not part of the trial, and waits for a resume. `pending`: Its task waits for a worker, or for a provider's limit to pass. `waiting`: Its task waits for a person, to answer it or to resume it.
@@ -2254,19 +2348,19 @@ export interface components {
             reason?: string;
             /** @description Why it failed or was cancelled. The code `publish_failed` means that its task succeeded. */
             error?: components["schemas"]["Failure"];
-            /** @description The latest, with only the end of its output. The task has more. */
+            /** @description The verdict of the latest check, with only the end of its output. The task has more. */
             check?: components["schemas"]["Check"];
-            /** @description The task's, unless that takes more than 4 KiB. */
+            /** @description The task's result, unless that takes more than 4 KiB. */
             result?: unknown;
-            /** @description The task's. */
+            /** @description How many of the task's turns were checked. */
             attempts: number;
-            /** @description The task's. */
+            /** @description How many of the agent's requests were denied. */
             denied: number;
             /** @description 1, and one more for each retry. */
             runs: number;
-            /** @description Of all its runs. */
+            /** @description What all of the item's runs have spent. */
             usage: components["schemas"]["Totals"];
-            /** @description In the turns of its latest run. */
+            /** @description The time spent in the turns of the latest run. */
             workedMillis: number;
             /** @description Absent if its task has no repository or no workspace to compare. */
             changes?: components["schemas"]["ChangeSize"];
@@ -2278,7 +2372,7 @@ export interface components {
         /** @description The turn of a session from which a batch's tasks start. The session is left as it is. */
         BatchOrigin: {
             session: string;
-            /** @description By default the last one that has a checkpoint when the batch is made. */
+            /** @description By default the last turn that has a checkpoint when the batch is made. */
             turn?: string;
         };
         /** @description Batches without their items, newest first. */
@@ -2289,29 +2383,29 @@ export interface components {
         };
         /** @description How a batch publishes each task that has succeeded and changed something. */
         BatchPublication: {
-            /** @description Gets the item's key if there are items, and its agent if there are several. */
+            /** @description The branch's name. The item's key is added if there are items, and the agent if there are several. */
             branch: string;
             /** @description By default the task's title and a list of the changed files. */
             message?: string;
             /** @description By default a clone's branch is pushed, and any other stays in its repository. */
             push?: boolean;
-            /** @description Opens one for each branch, which is then pushed. A batch follows none. */
+            /** @description Opens a pull request for each branch, which is then pushed. A batch does not follow its pull requests. */
             pullRequest?: components["schemas"]["PullRequestOptions"];
         };
         /** @description Asks for another run of the items that have failed or were cancelled. */
         BatchRetry: {
-            /** @description Takes the place of the batch's, and counts what has been spent so far. */
+            /** @description Replaces the batch's budget. What has been spent so far counts against it. */
             budget?: components["schemas"]["Budget"];
-            /** @description Takes the place of that in `publish`, for all that is not published yet. */
+            /** @description Replaces the branch in `publish`, for everything that is not published yet. */
             branch?: string;
         };
         /** @description One run of one item of a batch. */
         BatchRun: {
-            /** @description The batch's. */
+            /** @description The batch's id. */
             id: string;
-            /** @description Its index, from 0. */
+            /** @description The item's index, from 0. */
             item: number;
-            /** @description From 1, and one more at each retry. */
+            /** @description 1 for the first run, and one more for each retry. */
             run: number;
         };
         /** @description A batch, its progress and its report. */
@@ -2328,28 +2422,32 @@ export interface components {
             status: "cancelled" | "finished" | "held" | "running";
             /** @description Nothing runs, and nothing will unless someone resumes or retries it. */
             done: boolean;
-            /** @description Why it starts nothing more just now, or why it was cut short. */
+            /** @description Why the batch starts nothing more just now, or why it was cut short. */
             reason?: string;
-            /** @description As the request named them. */
+            /** @description The agents, as the request named them. */
             agents: string[];
             from?: components["schemas"]["BatchOrigin"];
             concurrency: number;
             budget?: components["schemas"]["Budget"];
             publish?: components["schemas"]["BatchPublication"];
-            /** @description Of all its items. */
+            /** @description How many of all the items have each status. */
             counts: components["schemas"]["BatchCounts"];
-            /** @description Of all its tasks, those that run and those that were retried included. */
+            /** @description What all the tasks have spent, including running tasks and retried tasks. */
             usage: components["schemas"]["Totals"];
-            /** @description In the order in which they were given; none in a list of batches. */
+            /** @description The items, in the order in which they were given. Only the reply to a `GET` of one batch has them. */
             items: components["schemas"]["BatchItem"][];
             /** @description Further items follow this page. */
             more: boolean;
         };
         /** @description A reference to bytes in the blob store. */
         Blob: {
+            /** @description The id, for `GET /v1/blobs/ID`. */
             blob: string;
+            /** @description The size. */
             bytes: number;
+            /** @description The media type. */
             contentType: string;
+            /** @description The file's name, if it has one. */
             name?: string;
         };
         /** @description What keeps one browser signed in. */
@@ -2359,13 +2457,14 @@ export interface components {
             /** Format: date-time */
             expiresAt: string;
         };
-        /** @description The most that a session may spend, over all its turns. What is absent has no limit. */
+        /** @description The most that a session may spend, over all its turns. An absent field means no limit. */
         Budget: {
-            /** @description Of every kind, cached ones too. */
+            /** @description Tokens of every kind, including cached tokens. */
             tokens?: number;
+            /** @description The cost in US dollars. */
             costUsd?: number;
             /**
-             * @description In turns, apart from their waits for an answer.
+             * @description Time spent in turns, not counting waits for an answer.
              * @example 30m
              */
             time?: string;
@@ -2378,7 +2477,7 @@ export interface components {
             budget: components["schemas"]["PeriodBudget"];
             costUsd: number;
             tokens: number;
-            /** @description Of the limit that is nearest, rounded down. From 100 on, new work is refused. */
+            /** @description How much is used of whichever limit is closest, rounded down. From 100 on, new work is refused. */
             percent: number;
             /**
              * Format: date-time
@@ -2388,16 +2487,18 @@ export interface components {
         };
         /** @description The session's spending has taken a team's or a member's budget past 80%. It comes once in each period. */
         BudgetWarning: {
+            /** @description The budget and what has been spent of it, as in a team's `spending`. */
             use: components["schemas"]["BudgetUse"];
             /** @description The same as a sentence. */
             message: string;
         };
         /** @description How much a task has changed. */
         ChangeSize: {
+            /** @description How many files changed. */
             files: number;
-            /** @description Lines. */
+            /** @description How many lines were added. */
             added: number;
-            /** @description Lines. */
+            /** @description How many lines were removed. */
             removed: number;
         };
         /** @description One file of a diff. */
@@ -2407,61 +2508,69 @@ export interface components {
             /** @description Where a renamed file was. */
             oldPath?: string;
             /**
-             * @description What happened to it. `mode`: Only its executable bit has changed.
+             * @description What happened to the file. `mode`: Only its executable bit has changed.
              * @enum {string}
              */
             status: "added" | "deleted" | "mode" | "modified" | "renamed";
-            /** @description Lines. */
+            /** @description How many lines were added. */
             added: number;
-            /** @description Lines. */
+            /** @description How many lines were removed. */
             removed: number;
-            /** @description It has no lines to count. */
+            /** @description The file is binary, so it has no lines to count. */
             binary: boolean;
-            /** @description Why its content was not compared, and is in no patch. */
+            /** @description Why the file's content was not compared, and is in no patch. */
             omitted?: string;
             /** @description Git's mode before the change, if the file was there and its mode was not 100644. */
             oldMode?: string;
-            /** @description The same after the change: 100755 is executable, 120000 a link and 160000 a submodule. */
+            /** @description Git's mode after the change, if it is not 100644: 100755 is executable, 120000 a link and 160000 a submodule. */
             mode?: string;
             /** @description Changes whenever either side of the file does; absent if it was omitted, or an earlier release made the list. */
             fingerprint?: string;
         };
-        /** @description A channel is over. */
+        /** @description A command, a terminal or a port has closed. */
         ChannelClosed: {
+            /** @description The channel's id. */
             id: string;
-            /** @description Of an exec that came to its end, or to its timeout. */
+            /** @description The exit code of a command that ran to its end or to its timeout. */
             exitCode?: number;
-            /** @description Why it did not start, or was cut short. */
+            /** @description Why the channel did not start, or was cut short. */
             error?: components["schemas"]["Failure"];
-            /** @description It has changed nothing that a checkpoint holds. */
+            /** @description The channel changed no file that a checkpoint holds. */
             unchanged?: boolean;
-            /** @description No checkpoint has followed it yet. */
+            /** @description No checkpoint has followed the channel yet. */
             unsaved?: boolean;
         };
-        /** @description The worker is to end a channel, and save what it has changed. */
+        /** @description The worker has been told to end a channel, and to save what it changed. */
         ChannelClosing: {
+            /** @description The channel's id. */
             id: string;
             reason: components["schemas"]["Failure"];
         };
-        /** @description A person runs a command, or opens a terminal or a port, in the session's sandbox. Its bytes are not in the log. */
+        /** @description A person started a command, or opened a terminal or a port, in the session's sandbox. The channel's bytes are not in the log. */
         ChannelOpened: {
+            /** @description The channel's id. */
             id: string;
             /**
              * @description What a person does in a session's sandbox, beside its agent. `exec`: Runs one command. `port`: Connects to a server.
              * @enum {string}
              */
             kind: "exec" | "port" | "terminal";
+            /** @description Who opened the channel. */
             by: string;
-            /** @description For `sh`. A terminal with none has an interactive shell. */
+            /** @description A script for `sh`. A terminal without a command runs an interactive shell. */
             command?: string;
-            /** @example 30m */
+            /**
+             * @description The time limit of a command.
+             * @example 30m
+             */
             timeout?: string;
-            /** @description Of a terminal. */
+            /** @description The size and type of a terminal. */
             screen?: components["schemas"]["Screen"];
+            /** @description The port that is connected to. */
             port?: number;
             /** @description The person is an admin, and so may reach a port on the worker's own network. */
             admin?: boolean;
-            /** @description The one that the person is connected to. */
+            /** @description The gateway that the person is connected to. */
             gateway: components["schemas"]["Incarnation"];
         };
         /** @description A command, a terminal or a port that a person has open in a session. */
@@ -2472,14 +2581,15 @@ export interface components {
              * @enum {string}
              */
             kind: "exec" | "port" | "terminal";
+            /** @description Who opened the channel. */
             by: string;
-            /** @description Its first 200 characters. */
+            /** @description The first 200 characters of the command. */
             command?: string;
             port?: number;
             /** Format: date-time */
             openedAt: string;
         };
-        /** @description What a session's `Verify` found after a turn. */
+        /** @description The verdict of a session's check on one turn. */
         Check: {
             /**
              * @description The verdict.
@@ -2490,9 +2600,9 @@ export interface components {
             exitCode?: number;
             /** @description The end of what the command printed. */
             output: string;
-            /** @description Why it failed, as a sentence. */
+            /** @description Why the check failed, as a sentence. */
             reason?: string;
-            /** @description The first of the protected paths that differ from the session's start. */
+            /** @description The first few protected paths that differ from the session's start. */
             changed?: string[];
             /** @description The globs of `protect` that matched no file at the start, and may be mistyped. */
             unmatched?: string[];
@@ -2503,57 +2613,64 @@ export interface components {
         };
         /** @description The agent has finished its turn, and the worker runs the session's check. The verdict is in `turn.completed`. */
         CheckStarted: {
+            /** @description The check's command. */
             command: string;
-            /** @description From 1, and one more after each check that has failed for the same prompt. */
+            /** @description 1 for the first attempt, and one more after each failed check of the same prompt. */
             attempt: number;
-            /** @description The most that one prompt may take. */
+            /** @description The most attempts that one prompt may take. */
             attempts: number;
         };
-        /** @description The workspace and the agent's memory are in the blob store. `bytes` were new to it. */
+        /** @description The workspace and the agent's memory were saved to the blob store. */
         CheckpointSaved: {
+            /** @description The checkpoint's id. */
             id: string;
+            /** @description How many bytes were new to the blob store. */
             bytes: number;
         };
         /** @description The agent has replaced its earlier conversation with a summary. */
         ContextCompacted: {
-            /** @description Its context was full, and nobody asked. */
+            /** @description The agent compacted because its context was full, and not because somebody asked. */
             automatic?: boolean;
             tokensBefore?: number;
             tokensAfter?: number;
         };
         /** @description How full the context window is now. */
         ContextUpdated: {
+            /** @description The tokens that are in the context now. */
             usedTokens: number;
-            /** @description Absent if the agent does not say. */
+            /** @description The size of the window; absent if the agent does not say. */
             windowTokens?: number;
         };
         /** @description How full the context window of an agent's model is. */
         ContextUsage: {
+            /** @description The tokens that are in the context now. */
             usedTokens: number;
-            /** @description Absent if the agent does not say. */
+            /** @description The size of the window; absent if the agent does not say. */
             windowTokens?: number;
         };
-        /** @description Asks for something of the session, or of the prompt that the envelope names. */
+        /** @description Somebody asked to interrupt, stop or restart the session, or to cancel a prompt. The envelope's `turn` names the prompt, if the request is about one. */
         ControlRequested: {
             /**
              * @description What is asked for. `restart`: Interrupts the running turn, and ends the agent, so that a new process takes over. `cancel`: Takes a prompt out of the queue. Unlike an interrupt, it fails once that has started.
              * @enum {string}
              */
             action: "cancel" | "interrupt" | "restart" | "stop";
+            /** @description Who asked. */
             by: string;
             reason?: string;
             /** @description The error that an interrupted turn ends with. */
             cause?: components["schemas"]["Failure"];
         };
-        /** @description The agent's own id for its conversation, with which a new process resumes it. */
+        /** @description The agent reported its own id for the conversation. */
         ConversationUpdated: {
+            /** @description The id with which a new process resumes the conversation. */
             id?: string;
         };
-        /** @description Lets a session's agent dispatch tasks, which are its children. What a request leaves out, the gateway fills in. */
+        /** @description Lets a session's agent dispatch tasks, which become the session's children. */
         Delegation: {
-            /** @description How many generations may descend from it. With 1, the default, its children have none. */
+            /** @description How many generations may descend from the session. With 1, the default, its children cannot delegate. */
             depth?: number;
-            /** @description How many it may have in all, finished ones too; by default 20. */
+            /** @description How many children the session may have in all, including finished ones; by default 20. */
             children?: number;
         };
         /** @description One event on its way to one webhook. */
@@ -2566,40 +2683,40 @@ export interface components {
             seq: number;
             /**
              * Format: date-time
-             * @description Of the event.
+             * @description The time of the event.
              */
             time: string;
             /**
-             * @description A failed one is no longer tried.
+             * @description A `failed` delivery is not tried again.
              * @enum {string}
              */
             state: "delivered" | "failed" | "pending";
             attempts: number;
             /** Format: date-time */
             attemptedAt?: string;
-            /** @description Of the last attempt, such as `HTTP 503`. */
+            /** @description The outcome of the last attempt, such as `HTTP 503`. */
             outcome?: string;
             /**
              * Format: date-time
-             * @description When a pending one is tried.
+             * @description When a pending delivery is next tried.
              */
             nextAt?: string;
-            /** @description The one that has been paused. */
+            /** @description The automation that was paused. */
             automation?: string;
-            /** @description Its run that failed last. */
+            /** @description That automation's last failed run. */
             run?: string;
         };
         DeliveryList: {
             deliveries: components["schemas"]["Delivery"][];
         };
-        /** @description Asks for one turn that nobody watches. */
+        /** @description The work of a task, and the settings of its session. */
         DispatchRequest: {
-            /** @description Chooses the agent; give this or `agent`. */
+            /** @description Chooses any ready agent that has this capability. Give this or `agent`. */
             capability?: string;
-            /** @description The prompt is its `prompt`, else its `text`, else the payload itself. */
+            /** @description A JSON object. The prompt is its `prompt`, or else its `text`, or else the whole object. */
             payload: unknown;
             /**
-             * @description From the start of the turn; by default 1h.
+             * @description The time limit, from the start of the turn; by default 1h.
              * @example 30m
              */
             timeout?: string;
@@ -2614,37 +2731,43 @@ export interface components {
              * @example 30m
              */
             wait?: boolean | string;
+            /** @description The id of the agent, such as `claude`. */
             agent?: string;
-            /** @description Uploads from `POST /v1/blobs`, which go with the prompt. */
+            /** @description Files that go with the prompt, each the reply of a `POST /v1/blobs` in the last day. */
             attachments?: components["schemas"]["Blob"][];
+            /** @description Where the agent works; by default the project's or the agent's place, or else a scratch directory. */
             workspace?: components["schemas"]["Workspace"];
+            /** @description The agent's model. The agent needs the feature for it. */
             model?: string;
+            /** @description The agent's mode, such as a mode for planning. The agent needs the feature for it. */
             mode?: string;
-            /** @description `ask`, `allow`, `deny` or a policy's id. By default a session asks, and a task denies, or allows if its agent never asks. */
+            /** @description Who answers the agent's requests: `ask` (a person), `allow`, `deny` or a policy's id. An agent that never asks refuses `deny` and a policy. By default a session asks. A task denies by default, or allows if its agent never asks. */
             approvals?: string;
-            /** @description By default the start of the first prompt. */
+            /** @description The name in lists; by default the start of the first prompt. */
             title?: string;
-            /** @description Metadata only. */
+            /** @description Metadata for finding the session. Labels do not affect where it runs. */
             labels?: {
                 [key: string]: string;
             };
-            /** @description Labels that its worker must have. */
+            /** @description Labels that the session's worker must have. */
             workerSelector?: {
                 [key: string]: string;
             };
             /**
-             * @description What follows a turn that was lost with its worker. `wait`: Nothing: the next prompt is the user's. `continue`: A prompt that asks the agent to check its work and go on.
+             * @description What follows a turn that was lost with its worker. `wait`: The session waits for the user's next prompt. `continue`: Drover sends a prompt that asks the agent to check its work and go on.
              * @enum {string}
              */
             onLost?: "continue" | "wait";
+            /** @description How hard the model thinks, as one of the levels that the agent lists. */
             reasoning?: string;
-            /** @description Gives the session its instructions, skills and MCP servers, and its defaults. */
+            /** @description The project that gives the session its instructions, skills, MCP servers and defaults. */
             project?: string;
             /**
-             * @description By default its worker's.
+             * @description The kind of sandbox; by default the project's, or else the worker's.
              * @enum {string}
              */
             sandbox?: "bubblewrap" | "container" | "host";
+            /** @description The most that the session may spend. */
             budget?: components["schemas"]["Budget"];
             /**
              * @description How long an approval or a question may wait before it is denied, such as 2h.
@@ -2656,13 +2779,13 @@ export interface components {
             /** @description Waits out a provider's limit or outage, or gives the work to another agent. */
             recovery?: components["schemas"]["Recovery"];
             /**
-             * @description `park` holds the queue after a turn that has failed for good. `continue`: The next queued prompt runs. `park`: The session is parked, and its queue waits for a person.
+             * @description What happens to the queue after a turn has failed and no follow-up is due. `continue`: The next queued prompt runs. `park`: The session is parked, and its queue waits for a person.
              * @enum {string}
              */
             onFailure?: "continue" | "park";
-            /** @description The team that pays for it, fixed when it is made; by default its owner's. */
+            /** @description The team that pays for the session; by default its owner's team. It cannot be changed later. */
             team?: string;
-            /** @description The `budget` that an admin last set, beyond which only an admin can raise it. Drover fills it in. */
+            /** @description The `budget` that an admin last set. Only an admin can raise the budget above it. Drover fills this in. */
             adminBudget?: components["schemas"]["Budget"];
             /** @description The check that follows each turn. */
             verify?: components["schemas"]["Verify"];
@@ -2675,23 +2798,27 @@ export interface components {
             stranded: number;
             /** @description The worker can undo a drain. One of an earlier release must be restarted. */
             reversible: boolean;
-            /** @description Those and other drawbacks, as sentences. */
+            /** @description These and other drawbacks, as sentences. */
             warnings: string[];
         };
         /** @description Writes a file of a parked session's workspace, or deletes it. Give one of `text`, `content` and `delete`. */
         EditRequest: {
-            /** @description From the workspace's root. */
+            /** @description A path from the workspace's root. */
             path: string;
+            /** @description The file's new content. */
             text?: string;
-            /** @description An upload, in place of `text`. */
+            /** @description The new content as an upload, in place of `text`. */
             content?: components["schemas"]["Blob"];
+            /** @description Deletes the file. */
             delete?: boolean;
         };
         /** @description One entry of a session's log. Its `type` says what its `data` is. Clients ignore types and fields that they do not know. */
         Event: components["schemas"]["KnownEvent"] | {
-            /** @description The cursor: rising within a session, not dense. */
+            /** @description The cursor. It rises within a session, with gaps. */
             seq: number;
+            /** @description The session's id. */
             session: string;
+            /** @description One of the types of event, such as `message.delta`. */
             type: string;
             /** Format: date-time */
             time: string;
@@ -2699,9 +2826,11 @@ export interface components {
             turn?: string;
             /** @description Rises each time that a worker takes the session. */
             epoch?: number;
+            /** @description The fields of that type. */
             data: Record<string, never>;
-            /** @description The data is a preview, and the whole is in `full`. */
+            /** @description The event was too large for the log, so `data` is only a preview. */
             truncated?: boolean;
+            /** @description A blob with the whole data, if the event is truncated. */
             full?: components["schemas"]["Blob"];
         };
         /** @description Events in log order. */
@@ -2712,7 +2841,7 @@ export interface components {
         };
         /** @description Asks for a command to be run in a session's workspace, with no input. */
         ExecRequest: {
-            /** @description For `sh`, in at most 32 KiB. */
+            /** @description A script for `sh`, of at most 32 KiB. */
             command: string;
             /**
              * @description By default 10m, and at most 24h.
@@ -2722,20 +2851,22 @@ export interface components {
         };
         /** @description How a command in a session's workspace has ended. */
         ExecResult: {
-            /** @description 128 plus the signal's number if a signal ended it. */
+            /** @description The exit code, or 128 plus the signal's number if a signal ended the command. */
             exitCode: number;
-            /** @description Its first MiB, with U+FFFD for what is not UTF-8. */
+            /** @description The first MiB of stdout. Bytes that are not UTF-8 become U+FFFD. */
             stdout: string;
-            /** @description Its first MiB. */
+            /** @description The first MiB of stderr. */
             stderr: string;
-            /** @description It printed more than that. */
+            /** @description The command printed more than that. */
             truncated?: boolean;
-            /** @description It was ended for running past its timeout. */
+            /** @description The command was ended because it ran past its timeout. */
             timedOut?: boolean;
         };
         /** @description Why a turn did not succeed: a stable code, and a sentence for people. */
         Failure: {
+            /** @description A stable code, such as `timeout`. */
             code: string;
+            /** @description A sentence for people. */
             message: string;
             /**
              * @description What the model's provider refused or failed with; absent if that is not known. `rate_limited`: Too many requests or tokens in a short time. `quota`: The plan's allowance for some hours or days is used up. `overloaded`: The provider is overloaded, or failed with an error of its own. `network`: The provider could not be reached, or the connection broke. `billing`: The account has no credit left.
@@ -2756,12 +2887,13 @@ export interface components {
              * @enum {string}
              */
             type: "directory" | "file" | "link";
+            /** @description The file's size. */
             bytes: number;
-            /** @description A file of UTF-8, up to 100 KiB. */
+            /** @description The content of a UTF-8 file of up to 100 KiB. */
             text?: string;
-            /** @description Any other file. */
+            /** @description The content of any other file, as a blob. */
             content?: components["schemas"]["Blob"];
-            /** @description What a directory holds, by name. */
+            /** @description What a directory holds, sorted by name. */
             entries?: {
                 path: string;
                 /**
@@ -2769,30 +2901,36 @@ export interface components {
                  * @enum {string}
                  */
                 type: "directory" | "file" | "link";
+                /** @description The file's size. */
                 bytes: number;
             }[];
             /** @description The directory holds more than is listed. */
             more?: boolean;
         };
-        /** @description A file was `created`, `modified` or `deleted`. The diff is unified hunks, with no file header. */
+        /** @description The agent created, modified or deleted a file. */
         FileChanged: {
             path: string;
+            /** @description `created`, `modified` or `deleted`. */
             change: string;
+            /** @description The change as unified hunks, with no file header. */
             diff?: string;
         };
-        /** @description Asks for a fork. It has the original's present settings, but for those that are given. */
+        /** @description The fork has the original's current settings, apart from those that are given here. */
         ForkRequest: {
-            /** @description By default the last one that has a checkpoint. */
+            /** @description The turn to fork from; by default the last turn that has a checkpoint. */
             turn?: string;
+            /** @description Another agent to go on with. */
             agent?: string;
+            /** @description Another model to go on with. */
             model?: string;
+            /** @description The fork's name in lists. */
             title?: string;
         };
         /** @description The GitHub App whose private key a git credential holds. */
         GitHubApp: {
             /** @description Its App ID or its client ID. */
             id: string;
-            /** @description By default, GitHub is asked for that of each repository. */
+            /** @description The App's installation; by default GitHub is asked for each repository's installation. */
             installation?: number;
         };
         /** @description Makes a secret a git credential, which also serves the forge's API. The secret's value is the password or the token, or a GitHub App's private key. */
@@ -2802,7 +2940,7 @@ export interface components {
             /** @description By default `x-access-token`. */
             username?: string;
             /**
-             * @description The server's API. It need not be given for github.com, gitlab.com, gitea.com, codeberg.org or an App.
+             * @description The kind of forge. It is not needed for github.com, gitlab.com, gitea.com, codeberg.org or a GitHub App.
              * @enum {string}
              */
             forge?: "gitea" | "github" | "gitlab";
@@ -2828,14 +2966,18 @@ export interface components {
         };
         /** @description Gives a session to another agent, or to a person. Give one of `agent` and `user`. */
         HandoffRequest: {
+            /** @description The agent that takes over. */
             agent?: string;
+            /** @description The person who takes over. The reply may then have a `warning`, as the reply to a share may. */
             user?: string;
-            /** @description Of the new agent; by default its own, as are the mode and the reasoning. */
+            /** @description The new agent's model; by default that agent's own default. */
             model?: string;
+            /** @description The new agent's mode; by default that agent's own default. */
             mode?: string;
+            /** @description The new agent's level of reasoning; by default that agent's own default. */
             reasoning?: string;
         };
-        /** @description What `/v1/status` says. It is well if there are no problems. */
+        /** @description The state of a gateway. It is healthy if `problems` is empty. */
         Health: {
             gateway: string;
             problems: {
@@ -2847,24 +2989,24 @@ export interface components {
         /** @description How far the log is sealed into the blob store. */
         HealthHistory: {
             sealing: boolean;
-            /** @description Why it is not being sealed. */
+            /** @description Why the log is not being sealed. */
             reason?: string;
             /** @description Records after the partitions' latest cuts, which a new gateway must read. */
             unsealedRecords: number;
             /** @description What the history takes in the blob store. */
             sealedBytes: number;
         };
-        /** @description Why no turn of a session starts. */
+        /** @description Why a parked session starts no turn. */
         Hold: {
-            /** @description Who parked it. */
+            /** @description Who parked the session. */
             by?: string;
-            /** @description Whom it is handed to. */
+            /** @description The user that the session is handed to. */
             user?: string;
             reason?: string;
             /** Format: date-time */
             since: string;
         };
-        /** @description Whom a gateway takes a client for. */
+        /** @description The caller, as the gateway sees them. */
         Identity: {
             user: string;
             /**
@@ -2872,7 +3014,7 @@ export interface components {
              * @enum {string}
              */
             role: "admin" | "member" | "viewer";
-            /** @description The id of the named token that it showed. */
+            /** @description The id of the named token that the caller sent. */
             token?: string;
             /** Format: date-time */
             expiresAt?: string;
@@ -2880,32 +3022,32 @@ export interface components {
             gitName?: string;
             /** @description The address on their commits, likewise. */
             gitEmail?: string;
-            /** @description As the identity provider last gave them. */
+            /** @description The caller's groups, as the identity provider last gave them. */
             groups: string[];
             /** @description The ids of the teams that they are in. */
             teams: string[];
         };
         /** @description The caller's sessions of one native conversation. */
         ImportList: {
-            /** @description The one with the latest turns first. */
+            /** @description The sessions, starting with the one that has the latest turns. */
             imports: components["schemas"]["ImportView"][];
         };
         /** @description Where an imported session comes from. */
         ImportOrigin: {
-            /** @description Its id in the agent's plain CLI. */
+            /** @description The conversation's id in the agent's plain CLI. */
             conversation: string;
-            /** @description Where it was held, on its owner's machine. */
+            /** @description The directory in which the conversation took place, on its owner's machine. */
             directory: string;
-            /** @description Where that is in the workspace, unless it is the top. */
+            /** @description Where that directory is in the workspace; absent for the top. */
             subdirectory?: string;
-            /** @description How many `turn.imported` events follow the session's first. */
+            /** @description How many `turn.imported` events follow the session's first event. */
             turns: number;
             /**
              * Format: date-time
              * @description When the last of those turns ended.
              */
             until: string;
-            /** @description The session's first, which holds what was uploaded. */
+            /** @description The session's first checkpoint, which holds what was uploaded. */
             checkpoint: string;
             /** @description The id of the session's own copy of the agent's memory, if it has one. */
             memory?: string;
@@ -2913,9 +3055,9 @@ export interface components {
         /** @description A session that was imported. */
         ImportView: {
             session: components["schemas"]["Session"];
-            /** @description This request has made it. */
+            /** @description This request made the session. */
             created: boolean;
-            /** @description Some of its turns are not in its log yet. Importing again adds them. */
+            /** @description Some of the turns are not in the session's log yet. Importing again adds them. */
             unfinished: boolean;
         };
         /** @description A message, a reasoning or a tool's call. */
@@ -2925,9 +3067,9 @@ export interface components {
              * @enum {string}
              */
             kind: "message" | "reasoning" | "tool";
-            /** @description Of a tool, what it printed. */
+            /** @description The text of a message or a reasoning, or what a tool printed. */
             text: string;
-            /** @description Its name. */
+            /** @description The tool's name. */
             tool?: string;
             /** @description As in `tool.started`. */
             toolKind?: string;
@@ -2946,34 +3088,38 @@ export interface components {
         /** @description What a gateway says of itself. */
         Info: {
             version: string;
+            /** @description The gateway's id. */
             gateway: string;
-            /** @description Open on this gateway. */
+            /** @description How many subscriptions are open on this gateway. */
             subscriptions: number;
-            /** @description Records that were no events, since this gateway started. */
+            /** @description How many records were not valid events, since this gateway started. */
             skippedRecords: number;
-            /** @description The whole cluster's sessions that work on a worker, that wait for one, and their sum. */
+            /** @description How many sessions of the whole cluster need a worker. */
             demand: {
+                /** @description Sessions that are working on a worker. */
                 running: number;
+                /** @description Sessions that wait for a worker. */
                 waiting: number;
+                /** @description The sum of both. */
                 total: number;
             };
         };
         /** @description Asks for an agent's CLI in Drover's own directory. */
         InstallRequest: {
-            /** @description With none, every worker, also those that join later. */
+            /** @description Only this worker; by default every worker, including those that join later. */
             worker?: string;
-            /** @description Exactly this one. */
+            /** @description Installs exactly this version. */
             version?: string;
-            /** @description This one or a later; an install that is new enough stays. */
+            /** @description Installs this version or a later one. An install that is new enough stays. */
             leastVersion?: string;
-            /** @description For an entry of the remote registry, its `approval`. */
+            /** @description For a `remote` entry of the registry, that entry's `approval`. Show the user its `install` and `launch` commands first. */
             approve?: string;
         };
         /** @description How far one worker is. */
         InstallState: {
             id: string;
             /**
-             * @description Of Drover's own install. A CLI that is merely on the PATH is `absent`.
+             * @description The state of Drover's own install. A CLI that is only on the PATH counts as `absent`.
              * @enum {string}
              */
             state: "absent" | "failed" | "installed" | "installing" | "pending";
@@ -2981,7 +3127,7 @@ export interface components {
             /** @description The installer's latest line, or why it failed. */
             detail?: string;
         };
-        /** @description How far the live workers are with what was last asked of an agent's install. */
+        /** @description How far the live workers are with the latest request to install, update or uninstall an agent. */
         Installation: {
             agent: string;
             /** @description No worker is `pending` or `installing`. */
@@ -2990,50 +3136,61 @@ export interface components {
         };
         /** @description The agent waits for a permission or for answers. */
         Interaction: {
+            /** @description The interaction's id, which an answer names. */
             id: string;
             /**
              * @description What the agent waits for.
              * @enum {string}
              */
             kind: "permission" | "question";
+            /** @description What is asked, for people. */
             title: string;
+            /** @description The id of the tool call that needs the answer. */
             call?: string;
             /** @description The tool's input. */
             input?: unknown;
+            /** @description The ways to answer a permission. */
             options: {
+                /** @description What an answer gives as its `option`. */
                 id: string;
                 kind: string;
+                /** @description The text that people see. */
                 label: string;
                 description?: string;
             }[];
+            /** @description The questions to answer. */
             questions: {
+                /** @description The key of this question in an answer's `answers`. */
                 id: string;
                 text: string;
+                /** @description The suggested answers. */
                 options: string[];
+                /** @description Several options may be chosen. */
                 multiple: boolean;
-                /** @description By option. */
+                /** @description An explanation of each option, by option. */
                 descriptions?: {
                     [key: string]: string;
                 };
                 /**
-                 * @description Of a form's field that is not text. An answer is text all the same, such as `3` or `true`.
+                 * @description The type of a form's field that is not text. The answer is still sent as text, such as `3` or `true`.
                  * @enum {string}
                  */
                 type?: "boolean" | "integer" | "number";
-                /** @description It takes no answer but its options. */
+                /** @description Only the options are accepted as answers. */
                 closed?: boolean;
-                /** @description It may be left out. */
+                /** @description The question may be left unanswered. */
                 optional?: boolean;
-                /** @description Its answer is encrypted in the log, and never served. */
+                /** @description The answer is encrypted in the log, and never served. */
                 secret?: boolean;
             }[];
+            /** @description The tool call, in terms that are the same for every agent. */
             tool?: components["schemas"]["ToolCall"];
             /**
              * Format: date-time
-             * @description When it is denied, if nobody has answered.
+             * @description When the request is denied if nobody has answered.
              */
             expiresAt?: string;
-            /** @description Only in a session's state: the rule that has left it to a person. */
+            /** @description The policy rule that left the request to a person. Only a session's `interactions` have this field. */
             referredBy?: string;
             /** @description What a write would do to each file. */
             changes?: components["schemas"]["FileChanged"][];
@@ -3041,44 +3198,53 @@ export interface components {
             warning?: string;
             /** @description A page that the person is asked to open, with the scheme http or https. */
             url?: string;
-            /** @description No setting, policy or other agent may allow it. */
+            /** @description Only a person may allow this, and no setting, policy or other agent. */
             personOnly?: boolean;
             /** @description What the option `allow_session` would allow from now on. */
             grant?: string;
-            /** @description A person has allowed that already. */
+            /** @description A person has already allowed that `grant`. */
             granted?: boolean;
         };
-        /** @description A policy leaves the interaction to a person. */
+        /** @description A policy left an approval to a person. */
         InteractionReferred: {
+            /** @description The interaction's id. */
             id: string;
+            /** @description The policy's rule. */
             by: string;
+            /** @description Why the person is asked. */
             message?: string;
         };
-        /** @description The one answer to an interaction. `answers` is by question id. */
+        /** @description An approval or a question was answered. Each interaction gets only one answer. */
         InteractionResolved: {
+            /** @description The interaction's id. */
             id: string;
             /**
              * @description The outcome of an interaction. `cancelled`: Nobody answered before the agent stopped waiting.
              * @enum {string}
              */
             decision: "allow" | "cancelled" | "deny";
+            /** @description The id of the option that was chosen. */
             option?: string;
+            /** @description The answers, by question id. */
             answers?: {
                 [key: string]: string[];
             };
+            /** @description The reason that the agent is given. */
             message?: string;
+            /** @description Who or what answered. */
             by: string;
-            /** @description Only in Kafka: the secret answers, for which `answers` has a placeholder. */
+            /** @description The secret answers, for which `answers` has a placeholder. This field is only in Kafka, and is never served. */
             encrypted?: string;
         };
         /** @description Names the turn to interrupt. */
         Interruption: {
-            /** @description By default the running turn, or else the next one. */
+            /** @description The turn's id; by default the running turn, or else the next one. */
             turn?: string;
         };
-        /** @description A background job is over: `succeeded`, `failed` or `stopped`. */
+        /** @description A background job has ended. */
         JobCompleted: {
             id: string;
+            /** @description `succeeded`, `failed` or `stopped`. */
             status: string;
             /** @description What came of it, or why it was stopped. */
             summary?: string;
@@ -3092,9 +3258,11 @@ export interface components {
         };
         /** @description An event of this release. */
         KnownEvent: {
-            /** @description The cursor: rising within a session, not dense. */
+            /** @description The cursor. It rises within a session, with gaps. */
             seq: number;
+            /** @description The session's id. */
             session: string;
+            /** @description One of the types of event, such as `message.delta`. */
             type: string;
             /** Format: date-time */
             time: string;
@@ -3103,8 +3271,9 @@ export interface components {
             /** @description Rises each time that a worker takes the session. */
             epoch?: number;
             data: unknown;
-            /** @description The data is a preview, and the whole is in `full`. */
+            /** @description The event was too large for the log, so `data` is only a preview. */
             truncated?: boolean;
+            /** @description A blob with the whole data, if the event is truncated. */
             full?: components["schemas"]["Blob"];
         } & ({
             /** @constant */
@@ -3349,8 +3518,9 @@ export interface components {
         };
         /** @description Where a fork comes from. */
         Lineage: {
+            /** @description The original session. */
             session: string;
-            /** @description Absent if the original's log did not have it. */
+            /** @description The turn that was forked; absent if the original's log did not have it. */
             turn?: string;
             /** @description The fork's own copy of that turn's checkpoint. */
             checkpoint: string;
@@ -3368,14 +3538,14 @@ export interface components {
              */
             state: "external" | "failed" | "input" | "succeeded" | "waiting";
             message: string;
-            /** @description For the user to open. */
+            /** @description A page for the user to open. */
             url?: string;
-            /** @description For the user to enter there. */
+            /** @description A code for the user to enter on that page. */
             code?: string;
         };
         /** @description Names an agent to sign out. */
         Logout: {
-            /** @description The caller's own keys and sign-in go, and not the cluster's. */
+            /** @description Deletes the caller's own keys and sign-in, and not the cluster's. */
             personal?: boolean;
         };
         /** @description A worker whose heartbeats have stopped. */
@@ -3386,7 +3556,7 @@ export interface components {
         };
         /** @description Fires an automation by hand, whatever its filter says. */
         ManualRun: {
-            /** @description Stands for a delivery. */
+            /** @description Stands in for the body of a delivery. */
             event?: unknown;
             /** @description What a forge's header calls it; by default it is told from the body. */
             eventName?: string;
@@ -3409,22 +3579,26 @@ export interface components {
                 [key: string]: string;
             };
         };
-        /** @description An image or another file that the agent gave back, itself or as the result of a call. */
+        /** @description The agent returned an image or another file. */
         Media: {
             content: components["schemas"]["Blob"];
+            /** @description The tool call that returned the file, if one did. */
             call?: string;
         };
         /** @description The whole text of a message, whether or not deltas came first. */
         MessageCompleted: {
+            /** @description The message's id. */
             message: string;
             text: string;
         };
         /** @description More text of one of the agent's messages. */
         MessageDelta: {
+            /** @description The message's id. */
             message: string;
+            /** @description The text to append. */
             text: string;
         };
-        /** @description A message of the agent's own protocol that has no neutral form. */
+        /** @description The agent sent a message of its own protocol that no other type of event can express. */
         Native: {
             message: unknown;
         };
@@ -3432,18 +3606,20 @@ export interface components {
         NetworkDenied: {
             host: string;
             port: number;
-            /** @description A code, such as `not_listed`. */
+            /** @description A code, such as `not_listed` or `declined`. */
             reason: string;
             /** @description The sentence that the agent was given. */
             message: string;
         };
         /** @description A named instance: one type of agent, with its own directory and variables. */
         NewAgent: {
+            /** @description The instance's id. */
             id: string;
+            /** @description The agent that it is an instance of. */
             type: string;
             /** @description The full path of a directory on the worker. */
             path?: string;
-            /** @description A value of the form `${NAME}` is taken from the worker's environment. A secret must be given so. */
+            /** @description Environment variables. A value of the form `${NAME}` is taken from the worker's environment, and a secret must be given that way. */
             env?: {
                 [key: string]: string;
             };
@@ -3463,80 +3639,86 @@ export interface components {
             /** @description Posts the task's answer on the issue or the pull request that fired it. */
             reply?: boolean;
             /**
-             * @description What a firing does while `concurrency` runs are at work; by default it waits.
+             * @description What a firing does while `concurrency` runs are in progress; by default it waits.
              * @enum {string}
              */
             overlap?: "queue" | "skip";
-            /** @description How many runs may be at work at once; by default 1. */
+            /** @description How many runs may be in progress at once; by default 1. */
             concurrency?: number;
             /** @description If absent, a new automation runs, and one that exists stays as it is. */
             paused?: boolean;
-            /** @description Of its trigger, 16 to 256 characters. If absent, one is made, or the present one is kept. */
+            /** @description The trigger's secret, of 16 to 256 characters. If absent, Drover makes one, or keeps the current one. */
             secret?: string;
-            /** @description Makes a secret in place of the present one. */
+            /** @description Makes a new secret in place of the current one. */
             renewSecret?: boolean;
         };
         /** @description Asks for a task for every combination of a repository, an item and an agent. */
         NewBatch: {
-            /** @description The fields of `POST /v1/tasks` that all share. Beside `repos`, its `workspace` needs no `kind` or `url`. */
+            /** @description The fields of `POST /v1/tasks` that all tasks share. With `repos`, its `workspace` needs no `kind` or `url`. */
             task: Record<string, never>;
-            /** @description Each is cloned. A full path names a repository on the worker. */
+            /** @description The repositories to clone. A full path names a repository on the worker. */
             repos?: string[];
-            /** @description Each is an id, or `ID:MODEL`. Those that did the same work are ranked. */
+            /** @description The agents, each as an id or `ID:MODEL`. Agents that did the same work are ranked. */
             agents?: string[];
-            /** @description Each has a `key`, and the fields in which it differs from `task`. */
+            /** @description The items, each with a `key` and the fields in which it differs from `task`. */
             items?: Record<string, never>[];
             /** @description Every task starts as a fork of this turn, in place of a workspace. */
             from?: components["schemas"]["BatchOrigin"];
             /** @description How many tasks may exist at once; by default 4, or one for each agent. */
             concurrency?: number;
-            /** @description Runs only the first so many pieces of work, and holds the rest until a resume. */
+            /** @description Runs only this many pieces of work, and holds the rest until the batch is resumed. */
             trial?: number;
-            /** @description For all tasks together. */
+            /** @description The budget of all tasks together. */
             budget?: components["schemas"]["Budget"];
             /** @description Commits the work of each task that succeeds. */
             publish?: components["schemas"]["BatchPublication"];
-            /** @description By default the task's, else the start of the prompt. */
+            /** @description By default the task's title, or else the start of the prompt. */
             title?: string;
         };
         /** @description Lets a command line sign in as the caller. */
         NewGrant: {
-            /** @description The SHA-256 of a secret that only the command line has, as RFC 7636 encodes it. */
+            /** @description The SHA-256 of a secret that only the command line has, as the S256 method of PKCE (RFC 7636) encodes it. */
             challenge: string;
             /** @description Where the command line runs, for the list of tokens. */
             name?: string;
         };
         /** @description Asks for a session that goes on from a conversation of an agent's plain CLI. */
         NewImport: {
+            /** @description The id of the agent, such as `claude`. */
             agent: string;
+            /** @description Where the agent works; by default the project's or the agent's place, or else a scratch directory. */
             workspace?: components["schemas"]["Workspace"];
+            /** @description The agent's model. The agent needs the feature for it. */
             model?: string;
+            /** @description The agent's mode, such as a mode for planning. The agent needs the feature for it. */
             mode?: string;
-            /** @description `ask`, `allow`, `deny` or a policy's id. By default a session asks, and a task denies, or allows if its agent never asks. */
+            /** @description Who answers the agent's requests: `ask` (a person), `allow`, `deny` or a policy's id. An agent that never asks refuses `deny` and a policy. By default a session asks. A task denies by default, or allows if its agent never asks. */
             approvals?: string;
-            /** @description By default the start of the first prompt. */
+            /** @description The name in lists; by default the start of the first prompt. */
             title?: string;
-            /** @description Metadata only. */
+            /** @description Metadata for finding the session. Labels do not affect where it runs. */
             labels?: {
                 [key: string]: string;
             };
-            /** @description Labels that its worker must have. */
+            /** @description Labels that the session's worker must have. */
             workerSelector?: {
                 [key: string]: string;
             };
             /**
-             * @description What follows a turn that was lost with its worker. `wait`: Nothing: the next prompt is the user's. `continue`: A prompt that asks the agent to check its work and go on.
+             * @description What follows a turn that was lost with its worker. `wait`: The session waits for the user's next prompt. `continue`: Drover sends a prompt that asks the agent to check its work and go on.
              * @enum {string}
              */
             onLost?: "continue" | "wait";
+            /** @description How hard the model thinks, as one of the levels that the agent lists. */
             reasoning?: string;
-            /** @description Gives the session its instructions, skills and MCP servers, and its defaults. */
+            /** @description The project that gives the session its instructions, skills, MCP servers and defaults. */
             project?: string;
             /**
-             * @description By default its worker's.
+             * @description The kind of sandbox; by default the project's, or else the worker's.
              * @enum {string}
              */
             sandbox?: "bubblewrap" | "container" | "host";
+            /** @description The most that the session may spend. */
             budget?: components["schemas"]["Budget"];
             /**
              * @description How long an approval or a question may wait before it is denied, such as 2h.
@@ -3548,21 +3730,21 @@ export interface components {
             /** @description Waits out a provider's limit or outage, or gives the work to another agent. */
             recovery?: components["schemas"]["Recovery"];
             /**
-             * @description `park` holds the queue after a turn that has failed for good. `continue`: The next queued prompt runs. `park`: The session is parked, and its queue waits for a person.
+             * @description What happens to the queue after a turn has failed and no follow-up is due. `continue`: The next queued prompt runs. `park`: The session is parked, and its queue waits for a person.
              * @enum {string}
              */
             onFailure?: "continue" | "park";
-            /** @description The team that pays for it, fixed when it is made; by default its owner's. */
+            /** @description The team that pays for the session; by default its owner's team. It cannot be changed later. */
             team?: string;
-            /** @description The `budget` that an admin last set, beyond which only an admin can raise it. Drover fills it in. */
+            /** @description The `budget` that an admin last set. Only an admin can raise the budget above it. Drover fills this in. */
             adminBudget?: components["schemas"]["Budget"];
             /** @description The check that follows each turn. */
             verify?: components["schemas"]["Verify"];
-            /** @description Its id in that CLI. */
+            /** @description The conversation's id in that CLI. */
             conversation: string;
             /** @description An upload: a zip file, whose `import.json` is an `ImportManifest`. */
             archive: components["schemas"]["Blob"];
-            /** @description Make another session, if those of this conversation lack its latest turns or have stopped. */
+            /** @description Makes another session, if the earlier sessions of this conversation have stopped or lack its latest turns. */
             again?: boolean;
         };
         /** @description Begins a sign-in. */
@@ -3571,7 +3753,7 @@ export interface components {
             mode?: string;
             /** @description Where the CLI's sign-in runs; by default any that has the CLI. */
             worker?: string;
-            /** @description It is the caller's own, and only their sessions get it. */
+            /** @description The sign-in is the caller's own, and only their sessions get it. */
             personal?: boolean;
         };
         /** @description Input for a session. */
@@ -3579,84 +3761,92 @@ export interface components {
             text: string;
             /** @description Closes a line agent's stdin after this text; other agents ignore it. */
             last?: boolean;
-            /** @description Joins the running turn, if there is one, instead of waiting for its end. */
+            /** @description Joins the running turn, if there is one, instead of waiting for its end. The agent needs the feature for it. */
             steer?: boolean;
-            /** @description Uploads from `POST /v1/blobs`. */
+            /** @description Files that go with the prompt, each the reply of a `POST /v1/blobs` in the last day. The session keeps its own copy, under another id. */
             attachments?: components["schemas"]["Blob"][];
-            /** @description Runs this one turn, in place of the session's own. */
+            /** @description The agent that runs this one turn, in place of the session's own. Meanwhile the session has an `activeAgent`. */
             agent?: string;
-            /** @description For this one turn. */
+            /** @description The model for this one turn. */
             model?: string;
         };
         /** @description Where a session is to go back to. Give either a turn, or `undo`. */
         NewRewind: {
-            /** @description A finished one, at whose end the session is to be. It may have been taken back. */
+            /** @description The finished turn whose end the session goes back to. It may be a turn that an earlier rewind took back. */
             turn?: string;
             /**
-             * @description By default `both`, and for an undo what that rewind put back.
+             * @description What to put back; by default `both`, or for an undo whatever that rewind put back.
              * @enum {string}
              */
             what?: "both" | "conversation" | "files";
             /** @description Go to the moment before a rewind. */
             undo?: boolean;
-            /** @description Of the rewind to undo; by default the latest. */
+            /** @description The number of the rewind to undo; by default the latest. */
             number?: number;
         };
         /** @description Sets a variable of one agent, a value that one project's MCP servers refer to, or a git credential. */
         NewSecret: {
+            /** @description The agent that gets the variable. */
             agent?: string;
-            /** @description Alone, it is for the project's MCP servers; with an agent, it is the key of the project's sessions. */
+            /** @description Without `agent`, the secret is for this project's MCP servers. With `agent`, it is the agent's key in this project's sessions. */
             project?: string;
+            /** @description The variable's name, or the git credential's name. */
             name: string;
             value: string;
-            /** @description It is only a setting: show it, and leave it in events. */
+            /** @description The value is not secret, so it is shown, and is not redacted in events. */
             plain?: boolean;
             /** @description The value stays outside the sandbox, and is sent only to these. With none, a secret keeps the hosts that it has. */
             hosts?: string[];
             /** @description The secret loses its hosts, so agents can read it. */
             clearHosts?: boolean;
-            /** @description It is the caller's own, and only their sessions get it. */
+            /** @description The secret is the caller's own, and only their sessions get it. */
             personal?: boolean;
-            /** @description It is a git credential, whose value is the password or the token. */
+            /** @description Makes the secret a git credential, whose value is the password or the token. */
             git?: components["schemas"]["GitLogin"];
         };
-        /** @description Asks for a session. */
+        /** @description The agent, the first prompt and the settings of a new session. */
         NewSession: {
+            /** @description The id of the agent, such as `claude`. */
             agent: string;
             /** @description A first prompt, stored together with the session. */
             prompt?: string;
             /** @description Closes a line agent's stdin after the prompt; other agents ignore it. */
             last?: boolean;
-            /** @description Uploads from `POST /v1/blobs`, which go with the prompt. */
+            /** @description Files that go with the prompt, each the reply of a `POST /v1/blobs` in the last day. */
             attachments?: components["schemas"]["Blob"][];
+            /** @description Where the agent works; by default the project's or the agent's place, or else a scratch directory. */
             workspace?: components["schemas"]["Workspace"];
+            /** @description The agent's model. The agent needs the feature for it. */
             model?: string;
+            /** @description The agent's mode, such as a mode for planning. The agent needs the feature for it. */
             mode?: string;
-            /** @description `ask`, `allow`, `deny` or a policy's id. By default a session asks, and a task denies, or allows if its agent never asks. */
+            /** @description Who answers the agent's requests: `ask` (a person), `allow`, `deny` or a policy's id. An agent that never asks refuses `deny` and a policy. By default a session asks. A task denies by default, or allows if its agent never asks. */
             approvals?: string;
-            /** @description By default the start of the first prompt. */
+            /** @description The name in lists; by default the start of the first prompt. */
             title?: string;
-            /** @description Metadata only. */
+            /** @description Metadata for finding the session. Labels do not affect where it runs. */
             labels?: {
                 [key: string]: string;
             };
-            /** @description Labels that its worker must have. */
+            /** @description Labels that the session's worker must have. */
             workerSelector?: {
                 [key: string]: string;
             };
             /**
-             * @description What follows a turn that was lost with its worker. `wait`: Nothing: the next prompt is the user's. `continue`: A prompt that asks the agent to check its work and go on.
+             * @description What follows a turn that was lost with its worker. `wait`: The session waits for the user's next prompt. `continue`: Drover sends a prompt that asks the agent to check its work and go on.
              * @enum {string}
              */
             onLost?: "continue" | "wait";
+            /** @description How hard the model thinks, as one of the levels that the agent lists. */
             reasoning?: string;
-            /** @description Gives the session its instructions, skills and MCP servers, and its defaults. */
+            /** @description The project that gives the session its instructions, skills, MCP servers and defaults. */
             project?: string;
             /**
-             * @description By default its worker's.
+             * @description The kind of sandbox; by default the project's, or else the worker's.
              * @enum {string}
              */
             sandbox?: "bubblewrap" | "container" | "host";
+            /** @description The most that the session may spend. */
             budget?: components["schemas"]["Budget"];
             /**
              * @description How long an approval or a question may wait before it is denied, such as 2h.
@@ -3668,21 +3858,22 @@ export interface components {
             /** @description Waits out a provider's limit or outage, or gives the work to another agent. */
             recovery?: components["schemas"]["Recovery"];
             /**
-             * @description `park` holds the queue after a turn that has failed for good. `continue`: The next queued prompt runs. `park`: The session is parked, and its queue waits for a person.
+             * @description What happens to the queue after a turn has failed and no follow-up is due. `continue`: The next queued prompt runs. `park`: The session is parked, and its queue waits for a person.
              * @enum {string}
              */
             onFailure?: "continue" | "park";
-            /** @description The team that pays for it, fixed when it is made; by default its owner's. */
+            /** @description The team that pays for the session; by default its owner's team. It cannot be changed later. */
             team?: string;
-            /** @description The `budget` that an admin last set, beyond which only an admin can raise it. Drover fills it in. */
+            /** @description The `budget` that an admin last set. Only an admin can raise the budget above it. Drover fills this in. */
             adminBudget?: components["schemas"]["Budget"];
             /** @description The check that follows each turn. */
             verify?: components["schemas"]["Verify"];
         };
         /** @description A request for a named token. */
         NewToken: {
+            /** @description Who or what the token is for. */
             name: string;
-            /** @description Whom it signs in: by default its name if an admin asks, and otherwise who asks. */
+            /** @description The user that the token signs in; by default `name` if an admin asks, and otherwise the caller. */
             user?: string;
             /**
              * @description By default member, or viewer if a viewer asks. `viewer`: Reads what is shared with them, and the state of the fleet. `member`: Also runs sessions. `admin`: Also sets the cluster up, and controls every session.
@@ -3697,18 +3888,20 @@ export interface components {
         };
         /** @description Makes a webhook, or changes the one with this id. */
         NewWebhook: {
-            /** @description If absent, one is made. */
+            /** @description If absent, Drover makes one. */
             id?: string;
+            /** @description Where messages are posted. */
             url: string;
-            /** @description None means all. */
+            /** @description The types of message to send; by default all. */
             events?: ("agent.failed" | "automation.paused" | "budget.warning" | "interaction.requested" | "turn.completed" | "turn.failed")[];
             /** @description `whsec_` and 24 to 64 bytes in base64. If absent, one is made, or the present one is kept. */
             secret?: string;
-            /** @description Nothing is sent until it is saved again, and nothing is dropped. */
+            /** @description Holds messages until the webhook is saved again without this. No message is dropped. */
             paused?: boolean;
         };
-        /** @description A word from Drover or the agent's harness: `info`, `warning` or `error`. */
+        /** @description A message for people, from Drover or from the agent's CLI. */
         Notice: {
+            /** @description `info`, `warning` or `error`. */
             level: string;
             text: string;
         };
@@ -3716,11 +3909,11 @@ export interface components {
         Onboarding: {
             /** @description An agent other than Drover's own demonstrations is ready. */
             usable: boolean;
-            /** @description Those agents. */
+            /** @description The ready agents. */
             agents: string[];
-            /** @description New sessions are refused until one is. */
+            /** @description New sessions are refused until an agent is usable. */
             required: boolean;
-            /** @description What to do, if none is. */
+            /** @description What to do if no agent is usable. */
             advice?: string;
             /** @description What is wrong with the cluster itself, each with its fix. */
             problems: string[];
@@ -3732,8 +3925,9 @@ export interface components {
         };
         /** @description The loss of a session's worker. */
         Outage: {
+            /** @description The worker that was lost. */
             worker: string;
-            /** @description The one that it ended. */
+            /** @description The epoch that the outage ended. */
             epoch: number;
             /**
              * Format: date-time
@@ -3759,7 +3953,7 @@ export interface components {
              * @description When the next turn started, or a line agent's process; absent until then.
              */
             workingAgain?: string;
-            /** @description The worker on which it did. */
+            /** @description The worker on which the session went on. */
             workingOn?: string;
         };
         /** @description Lines that the agent printed, without their line ends. */
@@ -3784,12 +3978,14 @@ export interface components {
         };
         /** @description Asks that no further turn starts. */
         ParkRequest: {
+            /** @description Why the session is parked, for the log. */
             reason?: string;
         };
         /** @description The most that may be spent in each day or month. It has a cost, tokens or both. */
         PeriodBudget: {
+            /** @description The cost in US dollars. */
             costUsd?: number;
-            /** @description Of every kind, cached ones too. */
+            /** @description Tokens of every kind, including cached tokens. */
             tokens?: number;
             /**
              * @description How often the count begins again.
@@ -3801,7 +3997,7 @@ export interface components {
         };
         /** @description How much of one of its plan's limits an agent has used. */
         PlanLimit: {
-            /** @description For people, such as `5 hours`. */
+            /** @description A name for people, such as `5 hours`. */
             name: string;
             /** @description From 0 to 100. */
             usedPercent?: number;
@@ -3824,7 +4020,7 @@ export interface components {
             /** @description The first whose condition holds decides. */
             rules?: components["schemas"]["PolicyRule"][];
             /**
-             * @description What holds if none does; by default `ask`.
+             * @description The effect if no rule holds; by default `ask`.
              * @enum {string}
              */
             otherwise?: "allow" | "ask" | "deny";
@@ -3855,7 +4051,7 @@ export interface components {
             /** @description The cause and the fix. */
             detail: string;
         };
-        /** @description Changes what a user's commits carry. An absent field stays as it is, and an empty one is cleared. */
+        /** @description The name and address on a user's commits. An absent field stays as it is. Null or the empty string clears a field. */
         ProfileChange: {
             gitName?: string;
             gitEmail?: string;
@@ -3867,7 +4063,9 @@ export interface components {
             workspace?: components["schemas"]["Workspace"];
             /** @description Markdown that each agent reads as it reads a user's own. */
             instructions?: string;
+            /** @description Skills that each session gets. */
             skills?: components["schemas"]["Skill"][];
+            /** @description MCP servers that each session gets, by name. */
             mcpServers?: {
                 [key: string]: components["schemas"]["McpServer"];
             };
@@ -3880,37 +4078,38 @@ export interface components {
             sandbox?: "bubblewrap" | "container" | "host";
             /** @description An agent's home in the sandbox lasts from session to session. */
             keepSandbox?: boolean;
+            /** @description Labels that the workers of the project's sessions must have. */
             workerSelector?: {
                 [key: string]: string;
             };
-            /** @description Of its sessions that name none. */
+            /** @description The default for the project's sessions. */
             recovery?: components["schemas"]["Recovery"];
             /**
-             * @description Of its sessions that name none. `continue`: The next queued prompt runs. `park`: The session is parked, and its queue waits for a person.
+             * @description The default for the project's sessions. `continue`: The next queued prompt runs. `park`: The session is parked, and its queue waits for a person.
              * @enum {string}
              */
             onFailure?: "continue" | "park";
-            /** @description That its sessions may reach through an egress proxy, besides the operator's. */
+            /** @description Hosts that the project's sessions may reach through an egress proxy, besides the operator's hosts. */
             allowHosts?: string[];
-            /** @description Of its sessions that name none. */
+            /** @description The default for the project's sessions. */
             verify?: components["schemas"]["Verify"];
         };
         ProjectList: {
             projects: components["schemas"]["Project"][];
         };
-        /** @description A line agent's input is in its stdin. */
+        /** @description A prompt was written to a line agent's stdin. */
         PromptDelivered: {
             id: string;
         };
-        /** @description A line agent's input may not have arrived, and will not be sent again. */
+        /** @description These prompts may not have reached a line agent, and will not be sent again. */
         PromptDropped: {
             ids: string[];
         };
-        /** @description The prompts that have not started, in the order in which they will. */
+        /** @description The prompts that have not started, in the order in which they will run. */
         PromptQueue: {
             prompts: components["schemas"]["QueuedPrompt"][];
         };
-        /** @description The follow-up that the envelope names waits for a limit until another time, or no longer. */
+        /** @description A follow-up's wait for a provider's limit has moved or ended. The envelope's `turn` names the follow-up. */
         PromptRescheduled: {
             /**
              * @description Why the wait has changed. `shared`: Another session with the same credential has found that the limit lasts. `probe`: Its time has come. Others with the same credential wait to see how it goes. `cleared`: Another session with the same credential has got an answer. `requested`: A person has ended the wait.
@@ -3919,15 +4118,17 @@ export interface components {
             reason: "cleared" | "probe" | "requested" | "shared";
             /**
              * Format: date-time
-             * @description Absent if the wait is over.
+             * @description The new end of the wait; absent if the wait is over.
              */
             resumeAt?: string;
             by: string;
         };
-        /** @description Input for the agent. One that names a turn and does not steer it is the follow-up of that turn, which was lost, parked or ended by a limit, or which failed its check or its schema. */
+        /** @description A prompt was stored. If the envelope names a `turn` and the prompt does not steer, the prompt is the follow-up of that turn, which was lost, parked or ended by a limit, or failed its check or its schema. */
         PromptSubmitted: {
+            /** @description The prompt's id, which becomes the id of its turn. */
             id: string;
             text: string;
+            /** @description Who sent the prompt. */
             by: string;
             /** @description Closes a line agent's stdin after this text. */
             last?: boolean;
@@ -3936,44 +4137,47 @@ export interface components {
             attachments?: components["schemas"]["Blob"][];
             /** @description The W3C trace context of the request, which its turn's span continues. */
             traceparent?: string;
-            /** @description Runs this turn, in place of the session's own. */
+            /** @description The agent that runs this turn, in place of the session's own. */
             agent?: string;
-            /** @description Of that agent. */
+            /** @description The model of that agent. */
             model?: string;
             /**
-             * @description Of a prompt that Drover has sent. `lost`: The turn was lost with its worker. `limit`: A provider's limit or outage ended the turn. `check`: The session's check failed. `schema`: The task's answer did not fit its schema. `review`: The session's pull request has feedback. This follows up no turn: it is a new request.
+             * @description Why Drover sent the prompt, if no person did. `lost`: The turn was lost with its worker. `limit`: A provider's limit or outage ended the turn. `check`: The session's check failed. `schema`: The task's answer did not fit its schema. `review`: The session's pull request has feedback. This follows up no turn: it is a new request.
              * @enum {string}
              */
             cause?: "check" | "limit" | "lost" | "review" | "schema";
             /**
              * Format: date-time
-             * @description Until when a follow-up waits for a limit.
+             * @description When a follow-up's wait for a limit ends.
              */
             resumeAt?: string;
         };
         /** @description Asks for the session's work as a commit on a branch. */
         Publication: {
+            /** @description The branch to commit to. */
             branch: string;
-            /** @description For what the agent has not committed; by default the session's title and a list of the changed files. */
+            /** @description The commit message for whatever the agent has not committed; by default the session's title and a list of the changed files. */
             message?: string;
             /** @description Also push the branch to `origin`. */
             push?: boolean;
             /** @description Drop what this session published to the branch before, as is needed after a rebase or an amend. It never drops a commit that someone else put there. */
             replace?: boolean;
-            /** @description Opens one from the branch, or updates the session's own. It implies `push`. */
+            /** @description Opens a pull request from the branch, or updates the session's own. It implies `push`. */
             pullRequest?: components["schemas"]["PullRequestOptions"];
         };
-        /** @description The session's work is a commit on a branch. */
+        /** @description The session's work was committed to a branch. */
         Published: {
             branch: string;
             commit: string;
+            /** @description The branch was pushed to `origin`. */
             pushed: boolean;
+            /** @description Who published. */
             by?: string;
             /** @description The session's earlier commit, which the branch no longer holds. */
             replaced?: string;
-            /** @description Why a push that was asked for failed. Only an event has it, as the request itself fails. */
+            /** @description Why the push failed. Only the event has this field, because the request itself fails. */
             pushError?: components["schemas"]["Failure"];
-            /** @description The one that was opened or updated with it. */
+            /** @description The pull request that was opened or updated. */
             pullRequest?: components["schemas"]["PullRequestLink"];
         };
         /** @description Asks for a session's work, to put it into a checkout. */
@@ -3987,18 +4191,20 @@ export interface components {
         PullRequest: {
             url: string;
             number: number;
+            /** @description The branch that the session publishes to. */
             branch: string;
+            /** @description The branch that it is to be merged into. */
             base: string;
             /**
-             * @description As Drover last saw it. It looks at each publish, and while it follows.
+             * @description The state that Drover last saw. Drover looks at each publish, and while it follows the pull request.
              * @enum {string}
              */
             state: "closed" | "merged" | "open";
-            /** @description The latest that the session has pushed to it. */
+            /** @description The latest commit that the session pushed. */
             commit: string;
             /** @description Its failed checks, review comments and conflicts go back to the session. */
             followed: boolean;
-            /** @description How often they have, since following began. It ends at ten. */
+            /** @description How many times feedback has gone back to the session since following began. Following ends at ten. */
             rounds: number;
             /** @description A sentence on what following waits for. */
             waitsFor?: string;
@@ -4016,12 +4222,13 @@ export interface components {
         };
         /** @description Asks for a pull request from the published branch, or brings the session's own up to date. */
         PullRequestOptions: {
-            /** @description By default the session's. */
+            /** @description By default the session's title. */
             title?: string;
-            /** @description Takes the place of the agent's summary. */
+            /** @description The description; by default the agent's summary. */
             body?: string;
-            /** @description By default the branch that the session started from, else the repository's default. */
+            /** @description The branch to merge into; by default the branch that the session started from, or else the repository's default branch. */
             base?: string;
+            /** @description Opens the pull request as a draft. */
             draft?: boolean;
             /** @description Failed checks, review comments and conflicts go back to the session. */
             follow?: boolean;
@@ -4031,24 +4238,27 @@ export interface components {
             id: string;
             text: string;
             attachments: components["schemas"]["Blob"][];
-            /** @description The data of its event, if the text is only a preview. */
+            /** @description The whole data of the prompt's event, if `text` is only a preview. */
             full?: components["schemas"]["Blob"];
-            /** @description If it names one. */
+            /** @description The agent that the prompt names, if any. */
             agent?: string;
             /**
-             * @description Of a follow-up. `lost`: The turn was lost with its worker. `limit`: A provider's limit or outage ended the turn. `check`: The session's check failed. `schema`: The task's answer did not fit its schema. `review`: The session's pull request has feedback. This follows up no turn: it is a new request.
+             * @description Why Drover sent the prompt, if it is a follow-up. `lost`: The turn was lost with its worker. `limit`: A provider's limit or outage ended the turn. `check`: The session's check failed. `schema`: The task's answer did not fit its schema. `review`: The session's pull request has feedback. This follows up no turn: it is a new request.
              * @enum {string}
              */
             cause?: "check" | "limit" | "lost" | "review" | "schema";
         };
         /** @description The whole text of a piece of reasoning. */
         ReasoningCompleted: {
+            /** @description The id of this piece of reasoning. */
             message: string;
             text: string;
         };
         /** @description More of the agent's reasoning. */
         ReasoningDelta: {
+            /** @description The id of this piece of reasoning. */
             message: string;
+            /** @description The text to append. */
             text: string;
         };
         /** @description Asks to put a session's work onto a base that has moved. While an earlier rebase has conflicts, it only lists those that are left. */
@@ -4077,28 +4287,28 @@ export interface components {
             conflicts: string[];
             /** @description False if the work was on that base already, or had these conflicts already. */
             changed: boolean;
-            /** @description After an abort, a commit in the workspace that has the edits made to resolve it. */
+            /** @description After an abort, a commit in the workspace that keeps the edits made while resolving. */
             kept?: string;
-            /** @description The one that asks the agent to resolve the conflicts. */
+            /** @description The id of the prompt that asks the agent to resolve the conflicts. */
             prompt?: string;
         };
         /** @description Says that a request is stored. */
         Receipt: {
-            /** @description The prompt's id, for a prompt. */
+            /** @description The prompt's id, if the request stored a prompt or a note. */
             id?: string;
-            /** @description The place of the request's event in the log. */
+            /** @description The `seq` of the request's event. */
             seq: number;
             /** @description What the caller should know, such as that a share lends their credentials. */
             warning?: string;
         };
-        /** @description What follows a turn that a provider's limit or outage has ended. */
+        /** @description What Drover does when a provider's limit or outage ends a turn. */
         Recovery: {
             /**
              * @description The longest total wait for one prompt, such as 6h.
              * @example 30m
              */
             wait?: string;
-            /** @description Who takes over, in this order, when a limit would outlast the wait. */
+            /** @description The agents that take over, in this order, when a limit would outlast the wait. */
             fallback?: components["schemas"]["AgentChoice"][];
         };
         /** @description Which deliveries to send again. */
@@ -4106,7 +4316,7 @@ export interface components {
             /** @description If absent, all that have not been delivered. */
             delivery?: string;
         };
-        /** @description An agent that can be had. */
+        /** @description An agent that can be installed. */
         RegistryEntry: {
             id: string;
             label: string;
@@ -4121,9 +4331,9 @@ export interface components {
             ready: boolean;
             /** @description The command that installs it, if Drover can. */
             install?: string;
-            /** @description Of a remote entry, the command that runs it. */
+            /** @description The command that runs a remote entry. */
             launch?: string;
-            /** @description Of a remote entry, what an install must quote to show that both commands were seen. */
+            /** @description What an install of a remote entry must send as `approve`, to show that the user saw both commands. */
             approval?: string;
         };
         /** @description The entries that match a search. */
@@ -4141,9 +4351,12 @@ export interface components {
         Requirements: {
             /** @description The id of a policy that judges every permission, and a workspace's `setup`. */
             policy?: string;
-            /** @enum {string} */
+            /**
+             * @description The kind of sandbox that sessions must run in.
+             * @enum {string}
+             */
             sandbox?: "bubblewrap" | "container";
-            /** @description The only ones that may run; with none, any may. */
+            /** @description The only agents that may run; if empty, any agent may. */
             agents?: string[];
             /** @description A session uses its owner's or its project's keys, sign-ins and git credentials, and never the cluster's. */
             ownCredentials?: boolean;
@@ -4166,11 +4379,11 @@ export interface components {
             undoes?: number;
             /** @description The turns that would leave the conversation, oldest first. */
             takenBack: components["schemas"]["RewindPreviewAffectedTurn"][];
-            /** @description Those that an earlier rewind has taken back, and that would return. */
+            /** @description The turns that an earlier rewind took back, and that would return. */
             broughtBack: components["schemas"]["RewindPreviewAffectedTurn"][];
             /** @description From the session's last checkpoint to the files that it would have. Absent if only the conversation is rewound. */
             changes?: components["schemas"]["WorkspaceChanges"];
-            /** @description The first that a person sent of those taken back, for the composer. */
+            /** @description The first prompt that a person sent among the turns taken back, so that a client can offer to send it again. */
             prompt?: components["schemas"]["RewindPreviewReturnedPrompt"];
             /** @description Sentences on what else it would do. */
             warnings: string[];
@@ -4178,7 +4391,7 @@ export interface components {
         /** @description A turn that leaves the conversation, or returns to it. */
         RewindPreviewAffectedTurn: {
             id: string;
-            /** @description Its start, on one line. */
+            /** @description The start of the turn's prompt, on one line. */
             prompt: string;
         };
         /** @description A whole prompt, as it can be sent again. */
@@ -4186,10 +4399,11 @@ export interface components {
             text: string;
             attachments?: components["schemas"]["Blob"][];
         };
-        /** @description A rewind has been asked for, so the session is to be released. Nothing is rewound until `session.rewound`, which may never come. */
+        /** @description Somebody asked for a rewind, so the session's worker is about to release it. Nothing is rewound until `session.rewound`, which may never come. */
         RewindStarted: {
-            /** @description One more than that of the session's last. */
+            /** @description One more than the number of the session's previous rewind. */
             number: number;
+            /** @description Who asked. */
             by: string;
         };
         /** @description What one of a session's agents remembers after a rewind. */
@@ -4199,33 +4413,37 @@ export interface components {
             conversation?: string;
             /** @description Its next prompt carries a digest of the turns that it has not seen. */
             briefingDue: boolean;
-            /** @description The seq up to which its conversation knows the session. */
+            /** @description The `seq` up to which the agent's own conversation knows the session. */
             toldUpTo: number;
         };
-        /** @description Says that every secret is now encrypted with this key, and how many were not before. */
+        /** @description The result of encrypting every secret with the primary key. */
         Rotation: {
+            /** @description The key that every secret is now encrypted with. */
             keyId: string;
+            /** @description How many secrets had another key before. */
             resealed: number;
         };
-        /** @description What a policy makes of a call. */
+        /** @description What a policy decides about a call. */
         Ruling: {
             /**
              * @description What becomes of a call, from the most lenient to the least.
              * @enum {string}
              */
             effect: "allow" | "ask" | "deny";
-            /** @description `policy:ID/RULE`. */
+            /** @description The rule that decided, as `policy:ID/RULE`. */
             by: string;
             message?: string;
         };
         /** @description A request about a session's workspace that a worker has not yet answered. */
         RunningRequest: {
+            /** @description The request's id, with which it can be cancelled. */
             id: string;
             session: string;
             /** @description Such as `diff`, `files`, `edit` or `publish`. */
             kind: string;
             /** @description Who asked. */
             by: string;
+            /** @description The worker that is working on the request. */
             worker: string;
             /** @description A sentence on what the worker is doing for it, or is waiting for. */
             doing: string;
@@ -4257,7 +4475,7 @@ export interface components {
             type: string;
             /** Format: date-time */
             time: string;
-            /** @description Its session's. */
+            /** @description The session's title. */
             title?: string;
             snippet: string;
         };
@@ -4274,20 +4492,20 @@ export interface components {
             id: string;
             agent?: string;
             project?: string;
-            /** @description A variable's; for a file, its path in the agent's home. */
+            /** @description The variable's name, or for a file its path in the agent's home. */
             name: string;
-            /** @description Masked, unless it is plain. */
+            /** @description The value, which is masked unless the secret is `plain`. */
             value: string;
             plain: boolean;
-            /** @description A sign-in left it. */
+            /** @description The secret is a file that a sign-in left. */
             file: boolean;
             /** @description The key of the keyset that it is encrypted with. */
             keyId: string;
             /** Format: date-time */
             updatedAt: string;
-            /** @description If there are any, it stays outside the sandbox and is sent only to these. */
+            /** @description If there are any, the secret stays outside the sandbox and is sent only to these hosts. */
             hosts?: string[];
-            /** @description Present if it is personal. */
+            /** @description The user whose personal secret this is. */
             owner?: string;
             /** @description Present if it is a git credential. */
             git?: components["schemas"]["GitLogin"];
@@ -4300,84 +4518,115 @@ export interface components {
             after: number;
             upTo: number;
         };
-        /** @description A session as the API shows it. */
+        /** @description A session's settings and current state. */
         Session: {
+            /** @description The session's id. */
             id: string;
             /**
-             * @description What a session is doing, as clients see it. `pending`: It has work, and waits for a worker or for a provider's limit to reset. `waiting`: Its agent waits for an answer.
+             * @description What the session is doing. `pending`: It has work, and waits for a worker or for a provider's limit to reset. `waiting`: Its agent waits for an answer.
              * @enum {string}
              */
             state: "idle" | "parked" | "pending" | "running" | "stopped" | "waiting";
-            /** @description Why it is pending, why it stopped, or why it has no workspace. */
+            /** @description Why the session is pending, why it stopped, or why it has no workspace. A watcher sees a deleted session as `stopped`, with the reason `deleted`. */
             reason?: string;
+            /** @description The session's own agent. */
             agent: string;
             /** @description False for a line agent, whose prompts start no turn. */
             turns: boolean;
+            /** @description Where the agent works. */
             workspace: components["schemas"]["Workspace"];
+            /** @description Who answers the agent's requests: `ask`, `allow`, `deny` or a policy's id. */
             approvals: string;
+            /** @description The model that was chosen, if any. */
             model?: string;
+            /** @description The mode that was chosen, if any. */
             mode?: string;
+            /** @description The level of reasoning that was chosen, if any. */
             reasoning?: string;
+            /** @description The session's project. */
             project?: string;
-            /** @enum {string} */
+            /**
+             * @description The kind of sandbox that was asked for.
+             * @enum {string}
+             */
             sandbox?: "bubblewrap" | "container" | "host";
+            /** @description The name in lists. */
             title?: string;
+            /** @description Metadata for finding the session. */
             labels: {
                 [key: string]: string;
             };
+            /** @description Labels that the session's worker must have. */
             workerSelector: {
                 [key: string]: string;
             };
             /**
-             * @description What follows a turn that was lost with its worker. `wait`: Nothing: the next prompt is the user's. `continue`: A prompt that asks the agent to check its work and go on.
+             * @description What follows a turn that was lost with its worker. `wait`: The session waits for the user's next prompt. `continue`: Drover sends a prompt that asks the agent to check its work and go on.
              * @enum {string}
              */
             onLost?: "continue" | "wait";
+            /** @description The worker that has the session now. */
             worker?: string;
+            /** @description How many times a worker has taken the session. */
             epoch: number;
             /** @description The latest checkpoint's id. */
             checkpoint?: string;
             /** @description The running turn. */
             turn?: string;
+            /** @description The prompts that have not started. */
             queue: {
+                /** @description The prompt's id. */
                 id: string;
-                /** @description Its first 200 characters. */
+                /** @description The first 200 characters of the prompt. */
                 text: string;
-                /** @description If it names one. */
+                /** @description The agent that the prompt names, if any. */
                 agent?: string;
                 /**
-                 * @description Of a follow-up. `lost`: The turn was lost with its worker. `limit`: A provider's limit or outage ended the turn. `check`: The session's check failed. `schema`: The task's answer did not fit its schema. `review`: The session's pull request has feedback. This follows up no turn: it is a new request.
+                 * @description Why Drover sent the prompt, if it is a follow-up. `lost`: The turn was lost with its worker. `limit`: A provider's limit or outage ended the turn. `check`: The session's check failed. `schema`: The task's answer did not fit its schema. `review`: The session's pull request has feedback. This follows up no turn: it is a new request.
                  * @enum {string}
                  */
                 cause?: "check" | "limit" | "lost" | "review" | "schema";
             }[];
+            /** @description The approvals and questions that wait for an answer. */
             interactions: components["schemas"]["Interaction"][];
-            /** @description Its cost leaves out the `unpricedTurns`. */
+            /** @description What the session has spent. The cost leaves out the `unpricedTurns`. */
             usage: components["schemas"]["Usage"];
+            /** @description The `seq` of the session's first event, even if that event is no longer kept. */
             firstSeq: number;
+            /** @description The `seq` of the session's latest event, even if that event is no longer kept. */
             lastSeq: number;
             /** Format: date-time */
             createdAt: string;
-            /** Format: date-time */
+            /**
+             * Format: date-time
+             * @description The time of the latest event.
+             */
             updatedAt: string;
+            /** @description The names of skills that the session has besides its project's. */
             addedSkills?: string[];
+            /** @description The names of skills that the session goes without. */
             removedSkills?: string[];
+            /** @description Present if the session is a fork. */
             forkedFrom?: components["schemas"]["Lineage"];
+            /** @description Present if the session is a task. */
             task?: components["schemas"]["Assignment"];
-            /** @description From a park or a hand-off to a person, until it is resumed. */
+            /** @description Present from the request to park, or a hand-off to a person, until the session is resumed. */
             hold?: components["schemas"]["Hold"];
-            /** @description Those that the cost in `usage` leaves out. */
+            /** @description How many turns the cost in `usage` leaves out. */
             unpricedTurns: number;
+            /** @description The tokens of those turns. */
             unpricedTokens: number;
-            /** @description What counts against a budget's time, but for the current stretch of work. */
+            /** @description The time that counts against the budget, without the work that is running now. */
             workedMillis: number;
+            /** @description The user who owns the session. */
             owner?: string;
-            /** @description By user. `*` is everyone. */
+            /** @description The access of each user that the session is shared with. `*` is everyone. */
             sharedWith?: {
                 [key: string]: "control" | "view";
             };
-            /** @description The session whose agent dispatched it, and with which it stops. */
+            /** @description The session whose agent dispatched this one. A child stops with its parent. */
             parent?: string;
+            /** @description The most that the session may spend. */
             budget?: components["schemas"]["Budget"];
             /**
              * @description How long an approval or a question may wait before it is denied, such as 2h.
@@ -4389,67 +4638,73 @@ export interface components {
             /** @description Waits out a provider's limit or outage, or gives the work to another agent. */
             recovery?: components["schemas"]["Recovery"];
             /**
-             * @description `park` holds the queue after a turn that has failed for good. `continue`: The next queued prompt runs. `park`: The session is parked, and its queue waits for a person.
+             * @description What happens to the queue after a turn has failed and no follow-up is due. `continue`: The next queued prompt runs. `park`: The session is parked, and its queue waits for a person.
              * @enum {string}
              */
             onFailure?: "continue" | "park";
-            /** @description The team that pays for it, fixed when it is made; by default its owner's. */
+            /** @description The team that pays for the session; by default its owner's team. It cannot be changed later. */
             team?: string;
-            /** @description The `budget` that an admin last set, beyond which only an admin can raise it. Drover fills it in. */
+            /** @description The `budget` that an admin last set. Only an admin can raise the budget above it. Drover fills this in. */
             adminBudget?: components["schemas"]["Budget"];
             /** @description The check that follows each turn. */
             verify?: components["schemas"]["Verify"];
-            /** @description Why it has no workspace, until a later prompt makes one. */
+            /** @description Why the workspace could not be made. It stays until a later prompt makes one. */
             workspaceError?: components["schemas"]["Failure"];
+            /** @description Present if the session was imported. */
             importedFrom?: components["schemas"]["ImportOrigin"];
             /**
              * Format: date-time
-             * @description Until when it waits for a limit.
+             * @description When the session's wait for a provider's limit ends.
              */
             resumeAt?: string;
-            /** @description The agent that has its turn, or is to get the next, if that is not its own. */
+            /** @description The agent that runs the current or the next turn, if that is not the session's own agent. */
             activeAgent?: string;
-            /** @description Of the agent that ran last. */
+            /** @description How full the context window is, for the agent that ran last. */
             context?: components["schemas"]["ContextUsage"];
             /** @description How much of its plan that agent has used. */
             limits?: components["schemas"]["PlanLimit"][];
-            /** @description What runs in the background. */
+            /** @description The agent's background jobs. */
             jobs?: components["schemas"]["BackgroundJob"][];
             /** @description What a person has allowed for the rest of the session. */
             grants?: string[];
-            /** @description Why its latest turn failed, timed out or was lost, until another starts. */
+            /** @description Why the latest turn failed, timed out or was lost. It is cleared when another turn starts. */
             failure?: components["schemas"]["Failure"];
             /** @description The commands, terminals and ports that people have open. */
             channels?: components["schemas"]["ChannelView"][];
         };
-        /** @description A worker's incarnation becomes the owner, for the epoch in the envelope. */
+        /** @description A worker now has the session, for the `epoch` in the envelope. */
         SessionAssigned: {
+            /** @description The worker's id. */
             worker: string;
+            /** @description Tells this run of the worker's process from its other runs. */
             incarnation: number;
-            /** @description The one that runs in this epoch, in a session of several. */
+            /** @description The agent that runs in this epoch, if the session changes agents. */
             agent?: string;
-            /** @description If a prompt has named one. */
+            /** @description The model, if a prompt has named one. */
             model?: string;
         };
-        /** @description The owner is still there, so a turn that starts now is not lost before it runs. */
+        /** @description The session's worker has answered, so a turn may start. This keeps a turn from being given to a worker that has just died. */
         SessionConfirmed: Record<string, never>;
-        /** @description Sessions by what they do, as their own views show it. */
+        /** @description How many sessions are in each state. */
         SessionCounts: {
-            /** @description Those that are at work, or wait for an answer. */
+            /** @description Sessions that are working, or wait for an answer. */
             running: number;
-            /** @description Those that hold a worker's slot, with nothing to do. */
+            /** @description Sessions that hold a worker's slot, with nothing to do. */
             idle: number;
-            /** @description Those that wait for a worker or for a limit. */
+            /** @description Sessions that wait for a worker or for a provider's limit. */
             pending: number;
         };
-        /** @description The first event of every log. A first prompt rides in it, so that both are stored at once. */
+        /** @description The first event of every session. It holds the settings. */
         SessionCreated: {
+            /** @description The session's own agent. */
             agent: string;
             /** @description False for a line agent, whose prompts are input and start no turn. */
             turns: boolean;
+            /** @description Where the agent works. */
             workspace: components["schemas"]["Workspace"];
             /** @description `ask`, `allow`, `deny` or a policy's id. */
             approvals: string;
+            /** @description The most that the session may spend. */
             budget?: components["schemas"]["Budget"];
             /**
              * @description How long an approval or a question may wait before it is denied, such as 2h.
@@ -4461,47 +4716,59 @@ export interface components {
             /** @description Waits out a provider's limit or outage, or gives the work to another agent. */
             recovery?: components["schemas"]["Recovery"];
             /**
-             * @description `park` holds the queue after a turn that has failed for good. `continue`: The next queued prompt runs. `park`: The session is parked, and its queue waits for a person.
+             * @description What happens to the queue after a turn has failed and no follow-up is due. `continue`: The next queued prompt runs. `park`: The session is parked, and its queue waits for a person.
              * @enum {string}
              */
             onFailure?: "continue" | "park";
-            /** @description The team that pays for it, fixed when it is made; by default its owner's. */
+            /** @description The team that pays for the session; by default its owner's team. It cannot be changed later. */
             team?: string;
-            /** @description The `budget` that an admin last set, beyond which only an admin can raise it. Drover fills it in. */
+            /** @description The `budget` that an admin last set. Only an admin can raise the budget above it. Drover fills this in. */
             adminBudget?: components["schemas"]["Budget"];
             /** @description The check that follows each turn. */
             verify?: components["schemas"]["Verify"];
+            /** @description The model that was chosen, if any. */
             model?: string;
+            /** @description The mode that was chosen, if any. */
             mode?: string;
+            /** @description The name in lists. */
             title?: string;
+            /** @description Metadata for finding the session. */
             labels: {
                 [key: string]: string;
             };
+            /** @description Labels that the session's worker must have. */
             workerSelector: {
                 [key: string]: string;
             };
-            /** @description The gateway whose death stops this session, if any. */
+            /** @description The gateway whose death stops this session, if there is one. */
             tether?: components["schemas"]["Incarnation"];
             /**
-             * @description What follows a turn that was lost with its worker. `wait`: Nothing: the next prompt is the user's. `continue`: A prompt that asks the agent to check its work and go on.
+             * @description What follows a turn that was lost with its worker. `wait`: The session waits for the user's next prompt. `continue`: Drover sends a prompt that asks the agent to check its work and go on.
              * @enum {string}
              */
             onLost?: "continue" | "wait";
+            /** @description The level of reasoning that was chosen, if any. */
             reasoning?: string;
+            /** @description The session's project. */
             project?: string;
-            /** @description The kind that it must run in; with none, its worker chooses. */
+            /** @description The kind of sandbox that the session must run in. Without it, the worker chooses. */
             sandbox?: string;
+            /** @description How the session's skills differ from its project's. */
             skills?: components["schemas"]["Skills"];
+            /** @description Present if the session is a fork. */
             forkedFrom?: components["schemas"]["Lineage"];
+            /** @description Present if the session is a task. */
             task?: components["schemas"]["Assignment"];
-            /** @description The session whose agent dispatched it, and with which it stops. */
+            /** @description The session whose agent dispatched this one. A child stops with its parent. */
             parent?: string;
-            /** @description The conversation of an agent's plain CLI that it goes on from. */
+            /** @description Present if the session was imported from an agent's plain CLI. */
             importedFrom?: components["schemas"]["ImportOrigin"];
+            /** @description The first prompt, if one came with the request. It is in this event so that both are stored at once. */
             prompt?: components["schemas"]["PromptSubmitted"];
+            /** @description Who created the session. */
             by: string;
         };
-        /** @description A stopped session is no longer served. */
+        /** @description The stopped session was deleted, and is no longer served. */
         SessionDeleted: {
             reason?: string;
             by?: string;
@@ -4514,13 +4781,15 @@ export interface components {
             /** @description The list is filtered by text while the gateway is still building its search index, so sessions may be missing. */
             partial: boolean;
         };
-        /** @description No turn starts until the session is resumed. `user` is whom it is handed to. If the controller has parked it for `onFailure`, the envelope names the turn that failed. */
+        /** @description The session was parked, so no turn starts until it is resumed. If Drover parked it because of `onFailure`, the envelope names the turn that failed. */
         SessionParked: {
             reason?: string;
+            /** @description Who parked the session. */
             by?: string;
+            /** @description The user that the session is handed to. */
             user?: string;
         };
-        /** @description The epoch in the envelope ends, and the session has no owner. */
+        /** @description The worker no longer has the session, and the `epoch` in the envelope has ended. */
         SessionReleased: {
             reason: string;
             /**
@@ -4529,15 +4798,17 @@ export interface components {
              */
             lastHeard?: string;
         };
-        /** @description Turns may start again. A note is a prompt, which goes first in the queue. */
+        /** @description The session was resumed, so turns may start again. */
         SessionResumed: {
             reason?: string;
+            /** @description Who resumed the session. */
             by?: string;
+            /** @description A prompt that goes first in the queue. */
             note?: components["schemas"]["PromptSubmitted"];
         };
         /** @description The session is as it was at the end of a turn, or before an earlier rewind. */
         SessionRewound: {
-            /** @description That of its `rewind.started`. */
+            /** @description The `number` of its `rewind.started`. */
             number: number;
             by: string;
             /**
@@ -4545,41 +4816,46 @@ export interface components {
              * @enum {string}
              */
             what: "both" | "conversation" | "files";
-            /** @description Absent for an undo. */
+            /** @description The turn whose end the session is back at; absent for an undo. */
             turn?: string;
             /** @description The number of the rewind that it undoes. */
             undoes?: number;
-            /** @description The session's latest from now on. */
+            /** @description The checkpoint that is now the session's latest. */
             checkpoint: string;
-            /** @description The checkpoint of the session as the rewind found it, to which an undo goes. */
+            /** @description The checkpoint from just before the rewind, to which an undo returns. */
             before: string;
-            /** @description In place of the ranges before. A turn that started in one is out of the conversation. */
+            /** @description The ranges of the log whose turns are out of the conversation. They replace the ranges of earlier rewinds. */
             takenBack: components["schemas"]["SeqRange"][];
             /** @description What each agent remembers now, if the conversation is rewound. */
             memories: components["schemas"]["RewoundMemory"][];
         };
-        /** @description What a user, or with `*` everyone, may do with the session from now on. */
+        /** @description A user's access to the session has changed. */
         SessionShared: {
+            /** @description The user, or `*` for everyone. */
             user: string;
             /**
              * @description What a user other than its owner may do with a session. Each includes those before it. `view`: Read its events and its files. `control`: Also prompt, answer, change, fork and stop it.
              * @enum {string}
              */
             access: "control" | "none" | "view";
+            /** @description Who changed the access. */
             by: string;
         };
-        /** @description The session is over, and no process of it is owned by any worker. */
+        /** @description The session has stopped for good, and no worker has a process of it. */
         SessionStopped: {
             reason: string;
         };
-        /** @description The settings in place of those before. Its `revision` is one more than theirs. */
+        /** @description The session's settings have changed. The event holds all of them. */
         SessionUpdated: {
+            /** @description The session's own agent. */
             agent: string;
             /** @description False for a line agent, whose prompts are input and start no turn. */
             turns: boolean;
+            /** @description Where the agent works. */
             workspace: components["schemas"]["Workspace"];
             /** @description `ask`, `allow`, `deny` or a policy's id. */
             approvals: string;
+            /** @description The most that the session may spend. */
             budget?: components["schemas"]["Budget"];
             /**
              * @description How long an approval or a question may wait before it is denied, such as 2h.
@@ -4591,44 +4867,56 @@ export interface components {
             /** @description Waits out a provider's limit or outage, or gives the work to another agent. */
             recovery?: components["schemas"]["Recovery"];
             /**
-             * @description `park` holds the queue after a turn that has failed for good. `continue`: The next queued prompt runs. `park`: The session is parked, and its queue waits for a person.
+             * @description What happens to the queue after a turn has failed and no follow-up is due. `continue`: The next queued prompt runs. `park`: The session is parked, and its queue waits for a person.
              * @enum {string}
              */
             onFailure?: "continue" | "park";
-            /** @description The team that pays for it, fixed when it is made; by default its owner's. */
+            /** @description The team that pays for the session; by default its owner's team. It cannot be changed later. */
             team?: string;
-            /** @description The `budget` that an admin last set, beyond which only an admin can raise it. Drover fills it in. */
+            /** @description The `budget` that an admin last set. Only an admin can raise the budget above it. Drover fills this in. */
             adminBudget?: components["schemas"]["Budget"];
             /** @description The check that follows each turn. */
             verify?: components["schemas"]["Verify"];
+            /** @description The model that was chosen, if any. */
             model?: string;
+            /** @description The mode that was chosen, if any. */
             mode?: string;
+            /** @description The name in lists. */
             title?: string;
+            /** @description Metadata for finding the session. */
             labels: {
                 [key: string]: string;
             };
+            /** @description Labels that the session's worker must have. */
             workerSelector: {
                 [key: string]: string;
             };
-            /** @description The gateway whose death stops this session, if any. */
+            /** @description The gateway whose death stops this session, if there is one. */
             tether?: components["schemas"]["Incarnation"];
             /**
-             * @description What follows a turn that was lost with its worker. `wait`: Nothing: the next prompt is the user's. `continue`: A prompt that asks the agent to check its work and go on.
+             * @description What follows a turn that was lost with its worker. `wait`: The session waits for the user's next prompt. `continue`: Drover sends a prompt that asks the agent to check its work and go on.
              * @enum {string}
              */
             onLost?: "continue" | "wait";
+            /** @description The level of reasoning that was chosen, if any. */
             reasoning?: string;
+            /** @description The session's project. */
             project?: string;
-            /** @description The kind that it must run in; with none, its worker chooses. */
+            /** @description The kind of sandbox that the session must run in. Without it, the worker chooses. */
             sandbox?: string;
+            /** @description How the session's skills differ from its project's. */
             skills?: components["schemas"]["Skills"];
+            /** @description Present if the session is a fork. */
             forkedFrom?: components["schemas"]["Lineage"];
+            /** @description Present if the session is a task. */
             task?: components["schemas"]["Assignment"];
-            /** @description The session whose agent dispatched it, and with which it stops. */
+            /** @description The session whose agent dispatched this one. A child stops with its parent. */
             parent?: string;
-            /** @description The conversation of an agent's plain CLI that it goes on from. */
+            /** @description Present if the session was imported from an agent's plain CLI. */
             importedFrom?: components["schemas"]["ImportOrigin"];
+            /** @description One more than the revision of the previous settings. */
             revision: number;
+            /** @description Who changed the settings. */
             by: string;
         };
         /** @description A session's commits and files, as git objects. An agent wrote all of it, so check it before use. Each blob can be downloaded once, within an hour. */
@@ -4679,31 +4967,34 @@ export interface components {
         /** @description A folder of text files. */
         Skill: {
             name: string;
-            /** @description Text by relative path, with a `SKILL.md` among them. */
+            /** @description The text of each file, by relative path. One of them must be `SKILL.md`. */
             files: {
                 [key: string]: string;
             };
         };
         /** @description How one session's skills differ from its project's. */
         Skills: {
-            /** @description Each takes the place of any skill of the project with its name. */
+            /** @description Skills to add. Each replaces any skill of the project with the same name. */
             add?: components["schemas"]["Skill"][];
-            /** @description The names of those to go without. */
+            /** @description The names of skills to go without. */
             remove?: string[];
         };
         /** @description A gateway's counters. They rise from its start, so two readings give a rate and a mean. */
         Stats: {
             gateway: string;
-            /** @description Read since its start. */
+            /** @description How many records the gateway has read. */
             records: number;
-            /** @description The sum of their times from being sent to being read. */
+            /** @description The sum of those records' times from being sent to being read. */
             latencyMillis: number;
-            /** @description Records that it has yet to read. */
+            /** @description How many records the gateway has yet to read. */
             lag: number;
-            /** @description The whole cluster's sessions that work on a worker, that wait for one, and their sum. */
+            /** @description How many sessions of the whole cluster need a worker. */
             demand: {
+                /** @description Sessions that are working on a worker. */
                 running: number;
+                /** @description Sessions that wait for a worker. */
                 waiting: number;
+                /** @description The sum of both. */
                 total: number;
             };
             sessions: components["schemas"]["SessionCounts"];
@@ -4712,37 +5003,38 @@ export interface components {
         Status: {
             status: string;
         };
-        /** @description A task as the API shows it. All that tells of its end is absent until its processes are gone. */
+        /** @description A task's state and result. The fields that describe its end are absent until its processes are gone. */
         Task: {
-            /** @description Also that of its session. */
+            /** @description The task's id, which is also its session's id. */
             id: string;
-            /** @description A session's state while it lasts, and then a turn's status. */
+            /** @description A session's state while the task lasts, and then a turn's status. */
             status: string;
-            /** @description Its processes are gone, and the fields that tell of its end are final. */
+            /** @description The task's processes are gone, and the fields that describe its end are final. */
             done: boolean;
             /** @description Why it is pending. */
             reason?: string;
-            /** @description The one that works on it or has ended it, which may be a fallback. */
+            /** @description The agent that works on the task or finished it, which may be a fallback. */
             agent: string;
             approvals: string;
             /** @description Its final answer. */
             output?: string;
+            /** @description Why the task did not succeed. */
             error?: components["schemas"]["Failure"];
-            /** @description Of its agent's last process, if it did not succeed. */
+            /** @description The exit code of the agent's last process, if the task did not succeed. */
             exitCode?: number;
-            /** @description The end of what its agent wrote there, if it did not succeed. */
+            /** @description The end of the agent's stderr, if the task did not succeed. */
             stderr?: string;
             usage: components["schemas"]["Totals"];
             /** @description A patch of its changes, if it made any. */
             diff?: components["schemas"]["Blob"];
-            /** @description Why that cannot be had now. */
+            /** @description Why the patch cannot be had now. */
             diffError?: string;
             /**
              * Format: date-time
-             * @description Until when it waits for a limit.
+             * @description When the task's wait for a provider's limit ends.
              */
             resumeAt?: string;
-            /** @description The latest. */
+            /** @description The verdict of the latest check. */
             check?: components["schemas"]["Check"];
             /** @description Its answer as JSON, if that fits its `outputSchema`. */
             result?: unknown;
@@ -4764,9 +5056,9 @@ export interface components {
             id: string;
             /** @description Each is a user's name, `group:NAME` for a group of the identity provider, or `*` for everyone. */
             members?: string[];
-            /** @description For all the team's sessions together. */
+            /** @description The budget of all the team's sessions together. */
             budget?: components["schemas"]["PeriodBudget"];
-            /** @description For the team's sessions of any one member. */
+            /** @description The budget of each member's sessions in this team. */
             memberBudget?: components["schemas"]["PeriodBudget"];
             require?: components["schemas"]["Requirements"];
         };
@@ -4778,19 +5070,19 @@ export interface components {
             id: string;
             /** @description Each is a user's name, `group:NAME` for a group of the identity provider, or `*` for everyone. */
             members: string[];
-            /** @description For all the team's sessions together. */
+            /** @description The budget of all the team's sessions together. */
             budget?: components["schemas"]["PeriodBudget"];
-            /** @description For the team's sessions of any one member. */
+            /** @description The budget of each member's sessions in this team. */
             memberBudget?: components["schemas"]["PeriodBudget"];
             require?: components["schemas"]["Requirements"];
-            /** @description Of its budget, and then of the member budget for each member who has spent anything. A member sees only their own among those. */
+            /** @description What was spent of the team's budget, and then of the member budget by each member who has spent anything. A member sees no other member's entry. */
             spending: components["schemas"]["BudgetUse"][];
-            /** @description It pays for the caller's sessions that name no team. */
+            /** @description This team pays for the caller's sessions that name no team. */
             callersDefault: boolean;
             /** @description For admins: a limit that a member can avoid, or requirements that no agent meets. */
             warnings?: string[];
         };
-        /** @description Stands for its caller on one path. */
+        /** @description A ticket takes the place of the caller's token on one path. */
         Ticket: {
             /** @description Send it as the query parameter `ticket`. */
             ticket: string;
@@ -4801,6 +5093,7 @@ export interface components {
         Token: {
             id: string;
             name: string;
+            /** @description The user that the token signs in. */
             user: string;
             /**
              * @description What a user may do in a cluster. Each includes those before it. `viewer`: Reads what is shared with them, and the state of the fleet. `member`: Also runs sessions. `admin`: Also sets the cluster up, and controls every session.
@@ -4813,7 +5106,7 @@ export interface components {
             createdAt: string;
             /** Format: date-time */
             expiresAt: string;
-            /** @description The secret, which only the answer to its creation has. */
+            /** @description The secret. Only the reply that creates the token has it. */
             token?: string;
         };
         TokenList: {
@@ -4821,60 +5114,73 @@ export interface components {
         };
         /** @description What a permission is asked for, in the terms that are the same for every agent. */
         ToolCall: {
+            /** @description The agent's own name for the tool. */
             name: string;
-            /** @description As in `tool.started`. */
+            /** @description The same as the `kind` of `tool.started`. */
             kind: string;
-            /** @description The shell command of the kind `execute`, if the agent has given it. */
+            /** @description The shell command, for the kind `execute`, if the agent gave it. */
             command?: string;
-            /** @description With links followed; relative to the workspace, unless they are outside it. */
+            /** @description The paths that the call acts on, after links are followed. A path inside the workspace is relative to it. */
             paths: string[];
-            /** @description One of the paths is. */
+            /** @description One of the paths is outside the workspace. */
             outside: boolean;
         };
-        /** @description A tool call is over: `succeeded`, `failed` or `denied`. */
+        /** @description A tool call has ended. */
         ToolCompleted: {
+            /** @description The call's id. */
             call: string;
+            /** @description `succeeded`, `failed` or `denied`. */
             status: string;
         };
         /** @description More of what a tool printed or returned. */
         ToolOutput: {
+            /** @description The call's id. */
             call: string;
             text: string;
         };
         /** @description The agent calls a tool. */
         ToolStarted: {
+            /** @description The call's id, which its later events repeat. */
             call: string;
+            /** @description The agent's own name for the tool. */
             name: string;
             /** @description `execute`, `read`, `edit`, `search`, `fetch` or `other`. */
             kind: string;
-            /** @description What it acts on, for people: a command or a path. */
+            /** @description What the call acts on, for people: a command or a path. */
             title?: string;
+            /** @description The tool's input, as the agent gave it. */
             input?: unknown;
-            /** @description The call that started the subagent which makes this one. */
+            /** @description If a subagent makes this call, the call that started the subagent. */
             parent?: string;
         };
-        /** @description A sum of turns. */
+        /** @description What several turns have spent together. */
         Totals: {
+            /** @description How many turns. */
             turns: number;
-            /** @description Input that was not read from a cache. */
+            /** @description Input tokens that were not read from a cache. */
             inputTokens: number;
+            /** @description Input tokens that were read from a cache. */
             cachedTokens: number;
+            /** @description Tokens that were written to a cache. */
             cacheWriteTokens: number;
             outputTokens: number;
-            /** @description Of those that have a price; absent if none has. */
+            /** @description The cost of the turns that have a price, in US dollars; absent if none has. */
             costUsd?: number;
-            /** @description Those that the cost leaves out: their model has no price, or their agent counted nothing. */
+            /** @description How many turns the cost leaves out, because their model has no price or their agent counted nothing. */
             unpricedTurns: number;
-            /** @description The tokens of those. */
+            /** @description The tokens of those turns. */
             unpricedTokens: number;
         };
         /** @description A session's timeline, and its place in Kafka. */
         Trace: {
+            /** @description The Kafka topic that holds the session's log. */
             topic: string;
+            /** @description The partition of that topic. */
             partition: number;
+            /** @description The timeline. */
             spans: {
                 /**
-                 * @description From the outermost in. An epoch's end also ends whatever a crash has left open inside it.
+                 * @description The lanes, from the outermost to the innermost. The end of an epoch also ends whatever a crash left open inside it.
                  * @enum {string}
                  */
                 lane: "tool" | "turn" | "wait" | "worker";
@@ -4882,10 +5188,10 @@ export interface components {
                 label: string;
                 /** @description The id of a turn. */
                 turn?: string;
-                /** @description Of a turn that has named one. */
+                /** @description The agent of a turn that named one. */
                 agent?: string;
                 epoch: number;
-                /** @description Of the event that began it. */
+                /** @description The `seq` of the event that began the span. */
                 seq: number;
                 /** Format: date-time */
                 start: string;
@@ -4905,7 +5211,7 @@ export interface components {
             };
             /** @description There are earlier spans than these. */
             more: boolean;
-            /** @description The last 200, if they were asked for. */
+            /** @description The last 200 records that the fold rejected, if they were asked for. */
             rejected?: {
                 offset: number;
                 /** Format: date-time */
@@ -4922,7 +5228,7 @@ export interface components {
              * @enum {string}
              */
             kind: "generic" | "gitea" | "github" | "gitlab";
-            /** @description CEL over `event`, and for a forge over `forge` too; by default all pass. */
+            /** @description A CEL condition over `event`, and for a forge over `forge` too; by default every delivery passes. */
             when?: string;
             /** @description Takes events from any repository under these URLs, and clones that repository. */
             repos?: string[];
@@ -4945,22 +5251,22 @@ export interface components {
         };
         /** @description A prompt and what came of it. */
         Turn: {
-            /** @description That of its prompt. */
+            /** @description The id of the turn's prompt. */
             id: string;
-            /** @description Of the event that queued, started or cancelled it, whichever was last. */
+            /** @description The `seq` of the event that queued, started or cancelled the turn, whichever came last. */
             seq: number;
             /**
-             * @description How far it has come. `cancelled`: It ended without having started. If no person cancelled it, it has an error.
+             * @description How far the turn has come. `cancelled`: It ended without having started. If no person cancelled it, it has an error.
              * @enum {string}
              */
             status: "cancelled" | "failed" | "interrupted" | "lost" | "queued" | "running" | "succeeded" | "timed_out";
-            /** @description The one that had it; absent while it is queued. */
+            /** @description The agent that ran the turn; absent while it is queued. */
             agent?: string;
-            /** @description Only if its prompt has named one. */
+            /** @description Present if the prompt named a model. */
             model?: string;
-            /** @description It went to another agent or model than the session's own. */
+            /** @description The turn went to another agent or model than the session's own. */
             guest?: boolean;
-            /** @description Absent only if that event is no longer kept. */
+            /** @description Absent only if the prompt's event is no longer kept. */
             prompt?: components["schemas"]["TurnPrompt"];
             /** Format: date-time */
             startedAt?: string;
@@ -4968,41 +5274,46 @@ export interface components {
             endedAt?: string;
             /** @description The final answer. */
             text?: string;
+            /** @description Why the turn did not succeed. */
             error?: components["schemas"]["Failure"];
-            /** @description So far, while it runs. */
+            /** @description What the turn spent, or has spent so far. */
             usage?: components["schemas"]["Usage"];
-            /** @description Its verdict, if it was checked. */
+            /** @description The verdict of the check, if the turn was checked. */
             check?: components["schemas"]["Check"];
             /** @description A follow-up is due, so the work is not over. */
             continues?: boolean;
-            /** @description It has a checkpoint, so it has changes of its own and can be forked. */
+            /** @description The turn has a checkpoint, so it has a diff of its own and can be forked. */
             saved?: boolean;
-            /** @description A rewind has taken it out of the conversation, so no agent remembers it. */
+            /** @description A rewind has taken the turn out of the conversation, so no agent remembers it. */
             takenBack?: boolean;
-            /** @description All that happened from its start to the next turn's, so some may follow its `end`. */
+            /** @description Everything from this turn's start to the next turn's start, so some items may follow its `end`. */
             items: components["schemas"]["TurnItem"][];
         };
-        /** @description The one end of the prompt that the envelope names. `text` is the final answer, and `diff` the turn's changes if the agent reports them. */
+        /** @description The turn that the envelope names has ended. Each prompt gets exactly one such event. */
         TurnCompleted: {
             /**
              * @description How a turn ended. `lost`: Its worker went away. The agent may have done part of the work; it is not run again.
              * @enum {string}
              */
             status: "failed" | "interrupted" | "lost" | "succeeded" | "timed_out";
+            /** @description The final answer. */
             text?: string;
+            /** @description Why the turn did not succeed. */
             error?: components["schemas"]["Failure"];
+            /** @description What the turn spent. */
             usage?: components["schemas"]["Usage"];
+            /** @description The turn's changes, if the agent reports them. */
             diff?: components["schemas"]["Blob"];
             /** @description A follow-up is due, so the work is not over. */
             continues?: boolean;
-            /** @description Of a turn that continues after a limit: an opaque id, the same for all turns that the limit holds for. */
+            /** @description For a turn that continues after a limit, an opaque id of the credential that was limited. All turns under the same limit have the same id. */
             credential?: string;
-            /** @description Present if the session has a `verify`, and the turn came as far. */
+            /** @description The verdict of the session's check, if it has a `verify` and the turn got that far. */
             check?: components["schemas"]["Check"];
         };
         /** @description A whole turn that was taken in an agent's plain CLI, before the session was imported. */
         TurnImported: {
-            /** @description Its place among those turns, from 1. */
+            /** @description The turn's place among the imported turns, from 1. */
             number: number;
             prompt: string;
             /** Format: date-time */
@@ -5018,153 +5329,166 @@ export interface components {
             error?: string;
             /** @description What the agent said and did, in order. */
             steps: components["schemas"]["ImportedTurnStep"][];
-            /** @description Who has imported it. */
+            /** @description Who imported the turn. */
             by: string;
         };
-        /** @description One thing that was said or done. Later releases add kinds, so pass over one that you do not know. */
+        /** @description One thing that was said or done. Later releases add kinds, so skip a kind that you do not know. */
         TurnItem: {
             /**
              * @description A `prompt` is input that starts no turn: it steers one, or goes to a line agent. `end` marks where the turn ended.
              * @enum {string}
              */
             kind: "check" | "end" | "file" | "interaction" | "media" | "message" | "notice" | "output" | "plan" | "prompt" | "reasoning" | "remark" | "tool";
-            /** @description Of a message, a reasoning, a tool's call, an interaction or a prompt; of a check, its turn's. */
+            /** @description The id of the message, reasoning, tool call, interaction or prompt. A check has its turn's id. */
             id?: string;
-            /** @description Of its first event. */
+            /** @description The `seq` of the item's first event. */
             seq: number;
             /** Format: date-time */
             time: string;
-            /** @description Only if that is an earlier turn, whose work went on in the background. */
+            /** @description Present if the item belongs to an earlier turn, whose work went on in the background. */
             turn?: string;
-            /** @description Of a message, a reasoning, a prompt or a notice; what a tool, a check or the agent printed. */
+            /** @description The text of a message, a reasoning, a prompt or a notice, or what a tool, a check or the agent printed. */
             text?: string;
             /** @description Of a message or a reasoning: `streaming`, `done`, or `cut` by the turn's end. Of a tool: `running`, `succeeded`, `failed`, `denied`, or `unfinished` at the turn's end. Of a check: `running`, `passed`, `failed` or `unfinished`. Of an interaction: `open` or `resolved`. Of a prompt: `sent`, `taken`, `missed` by the turn and so queued, or `dropped`. */
             status?: string;
-            /** @description `text` is only the end of a longer one, which the events have whole. */
+            /** @description `text` is only the end of a longer text. The events have all of it. */
             clipped?: boolean;
-            /** @description The data of its event, if what is here is only a preview. */
+            /** @description The whole data of the item's event, if the item is only a preview. */
             full?: components["schemas"]["Blob"];
             prompt?: components["schemas"]["TurnPrompt"];
-            /** @description Absent if the call began in an earlier turn. */
+            /** @description The tool call; absent if the call began in an earlier turn. */
             tool?: components["schemas"]["ToolStarted"];
-            /** @description Absent if it was made in an earlier turn. */
+            /** @description The approval or question; absent if it was asked in an earlier turn. */
             request?: components["schemas"]["Interaction"];
             answer?: components["schemas"]["InteractionResolved"];
             file?: components["schemas"]["FileChanged"];
             plan?: components["schemas"]["PlanUpdated"];
             media?: components["schemas"]["Blob"];
             /**
-             * @description Of `output`.
+             * @description The stream of an `output`.
              * @enum {string}
              */
             stream?: "stderr" | "stdout";
-            /** @description Of a `notice`. */
+            /** @description The level of a `notice`. */
             level?: string;
-            /** @description Of the event that a `remark` mentions. */
+            /** @description The type of the event that a `remark` mentions. */
             type?: string;
-            /** @description Of that event. */
+            /** @description The data of that event. */
             data?: unknown;
             /** @description How a `check` began. */
             check?: components["schemas"]["CheckStarted"];
-            /** @description What came of it. */
+            /** @description The verdict of a `check`. */
             verdict?: components["schemas"]["Check"];
         };
-        /** @description The conversation in a stretch of a session's log, as it stood at `lastSeq`. */
+        /** @description One page of a session's conversation, as it stood at `lastSeq`. */
         TurnPage: {
-            /** @description Those before the first turn. A line agent has no turns, so all of its items are here. */
+            /** @description The items before the first turn. A line agent has no turns, so all of its items are here. */
             items: components["schemas"]["TurnItem"][];
-            /** @description Oldest first. One whose `seq` is below `firstSeq` has its earlier items on an earlier page. The page that ends where the log does has the queued prompts last. */
+            /** @description The turns, oldest first. A turn whose `seq` is below `firstSeq` has its earlier items on an earlier page. The last page ends with the queued prompts. */
             turns: components["schemas"]["Turn"][];
             /** @description Whether there is more in the direction that was read. */
             more: boolean;
-            /** @description Give it as `before`, for the page before this one. */
+            /** @description Pass this as `before` to get the previous page. */
             firstSeq: number;
-            /** @description Give it as `after`, for the next page or for the events that follow. */
+            /** @description Pass this as `after` to get the next page, or the events that follow. */
             lastSeq: number;
-            /** @description The session's own, at `lastSeq`. */
+            /** @description The session's own agent at `lastSeq`. */
             agent: string;
+            /** @description The session's agent is a line agent. */
             lineAgent?: boolean;
-            /** @description The turns that started in these parts of the log are taken back. A served page has those of the latest rewind, also if that came after `lastSeq`. */
+            /** @description A rewind has taken back the turns that started in these ranges. They are the ranges of the latest rewind, even if that came after `lastSeq`. */
             takenBack?: components["schemas"]["SeqRange"][];
         };
-        /** @description What a person, or Drover for them, has asked. */
+        /** @description A prompt that a person sent, or that Drover sent for them. */
         TurnPrompt: {
             text: string;
+            /** @description Who sent the prompt. */
             by: string;
             /**
-             * @description Of a follow-up that Drover has sent. `lost`: The turn was lost with its worker. `limit`: A provider's limit or outage ended the turn. `check`: The session's check failed. `schema`: The task's answer did not fit its schema. `review`: The session's pull request has feedback. This follows up no turn: it is a new request.
+             * @description Why Drover sent the prompt, if it is a follow-up. `lost`: The turn was lost with its worker. `limit`: A provider's limit or outage ended the turn. `check`: The session's check failed. `schema`: The task's answer did not fit its schema. `review`: The session's pull request has feedback. This follows up no turn: it is a new request.
              * @enum {string}
              */
             cause?: "check" | "limit" | "lost" | "review" | "schema";
             attachments?: components["schemas"]["Blob"][];
-            /** @description The one that it names, in place of the session's own. */
+            /** @description The agent that the prompt names, in place of the session's own. */
             agent?: string;
-            /** @description Of that agent. */
+            /** @description The model of that agent. */
             model?: string;
-            /** @description The data of its event, if `text` is only a preview. */
+            /** @description The whole data of the prompt's event, if `text` is only a preview. */
             full?: components["schemas"]["Blob"];
         };
         /** @description The queued prompt that the envelope names begins to run. */
         TurnStarted: {
-            /** @description Only if the prompt has named another agent or model than the session's own. */
+            /** @description Present if the prompt named another agent or model than the session's own. */
             agent?: string;
-            /** @description Of that agent, if the prompt has named one. */
+            /** @description The model of that agent, if the prompt named one. */
             model?: string;
         };
-        /** @description Asks for other settings. What is absent stays as it is, and the empty string puts the default back. */
+        /** @description The settings to change. An absent field stays as it is. Null or the empty string puts the default back. */
         UpdateRequest: {
+            /** @description The agent's model, from the next turn. */
             model?: string;
+            /** @description The agent's mode, from the next turn. */
             mode?: string;
+            /** @description How hard the model thinks, from the next turn. */
             reasoning?: string;
+            /** @description `ask`, `allow`, `deny` or a policy's id. */
             approvals?: string;
-            /** @description A duration, such as `2h`. */
+            /** @description How long an approval or a question may wait before it is denied, such as `2h`. */
             approvalTimeout?: string;
             title?: string;
-            /** @description All of them, in place of those before. */
+            /** @description Replaces all of the labels. */
             labels?: {
                 [key: string]: string;
             };
-            /** @description The whole of it, so an empty one lifts it. */
+            /** @description Replaces the whole budget, so an empty object lifts it. */
             budget?: components["schemas"]["Budget"];
+            /** @description Skills to add to the session or remove from it. */
             skills?: components["schemas"]["Skills"];
-            /** @description The whole of it, so an empty one turns it off. */
+            /** @description Replaces the whole recovery, so an empty object turns it off. */
             recovery?: components["schemas"]["Recovery"];
             /**
-             * @description What follows a turn that has failed for good. `continue`: The next queued prompt runs. `park`: The session is parked, and its queue waits for a person.
+             * @description What happens to the queue after a turn has failed and no follow-up is due. `continue`: The next queued prompt runs. `park`: The session is parked, and its queue waits for a person.
              * @enum {string}
              */
             onFailure?: "continue" | "park";
-            /** @description The whole of it, from the next turn on. One with an empty command turns it off. */
+            /** @description Replaces the whole check, from the next turn. An empty command turns the check off. */
             verify?: components["schemas"]["Verify"];
         };
         /** @description Tokens and money spent. */
         Usage: {
+            /** @description The model that was used. */
             model?: string;
-            /** @description Input that was not read from a cache. */
+            /** @description Input tokens that were not read from a cache. */
             inputTokens: number;
+            /** @description Input tokens that were read from a cache. */
             cachedTokens: number;
+            /** @description Tokens that were written to a cache. */
             cacheWriteTokens: number;
             outputTokens: number;
-            /** @description Absent when the agent does not report it. */
+            /** @description The cost in US dollars; absent if it is not known. */
             costUsd?: number;
         };
-        /** @description The turns that agree in all that the report is grouped by. */
+        /** @description The turns that have the same value for everything in `groupBy`. */
         UsageGroup: {
-            /** @description By what the report is grouped by. It lacks what these turns have no value for. */
+            /** @description Those values, by name. A name is missing if these turns have no value for it. */
             key: {
                 [key: string]: string;
             };
+            /** @description How many turns. */
             turns: number;
-            /** @description Input that was not read from a cache. */
+            /** @description Input tokens that were not read from a cache. */
             inputTokens: number;
+            /** @description Input tokens that were read from a cache. */
             cachedTokens: number;
+            /** @description Tokens that were written to a cache. */
             cacheWriteTokens: number;
             outputTokens: number;
-            /** @description Of those that have a price; absent if none has. */
+            /** @description The cost of the turns that have a price, in US dollars; absent if none has. */
             costUsd?: number;
-            /** @description Those that the cost leaves out: their model has no price, or their agent counted nothing. */
+            /** @description How many turns the cost leaves out, because their model has no price or their agent counted nothing. */
             unpricedTurns: number;
-            /** @description The tokens of those. */
+            /** @description The tokens of those turns. */
             unpricedTokens: number;
         };
         /** @description What sessions have spent. */
@@ -5172,18 +5496,21 @@ export interface components {
             /** @description The costliest first. */
             groups: components["schemas"]["UsageGroup"][];
             total: components["schemas"]["Totals"];
-            /** @description There are more groups than were asked for, which the total counts too. */
+            /** @description There are more groups than were asked for. The total includes them. */
             more: boolean;
         };
         /** @description What the running turn has spent so far. */
         UsageUpdated: {
+            /** @description The model that was used. */
             model?: string;
-            /** @description Input that was not read from a cache. */
+            /** @description Input tokens that were not read from a cache. */
             inputTokens: number;
+            /** @description Input tokens that were read from a cache. */
             cachedTokens: number;
+            /** @description Tokens that were written to a cache. */
             cacheWriteTokens: number;
             outputTokens: number;
-            /** @description Absent when the agent does not report it. */
+            /** @description The cost in US dollars; absent if it is not known. */
             costUsd?: number;
         };
         UserList: {
@@ -5196,16 +5523,16 @@ export interface components {
             tokens: number;
             /** @description How many personal secrets were deleted. */
             credentials: number;
-            /** @description Those that were told to stop. */
+            /** @description The sessions that were told to stop. */
             sessions: string[];
-            /** @description What they made for other users as an admin. These still work. */
+            /** @description The tokens that the user made for other users as an admin. These still work. */
             tokensMadeForOthers: components["schemas"]["Token"][];
         };
         /** @description Someone whom the cluster knows. */
         UserView: {
             user: string;
             /**
-             * @description The highest that the identity provider or one of their tokens gives them. `viewer`: Reads what is shared with them, and the state of the fleet. `member`: Also runs sessions. `admin`: Also sets the cluster up, and controls every session.
+             * @description The highest role that the identity provider or one of their tokens gives the user. `viewer`: Reads what is shared with them, and the state of the fleet. `member`: Also runs sessions. `admin`: Also sets the cluster up, and controls every session.
              * @enum {string}
              */
             role?: "admin" | "member" | "viewer";
@@ -5228,7 +5555,7 @@ export interface components {
         };
         /** @description The check that follows each turn. If it fails, the end of its output goes back to the agent. */
         Verify: {
-            /** @description For `sh`, run in the session's workspace and sandbox. */
+            /** @description A script for `sh`, which runs in the session's workspace and sandbox. */
             command: string;
             /**
              * @description How many checked turns one prompt may take.
@@ -5236,7 +5563,7 @@ export interface components {
              */
             attempts?: number;
             /**
-             * @description For one run of the command, 15m by default.
+             * @description The time limit of one run of the command; by default 15m.
              * @example 30m
              */
             timeout?: string;
@@ -5253,9 +5580,9 @@ export interface components {
             createdAt: string;
             pending: number;
             failed: number;
-            /** @description Of the key that its URL and secret are encrypted with. */
+            /** @description The id of the key that the URL and the secret are encrypted with. */
             keyId: string;
-            /** @description Only the answer to a save has it. */
+            /** @description The signing secret. Only the reply to a save has it. */
             secret?: string;
         };
         WebhookList: {
@@ -5271,16 +5598,17 @@ export interface components {
                 labels: {
                     [key: string]: string;
                 };
+                /** @description How many sessions the worker can hold at once. */
                 slots: number;
                 /** @description How many of its slots are in use. */
                 sessions: number;
                 /** @description The agents that it can run. */
                 agents: string[];
-                /** @description The kinds that it offers, its default first. */
+                /** @description The kinds of sandbox that the worker offers, with its default first. */
                 sandboxes: string[];
-                /** @description How many of its sessions are at work, or wait for an answer; absent from an earlier gateway. */
+                /** @description How many of its sessions are working, or wait for an answer. A gateway of an earlier release leaves this out. */
                 running?: number;
-                /** @description How many only hold a slot; absent from an earlier gateway. */
+                /** @description How many of its sessions only hold a slot. A gateway of an earlier release leaves this out. */
                 idle?: number;
                 /** @description What has failed on it, or is set up wrongly. */
                 problems: string[];
@@ -5289,48 +5617,53 @@ export interface components {
                 /** @description The same in sentences, each of which starts with its topic and a colon; empty without `reach`. */
                 reachSummary: string[];
             }[];
-            /** @description The latest 20 that fell silent in the last hour, without having shut down. */
+            /** @description The latest 20 workers that fell silent in the last hour without shutting down. */
             lost: components["schemas"]["LostWorker"][];
         };
-        /** @description What the agents on one worker can reach, in the worker's default sandbox. */
+        /** @description What the agents on one worker can reach, in the worker's default sandbox, which is the first of its `sandboxes`. */
         WorkerReach: {
-            /** @enum {string} */
+            /**
+             * @description `open`, `none`, or `proxy` for only what the egress proxy lets through.
+             * @enum {string}
+             */
             network: "none" | "open" | "proxy";
-            /** @description Those that the egress proxy lets every session reach. */
+            /** @description The operator's hosts, which the egress proxy lets every session reach. */
             hosts: string[];
-            /** @description Those of them whose names may lead into a private network. */
+            /** @description Those of the hosts whose names may resolve to private addresses. */
             internalHosts: string[];
             /** @description A person is asked about any other host, which is otherwise refused. */
             asks: boolean;
-            /** @description The host and port of the proxy through which the egress proxy connects. */
+            /** @description The host and port of the company's proxy, without its login. */
             companyProxy?: string;
             /** @description Further paths of the worker's machine that the sandbox shows. */
             mounts: string[];
-            /** @description What each gets besides, on a worker with an egress proxy. */
+            /** @description What each agent gets in addition, on a worker with an egress proxy. */
             agents: components["schemas"]["AgentReach"][];
-            /** @description The most that a session may use. Like the other limits, it is absent if there is none. */
+            /** @description A session's memory limit. Like the other limits, it is absent if there is none. */
             memoryBytes?: number;
+            /** @description A session's process limit. */
             processes?: number;
+            /** @description A session's disk limit. */
             diskBytes?: number;
-            /** @description For one prompt. */
+            /** @description The limit on output for one prompt. */
             outputBytes?: number;
-            /** @description The lists were too long to report, and some entries are left out. */
+            /** @description The lists passed 8 KiB together, so some entries are left out. */
             truncated: boolean;
         };
         /** @description Where a session's agent works. */
         Workspace: {
             /**
-             * @description The kinds of workspace. `directory`: The user's own, which Drover never restores over or deletes.
+             * @description The kind of workspace. `directory`: An existing directory, which Drover never restores over or deletes.
              * @enum {string}
              */
             kind: "clone" | "directory" | "scratch" | "worktree";
             /** @description A full path on the worker: the directory itself, or the repository that a worktree is made from. */
             path?: string;
-            /** @description What a clone is made from. It cannot hold a login. */
+            /** @description The repository that a clone is made from. The URL cannot hold a login. */
             url?: string;
             /** @description The branch, tag or commit that a worktree or a clone starts at. */
             ref?: string;
-            /** @description The name of one of the worker's git credentials. */
+            /** @description The name of the git credential to clone and push with. */
             credential?: string;
             /** @description A shell command that readies the workspace. */
             setup?: string;
@@ -5341,23 +5674,25 @@ export interface components {
         };
         /** @description The files that a session or one of its turns has changed. */
         WorkspaceChanges: {
-            /** @description The commit that the session's files are compared with; scratch has none. */
+            /** @description The commit that the session's files are compared with. A scratch workspace has none. */
             base?: string;
             /** @description The commit that the session began at. */
             firstBase?: string;
-            /** @description Where its work now branches from its target. */
+            /** @description The commit at which the session's work now branches from its target. */
             currentBase?: string;
-            /** @description By path. */
+            /** @description The changed files, sorted by path. */
             files: components["schemas"]["ChangedFile"][];
             /** @description How many further files did not fit; ask for one directory to get them. */
             more?: number;
             /** @description Present while a rebase has conflicts, if a worker has answered. */
             rebase?: components["schemas"]["RebaseConflicts"];
         };
-        /** @description A person has written a file of a parked session, or with no content has deleted it. */
+        /** @description A person wrote or deleted a file of a parked session. */
         WorkspaceEdited: {
             path: string;
+            /** @description The new content; absent if the file was deleted. */
             content?: components["schemas"]["Blob"];
+            /** @description Who edited the file. */
             by: string;
         };
         /** @description A person has put the session's work onto a new base, or has given that up. */
@@ -5370,8 +5705,9 @@ export interface components {
             conflicts: string[];
             /** @description The work is back where it was before that rebase. */
             aborted?: boolean;
-            /** @description A commit in the workspace that has the edits which the abort took back. */
+            /** @description A commit in the workspace that keeps the edits which the abort took back. */
             kept?: string;
+            /** @description Who rebased. */
             by: string;
         };
     };
@@ -6268,7 +6604,7 @@ export interface operations {
     automationRuns: {
         parameters: {
             query?: {
-                /** @description Only those that have it. */
+                /** @description Only the runs with this status. */
                 status?: "cancelled" | "failed" | "filtered" | "missed" | "queued" | "running" | "skipped" | "succeeded";
                 /** @description How many of the newest to leave out. */
                 offset?: number;
@@ -6400,11 +6736,11 @@ export interface operations {
             query?: {
                 /** @description How long the answer waits for the task's end: true, which is 1h, or a shorter duration. */
                 wait?: string;
-                /** @description Only the items that have it. `queued`: It has no task yet. `held`: It is not part of the trial, and waits for a resume. `pending`: Its task waits for a worker, or for a provider's limit to pass. `waiting`: Its task waits for a person, to answer it or to resume it. */
+                /** @description Only the items with this status. `queued`: It has no task yet. `held`: It is not part of the trial, and waits for a resume. `pending`: Its task waits for a worker, or for a provider's limit to pass. `waiting`: Its task waits for a person, to answer it or to resume it. */
                 status?: "cancelled" | "failed" | "held" | "pending" | "publishing" | "queued" | "running" | "succeeded" | "waiting";
-                /** @description How many of those to leave out. */
+                /** @description How many of those items to skip. */
                 offset?: number;
-                /** @description By default every item; 0 for none. */
+                /** @description The most items to give; by default all. 0 gives none. */
                 limit?: number;
             };
             header?: never;
@@ -6476,7 +6812,7 @@ export interface operations {
     batchCsv: {
         parameters: {
             query?: {
-                /** @description Only the items that have it. `queued`: It has no task yet. `held`: It is not part of the trial, and waits for a resume. `pending`: Its task waits for a worker, or for a provider's limit to pass. `waiting`: Its task waits for a person, to answer it or to resume it. */
+                /** @description Only the items with this status. `queued`: It has no task yet. `held`: It is not part of the trial, and waits for a resume. `pending`: Its task waits for a worker, or for a provider's limit to pass. `waiting`: Its task waits for a person, to answer it or to resume it. */
                 status?: "cancelled" | "failed" | "held" | "pending" | "publishing" | "queued" | "running" | "succeeded" | "waiting";
             };
             header?: never;
@@ -7146,10 +7482,13 @@ export interface operations {
             query: {
                 /** @description Words that one event must all have. Quotes make a phrase, and `*` ends a prefix. */
                 q: string;
-                /** @description Each is `key=value`. */
+                /** @description Only sessions with these labels, each written as `key=value`. */
                 label?: string[];
+                /** @description Only this session. */
                 session?: string;
+                /** @description Only this agent's sessions. */
                 agent?: string;
+                /** @description Only this project's sessions. */
                 project?: string;
                 limit?: number;
             };
@@ -7174,9 +7513,11 @@ export interface operations {
     secrets: {
         parameters: {
             query?: {
+                /** @description Only this agent's secrets. */
                 agent?: string;
+                /** @description Only this project's secrets. */
                 project?: string;
-                /** @description The caller's own. */
+                /** @description Only the caller's own secrets. */
                 personal?: boolean;
             };
             header?: never;
@@ -7269,13 +7610,13 @@ export interface operations {
     list: {
         parameters: {
             query?: {
-                /** @description Only those in this state. `pending`: It has work, and waits for a worker or for a provider's limit to reset. `waiting`: Its agent waits for an answer. */
+                /** @description Only sessions in this state. `pending`: It has work, and waits for a worker or for a provider's limit to reset. `waiting`: Its agent waits for an answer. */
                 state?: "idle" | "parked" | "pending" | "running" | "stopped" | "waiting";
-                /** @description Only those of this agent. */
+                /** @description Only sessions of this agent. */
                 agent?: string;
-                /** @description Each is `key=value`. */
+                /** @description Only sessions with these labels, each written as `key=value`. */
                 label?: string[];
-                /** @description Text in the id, the title or the transcript. */
+                /** @description Only sessions with this text in their id, title or transcript. */
                 q?: string;
                 /** @description The size of a page. */
                 limit?: number;
@@ -7283,7 +7624,7 @@ export interface operations {
                 cursor?: string;
                 /** @description Only the children of this session. */
                 parent?: string;
-                /** @description Only the tasks of batches, or if false only the other sessions. */
+                /** @description `true` lists only the tasks of batches, and `false` leaves them out. */
                 inBatch?: boolean;
             };
             header?: never;
@@ -7415,7 +7756,7 @@ export interface operations {
                 turn?: string;
                 /** @description Only this file or directory, by its name before or after a rename. */
                 path?: string;
-                /** @description What the session's files are compared with; a turn needs none. `first`: The commit that the session began at. `current`: Where the work now branches from its target. A rebase or a merge moves it. `start`: The files that a fork began with, against its last checkpoint. Of any other session, it is `FIRST`. */
+                /** @description What the session's files are compared with. A turn needs no base. `first`: The commit that the session began at. `current`: Where the work now branches from its target. A rebase or a merge moves it. `start`: Compares the files that a fork began with to its last checkpoint. For any other session, it is the same as `first`. */
                 base?: "current" | "first" | "start";
             };
             header?: never;
@@ -7466,9 +7807,9 @@ export interface operations {
                 turn?: string;
                 /** @description Only this file or directory, by its name before or after a rename. */
                 path?: string;
-                /** @description What the session's files are compared with; a turn needs none. `first`: The commit that the session began at. `current`: Where the work now branches from its target. A rebase or a merge moves it. `start`: The files that a fork began with, against its last checkpoint. Of any other session, it is `FIRST`. */
+                /** @description What the session's files are compared with. A turn needs no base. `first`: The commit that the session began at. `current`: Where the work now branches from its target. A rebase or a merge moves it. `start`: Compares the files that a fork began with to its last checkpoint. For any other session, it is the same as `first`. */
                 base?: "current" | "first" | "start";
-                /** @description Before the change, or after it. `old`: Before the change. `new`: After it. */
+                /** @description Which version of the file. `old`: Before the change. `new`: After it. */
                 side: "new" | "old";
             };
             header?: never;
@@ -7498,7 +7839,7 @@ export interface operations {
                 turn?: string;
                 /** @description Only this file or directory, by its name before or after a rename. */
                 path?: string;
-                /** @description What the session's files are compared with; a turn needs none. `first`: The commit that the session began at. `current`: Where the work now branches from its target. A rebase or a merge moves it. `start`: The files that a fork began with, against its last checkpoint. Of any other session, it is `FIRST`. */
+                /** @description What the session's files are compared with. A turn needs no base. `first`: The commit that the session began at. `current`: Where the work now branches from its target. A rebase or a merge moves it. `start`: Compares the files that a fork began with to its last checkpoint. For any other session, it is the same as `first`. */
                 base?: "current" | "first" | "start";
             };
             header?: never;
@@ -7524,13 +7865,13 @@ export interface operations {
     events: {
         parameters: {
             query?: {
-                /** @description Events after this seq. 0 is the start; with none, the oldest that is kept. */
+                /** @description Only events after this `seq`. 0 is the start of the log. Without it, reading starts at the oldest event that is kept. */
                 after?: number;
-                /** @description Events before this seq. Alone, it pages backwards. */
+                /** @description Only events before this `seq`. Without `after`, it pages backwards. */
                 before?: number;
-                /** @description The last this many events. */
+                /** @description Only this many of the latest events. */
                 tail?: number;
-                /** @description The most in a page. A page also ends at about 2 MiB. */
+                /** @description The most events in a page. A page also ends at about 2 MiB. */
                 limit?: number;
                 /** @description `false` leaves out the `.delta` events. */
                 deltas?: boolean;
@@ -7623,7 +7964,7 @@ export interface operations {
     files: {
         parameters: {
             query?: {
-                /** @description From the workspace's root, which is the default. */
+                /** @description A path from the workspace's root; by default the root. */
                 path?: string;
             };
             header?: never;
@@ -7834,7 +8175,7 @@ export interface operations {
                 turn?: string;
                 /** @description Only this file or directory, by its name before or after a rename. */
                 path?: string;
-                /** @description What the session's files are compared with; a turn needs none. `first`: The commit that the session began at. `current`: Where the work now branches from its target. A rebase or a merge moves it. `start`: The files that a fork began with, against its last checkpoint. Of any other session, it is `FIRST`. */
+                /** @description What the session's files are compared with. A turn needs no base. `first`: The commit that the session began at. `current`: Where the work now branches from its target. A rebase or a merge moves it. `start`: Compares the files that a fork began with to its last checkpoint. For any other session, it is the same as `first`. */
                 base?: "current" | "first" | "start";
             };
             header?: never;
@@ -8177,13 +8518,13 @@ export interface operations {
     previewRewind: {
         parameters: {
             query?: {
-                /** @description A finished one, at whose end the session is to be. It may have been taken back. */
+                /** @description The finished turn whose end the session goes back to. It may be a turn that an earlier rewind took back. */
                 turn?: string;
-                /** @description By default `both`, and for an undo what that rewind put back. */
+                /** @description What to put back; by default `both`, or for an undo whatever that rewind put back. */
                 what?: "both" | "conversation" | "files";
                 /** @description Go to the moment before a rewind. */
                 undo?: boolean;
-                /** @description Of the rewind to undo; by default the latest. */
+                /** @description The number of the rewind to undo; by default the latest. */
                 number?: number;
             };
             header?: never;
@@ -8321,9 +8662,9 @@ export interface operations {
     turns: {
         parameters: {
             query?: {
-                /** @description The turns before this seq, or before the turn with this id. */
+                /** @description Only turns before this `seq`, or before the turn with this id. */
                 before?: string;
-                /** @description The turns after this seq. 0 is the start. */
+                /** @description Only turns after this `seq`. 0 is the start. */
                 after?: number;
                 /** @description The most turns, not counting queued prompts. A turn is never parted from the prompts that were cancelled after its start. */
                 limit?: number;
@@ -8368,6 +8709,7 @@ export interface operations {
                 };
                 content: {
                     "application/json": {
+                        /** @description The gateway has single sign-on. */
                         oidc: boolean;
                     };
                 };
@@ -8677,7 +9019,7 @@ export interface operations {
         requestBody: {
             content: {
                 "application/json": {
-                    /** @description A route with no query. */
+                    /** @description The path of a `GET` route, with no query. */
                     path: string;
                 };
             };
@@ -8770,19 +9112,23 @@ export interface operations {
     usage: {
         parameters: {
             query?: {
-                /** @description Any of `session`, `agent`, `model`, `user`, `team`, `project`, `day`, `label` and `label:KEY`; several to an item if commas part them. */
+                /** @description Any of `session`, `agent`, `model`, `user`, `team`, `project`, `day`, `label` and `label:KEY`. One value may hold several, separated by commas. */
                 groupBy?: string[];
-                /** @description Each is `key=value`. */
+                /** @description Only sessions with these labels, each written as `key=value`. */
                 label?: string[];
+                /** @description Only this session. */
                 session?: string;
+                /** @description Only this agent. */
                 agent?: string;
+                /** @description Only this project's sessions. */
                 project?: string;
+                /** @description Only this user's sessions. */
                 user?: string;
                 /** @description The first day, in UTC, such as 2026-01-31. */
                 from?: string;
                 /** @description The last day. */
                 to?: string;
-                /** @description How many groups. */
+                /** @description The most groups to give. */
                 limit?: number;
             };
             header?: never;
@@ -8945,7 +9291,7 @@ export interface operations {
     deliveries: {
         parameters: {
             query?: {
-                /** @description A failed one is no longer tried. */
+                /** @description A `failed` delivery is not tried again. */
                 state?: "delivered" | "failed" | "pending";
                 limit?: number;
             };

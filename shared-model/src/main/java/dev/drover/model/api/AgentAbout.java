@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  * @param auth how it signs in: {@code none}, {@code api-key}, {@code device-code}, {@code
  *     paste-code} or {@code external}
  * @param verified how its entry was checked
- * @param type the agent that it is a named instance of
+ * @param type the agent that this one is a named instance of
  * @param path the directory that its sessions work in, unless they name another
  * @param className another name for a plugin's agent
  * @param scopes {@code host} if it runs outside a project, and {@code project} if it runs in one

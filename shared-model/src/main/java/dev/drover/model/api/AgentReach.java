@@ -5,7 +5,7 @@ import java.util.List;
 /**
  * What one agent gets on a worker with an egress proxy, besides what every agent there gets.
  *
- * @param hosts those of its model and of its secrets
+ * @param hosts the hosts of the agent's model and of its secrets
  * @param heldSecrets the names of its secrets that stay outside the sandbox
  * @param visibleSecrets the names of its secrets, and the files of its sign-in, that it can read
  */

@@ -12,13 +12,14 @@ import org.jspecify.annotations.Nullable;
 /**
  * An agent in the catalog, and where it can run.
  *
- * @param reason what to do about it, when it is not ready
+ * @param reason what to do if the agent is not ready
  * @param features what it can do, such as {@code turns}, {@code approvals} and {@code resume}
+ * @param capabilities the kinds of work that the agent takes
  * @param source where its abilities come from
- * @param probedAt when its CLI gave them
+ * @param probedAt when the agent's CLI reported its abilities
  * @param probeError why its CLI could not be asked
  * @param limits how much of its plan is used, as one of its sessions last heard
- * @param limitsAt when that was
+ * @param limitsAt when {@code limits} was reported
  * @param credentials whose key or sign-in a session of the caller would use
  */
 public record AgentView(

@@ -12,9 +12,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * Answers an interaction. Give one of {@code decision}, {@code option} and {@code answers}.
  *
- * @param option the id of one of the interaction's options
- * @param answers by question id
- * @param message tells the agent why
+ * @param option the id of one of the interaction's {@code options}
+ * @param answers the answers, by question id
+ * @param message a reason to give the agent
  */
 public record Answer(
     @Schema(values = {"allow", "deny"}) @Nullable Decision decision,

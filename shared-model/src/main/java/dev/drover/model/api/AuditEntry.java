@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  * One thing that a user did, or was refused.
  *
  * @param token the id of the named token that they showed
- * @param agentOf present if it was not the user, but the agent of this session of theirs
+ * @param agentOf present if the agent of this session acted, and not the user
  * @param action the operation's name
  * @param reason a refusal's error code
  * @param details the fields that the operation declares for the audit trail, and never a secret

@@ -16,8 +16,9 @@ import org.jspecify.annotations.Nullable;
  * @param batch the fields of {@code POST /v1/batches}, in place of a task
  * @param publish commits the work of a task that succeeds and changes something
  * @param reply posts the task's answer on the issue or the pull request that fired it
- * @param overlap what a firing does while {@code concurrency} runs are at work; by default it waits
- * @param concurrency how many runs may be at work at once; by default 1
+ * @param overlap what a firing does while {@code concurrency} runs are in progress; by default it
+ *     waits
+ * @param concurrency how many runs may be in progress at once; by default 1
  * @param paused if absent, a new automation runs, and one that exists stays as it is
  */
 public record Automation(

@@ -11,11 +11,11 @@ import org.jspecify.annotations.Nullable;
  * What an automation would do. Nothing has been stored or started.
  *
  * @param fires whether a run would start
- * @param reason why none would, or why it would fail
- * @param forge the variable of that name, as a filter and a template see it
+ * @param reason why no run would start, or why the run would fail
+ * @param forge the variable {@code forge}, as a filter and a template see it
  * @param continues the session that the prompt would go to
- * @param prompt as the agent would get it
- * @param repo that would be cloned
+ * @param prompt the prompt, as the agent would get it
+ * @param repo the repository that would be cloned
  * @param next the next five firings of its schedule
  */
 public record AutomationPreview(

@@ -13,8 +13,9 @@ import org.jspecify.annotations.Nullable;
  * @param link the page of its issue or pull request
  * @param by the forge's user who caused it, or the user who ran it by hand
  * @param reason why it waits, or why it did not succeed
- * @param task its session
- * @param continues the earlier run whose session it goes on in
+ * @param task the id of the run's task
+ * @param batch the id of the run's batch
+ * @param continues the earlier run whose session this run goes on in
  * @param branch where its work was published
  */
 public record AutomationRun(

@@ -9,15 +9,15 @@ import org.jspecify.annotations.Nullable;
 /**
  * An automation, and how it is doing.
  *
- * @param owner whose rights, credentials and budget its runs have
+ * @param owner the user whose rights, credentials and budget the runs have
  * @param pausedReason present if Drover has paused it
  * @param next the next five firings of its schedule
  * @param url where its trigger takes deliveries
- * @param secret of its trigger. Only the answer to a save has it.
- * @param keyId of the key that the secret is encrypted with
+ * @param secret the trigger's secret. Only the reply to a save has it.
+ * @param keyId the id of the key that the secret is encrypted with
  * @param queued how many of its runs have not started
- * @param running how many are at work
- * @param lastRun the newest that was not filtered
+ * @param running how many runs are in progress
+ * @param lastRun the newest run that was not filtered
  */
 public record AutomationView(
     @JsonUnwrapped Automation automation,

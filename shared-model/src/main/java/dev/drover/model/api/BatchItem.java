@@ -15,19 +15,20 @@ import org.jspecify.annotations.Nullable;
  *
  * @param index its place in the batch, from 0
  * @param work the same for the items that differ only in their agent
- * @param key its entry's in {@code items}, else its repository, else its agent
+ * @param key the key of the item's entry in {@code items}, or else its repository, or else its
+ *     agent
  * @param agent absent until a capability has chosen one
- * @param task absent until it has started
+ * @param task the id of the item's task; absent until it has started
  * @param reason why it is pending
  * @param error why it failed or was cancelled. The code {@code publish_failed} means that its task
  *     succeeded.
- * @param check the latest, with only the end of its output. The task has more.
- * @param result the task's, unless that takes more than 4 KiB
- * @param attempts the task's
- * @param denied the task's
+ * @param check the verdict of the latest check, with only the end of its output. The task has more.
+ * @param result the task's result, unless that takes more than 4 KiB
+ * @param attempts how many of the task's turns were checked
+ * @param denied how many of the agent's requests were denied
  * @param runs 1, and one more for each retry
- * @param usage of all its runs
- * @param workedMillis in the turns of its latest run
+ * @param usage what all of the item's runs have spent
+ * @param workedMillis the time spent in the turns of the latest run
  * @param changes absent if its task has no repository or no workspace to compare
  * @param rank from 1, once all agents have ended the same work: by success, then cost, then changed
  *     lines

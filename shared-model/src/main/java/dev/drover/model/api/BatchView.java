@@ -11,11 +11,12 @@ import org.jspecify.annotations.Nullable;
  * A batch, its progress and its report.
  *
  * @param done nothing runs, and nothing will unless someone resumes or retries it
- * @param reason why it starts nothing more just now, or why it was cut short
- * @param agents as the request named them
- * @param counts of all its items
- * @param usage of all its tasks, those that run and those that were retried included
- * @param items in the order in which they were given; none in a list of batches
+ * @param reason why the batch starts nothing more just now, or why it was cut short
+ * @param agents the agents, as the request named them
+ * @param counts how many of all the items have each status
+ * @param usage what all the tasks have spent, including running tasks and retried tasks
+ * @param items the items, in the order in which they were given. Only the reply to a {@code GET} of
+ *     one batch has them.
  * @param more further items follow this page
  */
 public record BatchView(

@@ -3,8 +3,9 @@ package dev.drover.model.api;
 /**
  * How much a task has changed.
  *
- * @param added lines
- * @param removed lines
+ * @param files how many files changed
+ * @param added how many lines were added
+ * @param removed how many lines were removed
  */
 public record ChangeSize(int files, long added, long removed) {
   public static ChangeSize of(WorkspaceChanges changes) {

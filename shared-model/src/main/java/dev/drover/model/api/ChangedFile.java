@@ -7,12 +7,13 @@ import org.jspecify.annotations.Nullable;
  *
  * @param path from the top of the repository; a name that is not UTF-8 is quoted as git quotes it
  * @param oldPath where a renamed file was
- * @param added lines
- * @param removed lines
- * @param binary it has no lines to count
- * @param omitted why its content was not compared, and is in no patch
+ * @param added how many lines were added
+ * @param removed how many lines were removed
+ * @param binary the file is binary, so it has no lines to count
+ * @param omitted why the file's content was not compared, and is in no patch
  * @param oldMode git's mode before the change, if the file was there and its mode was not 100644
- * @param mode the same after the change: 100755 is executable, 120000 a link and 160000 a submodule
+ * @param mode git's mode after the change, if it is not 100644: 100755 is executable, 120000 a link
+ *     and 160000 a submodule
  * @param fingerprint changes whenever either side of the file does; absent if it was omitted, or an
  *     earlier release made the list
  */
@@ -27,7 +28,7 @@ public record ChangedFile(
     @Nullable String oldMode,
     @Nullable String mode,
     @Nullable String fingerprint) {
-  /** What happened to it. */
+  /** What happened to the file. */
   public enum Status {
     ADDED,
     MODIFIED,

@@ -10,7 +10,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * A command, a terminal or a port that a person has open in a session.
  *
- * @param command its first 200 characters
+ * @param by who opened the channel
+ * @param command the first 200 characters of the command
  */
 public record ChannelView(
     String id,

@@ -10,11 +10,11 @@ import org.jspecify.annotations.Nullable;
  * @param id the {@code webhook-id} of every attempt
  * @param session for {@code automation.paused}, the task of the run that failed last, which does
  *     not exist if that run could not start one
- * @param time of the event
- * @param outcome of the last attempt, such as {@code HTTP 503}
- * @param nextAt when a pending one is tried
- * @param automation the one that has been paused
- * @param run its run that failed last
+ * @param time the time of the event
+ * @param outcome the outcome of the last attempt, such as {@code HTTP 503}
+ * @param nextAt when a pending delivery is next tried
+ * @param automation the automation that was paused
+ * @param run that automation's last failed run
  */
 public record Delivery(
     String id,
@@ -44,7 +44,7 @@ public record Delivery(
     this(id, type, session, seq, time, state, attempts, attemptedAt, outcome, nextAt, null, null);
   }
 
-  /** A failed one is no longer tried. */
+  /** A {@code failed} delivery is not tried again. */
   public enum State {
     PENDING,
     DELIVERED,

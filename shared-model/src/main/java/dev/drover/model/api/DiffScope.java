@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param turn only what this finished turn changed
  * @param path only this file or directory, by its name before or after a rename
- * @param base what the session's files are compared with; a turn needs none
+ * @param base what the session's files are compared with. A turn needs no base.
  */
 public record DiffScope(@Nullable PromptId turn, @Nullable String path, @Nullable Base base) {
   /** Everything, against the operation's default base. */
@@ -21,8 +21,8 @@ public record DiffScope(@Nullable PromptId turn, @Nullable String path, @Nullabl
     /** Where the work now branches from its target. A rebase or a merge moves it. */
     CURRENT,
     /**
-     * The files that a fork began with, against its last checkpoint. Of any other session, it is
-     * {@code FIRST}.
+     * Compares the files that a fork began with to its last checkpoint. For any other session, it
+     * is the same as {@code first}.
      */
     START
   }

@@ -8,6 +8,6 @@ import java.util.List;
  * @param last no other worker takes sessions
  * @param stranded how many of its sessions no other live worker can take
  * @param reversible the worker can undo a drain. One of an earlier release must be restarted.
- * @param warnings those and other drawbacks, as sentences
+ * @param warnings these and other drawbacks, as sentences
  */
 public record DrainPreview(boolean last, int stranded, boolean reversible, List<String> warnings) {}

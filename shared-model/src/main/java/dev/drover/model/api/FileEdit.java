@@ -9,8 +9,10 @@ import org.jspecify.annotations.Nullable;
  * Writes a file of a parked session's workspace, or deletes it. Give one of {@code text}, {@code
  * content} and {@code delete}.
  *
- * @param path from the workspace's root
- * @param content an upload, in place of {@code text}
+ * @param path a path from the workspace's root
+ * @param text the file's new content
+ * @param content the new content as an upload, in place of {@code text}
+ * @param delete deletes the file
  */
 public record FileEdit(
     String path,

@@ -10,9 +10,10 @@ import org.jspecify.annotations.Nullable;
  * A file or a directory in a workspace.
  *
  * @param type {@code file}, {@code directory}, or in a listing {@code link}
- * @param text a file of UTF-8, up to 100 KiB
- * @param content any other file
- * @param entries what a directory holds, by name
+ * @param bytes the file's size
+ * @param text the content of a UTF-8 file of up to 100 KiB
+ * @param content the content of any other file, as a blob
+ * @param entries what a directory holds, sorted by name
  * @param more the directory holds more than is listed
  */
 public record FileView(

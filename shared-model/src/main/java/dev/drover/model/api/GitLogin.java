@@ -8,8 +8,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param url the credential is sent only to repositories under it
  * @param username by default {@code x-access-token}
- * @param forge the server's API. It need not be given for github.com, gitlab.com, gitea.com,
- *     codeberg.org or an App.
+ * @param forge the kind of forge. It is not needed for github.com, gitlab.com, gitea.com,
+ *     codeberg.org or a GitHub App.
  * @param server the forge's home page, if that has a path, such as {@code https://example.com/git}
  * @param api where the forge has its API, if not in the usual place: on the host of {@code url}, or
  *     on {@code api.} and that host

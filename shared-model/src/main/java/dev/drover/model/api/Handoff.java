@@ -5,7 +5,12 @@ import org.jspecify.annotations.Nullable;
 /**
  * Gives a session to another agent, or to a person. Give one of {@code agent} and {@code user}.
  *
- * @param model of the new agent; by default its own, as are the mode and the reasoning
+ * @param agent the agent that takes over
+ * @param user the person who takes over. The reply may then have a {@code warning}, as the reply to
+ *     a share may.
+ * @param model the new agent's model; by default that agent's own default
+ * @param mode the new agent's mode; by default that agent's own default
+ * @param reasoning the new agent's level of reasoning; by default that agent's own default
  */
 public record Handoff(
     @Nullable String agent,

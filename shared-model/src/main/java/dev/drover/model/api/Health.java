@@ -3,7 +3,7 @@ package dev.drover.model.api;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** What {@code /v1/status} says. It is well if there are no problems. */
+/** The state of a gateway. It is healthy if {@code problems} is empty. */
 public record Health(String gateway, List<Trouble> problems, @Nullable History history) {
   /**
    * @deprecated Use the constructor that takes every component.
@@ -16,7 +16,7 @@ public record Health(String gateway, List<Trouble> problems, @Nullable History h
   /**
    * How far the log is sealed into the blob store.
    *
-   * @param reason why it is not being sealed
+   * @param reason why the log is not being sealed
    * @param unsealedRecords records after the partitions' latest cuts, which a new gateway must read
    * @param sealedBytes what the history takes in the blob store
    */

@@ -5,12 +5,12 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Whom a gateway takes a client for.
+ * The caller, as the gateway sees them.
  *
- * @param token the id of the named token that it showed
+ * @param token the id of the named token that the caller sent
  * @param gitName the name on their commits: from their profile, or else from the identity provider
  * @param gitEmail the address on their commits, likewise
- * @param groups as the identity provider last gave them
+ * @param groups the caller's groups, as the identity provider last gave them
  * @param teams the ids of the teams that they are in
  */
 public record Identity(

@@ -5,6 +5,6 @@ import java.util.List;
 /**
  * The caller's sessions of one native conversation.
  *
- * @param imports the one with the latest turns first
+ * @param imports the sessions, starting with the one that has the latest turns
  */
 public record ImportList(List<ImportView> imports) {}

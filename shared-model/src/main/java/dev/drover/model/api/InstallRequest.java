@@ -5,10 +5,11 @@ import org.jspecify.annotations.Nullable;
 /**
  * Asks for an agent's CLI in Drover's own directory.
  *
- * @param worker with none, every worker, also those that join later
- * @param version exactly this one
- * @param leastVersion this one or a later; an install that is new enough stays
- * @param approve for an entry of the remote registry, its {@link RegistryEntry#approval}
+ * @param worker only this worker; by default every worker, including those that join later
+ * @param version installs exactly this version
+ * @param leastVersion installs this version or a later one. An install that is new enough stays.
+ * @param approve for a {@code remote} entry of the registry, that entry's {@code approval}. Show
+ *     the user its {@code install} and {@code launch} commands first.
  */
 public record InstallRequest(
     @Nullable String worker,

@@ -4,12 +4,12 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How far the live workers are with what was last asked of an agent's install.
+ * How far the live workers are with the latest request to install, update or uninstall an agent.
  *
  * @param done no worker is {@code pending} or {@code installing}
  */
 public record Installation(String agent, boolean done, List<OnWorker> workers) {
-  /** Of Drover's own install. A CLI that is merely on the PATH is {@code absent}. */
+  /** The state of Drover's own install. A CLI that is only on the PATH counts as {@code absent}. */
   public enum State {
     PENDING,
     INSTALLING,

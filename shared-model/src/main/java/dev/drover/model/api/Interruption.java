@@ -6,6 +6,6 @@ import org.jspecify.annotations.Nullable;
 /**
  * Names the turn to interrupt.
  *
- * @param turn by default the running turn, or else the next one
+ * @param turn the turn's id; by default the running turn, or else the next one
  */
 public record Interruption(@Nullable PromptId turn) {}

@@ -6,8 +6,8 @@ import org.jspecify.annotations.Nullable;
  * One step of a sign-in, of whatever mode. A client shows the message, the URL and the code, and
  * then acts on the state.
  *
- * @param url for the user to open
- * @param code for the user to enter there
+ * @param url a page for the user to open
+ * @param code a code for the user to enter on that page
  */
 public record Login(
     String id,

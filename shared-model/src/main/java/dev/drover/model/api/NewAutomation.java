@@ -7,9 +7,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * Makes an automation, or replaces the one with this id.
  *
- * @param secret of its trigger, 16 to 256 characters. If absent, one is made, or the present one is
- *     kept.
- * @param renewSecret makes a secret in place of the present one
+ * @param secret the trigger's secret, of 16 to 256 characters. If absent, Drover makes one, or
+ *     keeps the current one.
+ * @param renewSecret makes a new secret in place of the current one
  */
 public record NewAutomation(
     @JsonUnwrapped Automation automation,

@@ -14,17 +14,19 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Start from {@link #of} and add what differs from the defaults.
  *
- * @param task the fields of {@code POST /v1/tasks} that all share. Beside {@code repos}, its {@code
- *     workspace} needs no {@code kind} or {@code url}.
- * @param repos each is cloned. A full path names a repository on the worker.
- * @param agents each is an id, or {@code ID:MODEL}. Those that did the same work are ranked.
- * @param items each has a {@code key}, and the fields in which it differs from {@code task}
+ * @param task the fields of {@code POST /v1/tasks} that all tasks share. With {@code repos}, its
+ *     {@code workspace} needs no {@code kind} or {@code url}.
+ * @param repos the repositories to clone. A full path names a repository on the worker.
+ * @param agents the agents, each as an id or {@code ID:MODEL}. Agents that did the same work are
+ *     ranked.
+ * @param items the items, each with a {@code key} and the fields in which it differs from {@code
+ *     task}
  * @param from every task starts as a fork of this turn, in place of a workspace
  * @param concurrency how many tasks may exist at once; by default 4, or one for each agent
- * @param trial runs only the first so many pieces of work, and holds the rest until a resume
- * @param budget for all tasks together
+ * @param trial runs only this many pieces of work, and holds the rest until the batch is resumed
+ * @param budget the budget of all tasks together
  * @param publish commits the work of each task that succeeds
- * @param title by default the task's, else the start of the prompt
+ * @param title by default the task's title, or else the start of the prompt
  */
 public record NewBatch(
     ObjectNode task,

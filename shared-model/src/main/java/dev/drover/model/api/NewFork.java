@@ -4,9 +4,12 @@ import dev.drover.model.PromptId;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Asks for a fork. It has the original's present settings, but for those that are given.
+ * The fork has the original's current settings, apart from those that are given here.
  *
- * @param turn by default the last one that has a checkpoint
+ * @param turn the turn to fork from; by default the last turn that has a checkpoint
+ * @param agent another agent to go on with
+ * @param model another model to go on with
+ * @param title the fork's name in lists
  */
 public record NewFork(
     @Nullable PromptId turn,

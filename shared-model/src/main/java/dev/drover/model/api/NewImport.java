@@ -8,10 +8,10 @@ import dev.drover.model.event.Blob;
  * Asks for a session that goes on from a conversation of an agent's plain CLI.
  *
  * @param session its settings, with no prompt. The workspace is a clone or scratch.
- * @param conversation its id in that CLI
+ * @param conversation the conversation's id in that CLI
  * @param archive an upload: a zip file, whose {@code import.json} is an {@code ImportManifest}
- * @param again make another session, if those of this conversation lack its latest turns or have
- *     stopped
+ * @param again makes another session, if the earlier sessions of this conversation have stopped or
+ *     lack its latest turns
  */
 public record NewImport(
     @JsonUnwrapped NewSession session,

@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param mode by default the agent's own; {@code api-key} for any agent that takes a key
  * @param worker where the CLI's sign-in runs; by default any that has the CLI
- * @param personal it is the caller's own, and only their sessions get it
+ * @param personal the sign-in is the caller's own, and only their sessions get it
  */
 public record NewLogin(
     @Nullable String mode,

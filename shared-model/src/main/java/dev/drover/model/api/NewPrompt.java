@@ -9,10 +9,13 @@ import org.jspecify.annotations.Nullable;
  * Input for a session.
  *
  * @param last closes a line agent's stdin after this text; other agents ignore it
- * @param steer joins the running turn, if there is one, instead of waiting for its end
- * @param attachments uploads from {@code POST /v1/blobs}
- * @param agent runs this one turn, in place of the session's own
- * @param model for this one turn
+ * @param steer joins the running turn, if there is one, instead of waiting for its end. The agent
+ *     needs the feature for it.
+ * @param attachments files that go with the prompt, each the reply of a {@code POST /v1/blobs} in
+ *     the last day. The session keeps its own copy, under another id.
+ * @param agent the agent that runs this one turn, in place of the session's own. Meanwhile the
+ *     session has an {@code activeAgent}.
+ * @param model the model for this one turn
  */
 public record NewPrompt(
     String text,

@@ -8,10 +8,12 @@ import org.jspecify.annotations.Nullable;
 /**
  * Where a session is to go back to. Give either a turn, or {@code undo}.
  *
- * @param turn a finished one, at whose end the session is to be. It may have been taken back.
- * @param what by default {@code both}, and for an undo what that rewind put back
+ * @param turn the finished turn whose end the session goes back to. It may be a turn that an
+ *     earlier rewind took back.
+ * @param what what to put back; by default {@code both}, or for an undo whatever that rewind put
+ *     back
  * @param undo go to the moment before a rewind
- * @param number of the rewind to undo; by default the latest
+ * @param number the number of the rewind to undo; by default the latest
  */
 public record NewRewind(
     @Nullable PromptId turn,

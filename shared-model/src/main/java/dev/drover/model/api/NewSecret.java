@@ -8,14 +8,16 @@ import org.jspecify.annotations.Nullable;
  * Sets a variable of one agent, a value that one project's MCP servers refer to, or a git
  * credential.
  *
- * @param project alone, it is for the project's MCP servers; with an agent, it is the key of the
- *     project's sessions
- * @param plain it is only a setting: show it, and leave it in events
+ * @param agent the agent that gets the variable
+ * @param project without {@code agent}, the secret is for this project's MCP servers. With {@code
+ *     agent}, it is the agent's key in this project's sessions.
+ * @param name the variable's name, or the git credential's name
+ * @param plain the value is not secret, so it is shown, and is not redacted in events
  * @param hosts the value stays outside the sandbox, and is sent only to these. With none, a secret
  *     keeps the hosts that it has.
  * @param clearHosts the secret loses its hosts, so agents can read it
- * @param personal it is the caller's own, and only their sessions get it
- * @param git it is a git credential, whose value is the password or the token
+ * @param personal the secret is the caller's own, and only their sessions get it
+ * @param git makes the secret a git credential, whose value is the password or the token
  */
 public record NewSecret(
     @Nullable String agent,

@@ -18,20 +18,29 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Asks for a session.
+ * The agent, the first prompt and the settings of a new session.
  *
  * <p>Start from {@link #of} and add what differs from the defaults.
  *
+ * @param agent the id of the agent, such as {@code claude}
  * @param prompt a first prompt, stored together with the session
  * @param last closes a line agent's stdin after the prompt; other agents ignore it
- * @param attachments uploads from {@code POST /v1/blobs}, which go with the prompt
- * @param approvals {@code ask}, {@code allow}, {@code deny} or a policy's id. By default a session
- *     asks, and a task denies, or allows if its agent never asks.
- * @param title by default the start of the first prompt
- * @param labels metadata only
- * @param workerSelector labels that its worker must have
- * @param project gives the session its instructions, skills and MCP servers, and its defaults
- * @param sandbox by default its worker's
+ * @param attachments files that go with the prompt, each the reply of a {@code POST /v1/blobs} in
+ *     the last day
+ * @param workspace where the agent works; by default the project's or the agent's place, or else a
+ *     scratch directory
+ * @param model the agent's model. The agent needs the feature for it.
+ * @param mode the agent's mode, such as a mode for planning. The agent needs the feature for it.
+ * @param approvals who answers the agent's requests: {@code ask} (a person), {@code allow}, {@code
+ *     deny} or a policy's id. An agent that never asks refuses {@code deny} and a policy. By
+ *     default a session asks. A task denies by default, or allows if its agent never asks.
+ * @param title the name in lists; by default the start of the first prompt
+ * @param labels metadata for finding the session. Labels do not affect where it runs.
+ * @param workerSelector labels that the session's worker must have
+ * @param reasoning how hard the model thinks, as one of the levels that the agent lists
+ * @param project the project that gives the session its instructions, skills, MCP servers and
+ *     defaults
+ * @param sandbox the kind of sandbox; by default the project's, or else the worker's
  */
 public record NewSession(
     String agent,

@@ -6,7 +6,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * A request for a named token.
  *
- * @param user whom it signs in: by default its name if an admin asks, and otherwise who asks
+ * @param name who or what the token is for
+ * @param user the user that the token signs in; by default {@code name} if an admin asks, and
+ *     otherwise the caller
  * @param role by default member, or viewer if a viewer asks
  * @param expiresIn by default 90 days
  */

@@ -7,11 +7,13 @@ import org.jspecify.annotations.Nullable;
 /**
  * Makes a webhook, or changes the one with this id.
  *
- * @param id if absent, one is made
- * @param events none means all
+ * @param id if absent, Drover makes one
+ * @param url where messages are posted
+ * @param events the types of message to send; by default all
  * @param secret {@code whsec_} and 24 to 64 bytes in base64. If absent, one is made, or the present
  *     one is kept.
- * @param paused nothing is sent until it is saved again, and nothing is dropped
+ * @param paused holds messages until the webhook is saved again without this. No message is
+ *     dropped.
  */
 public record NewWebhook(
     @Nullable String id,

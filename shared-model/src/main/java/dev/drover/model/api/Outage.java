@@ -7,7 +7,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * The loss of a session's worker.
  *
- * @param epoch the one that it ended
+ * @param worker the worker that was lost
+ * @param epoch the epoch that the outage ended
  * @param lastHeard the latest sign of the worker; absent if none was recorded
  * @param heartbeatKnown if false, {@code lastHeard} is only the worker's last event in this
  *     session, and the worker may have lived longer
@@ -15,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * @param lostTurn the turn that was running
  * @param prompted when the next prompt was sent, if nothing ran before that
  * @param workingAgain when the next turn started, or a line agent's process; absent until then
- * @param workingOn the worker on which it did
+ * @param workingOn the worker on which the session went on
  */
 public record Outage(
     String worker,

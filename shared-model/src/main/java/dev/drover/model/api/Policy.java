@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
  * Rules that answer permissions.
  *
  * @param rules the first whose condition holds decides
- * @param otherwise what holds if none does; by default {@code ask}
+ * @param otherwise the effect if no rule holds; by default {@code ask}
  */
 public record Policy(
     String id, @Nullable String description, List<Rule> rules, @Nullable Effect otherwise) {
@@ -29,9 +29,9 @@ public record Policy(
   public record Rule(@Nullable String name, String when, Effect then, @Nullable String message) {}
 
   /**
-   * What a policy makes of a call.
+   * What a policy decides about a call.
    *
-   * @param by {@code policy:ID/RULE}
+   * @param by the rule that decided, as {@code policy:ID/RULE}
    */
   public record Ruling(Effect effect, String by, @Nullable String message) {}
 

@@ -15,13 +15,17 @@ import org.jspecify.annotations.Nullable;
  *
  * @param workspace where its sessions work, unless they name another place
  * @param instructions Markdown that each agent reads as it reads a user's own
+ * @param skills skills that each session gets
+ * @param mcpServers MCP servers that each session gets, by name
  * @param browser adds an MCP server that drives a headless browser
  * @param sandbox the kind that its sessions must run in
  * @param keepSandbox an agent's home in the sandbox lasts from session to session
- * @param recovery of its sessions that name none
- * @param onFailure of its sessions that name none
- * @param allowHosts that its sessions may reach through an egress proxy, besides the operator's
- * @param verify of its sessions that name none
+ * @param workerSelector labels that the workers of the project's sessions must have
+ * @param recovery the default for the project's sessions
+ * @param onFailure the default for the project's sessions
+ * @param allowHosts hosts that the project's sessions may reach through an egress proxy, besides
+ *     the operator's hosts
+ * @param verify the default for the project's sessions
  */
 public record Project(
     String id,
@@ -70,7 +74,7 @@ public record Project(
   /**
    * A folder of text files.
    *
-   * @param files text by relative path, with a {@code SKILL.md} among them
+   * @param files the text of each file, by relative path. One of them must be {@code SKILL.md}.
    */
   public record Skill(String name, @Schema(required = true) Map<String, String> files) {}
 

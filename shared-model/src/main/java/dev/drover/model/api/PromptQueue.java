@@ -6,14 +6,14 @@ import dev.drover.model.event.Cause;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** The prompts that have not started, in the order in which they will. */
+/** The prompts that have not started, in the order in which they will run. */
 public record PromptQueue(List<Queued> prompts) {
   /**
    * A prompt that has not started.
    *
-   * @param full the data of its event, if the text is only a preview
-   * @param agent if it names one
-   * @param cause of a follow-up
+   * @param full the whole data of the prompt's event, if {@code text} is only a preview
+   * @param agent the agent that the prompt names, if any
+   * @param cause why Drover sent the prompt, if it is a follow-up
    */
   public record Queued(
       PromptId id,

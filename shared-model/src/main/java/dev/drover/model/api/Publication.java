@@ -6,13 +6,14 @@ import org.jspecify.annotations.Nullable;
 /**
  * Asks for the session's work as a commit on a branch.
  *
- * @param message for what the agent has not committed; by default the session's title and a list of
- *     the changed files
+ * @param branch the branch to commit to
+ * @param message the commit message for whatever the agent has not committed; by default the
+ *     session's title and a list of the changed files
  * @param push also push the branch to {@code origin}
  * @param replace drop what this session published to the branch before, as is needed after a rebase
  *     or an amend. It never drops a commit that someone else put there.
- * @param pullRequest opens one from the branch, or updates the session's own. It implies {@code
- *     push}.
+ * @param pullRequest opens a pull request from the branch, or updates the session's own. It implies
+ *     {@code push}.
  */
 public record Publication(
     String branch,

@@ -5,10 +5,14 @@ import org.jspecify.annotations.Nullable;
 /**
  * A pull request that a session has opened.
  *
- * @param state as Drover last saw it. It looks at each publish, and while it follows.
- * @param commit the latest that the session has pushed to it
+ * @param branch the branch that the session publishes to
+ * @param base the branch that it is to be merged into
+ * @param state the state that Drover last saw. Drover looks at each publish, and while it follows
+ *     the pull request.
+ * @param commit the latest commit that the session pushed
  * @param followed its failed checks, review comments and conflicts go back to the session
- * @param rounds how often they have, since following began. It ends at ten.
+ * @param rounds how many times feedback has gone back to the session since following began.
+ *     Following ends at ten.
  * @param waitsFor a sentence on what following waits for
  * @param endReason a sentence on why following has ended
  */

@@ -12,8 +12,8 @@ import org.jspecify.annotations.Nullable;
  *     that began empty.
  * @param conflicts the first 200 files that hold conflict markers
  * @param changed false if the work was on that base already, or had these conflicts already
- * @param kept after an abort, a commit in the workspace that has the edits made to resolve it
- * @param prompt the one that asks the agent to resolve the conflicts
+ * @param kept after an abort, a commit in the workspace that keeps the edits made while resolving
+ * @param prompt the id of the prompt that asks the agent to resolve the conflicts
  */
 public record RebaseResult(
     String onto,

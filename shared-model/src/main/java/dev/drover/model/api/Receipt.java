@@ -6,8 +6,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * Says that a request is stored.
  *
- * @param id the prompt's id, for a prompt
- * @param seq the place of the request's event in the log
+ * @param id the prompt's id, if the request stored a prompt or a note
+ * @param seq the {@code seq} of the request's event
  * @param warning what the caller should know, such as that a share lends their credentials
  */
 public record Receipt(@Nullable PromptId id, long seq, @Nullable String warning) {

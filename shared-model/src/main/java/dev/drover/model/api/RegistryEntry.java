@@ -5,13 +5,13 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An agent that can be had.
+ * An agent that can be installed.
  *
  * @param origin {@code bundled} if the workers know it themselves, else {@code remote}
  * @param install the command that installs it, if Drover can
- * @param launch of a remote entry, the command that runs it
- * @param approval of a remote entry, what an install must quote to show that both commands were
- *     seen
+ * @param launch the command that runs a remote entry
+ * @param approval what an install of a remote entry must send as {@code approve}, to show that the
+ *     user saw both commands
  */
 public record RegistryEntry(
     String id,

@@ -10,7 +10,8 @@ import org.jspecify.annotations.Nullable;
  * What a team's sessions must have. No member can loosen it.
  *
  * @param policy the id of a policy that judges every permission, and a workspace's {@code setup}
- * @param agents the only ones that may run; with none, any may
+ * @param sandbox the kind of sandbox that sessions must run in
+ * @param agents the only agents that may run; if empty, any agent may
  * @param ownCredentials a session uses its owner's or its project's keys, sign-ins and git
  *     credentials, and never the cluster's
  */

@@ -12,10 +12,11 @@ import org.jspecify.annotations.Nullable;
  *
  * @param undoes the number of the rewind that it would undo
  * @param takenBack the turns that would leave the conversation, oldest first
- * @param broughtBack those that an earlier rewind has taken back, and that would return
+ * @param broughtBack the turns that an earlier rewind took back, and that would return
  * @param changes from the session's last checkpoint to the files that it would have. Absent if only
  *     the conversation is rewound.
- * @param prompt the first that a person sent of those taken back, for the composer
+ * @param prompt the first prompt that a person sent among the turns taken back, so that a client
+ *     can offer to send it again
  * @param warnings sentences on what else it would do
  */
 public record RewindPreview(
@@ -30,7 +31,7 @@ public record RewindPreview(
   /**
    * A turn that leaves the conversation, or returns to it.
    *
-   * @param prompt its start, on one line
+   * @param prompt the start of the turn's prompt, on one line
    */
   public record AffectedTurn(PromptId id, String prompt) {}
 

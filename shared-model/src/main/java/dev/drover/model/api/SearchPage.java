@@ -20,7 +20,7 @@ public record SearchPage(List<Hit> hits, boolean more, boolean partial) {
   /**
    * One event, and its text around the match.
    *
-   * @param title its session's
+   * @param title the session's title
    */
   public record Hit(
       SessionId session,

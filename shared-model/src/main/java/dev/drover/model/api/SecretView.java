@@ -8,12 +8,13 @@ import org.jspecify.annotations.Nullable;
 /**
  * A stored secret as it may be shown.
  *
- * @param name a variable's; for a file, its path in the agent's home
- * @param value masked, unless it is plain
- * @param file a sign-in left it
+ * @param name the variable's name, or for a file its path in the agent's home
+ * @param value the value, which is masked unless the secret is {@code plain}
+ * @param file the secret is a file that a sign-in left
  * @param keyId the key of the keyset that it is encrypted with
- * @param hosts if there are any, it stays outside the sandbox and is sent only to these
- * @param owner present if it is personal
+ * @param hosts if there are any, the secret stays outside the sandbox and is sent only to these
+ *     hosts
+ * @param owner the user whose personal secret this is
  * @param git present if it is a git credential
  */
 public record SecretView(

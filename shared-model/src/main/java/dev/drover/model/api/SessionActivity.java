@@ -17,13 +17,15 @@ import org.jspecify.annotations.Nullable;
 /**
  * What a session's agent is at. In JSON these fields stand beside the session's others.
  *
- * @param resumeAt until when it waits for a limit
- * @param activeAgent the agent that has its turn, or is to get the next, if that is not its own
- * @param context of the agent that ran last
+ * @param resumeAt when the session's wait for a provider's limit ends
+ * @param activeAgent the agent that runs the current or the next turn, if that is not the session's
+ *     own agent
+ * @param context how full the context window is, for the agent that ran last
  * @param limits how much of its plan that agent has used
- * @param jobs what runs in the background
+ * @param jobs the agent's background jobs
  * @param grants what a person has allowed for the rest of the session
- * @param failure why its latest turn failed, timed out or was lost, until another starts
+ * @param failure why the latest turn failed, timed out or was lost. It is cleared when another turn
+ *     starts.
  * @param channels the commands, terminals and ports that people have open
  */
 public record SessionActivity(

@@ -10,14 +10,20 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Asks for other settings. What is absent stays as it is, and the empty string puts the default
+ * The settings to change. An absent field stays as it is. Null or the empty string puts the default
  * back.
  *
- * @param approvalTimeout a duration, such as {@code 2h}
- * @param labels all of them, in place of those before
- * @param budget the whole of it, so an empty one lifts it
- * @param recovery the whole of it, so an empty one turns it off
- * @param verify the whole of it, from the next turn on. One with an empty command turns it off.
+ * @param model the agent's model, from the next turn
+ * @param mode the agent's mode, from the next turn
+ * @param reasoning how hard the model thinks, from the next turn
+ * @param approvals {@code ask}, {@code allow}, {@code deny} or a policy's id
+ * @param approvalTimeout how long an approval or a question may wait before it is denied, such as
+ *     {@code 2h}
+ * @param labels replaces all of the labels
+ * @param budget replaces the whole budget, so an empty object lifts it
+ * @param skills skills to add to the session or remove from it
+ * @param recovery replaces the whole recovery, so an empty object turns it off
+ * @param verify replaces the whole check, from the next turn. An empty command turns the check off.
  */
 public record SessionChange(
     @Nullable String model,

@@ -3,7 +3,7 @@ package dev.drover.model.api;
 import dev.drover.model.session.Session;
 import java.util.Locale;
 
-/** What a session is doing, as clients see it. */
+/** What the session is doing. */
 public enum SessionState {
   /** It has work, and waits for a worker or for a provider's limit to reset. */
   PENDING,

@@ -37,19 +37,51 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A session as the API shows it.
+ * A session's settings and current state.
  *
- * @param reason why it is pending, why it stopped, or why it has no workspace
+ * @param id the session's id
+ * @param reason why the session is pending, why it stopped, or why it has no workspace. A watcher
+ *     sees a deleted session as {@code stopped}, with the reason {@code deleted}.
+ * @param agent the session's own agent
  * @param turns false for a line agent, whose prompts start no turn
+ * @param workspace where the agent works
+ * @param approvals who answers the agent's requests: {@code ask}, {@code allow}, {@code deny} or a
+ *     policy's id
+ * @param model the model that was chosen, if any
+ * @param mode the mode that was chosen, if any
+ * @param reasoning the level of reasoning that was chosen, if any
+ * @param project the session's project
+ * @param sandbox the kind of sandbox that was asked for
+ * @param title the name in lists
+ * @param labels metadata for finding the session
+ * @param workerSelector labels that the session's worker must have
+ * @param worker the worker that has the session now
+ * @param epoch how many times a worker has taken the session
  * @param checkpoint the latest checkpoint's id
  * @param turn the running turn
- * @param usage its cost leaves out the {@code unpricedTurns}
- * @param hold from a park or a hand-off to a person, until it is resumed
- * @param unpricedTurns those that the cost in {@code usage} leaves out
- * @param workedMillis what counts against a budget's time, but for the current stretch of work
- * @param sharedWith by user. {@code *} is everyone.
- * @param parent the session whose agent dispatched it, and with which it stops
- * @param workspaceError why it has no workspace, until a later prompt makes one
+ * @param queue the prompts that have not started
+ * @param interactions the approvals and questions that wait for an answer
+ * @param usage what the session has spent. The cost leaves out the {@code unpricedTurns}.
+ * @param firstSeq the {@code seq} of the session's first event, even if that event is no longer
+ *     kept
+ * @param lastSeq the {@code seq} of the session's latest event, even if that event is no longer
+ *     kept
+ * @param updatedAt the time of the latest event
+ * @param addedSkills the names of skills that the session has besides its project's
+ * @param removedSkills the names of skills that the session goes without
+ * @param forkedFrom present if the session is a fork
+ * @param task present if the session is a task
+ * @param hold present from the request to park, or a hand-off to a person, until the session is
+ *     resumed
+ * @param unpricedTurns how many turns the cost in {@code usage} leaves out
+ * @param unpricedTokens the tokens of those turns
+ * @param workedMillis the time that counts against the budget, without the work that is running now
+ * @param owner the user who owns the session
+ * @param sharedWith the access of each user that the session is shared with. {@code *} is everyone.
+ * @param parent the session whose agent dispatched this one. A child stops with its parent.
+ * @param workspaceError why the workspace could not be made. It stays until a later prompt makes
+ *     one.
+ * @param importedFrom present if the session was imported
  */
 public record SessionView(
     SessionId id,
@@ -358,9 +390,10 @@ public record SessionView(
   /**
    * A prompt that has not started.
    *
-   * @param text its first 200 characters
-   * @param agent if it names one
-   * @param cause of a follow-up
+   * @param id the prompt's id
+   * @param text the first 200 characters of the prompt
+   * @param agent the agent that the prompt names, if any
+   * @param cause why Drover sent the prompt, if it is a follow-up
    */
   public record Queued(PromptId id, String text, @Nullable String agent, @Nullable Cause cause) {
     /**

@@ -10,20 +10,22 @@ import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A task as the API shows it. All that tells of its end is absent until its processes are gone.
+ * A task's state and result. The fields that describe its end are absent until its processes are
+ * gone.
  *
- * @param id also that of its session
- * @param status a session's state while it lasts, and then a turn's status
- * @param done its processes are gone, and the fields that tell of its end are final
+ * @param id the task's id, which is also its session's id
+ * @param status a session's state while the task lasts, and then a turn's status
+ * @param done the task's processes are gone, and the fields that describe its end are final
  * @param reason why it is pending
- * @param agent the one that works on it or has ended it, which may be a fallback
+ * @param agent the agent that works on the task or finished it, which may be a fallback
  * @param output its final answer
- * @param exitCode of its agent's last process, if it did not succeed
- * @param stderr the end of what its agent wrote there, if it did not succeed
+ * @param error why the task did not succeed
+ * @param exitCode the exit code of the agent's last process, if the task did not succeed
+ * @param stderr the end of the agent's stderr, if the task did not succeed
  * @param diff a patch of its changes, if it made any
- * @param diffError why that cannot be had now
- * @param resumeAt until when it waits for a limit
- * @param check the latest
+ * @param diffError why the patch cannot be had now
+ * @param resumeAt when the task's wait for a provider's limit ends
+ * @param check the verdict of the latest check
  * @param result its answer as JSON, if that fits its {@code outputSchema}
  * @param attempts how many turns were checked; 1 if it has run and has nothing to check
  * @param denied how many of its agent's requests were denied

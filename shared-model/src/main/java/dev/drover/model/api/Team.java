@@ -10,8 +10,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param members each is a user's name, {@code group:NAME} for a group of the identity provider, or
  *     {@code *} for everyone
- * @param budget for all the team's sessions together
- * @param memberBudget for the team's sessions of any one member
+ * @param budget the budget of all the team's sessions together
+ * @param memberBudget the budget of each member's sessions in this team
  */
 public record Team(
     String id,

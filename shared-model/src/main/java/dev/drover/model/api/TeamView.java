@@ -8,9 +8,9 @@ import java.util.List;
 /**
  * A team, and what it has spent.
  *
- * @param spending of its budget, and then of the member budget for each member who has spent
- *     anything. A member sees only their own among those.
- * @param callersDefault it pays for the caller's sessions that name no team
+ * @param spending what was spent of the team's budget, and then of the member budget by each member
+ *     who has spent anything. A member sees no other member's entry.
+ * @param callersDefault this team pays for the caller's sessions that name no team
  * @param warnings for admins: a limit that a member can avoid, or requirements that no agent meets
  */
 public record TeamView(

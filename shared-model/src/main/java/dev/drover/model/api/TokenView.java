@@ -6,8 +6,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * A named token.
  *
+ * @param user the user that the token signs in
  * @param by who made it
- * @param token the secret, which only the answer to its creation has
+ * @param token the secret. Only the reply that creates the token has it.
  */
 public record TokenView(
     String id,

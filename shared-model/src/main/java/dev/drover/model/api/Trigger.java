@@ -7,7 +7,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * Which deliveries fire an automation.
  *
- * @param when CEL over {@code event}, and for a forge over {@code forge} too; by default all pass
+ * @param when a CEL condition over {@code event}, and for a forge over {@code forge} too; by
+ *     default every delivery passes
  * @param repos takes events from any repository under these URLs, and clones that repository
  * @param anyone people without write access may fire it too
  * @param ignoreComments a later comment does not continue the session of its issue

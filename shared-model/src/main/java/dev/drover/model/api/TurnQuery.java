@@ -7,8 +7,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * Which of a session's turns are wanted. With neither {@code before} nor {@code after}, the latest.
  *
- * @param before the turns before this seq, or before the turn with this id
- * @param after the turns after this seq. 0 is the start.
+ * @param before only turns before this {@code seq}, or before the turn with this id
+ * @param after only turns after this {@code seq}. 0 is the start.
  * @param limit the most turns, not counting queued prompts. A turn is never parted from the prompts
  *     that were cancelled after its start.
  * @param maxEvents the most events that are read, not counting streamed pieces. A page also ends at

@@ -9,13 +9,13 @@ import java.util.Map;
  * What sessions have spent.
  *
  * @param groups the costliest first
- * @param more there are more groups than were asked for, which the total counts too
+ * @param more there are more groups than were asked for. The total includes them.
  */
 public record UsageReport(List<Group> groups, Totals total, boolean more) {
   /**
-   * The turns that agree in all that the report is grouped by.
+   * The turns that have the same value for everything in {@code groupBy}.
    *
-   * @param key by what the report is grouped by. It lacks what these turns have no value for.
+   * @param key those values, by name. A name is missing if these turns have no value for it.
    */
   public record Group(Map<String, String> key, @JsonUnwrapped Totals totals) {}
 }

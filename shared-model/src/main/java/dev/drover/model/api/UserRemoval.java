@@ -8,8 +8,9 @@ import java.util.List;
  *
  * @param tokens how many tokens and sign-ins were revoked
  * @param credentials how many personal secrets were deleted
- * @param sessions those that were told to stop
- * @param tokensMadeForOthers what they made for other users as an admin. These still work.
+ * @param sessions the sessions that were told to stop
+ * @param tokensMadeForOthers the tokens that the user made for other users as an admin. These still
+ *     work.
  */
 public record UserRemoval(
     String user,

@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Someone whom the cluster knows.
  *
- * @param role the highest that the identity provider or one of their tokens gives them
+ * @param role the highest role that the identity provider or one of their tokens gives the user
  * @param name their full name, from their profile or the identity provider
  * @param teams the ids of the teams that they are in
  * @param openSessions how many of their own sessions have not stopped

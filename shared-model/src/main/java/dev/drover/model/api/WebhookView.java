@@ -7,8 +7,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * A webhook, and how many of its listed deliveries are pending or have failed.
  *
- * @param keyId of the key that its URL and secret are encrypted with
- * @param secret only the answer to a save has it
+ * @param keyId the id of the key that the URL and the secret are encrypted with
+ * @param secret the signing secret. Only the reply to a save has it.
  */
 public record WebhookView(
     String id,

@@ -5,18 +5,23 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What the agents on one worker can reach, in the worker's default sandbox.
+ * What the agents on one worker can reach, in the worker's default sandbox, which is the first of
+ * its {@code sandboxes}.
  *
- * @param hosts those that the egress proxy lets every session reach
- * @param internalHosts those of them whose names may lead into a private network
+ * @param network {@code open}, {@code none}, or {@code proxy} for only what the egress proxy lets
+ *     through
+ * @param hosts the operator's hosts, which the egress proxy lets every session reach
+ * @param internalHosts those of the hosts whose names may resolve to private addresses
  * @param asks a person is asked about any other host, which is otherwise refused
- * @param companyProxy the host and port of the proxy through which the egress proxy connects
+ * @param companyProxy the host and port of the company's proxy, without its login
  * @param mounts further paths of the worker's machine that the sandbox shows
- * @param agents what each gets besides, on a worker with an egress proxy
- * @param memoryBytes the most that a session may use. Like the other limits, it is absent if there
- *     is none.
- * @param outputBytes for one prompt
- * @param truncated the lists were too long to report, and some entries are left out
+ * @param agents what each agent gets in addition, on a worker with an egress proxy
+ * @param memoryBytes a session's memory limit. Like the other limits, it is absent if there is
+ *     none.
+ * @param processes a session's process limit
+ * @param diskBytes a session's disk limit
+ * @param outputBytes the limit on output for one prompt
+ * @param truncated the lists passed 8 KiB together, so some entries are left out
  */
 public record WorkerReach(
     @Schema(values = {"open", "none", "proxy"}) String network,

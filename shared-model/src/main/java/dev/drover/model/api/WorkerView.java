@@ -8,12 +8,14 @@ import org.jspecify.annotations.Nullable;
  * A live worker.
  *
  * @param draining it takes no new work, and gives up each session as its turn ends
+ * @param slots how many sessions the worker can hold at once
  * @param sessions how many of its slots are in use
  * @param agents the agents that it can run
- * @param sandboxes the kinds that it offers, its default first
- * @param running how many of its sessions are at work, or wait for an answer; absent from an
- *     earlier gateway
- * @param idle how many only hold a slot; absent from an earlier gateway
+ * @param sandboxes the kinds of sandbox that the worker offers, with its default first
+ * @param running how many of its sessions are working, or wait for an answer. A gateway of an
+ *     earlier release leaves this out.
+ * @param idle how many of its sessions only hold a slot. A gateway of an earlier release leaves
+ *     this out.
  * @param problems what has failed on it, or is set up wrongly
  * @param reach what its agents can reach; absent if the worker or the gateway is of an earlier
  *     release

@@ -7,10 +7,10 @@ import org.jspecify.annotations.Nullable;
 /**
  * The files that a session or one of its turns has changed.
  *
- * @param base the commit that the session's files are compared with; scratch has none
+ * @param base the commit that the session's files are compared with. A scratch workspace has none.
  * @param firstBase the commit that the session began at
- * @param currentBase where its work now branches from its target
- * @param files by path
+ * @param currentBase the commit at which the session's work now branches from its target
+ * @param files the changed files, sorted by path
  * @param more how many further files did not fit; ask for one directory to get them
  * @param rebase present while a rebase has conflicts, if a worker has answered
  */

@@ -17,20 +17,22 @@ import org.jspecify.annotations.Nullable;
 /**
  * A prompt and what came of it.
  *
- * @param id that of its prompt
- * @param seq of the event that queued, started or cancelled it, whichever was last
- * @param agent the one that had it; absent while it is queued
- * @param model only if its prompt has named one
- * @param guest it went to another agent or model than the session's own
- * @param prompt absent only if that event is no longer kept
+ * @param id the id of the turn's prompt
+ * @param seq the {@code seq} of the event that queued, started or cancelled the turn, whichever
+ *     came last
+ * @param agent the agent that ran the turn; absent while it is queued
+ * @param model present if the prompt named a model
+ * @param guest the turn went to another agent or model than the session's own
+ * @param prompt absent only if the prompt's event is no longer kept
  * @param text the final answer
- * @param usage so far, while it runs
- * @param check its verdict, if it was checked
+ * @param error why the turn did not succeed
+ * @param usage what the turn spent, or has spent so far
+ * @param check the verdict of the check, if the turn was checked
  * @param continues a follow-up is due, so the work is not over
- * @param saved it has a checkpoint, so it has changes of its own and can be forked
- * @param takenBack a rewind has taken it out of the conversation, so no agent remembers it
- * @param items all that happened from its start to the next turn's, so some may follow its {@code
- *     end}
+ * @param saved the turn has a checkpoint, so it has a diff of its own and can be forked
+ * @param takenBack a rewind has taken the turn out of the conversation, so no agent remembers it
+ * @param items everything from this turn's start to the next turn's start, so some items may follow
+ *     its {@code end}
  */
 public record Turn(
     PromptId id,
@@ -51,7 +53,7 @@ public record Turn(
     @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean takenBack,
     List<TurnItem> items) {
 
-  /** How far it has come. */
+  /** How far the turn has come. */
   public enum Status {
     QUEUED,
     RUNNING,

@@ -22,32 +22,32 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One thing that was said or done. Later releases add kinds, so pass over one that you do not know.
+ * One thing that was said or done. Later releases add kinds, so skip a kind that you do not know.
  *
  * @param kind a {@code prompt} is input that starts no turn: it steers one, or goes to a line
  *     agent. {@code end} marks where the turn ended.
- * @param id of a message, a reasoning, a tool's call, an interaction or a prompt; of a check, its
- *     turn's
- * @param seq of its first event
- * @param turn only if that is an earlier turn, whose work went on in the background
- * @param text of a message, a reasoning, a prompt or a notice; what a tool, a check or the agent
- *     printed
+ * @param id the id of the message, reasoning, tool call, interaction or prompt. A check has its
+ *     turn's id.
+ * @param seq the {@code seq} of the item's first event
+ * @param turn present if the item belongs to an earlier turn, whose work went on in the background
+ * @param text the text of a message, a reasoning, a prompt or a notice, or what a tool, a check or
+ *     the agent printed
  * @param status of a message or a reasoning: {@code streaming}, {@code done}, or {@code cut} by the
  *     turn's end. Of a tool: {@code running}, {@code succeeded}, {@code failed}, {@code denied}, or
  *     {@code unfinished} at the turn's end. Of a check: {@code running}, {@code passed}, {@code
  *     failed} or {@code unfinished}. Of an interaction: {@code open} or {@code resolved}. Of a
  *     prompt: {@code sent}, {@code taken}, {@code missed} by the turn and so queued, or {@code
  *     dropped}.
- * @param clipped {@code text} is only the end of a longer one, which the events have whole
- * @param full the data of its event, if what is here is only a preview
- * @param tool absent if the call began in an earlier turn
- * @param request absent if it was made in an earlier turn
- * @param stream of {@code output}
- * @param level of a {@code notice}
- * @param type of the event that a {@code remark} mentions
- * @param data of that event
+ * @param clipped {@code text} is only the end of a longer text. The events have all of it.
+ * @param full the whole data of the item's event, if the item is only a preview
+ * @param tool the tool call; absent if the call began in an earlier turn
+ * @param request the approval or question; absent if it was asked in an earlier turn
+ * @param stream the stream of an {@code output}
+ * @param level the level of a {@code notice}
+ * @param type the type of the event that a {@code remark} mentions
+ * @param data the data of that event
  * @param check how a {@code check} began
- * @param verdict what came of it
+ * @param verdict the verdict of a {@code check}
  */
 public record TurnItem(
     @Schema(

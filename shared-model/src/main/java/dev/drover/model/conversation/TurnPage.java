@@ -7,18 +7,19 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * The conversation in a stretch of a session's log, as it stood at {@code lastSeq}.
+ * One page of a session's conversation, as it stood at {@code lastSeq}.
  *
- * @param items those before the first turn. A line agent has no turns, so all of its items are
+ * @param items the items before the first turn. A line agent has no turns, so all of its items are
  *     here.
- * @param turns oldest first. One whose {@code seq} is below {@code firstSeq} has its earlier items
- *     on an earlier page. The page that ends where the log does has the queued prompts last.
+ * @param turns the turns, oldest first. A turn whose {@code seq} is below {@code firstSeq} has its
+ *     earlier items on an earlier page. The last page ends with the queued prompts.
  * @param more whether there is more in the direction that was read
- * @param firstSeq give it as {@code before}, for the page before this one
- * @param lastSeq give it as {@code after}, for the next page or for the events that follow
- * @param agent the session's own, at {@code lastSeq}
- * @param takenBack the turns that started in these parts of the log are taken back. A served page
- *     has those of the latest rewind, also if that came after {@code lastSeq}.
+ * @param firstSeq pass this as {@code before} to get the previous page
+ * @param lastSeq pass this as {@code after} to get the next page, or the events that follow
+ * @param agent the session's own agent at {@code lastSeq}
+ * @param lineAgent the session's agent is a line agent
+ * @param takenBack a rewind has taken back the turns that started in these ranges. They are the
+ *     ranges of the latest rewind, even if that came after {@code lastSeq}.
  */
 public record TurnPage(
     List<TurnItem> items,

@@ -8,12 +8,13 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a person, or Drover for them, has asked.
+ * A prompt that a person sent, or that Drover sent for them.
  *
- * @param cause of a follow-up that Drover has sent
- * @param agent the one that it names, in place of the session's own
- * @param model of that agent
- * @param full the data of its event, if {@code text} is only a preview
+ * @param by who sent the prompt
+ * @param cause why Drover sent the prompt, if it is a follow-up
+ * @param agent the agent that the prompt names, in place of the session's own
+ * @param model the model of that agent
+ * @param full the whole data of the prompt's event, if {@code text} is only a preview
  */
 public record TurnPrompt(
     String text,

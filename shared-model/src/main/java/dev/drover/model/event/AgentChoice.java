@@ -5,8 +5,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * An agent, and one of its models.
  *
- * @param model by default the session's if the agent is the session's own, and else the agent's
- *     default
+ * @param agent the agent's id
+ * @param model by default the session's model if the agent is the session's own, and otherwise the
+ *     agent's default
  */
 public record AgentChoice(String agent, @Nullable String model) {
   @Override

@@ -9,12 +9,12 @@ import org.jspecify.annotations.Nullable;
 /**
  * Makes a session a task, which stops once it has nothing more to run.
  *
- * @param capability what its agent was chosen by
- * @param timeout for a turn, from its start
- * @param outputSchema the JSON Schema that its answer must fit
- * @param failOnDenied it fails if anything that its agent asked to do was denied
+ * @param capability the capability by which the agent was chosen
+ * @param timeout the time limit of a turn, from its start
+ * @param outputSchema the JSON Schema that the answer must fit
+ * @param failOnDenied the task fails if anything that its agent asked to do was denied
  * @param batch present if a batch has started it
- * @param staysOpen once it is done its session stays idle, and takes further prompts
+ * @param staysOpen once the task is done, its session stays idle and takes further prompts
  */
 public record Assignment(
     @Nullable String capability,

@@ -4,10 +4,11 @@ import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The most that a session may spend, over all its turns. What is absent has no limit.
+ * The most that a session may spend, over all its turns. An absent field means no limit.
  *
- * @param tokens of every kind, cached ones too
- * @param time in turns, apart from their waits for an answer
+ * @param tokens tokens of every kind, including cached tokens
+ * @param costUsd the cost in US dollars
+ * @param time time spent in turns, not counting waits for an answer
  */
 public record Budget(@Nullable Long tokens, @Nullable Double costUsd, @Nullable Duration time) {
   public static final Budget NONE = new Budget(null, null, null);

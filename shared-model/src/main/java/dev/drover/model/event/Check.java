@@ -5,12 +5,12 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a session's {@link Verify} found after a turn.
+ * The verdict of a session's check on one turn.
  *
  * @param exitCode absent if the command did not run to its end
  * @param output the end of what the command printed
- * @param reason why it failed, as a sentence
- * @param changed the first of the protected paths that differ from the session's start
+ * @param reason why the check failed, as a sentence
+ * @param changed the first few protected paths that differ from the session's start
  * @param unmatched the globs of {@code protect} that matched no file at the start, and may be
  *     mistyped
  */

@@ -4,12 +4,12 @@ import dev.drover.model.internal.Schema;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Lets a session's agent dispatch tasks, which are its children. What a request leaves out, the
- * gateway fills in.
+ * Lets a session's agent dispatch tasks, which become the session's children.
  *
- * @param depth how many generations may descend from it. With 1, the default, its children have
- *     none.
- * @param children how many it may have in all, finished ones too; by default 20
+ * @param depth how many generations may descend from the session. With 1, the default, its children
+ *     cannot delegate.
+ * @param children how many children the session may have in all, including finished ones; by
+ *     default 20
  */
 public record Delegation(
     @Schema(min = 1) @Nullable Integer depth, @Schema(min = 1) @Nullable Integer children) {

@@ -7,6 +7,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * Why a turn did not succeed: a stable code, and a sentence for people.
  *
+ * @param code a stable code, such as {@code timeout}
+ * @param message a sentence for people
  * @param kind what the model's provider refused or failed with; absent if that is not known
  * @param retryAt when the provider says that its limit resets
  */

@@ -7,12 +7,12 @@ import org.jspecify.annotations.Nullable;
 /**
  * Where an imported session comes from.
  *
- * @param conversation its id in the agent's plain CLI
- * @param directory where it was held, on its owner's machine
- * @param subdirectory where that is in the workspace, unless it is the top
- * @param turns how many {@code turn.imported} events follow the session's first
+ * @param conversation the conversation's id in the agent's plain CLI
+ * @param directory the directory in which the conversation took place, on its owner's machine
+ * @param subdirectory where that directory is in the workspace; absent for the top
+ * @param turns how many {@code turn.imported} events follow the session's first event
  * @param until when the last of those turns ended
- * @param checkpoint the session's first, which holds what was uploaded
+ * @param checkpoint the session's first checkpoint, which holds what was uploaded
  * @param memory the id of the session's own copy of the agent's memory, if it has one
  */
 public record ImportOrigin(

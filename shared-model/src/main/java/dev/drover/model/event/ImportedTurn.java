@@ -24,8 +24,8 @@ public record ImportedTurn(
   /**
    * A message, a reasoning or a tool's call.
    *
-   * @param text of a tool, what it printed
-   * @param tool its name
+   * @param text the text of a message or a reasoning, or what a tool printed
+   * @param tool the tool's name
    * @param toolKind as in {@code tool.started}
    * @param title what the tool acted on
    * @param status as in {@code tool.completed}; absent if the call never ended

@@ -1,6 +1,6 @@
 package dev.drover.model.event;
 
-/** What follows a turn that has failed for good. */
+/** What happens to the queue after a turn has failed and no follow-up is due. */
 public enum OnFailure {
   /** The next queued prompt runs. */
   CONTINUE,

@@ -2,8 +2,8 @@ package dev.drover.model.event;
 
 /** What follows a turn that was lost with its worker. */
 public enum OnLost {
-  /** Nothing: the next prompt is the user's. */
+  /** The session waits for the user's next prompt. */
   WAIT,
-  /** A prompt that asks the agent to check its work and go on. */
+  /** Drover sends a prompt that asks the agent to check its work and go on. */
   CONTINUE
 }

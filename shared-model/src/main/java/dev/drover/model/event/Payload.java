@@ -37,17 +37,25 @@ public sealed interface Payload {
 
   // ---- The session
 
-  /** The first event of every log. A first prompt rides in it, so that both are stored at once. */
+  /**
+   * The first event of every session. It holds the settings.
+   *
+   * @param prompt the first prompt, if one came with the request. It is in this event so that both
+   *     are stored at once.
+   * @param by who created the session
+   */
   @JsonTypeName("session.created")
   record SessionCreated(
       @JsonUnwrapped Settings settings, @Nullable PromptSubmitted prompt, String by)
       implements Payload {}
 
   /**
-   * A worker's incarnation becomes the owner, for the epoch in the envelope.
+   * A worker now has the session, for the {@code epoch} in the envelope.
    *
-   * @param agent the one that runs in this epoch, in a session of several
-   * @param model if a prompt has named one
+   * @param worker the worker's id
+   * @param incarnation tells this run of the worker's process from its other runs
+   * @param agent the agent that runs in this epoch, if the session changes agents
+   * @param model the model, if a prompt has named one
    */
   @JsonTypeName("session.assigned")
   record SessionAssigned(
@@ -58,12 +66,15 @@ public sealed interface Payload {
     }
   }
 
-  /** The owner is still there, so a turn that starts now is not lost before it runs. */
+  /**
+   * The session's worker has answered, so a turn may start. This keeps a turn from being given to a
+   * worker that has just died.
+   */
   @JsonTypeName("session.confirmed")
   record SessionConfirmed() implements Fact {}
 
   /**
-   * The epoch in the envelope ends, and the session has no owner.
+   * The worker no longer has the session, and the {@code epoch} in the envelope has ended.
    *
    * @param lastHeard the time of a lost worker's last heartbeat, if the controller knows it
    */
@@ -75,8 +86,11 @@ public sealed interface Payload {
   }
 
   /**
-   * No turn starts until the session is resumed. {@code user} is whom it is handed to. If the
-   * controller has parked it for {@code onFailure}, the envelope names the turn that failed.
+   * The session was parked, so no turn starts until it is resumed. If Drover parked it because of
+   * {@code onFailure}, the envelope names the turn that failed.
+   *
+   * @param by who parked the session
+   * @param user the user that the session is handed to
    */
   @JsonTypeName("session.parked")
   @SinceFold(2)
@@ -91,13 +105,23 @@ public sealed interface Payload {
     }
   }
 
-  /** The settings in place of those before. Its {@code revision} is one more than theirs. */
+  /**
+   * The session's settings have changed. The event holds all of them.
+   *
+   * @param revision one more than the revision of the previous settings
+   * @param by who changed the settings
+   */
   @JsonTypeName("session.updated")
   @SinceFold(2)
   record SessionUpdated(@JsonUnwrapped Settings settings, int revision, String by)
       implements Payload {}
 
-  /** Turns may start again. A note is a prompt, which goes first in the queue. */
+  /**
+   * The session was resumed, so turns may start again.
+   *
+   * @param by who resumed the session
+   * @param note a prompt that goes first in the queue
+   */
   @JsonTypeName("session.resumed")
   @SinceFold(2)
   record SessionResumed(
@@ -112,15 +136,16 @@ public sealed interface Payload {
     }
   }
 
-  /** The session is over, and no process of it is owned by any worker. */
+  /** The session has stopped for good, and no worker has a process of it. */
   @JsonTypeName("session.stopped")
   record SessionStopped(String reason) implements Payload {}
 
   /**
-   * A rewind has been asked for, so the session is to be released. Nothing is rewound until {@code
-   * session.rewound}, which may never come.
+   * Somebody asked for a rewind, so the session's worker is about to release it. Nothing is rewound
+   * until {@code session.rewound}, which may never come.
    *
-   * @param number one more than that of the session's last
+   * @param number one more than the number of the session's previous rewind
+   * @param by who asked
    */
   @JsonTypeName("rewind.started")
   @SinceFold(3)
@@ -129,13 +154,13 @@ public sealed interface Payload {
   /**
    * The session is as it was at the end of a turn, or before an earlier rewind.
    *
-   * @param number that of its {@code rewind.started}
-   * @param turn absent for an undo
+   * @param number the {@code number} of its {@code rewind.started}
+   * @param turn the turn whose end the session is back at; absent for an undo
    * @param undoes the number of the rewind that it undoes
-   * @param checkpoint the session's latest from now on
-   * @param before the checkpoint of the session as the rewind found it, to which an undo goes
-   * @param takenBack in place of the ranges before. A turn that started in one is out of the
-   *     conversation.
+   * @param checkpoint the checkpoint that is now the session's latest
+   * @param before the checkpoint from just before the rewind, to which an undo returns
+   * @param takenBack the ranges of the log whose turns are out of the conversation. They replace
+   *     the ranges of earlier rewinds.
    * @param memories what each agent remembers now, if the conversation is rewound
    */
   @JsonTypeName("session.rewound")
@@ -152,7 +177,7 @@ public sealed interface Payload {
       List<RewoundMemory> memories)
       implements Payload {}
 
-  /** A stopped session is no longer served. */
+  /** The stopped session was deleted, and is no longer served. */
   @JsonTypeName("session.deleted")
   record SessionDeleted(@Nullable String reason, @Nullable String by) implements Payload {
     /**
@@ -164,7 +189,12 @@ public sealed interface Payload {
     }
   }
 
-  /** What a user, or with {@code *} everyone, may do with the session from now on. */
+  /**
+   * A user's access to the session has changed.
+   *
+   * @param user the user, or {@code *} for everyone
+   * @param by who changed the access
+   */
   @JsonTypeName("session.shared")
   @SinceFold(2)
   record SessionShared(String user, Access access, String by) implements Payload {}
@@ -172,16 +202,19 @@ public sealed interface Payload {
   // ---- Requests
 
   /**
-   * Input for the agent. One that names a turn and does not steer it is the follow-up of that turn,
-   * which was lost, parked or ended by a limit, or which failed its check or its schema.
+   * A prompt was stored. If the envelope names a {@code turn} and the prompt does not steer, the
+   * prompt is the follow-up of that turn, which was lost, parked or ended by a limit, or failed its
+   * check or its schema.
    *
+   * @param id the prompt's id, which becomes the id of its turn
+   * @param by who sent the prompt
    * @param last closes a line agent's stdin after this text
    * @param steer joins the turn that the envelope names, if that still runs
    * @param traceparent the W3C trace context of the request, which its turn's span continues
-   * @param agent runs this turn, in place of the session's own
-   * @param model of that agent
-   * @param cause of a prompt that Drover has sent
-   * @param resumeAt until when a follow-up waits for a limit
+   * @param agent the agent that runs this turn, in place of the session's own
+   * @param model the model of that agent
+   * @param cause why Drover sent the prompt, if no person did
+   * @param resumeAt when a follow-up's wait for a limit ends
    */
   @JsonTypeName("prompt.submitted")
   record PromptSubmitted(
@@ -257,9 +290,10 @@ public sealed interface Payload {
   }
 
   /**
-   * The follow-up that the envelope names waits for a limit until another time, or no longer.
+   * A follow-up's wait for a provider's limit has moved or ended. The envelope's {@code turn} names
+   * the follow-up.
    *
-   * @param resumeAt absent if the wait is over
+   * @param resumeAt the new end of the wait; absent if the wait is over
    */
   @JsonTypeName("prompt.rescheduled")
   @SinceFold(3)
@@ -278,17 +312,19 @@ public sealed interface Payload {
     }
   }
 
-  /** A line agent's input is in its stdin. */
+  /** A prompt was written to a line agent's stdin. */
   @JsonTypeName("prompt.delivered")
   record PromptDelivered(PromptId id) implements Fact {}
 
-  /** A line agent's input may not have arrived, and will not be sent again. */
+  /** These prompts may not have reached a line agent, and will not be sent again. */
   @JsonTypeName("prompt.dropped")
   record PromptDropped(List<PromptId> ids) implements Payload {}
 
   /**
-   * Asks for something of the session, or of the prompt that the envelope names.
+   * Somebody asked to interrupt, stop or restart the session, or to cancel a prompt. The envelope's
+   * {@code turn} names the prompt, if the request is about one.
    *
+   * @param by who asked
    * @param cause the error that an interrupted turn ends with
    */
   @JsonTypeName("control.requested")
@@ -318,13 +354,21 @@ public sealed interface Payload {
 
   // ---- The agent and its turns
 
-  /** The agent is running. One that needs no process has no pid. */
+  /**
+   * The agent has started.
+   *
+   * @param pid the process id; absent for an agent that needs no process
+   */
   @JsonTypeName("agent.started")
   record AgentStarted(@Nullable Long pid, @Nullable String version) implements Fact {}
 
   /**
-   * What the running agent says of itself: its current model and mode, and what it offers. A
-   * command is run by a prompt that starts with a slash and its name.
+   * The running agent reported its current model and mode, and what it offers.
+   *
+   * @param models the models that the agent offers
+   * @param modes the modes that the agent offers
+   * @param commands the agent's commands. A prompt that starts with a slash and a command's name
+   *     runs that command.
    */
   @JsonTypeName("agent.updated")
   record AgentUpdated(
@@ -337,8 +381,9 @@ public sealed interface Payload {
       implements Fact {}
 
   /**
-   * The agent has switched to another model or mode by itself, or at a command in a prompt. Its
-   * next process starts with these, until a person changes them. What is absent has not changed.
+   * The agent switched to another model or mode, by itself or because of a command in a prompt. Its
+   * next process starts with these values, until a person changes them. An absent field has not
+   * changed.
    */
   @JsonTypeName("agent.changed")
   record AgentChanged(@Nullable String model, @Nullable String mode) implements Fact {
@@ -354,15 +399,19 @@ public sealed interface Payload {
   @JsonTypeName("agent.exited")
   record AgentExited(@Nullable Integer code, @Nullable String signal) implements Fact {}
 
-  /** The agent's own id for its conversation, with which a new process resumes it. */
+  /**
+   * The agent reported its own id for the conversation.
+   *
+   * @param id the id with which a new process resumes the conversation
+   */
   @JsonTypeName("conversation.updated")
   record ConversationUpdated(@Nullable String id) implements Fact {}
 
   /**
    * The queued prompt that the envelope names begins to run.
    *
-   * @param agent only if the prompt has named another agent or model than the session's own
-   * @param model of that agent, if the prompt has named one
+   * @param agent present if the prompt named another agent or model than the session's own
+   * @param model the model of that agent, if the prompt named one
    */
   @JsonTypeName("turn.started")
   record TurnStarted(@Nullable String agent, @Nullable String model) implements Payload {
@@ -372,13 +421,17 @@ public sealed interface Payload {
   }
 
   /**
-   * The one end of the prompt that the envelope names. {@code text} is the final answer, and {@code
-   * diff} the turn's changes if the agent reports them.
+   * The turn that the envelope names has ended. Each prompt gets exactly one such event.
    *
+   * @param text the final answer
+   * @param error why the turn did not succeed
+   * @param usage what the turn spent
+   * @param diff the turn's changes, if the agent reports them
    * @param continues a follow-up is due, so the work is not over
-   * @param credential of a turn that continues after a limit: an opaque id, the same for all turns
-   *     that the limit holds for
-   * @param check present if the session has a {@code verify}, and the turn came as far
+   * @param credential for a turn that continues after a limit, an opaque id of the credential that
+   *     was limited. All turns under the same limit have the same id.
+   * @param check the verdict of the session's check, if it has a {@code verify} and the turn got
+   *     that far
    */
   @JsonTypeName("turn.completed")
   record TurnCompleted(
@@ -458,8 +511,8 @@ public sealed interface Payload {
   /**
    * A whole turn that was taken in an agent's plain CLI, before the session was imported.
    *
-   * @param number its place among those turns, from 1
-   * @param by who has imported it
+   * @param number the turn's place among the imported turns, from 1
+   * @param by who imported the turn
    */
   @JsonTypeName("turn.imported")
   @SinceFold(3)
@@ -469,8 +522,9 @@ public sealed interface Payload {
    * The agent has finished its turn, and the worker runs the session's check. The verdict is in
    * {@code turn.completed}.
    *
-   * @param attempt from 1, and one more after each check that has failed for the same prompt
-   * @param attempts the most that one prompt may take
+   * @param command the check's command
+   * @param attempt 1 for the first attempt, and one more after each failed check of the same prompt
+   * @param attempts the most attempts that one prompt may take
    */
   @JsonTypeName("check.started")
   record CheckStarted(String command, int attempt, int attempts) implements Fact {}
@@ -479,29 +533,50 @@ public sealed interface Payload {
   @JsonTypeName("check.output")
   record CheckOutput(String text) implements Fact {}
 
-  /** More text of one of the agent's messages. */
+  /**
+   * More text of one of the agent's messages.
+   *
+   * @param message the message's id
+   * @param text the text to append
+   */
   @JsonTypeName("message.delta")
   record MessageDelta(String message, String text) implements Fact {}
 
-  /** The whole text of a message, whether or not deltas came first. */
+  /**
+   * The whole text of a message, whether or not deltas came first.
+   *
+   * @param message the message's id
+   */
   @JsonTypeName("message.completed")
   record MessageCompleted(String message, String text) implements Fact {}
 
-  /** More of the agent's reasoning. */
+  /**
+   * More of the agent's reasoning.
+   *
+   * @param message the id of this piece of reasoning
+   * @param text the text to append
+   */
   @JsonTypeName("reasoning.delta")
   record ReasoningDelta(String message, String text) implements Fact {}
 
-  /** The whole text of a piece of reasoning. */
+  /**
+   * The whole text of a piece of reasoning.
+   *
+   * @param message the id of this piece of reasoning
+   */
   @JsonTypeName("reasoning.completed")
   record ReasoningCompleted(String message, String text) implements Fact {}
 
   /**
    * The agent calls a tool.
    *
+   * @param call the call's id, which its later events repeat
+   * @param name the agent's own name for the tool
    * @param kind {@code execute}, {@code read}, {@code edit}, {@code search}, {@code fetch} or
    *     {@code other}
-   * @param title what it acts on, for people: a command or a path
-   * @param parent the call that started the subagent which makes this one
+   * @param title what the call acts on, for people: a command or a path
+   * @param input the tool's input, as the agent gave it
+   * @param parent if a subagent makes this call, the call that started the subagent
    */
   @JsonTypeName("tool.started")
   record ToolStarted(
@@ -513,26 +588,42 @@ public sealed interface Payload {
       @Nullable String parent)
       implements Fact {}
 
-  /** More of what a tool printed or returned. */
+  /**
+   * More of what a tool printed or returned.
+   *
+   * @param call the call's id
+   */
   @JsonTypeName("tool.output")
   record ToolOutput(String call, String text) implements Fact {}
 
-  /** A tool call is over: {@code succeeded}, {@code failed} or {@code denied}. */
+  /**
+   * A tool call has ended.
+   *
+   * @param call the call's id
+   * @param status {@code succeeded}, {@code failed} or {@code denied}
+   */
   @JsonTypeName("tool.completed")
   record ToolCompleted(String call, String status) implements Fact {}
 
   /**
    * The agent waits for a permission or for answers.
    *
+   * @param id the interaction's id, which an answer names
+   * @param title what is asked, for people
+   * @param call the id of the tool call that needs the answer
    * @param input the tool's input
-   * @param expiresAt when it is denied, if nobody has answered
-   * @param referredBy only in a session's state: the rule that has left it to a person
+   * @param options the ways to answer a permission
+   * @param questions the questions to answer
+   * @param tool the tool call, in terms that are the same for every agent
+   * @param expiresAt when the request is denied if nobody has answered
+   * @param referredBy the policy rule that left the request to a person. Only a session's {@code
+   *     interactions} have this field.
    * @param changes what a write would do to each file
    * @param warning why the agent itself asks, or what it warns of
    * @param url a page that the person is asked to open, with the scheme http or https
-   * @param personOnly no setting, policy or other agent may allow it
+   * @param personOnly only a person may allow this, and no setting, policy or other agent
    * @param grant what the option {@code allow_session} would allow from now on
-   * @param granted a person has allowed that already
+   * @param granted a person has already allowed that {@code grant}
    */
   @JsonTypeName("interaction.requested")
   record InteractionRequested(
@@ -607,7 +698,12 @@ public sealed interface Payload {
       QUESTION
     }
 
-    /** One way to answer a permission. Its kind starts with {@code allow} or {@code reject}. */
+    /**
+     * One way to answer a permission. Its kind starts with {@code allow} or {@code reject}.
+     *
+     * @param id what an answer gives as its {@code option}
+     * @param label the text that people see
+     */
     public record Choice(String id, String kind, String label, @Nullable String description) {
       public Choice(String id, String kind, String label) {
         this(id, kind, label, null);
@@ -617,12 +713,15 @@ public sealed interface Payload {
     /**
      * One thing that the agent asks, with the answers that it suggests.
      *
-     * @param descriptions by option
-     * @param type of a form's field that is not text. An answer is text all the same, such as
-     *     {@code 3} or {@code true}.
-     * @param closed it takes no answer but its options
-     * @param optional it may be left out
-     * @param secret its answer is encrypted in the log, and never served
+     * @param id the key of this question in an answer's {@code answers}
+     * @param options the suggested answers
+     * @param multiple several options may be chosen
+     * @param descriptions an explanation of each option, by option
+     * @param type the type of a form's field that is not text. The answer is still sent as text,
+     *     such as {@code 3} or {@code true}.
+     * @param closed only the options are accepted as answers
+     * @param optional the question may be left unanswered
+     * @param secret the answer is encrypted in the log, and never served
      */
     public record Question(
         String id,
@@ -731,15 +830,27 @@ public sealed interface Payload {
     }
   }
 
-  /** A policy leaves the interaction to a person. */
+  /**
+   * A policy left an approval to a person.
+   *
+   * @param id the interaction's id
+   * @param by the policy's rule
+   * @param message why the person is asked
+   */
   @JsonTypeName("interaction.referred")
   @SinceFold(2)
   record InteractionReferred(String id, String by, @Nullable String message) implements Payload {}
 
   /**
-   * The one answer to an interaction. {@code answers} is by question id.
+   * An approval or a question was answered. Each interaction gets only one answer.
    *
-   * @param encrypted only in Kafka: the secret answers, for which {@code answers} has a placeholder
+   * @param id the interaction's id
+   * @param option the id of the option that was chosen
+   * @param answers the answers, by question id
+   * @param message the reason that the agent is given
+   * @param by who or what answered
+   * @param encrypted the secret answers, for which {@code answers} has a placeholder. This field is
+   *     only in Kafka, and is never served.
    */
   @JsonTypeName("interaction.resolved")
   record InteractionResolved(
@@ -770,23 +881,32 @@ public sealed interface Payload {
   }
 
   /**
-   * A file was {@code created}, {@code modified} or {@code deleted}. The diff is unified hunks,
-   * with no file header.
+   * The agent created, modified or deleted a file.
+   *
+   * @param change {@code created}, {@code modified} or {@code deleted}
+   * @param diff the change as unified hunks, with no file header
    */
   @JsonTypeName("file.changed")
   record FileChanged(String path, String change, @Nullable String diff) implements Fact {}
 
-  /** The workspace and the agent's memory are in the blob store. {@code bytes} were new to it. */
+  /**
+   * The workspace and the agent's memory were saved to the blob store.
+   *
+   * @param id the checkpoint's id
+   * @param bytes how many bytes were new to the blob store
+   */
   @JsonTypeName("checkpoint.saved")
   record CheckpointSaved(CheckpointId id, long bytes) implements Fact {}
 
   /**
-   * The session's work is a commit on a branch.
+   * The session's work was committed to a branch.
    *
+   * @param pushed the branch was pushed to {@code origin}
+   * @param by who published
    * @param replaced the session's earlier commit, which the branch no longer holds
-   * @param pushError why a push that was asked for failed. Only an event has it, as the request
-   *     itself fails.
-   * @param pullRequest the one that was opened or updated with it
+   * @param pushError why the push failed. Only the event has this field, because the request itself
+   *     fails.
+   * @param pullRequest the pull request that was opened or updated
    */
   @JsonTypeName("workspace.published")
   record WorkspacePublished(
@@ -841,7 +961,8 @@ public sealed interface Payload {
    * @param base the commit that the work now builds on
    * @param conflicts the first 200 files that it has left with conflict markers
    * @param aborted the work is back where it was before that rebase
-   * @param kept a commit in the workspace that has the edits which the abort took back
+   * @param kept a commit in the workspace that keeps the edits which the abort took back
+   * @param by who rebased
    */
   @JsonTypeName("workspace.rebased")
   @SinceFold(3)
@@ -854,19 +975,28 @@ public sealed interface Payload {
       String by)
       implements Payload {}
 
-  /** A person has written a file of a parked session, or with no content has deleted it. */
+  /**
+   * A person wrote or deleted a file of a parked session.
+   *
+   * @param content the new content; absent if the file was deleted
+   * @param by who edited the file
+   */
   @JsonTypeName("workspace.edited")
   @SinceFold(2)
   record WorkspaceEdited(String path, @Nullable Blob content, String by) implements Payload {}
 
   /**
-   * A person runs a command, or opens a terminal or a port, in the session's sandbox. Its bytes are
-   * not in the log.
+   * A person started a command, or opened a terminal or a port, in the session's sandbox. The
+   * channel's bytes are not in the log.
    *
-   * @param command for {@code sh}. A terminal with none has an interactive shell.
-   * @param screen of a terminal
+   * @param id the channel's id
+   * @param by who opened the channel
+   * @param command a script for {@code sh}. A terminal without a command runs an interactive shell.
+   * @param timeout the time limit of a command
+   * @param screen the size and type of a terminal
+   * @param port the port that is connected to
    * @param admin the person is an admin, and so may reach a port on the worker's own network
-   * @param gateway the one that the person is connected to
+   * @param gateway the gateway that the person is connected to
    */
   @JsonTypeName("channel.opened")
   @SinceFold(3)
@@ -882,18 +1012,23 @@ public sealed interface Payload {
       Incarnation gateway)
       implements Payload {}
 
-  /** The worker is to end a channel, and save what it has changed. */
+  /**
+   * The worker has been told to end a channel, and to save what it changed.
+   *
+   * @param id the channel's id
+   */
   @JsonTypeName("channel.closing")
   @SinceFold(3)
   record ChannelClosing(String id, Failure reason) implements Payload {}
 
   /**
-   * A channel is over.
+   * A command, a terminal or a port has closed.
    *
-   * @param exitCode of an exec that came to its end, or to its timeout
-   * @param error why it did not start, or was cut short
-   * @param unchanged it has changed nothing that a checkpoint holds
-   * @param unsaved no checkpoint has followed it yet
+   * @param id the channel's id
+   * @param exitCode the exit code of a command that ran to its end or to its timeout
+   * @param error why the channel did not start, or was cut short
+   * @param unchanged the channel changed no file that a checkpoint holds
+   * @param unsaved no checkpoint has followed the channel yet
    */
   @JsonTypeName("channel.closed")
   @SinceFold(3)
@@ -910,7 +1045,11 @@ public sealed interface Payload {
     }
   }
 
-  /** An image or another file that the agent gave back, itself or as the result of a call. */
+  /**
+   * The agent returned an image or another file.
+   *
+   * @param call the tool call that returned the file, if one did
+   */
   @JsonTypeName("media")
   record Media(Blob content, @Nullable String call) implements Fact {}
 
@@ -932,7 +1071,8 @@ public sealed interface Payload {
   /**
    * The agent has replaced its earlier conversation with a summary.
    *
-   * @param automatic its context was full, and nobody asked
+   * @param automatic the agent compacted because its context was full, and not because somebody
+   *     asked
    */
   @JsonTypeName("context.compacted")
   record ContextCompacted(
@@ -950,7 +1090,7 @@ public sealed interface Payload {
   /**
    * The egress proxy has refused a connection or a request of the session's sandbox.
    *
-   * @param reason a code, such as {@code not_listed}
+   * @param reason a code, such as {@code not_listed} or {@code declined}
    * @param message the sentence that the agent was given
    */
   @JsonTypeName("network.denied")
@@ -965,8 +1105,9 @@ public sealed interface Payload {
   record JobStarted(String id, String title, @Nullable String call) implements Fact {}
 
   /**
-   * A background job is over: {@code succeeded}, {@code failed} or {@code stopped}.
+   * A background job has ended.
    *
+   * @param status {@code succeeded}, {@code failed} or {@code stopped}
    * @param summary what came of it, or why it was stopped
    */
   @JsonTypeName("job.completed")
@@ -990,7 +1131,11 @@ public sealed interface Payload {
     }
   }
 
-  /** A word from Drover or the agent's harness: {@code info}, {@code warning} or {@code error}. */
+  /**
+   * A message for people, from Drover or from the agent's CLI.
+   *
+   * @param level {@code info}, {@code warning} or {@code error}
+   */
   @JsonTypeName("notice")
   record Notice(String level, String text) implements Payload {
     public static Notice info(String text) {
@@ -1010,12 +1155,13 @@ public sealed interface Payload {
    * The session's spending has taken a team's or a member's budget past 80%. It comes once in each
    * period.
    *
+   * @param use the budget and what has been spent of it, as in a team's {@code spending}
    * @param message the same as a sentence
    */
   @JsonTypeName("budget.warning")
   record BudgetWarning(BudgetUse use, String message) implements Payload {}
 
-  /** A message of the agent's own protocol that has no neutral form. */
+  /** The agent sent a message of its own protocol that no other type of event can express. */
   @JsonTypeName("native")
   record Native(JsonNode message) implements Fact {}
 }

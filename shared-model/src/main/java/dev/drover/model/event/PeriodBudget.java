@@ -5,7 +5,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * The most that may be spent in each day or month. It has a cost, tokens or both.
  *
- * @param tokens of every kind, cached ones too
+ * @param costUsd the cost in US dollars
+ * @param tokens tokens of every kind, including cached tokens
  * @param timezone where the day or the month begins, such as {@code Europe/Berlin}; by default UTC
  */
 public record PeriodBudget(

@@ -8,10 +8,10 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What follows a turn that a provider's limit or outage has ended.
+ * What Drover does when a provider's limit or outage ends a turn.
  *
  * @param maxWait the longest total wait for one prompt, such as 6h
- * @param fallback who takes over, in this order, when a limit would outlast the wait
+ * @param fallback the agents that take over, in this order, when a limit would outlast the wait
  */
 public record Recovery(
     @JsonProperty("wait") @Nullable Duration maxWait,

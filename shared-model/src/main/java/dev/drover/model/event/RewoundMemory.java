@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param conversation the agent's own id for resuming, if it has one
  * @param briefingDue its next prompt carries a digest of the turns that it has not seen
- * @param toldUpTo the seq up to which its conversation knows the session
+ * @param toldUpTo the {@code seq} up to which the agent's own conversation knows the session
  */
 public record RewoundMemory(
     String agent, @Nullable String conversation, boolean briefingDue, long toldUpTo) {

@@ -13,14 +13,16 @@ import org.jspecify.annotations.Nullable;
  * <p>A request, the log and a session's view all hold this one record, so each new setting is added
  * here alone. Make one with {@link #builder}: the constructor gains an argument with each setting.
  *
+ * @param budget the most that the session may spend
  * @param approvalTimeout how long an approval or a question may wait before it is denied, such as
  *     2h
  * @param delegation lets the session's agent dispatch tasks
  * @param recovery waits out a provider's limit or outage, or gives the work to another agent
- * @param onFailure {@code park} holds the queue after a turn that has failed for good
- * @param team the team that pays for it, fixed when it is made; by default its owner's
- * @param adminBudget the {@code budget} that an admin last set, beyond which only an admin can
- *     raise it. Drover fills it in.
+ * @param onFailure what happens to the queue after a turn has failed and no follow-up is due
+ * @param team the team that pays for the session; by default its owner's team. It cannot be changed
+ *     later.
+ * @param adminBudget the {@code budget} that an admin last set. Only an admin can raise the budget
+ *     above it. Drover fills this in.
  * @param verify the check that follows each turn
  */
 public record SessionOptions(

@@ -15,12 +15,24 @@ import org.jspecify.annotations.Nullable;
 /**
  * What a session was created with, or has been changed to.
  *
+ * @param agent the session's own agent
  * @param turns false for a line agent, whose prompts are input and start no turn
+ * @param workspace where the agent works
  * @param approvals {@code ask}, {@code allow}, {@code deny} or a policy's id
- * @param tether the gateway whose death stops this session, if any
- * @param sandbox the kind that it must run in; with none, its worker chooses
- * @param parent the session whose agent dispatched it, and with which it stops
- * @param importedFrom the conversation of an agent's plain CLI that it goes on from
+ * @param model the model that was chosen, if any
+ * @param mode the mode that was chosen, if any
+ * @param title the name in lists
+ * @param labels metadata for finding the session
+ * @param workerSelector labels that the session's worker must have
+ * @param tether the gateway whose death stops this session, if there is one
+ * @param reasoning the level of reasoning that was chosen, if any
+ * @param project the session's project
+ * @param sandbox the kind of sandbox that the session must run in. Without it, the worker chooses.
+ * @param skills how the session's skills differ from its project's
+ * @param forkedFrom present if the session is a fork
+ * @param task present if the session is a task
+ * @param parent the session whose agent dispatched this one. A child stops with its parent.
+ * @param importedFrom present if the session was imported from an agent's plain CLI
  */
 public record Settings(
     String agent,

@@ -7,8 +7,8 @@ import java.util.stream.Stream;
 /**
  * How one session's skills differ from its project's.
  *
- * @param add each takes the place of any skill of the project with its name
- * @param remove the names of those to go without
+ * @param add skills to add. Each replaces any skill of the project with the same name.
+ * @param remove the names of skills to go without
  */
 public record Skills(List<Project.Skill> add, List<String> remove) {
   public static final Skills NONE = new Skills(List.of(), List.of());

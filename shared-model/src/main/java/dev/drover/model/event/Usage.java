@@ -5,8 +5,11 @@ import org.jspecify.annotations.Nullable;
 /**
  * Tokens and money spent.
  *
- * @param inputTokens input that was not read from a cache
- * @param costUsd absent when the agent does not report it
+ * @param model the model that was used
+ * @param inputTokens input tokens that were not read from a cache
+ * @param cachedTokens input tokens that were read from a cache
+ * @param cacheWriteTokens tokens that were written to a cache
+ * @param costUsd the cost in US dollars; absent if it is not known
  */
 public record Usage(
     @Nullable String model,

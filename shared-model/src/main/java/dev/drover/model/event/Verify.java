@@ -11,9 +11,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * The check that follows each turn. If it fails, the end of its output goes back to the agent.
  *
- * @param command for {@code sh}, run in the session's workspace and sandbox
+ * @param command a script for {@code sh}, which runs in the session's workspace and sandbox
  * @param attempts how many checked turns one prompt may take
- * @param timeout for one run of the command, 15m by default
+ * @param timeout the time limit of one run of the command; by default 15m
  * @param protect globs of the paths that must stay as they were at the session's start
  */
 public record Verify(

@@ -8,9 +8,9 @@ import org.jspecify.annotations.Nullable;
  *
  * @param path a full path on the worker: the directory itself, or the repository that a worktree is
  *     made from
- * @param url what a clone is made from. It cannot hold a login.
+ * @param url the repository that a clone is made from. The URL cannot hold a login.
  * @param ref the branch, tag or commit that a worktree or a clone starts at
- * @param credential the name of one of the worker's git credentials
+ * @param credential the name of the git credential to clone and push with
  * @param setup a shell command that readies the workspace
  * @param submodules a clone also fetches its submodules, and theirs
  * @param lfs a clone also fetches the files that Git LFS holds
@@ -26,9 +26,9 @@ public record Workspace(
     @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean lfs) {
   public static final Workspace SCRATCH = new Workspace(Kind.SCRATCH, null, null, null, null, null);
 
-  /** The kinds of workspace. */
+  /** The kind of workspace. */
   public enum Kind {
-    /** The user's own, which Drover never restores over or deletes. */
+    /** An existing directory, which Drover never restores over or deletes. */
     DIRECTORY,
     WORKTREE,
     CLONE,

@@ -4,10 +4,10 @@ import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Why no turn of a session starts.
+ * Why a parked session starts no turn.
  *
- * @param by who parked it
- * @param user whom it is handed to
+ * @param by who parked the session
+ * @param user the user that the session is handed to
  */
 public record Hold(
     @Nullable String by, @Nullable String user, @Nullable String reason, Instant since) {}

@@ -4,13 +4,16 @@ import dev.drover.model.event.Usage;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A sum of turns.
+ * What several turns have spent together.
  *
- * @param inputTokens input that was not read from a cache
- * @param costUsd of those that have a price; absent if none has
- * @param unpricedTurns those that the cost leaves out: their model has no price, or their agent
- *     counted nothing
- * @param unpricedTokens the tokens of those
+ * @param turns how many turns
+ * @param inputTokens input tokens that were not read from a cache
+ * @param cachedTokens input tokens that were read from a cache
+ * @param cacheWriteTokens tokens that were written to a cache
+ * @param costUsd the cost of the turns that have a price, in US dollars; absent if none has
+ * @param unpricedTurns how many turns the cost leaves out, because their model has no price or
+ *     their agent counted nothing
+ * @param unpricedTokens the tokens of those turns
  */
 public record Totals(
     long turns,

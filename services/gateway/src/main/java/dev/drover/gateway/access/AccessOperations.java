@@ -24,12 +24,12 @@ public final class AccessOperations {
   /**
    * Asks for a ticket.
    *
-   * @param path a route with no query
+   * @param path the path of a {@code GET} route, with no query
    */
   record TicketRequest(String path) {}
 
   /**
-   * Stands for its caller on one path.
+   * A ticket takes the place of the caller's token on one path.
    *
    * @param ticket send it as the query parameter {@code ticket}
    */
@@ -44,12 +44,18 @@ public final class AccessOperations {
    */
   record BrowserToken(String token, Instant expiresAt) {}
 
+  /**
+   * The ways to sign in.
+   *
+   * @param oidc the gateway has single sign-on
+   */
   record SignInMethods(boolean oidc) {}
 
   /**
    * Lets a command line sign in as the caller.
    *
-   * @param challenge the SHA-256 of a secret that only the command line has, as RFC 7636 encodes it
+   * @param challenge the SHA-256 of a secret that only the command line has, as the S256 method of
+   *     PKCE (RFC 7636) encodes it
    * @param name where the command line runs, for the list of tokens
    */
   record NewGrant(String challenge, @Nullable String name) {}
@@ -87,6 +93,7 @@ public final class AccessOperations {
           .handledBy(
               NamedTokens.class, (tokens, in, call) -> tokens.revoke(in.token(), call.caller()));
 
+  /** Use the ticket as {@code GET path?ticket=TICKET}, where a client cannot send a header. */
   static final Operation<TicketRequest, Ticket> TICKET =
       Operation.post("ticket", "/v1/tickets", TicketRequest.class, Ticket.class)
           .summary("Make a ticket for five minutes of GET on one path")

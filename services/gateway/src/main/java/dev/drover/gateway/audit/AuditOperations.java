@@ -7,6 +7,10 @@ import dev.drover.model.api.AuditQuery;
 
 /** Audit trail. It records who changed the cluster's settings, tokens and credentials. */
 public final class AuditOperations {
+  /**
+   * One request looks through at most 100,000 entries, so a page can be empty and still have a
+   * {@code next}.
+   */
   static final Operation<AuditQuery, AuditPage> AUDIT =
       Operation.get("audit", "/v1/audit", AuditQuery.class, AuditPage.class)
           .summary("Read who did what, newest first")

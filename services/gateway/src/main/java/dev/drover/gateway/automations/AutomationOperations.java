@@ -33,7 +33,7 @@ public final class AutomationOperations {
   /**
    * Asks for a page of an automation's runs.
    *
-   * @param status only those that have it
+   * @param status only the runs with this status
    * @param offset how many of the newest to leave out
    */
   record RunQuery(
@@ -46,11 +46,15 @@ public final class AutomationOperations {
   /**
    * Fires an automation by hand, whatever its filter says.
    *
-   * @param event stands for a delivery
+   * @param event stands in for the body of a delivery
    * @param eventName what a forge's header calls it; by default it is told from the body
    */
   record ManualRun(String automation, @Nullable JsonNode event, @Nullable String eventName) {}
 
+  /**
+   * The reply has {@code next} for a schedule, or {@code url} and {@code secret} for a trigger. No
+   * other operation returns the secret.
+   */
   static final Operation<NewAutomation, AutomationView> SAVE_AUTOMATION =
       Operation.post("saveAutomation", "/v1/automations", NewAutomation.class, AutomationView.class)
           .summary("Make or replace an automation")
@@ -111,7 +115,7 @@ public final class AutomationOperations {
               "/v1/automations/{automation}/resume",
               OneAutomation.class,
               AutomationView.class)
-          .summary("End a pause, a person's or Drover's")
+          .summary("Resume an automation that a person or Drover has paused")
           .needs(Right.WORK)
           .traits(ADDS_WORK)
           .auditing("automation")
@@ -130,6 +134,7 @@ public final class AutomationOperations {
           .adjusting(AutomationForm::adjust)
           .handledBy(Previews.class, Previews::of);
 
+  /** The trigger's filter does not apply. */
   static final Operation<ManualRun, AutomationRun> RUN_AUTOMATION =
       Operation.post(
               "runAutomation",

@@ -25,9 +25,9 @@ public final class BatchOperations {
   /**
    * Asks for a batch's report.
    *
-   * @param status only the items that have it
-   * @param offset how many of those to leave out
-   * @param limit by default every item; 0 for none
+   * @param status only the items with this status
+   * @param offset how many of those items to skip
+   * @param limit the most items to give; by default all. 0 gives none.
    */
   record BatchQuery(
       String batch,
@@ -39,7 +39,7 @@ public final class BatchOperations {
   /**
    * Asks for a batch's report as CSV.
    *
-   * @param status only the items that have it
+   * @param status only the items with this status
    */
   record CsvQuery(String batch, BatchItem.@Nullable Status status) {}
 
@@ -55,11 +55,12 @@ public final class BatchOperations {
   /**
    * Asks for another run of the items that have failed or were cancelled.
    *
-   * @param budget takes the place of the batch's, and counts what has been spent so far
-   * @param branch takes the place of that in {@code publish}, for all that is not published yet
+   * @param budget replaces the batch's budget. What has been spent so far counts against it.
+   * @param branch replaces the branch in {@code publish}, for everything that is not published yet
    */
   record BatchRetry(String batch, @Nullable Budget budget, @Nullable String branch) {}
 
+  /** The reply leaves out the items. */
   static final Operation<NewBatch, BatchView> CREATE_BATCH =
       Operation.post("createBatch", "/v1/batches", NewBatch.class, BatchView.class)
           .summary("Run a task for every combination of repositories, items and agents")
@@ -114,6 +115,7 @@ public final class BatchOperations {
           .traits(IDEMPOTENT, ADDS_WORK)
           .handledBy(Batches.class, Batches::retry);
 
+  /** A batch that is not done gets 409. */
   static final Operation<OneBatch, Status> REMOVE_BATCH =
       Operation.delete("removeBatch", "/v1/batches/{batch}", OneBatch.class, Status.class)
           .summary("Forget a batch that is done. Its tasks stay")

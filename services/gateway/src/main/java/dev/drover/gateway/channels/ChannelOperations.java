@@ -15,12 +15,16 @@ public final class ChannelOperations {
   /**
    * Asks for a command to be run in a session's workspace, with no input.
    *
-   * @param command for {@code sh}, in at most 32 KiB
+   * @param command a script for {@code sh}, of at most 32 KiB
    * @param timeout by default 10m, and at most 24h
    */
   public record ExecRequest(SessionId session, String command, @Nullable Duration timeout)
       implements AboutSession {}
 
+  /**
+   * The output is not stored, so a repeat with the same idempotency key is refused instead of
+   * answered.
+   */
   public static final Operation<ExecRequest, ExecResult> EXEC =
       Operation.post("exec", "/v1/sessions/{session}/exec", ExecRequest.class, ExecResult.class)
           .summary("Run a command in the session's sandbox, at most once")

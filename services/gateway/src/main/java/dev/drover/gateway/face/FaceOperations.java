@@ -99,7 +99,7 @@ public final class FaceOperations {
 
   public static final Operation<NoFields, JsonNode> OPENAPI =
       Operation.get("openapi", "/openapi.json", NoFields.class, JsonNode.class)
-          .summary("Get this document")
+          .summary("Get the OpenAPI document")
           .needs(Right.SIGNED_IN)
           .servedByItsFace();
 

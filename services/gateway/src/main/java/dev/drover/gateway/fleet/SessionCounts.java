@@ -5,11 +5,11 @@ import dev.drover.model.session.Session;
 import java.util.Collection;
 
 /**
- * Sessions by what they do, as their own views show it.
+ * How many sessions are in each state.
  *
- * @param running those that are at work, or wait for an answer
- * @param idle those that hold a worker's slot, with nothing to do
- * @param pending those that wait for a worker or for a limit
+ * @param running sessions that are working, or wait for an answer
+ * @param idle sessions that hold a worker's slot, with nothing to do
+ * @param pending sessions that wait for a worker or for a provider's limit
  */
 public record SessionCounts(int running, int idle, int pending) {
   public static SessionCounts of(Collection<Session> sessions) {

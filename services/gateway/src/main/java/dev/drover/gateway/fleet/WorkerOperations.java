@@ -19,7 +19,7 @@ public final class WorkerOperations {
   /**
    * The workers that are live or draining.
    *
-   * @param lost the latest 20 that fell silent in the last hour, without having shut down
+   * @param lost the latest 20 workers that fell silent in the last hour without shutting down
    */
   public record WorkerList(List<WorkerView> workers, List<LostWorker> lost) {}
 
@@ -33,6 +33,7 @@ public final class WorkerOperations {
           .traits(IGNORES_UNKNOWN_FIELDS)
           .handledBy(WorkerViews.class, (views, in, call) -> succeededFuture(views.list()));
 
+  /** The reply comes once the worker takes no more sessions. */
   static final Operation<OneWorker, Status> DRAIN_WORKER =
       Operation.post("drainWorker", "/v1/workers/{worker}/drain", OneWorker.class, Status.class)
           .summary("Give a worker no more sessions, and take each one from it as its turn ends")
@@ -45,11 +46,12 @@ public final class WorkerOperations {
   static final Operation<OneWorker, DrainPreview> PREVIEW_DRAIN =
       Operation.get(
               "previewDrain", "/v1/workers/{worker}/drain", OneWorker.class, DrainPreview.class)
-          .summary("Say what draining a worker would leave with no worker")
+          .summary("Preview a drain, and count the sessions that no other worker could take")
           .needs(Right.CHANGE_CLUSTER)
           .handledBy(
               Workers.class, (workers, in, call) -> succeededFuture(workers.preview(in.worker())));
 
+  /** The reply comes once the worker takes sessions again. */
   static final Operation<OneWorker, Status> UNDRAIN_WORKER =
       Operation.delete("undrainWorker", "/v1/workers/{worker}/drain", OneWorker.class, Status.class)
           .summary("Undo a drain, so that the worker takes sessions again")

@@ -25,7 +25,7 @@ public final class ImportOperations {
   static final Operation<OneConversation, ImportList> IMPORTS =
       Operation.get(
               "imports", "/v1/imports/{conversation}", OneConversation.class, ImportList.class)
-          .summary("List your sessions of a native conversation")
+          .summary("List your sessions that were imported from one conversation")
           .needs(Right.WORK)
           .rpc("ListImports")
           .handledBy(

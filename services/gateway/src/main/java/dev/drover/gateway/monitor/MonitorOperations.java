@@ -15,7 +15,7 @@ public final class MonitorOperations {
 
   static final Operation<NoFields, Health> STATUS =
       Operation.get("status", "/v1/status", NoFields.class, Health.class)
-          .summary("See what keeps this gateway from working well")
+          .summary("List this gateway's problems")
           .needs(Right.SIGNED_IN)
           .traits(DIAGNOSES)
           .withoutRpc()

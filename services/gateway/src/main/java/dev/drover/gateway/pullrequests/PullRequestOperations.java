@@ -40,7 +40,7 @@ public final class PullRequestOperations {
               "/v1/sessions/{session}/pull-requests",
               OneSession.class,
               PullRequestList.class)
-          .summary("List the session's pull requests, and how following each stands")
+          .summary("List the session's pull requests, and whether each is followed")
           .needs(Right.READ_SESSION)
           .rpc("ListPullRequests")
           .handledBy(PullRequestQueries.class, (queries, in, call) -> queries.list(in.session()));

@@ -12,8 +12,9 @@ public final class GatewayInfo {
   /**
    * What a gateway says of itself.
    *
-   * @param subscriptions open on this gateway
-   * @param skippedRecords records that were no events, since this gateway started
+   * @param gateway the gateway's id
+   * @param subscriptions how many subscriptions are open on this gateway
+   * @param skippedRecords how many records were not valid events, since this gateway started
    */
   public record Info(
       String version, String gateway, int subscriptions, long skippedRecords, Demand demand) {}
@@ -21,9 +22,9 @@ public final class GatewayInfo {
   /**
    * A gateway's counters. They rise from its start, so two readings give a rate and a mean.
    *
-   * @param records read since its start
-   * @param latencyMillis the sum of their times from being sent to being read
-   * @param lag records that it has yet to read
+   * @param records how many records the gateway has read
+   * @param latencyMillis the sum of those records' times from being sent to being read
+   * @param lag how many records the gateway has yet to read
    */
   public record Stats(
       String gateway,
@@ -33,7 +34,13 @@ public final class GatewayInfo {
       Demand demand,
       SessionCounts sessions) {}
 
-  /** The whole cluster's sessions that work on a worker, that wait for one, and their sum. */
+  /**
+   * How many sessions of the whole cluster need a worker.
+   *
+   * @param running sessions that are working on a worker
+   * @param waiting sessions that wait for a worker
+   * @param total the sum of both
+   */
   public record Demand(long running, long waiting, long total) {}
 
   private final String id;

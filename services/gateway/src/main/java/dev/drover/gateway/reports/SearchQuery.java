@@ -17,7 +17,10 @@ import org.jspecify.annotations.Nullable;
  * The parameters of a search of the transcripts.
  *
  * @param q words that one event must all have. Quotes make a phrase, and {@code *} ends a prefix.
- * @param label each is {@code key=value}
+ * @param label only sessions with these labels, each written as {@code key=value}
+ * @param session only this session
+ * @param agent only this agent's sessions
+ * @param project only this project's sessions
  */
 public record SearchQuery(
     String q,

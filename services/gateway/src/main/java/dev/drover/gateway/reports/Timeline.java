@@ -54,7 +54,10 @@ final class Timeline {
           "interaction.requested",
           "interaction.resolved");
 
-  /** From the outermost in. An epoch's end also ends whatever a crash has left open inside it. */
+  /**
+   * The lanes, from the outermost to the innermost. The end of an epoch also ends whatever a crash
+   * left open inside it.
+   */
   enum Lane {
     WORKER,
     TURN,
@@ -63,13 +66,13 @@ final class Timeline {
   }
 
   /**
-   * One stretch of time.
+   * One period of the timeline.
    *
    * @param label a worker's id, the start of a turn's prompt, or the title of a tool, a check or a
    *     wait
    * @param turn the id of a turn
-   * @param agent of a turn that has named one
-   * @param seq of the event that began it
+   * @param agent the agent of a turn that named one
+   * @param seq the {@code seq} of the event that began the span
    * @param end absent while it lasts. What a lost worker left open ends when it was last heard.
    * @param outcome a release's reason, a status or a decision
    */

@@ -42,10 +42,13 @@ public final class Traces {
   /**
    * A session's timeline, and its place in Kafka.
    *
+   * @param topic the Kafka topic that holds the session's log
+   * @param partition the partition of that topic
+   * @param spans the timeline
    * @param outages each loss of its worker, oldest first
    * @param prompts the start of each turn's prompt, by the turn's id
    * @param more there are earlier spans than these
-   * @param rejected the last 200, if they were asked for
+   * @param rejected the last 200 records that the fold rejected, if they were asked for
    */
   record Trace(
       String topic,

@@ -36,12 +36,16 @@ import org.jspecify.annotations.Nullable;
  * The parameters of a report of usage.
  *
  * @param groupBy any of {@code session}, {@code agent}, {@code model}, {@code user}, {@code team},
- *     {@code project}, {@code day}, {@code label} and {@code label:KEY}; several to an item if
- *     commas part them
- * @param label each is {@code key=value}
+ *     {@code project}, {@code day}, {@code label} and {@code label:KEY}. One value may hold
+ *     several, separated by commas.
+ * @param label only sessions with these labels, each written as {@code key=value}
+ * @param session only this session
+ * @param agent only this agent
+ * @param project only this project's sessions
+ * @param user only this user's sessions
  * @param from the first day, in UTC, such as 2026-01-31
  * @param to the last day
- * @param limit how many groups
+ * @param limit the most groups to give
  */
 public record UsageQuery(
     @JsonFormat(with = JsonFormat.Feature.ACCEPT_SINGLE_VALUE_AS_ARRAY) List<String> groupBy,

@@ -11,10 +11,11 @@ import org.jspecify.annotations.Nullable;
 /**
  * The parameters of a page or a stream of events.
  *
- * @param after events after this seq. 0 is the start; with none, the oldest that is kept.
- * @param before events before this seq. Alone, it pages backwards.
- * @param tail the last this many events
- * @param limit the most in a page. A page also ends at about 2 MiB.
+ * @param after only events after this {@code seq}. 0 is the start of the log. Without it, reading
+ *     starts at the oldest event that is kept.
+ * @param before only events before this {@code seq}. Without {@code after}, it pages backwards.
+ * @param tail only this many of the latest events
+ * @param limit the most events in a page. A page also ends at about 2 MiB.
  * @param deltas {@code false} leaves out the {@code .delta} events
  */
 public record EventQuery(

@@ -20,14 +20,14 @@ import org.jspecify.annotations.Nullable;
 /**
  * The parameters of a listing of sessions.
  *
- * @param state only those in this state
- * @param agent only those of this agent
- * @param label each is {@code key=value}
- * @param q text in the id, the title or the transcript
+ * @param state only sessions in this state
+ * @param agent only sessions of this agent
+ * @param label only sessions with these labels, each written as {@code key=value}
+ * @param q only sessions with this text in their id, title or transcript
  * @param limit the size of a page
  * @param cursor the {@code next} of the page before
  * @param parent only the children of this session
- * @param inBatch only the tasks of batches, or if false only the other sessions
+ * @param inBatch {@code true} lists only the tasks of batches, and {@code false} leaves them out
  */
 public record ListQuery(
     @Nullable SessionState state,

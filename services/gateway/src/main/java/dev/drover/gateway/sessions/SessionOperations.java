@@ -65,7 +65,11 @@ public final class SessionOperations {
 
   record Fork(SessionId session, @JsonUnwrapped NewFork fork) implements AboutSession {}
 
-  /** Asks that no further turn starts. */
+  /**
+   * Asks that no further turn starts.
+   *
+   * @param reason why the session is parked, for the log
+   */
   record ParkRequest(@Nullable String reason) {}
 
   /**
@@ -77,6 +81,13 @@ public final class SessionOperations {
   record ResumeRequest(
       @Nullable String note, @JsonInclude(JsonInclude.Include.NON_EMPTY) List<Blob> attachments) {}
 
+  /**
+   * The request is refused with {@code sandbox_unavailable} if no worker with its agent and labels
+   * offers its {@code sandbox}, or has the egress proxy that a secret with hosts needs. The session
+   * waits instead if such a worker is still trying its sandbox, or was heard from in the last day.
+   * A wrong {@code workspace} is refused if the workers can tell. Otherwise the session reports the
+   * cause in {@code workspaceError}.
+   */
   public static final Operation<NewSession, SessionView> CREATE =
       Operation.post("create", "/v1/sessions", NewSession.class, SessionView.class)
           .summary("Create a session")
@@ -116,6 +127,7 @@ public final class SessionOperations {
               SettingsUpdates.class,
               (updates, in, call) -> updates.update(in.session(), in.change(), call));
 
+  /** The reply comes once the session is stopped and erased. */
   static final Operation<OneSession, Status> DELETE =
       Operation.delete("delete", "/v1/sessions/{session}", OneSession.class, Status.class)
           .summary("Stop a session, and erase it")
@@ -124,6 +136,12 @@ public final class SessionOperations {
               SessionDeletion.class,
               (deletion, in, call) -> deletion.delete(in.session(), "requested", call.user()));
 
+  /**
+   * Prompts that arrive during a turn are queued, and run in order. With {@code steer}, a prompt
+   * joins the running turn instead, and gets its own {@code turn.completed} when that turn ends.
+   * Only the {@code turn.completed} of the turn that it joined says whether the work {@code
+   * continues}. A steering prompt that arrives too late runs as the next turn.
+   */
   static final Operation<Prompt, Receipt> PROMPT =
       Operation.post("prompt", "/v1/sessions/{session}/prompts", Prompt.class, Receipt.class)
           .summary("Queue a prompt")
@@ -141,6 +159,7 @@ public final class SessionOperations {
           .needs(Right.READ_SESSION)
           .handledBy(SessionControls.class, (controls, in, call) -> controls.queue(in.session()));
 
+  /** A prompt that has already started gets 409. */
   static final Operation<CancelPrompt, Receipt> CANCEL_PROMPT =
       Operation.delete(
               "cancelPrompt",
@@ -229,6 +248,9 @@ public final class SessionOperations {
               SessionControls.class,
               (controls, in, call) -> controls.resume(in.session(), in.resume(), call));
 
+  /**
+   * Handing a session to a person shares it with them, and so needs the right {@code own_session}.
+   */
   static final Operation<HandOff, Receipt> HANDOFF =
       Operation.post("handoff", "/v1/sessions/{session}/handoff", HandOff.class, Receipt.class)
           .summary("Give a session to another agent, or to a person")
@@ -250,6 +272,10 @@ public final class SessionOperations {
           .handledBy(
               SessionControls.class, (controls, in, call) -> controls.restart(in.session(), call));
 
+  /**
+   * The reply has a {@code warning} if the share lends the owner's credentials, or gives control to
+   * a viewer.
+   */
   static final Operation<ShareSession, Receipt> SHARE =
       Operation.post("share", "/v1/sessions/{session}/shares", ShareSession.class, Receipt.class)
           .summary("Let a user into a session, or take that back")

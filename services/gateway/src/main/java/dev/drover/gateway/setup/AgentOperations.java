@@ -61,7 +61,7 @@ public final class AgentOperations {
   /**
    * Names an agent to sign out.
    *
-   * @param personal the caller's own keys and sign-in go, and not the cluster's
+   * @param personal deletes the caller's own keys and sign-in, and not the cluster's
    */
   record Logout(String agent, boolean personal) {}
 
@@ -82,6 +82,7 @@ public final class AgentOperations {
    */
   record RegistryQuery(@Nullable String q) {}
 
+  /** Readiness and {@code credentials} are shown as they apply to the caller. */
   public static final Operation<AgentQuery, AgentList> AGENTS =
       Operation.get("agents", "/v1/agents", AgentQuery.class, AgentList.class)
           .summary("List agents, in catalog order")
@@ -117,6 +118,7 @@ public final class AgentOperations {
           .auditing("agent")
           .handledBy(Instances.class, (instances, in, call) -> instances.remove(in.agent()));
 
+  /** If the probe has not answered after 20 s, the request fails with {@code probe_pending}. */
   static final Operation<AgentInProject, AgentView> REFRESH_AGENT =
       Operation.post(
               "refreshAgent", "/v1/agents/{agent}/refresh", AgentInProject.class, AgentView.class)
@@ -127,10 +129,11 @@ public final class AgentOperations {
               Refreshes.class,
               (refreshes, in, call) -> refreshes.refresh(in.agent(), in.project()));
 
+  /** Poll the agent's installation until it is {@code done}. */
   static final Operation<Install, Installation> INSTALL_AGENT =
       Operation.post(
               "installAgent", "/v1/agents/{agent}/install", Install.class, Installation.class)
-          .summary("Install an agent, unless an install fits already")
+          .summary("Install an agent, unless a suitable version is installed")
           .needs(Right.CHANGE_CLUSTER)
           .status(202)
           .auditing("agent", "worker")
@@ -142,7 +145,7 @@ public final class AgentOperations {
 
   static final Operation<Install, Installation> UPDATE_AGENT =
       Operation.post("updateAgent", "/v1/agents/{agent}/update", Install.class, Installation.class)
-          .summary("Install an agent afresh")
+          .summary("Install an agent again, at the latest or a given version")
           .needs(Right.CHANGE_CLUSTER)
           .status(202)
           .auditing("agent", "worker")
@@ -179,6 +182,13 @@ public final class AgentOperations {
               Installations.class,
               (installations, in, call) -> installations.state(in.agent(), in.worker()));
 
+  /**
+   * Every mode of sign-in has the same flow. Show the reply's {@code message}, {@code url} and
+   * {@code code}. While its {@code state} is {@code waiting}, poll the sign-in. On {@code input},
+   * send what the user types. The sign-in ends as {@code succeeded}, {@code failed} or {@code
+   * external}. With {@code personal}, this concerns the caller's own credentials. Without it, the
+   * right is {@code change_cluster}.
+   */
   static final Operation<BeginLogin, Login> LOGIN =
       Operation.post("login", "/v1/agents/{agent}/login", BeginLogin.class, Login.class)
           .summary("Begin a sign-in")
@@ -191,6 +201,10 @@ public final class AgentOperations {
           .handledBy(
               Logins.class, (logins, in, call) -> logins.begin(in.agent(), in.login(), call));
 
+  /**
+   * With {@code personal}, this concerns the caller's own credentials. Without it, the right is
+   * {@code change_cluster}.
+   */
   static final Operation<Logout, Status> LOGOUT =
       Operation.post("logout", "/v1/agents/{agent}/logout", Logout.class, Status.class)
           .summary("Delete an agent's stored keys and credential files")
@@ -203,6 +217,7 @@ public final class AgentOperations {
               (secrets, in, call) ->
                   secrets.signOut(in.agent(), in.personal() ? call.user() : null));
 
+  /** A sign-in for the whole cluster needs the right {@code inspect_cluster}. */
   static final Operation<OneLogin, Login> LOGIN_STATUS =
       Operation.get("loginStatus", "/v1/logins/{login}", OneLogin.class, Login.class)
           .summary("Get a sign-in's current step")
@@ -211,6 +226,7 @@ public final class AgentOperations {
           .traits(IGNORES_UNKNOWN_FIELDS)
           .handledBy(Logins.class, (logins, in, call) -> logins.state(in.login(), call.user()));
 
+  /** A sign-in for the whole cluster needs the right {@code change_cluster}. */
   static final Operation<LoginInput, Login> LOGIN_INPUT =
       Operation.post("loginInput", "/v1/logins/{login}", LoginInput.class, Login.class)
           .summary("Send a key or a pasted code")
@@ -221,6 +237,7 @@ public final class AgentOperations {
               Logins.class,
               (logins, in, call) -> logins.input(in.login(), in.input(), call.user()));
 
+  /** A sign-in for the whole cluster needs the right {@code change_cluster}. */
   static final Operation<OneLogin, Status> CANCEL_LOGIN =
       Operation.delete("cancelLogin", "/v1/logins/{login}", OneLogin.class, Status.class)
           .summary("Cancel a sign-in")
@@ -231,7 +248,7 @@ public final class AgentOperations {
 
   static final Operation<RegistryQuery, RegistryPage> REGISTRY =
       Operation.get("registry", "/v1/registry", RegistryQuery.class, RegistryPage.class)
-          .summary("Search the agents that can be had")
+          .summary("Search the agents that can be installed")
           .needs(Right.INSPECT_CLUSTER)
           .handledBy(
               Registry.class,

@@ -21,7 +21,9 @@ public final class SetupOperations {
   /**
    * Whose secrets to list. With no field, everyone's, the names of personal ones too.
    *
-   * @param personal the caller's own
+   * @param agent only this agent's secrets
+   * @param project only this project's secrets
+   * @param personal only the caller's own secrets
    */
   record SecretQuery(@Nullable String agent, @Nullable String project, boolean personal) {}
 
@@ -39,6 +41,11 @@ public final class SetupOperations {
 
   record TryPolicy(String policy, @JsonUnwrapped Policy.Trial trial) {}
 
+  /**
+   * With no filter, the list has everyone's secrets, and a personal secret shows its {@code owner}.
+   * With {@code personal}, this concerns the caller's own credentials. Without it, the right is
+   * {@code inspect_cluster}.
+   */
   static final Operation<SecretQuery, SecretList> SECRETS =
       Operation.get("secrets", "/v1/secrets", SecretQuery.class, SecretList.class)
           .summary("List secrets, masked")
@@ -49,6 +56,10 @@ public final class SetupOperations {
               Secrets.class,
               (secrets, in, call) -> secrets.list(in, call.user()).map(SecretList::new));
 
+  /**
+   * With {@code personal}, this concerns the caller's own credentials. Without it, the right is
+   * {@code change_cluster}.
+   */
   static final Operation<NewSecret, SecretView> SET_SECRET =
       Operation.post("setSecret", "/v1/secrets", NewSecret.class, SecretView.class)
           .summary("Set a secret")
@@ -58,6 +69,7 @@ public final class SetupOperations {
           .auditing("name", "agent", "project", "owner", "git", "hosts", "clearHosts")
           .handledBy(Secrets.class, (secrets, in, call) -> secrets.set(in, call.user()));
 
+  /** The reply comes once every secret is encrypted with that key. */
   static final Operation<NoFields, Rotation> ROTATE_SECRETS =
       Operation.post("rotateSecrets", "/v1/secrets/rotate", NoFields.class, Rotation.class)
           .summary("Encrypt every secret with the primary key")
@@ -136,7 +148,7 @@ public final class SetupOperations {
 
   static final Operation<TryPolicy, Policy.Ruling> TRY_POLICY =
       Operation.post("tryPolicy", "/v1/policies/{policy}/try", TryPolicy.class, Policy.Ruling.class)
-          .summary("See what a policy makes of a call")
+          .summary("See what a policy would decide about a tool call")
           .needs(Right.SIGNED_IN)
           .handledBy(
               Policies.class, (policies, in, call) -> policies.tryOn(in.policy(), in.trial()));

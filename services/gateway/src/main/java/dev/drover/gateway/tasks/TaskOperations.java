@@ -24,11 +24,12 @@ import org.jspecify.annotations.Nullable;
 /** Tasks. A task is a session that runs one prompt with nobody watching. */
 public final class TaskOperations {
   /**
-   * Asks for one turn that nobody watches.
+   * The work of a task, and the settings of its session.
    *
-   * @param capability chooses the agent; give this or {@code agent}
-   * @param payload the prompt is its {@code prompt}, else its {@code text}, else the payload itself
-   * @param timeout from the start of the turn; by default 1h
+   * @param capability chooses any ready agent that has this capability. Give this or {@code agent}.
+   * @param payload a JSON object. The prompt is its {@code prompt}, or else its {@code text}, or
+   *     else the whole object.
+   * @param timeout the time limit, from the start of the turn; by default 1h
    * @param outputSchema the JSON Schema that the answer must fit
    * @param failOnDenied fails the task if anything that its agent asked to do was denied
    * @param attachPayload gives the agent the payload's other fields, as a file

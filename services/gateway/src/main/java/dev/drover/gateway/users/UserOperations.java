@@ -24,7 +24,7 @@ public final class UserOperations {
 
   static final Operation<NoFields, Identity> ME =
       Operation.get("me", "/v1/me", NoFields.class, Identity.class)
-          .summary("See whom the gateway takes the caller for")
+          .summary("Get the caller's name, role and teams")
           .needs(Right.SIGNED_IN)
           .traits(FOR_AGENTS, DIAGNOSES, IGNORES_UNKNOWN_FIELDS)
           .handledBy(

@@ -78,6 +78,7 @@ public final class WebhookOperations {
               Webhooks.class,
               (webhooks, in, call) -> webhooks.deliveries(in.webhook(), in).map(DeliveryList::new));
 
+  /** The reply lists the deliveries that are now due. */
   static final Operation<RedeliverRequest, DeliveryList> REDELIVER =
       Operation.post(
               "redeliver",

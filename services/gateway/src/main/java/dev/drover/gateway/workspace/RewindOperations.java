@@ -19,6 +19,7 @@ public final class RewindOperations {
 
   private static final String PATH = "/v1/sessions/{session}/rewind";
 
+  /** It takes the same fields as the {@code POST}. */
   static final Operation<Rewind, RewindPreview> PREVIEW =
       Operation.get("previewRewind", PATH, Rewind.class, RewindPreview.class)
           .summary("Say what a rewind would change")
@@ -27,6 +28,7 @@ public final class RewindOperations {
               Rewinder.class,
               (rewinder, in, call) -> rewinder.preview(in.session(), in.rewind(), call));
 
+  /** The reply comes once the session is rewound. */
   static final Operation<Rewind, Receipt> REWIND =
       Operation.post("rewind", PATH, Rewind.class, Receipt.class)
           .summary("Put the files and the conversation back to the end of a turn, or undo that")

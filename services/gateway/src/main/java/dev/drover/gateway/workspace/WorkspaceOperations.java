@@ -35,7 +35,7 @@ public final class WorkspaceOperations {
   /**
    * Names a file or a directory.
    *
-   * @param path from the workspace's root, which is the default
+   * @param path a path from the workspace's root; by default the root
    */
   record Browse(SessionId session, @Nullable String path) implements AboutSession {}
 
@@ -47,7 +47,7 @@ public final class WorkspaceOperations {
    * Names one version of a changed file.
    *
    * @param scope its path is required, and is the file's name on that side
-   * @param side before the change, or after it
+   * @param side which version of the file
    */
   record OneSide(SessionId session, @JsonUnwrapped DiffScope scope, DiffScope.Side side)
       implements AboutSession {}
@@ -72,8 +72,8 @@ public final class WorkspaceOperations {
           .handledBy(Diffs.class, WorkspaceOperations::patch);
 
   /**
-   * The released {@code diff} ignores a scope that it does not know, and its gRPC request has no
-   * room for one. This never answers another question than it was asked.
+   * {@code diff} ignores a query parameter that it does not know, and its gRPC request has no
+   * scope. This operation never answers another question than the one that was asked.
    */
   static final Operation<Compare, Blob> PATCH =
       Operation.get("patch", "/v1/sessions/{session}/patch", Compare.class, Blob.class)
@@ -114,7 +114,8 @@ public final class WorkspaceOperations {
                   workspaces.files(in.session(), requireNonNullElse(in.path(), ""), call));
 
   /**
-   * It needs control, as commits are not masked and the agent's memory has more than the events.
+   * This needs control of the session, because commits are not masked, and the agent's memory holds
+   * more than the events do.
    */
   static final Operation<Pull, SessionWork> PULL =
       Operation.post("pull", "/v1/sessions/{session}/pull", Pull.class, SessionWork.class)

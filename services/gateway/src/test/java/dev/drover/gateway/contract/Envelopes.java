@@ -23,10 +23,14 @@ final class Envelopes {
    * One entry of a session's log. Its {@code type} says what its {@code data} is. Clients ignore
    * types and fields that they do not know.
    *
-   * @param seq the cursor: rising within a session, not dense
+   * @param seq the cursor. It rises within a session, with gaps.
+   * @param session the session's id
+   * @param type one of the types of event, such as {@code message.delta}
    * @param turn the id of the prompt that started the turn
    * @param epoch rises each time that a worker takes the session
-   * @param truncated the data is a preview, and the whole is in {@code full}
+   * @param data the fields of that type
+   * @param truncated the event was too large for the log, so {@code data} is only a preview
+   * @param full a blob with the whole data, if the event is truncated
    */
   record Event(
       long seq,

@@ -45,7 +45,7 @@ public final class AuditCommand implements Callable<Integer> {
   @Option(
       names = "--to",
       paramLabel = "TIME",
-      description = "Up to the end of a day, or to a time, likewise.")
+      description = "Up to the end of a day, or up to a time, written as for --from.")
   private @Nullable String to;
 
   @Option(names = "--limit", paramLabel = "N", description = "How many entries (default: 100).")

@@ -23,7 +23,8 @@ final class CreateTokenCommand implements Callable<Integer> {
   @Option(
       names = "--user",
       paramLabel = "USER",
-      description = "Whom it signs in (default: NAME if you are an admin, else you).")
+      description =
+          "The user that the token signs in (default: NAME if you are an admin, else you).")
   private @Nullable String user;
 
   @Option(

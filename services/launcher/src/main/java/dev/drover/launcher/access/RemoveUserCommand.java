@@ -21,7 +21,10 @@ import picocli.CommandLine.Parameters;
     description =
         "Revoke a user's tokens, delete their credentials, and stop their sessions. The history stays.")
 final class RemoveUserCommand implements Callable<Integer> {
-  @Parameters(arity = "1..*", paramLabel = "USER", description = "One of those in 'drover users'.")
+  @Parameters(
+      arity = "1..*",
+      paramLabel = "USER",
+      description = "A user that 'drover users' lists.")
   private List<String> named = new ArrayList<>();
 
   @Option(names = "--json", description = "Print a line of JSON for each.")

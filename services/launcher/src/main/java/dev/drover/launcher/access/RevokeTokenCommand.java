@@ -25,7 +25,7 @@ final class RevokeTokenCommand implements Callable<Integer> {
   @Option(
       names = "--user",
       paramLabel = "USER",
-      description = "Revoke all of this user's, and sign their browsers out.")
+      description = "Revoke all of this user's tokens, and sign their browsers out.")
   private @Nullable String user;
 
   @Mixin private GatewayOptions gatewayOptions = new GatewayOptions();

@@ -33,7 +33,7 @@ final class EditorSessionOptions {
       arity = "0..1",
       paramLabel = "AGENT",
       description =
-          "One of those in 'drover agents' (default: the first coding agent that is ready).")
+          "An agent that 'drover agents' lists (default: the first coding agent that is ready).")
   private @Nullable String agent;
 
   @Mixin private WorkspaceOptions place = new WorkspaceOptions();

@@ -29,7 +29,7 @@ import picocli.CommandLine.Parameters;
 @Command(
     name = "create",
     description = {
-      "Make or replace one that starts a task, from the flags of 'drover dispatch'.",
+      "Make or replace an automation that starts a task, from the flags of 'drover dispatch'.",
       "The prompt is a template, such as 'Look into {{ event.summary }}'. For a batch or any other field, use 'apply'."
     })
 final class CreateAutomationCommand implements Callable<Integer> {
@@ -44,7 +44,7 @@ final class CreateAutomationCommand implements Callable<Integer> {
   @Option(
       names = "--branch",
       paramLabel = "NAME",
-      description = "Commit each run's work to a branch whose name starts so.")
+      description = "Commit each run's work to a branch whose name starts with this.")
   private @Nullable String branch;
 
   @Option(names = "--pr", description = "Open a pull request for each run that changes something.")
@@ -53,7 +53,7 @@ final class CreateAutomationCommand implements Callable<Integer> {
   @Option(
       names = "--follow",
       description =
-          "Likewise, and have the agent mend failed checks, review comments and conflicts.")
+          "Open a pull request, and have the agent fix failed checks, review comments and conflicts.")
   private boolean follow;
 
   @Option(names = "--reply", description = "Post the answer on the issue or the pull request.")
@@ -62,13 +62,14 @@ final class CreateAutomationCommand implements Callable<Integer> {
   @Option(
       names = "--concurrency",
       paramLabel = "N",
-      description = "How many runs may be at work at once (default: 1).")
+      description = "How many runs may be in progress at once (default: 1).")
   private @Nullable Integer concurrency;
 
   @Option(
       names = "--overlap",
       paramLabel = "RULE",
-      description = "What a firing does when that many are: queue (the default) or skip.")
+      description =
+          "What a firing does when --concurrency runs are in progress: queue (the default) or skip.")
   private Automation.@Nullable Overlap overlap;
 
   @Option(names = "--description", paramLabel = "TEXT", description = "What it is for.")

@@ -19,7 +19,7 @@ final class EventOptions {
       names = "--event-name",
       paramLabel = "NAME",
       description =
-          "What the forge's header calls it, such as issues (default: told from the body).")
+          "The event's name in the forge's header, such as issues (default: inferred from the body).")
   private @Nullable String name;
 
   boolean readsStdin() {

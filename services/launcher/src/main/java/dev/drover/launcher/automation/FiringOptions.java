@@ -18,16 +18,20 @@ final class FiringOptions {
   @Option(
       names = "--timezone",
       paramLabel = "ZONE",
-      description = "The schedule's, such as Europe/Berlin (default: UTC).")
+      description = "The schedule's time zone, such as Europe/Berlin (default: UTC).")
   private @Nullable String timezone;
 
   @Option(
       names = "--trigger",
       paramLabel = "KIND",
-      description = "Or fire for deliveries: generic, github, gitlab or gitea.")
+      description =
+          "Fire for each delivery of this kind, instead of on a schedule: generic, github, gitlab or gitea.")
   private Trigger.@Nullable Kind kind;
 
-  @Option(names = "--when", paramLabel = "CEL", description = "Only for those where this holds.")
+  @Option(
+      names = "--when",
+      paramLabel = "CEL",
+      description = "Fire only for deliveries that meet this condition.")
   private @Nullable String when;
 
   /** Fails on a mistake in the flags, before anything is started. */

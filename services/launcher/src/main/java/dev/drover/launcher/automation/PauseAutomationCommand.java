@@ -11,7 +11,7 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
 
 /** Pauses automations. */
-@Command(name = "pause", description = "Start no more runs of it. Those at work go on.")
+@Command(name = "pause", description = "Pause an automation. Runs that are in progress go on.")
 final class PauseAutomationCommand implements Callable<Integer> {
   @Parameters(arity = "1..*", paramLabel = "ID", description = AutomationArgument.HELP)
   private List<String> ids = new ArrayList<>();

@@ -11,7 +11,7 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
 
 /** Removes automations. */
-@Command(name = "remove", description = "Forget it and its runs. Its tasks stay.")
+@Command(name = "remove", description = "Remove an automation and its runs. Its tasks stay.")
 final class RemoveAutomationCommand implements Callable<Integer> {
   @Parameters(arity = "1..*", paramLabel = "ID", description = AutomationArgument.HELP)
   private List<String> ids = new ArrayList<>();

@@ -12,7 +12,7 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
 
 /** Resumes automations. */
-@Command(name = "resume", description = "End a pause, a person's or Drover's.")
+@Command(name = "resume", description = "Resume an automation that a person or Drover has paused.")
 final class ResumeAutomationCommand implements Callable<Integer> {
   @Parameters(arity = "1..*", paramLabel = "ID", description = AutomationArgument.HELP)
   private List<String> ids = new ArrayList<>();

@@ -17,7 +17,7 @@ import picocli.CommandLine.Option;
 @Command(
     name = "run",
     description = {
-      "Fire it now, whatever its filter says, and print the run's id.",
+      "Fire an automation now, ignoring its filter, and print the run's id.",
       "With --wait, it exits with 0 only if the run succeeded."
     })
 final class RunAutomationCommand implements Callable<Integer> {

@@ -13,7 +13,7 @@ import picocli.CommandLine.Option;
 /** Lists an automation's runs. */
 @Command(
     name = "runs",
-    description = "List its runs, the newest first, with those that did not start.")
+    description = "List an automation's runs, newest first, including runs that did not start.")
 final class RunsCommand implements Callable<Integer> {
   @Mixin private AutomationArgument automation = new AutomationArgument();
 

@@ -10,7 +10,7 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** Prints an automation. */
-@Command(name = "show", description = "Print what it does, and how it is doing.")
+@Command(name = "show", description = "Print an automation's definition and state.")
 final class ShowAutomationCommand implements Callable<Integer> {
   @Mixin private AutomationArgument automation = new AutomationArgument();
 

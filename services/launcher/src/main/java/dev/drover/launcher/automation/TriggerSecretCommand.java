@@ -16,7 +16,8 @@ import picocli.CommandLine.Parameters;
 /** Replaces a trigger's secret. */
 @Command(
     name = "secret",
-    description = "Replace its trigger's secret, and print the new one. The old one stops working.")
+    description =
+        "Replace an automation's trigger secret, and print the new one. The old one stops working.")
 final class TriggerSecretCommand implements Callable<Integer> {
   @Mixin private AutomationArgument automation = new AutomationArgument();
 

@@ -28,7 +28,7 @@ import picocli.CommandLine.Parameters;
 @Command(
     name = "try",
     description = {
-      "Say what one would do, with its prompt, and start nothing.",
+      "Say what an automation would do, with its prompt, and start nothing.",
       "With --event, it exits with 1 unless a run would start."
     })
 final class TryAutomationCommand implements Callable<Integer> {

@@ -43,13 +43,14 @@ public final class BatchCommand implements Callable<Integer> {
       names = {"--agent", "--agents"},
       split = ",",
       paramLabel = "AGENT[:MODEL]",
-      description = "Each of these does all the work.")
+      description = "An agent to use. With several, each agent does all of the work.")
   private List<String> agentFlags = new ArrayList<>();
 
   @Option(
       names = "--capability",
       paramLabel = "NAME",
-      description = "Any ready agent that has it instead (default: code).")
+      description =
+          "Use any ready agent that has this capability, instead of --agents (default: code).")
   private @Nullable String capability;
 
   @Option(

@@ -11,7 +11,7 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
 
 /** Cancels batches. */
-@Command(name = "cancel", description = "Start no more of its items, and end those that run.")
+@Command(name = "cancel", description = "Cancel a batch: end its running items, and start no more.")
 final class CancelBatchCommand implements Callable<Integer> {
   @Parameters(arity = "1..*", paramLabel = "ID", description = BatchIds.HELP)
   private List<String> ids = new ArrayList<>();

@@ -30,7 +30,7 @@ final class KeepCommand implements Callable<Integer> {
   @Option(
       names = "--agent",
       paramLabel = "ID",
-      description = "This agent's work instead, even if it failed.")
+      description = "Keep this agent's work instead of the winner's, even if it failed.")
   private @Nullable String agent;
 
   @Option(

@@ -21,7 +21,7 @@ import picocli.CommandLine.Option;
 @Command(
     name = "race",
     description = {
-      "Give several agents the same work, and rank what they make of it.",
+      "Give several agents the same work, and rank their results.",
       "Exits with 0 only if one succeeded. --max-tokens, --max-cost and --max-time are for all agents together."
     })
 public final class RaceCommand implements Callable<Integer> {
@@ -36,20 +36,21 @@ public final class RaceCommand implements Callable<Integer> {
   @Option(
       names = "--repo",
       paramLabel = "URL",
-      description = "Give each a clone of this repository.")
+      description = "Give each agent a clone of this repository.")
   private @Nullable String repo;
 
   @Option(
       names = "--from",
       paramLabel = "SESSION",
-      description = "Give each a fork of this session, with its conversation, files and settings.")
+      description =
+          "Give each agent a fork of this session, with its conversation, files and settings.")
   private @Nullable String session;
 
   @Option(
       names = "--turn",
       paramLabel = "TURN",
       description =
-          "Of that session: a number from 1, or an id (default: the last that has a checkpoint).")
+          "The turn of that session to start from: a number from 1, or an id (default: the last that has a checkpoint).")
   private @Nullable String turn;
 
   @Mixin private PlaceOptions place = new PlaceOptions();

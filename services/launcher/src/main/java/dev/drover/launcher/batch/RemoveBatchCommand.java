@@ -11,7 +11,7 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
 
 /** Forgets batches. */
-@Command(name = "remove", description = "Forget one that is done, with its report. Its tasks stay.")
+@Command(name = "remove", description = "Remove a finished batch and its report. Its tasks stay.")
 final class RemoveBatchCommand implements Callable<Integer> {
   @Parameters(arity = "1..*", paramLabel = "ID", description = BatchIds.HELP)
   private List<String> ids = new ArrayList<>();

@@ -6,7 +6,7 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 
 /** Ends a batch's trial. */
-@Command(name = "resume", description = "Run the items that its trial has held.")
+@Command(name = "resume", description = "Run the items that a batch's trial has held back.")
 final class ResumeBatchCommand implements Callable<Integer> {
   @Mixin private BatchArgument batch = new BatchArgument();
   @Mixin private RestartOptions restart = new RestartOptions();

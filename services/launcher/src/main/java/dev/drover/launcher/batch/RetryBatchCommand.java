@@ -17,7 +17,7 @@ import picocli.CommandLine.Option;
 @Command(
     name = "retry",
     description = {
-      "Run its failed and cancelled items again.",
+      "Run a batch's failed and cancelled items again.",
       "--max-tokens, --max-cost and --max-time change its budget, which includes what it has spent."
     })
 final class RetryBatchCommand implements Callable<Integer> {

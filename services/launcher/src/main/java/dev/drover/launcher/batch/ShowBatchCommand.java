@@ -9,7 +9,7 @@ import picocli.CommandLine.Option;
 /** Prints a batch's report. */
 @Command(
     name = "show",
-    description = "Print its report. Exits with 1 if it has ended without success.")
+    description = "Print a batch's report. Exits with 1 if the batch has ended without success.")
 final class ShowBatchCommand implements Callable<Integer> {
   @Mixin private BatchArgument batch = new BatchArgument();
 

@@ -48,7 +48,9 @@ public final class AnswerCommand implements Callable<Integer> {
   @Option(names = "--allow", description = "The same as the reply 'allow'.")
   private boolean allow;
 
-  @Option(names = "--always", description = "Allow it, and the like for the rest of the session.")
+  @Option(
+      names = "--always",
+      description = "Allow the request, and similar requests until the session is restarted.")
   private boolean always;
 
   @Option(names = "--deny", description = "Refuse, whatever is asked.")
@@ -63,7 +65,7 @@ public final class AnswerCommand implements Callable<Integer> {
   @Option(
       names = "--interaction",
       paramLabel = "ID",
-      description = "Which one, if several are open.")
+      description = "Which approval or question to answer, if several are open.")
   private @Nullable String interaction;
 
   @Override

@@ -23,7 +23,8 @@ import picocli.CommandLine.Option;
 /** Joins a session's conversation. */
 @Command(
     name = "attach",
-    description = "Chat with a session. Esc interrupts a turn, and Ctrl-D leaves.")
+    description =
+        "Show a session's last turns, and chat with it. Esc interrupts a turn, and Ctrl-D leaves.")
 public final class AttachCommand implements Callable<Integer> {
   private static final String RECENT_EVENTS = "200";
 

@@ -17,13 +17,14 @@ public final class BudgetOptions {
   @Option(
       names = "--max-cost",
       paramLabel = "USD",
-      description = "Likewise, dollars. It needs a --model that has a price.")
+      description =
+          "Interrupt once this many US dollars have been spent in all. It needs a --model that has a price.")
   private @Nullable Double cost;
 
   @Option(
       names = "--max-time",
       paramLabel = "TIME",
-      description = "Likewise, time at work, such as 30m.")
+      description = "Interrupt once the agent has worked this long in all, such as 30m.")
   private @Nullable Duration time;
 
   /** That budget with the limits that are given, or null if none is. */

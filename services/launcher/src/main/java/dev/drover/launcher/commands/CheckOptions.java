@@ -33,7 +33,7 @@ public final class CheckOptions {
   @Option(
       names = "--protect",
       paramLabel = "GLOB",
-      description = "Fail the check if such a path has changed. Repeat it for more.")
+      description = "Fail the check if a path that matches has changed. Repeat it for more.")
   private List<String> protect = new ArrayList<>();
 
   /** Fails on a mistake in the flags of a session in that project, before anything is started. */

@@ -13,13 +13,14 @@ final class DelegationOptions {
   @Option(
       names = "--max-depth",
       paramLabel = "N",
-      description = "Delegate, through at most this many generations (default: 1).")
+      description =
+          "Let the agent delegate, through at most this many generations of tasks (default: 1).")
   private @Nullable Integer depth;
 
   @Option(
       names = "--max-children",
       paramLabel = "N",
-      description = "Delegate, at most this many tasks (default: 20).")
+      description = "Let the agent delegate at most this many tasks (default: 20).")
   private @Nullable Integer children;
 
   @Nullable Delegation limits() {

@@ -15,10 +15,13 @@ public final class DispatchOptions {
   @Option(
       names = "--capability",
       paramLabel = "NAME",
-      description = "Any ready agent that has it (default: code).")
+      description = "Use any ready agent that has this capability (default: code).")
   private @Nullable String capability;
 
-  @Option(names = "--agent", paramLabel = "ID", description = "This agent instead.")
+  @Option(
+      names = "--agent",
+      paramLabel = "ID",
+      description = "Use this agent, instead of choosing one by capability.")
   private String agent = "";
 
   @Mixin private TaskOptions taskOptions = new TaskOptions();

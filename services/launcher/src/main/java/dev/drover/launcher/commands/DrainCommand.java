@@ -26,7 +26,10 @@ import picocli.CommandLine.Parameters;
 final class DrainCommand implements Callable<Integer> {
   private static final Duration POLL = Duration.ofMillis(200);
 
-  @Parameters(arity = "1..*", paramLabel = "ID", description = "One of those in 'drover workers'.")
+  @Parameters(
+      arity = "1..*",
+      paramLabel = "ID",
+      description = "A worker that 'drover workers' lists.")
   private List<String> ids = new ArrayList<>();
 
   @Option(

@@ -26,7 +26,8 @@ public final class ForkCommand implements Callable<Integer> {
   @Option(
       names = "--turn",
       paramLabel = "ID",
-      description = "Its prompt's id (default: the last turn that has a checkpoint).")
+      description =
+          "The turn to fork from, by its prompt's id (default: the last turn that has a checkpoint).")
   private @Nullable String turn;
 
   @Option(names = "--agent", paramLabel = "ID", description = "Go on with another agent.")

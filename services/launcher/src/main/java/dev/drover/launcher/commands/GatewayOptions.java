@@ -43,7 +43,8 @@ public final class GatewayOptions {
       names = "--url",
       paramLabel = "URL",
       defaultValue = "${env:DROVER_URL}",
-      description = "The gateway (DROVER_URL; default: the current one of 'drover servers').")
+      description =
+          "The gateway's address (DROVER_URL; default: the current server of 'drover servers').")
   private @Nullable String url;
 
   private @Nullable DroverClient client;

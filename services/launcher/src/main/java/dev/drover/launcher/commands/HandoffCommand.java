@@ -21,7 +21,8 @@ public final class HandoffCommand implements Callable<Integer> {
       index = "1",
       arity = "0..1",
       paramLabel = "AGENT",
-      description = "It gets the same workspace, and a digest of the conversation.")
+      description =
+          "The agent that takes over. It gets the same workspace, and a digest of the conversation.")
   private @Nullable String agent;
 
   @Option(

@@ -28,7 +28,7 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** Prints a session's transcript. */
-@Command(name = "logs", description = "Print a session's transcript.")
+@Command(name = "logs", description = "Print a session's transcript, with each turn's id.")
 public final class LogsCommand implements Callable<Integer> {
   @Mixin private SessionArgument session = new SessionArgument();
 

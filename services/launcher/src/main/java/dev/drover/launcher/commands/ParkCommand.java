@@ -26,7 +26,7 @@ import picocli.CommandLine.Option;
 public final class ParkCommand implements Callable<Integer> {
   @Mixin private SessionArguments sessions = new SessionArguments();
 
-  @Option(names = "--reason", paramLabel = "TEXT", description = "Why, for the log.")
+  @Option(names = "--reason", paramLabel = "TEXT", description = "A reason to record in the log.")
   private @Nullable String reason;
 
   @Option(names = "--detach", description = "Do not wait until it has parked.")

@@ -14,7 +14,7 @@ import java.util.List;
 /** A prompt as the command line gives it. */
 public final class PromptArgument {
   public static final String HELP =
-      "The prompt; - reads it from stdin. Put -- before one that starts with a dash.";
+      "The prompt, or - to read it from stdin. Put -- before a prompt that starts with a dash.";
 
   /** Past any limit that a gateway is likely to have, which then gives the refusal. */
   private static final int MAX_BYTES = 64 << 20;

@@ -9,7 +9,7 @@ import picocli.CommandLine.Option;
 public final class PullRequestFlags {
   @Option(
       names = "--pr",
-      description = "Push the branch, and open a pull request or update its own.")
+      description = "Push the branch, and open a pull request or update the one that exists.")
   private boolean wanted;
 
   @Option(
@@ -22,7 +22,7 @@ public final class PullRequestFlags {
       names = "--base",
       paramLabel = "BRANCH",
       description =
-          "What it is to be merged into (default: the branch that the work started from).")
+          "The branch that the pull request merges into (default: the branch that the work started from).")
   private @Nullable String base;
 
   @Option(names = "--draft", description = "Open it as a draft.")

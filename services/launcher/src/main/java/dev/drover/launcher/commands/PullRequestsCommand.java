@@ -16,11 +16,13 @@ import picocli.CommandLine.Option;
 /** Shows a session's pull requests, and stops following one. */
 @Command(
     name = "pull-requests",
-    description = "List a session's pull requests, and how following each stands.")
+    description = "List a session's pull requests, and whether each is followed.")
 public final class PullRequestsCommand implements Callable<Integer> {
   @Mixin private SessionArgument session = new SessionArgument();
 
-  @Option(names = "--unfollow", description = "Stop following first.")
+  @Option(
+      names = "--unfollow",
+      description = "Stop following the pull requests, and then list them.")
   private boolean unfollow;
 
   @Option(names = "--json", description = "Print JSON.")

@@ -19,7 +19,7 @@ public final class QueueCommand implements Callable<Integer> {
   @Option(
       names = "--cancel",
       paramLabel = "PROMPT",
-      description = "Take the one with this id out of the queue.")
+      description = "Take the prompt with this id out of the queue.")
   private List<String> cancelled = new ArrayList<>();
 
   @Option(names = "--json", description = "Print JSON.")

@@ -22,7 +22,8 @@ public final class RecoveryOptions {
   @Option(
       names = "--fallback",
       paramLabel = "AGENT[:MODEL]",
-      description = "Who takes over when a limit would outlast the wait. Repeat it for more.")
+      description =
+          "An agent that takes over when a limit would outlast the wait. Repeat it for more, in order.")
   private List<String> fallback = new ArrayList<>();
 
   @Option(
@@ -34,7 +35,8 @@ public final class RecoveryOptions {
   @Option(
       names = "--on-failure",
       paramLabel = "POLICY",
-      description = "continue, or park: hold the queue after a turn that has failed for good.")
+      description =
+          "continue, or park: hold the queue after a turn fails with no follow-up due, until 'drover resume'.")
   private @Nullable OnFailure onFailure;
 
   /** That recovery with the parts that are given, or null if none is. */

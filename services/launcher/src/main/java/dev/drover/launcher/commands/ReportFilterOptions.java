@@ -7,16 +7,19 @@ import picocli.CommandLine.Option;
 
 /** Which sessions a report is about. */
 final class ReportFilterOptions {
-  @Option(names = "--session", paramLabel = "ID", description = "Only this one.")
+  @Option(names = "--session", paramLabel = "ID", description = "Only this session.")
   private String session = "";
 
-  @Option(names = "--agent", paramLabel = "ID", description = "Only this agent's.")
+  @Option(names = "--agent", paramLabel = "ID", description = "Only this agent's sessions.")
   private String agent = "";
 
-  @Option(names = "--project", paramLabel = "ID", description = "Only this project's.")
+  @Option(names = "--project", paramLabel = "ID", description = "Only this project's sessions.")
   private String project = "";
 
-  @Option(names = "--label", paramLabel = "KEY=VALUE", description = "Only those with this label.")
+  @Option(
+      names = "--label",
+      paramLabel = "KEY=VALUE",
+      description = "Only sessions with this label.")
   private List<String> labels = new ArrayList<>();
 
   @Option(names = "--limit", paramLabel = "N", description = "How many rows.")

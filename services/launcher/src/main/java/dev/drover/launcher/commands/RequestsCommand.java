@@ -18,7 +18,10 @@ import picocli.CommandLine.Option;
 public final class RequestsCommand implements Callable<Integer> {
   @Mixin private SessionArgument session = new SessionArgument();
 
-  @Option(names = "--cancel", paramLabel = "REQUEST", description = "Cancel this one instead.")
+  @Option(
+      names = "--cancel",
+      paramLabel = "REQUEST",
+      description = "Cancel this request, instead of listing.")
   private @Nullable String cancel;
 
   @Override

@@ -28,7 +28,10 @@ import picocli.CommandLine.Parameters;
       "Starts a server in the background if none runs. Exits with 0 only if the turn succeeded."
     })
 public final class RunCommand implements Callable<Integer> {
-  @Parameters(index = "0", paramLabel = "AGENT", description = "One of those in 'drover agents'.")
+  @Parameters(
+      index = "0",
+      paramLabel = "AGENT",
+      description = "An agent that 'drover agents' lists.")
   private String agent = "";
 
   @Parameters(index = "1..*", paramLabel = "PROMPT", description = PromptArgument.HELP)

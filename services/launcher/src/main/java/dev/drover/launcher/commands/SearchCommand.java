@@ -22,7 +22,7 @@ public final class SearchCommand implements Callable<Integer> {
       arity = "1..*",
       paramLabel = "WORD",
       description =
-          "An event must have them all. Several in one argument are a phrase, and * ends a prefix.")
+          "Words that an event must all have. Several words in one argument are a phrase, and * ends a prefix.")
   private List<String> words = new ArrayList<>();
 
   @Mixin private ReportFilterOptions filters = new ReportFilterOptions();

@@ -37,10 +37,13 @@ public final class SessionsCommand implements Callable<Integer> {
       description = "pending, idle, running, waiting, parked or stopped.")
   private String state = "";
 
-  @Option(names = "--agent", paramLabel = "ID", description = "Only this agent's.")
+  @Option(names = "--agent", paramLabel = "ID", description = "Only this agent's sessions.")
   private String agent = "";
 
-  @Option(names = "--label", paramLabel = "KEY=VALUE", description = "Only those with this label.")
+  @Option(
+      names = "--label",
+      paramLabel = "KEY=VALUE",
+      description = "Only sessions with this label.")
   private List<String> labels = new ArrayList<>();
 
   @Option(names = "--parent", paramLabel = "ID", description = "Only this session's children.")
@@ -49,12 +52,12 @@ public final class SessionsCommand implements Callable<Integer> {
   @Option(
       names = "--search",
       paramLabel = "TEXT",
-      description = "Only those with this in their id, title or transcript.")
+      description = "Only sessions with this text in their id, title or transcript.")
   private String search = "";
 
   @Option(
       names = "--batches",
-      description = "Also the tasks of batches, as with any --label or --search.")
+      description = "Include the tasks of batches. --label and --search also include them.")
   private boolean batches;
 
   @Option(names = "--limit", paramLabel = "N", description = "How many (default: 50).")

@@ -52,7 +52,7 @@ public final class SetCommand implements Callable<Integer> {
   @Option(
       names = "--approval-timeout",
       paramLabel = "TIME",
-      description = "Deny what nobody has answered after this long.")
+      description = "Deny a request that nobody has answered after this long.")
   private @Nullable String approvalTimeout;
 
   @Option(names = "--title", paramLabel = "TEXT", description = "The session's name in lists.")
@@ -70,19 +70,21 @@ public final class SetCommand implements Callable<Integer> {
   @Option(
       names = "--remove-skill",
       paramLabel = "NAME",
-      description = "One of its own, or of its project's.")
+      description = "Remove a skill of the session, or of its project.")
   private List<String> removed = new ArrayList<>();
 
   @Mixin private BudgetOptions budget = new BudgetOptions();
 
-  @Option(names = "--no-budget", description = "Lift all limits but those that are given.")
+  @Option(
+      names = "--no-budget",
+      description = "Remove the whole budget, apart from the limits that this command gives.")
   private boolean unlimited;
 
   @Mixin private CheckOptions verify = new CheckOptions();
 
   @Option(
       names = "--no-verify",
-      description = "Drop its check, or with --verify the other parts of it.")
+      description = "Remove the session's check. With --verify, reset the check's other settings.")
   private boolean unchecked;
 
   @Mixin private RecoveryOptions recovery = new RecoveryOptions();

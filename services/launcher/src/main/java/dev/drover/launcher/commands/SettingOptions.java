@@ -19,13 +19,13 @@ public final class SettingOptions {
       names = "--approvals",
       paramLabel = "POLICY",
       description =
-          "ask, allow, deny, or one of 'drover policies'. By default what nobody is there to answer is denied.")
+          "ask, allow, deny, or one of 'drover policies'. By default, a request is denied if nobody is there to answer it.")
   private @Nullable String approvals;
 
   @Option(
       names = "--approval-timeout",
       paramLabel = "TIME",
-      description = "Deny what nobody has answered after this long, such as 2h.")
+      description = "Deny a request that nobody has answered after this long, such as 2h.")
   private @Nullable Duration approvalTimeout;
 
   @Option(

@@ -17,7 +17,7 @@ public final class TaskOptions {
   @Option(
       names = "--timeout",
       paramLabel = "TIME",
-      description = "From the start of its turn (default: 1h).")
+      description = "The task's time limit, from the start of its turn (default: 1h).")
   private @Nullable Duration timeout;
 
   @Option(

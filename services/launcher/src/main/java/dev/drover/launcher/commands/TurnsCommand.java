@@ -18,7 +18,8 @@ import picocli.CommandLine.Option;
 /** Lists a session's turns. */
 @Command(
     name = "turns",
-    description = "List a session's turns, oldest first, each with its status and prompt.")
+    description =
+        "List a session's turns, oldest first, with each one's status, check, agent and prompt.")
 public final class TurnsCommand implements Callable<Integer> {
   private static final int MAX_LIMIT = 1000;
   private static final int PROMPT_CHARS = 100;
@@ -28,13 +29,13 @@ public final class TurnsCommand implements Callable<Integer> {
   @Option(
       names = "--limit",
       paramLabel = "N",
-      description = "The latest N that have started, at most 1000 (default: 20).")
+      description = "List the latest N turns that have started, at most 1000 (default: 20).")
   private int limit = 20;
 
   @Option(
       names = "--before",
       paramLabel = "SEQ",
-      description = "Those before this seq, or before the turn with this id.")
+      description = "Only turns before this seq, or before the turn with this id.")
   private @Nullable String before;
 
   @Option(names = "--json", description = "Print JSON, with all that was said and done in each.")

@@ -14,7 +14,10 @@ import picocli.CommandLine.Parameters;
     description =
         "Undo a drain, so that the worker takes sessions again. Those that have moved stay where they are.")
 final class UndrainCommand implements Callable<Integer> {
-  @Parameters(arity = "1..*", paramLabel = "ID", description = "One of those in 'drover workers'.")
+  @Parameters(
+      arity = "1..*",
+      paramLabel = "ID",
+      description = "A worker that 'drover workers' lists.")
   private List<String> ids = new ArrayList<>();
 
   @Mixin private GatewayOptions gatewayOptions = new GatewayOptions();

@@ -34,7 +34,10 @@ public final class UsageCommand implements Callable<Integer> {
   @Option(names = "--to", paramLabel = "DAY", description = "The last day.")
   private String to = "";
 
-  @Option(names = "--user", paramLabel = "NAME", description = "Only the sessions that they made.")
+  @Option(
+      names = "--user",
+      paramLabel = "NAME",
+      description = "Only the sessions that this user made.")
   private String user = "";
 
   @Mixin private ReportFilterOptions filters = new ReportFilterOptions();

@@ -67,7 +67,8 @@ public final class ImportCommand implements Callable<Integer> {
       index = "1",
       arity = "0..1",
       paramLabel = "CONVERSATION",
-      description = "Its id, or the start of it. With none, this directory's are listed.")
+      description =
+          "The conversation's id, or the start of it. Without it, this directory's conversations are listed.")
   private @Nullable String wanted;
 
   @Option(names = "--last", description = "Import the latest conversation.")

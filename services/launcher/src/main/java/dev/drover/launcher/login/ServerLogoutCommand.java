@@ -25,7 +25,7 @@ public final class ServerLogoutCommand implements Callable<Integer> {
   @Parameters(
       arity = "0..1",
       paramLabel = "URL",
-      description = "One of those in 'drover servers' (default: the current one).")
+      description = "A server that 'drover servers' lists (default: the current one).")
   private @Nullable String typed;
 
   @Option(names = "--force", description = "Forget the server even if its token cannot be revoked.")

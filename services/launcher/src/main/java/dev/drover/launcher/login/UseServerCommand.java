@@ -13,7 +13,7 @@ import picocli.CommandLine.Parameters;
 final class UseServerCommand implements Callable<Integer> {
   @Parameters(
       paramLabel = "SERVER",
-      description = "One of those in 'drover servers', or 'local' for this machine's own.")
+      description = "A server that 'drover servers' lists, or 'local' for this machine's own.")
   private String typed = "";
 
   @Mixin private ServerOptions local = new ServerOptions();

@@ -24,7 +24,9 @@ import picocli.CommandLine.Parameters;
     name = "connect",
     description = "Print or write the settings that let an agent's own CLI dispatch tasks.")
 public final class ConnectCommand implements Callable<Integer> {
-  @Parameters(paramLabel = "AGENT", description = "Whose CLI, such as claude.")
+  @Parameters(
+      paramLabel = "AGENT",
+      description = "The agent whose CLI gets the settings, such as claude.")
   private String agent = "";
 
   @Option(names = "--write", description = "Have that CLI add them to your own settings.")

@@ -31,10 +31,13 @@ final class CreatePolicyCommand implements Callable<Integer> {
     @Option(names = "--allow", paramLabel = "CEL", description = "Allow a call if this holds.")
     @Nullable String allow;
 
-    @Option(names = "--ask", paramLabel = "CEL", description = "Leave it to a person.")
+    @Option(
+        names = "--ask",
+        paramLabel = "CEL",
+        description = "Leave a call to a person if this holds.")
     @Nullable String ask;
 
-    @Option(names = "--deny", paramLabel = "CEL", description = "Deny it.")
+    @Option(names = "--deny", paramLabel = "CEL", description = "Deny a call if this holds.")
     @Nullable String deny;
 
     Policy.Rule rule() {
@@ -53,7 +56,7 @@ final class CreatePolicyCommand implements Callable<Integer> {
   @Option(
       names = "--extends",
       paramLabel = "ID",
-      description = "Put a copy of this policy's rules after them.")
+      description = "Append a copy of this policy's rules.")
   private @Nullable String base;
 
   @Option(

@@ -17,7 +17,9 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 /** Tries a policy on a call. */
-@Command(name = "try", description = "Print what a policy makes of a call. Nothing runs.")
+@Command(
+    name = "try",
+    description = "Print what a policy would decide about a tool call. Nothing runs.")
 final class TryPolicyCommand implements Callable<Integer> {
   @Parameters(index = "0", paramLabel = "ID", description = "The policy's id.")
   private String id = "";

@@ -19,7 +19,7 @@ public final class AclsCommand implements Callable<Integer> {
   @Parameters(
       index = "1",
       paramLabel = "PRINCIPAL",
-      description = "Who it is to Kafka, such as User:drover-gateway.")
+      description = "The service's Kafka principal, such as User:drover-gateway.")
   private String principal = "";
 
   @Mixin private ServerOptions server = new ServerOptions();

@@ -23,7 +23,7 @@ final class ProbeServer {
       names = "--probes",
       paramLabel = "HOST:PORT",
       defaultValue = "${env:DROVER_PROBES}",
-      description = "Serve /healthz, /readyz and /metrics there (DROVER_PROBES).")
+      description = "Serve /healthz, /readyz and /metrics at this address (DROVER_PROBES).")
   private @Nullable String address;
 
   private volatile BooleanSupplier ready = () -> false;

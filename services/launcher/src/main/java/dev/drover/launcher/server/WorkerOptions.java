@@ -39,7 +39,7 @@ final class WorkerOptions {
       paramLabel = "N",
       defaultValue = "${env:DROVER_SLOTS}",
       description =
-          "How many sessions it holds at once (DROVER_SLOTS, worker.slots; default: 500).")
+          "How many sessions the worker holds at once (DROVER_SLOTS, worker.slots; default: 500).")
   private @Nullable Integer slots;
 
   @Mixin private ConfineOption confine = new ConfineOption();

@@ -32,7 +32,10 @@ import picocli.CommandLine.Option;
 public final class AgentsCommand implements Callable<Integer> {
   @Mixin private GatewayOptions gatewayOptions = new GatewayOptions();
 
-  @Option(names = "--project", paramLabel = "ID", description = "As it is inside this project.")
+  @Option(
+      names = "--project",
+      paramLabel = "ID",
+      description = "Use the agent as it is inside this project.")
   private @Nullable String project;
 
   @Option(names = "--json", description = "Print JSON.")

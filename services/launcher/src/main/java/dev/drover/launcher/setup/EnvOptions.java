@@ -24,7 +24,7 @@ import picocli.CommandLine.Parameters;
 
 /** Changes and lists the secrets of an agent or of a project. */
 final class EnvOptions {
-  @Parameters(index = "0", paramLabel = "ID", description = "Whose variables they are.")
+  @Parameters(index = "0", paramLabel = "ID", description = "The id of the agent or the project.")
   String owner = "";
 
   @Option(
@@ -48,7 +48,7 @@ final class EnvOptions {
 
   @Option(
       names = "--plain",
-      description = "These are no secrets: show them, and do not redact them.")
+      description = "The values are not secret: show them, and do not redact them.")
   private boolean plain;
 
   @Option(

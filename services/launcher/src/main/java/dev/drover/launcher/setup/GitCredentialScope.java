@@ -12,13 +12,13 @@ import picocli.CommandLine.Option;
 
 /** Whose git credentials a command is about. With neither option, they are the cluster's. */
 final class GitCredentialScope {
-  @Option(names = "--personal", description = "Your own, which only your sessions use.")
+  @Option(names = "--personal", description = "Your own credentials, which only your sessions use.")
   private boolean personal;
 
   @Option(
       names = "--project",
       paramLabel = "ID",
-      description = "A project's, which all of its sessions use.")
+      description = "A project's credentials, which all of its sessions use.")
   private @Nullable String project;
 
   boolean isGiven() {

@@ -20,7 +20,7 @@ final class InstallWatch {
   @Parameters(
       arity = "1..*",
       paramLabel = "AGENT",
-      description = "One of those in 'drover agents search'.")
+      description = "An agent that 'drover agents search' lists.")
   List<String> agents = new ArrayList<>();
 
   @Option(

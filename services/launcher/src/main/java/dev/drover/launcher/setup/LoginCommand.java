@@ -26,19 +26,19 @@ import picocli.CommandLine.Parameters;
 final class LoginCommand implements Callable<Integer> {
   private static final Duration POLL = Duration.ofMillis(300);
 
-  @Parameters(paramLabel = "AGENT", description = "One of those in 'drover agents'.")
+  @Parameters(paramLabel = "AGENT", description = "An agent that 'drover agents' lists.")
   private String agent = "";
 
   @Option(
       names = "--mode",
       paramLabel = "MODE",
-      description = "api-key, in place of the agent's own way.")
+      description = "api-key, to give a key instead of using the agent's own sign-in.")
   private @Nullable String mode;
 
   @Option(
       names = "--worker",
       paramLabel = "ID",
-      description = "Where its CLI runs for the sign-in.")
+      description = "The worker on which the agent's CLI runs the sign-in.")
   private @Nullable String worker;
 
   @Option(names = "--personal", description = "Sign in for your own sessions only.")

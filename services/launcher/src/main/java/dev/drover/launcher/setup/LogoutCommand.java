@@ -14,15 +14,16 @@ import picocli.CommandLine.Parameters;
 /** Signs an agent out. */
 @Command(
     name = "logout",
-    description = "Delete an agent's stored keys and credential files. A worker's own stay.")
+    description =
+        "Delete an agent's stored keys and credential files. Credentials that a worker has of its own stay.")
 final class LogoutCommand implements Callable<Integer> {
   @Parameters(
       arity = "1..*",
       paramLabel = "AGENT",
-      description = "One of those in 'drover agents'.")
+      description = "An agent that 'drover agents' lists.")
   private List<String> agents = new ArrayList<>();
 
-  @Option(names = "--personal", description = "Delete your own, and not the cluster's.")
+  @Option(names = "--personal", description = "Delete your own credentials, and not the cluster's.")
   private boolean personal;
 
   @Mixin private GatewayOptions gatewayOptions = new GatewayOptions();

@@ -20,7 +20,10 @@ final class RefreshCommand implements Callable<Integer> {
 
   @Mixin private GatewayOptions gatewayOptions = new GatewayOptions();
 
-  @Option(names = "--project", paramLabel = "ID", description = "As it is inside this project.")
+  @Option(
+      names = "--project",
+      paramLabel = "ID",
+      description = "Use the agent as it is inside this project.")
   private @Nullable String project;
 
   @Override

@@ -15,7 +15,7 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 /** Searches the registry. */
-@Command(name = "search", description = "List the agents that can be had.")
+@Command(name = "search", description = "List the agents that can be installed.")
 final class SearchAgentsCommand implements Callable<Integer> {
   @Parameters(paramLabel = "TEXT", description = "Words that an entry must have.")
   private List<String> words = new ArrayList<>();

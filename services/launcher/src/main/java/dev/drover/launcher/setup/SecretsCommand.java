@@ -27,7 +27,9 @@ public final class SecretsCommand implements Callable<Integer> {
   @Option(names = "--json", description = "Print JSON.")
   private boolean json;
 
-  @Option(names = "--personal", description = "Only your own, which needs no admin.")
+  @Option(
+      names = "--personal",
+      description = "List only your own secrets. You need not be an admin.")
   private boolean personal;
 
   @Override

@@ -36,7 +36,8 @@ final class SetGitCredentialCommand implements Callable<Integer> {
       names = "--for",
       required = true,
       paramLabel = "URL",
-      description = "It is sent only to repositories under this, such as https://github.com/acme.")
+      description =
+          "The credential is sent only to repositories under this URL, such as https://github.com/acme.")
   private String url = "";
 
   @Option(

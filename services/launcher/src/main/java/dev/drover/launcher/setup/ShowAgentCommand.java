@@ -16,12 +16,15 @@ import picocli.CommandLine.Parameters;
     description =
         "Show an agent's version, models, modes and commands, and its state on each worker.")
 final class ShowAgentCommand implements Callable<Integer> {
-  @Parameters(paramLabel = "AGENT", description = "One of those in 'drover agents'.")
+  @Parameters(paramLabel = "AGENT", description = "An agent that 'drover agents' lists.")
   private String agent = "";
 
   @Mixin private GatewayOptions gatewayOptions = new GatewayOptions();
 
-  @Option(names = "--project", paramLabel = "ID", description = "As it is inside this project.")
+  @Option(
+      names = "--project",
+      paramLabel = "ID",
+      description = "Use the agent as it is inside this project.")
   private @Nullable String project;
 
   @Option(names = "--json", description = "Print JSON.")

@@ -7,7 +7,7 @@ import picocli.CommandLine.Mixin;
 /** Updates an agent. */
 @Command(
     name = "update",
-    description = "Install an agent's CLI afresh: the latest version, unless another is given.")
+    description = "Install an agent's CLI again: the latest version, unless another is given.")
 final class UpdateCommand implements Callable<Integer> {
   @Mixin private InstallOptions options = new InstallOptions();
 

@@ -16,7 +16,10 @@ final class TeamBudgetOptions {
       description = "The most dollars that the whole team may spend in a period.")
   private @Nullable Double cost;
 
-  @Option(names = "--max-tokens", paramLabel = "N", description = "Likewise, tokens.")
+  @Option(
+      names = "--max-tokens",
+      paramLabel = "N",
+      description = "The most tokens that the whole team may use in a period.")
   private @Nullable Long tokens;
 
   @Option(names = "--per", paramLabel = "PERIOD", description = "day, or month (the default).")
@@ -28,7 +31,10 @@ final class TeamBudgetOptions {
       description = "The most dollars that each member may spend in a period.")
   private @Nullable Double memberCost;
 
-  @Option(names = "--member-max-tokens", paramLabel = "N", description = "Likewise, tokens.")
+  @Option(
+      names = "--member-max-tokens",
+      paramLabel = "N",
+      description = "The most tokens that each member may use in a period.")
   private @Nullable Long memberTokens;
 
   @Option(

@@ -14,7 +14,8 @@ import picocli.CommandLine.Option;
 /** Lists webhooks. */
 @Command(
     name = "webhooks",
-    description = "List the URLs that hear of finished turns, open approvals and failures.",
+    description =
+        "List webhooks: URLs that are told of finished turns, open approvals and failures.",
     subcommands = {
       CreateWebhookCommand.class,
       DeliveriesCommand.class,

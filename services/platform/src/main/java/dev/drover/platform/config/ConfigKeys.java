@@ -69,7 +69,10 @@ public final class ConfigKeys {
               "worker.gatewayUrl",
               URL,
               "Where the worker's agents reach a gateway when they [delegate](../guides/mcp.md). Without it, they use the address that the gateways announce."),
-          key("kafka", SECTION, "The Kafka cluster, and Drover's [topics](topics.md) in it."),
+          key(
+              "kafka",
+              SECTION,
+              "The [Kafka cluster](../operating/kafka.md), and Drover's [topics](topics.md) in it."),
           key(
               "kafka.bootstrap",
               TEXT,
@@ -278,7 +281,7 @@ public final class ConfigKeys {
               "limits.freeDisk",
               SIZE,
               "256MiB",
-              "With less free disk than this, a gateway [takes no new work](../operating/operations.md). At most `1GiB`."),
+              "With less free disk than this, a gateway [takes no new work](../operating/troubleshooting.md). At most `1GiB`."),
           key(
               "limits.delegationDepth",
               NUMBER,
@@ -354,7 +357,7 @@ public final class ConfigKeys {
           key(
               "tracing",
               SECTION,
-              "Sends [OpenTelemetry spans](../operating/operations.md) as OTLP over HTTP."),
+              "Sends [OpenTelemetry spans](../operating/traces.md) as OTLP over HTTP."),
           key(
               "tracing.endpoint",
               URL,
