@@ -11,6 +11,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.drover.model.DroverException;
 import dev.drover.model.Ids;
 import dev.drover.model.api.RunningRequest;
+import dev.drover.model.internal.ErrorCode;
 import dev.drover.model.internal.McpHeaders;
 import dev.drover.model.json.Json;
 import dev.drover.model.json.MalformedJsonException;
@@ -294,7 +295,7 @@ final class Transport {
 
   static DroverException interrupted(InterruptedException cause) {
     Thread.currentThread().interrupt();
-    return new DroverException("interrupted", "The thread was interrupted.", cause);
+    return ErrorCode.INTERRUPTED.exception("The thread was interrupted.", cause);
   }
 
   private HttpRequest.Builder request(String path) {

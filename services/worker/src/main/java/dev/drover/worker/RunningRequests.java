@@ -54,7 +54,7 @@ final class RunningRequests implements AutoCloseable {
   private final InstantSource clock;
 
   /** By the id of each request that waits for it. */
-  private final Map<String, Work> running = new LinkedHashMap<>();
+  private final Map<String, TrackedRequest> running = new LinkedHashMap<>();
 
   /** Replies that would be costly or wrong to work out again, in case one is lost. */
   private final Map<String, Reply> answered = new LinkedHashMap<>();
@@ -76,7 +76,7 @@ final class RunningRequests implements AutoCloseable {
 
   /** {@code watch} is absent if a gateway of an earlier release asks. */
   synchronized void accept(String id, WorkspaceRequest question, @Nullable Watch watch) {
-    Work known = running.get(id);
+    TrackedRequest known = running.get(id);
     Reply earlier = answered.get(id);
     if (known != null) {
       known.askedAt = clock.instant();
@@ -100,7 +100,7 @@ final class RunningRequests implements AutoCloseable {
   /** Call it every {@link #TICK}. */
   synchronized void tick() {
     Instant now = clock.instant();
-    for (Map.Entry<String, Work> each : new ArrayList<>(running.entrySet())) {
+    for (Map.Entry<String, TrackedRequest> each : new ArrayList<>(running.entrySet())) {
       each.getValue().review(each.getKey(), now);
     }
   }
@@ -119,7 +119,7 @@ final class RunningRequests implements AutoCloseable {
    */
   @Override
   public void close() {
-    List<Work> cut;
+    List<TrackedRequest> cut;
     synchronized (this) {
       cut = publishes();
       cut.forEach(
@@ -139,20 +139,21 @@ final class RunningRequests implements AutoCloseable {
         .join();
   }
 
-  private synchronized List<Work> publishes() {
+  private synchronized List<TrackedRequest> publishes() {
     return running.values().stream().filter(work -> !work.question.isRead()).toList();
   }
 
   private void begin(String id, WorkspaceRequest question, @Nullable Watch watch) {
     SessionId session = question.site().session();
-    List<Work> ofSession =
+    List<TrackedRequest> ofSession =
         running.values().stream().filter(work -> work.session.equals(session)).toList();
     if (running.size() >= MAX_RUNNING || ofSession.size() >= MAX_PER_SESSION) {
       throw ErrorCode.OVERLOADED.exception("The worker has too many requests. Try again.");
     }
     Request key = watch == null ? null : watch.key();
-    Optional<Work> original = ofSession.stream().filter(work -> work.hasKey(key)).findFirst();
-    Work work = original.orElseGet(() -> new Work(id, question, watch));
+    Optional<TrackedRequest> original =
+        ofSession.stream().filter(work -> work.hasKey(key)).findFirst();
+    TrackedRequest work = original.orElseGet(() -> new TrackedRequest(id, question, watch));
     running.put(id, work);
     if (original.isEmpty()) {
       work.job
@@ -170,7 +171,7 @@ final class RunningRequests implements AutoCloseable {
     }
   }
 
-  private final class Work {
+  private final class TrackedRequest {
     private final String id;
     private final WorkspaceRequest question;
     private final SessionId session;
@@ -181,7 +182,7 @@ final class RunningRequests implements AutoCloseable {
     private Instant askedAt = startedAt;
     private volatile @Nullable DroverException whyEnded;
 
-    Work(String id, WorkspaceRequest question, @Nullable Watch watch) {
+    TrackedRequest(String id, WorkspaceRequest question, @Nullable Watch watch) {
       this.id = id;
       this.question = question;
       this.session = question.site().session();

@@ -41,7 +41,7 @@ final class AutomationRunner {
   private static final int GIT_ATTEMPTS = 5;
 
   /** What this gateway remembers of an open run. A new controller starts without it. */
-  private static final class Work {
+  private static final class OpenRun {
     boolean isBusy;
     boolean isVetted;
     int obstacles;
@@ -57,7 +57,7 @@ final class AutomationRunner {
   private final Predicate<AutomationState> isOurs;
   private final InstantSource clock;
   private final Faults faults;
-  private final Map<Run, Work> work = new HashMap<>();
+  private final Map<Run, OpenRun> work = new HashMap<>();
   private final Map<String, Set<Run>> planning = new HashMap<>();
   private boolean willLook;
 
@@ -208,7 +208,7 @@ final class AutomationRunner {
   }
 
   private void begin(AutomationState state, Run run, Supplier<Future<?>> step) {
-    Work own = workOn(run);
+    OpenRun own = workOn(run);
     if (own.isBusy) {
       return;
     }
@@ -236,7 +236,7 @@ final class AutomationRunner {
   }
 
   private Future<Void> holdUp(AutomationState state, Run run, String why) {
-    Work own = workOn(run);
+    OpenRun own = workOn(run);
     Duration doubled = FIRST_PAUSE.multipliedBy(1L << Math.min(own.obstacles++, 10));
     own.notBefore = clock.instant().plus(Collections.min(List.of(doubled, LONGEST_PAUSE)));
     Waiting waiting = new Waiting(Text.abbreviate(why, Outcome.REASON_CHARS));
@@ -255,11 +255,11 @@ final class AutomationRunner {
   }
 
   private boolean isVetted(Run run) {
-    Work own = work.get(run);
+    OpenRun own = work.get(run);
     return own != null && own.isVetted;
   }
 
-  private Work workOn(Run run) {
-    return work.computeIfAbsent(run, first -> new Work());
+  private OpenRun workOn(Run run) {
+    return work.computeIfAbsent(run, first -> new OpenRun());
   }
 }

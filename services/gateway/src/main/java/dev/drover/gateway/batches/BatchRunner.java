@@ -55,7 +55,7 @@ final class BatchRunner {
   private static final int ERROR_CHARS = 1000;
 
   /** What this gateway is doing for one batch. */
-  private static final class Work {
+  private static final class BatchActivity {
     final Map<Object, Step> inFlight = new HashMap<>();
 
     /** Skipped runs that turned out to have a task. */
@@ -77,7 +77,7 @@ final class BatchRunner {
   private final Prices prices;
   private final InstantSource clock;
   private final Faults faults;
-  private final Map<String, Work> work = new HashMap<>();
+  private final Map<String, BatchActivity> work = new HashMap<>();
 
   BatchRunner(
       BatchLog log,
@@ -118,7 +118,7 @@ final class BatchRunner {
   }
 
   boolean isBusy() {
-    return work.values().stream().anyMatch(Work::isBusy);
+    return work.values().stream().anyMatch(BatchActivity::isBusy);
   }
 
   boolean hasWork() {
@@ -141,7 +141,7 @@ final class BatchRunner {
         .filter(this::hasWork)
         .ifPresent(
             batch -> {
-              Work own = workOn(batch);
+              BatchActivity own = workOn(batch);
               own.lookAgain = own.looking;
               if (own.looking) {
                 return;
@@ -159,7 +159,7 @@ final class BatchRunner {
             });
   }
 
-  private Future<?> decide(Batch batch, Work own) {
+  private Future<?> decide(Batch batch, BatchActivity own) {
     Progress progress = batch.progress();
     Caller owner = batch.definition().caller();
     own.strays.removeIf(run -> !progress.isSkipped(run));
@@ -182,7 +182,7 @@ final class BatchRunner {
             });
   }
 
-  private void begin(Batch batch, Work own, Step step) {
+  private void begin(Batch batch, BatchActivity own, Step step) {
     Object subject = step instanceof RunStep ofRun ? ofRun.run() : step.getClass();
     boolean waits =
         clock.instant().isBefore(own.pausedUntil)
@@ -203,7 +203,7 @@ final class BatchRunner {
             });
   }
 
-  private Future<?> carryOut(Batch batch, Work own, Step step) {
+  private Future<?> carryOut(Batch batch, BatchActivity own, Step step) {
     if (step instanceof CutShort cut) {
       return write(batch, cut.cancel());
     } else if (step instanceof GiveUp giveUp) {
@@ -220,7 +220,7 @@ final class BatchRunner {
     return start(batch, own, ((Start) step).run());
   }
 
-  private Future<?> start(Batch batch, Work own, Run run) {
+  private Future<?> start(Batch batch, BatchActivity own, Run run) {
     return ifStillDue(
         batch,
         run,
@@ -242,7 +242,7 @@ final class BatchRunner {
                                     : Future.succeededFuture())));
   }
 
-  private Future<?> publish(Batch batch, Work own, Publish step) {
+  private Future<?> publish(Batch batch, BatchActivity own, Publish step) {
     Run run = step.run();
     return ifStillDue(
         batch,
@@ -294,7 +294,7 @@ final class BatchRunner {
   /** A failure that will pass holds up the batch, and any other goes to {@code onRefusal}. */
   private Future<Void> attempt(
       Batch batch,
-      Work own,
+      BatchActivity own,
       Supplier<Future<?>> action,
       Function<Failure, Future<Void>> onRefusal) {
     return Futures.attempt(() -> action.get().mapEmpty())
@@ -322,7 +322,7 @@ final class BatchRunner {
             });
   }
 
-  private Future<Void> clearObstacle(Batch batch, Work own) {
+  private Future<Void> clearObstacle(Batch batch, BatchActivity own) {
     return batch.obstacle().isPresent() && clock.instant().isAfter(own.pausedUntil)
         ? log.erase(batch.id(), List.of(Obstacle.NAME))
         : Future.succeededFuture();
@@ -378,11 +378,11 @@ final class BatchRunner {
   }
 
   private boolean hasWork(Batch batch) {
-    Work own = work.get(batch.id());
+    BatchActivity own = work.get(batch.id());
     return !batch.progress().isDone() || (own != null && !own.strays.isEmpty());
   }
 
-  private Work workOn(Batch batch) {
-    return work.computeIfAbsent(batch.id(), id -> new Work());
+  private BatchActivity workOn(Batch batch) {
+    return work.computeIfAbsent(batch.id(), id -> new BatchActivity());
   }
 }

@@ -35,8 +35,6 @@ final class Database implements AutoCloseable {
     boolean visit(ResultSet row) throws SQLException;
   }
 
-  static final String DAMAGED = "store_damaged";
-
   /** Large, because each page is a system call, and most of what is written is runs of events. */
   static final int PAGE_BYTES = 16 * 1024;
 
@@ -235,8 +233,7 @@ final class Database implements AutoCloseable {
 
   private DroverException damaged(Exception cause) {
     Disk.writeAtomically(damageMarkOf(file), new byte[0], false);
-    return new DroverException(
-        DAMAGED,
+    return ErrorCode.STORE_DAMAGED.exception(
         "The gateway's store %s is damaged. Nothing is lost: start the gateway again, and it is rebuilt from Kafka."
             .formatted(file),
         cause);

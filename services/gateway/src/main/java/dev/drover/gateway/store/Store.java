@@ -3,7 +3,6 @@ package dev.drover.gateway.store;
 import dev.drover.gateway.loop.Faults;
 import dev.drover.gateway.loop.Requester;
 import dev.drover.model.Daemons;
-import dev.drover.model.DroverException;
 import dev.drover.model.SessionId;
 import dev.drover.model.internal.ErrorCode;
 import dev.drover.platform.blobs.ObjectStore;
@@ -194,8 +193,8 @@ public final class Store implements AutoCloseable {
     if (failure != null && ErrorCode.HISTORY_MISSING.matches(failure)) {
       missing.note(String.valueOf(failure.getMessage()));
     }
-    if (failure instanceof DroverException known && known.code().equals(Database.DAMAGED)) {
-      onFatal.accept(known);
+    if (failure != null && ErrorCode.STORE_DAMAGED.matches(failure)) {
+      onFatal.accept(failure);
     }
   }
 

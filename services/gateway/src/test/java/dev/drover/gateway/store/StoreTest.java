@@ -322,7 +322,7 @@ class StoreTest {
     }
     assertThatThrownBy(() -> reader.cursorBeforeLast(ONE, 1, true))
         .isInstanceOfSatisfying(
-            DroverException.class, e -> assertThat(e.code()).isEqualTo(Database.DAMAGED));
+            DroverException.class, e -> assertThat(e.code()).isEqualTo("store_damaged"));
   }
 
   /** A record's bytes go into a text frame as they are, and a client would hang up on these. */

@@ -132,10 +132,6 @@ public final class OpenWork {
         || (data instanceof PromptSubmitted prompt && prompt.resumeAt() != null);
   }
 
-  public Optional<InteractionRequested> interaction() {
-    return interactions.values().stream().findFirst();
-  }
-
   /** Those that nothing but a person will answer, oldest first. */
   public List<InteractionRequested> forAPerson() {
     return interactions.values().stream().filter(open -> open.needsAPerson(approvals)).toList();

@@ -210,12 +210,10 @@ public final class Blobs {
     store.delete(key);
   }
 
-  /** Deletes old uploads, and what a crash left half written. */
-  public void expireUnclaimed(Instant now) {
-    expireUnclaimed(now, Set.of());
-  }
-
-  /** The same, but for the uploads with these ids, which are yet to be claimed. */
+  /**
+   * Deletes old uploads, and what a crash left half written. It keeps the uploads that are {@code
+   * needed}, which are yet to be claimed.
+   */
   public void expireUnclaimed(Instant now, Set<String> needed) {
     Set<String> kept = needed.stream().flatMap(id -> keyOf(id).stream()).collect(toSet());
     Stream.of(UPLOADS, DirectoryStore.DRAFTS)

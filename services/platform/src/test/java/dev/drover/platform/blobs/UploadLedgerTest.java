@@ -8,6 +8,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -44,7 +45,7 @@ class UploadLedgerTest {
   void receiptsAreSweptWithTheUploads() {
     ObjectStore store = new DirectoryStore(directory);
     gateway().charge("ann", MIB);
-    new Blobs(store).expireUnclaimed(now.plus(Duration.ofDays(2)));
+    new Blobs(store).expireUnclaimed(now.plus(Duration.ofDays(2)), Set.of());
 
     List<ObjectStore.Listed> left = new ArrayList<>();
     store.list("", left::add);
