@@ -63,6 +63,12 @@
       <artifactId>kafka-server-common</artifactId>
     </dependency>
     <dependency>
+      <!-- Kafka's client loads it when kafka.properties names it. -->
+      <groupId>software.amazon.msk</groupId>
+      <artifactId>aws-msk-iam-auth</artifactId>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
       <groupId>com.yammer.metrics</groupId>
       <artifactId>metrics-core</artifactId>
     </dependency>

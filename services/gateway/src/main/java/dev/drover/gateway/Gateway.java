@@ -146,13 +146,7 @@ public final class Gateway implements AutoCloseable {
   /** Blocks until the log is read. */
   private KafkaClients connect(Cluster cluster, Path directory, Consumer<Throwable> onFatal) {
     Topics topics = cluster.topics();
-    cluster.ensure(
-        topics.events(),
-        topics.members(),
-        topics.capabilities(),
-        topics.settings(),
-        topics.snapshots(),
-        topics.replies());
+    cluster.ensure(topics.madeAtStart(), topics.madeLater());
     Capabilities capabilities = Capabilities.empty();
     resources.add(
         capabilities.follow(

@@ -37,7 +37,7 @@ final class CommandGroups implements IHelpSectionRenderer {
           new Group("Sign in, and manage people", "login logout servers profile users teams audit"),
           new Group("Connect people and tools", "pair tokens webhooks acp mcp connect"),
           new Group("Run Drover", "up down serve status kafka-config"),
-          new Group("Run a cluster", "workers gateway worker discovery broker acls keyset"),
+          new Group("Run a cluster", "workers gateway worker discovery broker topics acls keyset"),
           new Group("Get help", "help completion"));
 
   @Override

@@ -72,6 +72,7 @@ import dev.drover.launcher.server.GatewayCommand;
 import dev.drover.launcher.server.KafkaConfigCommand;
 import dev.drover.launcher.server.ServeCommand;
 import dev.drover.launcher.server.ServerInfo;
+import dev.drover.launcher.server.TopicsCommand;
 import dev.drover.launcher.server.UpCommand;
 import dev.drover.launcher.server.WorkerCommand;
 import dev.drover.launcher.setup.AgentsCommand;
@@ -175,6 +176,7 @@ import picocli.CommandLine.ScopeType;
       DiscoveryCommand.class,
       BrokerCommand.class,
       KafkaConfigCommand.class,
+      TopicsCommand.class,
       AclsCommand.class
     })
 public final class Main extends RootCommand {

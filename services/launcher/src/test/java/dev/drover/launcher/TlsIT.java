@@ -82,7 +82,8 @@ class TlsIT {
   void eachServiceWorksWithItsOwnAclsAndNotWithAnothers() {
     try (Machine machine = new Machine(directory)) {
       Certificate certificate = Certificate.make(machine);
-      GuardedKafka kafka = new GuardedKafka(machine, certificate, "gateway", "worker", "discovery");
+      GuardedKafka kafka =
+          new GuardedKafka(machine, certificate, "gateway", "worker", "discovery", "released");
       machine
           .set("DROVER_TOKEN", "t")
           .set("DROVER_KEYSET", Keyring.NONE.withNewKey().export())
@@ -116,6 +117,10 @@ class TlsIT {
           .contains("may not create the topic drover.events")
           .doesNotContain("discovery-password");
 
+      Program strangersDoctor = as(machine, "discovery").drover("doctor", "--kafka").finish();
+      assertThat(strangersDoctor.exitCode()).isEqualTo(1);
+      assertThat(strangersDoctor.out()).contains("✗ This client has no right on drover.events");
+
       Program discovery = as(machine, "discovery").drover("discovery");
       Program worker = as(machine, "worker").drover("worker", "--id=first");
       Server gateway = as(machine, "gateway").serve("gateway");
@@ -148,6 +153,27 @@ class TlsIT {
           () -> gateway.client.status().history().unsealedRecords() == 0);
       assertThat(gateway.process.err() + worker.err() + discovery.err())
           .doesNotContain("WARN", "ERROR");
+
+      // The doctor tries a live cluster, and tells one service's rights from another's.
+      Program ownRights = as(machine, "gateway").drover("doctor", "--kafka", "--service=gateway");
+      Program othersRights = as(machine, "worker").drover("doctor", "--kafka", "--service=gateway");
+      // These are the ACLs of the last release, which could not read most topics' settings.
+      kafka.allow(
+          workersAcls
+              .replace("User:worker", "User:released")
+              .replaceAll("(?m)^((?!.*drover\\.events).*) --operation DescribeConfigs", "$1"));
+      Program released = as(machine, "released").drover("worker", "--id=old", "--data=old");
+      assertThat(ownRights.succeeds())
+          .contains("drover.events has the right settings, and allows Read, Write, Delete")
+          .contains("drover.inbox.first allows Write", "An idempotent write");
+      assertThat(othersRights.finish().out())
+          .contains(
+              "✗ Delete on drover.events is denied",
+              "✗ Write on drover.snapshots is denied",
+              "✗ Read on drover.replies is denied",
+              "✗ DescribeConfigs on drover.history is denied");
+      released.awaitPrinted("(is ready)");
+      assertThat(released.err()).contains("settings of the topic drover.settings are unchecked");
     }
   }
 

@@ -6,7 +6,6 @@ import dev.drover.gateway.store.SealedHistory;
 import dev.drover.gateway.store.StoreReader;
 import dev.drover.gateway.store.StoreWriter;
 import dev.drover.model.SessionId;
-import dev.drover.model.internal.ErrorCode;
 import dev.drover.model.session.Session;
 import dev.drover.platform.Resources;
 import dev.drover.platform.history.Cut;
@@ -110,14 +109,7 @@ public final class KafkaHistoryLog implements HistoryLog, AutoCloseable {
 
   /** Makes the history topic if there is none, and follows it. */
   void open() {
-    String topic = cluster.topics().history();
-    cluster.ensure(topic);
-    int actual = mirror.isFollowing() ? partitions : cluster.describe(topic).partitions().size();
-    if (actual < partitions) {
-      throw ErrorCode.TOPIC_MISCONFIGURED.exception(
-          "The topic %s has %d partitions, and needs %d, as %s has."
-              .formatted(topic, actual, partitions, cluster.topics().events()));
-    }
+    cluster.ensure(cluster.topics().history());
     mirror.catchUp();
   }
 

@@ -4,12 +4,14 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.drover.gateway.store.HistoryWriter;
 import dev.drover.gateway.store.SealedHistory;
+import dev.drover.model.DroverException;
 import dev.drover.model.Ids;
 import dev.drover.platform.blobs.BlobStoreId;
 import dev.drover.platform.history.Cut;
 import dev.drover.platform.history.HistoryKey;
 import dev.drover.platform.history.HistoryRecord;
 import dev.drover.platform.kafka.Cluster;
+import dev.drover.platform.kafka.CompactedTail;
 import dev.drover.platform.kafka.PartitionScan;
 import dev.drover.platform.kafka.TopicReader;
 import java.util.HashMap;
@@ -92,9 +94,22 @@ public final class HistoryMirror implements AutoCloseable {
         return;
       }
     }
-    cluster
-        .await(cluster.ends(partitions))
-        .forEach((partition, end) -> awaitPosition(partition.partition(), end));
+    cluster.await(cluster.ends(partitions)).forEach(this::awaitEnd);
+  }
+
+  /** After a long outage, the last records may have been compacted away before they were read. */
+  private void awaitEnd(TopicPartition partition, long end) {
+    try {
+      awaitPosition(partition.partition(), end);
+    } catch (DroverException stalled) {
+      if (Thread.currentThread().isInterrupted()
+          || !CompactedTail.isGone(cluster, partition, positionOf(partition), end)) {
+        throw stalled;
+      }
+      synchronized (this) {
+        moveTo(partition.partition(), Math.max(end, positionOf(partition)));
+      }
+    }
   }
 
   /** Returns once the store has the partition's records below the offset. */

@@ -18,6 +18,8 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /** Runs {@code serve} in the background. */
 public final class BackgroundServer {
@@ -122,13 +124,11 @@ public final class BackgroundServer {
     return running.isPresent();
   }
 
+  /** A failure's further lines are indented. */
   private static String lastWordsIn(Path log) {
-    return read(log)
-        .lines()
-        .filter(line -> line.startsWith(FailurePrinter.PREFIX))
-        .map(line -> line.substring(FailurePrinter.PREFIX.length()))
-        .findFirst()
-        .orElse("The server did not start. See " + log + ".");
+    Matcher failure =
+        Pattern.compile("(?m)^" + FailurePrinter.PREFIX + "(.*+(?:\\R  .*+)*+)").matcher(read(log));
+    return failure.find() ? failure.group(1) : "The server did not start. See " + log + ".";
   }
 
   private static String read(Path log) {

@@ -3,6 +3,7 @@ package dev.drover.launcher.server;
 import dev.drover.platform.kafka.Topics;
 import dev.drover.platform.members.Role;
 import java.util.List;
+import java.util.stream.Stream;
 
 /**
  * The least that each service must be allowed in Kafka. Reading and writing a topic both imply
@@ -19,44 +20,54 @@ public final class KafkaAcls {
 
   /** With Create, for the topics that the service makes if they are missing. */
   public static List<Grant> of(Role role, Topics topics) {
-    Grant members = grant(topics.members(), "Create", "Read", "Write");
+    Grant members = owned(topics.members(), "Read", "Write");
     Grant toWorkers = new Grant(topics.inbox(""), true, List.of("Write"));
     return switch (role) {
       case GATEWAY ->
           List.of(
               members,
               toWorkers,
-              grant(topics.events(), "Create", "Read", "Write", "Delete", "DescribeConfigs"),
-              grant(topics.snapshots(), "Create", "Read", "Write"),
-              grant(topics.history(), "Create", "Read", "Write", "DescribeConfigs"),
-              grant(topics.deliveries(), "Create", "Read", "Write"),
-              grant(topics.ledger(), "Create", "Read", "Write"),
-              grant(topics.batches(), "Create", "Read", "Write"),
-              grant(topics.pullRequests(), "Create", "Read", "Write"),
-              grant(topics.automations(), "Create", "Read", "Write"),
-              grant(topics.channels(), "Create", "Read", "Write"),
-              grant(topics.audit(), "Create", "Read", "Write", "Delete"),
-              grant(topics.settings(), "Create", "Read", "Write"),
-              grant(topics.capabilities(), "Create", "Read"),
-              grant(topics.replies(), "Create", "Read"));
+              owned(topics.events(), "Read", "Write", "Delete"),
+              owned(topics.snapshots(), "Read", "Write"),
+              owned(topics.history(), "Read", "Write"),
+              owned(topics.deliveries(), "Read", "Write"),
+              owned(topics.ledger(), "Read", "Write"),
+              owned(topics.batches(), "Read", "Write"),
+              owned(topics.pullRequests(), "Read", "Write"),
+              owned(topics.automations(), "Read", "Write"),
+              owned(topics.channels(), "Read", "Write"),
+              owned(topics.audit(), "Read", "Write", "Delete"),
+              owned(topics.settings(), "Read", "Write"),
+              owned(topics.capabilities(), "Read"),
+              owned(topics.replies(), "Read"));
       case WORKER ->
           List.of(
               members,
-              new Grant(topics.inbox(""), true, List.of("Create", "Read")),
-              grant(topics.events(), "Create", "Read", "Write", "DescribeConfigs"),
+              new Grant(topics.inbox(""), true, List.of("Create", "Read", "DescribeConfigs")),
+              owned(topics.events(), "Read", "Write"),
               grant(topics.snapshots(), "Read"),
               grant(topics.history(), "Read"),
-              grant(topics.channels(), "Read", "Write"),
-              grant(topics.settings(), "Create", "Read", "Write"),
-              grant(topics.capabilities(), "Create", "Read"),
-              grant(topics.replies(), "Create", "Write"));
+              grant(topics.channels(), "Read", "Write", "DescribeConfigs"),
+              owned(topics.settings(), "Read", "Write"),
+              owned(topics.capabilities(), "Read"),
+              owned(topics.replies(), "Write"));
       case DISCOVERY ->
           List.of(
               members,
               toWorkers,
-              grant(topics.capabilities(), "Create", "Read", "Write"),
-              grant(topics.replies(), "Create", "Read"));
+              owned(topics.capabilities(), "Read", "Write"),
+              owned(topics.replies(), "Read"));
     };
+  }
+
+  /** For a topic that the service makes if it is missing, and checks if it is not. */
+  private static Grant owned(String topic, String... operations) {
+    return new Grant(
+        topic,
+        false,
+        Stream.of(Stream.of("Create"), Stream.of(operations), Stream.of("DescribeConfigs"))
+            .flatMap(some -> some)
+            .toList());
   }
 
   private static Grant grant(String topic, String... operations) {

@@ -16,6 +16,13 @@ public final class KafkaOption {
       description = "Kafka's bootstrap servers (DROVER_KAFKA, kafka.bootstrap).")
   private @Nullable String bootstrap;
 
+  /** As if the option had been given this value. */
+  public static KafkaOption of(@Nullable String bootstrap) {
+    KafkaOption option = new KafkaOption();
+    option.bootstrap = bootstrap;
+    return option;
+  }
+
   /** Empty if neither this option nor the file gives an address. */
   public Optional<KafkaSettings> in(Config config) {
     KafkaSettings file = config.kafka();

@@ -41,6 +41,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -128,13 +129,9 @@ public final class ServeCommand implements Callable<Integer> {
     Cluster cluster = process.own(Cluster.connect(settings, pace));
     Topics topics = cluster.topics();
     cluster.ensure(
-        topics.events(),
-        topics.members(),
-        topics.capabilities(),
-        topics.settings(),
-        topics.snapshots(),
-        topics.replies(),
-        topics.inbox(workerSettings.id()));
+        Stream.concat(topics.madeAtStart().stream(), Stream.of(topics.inbox(workerSettings.id())))
+            .toList(),
+        topics.madeLater());
     // Closed in reverse: the gateway is still there to deliver the agents' last words.
     process.own(gateway);
     process.own(engine);

@@ -20,7 +20,7 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** What a worker offers. */
-final class WorkerOptions {
+public final class WorkerOptions {
   @Option(
       names = "--id",
       paramLabel = "NAME",
@@ -44,6 +44,14 @@ final class WorkerOptions {
 
   @Mixin private ConfineOption confine = new ConfineOption();
 
+  public static String checkedId(String name) {
+    if (!name.matches("[A-Za-z0-9._-]{1,100}")) {
+      throw new UsageException(
+          "A worker's id names a topic, so use letters, digits, '.', '_' and '-'.");
+    }
+    return name;
+  }
+
   boolean confines() {
     return confine.isOn();
   }
@@ -59,11 +67,8 @@ final class WorkerOptions {
 
   WorkerSettings settings(ServerProcess host, String defaultId, Keyring keys, boolean standalone) {
     Config config = host.config;
-    String name = requireNonNullElse(id, requireNonNullElse(config.workerId(), defaultId));
-    if (!name.matches("[A-Za-z0-9._-]{1,100}")) {
-      throw new UsageException(
-          "A worker's id names a topic, so use letters, digits, '.', '_' and '-'.");
-    }
+    String name =
+        checkedId(requireNonNullElse(id, requireNonNullElse(config.workerId(), defaultId)));
     if (slots != null && slots < 1) {
       throw new UsageException("--slots must be at least 1.");
     }

@@ -2,6 +2,7 @@ package dev.drover.launcher.setup;
 
 import dev.drover.client.DroverClient;
 import dev.drover.launcher.commands.GatewayOptions;
+import dev.drover.launcher.kafka.KafkaDoctorOptions;
 import dev.drover.model.Text;
 import dev.drover.model.api.AgentView;
 import dev.drover.model.api.Health;
@@ -28,8 +29,13 @@ public final class DoctorCommand implements Callable<Integer> {
   @Option(names = "--json", description = "Print JSON.")
   private boolean json;
 
+  @Mixin private KafkaDoctorOptions kafka = new KafkaDoctorOptions();
+
   @Override
   public Integer call() {
+    if (kafka.isAsked()) {
+      return kafka.run(gatewayOptions.server(), json);
+    }
     DroverClient client = gatewayOptions.startedClient();
     Onboarding state = client.setup().onboarding();
     List<WorkerView> workers = client.workers();

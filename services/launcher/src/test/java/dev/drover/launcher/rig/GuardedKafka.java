@@ -1,10 +1,8 @@
 package dev.drover.launcher.rig;
 
-import dev.drover.launcher.broker.FreePorts;
 import dev.drover.platform.config.CommandWords;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
 import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -26,62 +24,33 @@ public final class GuardedKafka {
   private static final Pattern OPERATION = Pattern.compile("--operation (\\w+)");
 
   public final String bootstrap;
-  private final String inside;
+  private final KafkaProcess broker;
 
   public GuardedKafka(Machine machine, Certificate certificate, String... users) {
-    List<Integer> ports = FreePorts.free(3);
-    bootstrap = "127.0.0.1:" + ports.get(0);
-    inside = "127.0.0.1:" + ports.get(1);
-    String properties =
-        Machine.write(
-                machine.home.resolve("broker.properties"),
-                """
-      node.id=1
-      process.roles=broker,controller
-      log.dirs=%s
-      listeners=CLIENT://%s,INSIDE://%s,CONTROLLER://127.0.0.1:%d
-      controller.quorum.voters=1@127.0.0.1:%4$d
-      listener.security.protocol.map=CLIENT:SASL_SSL,INSIDE:PLAINTEXT,CONTROLLER:PLAINTEXT
-      inter.broker.listener.name=INSIDE
-      controller.listener.names=CONTROLLER
-      controlled.shutdown.enable=false
-      auto.create.topics.enable=false
+    broker =
+        new KafkaProcess(
+            machine,
+            "SASL_SSL",
+            """
       authorizer.class.name=org.apache.kafka.metadata.authorizer.StandardAuthorizer
       super.users=User:ANONYMOUS
       ssl.keystore.type=PEM
-      ssl.keystore.location=%5$s
+      ssl.keystore.location=%s
       sasl.enabled.mechanisms=PLAIN
-      listener.name.client.plain.sasl.jaas.config=org.apache.kafka.common.security.plain.PlainLoginModule required %6$s;
+      listener.name.client.plain.sasl.jaas.config=org.apache.kafka.common.security.plain.PlainLoginModule required %s;
       """
-                    .formatted(
-                        machine.home.resolve("kafka"),
-                        bootstrap,
-                        inside,
-                        ports.get(2),
-                        Machine.write(
-                            machine.home.resolve("broker.pem"),
-                            certificate.key() + certificate.pem()),
-                        Stream.of(users)
-                            .map(user -> "user_%1$s=\"%1$s-password\"".formatted(user))
-                            .collect(Collectors.joining(" "))))
-            .toString();
-    String jars = Machine.CHECKOUT.resolve("services/launcher/target/lib") + "/*";
-    machine
-        .exec(
-            Machine.JAVA,
-            "-XX:TieredStopAtLevel=1",
-            "-cp",
-            jars,
-            "kafka.tools.StorageTool",
-            "format",
-            "-t",
-            "c2VjdXJlLWthZmthLTEyMw",
-            "-c",
-            properties)
-        .succeeds();
-    machine
-        .exec(Machine.JAVA, "-XX:TieredStopAtLevel=1", "-cp", jars, "kafka.Kafka", properties)
-        .awaitPrinted("(Kafka Server started)");
+                .formatted(
+                    Machine.write(
+                        machine.home.resolve("broker.pem"), certificate.key() + certificate.pem()),
+                    Stream.of(users)
+                        .map(user -> "user_%1$s=\"%1$s-password\"".formatted(user))
+                        .collect(Collectors.joining(" "))));
+    bootstrap = broker.client;
+  }
+
+  /** A client that may do anything. */
+  public Admin admin() {
+    return broker.admin();
   }
 
   /** Takes what {@code drover acls} prints. */
@@ -114,7 +83,7 @@ public final class GuardedKafka {
                                       AclPermissionType.ALLOW)));
                 })
             .toList();
-    try (Admin admin = Admin.create(Map.of("bootstrap.servers", inside))) {
+    try (Admin admin = admin()) {
       admin.createAcls(acls).all().toCompletionStage().toCompletableFuture().join();
     }
   }

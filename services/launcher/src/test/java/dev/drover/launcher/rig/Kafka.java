@@ -8,7 +8,10 @@ import org.junit.jupiter.api.extension.ParameterResolver;
 import org.testcontainers.DockerClientFactory;
 import org.testcontainers.kafka.KafkaContainer;
 
-/** Gives tests one real broker: in a container where Docker runs, else the embedded one. */
+/**
+ * Gives tests one real broker: of the version that {@code .ci/kafka} asks for, or else in a
+ * container where Docker runs, or else the embedded one.
+ */
 public final class Kafka implements ParameterResolver {
   /** A running broker, which JUnit closes after the last test. */
   public record Broker(String bootstrap, AutoCloseable process) implements AutoCloseable {
@@ -32,12 +35,15 @@ public final class Kafka implements ParameterResolver {
   }
 
   private static Broker start() {
+    Machine machine = new Machine(Path.of("target", "brokers", Ids.random()).toAbsolutePath());
+    if (KafkaProcess.OTHER_JARS != null) {
+      return new Broker(new KafkaProcess(machine, "PLAINTEXT", "").client, machine);
+    }
     if (DockerClientFactory.instance().isDockerAvailable()) {
       KafkaContainer container = new KafkaContainer("apache/kafka:4.1.0");
       container.start();
       return new Broker(container.getBootstrapServers(), container);
     }
-    Machine machine = new Machine(Path.of("target", "brokers", Ids.random()).toAbsolutePath());
     return new Broker(
         machine.drover("broker", "--port=0").awaitPrinted("ready at (\\S+)\n"), machine);
   }

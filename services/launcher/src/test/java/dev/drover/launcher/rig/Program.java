@@ -103,7 +103,10 @@ public final class Program implements AutoCloseable {
   /** Waits for a failure that is explained in one line, with no stack trace, and returns it. */
   public String refusal(int exitCode) {
     assertThat(finish().exitCode()).as("%s", this).isEqualTo(exitCode);
-    assertThat(err().lines()).singleElement().asString().startsWith("drover: ");
+    assertThat(err().lines().filter(line -> !line.startsWith("  ")))
+        .singleElement()
+        .asString()
+        .startsWith("drover: ");
     return err().strip();
   }
 

@@ -18,6 +18,7 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.text.ParseException;
 import java.time.Instant;
+import java.util.Base64;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -72,6 +73,26 @@ public final class TokenIssuer implements AutoCloseable {
     } catch (ParseException | JOSEException e) {
       throw new IllegalStateException(e);
     }
+  }
+
+  /** Adds {@code /token}, for the client credentials grant. A refusal repeats what it was sent. */
+  public void admitClient(String id, String secret) {
+    server.createContext(
+        "/token",
+        exchange -> {
+          try (exchange) {
+            String header = String.valueOf(exchange.getRequestHeaders().getFirst("Authorization"));
+            String sent =
+                new String(Base64.getDecoder().decode(header.replace("Basic ", "")), UTF_8);
+            boolean admitted = sent.equals(id + ":" + secret);
+            Map<String, String> answer =
+                admitted
+                    ? Map.of("access_token", token(id, Instant.now(), Map.of()))
+                    : Map.of("error", "invalid_client", "error_description", sent + " " + header);
+            exchange.sendResponseHeaders(admitted ? 200 : 401, 0);
+            exchange.getResponseBody().write(Json.bytes(answer));
+          }
+        });
   }
 
   @Override

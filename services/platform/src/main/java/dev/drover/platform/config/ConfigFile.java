@@ -73,8 +73,7 @@ public final class ConfigFile {
             (name, value) ->
                 properties.put(
                     name,
-                    name.matches(".*(jaas\\.config|password|secret|\\.key)")
-                            && !value.text().isBlank()
+                    KafkaSettings.isSecret(name) && !value.text().isBlank()
                         ? value.secret()
                         : value.text()));
     return properties;

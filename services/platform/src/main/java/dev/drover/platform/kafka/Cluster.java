@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.drover.model.DroverException;
-import dev.drover.model.Text;
 import dev.drover.model.internal.ErrorCode;
 import dev.drover.platform.pace.Pace;
 import java.time.Duration;
@@ -20,11 +19,10 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.TimeoutException;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.DescribeClusterOptions;
 import org.apache.kafka.clients.admin.OffsetSpec;
@@ -34,15 +32,15 @@ import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
-import org.apache.kafka.common.errors.AuthenticationException;
 import org.apache.kafka.common.errors.AuthorizationException;
 import org.apache.kafka.common.errors.RetriableException;
-import org.apache.kafka.common.errors.SslAuthenticationException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.apache.kafka.common.serialization.StringDeserializer;
 import org.apache.kafka.common.serialization.StringSerializer;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** A reachable Kafka cluster, and the source of every client of it. Safe on any thread. */
 public final class Cluster implements AutoCloseable {
@@ -54,6 +52,8 @@ public final class Cluster implements AutoCloseable {
    * megabyte in Kafka can be hundreds of them in memory.
    */
   static final int POLL_RECORDS = 32;
+
+  private static final Logger LOG = LoggerFactory.getLogger(Cluster.class);
 
   private static final Duration FIRST_CONTACT = Duration.ofSeconds(15);
 
@@ -77,25 +77,35 @@ public final class Cluster implements AutoCloseable {
   private static final int RESTFUL_POLL_MILLIS = 60_000;
 
   private final KafkaSettings settings;
+  private final ClientLogin login;
+  private final KafkaFailures failures;
   private final Pace pace;
   private final Admin admin;
   private final Set<String> ensured;
+  private final Set<String> foreseen;
   private final ClientRunner runner;
   private int brokers;
 
   private Cluster(KafkaSettings settings, Pace pace) {
     this.settings = settings;
+    this.login = new ClientLogin(settings.properties());
+    this.failures = new KafkaFailures(settings, login);
     this.pace = pace;
-    this.admin = Admin.create(properties("admin", Map.of(), Map.of()));
+    login.allowItsEndpointAndFiles();
+    this.admin = make(() -> Admin.create(properties("admin", Map.of(), Map.of())));
     this.ensured = new HashSet<>();
+    this.foreseen = new HashSet<>();
     this.runner = ClientRunner.THREADS;
   }
 
   private Cluster(Cluster shared, ClientRunner runner) {
     this.settings = shared.settings;
+    this.login = shared.login;
+    this.failures = shared.failures;
     this.pace = shared.pace;
     this.admin = shared.admin;
     this.ensured = shared.ensured;
+    this.foreseen = shared.foreseen;
     this.brokers = shared.brokers;
     this.runner = runner;
   }
@@ -107,20 +117,13 @@ public final class Cluster implements AutoCloseable {
 
   /** The same, for services that are to follow this pace. */
   public static Cluster connect(KafkaSettings settings, Pace pace) {
-    Cluster cluster;
-    try {
-      cluster = new Cluster(settings, pace);
-    } catch (KafkaException e) {
-      // Kafka's own message may quote a password from the properties.
-      throw ErrorCode.KAFKA_UNREACHABLE.exception(
-          "Cannot use Kafka at '%s'. Give a HOST:PORT that resolves, and check kafka.properties."
-              .formatted(settings.bootstrap()),
-          e);
-    }
+    Cluster cluster = new Cluster(settings, pace);
     try {
       var options = new DescribeClusterOptions().timeoutMs((int) FIRST_CONTACT.toMillis());
       cluster.brokers =
-          cluster.ask(() -> cluster.admin.describeCluster(options).nodes().get().size());
+          ask(
+              () -> cluster.admin.describeCluster(options).nodes().get().size(),
+              cluster.failures::ofFirstContact);
       return cluster;
     } catch (DroverException e) {
       cluster.close();
@@ -138,6 +141,10 @@ public final class Cluster implements AutoCloseable {
     return new Cluster(this, other);
   }
 
+  Admin admin() {
+    return admin;
+  }
+
   ClientRunner runner() {
     return runner;
   }
@@ -151,23 +158,54 @@ public final class Cluster implements AutoCloseable {
     return settings.topics();
   }
 
-  /**
-   * Blocks until the topics exist and are served. Synchronized, as the services of one process
-   * start together.
-   */
+  /** How many brokers it had when this connection was made. */
+  public int brokers() {
+    return brokers;
+  }
+
+  /** Blocks until the topics exist and are served. Throws if one cannot be made, or is unsafe. */
   public void ensure(String... names) {
+    ensure(List.of(names), List.of());
+  }
+
+  /**
+   * The same, and also checks the topics that are made on first use, so that a fault in one is
+   * heard of at the start. Synchronized, as the services of one process start together.
+   */
+  public void ensure(List<String> names, List<String> later) {
     synchronized (ensured) {
-      List<String> wanted = Stream.of(names).filter(name -> !ensured.contains(name)).toList();
-      if (!wanted.isEmpty()) {
-        askUntilKnown(
-            () -> {
-              new TopicSetup(admin, settings, brokers).ensure(wanted);
-              // A topic exists a while before its broker serves it, and longer on a busy disk.
-              ends(wanted.stream().map(name -> new TopicPartition(name, 0)).toList()).get();
-              return ensured.addAll(wanted);
-            });
+      List<String> wanted = names.stream().filter(name -> !ensured.contains(name)).toList();
+      List<String> unseen = later.stream().filter(name -> !foreseen.contains(name)).toList();
+      if (wanted.isEmpty() && unseen.isEmpty()) {
+        return;
       }
+      List<TopicFinding> findings = review(wanted, unseen);
+      Optional<DroverException> refusal = new TopicVerdict(findings, wanted, settings).refusal();
+      if (refusal.isPresent()) {
+        throw refusal.get();
+      }
+      // What was foreseen has been warned of.
+      new TopicVerdict(
+              findings.stream().filter(each -> !foreseen.contains(each.topic().name())).toList(),
+              wanted,
+              settings)
+          .warning()
+          .ifPresent(LOG::warn);
+      // A topic exists a while before its broker serves it, and longer on a busy disk.
+      awaitRetrying(() -> ends(wanted.stream().map(name -> new TopicPartition(name, 0)).toList()));
+      ensured.addAll(wanted);
+      foreseen.addAll(unseen);
     }
+  }
+
+  /** Blocks for all that is wrong with these topics, and creates none. */
+  public List<TopicFinding> review(List<String> names) {
+    return review(List.of(), names);
+  }
+
+  private List<TopicFinding> review(List<String> toCreate, List<String> toForesee) {
+    return askUntilKnown(
+        () -> new TopicSetup(admin, settings, brokers).review(toCreate, toForesee));
   }
 
   /** Blocks for a topic's id and partitions. */
@@ -248,6 +286,14 @@ public final class Cluster implements AutoCloseable {
     return consumer(name, Map.of("fetch.max.wait.ms", 10));
   }
 
+  /** A scanner with no rack, so that the leader answers it and does not refer it to a replica. */
+  KafkaConsumer<String, byte[]> leaderScanner(String name) {
+    Map<String, Object> properties = consumerProperties(name, Map.of());
+    properties.put("client.rack", "");
+    properties.put("fetch.max.wait.ms", 100);
+    return consumer(properties);
+  }
+
   /** For one partition that is read straight on. A seek would have to sit out its long fetch. */
   KafkaConsumer<String, byte[]> follower(String name) {
     Map<String, Object> properties = consumerProperties(name, LONG_POLLS);
@@ -257,12 +303,17 @@ public final class Cluster implements AutoCloseable {
       properties.put("fetch.max.wait.ms", RESTFUL_POLL_MILLIS);
       properties.put("request.timeout.ms", RESTFUL_POLL_MILLIS + 10_000);
     }
-    return new Follower(properties);
+    return make(() -> new Follower(properties));
   }
 
   private KafkaConsumer<String, byte[]> consumer(String name, Map<String, Object> tuning) {
-    return new KafkaConsumer<>(
-        consumerProperties(name, tuning), new StringDeserializer(), new ByteArrayDeserializer());
+    return consumer(consumerProperties(name, tuning));
+  }
+
+  private KafkaConsumer<String, byte[]> consumer(Map<String, Object> properties) {
+    return make(
+        () ->
+            new KafkaConsumer<>(properties, new StringDeserializer(), new ByteArrayDeserializer()));
   }
 
   private Map<String, Object> consumerProperties(String name, Map<String, Object> tuning) {
@@ -356,8 +407,12 @@ public final class Cluster implements AutoCloseable {
             Map.entry("max.block.ms", blockMillis));
     return runner.send(
         name,
-        new KafkaProducer<>(
-            properties(name, tuning, fixed), new StringSerializer(), new ByteArraySerializer()));
+        make(
+            () ->
+                new KafkaProducer<>(
+                    properties(name, tuning, fixed),
+                    new StringSerializer(),
+                    new ByteArraySerializer())));
   }
 
   /** Drover's defaults, then the operator's properties, then what the promises depend on. */
@@ -372,7 +427,7 @@ public final class Cluster implements AutoCloseable {
     all.put("metric.reporters", "");
     all.put("enable.metrics.push", false);
     all.putAll(tuning);
-    all.putAll(settings.properties());
+    all.putAll(login.properties());
     all.putAll(fixed);
     all.put("bootstrap.servers", settings.bootstrap());
     return all;
@@ -396,37 +451,27 @@ public final class Cluster implements AutoCloseable {
         });
   }
 
-  private <T> T ask(Callable<T> question) {
+  <T> T ask(Callable<T> question) {
+    return ask(question, failures::ofRequest);
+  }
+
+  private static <T> T ask(Callable<T> question, Function<Throwable, DroverException> explain) {
     try {
       return question.call();
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
-      throw explain(e);
+      throw explain.apply(e);
     } catch (Exception e) {
-      throw explain(e instanceof ExecutionException ? requireNonNullElse(e.getCause(), e) : e);
+      throw explain.apply(
+          e instanceof ExecutionException ? requireNonNullElse(e.getCause(), e) : e);
     }
   }
 
-  private DroverException explain(Throwable cause) {
-    if (cause instanceof DroverException known) {
-      return known;
+  private <T> T make(Supplier<T> client) {
+    try {
+      return client.get();
+    } catch (KafkaException | LinkageError e) {
+      throw failures.ofSetUp(e);
     }
-    String message;
-    if (cause instanceof SslAuthenticationException) {
-      message =
-          "The TLS handshake with Kafka at %s failed. Check the ssl keys in kafka.properties, and the names in the broker's certificate.";
-    } else if (cause instanceof AuthorizationException) {
-      message =
-          "Kafka at %s does not allow this service what it needs. Grant what 'drover acls' prints.";
-    } else if (cause instanceof AuthenticationException) {
-      message = "Kafka at %s refused the credentials. Correct them in kafka.properties.";
-    } else if (cause instanceof RetriableException || cause instanceof TimeoutException) {
-      message =
-          "Cannot reach Kafka at %s. Start it (try: drover broker), or correct --kafka. If it needs TLS or SASL, set kafka.properties.";
-    } else {
-      String said = Text.oneLine(String.valueOf(cause.getMessage()), 300).replace("%", "%%");
-      message = "Kafka at %s refused a request: " + said;
-    }
-    return ErrorCode.KAFKA_UNREACHABLE.exception(message.formatted(settings.bootstrap()), cause);
   }
 }

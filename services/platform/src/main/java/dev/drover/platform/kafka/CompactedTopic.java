@@ -2,6 +2,7 @@ package dev.drover.platform.kafka;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.drover.model.Daemons;
 import dev.drover.model.DroverException;
 import dev.drover.model.json.Json;
 import java.time.Duration;
@@ -12,11 +13,16 @@ import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import java.util.function.ObjLongConsumer;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Follows a compacted topic of one partition, and writes to it. A write completes once it has been
@@ -25,6 +31,9 @@ import org.apache.kafka.common.TopicPartition;
 public final class CompactedTopic implements CompactedLog {
   private static final Duration PATIENCE = Duration.ofSeconds(10);
 
+  private static final Duration STALL = Duration.ofSeconds(2);
+  private static final Logger LOG = LoggerFactory.getLogger(CompactedTopic.class);
+
   private record Waiter(long position, CompletableFuture<Long> reached) {}
 
   private final Cluster cluster;
@@ -32,7 +41,8 @@ public final class CompactedTopic implements CompactedLog {
   private final TopicPartition topic;
   private final Queue<Waiter> waiting = new ConcurrentLinkedQueue<>();
   private final TopicReader reader;
-  private volatile long position;
+  private final AtomicLong position = new AtomicLong();
+  private final AtomicBoolean probingTail = new AtomicBoolean();
 
   /**
    * Blocks until it has read all that the topic holds.
@@ -54,8 +64,7 @@ public final class CompactedTopic implements CompactedLog {
             topic,
             (records, next) -> {
               handler.accept(records, next);
-              position = next;
-              wake();
+              moveTo(next);
             },
             onFatal);
   }
@@ -63,7 +72,7 @@ public final class CompactedTopic implements CompactedLog {
   @Override
   public CompletableFuture<Long> catchUp() {
     return orFail(
-        cluster.ends(List.of(topic)).thenCompose(ends -> reach(requireNonNull(ends.get(topic)))),
+        cluster.ends(List.of(topic)).thenCompose(ends -> reachEnd(requireNonNull(ends.get(topic)))),
         "not_ready",
         "This service cannot catch up with Kafka. Try again.");
   }
@@ -91,6 +100,38 @@ public final class CompactedTopic implements CompactedLog {
     reader.close();
   }
 
+  /** After a long outage, the last records may have been compacted away before they were read. */
+  private CompletableFuture<Long> reachEnd(long end) {
+    CompletableFuture<Long> reached = reach(end);
+    if (!reached.isDone()) {
+      CompletableFuture.delayedExecutor(STALL.toMillis(), TimeUnit.MILLISECONDS, Runnable::run)
+          .execute(
+              () -> {
+                if (!reached.isDone() && probingTail.compareAndSet(false, true)) {
+                  Daemons.named("drover-tail").newThread(() -> passGoneTail(end)).start();
+                }
+              });
+    }
+    return reached;
+  }
+
+  private void passGoneTail(long end) {
+    try {
+      if (CompactedTail.isGone(cluster, topic, position.get(), end)) {
+        moveTo(end);
+      }
+    } catch (KafkaException | DroverException e) {
+      LOG.debug("The end of {} could not be examined", topic, e);
+    } finally {
+      probingTail.set(false);
+    }
+  }
+
+  private void moveTo(long next) {
+    position.accumulateAndGet(next, Math::max);
+    wake();
+  }
+
   private CompletableFuture<Long> reach(long wanted) {
     CompletableFuture<Long> reached = new CompletableFuture<>();
     Waiter waiter = new Waiter(wanted, reached);
@@ -103,7 +144,7 @@ public final class CompactedTopic implements CompactedLog {
   }
 
   private void wake() {
-    long now = position;
+    long now = position.get();
     waiting.stream()
         .filter(waiter -> waiter.position() <= now)
         .forEach(waiter -> waiter.reached().complete(now));

@@ -19,6 +19,11 @@ public record KafkaSettings(
 
   public static final KafkaSettings DEFAULT = new KafkaSettings("", "drover", 8, null, Map.of());
 
+  /** Whether the client property of this name holds a secret. */
+  public static boolean isSecret(String property) {
+    return property.matches(".*(jaas\\.config|password|passphrase|secret|\\.key)");
+  }
+
   public KafkaSettings at(String servers, Map<String, String> clientProperties) {
     return new KafkaSettings(servers, prefix, partitions, replicas, clientProperties);
   }

@@ -60,9 +60,23 @@ public final class PartitionScan {
                     .filter(record -> record.offset() < end)
                     .forEach(receiver));
         unread.entrySet().removeIf(end -> consumer.position(end.getKey()) >= end.getValue());
+        // Later records of a partition that is done would hide that another has stalled.
+        consumer.pause(
+            consumer.assignment().stream().filter(one -> !unread.containsKey(one)).toList());
         if (!records.isEmpty()) {
           deadline = System.nanoTime() + Cluster.PATIENCE.toNanos();
-        } else if (System.nanoTime() > deadline) {
+          continue;
+        }
+        // One proof that fails ends the round, so that an outage costs no wait for each partition.
+        for (var end : Map.copyOf(unread).entrySet()) {
+          if (!CompactedTail.isGone(
+              cluster, end.getKey(), consumer.position(end.getKey()), end.getValue())) {
+            break;
+          }
+          unread.remove(end.getKey());
+          deadline = System.nanoTime() + Cluster.PATIENCE.toNanos();
+        }
+        if (!unread.isEmpty() && System.nanoTime() > deadline) {
           throw Cluster.stoppedAnswering();
         }
       }

@@ -5,6 +5,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.drover.model.DroverException;
 import dev.drover.model.SessionId;
 import dev.drover.model.internal.ErrorCode;
+import java.util.List;
+import java.util.stream.Stream;
 import org.apache.kafka.common.utils.Utils;
 
 /** The names of the topics under one prefix. */
@@ -70,6 +72,29 @@ public record Topics(String prefix) {
 
   public String inbox(String worker) {
     return prefix + ".inbox." + worker;
+  }
+
+  /** The topics that a gateway needs to start. */
+  public List<String> madeAtStart() {
+    return List.of(events(), members(), capabilities(), settings(), snapshots(), replies());
+  }
+
+  /** The topics that a gateway can start without. */
+  public List<String> madeLater() {
+    return List.of(
+        audit(),
+        history(),
+        channels(),
+        deliveries(),
+        ledger(),
+        batches(),
+        automations(),
+        pullRequests());
+  }
+
+  /** Every topic but the workers' inboxes. */
+  public List<String> shared() {
+    return Stream.concat(madeAtStart().stream(), madeLater().stream()).toList();
   }
 
   /** Every session's place depends on the count, so a log cannot be read under another. */

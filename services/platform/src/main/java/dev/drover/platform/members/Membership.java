@@ -196,7 +196,12 @@ public final class Membership implements AutoCloseable {
     Member member = from.get();
     cluster.pace().onHeartbeatOf(member.incarnation().rank());
     if (member.incarnation().equals(self)) {
-      long age = System.currentTimeMillis() - record.timestamp();
+      // A broker may replace the record's timestamp with its own time.
+      long sent =
+          SentHeader.read(record.headers())
+              .map(HeartbeatLease.Stamp::wallMillis)
+              .orElse(record.timestamp());
+      long age = System.currentTimeMillis() - sent;
       long now = clock.getAsLong();
       liveness.onOwnHeartbeat(record.offset(), now - age, now);
     }
