@@ -162,7 +162,10 @@ class TlsIT {
           workersAcls
               .replace("User:worker", "User:released")
               .replaceAll("(?m)^((?!.*drover\\.events).*) --operation DescribeConfigs", "$1"));
-      Program released = as(machine, "released").drover("worker", "--id=old", "--data=old");
+      Program released =
+          as(machine, "released")
+              .set("DROVER_CONFIG", machine.data.resolve("drover.yaml").toString())
+              .drover("worker", "--id=old", "--data=old");
       assertThat(ownRights.succeeds())
           .contains("drover.events has the right settings, and allows Read, Write, Delete")
           .contains("drover.inbox.first allows Write", "An idempotent write");
