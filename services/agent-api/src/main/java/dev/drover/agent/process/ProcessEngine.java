@@ -82,6 +82,14 @@ public final class ProcessEngine implements AutoCloseable {
    * @throws DroverException if the command or the directory is missing or unusable
    */
   public Child start(Launch launch, Loop loop, ProcessListener listener) {
+    Child child = spawn(launch, loop, listener);
+    children.add(child);
+    child.gone().thenRun(() -> children.remove(child));
+    child.begin();
+    return child;
+  }
+
+  private Child spawn(Launch launch, Loop loop, ProcessListener listener) {
     String mark = owner + "/" + Ids.random();
 
     if (!Files.isDirectory(launch.directory())) {
@@ -95,12 +103,7 @@ public final class ProcessEngine implements AutoCloseable {
 
     Supplier<Spawned> spawn = () -> spawner.spawn(command, launch.directory(), environment, loop);
     Spawned process = launch.isSupervisor() ? onLastingThread(spawn) : spawn.get();
-    Child child =
-        new Child(process, launch, loop, listener, reaper, mark, () -> cleanUpAfter(launch));
-    children.add(child);
-    child.gone().thenRun(() -> children.remove(child));
-    child.begin();
-    return child;
+    return new Child(process, launch, loop, listener, reaper, mark, () -> cleanUpAfter(launch));
   }
 
   /**
@@ -135,7 +138,14 @@ public final class ProcessEngine implements AutoCloseable {
   private CompletableFuture<Void> cleanUpAfter(Launch launch) {
     return launch
         .cleanUp()
-        .map(cleanUp -> start(cleanUp, (channel, bytes) -> {}).gone())
+        .map(this::runToItsEnd)
         .orElseGet(() -> CompletableFuture.completedFuture(null));
+  }
+
+  /** A clean-up is not among the children, as {@link #close} must wait for it and not end it. */
+  private CompletableFuture<Void> runToItsEnd(Launch cleanUp) {
+    Child child = spawn(cleanUp, newLoop(), (channel, bytes) -> {});
+    child.begin();
+    return child.gone();
   }
 }

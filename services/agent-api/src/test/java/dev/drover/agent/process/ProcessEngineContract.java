@@ -89,6 +89,19 @@ abstract class ProcessEngineContract {
   }
 
   @Test
+  void closingWaitsForACleanUpThatHasBegun() {
+    Launch cleanUp = sh("touch begun; sleep 0.3; touch finished");
+    engine.start(sh("exit 1").withCleanUp(cleanUp), (channel, bytes) -> {});
+    await()
+        .pollInterval(Duration.ofMillis(5))
+        .until(() -> Files.exists(directory.resolve("begun")));
+
+    engine.close();
+    engine = newEngine(owner);
+    assertThat(directory.resolve("finished")).exists();
+  }
+
+  @Test
   void outputArrivesLiveAndTheExitCodeAfterIt() {
     Run run = new Run(sh("printf 'Continue? '; read answer; echo \"$answer\" >&2; exit 3"));
     await().until(() -> run.stdout().equals("Continue? "));
