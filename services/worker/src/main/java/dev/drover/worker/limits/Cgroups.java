@@ -142,7 +142,8 @@ record Cgroups(boolean v2, Path memory, Path pids) {
                     .map(
                         mount ->
                             Path.of(mount.point()).resolve(Path.of(mount.root()).relativize(own))))
-        .findFirst();
+        // In a container, a later mount may cover an earlier one.
+        .reduce((earlier, later) -> later);
   }
 
   private boolean isMarkedAsDelegated() {

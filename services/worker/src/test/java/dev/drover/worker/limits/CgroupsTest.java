@@ -104,6 +104,20 @@ class CgroupsTest {
     assertThat(cgroup.breach()).contains(Breach.ofMemory(64 << 20));
   }
 
+  @Test
+  void aContainersOwnCgroupIsFoundWhereItsMountCoversTheMachines() throws IOException {
+    Files.writeString(
+        proc.resolve("mountinfo"),
+        """
+        1 0 0:36 / /sys/fs/cgroup/memory rw - cgroup cgroup rw,memory
+        2 0 0:40 / /sys/fs/cgroup/pids rw - cgroup cgroup rw,pids
+        3 0 0:36 /pod/worker /sys/fs/cgroup/memory ro - cgroup cgroup rw,memory
+        4 0 0:40 /pod/worker /sys/fs/cgroup/pids ro - cgroup cgroup rw,pids
+        """);
+    Files.writeString(proc.resolve("cgroup"), "8:pids:/pod/worker\n4:memory:/pod/worker\n");
+    assertThat(Cgroups.of(proc).map(Cgroups::memory)).contains(Path.of("/sys/fs/cgroup/memory"));
+  }
+
   private void runIn(String cgroup) throws IOException {
     Files.writeString(proc.resolve("cgroup"), "0::" + cgroup + "\n");
   }
