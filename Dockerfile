@@ -9,11 +9,13 @@ RUN --mount=type=cache,target=/root/.m2 \
 
 # Most agent CLIs need Node. The process engine needs glibc 2.34, which rules out Alpine.
 FROM node:24-bookworm-slim
+# Bubblewrap and socat are for workers that confine their agents.
 # The JRE's package fails to install without the directory for its manual, which slim images lack.
 RUN mkdir -p /usr/share/man/man1 \
     && apt-get update \
     && apt-get install --yes --no-install-recommends \
-        ca-certificates curl git git-lfs openjdk-17-jre-headless openssh-client procps tini \
+        bubblewrap ca-certificates curl git git-lfs openjdk-17-jre-headless openssh-client procps \
+        socat tini \
     && rm -rf /var/lib/apt/lists/* \
     && groupadd --gid 10001 drover \
     && useradd --uid 10001 --gid 10001 --create-home --shell /bin/bash drover
@@ -25,7 +27,7 @@ RUN if [ -n "$NPM_PACKAGES" ]; then npm install --global $NPM_PACKAGES && rm -rf
 COPY --from=build /src/services/launcher/target/lib /opt/drover/lib
 COPY --from=build /src/services/launcher/target/drover.jar /opt/drover/drover.jar
 COPY --from=build /src/services/launcher/target/commands /opt/drover/commands
-COPY deploy/launch.sh /opt/drover/libexec/launch.sh
+COPY --chmod=644 deploy/launch.sh /opt/drover/libexec/launch.sh
 COPY --chmod=755 deploy/drover /opt/drover/bin/drover
 # The class archives are made here, so that no container spends its start on them.
 RUN /opt/drover/bin/drover --prepare

@@ -8,12 +8,14 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 import files
+import network
 import yaml
 from files import SECRETS, Failure, require
 from kubernetes.client import models
 
 CLOSING_SECONDS = 45
 GATEWAY_PORT = 5243
+UNCONFINED = {"type": "Unconfined"}
 SCALARS = {"str": str, "int": int, "bool": bool, "object": (int, str)}
 API_VERSIONS = {
     "ConfigMap": "v1",
@@ -173,11 +175,13 @@ class Rendering:
         kafka = []
         for workload in self.all("Deployment", "StatefulSet"):
             self.check_confinement(workload)
+            self.check_sandbox(workload)
             self.check_availability(workload)
             kafka.append(self.check_settings(workload).get("kafka"))
         require(
             all(k == kafka[0] for k in kafka), "The services' kafka sections differ"
         )
+        network.check_paths([item["spec"] for item in self.all("NetworkPolicy")])
         for scaler in self.all("ScaledObject"):
             self.check_scaler(scaler["spec"])
 
@@ -202,6 +206,33 @@ class Rendering:
             any(policy["policyTypes"] == ["Ingress", "Egress"] for policy in policies),
             f"{name}: no network policy closes it",
         )
+
+    def check_sandbox(self, workload: dict) -> None:
+        """A worker that confines its agents has what bubblewrap needs, and no other pod has."""
+        name, pod, container = parts(workload)
+        rights = pod["securityContext"] | container["securityContext"]
+        exceptions = {
+            "hostUsers: false": pod.get("hostUsers") is False,
+            "an unmasked /proc": rights.get("procMount") == "Unmasked",
+            "no seccomp profile": rights["seccompProfile"] == UNCONFINED,
+            "no AppArmor profile": rights.get("appArmorProfile") == UNCONFINED,
+        }
+        confines = self.variables(container).get("DROVER_CONFINE") == "true"
+        for exception, is_made in exceptions.items():
+            require(
+                is_made == confines,
+                f"{name}: {exception} goes together with DROVER_CONFINE",
+            )
+        if confines:
+            installed = " ".join(self.image["RUN"]).split()
+            for package in ("bubblewrap", "socat"):
+                require(package in installed, f"{name}: the image lacks {package}")
+            level = self.pod_security_level()
+            require(level == "privileged", f"{name}: the level {level} refuses it")
+
+    def pod_security_level(self) -> str:
+        (namespace,) = self.all("Namespace")
+        return namespace["metadata"]["labels"]["pod-security.kubernetes.io/enforce"]
 
     def check_availability(self, workload):
         name, pod, container = parts(workload)
@@ -239,9 +270,26 @@ class Rendering:
         mounts = {m["mountPath"]: volumes[m["name"]] for m in container["volumeMounts"]}
         require(variables["HOME"] in mounts, f"{name}: HOME is not writable")
         path = Path(variables["DROVER_CONFIG"])
-        source = self.find("ConfigMap", mounts[str(path.parent)]["configMap"]["name"])
+        volume = mounts[str(path.parent)]["configMap"]
+        source = self.find("ConfigMap", volume["name"])
         require(path.name in source["data"], f"{name}: {path} is not mounted")
-        return check_config(name, source["data"][path.name], variables)
+        config = check_config(name, source["data"][path.name], variables)
+        if container["args"][0] == "worker":
+            require(
+                volume.get("items") == [{"key": path.name, "path": path.name}],
+                f"{name}: its agents could read the other files in {path.parent}",
+            )
+            require(
+                "sessionMemory" in config.get("limits", {}),
+                f"{name}: without a limit, one agent can use up its container's memory",
+            )
+            self.check_gateway_url(config["worker"]["gatewayUrl"])
+        return config
+
+    def check_gateway_url(self, text: str) -> None:
+        url = urlsplit(text)
+        ports = self.find("Service", url.hostname)["spec"]["ports"]
+        require(url.port == ports[0]["port"], f"{text} is not the gateways' port")
 
     def check_scaler(self, spec):
         target = spec["scaleTargetRef"]
@@ -272,8 +320,13 @@ def parts(workload):
 
 
 def check_kubernetes(root):
-    for name in ("base", "example"):
-        Rendering(root / "k8s" / name, files.image(root)).check()
+    for name in ("base", "example", "confined"):
+        rendering = Rendering(root / "k8s" / name, files.image(root))
+        rendering.check()
+        require(
+            (rendering.pod_security_level() == "restricted") == (name != "confined"),
+            f"{name}: has the wrong Pod Security level",
+        )
 
 
 def main():

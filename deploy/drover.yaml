@@ -6,3 +6,5 @@ blobs:
     region: us-east-1
     accessKey: ${DROVER_S3_ACCESS_KEY}
     secretKey: ${DROVER_S3_SECRET_KEY}
+worker:
+  gatewayUrl: http://gateway-1:5243

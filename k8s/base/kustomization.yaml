@@ -1,4 +1,4 @@
-# Drover's services. Kafka, S3 and the Secret "drover" are yours: see docs/operating/deploying.md.
+# Drover's services. Kafka, S3 and the Secret "drover" are yours: see docs/operating/kubernetes.md.
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 namespace: drover

@@ -87,7 +87,11 @@ spec:
             - { name: home, mountPath: /home/drover }
             - { name: tmp, mountPath: /tmp }
       volumes:
-        - { name: config, configMap: { name: drover-files } }
+        # Its own file alone. A sandbox hides that one from agents, and shows the rest of /etc.
+        - name: config
+          configMap:
+            name: drover-files
+            items: [{ key: drover.yaml, path: drover.yaml }]
         - { name: home, emptyDir: {} }
         - { name: tmp, emptyDir: {} }
 ---
