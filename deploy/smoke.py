@@ -8,7 +8,6 @@ place of its container's, which needs Linux. `drover broker` stands in for Kafka
 import argparse
 import contextlib
 import graphlib
-import http.client
 import json
 import os
 import random
@@ -20,16 +19,14 @@ import socket
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 from urllib.parse import urlsplit
 
 import files
-import yaml
-from files import ROOT, SECRETS, Failure, require
+from files import ROOT, Failure, require
+from scenario import PATIENCE_SECONDS, Fleet, exercise
 
 BUILT = "/src/services/launcher/target/"
-PATIENCE_SECONDS = 180
 CONTAINER_PATH = re.compile(r"(?:^|(?<==))/(?:(?:opt|etc|home)/drover|data)\b")
 CANDIDATE_PORTS = iter(random.sample(range(15_000, 30_000), 1000))
 
@@ -44,13 +41,13 @@ def free_ports(host, count):
     return ports
 
 
-class Cluster:
-    """The processes. As a context, it stops them, and shows their logs after a failure."""
+class Processes(Fleet):
+    """As a context, it stops the processes, and shows their logs after a failure."""
 
     def __init__(self, built, directory):
+        super().__init__()
         self.built = built
         self.directory = directory
-        self.secrets = {name: secrets.token_hex(16) for name in SECRETS}
         self.model = files.compose(ROOT, self.secrets)
         self.image = files.image(ROOT)
         self.services = self.model["services"]
@@ -58,6 +55,7 @@ class Cluster:
         self.hosts = {name: f"{network}.{n}" for n, name in enumerate(self.services, 1)}
         (self.broker_port,) = free_ports("127.0.0.1", 1)
         self.processes = {}
+        self.draining = None
         self.leftovers = []
 
     def __enter__(self):
@@ -160,14 +158,12 @@ class Cluster:
             return False
         return True
 
-    def until(self, what, probe):
-        deadline = time.monotonic() + PATIENCE_SECONDS
-        while not (result := probe()):
-            for name, process in self.processes.items():
-                require(process.poll() is None, f"{name} exited")
-            require(time.monotonic() < deadline, f"Gave up waiting for {what}")
-            time.sleep(0.5)
-        return result
+    def address(self, name):
+        return self.hosts[name]
+
+    def check_alive(self):
+        for name, process in self.processes.items():
+            require(name == self.draining or process.poll() is None, f"{name} exited")
 
     def up(self):
         needs = {name: it.get("depends_on", {}) for name, it in self.services.items()}
@@ -193,88 +189,12 @@ class Cluster:
             return False
         return True
 
-    def request(self, name, port, path, body=None, headers=None):
-        connection = http.client.HTTPConnection(self.hosts[name], port, timeout=60)
-        with contextlib.closing(connection):
-            connection.request("POST" if body else "GET", path, body, headers or {})
-            reply = connection.getresponse()
-            return reply.status, reply.read()
+    def signal(self, worker):
+        self.draining = worker
+        self.processes[worker].terminate()
 
-    def api(self, gateway, path, body=None):
-        status, reply = self.request(
-            gateway,
-            self.services[gateway]["ports"][0]["target"],
-            path,
-            body and json.dumps(body),
-            {
-                "Authorization": f"Bearer {self.secrets['DROVER_TOKEN']}",
-                "Content-Type": "application/json",
-            },
-        )
-        require(status < 300, f"{gateway} answered {path} with {status}: {reply}")
-        return json.loads(reply)
-
-
-def demand(cluster):
-    """The number that the scaler reads, from where its manifest says that it is."""
-    scaler = next(yaml.safe_load_all((ROOT / "k8s/keda/scaler.yaml").read_text()))
-    trigger = scaler["spec"]["triggers"][0]["metadata"]
-    value = cluster.api("gateway-2", urlsplit(trigger["url"]).path)
-    for field in trigger["valueLocation"].split("."):
-        value = value[field]
-    return value
-
-
-def turn(cluster, session, text):
-    """Prompts through one gateway, and follows through the other. Gives the worker."""
-    prompt = cluster.api("gateway-1", f"{session}/prompts", {"text": text})
-
-    def event(kind):
-        events = cluster.api("gateway-2", f"{session}/events?deltas=false")["events"]
-        later = (it for it in events if it["seq"] > prompt["seq"])
-        return next((it["data"] for it in later if it["type"] == kind), None)
-
-    approval = cluster.until("an approval", lambda: event("interaction.requested"))
-    cluster.until("a demand of 1", lambda: demand(cluster) == 1)
-    answer = f"{session}/interactions/{approval['id']}"
-    cluster.api("gateway-2", answer, {"decision": "allow"})
-    end = cluster.until("the turn's end", lambda: event("turn.completed"))
-    require(end["status"] == "succeeded", f"The turn ended as {end}")
-    cluster.until("a demand of 0", lambda: demand(cluster) == 0)
-    worker = cluster.api("gateway-2", session)["worker"]
-    print(f"A turn succeeded on {worker}")
-    return worker
-
-
-def exercise(cluster):
-    status, _ = cluster.request("s3", 8333, "/")
-    require(status == 403, f"S3 answered a request that had no key with {status}")
-
-    content = {"shared": "through S3"}
-    blob = cluster.api("gateway-1", "/v1/blobs", content)["blob"]
-    require(
-        cluster.api("gateway-2", f"/v1/blobs/{blob}") == content, "The blob differs"
-    )
-    print("The gateways share blobs")
-
-    def agents():
-        return [it["id"] for it in cluster.api("gateway-1", "/v1/agents")["agents"]]
-
-    cluster.until("the catalog", lambda: "demo" in agents())
-    created = cluster.api("gateway-1", "/v1/sessions", {"agent": "demo"})
-    session = f"/v1/sessions/{created['id']}"
-    first = turn(cluster, session, "before the drain")
-    require(cluster.stop(first), f"{first} did not exit after SIGTERM")
-    second = turn(cluster, session, "after the drain")
-    notes = [
-        note.read_text()
-        for note in (cluster.directory / second).rglob("drover-demo.md")
-    ]
-    require(
-        any("before the drain" in note for note in notes),
-        f"The session's file did not move to {second}: {notes}",
-    )
-    print("The session's files moved with it")
+    def await_exit(self, worker):
+        require(self.stop(worker), f"{worker} did not exit after SIGTERM")
 
 
 def main():
@@ -294,7 +214,7 @@ def main():
         )
         with (
             tempfile.TemporaryDirectory(prefix="drover-smoke-") as directory,
-            Cluster(built, Path(directory)) as cluster,
+            Processes(built, Path(directory)) as cluster,
         ):
             cluster.up()
             exercise(cluster)

@@ -1,0 +1,1 @@
+"""The parts of containers.py: a private Podman, the images, and one module for each run."""
