@@ -1,4 +1,4 @@
-# A whole cluster on one machine. See docs/operating/deploying.md.
+# A whole cluster on one machine. See docs/operating/compose.md.
 name: drover
 
 x-health: &health
