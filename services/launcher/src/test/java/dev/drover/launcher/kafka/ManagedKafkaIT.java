@@ -11,12 +11,14 @@ import dev.drover.launcher.rig.Machine;
 import dev.drover.launcher.rig.Program;
 import dev.drover.launcher.rig.TokenIssuer;
 import dev.drover.platform.config.CommandWords;
+import dev.drover.platform.kafka.ClientRunner;
 import dev.drover.platform.kafka.Cluster;
 import dev.drover.platform.kafka.CompactedTail;
 import dev.drover.platform.kafka.CompactedTopic;
 import dev.drover.platform.kafka.KafkaSettings;
 import dev.drover.platform.kafka.PartitionScan;
 import dev.drover.platform.kafka.Sender;
+import dev.drover.platform.kafka.TopicReader;
 import dev.drover.platform.kafka.Topics;
 import dev.drover.platform.members.Role;
 import java.nio.file.Files;
@@ -25,6 +27,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 import org.apache.kafka.clients.admin.Admin;
@@ -32,6 +35,8 @@ import org.apache.kafka.clients.admin.AlterConfigOp;
 import org.apache.kafka.clients.admin.ConfigEntry;
 import org.apache.kafka.clients.admin.NewPartitions;
 import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.config.ConfigResource;
 import org.junit.jupiter.api.AutoClose;
@@ -193,6 +198,46 @@ class ManagedKafkaIT {
         topic.write(Map.of("later", 2), List.of()).join();
       }
       assertThat(keys).containsExactly("kept", "later");
+    }
+  }
+
+  /**
+   * Its reader is away throughout, and the topic is replaced by one whose records have all gone.
+   */
+  @Test
+  void aFollowerThatMissedTheLastRecordsOfACompactedTopicCatchesUp() throws Exception {
+    ClientRunner away =
+        new ClientRunner() {
+          @Override
+          public Sender send(String name, Producer<String, byte[]> producer) {
+            return ClientRunner.THREADS.send(name, producer);
+          }
+
+          @Override
+          public TopicReader read(
+              String topic,
+              KafkaConsumer<String, byte[]> positioned,
+              TopicReader.Handler handler,
+              Consumer<Throwable> onFatal) {
+            return positioned::close;
+          }
+        };
+    try (Cluster cluster = Cluster.connect(open("away")).runBy(away);
+        Cluster later = Cluster.connect(open("away"));
+        Sender sender = cluster.durableSender("test")) {
+      cluster.ensure("away.ledger");
+      try (CompactedTopic topic =
+          new CompactedTopic(
+              cluster, sender, "away.ledger", (records, next) -> {}, failure -> {})) {
+        Path directory = kafka.logs.resolve("away.ledger-0");
+        admin.deleteTopics(List.of("away.ledger")).all().get();
+        Eventually.patiently().until(() -> Files.notExists(directory));
+        Files.createFile(Files.createDirectory(directory).resolve("%020d.log".formatted(0)));
+        Files.createFile(directory.resolve("%020d.log".formatted(5)));
+        later.ensure("away.ledger");
+
+        assertThat(topic.catchUp().join()).isEqualTo(5);
+      }
     }
   }
 

@@ -78,7 +78,7 @@ public final class TopicCommands {
                       .map(TopicCommands::assignment)
                       .collect(joining(","))));
     }
-    return lines;
+    return List.copyOf(lines);
   }
 
   /** The tool splits at commas, except within brackets. */

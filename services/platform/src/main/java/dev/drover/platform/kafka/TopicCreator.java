@@ -38,7 +38,17 @@ final class TopicCreator {
   /** Returns a finding for each topic that it could not make. A dry run makes none. */
   List<TopicFinding> create(List<TopicSpec> topics, boolean dryRun)
       throws ExecutionException, InterruptedException {
-    Map<String, KafkaFuture<Void>> answers = send(topics, dryRun);
+    // A dry run comes first, as Kafka 3.3 keeps the settings of a request that its policy refuses.
+    Map<String, KafkaFuture<Void>> answers = new HashMap<>(send(topics, true));
+    if (!dryRun) {
+      List<TopicSpec> accepted = new ArrayList<>();
+      for (TopicSpec topic : topics) {
+        if (refusalIn(requireNonNull(answers.get(topic.name()))).isEmpty()) {
+          accepted.add(topic);
+        }
+      }
+      answers.putAll(send(accepted, false));
+    }
     List<TopicFinding> findings = new ArrayList<>();
     for (TopicSpec topic : topics) {
       Optional<Throwable> refusal = refusalIn(requireNonNull(answers.get(topic.name())));
