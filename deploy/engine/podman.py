@@ -129,6 +129,9 @@ class Podman:
         self.program.chmod(0o755)
         os.unshare(os.CLONE_NEWNET | os.CLONE_NEWNS)
         run("mount", "--make-rslave", "/")
+        # Podman keeps a cache there, wherever its store is.
+        Path("/var/lib/containers").mkdir(exist_ok=True)
+        run("mount", "--types=tmpfs", "tmpfs", "/var/lib/containers")
         # The range from which Podman takes the users of a pod that has a user namespace.
         users = self.directory / "subids"
         users.write_text("containers:1000000000:1048576\n")
