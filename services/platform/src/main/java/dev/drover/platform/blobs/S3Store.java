@@ -44,13 +44,13 @@ public final class S3Store implements ObjectStore {
   private final Path drafts;
   private final S3Client s3;
 
-  private S3Store(S3Settings settings, Path drafts) {
+  private S3Store(S3Settings settings, Region region, Path drafts) {
     this.settings = settings;
     this.bucket = settings.bucket();
     this.drafts = drafts;
     S3ClientBuilder builder =
         S3Client.builder()
-            .region(regionOf(settings))
+            .region(region)
             .credentialsProvider(credentialsOf(settings))
             .httpClientBuilder(UrlConnectionHttpClient.builder().socketTimeout(SILENCE))
             .overrideConfiguration(options -> options.apiCallTimeout(LONGEST_CALL))
@@ -93,9 +93,37 @@ public final class S3Store implements ObjectStore {
 
   /** Blocks until the bucket answers, and creates it if it is missing. */
   public static ObjectStore connect(S3Settings settings, Path drafts) {
-    S3Store store = new S3Store(settings, drafts);
-    store.call(store::ensureBucket);
-    return store;
+    Region region = regionOf(settings);
+    S3Store store = new S3Store(settings, region, drafts);
+    try {
+      return store.openedBy(store::ensureBucket);
+    } catch (DroverException failure) {
+      if (settings.region() != null || region.equals(Region.US_EAST_1)) {
+        throw failure;
+      }
+      return inFormerRegion(settings, drafts).orElseThrow(() -> failure);
+    }
+  }
+
+  /** Earlier releases used us-east-1 whatever the environment said. No bucket is made there. */
+  private static Optional<ObjectStore> inFormerRegion(S3Settings settings, Path drafts) {
+    try {
+      S3Store store = new S3Store(settings, Region.US_EAST_1, drafts);
+      return Optional.of(store.openedBy(store::headBucket));
+    } catch (DroverException notThere) {
+      return Optional.empty();
+    }
+  }
+
+  /** Closes the client if its first request fails. */
+  private ObjectStore openedBy(Supplier<Object> request) {
+    try {
+      call(request);
+      return this;
+    } catch (DroverException e) {
+      close();
+      throw e;
+    }
   }
 
   @Override
@@ -149,14 +177,18 @@ public final class S3Store implements ObjectStore {
     return settings.toString();
   }
 
+  private Object headBucket() {
+    return s3.headBucket(request -> request.bucket(bucket));
+  }
+
   private Object ensureBucket() {
     try {
-      return s3.headBucket(request -> request.bucket(bucket));
+      return headBucket();
     } catch (NoSuchBucketException missing) {
       try {
         return s3.createBucket(request -> request.bucket(bucket));
       } catch (BucketAlreadyOwnedByYouException | BucketAlreadyExistsException raced) {
-        return s3.headBucket(request -> request.bucket(bucket));
+        return headBucket();
       }
     }
   }
