@@ -168,7 +168,8 @@ public final class LimitWatch implements SessionGuard.Factory {
       }
     }
     if (container != null) {
-      keepWithin(container, processes);
+      // The limit is read again, as a pod can be resized while it runs.
+      ContainerMemory.of(container.cgroup()).ifPresent(now -> keepWithin(now, processes));
     }
   }
 

@@ -56,6 +56,18 @@ class ContainerMemoryTest {
   }
 
   @Test
+  void aPodThatIsResizedIsHeldToItsNewLimit() throws IOException {
+    try (SessionGuard.Factory guards = watch()) {
+      Child large = holding(guards, "s_large", 60);
+      Files.writeString(pod.resolve("memory.max"), 16 * GIB + "\n");
+      Files.writeString(pod.resolve("memory.stat"), "anon " + (15 * GIB + 40 * MIB) + "\n");
+
+      await().until(() -> large.exit().isDone());
+      assertThat(breaches.get("s_large").cause()).contains("memory limit (16GiB)");
+    }
+  }
+
+  @Test
   void withNoLimitsSetNothingIsWatchedUnlessThePodWouldDieAsAWhole() throws IOException {
     Files.writeString(pod.resolve("memory.oom.group"), "0\n");
     assertThat(watch()).isSameAs(SessionGuard.Factory.NONE);
