@@ -81,13 +81,15 @@ archive_classes() {
 
 # Fills $archives, whose parent's lock the caller holds. A failure is stamped too, so that no start repeats it.
 prepare() {
-  echo "Preparing Drover for quick starts with this Java. This takes about half a minute, once." >&2
   umask 022
   draft=${archives%/*}/draft.$$
   rm -rf "${archives%/*}"/draft.*
   mkdir "$draft" || return 1
-  archive_classes "$draft" </dev/null >"$draft/log" 2>&1 || rm -f "$draft"/*.jsa
   touch -r "$install/drover.jar" "$draft/stamp"
+  # On a file system with coarser times than the install's, every start would prepare again.
+  is_prepared "$draft" || return 1
+  echo "Preparing Drover for quick starts with this Java. This takes about half a minute, once." >&2
+  archive_classes "$draft" </dev/null >"$draft/log" 2>&1 || rm -f "$draft"/*.jsa
   rm -rf "$draft/rehearsal" "$archives"
   mv "$draft" "$archives"
   # shellcheck disable=SC2012 # The names are numbers.

@@ -23,7 +23,8 @@ public final class UpCommand implements Callable<Integer> {
   public Integer call() {
     Optional<Path> file = server.file(true);
     List<String> arguments = new ArrayList<>(listen.arguments());
-    brokerPort.fixed().ifPresent(port -> arguments.add(BrokerPortOption.FLAG + "=" + port));
+    // Also if it is 0, which must beat the variable that the server inherits.
+    arguments.add(BrokerPortOption.FLAG + "=" + brokerPort.fixed().orElse(0));
     boolean started = BackgroundServer.start(server, file, arguments, confine.isOn(), () -> {});
     ServerInfo running = ServerInfo.find(server.data()).orElseThrow();
     System.out.println(

@@ -93,8 +93,17 @@ public final class LimitWatch implements SessionGuard.Factory {
     if (limits.isEmpty() && container.filter(ContainerMemory::diesAsAWhole).isEmpty()) {
       return SessionGuard.Factory.NONE;
     }
-    return start(
-        limits, owner, droversOwn, engine, given(limits, own).orElse(null), container.orElse(null));
+    Cgroups cgroups = given(limits, own).orElse(null);
+    try {
+      return start(limits, owner, droversOwn, engine, cgroups, container.orElse(null));
+    } catch (DroverException e) {
+      if (!limits.isEmpty()) {
+        throw e;
+      }
+      LOG.warn(
+          "A session that runs out of memory can end this whole container. Watching for that needs /proc, and no hard limit on file locks.");
+      return SessionGuard.Factory.NONE;
+    }
   }
 
   static LimitWatch start(
