@@ -2092,7 +2092,7 @@ export interface components {
              * @enum {string}
              */
             decision?: "allow" | "deny";
-            /** @description The id of one of the interaction's `options`. */
+            /** @description The id of one of the interaction's options. */
             option?: string;
             /** @description The answers, by question id. */
             answers?: {

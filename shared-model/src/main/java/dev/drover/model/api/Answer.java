@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Answers an interaction. Give one of {@code decision}, {@code option} and {@code answers}.
  *
- * @param option the id of one of the interaction's {@code options}
+ * @param option the id of one of the interaction's options
  * @param answers the answers, by question id
  * @param message a reason to give the agent
  */

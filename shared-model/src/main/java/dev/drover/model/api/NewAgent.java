@@ -12,8 +12,8 @@ import org.jspecify.annotations.Nullable;
  * @param id the instance's id
  * @param type the agent that it is an instance of
  * @param path the full path of a directory on the worker
- * @param env environment variables. A value of the form {@code ${NAME}} is taken from the worker's
- *     environment, and a secret must be given that way.
+ * @param env environment variables. A value of the form <code>${NAME}</code> is taken from the
+ *     worker's environment, and a secret must be given that way.
  */
 public record NewAgent(String id, String type, @Nullable String path, Map<String, String> env) {
   private static final Pattern REFERENCE = Pattern.compile("\\$\\{(\\w+)}");

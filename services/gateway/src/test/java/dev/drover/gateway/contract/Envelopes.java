@@ -61,7 +61,7 @@ final class Envelopes {
     /**
      * A request has succeeded.
      *
-     * @param ref the request's
+     * @param ref the {@code ref} of the request
      */
     @JsonTypeName("ok")
     record Ok(@Nullable JsonNode ref, @Nullable ObjectNode result) implements Frame {}
@@ -69,7 +69,7 @@ final class Envelopes {
     /**
      * A request has failed, or the connection is about to be closed.
      *
-     * @param ref the request's
+     * @param ref the {@code ref} of the request
      */
     @JsonTypeName("error")
     record Failed(@Nullable JsonNode ref, String code, String detail) implements Frame {}

@@ -151,7 +151,7 @@ final class RoutesPage {
     page.text(
         Stream.of(
                 label,
-                (forms.isEmpty() ? "no JSON" : forms) + ".",
+                (forms.isEmpty() ? "no body" : forms) + ".",
                 prose(message.path("description").asText().replace("It has succeeded.", "")),
                 prose(inPlace.path("description").asText()))
             .filter(part -> !part.isEmpty())
