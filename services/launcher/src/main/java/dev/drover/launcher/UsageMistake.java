@@ -5,6 +5,7 @@ import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
@@ -28,6 +29,20 @@ import picocli.CommandLine.UnmatchedArgumentException;
 final class UsageMistake {
   private static final int WORD_CHARS = 60;
   private static final int MOST_NAMED_COMMANDS = 6;
+
+  /** Words that people bring from other tools, by the command that does their job. */
+  private static final Map<String, Set<String>> OTHER_NAMES =
+      Map.of(
+          "sessions", Set.of("ls", "list", "ps"),
+          "run", Set.of("chat", "new"),
+          "answer", Set.of("approve", "allow", "deny", "reject"),
+          "diff", Set.of("review", "changes"),
+          "rewind", Set.of("undo", "revert"),
+          "publish", Set.of("commit", "push"),
+          "delete", Set.of("rm"),
+          "usage", Set.of("cost"),
+          "pair", Set.of("dashboard"),
+          "up", Set.of("start"));
 
   private final ParameterException mistake;
   private final CommandSpec command;
@@ -115,8 +130,18 @@ final class UsageMistake {
             .toList();
     return problem
         + (nested.isEmpty()
-            ? nearest(word, known).map(UsageMistake::didYouMean).orElse(seeHelp())
+            ? commandAlsoKnownAs(word)
+                .or(() -> nearest(word, known))
+                .map(UsageMistake::didYouMean)
+                .orElse(seeHelp())
             : didYouMean(String.join("' or '", nested)));
+  }
+
+  private static Optional<String> commandAlsoKnownAs(String word) {
+    return OTHER_NAMES.entrySet().stream()
+        .filter(names -> names.getValue().contains(word))
+        .map(Map.Entry::getKey)
+        .findFirst();
   }
 
   private String missing(ArgSpec argument) {

@@ -66,6 +66,7 @@ class CommandLineIT {
                 "--scratch",
                 "--wait-for-limits=1h",
                 "--on-failure=park",
+                "--max-time=2h",
                 "demo",
                 "show limit 900")
             .strip();
@@ -78,7 +79,32 @@ class CommandLineIT {
     drover("resume", id);
     assertThat(drover("wait", id)).startsWith("That is how much");
     assertThat(drover("status", id))
-        .contains("waits up to 1h, parks after a failure", "(25%)", "7 days: 81% used");
+        .contains("waits up to 1h, parks after a failure", "(25%)", "7 days: 81% used")
+        .contains("Workspace  scratch", "Approvals  ask", "Budget     2h")
+        .containsPattern("Used +[\\d,]+ tokens");
+  }
+
+  @Test
+  void aPromptInThePlaceOfTheAgentIsAWrongCommandLine() {
+    Program run = machine.drover("run", "fix the tests");
+    assertThat(run.finish().exitCode()).isEqualTo(2);
+    assertThat(run.err()).contains("Name an agent before the prompt");
+  }
+
+  @Test
+  void aChatIsNamedAfterItsFirstPrompt() {
+    machine
+        .drover("run", "--scratch", "--approvals=allow", "demo")
+        .type("paint the shed\nand the fence\n")
+        .succeeds();
+    assertThat(drover("sessions")).contains("paint the shed").doesNotContain("and the fence");
+  }
+
+  @Test
+  void aSearchSaysThatNothingMatches() {
+    Program search = machine.drover("search", "xylophone");
+    search.succeeds();
+    assertThat(search.err()).contains("Nothing matches.");
   }
 
   @Test

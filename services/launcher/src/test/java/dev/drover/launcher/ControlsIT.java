@@ -313,8 +313,7 @@ class ControlsIT {
     PromptId first = original.prompt("RUN: echo one >file");
     original.turn("RUN: echo two >>file");
     long end = original.view().lastSeq();
-    Watched same =
-        server.watch(new SessionId(drover("fork", original.id.value(), "--turn", first.value())));
+    Watched same = server.watch(new SessionId(drover("fork", original.id.value(), "--turn", "1")));
     Watched other = server.fork(original, NewFork.at(first).withAgent("understudy"));
     assertThat(server.post(original.path("/fork"), "{}", "Idempotency-Key", "k").json())
         .isEqualTo(server.post(original.path("/fork"), "{}", "Idempotency-Key", "k").json());

@@ -112,7 +112,8 @@ class DiffsIT {
     assertThat(machine.drover("logs", id).succeeds())
         .containsSubsequence("Turn " + first, "Turn " + second, "Turn " + idle);
     assertThat(machine.drover("diff", id, "--turn", second.value(), "--stat").succeeds())
-        .isEqualTo("renamed   a => c  +1 -0\n1 file changed, +1 -0\n");
+        .isEqualTo("renamed   a => c  +1 -0\n1 file changed, +1 -0\n")
+        .isEqualTo(machine.drover("diff", id, "--turn", "2", "--stat").succeeds());
   }
 
   @Test

@@ -128,7 +128,9 @@ class UsageMistakeTest {
           """
           sesions                           | 'drover' has no command 'sesions'. Did you mean 'sessions'?
           drain w1                          | Did you mean 'drover workers drain'?
-          ls                                | 'drover' has no command 'ls'. See: drover --help
+          ls                                | 'drover' has no command 'ls'. Did you mean 'sessions'?
+          approve a                         | Did you mean 'answer'?
+          xylophone                         | 'drover' has no command 'xylophone'. See: drover --help
           tokens list                       | It has: create, revoke.
           --json sessions                   | Put it after the command's name.
           stop                              | 'drover stop' needs ID. A session's id, or a unique start of it. Write: drover stop ID...

@@ -259,11 +259,12 @@ public final class Admission {
     if (budget.costUsd() != null && prices.of(model).isEmpty()) {
       throw ErrorCode.UNSUPPORTED_FEATURE.exception(
           (model == null
-                  ? "The session names no model for this agent. A budget of cost needs one"
+                  ? "The session names no model for this agent. A budget of cost needs one: choose a model,"
+                      + " and give its price"
                   : "The model '"
                       + Text.oneLine(model, 100)
-                      + "' has no price. A budget of cost needs one")
-              + " that is under 'prices' in the gateway's drover.yaml. Or limit the tokens.");
+                      + "' has no price. A budget of cost needs one: give it")
+              + " under 'prices' in the gateway's drover.yaml, which is read at the start. A budget of tokens or time needs no price.");
     }
   }
 

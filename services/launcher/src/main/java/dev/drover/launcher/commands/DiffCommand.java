@@ -4,12 +4,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.drover.client.DroverClient;
 import dev.drover.launcher.chat.Terminals;
+import dev.drover.launcher.chat.TurnNames;
 import dev.drover.launcher.chat.text.DiffColours;
 import dev.drover.launcher.chat.text.DiffStat;
 import dev.drover.launcher.program.UsageException;
 import dev.drover.model.DroverException;
-import dev.drover.model.Ids;
-import dev.drover.model.PromptId;
 import dev.drover.model.SessionId;
 import dev.drover.model.Text;
 import dev.drover.model.api.DiffScope;
@@ -46,8 +45,8 @@ public final class DiffCommand implements Callable<Integer> {
 
   @Option(
       names = "--turn",
-      paramLabel = "ID",
-      description = "Only what this turn changed. 'drover turns' shows each turn's id.")
+      paramLabel = "TURN",
+      description = "Only what this turn changed: a number from 1, or an id from 'drover turns'.")
   private @Nullable String turn;
 
   @Option(
@@ -71,16 +70,13 @@ public final class DiffCommand implements Callable<Integer> {
     if (side != null && (path == null || stat)) {
       throw new UsageException("--side prints one file. Give its PATH, and no --stat.");
     }
-    if (turn != null && !Ids.isWellFormed(turn)) {
-      throw new UsageException("--turn takes a turn's id, as 'drover turns' shows it.");
-    }
-    DiffScope scope =
-        new DiffScope(
-            turn == null ? null : new PromptId(turn),
-            path,
-            Objects.requireNonNullElse(base, DiffScope.Base.FIRST));
     DroverClient client = session.client();
     SessionId id = session.id();
+    DiffScope scope =
+        new DiffScope(
+            turn == null ? null : TurnNames.find(client, id, turn, "--turn"),
+            path,
+            Objects.requireNonNullElse(base, DiffScope.Base.FIRST));
     if (side != null) {
       FilePrinter.print(client.content(id, scope, side));
       return 0;

@@ -2,6 +2,7 @@ package dev.drover.launcher.commands;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.drover.launcher.chat.TurnNames;
 import dev.drover.model.DroverException;
 import dev.drover.model.PromptId;
 import dev.drover.model.api.NewFork;
@@ -25,9 +26,9 @@ public final class ForkCommand implements Callable<Integer> {
 
   @Option(
       names = "--turn",
-      paramLabel = "ID",
+      paramLabel = "TURN",
       description =
-          "The turn to fork from, by its prompt's id (default: the last turn that has a checkpoint).")
+          "The turn to fork from: a number from 1, or an id (default: the last turn that has a checkpoint).")
   private @Nullable String turn;
 
   @Option(names = "--agent", paramLabel = "ID", description = "Go on with another agent.")
@@ -44,12 +45,9 @@ public final class ForkCommand implements Callable<Integer> {
 
   @Override
   public Integer call() {
-    SessionView fork =
-        session
-            .client()
-            .fork(
-                session.id(),
-                new NewFork(turn == null ? null : PromptArgument.id(turn), agent, model, title));
+    PromptId start =
+        turn == null ? null : TurnNames.find(session.client(), session.id(), turn, "--turn");
+    SessionView fork = session.client().fork(session.id(), new NewFork(start, agent, model, title));
     System.out.println(json ? Json.text(fork) : fork.id());
     if (turn == null) {
       tellOfLaterTurn(requireNonNull(fork.forkedFrom()).turn());

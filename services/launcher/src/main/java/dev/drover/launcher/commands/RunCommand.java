@@ -7,7 +7,13 @@ import dev.drover.launcher.chat.ChatTerminal;
 import dev.drover.launcher.chat.EndCondition;
 import dev.drover.launcher.chat.Transcript;
 import dev.drover.launcher.chat.TurnPages;
+import dev.drover.launcher.program.UsageException;
+import dev.drover.model.DroverException;
+import dev.drover.model.SessionId;
+import dev.drover.model.Text;
+import dev.drover.model.api.SessionChange;
 import dev.drover.model.api.SessionView;
+import dev.drover.model.api.TurnQuery;
 import dev.drover.model.event.OnFailure;
 import dev.drover.model.json.Json;
 import java.io.IOException;
@@ -15,6 +21,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -28,6 +35,8 @@ import picocli.CommandLine.Parameters;
       "Starts a server in the background if none runs. Exits with 0 only if the turn succeeded."
     })
 public final class RunCommand implements Callable<Integer> {
+  private static final int TITLE_CHARS = 80;
+
   @Parameters(
       index = "0",
       paramLabel = "AGENT",
@@ -49,6 +58,10 @@ public final class RunCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException, InterruptedException {
+    if (agent.strip().chars().anyMatch(Character::isWhitespace)) {
+      throw new UsageException(
+          "Name an agent before the prompt, as in: drover run claude \"fix the tests\". List the agents with: drover agents");
+    }
     options.check(gatewayOptions);
     String prompt = words.isEmpty() ? null : PromptArgument.read(words);
     gatewayOptions.startFor(agent);
@@ -83,6 +96,9 @@ public final class RunCommand implements Callable<Integer> {
               .onThisMachine(!gatewayOptions.isRemote())
               .run(0);
     }
+    if (session.turns() && session.title() == null) {
+      nameAfterFirstPrompt(client, session.id());
+    }
     if (!session.turns()) {
       client.stop(session.id());
     } else if (!json) {
@@ -95,5 +111,23 @@ public final class RunCommand implements Callable<Integer> {
                   : "To go on: drover attach " + session.id());
     }
     return exitCode;
+  }
+
+  /**
+   * The gateway names a session only after a prompt that comes with its creation. The chat would
+   * print the change among its turns, so the name is given once the chat is over.
+   */
+  private static void nameAfterFirstPrompt(DroverClient client, SessionId id) {
+    try {
+      if (client.session(id).title() == null) {
+        client.turns(id, TurnQuery.LATEST.withoutItems().withAfter(0L)).turns().stream()
+            .flatMap(turn -> Stream.ofNullable(turn.prompt()))
+            .map(prompt -> Text.oneLine(prompt.text(), TITLE_CHARS))
+            .findFirst()
+            .ifPresent(title -> client.update(id, Json.with(SessionChange.NONE, "title", title)));
+      }
+    } catch (DroverException e) {
+      // The session may have stopped. The chat itself went well, so the command must not fail.
+    }
   }
 }

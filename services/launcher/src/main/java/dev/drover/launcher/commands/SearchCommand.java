@@ -50,6 +50,10 @@ public final class SearchCommand implements Callable<Integer> {
     Table table = new Table("SESSION", "SEQ", "EVENT", "TEXT");
     page.hits().forEach(hit -> table.add(hit.session(), hit.seq(), hit.type(), hit.snippet()));
     table.print();
+    if (page.hits().isEmpty()) {
+      System.err.println(
+          "Nothing matches. One event must have all of the words, and each must be whole, or end in *.");
+    }
     if (page.more()) {
       System.err.println("There are more. Raise --limit, or filter.");
     }

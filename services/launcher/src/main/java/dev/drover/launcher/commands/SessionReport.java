@@ -10,13 +10,21 @@ import dev.drover.model.api.PullRequestView;
 import dev.drover.model.api.SessionActivity;
 import dev.drover.model.api.SessionView;
 import dev.drover.model.event.AgentChoice;
+import dev.drover.model.event.Budget;
 import dev.drover.model.event.OnFailure;
 import dev.drover.model.event.Recovery;
 import dev.drover.model.event.SessionOptions;
+import dev.drover.model.event.Usage;
 import dev.drover.model.event.Verify;
+import dev.drover.model.event.Workspace;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Prints how one session stands. */
@@ -29,12 +37,17 @@ final class SessionReport {
     line("State", session.state().toString());
     line("Reason", StatusText.holdup(session).orElse(session.reason()));
     line("Agent", new AgentChoice(session.agent(), session.model()).toString());
+    line("Workspace", placeOf(session.workspace()));
+    line("Project", session.project());
+    line("Approvals", session.approvals());
     line("Team", session.team());
     line("Active", activity.activeAgent());
     line("Queued", session.queue().isEmpty() ? null : String.valueOf(session.queue().size()));
     new OpenWork(session).forAPerson().forEach(asked -> line("Asks", asked.title()));
     line("Check", checkOf(session.options().verify()));
     line("Recovery", recoveryOf(session.options()));
+    line("Used", usageOf(session));
+    line("Budget", limitsOf(session.options().budget()));
     line("Context", activity.context() == null ? null : StatusText.context(activity.context()));
     activity.limits().forEach(limit -> line("Limit", StatusText.limit(limit, Instant.now())));
     activity
@@ -50,6 +63,49 @@ final class SessionReport {
                         each.url(),
                         PullRequestsCommand.stateOf(each),
                         PullRequestsCommand.followingOf(each))));
+  }
+
+  private static String placeOf(Workspace workspace) {
+    return switch (workspace.kind()) {
+      case DIRECTORY -> "the directory " + workspace.path();
+      case WORKTREE -> "a worktree of " + workspace.path();
+      case CLONE -> "a clone of " + workspace.url();
+      case SCRATCH -> "scratch";
+    };
+  }
+
+  /** In the units of a budget. A cost that leaves out unpriced turns ends with a plus. */
+  private static @Nullable String usageOf(SessionView session) {
+    Usage usage = session.usage();
+    if (usage.tokens() == 0 && session.workedMillis() == 0) {
+      return null;
+    }
+    String more = session.unpricedTurns() > 0 ? "+" : "";
+    return listOf(
+        tokens(usage.tokens()),
+        usage.costUsd() == null ? null : dollars(usage.costUsd()) + more,
+        Durations.format(Duration.ofSeconds(Math.max(1, session.workedMillis() / 1000))));
+  }
+
+  private static @Nullable String limitsOf(@Nullable Budget budget) {
+    return budget == null
+        ? null
+        : listOf(
+            budget.tokens() == null ? null : tokens(budget.tokens()),
+            budget.costUsd() == null ? null : dollars(budget.costUsd()),
+            budget.time() == null ? null : Durations.format(budget.time()));
+  }
+
+  private static String tokens(long count) {
+    return String.format(Locale.ROOT, "%,d tokens", count);
+  }
+
+  private static String dollars(double amount) {
+    return String.format(Locale.ROOT, "$%.4f", amount);
+  }
+
+  private static String listOf(@Nullable String... parts) {
+    return Stream.of(parts).filter(Objects::nonNull).collect(Collectors.joining(", "));
   }
 
   private static @Nullable String checkOf(@Nullable Verify verify) {

@@ -24,7 +24,7 @@ import picocli.CommandLine.Parameters;
     name = "status",
     description = {
       "Say who you are, and list the gateway's problems. Exits with 1 if there are any.",
-      "With an ID, show that session: what it waits for, its context, limits, jobs, grants and pull requests."
+      "With an ID, show that session: what it waits for, its workspace, usage, budget, context, limits, jobs, grants and pull requests."
     })
 public final class StatusCommand implements Callable<Integer> {
   @Parameters(

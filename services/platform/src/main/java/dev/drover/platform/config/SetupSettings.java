@@ -63,7 +63,7 @@ public record SetupSettings(
     YamlValue egress = sandbox.values().get("egress");
     if (egress != null && kind.equals("host")) {
       throw egress.mustBe(
-          "used with the kind bubblewrap or container, as nothing confines an agent on the host");
+          "used with the kind bubblewrap or container, as nothing confines an agent on the host. Add 'kind: bubblewrap' beside it, even with --confine");
     }
     if (egress != null && !network) {
       throw egress.mustBe("used without 'network: false', which cuts off every host");

@@ -118,7 +118,7 @@ class ConfinementKeysTest {
       quoteCharacter = '`',
       textBlock =
           """
-      sandbox: {egress: {}}                                   | the kind bubblewrap or container
+      sandbox: {egress: {}}                                   | beside it, even with --confine
       sandbox: {kind: host, egress: {allow: a.com}}           | the kind bubblewrap or container
       sandbox: {kind: bubblewrap, network: false, egress: {}} | without 'network: false'
       sandbox: {kind: bubblewrap, egress: [a.com]}            | must be a mapping
