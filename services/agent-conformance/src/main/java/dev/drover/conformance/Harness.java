@@ -16,6 +16,7 @@ import dev.drover.model.Durations;
 import dev.drover.model.Ids;
 import dev.drover.model.PromptId;
 import dev.drover.model.SessionId;
+import dev.drover.model.Text;
 import dev.drover.model.event.Decision;
 import dev.drover.model.event.Event;
 import dev.drover.model.event.Payload;
@@ -178,10 +179,25 @@ public final class Harness implements AutoCloseable {
   /** The first event that is wanted. {@code what} names it, if it never comes. */
   public Event await(String what, Predicate<Event> wanted) {
     Optional<Event> found = within(subject.patience(), wanted);
-    Breach.unless(
-        found.isPresent(),
-        "Waited %s for %s.".formatted(Durations.format(subject.patience()), what));
-    return found.orElseThrow();
+    return found.orElseThrow(
+        () ->
+            Breach.of(
+                "Waited %s for %s%s%s"
+                    .formatted(
+                        Durations.format(subject.patience()),
+                        what,
+                        what.endsWith("?") ? "" : ".",
+                        lastWords())));
+  }
+
+  /** Often the only clue to why an agent is stuck. */
+  private String lastWords() {
+    return printed()
+        .lines()
+        .filter(line -> !line.isBlank())
+        .reduce((earlier, later) -> later)
+        .map(line -> " The agent last printed: " + Text.oneLine(line, 200))
+        .orElse("");
   }
 
   /** The first event that is wanted, if it comes in time. */

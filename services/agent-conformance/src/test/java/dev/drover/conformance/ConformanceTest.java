@@ -7,8 +7,10 @@ import dev.drover.agent.AgentContext;
 import dev.drover.agent.AgentDescriptor;
 import dev.drover.agent.AgentModule;
 import dev.drover.agent.Feature;
+import dev.drover.model.event.Channel;
 import dev.drover.model.event.Payload.AgentUpdated;
 import dev.drover.model.event.Payload.MessageDelta;
+import dev.drover.model.event.Payload.Output;
 import dev.drover.model.event.Payload.TurnCompleted;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -47,6 +49,13 @@ class ConformanceTest {
                   context.emit(TurnCompleted.succeeded("OK"));
                 });
     assertThat(finding.status()).isEqualTo(Finding.Status.FAILED);
+  }
+
+  @Test
+  void aWaitThatRunsOutShowsTheAgentsLastLine() {
+    Output asked = new Output(Channel.STDERR, List.of("Starting", "Password:"), false);
+    assertThat(check("turns", context -> prompt -> context.emit(asked)).detail())
+        .isEqualTo("Waited 1s for the end of the turn. The agent last printed: Password:");
   }
 
   @Test

@@ -5,7 +5,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.drover.model.DroverException;
 import dev.drover.model.internal.ErrorCode;
 import java.io.File;
+import java.io.FileInputStream;
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -15,6 +17,8 @@ import java.util.stream.Stream;
 
 /** Finds a program, and says what to do when it cannot run. */
 final class Programs {
+  private static final int FIRST_LINE_BYTES = 256;
+
   private Programs() {}
 
   /** The program's full path, and any arguments that go before the caller's. */
@@ -60,8 +64,26 @@ final class Programs {
   /** For a program that was found, and that the system then refused to start. */
   static DroverException cannotStart(String program, String reason) {
     return ErrorCode.START_FAILED.exception(
-        "Cannot start %s: %s. If it is a script, check its #! line and its line ends."
-            .formatted(program, reason));
+        "Cannot start %s: %s. %s".formatted(program, reason, adviceOn(firstLineOf(program))));
+  }
+
+  /** Editors hide both of these faults. */
+  private static String adviceOn(String firstLine) {
+    if (firstLine.startsWith("\uFEFF#!")) {
+      return "The script has a byte order mark before its #! line. Save it as UTF-8 without one.";
+    }
+    return firstLine.startsWith("#!") && firstLine.endsWith("\r")
+        ? "The script has Windows line ends (CRLF). Save it with LF line ends."
+        : "If it is a script, check its #! line and its line ends.";
+  }
+
+  /** Empty if the file cannot be read. */
+  private static String firstLineOf(String program) {
+    try (InputStream bytes = new FileInputStream(program)) {
+      return new String(bytes.readNBytes(FIRST_LINE_BYTES), UTF_8).split("\n", 2)[0];
+    } catch (IOException e) {
+      return "";
+    }
   }
 
   private static final class RealDisk implements WindowsCommand.Disk {

@@ -12,6 +12,7 @@ import dev.drover.model.json.MalformedJsonException;
 import dev.drover.platform.disk.Disk;
 import dev.drover.platform.settings.RegistryListing;
 import java.io.ByteArrayOutputStream;
+import java.lang.reflect.RecordComponent;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
@@ -29,6 +30,7 @@ import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -39,6 +41,8 @@ public final class RemoteRegistry {
   private static final Duration PATIENCE = Duration.ofSeconds(10);
   private static final Duration KEPT_FOR = Duration.ofHours(24);
   private static final int MAX_BYTES = 2 << 20;
+  private static final List<String> FIELDS =
+      Stream.of(RegistryListing.class.getRecordComponents()).map(RecordComponent::getName).toList();
 
   /** {@code source} is {@code remote}, {@code cache} or {@code bundled}. */
   record Fetched(List<RegistryListing> listings, String source, @Nullable String warning) {}
@@ -81,20 +85,38 @@ public final class RemoteRegistry {
   private static Fetched read(JsonNode registry, String source, List<String> earlier) {
     Map<String, RegistryListing> listings = new LinkedHashMap<>();
     List<String> warnings = new ArrayList<>(earlier);
+    List<String> ignored = new ArrayList<>();
     for (JsonNode entry : registry.path("agents")) {
       try {
         RegistryListing listing = Json.convert(entry, RegistryListing.class);
         listings.putIfAbsent(listing.id(), listing);
+        ignoredFields(listing.id(), entry).ifPresent(ignored::add);
       } catch (MalformedJsonException e) {
         warnings.add(
             "The entry '%s' is left out: %s."
                 .formatted(Text.oneLine(entry.path("id").asText(), 64), e.problem()));
       }
     }
+    warnings.addAll(ignored);
     return new Fetched(
         List.copyOf(listings.values()),
         source,
         warnings.isEmpty() ? null : Text.oneLine(String.join(" ", warnings), 1000));
+  }
+
+  /** An author who copies an entry from drover.yaml must learn that it does less here. */
+  private static Optional<String> ignoredFields(String id, JsonNode entry) {
+    List<String> names =
+        entry
+            .propertyStream()
+            .map(Map.Entry::getKey)
+            .filter(name -> !FIELDS.contains(name))
+            .toList();
+    return names.isEmpty()
+        ? Optional.empty()
+        : Optional.of(
+            "The entry '%s' is used without these fields, which a registry cannot set: %s."
+                .formatted(id, Text.oneLine(String.join(", ", names), 200)));
   }
 
   private JsonNode download(URI from) {

@@ -96,6 +96,17 @@ class RemoteRegistryTest {
   }
 
   @Test
+  void fieldsThatARegistryCannotSetAreNamed() {
+    body =
+        "{'agents': ["
+            + ENTRY.replace("'id': 'bot'", "'id': 'bot', 'providers': [], 'env': {}")
+            + "]}";
+    RemoteRegistry.Fetched fetched = registry.fetch();
+    assertThat(fetched.listings()).extracting(RegistryListing::id).containsExactly("bot");
+    assertThat(fetched.warning()).endsWith("which a registry cannot set: providers, env.");
+  }
+
+  @Test
   void anEntryThatCouldRunMoreThanItShowsIsLeftOut() {
     Map.of(
             "@x/bot",

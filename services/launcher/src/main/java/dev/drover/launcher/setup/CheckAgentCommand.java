@@ -35,7 +35,7 @@ import picocli.CommandLine.Parameters;
 @Command(
     name = "check",
     description = {
-      "Try each feature that an agent declares. It needs no server.",
+      "Try each feature that an agent declares. It needs no server, and uses neither a sandbox nor stored keys.",
       "This sends real prompts, which a real model charges for."
     })
 final class CheckAgentCommand implements Callable<Integer> {

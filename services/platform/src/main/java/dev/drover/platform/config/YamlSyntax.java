@@ -15,6 +15,9 @@ public final class YamlSyntax {
   private static final Pattern NEEDS_QUOTES =
       Pattern.compile("^[ -]*+\\w++: ++(\\{\\{|(\"[^\"\\\\]*+\"|'[^']*+') ++[^ #])");
 
+  private static final Pattern BARE_VARIABLE =
+      Pattern.compile("(?:[\\[,]|: ) *+[^\\s\"',\\[{]*?\\$\\{");
+
   /** By a part of the parser's message. The first that fits counts. */
   private static final List<Map.Entry<String, String>> ADVICE =
       List.of(
@@ -59,6 +62,10 @@ public final class YamlSyntax {
     }
     if (line.strip().startsWith("```")) {
       return "This is a Markdown fence, and not YAML. Remove the line.";
+    }
+    if (problem.contains("flow ") && BARE_VARIABLE.matcher(line).find()) {
+      return "This is not valid YAML at column %d. Inside [ ] or { }, put quotes around a value that has ${NAME}."
+          .formatted(column);
     }
     String advice =
         NEEDS_QUOTES.matcher(line).find()

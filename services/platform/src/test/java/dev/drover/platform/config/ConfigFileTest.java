@@ -179,6 +179,9 @@ class ConfigFileTest {
           agents:~^a: {}                         | line 2: YAML is indented with spaces
           agents:~  a: {env: {K: "sk-secret}}    | line 2: This is not valid YAML at column
           agents: {a: {command: [cat}}           | line 1: This is not valid YAML at column 27. A [ or { is not closed
+          agents: {a: {env: {K: ${HOME}}}}       | line 1: This is not valid YAML at column 24. Inside [ ] or { }, put quotes
+          agents: {a: {command: [x, -k=${K}]}}   | line 1: This is not valid YAML at column 31. Inside [ ] or { }, put quotes
+          agents: {a: {command: ["${HOME}"}}     | line 1: This is not valid YAML at column 33. A [ or { is not closed
           agents: a: b                           | line 1: This is not valid YAML at column 10. Check the line's indent
           agents: *a                             | line 1: This is not valid YAML at column 9. A value that starts with *
           agents: @a                             | line 1: This is not valid YAML at column 9. Put quotes around
