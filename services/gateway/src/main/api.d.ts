@@ -3112,7 +3112,7 @@ export interface components {
             version?: string;
             /** @description Installs this version or a later one. An install that is new enough stays. */
             leastVersion?: string;
-            /** @description For a `remote` entry of the registry, that entry's `approval`. Show the user its `install` and `launch` commands first. */
+            /** @description For a `remote` entry of the registry, the approval that the entry lists. Show the user its `install` and `launch` commands first. */
             approve?: string;
         };
         /** @description How far one worker is. */

@@ -9,6 +9,7 @@ import dev.drover.launcher.rig.Machine;
 import dev.drover.launcher.rig.Program;
 import java.io.IOException;
 import java.io.StringReader;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.util.List;
@@ -75,7 +76,8 @@ class OperatorToolsIT {
   @Test
   void s3IsCalledWithAServiceAccountsRoleInTheRegionOfTheEnvironment() throws IOException {
     List<String> heard = new CopyOnWriteArrayList<>();
-    HttpServer aws = HttpServer.create(new InetSocketAddress("127.0.0.1", 0), 0);
+    HttpServer aws =
+        HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
     aws.createContext(
         "/",
         exchange -> {

@@ -8,8 +8,8 @@ import org.jspecify.annotations.Nullable;
  * @param worker only this worker; by default every worker, including those that join later
  * @param version installs exactly this version
  * @param leastVersion installs this version or a later one. An install that is new enough stays.
- * @param approve for a {@code remote} entry of the registry, that entry's {@code approval}. Show
- *     the user its {@code install} and {@code launch} commands first.
+ * @param approve for a {@code remote} entry of the registry, the approval that the entry lists.
+ *     Show the user its {@code install} and {@code launch} commands first.
  */
 public record InstallRequest(
     @Nullable String worker,

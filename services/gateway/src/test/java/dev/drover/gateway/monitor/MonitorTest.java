@@ -23,6 +23,7 @@ import dev.drover.platform.pace.Pace;
 import dev.drover.platform.settings.StoredSettings;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.URI;
 import java.nio.file.Path;
@@ -113,7 +114,8 @@ class MonitorTest {
   void aTurnsSpanNamesTheModelThatWasAskedForAndWhyItFailed() throws Exception {
     BlockingQueue<String> exports = new LinkedBlockingQueue<>();
     String received = "";
-    HttpServer collector = HttpServer.create(new InetSocketAddress("127.0.0.1", 0), 0);
+    HttpServer collector =
+        HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
     collector.createContext(
         "/",
         exchange -> {

@@ -1,5 +1,6 @@
 package dev.drover.platform.kafka;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -7,6 +8,7 @@ import dev.drover.model.DroverException;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
+import java.net.URLEncoder;
 import java.util.HashMap;
 import java.util.Map;
 import org.apache.kafka.common.errors.SaslAuthenticationException;
@@ -61,7 +63,10 @@ class KafkaFailuresTest {
             "ssl.key.password",
             "hunter2");
     Throwable refusal =
-        new SaslAuthenticationException("ann, a b&c, a+b%26c, hunter2, https://u:p@idp, eyJa.b.c");
+        new SaslAuthenticationException(
+            "ann, a b&c, "
+                + URLEncoder.encode("a b&c", UTF_8)
+                + ", hunter2, https://u:p@idp, eyJa.b.c");
 
     assertThat(failures("k:1", properties).ofRequest(refusal))
         .hasMessageContaining("ann, [secret], [secret], [secret], https://[secret]@idp, [secret].");
