@@ -29,16 +29,23 @@ class SandboxIT {
   private static final NewSession SANDBOXED = NewSession.of("shell").withSandbox("bubblewrap");
   @AutoClose private static Machine machine;
   private static Server server;
+  private static Path scripts;
 
   @BeforeAll
   static void serve(@TempDir Path directory) {
+    scripts = directory.resolve("scripts");
+    Machine.write(scripts.resolve("bot.sh"), "ls \"${0%/*}\"; [ ! -w \"$0\" ] || echo writable");
+    Machine.write(scripts.resolve("notes"), "private");
     machine =
         new Machine(directory)
             .configure(
                 """
         agents:
           shell: {protocol: oneshot, command: [sh], auth: {mode: external}, profile: {credentials: .bot/auth.json}}
-        """);
+          scripted: {protocol: oneshot, command: [sh, -e, "%s/bot.sh"]}
+          reader: {protocol: oneshot, command: [cat, "{prompt}"]}
+        """
+                    .formatted(scripts));
     Machine.write(machine.home.resolve(".bot/auth.json"), "{}");
     Machine.write(machine.home.resolve("diary"), "private");
     server = machine.serve();
@@ -68,6 +75,25 @@ class SandboxIT {
             server.answer(SANDBOXED.withWorkspace(place), look + "ls -A ~; cat ~/.bot/auth.json"))
         .isEqualTo("my work\n.bot\n.config\n{}");
     assertThat(machine.work.resolve("seen")).hasContent("my work");
+  }
+
+  @Test
+  void anAgentReadsItsScriptButNotTheFilesBesideIt() {
+    NewSession scripted = NewSession.of("scripted").withSandbox("bubblewrap");
+    assertThat(server.answer(scripted, "hello")).isEqualTo("bot.sh");
+    assertThat(server.answer(scripted.withWorkspace(Workspace.directory(scripts.toString())), "hi"))
+        .as("in its own workspace")
+        .isEqualTo("bot.sh\nnotes\nwritable");
+  }
+
+  @Test
+  void aPromptInTheScriptsPlaceShowsNoFile() {
+    String notes = scripts.resolve("notes").toString();
+    assertThat(server.answer(NewSession.of("reader"), notes))
+        .as("on the host")
+        .isEqualTo("private");
+    assertThat(server.start(NewSession.of("reader").withSandbox("bubblewrap")).turn(notes).status())
+        .isEqualTo(TurnStatus.FAILED);
   }
 
   @Test

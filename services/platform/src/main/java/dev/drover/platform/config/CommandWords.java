@@ -8,6 +8,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -53,13 +54,26 @@ public final class CommandWords {
     if (!command.isEmpty() && command.get(0).contains("/")) {
       anchored.set(0, path(command.get(0), base).toString());
     }
-    IntStream.range(1, command.size())
-        .filter(i -> !command.get(i).startsWith("-"))
-        .findFirst()
-        .stream()
+    firstOperand(command)
         .filter(i -> isFile(command.get(i), base))
         .forEach(i -> anchored.set(i, path(command.get(i), base).toString()));
     return anchored;
+  }
+
+  /**
+   * Blocks. The script of an {@link #anchor anchored} command such as {@code python3 /a/bot.py}.
+   */
+  public static Optional<Path> script(List<String> command) {
+    return firstOperand(command)
+        .mapToObj(command::get)
+        .filter(word -> word.startsWith("/") && isFile(word, Path.of("/")))
+        .map(Path::of)
+        .findFirst();
+  }
+
+  /** The position of the first argument that is not a flag, if there is one. */
+  private static IntStream firstOperand(List<String> command) {
+    return IntStream.range(1, command.size()).filter(i -> !command.get(i).startsWith("-")).limit(1);
   }
 
   private static String plain(Matcher part) {

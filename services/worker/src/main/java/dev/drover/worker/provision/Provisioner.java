@@ -12,6 +12,7 @@ import dev.drover.model.api.CredentialSource;
 import dev.drover.model.api.Project;
 import dev.drover.model.internal.ErrorCode;
 import dev.drover.model.json.Json;
+import dev.drover.platform.config.CommandWords;
 import dev.drover.platform.settings.GitAuthor;
 import dev.drover.platform.settings.SettingsLog;
 import dev.drover.worker.agents.Agents;
@@ -163,6 +164,13 @@ public final class Provisioner {
             egress == null || keys == null
                 ? null
                 : egress.routeOfAgent(request, configured, keys).orElse(null));
+    // From the configured command and not from a launch, whose arguments may hold a prompt.
+    Confinement withScript =
+        confinement == null
+            ? null
+            : CommandWords.script(configured.descriptor().command())
+                .map(confinement::reading)
+                .orElse(confinement);
     return new ProvisionedAgent(
         configured
             .module()
@@ -171,10 +179,10 @@ public final class Provisioner {
                     .descriptor()
                     .withMcpServers(List.copyOf(customization.servers.values()))),
         environment,
-        confinement == null
+        withScript == null
             ? UnaryOperator.identity()
             : launch ->
-                confinement.confine(
+                withScript.confine(
                     keys == null ? launch : keys.disguise(launch),
                     configured.descriptor().hasOwnSandbox()),
         configured.descriptor().command().isEmpty() ? null : confinement,

@@ -74,6 +74,26 @@ public record Confinement(
         protectedPaths);
   }
 
+  /**
+   * Blocks. The same, with one more file to read. A file that the session can write stays writable,
+   * and Drover's data and configuration stay hidden.
+   */
+  public Confinement reading(Path file) {
+    if (holds(file) || isPrivate(file)) {
+      return this;
+    }
+    return new Confinement(
+        sandbox,
+        new Enclosure(
+            enclosure.writable(),
+            joined(enclosure.readable(), List.of(file)),
+            enclosure.hidden(),
+            enclosure.proxy()),
+        outside,
+        fetchProxy,
+        protectedPaths);
+  }
+
   /** The same, with these paths protected. They are found once. */
   public Confinement protecting(Supplier<ProtectedPaths> paths) {
     return new Confinement(sandbox, enclosure, outside, fetchProxy, Suppliers.memoize(paths::get));
