@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.drover.launcher.server.KafkaAcls;
 import dev.drover.model.DroverException;
+import dev.drover.platform.kafka.ClientProperties;
 import dev.drover.platform.kafka.Cluster;
 import dev.drover.platform.kafka.KafkaSettings;
 import dev.drover.platform.kafka.RightsProbe;
@@ -50,6 +51,7 @@ public final class KafkaDoctor {
       KafkaSettings settings, List<Role> services, List<String> workers) {
     KafkaReport report =
         new KafkaReport(new ArrayList<>(), new ArrayList<>(), new ArrayList<>(), new ArrayList<>());
+    report.warnings().addAll(ClientProperties.warnings(settings.properties()));
     try (Cluster cluster = Cluster.connect(settings);
         RightsProbe probe = new RightsProbe(cluster)) {
       report

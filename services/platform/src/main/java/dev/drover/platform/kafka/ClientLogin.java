@@ -109,7 +109,7 @@ final class ClientLogin {
     } catch (IllegalArgumentException | KafkaException e) {
       // Kafka's message quotes the word where it stopped, which may be a part of a password.
       throw ErrorCode.KAFKA_UNREACHABLE.exception(
-          "Kafka cannot read sasl.jaas.config in kafka.properties. Write one login module, as in: CLASS required username=\"NAME\" password=\"PASSWORD\"; End it with that semicolon, and put a backslash before each quote or backslash in a value.");
+          "Kafka cannot read sasl.jaas.config under kafka.properties in drover.yaml. Write one login module, as in: CLASS required username=\"NAME\" password=\"PASSWORD\"; End it with that semicolon, and put a backslash before each quote or backslash in a value.");
     }
     List<String> found = new ArrayList<>();
     parsed

@@ -16,8 +16,10 @@ import java.util.List;
 import java.util.concurrent.TimeoutException;
 import org.apache.kafka.common.errors.AuthenticationException;
 import org.apache.kafka.common.errors.AuthorizationException;
+import org.apache.kafka.common.errors.IllegalSaslStateException;
 import org.apache.kafka.common.errors.RetriableException;
 import org.apache.kafka.common.errors.SslAuthenticationException;
+import org.apache.kafka.common.errors.UnsupportedSaslMechanismException;
 import org.apache.kafka.common.errors.UnsupportedVersionException;
 import org.apache.kafka.common.utils.Utils;
 
@@ -45,8 +47,15 @@ final class KafkaFailures {
       advice = "Give a HOST:PORT that resolves.";
     } else if (cause.contains("sasl.oauthbearer.allowed")) {
       advice = "Add it to that property in DROVER_JAVA_OPTS, or leave the property out.";
+    } else if (cause.contains("'KafkaClient' entry")) {
+      advice =
+          "Set sasl.jaas.config under kafka.properties in drover.yaml. The user and the password go there.";
+    } else if (cause.contains("No serviceName defined")
+        && !settings.properties().containsKey("sasl.mechanism")) {
+      advice =
+          "Set sasl.mechanism, such as PLAIN or SCRAM-SHA-512, under kafka.properties in drover.yaml. Without it, Kafka's client uses Kerberos.";
     } else {
-      advice = "Correct kafka.properties.";
+      advice = "Correct kafka.properties in drover.yaml.";
     }
     return error("Cannot use Kafka at '%s': %s. " + advice, cause);
   }
@@ -63,14 +72,14 @@ final class KafkaFailures {
         socket.connect(
             new InetSocketAddress(Utils.getHost(server), Utils.getPort(server)), CONNECT_MILLIS);
         return error(
-            "Cannot reach Kafka at %s. Its port is open, but nothing answered with security.protocol=%s. Check that in kafka.properties, and that this machine can reach the addresses that the brokers advertise.",
+            "Cannot reach Kafka at %s. Its port is open, but nothing answered with security.protocol=%s. Check that under kafka.properties in drover.yaml, and that this machine can reach the addresses that the brokers advertise.",
             settings.properties().getOrDefault("security.protocol", "PLAINTEXT"));
       } catch (IOException e) {
         refusals.add(causeOf(e));
       }
     }
     return error(
-        "Cannot reach Kafka at %s: %s. Start it (try: drover broker), or correct --kafka.",
+        "Cannot reach Kafka at %s: %s. Correct the address (--kafka, DROVER_KAFKA or kafka.bootstrap), or start a broker (try: drover broker).",
         refusals.stream().distinct().collect(joining("; ")));
   }
 
@@ -81,12 +90,17 @@ final class KafkaFailures {
     String form;
     if (failure instanceof SslAuthenticationException) {
       form =
-          "The TLS handshake with Kafka at %s failed: %s. Check the ssl keys in kafka.properties, and the names in the broker's certificate.";
+          "The TLS handshake with Kafka at %s failed: %s. Check the ssl keys under kafka.properties in drover.yaml, and the names in the broker's certificate.";
     } else if (failure instanceof AuthorizationException) {
       form =
           "Kafka at %s does not allow this service what it needs: %s. Grant what 'drover acls' prints.";
+    } else if (failure instanceof UnsupportedSaslMechanismException
+        || failure instanceof IllegalSaslStateException) {
+      form =
+          "Kafka at %s does not offer this way to sign in: %s. Check the port, and security.protocol and sasl.mechanism under kafka.properties in drover.yaml.";
     } else if (failure instanceof AuthenticationException) {
-      form = "Kafka at %s refused the credentials: %s. Correct them in kafka.properties.";
+      form =
+          "Kafka at %s refused the credentials: %s. Correct them under kafka.properties in drover.yaml.";
     } else if (failure instanceof UnsupportedVersionException) {
       form = "Kafka at %s lacks a feature that Drover needs: %s.";
     } else if (isSilence(failure)) {

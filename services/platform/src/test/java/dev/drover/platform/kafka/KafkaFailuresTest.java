@@ -10,9 +10,12 @@ import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.URLEncoder;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import org.apache.kafka.common.errors.IllegalSaslStateException;
 import org.apache.kafka.common.errors.SaslAuthenticationException;
 import org.apache.kafka.common.errors.TimeoutException;
+import org.apache.kafka.common.errors.UnsupportedSaslMechanismException;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -46,6 +49,31 @@ class KafkaFailuresTest {
         .hasMessageContaining(cause)
         .hasMessageNotContainingAny("hunter2", "HOST:PORT")
         .hasNoCause();
+  }
+
+  @ParameterizedTest
+  @CsvSource({"sasl.jaas.config", "sasl.mechanism"})
+  void aSaslPropertyThatIsMissingIsNamed(String missing) {
+    Map<String, String> properties = new HashMap<>();
+    properties.put("security.protocol", "SASL_PLAINTEXT");
+    properties.put("sasl.mechanism", "PLAIN");
+    properties.put("sasl.jaas.config", PLAIN + " required username=\"u\" password=\"hunter2\";");
+    properties.remove(missing);
+
+    assertThatThrownBy(() -> Cluster.connect(KafkaSettings.DEFAULT.at("127.0.0.1:1", properties)))
+        .hasMessageContainingAll("Set " + missing, "drover.yaml");
+  }
+
+  @Test
+  void aMechanismThatTheListenerLacksIsNotBlamedOnTheCredentials() {
+    for (Throwable refusal :
+        List.of(
+            new IllegalSaslStateException("enabled mechanisms are []"),
+            new UnsupportedSaslMechanismException("enabled mechanisms are [PLAIN]"))) {
+      assertThat(failures("k:1", Map.of()).ofRequest(refusal))
+          .hasMessageContainingAll("enabled mechanisms", "security.protocol", "sasl.mechanism")
+          .hasMessageNotContaining("credentials");
+    }
   }
 
   @Test
