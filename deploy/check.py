@@ -266,6 +266,11 @@ class Rendering:
             ("DROVER_TOKEN" in variables) == (container["args"][0] == "gateway"),
             f"{name}: the token is for gateways alone",
         )
+        login = {"name": f"drover-kafka-{container['args'][0]}", "optional": True}
+        require(
+            {"secretRef": login} in container["envFrom"],
+            f"{name}: has no Secret of its own for Kafka",
+        )
         volumes = {volume["name"]: volume for volume in pod["volumes"]}
         mounts = {m["mountPath"]: volumes[m["name"]] for m in container["volumeMounts"]}
         require(variables["HOME"] in mounts, f"{name}: HOME is not writable")

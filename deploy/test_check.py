@@ -50,6 +50,7 @@ KUBERNETES = {
         ("          maxSkew: 1\n", "", "max_skew"),
         ("key: DROVER_TOKEN", "key: DROVER_TOKEN, optional: true", "from the Secret"),
         ("name: DROVER_TOKEN", "name: DROVER_TOKENS", "gateways alone"),
+        ("drover-kafka-gateway", "drover-kafka-worker", "of its own for Kafka"),
     ],
     "k8s/base/worker.yaml": [
         ("runAsUser: 10001", "runAsUser: 0", "image's user"),

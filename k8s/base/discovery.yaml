@@ -30,6 +30,7 @@ spec:
           args: [discovery]
           envFrom:
             - configMapRef: { name: drover-settings }
+            - secretRef: { name: drover-kafka-discovery, optional: true }
           env:
             - { name: DROVER_CONFIG, value: /etc/drover/drover-discovery.yaml }
             - { name: DROVER_JAVA_OPTS, value: "-XX:MaxRAMPercentage=50" }

@@ -39,6 +39,7 @@ spec:
           args: [gateway]
           envFrom:
             - configMapRef: { name: drover-settings }
+            - secretRef: { name: drover-kafka-gateway, optional: true }
           env:
             - { name: DROVER_CONFIG, value: /etc/drover/drover.yaml }
             - { name: DROVER_JAVA_OPTS, value: "-XX:MaxRAMPercentage=50" }

@@ -40,6 +40,7 @@ spec:
           args: [worker]
           envFrom:
             - configMapRef: { name: drover-settings }
+            - secretRef: { name: drover-kafka-worker, optional: true }
             # The agents' API keys.
             - secretRef: { name: drover-agents, optional: true }
           env:
