@@ -12,6 +12,7 @@ import dev.drover.model.event.Payload.CheckpointSaved;
 import dev.drover.model.event.Payload.TurnCompleted;
 import dev.drover.model.event.TurnStatus;
 import dev.drover.model.event.Workspace;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -43,6 +44,7 @@ class SandboxIT {
         agents:
           shell: {protocol: oneshot, command: [sh], auth: {mode: external}, profile: {credentials: .bot/auth.json}}
           scripted: {protocol: oneshot, command: [sh, -e, "%s/bot.sh"]}
+          linked: {protocol: oneshot, command: [cat, "%1$s/link"]}
           reader: {protocol: oneshot, command: [cat, "{prompt}"]}
         """
                     .formatted(scripts));
@@ -84,6 +86,21 @@ class SandboxIT {
     assertThat(server.answer(scripted.withWorkspace(Workspace.directory(scripts.toString())), "hi"))
         .as("in its own workspace")
         .isEqualTo("bot.sh\nnotes\nwritable");
+  }
+
+  @Test
+  void aScriptThatHasBecomeALinkShowsNoFile() throws IOException {
+    Path link = Files.createSymbolicLink(scripts.resolve("link"), scripts.resolve("notes"));
+    try {
+      assertThat(server.answer(NewSession.of("linked"), "hi"))
+          .as("on the host")
+          .isEqualTo("private");
+      assertThat(
+              server.start(NewSession.of("linked").withSandbox("bubblewrap")).turn("hi").status())
+          .isEqualTo(TurnStatus.FAILED);
+    } finally {
+      Files.delete(link);
+    }
   }
 
   @Test

@@ -76,10 +76,11 @@ public record Confinement(
 
   /**
    * Blocks. The same, with one more file to read. A file that the session can write stays writable,
-   * and Drover's data and configuration stay hidden.
+   * and Drover's data and configuration stay hidden. No link is followed, since an agent that has
+   * worked in the file's directory could have pointed one at any file of the worker's.
    */
   public Confinement reading(Path file) {
-    if (holds(file) || isPrivate(file)) {
+    if (holds(file) || isPrivate(file) || !real(file).equals(file.normalize())) {
       return this;
     }
     return new Confinement(
