@@ -4243,7 +4243,7 @@ export interface components {
             /** @description The agent that the prompt names, if any. */
             agent?: string;
             /**
-             * @description Why Drover sent the prompt, if it is a follow-up. `lost`: The turn was lost with its worker. `limit`: A provider's limit or outage ended the turn. `check`: The session's check failed. `schema`: The task's answer did not fit its schema. `review`: The session's pull request has feedback. This follows up no turn: it is a new request.
+             * @description Why Drover sent the prompt, if no person did. `lost`: The turn was lost with its worker. `limit`: A provider's limit or outage ended the turn. `check`: The session's check failed. `schema`: The task's answer did not fit its schema. `review`: The session's pull request has feedback. This follows up no turn: it is a new request.
              * @enum {string}
              */
             cause?: "check" | "limit" | "lost" | "review" | "schema";
@@ -4582,7 +4582,7 @@ export interface components {
                 /** @description The agent that the prompt names, if any. */
                 agent?: string;
                 /**
-                 * @description Why Drover sent the prompt, if it is a follow-up. `lost`: The turn was lost with its worker. `limit`: A provider's limit or outage ended the turn. `check`: The session's check failed. `schema`: The task's answer did not fit its schema. `review`: The session's pull request has feedback. This follows up no turn: it is a new request.
+                 * @description Why Drover sent the prompt, if no person did. `lost`: The turn was lost with its worker. `limit`: A provider's limit or outage ended the turn. `check`: The session's check failed. `schema`: The task's answer did not fit its schema. `review`: The session's pull request has feedback. This follows up no turn: it is a new request.
                  * @enum {string}
                  */
                 cause?: "check" | "limit" | "lost" | "review" | "schema";
@@ -5405,7 +5405,7 @@ export interface components {
             /** @description Who sent the prompt. */
             by: string;
             /**
-             * @description Why Drover sent the prompt, if it is a follow-up. `lost`: The turn was lost with its worker. `limit`: A provider's limit or outage ended the turn. `check`: The session's check failed. `schema`: The task's answer did not fit its schema. `review`: The session's pull request has feedback. This follows up no turn: it is a new request.
+             * @description Why Drover sent the prompt, if no person did. `lost`: The turn was lost with its worker. `limit`: A provider's limit or outage ended the turn. `check`: The session's check failed. `schema`: The task's answer did not fit its schema. `review`: The session's pull request has feedback. This follows up no turn: it is a new request.
              * @enum {string}
              */
             cause?: "check" | "limit" | "lost" | "review" | "schema";

@@ -26,6 +26,9 @@ class CommandLineIT {
   @BeforeAll
   static void runWithNothingSetUp(@TempDir Path directory) {
     machine = new Machine(directory);
+    Machine.write(
+        machine.data.resolve("server.json"),
+        "{\"pid\": 1, \"url\": \"http://127.0.0.1:1\", \"confined\": true}");
     firstRun = machine.drover("run", "demo", "hello").type("y\n").finish();
   }
 
@@ -41,6 +44,7 @@ class CommandLineIT {
     assertThat(firstRun.err())
         .contains(
             "Starting Drover in the background",
+            "The last server here ran with --confine",
             "● Edit drover-demo.md",
             "? Allow Edit",
             "allowed by admin");

@@ -13,7 +13,7 @@ public record PromptQueue(List<Queued> prompts) {
    *
    * @param full the whole data of the prompt's event, if {@code text} is only a preview
    * @param agent the agent that the prompt names, if any
-   * @param cause why Drover sent the prompt, if it is a follow-up
+   * @param cause why Drover sent the prompt, if no person did
    */
   public record Queued(
       PromptId id,

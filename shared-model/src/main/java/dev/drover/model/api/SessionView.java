@@ -393,7 +393,7 @@ public record SessionView(
    * @param id the prompt's id
    * @param text the first 200 characters of the prompt
    * @param agent the agent that the prompt names, if any
-   * @param cause why Drover sent the prompt, if it is a follow-up
+   * @param cause why Drover sent the prompt, if no person did
    */
   public record Queued(PromptId id, String text, @Nullable String agent, @Nullable Cause cause) {
     /**

@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  * A prompt that a person sent, or that Drover sent for them.
  *
  * @param by who sent the prompt
- * @param cause why Drover sent the prompt, if it is a follow-up
+ * @param cause why Drover sent the prompt, if no person did
  * @param agent the agent that the prompt names, in place of the session's own
  * @param model the model of that agent
  * @param full the whole data of the prompt's event, if {@code text} is only a preview

@@ -32,7 +32,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Readiness {
   private static final String ADVICE =
-      "No agent is ready yet. Install one and sign it in, for example: drover agents install %1$s && drover agents login %1$s";
+      "No coding agent is ready yet. Install one and sign it in, for example: drover agents install %1$s && drover agents login %1$s";
 
   private static final SessionOwner ROOT = new SessionOwner(Caller.ROOT.name(), null);
 
@@ -151,7 +151,7 @@ final class Readiness {
         .map(
             offer ->
                 (offer.cli().found() || offer.isBeingInstalled()) && offer.problem() != null
-                    ? "No agent is ready yet. " + offer.problem()
+                    ? "No coding agent is ready yet. " + offer.problem()
                     : ADVICE.formatted(offer.id()))
         .orElse("No worker has joined. Start one with: drover worker");
   }

@@ -16,7 +16,7 @@ class ProblemTest {
   void everyCodeInTheManualHasTheStatusThatItIsListedUnder() throws IOException {
     List<MatchResult> rows =
         Pattern.compile("(?m)^\\| ([45]\\d\\d) \\|(.*)")
-            .matcher(Files.readString(Path.of("../../docs/reference/api.md")))
+            .matcher(Files.readString(Path.of("../../docs/reference/routes.md")))
             .results()
             .toList();
 

@@ -82,6 +82,10 @@ public final class BackgroundServer {
         return false;
       }
       onStarting.run();
+      if (!confined && ServerInfo.lastWasConfined(data)) {
+        System.err.println(
+            "The last server here ran with --confine, and this one does not. To confine its agents: drover down && drover up --confine");
+      }
       List<String> command = new ArrayList<>(RelaunchArguments.command());
       command.addAll(List.of("serve", "--background", "--data=" + data));
       file.ifPresent(path -> command.add("--config=" + path));

@@ -3,6 +3,7 @@ package dev.drover.launcher.server;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.drover.model.json.Json;
+import dev.drover.model.json.MalformedJsonException;
 import dev.drover.platform.config.AccessSettings;
 import dev.drover.platform.config.Config;
 import dev.drover.platform.disk.Disk;
@@ -58,6 +59,15 @@ public record ServerInfo(
       return Optional.empty();
     } catch (IOException e) {
       throw Disk.failure("read", lock, e);
+    }
+  }
+
+  /** Whether the server that ran here last was started with {@code --confine}. */
+  static boolean lastWasConfined(Path data) {
+    try {
+      return Json.read(Files.readAllBytes(data.resolve(FILE)), ServerInfo.class).confined();
+    } catch (IOException | MalformedJsonException missingOrDamaged) {
+      return false;
     }
   }
 
