@@ -14,6 +14,7 @@ kafka: {partitions: 2}
 retention: {events: forever, sessions: forever, workspaces: forever}
 agents: {keyed: {protocol: oneshot, command: [sh, -c, 'printf %s "$KEY" | wc -c']}}
 END
+if "$drover" --help | grep -q "^  audit "; then sed -i 's/^retention: {/&audit: forever, /' .drover/drover.yaml; fi
 "$drover" up
 url=$(grep -o 'http://[^"]*' .drover/server.json)
 
@@ -53,6 +54,26 @@ if "$drover" --help | grep -q "^  webhooks "; then
   url=$(grep -o 'http://[^"]*' .drover/server.json)
   api webhooks >said/webhooks
   api webhooks/ci/deliveries >said/deliveries
+fi
+
+if "$drover" --help | grep -q "^  rewind "; then
+  # A team has spent something, in a session that was checked, changed by a person and rewound.
+  "$drover" teams create web --members admin
+  rewound=$(run demo --approvals allow --verify true 'show usage')
+  "$drover" send --wait "$rewound" 'seventh words'
+  "$drover" exec "$rewound" -- touch by-hand
+  "$drover" rewind "$rewound" 1 --yes
+  task='{"agent": "keyed", "payload": "eighth words"}'
+  batch=$(api batches -d '{"items": [{"key": "one"}, {"key": "two"}], "task": '"$task"'}' | grep -o 'b_[0-9a-f]*' | head -n 1)
+  api automations -d '{"id": "nightly", "schedule": {"cron": "0 2 * * *"}, "task": '"$task"'}'
+  "$drover" automations run nightly --wait
+  "$drover" automations pause nightly
+  api "batches/$batch?wait=1m" >said/batch
+  api automations/nightly >said/automation
+  api audit >said/audit
+  api teams/web >said/team
+  mapfile -t tasks < <(api automations/nightly/runs | cat - said/batch | grep -o 's_[0-9a-f]\+')
+  sessions+=("$rewound" "${tasks[@]}")
 fi
 
 if "$drover" run --help | grep -q -e --wait-for-limits; then

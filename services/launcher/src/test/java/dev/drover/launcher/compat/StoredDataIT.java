@@ -88,6 +88,10 @@ class StoredDataIT {
       assertSaidAgain(server, "/v1/webhooks", machine.home.resolve("said/webhooks"));
       assertSaidAgain(
           server, "/v1/webhooks/ci/deliveries", machine.home.resolve("said/deliveries"));
+      assertSaidAgain(server, "/v1/teams/web", machine.home.resolve("said/team"));
+      if (Files.exists(machine.home.resolve("said/batch"))) {
+        assertUnattendedWorkIsKept(server, machine.home.resolve("said"));
+      }
 
       Path token = machine.home.resolve("said/token");
       assertThat(first.sharedWith())
@@ -98,6 +102,22 @@ class StoredDataIT {
       resumed.turn("new words");
       assertThat(resumed.file("drover-demo.md")).contains("first words", "new words");
     }
+  }
+
+  /** An automation's runs are not compared, as they expire. */
+  private static void assertUnattendedWorkIsKept(Server server, Path said) {
+    JsonNode batch = Json.parseObject(Disk.read(said.resolve("batch")));
+    assertThat(server.get("/v1/batches/" + batch.path("id").asText()).json()).isEqualTo(batch);
+    JsonNode automation = Json.parseObject(Disk.read(said.resolve("automation")));
+    assertThat(List.of("schedule", "task", "paused"))
+        .allSatisfy(
+            field ->
+                assertThat(server.get("/v1/automations/nightly").json().findValue(field))
+                    .isNotNull()
+                    .isEqualTo(automation.findValue(field)));
+    assertThat(server.get("/v1/audit").json().path("entries"))
+        .containsAll(Json.parseObject(Disk.read(said.resolve("audit"))).path("entries"))
+        .isNotEmpty();
   }
 
   /** If the release had the route. */
