@@ -62,6 +62,8 @@ def run(steps: list[Step], home: Path) -> list[str]:
         # Another Drover may have the usual port, and a probe would start this machine's own agent CLIs.
         "DROVER_PORT": "0",
         "DROVER_DISCOVERY_AUTOMATIC": "false",
+        # These servers live for seconds, which would not pay back an optimizing compiler.
+        "DROVER_JAVA_OPTS": "-XX:TieredStopAtLevel=1",
     }
     log = home / "printed"
     try:

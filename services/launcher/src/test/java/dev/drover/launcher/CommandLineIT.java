@@ -244,8 +244,8 @@ class CommandLineIT {
   @Tag("slow")
   void eachCommandThatGetsFewJarsFindsItsClasses(@TempDir Path directory) throws IOException {
     Matcher list =
-        Pattern.compile("(?s)\\n(answer \\|.*?)\\)")
-            .matcher(Files.readString(Path.of(Machine.DROVER)));
+        Pattern.compile("(?s)\\n *(answer \\|.*?)\\)")
+            .matcher(Files.readString(Machine.CHECKOUT.resolve("deploy/launch.sh")));
     assertThat(list.find()).isTrue();
     try (Machine own = new Machine(directory)) {
       assertThat(list.group(1).split("[\\s|\\\\]+"))
