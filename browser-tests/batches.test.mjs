@@ -346,7 +346,7 @@ test("10,000 items are read a page at a time, and only while that can show somet
   await setHidden(false);
 
   await server.api(`/v1/batches/${id}/cancel`, {});
-  await link("10000 cancelled").waitFor();
+  await until(() => polls().then(() => link("10000 cancelled").isVisible()));
   await button("Remove").waitFor();
   assert.ok(await compare.evaluate((focused) => focused === document.activeElement));
   assert.ok((await page.locator(".page").evaluate((box) => box.scrollTop)) > 0);

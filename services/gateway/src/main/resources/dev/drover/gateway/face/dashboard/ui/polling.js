@@ -4,6 +4,8 @@ import { useResource } from "./hooks.js";
 const MIN_PAUSE_MILLIS = 1500;
 /** So that watching something large takes at most a quarter of the core that answers. */
 const PAUSE_PER_READ = 3;
+/** A read during which the computer slept seems to have taken that long. */
+const MAX_PAUSE_MILLIS = 20_000;
 
 /**
  * As `useResource`, for what changes with no event. It loads again and again, while the page is in sight.
@@ -27,7 +29,7 @@ export function usePolling(key, load, { version, goesOn }) {
     if (!polls) return;
     const timer = setTimeout(
       () => (document.hidden ? document.addEventListener("visibilitychange", reload) : reload()),
-      Math.max(MIN_PAUSE_MILLIS, PAUSE_PER_READ * (data?.millis ?? 0)),
+      Math.min(MAX_PAUSE_MILLIS, Math.max(MIN_PAUSE_MILLIS, PAUSE_PER_READ * (data?.millis ?? 0))),
     );
     return () => {
       clearTimeout(timer);
